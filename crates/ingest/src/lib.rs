@@ -1,0 +1,58 @@
+//! OTLP bytes to [`Records`], and back. It knows no transport.
+//!
+//! A request is read a span at a time, so that one bad span never costs its batch.
+
+mod batch;
+pub mod encode;
+pub mod file;
+mod json;
+pub mod limits;
+mod protobuf;
+mod wire;
+
+use std::io::Read;
+
+pub use batch::{Batch, Rejected};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Traces,
+    Logs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Protobuf,
+    Json,
+}
+
+/// A fault of a whole request. Faults of single records are in [`Batch`].
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeError {
+    #[error("{0}")]
+    Malformed(String),
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+/// Reads one export request.
+pub fn decode(signal: Signal, encoding: Encoding, body: &[u8]) -> Result<Batch, DecodeError> {
+    match encoding {
+        Encoding::Protobuf => protobuf::decode(signal, body, limits::MAX_VALUES),
+        Encoding::Json => {
+            let mut batch = json::decode(body, limits::MAX_VALUES)?;
+            batch.keep_only(signal);
+            Ok(batch)
+        }
+    }
+}
+
+/// Stops as soon as the result is past `limit`, however small the input.
+pub fn gunzip(body: &[u8], limit: usize) -> Result<Vec<u8>, DecodeError> {
+    let mut plain = Vec::new();
+    flate2::read::MultiGzDecoder::new(body)
+        .take(limit as u64 + 1)
+        .read_to_end(&mut plain)
+        .map_err(|error| DecodeError::Malformed(format!("the body is marked as gzip but is not: {error}")))?;
+    if plain.len() > limit { Err(limits::too_many_bytes(limit)) } else { Ok(plain) }
+}

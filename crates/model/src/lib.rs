@@ -1,0 +1,46 @@
+//! The vocabulary of tellwhy, with no I/O.
+//!
+//! [`Records`] are what an application sent. Settling turns them into a [`Trace`], which holds no text, and its
+//! [`Pieces`], which hold nothing else.
+
+mod block;
+mod call;
+pub mod canonical;
+mod dimension;
+mod factor;
+mod filter;
+mod fingerprint;
+mod id;
+pub mod json;
+mod macros;
+mod money;
+mod record;
+mod span;
+mod suggest;
+mod time;
+mod trace;
+mod tree;
+mod usage;
+mod value;
+
+pub use block::{Block, BlockKind, PieceId, Pieces, Source, Text};
+pub use call::{Call, Charge, CostBasis, Share};
+pub use dimension::{Dimension, Dimensions};
+pub use factor::{Factor, FactorCount, FactorKind};
+pub use filter::{Comparison, Condition, FilterError};
+pub use fingerprint::{Digest, Fingerprint, ProjectHasher, sha256};
+pub use id::{SpanId, TraceId};
+pub use money::Money;
+pub use record::{Event, FlatRecords, Link, LogRecord, Origin, Records, SpanRecord};
+pub use span::{ContextBlock, Hit, Score, Setting, Span, SpanKind, Truncation};
+pub use suggest::{closest, did_you_mean};
+pub use time::Time;
+pub use trace::{Totals, Trace};
+pub use tree::Tree;
+pub use usage::Usage;
+pub use value::{Attributes, Float, Value};
+
+/// Keeps stored and served JSON short: `#[serde(skip_serializing_if = "is_default")]`.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,102 @@
+//! Finds the provider calls behind the spans. One call is often reported several times:
+//!
+//! - by a span and its ancestors, which repeat it or add it to a sum ([`nested`]);
+//! - by two instrumentors that know nothing of each other, in one trace or two ([`twins`]).
+
+mod nested;
+mod twins;
+
+use std::cmp::Reverse;
+
+use tellwhy_model::{Call, Money, Span, Trace};
+
+use crate::Prices;
+pub use twins::{TwinKeys, twin_keys};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub trace: usize,
+    pub span: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Call,
+    /// A call with no counts of its own, which a [`Role::Sum`] pays for.
+    Included,
+    /// The only counts that there are for several calls.
+    Sum,
+    /// A sum of calls that are all billed on their own spans.
+    Repeat,
+    Tool,
+}
+
+/// One thing to bill.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub role: Role,
+    /// The span that gets the charge.
+    pub billed: Place,
+    /// The span whose blocks the cost is divided among.
+    pub prompted: Place,
+    /// Every span that reports the call, the billed one too.
+    pub reports: Vec<Place>,
+    /// The best of what those spans say.
+    pub call: Call,
+    pub failed: bool,
+}
+
+pub(crate) fn claims(traces: &[&Trace], prices: &Prices) -> Vec<Claim> {
+    let each = traces.iter().enumerate().flat_map(|(number, trace)| nested::claims(number, trace, prices));
+    twins::merge(each.collect(), traces)
+}
+
+impl Claim {
+    fn new(role: Role, place: Place, span: &Span) -> Self {
+        let call = span.call.clone().unwrap_or_default();
+        Self { role, billed: place, prompted: place, reports: vec![place], call, failed: span.error }
+    }
+
+    fn is_silent(&self) -> bool {
+        !has_figures(&self.call)
+    }
+
+    /// Takes what a less direct report knows and this one does not. Its counts win only if they are fuller.
+    fn learn_from(&mut self, other: &Call) {
+        let call = &mut self.call;
+        if fullness(other) > fullness(call) {
+            (call.usage, call.estimate) = (other.usage, other.estimate);
+        }
+        call.reported_cost = call.reported_cost.filter(|cost| *cost > Money::ZERO).or(other.reported_cost);
+        for (own, others) in [
+            (&mut call.provider, &other.provider),
+            (&mut call.host, &other.host),
+            (&mut call.region, &other.region),
+            (&mut call.tier, &other.tier),
+            (&mut call.request_model, &other.request_model),
+            (&mut call.response_model, &other.response_model),
+            (&mut call.response_id, &other.response_id),
+        ] {
+            *own = own.take().or_else(|| others.clone());
+        }
+    }
+}
+
+fn has_figures(call: &Call) -> bool {
+    call.usage.is_some() || call.reported_cost.is_some_and(|cost| cost > Money::ZERO)
+}
+
+fn fullness(call: &Call) -> impl Ord + use<> {
+    let counts = call.usage.map(|usage| (u8::from(usage.input > 0) + u8::from(usage.output > 0), usage.detail()));
+    (counts, Reverse(call.usage.is_some() && call.estimate.is_some()), call.estimate.is_some())
+}
+
+/// Whether two names can be of one model: `openai/gpt-4o` and `gpt-4o-2024-08-06` can, `gpt-4o-mini` cannot.
+fn same_model(a: &Call, b: &Call) -> bool {
+    let names = |call: &Call| -> Vec<String> {
+        let names = [&call.request_model, &call.response_model].into_iter().flatten();
+        names.map(|name| crate::prices::family(name)).collect()
+    };
+    let (a, b) = (names(a), names(b));
+    a.is_empty() || b.is_empty() || a.iter().any(|name| b.contains(name))
+}

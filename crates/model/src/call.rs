@@ -1,0 +1,95 @@
+//! What a span says of a call to a provider, and what is billed for it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::macros::named_enum;
+use crate::{Money, Source, Usage, is_default};
+
+/// One span's report. Several spans may report one call; only one of them gets the [`Charge`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Call {
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider: Option<String>,
+    /// The host that was called, which tells a router from the provider whose client library was used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub host: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub region: Option<String>,
+    /// `batch`, `flex`, `priority` and the like.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tier: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub request_model: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub response_model: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub response_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub finish_reason: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retry_count: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub ttft_ms: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub usage: Option<Usage>,
+    /// Counts from a tokenizer, where the span has text but lacks a count.
+    #[serde(skip_serializing_if = "is_default")]
+    pub estimate: Option<Usage>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reported_cost: Option<Money>,
+}
+
+impl Call {
+    pub fn model(&self) -> Option<&str> {
+        self.response_model.as_deref().or(self.request_model.as_deref())
+    }
+}
+
+named_enum! {
+    /// Where a cost came from.
+    #[derive(Default)]
+    CostBasis {
+        PriceList = "price_list",
+        PriceFile = "price_file",
+        /// The application's own figure.
+        Reported = "reported",
+        /// The provider refused the request.
+        Refused = "refused",
+        /// Another span's counts include this call.
+        Included = "included",
+        #[default]
+        Unpriced = "unpriced",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Charge {
+    /// False for a paid tool, and for an agent's sum of calls that are counted on their own spans.
+    pub model_call: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub usage: Option<Usage>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub estimated: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost: Option<Money>,
+    pub basis: CostBasis,
+    /// The version of the prices that gave the cost.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prices: Option<String>,
+    /// Tokens and cost by block source. They add up to the call's.
+    pub shares: Vec<Share>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct Share {
+    pub source: Source,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: Option<Money>,
+}

@@ -1,0 +1,228 @@
+//! What an application sent, with nothing left out.
+//!
+//! These types are stored in a compact form that has no field names: a change to them is a change of the data format.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Attributes, SpanId, TraceId, Value};
+
+/// The resource and instrumentation scope that many records share.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Origin {
+    pub resource: Attributes,
+    pub resource_schema_url: String,
+    pub scope_name: String,
+    pub scope_version: String,
+    pub scope_attributes: Attributes,
+    pub scope_schema_url: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SpanRecord {
+    pub trace_id: TraceId,
+    pub span_id: SpanId,
+    /// Nanoseconds since 1970. It comes before the other fields, because of two versions the later end wins.
+    pub end: u64,
+    pub start: u64,
+    pub parent_span_id: Option<SpanId>,
+    pub name: String,
+    /// OTLP's `SpanKind`.
+    pub kind: i32,
+    /// OTLP's `StatusCode`.
+    pub status_code: i32,
+    pub status_message: String,
+    pub trace_state: String,
+    pub flags: u32,
+    pub attributes: Attributes,
+    pub events: Vec<Event>,
+    pub links: Vec<Link>,
+    pub dropped_attributes: u32,
+    pub dropped_events: u32,
+    pub dropped_links: u32,
+    #[serde(skip)]
+    pub origin: Arc<Origin>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Event {
+    pub time: u64,
+    pub name: String,
+    pub attributes: Attributes,
+    pub dropped_attributes: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Link {
+    pub trace_id: Option<TraceId>,
+    pub span_id: Option<SpanId>,
+    pub trace_state: String,
+    pub flags: u32,
+    pub attributes: Attributes,
+    pub dropped_attributes: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct LogRecord {
+    pub trace_id: TraceId,
+    pub span_id: Option<SpanId>,
+    pub time: u64,
+    pub observed_time: u64,
+    pub event_name: String,
+    pub severity_number: i32,
+    pub severity_text: String,
+    pub flags: u32,
+    pub body: Value,
+    pub attributes: Attributes,
+    pub dropped_attributes: u32,
+    #[serde(skip)]
+    pub origin: Arc<Origin>,
+}
+
+impl Origin {
+    pub fn weight(&self) -> usize {
+        let names = [&self.resource_schema_url, &self.scope_name, &self.scope_version, &self.scope_schema_url];
+        self.resource.weight() + self.scope_attributes.weight() + names.map(String::len).iter().sum::<usize>()
+    }
+}
+
+impl SpanRecord {
+    pub const STATUS_ERROR: i32 = 2;
+
+    /// About how many bytes of memory the record takes.
+    pub fn weight(&self) -> usize {
+        let events = self.events.iter().map(|event| size_of::<Event>() + event.name.len() + event.attributes.weight());
+        let links = self.links.iter().map(|link| size_of::<Link>() + link.trace_state.len() + link.attributes.weight());
+        let strings = self.name.len() + self.status_message.len() + self.trace_state.len();
+        size_of::<Self>() + strings + self.attributes.weight() + events.chain(links).sum::<usize>()
+    }
+}
+
+impl LogRecord {
+    pub fn weight(&self) -> usize {
+        let strings = self.event_name.len() + self.severity_text.len();
+        size_of::<Self>() + strings + self.body.weight() + self.attributes.weight()
+    }
+
+    /// Many libraries leave the time at 0.
+    pub fn best_time(&self) -> u64 {
+        if self.time == 0 { self.observed_time } else { self.time }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Records {
+    pub spans: Vec<SpanRecord>,
+    pub logs: Vec<LogRecord>,
+}
+
+impl Records {
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty() && self.logs.is_empty()
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        self.spans.append(&mut other.spans);
+        self.logs.append(&mut other.logs);
+    }
+
+    pub fn weight(&self) -> usize {
+        self.spans.iter().map(SpanRecord::weight).chain(self.logs.iter().map(LogRecord::weight)).sum()
+    }
+
+    /// Gives one result for any order and any number of repeats. Of two spans with one id the later end wins, and
+    /// then the greater content.
+    pub fn normalize(&mut self) {
+        self.spans.sort_unstable_by(|a, b| b.cmp(a));
+        self.spans.dedup_by_key(|span| (span.trace_id, span.span_id));
+        self.spans.sort_unstable_by_key(|span| (span.trace_id, span.start, std::cmp::Reverse(span.end), span.span_id));
+        self.logs.sort_unstable();
+        self.logs.dedup();
+    }
+
+    pub fn by_trace(self) -> HashMap<TraceId, Self> {
+        let mut traces = HashMap::<TraceId, Self>::new();
+        for span in self.spans {
+            traces.entry(span.trace_id).or_default().spans.push(span);
+        }
+        for log in self.logs {
+            traces.entry(log.trace_id).or_default().logs.push(log);
+        }
+        traces
+    }
+
+    pub fn flatten(self) -> FlatRecords {
+        let mut numbers = HashMap::<&Origin, u32>::new();
+        let mut origins = Vec::new();
+        let mut origin_of = Vec::new();
+        let mut previous: Option<(&Arc<Origin>, u32)> = None;
+        for origin in self.spans.iter().map(|span| &span.origin).chain(self.logs.iter().map(|log| &log.origin)) {
+            let number = match previous {
+                Some((same, number)) if Arc::ptr_eq(same, origin) => number,
+                _ => *numbers.entry(origin).or_insert_with(|| {
+                    origins.push(Origin::clone(origin));
+                    origins.len() as u32 - 1
+                }),
+            };
+            previous = Some((origin, number));
+            origin_of.push(number);
+        }
+        FlatRecords { origins, origin_of, spans: self.spans, logs: self.logs }
+    }
+}
+
+/// Records in the form that is stored: each origin once.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FlatRecords {
+    origins: Vec<Origin>,
+    /// For each span and then each log, its place in `origins`.
+    origin_of: Vec<u32>,
+    spans: Vec<SpanRecord>,
+    logs: Vec<LogRecord>,
+}
+
+impl FlatRecords {
+    pub fn expand(mut self) -> Records {
+        let origins: Vec<_> = self.origins.into_iter().map(Arc::new).collect();
+        let spans = self.spans.iter_mut().map(|span| &mut span.origin);
+        let slots = spans.chain(self.logs.iter_mut().map(|log| &mut log.origin));
+        for (slot, number) in slots.zip(self.origin_of) {
+            *slot = origins.get(number as usize).cloned().unwrap_or_default();
+        }
+        Records { spans: self.spans, logs: self.logs }
+    }
+
+    /// Visits, in a fixed order, every string that may be text, with the key of its attribute if it has one.
+    pub fn for_each_string(&mut self, visit: &mut impl FnMut(&str, &mut String)) {
+        fn each(attributes: &mut Attributes, visit: &mut impl FnMut(&str, &mut String)) {
+            for (key, value) in attributes.iter_mut() {
+                value.for_each_string(&mut |text| visit(key, text));
+            }
+        }
+        for origin in &mut self.origins {
+            each(&mut origin.resource, visit);
+            each(&mut origin.scope_attributes, visit);
+        }
+        for span in &mut self.spans {
+            each(&mut span.attributes, visit);
+            visit("", &mut span.status_message);
+            visit("", &mut span.trace_state);
+            for event in &mut span.events {
+                visit("", &mut event.name);
+                each(&mut event.attributes, visit);
+            }
+            for link in &mut span.links {
+                visit("", &mut link.trace_state);
+                each(&mut link.attributes, visit);
+            }
+        }
+        for log in &mut self.logs {
+            visit("", &mut log.event_name);
+            visit("", &mut log.severity_text);
+            log.body.for_each_string(&mut |text| visit("", text));
+            each(&mut log.attributes, visit);
+        }
+    }
+}

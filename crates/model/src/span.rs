@@ -1,0 +1,174 @@
+//! A settled span: what its record means, whatever the dialect. It holds no text.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::macros::named_enum;
+use crate::{Block, Call, Charge, Dimensions, Fingerprint, SpanId, Text, Time, is_default};
+
+named_enum! {
+    #[derive(Default)]
+    SpanKind {
+        Llm = "llm",
+        Embedding = "embedding",
+        Retriever = "retriever",
+        Reranker = "reranker",
+        Tool = "tool",
+        Agent = "agent",
+        Guardrail = "guardrail",
+        Evaluator = "evaluator",
+        Chain = "chain",
+        #[default]
+        Other = "other",
+    }
+}
+
+impl SpanKind {
+    pub fn is_model_call(self) -> bool {
+        matches!(self, Self::Llm | Self::Embedding)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Span {
+    pub id: SpanId,
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent: Option<SpanId>,
+    pub name: String,
+    pub kind: SpanKind,
+    pub start: Time,
+    pub end: Time,
+    /// The instrumentation library that made the span.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scope: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub error: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub error_message: Option<Text>,
+    /// Only those that the span itself, or its resource, names.
+    pub dimensions: Dimensions,
+    #[serde(skip_serializing_if = "is_default")]
+    pub flags: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub outcome: Option<bool>,
+    /// Sampling settings, and those of the other stages, by their names in the trace contract.
+    #[serde(skip_serializing_if = "is_default")]
+    pub settings: BTreeMap<String, Setting>,
+    /// A tool's or an agent's name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub actor: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub input: Vec<Block>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: Vec<Block>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompt_hash: Option<Fingerprint>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub assembled_prompt_hash: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hits: Vec<Hit>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub context: Vec<ContextBlock>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub truncation: Option<Truncation>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub scores: Vec<Score>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub call: Option<Call>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub charge: Option<Charge>,
+    /// Another span is billed for what this one reports.
+    #[serde(skip_serializing_if = "is_default")]
+    pub repeats: bool,
+    /// What was wrong with the record, in words that hold none of its values.
+    #[serde(skip_serializing_if = "is_default")]
+    pub problems: Vec<String>,
+}
+
+impl Span {
+    /// Zero for a span that ends before it starts, or has no start.
+    pub fn duration_ms(&self) -> f64 {
+        if self.start == Time::default() { 0.0 } else { self.end.milliseconds_since(self.start) }
+    }
+
+    pub fn provider(&self) -> Option<&str> {
+        let billed = self.charge.as_ref().and_then(|charge| charge.provider.as_deref());
+        billed.or_else(|| self.call.as_ref()?.provider.as_deref())
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        let billed = self.charge.as_ref().and_then(|charge| charge.model.as_deref());
+        billed.or_else(|| self.call.as_ref()?.model())
+    }
+
+    pub fn ttft_ms(&self) -> Option<f64> {
+        self.call.as_ref()?.ttft_ms
+    }
+
+    /// The mean time from one token to the next, after the first.
+    pub fn inter_token_ms(&self) -> Option<f64> {
+        let call = self.call.as_ref()?;
+        let usage = self.charge.as_ref().and_then(|charge| charge.usage).or(call.usage)?;
+        let streaming_ms = self.duration_ms() - call.ttft_ms?;
+        (usage.output > 1 && streaming_ms >= 0.0).then(|| streaming_ms / (usage.output - 1) as f64)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Setting {
+    Plain(String),
+    /// A value that may hold what a user wrote, such as a retrieval filter.
+    Text(Text),
+}
+
+/// A document that a retriever or reranker returned.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Hit {
+    #[serde(skip_serializing_if = "is_default")]
+    pub doc_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub chunk_index: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub score: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub content: Option<Text>,
+}
+
+/// A chunk that the application says it put in the prompt, or dropped from it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct ContextBlock {
+    pub doc_id: String,
+    pub chunk_index: Option<u64>,
+    pub token_count: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Truncation {
+    pub budget_tokens: Option<u64>,
+    pub dropped_blocks: Option<u64>,
+    pub dropped_tokens: Option<u64>,
+    /// The chunks that were dropped, where the plan or the hits name them.
+    pub dropped: Vec<ContextBlock>,
+}
+
+impl Truncation {
+    pub fn dropped_anything(&self) -> bool {
+        self.dropped_blocks.unwrap_or(0) > 0 || self.dropped_tokens.unwrap_or(0) > 0 || !self.dropped.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Score {
+    pub name: String,
+    pub value: Option<f64>,
+    pub label: Option<String>,
+    pub rubric_id: Option<String>,
+    pub rubric_time: Option<String>,
+    pub threshold: Option<f64>,
+    pub judge_model_id: Option<String>,
+}

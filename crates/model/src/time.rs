@@ -1,0 +1,70 @@
+//! Moments in time.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::{Duration, SystemTime};
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+use crate::macros::serde_as_string;
+
+/// Nanoseconds since 1970. In JSON it is RFC 3339, in UTC.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Time(pub i64);
+
+serde_as_string!(Time);
+
+impl Time {
+    /// A clock past the year 2262 is held there.
+    pub fn from_otlp(nanoseconds: u64) -> Self {
+        Self(nanoseconds.try_into().unwrap_or(i64::MAX))
+    }
+
+    pub fn from_timestamp(timestamp: Timestamp) -> Self {
+        Self(timestamp.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+    }
+
+    /// A date or a time with the year first, in UTC unless it has an offset.
+    pub fn parse_utc(text: &str) -> Option<Self> {
+        let text = text.trim().replace('/', "-");
+        let without_offset = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+        text.parse().ok().or_else(without_offset).map(Self::from_timestamp)
+    }
+
+    pub fn now() -> Self {
+        Self::from_timestamp(Timestamp::now())
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_nanosecond(self.0.into()).unwrap_or_default()
+    }
+
+    pub fn system_time(self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + self.since(Self::default())
+    }
+
+    /// Zero if `self` is the earlier.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_nanos(self.0.saturating_sub(earlier.0).max(0) as u64)
+    }
+
+    pub fn milliseconds_since(self, earlier: Self) -> f64 {
+        self.since(earlier).as_nanos() as f64 / 1e6
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.timestamp().fmt(formatter)
+    }
+}
+
+impl FromStr for Time {
+    type Err = jiff::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self::from_timestamp)
+    }
+}

@@ -1,0 +1,152 @@
+//! A settled trace, and what is rolled up from its spans.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Source, Span, SpanKind, Time, TraceId, Usage};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub id: TraceId,
+    /// In order of their start.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    pub model_calls: u64,
+    pub unpriced_calls: u64,
+    pub estimated_calls: u64,
+    pub usage: Option<Usage>,
+    /// The sum of the calls that have a price; none if no call has.
+    pub cost: Option<Money>,
+}
+
+impl Trace {
+    pub fn root(&self) -> Option<&Span> {
+        self.spans.iter().find(|span| span.parent.is_none())
+    }
+
+    /// The order in which spans are asked about the trace: the root, then the earliest.
+    fn by_authority(&self) -> impl Iterator<Item = &Span> {
+        self.root().into_iter().chain(&self.spans)
+    }
+
+    pub fn name(&self) -> &str {
+        self.by_authority().next().map_or("", |span| &span.name)
+    }
+
+    pub fn start(&self) -> Time {
+        self.spans.iter().map(|span| span.start).find(|start| *start != Time::default()).unwrap_or_default()
+    }
+
+    pub fn end(&self) -> Time {
+        let timed = self.spans.iter().filter(|span| span.start != Time::default());
+        timed.map(|span| span.end).fold(self.start(), Time::max)
+    }
+
+    pub fn duration_ms(&self) -> f64 {
+        self.end().milliseconds_since(self.start())
+    }
+
+    pub fn error(&self) -> bool {
+        self.spans.iter().any(|span| span.error)
+    }
+
+    /// What the application did last, as far as we know.
+    pub fn last_span(&self) -> Option<&Span> {
+        self.spans.iter().max_by_key(|span| span.end.max(span.start))
+    }
+
+    pub fn outcome(&self) -> Option<bool> {
+        self.by_authority().find_map(|span| span.outcome)
+    }
+
+    pub fn dimensions(&self) -> Dimensions {
+        first_of_each(self.by_authority().flat_map(|span| &span.dimensions))
+    }
+
+    pub fn flags(&self) -> BTreeMap<String, String> {
+        first_of_each(self.by_authority().flat_map(|span| &span.flags))
+    }
+
+    /// The release of each service that took part.
+    pub fn releases(&self) -> BTreeMap<String, String> {
+        let named = |span: &'_ Span| span.dimensions.contains_key(&Dimension::Release);
+        let spans = self.by_authority().filter(|span| named(span));
+        first_of_each(spans.filter_map(|span| {
+            Some((span.dimensions.get(&Dimension::Service)?, span.dimensions.get(&Dimension::Release)?))
+        }))
+    }
+
+    pub fn models(&self) -> BTreeSet<&str> {
+        self.spans.iter().filter(|span| span.charge.is_some()).filter_map(Span::model).collect()
+    }
+
+    pub fn totals(&self) -> Totals {
+        let charges = || self.spans.iter().filter_map(|span| span.charge.as_ref());
+        Totals {
+            model_calls: charges().filter(|charge| charge.model_call).count() as u64,
+            unpriced_calls: charges().filter(|charge| charge.basis == CostBasis::Unpriced).count() as u64,
+            estimated_calls: charges().filter(|charge| charge.estimated).count() as u64,
+            usage: charges().filter_map(|charge| charge.usage).reduce(|sum, usage| sum + usage),
+            cost: charges().filter_map(|charge| charge.cost).reduce(|sum, cost| sum + cost),
+        }
+    }
+
+    /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call has its messages.
+    fn prompted(&self) -> Vec<&Span> {
+        let calls = self.spans.iter().filter(|span| span.kind == SpanKind::Llm && !span.input.is_empty());
+        let (repeats, billed): (Vec<_>, Vec<_>) = calls.partition(|span| span.repeats);
+        if billed.iter().any(|span| span.prompt_hash.is_some()) { billed } else { [billed, repeats].concat() }
+    }
+
+    /// All that the models were shown, in order. A message that a later call sends again is there once.
+    pub fn prompt(&self) -> Vec<&[Block]> {
+        let mut prompt = Vec::new();
+        let mut most_in_one_call = HashMap::new();
+        for span in self.prompted() {
+            let mut in_this_call = HashMap::new();
+            for message in span.input.chunk_by(|a, b| a.message == b.message) {
+                let key = (&message[0].role, message[0].message_hash.unwrap_or(message[0].text.hash));
+                let count = *in_this_call.entry(key).and_modify(|count| *count += 1).or_insert(1);
+                let most = most_in_one_call.entry(key).or_insert(0);
+                if count > *most {
+                    *most = count;
+                    prompt.push(message);
+                }
+            }
+        }
+        prompt
+    }
+
+    /// What the user asked: the root's input, or else the end of the user's turn in the first prompt.
+    pub fn question(&self) -> Option<&Block> {
+        let asked = |span: &'_ Span| span.input.iter().rposition(|block| is_prose(block, Source::User));
+        let prose_root = self.root().filter(|root| root.input.iter().any(|block| is_prose(block, Source::User)));
+        let mut spans = prose_root.into_iter().chain(self.prompted()).chain(&self.spans);
+        spans.find_map(|span| span.input.get(asked(span)?)).or_else(|| self.by_authority().next()?.input.first())
+    }
+
+    /// How the answer begins: the root's output, or else the last model's.
+    pub fn answer(&self) -> Option<&Block> {
+        let calls = self.spans.iter().rev().filter(|span| span.kind == SpanKind::Llm);
+        let outputs = || self.root().into_iter().chain(calls.clone()).flat_map(|span| &span.output);
+        outputs().find(|block| is_prose(block, Source::Answer)).or_else(|| outputs().next())
+    }
+}
+
+fn is_prose(block: &Block, source: Source) -> bool {
+    block.kind == BlockKind::Text && block.source == source
+}
+
+fn first_of_each<'a, K: Ord + Clone + 'a>(entries: impl Iterator<Item = (&'a K, &'a String)>) -> BTreeMap<K, String> {
+    let mut first = BTreeMap::new();
+    for (key, value) in entries {
+        if !first.contains_key(key) {
+            first.insert(key.clone(), value.clone());
+        }
+    }
+    first
+}
