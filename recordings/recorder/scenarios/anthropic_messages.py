@@ -22,8 +22,8 @@ CACHED_SYSTEM = [{"type": "text", "text": story.SYSTEM, "cache_control": {"type"
 client_options: Json = {}
 
 
-def messages() -> Any:
-    return anthropic.Anthropic(max_retries=0, **client_options).messages
+def client() -> Any:
+    return anthropic.Anthropic(max_retries=0, **client_options)
 
 
 def request(content: str | list[Any], *later: Json, temperature: float = story.TEMPERATURE, **options: Any) -> Json:
@@ -36,7 +36,7 @@ def request(content: str | list[Any], *later: Json, temperature: float = story.T
 
 
 def ask(content: str | list[Any], *later: Json, **options: Any) -> Any:
-    return messages().create(**request(content, *later, **options))
+    return client().messages.create(**request(content, *later, **options))
 
 
 def cacheable(question: str) -> list[Json]:
@@ -52,7 +52,7 @@ def streamed() -> None:
 
 
 def streamed_helper() -> None:
-    with messages().stream(**request(story.QUESTION)) as stream:
+    with client().messages.stream(**request(story.QUESTION)) as stream:
         list(stream)
 
 
@@ -85,8 +85,7 @@ def cached() -> None:
 
 
 def reasoning() -> None:
-    limits = {"temperature": story.REASONING_TEMPERATURE, "max_tokens": story.REASONING_MAX_TOKENS}
-    ask(story.QUESTION, thinking=story.THINKING, **limits)
+    ask(story.QUESTION, thinking=story.THINKING, **story.limits(reasons=True))
 
 
 def image() -> None:

@@ -69,8 +69,7 @@ def cached(provider: str) -> None:
 
 
 def reasoning(provider: str) -> None:
-    limits = {"temperature": story.REASONING_TEMPERATURE, "max_tokens": story.REASONING_MAX_TOKENS}
-    model(provider, model=story.REASONING_GPT, **limits).invoke(conversation(story.QUESTION))
+    model(provider, model=story.REASONING_GPT, **story.limits(reasons=True)).invoke(conversation(story.QUESTION))
 
 
 def image(provider: str) -> None:

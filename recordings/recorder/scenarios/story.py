@@ -52,3 +52,9 @@ TOOL_PARAMETERS = {"type": "object", "properties": {"city": {"type": "string"}},
 
 def grounded(documents: list[str]) -> str:
     return "\n".join(["Answer from these notes.", *documents, SEARCH])
+
+
+def limits(reasons: bool = False) -> Json:
+    if reasons:
+        return {"temperature": REASONING_TEMPERATURE, "max_tokens": REASONING_MAX_TOKENS}
+    return {"temperature": TEMPERATURE, "max_tokens": MAX_TOKENS}

@@ -4,7 +4,8 @@
 #   "openinference-instrumentation-anthropic==3.1.0",
 #   "openai==3.76.1",
 #   "anthropic==2.25.0",
-#   "opentelemetry-sdk==1.46.2",
+#   "opentelemetry-instrumentation==0.67b1",
+#   "opentelemetry-sdk==1.46.1",
 #   "opentelemetry-exporter-otlp-proto-http==1.46.1",
 # ]
 # ///

@@ -6,8 +6,10 @@
 #   "langchain-openai==1.8.11",
 #   "langchain-anthropic==1.9.3",
 #   "langgraph==1.3.6",
+#   "numpy==2.4.6",
 #   "anthropic==2.25.0",
-#   "opentelemetry-sdk==1.46.2",
+#   "opentelemetry-instrumentation==0.67b1",
+#   "opentelemetry-sdk==1.46.1",
 #   "opentelemetry-exporter-otlp-proto-http==1.46.1",
 # ]
 # ///

@@ -7,7 +7,9 @@
 #   "langchain-openai==1.8.11",
 #   "langchain-anthropic==1.9.3",
 #   "langgraph==1.3.6",
-#   "opentelemetry-sdk==1.46.2",
+#   "numpy==2.4.6",
+#   "opentelemetry-instrumentation==0.67b1",
+#   "opentelemetry-sdk==1.46.1",
 #   "opentelemetry-exporter-otlp-proto-http==1.46.1",
 # ]
 # ///

@@ -7,6 +7,7 @@
 #   "langchain-openai==0.3.25",
 #   "langchain-anthropic==0.3.16",
 #   "langgraph==0.4.10",
+#   "langgraph-prebuilt==0.2.3",
 #   "chromadb==1.0.13",
 #   "pinecone-client==5.0.1",
 #   "opentelemetry-sdk==1.34.1",
