@@ -44,7 +44,9 @@ def prepare_python(setup: str, upgrade: bool) -> tuple[list[str], Versions]:
     if not (CACHE / "python").exists():
         (CACHE / "python").symlink_to(sys.base_prefix)
     if not (CACHE / "vocabularies").exists():
-        output_of("uv", "pip", "install", "-q", "-p", sys.executable, "--no-deps", "--target=vocabularies", VOCABULARIES)
+        output_of(
+            "uv", "pip", "install", "-q", "-p", sys.executable, "--no-deps", "--target=vocabularies", VOCABULARIES
+        )
 
     # The last recording's versions are the lock file for everything that the script does not pin.
     lock = FIXTURES / setup / "versions.json"
@@ -111,11 +113,13 @@ def environment(setup: str, url: str) -> dict[str, str]:
 
 
 def check(recording: Recording) -> None:
-    if not recording.exports or not recording.calls:
-        raise ValueError(f"{recording.scenario} sent no telemetry or called no model")
+    sent = b"".join(body for _, body in recording.exports)
+    # Libraries swallow their own failures, which leaves only the application's span.
+    if not any(call.request_model.encode() in sent for call in recording.calls):
+        raise ValueError(f"{recording.scenario} reported no model call")
     for private in (f"{Path.home()}/", str(HERE), socket.gethostname()):
         # A very short host name turns up in any bytes by chance.
-        if len(private) > 4 and any(private.encode() in body for _, body in recording.exports):
+        if len(private) > 4 and private.encode() in sent:
             raise ValueError(f"{recording.scenario} gives away {private}")
 
 

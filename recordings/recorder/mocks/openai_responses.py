@@ -70,7 +70,7 @@ def output(call: Call) -> Iterator[Json]:
 def stream(body: Json) -> Iterator[Json]:
     yield {"type": "response.created", "response": body | {"status": "in_progress", "output": [], "usage": None}}
     for index, item in enumerate(body["output"]):
-        empty = {"content": []} if item["type"] == "message" else {}
+        empty: Json = {"content": []} if item["type"] == "message" else {}
         yield {"type": "response.output_item.added", "output_index": index, "item": item | empty}
         for part in item.get("content", []):
             place = {"item_id": item["id"], "output_index": index, "content_index": 0}

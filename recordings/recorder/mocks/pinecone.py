@@ -1,7 +1,8 @@
 """The query route of a Pinecone index."""
 
-from mocks.model import Json, Model, Reply
 from scenarios.story import DOCUMENTS
+
+from mocks.model import Json, Model, Reply
 
 
 def reply(_model: Model, request: Json) -> Reply:

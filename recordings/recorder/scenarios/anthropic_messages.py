@@ -27,10 +27,8 @@ def client() -> Any:
 
 
 def request(content: str | list[Any], *later: Json, temperature: float = story.TEMPERATURE, **options: Any) -> Json:
-    settings: Json = {"temperature": temperature}
-    # The client no longer has the parameter, though this model still takes it.
-    if not anthropic.__version__.startswith("0."):
-        settings = {"extra_body": settings}
+    # Newer clients have no such parameter.
+    settings: Json = {"temperature": temperature} if anthropic.__version__.startswith("0.") else {}
     settings |= {"model": story.CLAUDE, "max_tokens": story.MAX_TOKENS, "system": story.SYSTEM}
     return settings | options | {"messages": [{"role": "user", "content": content}, *later]}
 

@@ -96,7 +96,7 @@ def agent(provider: str) -> None:
     graph.compile(name="travel_agent").invoke({"messages": conversation(story.TOOL_QUESTION)})
 
 
-COMMON = [plain, streamed, tools, cached]
-OPENAI_ONLY: list[Script] = [repeated, streamed_without_usage, retry, reasoning, image, retrieval, agent]
+COMMON = [plain, streamed, cached]
+OPENAI_ONLY: list[Script] = [repeated, tools, streamed_without_usage, retry, reasoning, image, retrieval, agent]
 OPENAI = suite("langchain-openai", [*COMMON, *OPENAI_ONLY], "openai")
 ANTHROPIC = suite("langchain-anthropic", COMMON, "anthropic")

@@ -45,11 +45,6 @@ def plain() -> None:
     ask(story.QUESTION)
 
 
-def repeated() -> None:
-    plain()
-    plain()
-
-
 def streamed() -> None:
     list(ask(story.QUESTION, **WITH_USAGE))
 
@@ -91,4 +86,4 @@ def embeddings() -> None:
 
 
 STREAMS = [streamed, streamed_without_usage, streamed_tools]
-SCENARIOS = suite("openai", [plain, repeated, *STREAMS, tools, retry, cached, reasoning, image, embeddings])
+SCENARIOS = suite("openai", [plain, *STREAMS, tools, retry, cached, reasoning, image, embeddings])

@@ -8,7 +8,6 @@
 """The spans that Anthropic's client makes by itself, with their content switched on."""
 
 from anthropic import beta_tool
-
 from scenarios import anthropic_messages, story
 from scenarios.harness import export_with_otlp, play, suite
 

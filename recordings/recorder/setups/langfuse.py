@@ -17,7 +17,6 @@ import importlib
 from langchain_core.runnables import RunnableLambda
 from langfuse import Langfuse, propagate_attributes
 from langfuse.langchain import CallbackHandler
-
 from scenarios import langchain, openai_chat, openai_responses, story
 from scenarios.harness import MOCK_URL, Scenario, play, suite
 

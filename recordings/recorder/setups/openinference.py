@@ -14,7 +14,6 @@
 from openinference.instrumentation import using_attributes
 from openinference.instrumentation.anthropic import AnthropicInstrumentor
 from openinference.instrumentation.openai import OpenAIInstrumentor
-
 from scenarios import anthropic_messages, openai_chat, openai_responses, story
 from scenarios.harness import bare, export_with_otlp, play
 
@@ -23,5 +22,5 @@ OpenAIInstrumentor().instrument()
 AnthropicInstrumentor().instrument()
 
 scenarios = openai_chat.SCENARIOS | openai_responses.SCENARIOS | anthropic_messages.SCENARIOS
-scenarios |= bare(scenarios, "anthropic-plain", "anthropic-streamed")
+scenarios |= bare(scenarios, "anthropic-streamed-helper")
 play(scenarios, identify=lambda: using_attributes(session_id=story.SESSION_ID, user_id=story.USER_ID))

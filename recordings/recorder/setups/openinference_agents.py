@@ -17,7 +17,6 @@ from agents import Agent, ModelSettings, OpenAIChatCompletionsModel, OpenAIRespo
 from openai import AsyncOpenAI
 from openinference.instrumentation import using_attributes
 from openinference.instrumentation.openai_agents import OpenAIAgentsInstrumentor
-
 from scenarios import story
 from scenarios.harness import export_with_otlp, play, suite, twice
 from scenarios.openai_responses import IMAGE

@@ -17,7 +17,6 @@
 
 from openinference.instrumentation import using_attributes
 from openinference.instrumentation.langchain import LangChainInstrumentor
-
 from scenarios import langchain, story
 from scenarios.harness import bare, export_with_otlp, play
 

@@ -18,7 +18,6 @@
 from openinference.instrumentation import using_attributes
 from openinference.instrumentation.langchain import LangChainInstrumentor
 from openinference.instrumentation.openai import OpenAIInstrumentor
-
 from scenarios import langchain, story
 from scenarios.harness import bare, export_with_otlp, play
 
@@ -27,4 +26,6 @@ LangChainInstrumentor().instrument()
 OpenAIInstrumentor().instrument()
 
 scenarios = langchain.OPENAI | bare(langchain.OPENAI, "langchain-openai-repeated", "langchain-openai-streamed")
+for adds_nothing in ("tools", "reasoning", "image"):
+    del scenarios[f"langchain-openai-{adds_nothing}"]
 play(scenarios, identify=lambda: using_attributes(session_id=story.SESSION_ID, user_id=story.USER_ID))

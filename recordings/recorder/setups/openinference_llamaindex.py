@@ -23,7 +23,6 @@ from llama_index.embeddings.openai import OpenAIEmbedding
 from llama_index.llms.openai import OpenAI
 from openinference.instrumentation import using_attributes
 from openinference.instrumentation.llama_index import LlamaIndexInstrumentor
-
 from scenarios import story
 from scenarios.harness import Script, export_with_otlp, play, suite, twice
 

@@ -8,7 +8,6 @@
 """OpenLIT, with the newest clients that it allows."""
 
 import openlit
-
 from scenarios import anthropic_messages, openai_chat, openai_responses, story
 from scenarios.harness import MOCK_URL, play
 

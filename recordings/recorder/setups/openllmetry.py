@@ -13,6 +13,8 @@
 # ///
 """OpenLLMetry today, with the last Pinecone client that it instruments."""
 
+from scenarios import anthropic_messages, openai_responses
+from scenarios.harness import bare
 from scenarios.openllmetry import main
 
-main()
+main(openai_responses.SCENARIOS | bare(anthropic_messages.SCENARIOS, "anthropic-plain", "anthropic-streamed"))

@@ -16,6 +16,9 @@
 # ///
 """OpenLLMetry and the libraries around it as they were in mid 2025."""
 
+from opentelemetry.instrumentation.pinecone import PineconeInstrumentor
 from scenarios.openllmetry import main
 
-main()
+# Traceloop looks for the package `pinecone`, but its instrumentor accepts only `pinecone-client`.
+PineconeInstrumentor().instrument()
+main({})

@@ -13,7 +13,6 @@
 import os
 
 from opentelemetry.instrumentation.openai_v2 import OpenAIInstrumentor
-
 from scenarios import openai_chat
 from scenarios.harness import export_with_otlp, play
 

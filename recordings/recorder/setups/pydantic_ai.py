@@ -19,7 +19,6 @@ from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
-
 from scenarios import story
 from scenarios.harness import export_with_otlp, play, suite, twice
 
@@ -79,6 +78,6 @@ def agent(api: str) -> None:
 export_with_otlp()
 Agent.instrument_all()
 
-common = [plain, streamed, retry, cached_reasoning, agent]
-scenarios = suite("openai", [*common, streamed_without_usage, image, embeddings], "openai")
+common = [plain, streamed, cached_reasoning, agent]
+scenarios = suite("openai", [*common, retry, streamed_without_usage, image, embeddings], "openai")
 play(scenarios | suite("responses", [cached_reasoning], "responses") | suite("anthropic", common, "anthropic"))

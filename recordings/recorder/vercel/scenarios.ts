@@ -55,9 +55,7 @@ export interface Sdk {
 
 function scenarios(sdk: Sdk): Record<string, () => PromiseLike<unknown>> {
   const common = (api: Api) => ({
-    [`${api}-plain`]: () => sdk.generate(request(api, QUESTION)),
     [`${api}-streamed`]: () => sdk.stream(request(api, QUESTION)),
-    [`${api}-agent`]: () => sdk.generate(request(api, TOOL_QUESTION, { tools: true })),
     [`${api}-cached-reasoning`]: async () => {
       await sdk.generate(request(api, QUESTION, { reasons: true }));
       await sdk.generate(request(api, FOLLOW_UP, { reasons: true }));
@@ -72,6 +70,9 @@ function scenarios(sdk: Sdk): Record<string, () => PromiseLike<unknown>> {
     ...common("openai"),
     ...common("responses"),
     ...common("anthropic"),
+    "openai-plain": plain,
+    "openai-agent": () => sdk.generate(request("openai", TOOL_QUESTION, { tools: true })),
+    "anthropic-tools": () => sdk.generate(request("anthropic", TOOL_QUESTION, { tools: true })),
     "openai-streamed-without-usage": () => sdk.stream(request("openai", QUESTION)),
     "openai-streamed-tools": () => sdk.stream(request("openai", TOOL_QUESTION, { tools: true })),
     "openai-retry": () => plain().catch(plain),
