@@ -16,7 +16,11 @@ pub(crate) struct Division {
 pub(crate) fn divide(span: &Span, charge: &Charge, quote: Option<&Quote>) -> Division {
     let Some(usage) = charge.usage.filter(|usage| usage.input + usage.output > 0) else {
         let source = if span.kind == SpanKind::Tool { Source::Tool } else { Source::Unknown };
-        let whole = charge.cost.filter(|cost| *cost > Money::ZERO).map(|_| Share { source, cost_usd: charge.cost, ..Share::default() });
+        let whole = charge.cost.filter(|cost| *cost > Money::ZERO).map(|_| Share {
+            source,
+            cost_usd: charge.cost,
+            ..Share::default()
+        });
         return Division { shares: whole.into_iter().collect(), ..Division::default() };
     };
     let mut block_tokens = Usage::split(usage.input, &lengths(&span.input));

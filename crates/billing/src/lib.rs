@@ -6,6 +6,7 @@ mod attribution;
 mod estimate;
 mod once;
 mod prices;
+mod waste;
 
 use tellwhy_model::{Call, Charge, CostBasis, Money, Span, Trace, Usage};
 
@@ -39,6 +40,7 @@ pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {
         }
         traces[claim.billed.trace].spans[claim.billed.span].charge = Some(charge);
     }
+    traces.iter_mut().for_each(|trace| waste::mark_retried(trace));
 }
 
 fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>) {
@@ -47,6 +49,8 @@ fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>
         model_call: matches!(claim.role, Role::Call | Role::Included),
         provider: call.provider.clone(),
         model: call.model().map(str::to_owned),
+        retry_count: call.retry_count,
+        wasted: claim.failed,
         ..Charge::default()
     };
     if claim.role == Role::Included {

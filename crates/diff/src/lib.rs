@@ -1,0 +1,25 @@
+//! What changed: between two traces ([`traces`]), or between two cohorts ([`cohorts`]).
+//!
+//! Everything is compared by hash. Text is only read to show a change, and to tell an edit from a replacement.
+
+mod blocks;
+mod change;
+mod cohorts;
+mod retrieval;
+mod settings;
+mod traces;
+mod words;
+
+pub use change::{Action, Change, ChangeKind, Item};
+pub use cohorts::{Cohort, CohortChange, CohortDiff, Movement, cohorts};
+pub use traces::{Side, TraceDiff, traces};
+pub use words::{Edit, Words};
+
+use tellwhy_model::{Pieces, Trace};
+
+/// A trace with its text.
+#[derive(Clone, Copy)]
+pub struct Shown<'a> {
+    pub trace: &'a Trace,
+    pub pieces: &'a Pieces,
+}

@@ -96,5 +96,6 @@ pub(crate) fn parent_span_id(bytes: &[u8]) -> Result<Option<SpanId>, Fault> {
 }
 
 pub(crate) fn log_trace_id(bytes: &[u8]) -> Result<TraceId, Fault> {
-    trace_id(bytes).map_err(|_| "a log record is kept only as part of a trace, and this one has no valid trace id".into())
+    trace_id(bytes)
+        .map_err(|_| "a log record is kept only as part of a trace, and this one has no valid trace id".into())
 }

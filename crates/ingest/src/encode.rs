@@ -3,7 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use opentelemetry_proto::tonic::collector::logs::v1::ExportLogsServiceRequest;
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTraceServiceRequest;
-use opentelemetry_proto::tonic::common::v1::{AnyValue, ArrayValue, InstrumentationScope, KeyValue, KeyValueList, any_value};
+use opentelemetry_proto::tonic::common::v1::{
+    AnyValue, ArrayValue, InstrumentationScope, KeyValue, KeyValueList, any_value,
+};
 use opentelemetry_proto::tonic::logs::v1 as logs;
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1 as trace;
@@ -18,7 +20,11 @@ pub fn spans(spans: &[SpanRecord]) -> Vec<u8> {
             spans: group.iter().map(span).collect(),
             schema_url: origin.scope_schema_url.clone(),
         }];
-        trace::ResourceSpans { resource: Some(resource(origin)), scope_spans, schema_url: origin.resource_schema_url.clone() }
+        trace::ResourceSpans {
+            resource: Some(resource(origin)),
+            scope_spans,
+            schema_url: origin.resource_schema_url.clone(),
+        }
     });
     ExportTraceServiceRequest { resource_spans: groups.collect() }.encode_to_vec()
 }
@@ -31,7 +37,11 @@ pub fn logs(logs: &[LogRecord]) -> Vec<u8> {
             log_records: group.iter().map(log).collect(),
             schema_url: origin.scope_schema_url.clone(),
         }];
-        logs::ResourceLogs { resource: Some(resource(origin)), scope_logs, schema_url: origin.resource_schema_url.clone() }
+        logs::ResourceLogs {
+            resource: Some(resource(origin)),
+            scope_logs,
+            schema_url: origin.resource_schema_url.clone(),
+        }
     });
     ExportLogsServiceRequest { resource_logs: groups.collect() }.encode_to_vec()
 }

@@ -34,6 +34,8 @@ named_enum! {
     BlockKind {
         #[default]
         Text = "text",
+        /// What stands before a document on its line, such as `[1]`.
+        Label = "label",
         Reasoning = "reasoning",
         ToolCall = "tool_call",
         ToolResult = "tool_result",

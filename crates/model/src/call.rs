@@ -79,6 +79,11 @@ pub struct Charge {
     #[serde(skip_serializing_if = "is_default")]
     pub cost: Option<Money>,
     pub basis: CostBasis,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retry_count: Option<u64>,
+    /// The attempt failed, or its answer was thrown away for a retry.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wasted: bool,
     /// The version of the prices that gave the cost.
     #[serde(skip_serializing_if = "is_default")]
     pub prices: Option<String>,

@@ -52,6 +52,20 @@ pub struct FactorCount {
     pub example: TraceId,
 }
 
+#[derive(Clone, Debug)]
+pub struct Cohorts {
+    pub baseline: CohortSize,
+    pub candidate: CohortSize,
+    pub factors: Vec<FactorCount>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct CohortSize {
+    pub traces: u64,
+    /// Of all their prompts together.
+    pub blocks: u64,
+}
+
 impl Factor {
     fn new(kind: FactorKind, name: &str, value: impl ToString) -> Self {
         Self { kind, name: name.to_owned(), value: value.to_string() }
@@ -70,7 +84,9 @@ impl Factor {
         for span in &trace.spans {
             for (dimension, value) in &span.dimensions {
                 match dimension {
-                    Dimension::Template | Dimension::TemplateVersion => add(FactorKind::Template, dimension.name(), value),
+                    Dimension::Template | Dimension::TemplateVersion => {
+                        add(FactorKind::Template, dimension.name(), value)
+                    }
                     Dimension::RetrieverVersion => add(FactorKind::Retriever, dimension.name(), value),
                     _ => false,
                 };
@@ -112,7 +128,8 @@ impl Factor {
         }
         if !shown {
             // With no text to find them in, documents are known by their ids alone.
-            let mut ids: Vec<_> = trace.spans.iter().flat_map(|span| &span.context).map(|chunk| &chunk.doc_id).collect();
+            let mut ids: Vec<_> =
+                trace.spans.iter().flat_map(|span| &span.context).map(|chunk| &chunk.doc_id).collect();
             if ids.is_empty() {
                 ids.extend(trace.spans.iter().flat_map(|span| &span.hits).filter_map(|hit| hit.doc_id.as_ref()));
             }

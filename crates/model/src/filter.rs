@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use jiff::tz::TimeZone;
 use jiff::Span;
+use jiff::tz::TimeZone;
 
 use crate::Time;
 use crate::macros::named_enum;
@@ -70,7 +70,9 @@ impl Condition {
             Some(Time::from_timestamp(moment.timestamp()))
         };
         Time::parse_utc(&self.value).or_else(as_age).ok_or_else(|| {
-            self.needs("an age such as 30m, 24h or 7d, or a date with the year first, such as 2026-05-31 or 2026-05-31T14:00Z")
+            self.needs(
+                "an age such as 30m, 24h or 7d, or a date with the year first, such as 2026-05-31 or 2026-05-31T14:00Z",
+            )
         })
     }
 

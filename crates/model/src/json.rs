@@ -63,7 +63,9 @@ pub fn parse_truncated(text: &str) -> Option<Json> {
     let before_last_escape = text.rfind('\\').map_or(text, |escape| &text[..escape]);
     close(text, "\"", closers.len())
         .or_else(|| close(text, "", closers.len()))
-        .or_else(|| close(before_last_escape, "\"", closers.len()).filter(|_| text.len() - before_last_escape.len() < 6))
+        .or_else(|| {
+            close(before_last_escape, "\"", closers.len()).filter(|_| text.len() - before_last_escape.len() < 6)
+        })
         .or_else(|| last_whole_value.and_then(|(end, depth)| close(&text[..end], "", depth)))
 }
 

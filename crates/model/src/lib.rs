@@ -26,7 +26,7 @@ mod value;
 pub use block::{Block, BlockKind, PieceId, Pieces, Source, Text};
 pub use call::{Call, Charge, CostBasis, Share};
 pub use dimension::{Dimension, Dimensions};
-pub use factor::{Factor, FactorCount, FactorKind};
+pub use factor::{CohortSize, Cohorts, Factor, FactorCount, FactorKind};
 pub use filter::{Comparison, Condition, FilterError};
 pub use fingerprint::{Digest, Fingerprint, ProjectHasher, sha256};
 pub use id::{SpanId, TraceId};

@@ -147,6 +147,14 @@ pub struct ContextBlock {
     pub token_count: Option<u64>,
 }
 
+/// `doc-7`, or with its chunk, `doc-7#2`.
+impl std::fmt::Display for ContextBlock {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.doc_id)?;
+        self.chunk_index.map_or(Ok(()), |chunk| write!(formatter, "#{chunk}"))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Truncation {
     pub budget_tokens: Option<u64>,
@@ -159,6 +167,23 @@ pub struct Truncation {
 impl Truncation {
     pub fn dropped_anything(&self) -> bool {
         self.dropped_blocks.unwrap_or(0) > 0 || self.dropped_tokens.unwrap_or(0) > 0 || !self.dropped.is_empty()
+    }
+
+    /// Where it cut and what it dropped, in words.
+    pub fn describe(&self, last_kept: Option<&ContextBlock>) -> String {
+        let mut parts = Vec::from_iter(self.budget_tokens.map(|tokens| format!("budget {tokens} tokens")));
+        if !self.dropped_anything() {
+            parts.push("nothing dropped".into());
+            return parts.join(", ");
+        }
+        parts.extend(last_kept.map(|chunk| format!("cut after {chunk}")));
+        let blocks = self.dropped_blocks.map(|count| format!("{count} block{}", if count == 1 { "" } else { "s" }));
+        let amounts: Vec<_> =
+            blocks.into_iter().chain(self.dropped_tokens.map(|tokens| format!("{tokens} tokens"))).collect();
+        let ids: Vec<_> = self.dropped.iter().map(ToString::to_string).collect();
+        let ids = if ids.is_empty() { String::new() } else { format!(" ({})", ids.join(", ")) };
+        parts.push(format!("dropped {}{ids}", amounts.join(" and ")));
+        parts.join(", ")
     }
 }
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Source, Span, SpanKind, Time, TraceId, Usage};
+use crate::{
+    Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Setting, Source, Span, SpanKind, Time, TraceId, Usage,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
@@ -93,6 +95,28 @@ impl Trace {
             usage: charges().filter_map(|charge| charge.usage).reduce(|sum, usage| sum + usage),
             cost: charges().filter_map(|charge| charge.cost).reduce(|sum, cost| sum + cost),
         }
+    }
+
+    /// How many documents the deepest retrieval asked for, or else got.
+    pub fn retrieval_depth(&self) -> Option<u64> {
+        let depth = |span: &Span| match span.settings.get("top_k") {
+            Some(Setting::Plain(top_k)) => top_k.parse().ok(),
+            _ => (span.kind == SpanKind::Retriever).then_some(span.hits.len() as u64),
+        };
+        self.spans.iter().filter_map(depth).max()
+    }
+
+    pub fn reranked(&self) -> bool {
+        self.spans.iter().any(|span| span.kind == SpanKind::Reranker)
+    }
+
+    /// How many times the user has spoken, in the longest conversation that a model was shown.
+    pub fn turns(&self) -> Option<u64> {
+        let is_turn = |message: &&[Block]| {
+            message.iter().any(|block| block.role == "user" && block.kind != BlockKind::ToolResult)
+        };
+        let turns = |span: &&Span| span.input.chunk_by(|a, b| a.message == b.message).filter(is_turn).count() as u64;
+        self.prompted().iter().map(turns).max()
     }
 
     /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call has its messages.

@@ -42,8 +42,14 @@ impl Usage {
 
     /// How many of the finer counts are there. Of two reports of one call, the one with more is the fuller.
     pub fn detail(&self) -> usize {
-        let finer =
-            [self.cache_read, self.cache_write, self.cache_write_1h, self.reasoning, self.input_audio, self.output_audio];
+        let finer = [
+            self.cache_read,
+            self.cache_write,
+            self.cache_write_1h,
+            self.reasoning,
+            self.input_audio,
+            self.output_audio,
+        ];
         finer.into_iter().filter(|count| *count > 0).count()
     }
 

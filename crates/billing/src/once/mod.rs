@@ -68,6 +68,7 @@ impl Claim {
             (call.usage, call.estimate) = (other.usage, other.estimate);
         }
         call.reported_cost = call.reported_cost.filter(|cost| *cost > Money::ZERO).or(other.reported_cost);
+        call.retry_count = call.retry_count.or(other.retry_count);
         for (own, others) in [
             (&mut call.provider, &other.provider),
             (&mut call.host, &other.host),

@@ -130,7 +130,8 @@ fn visit(span: &Span, place: Place, below: &mut Below, claims: &mut Vec<Claim>) 
 /// A sum is billed only for what the calls below it leave out.
 fn cover_silent_calls(span: &Span, mut sum: Claim, below: &mut Below, claims: &mut Vec<Claim>) {
     let calls = below.calls_like(span);
-    let rest = sum.call.usage.map(|usage| usage.saturating_sub(calls.usage)).filter(|rest| rest.input + rest.output > 0);
+    let rest =
+        sum.call.usage.map(|usage| usage.saturating_sub(calls.usage)).filter(|rest| rest.input + rest.output > 0);
     let cost = sum.call.reported_cost.filter(|_| calls.silent.len() == calls.succeeded);
     sum.call = Call { usage: rest, estimate: None, reported_cost: cost, response_id: None, ..sum.call };
     if calls.silent.is_empty() || sum.is_silent() {

@@ -4,8 +4,9 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::hash::Hash;
 
-use tellwhy_model::{Dimension, Span, SpanKind, Trace, sha256};
+use tellwhy_model::{Dimension, Span, SpanKind, Trace, Usage, sha256};
 
 use super::nested::same_counts;
 use super::{Claim, Place, Role, fullness, same_model};
@@ -19,28 +20,29 @@ const CLOCK_SLACK_NS: i64 = 2_000_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TwinKeys {
     pub response: Option<i64>,
-    /// These two count only between spans of different scopes.
-    pub counts: Option<i64>,
-    pub prompt: Option<i64>,
+    /// These count only between spans of different scopes: the counts with and without their finer parts, and the prompt.
+    pub likeness: [Option<i64>; 3],
     pub start: i64,
     pub end: i64,
 }
 
-impl TwinKeys {
-    pub fn overlaps(&self, start: i64, end: i64) -> bool {
-        self.start < end && start < self.end
-    }
-}
-
 pub fn twin_keys(span: &Span) -> Option<TwinKeys> {
     let call = span.call.as_ref().filter(|_| span.kind.is_model_call())?;
-    let key = |text: &str| i64::from_be_bytes(sha256(text.as_bytes()).first_chunk().copied().unwrap_or_default());
-    // The output count is the one that libraries agree on. An embedding has none.
-    let count = call.usage.map(|usage| if usage.output > 0 { usage.output - usage.reasoning.min(usage.output) } else { usage.input });
+    let hash = |text: &str| i64::from_be_bytes(sha256(text.as_bytes()).first_chunk().copied().unwrap_or_default());
+    let pair = |input: u64, output: u64| ((input << 20) ^ output) as i64;
+    let bare = |usage: Usage| {
+        pair(
+            usage.input.saturating_sub(usage.cache_read + usage.cache_write),
+            usage.output.saturating_sub(usage.reasoning),
+        )
+    };
     Some(TwinKeys {
-        response: call.response_id.as_deref().map(key),
-        counts: Some(count.map_or(-1, |count| count as i64)),
-        prompt: span.prompt_hash.map(|hash| hash.0 as i64),
+        response: call.response_id.as_deref().map(hash),
+        likeness: [
+            call.usage.map(|usage| pair(usage.input, usage.output)),
+            call.usage.map(bare),
+            span.prompt_hash.map(|hash| hash.0 as i64),
+        ],
         start: span.start.0,
         end: span.end.0.max(span.start.0.saturating_add(1)),
     })
@@ -65,13 +67,20 @@ pub(super) fn merge(claims: Vec<Claim>, traces: &[&Trace]) -> Vec<Claim> {
     reports.sort_by_key(|report| (report.keys.start, report.trace.id, report.span.id));
 
     let mut groups = Groups::of(&claims, &reports);
-    groups.join(&reports, |keys| keys.response, |a, b| share_a_response(a, b, &claims));
-    groups.join(&reports, |keys| keys.counts, |a, b| look_alike(a, b, &claims));
-    groups.join(&reports, |keys| keys.prompt, |a, b| look_alike(a, b, &claims));
+    groups.join(&reports, |report| report.keys.response, |a, b| share_a_response(a, b, &claims));
+    if reports.iter().any(|report| report.span.scope != reports[0].span.scope) {
+        for key in 0..3 {
+            groups.join(&reports, |report| report.keys.likeness[key], |a, b| look_alike(a, b, &claims));
+        }
+        // Within a trace, a report that has no counts is compared with every other.
+        groups.join(&reports, |report| Some(report.trace.id), |a, b| look_alike(a, b, &claims));
+    }
 
     let mut claims: Vec<Option<Claim>> = claims.into_iter().map(Some).collect();
     let members = groups.members.into_iter();
-    members.filter_map(|group| unite(group.into_iter().filter_map(|number| claims[number].take()).collect(), traces)).collect()
+    members
+        .filter_map(|group| unite(group.into_iter().filter_map(|number| claims[number].take()).collect(), traces))
+        .collect()
 }
 
 /// How sure a pair is. Without an id, one library never reports one call twice.
@@ -83,9 +92,11 @@ enum Evidence {
 
 fn share_a_response(a: &Report, b: &Report, claims: &[Claim]) -> Option<Evidence> {
     // Some gateways and caches give many responses one id.
-    let counts_differ = claims[a.claim].call.usage.zip(claims[b.claim].call.usage).is_some_and(|(a, b)| {
-        !same_counts(a, b) && (a.input != b.input || a.output.abs_diff(b.output) > 1)
-    });
+    let counts_differ = claims[a.claim]
+        .call
+        .usage
+        .zip(claims[b.claim].call.usage)
+        .is_some_and(|(a, b)| !same_counts(a, b) && (a.input != b.input || a.output.abs_diff(b.output) > 1));
     (a.span.scope != b.span.scope || !counts_differ).then_some(Evidence::Id)
 }
 
@@ -93,7 +104,11 @@ fn look_alike(a: &Report, b: &Report, claims: &[Claim]) -> Option<Evidence> {
     let (first, second) = (&claims[a.claim], &claims[b.claim]);
     let service = |report: &Report| report.span.dimensions.get(&Dimension::Service).cloned();
     let ids = first.call.response_id.as_ref().zip(second.call.response_id.as_ref());
-    if a.span.scope == b.span.scope || a.span.kind != b.span.kind || first.failed != second.failed || ids.is_some_and(|(a, b)| a != b) {
+    if a.span.scope == b.span.scope
+        || a.span.kind != b.span.kind
+        || first.failed != second.failed
+        || ids.is_some_and(|(a, b)| a != b)
+    {
         return None;
     }
     let prompts = a.span.prompt_hash.zip(b.span.prompt_hash);
@@ -103,7 +118,8 @@ fn look_alike(a: &Report, b: &Report, claims: &[Claim]) -> Option<Evidence> {
         None => prompts.map_or(a.trace.id == b.trace.id, |(a, b)| a == b),
     };
     let same_process = a.trace.id == b.trace.id || service(a) == service(b);
-    (same_call && same_process && run_together(a.keys, b.keys) && same_model(&first.call, &second.call)).then_some(Evidence::Likeness)
+    (same_call && same_process && run_together(a.keys, b.keys) && same_model(&first.call, &second.call))
+        .then_some(Evidence::Likeness)
 }
 
 /// Most of the shorter span lies within the longer.
@@ -127,21 +143,32 @@ impl<'a> Groups<'a> {
                 scopes[report.claim].push(report.span.scope.as_str());
             }
         }
-        Self { group_of: (0..claims.len()).collect(), members: (0..claims.len()).map(|claim| vec![claim]).collect(), scopes }
+        Self {
+            group_of: (0..claims.len()).collect(),
+            members: (0..claims.len()).map(|claim| vec![claim]).collect(),
+            scopes,
+        }
     }
 
     /// Joins each report to the earlier one with its key that it is closest to in time, if they are twins.
-    fn join(&mut self, reports: &[Report], key: fn(&TwinKeys) -> Option<i64>, twins: impl Fn(&Report, &Report) -> Option<Evidence>) {
-        let mut earlier = HashMap::<i64, Vec<&Report>>::new();
+    fn join<K: Hash + Eq>(
+        &mut self,
+        reports: &[Report],
+        key: impl Fn(&Report) -> Option<K>,
+        twins: impl Fn(&Report, &Report) -> Option<Evidence>,
+    ) {
+        let mut earlier = HashMap::<K, Vec<&Report>>::new();
         for report in reports {
-            let Some(same_key) = key(&report.keys).map(|key| earlier.entry(key).or_default()) else { continue };
+            let Some(same_key) = key(report).map(|key| earlier.entry(key).or_default()) else { continue };
             same_key.retain(|other| other.keys.end > report.keys.start);
             let candidates = same_key.iter().rev().take(WINDOW).filter(|other| {
                 let (own, others) = (self.group_of[report.claim], self.group_of[other.claim]);
                 let scopes_apart = || !self.scopes[own].iter().any(|scope| self.scopes[others].contains(scope));
                 own != others && twins(other, report).is_some_and(|evidence| evidence == Evidence::Id || scopes_apart())
             });
-            let distance = |other: &&&Report| other.keys.start.abs_diff(report.keys.start) + other.keys.end.abs_diff(report.keys.end);
+            let distance = |other: &&&Report| {
+                other.keys.start.abs_diff(report.keys.start) + other.keys.end.abs_diff(report.keys.end)
+            };
             if let Some(twin) = candidates.min_by_key(distance) {
                 self.unite(self.group_of[twin.claim], self.group_of[report.claim]);
             }

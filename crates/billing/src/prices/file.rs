@@ -64,7 +64,8 @@ struct ToolPrice {
 
 impl PriceFile {
     pub(super) fn parse(text: &str) -> Result<Self, PriceError> {
-        let file: Self = toml::from_str(text).map_err(|error| PriceError(format!("the price file cannot be read: {error}")))?;
+        let file: Self =
+            toml::from_str(text).map_err(|error| PriceError(format!("the price file cannot be read: {error}")))?;
         for model in &file.model {
             model.check().map_err(|problem| PriceError(format!("the price of model `{}` {problem}", model.name)))?;
         }
@@ -79,7 +80,12 @@ impl PriceFile {
 
     pub(super) fn model(&self, call: &Call, at: Time) -> Option<&ModelPrice> {
         best(&self.model, at, |entry| {
-            let conditions = Conditions { model: Some(&entry.name), provider: &entry.provider, region: &entry.region, tier: &entry.tier };
+            let conditions = Conditions {
+                model: Some(&entry.name),
+                provider: &entry.provider,
+                region: &entry.region,
+                tier: &entry.tier,
+            };
             (conditions.fit(call, None), entry.from)
         })
     }
@@ -113,12 +119,18 @@ impl PriceFile {
 
     pub(super) fn discounted(&self, quote: Quote, call: &Call, at: Time) -> Quote {
         let discount = best(&self.discount, at, |entry| {
-            let conditions = Conditions { model: entry.model.as_ref(), provider: &entry.provider, region: &entry.region, tier: &entry.tier };
+            let conditions = Conditions {
+                model: entry.model.as_ref(),
+                provider: &entry.provider,
+                region: &entry.region,
+                tier: &entry.tier,
+            };
             (conditions.fit(call, quote.provider.as_deref()), entry.from)
         });
         let Some(discount) = discount else { return quote };
         let factor = Decimal::ONE - discount.percent.0 / Decimal::ONE_HUNDRED;
-        let scaled = |amount: Money| money(Decimal::from_i128_with_scale(amount.0, Money::SCALE) * factor).unwrap_or(amount);
+        let scaled =
+            |amount: Money| money(Decimal::from_i128_with_scale(amount.0, Money::SCALE) * factor).unwrap_or(amount);
         Quote {
             total: scaled(quote.total),
             input: scaled(quote.input),
@@ -131,7 +143,12 @@ impl PriceFile {
 
     pub(super) fn quote_tool(&self, name: &str, at: Time) -> Option<Quote> {
         let entry = best(&self.tool, at, |entry| (name_fit(&entry.name, name).map(|fit| (fit, 0)), entry.from))?;
-        Some(Quote { total: money(entry.per_call.0)?, basis: CostBasis::PriceFile, version: self.version.clone(), ..Quote::default() })
+        Some(Quote {
+            total: money(entry.per_call.0)?,
+            basis: CostBasis::PriceFile,
+            version: self.version.clone(),
+            ..Quote::default()
+        })
     }
 }
 
@@ -141,7 +158,9 @@ impl ModelPrice {
         let rates: Vec<_> = [self.input, self.output, self.per_call].into_iter().chain(finer).flatten().collect();
         match (&self.same_as, rates.is_empty()) {
             (Some(_), false) => Err("has both `same_as` and prices; keep one"),
-            (None, _) if self.input.or(self.per_call).is_none() => Err("needs `input` and `output`, or `per_call`, or `same_as`"),
+            (None, _) if self.input.or(self.per_call).is_none() => {
+                Err("needs `input` and `output`, or `per_call`, or `same_as`")
+            }
             _ if rates.iter().any(|rate| rate.0.is_sign_negative()) => Err("is below zero"),
             _ => Ok(()),
         }
@@ -207,7 +226,9 @@ impl<'de> Deserialize<'de> for Amount {
         let text = as_written(toml::Value::deserialize(deserializer)?);
         let amount = Decimal::from_str(text.trim().trim_start_matches('$').trim_end_matches('%')).ok();
         amount.filter(|amount| amount.abs() <= MILLION).map(Self).ok_or_else(|| {
-            de::Error::custom(format!("`{text}` is not an amount: write a number such as 0.15, with a point and no separators"))
+            de::Error::custom(format!(
+                "`{text}` is not an amount: write a number such as 0.15, with a point and no separators"
+            ))
         })
     }
 }
@@ -219,7 +240,9 @@ struct Start(Time);
 impl<'de> Deserialize<'de> for Start {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = as_written(toml::Value::deserialize(deserializer)?);
-        Time::parse_utc(&text).map(Self).ok_or_else(|| de::Error::custom(format!("`{text}` is not a date: write the year first, as in 2026-05-31")))
+        Time::parse_utc(&text)
+            .map(Self)
+            .ok_or_else(|| de::Error::custom(format!("`{text}` is not a date: write the year first, as in 2026-05-31")))
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) struct PriceList {
 
 impl PriceList {
     pub(super) fn parse(json: &str) -> Result<Self, PriceError> {
-        let calculator = Calculator::from_json(json).map_err(|error| PriceError(format!("this is not a genai-prices list: {error}")))?;
+        let calculator = Calculator::from_json(json)
+            .map_err(|error| PriceError(format!("this is not a genai-prices list: {error}")))?;
         if calculator.providers().next().is_none() {
             return Err(PriceError("this price list is empty".into()));
         }
@@ -33,15 +34,22 @@ impl PriceList {
     }
 
     pub(super) fn quote(&self, call: &Call, usage: Usage, at: Time) -> Option<Quote> {
-        let host = call.host.as_ref().and_then(|host| self.calculator().find_provider(None, Some(&format!("https://{host}/"))).ok()?);
+        let host = call
+            .host
+            .as_ref()
+            .and_then(|host| self.calculator().find_provider(None, Some(&format!("https://{host}/"))).ok()?);
         let listings = listings(call, host.map(|provider| provider.id()));
         let tier = call.tier.as_deref();
-        let (listing, price) = listings.iter().find_map(|listing| Some((listing, self.calculate(listing, usage, tier, at)?)))?;
+        let (listing, price) =
+            listings.iter().find_map(|listing| Some((listing, self.calculate(listing, usage, tier, at)?)))?;
 
         // Many models are listed with no prices, and come to zero.
         let probe = Usage { input: 1000, output: 1000, ..Usage::default() };
         let is_free = listing.1.ends_with(":free");
-        if price.total_price == 0.0 && !is_free && (usage != Usage::default() || self.calculate(listing, probe, tier, at)?.total_price == 0.0) {
+        if price.total_price == 0.0
+            && !is_free
+            && (usage != Usage::default() || self.calculate(listing, probe, tier, at)?.total_price == 0.0)
+        {
             return None;
         }
         let input = Money::from_dollars(price.input_price)?;
@@ -50,7 +58,10 @@ impl PriceList {
         Some(Quote {
             total: Money::from_dollars(price.total_price)?,
             input,
-            cached_input: cached.and_then(|price| Money::from_dollars(price.input_price)).unwrap_or_default().min(input),
+            cached_input: cached
+                .and_then(|price| Money::from_dollars(price.input_price))
+                .unwrap_or_default()
+                .min(input),
             output: Money::from_dollars(price.output_price)?,
             provider: Some(price.provider_id),
             basis: CostBasis::PriceList,
@@ -58,11 +69,19 @@ impl PriceList {
         })
     }
 
-    fn calculate(&self, (provider, model): &Listing, usage: Usage, tier: Option<&str>, at: Time) -> Option<PriceCalculation> {
+    fn calculate(
+        &self,
+        (provider, model): &Listing,
+        usage: Usage,
+        tier: Option<&str>,
+        at: Time,
+    ) -> Option<PriceCalculation> {
         let counts = counts(usage);
         let mut request = PriceRequest::new(model, &counts).with_timestamp(at.system_time());
         request.provider_id = provider.as_deref();
-        request.price_context.extend(tier.map(|tier| (if tier == "batch" { "processing" } else { "service_tier" }, tier)));
+        request
+            .price_context
+            .extend(tier.map(|tier| (if tier == "batch" { "processing" } else { "service_tier" }, tier)));
         self.calculator().calculate(&request).ok()
     }
 }

@@ -54,7 +54,13 @@ impl Prices {
         let quote = match self.file.model(call, at) {
             Some(entry) => match &entry.same_as {
                 Some(model) => {
-                    let alias = Call { response_model: Some(model.clone()), request_model: None, provider: None, host: None, ..call.clone() };
+                    let alias = Call {
+                        response_model: Some(model.clone()),
+                        request_model: None,
+                        provider: None,
+                        host: None,
+                        ..call.clone()
+                    };
                     self.list.quote(&alias, usage, at)?
                 }
                 None => return self.file.quote(entry, usage),

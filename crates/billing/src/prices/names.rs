@@ -6,11 +6,24 @@ use regex::Regex;
 use tellwhy_model::Call;
 
 /// Libraries that reach many providers. Reported as the provider, they say little about who sends the invoice.
-const CLIENT_LIBRARIES: &[&str] = &["openai", "litellm", "langchain", "llamaindex", "llama_index", "gateway", "_other", "unknown", "custom"];
+const CLIENT_LIBRARIES: &[&str] =
+    &["openai", "litellm", "langchain", "llamaindex", "llama_index", "gateway", "_other", "unknown", "custom"];
 /// What runs on the user's own machines has no list price, even under the name of a hosted model.
-const SELF_HOSTED: &[&str] = &["ollama", "vllm", "hosted_vllm", "lmstudio", "lm_studio", "llamacpp", "llama.cpp", "llama_cpp", "local", "ollama_chat"];
+const SELF_HOSTED: &[&str] = &[
+    "ollama",
+    "vllm",
+    "hosted_vllm",
+    "lmstudio",
+    "lm_studio",
+    "llamacpp",
+    "llama.cpp",
+    "llama_cpp",
+    "local",
+    "ollama_chat",
+];
 
-static SNAPSHOT: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"([-@](20\d\d-?\d\d-?\d\d|latest|00\d))?(-v\d+:\d+)?$").ok());
+static SNAPSHOT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"([-@](20\d\d-?\d\d-?\d\d|latest|00\d))?(-v\d+:\d+)?$").ok());
 
 /// A model's name without its route or its date.
 pub(crate) fn family(name: &str) -> String {
@@ -28,7 +41,9 @@ pub(super) fn provider_id(reported: &str) -> String {
         "x" | "xai" => "x-ai",
         "togetherai" => "together",
         "openai" if name.contains("compatible") || name.contains("like") => "custom",
-        first @ ("openai" | "aws" | "deepseek" | "groq" | "fireworks" | "openrouter" | "perplexity" | "together") => first,
+        first @ ("openai" | "aws" | "deepseek" | "groq" | "fireworks" | "openrouter" | "perplexity" | "together") => {
+            first
+        }
         _ if name.contains("vertex") => "google",
         _ if name.contains("bedrock") => "aws",
         _ => &name,
@@ -57,7 +72,9 @@ pub(super) fn listings(call: &Call, provider_of_host: Option<&str>) -> Vec<Listi
 fn routes(provider: Option<&str>, name: &str) -> Vec<Listing> {
     let is_client_library = provider.is_none_or(|provider| CLIENT_LIBRARIES.contains(&provider));
     let listing = |provider: Option<&str>, name: &str| (provider.map(str::to_owned), name.to_owned());
-    let prefixed = name.split_once('/').or_else(|| name.split_once(':').filter(|(head, _)| !head.contains(['-', '.']) && *head != "ft"));
+    let prefixed = name
+        .split_once('/')
+        .or_else(|| name.split_once(':').filter(|(head, _)| !head.contains(['-', '.']) && *head != "ft"));
     if [provider, prefixed.map(|(prefix, _)| prefix)].into_iter().flatten().any(|name| SELF_HOSTED.contains(&name)) {
         return Vec::new();
     }

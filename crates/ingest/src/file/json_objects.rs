@@ -59,7 +59,10 @@ impl<R: BufRead> JsonObjects<R> {
                 _ => {
                     self.input.skip_until(b'\n')?;
                     self.line += 1;
-                    return Err(FileError::Json { line: self.line - 1, problem: "expected an OTLP request, `{...}`".into() });
+                    return Err(FileError::Json {
+                        line: self.line - 1,
+                        problem: "expected an OTLP request, `{...}`".into(),
+                    });
                 }
             }
             self.input.consume(1);

@@ -44,10 +44,10 @@ pub fn requests<'a>(file: impl Read + Send + 'a) -> Result<Requests<'a>, FileErr
     let mut input = BufReader::new(input);
     // A request begins with the key of field 1. The collector's file exporter puts a length before each.
     let length_prefixed = head.first() != Some(&b'\n');
-    Ok(Box::new(std::iter::from_fn(move || protobuf_request(&mut input, length_prefixed).transpose()).scan(
-        false,
-        |failed, request| (!std::mem::replace(failed, request.is_err())).then_some(request),
-    )))
+    Ok(Box::new(
+        std::iter::from_fn(move || protobuf_request(&mut input, length_prefixed).transpose())
+            .scan(false, |failed, request| (!std::mem::replace(failed, request.is_err())).then_some(request)),
+    ))
 }
 
 fn peek(mut input: Input<'_>) -> io::Result<(Vec<u8>, Input<'_>)> {
@@ -77,7 +77,10 @@ fn protobuf_request(input: &mut impl BufRead, length_prefixed: bool) -> Result<O
     }
     let malformed = |problem: &str| FileError::Protobuf(DecodeError::Malformed(problem.to_owned()));
     let mut length = [0xff; 4];
-    if length_prefixed && (input.read_exact(&mut length).is_err() || input.fill_buf()?.first().is_some_and(|key| *key != b'\n' && length != [0; 4])) {
+    if length_prefixed
+        && (input.read_exact(&mut length).is_err()
+            || input.fill_buf()?.first().is_some_and(|key| *key != b'\n' && length != [0; 4]))
+    {
         return Err(malformed("this is not an OTLP file"));
     }
     let length = u32::from_be_bytes(length) as usize;
@@ -89,5 +92,7 @@ fn protobuf_request(input: &mut impl BufRead, length_prefixed: bool) -> Result<O
     if length_prefixed && request.len() < length {
         return Err(malformed("the file ends in the middle of a request"));
     }
-    protobuf::decode(protobuf::signal_of(&request), &request, MAX_IMPORTED_VALUES).map(Some).map_err(FileError::Protobuf)
+    protobuf::decode(protobuf::signal_of(&request), &request, MAX_IMPORTED_VALUES)
+        .map(Some)
+        .map_err(FileError::Protobuf)
 }

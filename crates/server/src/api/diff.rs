@@ -1,0 +1,75 @@
+//! `GET /diff`
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
+use tellwhy_diff::{CohortDiff, Shown, TraceDiff};
+use tellwhy_store::{Reader, StoredTrace};
+
+use super::read::{Read, answer};
+use crate::ErrorBody;
+use crate::error::{ApiError, ApiResult, Code};
+
+/// How many traces are read to show the text of a cohort's changes. The other changes have only their hashes.
+const MAX_EXAMPLES: usize = 40;
+
+fn shown(stored: &StoredTrace) -> Shown<'_> {
+    Shown { trace: &stored.trace, pieces: &stored.pieces }
+}
+
+/// What changed between the prompts of two traces
+#[utoipa::path(
+    get, path = "/diff/{baseline}/{candidate}", operation_id = "diffTraces",
+    params(("baseline" = String, Path, description = "A trace's id"), ("candidate" = String, Path), ("wait" = Option<bool>, Query)),
+    responses((status = 200, body = TraceDiff), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn of_traces(read: Read, ids: Result<Path<(String, String)>, PathRejection>) -> ApiResult<TraceDiff> {
+    let (Path((baseline, candidate)), reader) = (ids?, read.begin(&[]).await?);
+    answer(async {
+        let (baseline, candidate) = (reader.trace(&baseline).await?, reader.trace(&candidate).await?);
+        Ok::<_, ApiError>(
+            tokio::task::spawn_blocking(move || tellwhy_diff::traces(shown(&baseline), shown(&candidate))).await?,
+        )
+    })
+    .await
+}
+
+/// Which blocks, versions and settings appeared, went or shifted between two cohorts
+#[utoipa::path(
+    get, path = "/diff", operation_id = "diffCohorts",
+    params(
+        ("baseline" = Vec<String>, Query, description = "A filter such as `release=v12`"),
+        ("candidate" = Vec<String>, Query),
+        ("where" = Option<Vec<String>>, Query, description = "A filter on both"),
+        ("wait" = Option<bool>, Query),
+    ),
+    responses((status = 200, body = CohortDiff), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn of_cohorts(read: Read) -> ApiResult<CohortDiff> {
+    let reader = read.begin(&["baseline", "candidate", "where"]).await?;
+    let (baseline, candidate, both) = (read.filter("baseline")?, read.filter("candidate")?, read.filter("where")?);
+    if baseline.is_empty() || candidate.is_empty() {
+        return Err(Code::Invalid.because("give both cohorts, as in baseline=release=v12&candidate=release=v13"));
+    }
+    answer(async {
+        with_text(tellwhy_diff::cohorts(reader.cohorts(&baseline, &candidate, &both).await?), &reader).await
+    })
+    .await
+}
+
+async fn with_text(mut diff: CohortDiff, reader: &Reader) -> Result<CohortDiff, ApiError> {
+    let mut examples = HashMap::new();
+    for change in diff.changes.iter_mut().filter(|change| change.has_text()) {
+        let has_room = examples.len() < MAX_EXAMPLES;
+        let example = match examples.entry(change.example_trace_id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) if has_room => new.insert(reader.trace(&change.example_trace_id.to_string()).await?),
+            Entry::Vacant(_) => continue,
+        };
+        change.take_text_from(shown(example));
+    }
+    diff.pair_edits();
+    Ok(diff)
+}

@@ -1,0 +1,49 @@
+//! The HTTP API. Each resource has a file here, and a command of the same name in the binary.
+
+pub mod bill;
+pub mod diff;
+pub mod prices;
+mod read;
+pub mod sessions;
+pub mod sql;
+pub mod trace;
+pub mod traces;
+
+use axum::extract::DefaultBodyLimit;
+use axum::routing::get;
+use axum::{Json, Router};
+use utoipa::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::App;
+
+pub const PREFIX: &str = "/api/v1";
+/// A price list is the largest thing that is sent.
+const MAX_BODY_BYTES: usize = 16 << 20;
+
+#[derive(OpenApi)]
+#[openapi(info(
+    title = "tellwhy",
+    description = "Traces, diffs and bills of LLM applications. Money is a decimal string."
+))]
+struct Document;
+
+pub(crate) fn routes() -> Router<App> {
+    let resources = OpenApiRouter::new()
+        .routes(routes!(traces::list))
+        .routes(routes!(trace::show))
+        .routes(routes!(sessions::list))
+        .routes(routes!(diff::of_traces))
+        .routes(routes!(diff::of_cohorts))
+        .routes(routes!(bill::show))
+        .routes(routes!(prices::show))
+        .routes(routes!(prices::set_file))
+        .routes(routes!(prices::set_list))
+        .routes(routes!(prices::reprice))
+        .routes(routes!(sql::run));
+    let (router, document) = OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, resources).split_for_parts();
+    router
+        .route(&format!("{PREFIX}/openapi.json"), get(async move || Json(document)))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+}

@@ -1,0 +1,79 @@
+//! The one way in for a read: it picks the caller's project, parses the query string and sets the time limit.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use tellwhy_model::{Condition, did_you_mean};
+use tellwhy_store::{ProjectId, Reader, TIME_LIMIT};
+
+use crate::App;
+use crate::error::{ApiError, ApiResult, Code};
+
+/// With `wait=false`, a read does not first settle what has been acknowledged.
+const WAIT: &str = "wait";
+
+pub(crate) struct Read {
+    app: App,
+    parameters: Vec<(String, String)>,
+}
+
+impl FromRequestParts<App> for Read {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
+        let parameters =
+            url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
+        Ok(Self { app: app.clone(), parameters })
+    }
+}
+
+impl Read {
+    /// A parameter that is not `known` is refused, since ignoring a misspelt filter would give a wrong answer.
+    pub(super) async fn begin(&self, known: &[&str]) -> Result<Reader, ApiError> {
+        let known = [known, &[WAIT]].concat();
+        if let Some((name, _)) = self.parameters.iter().find(|(name, _)| !known.contains(&name.as_str())) {
+            return Err(
+                Code::Invalid.because(format_args!("there is no parameter `{name}`; {}", did_you_mean(name, &known)))
+            );
+        }
+        if self.one(WAIT) != Some("false") {
+            self.app.store.settle_all().await?;
+        }
+        Ok(self.app.store.reader(ProjectId::DEFAULT))
+    }
+
+    pub(super) fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.parameters
+            .iter()
+            .filter(move |(key, value)| key == name && !value.is_empty())
+            .map(|(_, value)| value.as_str())
+    }
+
+    pub(super) fn one(&self, name: &str) -> Option<&str> {
+        self.all(name).last()
+    }
+
+    pub(super) fn filter(&self, name: &str) -> Result<Vec<Condition>, ApiError> {
+        self.all(name).map(|condition| condition.parse().map_err(|error| Code::Invalid.because(error))).collect()
+    }
+
+    pub(super) fn limit(&self, default: usize) -> Result<usize, ApiError> {
+        const MAX: usize = 1_000_000;
+        let limit =
+            self.one("limit").map_or(Some(default), |limit| limit.trim().parse().ok()).filter(|limit| *limit <= MAX);
+        limit.ok_or_else(|| Code::Invalid.because(format_args!("`limit` must be a whole number from 0 to {MAX}")))
+    }
+}
+
+pub(super) async fn in_time<T, E: Into<ApiError>>(work: impl Future<Output = Result<T, E>>) -> Result<T, ApiError> {
+    let late = |_| {
+        Code::Invalid.because(format_args!(
+            "the query took longer than the limit of {} s; narrow it, for example with a time filter",
+            TIME_LIMIT.as_secs()
+        ))
+    };
+    tokio::time::timeout(TIME_LIMIT, work).await.map_err(late)?.map_err(Into::into)
+}
+
+pub(super) async fn answer<T, E: Into<ApiError>>(work: impl Future<Output = Result<T, E>>) -> ApiResult<T> {
+    in_time(work).await.map(axum::Json)
+}

@@ -1,0 +1,38 @@
+//! `GET /sessions`
+
+use serde::{Deserialize, Serialize};
+pub use tellwhy_store::SessionSummary;
+use utoipa::ToSchema;
+
+use super::read::{Read, in_time};
+use super::traces::DEFAULT_LIMIT;
+use crate::ErrorBody;
+use crate::error::ApiResult;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SessionList {
+    pub sessions: Vec<SessionSummary>,
+    /// Whether the limit left some out.
+    pub more: bool,
+}
+
+/// List sessions, the latest first
+///
+/// A session's traces are `/traces?where=session_id=ID`.
+#[utoipa::path(
+    get, path = "/sessions", operation_id = "listSessions",
+    params(
+        ("where" = Option<Vec<String>>, Query, description = "A session is listed, whole, if the filter finds any of its traces"),
+        ("limit" = Option<usize>, Query, description = "50 by default"),
+        ("wait" = Option<bool>, Query),
+    ),
+    responses((status = 200, body = SessionList), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn list(read: Read) -> ApiResult<SessionList> {
+    let reader = read.begin(&["where", "limit"]).await?;
+    let limit = read.limit(DEFAULT_LIMIT)?;
+    let mut sessions = in_time(reader.sessions(&read.filter("where")?, limit + 1)).await?;
+    let more = sessions.len() > limit;
+    sessions.truncate(limit);
+    Ok(axum::Json(SessionList { sessions, more }))
+}

@@ -1,0 +1,44 @@
+//! `POST /sql`
+
+use axum::Json;
+use axum::extract::State;
+use axum::extract::rejection::JsonRejection;
+use axum::http::header;
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+pub use tellwhy_store::SqlRows;
+use utoipa::ToSchema;
+
+use super::read::{Read, in_time};
+use crate::error::{ApiError, Code};
+use crate::{App, ErrorBody};
+
+const DEFAULT_MAX_ROWS: usize = 100_000;
+const MAX_SQL_BYTES: usize = 1 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SqlRequest {
+    pub sql: String,
+    /// The most rows to give: 100,000 by default.
+    pub limit: Option<usize>,
+}
+
+/// Run read-only SQL over `traces`, `spans` and `scores`
+#[utoipa::path(
+    post, path = "/sql", operation_id = "runSql",
+    params(("wait" = Option<bool>, Query)),
+    request_body = SqlRequest,
+    responses((status = 200, body = SqlRows), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn run(
+    State(app): State<App>,
+    read: Read,
+    request: Result<Json<SqlRequest>, JsonRejection>,
+) -> Result<impl IntoResponse, ApiError> {
+    let Json(request) = request?;
+    if request.sql.len() > MAX_SQL_BYTES {
+        return Err(Code::TooLarge.because("the query is over the limit of 1 MiB"));
+    }
+    let job = read.begin(&[]).await?.sql_job(&request.sql, request.limit.unwrap_or(DEFAULT_MAX_ROWS)).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], in_time(app.sql_workers.run(&job)).await?))
+}

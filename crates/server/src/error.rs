@@ -1,0 +1,138 @@
+//! Each error has one of a few codes, and this file maps those to HTTP and gRPC.
+
+use axum::Json;
+use axum::extract::rejection::{JsonRejection, PathRejection};
+use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use tellwhy_ingest::DecodeError;
+use tonic_types::{ErrorDetails, StatusExt};
+use utoipa::ToSchema;
+
+const RETRY_AFTER: std::time::Duration = std::time::Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Invalid,
+    NotFound,
+    TooLarge,
+    UnsupportedMedia,
+    Overloaded,
+    Unavailable,
+    Internal,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ErrorBody {
+    pub code: Code,
+    /// The cause, and what to do.
+    pub error: String,
+}
+
+pub(crate) type ApiError = ErrorBody;
+pub(crate) type ApiResult<T> = Result<Json<T>, ApiError>;
+
+impl Code {
+    pub(crate) fn because(self, cause: impl ToString) -> ApiError {
+        ErrorBody { code: self, error: cause.to_string() }
+    }
+
+    fn statuses(self) -> (StatusCode, tonic::Code) {
+        match self {
+            Self::Invalid => (StatusCode::BAD_REQUEST, tonic::Code::InvalidArgument),
+            Self::NotFound => (StatusCode::NOT_FOUND, tonic::Code::NotFound),
+            // With no `RetryInfo`, an OTLP client does not try this again.
+            Self::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, tonic::Code::ResourceExhausted),
+            Self::UnsupportedMedia => (StatusCode::UNSUPPORTED_MEDIA_TYPE, tonic::Code::Unimplemented),
+            Self::Overloaded => (StatusCode::TOO_MANY_REQUESTS, tonic::Code::Unavailable),
+            Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, tonic::Code::Unavailable),
+            Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, tonic::Code::Internal),
+        }
+    }
+
+    fn is_worth_retrying(self) -> bool {
+        matches!(self, Self::Overloaded | Self::Unavailable)
+    }
+}
+
+impl ApiError {
+    pub(crate) fn into_grpc(self) -> tonic::Status {
+        let (_, code) = self.code.statuses();
+        match self.code.is_worth_retrying() {
+            true => {
+                tonic::Status::with_error_details(code, self.error, ErrorDetails::with_retry_info(Some(RETRY_AFTER)))
+            }
+            false => tonic::Status::new(code, self.error),
+        }
+    }
+
+    pub(crate) fn grpc_code(&self) -> i32 {
+        self.code.statuses().1.into()
+    }
+
+    pub(crate) fn with_body(&self, body: impl IntoResponse) -> Response {
+        let mut response = (self.code.statuses().0, body).into_response();
+        if self.code.is_worth_retrying() {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(RETRY_AFTER.as_secs()));
+        }
+        response
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        self.with_body(Json(&self))
+    }
+}
+
+impl From<tellwhy_store::Error> for ApiError {
+    fn from(error: tellwhy_store::Error) -> Self {
+        use tellwhy_store::Error::*;
+        let code = match error {
+            Invalid(_) => Code::Invalid,
+            NotFound(_) => Code::NotFound,
+            Overloaded(_) => Code::Overloaded,
+            Storage(_) => Code::Unavailable,
+            Damaged(_) => Code::Internal,
+        };
+        code.because(error)
+    }
+}
+
+impl From<DecodeError> for ApiError {
+    fn from(error: DecodeError) -> Self {
+        match error {
+            DecodeError::Malformed(cause) => Code::Invalid.because(cause),
+            DecodeError::TooLarge(cause) => Code::TooLarge.because(cause),
+        }
+    }
+}
+
+impl From<JsonRejection> for ApiError {
+    fn from(rejection: JsonRejection) -> Self {
+        let code = match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge,
+            StatusCode::UNSUPPORTED_MEDIA_TYPE => Code::UnsupportedMedia,
+            _ => Code::Invalid,
+        };
+        code.because(rejection.body_text())
+    }
+}
+
+impl From<PathRejection> for ApiError {
+    fn from(rejection: PathRejection) -> Self {
+        Code::Invalid.because(rejection.body_text())
+    }
+}
+
+impl From<tokio::task::JoinError> for ApiError {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Code::Internal.because(error)
+    }
+}
+
+pub(crate) async fn no_such_route(method: Method, uri: Uri) -> ApiError {
+    let advice = "send OTLP to /v1/traces and /v1/logs; /api/v1/openapi.json describes the API";
+    Code::NotFound.because(format_args!("there is no {method} {}; {advice}", uri.path()))
+}

@@ -1,0 +1,122 @@
+//! From the body of a request to the inbox, within a budget of memory.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use futures::StreamExt;
+use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess, ExportTraceServiceResponse};
+use prost::Message;
+use tellwhy_ingest::limits::too_many_bytes;
+use tellwhy_ingest::{Batch, DecodeError, Rejected, Signal};
+use tellwhy_store::ProjectId;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::error::{ApiError, Code};
+use crate::{App, Settings};
+
+/// How many requests of the largest size may be held at once, as they came.
+const FULL_REQUESTS: usize = 4;
+/// How many are unpacked and decoded at once. That is work for a core, and takes several times their size.
+const DECODED_AT_ONCE: usize = 4;
+/// A sender that is silent this long gives its memory back.
+const SILENCE: Duration = Duration::from_secs(30);
+/// A refused request is still read, up to a point, since most clients see the reply only once they have sent it all.
+const DRAIN: Duration = Duration::from_secs(5);
+
+pub(crate) struct Intake {
+    pub max_bytes: usize,
+    kibibytes: Arc<Semaphore>,
+    decoding: Semaphore,
+}
+
+/// A body, and its share of the budget.
+pub(super) struct Held {
+    pub bytes: Vec<u8>,
+    shares: Vec<OwnedSemaphorePermit>,
+}
+
+impl Intake {
+    pub(crate) fn new(settings: Settings) -> Self {
+        let max_bytes = settings.max_request_bytes;
+        Self {
+            max_bytes,
+            kibibytes: Arc::new(Semaphore::new(max_bytes.div_ceil(1024) * FULL_REQUESTS)),
+            decoding: Semaphore::new(DECODED_AT_ONCE),
+        }
+    }
+
+    async fn read(&self, chunks: &mut axum::body::BodyDataStream, limit: usize) -> Result<Held, ApiError> {
+        let mut held = Held { bytes: Vec::new(), shares: Vec::new() };
+        let mut reserved = 0;
+        let stalled = |_| Code::Invalid.because(format_args!("the body stopped for {} s", SILENCE.as_secs()));
+        while let Some(chunk) = tokio::time::timeout(SILENCE, chunks.next()).await.map_err(stalled)? {
+            let chunk =
+                chunk.map_err(|error| Code::Invalid.because(format_args!("the body could not be read: {error}")))?;
+            let size = held.bytes.len() + chunk.len();
+            if size > limit {
+                return Err(too_many_bytes(self.max_bytes).into());
+            }
+            if let Some(more) = size.div_ceil(1024).checked_sub(reserved).filter(|more| *more > 0) {
+                let share = self.kibibytes.clone().try_acquire_many_owned(more as u32);
+                held.shares.push(share.map_err(|_| {
+                    Code::Overloaded.because("too many large requests are under way; send this again later")
+                })?);
+                reserved += more;
+            }
+            held.bytes.extend_from_slice(&chunk);
+        }
+        Ok(held)
+    }
+}
+
+/// `framing` is how many bytes the transport adds to a request.
+pub(super) async fn take(
+    app: &App,
+    signal: Signal,
+    body: Body,
+    framing: usize,
+    decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
+) -> Result<Rejected, ApiError> {
+    let limit = app.intake.max_bytes + framing;
+    let declared = axum::body::HttpBody::size_hint(&body).lower();
+    let mut chunks = body.into_data_stream();
+    let held = match app.store.check_capacity() {
+        Err(overloaded) => Err(overloaded.into()),
+        Ok(()) if declared > limit as u64 => Err(too_many_bytes(app.intake.max_bytes).into()),
+        Ok(()) => app.intake.read(&mut chunks, limit).await,
+    };
+    let taken = match held {
+        Ok(held) => accept(app, signal, held, decode).await,
+        Err(refusal) => {
+            tokio::spawn(tokio::time::timeout(DRAIN, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+            Err(refusal)
+        }
+    };
+    taken.inspect_err(|_| app.metrics.refused_requests.add(1))
+}
+
+async fn accept(
+    app: &App,
+    signal: Signal,
+    held: Held,
+    decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
+) -> Result<Rejected, ApiError> {
+    let _turn = app.intake.decoding.acquire().await;
+    let Held { bytes, shares: _shares } = held;
+    let batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
+    let rejected = batch.rejected(signal).clone();
+    let (spans, logs) = (batch.records.spans.len(), batch.records.logs.len());
+    app.store.accept(ProjectId::DEFAULT, batch.records).await?;
+    app.metrics.spans.add(spans as u64);
+    app.metrics.logs.add(logs as u64);
+    app.metrics.rejected_records.add(rejected.count);
+    Ok(rejected)
+}
+
+/// The reply for logs has the same bytes as that for spans.
+pub(super) fn protobuf_reply(rejected: &Rejected) -> Vec<u8> {
+    let partial =
+        ExportTracePartialSuccess { rejected_spans: rejected.count as i64, error_message: rejected.message() };
+    ExportTraceServiceResponse { partial_success: (rejected.count > 0).then_some(partial) }.encode_to_vec()
+}

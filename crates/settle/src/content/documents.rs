@@ -1,0 +1,42 @@
+//! Retrieved documents.
+
+use serde_json::Value as Json;
+
+use super::{field, items, named, number, opened, text, whole};
+
+const ID: &[&str] = &["id", "doc_id", "document_id", "id_", "node_id", "_id"];
+const CHUNK_INDEX: &[&str] = &["chunk_index", "chunk", "chunkIndex", "chunk_number"];
+const CONTENT: &[&str] = &["content", "text", "page_content", "pageContent", "document", "chunk_text"];
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Document {
+    pub id: Option<String>,
+    pub chunk_index: Option<u64>,
+    pub score: Option<f64>,
+    pub content: Option<String>,
+}
+
+impl Document {
+    pub(crate) fn list(documents: &Json) -> Vec<Self> {
+        items(documents).iter().filter_map(Self::read).collect()
+    }
+
+    pub(crate) fn read(item: &Json) -> Option<Self> {
+        let item = opened(item);
+        if let Some(content) = item.as_str() {
+            return Some(Self { content: Some(content.to_owned()), ..Self::default() });
+        }
+        // OpenInference, LangChain and LlamaIndex each wrap a document in one more object.
+        let document = field(&item, &["document", "kwargs", "node"]).filter(|inner| inner.is_object()).unwrap_or(&item);
+        let metadata = field(document, &["metadata"]).map(opened).unwrap_or_default();
+        let read = Self {
+            id: named(document, ID).or_else(|| named(&metadata, ID)).or_else(|| named(&metadata, &["source"])),
+            chunk_index: whole(document, CHUNK_INDEX).or_else(|| whole(&metadata, CHUNK_INDEX)),
+            score: [document, &item]
+                .into_iter()
+                .find_map(|object| number(field(object, &["score", "relevance_score", "distance"])?)),
+            content: field(document, CONTENT).or_else(|| field(&metadata, CONTENT)).map(text),
+        };
+        (read.id.is_some() || read.content.is_some()).then_some(read)
+    }
+}

@@ -1,0 +1,111 @@
+//! From what the dialects read to a span that holds no text.
+
+use tellwhy_model::{Call, Hit, Setting, Span, SpanKind, SpanRecord, Time};
+
+use crate::blocks::{self, Side};
+use crate::content::{Counts, Message};
+use crate::dialects::Reading;
+use crate::text::Shelf;
+
+/// Also gives the counts as they were sent, since a missing count is not a count of zero.
+pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf) -> (Span, Counts) {
+    let kind = reading.kind();
+    reading.problems.extend(record_problems(record));
+    let usage = reading.counts.usage();
+    let call = Call { usage, ..std::mem::take(&mut reading.call) };
+    let is_call =
+        kind.is_model_call() || call.usage.is_some() || call.reported_cost.is_some() || kind == SpanKind::Reranker;
+
+    let (input, output) = messages(kind, &mut reading);
+    let (input, prompt_hash) = blocks::of(Side::Input(kind), &reading.tools, &input, shelf);
+    let (output, _) = blocks::of(Side::Output(kind), &[], &output, shelf);
+    let hits = reading.documents.into_iter().map(|document| Hit {
+        doc_id: document.id,
+        chunk_index: document.chunk_index,
+        score: document.score,
+        content: document.content.map(|content| shelf.searchable(content.trim())),
+    });
+    let hits = hits.collect();
+    let settings = reading.settings.into_iter().map(|(name, value)| {
+        let setting = match name {
+            // Whitespace is what a stop sequence is made of.
+            "stop" => Setting::Text(shelf.exact(&value)),
+            "filters" | "query_rewrite" | "response_format" | "tool_choice"
+                if !matches!(value.as_str(), "true" | "false") =>
+            {
+                Setting::Text(shelf.text(&value))
+            }
+            _ => Setting::Plain(crate::content::short(value)),
+        };
+        (name.to_owned(), setting)
+    });
+
+    let span = Span {
+        id: record.span_id,
+        parent: record.parent_span_id,
+        name: record.name.clone(),
+        kind,
+        start: Time::from_otlp(record.start),
+        end: Time::from_otlp(record.end),
+        scope: record.origin.scope_name.clone(),
+        settings: settings.collect(),
+        error: reading.error,
+        error_message: reading.error_message.map(|message| shelf.searchable(&message)),
+        dimensions: reading.dimensions,
+        flags: reading.flags,
+        outcome: reading.outcome,
+        actor: reading.actor,
+        input,
+        output,
+        prompt_hash: prompt_hash.filter(|_| kind.is_model_call()),
+        assembled_prompt_hash: reading.assembled_prompt_hash,
+        hits,
+        context: reading.context,
+        truncation: reading.truncation,
+        scores: reading.scores,
+        call: is_call.then_some(call),
+        problems: reading.problems,
+        ..Span::default()
+    };
+    (span, reading.counts)
+}
+
+/// A span's messages, or else its plain input and output as one message each.
+fn messages(kind: SpanKind, reading: &mut Reading) -> (Vec<Message>, Vec<Message>) {
+    let side = |messages: &mut Vec<Message>, plain: &mut Option<String>, role: &str| {
+        if messages.is_empty()
+            && let Some(text) = plain.take()
+        {
+            *messages = match kind {
+                SpanKind::Llm => Message::from_payload(&text, role),
+                _ => vec![Message::text(role, text)],
+            };
+        }
+        std::mem::take(messages)
+    };
+    let input = side(&mut reading.input, &mut reading.input_text, "user");
+    // The output of these is their hits or their vectors.
+    let shown_otherwise = kind == SpanKind::Embedding || !reading.documents.is_empty();
+    let output = if shown_otherwise && kind != SpanKind::Llm {
+        Vec::new()
+    } else {
+        side(&mut reading.output, &mut reading.output_text, "assistant")
+    };
+    (input, output)
+}
+
+fn record_problems(record: &SpanRecord) -> Vec<String> {
+    let mut problems = Vec::new();
+    if record.start == 0 {
+        problems.push("it has no start time".to_owned());
+    } else if record.end < record.start {
+        problems.push("it ends before it starts".to_owned());
+    }
+    if record.dropped_attributes > 0 {
+        problems.push(format!(
+            "the SDK dropped {} attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT",
+            record.dropped_attributes
+        ));
+    }
+    problems
+}

@@ -1,0 +1,83 @@
+//! Which attribute values are metadata, kept in the clear. Every other string is text.
+
+use std::sync::{Arc, LazyLock};
+
+use tellwhy_model::{Attributes, ProjectHasher, SpanRecord, Value};
+
+use crate::content::MAX_NAME_BYTES;
+
+#[rustfmt::skip]
+const METADATA_KEYS: &[&str] = &[
+    // Where it ran
+    "service.name", "service.version", "service.namespace", "deployment.environment.name", "deployment.environment",
+    "cloud.provider", "cloud.region", "telemetry.sdk.language", "telemetry.sdk.name", "telemetry.sdk.version",
+    // For whom, and for what
+    "tenant_id", "tenant.id", "user.id", "user_id", "enduser.id", "session.id", "session_id", "gen_ai.conversation.id",
+    "user_intent_class", "feature", "feature_flags", "outcome",
+    // The versions and names of the trace contract
+    "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
+    "prompt_template_version", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",
+    "api_version", "schema_id", "safety_filter", "normalizer_version", "rubric_id", "rubric_time", "judge_model_id", "capture",
+    // Kinds, models and providers
+    "gen_ai.operation.name", "gen_ai.provider.name", "gen_ai.system", "gen_ai.request.model", "gen_ai.response.model",
+    "gen_ai.response.id", "gen_ai.response.finish_reasons", "gen_ai.tool.name", "gen_ai.agent.name", "gen_ai.evaluation.name",
+    "openinference.span.kind", "llm.model_name", "llm.provider", "llm.system", "llm.request.type", "llm.finish_reason",
+    "embedding.model_name", "reranker.model_name", "tool.name", "traceloop.span.kind", "ai.model.id", "ai.model.provider",
+    "ai.operationId", "langfuse.observation.type", "langfuse.observation.model.name",
+    // Ordinary spans
+    "http.request.method", "http.method", "http.route", "db.system", "db.system.name", "db.operation.name", "rpc.system",
+    "rpc.service", "rpc.method", "error.type", "exception.type",
+];
+
+static KEY_SET: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| METADATA_KEYS.iter().copied().collect());
+
+pub fn is_metadata_key(key: &str) -> bool {
+    KEY_SET.contains(key)
+}
+
+/// What is too long to be a name is text, whatever its key.
+pub(super) fn is_metadata(key: &str, value: &str) -> bool {
+    value.len() <= MAX_NAME_BYTES && is_metadata_key(key)
+}
+
+type Map = Vec<(String, String)>;
+
+/// A span's attributes as SQL shows them: metadata as it is, and for text a stand-in that can be matched.
+#[derive(Clone, Debug, Default)]
+pub struct AttributeMaps {
+    pub span: Map,
+    pub resource: Arc<Map>,
+}
+
+impl AttributeMaps {
+    pub(crate) fn of(spans: &[SpanRecord], hasher: &ProjectHasher) -> Vec<Self> {
+        let mut stand_ins = foldhash::HashMap::default();
+        let mut maps = Vec::with_capacity(spans.len());
+        for group in spans.chunk_by(|a, b| a.origin == b.origin) {
+            let resource = Arc::new(map(&group[0].origin.resource, hasher, &mut stand_ins));
+            maps.extend(
+                group.iter().map(|span| Self {
+                    span: map(&span.attributes, hasher, &mut stand_ins),
+                    resource: resource.clone(),
+                }),
+            );
+        }
+        maps
+    }
+}
+
+fn map<'a>(
+    attributes: &'a Attributes,
+    hasher: &ProjectHasher,
+    stand_ins: &mut foldhash::HashMap<&'a Value, String>,
+) -> Map {
+    let shown = attributes.iter().map(|(key, value)| {
+        let text = value.to_text();
+        let shown = match !value.has_string() || is_metadata(key, &text) {
+            true => text.into_owned(),
+            false => stand_ins.entry(value).or_insert_with(|| hasher.stand_in(&text)).clone(),
+        };
+        (key.to_owned(), shown)
+    });
+    shown.collect()
+}

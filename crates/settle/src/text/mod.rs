@@ -1,0 +1,16 @@
+//! The split of text from metadata.
+//!
+//! Text is cut into pieces at documents, blank lines and the long strings inside JSON, so that a chunk or a message is
+//! one piece wherever it turns up. Put together again, the pieces are exactly what was sent.
+
+mod cut;
+mod documents;
+mod metadata;
+mod shelf;
+mod skeleton;
+
+pub(crate) use cut::{Cut, CutKind};
+pub(crate) use documents::Documents;
+pub use metadata::{AttributeMaps, is_metadata_key};
+pub(crate) use shelf::{Shelf, media_digest};
+pub use skeleton::{Skeleton, TraceText};

@@ -1,0 +1,117 @@
+//! Writes one segment from several, streaming.
+
+use std::collections::BTreeSet;
+
+use datafusion::arrow::array::{AsArray, BooleanArray, RecordBatch};
+use datafusion::arrow::compute::filter_record_batch;
+use datafusion::arrow::datatypes::Int64Type;
+use datafusion::parquet::arrow::AsyncArrowWriter;
+use futures::TryStreamExt;
+use tokio::io::AsyncWriteExt;
+
+use crate::catalog::{SegmentInfo, Seq, Snapshot};
+use crate::segment::pack::{Pack, PackWriter, PieceNumber, Slot};
+use crate::segment::{self, Effort, Table};
+use crate::{Error, ProjectId, Result, Shared};
+
+/// A row group is closed early when it holds this much, which bounds the memory of a merge.
+const ROW_GROUP_BYTES: usize = 32 << 20;
+
+/// `None` if no row is left. The files are durable when this returns.
+pub(super) async fn merge(shared: &Shared, project: ProjectId, inputs: &Snapshot) -> Result<Option<SegmentInfo>> {
+    let fold = |field: fn(&SegmentInfo) -> i64, pick: fn(i64, i64) -> i64| {
+        inputs.segments.iter().map(field).reduce(pick).unwrap_or_default()
+    };
+    if fold(|segment| segment.traces, i64::saturating_add) == inputs.superseded.len() as i64 {
+        return Ok(None);
+    }
+    let first_seq = fold(|segment| segment.first_seq, i64::min);
+    let name = segment::new_name(project, first_seq)?;
+    let mut merged = SegmentInfo {
+        first_seq,
+        last_seq: fold(|segment| segment.last_seq, i64::max),
+        traces: merge_table(shared, inputs, Table::Traces, &name).await?,
+        spans: merge_table(shared, inputs, Table::Spans, &name).await?,
+        scores: merge_table(shared, inputs, Table::Scores, &name).await?,
+        bytes: 0,
+        earliest: fold(|segment| segment.earliest, i64::min),
+        latest: fold(|segment| segment.latest, i64::max),
+        first_arrival: fold(|segment| segment.first_arrival, i64::min),
+        name,
+    };
+    merge_text(shared, inputs, &merged.name).await?;
+    shared.files.sync(merged.files()).await?;
+    for file in merged.files() {
+        merged.bytes += shared.files.head(&file).await?.size as i64;
+    }
+    Ok(Some(merged))
+}
+
+fn is_live(inputs: &Snapshot, seq: Seq) -> bool {
+    inputs.superseded.binary_search(&seq).is_err()
+}
+
+/// Gives the number of rows.
+async fn merge_table(shared: &Shared, inputs: &Snapshot, table: Table, name: &str) -> Result<i64> {
+    let output = shared.files.writer(&segment::table_file(name, table));
+    let mut writer =
+        AsyncArrowWriter::try_new(output, table.schema(), Some(segment::writer_properties(table, Effort::Compact)))?;
+    let mut rows = 0;
+    for segment in &inputs.segments {
+        let mut batches = shared.engine.rows_in_order(segment, table).await?;
+        while let Some(batch) = batches.try_next().await? {
+            let live = live_rows(inputs, &batch).ok_or_else(|| Error::damaged(&segment.name))?;
+            rows += live.num_rows() as i64;
+            writer.write(&live).await?;
+            if writer.in_progress_size() > ROW_GROUP_BYTES {
+                writer.flush().await?;
+            }
+        }
+    }
+    if rows > 0 {
+        writer.close().await?;
+    }
+    Ok(rows)
+}
+
+fn live_rows(inputs: &Snapshot, batch: &RecordBatch) -> Option<RecordBatch> {
+    let seqs = batch.column_by_name("seq")?.as_primitive_opt::<Int64Type>()?;
+    filter_record_batch(batch, &BooleanArray::from_unary(seqs, |seq| is_live(inputs, seq))).ok()
+}
+
+async fn merge_text(shared: &Shared, inputs: &Snapshot, name: &str) -> Result<()> {
+    let mut packs = Vec::new();
+    for segment in &inputs.segments {
+        packs.push(Pack::open(&shared.files, &segment.name).await?);
+    }
+    let mut output = shared.files.writer(&segment::pack_file(name));
+    let mut writer = PackWriter::new(Effort::Compact)?;
+    for key in packs.iter().flat_map(Pack::keys).collect::<BTreeSet<_>>() {
+        let Some(seal) = shared.keys.get(key).await? else { continue };
+        let mut section = writer.section(seal);
+        for pack in &packs {
+            let Some(old) = pack.section(key, &shared.keys).await? else { continue };
+            let mut traces = old.all_traces().await?;
+            traces.retain(|(seq, _)| is_live(inputs, *seq));
+            let used = traces.iter().flat_map(|(_, slots)| slots).map(|slot| (slot.piece(), 0));
+            let mut renumbered: foldhash::HashMap<PieceNumber, PieceNumber> = used.collect();
+            for frame in 0..old.piece_frames() {
+                for (number, text) in old.piece_frame(frame).await?.pieces() {
+                    if let Some(new) = renumbered.get_mut(&number) {
+                        *new = section.add_piece(text)?;
+                    }
+                }
+                output.put(section.take_output().into()).await?;
+            }
+            for (seq, slots) in traces {
+                section.add_trace(
+                    seq,
+                    slots.iter().map(|slot| Slot::new(renumbered[&slot.piece()], slot.searchable())).collect(),
+                )?;
+            }
+        }
+        section.finish()?;
+    }
+    output.put(writer.finish()?.into()).await?;
+    Ok(output.shutdown().await?)
+}

@@ -1,0 +1,42 @@
+//! Which segments to merge next.
+
+use std::ops::Range;
+
+use crate::catalog::Snapshot;
+
+/// Larger segments share more text, and take longer to rewrite.
+const FULL_SPANS: i64 = 1_000_000;
+const FULL_BYTES: i64 = 512 << 20;
+const MIN_RUN: usize = 8;
+const MAX_RUN: usize = 64;
+/// Every query filters the superseded numbers out, so their list is kept short.
+const MAX_SUPERSEDED: usize = 2000;
+
+pub(super) fn next(snapshot: &Snapshot) -> Option<Range<usize>> {
+    (0..snapshot.segments.len()).find_map(|start| run_from(snapshot, start)).or_else(|| most_superseded(snapshot))
+}
+
+/// A segment is rewritten only together with at least as much again, so a span is rewritten few times.
+fn run_from(snapshot: &Snapshot, start: usize) -> Option<Range<usize>> {
+    let later = &snapshot.segments[start..];
+    let (mut spans, mut bytes) = (0, 0);
+    let fitting = later.iter().take(MAX_RUN).take_while(|segment| {
+        (spans, bytes) = (spans + segment.spans, bytes + segment.bytes);
+        spans <= FULL_SPANS && bytes <= FULL_BYTES
+    });
+    let weights: Vec<i64> = fitting.map(|segment| segment.spans + segment.traces).collect();
+    let cannot_grow = weights.len() < later.len();
+    let long_enough = weights.len() >= MIN_RUN || (cannot_grow && weights.len() >= 2);
+    (long_enough && weights[0] * 2 <= weights.iter().sum()).then_some(start..start + weights.len())
+}
+
+fn most_superseded(snapshot: &Snapshot) -> Option<Range<usize>> {
+    let counted = snapshot
+        .segments
+        .iter()
+        .enumerate()
+        .map(|(index, segment)| (snapshot.superseded_in(segment).len() as i64, segment.traces, index));
+    let too_many = snapshot.superseded.len() > MAX_SUPERSEDED;
+    let worth_it = counted.filter(|(superseded, traces, _)| *superseded > 0 && (too_many || superseded * 4 >= *traces));
+    worth_it.max().map(|(_, _, index)| index..index + 1)
+}

@@ -1,0 +1,61 @@
+//! What can go wrong, in the few kinds that a caller treats differently.
+
+use std::fmt::Display;
+
+use datafusion::arrow::error::ArrowError;
+use datafusion::error::DataFusionError;
+use datafusion::parquet::errors::ParquetError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error, serde::Serialize, serde::Deserialize)]
+pub enum Error {
+    /// The request is at fault.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    NotFound(String),
+    /// The same request will do later.
+    #[error("{0}")]
+    Overloaded(String),
+    /// The disk, the catalog or a key is at fault, and may be put right.
+    #[error("{0}")]
+    Storage(String),
+    /// A stored file is not what was written.
+    #[error("{0}")]
+    Damaged(String),
+}
+
+impl Error {
+    pub(crate) fn damaged(what: impl Display) -> Self {
+        Self::Damaged(format!("{what} is damaged; restore it from a backup"))
+    }
+}
+
+impl From<tellwhy_model::FilterError> for Error {
+    fn from(error: tellwhy_model::FilterError) -> Self {
+        Self::Invalid(error.0)
+    }
+}
+
+macro_rules! storage_errors {
+    ($($type:ty => $doing:literal,)+) => {$(
+        impl From<$type> for Error {
+            fn from(error: $type) -> Self {
+                Self::Storage(format!("{}: {error}", $doing))
+            }
+        }
+    )+};
+}
+
+storage_errors! {
+    sqlx::Error => "the catalog failed",
+    object_store::Error => "a stored file could not be read or written",
+    std::io::Error => "a stored file could not be read or written",
+    DataFusionError => "a query failed",
+    ParquetError => "a segment could not be read or written",
+    ArrowError => "a segment could not be read or written",
+    serde_json::Error => "a row could not be read or written",
+    postcard::Error => "a record could not be read or written",
+    tokio::task::JoinError => "background work stopped",
+}

@@ -1,0 +1,123 @@
+//! An embedded data folder: its format version, and the lock that gives it to one process.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+const FORMAT: u32 = 1;
+const FORMAT_FILE: &str = "FORMAT";
+const LOCK_FILE: &str = "lock";
+const SERVER_FILE: &str = "server.url";
+
+/// Holds the folder until it is dropped.
+#[derive(Debug)]
+pub struct Folder {
+    path: PathBuf,
+    _lock: File,
+}
+
+#[derive(Debug)]
+pub enum Opened {
+    Held(Folder),
+    /// A server holds it, at this address.
+    Served(String),
+    /// Another command holds it, or a server that is starting.
+    Busy,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Opened> {
+        let unusable = |error: io::Error| {
+            Error::Storage(format!(
+                "cannot write to the data folder {}: {error}; choose another with --data",
+                path.display()
+            ))
+        };
+        let has_format = check_format(path)?;
+        private_folder().create(path).map_err(unusable)?;
+        let lock = private_file().truncate(false).open(path.join(LOCK_FILE)).map_err(unusable)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(unusable(error)),
+            Err(TryLockError::WouldBlock) => {
+                return Ok(fs::read_to_string(path.join(SERVER_FILE)).map_or(Opened::Busy, Opened::Served));
+            }
+        }
+        let folder = Self { path: path.canonicalize().map_err(unusable)?, _lock: lock };
+        folder.withdraw_address();
+        if !has_format {
+            folder.write(FORMAT_FILE, &format!("{FORMAT}\n")).map_err(unusable)?;
+        }
+        Ok(Opened::Held(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Tells other commands where the server that holds the folder listens.
+    pub fn publish_address(&self, url: &str) -> Result<()> {
+        Ok(self.write(SERVER_FILE, url)?)
+    }
+
+    pub fn withdraw_address(&self) {
+        _ = fs::remove_file(self.path.join(SERVER_FILE));
+    }
+
+    /// Writes a file that only its owner can read, whole or not at all.
+    pub(crate) fn write(&self, name: &str, text: &str) -> io::Result<()> {
+        let draft = self.path.join(format!("{name}.draft"));
+        let mut file = private_file().truncate(true).open(&draft)?;
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        fs::rename(draft, self.path.join(name))?;
+        sync_folder(&self.path)
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.withdraw_address();
+    }
+}
+
+/// False for a folder that is new.
+fn check_format(path: &Path) -> Result<bool> {
+    let file = path.join(FORMAT_FILE);
+    let text = match fs::read_to_string(&file) {
+        Ok(text) => text,
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(false);
+        }
+        Err(error) => return Err(Error::Storage(format!("cannot read {}: {error}", file.display()))),
+    };
+    match text.trim().parse::<u32>() {
+        Ok(FORMAT) => Ok(true),
+        Ok(newer) if newer > FORMAT => Err(Error::Storage(format!(
+            "the data folder {} has format {newer}, and this tellwhy reads up to {FORMAT}; upgrade tellwhy. Nothing was changed",
+            path.display()
+        ))),
+        _ => Err(Error::damaged(file.display())),
+    }
+}
+
+pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+}
+
+fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).write(true).clone()
+}
+
+fn private_folder() -> fs::DirBuilder {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true);
+    builder
+}

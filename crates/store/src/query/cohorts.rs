@@ -1,0 +1,96 @@
+//! How often each factor holds in two cohorts. It reads no text.
+
+use serde::Deserialize;
+use tellwhy_model::{CohortSize, Cohorts, Condition, FactorCount, TraceId};
+
+use super::Reader;
+use super::filter::Reach;
+use crate::{Error, Result};
+
+/// Of the blocks and of the settings, those whose shares differ most.
+const MAX_FACTORS: usize = 2000;
+
+#[derive(Deserialize)]
+struct Size {
+    traces: u64,
+    blocks: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    factor: String,
+    baseline: u64,
+    candidate: u64,
+    example: TraceId,
+}
+
+impl Reader {
+    pub async fn cohorts(
+        &self,
+        baseline: &[Condition],
+        candidate: &[Condition],
+        both: &[Condition],
+    ) -> Result<Cohorts> {
+        let session = self.session().await?;
+        let within = self.filter_sql(&session, both, Reach::AnySpan).await?;
+        let (mut filters, mut sizes) = (Vec::new(), Vec::new());
+        for (name, own, other) in [("baseline", baseline, candidate), ("candidate", candidate, baseline)] {
+            let any_span = self.filter_sql(&session, own, Reach::AnySpan).await?;
+            let strictly = self.filter_sql(&session, own, Reach::TraceOnly).await?;
+            let in_other = self.filter_sql(&session, other, Reach::AnySpan).await?;
+            // A trace whose spans are on both sides goes where its root is.
+            let filter = if any_span == strictly {
+                format!("{within} AND {strictly}")
+            } else {
+                format!("{within} AND ({strictly} OR ({any_span} AND NOT {in_other}))")
+            };
+            let size: Vec<Size> = session
+                .rows(&format!(
+                    "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM traces WHERE {filter}"
+                ))
+                .await?;
+            match size.first().filter(|size| size.traces > 0) {
+                None => {
+                    return Err(Error::Invalid(format!(
+                        "no trace is in the {name} ({}); `tellwhy traces` shows what there is",
+                        shown(own, both)
+                    )));
+                }
+                Some(size) => sizes.push(CohortSize { traces: size.traces, blocks: size.blocks.unwrap_or(0) }),
+            }
+            filters.push(filter);
+        }
+
+        let mut factors = Vec::new();
+        for column in ["factors", "blocks"] {
+            let side = |number: usize| {
+                format!(
+                    "SELECT unnest({column}) AS factor, trace_id, {number} AS side FROM traces WHERE {}",
+                    filters[number]
+                )
+            };
+            let sql = format!(
+                "SELECT * FROM (SELECT factor, sum(1 - side) AS baseline, sum(side) AS candidate, max(trace_id) AS example \
+                 FROM ({} UNION ALL {}) GROUP BY factor) \
+                 ORDER BY abs(baseline / {}.0 - candidate / {}.0) DESC, factor LIMIT {MAX_FACTORS}",
+                side(0),
+                side(1),
+                sizes[0].traces,
+                sizes[1].traces
+            );
+            let rows: Vec<Row> = session.rows(&sql).await?;
+            factors.extend(rows.into_iter().filter_map(|Row { factor, baseline, candidate, example }| {
+                Some(FactorCount { factor: factor.parse().ok()?, baseline, candidate, example })
+            }));
+        }
+        Ok(Cohorts { baseline: sizes[0], candidate: sizes[1], factors })
+    }
+}
+
+fn shown(own: &[Condition], both: &[Condition]) -> String {
+    let each = own
+        .iter()
+        .chain(both)
+        .map(|condition| format!("{}{}{}", condition.field, condition.comparison, condition.value));
+    each.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,145 @@
+//! DataFusion over the segments of a snapshot. The tables are stock scans and filters.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::{Int64Array, RecordBatch};
+use datafusion::datasource::MemTable;
+use datafusion::datasource::file_format::parquet::ParquetFormat;
+use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
+use datafusion::execution::SendableRecordBatchStream;
+use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl};
+use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
+use futures::TryStreamExt;
+use serde::de::DeserializeOwned;
+
+use super::json_rows;
+use crate::catalog::{SegmentInfo, Seq, Snapshot};
+use crate::segment::Table;
+use crate::{Files, Result};
+
+/// What the joins, sorts and groupings of all of tellwhy's own queries may hold together.
+pub(crate) const SERVER_MEMORY_BYTES: usize = 512 << 20;
+const STORE_URL: &str = "tellwhy://store";
+
+pub(crate) struct Engine {
+    runtime: Arc<RuntimeEnv>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Columns {
+    All,
+    Public,
+}
+
+impl Engine {
+    pub(crate) fn new(files: &Files, memory_bytes: usize) -> Result<Self> {
+        // Only our own store is known, so no query can name a file.
+        let stores = DefaultObjectStoreRegistry::new();
+        stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
+        stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.objects.clone());
+        let runtime = RuntimeEnvBuilder::new()
+            .with_object_store_registry(Arc::new(stores))
+            .with_memory_limit(memory_bytes, 1.0)
+            .build_arc()?;
+        Ok(Self { runtime })
+    }
+
+    pub(crate) fn session(&self, snapshot: &Snapshot) -> Result<Session> {
+        self.session_with(snapshot, Columns::All)
+    }
+
+    pub(super) fn session_with(&self, snapshot: &Snapshot, columns: Columns) -> Result<Session> {
+        let session = self.bare_session(SessionConfig::new().with_information_schema(columns == Columns::Public));
+        for table in Table::ALL {
+            let mut rows = session.scan(snapshot, table)?;
+            if !snapshot.superseded.is_empty() {
+                rows =
+                    rows.filter(col("seq").in_list(snapshot.superseded.iter().map(|seq| lit(*seq)).collect(), true))?;
+            }
+            if table == Table::Traces {
+                // A trace of which only logs have come is stored, and is not shown.
+                rows = rows.filter(col("span_count").gt(lit(0)))?;
+            }
+            if columns == Columns::Public {
+                rows = rows.select_columns(
+                    &table.layout().public.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
+                )?;
+            }
+            session.context.register_table(table.name(), rows.into_view())?;
+        }
+        Ok(session)
+    }
+
+    /// Every row of one segment, in today's columns: one that was added since it was written is null.
+    pub(crate) async fn rows_in_order(&self, segment: &SegmentInfo, table: Table) -> Result<SendableRecordBatchStream> {
+        let mut config = SessionConfig::new().with_target_partitions(1).with_batch_size(if table == Table::Traces {
+            256
+        } else {
+            4096
+        });
+        config.options_mut().execution.parquet.schema_force_view_types = false;
+        let only = Snapshot { segments: vec![segment.clone()], ..Snapshot::default() };
+        Ok(self.bare_session(config).scan(&only, table)?.execute_stream().await?)
+    }
+
+    pub(super) fn bare_session(&self, config: SessionConfig) -> Session {
+        let mut config = config.with_collect_statistics(false);
+        config.options_mut().execution.parquet.pushdown_filters = true;
+        config.options_mut().execution.parquet.reorder_filters = true;
+        Session { context: SessionContext::new_with_config_rt(config, self.runtime.clone()) }
+    }
+}
+
+pub(crate) struct Session {
+    pub(super) context: SessionContext,
+}
+
+impl Session {
+    /// Every stored row, superseded or not.
+    pub(super) fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
+        let files = snapshot.segments.iter().filter_map(|segment| segment.file(table));
+        let urls =
+            files.map(|file| ListingTableUrl::parse(format!("{STORE_URL}/{file}"))).collect::<Result<Vec<_>, _>>()?;
+        if urls.is_empty() {
+            return Ok(self.context.read_batch(RecordBatch::new_empty(table.schema()))?);
+        }
+        let state = self.context.state();
+        let format = ParquetFormat::default().with_options(state.default_table_options().parquet);
+        let options = ListingOptions::new(Arc::new(format));
+        let config =
+            ListingTableConfig::new_with_multi_paths(urls).with_listing_options(options).with_schema(table.schema());
+        Ok(self.context.read_table(Arc::new(ListingTable::try_new(config)?))?)
+    }
+
+    /// Makes a table with the one column `seq`.
+    pub(super) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
+        let batch = RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?;
+        self.context.register_table(name, Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?))?;
+        Ok(())
+    }
+
+    pub(crate) async fn stream(&self, sql: &str) -> Result<SendableRecordBatchStream> {
+        Ok(self.context.sql(sql).await?.execute_stream().await?)
+    }
+
+    pub(super) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {
+        let (mut batches, mut rows) = (self.stream(sql).await?, Vec::new());
+        while let Some(batch) = batches.try_next().await? {
+            let names = json_rows::column_names(&batch.schema());
+            for row in json_rows::rows(&batch, &names) {
+                rows.push(serde_json::from_value(row.into())?);
+            }
+        }
+        Ok(rows)
+    }
+}
+
+/// Text as an SQL expression.
+pub(crate) fn quote(text: &str) -> String {
+    match text.contains(['\'', '\\', '\0']) {
+        false => format!("'{text}'"),
+        // Written in hex, awkward text does not depend on the parser's rules of escaping.
+        true => format!("CAST(X'{}' AS VARCHAR)", text.bytes().map(|byte| format!("{byte:02x}")).collect::<String>()),
+    }
+}

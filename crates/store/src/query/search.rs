@@ -1,0 +1,77 @@
+//! Finds text by reading the text packs. There is no index, which would hold the words in the clear.
+
+use std::collections::BTreeSet;
+
+use regex::bytes::{Regex, RegexBuilder};
+use tellwhy_model::json;
+
+use crate::catalog::{SegmentInfo, Seq};
+use crate::segment::pack::{Pack, PieceNumber, SectionReader};
+use crate::{Error, Result, Shared};
+
+const MAX_BYTES: usize = 4000;
+
+/// A phrase, in any letter case and with any whitespace. Pieces end at blank lines, so each paragraph of the phrase is
+/// looked for on its own.
+pub(super) struct Search {
+    paragraphs: Vec<Regex>,
+}
+
+impl Search {
+    /// `None` for a blank phrase.
+    pub(super) fn new(phrase: &str) -> Result<Option<Self>> {
+        let too_long = || {
+            Error::Invalid(format!("the text to search for is over the limit of {MAX_BYTES} bytes; give a part of it"))
+        };
+        if phrase.len() > MAX_BYTES {
+            return Err(too_long());
+        }
+        let lines: Vec<&str> = phrase.lines().collect();
+        let paragraphs = lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
+        let paragraphs: Option<Vec<_>> = paragraphs.map(|lines| pattern(&lines.join(" "))).collect();
+        Ok(Some(Self { paragraphs: paragraphs.ok_or_else(too_long)? }).filter(|search| !search.paragraphs.is_empty()))
+    }
+
+    pub(super) async fn in_segment(&self, shared: &Shared, segment: &SegmentInfo) -> Result<Vec<Seq>> {
+        let pack = Pack::open(&shared.files, &segment.name).await?;
+        let mut seqs = Vec::new();
+        for key in pack.keys() {
+            if let Some(section) = pack.section(key, &shared.keys).await? {
+                seqs.extend(self.in_section(&section).await?);
+            }
+        }
+        Ok(seqs)
+    }
+
+    async fn in_section(&self, section: &SectionReader<'_>) -> Result<Vec<Seq>> {
+        let mut matching = vec![foldhash::HashSet::<PieceNumber>::default(); self.paragraphs.len()];
+        for frame in 0..section.piece_frames() {
+            let frame = section.piece_frame(frame).await?;
+            for (pattern, pieces) in
+                self.paragraphs.iter().zip(&mut matching).filter(|(pattern, _)| pattern.is_match(&frame.bytes))
+            {
+                pieces.extend(frame.pieces().filter(|(_, text)| pattern.is_match(text)).map(|(number, _)| number));
+            }
+        }
+        if matching.iter().any(|pieces| pieces.is_empty()) {
+            return Ok(Vec::new());
+        }
+        let traces = section.all_traces().await?.into_iter();
+        let found = traces.filter(|(_, slots)| {
+            matching.iter().all(|pieces| slots.iter().any(|slot| slot.searchable() && pieces.contains(&slot.piece())))
+        });
+        Ok(found.map(|(seq, _)| seq).collect())
+    }
+}
+
+/// Also matches the phrase as it is written inside a JSON string.
+fn pattern(phrase: &str) -> Option<Regex> {
+    let cases = [phrase.to_owned(), phrase.to_lowercase(), phrase.to_uppercase()];
+    let escaped = cases.iter().map(|phrase| json::escape(phrase, true)).filter(|_| !phrase.is_ascii());
+    let spellings: BTreeSet<String> =
+        [phrase.to_owned(), json::escape(phrase, false)].into_iter().chain(escaped).collect();
+    let patterns = spellings
+        .iter()
+        .map(|spelling| spelling.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"(?:\s|\\[nrt])+"));
+    RegexBuilder::new(&patterns.collect::<Vec<_>>().join("|")).case_insensitive(true).build().ok()
+}

@@ -1,0 +1,105 @@
+//! Users' own SQL. It sees only the public columns of their project, and can change nothing.
+//!
+//! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a process of its own.
+
+use std::path::PathBuf;
+
+use datafusion::error::DataFusionError;
+use datafusion::prelude::SQLOptions;
+use futures::TryStreamExt;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+use utoipa::ToSchema;
+
+use super::engine::{Columns, Engine};
+use super::{Reader, json_rows};
+use crate::catalog::Snapshot;
+use crate::{Error, Files, Result};
+
+/// What the query's joins, sorts and groupings may hold.
+const MEMORY_BYTES: usize = 768 << 20;
+const MAX_RESULT_BYTES: usize = 256 << 20;
+
+/// A query with all that is needed to run it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SqlJob {
+    root: PathBuf,
+    snapshot: Snapshot,
+    sql: String,
+    max_rows: usize,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct SqlRows {
+    pub columns: Vec<String>,
+    #[schema(value_type = Vec<Object>)]
+    pub rows: Vec<Map<String, Json>>,
+    /// Whether the limit of rows cut the result.
+    pub truncated: bool,
+}
+
+impl Reader {
+    pub async fn sql_job(&self, sql: &str, max_rows: usize) -> Result<SqlJob> {
+        Ok(SqlJob {
+            root: self.shared.files.root.clone(),
+            snapshot: self.snapshot().await?,
+            sql: sql.to_owned(),
+            max_rows,
+        })
+    }
+}
+
+impl SqlJob {
+    /// Gives [`SqlRows`] as JSON, which takes far less memory than the rows themselves.
+    pub async fn run(self) -> Result<String> {
+        let session =
+            Engine::new(&Files::local(&self.root)?, MEMORY_BYTES)?.session_with(&self.snapshot, Columns::Public)?;
+        let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
+        let query = session
+            .context
+            .sql_with_options(self.sql.trim_start_matches('\u{feff}'), read_only)
+            .await
+            .map_err(explain)?;
+        let mut batches = query.execute_stream().await.map_err(explain)?;
+        let columns = json_rows::column_names(&batches.schema());
+
+        let (mut rows, mut count) = (String::new(), 0);
+        while count <= self.max_rows
+            && let Some(batch) = batches.try_next().await.map_err(explain)?
+        {
+            let wanted = batch.slice(0, batch.num_rows().min(self.max_rows - count));
+            count += batch.num_rows();
+            for row in json_rows::rows(&wanted, &columns) {
+                rows += if rows.is_empty() { "" } else { "," };
+                rows += &serde_json::to_string(&row)?;
+                if rows.len() > MAX_RESULT_BYTES {
+                    return Err(Error::Invalid(format!(
+                        "the result is over the limit of {} MiB; select fewer rows or columns",
+                        MAX_RESULT_BYTES >> 20
+                    )));
+                }
+            }
+        }
+        Ok(format!(
+            r#"{{"columns":{},"rows":[{rows}],"truncated":{}}}"#,
+            serde_json::to_string(&columns)?,
+            count > self.max_rows
+        ))
+    }
+}
+
+fn explain(error: DataFusionError) -> Error {
+    let message = error.strip_backtrace().replace("datafusion.public.", "");
+    match error.find_root() {
+        DataFusionError::ObjectStore(_) | DataFusionError::IoError(_) | DataFusionError::ParquetError(_) => {
+            error.into()
+        }
+        _ if ["DDL not", "DML not", "Statement not"].iter().any(|refusal| message.contains(refusal)) => {
+            Error::Invalid("SQL is read-only: only SELECT, EXPLAIN, SHOW and DESCRIBE run".into())
+        }
+        _ if message.contains("table '") && message.contains("not found") => {
+            Error::Invalid(format!("{message}; the tables are traces, spans and scores"))
+        }
+        _ => Error::Invalid(message),
+    }
+}

@@ -1,0 +1,170 @@
+//! A column is declared once: its name, its meaning and how it is got from a row. The schema, the Arrow arrays, the
+//! fields of a filter and the reference docs all come from that.
+
+use std::sync::Arc;
+
+use datafusion::arrow::array::*;
+use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
+use tellwhy_model::{Money, Time};
+
+use crate::Result;
+
+/// With room for any one call, and for sums once SQL has widened it.
+const MONEY_PRECISION: u8 = 26;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ColumnType {
+    Text,
+    Integer,
+    Float,
+    Money,
+    Boolean,
+    Time,
+    List,
+    Map,
+    Bytes,
+}
+
+#[derive(Clone, Debug)]
+pub struct ColumnDoc {
+    pub name: String,
+    pub(crate) kind: ColumnType,
+    pub meaning: &'static str,
+}
+
+impl ColumnDoc {
+    pub fn type_name(&self) -> &'static str {
+        match self.kind {
+            ColumnType::Text => "text",
+            ColumnType::Integer => "integer",
+            ColumnType::Float => "float",
+            ColumnType::Money => "decimal",
+            ColumnType::Boolean => "boolean",
+            ColumnType::Time => "timestamp",
+            ColumnType::List => "list of text",
+            ColumnType::Map => "map of text",
+            ColumnType::Bytes => "bytes",
+        }
+    }
+}
+
+/// The meaning of a column that only tellwhy itself reads.
+pub(super) const HIDDEN: &str = "";
+
+type Build<R> = Box<dyn Fn(&[R]) -> ArrayRef>;
+
+pub(super) struct Column<R> {
+    doc: ColumnDoc,
+    build: Build<R>,
+}
+
+impl<R: 'static> Column<R> {
+    fn new(name: &str, meaning: &'static str, kind: ColumnType, build: impl Fn(&[R]) -> ArrayRef + 'static) -> Self {
+        Self { doc: ColumnDoc { name: name.to_owned(), kind, meaning }, build: Box::new(build) }
+    }
+
+    pub(super) fn text(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<&str> + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::Text, move |rows| Arc::new(rows.iter().map(&get).collect::<StringArray>()))
+    }
+
+    /// Text that is made for the purpose, such as an id in hex.
+    pub(super) fn shown<T: ToString>(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Option<T> + 'static,
+    ) -> Self {
+        Self::new(name, meaning, ColumnType::Text, move |rows| {
+            Arc::new(rows.iter().map(|row| Some(get(row)?.to_string())).collect::<StringArray>())
+        })
+    }
+
+    pub(super) fn integer<T: TryInto<i64>>(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Option<T> + 'static,
+    ) -> Self {
+        Self::new(name, meaning, ColumnType::Integer, move |rows| {
+            Arc::new(rows.iter().map(|row| get(row)?.try_into().ok()).collect::<Int64Array>())
+        })
+    }
+
+    pub(super) fn float(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<f64> + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::Float, move |rows| {
+            Arc::new(rows.iter().map(&get).collect::<Float64Array>())
+        })
+    }
+
+    pub(super) fn boolean(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<bool> + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::Boolean, move |rows| {
+            Arc::new(rows.iter().map(&get).collect::<BooleanArray>())
+        })
+    }
+
+    pub(super) fn money(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<Money> + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::Money, move |rows| {
+            let amounts: Decimal128Array = rows.iter().map(|row| Some(get(row)?.0)).collect();
+            Arc::new(amounts.with_data_type(datafusion::arrow::datatypes::DataType::Decimal128(
+                MONEY_PRECISION,
+                Money::SCALE as i8,
+            )))
+        })
+    }
+
+    pub(super) fn time(name: &str, meaning: &'static str, get: impl Fn(&R) -> Time + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::Time, move |rows| {
+            Arc::new(TimestampNanosecondArray::from_iter_values(rows.iter().map(|row| get(row).0)).with_timezone("UTC"))
+        })
+    }
+
+    pub(super) fn bytes(name: &str, get: impl Fn(&R) -> &[u8] + 'static) -> Self {
+        Self::new(name, HIDDEN, ColumnType::Bytes, move |rows| {
+            Arc::new(LargeBinaryArray::from_iter_values(rows.iter().map(&get)))
+        })
+    }
+
+    pub(super) fn list(name: &str, meaning: &'static str, get: impl Fn(&R) -> Vec<String> + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::List, move |rows| {
+            let mut lists = ListBuilder::new(StringBuilder::new());
+            rows.iter().for_each(|row| lists.append_value(get(row).into_iter().map(Some)));
+            Arc::new(lists.finish())
+        })
+    }
+
+    pub(super) fn map(name: &str, meaning: &'static str, get: impl Fn(&R) -> &[(String, String)] + 'static) -> Self {
+        Self::new(name, meaning, ColumnType::Map, move |rows| {
+            let mut maps = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
+            for row in rows {
+                for (key, value) in get(row) {
+                    maps.keys().append_value(key);
+                    maps.values().append_value(value);
+                }
+                // It fails only for more keys than values.
+                _ = maps.append(true);
+            }
+            Arc::new(maps.finish())
+        })
+    }
+}
+
+pub(crate) struct Layout {
+    pub schema: SchemaRef,
+    pub public: Vec<ColumnDoc>,
+}
+
+impl Layout {
+    pub(super) fn of<R>(columns: &[Column<R>]) -> Self {
+        let fields = columns.iter().map(|column| {
+            Field::new(&column.doc.name, (column.build)(&[]).data_type().clone(), column.doc.name != "seq")
+        });
+        let public = columns.iter().map(|column| column.doc.clone()).filter(|doc| doc.meaning != HIDDEN);
+        Self { schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())), public: public.collect() }
+    }
+
+    pub(crate) fn public_column(&self, name: &str) -> Option<&ColumnDoc> {
+        self.public.iter().find(|column| column.name == name)
+    }
+}
+
+pub(super) fn batch<R>(schema: SchemaRef, columns: &[Column<R>], rows: &[R]) -> Result<RecordBatch> {
+    Ok(RecordBatch::try_new(schema, columns.iter().map(|column| (column.build)(rows)).collect())?)
+}

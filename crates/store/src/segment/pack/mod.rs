@@ -1,0 +1,61 @@
+//! The text pack: every piece of a segment's text, once for each tenant.
+//!
+//! ```text
+//! MAGIC | frame ... | index | length of the index (u32, little-endian)
+//! ```
+//!
+//! A tenant's frames are its *section*. Each frame is compressed with zstd and then sealed under the tenant's key. A
+//! frame of *pieces* is their text, each ended by a byte that UTF-8 never has. A frame of *traces* lists, for each
+//! sequence number, the pieces of that trace. The index is in the clear, and says only where the frames lie.
+
+mod read;
+mod write;
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::{KeyId, Seq};
+pub(crate) use read::{Pack, SectionReader};
+pub(crate) use write::PackWriter;
+
+const MAGIC: &[u8; 8] = b"twtext01";
+const END_OF_PIECE: u8 = 0xff;
+/// Larger frames compress better; smaller ones make one trace quicker to read.
+const FRAME_BYTES: usize = 512 * 1024;
+
+/// The number of a piece within its section.
+pub(crate) type PieceNumber = u32;
+
+/// A trace's use of a piece, and whether search looks at it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Slot(u32);
+
+impl Slot {
+    pub(crate) fn new(piece: PieceNumber, searchable: bool) -> Self {
+        Self(piece << 1 | u32::from(searchable))
+    }
+
+    pub(crate) fn piece(self) -> PieceNumber {
+        self.0 >> 1
+    }
+
+    pub(crate) fn searchable(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+pub(crate) type TraceSlots = (Seq, Vec<Slot>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Section {
+    key: KeyId,
+    pieces: Vec<Frame>,
+    traces: Vec<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Frame {
+    /// The number of its first piece, or the sequence number of its first trace.
+    first: i64,
+    offset: u64,
+    length: u64,
+}

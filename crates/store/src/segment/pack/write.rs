@@ -1,0 +1,129 @@
+//! Writes a text pack, a section at a time.
+
+use std::sync::Arc;
+
+use tellwhy_model::sha256;
+use zstd::bulk::Compressor;
+
+use super::{END_OF_PIECE, FRAME_BYTES, Frame, MAGIC, PieceNumber, Section, Slot, TraceSlots};
+use crate::Result;
+use crate::catalog::Seq;
+use crate::keys::Seal;
+use crate::segment::Effort;
+
+/// Shorter pieces are their own key, which saves hashing them.
+const KEY_BYTES: usize = 16;
+const SLOTS_A_FRAME: usize = 32 * 1024;
+
+pub(crate) struct PackWriter {
+    compressor: Compressor<'static>,
+    /// What has not been taken yet.
+    output: Vec<u8>,
+    written: u64,
+    sections: Vec<Section>,
+}
+
+impl PackWriter {
+    pub(crate) fn new(effort: Effort) -> Result<Self> {
+        Ok(Self {
+            compressor: Compressor::new(effort.zstd_level())?,
+            output: MAGIC.to_vec(),
+            written: MAGIC.len() as u64,
+            sections: Vec::new(),
+        })
+    }
+
+    pub(crate) fn section(&mut self, seal: Arc<Seal>) -> SectionWriter<'_> {
+        let section = Section { key: seal.id, pieces: Vec::new(), traces: Vec::new() };
+        let (known, pieces, first_piece, traces, slots) = Default::default();
+        SectionWriter { pack: self, seal, section, known, pieces, first_piece, traces, slots }
+    }
+
+    /// The rest of the file.
+    pub(crate) fn finish(mut self) -> Result<Vec<u8>> {
+        let index = postcard::to_stdvec(&self.sections)?;
+        self.output.extend(&index);
+        self.output.extend((index.len() as u32).to_le_bytes());
+        Ok(self.output)
+    }
+
+    fn frame(&mut self, seal: &Seal, first: i64, plain: &[u8]) -> Result<Frame> {
+        let sealed = seal.seal(self.compressor.compress(plain)?)?;
+        let frame = Frame { first, offset: self.written, length: sealed.len() as u64 };
+        self.written += frame.length;
+        self.output.extend(sealed);
+        Ok(frame)
+    }
+}
+
+pub(crate) struct SectionWriter<'a> {
+    pack: &'a mut PackWriter,
+    seal: Arc<Seal>,
+    section: Section,
+    known: foldhash::HashMap<[u8; KEY_BYTES], PieceNumber>,
+    /// The open frame of pieces, and the number of its first.
+    pieces: Vec<u8>,
+    first_piece: PieceNumber,
+    /// The open frame of traces, and how many slots they have.
+    traces: Vec<TraceSlots>,
+    slots: usize,
+}
+
+impl SectionWriter<'_> {
+    pub(crate) fn add_piece(&mut self, text: &[u8]) -> Result<PieceNumber> {
+        let mut key = [END_OF_PIECE; KEY_BYTES];
+        match key.get_mut(..text.len()) {
+            Some(short) => short.copy_from_slice(text),
+            None => key.copy_from_slice(&sha256(text)[..KEY_BYTES]),
+        }
+        let next = self.known.len() as PieceNumber;
+        let number = *self.known.entry(key).or_insert(next);
+        if number == next {
+            self.pieces.extend(text);
+            self.pieces.push(END_OF_PIECE);
+            if self.pieces.len() >= FRAME_BYTES {
+                self.close_pieces()?;
+            }
+        }
+        Ok(number)
+    }
+
+    /// Traces must come in order of their numbers.
+    pub(crate) fn add_trace(&mut self, seq: Seq, slots: Vec<Slot>) -> Result<()> {
+        self.slots += slots.len() + 1;
+        self.traces.push((seq, slots));
+        if self.slots >= SLOTS_A_FRAME { self.close_traces() } else { Ok(()) }
+    }
+
+    /// The part of the file that is ready, for a pack too large to hold in memory.
+    pub(crate) fn take_output(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.pack.output)
+    }
+
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.close_pieces()?;
+        self.close_traces()?;
+        if !self.section.traces.is_empty() {
+            self.pack.sections.push(self.section);
+        }
+        Ok(())
+    }
+
+    fn close_pieces(&mut self) -> Result<()> {
+        if !self.pieces.is_empty() {
+            self.section.pieces.push(self.pack.frame(&self.seal, self.first_piece.into(), &self.pieces)?);
+            self.first_piece = self.known.len() as PieceNumber;
+            self.pieces.clear();
+        }
+        Ok(())
+    }
+
+    fn close_traces(&mut self) -> Result<()> {
+        if let Some((first, _)) = self.traces.first() {
+            self.section.traces.push(self.pack.frame(&self.seal, *first, &postcard::to_stdvec(&self.traces)?)?);
+            self.traces.clear();
+            self.slots = 0;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! The columns of `traces`.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tellwhy_model::{Dimension, Factor};
+
+use super::column::{Column, HIDDEN};
+use super::rows::{TraceRow, shared_columns, usage_columns};
+
+type Row = Arc<TraceRow>;
+
+pub(super) fn columns() -> Vec<Column<Row>> {
+    let own: Vec<Column<Row>> = vec![
+        Column::text("trace_id", "Lower-case hex", |row: &Row| Some(&row.id)),
+        Column::text("name", "The root span's name, or else the earliest span's", |row: &Row| Some(row.trace.name())),
+        Column::time("start_time", "The earliest start of a span", |row: &Row| row.trace.start()),
+        Column::float("duration_ms", "From there to the latest end", |row: &Row| Some(row.trace.duration_ms())),
+        Column::integer("span_count", "Each span once", |row: &Row| Some(row.trace.spans.len())),
+        Column::integer("model_calls", "Each attempt once, embeddings too", |row: &Row| Some(row.totals.model_calls)),
+        Column::integer("unpriced_calls", "Calls that `cost_usd` leaves out", |row: &Row| {
+            Some(row.totals.unpriced_calls)
+        }),
+        Column::integer("estimated_calls", "Calls whose counts are a tokenizer's estimate", |row: &Row| {
+            Some(row.totals.estimated_calls)
+        }),
+        Column::boolean("error", "Whether any span failed", |row: &Row| Some(row.trace.error())),
+        Column::boolean("complete", "Whether its root has come", |row: &Row| Some(row.trace.root().is_some())),
+        Column::text("last_span", "The name of the span that ended last", |row: &Row| {
+            Some(&row.trace.last_span()?.name)
+        }),
+        Column::list("models", "The models that were called", |row: &Row| {
+            row.trace.models().into_iter().map(str::to_owned).collect()
+        }),
+    ];
+    let hidden: Vec<Column<Row>> = vec![
+        Column::list("also", HIDDEN, |row: &Row| also(row)),
+        Column::list("factors", HIDDEN, |row: &Row| {
+            Factor::settings_of(&row.trace).iter().map(Factor::to_string).collect()
+        }),
+        Column::list("blocks", HIDDEN, |row: &Row| {
+            Factor::blocks_of(&row.trace).iter().map(Factor::to_string).collect()
+        }),
+        Column::integer("arrived", HIDDEN, |row: &Row| Some(row.arrived.0)),
+        Column::integer("text_key", HIDDEN, |row: &Row| Some(row.text_key.0)),
+        Column::integer("question_piece", HIDDEN, |row: &Row| row.previews[0]),
+        Column::integer("answer_piece", HIDDEN, |row: &Row| row.previews[1]),
+        // JSON, so that a later release can add to it.
+        Column::bytes("detail", |row: &Row| &row.detail),
+        Column::bytes("skeleton", |row: &Row| &row.skeleton),
+    ];
+    let usage = usage_columns(|row: &Row| row.totals.usage, |row| row.totals.cost);
+    let shared = shared_columns(|row: &Row| row, |row, dimension| row.dimensions.get(&dimension));
+    [own, usage, shared, hidden].into_iter().flatten().collect()
+}
+
+/// What a filter also finds the trace by, as `field=value`: its models, and its spans' other dimensions.
+fn also(row: &TraceRow) -> Vec<String> {
+    let mut also = BTreeSet::new();
+    let releases = row.trace.releases();
+    for span in &row.trace.spans {
+        let others = span.dimensions.iter().filter(|(dimension, value)| row.dimensions.get(dimension) != Some(value));
+        // One service has one release in a trace, or else a trace that straddles a rollout would be billed to both.
+        let counts = |dimension: &Dimension, value| {
+            *dimension != Dimension::Release || releases.values().any(|release| release == value)
+        };
+        also.extend(
+            others
+                .filter(|(dimension, value)| counts(dimension, *value))
+                .map(|(dimension, value)| format!("{dimension}={value}")),
+        );
+        let asked = span.call.as_ref().and_then(|call| call.request_model.as_deref());
+        also.extend([span.model(), asked].into_iter().flatten().map(|model| format!("model={model}")));
+    }
+    also.into_iter().collect()
+}

@@ -1,0 +1,87 @@
+//! Moves records from the inbox into segments: [`waiting`] decides when a trace is settled, and [`commit`] does it.
+
+mod commit;
+mod reprice;
+mod twins;
+mod waiting;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::inbox::{self, InboxFile};
+use crate::{Result, Shared};
+pub use reprice::Repriced;
+pub(crate) use reprice::reprice;
+use waiting::Waiting;
+
+/// How much is read from the inbox for one segment, as bytes of memory.
+const ROUND_BYTES: usize = 48 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Urgency {
+    Due,
+    All,
+}
+
+#[derive(Default)]
+pub(crate) struct Settler {
+    waiting: Waiting,
+    /// Files that have been read, and are not yet wholly settled, by the order of reading.
+    open_files: BTreeMap<u64, InboxFile>,
+    files_read: u64,
+    /// All that was acknowledged before this is settled.
+    settled_until: Option<Instant>,
+}
+
+/// True if the inbox has more.
+pub(crate) async fn run(shared: &Arc<Shared>, urgency: Urgency) -> Result<bool> {
+    let asked = Instant::now();
+    let mut settler = shared.settler.lock().await;
+    if settler.settled_until.is_some_and(|until| until >= asked) {
+        return Ok(false);
+    }
+    let until = Instant::now();
+    loop {
+        if let Err(error) = settler.round(shared, urgency, until).await {
+            // Nothing is lost: the files are still there, and will be read again.
+            shared.inbox.give_back(std::mem::take(&mut *settler).open_files.into_values());
+            return Err(error);
+        }
+        let more = shared.inbox.has_unread(until);
+        if urgency == Urgency::Due {
+            return Ok(more);
+        }
+        if !more {
+            settler.settled_until = Some(until);
+            return Ok(false);
+        }
+    }
+}
+
+impl Settler {
+    async fn round(&mut self, shared: &Arc<Shared>, urgency: Urgency, until: Instant) -> Result<()> {
+        let mut bytes = 0;
+        while bytes < ROUND_BYTES
+            && let Some(file) = shared.inbox.take(until)
+        {
+            self.files_read += 1;
+            self.open_files.insert(self.files_read, file.clone());
+            for entry in inbox::read(shared, &file).await? {
+                bytes += self.waiting.add(self.files_read, entry);
+            }
+        }
+        self.waiting.look_up_new(&shared.catalog).await?;
+        // While the inbox has more, a trace's root may be in it.
+        let everything = urgency == Urgency::All && !shared.inbox.has_unread(until);
+        for (project, arrivals) in self.waiting.take_due(everything) {
+            commit::commit(shared, project, arrivals).await?;
+        }
+        let needed = self.waiting.files_in_use();
+        for number in self.open_files.keys().copied().filter(|number| !needed.contains(number)).collect::<Vec<_>>() {
+            inbox::remove(shared, &self.open_files[&number]).await?;
+            self.open_files.remove(&number);
+        }
+        Ok(())
+    }
+}
