@@ -13,7 +13,7 @@ use tellwhy_model::{Call, Charge, CostBasis, Money, Span, Trace, Usage};
 pub use estimate::count_tokens;
 use once::{Claim, Role};
 pub use once::{TwinKeys, twin_keys};
-pub use prices::{PRICE_LIST_URL, PriceError, Prices, Quote};
+pub use prices::{PRICE_LIST_URL, PriceError, Prices, Quote, price_file_entry};
 
 /// Sets the charge of every span. Traces that may hold reports of one call must be billed together.
 pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {

@@ -1,1 +1,45 @@
-fn main() {}
+//! The binary: the command line, and what it shows in a terminal.
+//!
+//! Every command but `serve` speaks the HTTP API through a [`client::Client`], to a server or within this process.
+
+mod cli;
+mod client;
+mod commands;
+mod terminal;
+
+use std::process::ExitCode;
+
+use tellwhy_server::sql_worker;
+use tracing_subscriber::EnvFilter;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const FAILED: u8 = 2;
+/// Values may be nested, and the query planner recurses.
+const STACK_BYTES: usize = 16 << 20;
+
+fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == sql_worker::COMMAND) {
+        return sql_worker::main();
+    }
+    match run(cli::Cli::read()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::complain("error", &format!("{error:#}"));
+            FAILED.into()
+        }
+    }
+}
+
+fn run(cli: cli::Cli) -> anyhow::Result<()> {
+    // Only our own lines are logged: a library's could quote what a user wrote.
+    let level = std::env::var("TELLWHY_LOG").unwrap_or_else(|_| "info".into());
+    let filter = EnvFilter::new(format!("off,tellwhy={level}"));
+    tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_ansi(false).with_writer(std::io::stderr).init();
+
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let done = runtime.block_on(runtime.spawn(cli.command.run(cli.global)))?;
+    runtime.shutdown_background();
+    done
+}

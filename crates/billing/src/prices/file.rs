@@ -152,6 +152,12 @@ impl PriceFile {
     }
 }
 
+/// The lines that price a model. They are refused until the amounts are filled in, so that no price is zero by mistake.
+pub fn price_file_entry(model: &str) -> String {
+    let name = serde_json::to_string(model).unwrap_or_default();
+    format!("[[model]]\nname = {name}\ninput = \"?\"   # dollars for a million tokens\noutput = \"?\"\n")
+}
+
 impl ModelPrice {
     fn check(&self) -> Result<(), &'static str> {
         let finer = [self.cache_read, self.cache_write, self.cache_write_1h, self.input_audio, self.output_audio];

@@ -8,6 +8,7 @@ use tellwhy_model::{Call, CostBasis, Money, Time, Usage};
 
 use file::PriceFile;
 use list::PriceList;
+pub use file::price_file_entry;
 pub(crate) use names::family;
 
 /// Where the current price list is published.

@@ -2,6 +2,7 @@
 
 pub mod bill;
 pub mod diff;
+mod flush;
 pub mod prices;
 mod read;
 pub mod sessions;
@@ -20,7 +21,7 @@ use crate::App;
 
 pub const PREFIX: &str = "/api/v1";
 /// A price list is the largest thing that is sent.
-const MAX_BODY_BYTES: usize = 16 << 20;
+pub const MAX_BODY_BYTES: usize = 16 << 20;
 
 #[derive(OpenApi)]
 #[openapi(info(
@@ -41,7 +42,8 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(prices::set_file))
         .routes(routes!(prices::set_list))
         .routes(routes!(prices::reprice))
-        .routes(routes!(sql::run));
+        .routes(routes!(sql::run))
+        .routes(routes!(flush::run));
     let (router, document) = OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, resources).split_for_parts();
     router
         .route(&format!("{PREFIX}/openapi.json"), get(async move || Json(document)))

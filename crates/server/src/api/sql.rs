@@ -13,7 +13,7 @@ use super::read::{Read, in_time};
 use crate::error::{ApiError, Code};
 use crate::{App, ErrorBody};
 
-const DEFAULT_MAX_ROWS: usize = 100_000;
+pub const DEFAULT_MAX_ROWS: usize = 100_000;
 const MAX_SQL_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -82,6 +82,9 @@ pub struct UnpricedModel {
     pub calls: u64,
     /// How many of them report no counts, so that no price would help.
     pub calls_without_counts: u64,
+    /// An entry for the price file, with its prices to fill in.
+    #[serde(default)]
+    pub lines_to_add: Option<String>,
 }
 
 impl Reader {
@@ -107,19 +110,27 @@ impl Reader {
             let group: Vec<String> = row.group.values().map(Json::to_string).collect();
             (period.map(|name| row.group[name].to_string()), std::cmp::Reverse(row.cost_usd), group)
         });
-        let unpriced = format!(
-            "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM spans \
-             WHERE cost_basis = 'unpriced' AND {billed} GROUP BY 1, 2 ORDER BY calls DESC, model, provider LIMIT 100"
-        );
         Ok(Bill {
             total_usd: total.cost_usd.unwrap_or_default(),
             by: groups.into_iter().map(|(name, _)| name).collect(),
             rows,
             unpriced_calls: total.unpriced_calls,
-            unpriced: if total.unpriced_calls > 0 { session.rows(&unpriced).await? } else { Vec::new() },
+            unpriced: if total.unpriced_calls > 0 { unpriced_models(&session, &billed).await? } else { Vec::new() },
             total,
         })
     }
+}
+
+pub(super) async fn unpriced_models(session: &Session, among: &str) -> Result<Vec<UnpricedModel>> {
+    let sql = format!(
+        "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM spans \
+         WHERE cost_basis = 'unpriced' AND {among} GROUP BY 1, 2 ORDER BY calls DESC, model, provider LIMIT 100"
+    );
+    let mut models: Vec<UnpricedModel> = session.rows(&sql).await?;
+    for row in models.iter_mut().filter(|row| row.calls > row.calls_without_counts) {
+        row.lines_to_add = row.model.as_deref().map(tellwhy_billing::price_file_entry);
+    }
+    Ok(models)
 }
 
 /// Each name as it was asked for, with its SQL.

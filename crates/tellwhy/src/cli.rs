@@ -1,0 +1,75 @@
+//! The flags that every command takes.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::FalseyValueParser;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use tellwhy_store::MasterKey;
+
+use crate::commands::Command;
+
+const FILTER_HELP: &str = "\
+A filter is FIELD=VALUE, or uses != < <= > >=. A field is a column of `traces` or `spans`, `model`, flag.NAME, \
+score.NAME, attr.KEY, `since` or `until`: release=v13, cost_usd>0.01, since=7d.";
+
+/// Tells why an LLM application got worse: traces, diffs and bills in one binary
+#[derive(Parser)]
+#[command(name = "tellwhy", version, after_help = FILTER_HELP, max_term_width = 120)]
+pub struct Cli {
+    #[command(flatten)]
+    pub global: Global,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Global {
+    /// The data folder [default: `tellwhy` in the user's data folder]
+    #[arg(long, global = true, env = "TELLWHY_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A server to ask, in place of a data folder
+    #[arg(long, global = true, env = "TELLWHY_URL", hide_env_values = true)]
+    pub url: Option<String>,
+    /// The key for that server
+    #[arg(long, global = true, env = "TELLWHY_KEY", hide_env_values = true)]
+    pub key: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true, env = "TELLWHY_JSON", value_parser = FalseyValueParser::new())]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// Only the traces that match, such as release=v13 or since=7d. Repeat it to add conditions
+    #[arg(long = "where", value_name = "FILTER")]
+    pub conditions: Vec<String>,
+}
+
+impl Cli {
+    /// Of `--data` and `--url`, one that is typed wins over one that is in the environment.
+    pub fn read() -> Self {
+        let matches = Self::command().get_matches();
+        let mut cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        if typed("data") && typed("url") {
+            Self::command().error(clap::error::ErrorKind::ArgumentConflict, "give --data or --url, not both").exit();
+        }
+        cli.global.url = cli.global.url.filter(|url| !url.is_empty() && !typed("data"));
+        cli
+    }
+}
+
+impl Global {
+    pub fn data_folder(&self) -> Result<PathBuf> {
+        let default = || Some(dirs::data_local_dir()?.join("tellwhy"));
+        self.data.clone().or_else(default).context("this user has no data folder; give one with --data")
+    }
+}
+
+pub fn master_key() -> Result<Option<MasterKey>> {
+    let given = std::env::var_os("TELLWHY_MASTER_KEY").filter(|key| !key.is_empty());
+    given.map(|key| key.to_string_lossy().parse().context("TELLWHY_MASTER_KEY")).transpose()
+}

@@ -1,0 +1,160 @@
+//! The HTTP API, wherever it is: at `--url`, at the server that holds the data folder, or else in this process.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use axum::Router;
+use axum::http::{self, Method, StatusCode, header};
+use bytes::Bytes;
+use http_body_util::BodyExt;
+use reqwest::Url;
+use serde::Serialize;
+use tellwhy_server::{App, ErrorBody, Settings, api};
+use tellwhy_store::{Folder, Opened, Store};
+use tower::ServiceExt;
+
+use crate::cli::{Global, master_key};
+use crate::terminal;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub struct Client {
+    base: Url,
+    key: Option<String>,
+    transport: Transport,
+}
+
+enum Transport {
+    InProcess(Store, Router),
+    Network(reqwest::Client),
+}
+
+/// A request to the API.
+pub struct Call {
+    method: Method,
+    path: Vec<String>,
+    query: Vec<(&'static str, String)>,
+    body: Bytes,
+}
+
+impl Call {
+    pub fn get(path: &[&str]) -> Self {
+        let path = path.iter().map(ToString::to_string).collect();
+        Self { method: Method::GET, path, query: Vec::new(), body: Bytes::new() }
+    }
+
+    pub fn send(method: Method, path: &[&str], body: &impl Serialize) -> Result<Self> {
+        Ok(Self { method, body: serde_json::to_vec(body)?.into(), ..Self::get(path) })
+    }
+
+    pub fn with(mut self, name: &'static str, values: impl IntoIterator<Item = impl ToString>) -> Self {
+        self.query.extend(values.into_iter().map(|value| (name, value.to_string())));
+        self
+    }
+}
+
+impl Client {
+    pub async fn connect(global: &Global) -> Result<Self> {
+        let network = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
+        let (url, transport) = match &global.url {
+            Some(url) => (url.trim().to_owned(), Transport::Network(network.build()?)),
+            None => match wait_for(&global.data_folder()?).await? {
+                Ok(folder) => {
+                    let store = Store::open(folder, master_key()?).await?;
+                    let router = App::new(store.clone(), Settings::default()).router();
+                    ("localhost".to_owned(), Transport::InProcess(store, router))
+                }
+                Err(url) => (url, Transport::Network(network.no_proxy().tls_certs_only([]).build()?)),
+            },
+        };
+        let base = Url::parse(&if url.contains("://") { url } else { format!("http://{url}") }).ok();
+        let base = base.filter(|base| matches!(base.scheme(), "http" | "https"));
+        Ok(Self { base: base.context("--url must be like http://localhost:4318")?, key: global.key.clone(), transport })
+    }
+
+    /// The store, if this process holds it.
+    pub fn store(&self) -> Option<&Store> {
+        match &self.transport {
+            Transport::InProcess(store, _) => Some(store),
+            Transport::Network(_) => None,
+        }
+    }
+
+    pub async fn close(self) -> Result<()> {
+        match self.store() {
+            Some(store) => Ok(store.close().await?),
+            None => Ok(()),
+        }
+    }
+
+    /// The JSON of the reply, or the server's own words for what went wrong.
+    pub async fn ask(&self, call: Call) -> Result<Bytes> {
+        let path = api::PREFIX.split('/').skip(1).chain(call.path.iter().map(String::as_str));
+        let mut url = self.url(path);
+        if !call.query.is_empty() {
+            url.query_pairs_mut().extend_pairs(&call.query);
+        }
+        match self.exchange(call.method, url, "application/json", call.body).await? {
+            (status, body) if status.is_success() && body.starts_with(b"{") => Ok(body),
+            (status, body) => match serde_json::from_slice::<ErrorBody>(&body) {
+                Ok(refusal) => bail!(refusal.error),
+                Err(_) => bail!("{} answered {status}, and not as tellwhy does; check --url", self.address()),
+            },
+        }
+    }
+
+    /// Sends one OTLP request. `signal` is `traces` or `logs`.
+    pub async fn export(&self, signal: &str, request: Bytes) -> Result<(StatusCode, Bytes)> {
+        self.exchange(Method::POST, self.url(["v1", signal]), "application/x-protobuf", request).await
+    }
+
+    fn url<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        url
+    }
+
+    fn address(&self) -> String {
+        self.base.origin().ascii_serialization()
+    }
+
+    async fn exchange(&self, method: Method, url: Url, content_type: &str, body: Bytes) -> Result<(StatusCode, Bytes)> {
+        let mut request = http::Request::builder().method(method).uri(url.as_str());
+        if let Some(key) = self.key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
+            request = request.header(header::AUTHORIZATION, format!("Bearer {key}"));
+        }
+        let request = request.header(header::CONTENT_TYPE, content_type).body(body).context("the request cannot be sent")?;
+        match &self.transport {
+            Transport::InProcess(_, router) => {
+                let response = router.clone().oneshot(request.map(axum::body::Body::from)).await?;
+                Ok((response.status(), response.into_body().collect().await?.to_bytes()))
+            }
+            Transport::Network(network) => {
+                let unreachable = |error: reqwest::Error| {
+                    let cause = anyhow::Error::from(error).root_cause().to_string();
+                    anyhow!("cannot reach {}: {cause}; check that `tellwhy serve` is running there", self.address())
+                };
+                let response = network.execute(request.try_into()?).await.map_err(unreachable)?;
+                Ok((response.status(), response.bytes().await.map_err(unreachable)?))
+            }
+        }
+    }
+}
+
+/// The folder, or else the address of the server that holds it. Another command is waited for.
+pub async fn wait_for(path: &Path) -> Result<Result<Folder, String>> {
+    let mut say_so_at = Some(Instant::now() + Duration::from_secs(2));
+    loop {
+        match Folder::open(path)? {
+            Opened::Held(folder) => return Ok(Ok(folder)),
+            Opened::Served(url) => return Ok(Err(url)),
+            Opened::Busy => tokio::time::sleep(Duration::from_millis(25)).await,
+        }
+        if say_so_at.take_if(|moment| *moment < Instant::now()).is_some() {
+            terminal::complain("note", &format!("waiting for another tellwhy command that holds {}", path.display()));
+        }
+    }
+}

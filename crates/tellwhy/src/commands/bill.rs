@@ -1,0 +1,111 @@
+//! `tellwhy bill`
+
+use anyhow::Result;
+use tellwhy_model::Money;
+use tellwhy_server::api::bill::{Bill, BillRow, UnpricedModel};
+
+use super::Api;
+use crate::cli::Filter;
+use crate::client::Call;
+use crate::terminal::amounts::{self, cost, count, count_if_any, counted, dollars, dollars_to, percent, tokens, value};
+use crate::terminal::{self, DIM, Output, PLAIN, Page, Table, YELLOW};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// What to group by: a dimension such as feature, user_id or release; flag.NAME; model or provider; hour, day, week
+    /// or month; source (of the prompt's blocks); agent, agent_run or tool; retrieval_depth, reranked or turns; wasted
+    #[arg(long, value_delimiter = ',', value_name = "DIM,...")]
+    by: Vec<String>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Print CSV, with exact amounts and no total
+    #[arg(long)]
+    csv: bool,
+}
+
+impl Args {
+    pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        let call = Call::get(&["bill"]).with("by", &self.by).with("where", &self.filter.conditions);
+        if !self.csv {
+            return api.show(call, page).await;
+        }
+        let bill: Bill = api.fetch(call).await?;
+        if bill.unpriced_calls > 0 {
+            terminal::complain("warning", &format!("the costs leave out {}", counted(bill.unpriced_calls, "unpriced call")));
+        }
+        csv(&bill)
+    }
+}
+
+/// The columns are the fields of a row in JSON.
+fn csv(bill: &Bill) -> Result<Output> {
+    let rows: Vec<_> = bill.rows.iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
+    let fields = serde_json::to_value(BillRow::default())?;
+    let names = bill.by.iter().chain(fields.as_object().into_iter().flat_map(|fields| fields.keys()));
+    names.fold(Table::default(), |table, name| table.names(name, rows.iter().map(|row| value(&row[name])))).into_csv()
+}
+
+fn page(bill: Bill) -> Page {
+    if bill.rows.is_empty() {
+        return Page::of("No model calls to bill.");
+    }
+    let mut page = Page::default();
+    page.table(table(&bill));
+    if bill.total.estimated_calls > 0 {
+        let calls = counted(bill.total.estimated_calls, "call");
+        page.line(DIM, format_args!("~ includes {calls} that reported no counts, and whose tokens are an estimate"));
+    }
+    if bill.unpriced_calls > 0 {
+        page.end_line().line(YELLOW, format_args!("The total leaves out {}:", counted(bill.unpriced_calls, "unpriced call")));
+        unpriced(&mut page, &bill.unpriced);
+    }
+    page
+}
+
+fn table(bill: &Bill) -> Table {
+    let each = || bill.rows.iter().chain((!bill.by.is_empty()).then_some(&bill.total));
+    // One number of places for the column: enough for the total, and for a digit of the least row.
+    let least = each().filter_map(|row| row.cost_usd).filter(|cost| *cost > Money::ZERO).min().unwrap_or_default();
+    let places = amounts::places(bill.total_usd).max(amounts::places(least).saturating_sub(2));
+    let in_column = |amount| dollars_to(amount, places);
+    let share = |row: &BillRow| Some(row.cost_usd?.0 as f64 / bill.total_usd.0 as f64).filter(|share| share.is_finite() && !bill.by.is_empty());
+
+    let groups = bill.by.iter().enumerate().fold(Table::default(), |table, (number, name)| {
+        let named = |row: &BillRow| row.group.get(name).filter(|group| !group.is_null()).map_or("(none)".into(), value);
+        table.names(name, bill.rows.iter().map(named).chain([if number == 0 { "total" } else { "" }.to_owned()]))
+    });
+    let table = groups
+        .numbers("cost", each().map(|row| cost(row.cost_usd.map(in_column), row.estimated_calls, row.unpriced_calls)))
+        .numbers("share", each().map(|row| share(row).map(percent).unwrap_or_default()))
+        .numbers("traces", each().map(|row| count(row.traces)))
+        .numbers("calls", each().map(|row| count(row.model_calls)))
+        .numbers("input", each().map(|row| tokens(Some(row.input_tokens), row.estimated_calls)))
+        .numbers("cache read", each().map(|row| count_if_any(row.cache_read_tokens.unwrap_or(0))))
+        .numbers("cache write", each().map(|row| count_if_any(row.cache_write_tokens.unwrap_or(0))))
+        .numbers("output", each().map(|row| tokens(Some(row.output_tokens), row.estimated_calls)))
+        .numbers("reasoning", each().map(|row| count_if_any(row.reasoning_tokens.unwrap_or(0))))
+        .numbers("wasted", each().map(|row| if row.wasted_usd > Money::ZERO { in_column(row.wasted_usd) } else { String::new() }))
+        .numbers("per success", each().map(|row| row.cost_per_outcome_usd.map(dollars).unwrap_or_default()));
+    table.without_empty_columns()
+}
+
+/// Lists the models, and the lines of a price file that would price them.
+pub(super) fn unpriced(page: &mut Page, models: &[UnpricedModel]) {
+    for row in models {
+        let provider = row.provider.as_ref().map(|provider| format!(" ({provider})")).unwrap_or_default();
+        let model = row.model.as_deref().unwrap_or("no model named: set gen_ai.request.model");
+        page.put(PLAIN, format_args!("  {model}{provider}: {}", counted(row.calls, "call")));
+        if row.calls_without_counts > 0 {
+            page.put(PLAIN, format_args!(", {} with neither token counts nor text", count(row.calls_without_counts)));
+        }
+        page.end_line();
+    }
+    let entries: Vec<_> = models.iter().filter_map(|row| row.lines_to_add.as_ref()).collect();
+    if !entries.is_empty() {
+        page.end_line().line(PLAIN, "Put their prices in a file, and run `tellwhy prices set FILE` and `tellwhy reprice`:");
+    }
+    for entry in entries {
+        page.end_line();
+        entry.lines().for_each(|line| _ = page.line(PLAIN, format_args!("  {line}")));
+    }
+}

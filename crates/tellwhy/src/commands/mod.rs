@@ -1,0 +1,100 @@
+//! A file for each command, named as its resource is in the API.
+
+mod bill;
+mod diff;
+mod import;
+mod prices;
+mod serve;
+mod sessions;
+mod sql;
+mod trace;
+mod traces;
+
+use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
+
+use crate::cli::Global;
+use crate::client::{Call, Client};
+use crate::terminal::{Output, Page};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Take in OTLP, and serve the API
+    Serve(serve::Args),
+    #[command(flatten)]
+    Ask(Question),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Question {
+    /// Read OTLP traces or logs from files
+    Import(import::Args),
+    /// List traces, newest first
+    Traces(traces::Args),
+    /// Show one trace: its spans, messages, tokens and cost
+    Trace(trace::Args),
+    /// List sessions, the latest first
+    Sessions(sessions::Args),
+    /// Show what changed between two traces, or two cohorts
+    Diff(diff::Args),
+    /// Show cost and tokens, grouped as you ask
+    Bill(bill::Args),
+    /// Show or change the prices in use
+    Prices(prices::Args),
+    /// Bill the stored traces again, at the prices in use
+    Reprice(prices::RepriceArgs),
+    /// Run read-only SQL over `traces`, `spans` and `scores`
+    Sql(sql::Args),
+}
+
+/// What a command talks to, and whether it is to print JSON.
+pub struct Api<'a> {
+    client: &'a Client,
+    json: bool,
+}
+
+impl Api<'_> {
+    async fn fetch<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
+        let reply = self.client.ask(call).await?;
+        serde_json::from_slice(&reply).context("the server's reply cannot be read; use the same version of tellwhy")
+    }
+
+    /// The reply as it came with `--json`, and else as a page.
+    async fn show<T: DeserializeOwned>(&self, call: Call, page: impl FnOnce(T) -> Page) -> Result<Output> {
+        match self.json {
+            true => Ok(Output::Json(self.client.ask(call).await?)),
+            false => Ok(Output::Page(page(self.fetch(call).await?))),
+        }
+    }
+}
+
+impl Command {
+    pub async fn run(self, global: Global) -> Result<()> {
+        let question = match self {
+            Self::Serve(args) => return args.run(&global).await,
+            Self::Ask(question) => question,
+        };
+        let client = Client::connect(&global).await?;
+        let output = question.run(&Api { client: &client, json: global.json }).await;
+        // The folder is let go first, since a pager may keep the output waiting.
+        let closed = client.close().await;
+        output?.print()?;
+        closed
+    }
+}
+
+impl Question {
+    async fn run(self, api: &Api<'_>) -> Result<Output> {
+        match self {
+            Self::Import(args) => args.run(api).await,
+            Self::Traces(args) => args.run(api).await,
+            Self::Trace(args) => args.run(api).await,
+            Self::Sessions(args) => args.run(api).await,
+            Self::Diff(args) => args.run(api).await,
+            Self::Bill(args) => args.run(api).await,
+            Self::Prices(args) => args.run(api).await,
+            Self::Reprice(args) => args.run(api).await,
+            Self::Sql(args) => args.run(api).await,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! `tellwhy serve`
+
+use anyhow::{Result, bail};
+use serde_json::json;
+use tellwhy_ingest::limits::{MAX_REQUEST_BYTES, MIB};
+use tellwhy_server::{App, Background, Listeners, Settings};
+use tellwhy_store::Store;
+
+use crate::cli::{Global, master_key};
+use crate::client::wait_for;
+use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where OTLP over HTTP and the API are served
+    #[arg(long, env = "TELLWHY_LISTEN", default_value = "127.0.0.1:4318", value_name = "ADDRESS")]
+    listen: String,
+    /// Where OTLP over gRPC is served
+    #[arg(long, env = "TELLWHY_GRPC_LISTEN", default_value = "127.0.0.1:4317", value_name = "ADDRESS")]
+    grpc_listen: String,
+    /// The limit of one OTLP request, after decompression
+    #[arg(long, env = "TELLWHY_MAX_REQUEST_MIB", default_value_t = (MAX_REQUEST_BYTES / MIB) as u16, value_name = "MIB")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    max_request_mib: u16,
+}
+
+impl Args {
+    pub async fn run(self, global: &Global) -> Result<()> {
+        let path = global.data_folder()?;
+        let folder = match wait_for(&path).await? {
+            Ok(folder) => folder,
+            Err(url) => bail!("the server at {url} already holds {}; stop it, or give another --data", path.display()),
+        };
+        let listeners = Listeners::bind(&self.listen, &self.grpc_listen).await?;
+        let store = Store::open(folder, master_key()?).await?;
+        let app = App::new(store.clone(), Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB });
+        let background = Background::start(&store);
+        let stop = stop_signal()?;
+        store.folder().publish_address(&listeners.local_url())?;
+        greeting(&listeners, &store, global.json).print()?;
+
+        let stopping = async {
+            stop.await;
+            store.folder().withdraw_address();
+        };
+        listeners.serve(&app, stopping).await;
+        background.stop().await;
+        Ok(store.close().await?)
+    }
+}
+
+fn greeting(listeners: &Listeners, store: &Store, json: bool) -> Output {
+    let (url, grpc, data) = (listeners.local_url(), listeners.grpc, store.folder().path().display());
+    if json {
+        return Output::Json(json!({ "url": url, "grpc": grpc, "data": data.to_string() }).to_string().into());
+    }
+    let mut page = Page::default();
+    page.line(BOLD, format_args!("tellwhy is listening on http://{}", listeners.http));
+    page.put(DIM, "  gRPC  ").line(PLAIN, grpc);
+    page.put(DIM, "  data  ").line(PLAIN, data);
+    page.put(DIM, "  send  ").line(PLAIN, format_args!("export OTEL_EXPORTER_OTLP_ENDPOINT={url}"));
+    Output::Page(page)
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

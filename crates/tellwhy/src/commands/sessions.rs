@@ -1,0 +1,53 @@
+//! `tellwhy sessions`
+
+use anyhow::Result;
+use tellwhy_server::api::sessions::SessionList;
+use tellwhy_server::api::traces::DEFAULT_LIMIT;
+
+use super::Api;
+use crate::cli::Filter;
+use crate::client::Call;
+use crate::terminal::amounts::{cost, count, count_if_any, dollars, legend, moment, tokens};
+use crate::terminal::{DIM, Output, Page, Table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// The most sessions to list
+    #[arg(long, default_value_t = DEFAULT_LIMIT, value_name = "N")]
+    limit: usize,
+}
+
+impl Args {
+    pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        api.show(Call::get(&["sessions"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page).await
+    }
+}
+
+fn page(list: SessionList) -> Page {
+    if list.sessions.is_empty() && !list.more {
+        return Page::of("No sessions. A trace is in one when a span of it has `session.id`.");
+    }
+    let each = || list.sessions.iter();
+    let table = Table::default()
+        .names("session", each().map(|row| &row.session_id))
+        .names("user", each().map(|row| row.user_id.as_deref().unwrap_or_default()))
+        .names("first (UTC)", each().map(|row| moment(row.first_time)))
+        .names("last (UTC)", each().map(|row| moment(row.last_time)))
+        .numbers("traces", each().map(|row| count(row.traces)))
+        .numbers("errors", each().map(|row| count_if_any(row.errors)))
+        .numbers("in", each().map(|row| tokens(row.input_tokens, row.estimated_calls)))
+        .numbers("out", each().map(|row| tokens(row.output_tokens, row.estimated_calls)))
+        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), row.estimated_calls, row.unpriced_calls)));
+    let mut page = Page::default();
+    page.table(table.without_empty_columns());
+    if let Some(legend) = legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum()) {
+        page.line(DIM, legend);
+    }
+    if list.more {
+        page.line(DIM, "There are more: raise --limit, or narrow the list with --where.");
+    }
+    page.line(DIM, "A session's traces: tellwhy traces --where session_id=ID");
+    page
+}

@@ -1,0 +1,59 @@
+//! `tellwhy trace`
+
+mod content;
+mod facts;
+mod tree;
+
+use anyhow::Result;
+use tellwhy_server::api::trace::TraceView;
+
+use super::Api;
+use crate::client::Call;
+use crate::terminal::amounts::{counted, duration, legend, moment};
+use crate::terminal::{BOLD, DIM, Output, PLAIN, Page, RED, YELLOW};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The trace's id, or at least its first 4 digits
+    id: String,
+    /// Cut no text short, repeat the messages that were shown before, and show every attribute and event
+    #[arg(long)]
+    full: bool,
+}
+
+impl Args {
+    pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        api.show(Call::get(&["traces", &self.id]), |trace: TraceView| {
+            let mut page = Page::default();
+            summary(&mut page, &trace);
+            tree::draw(page.end_line(), &trace, self.full);
+            page
+        })
+        .await
+    }
+}
+
+fn summary(page: &mut Page, trace: &TraceView) {
+    page.put(BOLD, format_args!("trace {}", trace.trace_id));
+    page.put(PLAIN, format_args!("  {} UTC  {}", moment(trace.start_time), duration(trace.duration_ms)));
+    page.line(RED, if trace.error { "  error" } else { "" });
+
+    let dimensions = trace.dimensions.iter().map(|(name, value)| format!("{name}={value}"));
+    let flags = trace.flags.iter().map(|(name, value)| format!("flag.{name}={value}"));
+    let fields: Vec<_> = dimensions.chain(flags).chain(trace.outcome.map(|outcome| format!("outcome={outcome}"))).collect();
+    for line in fields.chunks(5) {
+        page.line(DIM, line.join("  "));
+    }
+
+    let mut totals = vec![counted(trace.span_count as u64, "span"), counted(trace.model_calls, "model call")];
+    totals.extend(facts::usage(&trace.usage, trace.estimated_calls, trace.unpriced_calls));
+    page.line(PLAIN, totals.join(" · "));
+    if let Some(legend) = legend(trace.estimated_calls, trace.unpriced_calls) {
+        page.line(DIM, legend);
+    }
+    if !trace.complete {
+        let last = trace.spans.iter().find(|span| Some(span.span_id) == trace.last_span_id);
+        let last = last.map(|span| format!(" The last to end was {}, at {} UTC.", span.name, moment(span.end_time)));
+        page.line(YELLOW, format_args!("incomplete: its root span has not come.{}", last.unwrap_or_default()));
+    }
+}

@@ -1,0 +1,85 @@
+//! Numbers, money and times, as people read them.
+
+use indicatif::HumanCount;
+use serde_json::Value as Json;
+use tellwhy_model::{Money, Time};
+
+/// The decimal places that show four digits of the amount, and at least its cents.
+pub fn places(amount: Money) -> u32 {
+    amount.0.unsigned_abs().checked_ilog10().map_or(2, |digits| (Money::SCALE + 3).saturating_sub(digits).clamp(2, Money::SCALE))
+}
+
+pub fn dollars_to(amount: Money, places: u32) -> String {
+    let unit = 10_u128.pow(Money::SCALE - places);
+    let rounded = (amount.0.unsigned_abs() + unit / 2) / unit;
+    let (whole, part) = (rounded / 10_u128.pow(places), rounded % 10_u128.pow(places));
+    format!("{}${}.{part:02$}", if amount < Money::ZERO { "-" } else { "" }, count(whole as u64), places as usize)
+}
+
+pub fn dollars(amount: Money) -> String {
+    let places = places(amount);
+    let shown = dollars_to(amount, places);
+    let spare_zeros = shown.bytes().rev().take(places as usize - 2).take_while(|digit| *digit == b'0').count();
+    shown[..shown.len() - spare_zeros].to_owned()
+}
+
+/// `~` marks an estimate, and `+?` a sum that leaves unpriced calls out.
+pub fn cost(amount: Option<String>, estimated_calls: u64, unpriced_calls: u64) -> String {
+    match amount {
+        Some(amount) => format!("{}{amount}{}", about(estimated_calls), if unpriced_calls > 0 { "+?" } else { "" }),
+        None if unpriced_calls > 0 => "unpriced".into(),
+        None => String::new(),
+    }
+}
+
+pub fn tokens(tokens: Option<u64>, estimated_calls: u64) -> String {
+    tokens.map(|tokens| format!("{}{}", about(estimated_calls), count(tokens))).unwrap_or_default()
+}
+
+fn about(estimated_calls: u64) -> &'static str {
+    if estimated_calls > 0 { "~" } else { "" }
+}
+
+/// Explains the marks of [`cost`], if any were used.
+pub fn legend(estimated_calls: u64, unpriced_calls: u64) -> Option<String> {
+    let marks = [(estimated_calls, "~ includes estimated tokens"), (unpriced_calls, "+? leaves out unpriced calls")];
+    let used: Vec<_> = marks.into_iter().filter(|(calls, _)| *calls > 0).map(|(_, meaning)| meaning).collect();
+    (!used.is_empty()).then(|| used.join("; "))
+}
+
+pub fn count(number: u64) -> String {
+    HumanCount(number).to_string()
+}
+
+/// Nothing for zero, so that a column of zeros can be left out.
+pub fn count_if_any(number: u64) -> String {
+    if number == 0 { String::new() } else { count(number) }
+}
+
+pub fn counted(number: u64, thing: &str) -> String {
+    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+pub fn percent(share: f64) -> String {
+    let is_near_an_end = (share > 0.0 && share < 0.01) || (share > 0.99 && share < 1.0);
+    format!("{:.*}%", usize::from(is_near_an_end), share * 100.0)
+}
+
+pub fn duration(milliseconds: f64) -> String {
+    match milliseconds {
+        ..10.0 => format!("{milliseconds:.1} ms"),
+        ..1000.0 => format!("{milliseconds:.0} ms"),
+        ..120_000.0 => format!("{:.2} s", milliseconds / 1000.0),
+        _ => format!("{:.1} min", milliseconds / 60_000.0),
+    }
+}
+
+/// In UTC, as filters are.
+pub fn moment(time: Time) -> String {
+    time.timestamp().strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+/// A string as it is, null as nothing, and anything else as JSON.
+pub fn value(value: &Json) -> String {
+    if value.is_null() { String::new() } else { tellwhy_model::json::into_text(value.clone()) }
+}

@@ -1,0 +1,53 @@
+//! What a person reads. All text from outside goes through [`Page`] or [`Table`], which make it harmless.
+
+pub mod amounts;
+mod page;
+mod table;
+pub mod text;
+
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+pub use page::Page;
+pub use table::Table;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const CYAN: Style = AnsiColor::Cyan.on_default();
+
+/// What a command prints.
+pub enum Output {
+    Page(Page),
+    Json(bytes::Bytes),
+    Csv(Vec<u8>),
+}
+
+impl Output {
+    pub fn print(self) -> anyhow::Result<()> {
+        let written = match self {
+            Self::Page(page) => anstream::stdout().write_all(page.into_text().as_bytes()),
+            Self::Csv(bytes) => io::stdout().write_all(&bytes),
+            Self::Json(json) if io::stdout().is_terminal() => {
+                let indented = serde_json::to_string_pretty(&serde_json::from_slice::<serde_json::Value>(&json)?)?;
+                writeln!(io::stdout(), "{}", text::harmless_json(&indented))
+            }
+            Self::Json(json) => writeln!(io::stdout(), "{}", text::harmless_json(&String::from_utf8_lossy(&json))),
+        };
+        match written.and_then(|()| io::stdout().flush()) {
+            // The reader, such as `head`, has had enough.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+}
+
+/// A line on standard error. `level` is `error`, `warning` or `note`.
+pub fn complain(level: &str, message: &str) {
+    let style = if level == "error" { RED } else { YELLOW }.bold();
+    let lines: Vec<_> = message.lines().map(text::harmless).collect();
+    _ = writeln!(anstream::stderr(), "{style}{level}:{style:#} {}", lines.join("\n"));
+}
