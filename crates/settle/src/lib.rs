@@ -16,9 +16,9 @@ mod provenance;
 mod span;
 mod text;
 
-use std::collections::HashMap;
 
-use tellwhy_model::{LogRecord, ProjectHasher, Records, SpanId, Trace, TraceId};
+
+use tellwhy_model::{ ProjectHasher, Records,  Trace, TraceId};
 
 use dialects::{Reading, Sent};
 pub use text::{AttributeMaps, Skeleton, TraceText, is_metadata_key};
@@ -35,15 +35,9 @@ pub struct Settled {
 
 pub fn settle(id: TraceId, mut records: Records, hasher: &ProjectHasher) -> Settled {
     records.normalize();
-    let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
-    for log in &records.logs {
-        logs.entry(log.span_id).or_default().push(log);
-    }
-    let logs_of = |span: SpanId| logs.get(&Some(span)).map_or(&[][..], Vec::as_slice);
-    let readings: Vec<Reading> =
-        records.spans.iter().map(|span| dialects::read(&Sent::new(span, logs_of(span.span_id)))).collect();
+    let readings: Vec<Reading> = Sent::all(&records).iter().map(dialects::read).collect();
 
-    let mut shelf = Shelf::new(hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
+let mut shelf = Shelf::new(hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
     let (spans, counts): (Vec<_>, Vec<_>) =
         records.spans.iter().zip(readings).map(|(record, reading)| span::build(record, reading, &mut shelf)).unzip();
     let mut trace = Trace { id, spans };

@@ -12,7 +12,8 @@ pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf
     let kind = reading.kind();
     reading.problems.extend(record_problems(record));
     let usage = reading.counts.usage();
-    let call = Call { usage, ..std::mem::take(&mut reading.call) };
+    let (usage, estimate) = if reading.counts.are_estimates { (None, usage) } else { (usage, None) };
+let call = Call { usage, estimate, ..std::mem::take(&mut reading.call) };
     let is_call =
         kind.is_model_call() || call.usage.is_some() || call.reported_cost.is_some() || kind == SpanKind::Reranker;
 

@@ -5,6 +5,8 @@ use tellwhy_model::{Call, Money, Span, SpanKind, Trace, Tree, Usage};
 use super::{Claim, Place, Role, has_figures, same_model};
 use crate::Prices;
 
+const SAMPLE: usize = 32;
+
 /// The calls below a span.
 #[derive(Default)]
 struct Below {
@@ -23,6 +25,8 @@ struct Calls {
     succeeded: usize,
     /// One of those that succeeded, or else one that failed.
     any: Option<usize>,
+/// Some of those that succeeded, to compare a span above them with.
+sample: Vec<usize>,
     /// Those that succeeded and have no counts.
     silent: Vec<usize>,
     usage: Usage,
@@ -33,7 +37,8 @@ impl Calls {
         if self.any.is_none() || other.succeeded > 0 {
             self.any = other.any;
         }
-        self.failed += other.failed;
+        self.sample.extend(other.sample.iter().take(SAMPLE.saturating_sub(self.sample.len())));
+self.failed += other.failed;
         self.succeeded += other.succeeded;
         self.usage = self.usage + other.usage;
         if other.silent.len() > self.silent.len() {
@@ -56,7 +61,7 @@ impl Below {
         self.calls_like(span).add(Calls {
             failed: usize::from(!succeeded),
             succeeded: usize::from(succeeded),
-            any: Some(number),
+            any: Some(number), sample: if succeeded { vec![number] } else { Vec::new() },
             silent: if succeeded && claim.is_silent() { vec![number] } else { Vec::new() },
             usage,
         });
@@ -102,19 +107,19 @@ fn visit(span: &Span, place: Place, below: &mut Below, claims: &mut Vec<Claim>) 
         None => own.call.reported_cost.is_some_and(|cost| cost > Money::ZERO && cost == below.all_cost),
     };
     let calls = below.calls_like(span);
-    let is_wrapper = match calls.any.map(|any| &claims[any]) {
+    let is_wrapper = match calls.any {
         None => repeats_everything,
         // A success above failures is the attempt that no inner span saw.
         Some(_) if calls.succeeded == 0 => own.is_silent() || repeats_everything,
-        Some(inner) if span.kind.is_model_call() => repeats_everything || !is_another_call(&own.call, &inner.call),
+        Some(_) if span.kind.is_model_call() => repeats_everything || calls.sample.iter().any(|inner| !is_another_call(&own.call, &claims[*inner].call)),
         Some(_) => true,
     };
     if !is_wrapper {
         below.record(span, &own, claims.len());
         return claims.push(own);
     }
-    match calls.any {
-        Some(only) if span.kind.is_model_call() && calls.succeeded <= 1 => {
+    let repeats_the_one = own.call.usage.is_some_and(|usage| same_counts(usage, calls.usage));
+match calls.any { Some(only) if calls.succeeded <= 1 && (span.kind.is_model_call() || repeats_the_one) => {
             let before = claims[only].call.usage.unwrap_or_default();
             claims[only].learn_from(&own.call);
             claims[only].reports.push(place);

@@ -36,6 +36,8 @@ pub(crate) struct Counts {
     pub cache_outside: bool,
     /// Likewise for the output count and reasoning.
     pub reasoning_outside: bool,
+/// The library counted them itself, since the provider gave none.
+pub are_estimates: bool,
 }
 
 impl Counts {
@@ -67,10 +69,10 @@ impl Counts {
             (Input, &["/prompt_tokens", "/input_tokens", "/promptTokenCount", "/prompt_token_count", "/inputTokens", "/promptTokens"]),
             (Output, &["/completion_tokens", "/output_tokens", "/candidatesTokenCount", "/candidates_token_count", "/outputTokens", "/completionTokens"]),
             (Total, &["/total_tokens", "/totalTokenCount", "/total_token_count", "/totalTokens"]),
-            (CacheRead, &["/prompt_tokens_details/cached_tokens", "/input_tokens_details/cached_tokens", "/cache_read_input_tokens", "/input_token_details/cache_read", "/cachedContentTokenCount", "/cached_content_token_count", "/prompt_cache_hit_tokens"]),
-            (CacheWrite, &["/cache_creation_input_tokens", "/input_token_details/cache_creation"]),
-            (CacheWrite1h, &["/cache_creation/ephemeral_1h_input_tokens", "/input_token_details/ephemeral_1h_input_tokens"]),
-            (Reasoning, &["/completion_tokens_details/reasoning_tokens", "/output_tokens_details/reasoning_tokens", "/output_token_details/reasoning", "/thoughtsTokenCount", "/thoughts_token_count"]),
+            (CacheRead, &["/prompt_tokens_details/cached_tokens", "/input_tokens_details/cached_tokens", "/cache_read_input_tokens", "/input_token_details/cache_read", "/cachedContentTokenCount", "/cached_content_token_count", "/prompt_cache_hit_tokens", "/cacheReadInputTokens"]),
+            (CacheWrite, &["/cache_creation_input_tokens", "/input_token_details/cache_creation", "/input_tokens_details/cache_write_tokens", "/prompt_tokens_details/cache_write_tokens", "/cacheWriteInputTokens"]),
+            (CacheWrite1h, &["/cache_creation/ephemeral_1h_input_tokens", "/input_token_details/ephemeral_1h_input_tokens", "/prompt_tokens_details/cache_creation_token_details/ephemeral_1h_input_tokens"]),
+            (Reasoning, &["/completion_tokens_details/reasoning_tokens", "/output_tokens_details/reasoning_tokens", "/output_token_details/reasoning", "/output_tokens_details/thinking_tokens", "/thoughtsTokenCount", "/thoughts_token_count"]),
             (InputAudio, &["/prompt_tokens_details/audio_tokens"]),
             (OutputAudio, &["/completion_tokens_details/audio_tokens"]),
         ];

@@ -5,6 +5,7 @@ mod documents;
 mod flattened;
 mod messages;
 mod parts;
+mod python;
 
 use serde_json::Value as Json;
 
@@ -13,6 +14,7 @@ pub(crate) use documents::Document;
 pub(crate) use flattened::unflatten;
 pub(crate) use messages::Message;
 pub(crate) use parts::Part;
+pub(crate) use python::parse_repr;
 
 /// The most that is kept of a name, an id or a version.
 pub(crate) const MAX_NAME_BYTES: usize = 512;

@@ -53,6 +53,9 @@ impl Part {
         };
         let kind = type_of(part);
         match kind.as_str() {
+// OpenLIT puts a list of parts where the text should be.
+"text" if part["content"].as_array().is_some_and(|inner| inner.iter().all(is_known_part)) => Self::list(&part["content"]),
+
             "tool_call" | "tool_use" | "function_call" | "server_tool_use" | "server_tool_call" | "function" => {
                 vec![Self::tool_call(part)]
             }

@@ -6,7 +6,7 @@ use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
 use crate::content::{Count, Document, Message, Part};
 
-const USAGE: &[(Count, &[&str])] = &[
+pub(super) const USAGE: &[(Count, &[&str])] = &[
     (Count::Input, &["input_tokens", "prompt_tokens"]),
     (Count::Output, &["output_tokens", "completion_tokens"]),
     (Count::Total, &["total_tokens"]),
@@ -42,7 +42,7 @@ const USAGE: &[(Count, &[&str])] = &[
     ),
     (
         Count::CacheWrite1h,
-        &["cache_write.ephemeral_1h_input_tokens", "cache_creation.ephemeral_1h_input_tokens", "cache_write_1h_tokens"],
+        &["cache_write.ephemeral_1h_input_tokens", "cache_creation.ephemeral_1h_input_tokens", "cache_write_1h_tokens", "details.ephemeral_1h_input_tokens"],
     ),
     (
         Count::Reasoning,
@@ -52,7 +52,7 @@ const USAGE: &[(Count, &[&str])] = &[
             "reasoning_output_tokens",
             "output_tokens.reasoning",
             "details.reasoning_tokens",
-            "details.thoughts_tokens",
+            "details.thoughts_tokens", "details.thinking_tokens",
             "thoughts_tokens",
             "completion_tokens_details.reasoning_tokens",
             "output_tokens_details.reasoning_tokens",
@@ -71,7 +71,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     call(sent, reading);
     reading.sampling_under(sent, "gen_ai.request.");
     reading.counts(sent, "gen_ai.usage.", USAGE);
-    reading.cost(sent, &["gen_ai.usage.cost", "gen_ai.usage.total_cost", "gen_ai.cost.total_cost"]);
+    reading.cost(sent, &["gen_ai.usage.cost", "gen_ai.usage.total_cost", "gen_ai.cost.total_cost", "gen_ai.cost.total"]);
     reading.dimension(Dimension::Template, sent.name(&["gen_ai.prompt.name"]));
     reading.dimension(Dimension::TemplateVersion, sent.name(&["gen_ai.prompt.version"]));
     content(sent, reading);

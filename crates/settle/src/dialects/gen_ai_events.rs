@@ -27,7 +27,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
             }
         }
         messages.sort_by_key(|(order, _)| *order);
-        Some(messages.into_iter().map(|(_, message)| message).collect())
+        Some(messages.into_iter().map(|(_, message)| message).filter(|message| !message.parts.is_empty()).collect())
     });
     fill_list(&mut reading.output, || {
         let choices = sent.events.iter().filter(|event| event.name == "gen_ai.choice");
@@ -44,7 +44,9 @@ fn payload(event: &Happening) -> Json {
         .or_else(|| event.attributes.get("event.body"));
     let mut payload =
         whole.map_or_else(|| event.attributes.to_json().into(), |whole| opened(&whole.to_json()).into_owned());
-    if let Some(message) = payload.get_mut("message") {
+    // What Google writes when it is not to record text.
+if payload["content"] == "<elided>" { payload["content"] = Json::Null; }
+if let Some(message) = payload.get_mut("message") {
         *message = match opened(message).into_owned() {
             object @ Json::Object(_) => object,
             content => serde_json::json!({ "content": content }),

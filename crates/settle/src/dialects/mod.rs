@@ -3,6 +3,13 @@
 //! Spans mix dialects, so every dialect sees every span, and the first to know a thing is believed. To add one, write
 //! its `read` and put it in the list.
 
+mod anthropic;
+mod google_adk;
+mod langfuse;
+mod litellm;
+mod openlit;
+mod pydantic_ai;
+mod vercel;
 mod contract;
 mod gen_ai;
 mod gen_ai_events;
@@ -17,7 +24,7 @@ pub(crate) use sent::Sent;
 
 /// The particular before the general.
 const DIALECTS: &[fn(&Sent, &mut Reading)] =
-    &[open_inference::read, open_llmetry::read, gen_ai::read, gen_ai_events::read, contract::read, opentelemetry::read];
+    &[vercel::read, langfuse::read, litellm::read, google_adk::read, anthropic::read, open_inference::read, open_llmetry::read, gen_ai::read, gen_ai_events::read, openlit::read, pydantic_ai::read, contract::read, opentelemetry::read];
 
 pub(crate) fn read(sent: &Sent) -> Reading {
     let mut reading = Reading::default();

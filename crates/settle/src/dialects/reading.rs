@@ -33,6 +33,10 @@ pub(crate) struct Reading {
     pub actor: Option<String>,
     pub call: Call,
     pub counts: Counts,
+/// A gateway answered from its own cache, so no provider was called.
+pub(super) served_from_cache: bool,
+/// The response id is a library's own, and would keep the call from its twin.
+pub(super) has_invented_id: bool,
     pub tools: Vec<Part>,
     pub input: Vec<Message>,
     pub output: Vec<Message>,
@@ -143,7 +147,7 @@ impl Reading {
                 .or_else(|| content::name(response.pointer("/choices/0/finish_reason")?))
         });
         fill(&mut self.call.tier, || {
-            named(response, &["service_tier"]).or_else(|| content::name(response.pointer("/usage/service_tier")?))
+            named(response, &["service_tier", "serviceTier"]).or_else(|| content::name(response.pointer("/usage/service_tier")?))
         });
         if let Some(usage) = field(response, &["usage", "usage_metadata", "usageMetadata", "token_usage"]) {
             self.counts.offer_usage_object(usage);
@@ -173,6 +177,12 @@ impl Reading {
     }
 
     pub(super) fn finish(mut self, sent: &Sent) -> Self {
+if self.served_from_cache {
+    (self.kind, self.call, self.counts) = (Some(SpanKind::Chain), Call::default(), Counts::default());
+}
+let is_langchain_run = |id: &String| id.starts_with("run-") || id.starts_with("lc_run");
+self.call.response_id.take_if(|id| self.has_invented_id || is_langchain_run(id));
+
         let looks_like_a_call = !self.counts.is_empty()
             || (self.call.model().is_some() && (!self.input.is_empty() || self.call.provider.is_some()));
         fill(&mut self.kind, || looks_like_a_call.then_some(SpanKind::Llm));

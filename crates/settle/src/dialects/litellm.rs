@@ -1,0 +1,68 @@
+//! LiteLLM. It writes `gen_ai.*` on `litellm_request`, or on the application's own span, where each call overwrites the
+//! last. A child, `raw_gen_ai_request`, has the provider's request and response as Python wrote them.
+
+use serde_json::Value as Json;
+use tellwhy_model::{Dimension, SpanKind};
+
+use super::reading::{fill, fill_list};
+use super::{Reading, Sent};
+use crate::content::{self, Message, field, parse_repr};
+
+pub(super) fn read(sent: &Sent, reading: &mut Reading) {
+    if sent.record.name == "raw_gen_ai_request" {
+        raw_exchange(sent, reading);
+    } else if sent.has_prefix("litellm.") || sent.get("metadata.usage_object").is_some() {
+        request(sent, reading);
+    }
+}
+
+fn request(sent: &Sent, reading: &mut Reading) {
+    if !sent.scope().starts_with("litellm") {
+        fill(&mut reading.kind, || Some(SpanKind::Chain));
+    }
+    reading.served_from_cache = sent.name(&["litellm.cache_hit"]).is_some_and(|hit| hit.eq_ignore_ascii_case("true"));
+    // A provider's id never ends in a UUID. LiteLLM makes one up where the provider's would not fit OpenAI's format.
+    reading.has_invented_id = sent.name(&["gen_ai.response.id"]).is_some_and(|id| id.len() >= 36 && id.matches('-').count() >= 4);
+    reading.dimension(Dimension::UserId, sent.name(&["llm.user", "metadata.user_api_key_end_user_id"]).filter(|user| user != "None"));
+    if let Some(metadata) = repr(sent, "metadata.requester_metadata") {
+        reading.dimensions_in(&metadata);
+    }
+    if let Some(usage) = repr(sent, "metadata.usage_object").filter(|usage| field(usage, &["prompt_tokens"]).is_some()) {
+        // OpenAI always gives the details. Without them, LiteLLM counted the stream itself.
+        let is_openai_stream = sent.name(&["llm.is_streaming"]).is_some_and(|is| is.eq_ignore_ascii_case("true"))
+            && sent.name(&["gen_ai.system"]).is_some_and(|system| system == "openai");
+        reading.counts.are_estimates = is_openai_stream && usage.get("prompt_tokens_details") == Some(&Json::Null);
+        reading.counts.offer_usage_object(&usage);
+    }
+    
+    fill(&mut reading.call.reported_cost, || {
+        tellwhy_model::Money::from_dollars(content::number(field(&sent.json(&["hidden_params"])?, &["response_cost"])?)?)
+    });
+}
+
+fn repr(sent: &Sent, key: &str) -> Option<Json> {
+    let value = sent.get(key)?;
+    value.as_str().map_or_else(|| Some(value.to_json()), |text| tellwhy_model::json::parse(text).or_else(|| parse_repr(text)))
+}
+
+fn raw_exchange(sent: &Sent, reading: &mut Reading) {
+    let Some(Json::Object(by_provider)) = sent.tree("llm.") else { return };
+    let Some((provider, mut exchange)) = by_provider.into_iter().find(|(_, exchange)| exchange.get("usage").is_some()) else { return };
+    for value in exchange.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()) {
+        if let Some(parsed) = value.as_str().filter(|text| tellwhy_model::json::looks_structured(text)).and_then(parse_repr) {
+            *value = parsed;
+        }
+    }
+    if !exchange["usage"].is_object() {
+        return;
+    }
+    fill(&mut reading.kind, || Some(if exchange["object"] == "list" { SpanKind::Embedding } else { SpanKind::Llm }));
+    fill(&mut reading.call.provider, || Some(content::short(provider)).filter(|provider| provider != "None"));
+    reading.response(&exchange);
+    reading.sampling_in(&exchange);
+    fill_list(&mut reading.tools, || field(&exchange, &["tools"]).map(content::Part::tool_schemas));
+    // The request's fields and the response's are in one object, and `role` is the response's.
+    exchange.as_object_mut().map(|fields| fields.shift_remove("role"));
+    fill_list(&mut reading.input, || Some(Message::in_payload(&exchange, "user")));
+    fill_list(&mut reading.output, || Some(Message::in_payload(&exchange, "assistant")));
+}
