@@ -26,12 +26,12 @@ pub(crate) fn fill_missing_counts(trace: &mut Trace, sent: &[Counts], shelf: &mu
         else {
             continue;
         };
-        let reported = call.usage.unwrap_or_default();
+        let reported = call.usage.or(call.estimate).unwrap_or_default();
         let refused = span.error && span.output.is_empty();
         // Some libraries write zeros for "not known".
         let lacks_input = reported.input == 0 && !span.input.is_empty();
-        let lacks_output = reported.output == 0 && !span.output.is_empty() && (counts.output.is_none() || lacks_input);
-        if refused || call.estimate.is_some() || call.model().is_none() || !(lacks_input || lacks_output) {
+        let lacks_output = reported.output == 0 && !span.output.is_empty() && (counts.output.is_none() || counts.are_estimates || lacks_input);
+        if refused || call.model().is_none() || !(lacks_input || lacks_output) {
             continue;
         }
         let messages = span.input.chunk_by(|a, b| a.message == b.message).count() as u64;

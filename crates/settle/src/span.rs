@@ -1,6 +1,6 @@
 //! From what the dialects read to a span that holds no text.
 
-use tellwhy_model::{Call, Hit, Setting, Span, SpanKind, SpanRecord, Time};
+use tellwhy_model::{Call, Hit, Setting, Span, SpanKind, SpanRecord, Time, json};
 
 use crate::blocks::{self, Side};
 use crate::content::{Counts, Message};
@@ -73,12 +73,15 @@ let call = Call { usage, estimate, ..std::mem::take(&mut reading.call) };
 
 /// A span's messages, or else its plain input and output as one message each.
 fn messages(kind: SpanKind, reading: &mut Reading) -> (Vec<Message>, Vec<Message>) {
-    let side = |messages: &mut Vec<Message>, plain: &mut Option<String>, role: &str| {
+    let failed = reading.error;
+let side = |messages: &mut Vec<Message>, plain: &mut Option<String>, role: &str| {
         if messages.is_empty()
             && let Some(text) = plain.take()
         {
             *messages = match kind {
-                SpanKind::Llm => Message::from_payload(&text, role),
+                // What a failed call has in place of an answer is the error.
+SpanKind::Llm if failed && role == "assistant" => Message::in_payload(&json::parse(&text).unwrap_or_default(), role),
+SpanKind::Llm => Message::from_payload(&text, role),
                 _ => vec![Message::text(role, text)],
             };
         }

@@ -64,6 +64,14 @@ fn success(signal: Signal, encoding: Encoding, rejected: &Rejected) -> Response 
     }
 }
 
+/// A success that rejects nothing and says something, as OTLP allows.
+pub(super) fn warning(headers: &HeaderMap, message: &str) -> Response {
+    match encoding(headers) {
+        Ok(Encoding::Protobuf) => ([(header::CONTENT_TYPE, PROTOBUF)], intake::partial_success(0, message.into())).into_response(),
+        _ => axum::Json(json!({ "partialSuccess": { "errorMessage": message } })).into_response(),
+    }
+}
+
 /// The body is a `google.rpc.Status`.
 fn failure(encoding: Encoding, error: &ApiError) -> Response {
     let status = tonic_types::Status { code: error.grpc_code(), message: error.error.clone(), details: Vec::new() };

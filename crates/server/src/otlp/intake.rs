@@ -114,9 +114,12 @@ async fn accept(
     Ok(rejected)
 }
 
-/// The reply for logs has the same bytes as that for spans.
 pub(super) fn protobuf_reply(rejected: &Rejected) -> Vec<u8> {
-    let partial =
-        ExportTracePartialSuccess { rejected_spans: rejected.count as i64, error_message: rejected.message() };
-    ExportTraceServiceResponse { partial_success: (rejected.count > 0).then_some(partial) }.encode_to_vec()
+    if rejected.count == 0 { Vec::new() } else { partial_success(rejected.count, rejected.message()) }
+}
+
+/// The replies for logs and metrics have the same bytes as that for spans.
+pub(super) fn partial_success(rejected: u64, error_message: String) -> Vec<u8> {
+    let partial = ExportTracePartialSuccess { rejected_spans: rejected as i64, error_message };
+    ExportTraceServiceResponse { partial_success: Some(partial) }.encode_to_vec()
 }

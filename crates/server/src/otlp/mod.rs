@@ -1,5 +1,6 @@
 //! The OTLP endpoints: [`http`] and [`grpc`] read a request and shape the reply, and [`intake`] does the rest.
 
+mod extras;
 mod grpc;
 mod http;
 mod intake;
@@ -15,7 +16,7 @@ pub(crate) use intake::Intake;
 pub(crate) fn routes() -> Router<App> {
     let over_http = |signal| post(move |State(app): State<App>, request: Request| http::export(app, signal, request));
     let over_grpc = |signal| post(move |State(app): State<App>, request: Request| grpc::export(app, signal, request));
-    Router::new()
+    extras::routes()
         .route("/v1/traces", over_http(Signal::Traces))
         .route("/v1/logs", over_http(Signal::Logs))
         // Where Langfuse's SDKs send.

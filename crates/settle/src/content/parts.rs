@@ -64,7 +64,9 @@ impl Part {
             | "function_call_output"
             | "server_tool_call_response"
             | "tool_return" => Self::tool_result(part),
-            "reasoning" | "thinking" => match field(part, &["summary"]) {
+            // An event of the stream that Vercel passes on.
+"custom" if field(part, &["text", "content"]).is_none() => Vec::new(),
+"reasoning" | "thinking" => match field(part, &["summary"]) {
                 Some(summary) => {
                     Self::list(summary).into_iter().map(|part| Self { kind: BlockKind::Reasoning, ..part }).collect()
                 }

@@ -5,7 +5,7 @@ use tellwhy_model::{Dimension, Money, SpanKind, Time, json};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count, Document, Message, Part, field, named, number, whole};
+use crate::content::{Count,  Message, Part, field, named, number, whole};
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     dimensions(sent, reading);
@@ -27,15 +27,11 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     reading.dimensions_in(&self::metadata(sent, "langfuse.trace.metadata"));
     call(sent, &metadata, reading);
 
-    let [input, output] = [&reading.input_text, &reading.output_text].map(|text| text.as_deref().and_then(json::parse));
-    match (reading.kind(), input, output) {
-        (SpanKind::Llm, Some(input), _) => request(input, reading),
-        (SpanKind::Embedding, Some(texts @ Json::Array(_)), _) => fill_list(&mut reading.input, || Some(Message::list(&texts, "user"))),
-        (SpanKind::Retriever, _, Some(found)) => {
-            fill_list(&mut reading.documents, || Some(Document::list(field(&found, &["documents", "results"]).unwrap_or(&found))))
-        }
-        _ => {}
-    }
+    match (reading.kind(), reading.input_text.as_deref().and_then(json::parse)) {
+    (SpanKind::Llm, Some(input)) => request(input, reading),
+    (SpanKind::Embedding, Some(texts @ Json::Array(_))) => fill_list(&mut reading.input, || Some(Message::list(&texts, "user"))),
+    _ => {}
+}
 }
 
 fn dimensions(sent: &Sent, reading: &mut Reading) {

@@ -7,6 +7,7 @@ mod anthropic;
 mod google_adk;
 mod langfuse;
 mod litellm;
+mod llama_index;
 mod openlit;
 mod pydantic_ai;
 mod vercel;
@@ -24,7 +25,7 @@ pub(crate) use sent::Sent;
 
 /// The particular before the general.
 const DIALECTS: &[fn(&Sent, &mut Reading)] =
-    &[vercel::read, langfuse::read, litellm::read, google_adk::read, anthropic::read, open_inference::read, open_llmetry::read, gen_ai::read, gen_ai_events::read, openlit::read, pydantic_ai::read, contract::read, opentelemetry::read];
+    &[vercel::read, langfuse::read, litellm::read, google_adk::read, anthropic::read, open_inference::read, llama_index::read, open_llmetry::read, gen_ai::read, gen_ai_events::read, open_llmetry::complete, openlit::read, pydantic_ai::read, contract::read, opentelemetry::read];
 
 pub(crate) fn read(sent: &Sent) -> Reading {
     let mut reading = Reading::default();

@@ -1,11 +1,13 @@
 //! Traceloop's OpenLLMetry. Today it writes `gen_ai.*`; this reads what it adds, and the flattened keys of 2025.
 
+use std::collections::HashMap;
+
 use serde_json::Value as Json;
 use tellwhy_model::{Dimension, SpanKind};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count, Document, Message, Part, field, opened};
+use crate::content::{Count, Document, Message, Part, field, named, opened};
 
 /// The prefixes of the events in which vector stores give their hits.
 const HIT_EVENTS: &[&str] = &["db.query.result", "db.pinecone.query.result", "db.search.result"];
@@ -42,6 +44,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     });
     fill(&mut reading.call.host, || host(&sent.name(&["gen_ai.openai.api_base"])?));
     fill_list(&mut reading.documents, || Some(hits(sent)));
+reading.setting("top_k", &sent.json(&["pinecone.query.top_k", "db.chroma.query.n_results"]).unwrap_or_default());
     if !sent.has_prefix("traceloop.") {
         return;
     }
@@ -52,9 +55,33 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     }
     if let Some(properties) = sent.tree("traceloop.association.properties.") {
         reading.dimensions_in(&properties);
+// What LangChain says of the call.
+if reading.kind() == SpanKind::Llm {
+    fill(&mut reading.call.provider, || named(&properties, &["ls_provider"]));
+    reading.setting("max_tokens", &properties["ls_max_tokens"]);
+}
     }
     reading.dimension(Dimension::Template, sent.name(&["traceloop.prompt.key"]));
     reading.dimension(Dimension::TemplateVersion, sent.name(&["traceloop.prompt.version"]));
+}
+
+/// Runs after `gen_ai`, since it needs the counts and the messages.
+pub(super) fn complete(sent: &Sent, reading: &mut Reading) {
+    // Up to 0.40 it counts an OpenAI stream itself, even one that has its usage.
+    let origin = &sent.record.origin;
+    let minor = origin.scope_version.strip_prefix("0.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    reading.counts.are_estimates |= origin.scope_name.starts_with("opentelemetry.instrumentation.openai.")
+        && minor.is_some_and(|minor| minor <= 40)
+        && sent.name(&["llm.is_streaming"]).is_some_and(|is| is == "true");
+
+    // It uploads each image, and leaves the address in the prompt.
+    let uploads = sent.events.iter().filter(|event| event.name == "traceloop.image");
+    let uploads: HashMap<_, _> = uploads.filter_map(|event| Some((event.attributes.get("image_name")?.as_str()?, event.body?))).collect();
+    for part in reading.input.iter_mut().flat_map(|message| &mut message.parts).filter(|part| part.kind.is_media()) {
+        if let Some(image) = part.text.rsplit_once("/images/").and_then(|(_, name)| uploads.get(name)) {
+            part.text = image.to_text().into_owned();
+        }
+    }
 }
 
 fn kind(sent: &Sent) -> Option<SpanKind> {

@@ -180,14 +180,21 @@ impl Reading {
 if self.served_from_cache {
     (self.kind, self.call, self.counts) = (Some(SpanKind::Chain), Call::default(), Counts::default());
 }
-let is_langchain_run = |id: &String| id.starts_with("run-") || id.starts_with("lc_run");
-self.call.response_id.take_if(|id| self.has_invented_id || is_langchain_run(id));
-
-        let looks_like_a_call = !self.counts.is_empty()
+// LangChain's and the OpenAI Agents SDK's stand-ins.
+let is_stand_in = |id: &str| ["run-", "lc_run", "__fake_id__"].iter().any(|beginning| id.starts_with(beginning));
+self.call.response_id.take_if(|id| self.has_invented_id || is_stand_in(id));
+let looks_like_a_call = !self.counts.is_empty()
             || (self.call.model().is_some() && (!self.input.is_empty() || self.call.provider.is_some()));
         fill(&mut self.kind, || looks_like_a_call.then_some(SpanKind::Llm));
         fill(&mut self.kind, || (!self.documents.is_empty()).then_some(SpanKind::Retriever));
-        fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| message.finish_reason.clone()));
+        if matches!(self.kind(), SpanKind::Retriever | SpanKind::Reranker) {
+    fill_list(&mut self.documents, || {
+        let found = tellwhy_model::json::parse(self.output_text.as_ref()?)?;
+        let list = field(&found, &["documents", "results", "matches", "outputs"]).unwrap_or(&found);
+        list.is_array().then(|| Document::list(list))
+    });
+}
+fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| message.finish_reason.clone()));
         self.call.provider = self.call.provider.map(|provider| provider.to_lowercase());
         self.call.tier = self
             .call

@@ -1,0 +1,125 @@
+//! A data folder to run commands on, a server on it, and spans to send.
+
+mod otlp;
+mod server;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub use otlp::{Span, any_value, attributes, chat, request, span, trace_id};
+use serde_json::Value as Json;
+pub use server::{Reply, Server, block_on};
+use tempfile::TempDir;
+
+pub struct Tellwhy(TempDir);
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+}
+
+/// Each field of `expected` is in `actual`, with that value.
+#[track_caller]
+pub fn assert_has(actual: &Json, expected: Json) {
+    let picked: Json = expected.as_object().unwrap().keys().map(|key| (key.clone(), actual[key].clone())).collect();
+    assert_eq!(picked, expected, "in {actual}");
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, expected: &str) {
+    assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
+}
+
+/// One field of each item of a list.
+pub fn each(list: &Json, field: &str) -> Json {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+impl Tellwhy {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn with(spans: impl IntoIterator<Item = Span>) -> Self {
+        let tellwhy = Self::new();
+        tellwhy.import(spans);
+        tellwhy
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.0.path().join("data")
+    }
+
+    /// Writes a file beside the data folder, and gives its path.
+    pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, contents).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tellwhy"));
+        command.env_clear().env("TELLWHY_DATA", self.data()).args(args);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        run(&mut self.command(args))
+    }
+
+    #[track_caller]
+    pub fn ok(&self, args: &[&str]) -> String {
+        let ran = self.run(args);
+        assert_eq!(ran.code, 0, "{args:?} failed: {}", ran.stderr);
+        ran.stdout
+    }
+
+    /// Gives the error.
+    #[track_caller]
+    pub fn fails(&self, args: &[&str]) -> String {
+        let ran = self.run(args);
+        assert_eq!(ran.code, 2, "{args:?} gave: {}{}", ran.stdout, ran.stderr);
+        ran.stderr
+    }
+
+    #[track_caller]
+    pub fn json(&self, args: &[&str]) -> Json {
+        serde_json::from_str(&self.ok(&[&["--json"], args].concat())).unwrap()
+    }
+
+    #[track_caller]
+    pub fn sql(&self, query: &str) -> Json {
+        self.json(&["sql", query])["rows"].take()
+    }
+
+    #[track_caller]
+    pub fn trace(&self, number: u32) -> Json {
+        self.json(&["trace", &trace_id(number)])
+    }
+
+    #[track_caller]
+    pub fn import(&self, spans: impl IntoIterator<Item = Span>) {
+        self.ok(&["import", &self.file("request.json", request(spans).to_string())]);
+    }
+
+    pub fn serve(&self) -> Server {
+        self.serve_with(&[])
+    }
+
+    pub fn serve_with(&self, flags: &[&str]) -> Server {
+        let mut command = self.command(&[&["serve", "--json"], flags].concat());
+        command.env("TELLWHY_LISTEN", "127.0.0.1:0").env("TELLWHY_GRPC_LISTEN", "127.0.0.1:0").env("TELLWHY_LOG", "trace");
+        Server::start(command, &self.0.path().join("server.log"))
+    }
+}
