@@ -3,6 +3,7 @@
 //! [`bill`] reads no text, so it can run again on stored traces when prices change or a twin turns up.
 
 mod attribution;
+mod cache;
 mod estimate;
 mod once;
 mod prices;
@@ -10,6 +11,7 @@ mod waste;
 
 use tellwhy_model::{Call, Charge, CostBasis, Money, Span, Trace, Usage};
 
+pub use cache::{Breaker, CacheStudy, Prompted};
 pub use estimate::count_tokens;
 use once::{Claim, Role};
 pub use once::{TwinKeys, twin_keys};

@@ -12,6 +12,7 @@ mod blocks;
 mod content;
 mod dialects;
 mod estimate;
+mod problems;
 mod provenance;
 mod span;
 mod text;
@@ -40,7 +41,8 @@ pub fn settle(id: TraceId, mut records: Records, hasher: &ProjectHasher) -> Sett
 let mut shelf = Shelf::new(hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
     let (spans, counts): (Vec<_>, Vec<_>) =
         records.spans.iter().zip(readings).map(|(record, reading)| span::build(record, reading, &mut shelf)).unzip();
-    let mut trace = Trace { id, spans };
+    let log_service = records.logs.iter().filter(|_| records.spans.is_empty()).find_map(|log| log.origin.resource.get("service.name")?.as_str());
+let mut trace = Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())) };
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut shelf);
 

@@ -10,7 +10,9 @@ use crate::text::Shelf;
 /// Also gives the counts as they were sent, since a missing count is not a count of zero.
 pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf) -> (Span, Counts) {
     let kind = reading.kind();
-    reading.problems.extend(record_problems(record));
+    reading.problems.extend(crate::problems::of(record));
+reading.problems.sort();
+reading.problems.dedup();
     let usage = reading.counts.usage();
     let (usage, estimate) = if reading.counts.are_estimates { (None, usage) } else { (usage, None) };
 let call = Call { usage, estimate, ..std::mem::take(&mut reading.call) };
@@ -98,18 +100,3 @@ SpanKind::Llm => Message::from_payload(&text, role),
     (input, output)
 }
 
-fn record_problems(record: &SpanRecord) -> Vec<String> {
-    let mut problems = Vec::new();
-    if record.start == 0 {
-        problems.push("it has no start time".to_owned());
-    } else if record.end < record.start {
-        problems.push("it ends before it starts".to_owned());
-    }
-    if record.dropped_attributes > 0 {
-        problems.push(format!(
-            "the SDK dropped {} attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT",
-            record.dropped_attributes
-        ));
-    }
-    problems
-}

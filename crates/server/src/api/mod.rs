@@ -1,7 +1,10 @@
 //! The HTTP API. Each resource has a file here, and a command of the same name in the binary.
 
 pub mod bill;
+pub mod cache;
 pub mod diff;
+pub mod doctor;
+pub mod outliers;
 mod flush;
 pub mod prices;
 mod read;
@@ -37,7 +40,7 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(sessions::list))
         .routes(routes!(diff::of_traces))
         .routes(routes!(diff::of_cohorts))
-        .routes(routes!(bill::show))
+        .routes(routes!(bill::show)).routes(routes!(outliers::list)).routes(routes!(cache::show)).routes(routes!(doctor::show))
         .routes(routes!(prices::show))
         .routes(routes!(prices::set_file))
         .routes(routes!(prices::set_list))

@@ -202,11 +202,7 @@ fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| mess
             .map(|tier| tier.to_lowercase())
             .filter(|tier| !["default", "standard", "auto"].contains(&tier.as_str()));
         self.call.ttft_ms = self.call.ttft_ms.filter(|milliseconds| (0.0..1e10).contains(milliseconds));
-        let cut_short = sent.cut_short.take().into_iter();
-        self.problems.extend(
-            cut_short.map(|key| format!("`{key}` is JSON that was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT")),
-        );
-        self.problems.dedup();
-        self
+        self.problems.extend(sent.cut_short.take().iter().map(|key| crate::problems::cut_short(key)));
+self
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use futures::TryStreamExt;
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::prelude::{SessionConfig, col, lit};
 use tellwhy_model::{PieceId, Pieces, Records, Time, Trace, TraceId};
 use tellwhy_settle::Skeleton;
 
-use super::Reader;
+use super::{Reader, Session};
 use crate::catalog::{KeyId, Seq, Snapshot};
 use crate::segment::Table;
 use crate::segment::pack::Pack;
@@ -16,6 +17,7 @@ use crate::{Error, Result, Shared};
 
 /// The fewest hex digits that may stand for a trace's id.
 const MIN_PREFIX: usize = 4;
+const MAX_SAMPLE_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct StoredTrace {
@@ -68,6 +70,25 @@ impl Reader {
                 Err(Error::Invalid(format!("`{given}` begins both {first} and {second}; give more digits")))
             }
         }
+    }
+}
+
+impl Session {
+    /// The latest traces that an expression over `traces` finds, without their text. Very large ones make it fewer.
+    pub(super) async fn latest_traces(&self, filter: &str, limit: usize) -> Result<Vec<Trace>> {
+        let latest = format!("SELECT seq FROM traces WHERE {filter} ORDER BY start_time DESC, trace_id LIMIT {limit}");
+        let mut batches = self.stream(&format!("SELECT detail FROM traces WHERE seq IN ({latest})")).await?;
+        let (mut traces, mut bytes) = (Vec::new(), 0);
+        while let Some(batch) = batches.try_next().await? {
+            for detail in batch.column(0).as_binary::<i64>().iter().flatten() {
+                bytes += detail.len();
+                if bytes > MAX_SAMPLE_BYTES {
+                    return Ok(traces);
+                }
+                traces.push(serde_json::from_slice(detail)?);
+            }
+        }
+        Ok(traces)
     }
 }
 

@@ -1,7 +1,10 @@
 //! Every read. A [`Reader`] belongs to one project, and each of its questions has a file here.
 
 mod bill;
+mod cache;
 mod cohorts;
+mod doctor;
+mod outliers;
 mod engine;
 mod filter;
 mod json_rows;
@@ -20,6 +23,9 @@ use crate::catalog::Snapshot;
 use crate::{PriceSource, ProjectId, Result, Shared};
 pub use bill::{Bill, BillRow, UnpricedModel};
 pub(crate) use engine::{Engine, SERVER_MEMORY_BYTES, Session, quote};
+pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
+pub use doctor::{Checkup, ServiceGrade};
+pub use outliers::Outlier;
 pub use load::StoredTrace;
 pub(crate) use load::load;
 pub use sessions::SessionSummary;

@@ -1,0 +1,147 @@
+//! Prompt caches: their hit rate, what breaks the shared prefix, and what mending that would save.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use tellwhy_billing::{Breaker, CacheStudy, Prompted};
+use tellwhy_model::{Condition, Dimension, Money, Source, SpanKind, Trace, TraceId};
+use utoipa::ToSchema;
+
+use super::Reader;
+use super::filter::Reach;
+use crate::Result;
+
+const SAMPLE_TRACES: usize = 2000;
+const MAX_GROUPS: usize = 20;
+const EXCERPT_BYTES: usize = 40;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CacheReport {
+    /// Of the input tokens of all chat calls, the share that was read from a cache.
+    pub hit_rate: Option<f64>,
+    /// The sum of the groups'.
+    pub saving_usd: Money,
+    /// Calls whose prompts should begin alike. Those with the most input come first.
+    pub groups: Vec<CacheGroup>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct CacheGroup {
+    pub service: Option<String>,
+    pub feature: Option<String>,
+    pub template: Option<String>,
+    pub model: Option<String>,
+    pub calls: u64,
+    pub calls_with_a_hit: u64,
+    pub input_tokens: u64,
+    pub cache_read_tokens: u64,
+    pub hit_rate: f64,
+    pub cost_usd: Option<Money>,
+    /// How many of the latest calls the rest is worked out from.
+    pub sampled_calls: u64,
+    pub breaker: Option<PrefixBreaker>,
+    /// The most that caching every shared prefix would have saved, with the breaker mended. It is scaled from the sample.
+    pub saving_usd: Money,
+    /// The part of it that needs no change to the prompt: prefixes that were shared, and still not read from the cache.
+    pub unused_usd: Money,
+}
+
+/// The block at which prompts stop being alike, though steady text follows.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PrefixBreaker {
+    /// Its place in the prompt, from 1.
+    pub position: usize,
+    pub source: Source,
+    /// Of the sampled calls, the share that it breaks.
+    pub share_of_calls: f64,
+    /// The steady tokens behind what varies, in one call.
+    pub stranded_tokens: u64,
+    /// Two traces in which it differs, and the text around the difference in each.
+    pub example_trace_ids: Vec<TraceId>,
+    pub excerpts: Vec<String>,
+}
+
+impl Reader {
+    pub async fn cache_report(&self, filter: &[Condition]) -> Result<CacheReport> {
+        #[derive(Deserialize)]
+        struct Overall {
+            hit_rate: Option<f64>,
+        }
+        let session = self.session().await?;
+        let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let calls = format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter})");
+        let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";
+        let overall: Vec<Overall> = session.rows(&format!("SELECT {hit_rate} FROM {calls}")).await?;
+        let mut groups: Vec<CacheGroup> = session
+            .rows(&format!(
+                "SELECT service, feature, template, model, count(*) AS calls, count(*) FILTER (WHERE cache_read_tokens > 0) AS calls_with_a_hit, \
+                 sum(input_tokens) AS input_tokens, sum(cache_read_tokens) AS cache_read_tokens, {hit_rate}, sum(cost_usd) AS cost_usd \
+                 FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 LIMIT {MAX_GROUPS}"
+            ))
+            .await?;
+        let sample = session.latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES).await?;
+        for group in &mut groups {
+            self.study(group, &sample).await?;
+        }
+        let saving_usd = groups.iter().map(|group| group.saving_usd).sum();
+        Ok(CacheReport { hit_rate: overall.first().and_then(|overall| overall.hit_rate), saving_usd, groups })
+    }
+
+    async fn study(&self, group: &mut CacheGroup, sample: &[Trace]) -> Result<()> {
+        let study = CacheStudy::of(sample.iter().flat_map(|trace| calls_of(group, trace)).collect());
+        let mut mended = None;
+        if let Some(breaker) = study.breaker() {
+            let (steady_share, excerpts) = self.compare_examples(&breaker).await?;
+            let stranded_tokens = study.stranded_tokens(&breaker, steady_share);
+            mended = Some((breaker.at, steady_share));
+            group.breaker = (stranded_tokens > 0).then(|| PrefixBreaker {
+                position: breaker.at + 1,
+                source: breaker.examples[1].1.source,
+                share_of_calls: breaker.calls as f64 / (study.calls() - 1) as f64,
+                stranded_tokens,
+                example_trace_ids: breaker.examples.map(|(trace, _)| trace).into(),
+                excerpts,
+            });
+        }
+        let prices = self.prices().await?;
+        let scaled = |saving: Money| Money((saving.0 as f64 * group.input_tokens as f64 / study.input_tokens().max(1) as f64) as i128);
+        (group.saving_usd, group.unused_usd) = (scaled(study.saving(mended, &prices)), scaled(study.saving(None, &prices)));
+        group.sampled_calls = study.calls() as u64;
+        Ok(())
+    }
+
+    /// How much of the block's text is the same in both examples, and where they differ. With no text, none is.
+    async fn compare_examples(&self, breaker: &Breaker<'_>) -> Result<(f64, Vec<String>)> {
+        let mut texts = Vec::new();
+        for (id, block) in breaker.examples.iter().filter(|(_, block)| !block.kind.is_media()) {
+            let stored = self.trace(&id.to_string()).await?;
+            let blocks = stored.trace.spans.iter().flat_map(|span| &span.input);
+            texts.extend(blocks.filter(|other| other.text.hash == block.text.hash).find_map(|same| stored.pieces.text(&same.text)).map(str::to_owned));
+        }
+        let [first, second] = &texts[..] else { return Ok((0.0, Vec::new())) };
+        let words: HashSet<_> = first.split_whitespace().collect();
+        let steady: usize = second.split_whitespace().filter(|word| words.contains(word)).map(|word| word.len() + 1).sum();
+        let is_authored = matches!(breaker.examples[1].1.source, Source::System | Source::ToolSchema);
+        let parting = first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count();
+        let excerpt = |text: &String| {
+            let (start, end) = (parting.saturating_sub(EXCERPT_BYTES), (parting + EXCERPT_BYTES).min(text.len()));
+            text[text.floor_char_boundary(start)..text.ceil_char_boundary(end)].to_owned()
+        };
+        let steady_share = Some(steady as f64 / (second.len() + 1) as f64).filter(|share| is_authored && *share > 0.8);
+        Ok((steady_share.unwrap_or(0.0), texts.iter().map(excerpt).collect()))
+    }
+}
+
+fn calls_of<'a>(group: &CacheGroup, trace: &'a Trace) -> Vec<Prompted<'a>> {
+    let dimensions = trace.dimensions();
+    let is_its_trace = dimensions.get(&Dimension::Feature) == group.feature.as_ref() && dimensions.get(&Dimension::Template) == group.template.as_ref();
+    let spans = trace.spans.iter().filter(|span| {
+        is_its_trace
+            && span.kind == SpanKind::Llm
+            && span.input.first().is_some_and(|block| block.tokens.is_some())
+            && span.model() == group.model.as_deref()
+            && span.dimensions.get(&Dimension::Service).or(dimensions.get(&Dimension::Service)) == group.service.as_ref()
+    });
+    spans.map(|span| Prompted { trace: trace.id, span }).collect()
+}

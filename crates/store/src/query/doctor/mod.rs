@@ -1,0 +1,132 @@
+//! Grades each service against the trace contract, by the traces that it takes part in.
+
+mod checks;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+use tellwhy_model::{Condition, TraceId};
+use utoipa::ToSchema;
+
+use self::checks::CHECKS;
+use super::filter::Reach;
+use super::{Reader, Session, UnpricedModel, bill};
+use crate::Result;
+
+const MAX_SERVICES: usize = 200;
+const TOP_LEVEL: u8 = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Checkup {
+    /// Those with the most traces first.
+    pub services: Vec<ServiceGrade>,
+    pub unpriced: Vec<UnpricedModel>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct ServiceGrade {
+    pub service: Option<String>,
+    /// 0: logs only. 1: spans and tokens. 2: hashes and a truncation plan. 3: judged and explained.
+    pub level: u8,
+    pub traces: u64,
+    pub spans: u64,
+    /// Spans whose parent has not come.
+    pub orphan_spans: u64,
+    pub unpriced_calls: u64,
+    pub estimated_calls: u64,
+    /// What to add, the lowest level first.
+    pub missing: Vec<Missing>,
+    /// What was wrong with spans as they were sent, such as attributes that the SDK cut short.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Missing {
+    pub name: String,
+    /// The level that needs it, if one does.
+    pub level: Option<u8>,
+    /// Of the traces that it applies to, the share that has it.
+    pub share: f64,
+    pub add: String,
+    pub unlocks: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Problem {
+    #[serde(default, skip_serializing)]
+    service: Option<String>,
+    pub problem: String,
+    pub spans: u64,
+    pub example_trace_id: TraceId,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    #[serde(flatten)]
+    grade: ServiceGrade,
+    /// For each check, by its number.
+    #[serde(flatten)]
+    shares: Map<String, Json>,
+}
+
+impl Reader {
+    pub async fn checkup(&self, filter: &[Condition]) -> Result<Checkup> {
+        let session = self.session().await?;
+        let conditions = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let chosen = format!("seq IN (SELECT seq FROM traces WHERE {conditions})");
+        let problems = problems(&session, &chosen).await?;
+        let rows: Vec<Row> = session.rows(&grades_sql(&chosen)).await?;
+        let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
+        if filter.is_empty() {
+            let logs_only: Vec<ServiceGrade> =
+                session.rows(&format!("SELECT service, count(*) AS traces FROM logs_only GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}")).await?;
+            let others: Vec<_> = logs_only.into_iter().filter(|row| services.iter().all(|known| known.service != row.service)).collect();
+            let no_calls = || Map::from_iter([("0".to_owned(), 0.into())]);
+            services.extend(others.into_iter().map(|row| grade(Row { grade: row, shares: no_calls() }, &[])));
+        }
+        Ok(Checkup { services, unpriced: bill::unpriced_models(&session, &chosen).await? })
+    }
+}
+
+fn grades_sql(chosen: &str) -> String {
+    let each = |write: fn(usize, &checks::Check) -> String| CHECKS.iter().enumerate().map(|(number, check)| write(number, check)).collect::<Vec<_>>().join(", ");
+    let facts = each(|number, check| format!("CASE WHEN {} THEN CASE WHEN {} THEN 1.0 ELSE 0.0 END END AS check_{number}", check.applies, check.passes));
+    let shares = each(|number, _| format!("CAST(avg(check_{number}) AS DOUBLE) AS \"{number}\""));
+    format!(
+        "WITH chosen AS (SELECT * FROM spans WHERE {chosen}), facts AS (
+            SELECT seq, {facts} FROM chosen LEFT JOIN (SELECT DISTINCT seq, true AS judged FROM scores) USING (seq) GROUP BY seq
+        ), parts AS (
+            SELECT child.service, child.seq, count(*) AS spans,
+                count(*) FILTER (WHERE child.parent_span_id IS NOT NULL AND parent.span_id IS NULL) AS orphans,
+                count(*) FILTER (WHERE child.cost_basis = 'unpriced') AS unpriced, count(*) FILTER (WHERE child.estimated) AS estimated
+            FROM chosen child LEFT JOIN chosen parent ON parent.seq = child.seq AND parent.span_id = child.parent_span_id GROUP BY 1, 2
+        )
+        SELECT service, count(*) AS traces, sum(spans) AS spans, sum(orphans) AS orphan_spans, sum(unpriced) AS unpriced_calls,
+            sum(estimated) AS estimated_calls, {shares}
+        FROM parts JOIN facts USING (seq) GROUP BY service ORDER BY traces DESC, service LIMIT {MAX_SERVICES}"
+    )
+}
+
+async fn problems(session: &Session, chosen: &str) -> Result<Vec<Problem>> {
+    // Problems that differ only in an index or a count are one.
+    let sql = format!(
+        "SELECT service, min(problem) AS problem, count(*) AS spans, max(trace_id) AS example_trace_id \
+         FROM (SELECT service, trace_id, unnest(problems) AS problem FROM spans WHERE {chosen}) \
+         GROUP BY service, regexp_replace(problem, '[0-9]+', '', 'g') ORDER BY spans DESC, problem LIMIT 200"
+    );
+    session.rows(&sql).await
+}
+
+fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {
+    let failed = CHECKS.iter().enumerate().filter_map(|(number, check)| {
+        let share = shares.get(&number.to_string())?.as_f64().filter(|share| *share < check.needed)?;
+        Some(Missing { name: check.name.into(), level: check.level, share, add: check.add.into(), unlocks: check.unlocks.into() })
+    });
+    let missing: Vec<_> = failed.collect();
+    ServiceGrade {
+        level: missing.iter().filter_map(|missing| missing.level).min().map_or(TOP_LEVEL, |level| level - 1),
+        problems: problems.iter().filter(|problem| problem.service == grade.service).cloned().collect(),
+        missing,
+        ..grade
+    }
+}

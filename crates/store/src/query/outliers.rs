@@ -1,0 +1,69 @@
+//! Traces that cost far more than their like, or whose context ran away.
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{Condition, Money, Source, Time, TraceId};
+use utoipa::ToSchema;
+
+use super::Reader;
+use super::filter::Reach;
+use crate::Result;
+use crate::segment::share_columns;
+
+/// How many times the median, or its own first prompt, a trace must reach.
+const FACTOR: u32 = 5;
+/// Fewer traces than this have no typical cost.
+const MIN_PEERS: u32 = 5;
+/// A smaller prompt has not run away, however it grew.
+const MIN_RUNAWAY_TOKENS: u32 = 8000;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Outlier {
+    pub trace_id: TraceId,
+    pub start_time: Time,
+    /// What it is compared with: the traces of its feature, or else of its name.
+    pub peers: String,
+    pub cost_usd: Option<Money>,
+    pub median_cost_usd: Option<Money>,
+    pub model_calls: u64,
+    pub estimated_calls: u64,
+    pub unpriced_calls: u64,
+    pub first_prompt_tokens: Option<u64>,
+    pub largest_prompt_tokens: Option<u64>,
+    /// The source of the most tokens in the trace.
+    pub mostly: Option<Source>,
+    /// It cost at least 5 times the median.
+    pub dear: bool,
+    /// A prompt reached 8,000 tokens, and 5 times the trace's first prompt or its peers' largest.
+    pub runaway: bool,
+}
+
+impl Reader {
+    /// The dearest first.
+    pub async fn outliers(&self, filter: &[Condition], limit: usize) -> Result<Vec<Outlier>> {
+        let session = self.session().await?;
+        let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let sums: Vec<_> = Source::ALL.iter().map(|source| (source, format!("sum({})", share_columns(*source).0))).collect();
+        let most = sums.iter().map(|(_, sum)| sum.as_str()).collect::<Vec<_>>().join(", ");
+        let mostly: String = sums.iter().map(|(source, sum)| format!("WHEN {sum} THEN '{source}' ")).collect();
+        let sql = format!(
+            "WITH prompts AS (
+                SELECT seq, first_value(input_tokens ORDER BY start_time) AS first_prompt_tokens,
+                    max(input_tokens) AS largest_prompt_tokens, CASE greatest({most}) {mostly} END AS mostly
+                FROM spans WHERE kind = 'llm' AND input_tokens > 0 GROUP BY seq
+            ), billed AS (
+                SELECT trace_id, start_time, coalesce(feature, name) AS peers, cost_usd, model_calls, estimated_calls,
+                    unpriced_calls, first_prompt_tokens, largest_prompt_tokens, mostly
+                FROM (SELECT * FROM traces WHERE {filter} AND (model_calls > 0 OR cost_usd > 0)) LEFT JOIN prompts USING (seq)
+            ), typical AS (
+                SELECT peers, median(cost_usd) AS median_cost_usd, median(largest_prompt_tokens) AS median_prompt
+                FROM billed GROUP BY peers HAVING count(*) >= {MIN_PEERS}
+            ), judged AS (
+                SELECT *, coalesce(cost_usd > 0 AND cost_usd >= {FACTOR} * median_cost_usd, false) AS dear,
+                    coalesce(largest_prompt_tokens >= greatest({MIN_RUNAWAY_TOKENS}, {FACTOR} * least(first_prompt_tokens, median_prompt)), false) AS runaway
+                FROM billed LEFT JOIN typical USING (peers)
+            )
+            SELECT * FROM judged WHERE dear OR runaway ORDER BY cost_usd DESC NULLS LAST, trace_id LIMIT {limit}"
+        );
+        session.rows(&sql).await
+    }
+}
