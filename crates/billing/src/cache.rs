@@ -50,7 +50,10 @@ impl<'a> CacheStudy<'a> {
         calls.sort_by_key(|call| (call.span.start, call.trace, call.span.id));
         let mut traces_of = HashMap::<Fingerprint, HashSet<TraceId>>::new();
         for call in &calls {
-            call.span.input.iter().for_each(|block| _ = traces_of.entry(block.text.hash).or_default().insert(call.trace));
+            call.span
+                .input
+                .iter()
+                .for_each(|block| _ = traces_of.entry(block.text.hash).or_default().insert(call.trace));
         }
         let traces = calls.iter().map(|call| call.trace).collect::<HashSet<_>>().len();
         let is_steady = |block: &&Block| traces_of[&block.text.hash].len() > (traces / 2).max(1);
@@ -93,13 +96,18 @@ impl<'a> CacheStudy<'a> {
         examples.splice(..0, first.span.input.get(at).map(|block| (first.trace, block)));
         let latest = examples.pop()?;
         let other = examples.into_iter().rfind(|(_, block)| block.text.hash != latest.1.text.hash)?;
-        (stranded as f64 >= self.input_tokens() as f64 * MIN_STRANDED_SHARE).then_some(Breaker { at, calls, examples: [other, latest] })
+        (stranded as f64 >= self.input_tokens() as f64 * MIN_STRANDED_SHARE).then_some(Breaker {
+            at,
+            calls,
+            examples: [other, latest],
+        })
     }
 
     /// The tokens that a call would add to its shared prefix, on average, if what varies at the breaker came last.
     /// `steady_share` is how much of that block's own text stays the same.
     pub fn stranded_tokens(&self, breaker: &Breaker, steady_share: f64) -> u64 {
-        self.cuts.iter().skip(1).map(|cut| cut.regained(Some((breaker.at, steady_share)))).sum::<u64>() / breaker.calls.max(1)
+        self.cuts.iter().skip(1).map(|cut| cut.regained(Some((breaker.at, steady_share)))).sum::<u64>()
+            / breaker.calls.max(1)
     }
 
     /// What these calls would have cost less if each had read its shared prefix from the cache. With a breaker's place
@@ -107,8 +115,12 @@ impl<'a> CacheStudy<'a> {
     pub fn saving(&self, mended: Option<(usize, f64)>, prices: &Prices) -> Money {
         let each = self.cuts.iter().skip(1).filter_map(|cut| {
             let span = cut.call.span;
-            let (call, usage) = (span.call.as_ref()?, span.charge.as_ref().and_then(|charge| charge.usage).or(span.call.as_ref()?.usage)?);
-            let cacheable = Some(cut.shared_tokens + cut.regained(mended)).filter(|tokens| *tokens >= MIN_CACHED_TOKENS)?;
+            let (call, usage) = (
+                span.call.as_ref()?,
+                span.charge.as_ref().and_then(|charge| charge.usage).or(span.call.as_ref()?.usage)?,
+            );
+            let cacheable =
+                Some(cut.shared_tokens + cut.regained(mended)).filter(|tokens| *tokens >= MIN_CACHED_TOKENS)?;
             saving(call, usage, cacheable.min(usage.input), span.start, prices)
         });
         each.sum()
@@ -118,7 +130,9 @@ impl<'a> CacheStudy<'a> {
 impl Cut<'_> {
     fn regained(&self, mended: Option<(usize, f64)>) -> u64 {
         let here = mended.filter(|(at, _)| self.at == Some(*at));
-        here.map_or(0, |(at, steady_share)| self.stranded_tokens + (tokens(&self.call.span.input[at]) as f64 * steady_share) as u64)
+        here.map_or(0, |(at, steady_share)| {
+            self.stranded_tokens + (tokens(&self.call.span.input[at]) as f64 * steady_share) as u64
+        })
     }
 }
 
@@ -126,6 +140,7 @@ fn saving(call: &Call, usage: Usage, cacheable: u64, at: Time, prices: &Prices) 
     let gained = cacheable.checked_sub(usage.cache_read)?;
     // What is read no longer has to be written.
     let cache_write = usage.cache_write.saturating_sub(gained);
-    let better = Usage { cache_read: cacheable, cache_write, cache_write_1h: usage.cache_write_1h.min(cache_write), ..usage };
+    let better =
+        Usage { cache_read: cacheable, cache_write, cache_write_1h: usage.cache_write_1h.min(cache_write), ..usage };
     Some((prices.quote(call, usage, at)?.total - prices.quote(call, better, at)?.total).max(Money::ZERO))
 }

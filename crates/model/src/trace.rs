@@ -13,9 +13,9 @@ pub struct Trace {
     pub id: TraceId,
     /// In order of their start.
     pub spans: Vec<Span>,
-/// While only log records have come, the service that wrote them.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-pub log_service: Option<String>,
+    /// While only log records have come, the service that wrote them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log_service: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl Trace {
 
     pub fn dimensions(&self) -> Dimensions {
         let of_logs = self.log_service.iter().map(|service| (&Dimension::Service, service));
-first_of_each(self.by_authority().flat_map(|span| &span.dimensions).chain(of_logs))
+        first_of_each(self.by_authority().flat_map(|span| &span.dimensions).chain(of_logs))
     }
 
     pub fn flags(&self) -> BTreeMap<String, String> {

@@ -30,7 +30,9 @@ pub(crate) fn fill_missing_counts(trace: &mut Trace, sent: &[Counts], shelf: &mu
         let refused = span.error && span.output.is_empty();
         // Some libraries write zeros for "not known".
         let lacks_input = reported.input == 0 && !span.input.is_empty();
-        let lacks_output = reported.output == 0 && !span.output.is_empty() && (counts.output.is_none() || counts.are_estimates || lacks_input);
+        let lacks_output = reported.output == 0
+            && !span.output.is_empty()
+            && (counts.output.is_none() || counts.are_estimates || lacks_input);
         if refused || call.model().is_none() || !(lacks_input || lacks_output) {
             continue;
         }

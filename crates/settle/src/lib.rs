@@ -17,9 +17,7 @@ mod provenance;
 mod span;
 mod text;
 
-
-
-use tellwhy_model::{ ProjectHasher, Records,  Trace, TraceId};
+use tellwhy_model::{ProjectHasher, Records, Trace, TraceId};
 
 use dialects::{Reading, Sent};
 pub use text::{AttributeMaps, Skeleton, TraceText, is_metadata_key};
@@ -38,11 +36,15 @@ pub fn settle(id: TraceId, mut records: Records, hasher: &ProjectHasher) -> Sett
     records.normalize();
     let readings: Vec<Reading> = Sent::all(&records).iter().map(dialects::read).collect();
 
-let mut shelf = Shelf::new(hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
+    let mut shelf = Shelf::new(hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
     let (spans, counts): (Vec<_>, Vec<_>) =
         records.spans.iter().zip(readings).map(|(record, reading)| span::build(record, reading, &mut shelf)).unzip();
-    let log_service = records.logs.iter().filter(|_| records.spans.is_empty()).find_map(|log| log.origin.resource.get("service.name")?.as_str());
-let mut trace = Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())) };
+    let log_service = records
+        .logs
+        .iter()
+        .filter(|_| records.spans.is_empty())
+        .find_map(|log| log.origin.resource.get("service.name")?.as_str());
+    let mut trace = Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())) };
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut shelf);
 

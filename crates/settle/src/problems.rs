@@ -13,14 +13,19 @@ pub(crate) fn of(record: &SpanRecord) -> Vec<String> {
         problems.push("it ends before it starts".to_owned());
     }
     if record.dropped_attributes > 0 {
-        problems.push(format!("the SDK dropped {} attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", record.dropped_attributes));
+        problems.push(format!(
+            "the SDK dropped {} attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT",
+            record.dropped_attributes
+        ));
     }
     if record.dropped_events > 0 {
         problems.push(format!("the SDK dropped {} events; raise OTEL_SPAN_EVENT_COUNT_LIMIT", record.dropped_events));
     }
     let strings: Vec<_> = record.attributes.iter().filter_map(|(key, value)| Some((key, value.as_str()?))).collect();
     let limit = apparent_limit(&strings);
-    let cut = strings.iter().filter(|(_, text)| is_open_json(text) || limit.is_some_and(|limit| text.len() >= limit && text.chars().count() == limit));
+    let cut = strings.iter().filter(|(_, text)| {
+        is_open_json(text) || limit.is_some_and(|limit| text.len() >= limit && text.chars().count() == limit)
+    });
     problems.extend(cut.map(|(key, _)| cut_short(key)));
     problems
 }
@@ -38,7 +43,11 @@ fn is_open_json(text: &str) -> bool {
 
 /// The longest length, if it is a round number and two different values have it.
 fn apparent_limit(strings: &[(&str, &str)]) -> Option<usize> {
-    let long: Vec<_> = strings.iter().filter(|(_, text)| text.len() >= LEAST_LIMIT).map(|(_, text)| (text.chars().count(), text)).collect();
+    let long: Vec<_> = strings
+        .iter()
+        .filter(|(_, text)| text.len() >= LEAST_LIMIT)
+        .map(|(_, text)| (text.chars().count(), text))
+        .collect();
     let (limit, longest) = long.iter().max()?;
     let is_round = limit % 100 == 0 || limit % 128 == 0 || (limit + 1).is_power_of_two();
     (is_round && long.iter().any(|(length, text)| length == limit && text != longest)).then_some(*limit)

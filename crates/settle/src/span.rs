@@ -11,11 +11,11 @@ use crate::text::Shelf;
 pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf) -> (Span, Counts) {
     let kind = reading.kind();
     reading.problems.extend(crate::problems::of(record));
-reading.problems.sort();
-reading.problems.dedup();
+    reading.problems.sort();
+    reading.problems.dedup();
     let usage = reading.counts.usage();
     let (usage, estimate) = if reading.counts.are_estimates { (None, usage) } else { (usage, None) };
-let call = Call { usage, estimate, ..std::mem::take(&mut reading.call) };
+    let call = Call { usage, estimate, ..std::mem::take(&mut reading.call) };
     let is_call =
         kind.is_model_call() || call.usage.is_some() || call.reported_cost.is_some() || kind == SpanKind::Reranker;
 
@@ -76,14 +76,16 @@ let call = Call { usage, estimate, ..std::mem::take(&mut reading.call) };
 /// A span's messages, or else its plain input and output as one message each.
 fn messages(kind: SpanKind, reading: &mut Reading) -> (Vec<Message>, Vec<Message>) {
     let failed = reading.error;
-let side = |messages: &mut Vec<Message>, plain: &mut Option<String>, role: &str| {
+    let side = |messages: &mut Vec<Message>, plain: &mut Option<String>, role: &str| {
         if messages.is_empty()
             && let Some(text) = plain.take()
         {
             *messages = match kind {
                 // What a failed call has in place of an answer is the error.
-SpanKind::Llm if failed && role == "assistant" => Message::in_payload(&json::parse(&text).unwrap_or_default(), role),
-SpanKind::Llm => Message::from_payload(&text, role),
+                SpanKind::Llm if failed && role == "assistant" => {
+                    Message::in_payload(&json::parse(&text).unwrap_or_default(), role)
+                }
+                SpanKind::Llm => Message::from_payload(&text, role),
                 _ => vec![Message::text(role, text)],
             };
         }
@@ -99,4 +101,3 @@ SpanKind::Llm => Message::from_payload(&text, role),
     };
     (input, output)
 }
-

@@ -126,7 +126,8 @@ impl Client {
         if let Some(key) = self.key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
             request = request.header(header::AUTHORIZATION, format!("Bearer {key}"));
         }
-        let request = request.header(header::CONTENT_TYPE, content_type).body(body).context("the request cannot be sent")?;
+        let request =
+            request.header(header::CONTENT_TYPE, content_type).body(body).context("the request cannot be sent")?;
         match &self.transport {
             Transport::InProcess(_, router) => {
                 let response = router.clone().oneshot(request.map(axum::body::Body::from)).await?;

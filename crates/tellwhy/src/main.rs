@@ -36,7 +36,12 @@ fn run(cli: cli::Cli) -> anyhow::Result<()> {
     // Only our own lines are logged: a library's could quote what a user wrote.
     let level = std::env::var("TELLWHY_LOG").unwrap_or_else(|_| "info".into());
     let filter = EnvFilter::new(format!("off,tellwhy={level}"));
-    tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_ansi(false).with_writer(std::io::stderr).init();
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_target(false)
+        .with_ansi(false)
+        .with_writer(std::io::stderr)
+        .init();
 
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
     let done = runtime.block_on(runtime.spawn(cli.command.run(cli.global)))?;

@@ -25,8 +25,8 @@ struct Calls {
     succeeded: usize,
     /// One of those that succeeded, or else one that failed.
     any: Option<usize>,
-/// Some of those that succeeded, to compare a span above them with.
-sample: Vec<usize>,
+    /// Some of those that succeeded, to compare a span above them with.
+    sample: Vec<usize>,
     /// Those that succeeded and have no counts.
     silent: Vec<usize>,
     usage: Usage,
@@ -38,7 +38,7 @@ impl Calls {
             self.any = other.any;
         }
         self.sample.extend(other.sample.iter().take(SAMPLE.saturating_sub(self.sample.len())));
-self.failed += other.failed;
+        self.failed += other.failed;
         self.succeeded += other.succeeded;
         self.usage = self.usage + other.usage;
         if other.silent.len() > self.silent.len() {
@@ -61,7 +61,8 @@ impl Below {
         self.calls_like(span).add(Calls {
             failed: usize::from(!succeeded),
             succeeded: usize::from(succeeded),
-            any: Some(number), sample: if succeeded { vec![number] } else { Vec::new() },
+            any: Some(number),
+            sample: if succeeded { vec![number] } else { Vec::new() },
             silent: if succeeded && claim.is_silent() { vec![number] } else { Vec::new() },
             usage,
         });
@@ -111,7 +112,9 @@ fn visit(span: &Span, place: Place, below: &mut Below, claims: &mut Vec<Claim>) 
         None => repeats_everything,
         // A success above failures is the attempt that no inner span saw.
         Some(_) if calls.succeeded == 0 => own.is_silent() || repeats_everything,
-        Some(_) if span.kind.is_model_call() => repeats_everything || calls.sample.iter().any(|inner| !is_another_call(&own.call, &claims[*inner].call)),
+        Some(_) if span.kind.is_model_call() => {
+            repeats_everything || calls.sample.iter().any(|inner| !is_another_call(&own.call, &claims[*inner].call))
+        }
         Some(_) => true,
     };
     if !is_wrapper {
@@ -119,7 +122,8 @@ fn visit(span: &Span, place: Place, below: &mut Below, claims: &mut Vec<Claim>) 
         return claims.push(own);
     }
     let repeats_the_one = own.call.usage.is_some_and(|usage| same_counts(usage, calls.usage));
-match calls.any { Some(only) if calls.succeeded <= 1 && (span.kind.is_model_call() || repeats_the_one) => {
+    match calls.any {
+        Some(only) if calls.succeeded <= 1 && (span.kind.is_model_call() || repeats_the_one) => {
             let before = claims[only].call.usage.unwrap_or_default();
             claims[only].learn_from(&own.call);
             claims[only].reports.push(place);

@@ -202,7 +202,8 @@ fn unite(mut twins: Vec<Claim>, traces: &[&Trace]) -> Option<Claim> {
         (Reverse(fullness(&claim.call)), directness, traces[claim.billed.trace].id, billed.id)
     });
     let home = twins.iter().min_by_key(|claim| {
-        let alone = claim.reports.iter().map(|at| span(*at)).any(|span| span.parent.is_none() && span.kind.is_model_call());
+        let alone =
+            claim.reports.iter().map(|at| span(*at)).any(|span| span.parent.is_none() && span.kind.is_model_call());
         (alone, span(claim.prompted).prompt_hash.is_none())
     });
     let (billed, prompted) = home.map(|claim| (claim.billed, claim.prompted))?;

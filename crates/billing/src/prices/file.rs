@@ -117,7 +117,9 @@ impl PriceFile {
         })
     }
 
-    pub(super) fn discounted(&self, quote: Quote, call: &Call, at: Time) -> Quote {
+    /// An error is the standard price of a call whose tier the list lacks. Only a discount for that tier prices it.
+    pub(super) fn discounted(&self, listed: Result<Quote, Quote>, call: &Call, at: Time) -> Option<Quote> {
+        let (lacks_tier, Ok(quote) | Err(quote)) = (listed.is_err(), listed);
         let discount = best(&self.discount, at, |entry| {
             let conditions = Conditions {
                 model: entry.model.as_ref(),
@@ -125,20 +127,14 @@ impl PriceFile {
                 region: &entry.region,
                 tier: &entry.tier,
             };
-            (conditions.fit(call, quote.provider.as_deref()), entry.from)
+            (
+                conditions.fit(call, quote.provider.as_deref()).filter(|_| !lacks_tier || entry.tier.is_some()),
+                entry.from,
+            )
         });
-        let Some(discount) = discount else { return quote };
-        let factor = Decimal::ONE - discount.percent.0 / Decimal::ONE_HUNDRED;
-        let scaled =
-            |amount: Money| money(Decimal::from_i128_with_scale(amount.0, Money::SCALE) * factor).unwrap_or(amount);
-        Quote {
-            total: scaled(quote.total),
-            input: scaled(quote.input),
-            cached_input: scaled(quote.cached_input),
-            output: scaled(quote.output),
-            version: format!("{}, {}", quote.version, self.version),
-            ..quote
-        }
+        let Some(discount) = discount else { return (!lacks_tier).then_some(quote) };
+        let version = format!("{}, {}", quote.version, self.version);
+        Some(Quote { version, ..quote.scaled(Decimal::ONE - discount.percent.0 / Decimal::ONE_HUNDRED) })
     }
 
     pub(super) fn quote_tool(&self, name: &str, at: Time) -> Option<Quote> {

@@ -1,6 +1,7 @@
 //! The `genai-prices` list.
 
 use genai_prices::{Calculator, PriceCalculation, PriceRequest, UsageKey};
+use rust_decimal::Decimal;
 use tellwhy_model::{Call, CostBasis, Money, Time, Usage};
 
 use super::names::{Listing, listings};
@@ -8,6 +9,10 @@ use super::{PriceError, Quote, version_of};
 
 /// A test holds this to the version in `Cargo.lock`.
 const BUNDLED_VERSION: &str = "genai-prices 0.2.1";
+
+const PRICED_TIERS: &[&str] = &["batch", "flex", "priority", "fast"];
+/// The year 2100.
+const LATEST_PRICES: Time = Time(4_102_444_800_000_000_000);
 
 #[derive(Debug, Default)]
 pub(super) struct PriceList {
@@ -33,13 +38,42 @@ impl PriceList {
         self.loaded.as_ref().map_or_else(|| Calculator::bundled(), |(calculator, _)| calculator)
     }
 
-    pub(super) fn quote(&self, call: &Call, usage: Usage, at: Time) -> Option<Quote> {
+    /// The price at the call's tier. The error has the standard price, where the list lacks a tier that costs differently.
+    pub(super) fn quote(&self, call: &Call, usage: Usage, at: Time) -> Option<Result<Quote, Quote>> {
+        let standard = self.quote_at(call, None, usage, at)?;
+        let Some(tier) = call.tier.as_deref().filter(|_| standard.total > Money::ZERO) else {
+            return Some(Ok(standard));
+        };
+        let tiered = self.quote_at(call, Some(tier), usage, at)?;
+        if tiered.total != standard.total {
+            return Some(Ok(tiered));
+        }
+        // The list has a tier's prices only from the day that they were checked. Before that, it had the same ratio.
+        let [then_standard, then_tiered] =
+            [None, Some(tier)].map(|tier| Some(self.quote_at(call, tier, usage, LATEST_PRICES)?.total));
+        // Anthropic's priority tier is capacity that was paid for ahead, and its tokens are counted at the standard price.
+        let costs_differently =
+            PRICED_TIERS.contains(&tier) && !(tier == "priority" && standard.provider.as_deref() == Some("anthropic"));
+        Some(
+            match then_standard
+                .zip(then_tiered)
+                .filter(|(standard, tiered)| standard != tiered && *standard > Money::ZERO)
+            {
+                Some((then_standard, then_tiered)) => {
+                    Ok(standard.scaled(Decimal::from(then_tiered.0) / Decimal::from(then_standard.0)))
+                }
+                None if costs_differently => Err(standard),
+                None => Ok(standard),
+            },
+        )
+    }
+
+    fn quote_at(&self, call: &Call, tier: Option<&str>, usage: Usage, at: Time) -> Option<Quote> {
         let host = call
             .host
             .as_ref()
             .and_then(|host| self.calculator().find_provider(None, Some(&format!("https://{host}/"))).ok()?);
         let listings = listings(call, host.map(|provider| provider.id()));
-        let tier = call.tier.as_deref();
         let (listing, price) =
             listings.iter().find_map(|listing| Some((listing, self.calculate(listing, usage, tier, at)?)))?;
 

@@ -4,11 +4,12 @@ mod file;
 mod list;
 mod names;
 
+use rust_decimal::Decimal;
 use tellwhy_model::{Call, CostBasis, Money, Time, Usage};
 
 use file::PriceFile;
-use list::PriceList;
 pub use file::price_file_entry;
+use list::PriceList;
 pub(crate) use names::family;
 
 /// Where the current price list is published.
@@ -28,6 +29,22 @@ pub struct Quote {
     pub provider: Option<String>,
     pub basis: CostBasis,
     pub version: String,
+}
+
+impl Quote {
+    fn scaled(self, factor: Decimal) -> Self {
+        let scaled = |amount: Money| {
+            let exact = Decimal::from_i128_with_scale(amount.0, Money::SCALE).checked_mul(factor);
+            exact.and_then(|exact| exact.to_string().parse().ok()).unwrap_or(amount)
+        };
+        Self {
+            total: scaled(self.total),
+            input: scaled(self.input),
+            cached_input: scaled(self.cached_input),
+            output: scaled(self.output),
+            ..self
+        }
+    }
 }
 
 /// The default is the list that the binary was built with, and no price file.
@@ -68,7 +85,7 @@ impl Prices {
             },
             None => self.list.quote(call, usage, at)?,
         };
-        Some(self.file.discounted(quote, call, at))
+        self.file.discounted(quote, call, at)
     }
 
     pub(crate) fn quote_tool(&self, name: &str, at: Time) -> Option<Quote> {

@@ -4,8 +4,8 @@ pub mod bill;
 pub mod cache;
 pub mod diff;
 pub mod doctor;
-pub mod outliers;
 mod flush;
+pub mod outliers;
 pub mod prices;
 mod read;
 pub mod sessions;
@@ -40,7 +40,10 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(sessions::list))
         .routes(routes!(diff::of_traces))
         .routes(routes!(diff::of_cohorts))
-        .routes(routes!(bill::show)).routes(routes!(outliers::list)).routes(routes!(cache::show)).routes(routes!(doctor::show))
+        .routes(routes!(bill::show))
+        .routes(routes!(outliers::list))
+        .routes(routes!(cache::show))
+        .routes(routes!(doctor::show))
         .routes(routes!(prices::show))
         .routes(routes!(prices::set_file))
         .routes(routes!(prices::set_list))

@@ -46,7 +46,8 @@ async fn image_address(
 ) -> ApiResult<JsonValue> {
     let (Path((trace, span)), Json(ImageName { image_name })) = (ids?, body?);
     let sent = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    let (scheme, host) = (sent("x-forwarded-proto").unwrap_or("http"), sent(header::HOST.as_str()).unwrap_or("localhost"));
+    let (scheme, host) =
+        (sent("x-forwarded-proto").unwrap_or("http"), sent(header::HOST.as_str()).unwrap_or("localhost"));
     let name: String = url::form_urlencoded::byte_serialize(image_name.as_bytes()).collect();
     Ok(Json(json!({ "url": format!("{scheme}://{host}/v2/traces/{trace}/spans/{span}/images/{name}") })))
 }
@@ -59,7 +60,8 @@ async fn image(
 ) -> ApiResult<JsonValue> {
     let (Path((trace, span, name)), Json(ImageData { image_data })) = (path?, body?);
     let log = LogRecord {
-        trace_id: TraceId::from_bytes(&trace.to_be_bytes()).ok_or_else(|| Code::Invalid.because("the trace id is zero"))?,
+        trace_id: TraceId::from_bytes(&trace.to_be_bytes())
+            .ok_or_else(|| Code::Invalid.because("the trace id is zero"))?,
         span_id: SpanId::from_bytes(&span.to_be_bytes()),
         event_name: "traceloop.image".into(),
         attributes: Attributes::new(vec![("image_name".into(), Value::String(name))]),

@@ -67,7 +67,9 @@ fn success(signal: Signal, encoding: Encoding, rejected: &Rejected) -> Response 
 /// A success that rejects nothing and says something, as OTLP allows.
 pub(super) fn warning(headers: &HeaderMap, message: &str) -> Response {
     match encoding(headers) {
-        Ok(Encoding::Protobuf) => ([(header::CONTENT_TYPE, PROTOBUF)], intake::partial_success(0, message.into())).into_response(),
+        Ok(Encoding::Protobuf) => {
+            ([(header::CONTENT_TYPE, PROTOBUF)], intake::partial_success(0, message.into())).into_response()
+        }
         _ => axum::Json(json!({ "partialSuccess": { "errorMessage": message } })).into_response(),
     }
 }

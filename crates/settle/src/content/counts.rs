@@ -36,8 +36,8 @@ pub(crate) struct Counts {
     pub cache_outside: bool,
     /// Likewise for the output count and reasoning.
     pub reasoning_outside: bool,
-/// The library counted them itself, since the provider gave none.
-pub are_estimates: bool,
+    /// The library counted them itself, since the provider gave none.
+    pub are_estimates: bool,
 }
 
 impl Counts {

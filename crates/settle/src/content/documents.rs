@@ -29,7 +29,7 @@ impl Document {
         // OpenInference, LangChain and LlamaIndex each wrap a document in one more object.
         let document = field(&item, &["document", "kwargs", "node"]).filter(|inner| inner.is_object()).unwrap_or(&item);
         let metadata = field(document, &["metadata"]).map(opened).unwrap_or_default();
-let metadata = metadata.as_str().and_then(super::parse_repr).map_or(metadata, std::borrow::Cow::Owned);
+        let metadata = metadata.as_str().and_then(super::parse_repr).map_or(metadata, std::borrow::Cow::Owned);
         let read = Self {
             id: named(document, ID).or_else(|| named(&metadata, ID)).or_else(|| named(&metadata, &["source"])),
             chunk_index: whole(document, CHUNK_INDEX).or_else(|| whole(&metadata, CHUNK_INDEX)),

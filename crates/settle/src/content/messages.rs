@@ -41,10 +41,10 @@ impl Message {
             return Self::list(payload, default_role);
         }
         // The OpenAI Agents SDK has a list of one response.
-if let Some([only]) = payload.as_array().map(Vec::as_slice) {
-    return Self::in_payload(only, default_role);
-}
-let holders = [payload, field(payload, &["config"]).unwrap_or(payload)];
+        if let Some([only]) = payload.as_array().map(Vec::as_slice) {
+            return Self::in_payload(only, default_role);
+        }
+        let holders = [payload, field(payload, &["config"]).unwrap_or(payload)];
         let system = holders
             .into_iter()
             .find_map(|holder| field(holder, &["system", "instructions", "system_instruction", "systemInstruction"]));
@@ -80,9 +80,9 @@ let holders = [payload, field(payload, &["config"]).unwrap_or(payload)];
             && kind != "message"
             && role_name(&kind).is_none();
         let mut parts = if !message.is_object() || is_bare_part { Part::list(message) } else { parts(message, role) };
-if message["role"] == "thinking" {
-    parts.iter_mut().for_each(|part| part.kind = BlockKind::Reasoning);
-}
+        if message["role"] == "thinking" {
+            parts.iter_mut().for_each(|part| part.kind = BlockKind::Reasoning);
+        }
         Self { role: role.to_owned(), parts, finish_reason: finish_reason(item).or_else(|| finish_reason(message)) }
     }
 }

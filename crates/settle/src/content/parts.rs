@@ -53,8 +53,10 @@ impl Part {
         };
         let kind = type_of(part);
         match kind.as_str() {
-// OpenLIT puts a list of parts where the text should be.
-"text" if part["content"].as_array().is_some_and(|inner| inner.iter().all(is_known_part)) => Self::list(&part["content"]),
+            // OpenLIT puts a list of parts where the text should be.
+            "text" if part["content"].as_array().is_some_and(|inner| inner.iter().all(is_known_part)) => {
+                Self::list(&part["content"])
+            }
 
             "tool_call" | "tool_use" | "function_call" | "server_tool_use" | "server_tool_call" | "function" => {
                 vec![Self::tool_call(part)]
@@ -65,8 +67,8 @@ impl Part {
             | "server_tool_call_response"
             | "tool_return" => Self::tool_result(part),
             // An event of the stream that Vercel passes on.
-"custom" if field(part, &["text", "content"]).is_none() => Vec::new(),
-"reasoning" | "thinking" => match field(part, &["summary"]) {
+            "custom" if field(part, &["text", "content"]).is_none() => Vec::new(),
+            "reasoning" | "thinking" => match field(part, &["summary"]) {
                 Some(summary) => {
                     Self::list(summary).into_iter().map(|part| Self { kind: BlockKind::Reasoning, ..part }).collect()
                 }

@@ -42,7 +42,12 @@ pub(super) const USAGE: &[(Count, &[&str])] = &[
     ),
     (
         Count::CacheWrite1h,
-        &["cache_write.ephemeral_1h_input_tokens", "cache_creation.ephemeral_1h_input_tokens", "cache_write_1h_tokens", "details.ephemeral_1h_input_tokens"],
+        &[
+            "cache_write.ephemeral_1h_input_tokens",
+            "cache_creation.ephemeral_1h_input_tokens",
+            "cache_write_1h_tokens",
+            "details.ephemeral_1h_input_tokens",
+        ],
     ),
     (
         Count::Reasoning,
@@ -52,7 +57,8 @@ pub(super) const USAGE: &[(Count, &[&str])] = &[
             "reasoning_output_tokens",
             "output_tokens.reasoning",
             "details.reasoning_tokens",
-            "details.thoughts_tokens", "details.thinking_tokens",
+            "details.thoughts_tokens",
+            "details.thinking_tokens",
             "thoughts_tokens",
             "completion_tokens_details.reasoning_tokens",
             "output_tokens_details.reasoning_tokens",
@@ -71,7 +77,8 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     call(sent, reading);
     reading.sampling_under(sent, "gen_ai.request.");
     reading.counts(sent, "gen_ai.usage.", USAGE);
-    reading.cost(sent, &["gen_ai.usage.cost", "gen_ai.usage.total_cost", "gen_ai.cost.total_cost", "gen_ai.cost.total"]);
+    reading
+        .cost(sent, &["gen_ai.usage.cost", "gen_ai.usage.total_cost", "gen_ai.cost.total_cost", "gen_ai.cost.total"]);
     reading.dimension(Dimension::Template, sent.name(&["gen_ai.prompt.name"]));
     reading.dimension(Dimension::TemplateVersion, sent.name(&["gen_ai.prompt.version"]));
     content(sent, reading);

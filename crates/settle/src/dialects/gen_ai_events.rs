@@ -45,8 +45,10 @@ fn payload(event: &Happening) -> Json {
     let mut payload =
         whole.map_or_else(|| event.attributes.to_json().into(), |whole| opened(&whole.to_json()).into_owned());
     // What Google writes when it is not to record text.
-if payload["content"] == "<elided>" { payload["content"] = Json::Null; }
-if let Some(message) = payload.get_mut("message") {
+    if payload["content"] == "<elided>" {
+        payload["content"] = Json::Null;
+    }
+    if let Some(message) = payload.get_mut("message") {
         *message = match opened(message).into_owned() {
             object @ Json::Object(_) => object,
             content => serde_json::json!({ "content": content }),

@@ -18,7 +18,9 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     let text = |key| sent.text(&[key]).filter(|text| text != "{}");
     fill(&mut reading.input_text, || text("gcp.vertex.agent.tool_call_args"));
     fill(&mut reading.output_text, || text("gcp.vertex.agent.tool_response"));
-    if let Some(request) = sent.json(&["gcp.vertex.agent.llm_request"]).filter(|request| field(request, &["model", "contents"]).is_some()) {
+    if let Some(request) =
+        sent.json(&["gcp.vertex.agent.llm_request"]).filter(|request| field(request, &["model", "contents"]).is_some())
+    {
         fill(&mut reading.kind, || Some(SpanKind::Llm));
         reading.request(&request);
         fill_list(&mut reading.input, || Some(Message::in_payload(&request, "user")));

@@ -5,7 +5,7 @@ use tellwhy_model::{Dimension, Money, SpanKind, Time, json};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count,  Message, Part, field, named, number, whole};
+use crate::content::{Count, Message, Part, field, named, number, whole};
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     dimensions(sent, reading);
@@ -28,10 +28,12 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     call(sent, &metadata, reading);
 
     match (reading.kind(), reading.input_text.as_deref().and_then(json::parse)) {
-    (SpanKind::Llm, Some(input)) => request(input, reading),
-    (SpanKind::Embedding, Some(texts @ Json::Array(_))) => fill_list(&mut reading.input, || Some(Message::list(&texts, "user"))),
-    _ => {}
-}
+        (SpanKind::Llm, Some(input)) => request(input, reading),
+        (SpanKind::Embedding, Some(texts @ Json::Array(_))) => {
+            fill_list(&mut reading.input, || Some(Message::list(&texts, "user")))
+        }
+        _ => {}
+    }
 }
 
 fn dimensions(sent: &Sent, reading: &mut Reading) {
@@ -106,7 +108,11 @@ fn own_usage(usage: &Json, reading: &mut Reading) {
         }
         parts.push((count, tokens));
     }
-    let wholes = [(Count::Input, input.map(|tokens| tokens + finer[0])), (Count::Output, output.map(|tokens| tokens + finer[1])), (Count::Total, total)];
+    let wholes = [
+        (Count::Input, input.map(|tokens| tokens + finer[0])),
+        (Count::Output, output.map(|tokens| tokens + finer[1])),
+        (Count::Total, total),
+    ];
     for (count, tokens) in wholes.into_iter().filter_map(|(count, tokens)| Some((count, tokens?))).chain(parts) {
         reading.counts.offer(count, &tokens.into());
     }
@@ -116,9 +122,13 @@ fn own_usage(usage: &Json, reading: &mut Reading) {
 fn request(input: Json, reading: &mut Reading) {
     let Json::Array(listed) = input else { return reading.request(&input) };
     let is_schema = |item: &Json| {
-        item["role"] == "tool" && item.get("tool_call_id").is_none() && field(&item["content"], &["function", "input_schema", "parameters"]).is_some()
+        item["role"] == "tool"
+            && item.get("tool_call_id").is_none()
+            && field(&item["content"], &["function", "input_schema", "parameters"]).is_some()
     };
     let (schemas, messages): (Vec<_>, Vec<_>) = listed.into_iter().partition(is_schema);
-    fill_list(&mut reading.tools, || Some(schemas.iter().flat_map(|schema| Part::tool_schemas(&schema["content"])).collect()));
+    fill_list(&mut reading.tools, || {
+        Some(schemas.iter().flat_map(|schema| Part::tool_schemas(&schema["content"])).collect())
+    });
     fill_list(&mut reading.input, || Some(Message::in_payload(&messages.into(), "user")));
 }

@@ -22,34 +22,49 @@ fn request(sent: &Sent, reading: &mut Reading) {
     }
     reading.served_from_cache = sent.name(&["litellm.cache_hit"]).is_some_and(|hit| hit.eq_ignore_ascii_case("true"));
     // A provider's id never ends in a UUID. LiteLLM makes one up where the provider's would not fit OpenAI's format.
-    reading.has_invented_id = sent.name(&["gen_ai.response.id"]).is_some_and(|id| id.len() >= 36 && id.matches('-').count() >= 4);
-    reading.dimension(Dimension::UserId, sent.name(&["llm.user", "metadata.user_api_key_end_user_id"]).filter(|user| user != "None"));
+    reading.has_invented_id =
+        sent.name(&["gen_ai.response.id"]).is_some_and(|id| id.len() >= 36 && id.matches('-').count() >= 4);
+    reading.dimension(
+        Dimension::UserId,
+        sent.name(&["llm.user", "metadata.user_api_key_end_user_id"]).filter(|user| user != "None"),
+    );
     if let Some(metadata) = repr(sent, "metadata.requester_metadata") {
         reading.dimensions_in(&metadata);
     }
-    if let Some(usage) = repr(sent, "metadata.usage_object").filter(|usage| field(usage, &["prompt_tokens"]).is_some()) {
+    if let Some(usage) = repr(sent, "metadata.usage_object").filter(|usage| field(usage, &["prompt_tokens"]).is_some())
+    {
         // OpenAI always gives the details. Without them, LiteLLM counted the stream itself.
         let is_openai_stream = sent.name(&["llm.is_streaming"]).is_some_and(|is| is.eq_ignore_ascii_case("true"))
             && sent.name(&["gen_ai.system"]).is_some_and(|system| system == "openai");
         reading.counts.are_estimates = is_openai_stream && usage.get("prompt_tokens_details") == Some(&Json::Null);
         reading.counts.offer_usage_object(&usage);
     }
-    
+
     fill(&mut reading.call.reported_cost, || {
-        tellwhy_model::Money::from_dollars(content::number(field(&sent.json(&["hidden_params"])?, &["response_cost"])?)?)
+        tellwhy_model::Money::from_dollars(content::number(field(
+            &sent.json(&["hidden_params"])?,
+            &["response_cost"],
+        )?)?)
     });
 }
 
 fn repr(sent: &Sent, key: &str) -> Option<Json> {
     let value = sent.get(key)?;
-    value.as_str().map_or_else(|| Some(value.to_json()), |text| tellwhy_model::json::parse(text).or_else(|| parse_repr(text)))
+    value
+        .as_str()
+        .map_or_else(|| Some(value.to_json()), |text| tellwhy_model::json::parse(text).or_else(|| parse_repr(text)))
 }
 
 fn raw_exchange(sent: &Sent, reading: &mut Reading) {
     let Some(Json::Object(by_provider)) = sent.tree("llm.") else { return };
-    let Some((provider, mut exchange)) = by_provider.into_iter().find(|(_, exchange)| exchange.get("usage").is_some()) else { return };
+    let Some((provider, mut exchange)) = by_provider.into_iter().find(|(_, exchange)| exchange.get("usage").is_some())
+    else {
+        return;
+    };
     for value in exchange.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()) {
-        if let Some(parsed) = value.as_str().filter(|text| tellwhy_model::json::looks_structured(text)).and_then(parse_repr) {
+        if let Some(parsed) =
+            value.as_str().filter(|text| tellwhy_model::json::looks_structured(text)).and_then(parse_repr)
+        {
             *value = parsed;
         }
     }

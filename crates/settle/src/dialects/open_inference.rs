@@ -66,7 +66,7 @@ fn call(sent: &Sent, reading: &mut Reading) {
         && let Some(response) = reading.output_text.as_deref().and_then(json::parse)
     {
         let response = response.get(0).unwrap_or(&response);
-if let Some(message) = response.pointer("/generations/0/0/message/kwargs") {
+        if let Some(message) = response.pointer("/generations/0/0/message/kwargs") {
             langchain_response(message, response, reading);
         } else if field(response, &["usage", "choices", "usage_metadata", "stop_reason", "object"]).is_some() {
             reading.response(response);

@@ -44,7 +44,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     });
     fill(&mut reading.call.host, || host(&sent.name(&["gen_ai.openai.api_base"])?));
     fill_list(&mut reading.documents, || Some(hits(sent)));
-reading.setting("top_k", &sent.json(&["pinecone.query.top_k", "db.chroma.query.n_results"]).unwrap_or_default());
+    reading.setting("top_k", &sent.json(&["pinecone.query.top_k", "db.chroma.query.n_results"]).unwrap_or_default());
     if !sent.has_prefix("traceloop.") {
         return;
     }
@@ -55,11 +55,11 @@ reading.setting("top_k", &sent.json(&["pinecone.query.top_k", "db.chroma.query.n
     }
     if let Some(properties) = sent.tree("traceloop.association.properties.") {
         reading.dimensions_in(&properties);
-// What LangChain says of the call.
-if reading.kind() == SpanKind::Llm {
-    fill(&mut reading.call.provider, || named(&properties, &["ls_provider"]));
-    reading.setting("max_tokens", &properties["ls_max_tokens"]);
-}
+        // What LangChain says of the call.
+        if reading.kind() == SpanKind::Llm {
+            fill(&mut reading.call.provider, || named(&properties, &["ls_provider"]));
+            reading.setting("max_tokens", &properties["ls_max_tokens"]);
+        }
     }
     reading.dimension(Dimension::Template, sent.name(&["traceloop.prompt.key"]));
     reading.dimension(Dimension::TemplateVersion, sent.name(&["traceloop.prompt.version"]));
@@ -76,7 +76,8 @@ pub(super) fn complete(sent: &Sent, reading: &mut Reading) {
 
     // It uploads each image, and leaves the address in the prompt.
     let uploads = sent.events.iter().filter(|event| event.name == "traceloop.image");
-    let uploads: HashMap<_, _> = uploads.filter_map(|event| Some((event.attributes.get("image_name")?.as_str()?, event.body?))).collect();
+    let uploads: HashMap<_, _> =
+        uploads.filter_map(|event| Some((event.attributes.get("image_name")?.as_str()?, event.body?))).collect();
     for part in reading.input.iter_mut().flat_map(|message| &mut message.parts).filter(|part| part.kind.is_media()) {
         if let Some(image) = part.text.rsplit_once("/images/").and_then(|(_, name)| uploads.get(name)) {
             part.text = image.to_text().into_owned();

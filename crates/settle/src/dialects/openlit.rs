@@ -8,15 +8,16 @@ use crate::content::short;
 
 /// Runs after `gen_ai`, and corrects it.
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    let is_openlit = sent.scope().starts_with("openlit") || sent.name(&["telemetry.sdk.name"]).is_some_and(|name| name == "openlit");
+    let is_openlit =
+        sent.scope().starts_with("openlit") || sent.name(&["telemetry.sdk.name"]).is_some_and(|name| name == "openlit");
     if !is_openlit {
-    return;
-}
-// A call that fails early has nothing but its name.
-if let Some(model) = sent.record.name.strip_prefix("chat ") {
-    fill(&mut reading.kind, || Some(SpanKind::Llm));
-    fill(&mut reading.call.request_model, || Some(short(model.to_owned())));
-}
+        return;
+    }
+    // A call that fails early has nothing but its name.
+    if let Some(model) = sent.record.name.strip_prefix("chat ") {
+        fill(&mut reading.kind, || Some(SpanKind::Llm));
+        fill(&mut reading.call.request_model, || Some(short(model.to_owned())));
+    }
     let provider = reading.call.provider.as_deref().unwrap_or_default().to_lowercase();
     let counts = &mut reading.counts;
     // Its own total shows whether it has passed Anthropic's input count on as it came.

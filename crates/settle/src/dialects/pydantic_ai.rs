@@ -9,7 +9,10 @@ use crate::content::{Message, items};
 /// Runs after `gen_ai`, which gives the span's kind.
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     reading.cost(sent, &["operation.cost"]);
-    if !sent.scope().starts_with("pydantic") && !sent.has_prefix("logfire.") && !sent.has_prefix("gen_ai.aggregated_usage.") {
+    if !sent.scope().starts_with("pydantic")
+        && !sent.has_prefix("logfire.")
+        && !sent.has_prefix("gen_ai.aggregated_usage.")
+    {
         return;
     }
     if sent.get("agent_name").is_some() && sent.get("gen_ai.request.model").is_none() {

@@ -33,10 +33,10 @@ pub(crate) struct Reading {
     pub actor: Option<String>,
     pub call: Call,
     pub counts: Counts,
-/// A gateway answered from its own cache, so no provider was called.
-pub(super) served_from_cache: bool,
-/// The response id is a library's own, and would keep the call from its twin.
-pub(super) has_invented_id: bool,
+    /// A gateway answered from its own cache, so no provider was called.
+    pub(super) served_from_cache: bool,
+    /// The response id is a library's own, and would keep the call from its twin.
+    pub(super) has_invented_id: bool,
     pub tools: Vec<Part>,
     pub input: Vec<Message>,
     pub output: Vec<Message>,
@@ -147,7 +147,8 @@ impl Reading {
                 .or_else(|| content::name(response.pointer("/choices/0/finish_reason")?))
         });
         fill(&mut self.call.tier, || {
-            named(response, &["service_tier", "serviceTier"]).or_else(|| content::name(response.pointer("/usage/service_tier")?))
+            named(response, &["service_tier", "serviceTier"])
+                .or_else(|| content::name(response.pointer("/usage/service_tier")?))
         });
         if let Some(usage) = field(response, &["usage", "usage_metadata", "usageMetadata", "token_usage"]) {
             self.counts.offer_usage_object(usage);
@@ -177,24 +178,25 @@ impl Reading {
     }
 
     pub(super) fn finish(mut self, sent: &Sent) -> Self {
-if self.served_from_cache {
-    (self.kind, self.call, self.counts) = (Some(SpanKind::Chain), Call::default(), Counts::default());
-}
-// LangChain's and the OpenAI Agents SDK's stand-ins.
-let is_stand_in = |id: &str| ["run-", "lc_run", "__fake_id__"].iter().any(|beginning| id.starts_with(beginning));
-self.call.response_id.take_if(|id| self.has_invented_id || is_stand_in(id));
-let looks_like_a_call = !self.counts.is_empty()
+        if self.served_from_cache {
+            (self.kind, self.call, self.counts) = (Some(SpanKind::Chain), Call::default(), Counts::default());
+        }
+        // LangChain's and the OpenAI Agents SDK's stand-ins.
+        let is_stand_in =
+            |id: &str| ["run-", "lc_run", "__fake_id__"].iter().any(|beginning| id.starts_with(beginning));
+        self.call.response_id.take_if(|id| self.has_invented_id || is_stand_in(id));
+        let looks_like_a_call = !self.counts.is_empty()
             || (self.call.model().is_some() && (!self.input.is_empty() || self.call.provider.is_some()));
         fill(&mut self.kind, || looks_like_a_call.then_some(SpanKind::Llm));
         fill(&mut self.kind, || (!self.documents.is_empty()).then_some(SpanKind::Retriever));
         if matches!(self.kind(), SpanKind::Retriever | SpanKind::Reranker) {
-    fill_list(&mut self.documents, || {
-        let found = tellwhy_model::json::parse(self.output_text.as_ref()?)?;
-        let list = field(&found, &["documents", "results", "matches", "outputs"]).unwrap_or(&found);
-        list.is_array().then(|| Document::list(list))
-    });
-}
-fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| message.finish_reason.clone()));
+            fill_list(&mut self.documents, || {
+                let found = tellwhy_model::json::parse(self.output_text.as_ref()?)?;
+                let list = field(&found, &["documents", "results", "matches", "outputs"]).unwrap_or(&found);
+                list.is_array().then(|| Document::list(list))
+            });
+        }
+        fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| message.finish_reason.clone()));
         self.call.provider = self.call.provider.map(|provider| provider.to_lowercase());
         self.call.tier = self
             .call
@@ -203,6 +205,6 @@ fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| mess
             .filter(|tier| !["default", "standard", "auto"].contains(&tier.as_str()));
         self.call.ttft_ms = self.call.ttft_ms.filter(|milliseconds| (0.0..1e10).contains(milliseconds));
         self.problems.extend(sent.cut_short.take().iter().map(|key| crate::problems::cut_short(key)));
-self
+        self
     }
 }

@@ -1,8 +1,8 @@
 //! One span as it was sent, with its events and the log records that name it.
 
-use std::collections::{HashMap, HashSet};
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value as Json;
 use tellwhy_model::{Attributes, LogRecord, Records, SpanId, SpanRecord, Value, json};
@@ -32,22 +32,26 @@ pub(crate) struct Sent<'a> {
 
 impl<'a> Sent<'a> {
     /// Each span with its log records. One that names a response belongs to the span of that response: OpenLIT logs a
-/// stream under whichever span is open when it ends.
-pub(crate) fn all(records: &'a Records) -> Vec<Self> {
-    let response = |attributes: &'a Attributes| attributes.get("gen_ai.response.id")?.as_str();
-    let mut by_response = HashMap::<&str, HashSet<SpanId>>::new();
-    for span in records.spans.iter().filter(|_| !records.logs.is_empty()) {
-        response(&span.attributes).map(|id| by_response.entry(id).or_default().insert(span.span_id));
+    /// stream under whichever span is open when it ends.
+    pub(crate) fn all(records: &'a Records) -> Vec<Self> {
+        let response = |attributes: &'a Attributes| attributes.get("gen_ai.response.id")?.as_str();
+        let mut by_response = HashMap::<&str, HashSet<SpanId>>::new();
+        for span in records.spans.iter().filter(|_| !records.logs.is_empty()) {
+            response(&span.attributes).map(|id| by_response.entry(id).or_default().insert(span.span_id));
+        }
+        let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
+        for log in &records.logs {
+            let spans = response(&log.attributes).and_then(|id| by_response.get(id)).filter(|spans| spans.len() == 1);
+            logs.entry(spans.and_then(|only| only.iter().next().copied()).or(log.span_id)).or_default().push(log);
+        }
+        records
+            .spans
+            .iter()
+            .map(|span| Self::new(span, logs.get(&Some(span.span_id)).map_or(&[], Vec::as_slice)))
+            .collect()
     }
-    let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
-    for log in &records.logs {
-        let spans = response(&log.attributes).and_then(|id| by_response.get(id)).filter(|spans| spans.len() == 1);
-        logs.entry(spans.and_then(|only| only.iter().next().copied()).or(log.span_id)).or_default().push(log);
-    }
-    records.spans.iter().map(|span| Self::new(span, logs.get(&Some(span.span_id)).map_or(&[], Vec::as_slice))).collect()
-}
 
-fn new(record: &'a SpanRecord, logs: &[&'a LogRecord]) -> Self {
+    fn new(record: &'a SpanRecord, logs: &[&'a LogRecord]) -> Self {
         let events = record.events.iter().map(|event| Happening {
             name: &event.name,
             time: event.time,

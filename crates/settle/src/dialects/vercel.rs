@@ -19,7 +19,9 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     if !sent.has_prefix("ai.") {
         return;
     }
-    for metadata in ["ai.telemetry.metadata.", "ai.settings.context."].into_iter().filter_map(|prefix| sent.tree(prefix)) {
+    for metadata in
+        ["ai.telemetry.metadata.", "ai.settings.context."].into_iter().filter_map(|prefix| sent.tree(prefix))
+    {
         reading.dimensions_in(&metadata);
     }
     fill(&mut reading.kind, || kind(sent));
@@ -35,7 +37,9 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
 
 /// `ai.generateText` is the whole run, and each `ai.generateText.doGenerate` below it is one attempt.
 fn kind(sent: &Sent) -> Option<SpanKind> {
-    let operation = sent.name(&["ai.operationId"]).or_else(|| Some(sent.record.name.clone()).filter(|name| name.starts_with("ai.")))?;
+    let operation = sent
+        .name(&["ai.operationId"])
+        .or_else(|| Some(sent.record.name.clone()).filter(|name| name.starts_with("ai.")))?;
     Some(match operation.rsplit('.').next()? {
         "doGenerate" | "doStream" => SpanKind::Llm,
         "doEmbed" | "embed" | "embedMany" => SpanKind::Embedding,
@@ -62,7 +66,11 @@ fn call(sent: &Sent, reading: &mut Reading) {
     let metadata = sent.json(&["ai.response.providerMetadata"]).unwrap_or_default();
     for of_provider in metadata.as_object().into_iter().flat_map(|providers| providers.values()) {
         reading.response(of_provider);
-        for (count, name) in [(Count::CacheWrite, "cacheCreationInputTokens"), (Count::CacheRead, "cacheReadInputTokens"), (Count::CacheRead, "cachedPromptTokens")] {
+        for (count, name) in [
+            (Count::CacheWrite, "cacheCreationInputTokens"),
+            (Count::CacheRead, "cacheReadInputTokens"),
+            (Count::CacheRead, "cachedPromptTokens"),
+        ] {
             field(of_provider, &[name]).map(|tokens| reading.counts.offer(count, tokens));
         }
     }
@@ -80,9 +88,12 @@ fn messages(sent: &Sent, reading: &mut Reading) {
     fill_list(&mut reading.tools, || Some(Part::tool_schemas(&sent.json(&["ai.prompt.tools"])?)));
     fill_list(&mut reading.output, || {
         let reasoning = sent.text(&["ai.response.reasoning"]).map(|text| Part::of(BlockKind::Reasoning, text));
-        let answer = sent.text(&["ai.response.text", "ai.response.object", "ai.result.text"]).map(|text| Part::of(BlockKind::Text, text));
+        let answer = sent
+            .text(&["ai.response.text", "ai.response.object", "ai.result.text"])
+            .map(|text| Part::of(BlockKind::Text, text));
         let calls = sent.json(&["ai.response.toolCalls"]).unwrap_or_default();
-        let parts: Vec<_> = reasoning.into_iter().chain(answer).chain(items(&calls).iter().map(Part::tool_call)).collect();
+        let parts: Vec<_> =
+            reasoning.into_iter().chain(answer).chain(items(&calls).iter().map(Part::tool_call)).collect();
         (!parts.is_empty()).then(|| vec![Message::of("assistant", parts)])
     });
 }

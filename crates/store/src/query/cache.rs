@@ -70,7 +70,8 @@ impl Reader {
         }
         let session = self.session().await?;
         let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
-        let calls = format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter})");
+        let calls =
+            format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter})");
         let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";
         let overall: Vec<Overall> = session.rows(&format!("SELECT {hit_rate} FROM {calls}")).await?;
         let mut groups: Vec<CacheGroup> = session
@@ -105,8 +106,11 @@ impl Reader {
             });
         }
         let prices = self.prices().await?;
-        let scaled = |saving: Money| Money((saving.0 as f64 * group.input_tokens as f64 / study.input_tokens().max(1) as f64) as i128);
-        (group.saving_usd, group.unused_usd) = (scaled(study.saving(mended, &prices)), scaled(study.saving(None, &prices)));
+        let scaled = |saving: Money| {
+            Money((saving.0 as f64 * group.input_tokens as f64 / study.input_tokens().max(1) as f64) as i128)
+        };
+        (group.saving_usd, group.unused_usd) =
+            (scaled(study.saving(mended, &prices)), scaled(study.saving(None, &prices)));
         group.sampled_calls = study.calls() as u64;
         Ok(())
     }
@@ -117,11 +121,17 @@ impl Reader {
         for (id, block) in breaker.examples.iter().filter(|(_, block)| !block.kind.is_media()) {
             let stored = self.trace(&id.to_string()).await?;
             let blocks = stored.trace.spans.iter().flat_map(|span| &span.input);
-            texts.extend(blocks.filter(|other| other.text.hash == block.text.hash).find_map(|same| stored.pieces.text(&same.text)).map(str::to_owned));
+            texts.extend(
+                blocks
+                    .filter(|other| other.text.hash == block.text.hash)
+                    .find_map(|same| stored.pieces.text(&same.text))
+                    .map(str::to_owned),
+            );
         }
         let [first, second] = &texts[..] else { return Ok((0.0, Vec::new())) };
         let words: HashSet<_> = first.split_whitespace().collect();
-        let steady: usize = second.split_whitespace().filter(|word| words.contains(word)).map(|word| word.len() + 1).sum();
+        let steady: usize =
+            second.split_whitespace().filter(|word| words.contains(word)).map(|word| word.len() + 1).sum();
         let is_authored = matches!(breaker.examples[1].1.source, Source::System | Source::ToolSchema);
         let parting = first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count();
         let excerpt = |text: &String| {
@@ -135,13 +145,15 @@ impl Reader {
 
 fn calls_of<'a>(group: &CacheGroup, trace: &'a Trace) -> Vec<Prompted<'a>> {
     let dimensions = trace.dimensions();
-    let is_its_trace = dimensions.get(&Dimension::Feature) == group.feature.as_ref() && dimensions.get(&Dimension::Template) == group.template.as_ref();
+    let is_its_trace = dimensions.get(&Dimension::Feature) == group.feature.as_ref()
+        && dimensions.get(&Dimension::Template) == group.template.as_ref();
     let spans = trace.spans.iter().filter(|span| {
         is_its_trace
             && span.kind == SpanKind::Llm
             && span.input.first().is_some_and(|block| block.tokens.is_some())
             && span.model() == group.model.as_deref()
-            && span.dimensions.get(&Dimension::Service).or(dimensions.get(&Dimension::Service)) == group.service.as_ref()
+            && span.dimensions.get(&Dimension::Service).or(dimensions.get(&Dimension::Service))
+                == group.service.as_ref()
     });
     spans.map(|span| Prompted { trace: trace.id, span }).collect()
 }

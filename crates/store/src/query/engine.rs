@@ -60,9 +60,11 @@ impl Engine {
             if table == Table::Traces {
                 // A trace of which only logs have come is stored, and is not shown.
                 if columns == Columns::All {
-    session.context.register_table("logs_only", rows.clone().filter(col("span_count").eq(lit(0)))?.into_view())?;
-}
-rows = rows.filter(col("span_count").gt(lit(0)))?;
+                    session
+                        .context
+                        .register_table("logs_only", rows.clone().filter(col("span_count").eq(lit(0)))?.into_view())?;
+                }
+                rows = rows.filter(col("span_count").gt(lit(0)))?;
             }
             if columns == Columns::Public {
                 rows = rows.select_columns(

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use futures::TryStreamExt;
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::prelude::{SessionConfig, col, lit};
+use futures::TryStreamExt;
 use tellwhy_model::{PieceId, Pieces, Records, Time, Trace, TraceId};
 use tellwhy_settle::Skeleton;
 

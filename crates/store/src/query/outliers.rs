@@ -42,7 +42,8 @@ impl Reader {
     pub async fn outliers(&self, filter: &[Condition], limit: usize) -> Result<Vec<Outlier>> {
         let session = self.session().await?;
         let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
-        let sums: Vec<_> = Source::ALL.iter().map(|source| (source, format!("sum({})", share_columns(*source).0))).collect();
+        let sums: Vec<_> =
+            Source::ALL.iter().map(|source| (source, format!("sum({})", share_columns(*source).0))).collect();
         let most = sums.iter().map(|(_, sum)| sum.as_str()).collect::<Vec<_>>().join(", ");
         let mostly: String = sums.iter().map(|(source, sum)| format!("WHEN {sum} THEN '{source}' ")).collect();
         let sql = format!(

@@ -31,7 +31,10 @@ impl Args {
         }
         let bill: Bill = api.fetch(call).await?;
         if bill.unpriced_calls > 0 {
-            terminal::complain("warning", &format!("the costs leave out {}", counted(bill.unpriced_calls, "unpriced call")));
+            terminal::complain(
+                "warning",
+                &format!("the costs leave out {}", counted(bill.unpriced_calls, "unpriced call")),
+            );
         }
         csv(&bill)
     }
@@ -56,7 +59,8 @@ fn page(bill: Bill) -> Page {
         page.line(DIM, format_args!("~ includes {calls} that reported no counts, and whose tokens are an estimate"));
     }
     if bill.unpriced_calls > 0 {
-        page.end_line().line(YELLOW, format_args!("The total leaves out {}:", counted(bill.unpriced_calls, "unpriced call")));
+        page.end_line()
+            .line(YELLOW, format_args!("The total leaves out {}:", counted(bill.unpriced_calls, "unpriced call")));
         unpriced(&mut page, &bill.unpriced);
     }
     page
@@ -68,7 +72,9 @@ fn table(bill: &Bill) -> Table {
     let least = each().filter_map(|row| row.cost_usd).filter(|cost| *cost > Money::ZERO).min().unwrap_or_default();
     let places = amounts::places(bill.total_usd).max(amounts::places(least).saturating_sub(2));
     let in_column = |amount| dollars_to(amount, places);
-    let share = |row: &BillRow| Some(row.cost_usd?.0 as f64 / bill.total_usd.0 as f64).filter(|share| share.is_finite() && !bill.by.is_empty());
+    let share = |row: &BillRow| {
+        Some(row.cost_usd?.0 as f64 / bill.total_usd.0 as f64).filter(|share| share.is_finite() && !bill.by.is_empty())
+    };
 
     let groups = bill.by.iter().enumerate().fold(Table::default(), |table, (number, name)| {
         let named = |row: &BillRow| row.group.get(name).filter(|group| !group.is_null()).map_or("(none)".into(), value);
@@ -84,7 +90,10 @@ fn table(bill: &Bill) -> Table {
         .numbers("cache write", each().map(|row| count_if_any(row.cache_write_tokens.unwrap_or(0))))
         .numbers("output", each().map(|row| tokens(Some(row.output_tokens), row.estimated_calls)))
         .numbers("reasoning", each().map(|row| count_if_any(row.reasoning_tokens.unwrap_or(0))))
-        .numbers("wasted", each().map(|row| if row.wasted_usd > Money::ZERO { in_column(row.wasted_usd) } else { String::new() }))
+        .numbers(
+            "wasted",
+            each().map(|row| if row.wasted_usd > Money::ZERO { in_column(row.wasted_usd) } else { String::new() }),
+        )
         .numbers("per success", each().map(|row| row.cost_per_outcome_usd.map(dollars).unwrap_or_default()));
     table.without_empty_columns()
 }
@@ -102,7 +111,8 @@ pub(super) fn unpriced(page: &mut Page, models: &[UnpricedModel]) {
     }
     let entries: Vec<_> = models.iter().filter_map(|row| row.lines_to_add.as_ref()).collect();
     if !entries.is_empty() {
-        page.end_line().line(PLAIN, "Put their prices in a file, and run `tellwhy prices set FILE` and `tellwhy reprice`:");
+        page.end_line()
+            .line(PLAIN, "Put their prices in a file, and run `tellwhy prices set FILE` and `tellwhy reprice`:");
     }
     for entry in entries {
         page.end_line();

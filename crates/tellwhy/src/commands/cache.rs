@@ -29,22 +29,48 @@ fn page(report: CacheReport) -> Page {
     page.line(BOLD, format_args!("{} of input tokens were read from a prompt cache.", percent(hit_rate)));
     report.groups.iter().for_each(|one| group(&mut page, one));
     if report.saving_usd > Money::ZERO {
-        page.end_line().line(DIM, "A saving is the most that could be had: it assumes that no cached prefix expires before its next use.");
+        page.end_line().line(
+            DIM,
+            "A saving is the most that could be had: it assumes that no cached prefix expires before its next use.",
+        );
     }
     page
 }
 
 fn group(page: &mut Page, group: &CacheGroup) {
-    let names = [("service", &group.service), ("feature", &group.feature), ("template", &group.template), ("model", &group.model)];
-    page.heading(names.iter().filter_map(|(name, value)| Some(format!("{name}={}", value.as_ref()?))).collect::<Vec<_>>().join("  "));
+    let names = [
+        ("service", &group.service),
+        ("feature", &group.feature),
+        ("template", &group.template),
+        ("model", &group.model),
+    ];
+    page.heading(
+        names
+            .iter()
+            .filter_map(|(name, value)| Some(format!("{name}={}", value.as_ref()?)))
+            .collect::<Vec<_>>()
+            .join("  "),
+    );
     let cost = group.cost_usd.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
     let (rate, hits, calls) = (percent(group.hit_rate), count(group.calls_with_a_hit), counted(group.calls, "call"));
-    page.line(PLAIN, format_args!("  Hit rate {rate} of {} input tokens; {hits} of {calls} had a hit{cost}.", count(group.input_tokens)));
+    page.line(
+        PLAIN,
+        format_args!(
+            "  Hit rate {rate} of {} input tokens; {hits} of {calls} had a hit{cost}.",
+            count(group.input_tokens)
+        ),
+    );
     if group.sampled_calls < 2 {
         page.line(DIM, "  Too few recent prompts were recorded to compare them.");
     }
     if group.unused_usd > Money::ZERO {
-        page.line(PLAIN, format_args!("  Prefixes that are already shared would save {} if they were all cached.", dollars(group.unused_usd)));
+        page.line(
+            PLAIN,
+            format_args!(
+                "  Prefixes that are already shared would save {} if they were all cached.",
+                dollars(group.unused_usd)
+            ),
+        );
     }
     if let Some(found) = &group.breaker {
         breaker(page, found, group);
@@ -57,7 +83,9 @@ fn breaker(page: &mut Page, breaker: &PrefixBreaker, group: &CacheGroup) {
     page.line(YELLOW, format_args!("  Block {position} ({source}) breaks the shared prefix in {share} of the latest {sampled}, ahead of {stranded} steady tokens."));
     breaker.excerpts.iter().for_each(|excerpt| _ = page.line(DIM, format_args!("    {}", brief(excerpt, 100))));
     match group.saving_usd - group.unused_usd {
-        Money::ZERO => page.put(PLAIN, "  Moving it would save nothing: the prefix is too short to cache, or has no cache price."),
+        Money::ZERO => {
+            page.put(PLAIN, "  Moving it would save nothing: the prefix is too short to cache, or has no cache price.")
+        }
         saving => page.put(PLAIN, format_args!("  Moving what varies to the end would save {}.", dollars(saving))),
     };
     let ids: Vec<_> = breaker.example_trace_ids.iter().map(|id| id.to_string()).collect();

@@ -37,16 +37,28 @@ fn page(checkup: Checkup) -> Page {
 
 fn service(page: &mut Page, grade: &ServiceGrade) {
     let name = grade.service.as_deref().unwrap_or("(no service.name)");
-    page.heading(format_args!("{name}: level {} of 3, {}", grade.level, LEVELS.get(usize::from(grade.level)).unwrap_or(&"")));
+    page.heading(format_args!(
+        "{name}: level {} of 3, {}",
+        grade.level,
+        LEVELS.get(usize::from(grade.level)).unwrap_or(&"")
+    ));
     page.line(DIM, format_args!("  {}, {}", counted(grade.traces, "trace"), counted(grade.spans, "span")));
     for missing in &grade.missing {
         let level = missing.level.map_or("optional".into(), |level| format!("level {level}"));
-        let so_far = if missing.share > 0.0 { format!(" ({} of traces have it)", percent(missing.share)) } else { String::new() };
+        let so_far = if missing.share > 0.0 {
+            format!(" ({} of traces have it)", percent(missing.share))
+        } else {
+            String::new()
+        };
         page.put(if missing.level.is_some() { YELLOW } else { DIM }, format_args!("  {level:9} "));
         page.line(PLAIN, format_args!("add {}{so_far}, for {}", missing.add, missing.unlocks));
     }
     let counts = [
-        (grade.orphan_spans, "orphan span", "whose parent has not come; flush the exporter before exit, and sample whole traces"),
+        (
+            grade.orphan_spans,
+            "orphan span",
+            "whose parent has not come; flush the exporter before exit, and sample whole traces",
+        ),
         (grade.unpriced_calls, "unpriced call", "that the bill leaves out; see below"),
         (grade.estimated_calls, "call", "with no token counts, billed by an estimate"),
     ];
@@ -54,7 +66,8 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
         page.put(YELLOW, "  problem   ").line(PLAIN, format_args!("{} {advice}", counted(number, thing)));
     }
     for problem in &grade.problems {
-        page.put(YELLOW, "  problem   ").put(PLAIN, format_args!("{}: {}", counted(problem.spans, "span"), problem.problem));
+        page.put(YELLOW, "  problem   ")
+            .put(PLAIN, format_args!("{}: {}", counted(problem.spans, "span"), problem.problem));
         page.line(DIM, format_args!(" (as in trace {})", problem.example_trace_id));
     }
 }

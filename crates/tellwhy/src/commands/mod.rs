@@ -4,8 +4,8 @@ mod bill;
 mod cache;
 mod diff;
 mod doctor;
-mod outliers;
 mod import;
+mod outliers;
 mod prices;
 mod serve;
 mod sessions;
@@ -42,12 +42,12 @@ pub enum Question {
     Diff(diff::Args),
     /// Show cost and tokens, grouped as you ask
     Bill(bill::Args),
-/// List traces that cost far more than their like, or whose context ran away
-Outliers(outliers::Args),
-/// Show the prompt cache's hit rate, what breaks it, and what mending that would save
-Cache(cache::Args),
-/// Grade each service's instrumentation, and say what to add
-Doctor(doctor::Args),
+    /// List traces that cost far more than their like, or whose context ran away
+    Outliers(outliers::Args),
+    /// Show the prompt cache's hit rate, what breaks it, and what mending that would save
+    Cache(cache::Args),
+    /// Grade each service's instrumentation, and say what to add
+    Doctor(doctor::Args),
     /// Show or change the prices in use
     Prices(prices::Args),
     /// Bill the stored traces again, at the prices in use
@@ -100,7 +100,10 @@ impl Question {
             Self::Trace(args) => args.run(api).await,
             Self::Sessions(args) => args.run(api).await,
             Self::Diff(args) => args.run(api).await,
-            Self::Bill(args) => args.run(api).await,Self::Outliers(args) => args.run(api).await,Self::Cache(args) => args.run(api).await,Self::Doctor(args) => args.run(api).await,
+            Self::Bill(args) => args.run(api).await,
+            Self::Outliers(args) => args.run(api).await,
+            Self::Cache(args) => args.run(api).await,
+            Self::Doctor(args) => args.run(api).await,
             Self::Prices(args) => args.run(api).await,
             Self::Reprice(args) => args.run(api).await,
             Self::Sql(args) => args.run(api).await,

@@ -22,7 +22,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["outliers"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page).await
+        api.show(Call::get(&["outliers"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page)
+            .await
     }
 }
 
@@ -43,7 +44,9 @@ fn page(list: OutlierList) -> Page {
         .names("why", each().map(why));
     let mut page = Page::default();
     page.table(table.without_empty_columns());
-    if let Some(legend) = legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum()) {
+    if let Some(legend) =
+        legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum())
+    {
         page.line(DIM, legend);
     }
     if list.more {

@@ -46,7 +46,9 @@ impl Args {
             Some(Change::Set { file }) => put("file", Some(read(&file)?))?,
             Some(Change::Unset) => put("file", None)?,
             Some(Change::Update { bundled: true, .. }) => put("list", None)?,
-            Some(Change::Update { source, .. }) if source.contains("://") => put("list", Some(download(&source).await?))?,
+            Some(Change::Update { source, .. }) if source.contains("://") => {
+                put("list", Some(download(&source).await?))?
+            }
             Some(Change::Update { source, .. }) => put("list", Some(read(Path::new(&source))?))?,
         };
         api.show(call, |prices| page(&prices, is_change)).await
@@ -60,7 +62,8 @@ fn put(which: &str, text: Option<String>) -> Result<Call> {
 fn read(path: &Path) -> Result<String> {
     let mut text = String::new();
     let decoded = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-    let read = std::fs::File::open(path).and_then(|file| decoded(file).take(MAX_BODY_BYTES as u64).read_to_string(&mut text));
+    let read =
+        std::fs::File::open(path).and_then(|file| decoded(file).take(MAX_BODY_BYTES as u64).read_to_string(&mut text));
     let length = read.with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
     ensure!(length < MAX_BODY_BYTES, "{} is over the limit of {} MiB", path.display(), MAX_BODY_BYTES >> 20);
     Ok(text)
@@ -75,7 +78,8 @@ async fn download(url: &str) -> Result<String> {
 fn page(prices: &PricesInUse, is_change: bool) -> Page {
     let mut page = Page::default();
     page.put(DIM, "list  ").line(PLAIN, &prices.list);
-    page.put(DIM, "file  ").line(PLAIN, prices.file.as_ref().map_or("none".into(), |file| counted(file.lines().count() as u64, "line")));
+    page.put(DIM, "file  ")
+        .line(PLAIN, prices.file.as_ref().map_or("none".into(), |file| counted(file.lines().count() as u64, "line")));
     if is_change {
         page.line(PLAIN, "New traces get these prices. `tellwhy reprice` applies them to the stored ones.");
     } else if let Some(file) = &prices.file {

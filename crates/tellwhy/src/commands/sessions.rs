@@ -21,7 +21,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["sessions"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page).await
+        api.show(Call::get(&["sessions"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page)
+            .await
     }
 }
 
@@ -42,7 +43,9 @@ fn page(list: SessionList) -> Page {
         .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), row.estimated_calls, row.unpriced_calls)));
     let mut page = Page::default();
     page.table(table.without_empty_columns());
-    if let Some(legend) = legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum()) {
+    if let Some(legend) =
+        legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum())
+    {
         page.line(DIM, legend);
     }
     if list.more {

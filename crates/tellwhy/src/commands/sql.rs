@@ -33,9 +33,13 @@ impl Args {
             "-" => std::io::read_to_string(std::io::stdin()).context("the query on standard input cannot be read")?,
             _ => self.query,
         };
-        let reply = api.client.ask(Call::send(Method::POST, &["sql"], &SqlRequest { sql, limit: Some(self.limit) })?).await?;
+        let reply =
+            api.client.ask(Call::send(Method::POST, &["sql"], &SqlRequest { sql, limit: Some(self.limit) })?).await?;
         if serde_json::from_slice::<Cut>(&reply)?.truncated {
-            terminal::complain("warning", &format!("the result was cut at {} rows; raise --limit", count(self.limit as u64)));
+            terminal::complain(
+                "warning",
+                &format!("the result was cut at {} rows; raise --limit", count(self.limit as u64)),
+            );
         }
         if api.json && !self.csv {
             return Ok(Output::Json(reply));
@@ -54,6 +58,10 @@ fn table(result: &SqlRows, null: &str) -> Table {
     result.columns.iter().fold(Table::default(), |table, name| {
         let values = || result.rows.iter().map(|row| row.get(name).filter(|cell| !cell.is_null()));
         let cells = values().map(|cell| cell.map_or_else(|| null.to_owned(), value));
-        if values().flatten().any(|cell| cell.is_number()) { table.numbers(name, cells) } else { table.names(name, cells) }
+        if values().flatten().any(|cell| cell.is_number()) {
+            table.numbers(name, cells)
+        } else {
+            table.names(name, cells)
+        }
     })
 }

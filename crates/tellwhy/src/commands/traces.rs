@@ -26,7 +26,10 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let call = Call::get(&["traces"]).with("where", &self.filter.conditions).with("search", &self.search).with("limit", [self.limit]);
+        let call = Call::get(&["traces"])
+            .with("where", &self.filter.conditions)
+            .with("search", &self.search)
+            .with("limit", [self.limit]);
         api.show(call, |list: TraceList| match list.traces.is_empty() && !list.more {
             true if self.filter.conditions.is_empty() && self.search.is_none() => {
                 Page::of("No traces yet. Point an application at `tellwhy serve`, or use `tellwhy import`.")
@@ -49,12 +52,17 @@ fn page(list: &TraceList) -> Page {
         .numbers("time", each().map(|trace| duration(trace.duration_ms)))
         .numbers("in", each().map(|trace| tokens(trace.input_tokens, trace.estimated_calls)))
         .numbers("out", each().map(|trace| tokens(trace.output_tokens, trace.estimated_calls)))
-        .numbers("cost", each().map(|trace| cost(trace.cost_usd.map(dollars), trace.estimated_calls, trace.unpriced_calls)))
+        .numbers(
+            "cost",
+            each().map(|trace| cost(trace.cost_usd.map(dollars), trace.estimated_calls, trace.unpriced_calls)),
+        )
         .names("status", each().map(status))
         .prose("question", each().map(|trace| trace.question.as_deref().unwrap_or_default()));
     let mut page = Page::default();
     page.table(table.without_empty_columns());
-    if let Some(legend) = legend(each().map(|trace| trace.estimated_calls).sum(), each().map(|trace| trace.unpriced_calls).sum()) {
+    if let Some(legend) =
+        legend(each().map(|trace| trace.estimated_calls).sum(), each().map(|trace| trace.unpriced_calls).sum())
+    {
         page.line(DIM, legend);
     }
     if list.more {

@@ -6,7 +6,11 @@ use tellwhy_model::{Money, Time};
 
 /// The decimal places that show four digits of the amount, and at least its cents.
 pub fn places(amount: Money) -> u32 {
-    amount.0.unsigned_abs().checked_ilog10().map_or(2, |digits| (Money::SCALE + 3).saturating_sub(digits).clamp(2, Money::SCALE))
+    amount
+        .0
+        .unsigned_abs()
+        .checked_ilog10()
+        .map_or(2, |digits| (Money::SCALE + 3).saturating_sub(digits).clamp(2, Money::SCALE))
 }
 
 pub fn dollars_to(amount: Money, places: u32) -> String {

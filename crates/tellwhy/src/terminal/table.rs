@@ -66,14 +66,19 @@ impl Table {
         let others = self.columns.iter().filter(|column| column.kind != Kind::Prose);
         let width = |column: &Column| column.cells.iter().chain([&column.title]).map(|cell| cell.chars().count()).max();
         let taken: usize = others.map(|column| width(column).unwrap_or(0) + usize::from(GAP)).sum();
-        let room = table.width().map_or(PROSE_WHEN_PIPED, |width| usize::from(width).saturating_sub(taken).max(MIN_PROSE));
+        let room =
+            table.width().map_or(PROSE_WHEN_PIPED, |width| usize::from(width).saturating_sub(taken).max(MIN_PROSE));
         table.load_style(comfy_table::presets::NOTHING).add_rows(self.rows(|column, cell| match column.kind {
             Kind::Prose => text::harmless(&text::brief(cell, room)).into_owned(),
             _ => text::harmless(cell).into_owned(),
         }));
         for (shown, column) in table.column_iter_mut().zip(&self.columns) {
             shown.set_padding((0, GAP));
-            shown.set_cell_alignment(if column.kind == Kind::Numbers { CellAlignment::Right } else { CellAlignment::Left });
+            shown.set_cell_alignment(if column.kind == Kind::Numbers {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            });
         }
         table.lines().map(|line| line.trim_end().to_owned()).collect()
     }

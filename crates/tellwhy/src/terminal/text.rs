@@ -12,7 +12,8 @@ fn escaped(text: &str, needs_it: fn(char) -> bool, escape: fn(char) -> String) -
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
-    text.chars().for_each(|character| if needs_it(character) { shown += &escape(character) } else { shown.push(character) });
+    text.chars()
+        .for_each(|character| if needs_it(character) { shown += &escape(character) } else { shown.push(character) });
     Cow::Owned(shown)
 }
 
@@ -31,7 +32,11 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
 
 /// JSON already escapes the characters below a space.
 pub fn harmless_json(json: &str) -> Cow<'_, str> {
-    escaped(json, |character| character > ' ' && is_active(character), |character| format!("\\u{:04x}", u32::from(character)))
+    escaped(
+        json,
+        |character| character > ' ' && is_active(character),
+        |character| format!("\\u{:04x}", u32::from(character)),
+    )
 }
 
 /// A cell that no spreadsheet takes for a formula.

@@ -17,10 +17,16 @@ struct Case {
 }
 
 fn check(name: &str) {
-    let case = serde_json::from_str::<HashMap<String, Case>>(include_str!("../data/hard-spans.json")).unwrap().remove(name).unwrap();
+    let case = serde_json::from_str::<HashMap<String, Case>>(include_str!("../data/hard-spans.json"))
+        .unwrap()
+        .remove(name)
+        .unwrap();
     let (posted, imported) = (Tellwhy::new(), Tellwhy::new());
     let server = posted.serve();
-    assert_eq!(server.call("POST", "/v1/traces", &[("content-type", "application/json")], case.request.get()).status, 200);
+    assert_eq!(
+        server.call("POST", "/v1/traces", &[("content-type", "application/json")], case.request.get()).status,
+        200
+    );
     imported.ok(&["import", &imported.file("case.json", case.request.get())]);
 
     for tellwhy in [&posted, &imported] {

@@ -2,6 +2,21 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod bad_input;
+mod bill;
+mod bill_once;
+mod cache;
+mod data_folder;
+mod diff;
+mod docs;
+mod doctor;
+mod example;
 mod hard_spans;
+mod import;
+mod otlp;
+mod prices;
 mod recordings;
+mod sql;
 mod support;
+mod trace;
+mod traces;

@@ -20,7 +20,13 @@ const NEARLY_ALL: f64 = 0.9;
 /// Judges see a sample, and only some calls are streamed.
 const SOME: f64 = f64::MIN_POSITIVE;
 
-const fn extra(name: &'static str, applies: &'static str, passes: &'static str, add: &'static str, unlocks: &'static str) -> Check {
+const fn extra(
+    name: &'static str,
+    applies: &'static str,
+    passes: &'static str,
+    add: &'static str,
+    unlocks: &'static str,
+) -> Check {
     Check { name, level: None, applies, passes, needed: NEARLY_ALL, add, unlocks }
 }
 

@@ -78,9 +78,13 @@ impl Reader {
         let rows: Vec<Row> = session.rows(&grades_sql(&chosen)).await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
-            let logs_only: Vec<ServiceGrade> =
-                session.rows(&format!("SELECT service, count(*) AS traces FROM logs_only GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}")).await?;
-            let others: Vec<_> = logs_only.into_iter().filter(|row| services.iter().all(|known| known.service != row.service)).collect();
+            let logs_only: Vec<ServiceGrade> = session
+                .rows(&format!(
+                    "SELECT service, count(*) AS traces FROM logs_only GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}"
+                ))
+                .await?;
+            let others: Vec<_> =
+                logs_only.into_iter().filter(|row| services.iter().all(|known| known.service != row.service)).collect();
             let no_calls = || Map::from_iter([("0".to_owned(), 0.into())]);
             services.extend(others.into_iter().map(|row| grade(Row { grade: row, shares: no_calls() }, &[])));
         }
@@ -89,8 +93,15 @@ impl Reader {
 }
 
 fn grades_sql(chosen: &str) -> String {
-    let each = |write: fn(usize, &checks::Check) -> String| CHECKS.iter().enumerate().map(|(number, check)| write(number, check)).collect::<Vec<_>>().join(", ");
-    let facts = each(|number, check| format!("CASE WHEN {} THEN CASE WHEN {} THEN 1.0 ELSE 0.0 END END AS check_{number}", check.applies, check.passes));
+    let each = |write: fn(usize, &checks::Check) -> String| {
+        CHECKS.iter().enumerate().map(|(number, check)| write(number, check)).collect::<Vec<_>>().join(", ")
+    };
+    let facts = each(|number, check| {
+        format!(
+            "CASE WHEN {} THEN CASE WHEN {} THEN 1.0 ELSE 0.0 END END AS check_{number}",
+            check.applies, check.passes
+        )
+    });
     let shares = each(|number, _| format!("CAST(avg(check_{number}) AS DOUBLE) AS \"{number}\""));
     format!(
         "WITH chosen AS (SELECT * FROM spans WHERE {chosen}), facts AS (
@@ -120,7 +131,13 @@ async fn problems(session: &Session, chosen: &str) -> Result<Vec<Problem>> {
 fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {
     let failed = CHECKS.iter().enumerate().filter_map(|(number, check)| {
         let share = shares.get(&number.to_string())?.as_f64().filter(|share| *share < check.needed)?;
-        Some(Missing { name: check.name.into(), level: check.level, share, add: check.add.into(), unlocks: check.unlocks.into() })
+        Some(Missing {
+            name: check.name.into(),
+            level: check.level,
+            share,
+            add: check.add.into(),
+            unlocks: check.unlocks.into(),
+        })
     });
     let missing: Vec<_> = failed.collect();
     ServiceGrade {

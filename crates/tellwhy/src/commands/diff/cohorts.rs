@@ -64,8 +64,12 @@ fn change(page: &mut Page, change: &CohortChange) {
     let what = brief(change.text.as_ref().unwrap_or(&change.value), TEXT_SHOWN);
     match change.kind {
         _ if what.is_empty() => page.line(PLAIN, &change.name),
-        FactorKind::Block | FactorKind::Document | FactorKind::ToolSchema if !change.words.is_empty() => page.line(PLAIN, format_args!("{}, edited:", change.name)),
-        FactorKind::Block | FactorKind::Document | FactorKind::ToolSchema => page.put(PLAIN, format_args!("{}: ", change.name)).line(DIM, what),
+        FactorKind::Block | FactorKind::Document | FactorKind::ToolSchema if !change.words.is_empty() => {
+            page.line(PLAIN, format_args!("{}, edited:", change.name))
+        }
+        FactorKind::Block | FactorKind::Document | FactorKind::ToolSchema => {
+            page.put(PLAIN, format_args!("{}: ", change.name)).line(DIM, what)
+        }
         _ => page.line(PLAIN, format_args!("{} = {what}", change.name)),
     };
     if !change.words.is_empty() {

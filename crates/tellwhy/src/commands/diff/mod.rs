@@ -15,7 +15,9 @@ use crate::terminal::{GREEN, Output, PLAIN, Page, RED};
 const CONTEXT: usize = 60;
 
 #[derive(clap::Args)]
-#[command(override_usage = "tellwhy diff TRACE_A TRACE_B\n       tellwhy diff --baseline FILTER --candidate FILTER [--where FILTER]")]
+#[command(
+    override_usage = "tellwhy diff TRACE_A TRACE_B\n       tellwhy diff --baseline FILTER --candidate FILTER [--where FILTER]"
+)]
 pub struct Args {
     /// Two trace ids, or their beginnings
     #[arg(num_args = 2, value_names = ["TRACE_A", "TRACE_B"], action = clap::ArgAction::Set)]
@@ -37,7 +39,10 @@ impl Args {
             return api.show(Call::get(&["diff", baseline, candidate]), traces::page).await;
         }
         let call = Call::get(&["diff"]).with("baseline", &self.baseline).with("candidate", &self.candidate);
-        api.show(call.with("where", &self.filter.conditions), |diff| cohorts::page(&diff, &self.baseline, &self.candidate)).await
+        api.show(call.with("where", &self.filter.conditions), |diff| {
+            cohorts::page(&diff, &self.baseline, &self.candidate)
+        })
+        .await
     }
 }
 
@@ -51,7 +56,8 @@ fn words(page: &mut Page, words: &[Words]) {
             Edit::Same if text.len() <= 3 * CONTEXT => page.put(PLAIN, text),
             Edit::Same => {
                 let head = if number == 0 { "" } else { &text[..text.floor_char_boundary(CONTEXT)] };
-                let tail = if number + 1 == words.len() { "" } else { &text[text.ceil_char_boundary(text.len() - CONTEXT)..] };
+                let tail =
+                    if number + 1 == words.len() { "" } else { &text[text.ceil_char_boundary(text.len() - CONTEXT)..] };
                 page.put(PLAIN, format_args!("{head}…{tail}"))
             }
         };

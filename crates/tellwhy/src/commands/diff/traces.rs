@@ -18,10 +18,20 @@ pub(super) fn page(diff: TraceDiff) -> Page {
     match all {
         _ if diff.identical => page.line(BOLD, "Identical: no block, document or setting differs."),
         0 => page.line(BOLD, format_args!("{changes}.")),
-        _ => page.line(BOLD, format_args!("{changes}. {} of {} changed ({}).", count(changed), counted(all, "block"), percent(diff.changed_share))),
+        _ => page.line(
+            BOLD,
+            format_args!(
+                "{changes}. {} of {} changed ({}).",
+                count(changed),
+                counted(all, "block"),
+                percent(diff.changed_share)
+            ),
+        ),
     };
     diff.changes.iter().for_each(|one| change(&mut page, one));
-    for (name, _) in [("baseline", &diff.baseline), ("candidate", &diff.candidate)].iter().filter(|(_, side)| !side.has_prompt) {
+    for (name, _) in
+        [("baseline", &diff.baseline), ("candidate", &diff.candidate)].iter().filter(|(_, side)| !side.has_prompt)
+    {
         page.line(DIM, format_args!("The {name} has no recorded prompt, so its text cannot be compared."));
     }
     page
@@ -43,7 +53,8 @@ fn change(page: &mut Page, change: &Change) {
     };
     page.put(style, format_args!("  {sign} ")).line(PLAIN, brief(&change.summary, 2 * TEXT_SHOWN));
     let shown = change.after.as_ref().or(change.before.as_ref());
-    let text = shown.filter(|item| !item.block_kind.is_some_and(|kind| kind.is_media())).and_then(|item| item.text.as_ref());
+    let text =
+        shown.filter(|item| !item.block_kind.is_some_and(|kind| kind.is_media())).and_then(|item| item.text.as_ref());
     match text {
         _ if !change.words.is_empty() => super::words(page, &change.words),
         Some(text) => _ = page.line(DIM, format_args!("      {}", brief(text, TEXT_SHOWN))),

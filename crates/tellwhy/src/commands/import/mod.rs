@@ -82,11 +82,16 @@ async fn send(client: &Client, chunk: &Chunk) -> Result<Option<String>> {
     let mut attempts = 0;
     loop {
         let (status, reply) = client.export(chunk.signal, chunk.request.clone()).await?;
-        let reason = || tonic_types::Status::decode(&reply[..]).map_or_else(|_| format!("the server answered {status}"), |status| status.message);
+        let reason = || {
+            tonic_types::Status::decode(&reply[..])
+                .map_or_else(|_| format!("the server answered {status}"), |status| status.message)
+        };
         attempts += 1;
         match status {
             StatusCode::OK => return Ok(None),
-            StatusCode::PAYLOAD_TOO_LARGE => return Ok(Some(format!("{}: {}", counted(chunk.records, "record"), reason()))),
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                return Ok(Some(format!("{}: {}", counted(chunk.records, "record"), reason())));
+            }
             StatusCode::TOO_MANY_REQUESTS if attempts < ATTEMPTS => tokio::time::sleep(Duration::from_secs(1)).await,
             _ => bail!("{}. Importing the same files again adds nothing twice", reason()),
         }

@@ -65,7 +65,8 @@ impl Reader {
     }
 
     fn read_file(&mut self, path: &Path) -> Result<(), FileError> {
-        let file: Box<dyn Read + Send> = if is_standard_input(path) { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+        let file: Box<dyn Read + Send> =
+            if is_standard_input(path) { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
         let mut is_empty = true;
         for request in requests(self.bar.wrap_read(file))? {
             is_empty = false;
@@ -86,7 +87,11 @@ impl Reader {
         self.report.rejected_logs += batch.rejected_logs.count;
         for (rejected, what) in [(&batch.rejected_spans, "span"), (&batch.rejected_logs, "log record")] {
             if rejected.count > 0 {
-                note(&mut self.report.warnings, path, format_args!("left out {}: {}", counted(rejected.count, what), rejected.message()));
+                note(
+                    &mut self.report.warnings,
+                    path,
+                    format_args!("left out {}: {}", counted(rejected.count, what), rejected.message()),
+                );
             }
         }
         for span in batch.records.spans {
@@ -131,7 +136,11 @@ impl<R> Gathered<R> {
 
     fn send(&mut self) {
         if !self.records.is_empty() {
-            let chunk = Chunk { signal: self.signal, request: (self.encode)(&self.records).into(), records: self.records.len() as u64 };
+            let chunk = Chunk {
+                signal: self.signal,
+                request: (self.encode)(&self.records).into(),
+                records: self.records.len() as u64,
+            };
             // It fails only if the import has failed, and that is reported where it happened.
             _ = self.sender.blocking_send(chunk);
             self.records.clear();

@@ -38,10 +38,15 @@ impl Content {
     }
 
     pub(super) fn add(&mut self, details: &mut Details, span: &SpanView) {
-        details.add("tools", PLAIN, &span.tools.iter().filter_map(|tool| tool.name.as_deref()).collect::<Vec<_>>().join(", "));
+        details.add(
+            "tools",
+            PLAIN,
+            &span.tools.iter().filter_map(|tool| tool.name.as_deref()).collect::<Vec<_>>().join(", "),
+        );
         let is_chat = span.kind == SpanKind::Llm;
         // An agent sends its whole history with each call.
-        let repeated = span.input.iter().take_while(|message| is_chat && !self.full && self.shown.contains(&key(message))).count();
+        let repeated =
+            span.input.iter().take_while(|message| is_chat && !self.full && self.shown.contains(&key(message))).count();
         if repeated > 0 {
             details.add("input", DIM, &format!("{} as above", counted(repeated as u64, "message")));
             self.left_something_out = true;
@@ -72,14 +77,17 @@ impl Content {
             self.full || !is_shown_otherwise(name)
         };
         let described = events.iter().filter(is_news).map(|event| {
-            let parts = [event.severity.clone(), event.name.clone(), value(&event.body)].into_iter().chain(fields(&event.attributes, |_| true));
+            let parts = [event.severity.clone(), event.name.clone(), value(&event.body)]
+                .into_iter()
+                .chain(fields(&event.attributes, |_| true));
             parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("  ")
         });
         self.list(details, "events", described.collect());
     }
 
     fn message(&mut self, details: &mut Details, label: &str, message: &MessageView) {
-        let is_prose = |block: &BlockView| matches!(block.kind, BlockKind::Text | BlockKind::Label | BlockKind::ToolResult);
+        let is_prose =
+            |block: &BlockView| matches!(block.kind, BlockKind::Text | BlockKind::Label | BlockKind::ToolResult);
         let (mut label, mut prose) = (label, Some(message.text.as_str()));
         for block in &message.blocks {
             let (style, text) = match is_prose(block) {
@@ -98,8 +106,14 @@ impl Content {
         }
         self.left_something_out = true;
         // A long prompt ends with its question.
-        let (head, tail) = (text.floor_char_boundary(MESSAGE_BYTES / 2), text.ceil_char_boundary(text.len() - MESSAGE_BYTES / 4));
-        format!("{}\n… {} more characters …\n{}", &text[..head], count(text[head..tail].chars().count() as u64), &text[tail..])
+        let (head, tail) =
+            (text.floor_char_boundary(MESSAGE_BYTES / 2), text.ceil_char_boundary(text.len() - MESSAGE_BYTES / 4));
+        format!(
+            "{}\n… {} more characters …\n{}",
+            &text[..head],
+            count(text[head..tail].chars().count() as u64),
+            &text[tail..]
+        )
     }
 
     fn list(&mut self, details: &mut Details, label: &str, mut items: Vec<String>) {

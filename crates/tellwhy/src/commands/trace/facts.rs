@@ -18,11 +18,15 @@ pub(super) fn add(details: &mut Details, span: &SpanView, trace: &TraceView) {
         details.add("billed", DIM, "on another span, which reports the same");
     }
     let times = [("first token", span.ttft_ms), ("between tokens", span.inter_token_ms)];
-    let times: Vec<_> = times.iter().filter_map(|(what, time)| Some(format!("{what} {}", duration((*time)?)))).collect();
+    let times: Vec<_> =
+        times.iter().filter_map(|(what, time)| Some(format!("{what} {}", duration((*time)?)))).collect();
     details.add("latency", PLAIN, &times.join(" · "));
 
     let own_versions = span.versions.iter().filter(|(name, value)| trace.dimensions.get(*name) != Some(value));
-    let settings: Vec<_> = own_versions.chain(&span.settings).map(|(name, value)| format!("{name}={}", brief(value, VALUE_SHOWN))).collect();
+    let settings: Vec<_> = own_versions
+        .chain(&span.settings)
+        .map(|(name, value)| format!("{name}={}", brief(value, VALUE_SHOWN)))
+        .collect();
     details.add("settings", PLAIN, &settings.join("  "));
     details.add("context", PLAIN, &span.context_blocks.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
     if let Some(truncation) = &span.truncation {
@@ -34,7 +38,10 @@ pub(super) fn add(details: &mut Details, span: &SpanView, trace: &TraceView) {
 }
 
 fn model(span: &SpanView) -> Vec<String> {
-    let name = span.model.as_ref().map(|model| span.provider.as_ref().map_or(model.clone(), |provider| format!("{model} ({provider})")));
+    let name = span
+        .model
+        .as_ref()
+        .map(|model| span.provider.as_ref().map_or(model.clone(), |provider| format!("{model} ({provider})")));
     let retry = span.retry_count.filter(|count| *count > 0).map(|count| format!("retry {count}"));
     let finish = span.finish_reason.as_ref().map(|reason| format!("finish {reason}"));
     [name, retry, finish, span.prompt_hash.map(|hash| format!("prompt {hash}"))].into_iter().flatten().collect()
@@ -55,11 +62,18 @@ fn billing(span: &SpanView) -> Vec<String> {
 
 pub(super) fn usage(usage: &UsageView, estimated_calls: u64, unpriced_calls: u64) -> Vec<String> {
     let side = |total: Option<u64>, name: &str, finer: &[(Option<u64>, &str)]| {
-        let finer: Vec<_> = finer.iter().filter_map(|(part, name)| Some(format!("{} {name}", count(part.filter(|part| *part > 0)?)))).collect();
+        let finer: Vec<_> = finer
+            .iter()
+            .filter_map(|(part, name)| Some(format!("{} {name}", count(part.filter(|part| *part > 0)?))))
+            .collect();
         let finer = if finer.is_empty() { String::new() } else { format!(" ({})", finer.join(", ")) };
         total.map(|_| format!("{} {name}{finer}", tokens(total, estimated_calls)))
     };
-    let input = side(usage.input_tokens, "tokens in", &[(usage.cache_read_tokens, "from cache"), (usage.cache_write_tokens, "to cache")]);
+    let input = side(
+        usage.input_tokens,
+        "tokens in",
+        &[(usage.cache_read_tokens, "from cache"), (usage.cache_write_tokens, "to cache")],
+    );
     let output = side(usage.output_tokens, "out", &[(usage.reasoning_tokens, "reasoning")]);
     let cost = Some(cost(usage.cost_usd.map(dollars), estimated_calls, unpriced_calls)).filter(|cost| !cost.is_empty());
     [input, output, cost].into_iter().flatten().collect()

@@ -40,7 +40,8 @@ fn summary(page: &mut Page, trace: &TraceView) {
 
     let dimensions = trace.dimensions.iter().map(|(name, value)| format!("{name}={value}"));
     let flags = trace.flags.iter().map(|(name, value)| format!("flag.{name}={value}"));
-    let fields: Vec<_> = dimensions.chain(flags).chain(trace.outcome.map(|outcome| format!("outcome={outcome}"))).collect();
+    let fields: Vec<_> =
+        dimensions.chain(flags).chain(trace.outcome.map(|outcome| format!("outcome={outcome}"))).collect();
     for line in fields.chunks(5) {
         page.line(DIM, line.join("  "));
     }

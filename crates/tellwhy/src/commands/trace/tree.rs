@@ -26,7 +26,9 @@ impl Details<'_> {
             if line.trim().is_empty() && label.is_empty() {
                 self.page.line(DIM, self.margin.trim_end());
             } else {
-                self.page.put(DIM, format_args!("{}{label:LABEL_WIDTH$} ", self.margin)).line(style, line.replace('\t', "    "));
+                self.page
+                    .put(DIM, format_args!("{}{label:LABEL_WIDTH$} ", self.margin))
+                    .line(style, line.replace('\t', "    "));
             }
         }
     }
@@ -51,7 +53,10 @@ pub(super) fn draw(page: &mut Page, trace: &TraceView, full: bool) {
         content.add(&mut details, span);
     }
     if !trace.logs.is_empty() {
-        content.events(&mut Details { page: page.heading("Log records of no known span"), margin: "   ".into() }, &trace.logs);
+        content.events(
+            &mut Details { page: page.heading("Log records of no known span"), margin: "   ".into() },
+            &trace.logs,
+        );
     }
     if content.left_something_out {
         page.end_line().line(DIM, "--full shows all the text, attributes and events.");

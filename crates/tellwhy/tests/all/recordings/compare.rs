@@ -60,7 +60,11 @@ fn list(value: &Json) -> &[Json] {
 }
 
 fn blocks<'a>(span: &'a Json, side: &str, kind: &str) -> Vec<&'a Json> {
-    list(&span[side]).iter().flat_map(|message| list(&message["blocks"])).filter(|block| block["kind"] == kind).collect()
+    list(&span[side])
+        .iter()
+        .flat_map(|message| list(&message["blocks"]))
+        .filter(|block| block["kind"] == kind)
+        .collect()
 }
 
 #[derive(Default)]
@@ -90,12 +94,21 @@ pub fn differences(served: &Served, traces: &[Json]) -> Vec<(&'static str, Strin
 
     // Where a library misses the embeddings, its chats are still compared.
     for (aspect, is_embedding) in [("calls", false), ("embeddings", true)] {
-        let calls: Vec<_> = served.calls.iter().filter(|call| (call.operation == "embedding") == is_embedding).collect();
-        let billed: Vec<_> = billed.iter().copied().filter(|span| (span["kind"] == "embedding") == is_embedding).collect();
+        let calls: Vec<_> =
+            served.calls.iter().filter(|call| (call.operation == "embedding") == is_embedding).collect();
+        let billed: Vec<_> =
+            billed.iter().copied().filter(|span| (span["kind"] == "embedding") == is_embedding).collect();
         found.expect(aspect, calls.len().into(), billed.len().into());
         for (call, span) in calls.iter().zip(&billed).filter(|_| calls.len() == billed.len()) {
-            let during = |other: &&Json| time(other, "start_time") <= time(span, "end_time") && time(span, "start_time") <= time(other, "end_time");
-            let reports: Vec<_> = spans.iter().copied().filter(|other| other == span || (other["repeats"] == true && during(other))).collect();
+            let during = |other: &&Json| {
+                time(other, "start_time") <= time(span, "end_time")
+                    && time(span, "start_time") <= time(other, "end_time")
+            };
+            let reports: Vec<_> = spans
+                .iter()
+                .copied()
+                .filter(|other| other == span || (other["repeats"] == true && during(other)))
+                .collect();
             bill(&mut found, call, span);
             content(&mut found, call, span, &reports);
         }
@@ -107,7 +120,9 @@ pub fn differences(served: &Served, traces: &[Json]) -> Vec<(&'static str, Strin
     found.expect("session", json!(served.session_id), home["dimensions"]["session_id"].clone());
     found.expect("user", json!(served.user_id), home["dimensions"]["user_id"].clone());
     if !served.documents.is_empty() {
-        found.expect_on_one("documents", json!(served.documents), &spans, |span| crate::support::each(&span["hits"], "text"));
+        found.expect_on_one("documents", json!(served.documents), &spans, |span| {
+            crate::support::each(&span["hits"], "text")
+        });
     }
     found.0
 }
@@ -117,11 +132,23 @@ fn bill(found: &mut Differences, call: &Call, span: &Json) {
     found.expect("error", refused.into(), span["error"].clone());
     found.expect("estimate", (!refused && !call.usage_sent).into(), span["estimated"].clone());
     if !refused && (!call.usage_sent || span["estimated"] == true) {
-        return found.expect("estimate", true.into(), (span["input_tokens"].as_u64() > Some(0) && span["cost_usd"].is_string()).into());
+        return found.expect(
+            "estimate",
+            true.into(),
+            (span["input_tokens"].as_u64() > Some(0) && span["cost_usd"].is_string()).into(),
+        );
     }
     let count = |name: &str| Json::from(span[name].as_u64().unwrap_or(0));
-    found.expect("tokens", json!([call.input_tokens, call.output_tokens]), json!([count("input_tokens"), count("output_tokens")]));
-    found.expect("cache", json!([call.cache_read_tokens, call.cache_write_tokens]), json!([count("cache_read_tokens"), count("cache_write_tokens")]));
+    found.expect(
+        "tokens",
+        json!([call.input_tokens, call.output_tokens]),
+        json!([count("input_tokens"), count("output_tokens")]),
+    );
+    found.expect(
+        "cache",
+        json!([call.cache_read_tokens, call.cache_write_tokens]),
+        json!([count("cache_read_tokens"), count("cache_write_tokens")]),
+    );
     found.expect("reasoning", call.reasoning_tokens.into(), count("reasoning_tokens"));
     found.expect("cost", json!(call.cost()), span["cost_usd"].clone());
 }
@@ -130,24 +157,37 @@ fn content(found: &mut Differences, call: &Call, billed: &Json, reports: &[&Json
     let model = billed["model"].as_str().unwrap_or_default();
     let is_its_model = Some(model) == call.model.as_deref() || model == call.request_model;
     found.expect("model", model.into(), if is_its_model { model } else { &call.request_model }.into());
-    for (name, served) in [("temperature", call.temperature), ("max_tokens", call.max_tokens.map(|tokens| tokens as f64))] {
+    for (name, served) in
+        [("temperature", call.temperature), ("max_tokens", call.max_tokens.map(|tokens| tokens as f64))]
+    {
         if served.is_some() {
-            found.expect_on_one("settings", json!([name, served]), reports, |span| json!([name, span["settings"][name].as_str().map(|value| value.parse::<f64>().unwrap())]));
+            found.expect_on_one("settings", json!([name, served]), reports, |span| {
+                json!([name, span["settings"][name].as_str().map(|value| value.parse::<f64>().unwrap())])
+            });
         }
     }
     if call.streamed && call.status == 200 {
-        found.expect_on_one("ttft", true.into(), reports, |span| span["ttft_ms"].as_f64().is_some_and(|ttft| ttft > 0.0 && Some(ttft) < span["duration_ms"].as_f64()).into());
+        found.expect_on_one("ttft", true.into(), reports, |span| {
+            span["ttft_ms"].as_f64().is_some_and(|ttft| ttft > 0.0 && Some(ttft) < span["duration_ms"].as_f64()).into()
+        });
     }
-    let texts = |span: &Json, side: &str| list(&span[side]).iter().map(|message| message["text"].as_str().unwrap()).collect::<Vec<_>>().join("\n");
+    let texts = |span: &Json, side: &str| {
+        list(&span[side]).iter().map(|message| message["text"].as_str().unwrap()).collect::<Vec<_>>().join("\n")
+    };
     found.expect_on_one("prompt", json!(call.prompt_texts), reports, |span| {
         // A message that is only JSON around the text has not been read.
-        let is_read = |text: &&String| texts(span, "input").contains(text.trim()) && !texts(span, "input").contains("\"role\"");
+        let is_read =
+            |text: &&String| texts(span, "input").contains(text.trim()) && !texts(span, "input").contains("\"role\"");
         json!(call.prompt_texts.iter().filter(is_read).collect::<Vec<_>>())
     });
     if let Some(answer) = &call.answer {
         found.expect_on_one("answer", json!(answer), reports, |span| texts(span, "output").trim().into());
     }
-    found.expect_on_one("tool_calls", json!(call.tool_calls), reports, |span| blocks(span, "output", "tool_call").iter().map(|block| block["name"].clone()).collect());
-    found.expect_on_one("tool_schemas", json!(call.tool_schemas), reports, |span| crate::support::each(&span["tools"], "name"));
+    found.expect_on_one("tool_calls", json!(call.tool_calls), reports, |span| {
+        blocks(span, "output", "tool_call").iter().map(|block| block["name"].clone()).collect()
+    });
+    found.expect_on_one("tool_schemas", json!(call.tool_schemas), reports, |span| {
+        crate::support::each(&span["tools"], "name")
+    });
     found.expect_on_one("images", call.images.into(), reports, |span| blocks(span, "input", "image").len().into());
 }

@@ -31,7 +31,8 @@ fn replay(server: &Server, scenario: &Path, backwards: bool) -> Records {
     }
     let mut records = Records::default();
     for file in files {
-        let (signal, route) = if name(&file).contains("logs") { (Signal::Logs, "/v1/logs") } else { (Signal::Traces, "/v1/traces") };
+        let (signal, route) =
+            if name(&file).contains("logs") { (Signal::Logs, "/v1/logs") } else { (Signal::Traces, "/v1/traces") };
         let (encoding, content_type) = match name(&file).ends_with("json") {
             true => (Encoding::Json, "application/json"),
             false => (Encoding::Protobuf, "application/x-protobuf"),
@@ -54,9 +55,13 @@ fn assert_nothing_is_lost(sent: &Records, traces: &[Json]) {
         let events: Json = record.events.iter().map(|event| Json::from(event.attributes.to_json())).collect();
         assert_eq!(crate::support::each(&span["events"], "attributes"), events);
     }
-    let logs: Vec<&Json> = spans.iter().copied().chain(traces).flat_map(|holder| holder["logs"].as_array().unwrap()).collect();
+    let logs: Vec<&Json> =
+        spans.iter().copied().chain(traces).flat_map(|holder| holder["logs"].as_array().unwrap()).collect();
     for record in &sent.logs {
-        assert!(logs.iter().any(|log| log["body"] == record.body.to_json() && log["attributes"] == Json::from(record.attributes.to_json())));
+        assert!(
+            logs.iter().any(|log| log["body"] == record.body.to_json()
+                && log["attributes"] == Json::from(record.attributes.to_json()))
+        );
     }
 }
 
@@ -92,7 +97,9 @@ fn check(setup: &str) {
         }
     }
     let closed = gaps.iter().enumerate().filter(|(gap, _)| !seen.contains(gap));
-    faults.extend(closed.map(|(_, (scenarios, aspect))| format!("{setup} {scenarios} {aspect}: listed as a gap, but right")));
+    faults.extend(
+        closed.map(|(_, (scenarios, aspect))| format!("{setup} {scenarios} {aspect}: listed as a gap, but right")),
+    );
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
 

@@ -119,7 +119,10 @@ impl Tellwhy {
 
     pub fn serve_with(&self, flags: &[&str]) -> Server {
         let mut command = self.command(&[&["serve", "--json"], flags].concat());
-        command.env("TELLWHY_LISTEN", "127.0.0.1:0").env("TELLWHY_GRPC_LISTEN", "127.0.0.1:0").env("TELLWHY_LOG", "trace");
+        command
+            .env("TELLWHY_LISTEN", "127.0.0.1:0")
+            .env("TELLWHY_GRPC_LISTEN", "127.0.0.1:0")
+            .env("TELLWHY_LOG", "trace");
         Server::start(command, &self.0.path().join("server.log"))
     }
 }

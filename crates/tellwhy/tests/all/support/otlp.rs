@@ -22,7 +22,11 @@ pub fn span(trace: u32, id: u64, name: &str) -> Span {
     let fields = json!({ "traceId": trace_id(trace), "spanId": format!("{id:016x}"), "name": name });
     let span = Span { fields, attributes: Map::new(), resource: Map::new(), scope: "app".into() };
     let start = u64::from(trace) * 60_000;
-    let span = if id == 1 { span.at(start, start + 59_000) } else { span.under(1).at(start + id * 1000, start + id * 1000 + 900) };
+    let span = if id == 1 {
+        span.at(start, start + 59_000)
+    } else {
+        span.under(1).at(start + id * 1000, start + id * 1000 + 900)
+    };
     span.resource(json!({ "service.name": "shop" }))
 }
 
@@ -116,6 +120,7 @@ impl Span {
 }
 
 fn written(messages: &[(&str, &str)]) -> String {
-    let each = messages.iter().map(|(role, text)| json!({ "role": role, "parts": [{ "type": "text", "content": text }] }));
+    let each =
+        messages.iter().map(|(role, text)| json!({ "role": role, "parts": [{ "type": "text", "content": text }] }));
     each.collect::<Json>().to_string()
 }

@@ -46,7 +46,8 @@ impl Server {
         let mut child = command.stdout(Stdio::piped()).stderr(log_file).spawn().unwrap();
         let mut greeting = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut greeting).unwrap();
-        let greeting: Json = serde_json::from_str(&greeting).unwrap_or_else(|_| panic!("{:?}", std::fs::read_to_string(log)));
+        let greeting: Json =
+            serde_json::from_str(&greeting).unwrap_or_else(|_| panic!("{:?}", std::fs::read_to_string(log)));
         let [url, grpc] = ["url", "grpc"].map(|name| greeting[name].as_str().unwrap().to_owned());
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         Self { child, client, log: log.to_owned(), url, grpc }
@@ -70,7 +71,13 @@ impl Server {
         signal("KILL", self.id());
     }
 
-    pub fn try_call(&self, method: &str, path: &str, headers: &[(&str, &str)], body: impl Into<Vec<u8>>) -> reqwest::Result<Reply> {
+    pub fn try_call(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: impl Into<Vec<u8>>,
+    ) -> reqwest::Result<Reply> {
         let request = self.client.request(method.parse().unwrap(), format!("{}{path}", self.url)).body(body.into());
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         block_on(async {

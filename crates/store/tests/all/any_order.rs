@@ -1,0 +1,77 @@
+//! The same records give the same tables, in any order, batching or number of repeats.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tellwhy_model::Records;
+use tempfile::TempDir;
+
+use crate::{accept, contents, open, traffic};
+
+/// What happens after a record is added to the request.
+#[derive(Clone, Copy, Debug)]
+enum Then {
+    Nothing,
+    Send,
+    Settle,
+    Compact,
+    Restart,
+}
+
+fn delivery() -> impl Strategy<Value = (Vec<Records>, Vec<(Records, Then)>)> {
+    traffic::records().prop_flat_map(|records| {
+        let repeats = prop::sample::subsequence(records.clone(), 0..4);
+        let shuffled = (Just(records.clone()), repeats).prop_map(|(all, again)| [all, again].concat()).prop_shuffle();
+        let steps = prop::sample::select(&[
+            Then::Nothing,
+            Then::Send,
+            Then::Settle,
+            Then::Settle,
+            Then::Settle,
+            Then::Compact,
+            Then::Restart,
+        ]);
+        (
+            Just(records),
+            (shuffled, prop::collection::vec(steps, 20))
+                .prop_map(|(records, steps)| records.into_iter().zip(steps).collect()),
+        )
+    })
+}
+
+async fn deliver(steps: Vec<(Records, Then)>) -> Vec<String> {
+    let folder = TempDir::new().unwrap();
+    let (mut store, mut request) = (open(&folder).await, Records::default());
+    for (records, then) in steps {
+        request.append(records);
+        if !matches!(then, Then::Nothing) {
+            accept(&store, std::mem::take(&mut request)).await;
+        }
+        match then {
+            Then::Settle => store.settle_all().await.unwrap(),
+            Then::Compact => _ = store.compact().await.unwrap(),
+            Then::Restart => {
+                store.close().await.unwrap();
+                drop(store);
+                store = open(&folder).await;
+            }
+            Then::Nothing | Then::Send => {}
+        }
+    }
+    accept(&store, request).await;
+    contents(&store).await
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 60, ..ProptestConfig::default() })]
+
+    #[test]
+    fn delivery_makes_no_difference((records, steps) in delivery()) {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let at_once = runtime.block_on(deliver(records.into_iter().map(|record| (record, Then::Nothing)).collect()));
+        let bit_by_bit = runtime.block_on(deliver(steps));
+        prop_assert_eq!(at_once.len(), bit_by_bit.len());
+        for (expected, got) in at_once.iter().zip(&bit_by_bit) {
+            prop_assert_eq!(expected, got);
+        }
+    }
+}

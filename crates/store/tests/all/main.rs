@@ -1,0 +1,41 @@
+//! The store through its public interface, with generated traffic.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod any_order;
+mod compaction;
+mod traffic;
+
+use serde_json::Value as Json;
+use tellwhy_model::Records;
+use tellwhy_store::{Folder, Opened, ProjectId, Store};
+use tempfile::TempDir;
+
+/// One key for every store, so that their hashes agree.
+const MASTER_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
+
+async fn open(folder: &TempDir) -> Store {
+    let Opened::Held(folder) = Folder::open(folder.path()).unwrap() else { panic!("the folder is held") };
+    Store::open(folder, Some(MASTER_KEY.parse().unwrap())).await.unwrap()
+}
+
+async fn accept(store: &Store, records: Records) {
+    store.accept(ProjectId::DEFAULT, records).await.unwrap();
+}
+
+/// All that can be read: every table, and every trace with its text.
+async fn contents(store: &Store) -> Vec<String> {
+    store.settle_all().await.unwrap();
+    let (reader, mut contents) = (store.reader(ProjectId::DEFAULT), Vec::new());
+    for table in ["traces ORDER BY trace_id", "spans ORDER BY trace_id, span_id", "scores ORDER BY trace_id, span_id"] {
+        let rows = reader.sql_job(&format!("SELECT * FROM {table}"), 10_000).await.unwrap().run().await.unwrap();
+        contents.extend(
+            serde_json::from_str::<Json>(&rows).unwrap()["rows"].as_array().unwrap().iter().map(Json::to_string),
+        );
+    }
+    for summary in reader.traces(&[], None, 1000).await.unwrap().traces {
+        let stored = reader.trace(&summary.trace_id.to_string()).await.unwrap();
+        contents.push(format!("{summary:?} {:?} {:?} {:?}", stored.trace, stored.records, stored.pieces));
+    }
+    contents
+}

@@ -1,0 +1,49 @@
+//! The reference pages are made from the product. `UPDATE_DOCS=1 cargo test docs` writes them.
+
+use crate::support::{Tellwhy, repository};
+
+/// All that follows the page's marker must be `generated`.
+fn assert_current(page: &str, generated: &str) {
+    const MARKER: &str = "<!-- Generated from here on: UPDATE_DOCS=1 cargo test docs -->\n";
+    let path = repository().join(page);
+    let text = std::fs::read_to_string(&path).unwrap();
+    let current = format!("{}{MARKER}{generated}", text.split_once(MARKER).unwrap().0);
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        return std::fs::write(path, current).unwrap();
+    }
+    assert!(text == current, "{page} is out of date; run UPDATE_DOCS=1 cargo test docs");
+}
+
+#[test]
+fn the_sql_reference_is_current() {
+    let tables = tellwhy_store::documented_tables().into_iter().map(|(table, columns)| {
+        let rows: String = columns
+            .iter()
+            .map(|column| format!("| `{}` | {} | {} |\n", column.name, column.type_name(), column.meaning))
+            .collect();
+        format!("\n## `{table}`\n\n| Column | Type | Meaning |\n|---|---|---|\n{rows}")
+    });
+    assert_current("docs/sql.md", &tables.collect::<String>());
+}
+
+#[test]
+fn the_command_reference_is_current() {
+    let help = Tellwhy::new().ok(&["--help"]);
+    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let described = commands.filter_map(|line| line.trim().split_once(' ')).filter(|(name, _)| *name != "help");
+    let rows: String = described.map(|(name, purpose)| format!("| `{name}` | {} |\n", purpose.trim())).collect();
+    assert_current("docs/commands.md", &format!("\n| Command | Does |\n|---|---|\n{rows}"));
+}
+
+#[test]
+fn the_openapi_document_names_every_route_and_schema() {
+    let tellwhy = Tellwhy::new();
+    let reply = tellwhy.serve().get("/api/v1/openapi.json");
+    let (document, text) = (reply.json(), reply.text());
+    for path in ["/api/v1/traces", "/api/v1/traces/{id}", "/api/v1/sql", "/api/v1/bill", "/api/v1/diff"] {
+        assert!(document["paths"][path].is_object(), "{path}");
+    }
+    for name in text.split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap()) {
+        assert!(document["components"]["schemas"][name].is_object(), "{name}");
+    }
+}

@@ -1,0 +1,65 @@
+//! `prices` and `reprice`.
+
+use serde_json::json;
+
+use crate::support::{Tellwhy, assert_has, assert_says, chat, span};
+
+const FILE: &str = r#"
+[[model]]
+name = "our-own"
+input = 1
+output = 2
+
+[[discount]]
+provider = "openai"
+percent = 50
+
+[[tool]]
+name = "search"
+per_call = 0.005
+"#;
+
+fn history() -> Tellwhy {
+    Tellwhy::with([
+        chat(1, 1, 1000, 100),
+        chat(2, 1, 1000, 100).with(json!({ "gen_ai.request.model": "our-own", "gen_ai.provider.name": "vllm" })),
+        span(3, 1, "execute_tool").with(json!({ "gen_ai.tool.name": "search" })),
+    ])
+}
+
+#[test]
+fn reprice_applies_a_price_file_to_stored_history() {
+    let tellwhy = history();
+    assert_has(&tellwhy.json(&["bill"]), json!({ "total_usd": "0.00021", "unpriced_calls": 1 }));
+    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", format!("\u{feff}{}", FILE.replace('\n', "\r\n")))]);
+    assert_eq!(tellwhy.json(&["bill"])["total_usd"], "0.00021");
+    assert_eq!(tellwhy.json(&["reprice"]), json!({ "changed_traces": 3, "change_usd": "0.006095" }));
+    assert_has(&tellwhy.json(&["bill"]), json!({ "total_usd": "0.006305", "unpriced_calls": 0 }));
+    assert_eq!(tellwhy.json(&["reprice"])["changed_traces"], 0);
+    tellwhy.ok(&["prices", "unset"]);
+    assert_says(&tellwhy.ok(&["reprice"]), "fell by $0.006095");
+}
+
+#[test]
+fn the_lines_for_an_unknown_model_price_it_once_they_are_filled_in() {
+    let tellwhy = history();
+    let lines = tellwhy.json(&["bill"])["unpriced"][0]["lines_to_add"].as_str().unwrap().to_owned();
+    assert_says(&tellwhy.ok(&["bill"]), "name = \"our-own\"");
+    assert_says(&tellwhy.fails(&["reprice", &tellwhy.file("prices.toml", &lines)]), "`?` is not an amount");
+    tellwhy.ok(&["reprice", &tellwhy.file("prices.toml", lines.replace('?', "1"))]);
+    assert_has(&tellwhy.json(&["bill"]), json!({ "total_usd": "0.00131", "unpriced_calls": 0 }));
+}
+
+#[test]
+fn a_newer_list_needs_no_new_binary() {
+    let tellwhy = history();
+    let _server = tellwhy.serve();
+    let model = json!({ "id": "gpt-4o-mini", "match": { "equals": "gpt-4o-mini" }, "prices": { "input_mtok": 1, "output_mtok": 1 } });
+    let list =
+        json!([{ "id": "openai", "name": "OpenAI", "api_pattern": "https://api\\.openai\\.com", "models": [model] }]);
+    assert_says(&tellwhy.fails(&["prices", "update", &tellwhy.file("other.json", "{}")]), "not a genai-prices list");
+    tellwhy.ok(&["prices", "update", &tellwhy.file("list.json", list.to_string())]);
+    assert_eq!(tellwhy.json(&["reprice"])["change_usd"], "0.00089");
+    tellwhy.ok(&["prices", "update", "--bundled"]);
+    assert_eq!(tellwhy.json(&["reprice"])["change_usd"], "-0.00089");
+}
