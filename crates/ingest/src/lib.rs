@@ -1,4 +1,4 @@
-//! OTLP bytes to [`Records`], and back. It knows no transport.
+//! OTLP bytes to records and back, and their redaction. It knows no transport.
 //!
 //! A request is read a span at a time, so that one bad span never costs its batch.
 
@@ -8,11 +8,13 @@ pub mod file;
 mod json;
 pub mod limits;
 mod protobuf;
+mod redact;
 mod wire;
 
 use std::io::Read;
 
 pub use batch::{Batch, Rejected};
+pub use redact::Redactor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Signal {

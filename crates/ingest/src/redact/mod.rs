@@ -1,0 +1,150 @@
+//! Redaction: secrets become placeholders such as `[EMAIL]`, before anything is hashed or written.
+//!
+//! [`detectors`] say what a secret looks like, [`text`] replaces them in one string, and this file visits every string.
+
+mod checks;
+mod detectors;
+mod escapes;
+mod text;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, LazyLock};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use regex::Regex;
+use tellwhy_model::{Attributes, Origin, ProjectHasher, Records, Value};
+
+use self::detectors::{Detectors, IDENTIFIERS, regex};
+
+/// What an attribute's key says of its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Holds {
+    Anything,
+    /// The id of a user, a session or a tenant, which must stay distinct from others.
+    Identifier,
+    /// It may look like an IP address.
+    Version,
+    Credential(&'static str),
+}
+
+impl Holds {
+    fn by_key(key: &str) -> Self {
+        static TELLING: LazyLock<Regex> = LazyLock::new(|| {
+            let credentials = "(api[_-]?key|client_secret|secret_key)|(authorization|cookie|(?:access|refresh)_token)|(password|passwd)";
+            regex(&format!("(?i-u)(?:^|[._-])(?:({IDENTIFIERS})|(version(?:_id)?|release)|{credentials})$"))
+        });
+        let Some(groups) = TELLING.is_match(key).then(|| TELLING.captures(key)).flatten() else { return Self::Anything };
+        let meanings = [Self::Identifier, Self::Version, Self::Credential("API_KEY"), Self::Credential("TOKEN"), Self::Credential("PASSWORD")];
+        groups.iter().skip(1).zip(meanings).find_map(|(group, meaning)| group.and(Some(meaning))).unwrap_or(Self::Anything)
+    }
+}
+
+pub struct Redactor {
+    detectors: Detectors,
+    hasher: ProjectHasher,
+}
+
+impl Redactor {
+    /// `patterns` are the project's own, by the name of their placeholder.
+    pub fn new(patterns: &BTreeMap<String, String>, hasher: ProjectHasher) -> Result<Self, String> {
+        Ok(Self { detectors: Detectors::new(patterns)?, hasher })
+    }
+
+    pub fn redact(&self, records: &mut Records) {
+        let mut origins = HashMap::new();
+        let mut origin = |shared: &mut Arc<Origin>| {
+            // The original is kept, so that its address is not used again.
+            let (_, redacted) = origins.entry(Arc::as_ptr(shared)).or_insert_with(|| (shared.clone(), Arc::new(self.origin(shared))));
+            *shared = redacted.clone();
+        };
+        for span in &mut records.spans {
+            origin(&mut span.origin);
+            self.strings([&mut span.name, &mut span.status_message, &mut span.trace_state]);
+            self.attributes(&mut span.attributes);
+            for event in &mut span.events {
+                self.strings([&mut event.name]);
+                self.attributes(&mut event.attributes);
+            }
+            for link in &mut span.links {
+                self.strings([&mut link.trace_state]);
+                self.attributes(&mut link.attributes);
+            }
+        }
+        for log in &mut records.logs {
+            origin(&mut log.origin);
+            self.strings([&mut log.event_name, &mut log.severity_text]);
+            self.value(&mut log.body, Holds::Anything);
+            self.attributes(&mut log.attributes);
+        }
+    }
+
+    /// An id as it is stored: itself, or its pseudonym if it holds a secret.
+    pub fn identifier(&self, id: &str) -> String {
+        self.replaced(id, Holds::Identifier).unwrap_or_else(|| id.to_owned())
+    }
+
+    fn origin(&self, origin: &Origin) -> Origin {
+        let mut origin = origin.clone();
+        self.strings([&mut origin.resource_schema_url, &mut origin.scope_name, &mut origin.scope_schema_url]);
+        self.string(&mut origin.scope_version, Holds::Version);
+        self.attributes(&mut origin.resource);
+        self.attributes(&mut origin.scope_attributes);
+        origin
+    }
+
+    fn attributes(&self, attributes: &mut Attributes) {
+        attributes.edit(|entries| self.entries(entries));
+    }
+
+    fn entries(&self, entries: &mut [(String, Value)]) {
+        let mut renamed = HashSet::new();
+        for (number, (key, value)) in entries.iter_mut().enumerate() {
+            self.value(value, Holds::by_key(key));
+            if let Some(redacted) = self.replaced(key, Holds::Anything) {
+                // Two keys must not become one.
+                *key = if renamed.insert(redacted.clone()) { redacted } else { format!("{redacted}#{number}") };
+            }
+        }
+    }
+
+    fn value(&self, value: &mut Value, holds: Holds) {
+        match value {
+            Value::String(text) => self.string(text, holds),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item, holds)),
+            Value::Map(entries) => self.entries(entries),
+            Value::Bytes(base64) => {
+                let text = BASE64_STANDARD.decode(&base64).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+                if let Some(redacted) = text.and_then(|text| self.replaced(&text, holds)) {
+                    *base64 = BASE64_STANDARD.encode(redacted);
+                }
+            }
+            // A card may be sent as a number, and so may an id.
+            Value::Int(number) if *number > 1_000_000_000_000 || holds == Holds::Identifier => {
+                if let Some(redacted) = self.replaced(&number.to_string(), holds) {
+                    *value = Value::String(redacted);
+                }
+            }
+            Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => {}
+        }
+    }
+
+    fn strings<const N: usize>(&self, strings: [&mut String; N]) {
+        strings.into_iter().for_each(|text| self.string(text, Holds::Anything));
+    }
+
+    fn string(&self, text: &mut String, holds: Holds) {
+        if let Some(redacted) = self.replaced(text, holds) {
+            *text = redacted;
+        }
+    }
+
+    /// `None` if the text holds no secret.
+    fn replaced(&self, text: &str, holds: Holds) -> Option<String> {
+        match holds {
+            Holds::Credential(kind) if !text.is_empty() => Some(format!("[{kind}]")),
+            Holds::Identifier => text::redact(self, text, true).map(|_| self.hasher.pseudonym(text.trim().trim_matches('"'))),
+            _ => text::redact(self, text, holds != Holds::Version),
+        }
+    }
+}
