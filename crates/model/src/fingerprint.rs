@@ -51,11 +51,11 @@ impl ProjectHasher {
     }
 
     /// What is stored for the id of a user, a session or a tenant, if it holds a secret.
-pub fn pseudonym(&self, id: &str) -> String {
-    format!("anon-{}", self.of_digest(&sha256(format!("id\0{id}").as_bytes())))
-}
+    pub fn pseudonym(&self, id: &str) -> String {
+        format!("anon-{}", self.of_digest(&sha256(format!("id\0{id}").as_bytes())))
+    }
 
-/// What stands in SQL for an attribute whose value is text. Equal values have equal stand-ins.
+    /// What stands in SQL for an attribute whose value is text. Equal values have equal stand-ins.
     pub fn stand_in(&self, exact_text: &str) -> String {
         format!("text:{}", self.of_digest(&sha256(exact_text.as_bytes())))
     }

@@ -43,6 +43,12 @@ macro_rules! named_enum {
                 Self::ALL.iter().copied().find(|variant| variant.name().eq_ignore_ascii_case(name))
             }
         }
+        impl From<$type> for &'static str {
+            fn from(variant: $type) -> Self {
+                variant.name()
+            }
+        }
+
         impl std::fmt::Display for $type {
             fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 formatter.pad(self.name())

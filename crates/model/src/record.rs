@@ -142,6 +142,22 @@ impl Records {
         self.logs.dedup();
     }
 
+    /// Changes each origin once, however many records share it.
+    pub fn edit_origins(&mut self, edit: impl Fn(&mut Origin)) {
+        let mut edited = HashMap::new();
+        for shared in
+            self.spans.iter_mut().map(|span| &mut span.origin).chain(self.logs.iter_mut().map(|log| &mut log.origin))
+        {
+            // The original is kept, so that its address is not used again.
+            let (_, new) = edited.entry(Arc::as_ptr(shared)).or_insert_with(|| {
+                let mut origin = Origin::clone(shared);
+                edit(&mut origin);
+                (shared.clone(), Arc::new(origin))
+            });
+            *shared = new.clone();
+        }
+    }
+
     pub fn by_trace(self) -> HashMap<TraceId, Self> {
         let mut traces = HashMap::<TraceId, Self>::new();
         for span in self.spans {

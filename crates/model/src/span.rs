@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::macros::named_enum;
-use crate::{Block, Call, Charge, Dimensions, Fingerprint, SpanId, Text, Time, is_default};
+use crate::{Block, Call, Capture, Charge, Dimensions, Fingerprint, SpanId, Text, Time, is_default};
 
 named_enum! {
     #[derive(Default)]
@@ -54,6 +54,11 @@ pub struct Span {
     pub flags: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "is_default")]
     pub outcome: Option<bool>,
+    /// What the span asks for the text of its trace.
+    #[serde(skip_serializing_if = "is_default")]
+    pub capture: Capture,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retention_days: Option<f64>,
     /// Sampling settings, and those of the other stages, by their names in the trace contract.
     #[serde(skip_serializing_if = "is_default")]
     pub settings: BTreeMap<String, Setting>,

@@ -16,6 +16,9 @@ pub struct Trace {
     /// While only log records have come, the service that wrote them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log_service: Option<String>,
+    /// Some of it may be another tenant's than the one that it names.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub mixed_tenants: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -71,6 +74,14 @@ impl Trace {
     pub fn dimensions(&self) -> Dimensions {
         let of_logs = self.log_service.iter().map(|service| (&Dimension::Service, service));
         first_of_each(self.by_authority().flat_map(|span| &span.dimensions).chain(of_logs))
+    }
+
+    /// The tenant whose bound keys may read it.
+    pub fn owner(&self) -> Option<&str> {
+        self.by_authority()
+            .find_map(|span| span.dimensions.get(&Dimension::Tenant))
+            .filter(|_| !self.mixed_tenants)
+            .map(String::as_str)
     }
 
     pub fn flags(&self) -> BTreeMap<String, String> {

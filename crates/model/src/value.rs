@@ -117,14 +117,14 @@ impl Attributes {
     }
 
     /// The edit may change keys, and add or remove entries.
-pub fn edit(&mut self, edit: impl FnOnce(&mut Vec<(String, Value)>)) {
-    edit(&mut self.0);
-    if !self.0.is_sorted_by(|a, b| a.0 < b.0) {
-        *self = Self::new(std::mem::take(&mut self.0));
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Vec<(String, Value)>)) {
+        edit(&mut self.0);
+        if !self.0.is_sorted_by(|a, b| a.0 < b.0) {
+            *self = Self::new(std::mem::take(&mut self.0));
+        }
     }
-}
 
-pub fn get(&self, key: &str) -> Option<&Value> {
+    pub fn get(&self, key: &str) -> Option<&Value> {
         let index = self.0.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?;
         Some(&self.0[index].1)
     }

@@ -1,4 +1,4 @@
-//! Settling and compaction, for as long as the process holds the store.
+//! Settling, retention and compaction, for as long as the process holds the store.
 
 use std::time::Duration;
 
@@ -25,7 +25,10 @@ impl Background {
         }));
         tasks.spawn(repeat("compaction", COMPACT_EVERY, stop.clone(), move || {
             let store = compacted.clone();
-            async move { store.compact().await }
+            async move {
+                store.expire().await?;
+                store.compact().await
+            }
         }));
         Self { stop, tasks }
     }

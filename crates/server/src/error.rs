@@ -15,6 +15,8 @@ const RETRY_AFTER: std::time::Duration = std::time::Duration::from_secs(1);
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     Invalid,
+    Unauthenticated,
+    Forbidden,
     NotFound,
     TooLarge,
     UnsupportedMedia,
@@ -41,6 +43,8 @@ impl Code {
     fn statuses(self) -> (StatusCode, tonic::Code) {
         match self {
             Self::Invalid => (StatusCode::BAD_REQUEST, tonic::Code::InvalidArgument),
+            Self::Unauthenticated => (StatusCode::UNAUTHORIZED, tonic::Code::Unauthenticated),
+            Self::Forbidden => (StatusCode::FORBIDDEN, tonic::Code::PermissionDenied),
             Self::NotFound => (StatusCode::NOT_FOUND, tonic::Code::NotFound),
             // With no `RetryInfo`, an OTLP client does not try this again.
             Self::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, tonic::Code::ResourceExhausted),
@@ -76,6 +80,9 @@ impl ApiError {
         if self.code.is_worth_retrying() {
             response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(RETRY_AFTER.as_secs()));
         }
+        if self.code == Code::Unauthenticated {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
         response
     }
 }
@@ -92,6 +99,7 @@ impl From<tellwhy_store::Error> for ApiError {
         let code = match error {
             Invalid(_) => Code::Invalid,
             NotFound(_) => Code::NotFound,
+            Forbidden(_) => Code::Forbidden,
             Overloaded(_) => Code::Overloaded,
             Storage(_) => Code::Unavailable,
             Damaged(_) => Code::Internal,

@@ -1,5 +1,6 @@
 //! OTLP and the API over HTTP and gRPC, and the work that goes on in the background.
 
+mod access;
 pub mod api;
 mod background;
 mod error;
@@ -16,6 +17,7 @@ use tellwhy_ingest::limits::MAX_REQUEST_BYTES;
 use tellwhy_store::Store;
 use tower_http::catch_panic::CatchPanicLayer;
 
+pub use access::PROJECT_HEADER;
 pub use background::Background;
 pub use error::ErrorBody;
 use metrics::Metrics;
@@ -25,11 +27,13 @@ pub use serve::{Listeners, ServeError};
 pub struct Settings {
     /// The limit of one OTLP request, after decompression.
     pub max_request_bytes: usize,
+    /// Whether only this machine can connect. Only then does a store with no keys answer without one.
+    pub is_on_loopback: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { max_request_bytes: MAX_REQUEST_BYTES }
+        Self { max_request_bytes: MAX_REQUEST_BYTES, is_on_loopback: true }
     }
 }
 
@@ -37,19 +41,22 @@ impl Default for Settings {
 #[derive(Clone)]
 pub struct App {
     store: Store,
+    settings: Settings,
+    owner_token: Arc<str>,
     intake: Arc<otlp::Intake>,
     metrics: Arc<Metrics>,
     sql_workers: Arc<sql_worker::Workers>,
 }
 
 impl App {
-    pub fn new(store: Store, settings: Settings) -> Self {
-        Self {
-            store,
-            intake: Arc::new(otlp::Intake::new(settings)),
-            metrics: Arc::default(),
-            sql_workers: Arc::default(),
-        }
+    pub fn new(store: Store, settings: Settings) -> tellwhy_store::Result<Self> {
+        let (owner_token, intake) = (tellwhy_store::random_token()?.into(), Arc::new(otlp::Intake::new(settings)));
+        Ok(Self { store, settings, owner_token, intake, metrics: Arc::default(), sql_workers: Arc::default() })
+    }
+
+    /// The key of whoever holds the data folder. It lasts as long as the process.
+    pub fn owner_token(&self) -> &str {
+        &self.owner_token
     }
 
     /// Both ports serve all of this: gRPC is told apart by its paths.
@@ -60,6 +67,7 @@ impl App {
             .route("/healthz", get(async || "ok\n"))
             .route("/metrics", get(metrics::show))
             .fallback(error::no_such_route)
+            .layer(axum::middleware::from_fn_with_state(self.clone(), access::guard))
             .layer(CatchPanicLayer::new())
             .with_state(self.clone())
     }

@@ -34,6 +34,10 @@ impl Listeners {
         Ok(Self { sockets: [http_socket, grpc_socket], http, grpc })
     }
 
+    pub fn are_on_loopback(&self) -> bool {
+        [self.http, self.grpc].iter().all(|address| address.ip().to_canonical().is_loopback())
+    }
+
     /// Where a command on this machine reaches the server.
     pub fn local_url(&self) -> String {
         let mut address = self.http;

@@ -61,6 +61,7 @@ async fn run_child(job: &SqlJob) -> io::Result<std::process::Output> {
     command
         .arg(COMMAND)
         .env_remove("TELLWHY_MASTER_KEY")
+        .env_remove("TELLWHY_NEW_MASTER_KEY")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null());

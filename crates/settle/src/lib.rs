@@ -15,28 +15,41 @@ mod estimate;
 mod problems;
 mod provenance;
 mod span;
+mod tenancy;
 mod text;
+mod textless;
+
+use std::collections::BTreeSet;
 
 use tellwhy_model::{ProjectHasher, Records, Trace, TraceId};
 
 use dialects::{Reading, Sent};
-pub use text::{AttributeMaps, Skeleton, TraceText, is_metadata_key};
+pub use text::{AttributeMaps, Skeleton, TraceText};
 use text::{Documents, Shelf};
+pub use textless::Textless;
+
+/// What settling depends on, beside the records.
+#[derive(Debug)]
+pub struct Rules {
+    pub hasher: ProjectHasher,
+    /// The project's own additions to the attributes that are kept in the clear.
+    pub metadata_keys: BTreeSet<String>,
+}
 
 #[derive(Debug)]
 pub struct Settled {
     pub trace: Trace,
     pub skeleton: Skeleton,
-    pub text: TraceText,
+    pub text: Option<TraceText>,
     /// For each span, its attributes as SQL shows them.
     pub attributes: Vec<AttributeMaps>,
 }
 
-pub fn settle(id: TraceId, mut records: Records, hasher: &ProjectHasher) -> Settled {
+pub fn settle(id: TraceId, mut records: Records, rules: &Rules) -> Settled {
     records.normalize();
     let readings: Vec<Reading> = Sent::all(&records).iter().map(dialects::read).collect();
 
-    let mut shelf = Shelf::new(hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
+    let mut shelf = Shelf::new(&rules.hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
     let (spans, counts): (Vec<_>, Vec<_>) =
         records.spans.iter().zip(readings).map(|(record, reading)| span::build(record, reading, &mut shelf)).unzip();
     let log_service = records
@@ -44,11 +57,13 @@ pub fn settle(id: TraceId, mut records: Records, hasher: &ProjectHasher) -> Sett
         .iter()
         .filter(|_| records.spans.is_empty())
         .find_map(|log| log.origin.resource.get("service.name")?.as_str());
-    let mut trace = Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())) };
+    let mut trace =
+        Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())), mixed_tenants: false };
+    trace.mixed_tenants = tenancy::is_mixed(&trace, &records);
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut shelf);
 
-    let attributes = AttributeMaps::of(&records.spans, hasher);
-    let (skeleton, text) = Skeleton::part(records, &trace, shelf);
-    Settled { trace, skeleton, text, attributes }
+    let attributes = AttributeMaps::of(&records.spans, rules);
+    let (skeleton, text) = Skeleton::part(records, &trace, shelf, rules);
+    Settled { trace, skeleton, text: Some(text), attributes }
 }

@@ -17,6 +17,7 @@ fn note_cycles(trace: &mut Trace) {
     for (span, parent) in trace.spans.iter_mut().zip(tree.parent) {
         if parent.is_none() && span.parent.is_some_and(|parent| ids.contains(&parent)) {
             span.problems.push("its parents form a cycle".into());
+            span.problems.dedup();
         }
     }
 }

@@ -57,6 +57,8 @@ pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf
         dimensions: reading.dimensions,
         flags: reading.flags,
         outcome: reading.outcome,
+        capture: reading.capture,
+        retention_days: reading.retention_days,
         actor: reading.actor,
         input,
         output,

@@ -15,6 +15,8 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     NotFound(String),
+    #[error("{0}")]
+    Forbidden(String),
     /// The same request will do later.
     #[error("{0}")]
     Overloaded(String),

@@ -4,12 +4,14 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
 const FORMAT_FILE: &str = "FORMAT";
 const LOCK_FILE: &str = "lock";
-const SERVER_FILE: &str = "server.url";
+const SERVER_FILE: &str = "server.json";
 
 /// Holds the folder until it is dropped.
 #[derive(Debug)]
@@ -18,11 +20,17 @@ pub struct Folder {
     _lock: File,
 }
 
+/// The server that holds a folder. Whoever can read its token can read the folder, and so may do anything.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Serving {
+    pub url: String,
+    pub token: String,
+}
+
 #[derive(Debug)]
 pub enum Opened {
     Held(Folder),
-    /// A server holds it, at this address.
-    Served(String),
+    Served(Serving),
     /// Another command holds it, or a server that is starting.
     Busy,
 }
@@ -42,7 +50,8 @@ impl Folder {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(unusable(error)),
             Err(TryLockError::WouldBlock) => {
-                return Ok(fs::read_to_string(path.join(SERVER_FILE)).map_or(Opened::Busy, Opened::Served));
+                let serving = fs::read(path.join(SERVER_FILE)).ok().and_then(|json| serde_json::from_slice(&json).ok());
+                return Ok(serving.map_or(Opened::Busy, Opened::Served));
             }
         }
         let folder = Self { path: path.canonicalize().map_err(unusable)?, _lock: lock };
@@ -58,8 +67,8 @@ impl Folder {
     }
 
     /// Tells other commands where the server that holds the folder listens.
-    pub fn publish_address(&self, url: &str) -> Result<()> {
-        Ok(self.write(SERVER_FILE, url)?)
+    pub fn publish_address(&self, serving: &Serving) -> Result<()> {
+        Ok(self.write(SERVER_FILE, &serde_json::to_string(serving)?)?)
     }
 
     pub fn withdraw_address(&self) {
@@ -68,11 +77,15 @@ impl Folder {
 
     /// Writes a file that only its owner can read, whole or not at all.
     pub(crate) fn write(&self, name: &str, text: &str) -> io::Result<()> {
-        let draft = self.path.join(format!("{name}.draft"));
-        let mut file = private_file().truncate(true).open(&draft)?;
+        let draft = format!("{name}.draft");
+        let mut file = private_file().truncate(true).open(self.path.join(&draft))?;
         file.write_all(text.as_bytes())?;
         file.sync_all()?;
-        fs::rename(draft, self.path.join(name))?;
+        self.rename(&draft, name)
+    }
+
+    pub(crate) fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        fs::rename(self.path.join(from), self.path.join(to))?;
         sync_folder(&self.path)
     }
 }

@@ -13,14 +13,14 @@ use serde::{Deserialize, Serialize};
 use tellwhy_model::{FlatRecords, Records, Time};
 use tokio::sync::oneshot;
 
-use crate::catalog::KeyId;
+use crate::catalog::{KeyId, Purpose};
 use crate::keys::Seal;
 use crate::{Error, Files, ProjectId, Result, Shared};
 
 const FOLDER: &str = "inbox";
 const DAMAGED_FOLDER: &str = "damaged";
 const MAGIC: &[u8; 8] = b"twinbox1";
-const KEY_LIFETIME: Duration = Duration::from_secs(600);
+pub(crate) const KEY_LIFETIME: Duration = Duration::from_secs(300);
 /// Ingest is refused while the settler is this far behind.
 const MAX_LAG: Duration = Duration::from_secs(20);
 const MAX_UNREAD_BYTES: u64 = 512 << 20;
@@ -122,8 +122,7 @@ async fn write(shared: &Shared, writer: &mut Writer, entries: Vec<u8>) -> Result
     let seal = match writer.key.clone().filter(|(_, made)| made.elapsed() < KEY_LIFETIME) {
         Some((seal, _)) => seal,
         None => {
-            let needed: Vec<_> = shared.inbox.present.lock().iter().filter_map(|name| key_of(name)).collect();
-            shared.keys.destroy_inbox_keys_except(&needed).await?;
+            destroy_spent_keys(shared).await?;
             writer.key.insert((shared.keys.new_for_inbox().await?, Instant::now())).0.clone()
         }
     };
@@ -136,6 +135,18 @@ async fn write(shared: &Shared, writer: &mut Writer, entries: Vec<u8>) -> Result
     shared.files.sync(vec![name.clone()]).await?;
     shared.inbox.unread.lock().push_back(InboxFile { name, bytes, queued: Instant::now() });
     Ok(())
+}
+
+/// Stops using the inbox's key if it is this old, and destroys each one that no file needs.
+pub(crate) async fn retire_key(shared: &Shared, age: Duration) -> Result<()> {
+    let mut writer = shared.inbox.writer.lock().await;
+    writer.key.take_if(|(_, made)| made.elapsed() >= age);
+    if writer.key.is_none() { destroy_spent_keys(shared).await } else { Ok(()) }
+}
+
+async fn destroy_spent_keys(shared: &Shared) -> Result<()> {
+    let needed: Vec<_> = shared.inbox.present.lock().iter().filter_map(|name| key_of(name)).collect();
+    shared.keys.destroy(Purpose::Inbox, |id, _| !needed.contains(&id)).await
 }
 
 /// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it is acknowledged.

@@ -1,10 +1,12 @@
 //! Where traces are kept, and how they are asked for. `docs/architecture.md` has the way of the data.
 //!
-//! - [`Store::accept`] makes records durable in the `inbox`.
+//! - [`Store::accept`] redacts records, and makes them durable in the `inbox`.
 //! - The `settler` turns them, a trace at a time, into immutable `segment`s, which the `catalog` lists.
-//! - `compaction` merges segments and drops what was superseded.
-//! - A [`Reader`] answers every question, for one project.
+//! - `compaction` merges segments and drops what was superseded or has expired.
+//! - A [`Reader`] answers every question, and an [`Admin`] makes every change, for one [`Caller`].
 
+mod admin;
+mod caller;
 mod catalog;
 mod compaction;
 mod error;
@@ -12,8 +14,11 @@ mod files;
 mod folder;
 mod inbox;
 mod keys;
+mod load;
 mod prices;
+mod project;
 mod query;
+mod retention;
 mod segment;
 mod settler;
 
@@ -22,15 +27,19 @@ use std::sync::Arc;
 use tellwhy_model::Records;
 use tokio::sync::Mutex;
 
+pub use admin::*;
+pub use caller::Caller;
 use catalog::Catalog;
-pub use catalog::ProjectId;
+pub use catalog::{ApiKey, AuditEntry, ProjectId};
 pub use error::{Error, Result};
 use files::Files;
-pub use folder::{Folder, Opened};
+pub use folder::{Folder, Opened, Serving};
 use inbox::Inbox;
 use keys::Keys;
-pub use keys::MasterKey;
+pub use keys::{MasterKey, random_token};
+pub use load::StoredTrace;
 pub use prices::PriceSource;
+pub use project::ProjectSettings;
 pub use query::*;
 pub use segment::{ColumnDoc, documented_tables};
 pub use settler::Repriced;
@@ -49,6 +58,7 @@ pub(crate) struct Shared {
     settler: Mutex<Settler>,
     compacting: Mutex<()>,
     prices: prices::Cache,
+    projects: project::Cache,
 }
 
 impl Store {
@@ -58,9 +68,10 @@ impl Store {
         let keys = Keys::open(&folder, &catalog, master_key).await?;
         let files = Files::local(folder.path())?;
         let inbox = Inbox::open(&files).await?;
-        let engine = query::Engine::new(&files, query::SERVER_MEMORY_BYTES)?;
-        let (settler, compacting, prices) = Default::default();
-        let shared = Arc::new(Shared { folder, files, catalog, keys, engine, inbox, settler, compacting, prices });
+        let engine = query::Engine::for_server(&files)?;
+        let (settler, compacting, prices, projects) = Default::default();
+        let shared =
+            Arc::new(Shared { folder, files, catalog, keys, engine, inbox, settler, compacting, prices, projects });
         compaction::remove_strays(&shared).await?;
         Ok(Self(shared))
     }
@@ -70,8 +81,15 @@ impl Store {
     }
 
     /// Returns once the records would outlast a power cut.
-    pub async fn accept(&self, project: ProjectId, records: Records) -> Result<()> {
-        self.detached(async move |shared| inbox::append(&shared, project, records).await).await
+    pub async fn accept(&self, caller: &Caller, mut records: Records) -> Result<()> {
+        let (id, tenant, project) = (caller.project, caller.tenant.clone(), self.0.project(caller.project).await?);
+        let prepared = tokio::task::spawn_blocking(move || {
+            project.redactor.redact(&mut records);
+            records.edit_origins(|origin| caller::bind(origin, tenant.as_deref()));
+            records
+        });
+        let records = prepared.await?;
+        self.detached(async move |shared| inbox::append(&shared, id, records).await).await
     }
 
     /// Fails if settling is too far behind to take more.
@@ -94,24 +112,25 @@ impl Store {
         self.detached(async |shared| compaction::run(&shared).await).await
     }
 
-    /// Checks the prices and keeps them for all that is settled from now on. `None` takes them away.
-    pub async fn set_prices(&self, project: ProjectId, source: PriceSource, text: Option<&str>) -> Result<()> {
-        prices::set(&self.0, project, source, text).await
+    /// Takes what retention has ended off the disk, and destroys the keys whose time has passed.
+    pub async fn expire(&self) -> Result<()> {
+        self.detached(async |shared| compaction::expire(&shared).await).await
     }
 
-    /// Bills the stored traces again, at the current prices.
-    pub async fn reprice(&self, project: ProjectId) -> Result<Repriced> {
-        self.detached(async move |shared| settler::reprice(&shared, project).await).await
+    pub async fn reader(&self, caller: Caller) -> Result<Reader> {
+        Reader::new(self.0.clone(), caller).await
     }
 
-    pub fn reader(&self, project: ProjectId) -> Reader {
-        Reader::new(self.0.clone(), project)
+    /// Whether the caller may make changes is for the server to check.
+    pub fn admin(&self, caller: Caller) -> Admin {
+        Admin { store: self.clone(), caller }
     }
 
     /// Call it when no reader is left. What is not settled stays in the inbox for the next start.
     pub async fn close(&self) -> Result<()> {
         let _idle = (self.0.compacting.lock().await, self.0.settler.lock().await);
         compaction::remove_strays(&self.0).await?;
+        inbox::retire_key(&self.0, std::time::Duration::ZERO).await?;
         self.0.catalog.close().await;
         Ok(())
     }

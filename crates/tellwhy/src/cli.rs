@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::builder::FalseyValueParser;
+use clap::builder::{FalseyValueParser, PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use tellwhy_store::MasterKey;
@@ -36,6 +36,9 @@ pub struct Global {
     /// The key for that server
     #[arg(long, global = true, env = "TELLWHY_KEY", hide_env_values = true)]
     pub key: Option<String>,
+    /// The project, where no key says which [default: default]
+    #[arg(long, global = true, env = "TELLWHY_PROJECT", value_name = "NAME")]
+    pub project: Option<String>,
     /// Print JSON
     #[arg(long, global = true, env = "TELLWHY_JSON", value_parser = FalseyValueParser::new())]
     pub json: bool,
@@ -72,4 +75,13 @@ impl Global {
 pub fn master_key() -> Result<Option<MasterKey>> {
     let given = std::env::var_os("TELLWHY_MASTER_KEY").filter(|key| !key.is_empty());
     given.map(|key| key.to_string_lossy().parse().context("TELLWHY_MASTER_KEY")).transpose()
+}
+
+/// A parser for an enum of the model, which lists its names in the help.
+pub fn one_of<T>(all: &[T], named: fn(&str) -> Option<T>) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: Copy + Send + Sync + 'static + Into<&'static str>,
+{
+    PossibleValuesParser::new(all.iter().map(|variant| (*variant).into()))
+        .try_map(move |name| named(&name).ok_or("it is not known"))
 }

@@ -10,8 +10,8 @@ use bytes::Bytes;
 use http_body_util::BodyExt;
 use reqwest::Url;
 use serde::Serialize;
-use tellwhy_server::{App, ErrorBody, Settings, api};
-use tellwhy_store::{Folder, Opened, Store};
+use tellwhy_server::{App, ErrorBody, PROJECT_HEADER, Settings, api};
+use tellwhy_store::{Folder, Opened, Serving, Store};
 use tower::ServiceExt;
 
 use crate::cli::{Global, master_key};
@@ -22,6 +22,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Client {
     base: Url,
     key: Option<String>,
+    project: Option<String>,
     transport: Transport,
 }
 
@@ -57,20 +58,32 @@ impl Call {
 impl Client {
     pub async fn connect(global: &Global) -> Result<Self> {
         let network = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
-        let (url, transport) = match &global.url {
-            Some(url) => (url.trim().to_owned(), Transport::Network(network.build()?)),
+        let (url, owner_token, transport) = match &global.url {
+            Some(url) => (url.trim().to_owned(), None, Transport::Network(network.build()?)),
             None => match wait_for(&global.data_folder()?).await? {
                 Ok(folder) => {
                     let store = Store::open(folder, master_key()?).await?;
-                    let router = App::new(store.clone(), Settings::default()).router();
-                    ("localhost".to_owned(), Transport::InProcess(store, router))
+                    // No server has been here to do it.
+                    store.expire().await?;
+                    let app = App::new(store.clone(), Settings::default())?;
+                    (
+                        "localhost".to_owned(),
+                        Some(app.owner_token().to_owned()),
+                        Transport::InProcess(store, app.router()),
+                    )
                 }
-                Err(url) => (url, Transport::Network(network.no_proxy().tls_certs_only([]).build()?)),
+                Err(Serving { url, token }) => {
+                    (url, Some(token), Transport::Network(network.no_proxy().tls_certs_only([]).build()?))
+                }
             },
         };
+        let given = |value: &Option<String>| {
+            value.as_deref().map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned)
+        };
+        let (key, project) = (given(&global.key).or(owner_token), given(&global.project));
         let base = Url::parse(&if url.contains("://") { url } else { format!("http://{url}") }).ok();
         let base = base.filter(|base| matches!(base.scheme(), "http" | "https"));
-        Ok(Self { base: base.context("--url must be like http://localhost:4318")?, key: global.key.clone(), transport })
+        Ok(Self { base: base.context("--url must be like http://localhost:4318")?, key, project, transport })
     }
 
     /// The store, if this process holds it.
@@ -123,11 +136,16 @@ impl Client {
 
     async fn exchange(&self, method: Method, url: Url, content_type: &str, body: Bytes) -> Result<(StatusCode, Bytes)> {
         let mut request = http::Request::builder().method(method).uri(url.as_str());
-        if let Some(key) = self.key.as_deref().map(str::trim).filter(|key| !key.is_empty()) {
+        if let Some(project) = &self.project {
+            request = request.header(PROJECT_HEADER, project);
+        }
+        if let Some(key) = &self.key {
             request = request.header(header::AUTHORIZATION, format!("Bearer {key}"));
         }
-        let request =
-            request.header(header::CONTENT_TYPE, content_type).body(body).context("the request cannot be sent")?;
+        let request = request
+            .header(header::CONTENT_TYPE, content_type)
+            .body(body)
+            .context("the request cannot be sent; check --key and --project")?;
         match &self.transport {
             Transport::InProcess(_, router) => {
                 let response = router.clone().oneshot(request.map(axum::body::Body::from)).await?;
@@ -145,13 +163,13 @@ impl Client {
     }
 }
 
-/// The folder, or else the address of the server that holds it. Another command is waited for.
-pub async fn wait_for(path: &Path) -> Result<Result<Folder, String>> {
+/// The folder, or else the server that holds it. Another command is waited for.
+pub async fn wait_for(path: &Path) -> Result<Result<Folder, Serving>> {
     let mut say_so_at = Some(Instant::now() + Duration::from_secs(2));
     loop {
         match Folder::open(path)? {
             Opened::Held(folder) => return Ok(Ok(folder)),
-            Opened::Served(url) => return Ok(Err(url)),
+            Opened::Served(serving) => return Ok(Err(serving)),
             Opened::Busy => tokio::time::sleep(Duration::from_millis(25)).await,
         }
         if say_so_at.take_if(|moment| *moment < Instant::now()).is_some() {

@@ -43,6 +43,14 @@ fn run(cli: cli::Cli) -> anyhow::Result<()> {
         .with_writer(std::io::stderr)
         .init();
 
+    // Nor does a panic's message, which may quote the string that it was about.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(
+            "this is a bug in tellwhy, at {}",
+            panic.location().map(ToString::to_string).unwrap_or_default()
+        )
+    }));
+
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
     let done = runtime.block_on(runtime.spawn(cli.command.run(cli.global)))?;
     runtime.shutdown_background();

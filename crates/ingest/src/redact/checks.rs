@@ -53,21 +53,27 @@ impl<'a> Candidate<'a> {
 
     fn follows(&self, words: &[&str]) -> bool {
         let lead = self.lead();
-        let lead = lead.trim_end_matches(|character: char| !character.is_ascii_alphabetic() && !character.is_ascii_digit());
-        let lead = [" is", "number", "no", "id"].iter().fold(lead, |lead, filler| lead.strip_suffix(filler).unwrap_or(lead).trim_end_matches([' ', '_']));
+        let lead =
+            lead.trim_end_matches(|character: char| !character.is_ascii_alphabetic() && !character.is_ascii_digit());
+        let lead = [" is", "number", "no", "id"]
+            .iter()
+            .fold(lead, |lead, filler| lead.strip_suffix(filler).unwrap_or(lead).trim_end_matches([' ', '_']));
         words.iter().any(|word| lead.ends_with(word))
     }
 
     fn is_in_uuid(&self) -> bool {
         let in_id = |byte: &u8| byte.is_ascii_hexdigit() || *byte == b'-';
         let run = |bytes: &mut dyn Iterator<Item = u8>| bytes.take(36).take_while(in_id).count();
-        self.found.bytes().all(|byte| in_id(&byte)) && run(&mut self.before.bytes().rev()) + run(&mut self.onwards.bytes()) >= 36
+        self.found.bytes().all(|byte| in_id(&byte))
+            && run(&mut self.before.bytes().rev()) + run(&mut self.onwards.bytes()) >= 36
     }
 
     /// The lengths at which a group of it ends, the longest first.
     fn ends(&self) -> impl Iterator<Item = usize> {
         let bytes = self.found.as_bytes();
-        (1..=bytes.len()).rev().filter(|end| bytes[end - 1].is_ascii_alphanumeric() && !bytes.get(*end).is_some_and(u8::is_ascii_alphanumeric))
+        (1..=bytes.len()).rev().filter(|end| {
+            bytes[end - 1].is_ascii_alphanumeric() && !bytes.get(*end).is_some_and(u8::is_ascii_alphanumeric)
+        })
     }
 }
 
@@ -86,7 +92,8 @@ pub(super) fn not_a_placeholder(candidate: &Candidate) -> Option<usize> {
 /// A key has a digit, or a run longer than a word. `bearer instruments` has neither.
 pub(super) fn not_words(candidate: &Candidate) -> Option<usize> {
     let key = candidate.found.trim_end_matches('.');
-    let is_random = key.bytes().any(|byte| byte.is_ascii_digit()) || key.split(['-', '_', '.']).any(|word| word.len() >= 16);
+    let is_random =
+        key.bytes().any(|byte| byte.is_ascii_digit()) || key.split(['-', '_', '.']).any(|word| word.len() >= 16);
     is_random.then_some(key.len())
 }
 
@@ -97,7 +104,9 @@ pub(super) fn basic_credentials(candidate: &Candidate) -> Option<usize> {
 
 pub(super) fn email(candidate: &Candidate) -> Option<usize> {
     let ending = candidate.found.rsplit('.').next()?.to_ascii_lowercase();
-    always(candidate).filter(|_| !["png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "json", "tgz"].contains(&ending.as_str()))
+    always(candidate).filter(|_| {
+        !["png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "json", "tgz"].contains(&ending.as_str())
+    })
 }
 
 pub(super) fn iban(candidate: &Candidate) -> Option<usize> {
@@ -109,7 +118,8 @@ pub(super) fn iban(candidate: &Candidate) -> Option<usize> {
     let values = account.chars().chain(head.chars()).filter_map(|character| character.to_digit(36));
     let remainder = values.fold(0, |remainder, value| (remainder * if value < 10 { 10 } else { 100 } + value) % 97);
     // The countries whose codes are hex digits have no lower-case hex in their accounts, and ids do.
-    let is_hex_id = account.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') && account.bytes().any(|byte| byte.is_ascii_lowercase());
+    let is_hex_id = account.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && account.bytes().any(|byte| byte.is_ascii_lowercase());
     (remainder == 1 && !is_hex_id && candidate.is_apart(length, b"") && !candidate.is_in_uuid()).then_some(length)
 }
 
@@ -121,7 +131,11 @@ pub(super) fn card(candidate: &Candidate) -> Option<usize> {
             (14..=19, [3, 0 | 5 | 6 | 8 | 9, ..]) | (16..=19, [5 | 6, ..]) => true,
             _ => false,
         };
-        let luhn = digits.iter().rev().enumerate().map(|(place, digit)| if place % 2 == 1 { digit * 2 % 10 + digit / 5 } else { *digit });
+        let luhn = digits
+            .iter()
+            .rev()
+            .enumerate()
+            .map(|(place, digit)| if place % 2 == 1 { digit * 2 % 10 + digit / 5 } else { *digit });
         is_issued && luhn.sum::<u32>() % 10 == 0 && candidate.is_apart(*length, b".")
     };
     candidate.ends().find(is_card).filter(|_| !candidate.is_in_uuid())
@@ -129,7 +143,9 @@ pub(super) fn card(candidate: &Candidate) -> Option<usize> {
 
 pub(super) fn stands_alone(candidate: &Candidate) -> Option<usize> {
     let is_order = candidate.follows(&["order", "ord", "invoice", "inv", "sku", "ticket", "isbn", "version"]);
-    let goes_on = candidate.found.contains(' ') && !candidate.found.contains(['(', '-']) && !candidate.is_apart(candidate.found.len(), b" ");
+    let goes_on = candidate.found.contains(' ')
+        && !candidate.found.contains(['(', '-'])
+        && !candidate.is_apart(candidate.found.len(), b" ");
     always(candidate).filter(|length| candidate.is_apart(*length, b".-") && !is_order && !goes_on)
 }
 
@@ -137,8 +153,11 @@ pub(super) fn ip_v4(candidate: &Candidate) -> Option<usize> {
     let address: Ipv4Addr = candidate.found.parse().ok()?;
     let lead = candidate.lead();
     // As in `Chrome/120.0.0.0` or `torch==2.1.0.1`.
-    let follows_product = lead.ends_with("==") || lead.ends_with(">=") || (candidate.found.ends_with(".0") && lead.ends_with('/') && !lead.ends_with("//"));
-    let is_version = follows_product || candidate.follows(&["version", "release", "build", "firmware", "section", " v", " ver"]);
+    let follows_product = lead.ends_with("==")
+        || lead.ends_with(">=")
+        || (candidate.found.ends_with(".0") && lead.ends_with('/') && !lead.ends_with("//"));
+    let is_version =
+        follows_product || candidate.follows(&["version", "release", "build", "firmware", "section", " v", " ver"]);
     // These two name nobody.
     let is_local = address.is_loopback() || address.is_unspecified();
     always(candidate).filter(|length| candidate.is_apart(*length, b".") && !is_version && !is_local)
@@ -148,7 +167,9 @@ pub(super) fn ip_v6(candidate: &Candidate) -> Option<usize> {
     candidate.found.parse::<Ipv6Addr>().ok()?;
     // `items[1::2]` and `Abc::Def` are code.
     let first = candidate.found.split(':').next()?;
-    let is_routed = first.len() == 4 && (first.starts_with(['2', '3']) || (first.starts_with(['f', 'F']) && first.contains(|character: char| character.is_ascii_digit())));
+    let is_routed = first.len() == 4
+        && (first.starts_with(['2', '3'])
+            || (first.starts_with(['f', 'F']) && first.contains(|character: char| character.is_ascii_digit())));
     let is_likely = is_routed || candidate.found.split(':').filter(|group| !group.is_empty()).count() >= 4;
     always(candidate).filter(|length| is_likely && candidate.is_apart(*length, b""))
 }
@@ -156,7 +177,11 @@ pub(super) fn ip_v6(candidate: &Candidate) -> Option<usize> {
 pub(super) fn phone(candidate: &Candidate) -> Option<usize> {
     let is_number = |length: &usize| {
         let number = &candidate.found[..*length];
-        let groups: Vec<usize> = number.split(|character: char| !character.is_ascii_digit()).map(str::len).filter(|length| *length > 0).collect();
+        let groups: Vec<usize> = number
+            .split(|character: char| !character.is_ascii_digit())
+            .map(str::len)
+            .filter(|length| *length > 0)
+            .collect();
         let is_date = !number.starts_with('+') && matches!(groups[..], [4, 2, 2, ..] | [2, 2, 4]);
         let is_decimal = groups.len() == 2 && number.contains('.');
         let most = if number.starts_with("+1") { 11 } else { 15 };
@@ -166,5 +191,6 @@ pub(super) fn phone(candidate: &Candidate) -> Option<usize> {
 }
 
 pub(super) fn national_phone(candidate: &Candidate) -> Option<usize> {
-    stands_alone(candidate).filter(|_| (10..=12).contains(&digits(candidate.found).len()) && !candidate.before.ends_with([':', '/', ',']))
+    stands_alone(candidate)
+        .filter(|_| (10..=12).contains(&digits(candidate.found).len()) && !candidate.before.ends_with([':', '/', ',']))
 }

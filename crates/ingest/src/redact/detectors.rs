@@ -58,7 +58,10 @@ pub(super) fn regex(pattern: &str) -> Regex {
 /// The set says in one pass which patterns are worth running, and most text needs none.
 static COMPILED: LazyLock<(Option<RegexSet>, Vec<Regex>)> = LazyLock::new(|| {
     let patterns = || BUILT_IN.iter().map(|(_, pattern, _)| pattern);
-    (RegexSetBuilder::new(patterns()).dfa_size_limit(32 << 20).build().ok(), patterns().map(|pattern| regex(pattern)).collect())
+    (
+        RegexSetBuilder::new(patterns()).dfa_size_limit(32 << 20).build().ok(),
+        patterns().map(|pattern| regex(pattern)).collect(),
+    )
 });
 
 pub(super) struct Detectors {
@@ -71,11 +74,16 @@ impl Detectors {
             return Err(format!("a project may have up to {MAX_PATTERNS} patterns; join some with `|`"));
         }
         let own = patterns.iter().map(|(name, pattern)| {
-            if name.is_empty() || name.len() > 40 || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
+            if name.is_empty()
+                || name.len() > 40
+                || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+            {
                 return Err(format!("`{name}` cannot name a pattern: use up to 40 letters, digits, `_` and `-`"));
             }
             match RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build() {
-                Ok(regex) if regex.is_match("") => Err(format!("the pattern `{name}` matches empty text; use `+` in place of `*`")),
+                Ok(regex) if regex.is_match("") => {
+                    Err(format!("the pattern `{name}` matches empty text; use `+` in place of `*`"))
+                }
                 Ok(regex) => Ok((name.to_uppercase(), regex)),
                 Err(error) => Err(format!("the pattern `{name}` cannot be used: {error}")),
             }
@@ -93,7 +101,12 @@ impl Detectors {
             }
         }
         for (name, regex) in &self.own {
-            found.extend(regex.find_iter(text).flat_map(|secret| within_strings(text, secret.range())).map(|range| (range, name.as_str())));
+            found.extend(
+                regex
+                    .find_iter(text)
+                    .flat_map(|secret| within_strings(text, secret.range()))
+                    .map(|range| (range, name.as_str())),
+            );
         }
         found
     }
@@ -113,7 +126,11 @@ fn secrets(text: &str, regex: &Regex, check: fn(&Candidate) -> Option<usize>) ->
                 return Some(range.start..at);
             }
             let first_word = text[range.start..].bytes().take_while(u8::is_ascii_alphanumeric).count().max(1);
-            at = if range.len() > SEARCHED_AGAIN { range.end } else { text.ceil_char_boundary(range.start + first_word) };
+            at = if range.len() > SEARCHED_AGAIN {
+                range.end
+            } else {
+                text.ceil_char_boundary(range.start + first_word)
+            };
         }
     })
 }
@@ -128,6 +145,7 @@ fn within_strings(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
         start += part.len() + 1;
         (part, start - 1 - part.len()..start - 1)
     });
-    let is_syntax = |part: &str| part.trim_start().starts_with([':', ',', '}', ']', '{', '[']) || part.trim().is_empty();
+    let is_syntax =
+        |part: &str| part.trim_start().starts_with([':', ',', '}', ']', '{', '[']) || part.trim().is_empty();
     parts.filter(|(part, _)| !is_syntax(part)).map(|(_, range)| range).collect()
 }

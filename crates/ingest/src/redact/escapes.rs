@@ -48,7 +48,9 @@ fn escaped(rest: &str) -> (char, usize) {
         Some(b't') => ('\t', 1),
         Some(b'b' | b'f') => (' ', 1),
         Some(itself @ (b'"' | b'\'' | b'/')) => (itself.into(), 1),
-        Some(b'u') => code_point().map_or(('\\', 0), |code| (char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER), 5)),
+        Some(b'u') => {
+            code_point().map_or(('\\', 0), |code| (char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER), 5))
+        }
         _ => ('\\', 0),
     }
 }

@@ -7,8 +7,8 @@ mod detectors;
 mod escapes;
 mod text;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, LazyLock};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -34,9 +34,22 @@ impl Holds {
             let credentials = "(api[_-]?key|client_secret|secret_key)|(authorization|cookie|(?:access|refresh)_token)|(password|passwd)";
             regex(&format!("(?i-u)(?:^|[._-])(?:({IDENTIFIERS})|(version(?:_id)?|release)|{credentials})$"))
         });
-        let Some(groups) = TELLING.is_match(key).then(|| TELLING.captures(key)).flatten() else { return Self::Anything };
-        let meanings = [Self::Identifier, Self::Version, Self::Credential("API_KEY"), Self::Credential("TOKEN"), Self::Credential("PASSWORD")];
-        groups.iter().skip(1).zip(meanings).find_map(|(group, meaning)| group.and(Some(meaning))).unwrap_or(Self::Anything)
+        let Some(groups) = TELLING.is_match(key).then(|| TELLING.captures(key)).flatten() else {
+            return Self::Anything;
+        };
+        let meanings = [
+            Self::Identifier,
+            Self::Version,
+            Self::Credential("API_KEY"),
+            Self::Credential("TOKEN"),
+            Self::Credential("PASSWORD"),
+        ];
+        groups
+            .iter()
+            .skip(1)
+            .zip(meanings)
+            .find_map(|(group, meaning)| group.and(Some(meaning)))
+            .unwrap_or(Self::Anything)
     }
 }
 
@@ -52,14 +65,8 @@ impl Redactor {
     }
 
     pub fn redact(&self, records: &mut Records) {
-        let mut origins = HashMap::new();
-        let mut origin = |shared: &mut Arc<Origin>| {
-            // The original is kept, so that its address is not used again.
-            let (_, redacted) = origins.entry(Arc::as_ptr(shared)).or_insert_with(|| (shared.clone(), Arc::new(self.origin(shared))));
-            *shared = redacted.clone();
-        };
+        records.edit_origins(|origin| self.origin(origin));
         for span in &mut records.spans {
-            origin(&mut span.origin);
             self.strings([&mut span.name, &mut span.status_message, &mut span.trace_state]);
             self.attributes(&mut span.attributes);
             for event in &mut span.events {
@@ -72,7 +79,6 @@ impl Redactor {
             }
         }
         for log in &mut records.logs {
-            origin(&mut log.origin);
             self.strings([&mut log.event_name, &mut log.severity_text]);
             self.value(&mut log.body, Holds::Anything);
             self.attributes(&mut log.attributes);
@@ -84,13 +90,11 @@ impl Redactor {
         self.replaced(id, Holds::Identifier).unwrap_or_else(|| id.to_owned())
     }
 
-    fn origin(&self, origin: &Origin) -> Origin {
-        let mut origin = origin.clone();
+    fn origin(&self, origin: &mut Origin) {
         self.strings([&mut origin.resource_schema_url, &mut origin.scope_name, &mut origin.scope_schema_url]);
         self.string(&mut origin.scope_version, Holds::Version);
         self.attributes(&mut origin.resource);
         self.attributes(&mut origin.scope_attributes);
-        origin
     }
 
     fn attributes(&self, attributes: &mut Attributes) {
@@ -143,7 +147,9 @@ impl Redactor {
     fn replaced(&self, text: &str, holds: Holds) -> Option<String> {
         match holds {
             Holds::Credential(kind) if !text.is_empty() => Some(format!("[{kind}]")),
-            Holds::Identifier => text::redact(self, text, true).map(|_| self.hasher.pseudonym(text.trim().trim_matches('"'))),
+            Holds::Identifier => {
+                text::redact(self, text, true).map(|_| self.hasher.pseudonym(text.trim().trim_matches('"')))
+            }
             _ => text::redact(self, text, holds != Holds::Version),
         }
     }

@@ -45,8 +45,14 @@ fn secrets() -> Vec<(String, &'static str)> {
         ("eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln", "[JWT]"),
     ];
     let pem = ["BEGIN", "END"].map(|edge| format!("-----{edge} RSA PRIVATE KEY-----")).join("\nMIIB+abc/123=\nxyz\n");
-    let keys = ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "xoxb-", "AIza", "hf_"].map(|prefix| key(prefix, "[API_KEY]"));
-    let others = [key("Bearer ", "Bearer [TOKEN]"), key("api_key=", "api_key=[API_KEY]"), (format!("AKIA{}", "AB12".repeat(4)), "[API_KEY]"), (pem, "[PRIVATE_KEY]")];
+    let keys =
+        ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "xoxb-", "AIza", "hf_"].map(|prefix| key(prefix, "[API_KEY]"));
+    let others = [
+        key("Bearer ", "Bearer [TOKEN]"),
+        key("api_key=", "api_key=[API_KEY]"),
+        (format!("AKIA{}", "AB12".repeat(4)), "[API_KEY]"),
+        (pem, "[PRIVATE_KEY]"),
+    ];
     plain.map(|(secret, placeholder)| (secret.to_owned(), placeholder)).into_iter().chain(keys).chain(others).collect()
 }
 
@@ -91,7 +97,9 @@ fn each_kind_gets_its_placeholder_wherever_it_stands() {
 
 #[test]
 fn what_only_looks_like_a_secret_survives() {
-    let texts = HARMLESS.iter().flat_map(|text| [text.to_string(), format!("It is {text}."), json!({ "value": text }).to_string()]);
+    let texts = HARMLESS
+        .iter()
+        .flat_map(|text| [text.to_string(), format!("It is {text}."), json!({ "value": text }).to_string()]);
     assert_eq!(texts.filter(|text| redact(text) != *text).map(|text| redact(&text)).collect::<Vec<_>>(), [""; 0]);
     let image = format!("data:image/png;base64,{0}/4111111111111111/+14155550132/{0}", "QUJD".repeat(100));
     assert_eq!(redact(&image), image);
@@ -99,8 +107,13 @@ fn what_only_looks_like_a_secret_survives() {
 
 #[test]
 fn escapes_hide_nothing_and_numbers_get_quotation_marks() {
-    assert_eq!(redact(r#"{"to":"a\njos\u00e9\u0040example.com","url":"ftp:\/\/a:b1@c"}"#), r#"{"to":"a\n[EMAIL]","url":"ftp:\/\/a:[PASSWORD]@c"}"#);
-    let nested = |card: Json| json!({ "arguments": json!({ "card": card, "cards": [1, card] }).to_string(), "card": card }).to_string();
+    assert_eq!(
+        redact(r#"{"to":"a\njos\u00e9\u0040example.com","url":"ftp:\/\/a:b1@c"}"#),
+        r#"{"to":"a\n[EMAIL]","url":"ftp:\/\/a:[PASSWORD]@c"}"#
+    );
+    let nested = |card: Json| {
+        json!({ "arguments": json!({ "card": card, "cards": [1, card] }).to_string(), "card": card }).to_string()
+    };
     assert_eq!(redact(&nested(4_111_111_111_111_111_u64.into())), nested("[CARD]".into()));
     assert_eq!(redact(r#"[{"content": "write to jane@example.com and"#), r#"[{"content": "write to [EMAIL] and"#);
 }
@@ -115,17 +128,33 @@ fn a_key_says_what_its_value_is() {
 
     let jane = redactor.identifier("jane@example.com");
     assert!(jane.starts_with("anon-") && jane != redactor.identifier("joan@example.com"));
-    assert_eq!([of("user.id", "jane@example.com"), of("ai.telemetry.metadata.userId", "jane@example.com"), of("user.id", "u7")], [&jane, &jane, "u7"]);
-    assert_eq!(of("metadata", r#"{"user_id": "jane@example.com", "to": "jane@example.com"}"#), format!(r#"{{"user_id": "{jane}", "to": "[EMAIL]"}}"#));
+    assert_eq!(
+        [
+            of("user.id", "jane@example.com"),
+            of("ai.telemetry.metadata.userId", "jane@example.com"),
+            of("user.id", "u7")
+        ],
+        [&jane, &jane, "u7"]
+    );
+    assert_eq!(
+        of("metadata", r#"{"user_id": "jane@example.com", "to": "jane@example.com"}"#),
+        format!(r#"{{"user_id": "{jane}", "to": "[EMAIL]"}}"#)
+    );
 }
 
 #[test]
 fn a_projects_own_patterns_apply_and_keep_json_valid() {
     let own = redactor(&[("staff", r"EMP-\d+"), ("pin", r"\b\d{6}\b"), ("rest", "diagnosis.*")]).unwrap();
     assert_eq!(attribute(&own, "note", "Ask EMP-42 for 123456".into()), "Ask [STAFF] for [PIN]");
-    let redacted = attribute(&own, "note", r#"{"pin": 123456, "note": "a diagnosis of flu", "n": 1, "m": ["x"]}"#.into());
-    assert!(serde_json::from_str::<Json>(&redacted).is_ok() && !redacted.contains("flu") && !redacted.contains("123456"), "{redacted}");
-    for (name, pattern, cause) in [("a", "(", "cannot be used"), ("a", "x*", "matches empty text"), ("a\"b", "x", "cannot name")] {
+    let redacted =
+        attribute(&own, "note", r#"{"pin": 123456, "note": "a diagnosis of flu", "n": 1, "m": ["x"]}"#.into());
+    assert!(
+        serde_json::from_str::<Json>(&redacted).is_ok() && !redacted.contains("flu") && !redacted.contains("123456"),
+        "{redacted}"
+    );
+    for (name, pattern, cause) in
+        [("a", "(", "cannot be used"), ("a", "x*", "matches empty text"), ("a\"b", "x", "cannot name")]
+    {
         assert!(redactor(&[(name, pattern)]).err().unwrap().contains(cause));
     }
 }

@@ -1,14 +1,20 @@
 //! The HTTP API. Each resource has a file here, and a command of the same name in the binary.
 
+pub mod audit;
 pub mod bill;
 pub mod cache;
+mod change;
 pub mod diff;
 pub mod doctor;
+pub mod erase;
 mod flush;
+pub mod keys;
 pub mod outliers;
 pub mod prices;
+pub mod projects;
 mod read;
 pub mod sessions;
+pub mod settings;
 pub mod sql;
 pub mod trace;
 pub mod traces;
@@ -17,6 +23,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
 use axum::{Json, Router};
 use utoipa::OpenApi;
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -29,8 +36,7 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 #[derive(OpenApi)]
 #[openapi(info(
     title = "tellwhy",
-    description = "Traces, diffs and bills of LLM applications. Money is a decimal string."
-))]
+    description = "Traces, diffs and bills of LLM applications. Money is a decimal string." ), security((), ("key" = [])))]
 struct Document;
 
 pub(crate) fn routes() -> Router<App> {
@@ -49,8 +55,18 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(prices::set_list))
         .routes(routes!(prices::reprice))
         .routes(routes!(sql::run))
-        .routes(routes!(flush::run));
-    let (router, document) = OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, resources).split_for_parts();
+        .routes(routes!(flush::run))
+        .routes(routes!(settings::show, settings::change))
+        .routes(routes!(keys::list, keys::create))
+        .routes(routes!(keys::revoke))
+        .routes(routes!(keys::rotate))
+        .routes(routes!(projects::list, projects::create))
+        .routes(routes!(erase::run))
+        .routes(routes!(audit::list));
+    let (router, mut document) =
+        OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, resources).split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("key", bearer);
     router
         .route(&format!("{PREFIX}/openapi.json"), get(async move || Json(document)))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))

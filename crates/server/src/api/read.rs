@@ -1,11 +1,12 @@
-//! The one way in for a read: it picks the caller's project, parses the query string and sets the time limit.
+//! The one way in for a read: it takes the caller's reader, parses the query string and sets the time limit.
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use tellwhy_model::{Condition, did_you_mean};
-use tellwhy_store::{ProjectId, Reader, TIME_LIMIT};
+use tellwhy_store::{Caller, Reader, TIME_LIMIT};
 
 use crate::App;
+use crate::access::caller_of;
 use crate::error::{ApiError, ApiResult, Code};
 
 /// With `wait=false`, a read does not first settle what has been acknowledged.
@@ -13,6 +14,7 @@ const WAIT: &str = "wait";
 
 pub(crate) struct Read {
     app: App,
+    caller: Caller,
     parameters: Vec<(String, String)>,
 }
 
@@ -22,23 +24,28 @@ impl FromRequestParts<App> for Read {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
         let parameters =
             url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
-        Ok(Self { app: app.clone(), parameters })
+        Ok(Self { app: app.clone(), caller: caller_of(&parts.extensions)?, parameters })
     }
 }
 
 impl Read {
-    /// A parameter that is not `known` is refused, since ignoring a misspelt filter would give a wrong answer.
     pub(super) async fn begin(&self, known: &[&str]) -> Result<Reader, ApiError> {
-        let known = [known, &[WAIT]].concat();
-        if let Some((name, _)) = self.parameters.iter().find(|(name, _)| !known.contains(&name.as_str())) {
-            return Err(
-                Code::Invalid.because(format_args!("there is no parameter `{name}`; {}", did_you_mean(name, &known)))
-            );
-        }
+        self.allow_only(&[known, &[WAIT]].concat())?;
         if self.one(WAIT) != Some("false") {
             self.app.store.settle_all().await?;
         }
-        Ok(self.app.store.reader(ProjectId::DEFAULT))
+        Ok(self.app.store.reader(self.caller.clone()).await?)
+    }
+
+    /// Ignoring a misspelt filter would give a wrong answer.
+    pub(super) fn allow_only(&self, known: &[&str]) -> Result<(), ApiError> {
+        match self.parameters.iter().find(|(name, _)| !known.contains(&name.as_str())) {
+            Some((name, _)) => {
+                Err(Code::Invalid
+                    .because(format_args!("there is no parameter `{name}`; {}", did_you_mean(name, known))))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {

@@ -4,11 +4,12 @@ use axum::extract::rejection::{JsonRejection, PathRejection};
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, header};
 use axum::response::Response;
-use axum::{Json, Router, routing::post};
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value as JsonValue, json};
 use tellwhy_model::{Attributes, LogRecord, Records, SpanId, TraceId, Value};
-use tellwhy_store::ProjectId;
+use tellwhy_store::Caller;
 
 use crate::App;
 use crate::error::{ApiResult, Code};
@@ -18,6 +19,7 @@ const MAX_IMAGE_BYTES: usize = 32 << 20;
 pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/v1/metrics", post(metrics))
+        .route("/api/public/projects", get(langfuse_projects))
         .route("/v2/traces/{trace}/spans/{span}/images", post(image_address))
         .route("/v2/traces/{trace}/spans/{span}/images/{name}", post(image))
         .layer(axum::extract::DefaultBodyLimit::max(MAX_IMAGE_BYTES))
@@ -26,6 +28,12 @@ pub(super) fn routes() -> Router<App> {
 /// OpenLLMetry and OpenLIT send metrics to the same endpoint. They repeat what the spans say, and are not kept.
 async fn metrics(headers: HeaderMap, _metrics: axum::body::Bytes) -> Response {
     super::http::warning(&headers, "tellwhy keeps no metrics")
+}
+
+/// How Langfuse's SDKs check their key.
+async fn langfuse_projects() -> Json<JsonValue> {
+    let named = json!({ "id": "tellwhy", "name": "tellwhy" });
+    Json(json!({ "data": [{ "id": named["id"], "name": named["name"], "organization": named, "metadata": {} }] }))
 }
 
 #[derive(Deserialize)]
@@ -55,6 +63,7 @@ async fn image_address(
 /// The image becomes a log record of its span, where settling finds it by its name.
 async fn image(
     State(app): State<App>,
+    Extension(caller): Extension<Caller>,
     path: Result<Path<(u128, u64, String)>, PathRejection>,
     body: Result<Json<ImageData>, JsonRejection>,
 ) -> ApiResult<JsonValue> {
@@ -69,6 +78,6 @@ async fn image(
         ..LogRecord::default()
     };
     app.store.check_capacity()?;
-    app.store.accept(ProjectId::DEFAULT, Records { logs: vec![log], ..Records::default() }).await?;
+    app.store.accept(&caller, Records { logs: vec![log], ..Records::default() }).await?;
     Ok(Json(json!({})))
 }

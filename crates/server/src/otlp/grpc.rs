@@ -19,7 +19,7 @@ pub(super) async fn export(app: App, signal: Signal, request: Request) -> Respon
     let limit = app.intake.max_bytes;
     let taken = match request.headers().get("grpc-encoding").map(HeaderValue::as_bytes) {
         None | Some(b"identity" | b"gzip") => {
-            intake::take(&app, signal, request.into_body(), FRAME_HEADER, move |body| decode(signal, body, limit)).await
+            intake::take(&app, signal, request, FRAME_HEADER, move |body| decode(signal, body, limit)).await
         }
         Some(_) => Err(Code::UnsupportedMedia.because("compress with gzip, or not at all")),
     };

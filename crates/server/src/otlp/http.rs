@@ -23,7 +23,7 @@ pub(super) async fn export(app: App, signal: Signal, request: Request) -> Respon
             true => tellwhy_ingest::decode(signal, encoding, &tellwhy_ingest::gunzip(body, limit)?),
             false => tellwhy_ingest::decode(signal, encoding, body),
         };
-        intake::take(&app, signal, request.into_body(), 0, decode).await
+        intake::take(&app, signal, request, 0, decode).await
     };
     match taken.await {
         Ok(rejected) => success(signal, reply_in, &rejected),
@@ -62,6 +62,10 @@ fn success(signal: Signal, encoding: Encoding, rejected: &Rejected) -> Response 
         )
         .into_response(),
     }
+}
+
+pub(super) fn refusal(headers: &HeaderMap, error: &ApiError) -> Response {
+    failure(encoding(headers).unwrap_or(Encoding::Json), error)
 }
 
 /// A success that rejects nothing and says something, as OTLP allows.

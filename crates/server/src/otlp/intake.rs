@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::BodyDataStream;
+use axum::extract::Request;
 use futures::StreamExt;
 use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess, ExportTraceServiceResponse};
 use prost::Message;
 use tellwhy_ingest::limits::too_many_bytes;
 use tellwhy_ingest::{Batch, DecodeError, Rejected, Signal};
-use tellwhy_store::ProjectId;
+use tellwhy_store::Caller;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::access::caller_of;
 use crate::error::{ApiError, Code};
 use crate::{App, Settings};
 
@@ -46,7 +48,7 @@ impl Intake {
         }
     }
 
-    async fn read(&self, chunks: &mut axum::body::BodyDataStream, limit: usize) -> Result<Held, ApiError> {
+    async fn read(&self, chunks: &mut BodyDataStream, limit: usize) -> Result<Held, ApiError> {
         let mut held = Held { bytes: Vec::new(), shares: Vec::new() };
         let mut reserved = 0;
         let stalled = |_| Code::Invalid.because(format_args!("the body stopped for {} s", SILENCE.as_secs()));
@@ -74,10 +76,11 @@ impl Intake {
 pub(super) async fn take(
     app: &App,
     signal: Signal,
-    body: Body,
+    request: Request,
     framing: usize,
     decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
 ) -> Result<Rejected, ApiError> {
+    let (caller, body) = (caller_of(request.extensions())?, request.into_body());
     let limit = app.intake.max_bytes + framing;
     let declared = axum::body::HttpBody::size_hint(&body).lower();
     let mut chunks = body.into_data_stream();
@@ -87,17 +90,22 @@ pub(super) async fn take(
         Ok(()) => app.intake.read(&mut chunks, limit).await,
     };
     let taken = match held {
-        Ok(held) => accept(app, signal, held, decode).await,
+        Ok(held) => accept(app, &caller, signal, held, decode).await,
         Err(refusal) => {
-            tokio::spawn(tokio::time::timeout(DRAIN, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+            drain(chunks);
             Err(refusal)
         }
     };
     taken.inspect_err(|_| app.metrics.refused_requests.add(1))
 }
 
+pub(super) fn drain(mut chunks: BodyDataStream) {
+    tokio::spawn(tokio::time::timeout(DRAIN, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+}
+
 async fn accept(
     app: &App,
+    caller: &Caller,
     signal: Signal,
     held: Held,
     decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
@@ -107,7 +115,7 @@ async fn accept(
     let batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
     let rejected = batch.rejected(signal).clone();
     let (spans, logs) = (batch.records.spans.len(), batch.records.logs.len());
-    app.store.accept(ProjectId::DEFAULT, batch.records).await?;
+    app.store.accept(caller, batch.records).await?;
     app.metrics.spans.add(spans as u64);
     app.metrics.logs.add(logs as u64);
     app.metrics.rejected_records.add(rejected.count);

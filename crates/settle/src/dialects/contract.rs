@@ -1,7 +1,7 @@
 //! tellwhy's trace contract: what no instrumentation library can know. `docs/trace-contract.md` lists it.
 
 use serde_json::Value as Json;
-use tellwhy_model::{ContextBlock, Dimension, Score, SpanKind, Truncation};
+use tellwhy_model::{Attributes, BOUND_TENANT, Capture, ContextBlock, Dimension, Score, SpanKind, Truncation};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
@@ -34,11 +34,16 @@ const SETTINGS: &[&str] = &[
 ];
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
+    privacy(sent, reading);
     fill(&mut reading.kind, || kind_of_stage(&sent.record.name));
     for (dimension, keys) in DIMENSIONS {
         // The contract is the application's own word, so it comes before a library's guess.
         reading.dimensions.extend(sent.name_anywhere(keys).map(|value| (*dimension, value)));
     }
+    // And the key that the span came with comes before that.
+    reading.dimensions.extend(
+        sent.record.origin.resource.get(BOUND_TENANT).map(|tenant| (Dimension::Tenant, tenant.to_text().into_owned())),
+    );
     if let Some(flags) = sent
         .anywhere("feature_flags")
         .map(|flags| sent.json_of("feature_flags", flags))
@@ -58,6 +63,24 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     inference(sent, reading);
     assembly(sent, reading);
     reading.scores.extend(score(sent));
+}
+
+fn privacy(sent: &Sent, reading: &mut Reading) {
+    let asks_for_hashes = |attributes: &Attributes| {
+        attributes.get("capture").is_some_and(|capture| capture.to_text().trim().to_lowercase().starts_with("hash"))
+    };
+    if asks_for_hashes(&sent.record.attributes) || asks_for_hashes(&sent.record.origin.resource) {
+        reading.capture = Capture::Hashes;
+    }
+    if let Some(days) = sent.anywhere("retention_days") {
+        reading.retention_days = content::number(&days.to_json()).filter(|days| *days >= 0.0);
+        reading.problems.extend(
+            reading
+                .retention_days
+                .is_none()
+                .then(|| "`retention_days` is not a number of days, and was left out".to_owned()),
+        );
+    }
 }
 
 fn kind_of_stage(name: &str) -> Option<SpanKind> {

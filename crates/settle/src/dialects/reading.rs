@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
-use tellwhy_model::{Call, ContextBlock, Dimension, Dimensions, Money, Score, SpanKind, Truncation};
+use tellwhy_model::{Call, Capture, ContextBlock, Dimension, Dimensions, Money, Score, SpanKind, Truncation};
 
 use super::Sent;
 use crate::content::{self, Count, Counts, Document, Message, Part, field, named};
@@ -29,6 +29,8 @@ pub(crate) struct Reading {
     pub dimensions: Dimensions,
     pub flags: BTreeMap<String, String>,
     pub outcome: Option<bool>,
+    pub capture: Capture,
+    pub retention_days: Option<f64>,
     pub settings: BTreeMap<&'static str, String>,
     pub actor: Option<String>,
     pub call: Call,
@@ -95,6 +97,8 @@ impl Reading {
     pub(super) fn setting(&mut self, name: &'static str, value: &Json) {
         let written = match (value, content::number(value)) {
             (Json::Null, _) => return,
+            // What Langfuse writes for "no limit".
+            (Json::String(text), _) if text == "Infinity" => return,
             (Json::Array(items), _) if items.is_empty() => return,
             (Json::String(_), _) if name == "stop" => Json::from(vec![value.clone()]).to_string(),
             (Json::Number(whole), _) if !whole.is_f64() => whole.to_string(),

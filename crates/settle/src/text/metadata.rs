@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use tellwhy_model::{Attributes, ProjectHasher, SpanRecord, Value};
+use tellwhy_model::{Attributes, BOUND_TENANT, SpanRecord, Value};
 
+use crate::Rules;
 use crate::content::MAX_NAME_BYTES;
 
 #[rustfmt::skip]
@@ -12,7 +13,7 @@ const METADATA_KEYS: &[&str] = &[
     "service.name", "service.version", "service.namespace", "deployment.environment.name", "deployment.environment",
     "cloud.provider", "cloud.region", "telemetry.sdk.language", "telemetry.sdk.name", "telemetry.sdk.version",
     // For whom, and for what
-    "tenant_id", "tenant.id", "user.id", "user_id", "enduser.id", "session.id", "session_id", "gen_ai.conversation.id",
+    BOUND_TENANT, "tenant_id", "tenant.id", "user.id", "user_id", "enduser.id", "session.id", "session_id", "gen_ai.conversation.id",
     "user_intent_class", "feature", "feature_flags", "outcome",
     // The versions and names of the trace contract
     "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
@@ -31,13 +32,9 @@ const METADATA_KEYS: &[&str] = &[
 
 static KEY_SET: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| METADATA_KEYS.iter().copied().collect());
 
-pub fn is_metadata_key(key: &str) -> bool {
-    KEY_SET.contains(key)
-}
-
 /// What is too long to be a name is text, whatever its key.
-pub(super) fn is_metadata(key: &str, value: &str) -> bool {
-    value.len() <= MAX_NAME_BYTES && is_metadata_key(key)
+pub(super) fn is_metadata(key: &str, value: &str, rules: &Rules) -> bool {
+    value.len() <= MAX_NAME_BYTES && (KEY_SET.contains(key) || (!key.is_empty() && rules.metadata_keys.contains(key)))
 }
 
 type Map = Vec<(String, String)>;
@@ -50,14 +47,14 @@ pub struct AttributeMaps {
 }
 
 impl AttributeMaps {
-    pub(crate) fn of(spans: &[SpanRecord], hasher: &ProjectHasher) -> Vec<Self> {
+    pub(crate) fn of(spans: &[SpanRecord], rules: &Rules) -> Vec<Self> {
         let mut stand_ins = foldhash::HashMap::default();
         let mut maps = Vec::with_capacity(spans.len());
         for group in spans.chunk_by(|a, b| a.origin == b.origin) {
-            let resource = Arc::new(map(&group[0].origin.resource, hasher, &mut stand_ins));
+            let resource = Arc::new(map(&group[0].origin.resource, rules, &mut stand_ins));
             maps.extend(
                 group.iter().map(|span| Self {
-                    span: map(&span.attributes, hasher, &mut stand_ins),
+                    span: map(&span.attributes, rules, &mut stand_ins),
                     resource: resource.clone(),
                 }),
             );
@@ -66,16 +63,12 @@ impl AttributeMaps {
     }
 }
 
-fn map<'a>(
-    attributes: &'a Attributes,
-    hasher: &ProjectHasher,
-    stand_ins: &mut foldhash::HashMap<&'a Value, String>,
-) -> Map {
+fn map<'a>(attributes: &'a Attributes, rules: &Rules, stand_ins: &mut foldhash::HashMap<&'a Value, String>) -> Map {
     let shown = attributes.iter().map(|(key, value)| {
         let text = value.to_text();
-        let shown = match !value.has_string() || is_metadata(key, &text) {
+        let shown = match !value.has_string() || is_metadata(key, &text, rules) {
             true => text.into_owned(),
-            false => stand_ins.entry(value).or_insert_with(|| hasher.stand_in(&text)).clone(),
+            false => stand_ins.entry(value).or_insert_with(|| rules.hasher.stand_in(&text)).clone(),
         };
         (key.to_owned(), shown)
     });

@@ -11,6 +11,6 @@ mod skeleton;
 
 pub(crate) use cut::{Cut, CutKind};
 pub(crate) use documents::Documents;
-pub use metadata::{AttributeMaps, is_metadata_key};
+pub use metadata::AttributeMaps;
 pub(crate) use shelf::{Shelf, media_digest};
 pub use skeleton::{Skeleton, TraceText};

@@ -5,9 +5,12 @@ use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Trace, json};
 
 use super::metadata::is_metadata;
 use super::shelf::{Escape, Parts, Shelf};
+use crate::Rules;
 
 /// How much of the question and the answer a list of traces can show.
 const PREVIEW_BYTES: usize = 300;
+/// What stands for each string of a trace whose text is not there.
+const NO_TEXT: &str = "[no text]";
 
 /// What is sealed. A piece that is made of others is empty here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,10 +33,10 @@ pub struct Skeleton {
 }
 
 impl Skeleton {
-    pub(crate) fn part(records: Records, trace: &Trace, mut shelf: Shelf) -> (Self, TraceText) {
+    pub(crate) fn part(records: Records, trace: &Trace, mut shelf: Shelf, rules: &Rules) -> (Self, TraceText) {
         let mut skeleton = Self { records: records.flatten(), ..Self::default() };
         skeleton.records.for_each_string(&mut |key, text| {
-            let is_text = !text.is_empty() && !is_metadata(key, text);
+            let is_text = !text.is_empty() && !is_metadata(key, text, rules);
             skeleton.taken.push(is_text.then(|| shelf.put(&std::mem::take(text))));
         });
         let [question, answer] = [trace.question(), trace.answer()].map(|block| preview(block?, &mut shelf));
@@ -57,8 +60,8 @@ impl Skeleton {
     }
 
     /// The records exactly as they were, and every piece that a span refers to.
-    pub fn restore(mut self, stored_pieces: Vec<String>) -> (Records, Pieces) {
-        let mut pieces = Pieces(stored_pieces);
+    pub fn restore(mut self, stored_pieces: Option<Vec<String>>) -> (Records, Pieces) {
+        let mut pieces = Pieces(stored_pieces.unwrap_or_default());
         for (piece, parts) in &self.composites {
             let mut text = String::new();
             for (part, escape) in parts {
@@ -77,7 +80,7 @@ impl Skeleton {
         let mut taken = self.taken.into_iter();
         self.records.for_each_string(&mut |_, text| {
             if let Some(piece) = taken.next().flatten() {
-                pieces.get(piece).unwrap_or_default().clone_into(text);
+                pieces.get(piece).unwrap_or(NO_TEXT).clone_into(text);
             }
         });
         (self.records.expand(), pieces)

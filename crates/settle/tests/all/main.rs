@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 use tellwhy_model::{Attributes, ProjectHasher, Records, SpanId, SpanRecord, TraceId, Value};
+use tellwhy_settle::{Rules, settle};
 
 const DOCUMENT: &str = "Refunds take five working days, or ten when the bank is abroad — “usually”.";
 #[rustfmt::skip]
@@ -61,7 +62,8 @@ proptest! {
             ..SpanRecord::default()
         });
         let records = Records { spans: spans.collect(), logs: Vec::new() };
-        let settled = tellwhy_settle::settle(TraceId([1; 16]), records.clone(), &ProjectHasher::new(b"key"));
-        prop_assert_eq!(settled.skeleton.restore(settled.text.pieces).0, records);
+        let rules = Rules { hasher: ProjectHasher::new(b"key"), metadata_keys: [].into() };
+        let settled = settle(TraceId([1; 16]), records.clone(), &rules);
+        prop_assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces)).0, records);
     }
 }

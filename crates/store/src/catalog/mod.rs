@@ -1,5 +1,6 @@
 //! The SQL catalog. A segment exists from the transaction that names it here.
 
+mod access;
 mod keys;
 mod segments;
 mod settings;
@@ -10,6 +11,7 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyPool, Executor};
 
 use crate::{Error, Folder, Result};
+pub use access::{ApiKey, AuditEntry};
 pub(crate) use keys::{KeyId, KeyName, Purpose};
 pub(crate) use segments::{SegmentInfo, Seq, Snapshot};
 pub(crate) use trace_index::Indexed;
@@ -17,8 +19,7 @@ pub(crate) use trace_index::Indexed;
 const FILE: &str = "catalog.db";
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
 /// `FULL` syncs each commit, and `secure_delete` leaves no destroyed key in a free page.
-const SQLITE_SETTINGS: &str =
-    "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;";
+const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProjectId(pub(crate) i64);
@@ -36,9 +37,7 @@ impl Catalog {
     pub(crate) async fn open(folder: &Folder) -> Result<Self> {
         let file = folder.path().join(FILE);
         // A new catalog would disown the segments, and they would be swept away.
-        if !file.metadata().is_ok_and(|file| file.len() > 0)
-            && folder.path().join(crate::segment::folder_of(ProjectId::DEFAULT)).exists()
-        {
+        if !file.metadata().is_ok_and(|file| file.len() > 0) && folder.path().join(crate::segment::FOLDER).exists() {
             return Err(Error::Storage(format!(
                 "{} is missing, though the folder has segments; restore it from a backup",
                 file.display()
@@ -75,9 +74,22 @@ impl Catalog {
         Ok(())
     }
 
-    pub(crate) async fn projects(&self) -> Result<Vec<ProjectId>> {
-        let ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM projects ORDER BY id").fetch_all(&self.pool).await?;
-        Ok(ids.into_iter().map(ProjectId).collect())
+    /// The journal holds pages as they were before a change. False if a reader kept it from being emptied.
+    pub(crate) async fn empty_journal(&self) -> Result<bool> {
+        let (busy, ..): (i64, i64, i64) =
+            sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.pool).await?;
+        Ok(busy == 0)
+    }
+
+    /// Leaves nothing that was deleted in any page, free or in use.
+    pub(crate) async fn scrub(&self) -> Result<()> {
+        self.pool.execute("VACUUM").await?;
+        match self.empty_journal().await? {
+            true => Ok(()),
+            false => Err(Error::Overloaded(
+                "another program is reading the catalog, so it still holds what was removed; try again".into(),
+            )),
+        }
     }
 
     pub(crate) async fn close(&self) {

@@ -1,7 +1,8 @@
 //! Which segments there are, and which of their rows still count.
 
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, AssertSqlSafe};
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 use tellwhy_model::{Time, TraceId};
 
 use super::{Catalog, Indexed, ProjectId, ROWS_A_STATEMENT, joined, trace_index};
@@ -23,6 +24,16 @@ pub(crate) struct SegmentInfo {
     pub earliest: i64,
     pub latest: i64,
     pub first_arrival: i64,
+    pub written: i64,
+    pub text_arrival: i64,
+    pub text_due: i64,
+}
+
+impl SegmentInfo {
+    /// `seqs` are sorted.
+    pub(crate) fn holds_any(&self, seqs: &[Seq]) -> bool {
+        seqs.get(seqs.partition_point(|seq| *seq < self.first_seq)).is_some_and(|seq| *seq <= self.last_seq)
+    }
 }
 
 /// A project's data at one moment.
@@ -56,42 +67,27 @@ impl Snapshot {
 
 impl Catalog {
     pub(crate) async fn snapshot(&self, project: ProjectId) -> Result<Snapshot> {
-        type Row = (String, Seq, Seq, i64, i64, i64, i64, i64, i64, i64);
         let mut reading = self.pool.begin().await?;
         let next_seq = sqlx::query_scalar("SELECT next_seq FROM projects WHERE id = $1")
             .bind(project.0)
             .fetch_one(&mut *reading)
             .await?;
-        let segments = "SELECT name, first_seq, last_seq, traces, spans, scores, bytes, earliest, latest, first_arrival \
-                        FROM segments WHERE project = $1 ORDER BY first_seq";
-        let segments: Vec<Row> = sqlx::query_as(segments).bind(project.0).fetch_all(&mut *reading).await?;
+        let segments = sqlx::query("SELECT * FROM segments WHERE project = $1 ORDER BY first_seq");
+        let segments = segments.bind(project.0).fetch_all(&mut *reading).await?;
         let superseded = sqlx::query_scalar("SELECT seq FROM superseded WHERE project = $1 ORDER BY seq");
         let superseded = superseded.bind(project.0).fetch_all(&mut *reading).await?;
         reading.commit().await?;
-        let segments = segments.into_iter().map(
-            |(name, first_seq, last_seq, traces, spans, scores, bytes, earliest, latest, first_arrival)| SegmentInfo {
-                name,
-                first_seq,
-                last_seq,
-                traces,
-                spans,
-                scores,
-                bytes,
-                earliest,
-                latest,
-                first_arrival,
-            },
-        );
-        Ok(Snapshot { segments: segments.collect(), superseded, next_seq })
+        Ok(Snapshot { segments: segments.iter().map(segment_in).collect::<Result<_>>()?, superseded, next_seq })
     }
 
-    /// Adds newly settled traces, and hides the settlings that they replace.
+    /// Adds newly settled traces, and hides the settlings that they replace. With each of those is whether its text
+    /// must leave the disk soon.
     pub(crate) async fn add_segment(
         &self,
         project: ProjectId,
         segment: &SegmentInfo,
         traces: &[(TraceId, Indexed)],
-        superseded: &[Seq],
+        superseded: &[(Seq, bool)],
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         // This fences off any other writer: it must have started from the same number.
@@ -110,34 +106,50 @@ impl Catalog {
         for seqs in superseded.chunks(ROWS_A_STATEMENT) {
             let sql = format!(
                 "INSERT INTO superseded VALUES {}",
-                joined(seqs.iter().map(|seq| format!("({},{seq})", project.0)))
+                joined(seqs.iter().map(|(seq, _)| format!("({},{seq})", project.0)))
             );
             sqlx::query(AssertSqlSafe(sql)).persistent(false).execute(&mut *transaction).await?;
+            let outlived =
+                joined(seqs.iter().filter(|(_, is_outlived)| *is_outlived).map(|(seq, _)| format!("({seq})")));
+            if !outlived.is_empty() {
+                let sql = format!(
+                    "WITH outlived (seq) AS (VALUES {outlived}) UPDATE segments SET text_due = 0 \
+         WHERE project = $1 AND EXISTS (SELECT 1 FROM outlived WHERE seq BETWEEN first_seq AND last_seq)"
+                );
+                sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).execute(&mut *transaction).await?;
+            }
         }
         Ok(transaction.commit().await?)
     }
 
-    /// `dropped` are the superseded rows that the new segment leaves out. Any superseded since then stay hidden.
+    /// The new segment leaves out the old ones' superseded rows. Any superseded since then stay hidden.
     pub(crate) async fn replace_segments(
         &self,
         project: ProjectId,
-        old: &[SegmentInfo],
-        new: Option<&SegmentInfo>,
-        dropped: &[Seq],
+        old: &Snapshot,
+        mut new: Option<SegmentInfo>,
+        forgotten: &[(TraceId, Seq)],
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        for segment in old {
-            sqlx::query("DELETE FROM segments WHERE name = $1").bind(&segment.name).execute(&mut *transaction).await?;
+        for segment in &old.segments {
+            let delete =
+                sqlx::query_scalar("DELETE FROM segments WHERE name = $1 RETURNING text_due").bind(&segment.name);
+            let text_due: i64 = delete.fetch_one(&mut *transaction).await?;
+            // One of those may have text that must go soon.
+            if let Some(new) = new.as_mut().filter(|_| text_due != segment.text_due) {
+                new.text_due = text_due;
+            }
             sqlx::query("INSERT INTO retired VALUES ($1, $2)")
                 .bind(&segment.name)
                 .bind(Time::now().0)
                 .execute(&mut *transaction)
                 .await?;
         }
-        if let Some(segment) = new {
+        if let Some(segment) = &new {
             insert(&mut transaction, project, segment).await?;
         }
-        for seqs in dropped.chunks(ROWS_A_STATEMENT) {
+        trace_index::remove(&mut transaction, project, forgotten).await?;
+        for seqs in old.superseded.chunks(ROWS_A_STATEMENT) {
             let sql = format!("DELETE FROM superseded WHERE project = $1 AND seq IN ({})", joined(seqs));
             sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).execute(&mut *transaction).await?;
         }
@@ -157,13 +169,32 @@ impl Catalog {
     }
 }
 
-async fn insert(connection: &mut AnyConnection, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
-    let SegmentInfo { name, first_seq, last_seq, traces, spans, scores, bytes, earliest, latest, first_arrival } =
-        segment;
-    let query = sqlx::query("INSERT INTO segments VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)")
-        .bind(project.0)
-        .bind(name);
-    let numbers = [first_seq, last_seq, traces, spans, scores, bytes, earliest, latest, first_arrival];
-    numbers.into_iter().fold(query, |query, number| query.bind(*number)).execute(connection).await?;
-    Ok(())
+/// Writes both ways between a row of `segments` and its struct, from one list of the numbers.
+macro_rules! segment_row {
+    ($($number:ident),+) => {
+        fn segment_in(row: &AnyRow) -> Result<SegmentInfo> {
+            Ok(SegmentInfo { name: row.try_get("name")?, $($number: row.try_get(stringify!($number))?),+ })
+        }
+
+        async fn insert(connection: &mut AnyConnection, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
+            let sql = format!("INSERT INTO segments (project, name, {}) VALUES ($1, $2, {})", stringify!($($number),+), joined([$(segment.$number),+]));
+            sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).bind(&segment.name).execute(connection).await?;
+            Ok(())
+        }
+    };
 }
+
+segment_row!(
+    first_seq,
+    last_seq,
+    traces,
+    spans,
+    scores,
+    bytes,
+    earliest,
+    latest,
+    first_arrival,
+    written,
+    text_arrival,
+    text_due
+);

@@ -77,6 +77,22 @@ pub(super) async fn upsert(
     Ok(())
 }
 
+/// A trace that has been settled again since stays.
+pub(super) async fn remove(
+    connection: &mut AnyConnection,
+    project: ProjectId,
+    traces: &[(TraceId, Seq)],
+) -> Result<()> {
+    for (id, seq) in traces {
+        let ((high, low), delete) = (
+            halves(*id),
+            sqlx::query("DELETE FROM trace_index WHERE project = $1 AND id_high = $2 AND id_low = $3 AND seq = $4"),
+        );
+        delete.bind(project.0).bind(high).bind(low).bind(seq).execute(&mut *connection).await?;
+    }
+    Ok(())
+}
+
 fn halves(id: TraceId) -> (i64, i64) {
     let number = u128::from_be_bytes(id.0);
     ((number >> 64) as i64, number as i64)

@@ -7,9 +7,11 @@ use datafusion::arrow::compute::filter_record_batch;
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::parquet::arrow::AsyncArrowWriter;
 use futures::TryStreamExt;
+use tellwhy_model::Time;
 use tokio::io::AsyncWriteExt;
 
-use crate::catalog::{SegmentInfo, Seq, Snapshot};
+use super::Sieve;
+use crate::catalog::{SegmentInfo, Snapshot};
 use crate::segment::pack::{Pack, PackWriter, PieceNumber, Slot};
 use crate::segment::{self, Effort, Table};
 use crate::{Error, ProjectId, Result, Shared};
@@ -17,42 +19,43 @@ use crate::{Error, ProjectId, Result, Shared};
 /// A row group is closed early when it holds this much, which bounds the memory of a merge.
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
-/// `None` if no row is left. The files are durable when this returns.
-pub(super) async fn merge(shared: &Shared, project: ProjectId, inputs: &Snapshot) -> Result<Option<SegmentInfo>> {
+/// The files are durable when this returns.
+pub(super) async fn merge(
+    shared: &Shared,
+    project: ProjectId,
+    inputs: &Snapshot,
+    sieve: &Sieve,
+) -> Result<SegmentInfo> {
     let fold = |field: fn(&SegmentInfo) -> i64, pick: fn(i64, i64) -> i64| {
         inputs.segments.iter().map(field).reduce(pick).unwrap_or_default()
     };
-    if fold(|segment| segment.traces, i64::saturating_add) == inputs.superseded.len() as i64 {
-        return Ok(None);
-    }
     let first_seq = fold(|segment| segment.first_seq, i64::min);
     let name = segment::new_name(project, first_seq)?;
     let mut merged = SegmentInfo {
         first_seq,
         last_seq: fold(|segment| segment.last_seq, i64::max),
-        traces: merge_table(shared, inputs, Table::Traces, &name).await?,
-        spans: merge_table(shared, inputs, Table::Spans, &name).await?,
-        scores: merge_table(shared, inputs, Table::Scores, &name).await?,
+        traces: merge_table(shared, inputs, sieve, Table::Traces, &name).await?,
+        spans: merge_table(shared, inputs, sieve, Table::Spans, &name).await?,
+        scores: merge_table(shared, inputs, sieve, Table::Scores, &name).await?,
         bytes: 0,
         earliest: fold(|segment| segment.earliest, i64::min),
         latest: fold(|segment| segment.latest, i64::max),
-        first_arrival: fold(|segment| segment.first_arrival, i64::min),
+        first_arrival: sieve.left.first_arrival,
+        written: Time::now().0,
+        text_arrival: sieve.left.text_arrival,
+        text_due: sieve.left.text_due,
         name,
     };
-    merge_text(shared, inputs, &merged.name).await?;
+    merge_text(shared, inputs, sieve, &merged.name).await?;
     shared.files.sync(merged.files()).await?;
     for file in merged.files() {
         merged.bytes += shared.files.head(&file).await?.size as i64;
     }
-    Ok(Some(merged))
-}
-
-fn is_live(inputs: &Snapshot, seq: Seq) -> bool {
-    inputs.superseded.binary_search(&seq).is_err()
+    Ok(merged)
 }
 
 /// Gives the number of rows.
-async fn merge_table(shared: &Shared, inputs: &Snapshot, table: Table, name: &str) -> Result<i64> {
+async fn merge_table(shared: &Shared, inputs: &Snapshot, sieve: &Sieve, table: Table, name: &str) -> Result<i64> {
     let output = shared.files.writer(&segment::table_file(name, table));
     let mut writer =
         AsyncArrowWriter::try_new(output, table.schema(), Some(segment::writer_properties(table, Effort::Compact)))?;
@@ -60,7 +63,7 @@ async fn merge_table(shared: &Shared, inputs: &Snapshot, table: Table, name: &st
     for segment in &inputs.segments {
         let mut batches = shared.engine.rows_in_order(segment, table).await?;
         while let Some(batch) = batches.try_next().await? {
-            let live = live_rows(inputs, &batch).ok_or_else(|| Error::damaged(&segment.name))?;
+            let live = live_rows(sieve, &batch).ok_or_else(|| Error::damaged(&segment.name))?;
             rows += live.num_rows() as i64;
             writer.write(&live).await?;
             if writer.in_progress_size() > ROW_GROUP_BYTES {
@@ -68,18 +71,19 @@ async fn merge_table(shared: &Shared, inputs: &Snapshot, table: Table, name: &st
             }
         }
     }
-    if rows > 0 {
-        writer.close().await?;
+    writer.close().await?;
+    if rows == 0 {
+        shared.files.delete(&segment::table_file(name, table)).await?;
     }
     Ok(rows)
 }
 
-fn live_rows(inputs: &Snapshot, batch: &RecordBatch) -> Option<RecordBatch> {
+fn live_rows(sieve: &Sieve, batch: &RecordBatch) -> Option<RecordBatch> {
     let seqs = batch.column_by_name("seq")?.as_primitive_opt::<Int64Type>()?;
-    filter_record_batch(batch, &BooleanArray::from_unary(seqs, |seq| is_live(inputs, seq))).ok()
+    filter_record_batch(batch, &BooleanArray::from_unary(seqs, |seq| sieve.keeps(seq))).ok()
 }
 
-async fn merge_text(shared: &Shared, inputs: &Snapshot, name: &str) -> Result<()> {
+async fn merge_text(shared: &Shared, inputs: &Snapshot, sieve: &Sieve, name: &str) -> Result<()> {
     let mut packs = Vec::new();
     for segment in &inputs.segments {
         packs.push(Pack::open(&shared.files, &segment.name).await?);
@@ -92,7 +96,8 @@ async fn merge_text(shared: &Shared, inputs: &Snapshot, name: &str) -> Result<()
         for pack in &packs {
             let Some(old) = pack.section(key, &shared.keys).await? else { continue };
             let mut traces = old.all_traces().await?;
-            traces.retain(|(seq, _)| is_live(inputs, *seq));
+            traces.retain(|(seq, _)| sieve.keeps_text(*seq));
+            // A piece stays if any trace that keeps its text uses it.
             let used = traces.iter().flat_map(|(_, slots)| slots).map(|slot| (slot.piece(), 0));
             let mut renumbered: foldhash::HashMap<PieceNumber, PieceNumber> = used.collect();
             for frame in 0..old.piece_frames() {

@@ -1,7 +1,8 @@
-//! Merges neighbouring segments, drops their superseded rows, and stores their shared text once.
+//! Merges neighbouring segments, and stores their shared text once. Retention and erasure are the same, with a [`sieve`].
 
 mod merge;
 mod plan;
+mod sieve;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -9,8 +10,12 @@ use std::time::Duration;
 
 use tellwhy_model::Time;
 
+pub(crate) use self::sieve::Erasure;
+use self::sieve::Sieve;
+use crate::catalog::{Purpose, Snapshot};
 use crate::query::TIME_LIMIT;
-use crate::{Result, Shared, segment};
+use crate::retention::brief_period;
+use crate::{ProjectId, Result, Shared, inbox, segment};
 
 /// How long a replaced segment's files are kept for the queries that began before.
 const GRACE: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(10));
@@ -18,19 +23,57 @@ const GRACE: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(10));
 pub(crate) async fn run(shared: &Arc<Shared>) -> Result<bool> {
     let _only_one = shared.compacting.lock().await;
     remove_retired(shared, Time(Time::now().0 - GRACE.as_nanos() as i64)).await?;
-    for project in shared.catalog.projects().await? {
+    for (project, _) in shared.catalog.projects().await? {
         let snapshot = shared.catalog.snapshot(project).await?;
         let Some(run) = plan::next(&snapshot) else { continue };
         let (first, last) = (snapshot.segments[run.start].first_seq, snapshot.segments[run.end - 1].last_seq);
-        let inputs = Arc::new(snapshot.only(|segment| (first..=last).contains(&segment.first_seq)));
-        // Encoding takes seconds, so it gets a thread of its own.
-        let (runtime, worker, work) = (tokio::runtime::Handle::current(), shared.clone(), inputs.clone());
-        let merged =
-            tokio::task::spawn_blocking(move || runtime.block_on(merge::merge(&worker, project, &work))).await??;
-        shared.catalog.replace_segments(project, &inputs.segments, merged.as_ref(), &inputs.superseded).await?;
+        rewrite(shared, project, snapshot.only(|segment| (first..=last).contains(&segment.first_seq)), Erasure::None)
+            .await?;
         return Ok(true);
     }
     Ok(false)
+}
+
+pub(crate) async fn expire(shared: &Arc<Shared>) -> Result<()> {
+    let period = brief_period(Time::now());
+    shared
+        .keys
+        .destroy(Purpose::Brief, |_, name| name.owner.parse().is_ok_and(|made_in: i64| made_in + 2 <= period))
+        .await?;
+    inbox::retire_key(shared, inbox::KEY_LIFETIME).await?;
+    let _only_one = shared.compacting.lock().await;
+    for (project, _) in shared.catalog.projects().await? {
+        let (snapshot, retention) =
+            (shared.catalog.snapshot(project).await?, shared.project(project).await?.retention());
+        shared.catalog.forget_audit_entries(project, retention.metadata_cutoff).await?;
+        for segment in snapshot.segments.iter().filter(|segment| plan::is_due(segment, retention)) {
+            rewrite(shared, project, snapshot.only(|other| other.name == segment.name), Erasure::None).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts one segment, or none if nothing is left, in the place of the inputs. The caller holds `compacting`.
+pub(crate) async fn rewrite(
+    shared: &Arc<Shared>,
+    project: ProjectId,
+    inputs: Snapshot,
+    erasure: Erasure,
+) -> Result<()> {
+    let sieve = Sieve::new(shared, &inputs, shared.project(project).await?.retention(), &erasure).await?;
+    // Encoding takes seconds, so it gets a thread of its own.
+    let (runtime, shared) = (tokio::runtime::Handle::current(), shared.clone());
+    let work = async move {
+        let merged =
+            if sieve.left.traces > 0 { Some(merge::merge(&shared, project, &inputs, &sieve).await?) } else { None };
+        shared.catalog.replace_segments(project, &inputs, merged, &sieve.forgotten).await
+    };
+    tokio::task::spawn_blocking(move || runtime.block_on(work)).await?
+}
+
+/// A query that is still reading one of them fails, and can be asked again.
+pub(crate) async fn remove_all_retired(shared: &Shared) -> Result<()> {
+    remove_retired(shared, Time(i64::MAX)).await
 }
 
 async fn remove_retired(shared: &Shared, before: Time) -> Result<()> {
@@ -43,8 +86,8 @@ async fn remove_retired(shared: &Shared, before: Time) -> Result<()> {
 
 /// Deletes retired segments, and those that a crash left unnamed. Nothing else may be reading or writing.
 pub(crate) async fn remove_strays(shared: &Shared) -> Result<()> {
-    remove_retired(shared, Time(i64::MAX)).await?;
-    for project in shared.catalog.projects().await? {
+    remove_all_retired(shared).await?;
+    for (project, _) in shared.catalog.projects().await? {
         let folder = segment::folder_of(project);
         shared.files.remove_drafts(&folder);
         let snapshot = shared.catalog.snapshot(project).await?;

@@ -1,8 +1,9 @@
-//! Which segments to merge next.
+//! Which segments to merge next, and which to rewrite for retention.
 
 use std::ops::Range;
 
-use crate::catalog::Snapshot;
+use crate::catalog::{SegmentInfo, Snapshot};
+use crate::retention::Retention;
 
 /// Larger segments share more text, and take longer to rewrite.
 const FULL_SPANS: i64 = 1_000_000;
@@ -14,6 +15,16 @@ const MAX_SUPERSEDED: usize = 2000;
 
 pub(super) fn next(snapshot: &Snapshot) -> Option<Range<usize>> {
     (0..snapshot.segments.len()).find_map(|start| run_from(snapshot, start)).or_else(|| most_superseded(snapshot))
+}
+
+/// A segment's traces expire one after the other. It rests between rewrites, a minute for each megabyte and at most six
+/// hours, so that it is not rewritten for each.
+pub(super) fn is_due(segment: &SegmentInfo, retention: Retention) -> bool {
+    let rest = segment.bytes.min(360_000_000) * 60_000;
+    let has_expired = segment.text_due <= retention.now.0
+        || segment.text_arrival <= retention.text_cutoff
+        || segment.first_arrival <= retention.metadata_cutoff;
+    has_expired && segment.written + rest <= retention.now.0
 }
 
 /// A segment is rewritten only together with at least as much again, so a span is rewritten few times.

@@ -2,24 +2,26 @@
 
 use std::sync::Arc;
 
-use datafusion::arrow::array::{Int64Array, RecordBatch};
+use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch};
+use datafusion::arrow::datatypes::Int64Type;
 use datafusion::datasource::MemTable;
 use datafusion::datasource::file_format::parquet::ParquetFormat;
 use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
 use datafusion::execution::SendableRecordBatchStream;
+use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl};
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
 
-use super::json_rows;
+use super::{json_rows, opaque};
 use crate::catalog::{SegmentInfo, Seq, Snapshot};
 use crate::segment::Table;
 use crate::{Files, Result};
 
 /// What the joins, sorts and groupings of all of tellwhy's own queries may hold together.
-pub(crate) const SERVER_MEMORY_BYTES: usize = 512 << 20;
+const SERVER_MEMORY_BYTES: usize = 512 << 20;
 const STORE_URL: &str = "tellwhy://store";
 
 pub(crate) struct Engine {
@@ -33,29 +35,54 @@ pub(super) enum Columns {
 }
 
 impl Engine {
-    pub(crate) fn new(files: &Files, memory_bytes: usize) -> Result<Self> {
+    pub(crate) fn for_server(files: &Files) -> Result<Self> {
+        Self::new(files, RuntimeEnvBuilder::new().with_memory_limit(SERVER_MEMORY_BYTES, 1.0))
+    }
+
+    /// A user's query may not fill the disk with what does not fit in its memory.
+    pub(super) fn for_user(files: &Files, memory_bytes: usize) -> Result<Self> {
+        let no_disk = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
+        Self::new(
+            files,
+            RuntimeEnvBuilder::new().with_memory_limit(memory_bytes, 1.0).with_disk_manager_builder(no_disk),
+        )
+    }
+
+    fn new(files: &Files, runtime: RuntimeEnvBuilder) -> Result<Self> {
         // Only our own store is known, so no query can name a file.
         let stores = DefaultObjectStoreRegistry::new();
         stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
         stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.objects.clone());
-        let runtime = RuntimeEnvBuilder::new()
-            .with_object_store_registry(Arc::new(stores))
-            .with_memory_limit(memory_bytes, 1.0)
-            .build_arc()?;
-        Ok(Self { runtime })
+        Ok(Self { runtime: runtime.with_object_store_registry(Arc::new(stores)).build_arc()? })
     }
 
     pub(crate) fn session(&self, snapshot: &Snapshot) -> Result<Session> {
-        self.session_with(snapshot, Columns::All)
+        self.session_with(snapshot, Columns::All, None)
     }
 
-    pub(super) fn session_with(&self, snapshot: &Snapshot, columns: Columns) -> Result<Session> {
+    /// Has the one table `stored`: every row of `traces`, hidden or not.
+    pub(crate) fn stored_traces(&self, snapshot: &Snapshot) -> Result<Session> {
+        let session = self.bare_session(SessionConfig::new());
+        session.context.register_table("stored", session.scan(snapshot, Table::Traces)?.into_view())?;
+        Ok(session)
+    }
+
+    /// With a tenant, the tables have only its rows.
+    pub(super) fn session_with(
+        &self,
+        snapshot: &Snapshot,
+        columns: Columns,
+        tenant: Option<&[String; 2]>,
+    ) -> Result<Session> {
         let session = self.bare_session(SessionConfig::new().with_information_schema(columns == Columns::Public));
         for table in Table::ALL {
             let mut rows = session.scan(snapshot, table)?;
             if !snapshot.superseded.is_empty() {
                 rows =
                     rows.filter(col("seq").in_list(snapshot.superseded.iter().map(|seq| lit(*seq)).collect(), true))?;
+            }
+            if let Some(spellings) = tenant {
+                rows = rows.filter(col("owner").in_list(spellings.iter().map(lit).collect(), false))?;
             }
             if table == Table::Traces {
                 // A trace of which only logs have come is stored, and is not shown.
@@ -71,7 +98,10 @@ impl Engine {
                     &table.layout().public.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
                 )?;
             }
-            session.context.register_table(table.name(), rows.into_view())?;
+            let is_shared = columns == Columns::Public && tenant.is_some();
+            session
+                .context
+                .register_table(table.name(), if is_shared { opaque::table(rows)? } else { rows.into_view() })?;
         }
         Ok(session)
     }
@@ -88,7 +118,26 @@ impl Engine {
         Ok(self.bare_session(config).scan(&only, table)?.execute_stream().await?)
     }
 
-    pub(super) fn bare_session(&self, config: SessionConfig) -> Session {
+    /// Some columns of the rows that have these numbers, in their stored types.
+    pub(crate) async fn rows_of(
+        &self,
+        snapshot: &Snapshot,
+        table: Table,
+        seqs: &[Seq],
+        columns: &[&str],
+    ) -> Result<Vec<RecordBatch>> {
+        let mut seqs = seqs.to_vec();
+        seqs.sort_unstable();
+        let (Some(&lowest), Some(&highest)) = (seqs.first(), seqs.last()) else { return Ok(Vec::new()) };
+        let wanted = col("seq")
+            .between(lit(lowest), lit(highest))
+            .and(col("seq").in_list(seqs.iter().map(|seq| lit(*seq)).collect(), false));
+        let scan =
+            self.bare_session(SessionConfig::new()).scan(&snapshot.only(|segment| segment.holds_any(&seqs)), table)?;
+        Ok(scan.filter(wanted)?.select_columns(columns)?.collect().await?)
+    }
+
+    fn bare_session(&self, config: SessionConfig) -> Session {
         let mut config = config.with_collect_statistics(false);
         config.options_mut().execution.parquet.pushdown_filters = true;
         config.options_mut().execution.parquet.reorder_filters = true;
@@ -102,7 +151,7 @@ pub(crate) struct Session {
 
 impl Session {
     /// Every stored row, superseded or not.
-    pub(super) fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
+    fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
         let files = snapshot.segments.iter().filter_map(|segment| segment.file(table));
         let urls =
             files.map(|file| ListingTableUrl::parse(format!("{STORE_URL}/{file}"))).collect::<Result<Vec<_>, _>>()?;
@@ -118,7 +167,7 @@ impl Session {
     }
 
     /// Makes a table with the one column `seq`.
-    pub(super) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
+    pub(crate) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
         let batch = RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?;
         self.context.register_table(name, Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?))?;
         Ok(())
@@ -128,7 +177,16 @@ impl Session {
         Ok(self.context.sql(sql).await?.execute_stream().await?)
     }
 
-    pub(super) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {
+    /// The one column of a query, sorted.
+    pub(crate) async fn seqs(&self, sql: &str) -> Result<Vec<Seq>> {
+        let batches: Vec<RecordBatch> = self.stream(sql).await?.try_collect().await?;
+        let mut seqs: Vec<Seq> =
+            batches.iter().flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values()).copied().collect();
+        seqs.sort_unstable();
+        Ok(seqs)
+    }
+
+    pub(crate) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {
         let (mut batches, mut rows) = (self.stream(sql).await?, Vec::new());
         while let Some(batch) = batches.try_next().await? {
             let names = json_rows::column_names(&batch.schema());

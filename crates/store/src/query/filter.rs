@@ -73,10 +73,10 @@ impl Reader {
         if conditions.len() > MAX_CONDITIONS {
             return Err(Error::Invalid(format!("a filter may have up to {MAX_CONDITIONS} conditions")));
         }
-        let hasher = self.shared.keys.hasher(self.project).await?;
+
         let mut terms = vec!["true".to_owned()];
         for condition in conditions {
-            terms.push(term(condition, reach, &hasher)?);
+            terms.push(term(condition, reach, &self.project.rules.hasher)?);
             if let Some((family, name)) = Family::of(&condition.field) {
                 family.check(name, session).await?;
             }
@@ -109,7 +109,8 @@ fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<S
 
     let field = condition.field.to_lowercase();
     let is_equality = condition.comparison == Comparison::Equal;
-    let also = format!("array_has(also, {})", quote(&format!("{field}={}", condition.value)));
+    let also_as = |value: &str| format!("array_has(also, {})", quote(&format!("{field}={value}")));
+    let also = also_as(&condition.value);
     let in_spans = |name: &str| Table::Spans.layout().public_column(name).filter(|column| is_comparable(column));
     match (field.as_str(), Table::Traces.layout().public_column(&field).filter(|column| is_comparable(column))) {
         ("since" | "until", _) if !is_equality => Err(Error::Invalid(format!("write `{field}={}`", condition.value))),
@@ -126,10 +127,19 @@ fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<S
         }
         (name, Some(column)) if name != "name" => {
             let own = format!("({} AND {name} IS NOT NULL)", compare(column, condition)?);
-            Ok(match Dimension::named(name) {
+            let matches =
+                |own: String, also: String| if reach == Reach::AnySpan { format!("({own} OR {also})") } else { own };
+            Ok(match Dimension::named(name).filter(|_| is_equality) {
                 _ if condition.value.is_empty() && is_equality => format!("{name} IS NULL"),
-                Some(_) if is_equality && reach == Reach::AnySpan => format!("({own} OR {also})"),
-                _ => own,
+                Some(Dimension::Tenant | Dimension::UserId | Dimension::SessionId) => {
+                    let pseudonym = hasher.pseudonym(&condition.value);
+                    matches(
+                        format!("({own} OR coalesce({name} = '{pseudonym}', false))"),
+                        format!("{also} OR {}", also_as(&pseudonym)),
+                    )
+                }
+                Some(_) => matches(own, also),
+                None => own,
             })
         }
         (name, _) => match in_spans(name.strip_prefix("span.").unwrap_or(name)) {
@@ -173,7 +183,11 @@ fn loosely(entry: &str, condition: &Condition, hasher: Option<&ProjectHasher>) -
     }
     let value = &condition.value;
     let mut spellings = vec![quote(value)];
-    spellings.extend(hasher.map(|hasher| quote(&hasher.stand_in(value))));
+    if let Some(hasher) = hasher {
+        let pseudonym = hasher.pseudonym(value);
+        spellings
+            .extend([hasher.stand_in(value), hasher.stand_in(&pseudonym), pseudonym].map(|spelling| quote(&spelling)));
+    }
     spellings.extend(value.to_lowercase().parse::<bool>().map(|boolean| quote(&boolean.to_string())));
     // A long run of digits is an id, which a float would confuse with its neighbours.
     let number =

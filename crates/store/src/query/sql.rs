@@ -1,4 +1,4 @@
-//! Users' own SQL. It sees only the public columns of their project, and can change nothing.
+//! Users' own SQL. It sees only the public columns of their project or tenant, and can change nothing.
 //!
 //! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a process of its own.
 
@@ -25,6 +25,7 @@ const MAX_RESULT_BYTES: usize = 256 << 20;
 pub struct SqlJob {
     root: PathBuf,
     snapshot: Snapshot,
+    tenant: Option<[String; 2]>,
     sql: String,
     max_rows: usize,
 }
@@ -43,6 +44,7 @@ impl Reader {
         Ok(SqlJob {
             root: self.shared.files.root.clone(),
             snapshot: self.snapshot().await?,
+            tenant: self.tenant.clone(),
             sql: sql.to_owned(),
             max_rows,
         })
@@ -52,8 +54,11 @@ impl Reader {
 impl SqlJob {
     /// Gives [`SqlRows`] as JSON, which takes far less memory than the rows themselves.
     pub async fn run(self) -> Result<String> {
-        let session =
-            Engine::new(&Files::local(&self.root)?, MEMORY_BYTES)?.session_with(&self.snapshot, Columns::Public)?;
+        let session = Engine::for_user(&Files::local(&self.root)?, MEMORY_BYTES)?.session_with(
+            &self.snapshot,
+            Columns::Public,
+            self.tenant.as_ref(),
+        )?;
         let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
         let query = session
             .context

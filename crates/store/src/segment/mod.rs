@@ -64,8 +64,10 @@ pub fn documented_tables() -> Vec<(&'static str, &'static [ColumnDoc])> {
     Table::ALL.map(|table| (table.name(), table.layout().public.as_slice())).into()
 }
 
+pub(crate) const FOLDER: &str = "segments";
+
 pub(crate) fn folder_of(project: ProjectId) -> String {
-    format!("segments/{}", project.0)
+    format!("{FOLDER}/{}", project.0)
 }
 
 pub(crate) fn new_name(project: ProjectId, first_seq: Seq) -> Result<String> {

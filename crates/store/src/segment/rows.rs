@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use tellwhy_billing::{TwinKeys, twin_keys};
-use tellwhy_model::{Dimension, Dimensions, Money, Span, SpanKind, Time, Totals, Trace, Tree, Usage};
+use tellwhy_model::{Dimension, Dimensions, Money, Span, SpanKind, Totals, Trace, Tree, Usage};
 use tellwhy_settle::{AttributeMaps, Settled};
 
 use super::column::{Column, HIDDEN};
 use crate::Result;
 use crate::catalog::{KeyId, Seq};
 use crate::keys::Seal;
+use crate::retention::TextLife;
 
 /// A trace on its way into a segment.
 pub(crate) struct NewTrace {
     pub settled: Settled,
-    /// When its first record came.
-    pub arrived: Time,
-    pub seal: Arc<Seal>,
+    pub life: TextLife,
+    /// None if it has no text.
+    pub seal: Option<Arc<Seal>>,
 }
 
 pub(super) struct TraceRow {
@@ -24,6 +25,7 @@ pub(super) struct TraceRow {
     pub trace: Trace,
     pub id: String,
     pub dimensions: Dimensions,
+    pub owner: Option<String>,
     pub flags: Vec<(String, String)>,
     pub totals: Totals,
     pub outcome: Option<bool>,
@@ -31,7 +33,7 @@ pub(super) struct TraceRow {
     pub reranked: bool,
     pub turns: Option<u64>,
     pub attributes: Vec<AttributeMaps>,
-    pub arrived: Time,
+    pub life: TextLife,
     pub text_key: KeyId,
     pub previews: [Option<u32>; 2],
     pub detail: Vec<u8>,
@@ -47,12 +49,13 @@ pub(super) struct SpanRow {
 }
 
 impl TraceRow {
-    pub(super) fn new(seq: Seq, NewTrace { settled, arrived, seal }: NewTrace) -> Result<Self> {
+    pub(super) fn new(seq: Seq, NewTrace { settled, life, seal }: NewTrace) -> Result<Self> {
         let trace = settled.trace;
         Ok(Self {
             seq,
             id: trace.id.to_string(),
             dimensions: trace.dimensions(),
+            owner: trace.owner().map(str::to_owned),
             flags: trace.flags().into_iter().collect(),
             totals: trace.totals(),
             outcome: trace.outcome(),
@@ -60,9 +63,9 @@ impl TraceRow {
             reranked: trace.reranked(),
             turns: trace.turns(),
             attributes: settled.attributes,
-            arrived,
-            text_key: seal.id,
-            previews: [settled.text.question, settled.text.answer],
+            life,
+            text_key: seal.map(|seal| seal.id).unwrap_or_default(),
+            previews: settled.text.map(|text| [text.question, text.answer]).unwrap_or_default(),
             detail: serde_json::to_vec(&trace)?,
             skeleton: postcard::to_stdvec(&settled.skeleton)?,
             trace,
@@ -111,6 +114,7 @@ pub(super) fn shared_columns<R: 'static>(
         ),
         Column::boolean("reranked", "Whether the trace has a reranker", move |row| Some(trace(row).reranked)),
         Column::integer("turns", "The user's messages in the trace's longest prompt", move |row| trace(row).turns),
+        Column::text("owner", HIDDEN, move |row| trace(row).owner.as_deref()),
         Column::integer("seq", HIDDEN, move |row| Some(trace(row).seq)),
     ];
     dimensions.chain(others).collect()

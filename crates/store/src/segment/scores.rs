@@ -32,6 +32,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text("rubric_time", "When the rubric was written", |row: &Row| row.score.rubric_time.as_deref()),
         Column::float("threshold", "The least score that passes", |row: &Row| row.score.threshold),
         Column::text("judge_model_id", "The model that judged", |row: &Row| row.score.judge_model_id.as_deref()),
+        Column::text("owner", HIDDEN, |row: &Row| row.of.owner.as_deref()),
         Column::integer("seq", HIDDEN, |row: &Row| Some(row.of.seq)),
     ]
 }

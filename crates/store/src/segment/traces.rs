@@ -41,7 +41,9 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::list("blocks", HIDDEN, |row: &Row| {
             Factor::blocks_of(&row.trace).iter().map(Factor::to_string).collect()
         }),
-        Column::integer("arrived", HIDDEN, |row: &Row| Some(row.arrived.0)),
+        Column::integer("arrived", HIDDEN, |row: &Row| Some(row.life.arrived)),
+        Column::integer("text_until", HIDDEN, |row: &Row| Some(row.life.text_until)),
+        Column::integer("brief_until", HIDDEN, |row: &Row| row.life.brief_until),
         Column::integer("text_key", HIDDEN, |row: &Row| Some(row.text_key.0)),
         Column::integer("question_piece", HIDDEN, |row: &Row| row.previews[0]),
         Column::integer("answer_piece", HIDDEN, |row: &Row| row.previews[1]),

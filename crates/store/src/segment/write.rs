@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use datafusion::parquet::arrow::ArrowWriter;
+use tellwhy_model::Time;
 
 use super::column::{Column, batch};
 use super::pack::PackWriter;
 use super::rows::{NewTrace, TraceRow};
 use super::{Effort, Table, pack_file, scores, spans, traces, writer_properties};
 use crate::catalog::{SegmentInfo, Seq};
+use crate::retention::NEVER;
 use crate::{Files, ProjectId, Result};
 
 /// The traces get the numbers from `first_seq` on, in order. The files are durable when this returns.
@@ -31,6 +33,7 @@ type Contents = Vec<(String, Vec<u8>)>;
 
 fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentInfo, Contents)> {
     let pack = encode_text(first_seq, &new)?;
+    let lives: Vec<_> = new.iter().filter(|trace| trace.seal.is_some()).map(|trace| trace.life).collect();
     let rows = (first_seq..).zip(new).map(|(seq, trace)| TraceRow::new(seq, trace).map(Arc::new));
     let trace_rows = rows.collect::<Result<Vec<_>>>()?;
     let span_rows: Vec<_> = trace_rows.iter().flat_map(TraceRow::span_rows).collect();
@@ -47,7 +50,14 @@ fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentIn
         bytes: 0,
         earliest: times().min().unwrap_or(i64::MAX),
         latest: times().max().unwrap_or(i64::MIN),
-        first_arrival: trace_rows.iter().map(|row| row.arrived.0).min().unwrap_or_default(),
+        first_arrival: trace_rows.iter().map(|row| row.life.arrived).min().unwrap_or_default(),
+        written: Time::now().0,
+        text_arrival: lives
+            .iter()
+            .filter(|life| life.brief_until.is_none())
+            .map(|life| life.arrived)
+            .fold(NEVER, i64::min),
+        text_due: lives.iter().map(|life| life.brief_until.unwrap_or(life.text_until)).fold(NEVER, i64::min),
     };
     let mut contents = vec![(pack_file(&segment.name), pack)];
     contents.extend(encode_table(&segment, Table::Traces, &traces::columns(), &trace_rows)?);
@@ -72,13 +82,15 @@ fn encode_table<R>(
 }
 
 fn encode_text(first_seq: Seq, traces: &[NewTrace]) -> Result<Vec<u8>> {
-    let mut by_key: Vec<_> = (first_seq..).zip(traces).collect();
-    by_key.sort_by_key(|(seq, trace)| (trace.seal.id, *seq));
+    let with_text = (first_seq..)
+        .zip(traces)
+        .filter_map(|(seq, trace)| Some((trace.seal.as_ref()?, seq, trace.settled.text.as_ref()?)));
+    let mut by_key: Vec<_> = with_text.collect();
+    by_key.sort_by_key(|(seal, seq, _)| (seal.id, *seq));
     let mut pack = PackWriter::new(Effort::Quick)?;
-    for traces in by_key.chunk_by(|a, b| a.1.seal.id == b.1.seal.id) {
-        let mut section = pack.section(traces[0].1.seal.clone());
-        for (seq, trace) in traces {
-            let text = &trace.settled.text;
+    for traces in by_key.chunk_by(|a, b| a.0.id == b.0.id) {
+        let mut section = pack.section(traces[0].0.clone());
+        for (_, seq, text) in traces {
             let slots = text.pieces.iter().zip(&text.searchable).map(|(piece, searchable)| {
                 section.add_piece(piece.as_bytes()).map(|piece| super::pack::Slot::new(piece, *searchable))
             });

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use tellwhy_billing::Prices;
-use tellwhy_model::{Dimension, Money, ProjectHasher, Records, Time, Trace, TraceId};
-use tellwhy_settle::Settled;
+use tellwhy_model::{Dimension, Money, Records, TextState, Time, Trace, TraceId};
 use tokio::task::spawn_blocking;
 
 use super::twins;
+use super::work::{Stored, Work};
 use crate::catalog::{Indexed, Seq, Snapshot};
-use crate::query::{StoredTrace, load};
+use crate::load::{self, Row};
 use crate::segment::{self, NewTrace};
 use crate::{ProjectId, Result, Shared};
 
@@ -22,58 +22,32 @@ pub(super) struct Arrival {
     pub was_stored: bool,
 }
 
-/// A trace as it is now, and as it was stored.
-pub(super) struct Work {
-    settled: Settled,
-    arrived: Time,
-    before: Option<(Seq, Trace)>,
-    has_new_records: bool,
-}
-
 /// How many stored traces came out differently, and the change in their cost.
 pub(super) type Change = (u64, Money);
 
-pub(super) async fn commit(shared: &Arc<Shared>, project: ProjectId, arrivals: Vec<Arrival>) -> Result<()> {
-    let snapshot = shared.catalog.snapshot(project).await?;
+pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Arrival>) -> Result<()> {
     // Asked again, because a trace may have been settled as a twin while it waited.
     let stored_ids: Vec<_> = arrivals.iter().filter(|arrival| arrival.was_stored).map(|arrival| arrival.id).collect();
-    let seqs: Vec<_> =
-        shared.catalog.look_up(project, &stored_ids).await?.values().map(|indexed| indexed.seq).collect();
+    let seqs: Vec<_> = shared.catalog.look_up(id, &stored_ids).await?.values().map(|indexed| indexed.seq).collect();
+    let snapshot = shared.catalog.snapshot(id).await?;
     let mut stored: HashMap<_, _> =
-        load(shared, &snapshot, &seqs).await?.into_iter().map(|stored| (stored.trace.id, stored)).collect();
-    let hasher = shared.keys.hasher(project).await?;
+        Stored::load(shared, &snapshot, &seqs).await?.into_iter().map(|stored| (stored.id(), stored)).collect();
+
+    let project = shared.project(id).await?;
     let work = spawn_blocking(move || {
-        arrivals
-            .into_iter()
-            .filter_map(|arrival| with_new_records(stored.remove(&arrival.id), arrival, &hasher))
-            .collect()
-    });
-    bill_and_store(shared, project, &snapshot, work.await?).await.map(drop)
-}
-
-/// `None` if the records are all stored already.
-fn with_new_records(
-    stored: Option<StoredTrace>,
-    Arrival { id, mut records, arrived, .. }: Arrival,
-    hasher: &ProjectHasher,
-) -> Option<Work> {
-    let Some(stored) = stored else {
-        return Some(Work {
-            settled: tellwhy_settle::settle(id, records, hasher),
-            arrived,
-            before: None,
-            has_new_records: true,
+        let each = arrivals.into_iter().filter_map(|arrival| match stored.remove(&arrival.id) {
+            Some(stored) => stored.with(arrival.records, &project.rules),
+            None => Some(Work::new(arrival, &project.rules)),
         });
-    };
-    records.append(stored.records.clone());
-    records.normalize();
-    (records != stored.records)
-        .then(|| Work { has_new_records: true, ..again(StoredTrace { records, ..stored }, hasher) })
+        each.collect()
+    });
+    bill_and_store(shared, id, &snapshot, work.await?).await.map(drop)
 }
 
-pub(super) fn again(stored: StoredTrace, hasher: &ProjectHasher) -> Work {
-    let settled = tellwhy_settle::settle(stored.trace.id, stored.records, hasher);
-    Work { settled, arrived: stored.arrived, before: Some((stored.seq, stored.trace)), has_new_records: false }
+/// Stored traces, settled again as they are.
+pub(super) async fn again(shared: &Shared, id: ProjectId, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Work>> {
+    let (stored, project) = (Stored::load(shared, snapshot, seqs).await?, shared.project(id).await?);
+    Ok(spawn_blocking(move || stored.into_iter().map(|stored| stored.again(&project.rules)).collect()).await?)
 }
 
 pub(super) async fn bill_and_store(
@@ -83,18 +57,15 @@ pub(super) async fn bill_and_store(
     mut work: Vec<Work>,
 ) -> Result<Change> {
     // A twin may be billed differently now. Its own twins are needed to bill it, but do not change.
-    let mut known: HashSet<Seq> = work.iter().filter_map(|work| Some(work.before.as_ref()?.0)).collect();
-    let twins = stored_twins(shared, snapshot, &work, &mut known).await?;
-    let hasher = shared.keys.hasher(project).await?;
-    let twins: Vec<Work> =
-        spawn_blocking(move || twins.into_iter().map(|stored| again(stored, &hasher)).collect()).await?;
-    let onlookers = stored_twins(shared, snapshot, &twins, &mut known).await?;
+    let mut known: HashSet<Seq> = work.iter().filter_map(|work| Some(work.before.as_ref()?.seq)).collect();
+    let twins = again(shared, project, snapshot, &stored_twins(shared, snapshot, &work, &mut known).await?).await?;
+    let onlookers = load::rows(shared, snapshot, &stored_twins(shared, snapshot, &twins, &mut known).await?).await?;
     work.extend(twins);
 
     let prices = crate::prices::current(shared, project).await?;
     let work = spawn_blocking(move || bill(work, onlookers, &prices)).await?;
     let cost = |trace: &Trace| trace.totals().cost.unwrap_or_default();
-    let changes = work.iter().filter_map(|work| Some(cost(&work.settled.trace) - cost(&work.before.as_ref()?.1)));
+    let changes = work.iter().filter_map(|work| Some(cost(&work.settled.trace) - cost(&work.before.as_ref()?.trace)));
     let change = changes.fold((0, Money::ZERO), |(count, sum), change| (count + 1, sum + change));
     if !work.is_empty() {
         store(shared, project, snapshot.next_seq, work).await?;
@@ -102,45 +73,52 @@ pub(super) async fn bill_and_store(
     Ok(change)
 }
 
-async fn stored_twins(
-    shared: &Shared,
-    snapshot: &Snapshot,
-    of: &[Work],
-    known: &mut HashSet<Seq>,
-) -> Result<Vec<StoredTrace>> {
+async fn stored_twins(shared: &Shared, snapshot: &Snapshot, of: &[Work], known: &mut HashSet<Seq>) -> Result<Vec<Seq>> {
     let versions = of
         .iter()
-        .flat_map(|work| std::iter::once(&work.settled.trace).chain(work.before.as_ref().map(|(_, trace)| trace)));
+        .flat_map(|work| std::iter::once(&work.settled.trace).chain(work.before.as_ref().map(|before| &before.trace)));
     let mut seqs = twins::find(shared, snapshot, twins::Calls::of(versions)).await?;
     seqs.retain(|seq| known.insert(*seq));
-    load(shared, snapshot, &seqs).await
+    Ok(seqs)
 }
 
 /// Gives the traces that must be written, in order of their start.
-fn bill(mut work: Vec<Work>, mut onlookers: Vec<StoredTrace>, prices: &Prices) -> Vec<Work> {
+fn bill(mut work: Vec<Work>, mut onlookers: Vec<Row>, prices: &Prices) -> Vec<Work> {
     let traces = work.iter_mut().map(|work| &mut work.settled.trace);
     tellwhy_billing::bill(
-        &mut traces.chain(onlookers.iter_mut().map(|stored| &mut stored.trace)).collect::<Vec<_>>(),
+        &mut traces.chain(onlookers.iter_mut().map(|row| &mut row.trace)).collect::<Vec<_>>(),
         prices,
     );
     work.retain(|work| {
-        work.has_new_records || work.before.as_ref().is_none_or(|(_, before)| *before != work.settled.trace)
+        work.has_new_records || work.before.as_ref().is_none_or(|before| before.trace != work.settled.trace)
     });
     work.sort_by_cached_key(|work| (work.settled.trace.start(), work.settled.trace.id));
     work
 }
 
 async fn store(shared: &Shared, project: ProjectId, first_seq: Seq, work: Vec<Work>) -> Result<()> {
-    let superseded: Vec<Seq> = work.iter().filter_map(|work| Some(work.before.as_ref()?.0)).collect();
-    let (mut index, mut traces, mut seals) = (Vec::new(), Vec::new(), HashMap::new());
-    for (seq, Work { settled, arrived, .. }) in (first_seq..).zip(work) {
+    let retention = shared.project(project).await?.retention();
+    let (mut index, mut traces, mut superseded) = (Vec::new(), Vec::new(), Vec::new());
+    for (seq, Work { mut settled, life, before, has_new_records }) in (first_seq..).zip(work) {
         let trace = &settled.trace;
         index.push((trace.id, Indexed { seq, spans: trace.spans.len() as i64, complete: trace.root().is_some() }));
-        let tenant = trace.dimensions().remove(&Dimension::Tenant);
-        if !seals.contains_key(&tenant) {
-            seals.insert(tenant.clone(), shared.keys.for_text(project, tenant.as_deref()).await?);
+        let mut life = retention.shorten(life, trace, has_new_records);
+        let seal = match (&settled.text, life.brief_until, retention.state(life)) {
+            (Some(_), Some(_), _) => Some(shared.keys.for_brief_text(retention.now).await?),
+            (Some(_), None, TextState::Kept) => Some(
+                shared.keys.for_text(project, trace.dimensions().get(&Dimension::Tenant).map(String::as_str)).await?,
+            ),
+            _ => None,
+        };
+        if seal.is_none() {
+            (settled.text, life.brief_until) = (None, None);
         }
-        traces.push(NewTrace { settled, arrived, seal: seals[&tenant].clone() });
+        // Text that was stored under another key, or for longer, must not wait for the next merge to go.
+        let is_outlived = |key, until| seal.as_ref().is_some_and(|seal| seal.id != key) || life.text_until < until;
+        superseded.extend(before.map(|before| {
+            (before.seq, before.life.brief_until.is_none() && is_outlived(before.key, before.life.text_until))
+        }));
+        traces.push(NewTrace { settled, life, seal });
     }
     let segment = segment::write(&shared.files, project, first_seq, traces).await?;
     shared.catalog.add_segment(project, &segment, &index, &superseded).await

@@ -4,6 +4,7 @@ mod commit;
 mod reprice;
 mod twins;
 mod waiting;
+mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

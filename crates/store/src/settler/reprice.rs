@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::commit::{again, bill_and_store};
 use crate::catalog::Seq;
-use crate::query::load;
+
 use crate::{ProjectId, Result, Shared};
 
 /// Ingest goes on between one step and the next.
@@ -32,10 +32,7 @@ pub(crate) async fn reprice(shared: &Arc<Shared>, project: ProjectId) -> Result<
         let live: Vec<Seq> = (first..end.min(first + TRACES_A_STEP))
             .filter(|seq| snapshot.superseded.binary_search(seq).is_err())
             .collect();
-        let (stored, hasher) = (load(shared, &snapshot, &live).await?, shared.keys.hasher(project).await?);
-        let work =
-            tokio::task::spawn_blocking(move || stored.into_iter().map(|stored| again(stored, &hasher)).collect())
-                .await?;
+        let work = again(shared, project, &snapshot, &live).await?;
         let (traces, cost) = bill_and_store(shared, project, &snapshot, work).await?;
         repriced.changed_traces += traces;
         repriced.change_usd += cost;

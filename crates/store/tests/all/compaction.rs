@@ -1,9 +1,8 @@
 //! Compaction changes the files, and nothing that can be read.
 
-use tellwhy_store::ProjectId;
 use tempfile::TempDir;
 
-use crate::{accept, contents, open, traffic};
+use crate::{accept, contents, open, owner, traffic};
 
 #[tokio::test]
 async fn many_segments_become_one_with_the_same_contents() {
@@ -23,5 +22,8 @@ async fn many_segments_become_one_with_the_same_contents() {
 
     let store = open(&folder).await;
     assert_eq!((contents(&store).await, files()), (before, 4));
-    assert_eq!(store.reader(ProjectId::DEFAULT).traces(&[], Some("question 1"), 100).await.unwrap().traces.len(), 6);
+    assert_eq!(
+        store.reader(owner()).await.unwrap().traces(&[], Some("question 1"), 100).await.unwrap().traces.len(),
+        6
+    );
 }

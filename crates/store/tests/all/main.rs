@@ -8,7 +8,7 @@ mod traffic;
 
 use serde_json::Value as Json;
 use tellwhy_model::Records;
-use tellwhy_store::{Folder, Opened, ProjectId, Store};
+use tellwhy_store::{Caller, Folder, Opened, ProjectId, Store};
 use tempfile::TempDir;
 
 /// One key for every store, so that their hashes agree.
@@ -19,14 +19,18 @@ async fn open(folder: &TempDir) -> Store {
     Store::open(folder, Some(MASTER_KEY.parse().unwrap())).await.unwrap()
 }
 
+fn owner() -> Caller {
+    Caller::admin(ProjectId::DEFAULT, "owner")
+}
+
 async fn accept(store: &Store, records: Records) {
-    store.accept(ProjectId::DEFAULT, records).await.unwrap();
+    store.accept(&owner(), records).await.unwrap();
 }
 
 /// All that can be read: every table, and every trace with its text.
 async fn contents(store: &Store) -> Vec<String> {
     store.settle_all().await.unwrap();
-    let (reader, mut contents) = (store.reader(ProjectId::DEFAULT), Vec::new());
+    let (reader, mut contents) = (store.reader(owner()).await.unwrap(), Vec::new());
     for table in ["traces ORDER BY trace_id", "spans ORDER BY trace_id, span_id", "scores ORDER BY trace_id, span_id"] {
         let rows = reader.sql_job(&format!("SELECT * FROM {table}"), 10_000).await.unwrap().run().await.unwrap();
         contents.extend(

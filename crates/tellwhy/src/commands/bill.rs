@@ -52,8 +52,7 @@ fn page(bill: Bill) -> Page {
     if bill.rows.is_empty() {
         return Page::of("No model calls to bill.");
     }
-    let mut page = Page::default();
-    page.table(table(&bill));
+    let mut page = Page::of_table(table(&bill));
     if bill.total.estimated_calls > 0 {
         let calls = counted(bill.total.estimated_calls, "call");
         page.line(DIM, format_args!("~ includes {calls} that reported no counts, and whose tokens are an estimate"));

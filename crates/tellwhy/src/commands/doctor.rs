@@ -57,7 +57,7 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
         (
             grade.orphan_spans,
             "orphan span",
-            "whose parent has not come; flush the exporter before exit, and sample whole traces",
+            "whose parent has not come; export every span (Langfuse filters some out), flush before exit, and sample whole traces",
         ),
         (grade.unpriced_calls, "unpriced call", "that the bill leaves out; see below"),
         (grade.estimated_calls, "call", "with no token counts, billed by an estimate"),

@@ -1,14 +1,19 @@
 //! A file for each command, named as its resource is in the API.
 
+mod audit;
 mod bill;
 mod cache;
 mod diff;
 mod doctor;
+mod erase;
 mod import;
+mod keys;
 mod outliers;
 mod prices;
+mod projects;
 mod serve;
 mod sessions;
+mod settings;
 mod sql;
 mod trace;
 mod traces;
@@ -54,6 +59,18 @@ pub enum Question {
     Reprice(prices::RepriceArgs),
     /// Run read-only SQL over `traces`, `spans` and `scores`
     Sql(sql::Args),
+    /// Show or change retention, capture and redaction
+    Settings(settings::Args),
+    /// List, make or revoke keys
+    Keys(keys::Args),
+    /// List or make projects
+    Projects(projects::Args),
+    /// Remove a tenant's text, or a user's traces, for good
+    Erase(erase::Args),
+    /// Show who read text, and who changed what
+    Audit(audit::Args),
+    /// Change the master key
+    RotateKey(keys::RotateArgs),
 }
 
 /// What a command talks to, and whether it is to print JSON.
@@ -107,6 +124,12 @@ impl Question {
             Self::Prices(args) => args.run(api).await,
             Self::Reprice(args) => args.run(api).await,
             Self::Sql(args) => args.run(api).await,
+            Self::Settings(args) => args.run(api).await,
+            Self::Keys(args) => args.run(api).await,
+            Self::Projects(args) => args.run(api).await,
+            Self::Erase(args) => args.run(api).await,
+            Self::Audit(args) => args.run(api).await,
+            Self::RotateKey(args) => args.run(api).await,
         }
     }
 }

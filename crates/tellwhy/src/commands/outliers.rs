@@ -42,8 +42,7 @@ fn page(list: OutlierList) -> Page {
         .numbers("largest", each().map(|row| tokens(row.largest_prompt_tokens, row.estimated_calls)))
         .names("mostly", each().map(|row| row.mostly.map_or("", |source| source.name())))
         .names("why", each().map(why));
-    let mut page = Page::default();
-    page.table(table.without_empty_columns());
+    let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) =
         legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum())
     {

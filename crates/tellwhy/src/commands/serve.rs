@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use tellwhy_ingest::limits::{MAX_REQUEST_BYTES, MIB};
 use tellwhy_server::{App, Background, Listeners, Settings};
-use tellwhy_store::Store;
+use tellwhy_store::{Serving, Store};
 
 use crate::cli::{Global, master_key};
 use crate::client::wait_for;
@@ -29,14 +29,27 @@ impl Args {
         let path = global.data_folder()?;
         let folder = match wait_for(&path).await? {
             Ok(folder) => folder,
-            Err(url) => bail!("the server at {url} already holds {}; stop it, or give another --data", path.display()),
+            Err(Serving { url, .. }) => {
+                bail!("the server at {url} already holds {}; stop it, or give another --data", path.display())
+            }
         };
         let listeners = Listeners::bind(&self.listen, &self.grpc_listen).await?;
         let store = Store::open(folder, master_key()?).await?;
-        let app = App::new(store.clone(), Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB });
+        let is_on_loopback = listeners.are_on_loopback();
+        if !is_on_loopback && store.count_keys().await?.1 == 0 {
+            store.close().await?;
+            bail!(
+                "on an address other than loopback the server needs a key; make one with `tellwhy keys create --role admin --data {}`",
+                path.display()
+            );
+        }
+        let app = App::new(
+            store.clone(),
+            Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB, is_on_loopback },
+        )?;
         let background = Background::start(&store);
         let stop = stop_signal()?;
-        store.folder().publish_address(&listeners.local_url())?;
+        store.folder().publish_address(&Serving { url: listeners.local_url(), token: app.owner_token().to_owned() })?;
         greeting(&listeners, &store, global.json).print()?;
 
         let stopping = async {

@@ -41,8 +41,7 @@ fn page(list: SessionList) -> Page {
         .numbers("in", each().map(|row| tokens(row.input_tokens, row.estimated_calls)))
         .numbers("out", each().map(|row| tokens(row.output_tokens, row.estimated_calls)))
         .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), row.estimated_calls, row.unpriced_calls)));
-    let mut page = Page::default();
-    page.table(table.without_empty_columns());
+    let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) =
         legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum())
     {

@@ -48,8 +48,8 @@ impl Args {
         if self.csv {
             return table(&result, "").into_csv();
         }
-        let mut page = Page::default();
-        page.table(table(&result, "NULL")).line(DIM, counted(result.rows.len() as u64, "row"));
+        let mut page = Page::of_table(table(&result, "NULL"));
+        page.line(DIM, counted(result.rows.len() as u64, "row"));
         Ok(Output::Page(page))
     }
 }

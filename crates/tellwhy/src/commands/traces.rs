@@ -1,6 +1,7 @@
 //! `tellwhy traces`
 
 use anyhow::Result;
+use tellwhy_model::TextState;
 use tellwhy_server::api::traces::{DEFAULT_LIMIT, TraceList, TraceSummary};
 
 use super::Api;
@@ -57,9 +58,19 @@ fn page(list: &TraceList) -> Page {
             each().map(|trace| cost(trace.cost_usd.map(dollars), trace.estimated_calls, trace.unpriced_calls)),
         )
         .names("status", each().map(status))
-        .prose("question", each().map(|trace| trace.question.as_deref().unwrap_or_default()));
-    let mut page = Page::default();
-    page.table(table.without_empty_columns());
+        .prose(
+            "question",
+            each().map(|trace| {
+                trace.question.clone().unwrap_or_else(|| {
+                    if trace.text == TextState::Kept {
+                        String::new()
+                    } else {
+                        format!("({})", super::trace::no_text(trace.text))
+                    }
+                })
+            }),
+        );
+    let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) =
         legend(each().map(|trace| trace.estimated_calls).sum(), each().map(|trace| trace.unpriced_calls).sum())
     {

@@ -16,6 +16,14 @@ impl Page {
         page
     }
 
+    pub fn of_table(table: Table) -> Self {
+        let mut page = Self::default();
+        for (number, line) in table.lines().into_iter().enumerate() {
+            page.line(if number == 0 { BOLD } else { super::PLAIN }, line);
+        }
+        page
+    }
+
     /// Adds to the current line.
     pub fn put(&mut self, style: Style, words: impl Display) -> &mut Self {
         _ = write!(self.0, "{style}{}{style:#}", text::harmless(&words.to_string()));
@@ -37,13 +45,6 @@ impl Page {
             self.end_line();
         }
         self.line(BOLD, title)
-    }
-
-    pub fn table(&mut self, table: Table) -> &mut Self {
-        for (number, line) in table.lines().into_iter().enumerate() {
-            self.line(if number == 0 { BOLD } else { super::PLAIN }, line);
-        }
-        self
     }
 
     pub(super) fn into_text(self) -> String {

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod access;
 mod bad_input;
 mod bill;
 mod bill_once;
@@ -16,6 +17,9 @@ mod import;
 mod otlp;
 mod prices;
 mod recordings;
+mod redaction;
+mod retention;
+mod rotation;
 mod sql;
 mod support;
 mod trace;

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{LogRecord, Money, SpanId, Time, TraceId, Tree, Usage};
+use tellwhy_model::{LogRecord, Money, SpanId, TextState, Time, TraceId, Tree, Usage};
 use tellwhy_store::StoredTrace;
 use utoipa::ToSchema;
 
@@ -31,6 +31,8 @@ pub struct TraceView {
     pub error: bool,
     /// Whether its root has come.
     pub complete: bool,
+    /// Whether its text is here, or else why not. Without it, each string that was text is `[no text]`.
+    pub text: TextState,
     /// The span that ended last: for a hung trace, the last thing that it finished.
     pub last_span_id: Option<SpanId>,
     pub last_span: Option<String>,
@@ -85,7 +87,7 @@ pub(super) async fn show(read: Read, id: Result<Path<String>, PathRejection>) ->
     .await
 }
 
-fn view(StoredTrace { trace, records, pieces, .. }: &StoredTrace) -> TraceView {
+fn view(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> TraceView {
     let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
     records.logs.iter().for_each(|log| logs.entry(log.span_id).or_default().push(log));
     let tree = Tree::of(&trace.spans);
@@ -112,6 +114,7 @@ fn view(StoredTrace { trace, records, pieces, .. }: &StoredTrace) -> TraceView {
         estimated_calls: totals.estimated_calls,
         error: trace.error(),
         complete: trace.root().is_some(),
+        text: *text,
         last_span_id: trace.last_span().map(|span| span.id),
         last_span: trace.last_span().map(|span| span.name.clone()),
         usage: UsageView::new(totals.usage, totals.cost),

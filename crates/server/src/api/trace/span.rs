@@ -98,6 +98,7 @@ pub struct EventView {
 pub struct LinkView {
     pub trace_id: Option<TraceId>,
     pub span_id: Option<SpanId>,
+    pub trace_state: String,
     #[schema(value_type = Object)]
     pub attributes: Map<String, Json>,
 }
@@ -107,7 +108,7 @@ impl SpanView {
         let (call, charge, origin) = (span.call.clone().unwrap_or_default(), span.charge.as_ref(), &record.origin);
         let setting = |setting: &Setting| match setting {
             Setting::Plain(value) => value.clone(),
-            Setting::Text(text) => pieces.text(text).unwrap_or_default().to_owned(),
+            Setting::Text(text) => pieces.text(text).map_or_else(|| format!("text:{}", text.hash), str::to_owned),
         };
         let versions = [Dimension::Template, Dimension::TemplateVersion, Dimension::RetrieverVersion];
         Self {
@@ -198,6 +199,11 @@ impl EventView {
 
 impl LinkView {
     fn new(link: &Link) -> Self {
-        Self { trace_id: link.trace_id, span_id: link.span_id, attributes: link.attributes.to_json() }
+        Self {
+            trace_id: link.trace_id,
+            span_id: link.span_id,
+            trace_state: link.trace_state.clone(),
+            attributes: link.attributes.to_json(),
+        }
     }
 }

@@ -21,7 +21,11 @@ CREATE TABLE segments (
     earliest BIGINT NOT NULL,
     latest BIGINT NOT NULL,
     -- By ours.
-    first_arrival BIGINT NOT NULL
+    first_arrival BIGINT NOT NULL,
+    written BIGINT NOT NULL,
+    -- Of the traces that have their text: the first arrival, and the first moment at which one must lose it anyway.
+    text_arrival BIGINT NOT NULL,
+    text_due BIGINT NOT NULL
 );
 
 CREATE TABLE trace_index (
@@ -62,3 +66,26 @@ CREATE TABLE settings (
     value TEXT NOT NULL,
     PRIMARY KEY (project, name)
 );
+
+CREATE TABLE api_keys (
+    id TEXT NOT NULL PRIMARY KEY,
+    project BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL,
+    -- Empty if the key is not bound to one.
+    tenant TEXT NOT NULL,
+    hash TEXT NOT NULL UNIQUE,
+    created BIGINT NOT NULL,
+    -- 0 until it is revoked.
+    revoked BIGINT NOT NULL
+);
+
+CREATE TABLE audit (
+    project BIGINT NOT NULL,
+    time BIGINT NOT NULL,
+    who TEXT NOT NULL,
+    action TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+
+CREATE INDEX audit_by_time ON audit (project, time);

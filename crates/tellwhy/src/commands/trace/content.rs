@@ -91,6 +91,7 @@ impl Content {
         let (mut label, mut prose) = (label, Some(message.text.as_str()));
         for block in &message.blocks {
             let (style, text) = match is_prose(block) {
+                _ if block.text.is_none() => (DIM, described(block)),
                 true => (PLAIN, prose.take().unwrap_or_default().to_owned()),
                 false => (if block.kind == BlockKind::Reasoning { DIM } else { CYAN }, described(block)),
             };
@@ -142,6 +143,15 @@ fn fields(attributes: &Map<String, Json>, wanted: impl Fn(&str) -> bool) -> Vec<
 fn described(block: &BlockView) -> String {
     let (name, text) = (block.name.as_deref().unwrap_or_default(), block.text.as_deref().unwrap_or_default());
     match block.kind {
+        kind if block.text.is_none() => {
+            let what = if kind == BlockKind::Text { block.source.name() } else { kind.name() };
+            let tokens = block.tokens.map(|tokens| format!(", {}", counted(tokens, "token"))).unwrap_or_default();
+            format!(
+                "[{what} {}{}{tokens}]",
+                block.doc_id.as_ref().or(block.name.as_ref()).map(|name| format!("{name} ")).unwrap_or_default(),
+                block.hash
+            )
+        }
         BlockKind::ToolCall => format!("call {name}({text})"),
         BlockKind::Reasoning => format!("(reasoning) {text}"),
         kind if text.starts_with("http") => format!("[{kind} {}]", brief(text, LINE)),

@@ -5,6 +5,7 @@ mod facts;
 mod tree;
 
 use anyhow::Result;
+use tellwhy_model::TextState;
 use tellwhy_server::api::trace::TraceView;
 
 use super::Api;
@@ -52,9 +53,16 @@ fn summary(page: &mut Page, trace: &TraceView) {
     if let Some(legend) = legend(trace.estimated_calls, trace.unpriced_calls) {
         page.line(DIM, legend);
     }
+    if trace.text != TextState::Kept {
+        page.line(YELLOW, format_args!("{}: hashes and metadata are all that can be shown.", no_text(trace.text)));
+    }
     if !trace.complete {
         let last = trace.spans.iter().find(|span| Some(span.span_id) == trace.last_span_id);
         let last = last.map(|span| format!(" The last to end was {}, at {} UTC.", span.name, moment(span.end_time)));
         page.line(YELLOW, format_args!("incomplete: its root span has not come.{}", last.unwrap_or_default()));
     }
+}
+
+pub(super) fn no_text(state: TextState) -> String {
+    format!("text {}", state.name().replace('_', " "))
 }

@@ -1,11 +1,13 @@
 //! A data folder to run commands on, a server on it, and spans to send.
 
+mod disk;
 mod otlp;
 mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use disk::{files_in, found_in, noise, text_bytes};
 pub use otlp::{Span, any_value, attributes, chat, request, span, trace_id};
 use serde_json::Value as Json;
 pub use server::{Reply, Server, block_on};
@@ -39,6 +41,16 @@ pub fn assert_has(actual: &Json, expected: Json) {
 #[track_caller]
 pub fn assert_says(text: &str, expected: &str) {
     assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
+}
+
+/// Waits for work that goes on in the background.
+#[track_caller]
+pub fn eventually(is_done: impl Fn() -> bool) {
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(120);
+    while !is_done() {
+        assert!(std::time::Instant::now() < deadline, "it did not happen");
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
 }
 
 /// One field of each item of a list.
@@ -111,6 +123,11 @@ impl Tellwhy {
     #[track_caller]
     pub fn import(&self, spans: impl IntoIterator<Item = Span>) {
         self.ok(&["import", &self.file("request.json", request(spans).to_string())]);
+    }
+
+    /// Of every server that has run on the folder.
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.0.path().join("server.log")).unwrap()
     }
 
     pub fn serve(&self) -> Server {

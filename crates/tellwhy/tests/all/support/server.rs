@@ -1,5 +1,5 @@
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
@@ -17,7 +17,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 pub struct Server {
     child: Child,
     client: reqwest::Client,
-    log: PathBuf,
+
     pub url: String,
     pub grpc: String,
 }
@@ -50,11 +50,7 @@ impl Server {
             serde_json::from_str(&greeting).unwrap_or_else(|_| panic!("{:?}", std::fs::read_to_string(log)));
         let [url, grpc] = ["url", "grpc"].map(|name| greeting[name].as_str().unwrap().to_owned());
         let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { child, client, log: log.to_owned(), url, grpc }
-    }
-
-    pub fn log(&self) -> String {
-        std::fs::read_to_string(&self.log).unwrap()
+        Self { child, client, url, grpc }
     }
 
     pub fn id(&self) -> u32 {

@@ -1,0 +1,71 @@
+//! What each route needs of its caller.
+
+use axum::http::Method;
+use tellwhy_model::Role;
+use tellwhy_store::Caller;
+
+use crate::api::PREFIX;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    Nothing,
+    AnyKey,
+    Ingest,
+    /// What is read is confined to the caller's tenant, and has text only if their role allows.
+    Read,
+    /// What is about the whole project.
+    ReadAll,
+    Admin,
+    /// What is about the whole store.
+    Owner,
+}
+
+impl Need {
+    /// A route that is not listed here is the owner's alone.
+    pub(crate) fn of(method: &Method, route: &str) -> Self {
+        let Some(resource) = route.strip_prefix(PREFIX) else {
+            return match route {
+                "/healthz" => Self::Nothing,
+                "/metrics" => Self::ReadAll,
+                _ if crate::otlp::has_route(route) => Self::Ingest,
+                _ => Self::Owner,
+            };
+        };
+        let reads = matches!(*method, Method::GET | Method::HEAD);
+        match resource {
+            "/openapi.json" => Self::Nothing,
+            "/flush" => Self::AnyKey,
+            "/sql" => Self::Read,
+            "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}" if reads => Self::Read,
+            "/bill" | "/outliers" | "/cache" | "/doctor" if reads => Self::Read,
+            "/prices" if reads => Self::ReadAll,
+            "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}" | "/erase"
+            | "/audit" => Self::Admin,
+            _ => Self::Owner,
+        }
+    }
+
+    /// The error says what the caller lacks.
+    pub(super) fn check(self, caller: &Caller) -> Result<(), String> {
+        let roles: &[Role] = match self {
+            Self::Nothing | Self::AnyKey => Role::ALL,
+            Self::Ingest => &[Role::Ingest, Role::Admin],
+            Self::ReadAll if caller.tenant.is_some() => {
+                return Err("this is about the whole project, and the key is bound to a tenant".into());
+            }
+            Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
+            Self::Admin => &[Role::Admin],
+            Self::Owner => {
+                return Err(
+                    "this is about the whole store; run it on the server's machine, with --data and no --key".into()
+                );
+            }
+        };
+        let names: Vec<_> = roles.iter().map(|role| format!("`{role}`")).collect();
+        if roles.contains(&caller.role) {
+            Ok(())
+        } else {
+            Err(format!("this needs a key with the role {}, and this key has `{}`", names.join(" or "), caller.role))
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The one way in for a change.
+
+use axum::Json;
+use axum::extract::FromRequestParts;
+use axum::extract::rejection::JsonRejection;
+use axum::http::request::Parts;
+use tellwhy_store::Admin;
+
+use crate::App;
+use crate::access::caller_of;
+use crate::error::ApiError;
+
+/// A body whose faults are answered as every other error is.
+pub(super) type Body<T> = Result<Json<T>, JsonRejection>;
+
+pub(super) struct Change(pub Admin);
+
+impl FromRequestParts<App> for Change {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
+        Ok(Self(app.store.admin(caller_of(&parts.extensions)?)))
+    }
+}

@@ -1,0 +1,23 @@
+//! Whether all of a trace is one tenant's. Only then may a key that is bound to that tenant read it.
+
+use std::collections::HashSet;
+
+use tellwhy_model::{BOUND_TENANT, Dimension, Origin, Records, Trace};
+
+/// The trace's spans and those of the records are in one order.
+pub(crate) fn is_mixed(trace: &Trace, records: &Records) -> bool {
+    let bound = |origin: &'_ Origin| origin.resource.get(BOUND_TENANT).map(|tenant| tenant.to_text().into_owned());
+    let of_spans = trace
+        .spans
+        .iter()
+        .zip(&records.spans)
+        .map(|(span, record)| (span.dimensions.get(&Dimension::Tenant).cloned(), bound(&record.origin).is_some()));
+    let of_logs = records.logs.iter().map(|log| bound(&log.origin)).map(|tenant| (tenant.clone(), tenant.is_some()));
+    let claims: HashSet<(Option<String>, bool)> = of_spans.chain(of_logs).collect();
+
+    let tenants: HashSet<_> = claims.iter().filter_map(|(tenant, _)| tenant.as_ref()).collect();
+    // A bound key vouches only for what it sent: or else it could claim another's trace by adding a root to it.
+    let has_unvouched =
+        claims.contains(&(None, false)) && !claims.iter().any(|(tenant, is_bound)| tenant.is_some() && !is_bound);
+    tenants.len() > 1 || (has_unvouched && !tenants.is_empty())
+}

@@ -1,0 +1,53 @@
+//! Late records for a trace whose text is gone. It cannot be read again, so its spans stand as they were settled, and
+//! the new ones are settled beside them.
+
+use std::cmp::Reverse;
+
+use tellwhy_model::{Records, Trace};
+
+use crate::text::{Documents, Shelf};
+use crate::{AttributeMaps, Rules, Settled, Skeleton, provenance, settle, tenancy};
+
+/// What is left of a trace. The three lists of spans are in one order.
+pub struct Textless {
+    pub trace: Trace,
+    pub records: Records,
+    pub attributes: Vec<AttributeMaps>,
+}
+
+impl Textless {
+    /// Also says whether the new records added anything.
+    pub fn settle_with(self, new: Records, rules: &Rules) -> (Settled, bool) {
+        let (id, before) = (self.trace.id, self.records.clone());
+        let fresh = settle(id, new, rules);
+        let fresh = Self { trace: fresh.trace, records: fresh.skeleton.restore(None).0, attributes: fresh.attributes };
+        let log_service = self.trace.log_service.clone().or(fresh.trace.log_service.clone());
+
+        let (mut spans, mut records) = (Vec::new(), Records::default());
+        for part in [self, fresh] {
+            spans.extend(part.records.spans.into_iter().zip(part.trace.spans).zip(part.attributes));
+            records.logs.extend(part.records.logs);
+        }
+        // The sort is stable, so of two that end together the stored one stays.
+        spans.sort_by_key(|((record, _), _)| (record.span_id, Reverse(record.end)));
+        spans.dedup_by_key(|((record, _), _)| record.span_id);
+        spans.sort_by_key(|((record, _), _)| (record.start, Reverse(record.end), record.span_id));
+        let (settled_spans, attributes);
+        ((records.spans, settled_spans), attributes) = spans.into_iter().collect::<((Vec<_>, Vec<_>), Vec<_>)>();
+        if records.logs.len() > before.logs.len() {
+            records.normalize();
+        }
+
+        let mut trace = Trace {
+            id,
+            spans: settled_spans,
+            log_service: log_service.filter(|_| records.spans.is_empty()),
+            mixed_tenants: false,
+        };
+        trace.mixed_tenants = tenancy::is_mixed(&trace, &records);
+        provenance::complete(&mut trace);
+        let has_changed = records != before;
+        let (skeleton, _) = Skeleton::part(records, &trace, Shelf::new(&rules.hasher, Documents::default()), rules);
+        (Settled { trace, skeleton, text: None, attributes }, has_changed)
+    }
+}

@@ -1,0 +1,63 @@
+//! Key rotation.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Admin;
+use crate::compaction::{self, Erasure};
+use crate::{Caller, MasterKey, Result, inbox};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Rotated {
+    /// True if the new master key is in the folder's `master.key`. Otherwise it must go in `TELLWHY_MASTER_KEY`.
+    pub in_file: bool,
+    pub resealed_segments: u64,
+}
+
+impl Admin {
+    /// Wraps every key under a new master key. With `reseal`, all text is then sealed again under new keys as well.
+    pub async fn rotate_keys(&self, master_key: Option<MasterKey>, reseal: bool) -> Result<Rotated> {
+        self.store.settle_all().await?;
+        let admin = self.clone();
+        self.store.detached(async move |_| admin.rotate_settled(master_key, reseal).await).await
+    }
+
+    async fn rotate_settled(&self, master_key: Option<MasterKey>, reseal: bool) -> Result<Rotated> {
+        let shared = self.shared();
+        let _only_merger = shared.compacting.lock().await;
+        let in_file = shared.keys.rotate_master(&shared.folder, master_key).await?;
+        for (project, _) in shared.catalog.projects().await? {
+            shared
+                .audit(
+                    &Caller { project, ..self.caller.clone() },
+                    "rotate_keys",
+                    if reseal { "master and text" } else { "master" },
+                )
+                .await?;
+        }
+        let resealed_segments = if reseal { self.reseal().await? } else { 0 };
+        inbox::retire_key(shared, std::time::Duration::ZERO).await?;
+        shared.catalog.scrub().await?;
+        Ok(Rotated { in_file, resealed_segments })
+    }
+
+    async fn reseal(&self) -> Result<u64> {
+        let (shared, mut resealed) = (self.shared(), 0);
+        // Whatever is settled after this is under the new secrets, so ingest can go on.
+        let settler = shared.settler.lock().await;
+        shared.keys.add_new_secrets().await?;
+        drop(settler);
+        for (project, _) in shared.catalog.projects().await? {
+            let snapshot = shared.catalog.snapshot(project).await?;
+            for segment in &snapshot.segments {
+                compaction::rewrite(shared, project, snapshot.only(|other| other.name == segment.name), Erasure::None)
+                    .await?;
+                resealed += 1;
+            }
+        }
+        let _no_settling = shared.settler.lock().await;
+        shared.keys.drop_old_secrets().await?;
+        compaction::remove_all_retired(shared).await?;
+        Ok(resealed)
+    }
+}

@@ -1,0 +1,94 @@
+//! How long a trace's text, and then the trace itself, is kept. Both are counted from its arrival.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{Capture, TextState, Time, Trace};
+
+use crate::ProjectSettings;
+
+/// Text that may not be kept is still needed to settle the rest of its trace. For that it is held, unreadable, under a
+/// key that is made for this period and destroyed when the next has ended.
+pub(crate) const BRIEF_PERIOD: Duration = Duration::from_secs(300);
+pub(crate) const NEVER: i64 = i64::MAX;
+const NOT_CAPTURED: i64 = 0;
+
+fn nanoseconds(days: f64) -> i64 {
+    (days * 86_400e9) as i64
+}
+
+/// The number of the period that a moment is in.
+pub(crate) fn brief_period(now: Time) -> i64 {
+    now.0 / BRIEF_PERIOD.as_nanos() as i64
+}
+
+/// A project's retention at one moment. It applies to all that is stored, whenever that came.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Retention {
+    pub now: Time,
+    /// What arrived by then has lost its text.
+    pub text_cutoff: i64,
+    /// What arrived by then is to be forgotten.
+    pub metadata_cutoff: i64,
+    capture: Capture,
+}
+
+/// What is stored with a trace about the life of its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct TextLife {
+    pub arrived: i64,
+    /// An end that the trace, or the project's `capture`, asked for.
+    pub text_until: i64,
+    /// Set if the text is only held for a brief period: the end of that.
+    pub brief_until: Option<i64>,
+}
+
+impl TextLife {
+    pub(crate) fn from(arrived: Time) -> Self {
+        Self { arrived: arrived.0, text_until: NEVER, brief_until: None }
+    }
+}
+
+impl Retention {
+    pub(crate) fn of(settings: &ProjectSettings) -> Self {
+        let now = Time::now();
+        let [text_cutoff, metadata_cutoff] =
+            [settings.text_days, settings.metadata_days].map(|days| now.0.saturating_sub(nanoseconds(days)));
+        Self { now, text_cutoff, metadata_cutoff, capture: settings.capture }
+    }
+
+    /// The life of a trace's text as it is settled now. It can only grow shorter.
+    pub(crate) fn shorten(&self, life: TextLife, trace: &Trace, has_new_records: bool) -> TextLife {
+        let asked = trace.spans.iter().filter_map(|span| match span.capture {
+            Capture::Hashes => Some(NOT_CAPTURED),
+            Capture::Full => Some(life.arrived.saturating_add(nanoseconds(span.retention_days?))),
+        });
+        let by_project = (has_new_records && self.capture == Capture::Hashes).then_some(NOT_CAPTURED);
+        let life = TextLife { text_until: asked.chain(by_project).fold(life.text_until, i64::min), ..life };
+        let brief_until = (brief_period(self.now) + 2) * BRIEF_PERIOD.as_nanos() as i64;
+        TextLife {
+            brief_until: (has_new_records && self.state(life) != TextState::Kept).then_some(brief_until),
+            ..life
+        }
+    }
+
+    pub(crate) fn state(&self, life: TextLife) -> TextState {
+        match life.text_until {
+            NOT_CAPTURED => TextState::NotCaptured,
+            until if until <= self.now.0 || life.arrived <= self.text_cutoff || life.brief_until.is_some() => {
+                TextState::Expired
+            }
+            _ => TextState::Kept,
+        }
+    }
+
+    /// [`Self::state`] is `Kept`, over `traces`.
+    pub(crate) fn is_readable_sql(&self) -> String {
+        format!("(text_until > {} AND arrived > {} AND brief_until IS NULL)", self.now.0, self.text_cutoff)
+    }
+
+    /// Whether the text is to be off the disk by now.
+    pub(crate) fn is_spent_sql(&self) -> String {
+        format!("(NOT {} AND coalesce(brief_until, 0) <= {})", self.is_readable_sql(), self.now.0)
+    }
+}

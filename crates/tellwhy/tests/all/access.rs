@@ -1,0 +1,231 @@
+//! Who may do what: every route with every kind of key, and the server that has no keys.
+
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+/// Each route, a request that it can answer, and the roles that it lets in. `t` is `text` bound to a tenant, and `o` the
+/// owner of the data folder, whom every route lets in.
+#[rustfmt::skip]
+const ROUTES: &[(&str, &str, &str, &str)] = &[
+    ("GET /traces", "", "", "MTtA"),
+    ("GET /traces/{id}", "", "", "MTtA"),
+    ("GET /sessions", "", "", "MTtA"),
+    ("GET /diff/{baseline}/{candidate}", "", "", "MTtA"),
+    ("GET /diff", "?baseline=release=v1&candidate=release=v2", "", "MTtA"),
+    ("GET /bill", "?by=tenant,feature", "", "MTtA"),
+    ("GET /outliers", "", "", "MTtA"),
+    ("GET /cache", "", "", "MTtA"),
+    ("GET /doctor", "", "", "MTtA"),
+    ("POST /sql", "", r#"{"sql": "SELECT * FROM traces JOIN spans USING (trace_id) LEFT JOIN scores USING (trace_id)"}"#, "MTtA"),
+    ("POST /flush", "", "", "IMTtA"),
+    ("GET /prices", "", "", "MTA"),
+    ("PUT /prices/file", "", r#"{"text": null}"#, "A"),
+    ("PUT /prices/list", "", r#"{"text": null}"#, "A"),
+    ("POST /reprice", "", "", "A"),
+    ("GET /settings", "", "", "A"),
+    ("PATCH /settings", "", "{}", "A"),
+    ("GET /keys", "", "", "A"),
+    ("POST /keys", "", r#"{"name": "new", "role": "ingest"}"#, "A"),
+    ("DELETE /keys/{id}", "", "", "A"),
+    ("POST /erase", "", r#"{"tenant": "acme", "dry_run": true}"#, "A"),
+    ("GET /audit", "", "", "A"),
+    ("GET /projects", "", "", ""),
+    ("POST /projects", "", r#"{"name": "third"}"#, ""),
+    ("POST /rotate-key", "", "{}", ""),
+];
+
+/// Two traces of a tenant, whose text and metadata both name it.
+fn traffic(first: u32, tenant: &str) -> Vec<Span> {
+    let of = |trace, release| {
+        let prompt = format!("TEXT-OF-{tenant} in {release}");
+        let about = json!({
+            "tenant_id": tenant, "feature": format!("of-{tenant}"), "session.id": format!("of-{tenant}"),
+            "gen_ai.evaluation.name": format!("of-{tenant}"), "gen_ai.evaluation.score.value": 1, "gen_ai.evaluation.explanation": prompt,
+        });
+        chat(trace, 1, 9, 1)
+            .asks(&[("system", &prompt), ("user", &prompt)])
+            .answers(&prompt)
+            .with(about)
+            .release(release)
+    };
+    vec![of(first, "v1"), of(first + 1, "v2")]
+}
+
+fn two_tenants() -> Tellwhy {
+    Tellwhy::with([traffic(1, "acme"), traffic(3, "rival")].concat())
+}
+
+fn key(tellwhy: &Tellwhy, flags: &str) -> String {
+    tellwhy.ok(&[vec!["keys", "create"], flags.split(' ').collect()].concat()).trim().to_owned()
+}
+
+fn call(server: &Server, key: &str, method: &str, path: &str, body: &str) -> Reply {
+    server.call(
+        method,
+        path,
+        &[("authorization", &format!("Bearer {key}")), ("content-type", "application/json")],
+        body,
+    )
+}
+
+#[test]
+fn every_route_is_tried_with_every_key() {
+    let tellwhy = two_tenants();
+    let server = tellwhy.serve();
+    let document = server.get("/api/v1/openapi.json").json();
+    let paths = document["paths"].as_object().unwrap().iter();
+    let mut documented: Vec<_> = paths
+        .flat_map(|(path, methods)| {
+            methods
+                .as_object()
+                .unwrap()
+                .keys()
+                .map(move |method| format!("{} {}", method.to_uppercase(), &path["/api/v1".len()..]))
+        })
+        .collect();
+    let mut tried: Vec<_> = ROUTES.iter().map(|route| route.0).collect();
+    documented.sort();
+    tried.sort();
+    assert_eq!(documented, tried);
+
+    tellwhy.ok(&["projects", "create", "other"]);
+    let (spare, revoked) = (key(&tellwhy, "--role text"), key(&tellwhy, "--role admin"));
+    tellwhy.ok(&["keys", "revoke", &revoked]);
+    let owner: Json = serde_json::from_slice(&std::fs::read(tellwhy.data().join("server.json")).unwrap()).unwrap();
+    let keys = [('I', "ingest"), ('M', "metadata"), ('T', "text"), ('t', "text --tenant acme"), ('A', "admin")]
+        .map(|(letter, role)| (letter, key(&tellwhy, &format!("--role {role}"))));
+    let [stranger, rival] =
+        ["--role admin --project other", "--role text --tenant rival"].map(|flags| key(&tellwhy, flags));
+
+    for (route, query, body, allowed) in ROUTES {
+        let (method, path) = route.split_once(' ').unwrap();
+        let id = if path.starts_with("/keys") { spare[3..11].to_owned() } else { trace_id(1) };
+        let path = path.replace("{id}", &id).replace("{baseline}", &trace_id(1)).replace("{candidate}", &trace_id(2));
+        let ask = |key: &str| call(&server, key, method, &format!("/api/v1{path}{query}"), body);
+
+        for unknown in ["", "tw_0000", &revoked] {
+            assert_eq!(ask(unknown).status, 401, "{route}");
+        }
+        for (letter, key) in &keys {
+            let reply = ask(key);
+            assert_eq!(
+                reply.status,
+                if allowed.contains(*letter) { 200 } else { 403 },
+                "{route} with {letter}: {}",
+                reply.text()
+            );
+            let hidden = match letter {
+                'I' => "of-",
+                'M' => "TEXT-OF",
+                't' => "rival",
+                _ => continue,
+            };
+            assert!(!reply.text().contains(hidden), "{route} with {letter}: {}", reply.text());
+        }
+        assert!(!ask(&rival).text().contains("-acme"), "{route} with another tenant's key");
+        let reply = ask(&stranger).text();
+        assert!(!reply.contains("-acme") && !reply.contains("-rival"), "{route} with another project's key");
+        assert_eq!(ask(owner["token"].as_str().unwrap()).status, 200, "{route}");
+    }
+
+    for (letter, key) in &keys {
+        let status = |method, path: &str| call(&server, key, method, path, "{}").status;
+        for path in ["/v1/traces", "/v1/logs", "/api/public/otel/v1/traces"] {
+            assert_eq!(status("POST", path), if "IA".contains(*letter) { 200 } else { 403 }, "{path} with {letter}");
+        }
+        assert_eq!(status("GET", "/api/v1/traces?search=TEXT"), if "TtA".contains(*letter) { 200 } else { 403 });
+        assert_eq!(status("GET", "/metrics"), if "MTA".contains(*letter) { 200 } else { 403 });
+    }
+    assert_eq!(server.get("/healthz").status, 200);
+    assert_eq!(found_in(&tellwhy.data(), &keys[0].1), [""; 0]);
+}
+
+#[test]
+fn a_tenants_key_sees_its_own_traces_and_no_trace_of_others() {
+    let tellwhy = two_tenants();
+    let acme = key(&tellwhy, "--role text --tenant acme");
+    let ask = |args: &[&str]| tellwhy.run(&[&["--key", &acme], args].concat());
+
+    assert_says(&ask(&["trace", &trace_id(1)]).stdout, "TEXT-OF-acme");
+    assert_says(&ask(&["trace", &trace_id(3)]).stderr, "there is no trace");
+    assert_says(&ask(&["traces", "--search", "TEXT-OF-rival"]).stdout, "No trace matches");
+    assert_says(&ask(&["sql", "--csv", "SELECT count(*) FROM spans"]).stdout, "\n2\n");
+    for table in ["traces", "spans"] {
+        for query in [
+            format!("SELECT 1 FROM {table} WHERE CAST(nullif(feature, 'of-acme') AS INT) = 1"),
+            format!("SELECT min(feature), max(feature) FROM {table}"),
+            format!("EXPLAIN ANALYZE SELECT * FROM {table} WHERE feature > ''"),
+        ] {
+            let ran = ask(&["sql", &query]);
+            assert!(ran.code == 0 && !ran.stdout.contains("rival"), "{query}: {}{}", ran.stdout, ran.stderr);
+        }
+    }
+}
+
+#[test]
+fn a_tenants_key_sends_only_as_that_tenant_and_claims_no_other_trace() {
+    let tellwhy = Tellwhy::with([chat(1, 2, 9, 1).asks(&[("user", "not theirs")])]);
+    let [sender, reader] = ["ingest", "text"].map(|role| key(&tellwhy, &format!("--role {role} --tenant acme")));
+    let spans = [span(1, 1, "claim"), span(2, 1, "pose").with(json!({ "tenant_id": "rival" }))];
+    tellwhy.ok(&["--key", &sender, "import", &tellwhy.file("sent.json", request(spans).to_string())]);
+
+    let seen = tellwhy.json(&["--key", &reader, "traces"]);
+    assert_eq!((each(&seen["traces"], "name"), each(&seen["traces"], "tenant")), (json!(["pose"]), json!(["acme"])));
+}
+
+#[test]
+fn with_no_keys_a_web_page_cannot_reach_the_server() {
+    let tellwhy = two_tenants();
+    let server = tellwhy.serve();
+    for (headers, status) in [
+        (vec![], 200),
+        (vec![("host", "localhost:4318")], 200),
+        (vec![("origin", server.url.as_str())], 200),
+        (vec![("authorization", "Bearer None")], 200),
+        (vec![("host", "rebound.example:4318")], 403),
+        (vec![("host", "localhost.example")], 403),
+        (vec![("origin", "https://page.example")], 403),
+        (vec![("origin", "http://127.0.0.1:1")], 403),
+        (vec![("origin", "null")], 403),
+        (vec![("sec-fetch-site", "cross-site"), ("sec-fetch-dest", "script")], 403),
+    ] {
+        assert_eq!(server.call("GET", "/api/v1/traces", &headers, []).status, status, "{headers:?}");
+        let headers = [headers, vec![("content-type", "application/json")]].concat();
+        assert_eq!(server.call("POST", "/v1/traces", &headers, "{}").status, status, "{headers:?}");
+    }
+
+    // Revoking the last key does not open the server again.
+    tellwhy.ok(&["keys", "revoke", &key(&tellwhy, "--role admin")]);
+    assert_eq!(server.get("/api/v1/traces").status, 401);
+}
+
+#[test]
+fn another_address_needs_a_key() {
+    let tellwhy = Tellwhy::new();
+    for [http, grpc] in [["0.0.0.0:0", "127.0.0.1:0"], ["127.0.0.1:0", "0.0.0.0:0"]] {
+        assert_says(&tellwhy.fails(&["serve", "--listen", http, "--grpc-listen", grpc]), "tellwhy keys create");
+    }
+}
+
+#[test]
+fn the_audit_log_has_each_read_of_text_and_each_change() {
+    let tellwhy = two_tenants();
+    let [reader, blind] = ["--role text --name pager", "--role metadata"].map(|flags| key(&tellwhy, flags));
+    for key in [&reader, &blind] {
+        tellwhy.ok(&["--key", key, "trace", &trace_id(1)]);
+        tellwhy.ok(&["--key", key, "bill"]);
+    }
+    tellwhy.ok(&["--key", &reader, "traces", "--search", "rival in v2"]);
+    tellwhy.ok(&["settings", "--text-days", "7"]);
+    tellwhy.ok(&["keys", "revoke", &reader]);
+
+    let entries = tellwhy.json(&["audit", "--since", "1h"])["entries"].take();
+    assert_eq!(
+        each(&entries, "action"),
+        json!(["revoke_key", "change_settings", "search", "read_trace", "create_key", "create_key"])
+    );
+    assert_eq!(entries[1]["detail"], "text_days 30 → 7");
+    assert_has(&entries[2], json!({ "who": format!("key {} (pager)", &reader[3..11]), "detail": trace_id(4) }));
+    assert_says(&tellwhy.ok(&["audit"]), "pager");
+}
