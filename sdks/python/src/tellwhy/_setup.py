@@ -1,0 +1,161 @@
+"""Starts and stops tracing for the process."""
+
+import atexit
+import multiprocessing.util
+import os
+import time
+import weakref
+from collections.abc import Callable
+from typing import Any, Literal
+
+from opentelemetry import context, trace
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor, TracerProvider
+
+from . import _step, _streams
+from ._console import Console
+from ._context import follow_threads
+from ._export import Export, LateEvent
+from ._faults import quietly, warn_once
+from ._outbox import Stats
+from ._privacy import Privacy
+
+_EXIT_SECONDS = 3.0
+
+_export: Export | None = None
+_console: Console | None = None
+_last_stats = Stats()
+_joined: "weakref.WeakKeyDictionary[TracerProvider, bool]" = weakref.WeakKeyDictionary()  # whether we made it
+
+
+def init(
+    *,
+    service: str | None = None,
+    release: str | None = None,
+    environment: str | None = None,
+    url: str | None = None,
+    key: str | None = None,
+    capture: Literal["full", "hashes"] = "full",
+    redact: Callable[[str], str] | None = None,
+    max_chars: int = 1_000_000,
+    console: bool = False,
+    export: bool | None = None,
+    threads: bool = True,
+    tracer_provider: TracerProvider | None = None,
+) -> None:
+    """Starts tracing, on the provider that is there or on a new one. A second call replaces the first's settings."""
+    global _export, _console
+    if capture not in ("full", "hashes"):
+        raise ValueError(f'capture is "full" or "hashes", not {capture!r}')
+    shutdown()
+    if os.environ.get("OTEL_SDK_DISABLED", "").strip().lower() == "true":
+        return
+    names = {"service.name": service, "service.version": release, "deployment.environment.name": environment}
+    named = Resource(_step.as_attributes({**names, "capture": capture if capture == "hashes" else None}))
+    provider = _join(tracer_provider, named, is_private=capture == "hashes" or redact is not None)
+    if threads:
+        follow_threads()
+    if provider is None:
+        return
+
+    privacy = Privacy(capture == "hashes", redact, max_chars)
+    exporters = {name.strip() for name in (os.environ.get("OTEL_TRACES_EXPORTER") or "otlp").lower().split(",")}
+    if console or "console" in exporters:
+        _console = Console(privacy)
+    if export is None:
+        export = bool(url) or (not console and "otlp" in exporters)
+    if export:
+        try:
+            _export = Export(url, key, privacy, provider.resource, named)
+        except (ImportError, ValueError) as error:
+            warn_once(f"nothing will be sent: {error}. gRPC needs tellwhy[grpc]")
+    _flush_when_child_ends()
+
+
+def flush(timeout: float = 10.0) -> bool:
+    """Waits for what has ended to be sent. False if time ran out, or if any of it was dropped."""
+    if _console:
+        _console.flush()
+    return _export.outbox.flush(timeout) if _export else True
+
+
+@atexit.register
+def shutdown(timeout: float = _EXIT_SECONDS) -> None:
+    """Sends what it can in that time, and stops. It runs by itself at exit."""
+    global _export, _console, _last_stats
+    if _export or _console:
+        _streams.abandon_all()
+    export, console, _export, _console = _export, _console, None, None
+    if console:
+        console.flush()
+    if export:
+        export.close(timeout)
+        _last_stats = export.outbox.stats()
+
+
+def stats() -> Stats:
+    return _export.outbox.stats() if _export else _last_stats
+
+
+def send_event(name: str, trace_id: int, span_id: int, attributes: dict[str, Any]) -> None:
+    if export := _export:
+        export.put(LateEvent(name, time.time_ns(), trace_id, span_id, attributes))
+
+
+def _join(given: TracerProvider | None, named: Resource, is_private: bool) -> TracerProvider | None:
+    provider = given or trace.get_tracer_provider()
+    if is_new := isinstance(provider, trace.ProxyTracerProvider):
+        provider = TracerProvider(resource=Resource.create(named.attributes))
+        trace.set_tracer_provider(provider)
+    _step.use_provider(provider)
+    if not isinstance(provider, TracerProvider):
+        if is_private:
+            raise ValueError(f"capture and redact cannot be applied to a {type(provider).__name__}")
+        warn_once(f"a {type(provider).__name__} takes no processor, so spans go only where it sends them")
+        return None
+    if provider not in _joined:
+        _joined[provider] = is_new
+        provider.add_span_processor(_Processor())
+    if is_private and not _joined[provider]:
+        warn_once("capture and redact apply to tellwhy's export, and not to the provider's other exporters")
+    return provider
+
+
+class _Processor(SpanProcessor):
+    """A provider cannot drop a processor, so this one serves whichever settings are in force."""
+
+    def on_start(self, span: Span, parent_context: context.Context | None = None) -> None:
+        if console := _console:
+            console.started(span)
+
+    @quietly
+    def on_end(self, span: ReadableSpan) -> None:
+        if console := _console:
+            console.ended(span)
+        if (export := _export) and span.context.trace_flags.sampled:
+            export.put(span)
+
+    def force_flush(self, timeout_millis: int = 30_000) -> bool:
+        return flush(timeout_millis / 1000)
+
+    def shutdown(self) -> None:
+        shutdown()
+
+
+def _after_fork() -> None:
+    _streams.forget_all()
+    if _export:
+        _export.after_fork()
+    if _console:
+        _console.reset()
+
+
+def _flush_when_child_ends(_: object = None) -> None:
+    """A child that `multiprocessing` forked leaves without running `atexit`."""
+    if multiprocessing.parent_process():
+        multiprocessing.util.Finalize(None, shutdown, exitpriority=0)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
+multiprocessing.util.register_after_fork(_after_fork, _flush_when_child_ends)
