@@ -1,0 +1,11 @@
+export { assemble, type AssembleOptions, type Chunk, type Prompt, type Template } from "./assemble.js";
+export { headers, traceId } from "./context.js";
+export { inference, type Inference, type InferenceOptions, type Usage } from "./inference.js";
+export { promptHash } from "./messages.js";
+export { observe, span, type Kind, type ObserveOptions } from "./observe.js";
+export type { Stats } from "./outbox.js";
+export { feedback, score, type ScoreOptions } from "./scores.js";
+export { flush, init, shutdown, spanProcessor, stats, type Settings } from "./setup.js";
+export { audit, judge, request, rerank, retrieve, route, validate } from "./stages.js";
+export type { Judgement, Request, Retrieval, Validation } from "./stages.js";
+export type { Step } from "./step.js";

@@ -1,0 +1,28 @@
+// Finds the application's OpenTelemetry set-up, or makes what it lacks.
+
+import { context, createContextKey, propagation, ROOT_CONTEXT, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { CompositePropagator, W3CBaggagePropagator, W3CTraceContextPropagator } from "@opentelemetry/core";
+import type { Resource } from "@opentelemetry/resources";
+import { BasicTracerProvider, type SpanProcessor } from "@opentelemetry/sdk-trace-base";
+
+export function hasProvider(): boolean {
+  // The API always gives a proxy, which has a tracer only once there is a provider behind it.
+  const proxy = trace.getTracerProvider() as { getDelegateTracer?: (name: string) => unknown };
+  return !proxy.getDelegateTracer || proxy.getDelegateTracer("tellwhy") !== undefined;
+}
+
+export function makeProvider(resource: Resource, processor: SpanProcessor): void {
+  trace.setGlobalTracerProvider(new BasicTracerProvider({ resource, spanProcessors: [processor] }));
+}
+
+export function carryContext(): void {
+  const probe = ROOT_CONTEXT.setValue(createContextKey("probe"), true);
+  if (context.with(probe, () => context.active()) !== probe) {
+    context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  }
+  if (propagation.fields().length === 0) {
+    const propagators = [new W3CTraceContextPropagator(), new W3CBaggagePropagator()];
+    propagation.setGlobalPropagator(new CompositePropagator({ propagators }));
+  }
+}
