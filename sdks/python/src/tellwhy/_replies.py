@@ -1,10 +1,11 @@
 """What a model answered, whole or in chunks, through OpenAI's Chat and Responses APIs or Anthropic's Messages API."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from ._messages import Json, standard
-from ._values import field, items
+from ._values import field, fields, items
 
 _NAMES = {"id": "gen_ai.response.id", "model": "gen_ai.response.model", "service_tier": "gen_ai.response.service_tier"}
 
@@ -57,11 +58,15 @@ class Reply:
         if isinstance(chunk, str):
             self._drafts[0].text.append(chunk)
             return bool(chunk)
-        if (choices := field(chunk, "choices")) is not None:
-            if "gen_ai.response.id" not in self._facts or field(chunk, "usage"):
+        chunk = fields(chunk)
+        if (choices := chunk.get("choices")) is not None:
+            if "gen_ai.response.id" not in self._facts or chunk.get("usage"):
                 self._read_facts(chunk)
-            return sum(self._read_choice(choice) for choice in choices) > 0
-        kind = field(chunk, "type")
+            has_output = False
+            for choice in choices:
+                has_output |= self._read_choice(fields(choice))
+            return has_output
+        kind = chunk.get("type")
         if isinstance(kind, str) and kind.startswith("response."):
             return self._read_responses_event(chunk, kind)
         if isinstance(kind, str) and kind.startswith(("message_", "content_block_", "ping")):
@@ -81,29 +86,26 @@ class Reply:
     def _read_facts(self, response: Any) -> None:
         self._facts.update({key: value for name, key in _NAMES.items() if (value := field(response, name))})
         # Anthropic sends some counts at the start, and some at the end.
-        if usage := field(response, "usage"):
-            counts = usage if isinstance(usage, dict) else vars(usage)
-            self._usage.update({name: count for name, count in counts.items() if count is not None})
+        counts = fields(field(response, "usage"))
+        self._usage.update({name: count for name, count in counts.items() if count is not None})
 
     def _read_ending(self, holder: Any) -> None:
         if reason := field(holder, "finish_reason", "stop_reason", "reason"):
             self._finish_reasons.append(reason)
-        if logprobs := field(holder, "logprobs"):
-            self._logprobs += [field(token, "logprob") for token in items(field(logprobs, "content"))]
+        self._logprobs += [field(token, "logprob") for token in items(field(field(holder, "logprobs"), "content"))]
 
-    def _read_choice(self, choice: Any) -> bool:
-        self._read_ending(choice)
-        delta, draft = field(choice, "delta") or choice, self._drafts[field(choice, "index") or 0]
-        if text := field(delta, "content", "refusal", "text"):
+    def _read_choice(self, choice: Mapping[str, Any]) -> bool:
+        if choice.get("finish_reason") or choice.get("logprobs"):
+            self._read_ending(choice)
+        delta, draft = fields(choice.get("delta") or choice), self._drafts[choice.get("index") or 0]
+        if text := delta.get("content") or delta.get("refusal") or delta.get("text"):
             draft.text.append(text)
-        for call in (calls := field(delta, "tool_calls") or ()):
-            function = field(call, "function")
-            draft.add_to_call(
-                field(call, "index"), field(call, "id"), field(function, "name"), field(function, "arguments")
-            )
-        if thought := field(delta, "reasoning_content", "reasoning"):
+        if thought := delta.get("reasoning_content") or delta.get("reasoning"):
             draft.reasoning.append(thought)
-        return bool(text or calls or thought)
+        for call in (calls := delta.get("tool_calls") or ()):
+            function = fields(field(call, "function"))
+            draft.add_to_call(field(call, "index"), field(call, "id"), function.get("name"), function.get("arguments"))
+        return bool(text or thought or calls)
 
     def _read_responses_event(self, event: Any, kind: str) -> bool:
         if response := field(event, "response"):

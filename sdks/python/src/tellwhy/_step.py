@@ -12,6 +12,8 @@ from ._values import to_text
 
 T = TypeVar("T")
 
+_SCALARS = (str, int, float)
+
 _tracer = trace.get_tracer("tellwhy")
 
 
@@ -23,7 +25,7 @@ def use_provider(provider: trace.TracerProvider) -> None:
 def as_attributes(values: Mapping[str, Any]) -> dict[str, Any]:
     """Leaves out None, and writes what is not a scalar as JSON, which every back end takes."""
     return {
-        key: value if isinstance(value, str | int | float) else to_text(value)
+        key: value if isinstance(value, _SCALARS) else to_text(value)
         for key, value in values.items()
         if value is not None
     }

@@ -2,7 +2,7 @@
 
 import inspect
 import weakref
-from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Coroutine, Generator, Iterable
 from typing import Any, Self, TypeVar
 
 from opentelemetry import context
@@ -96,13 +96,16 @@ class Stream(_Watched, Generator[T, Any, Any]):
 class AsyncStream(_Watched, AsyncGenerator[T, Any]):
     _iterator: Any = None
 
-    async def asend(self, value: Any) -> T:
+    def __anext__(self) -> Coroutine[Any, Any, T]:
         if self._iterator is None:
             self._iterator = aiter(self._source)
-        return await self._resume_async(anext(self._iterator) if value is None else self._iterator.asend(value))
+        return self._resume_async(self._iterator.__anext__)
 
-    async def athrow(self, *error: Any) -> T:
-        return await self._resume_async(self._source.athrow(*error))
+    def asend(self, value: Any) -> Coroutine[Any, Any, T]:
+        return self.__anext__() if value is None else self._resume_async(self._source.asend, value)
+
+    def athrow(self, *error: Any) -> Coroutine[Any, Any, T]:
+        return self._resume_async(self._source.athrow, *error)
 
     async def aclose(self) -> None:
         close = getattr(self._source, "aclose", None) or getattr(self._source, "close", None)
@@ -120,10 +123,10 @@ class AsyncStream(_Watched, AsyncGenerator[T, Any]):
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _resume_async(self, resumed: Awaitable[T]) -> T:
+    async def _resume_async(self, resume: Callable[..., Awaitable[T]], *arguments: Any) -> T:
         outer = self._enter()
         try:
-            item = await resumed
+            item = await resume(*arguments)
         except BaseException as error:
             self.finish(error)
             raise

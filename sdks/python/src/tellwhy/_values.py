@@ -9,17 +9,25 @@ from typing import Any
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
 
 
-def field(holder: Any, *names: str) -> Any:
-    """The first of the keys or attributes that is there and not None. Clients give dictionaries or objects."""
+def fields(holder: Any) -> Mapping[str, Any]:
+    """Clients give dictionaries or models. A stream has hundreds, so those two cases come first."""
+    if type(holder) is dict:
+        return holder
+    if (extra := getattr(holder, "__pydantic_extra__", None)) is not None:
+        return holder.__dict__ | extra if extra else holder.__dict__  # type: ignore[no-any-return]
     if holder is None or isinstance(holder, str):
-        return None
-    # A miss in a model's own `__getattr__` is slow, and a stream has many.
-    members = holder if isinstance(holder, dict | Mapping) else getattr(holder, "__dict__", None)
-    if members is not holder and (extra := getattr(holder, "__pydantic_extra__", None)):
-        members = {**(members or {}), **extra}
+        return {}
+    if isinstance(holder, Mapping):
+        return holder
+    slots = getattr(holder, "_fields", None) or getattr(holder, "__slots__", ())
+    return getattr(holder, "__dict__", None) or {name: getattr(holder, name, None) for name in slots}
+
+
+def field(holder: Any, *names: str) -> Any:
+    """The first of the fields that is there and not None."""
+    known = fields(holder)
     for name in names:
-        value = getattr(holder, name, None) if members is None else members.get(name)
-        if value is not None:
+        if (value := known.get(name)) is not None:
             return value
     return None
 
