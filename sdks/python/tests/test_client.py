@@ -32,6 +32,8 @@ def test_diagnose_and_gate(server):
     diagnosis = server.client.diagnose(**cohorts)
     assert (diagnosis["verdict"], diagnosis["causes"][0]["kind"]) == ("regressed", "retriever")
     assert server.client.gate(**cohorts)["passed"] is False
+    with pytest.raises(tellwhy.ApiError, match="no_such_rule"):
+        server.client.gate(**cohorts, rules="no_such_rule = 1")
 
 
 def test_faults_are_raised_in_the_servers_words(running_server, dead_url):
