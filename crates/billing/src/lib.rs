@@ -9,6 +9,7 @@ mod once;
 mod prices;
 mod waste;
 
+use tellwhy_model::Judgement;
 use tellwhy_model::{Call, Charge, CostBasis, Money, Span, Trace, Usage};
 
 pub use cache::{Breaker, CacheStudy, Prompted};
@@ -43,6 +44,13 @@ pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {
         traces[claim.billed.trace].spans[claim.billed.span].charge = Some(charge);
     }
     traces.iter_mut().for_each(|trace| waste::mark_retried(trace));
+    traces.iter_mut().flat_map(|trace| &mut trace.judgements).for_each(|made| made.cost = judgement_cost(made, prices));
+}
+
+/// A call that got no reply costs nothing.
+pub fn judgement_cost(made: &Judgement, prices: &Prices) -> Option<Money> {
+    let call = Call { provider: made.provider.clone(), request_model: made.judge_model_id.clone(), ..Call::default() };
+    made.usage.map_or(Some(Money::ZERO), |usage| Some(prices.quote(&call, usage, made.time)?.total))
 }
 
 fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>) {
@@ -65,7 +73,12 @@ fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>
     };
     let (cost, basis) = cost(call, usage, quote.as_ref(), claim.failed);
     let priced_by_us = quote.as_ref().filter(|quote| quote.basis == basis);
+    let cache_saving = usage.filter(|usage| usage.cache_read + usage.cache_write > 0).and_then(|usage| {
+        let uncached = Usage { cache_read: 0, cache_write: 0, cache_write_1h: 0, ..usage };
+        Some(prices.quote(call, uncached, span.start)?.total - priced_by_us?.total)
+    });
     let charge = Charge {
+        cache_saving,
         provider: charge.provider.or_else(|| quote.as_ref()?.provider.clone()),
         usage,
         estimated: call.estimate.is_some(),

@@ -266,6 +266,7 @@ fn change(action: Action, old: Option<Entry>, new: Option<Entry>) -> Change {
         name,
         summary,
         words: texts.map(|(old, new)| words::difference(old, new)).unwrap_or_default(),
+        similar: None,
         before: old.map(Entry::item),
         after: new.map(Entry::item),
     }

@@ -48,6 +48,8 @@ pub struct Change {
     /// For an edit, the words that stayed, went and came.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub words: Vec<Words>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub similar: Option<crate::Similar>,
 }
 
 /// One side of a change: a setting's `value`, a list of `ids`, or a block.
@@ -90,6 +92,6 @@ impl Change {
         let summary = format!("{name}: {} → {}", shown(&before), shown(&after));
         let [before, after] =
             [before, after].map(|value| value.map(|value| Item { value: Some(value), ..Item::default() }));
-        Self { kind, action, name: name.to_owned(), summary, before, after, words: Vec::new() }
+        Self { kind, action, name: name.to_owned(), summary, before, after, words: Vec::new(), similar: None }
     }
 }

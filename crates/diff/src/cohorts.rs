@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Cohorts, Factor, FactorCount, FactorKind, Source, TraceId};
+use tellwhy_model::{difference_interval, share_interval};
 use utoipa::ToSchema;
 
 use crate::words::{self, Bag, MIN_LIKENESS};
@@ -25,6 +26,8 @@ pub struct CohortDiff {
     pub changes: Vec<CohortChange>,
     /// How many smaller changes are left out.
     pub omitted: usize,
+    /// None if no question was asked in both.
+    pub matched: Option<crate::Matched>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
@@ -93,6 +96,7 @@ pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
         candidate: Cohort { traces: candidate.traces },
         changes,
         omitted,
+        matched: None,
     }
 }
 
@@ -125,16 +129,11 @@ fn change(
     }
 }
 
-/// Newcombe's interval for the difference of two shares, which holds for small samples and for shares of 0 and 1.
+/// Each side is a count and its sample's size.
 fn interval(before: (u64, u64), after: (u64, u64), z: f64) -> [f64; 2] {
-    let wilson = |(count, of): (u64, u64)| {
-        let (share, n) = (count as f64 / of as f64, of as f64);
-        let centre = (share + z * z / (2.0 * n)) / (1.0 + z * z / n);
-        let reach = z * (share * (1.0 - share) / n + z * z / (4.0 * n * n)).sqrt() / (1.0 + z * z / n);
-        (share, share - (centre - reach), centre + reach - share)
-    };
-    let ((old, old_below, old_above), (new, new_below, new_above)) = (wilson(before), wilson(after));
-    [new - old - new_below.hypot(old_above), new - old + new_above.hypot(old_below)]
+    let [old, new] = [before, after]
+        .map(|(count, of)| (count as f64 / of as f64, share_interval(count as f64 / of as f64, of as f64, z)));
+    difference_interval(old, new)
 }
 
 impl CohortChange {

@@ -5,13 +5,19 @@
 mod blocks;
 mod change;
 mod cohorts;
+mod matched;
+mod report;
 mod retrieval;
 mod settings;
+mod similar;
 mod traces;
 mod words;
 
 pub use change::{Action, Change, ChangeKind, Item};
 pub use cohorts::{Cohort, CohortChange, CohortDiff, Movement, cohorts};
+pub use matched::Matched;
+pub use report::{Report, ReportSettings};
+pub use similar::{Relation, Similar};
 pub use traces::{Side, TraceDiff, traces};
 pub use words::{Edit, Words};
 

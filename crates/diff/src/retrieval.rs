@@ -55,7 +55,7 @@ fn of_lists(kind: ChangeKind, name: &str, before: Vec<String>, after: Vec<String
         false => (Action::Changed, format!("{name}: {}", parts.join("; "))),
     };
     let [before, after] = [before, after].map(|ids| Some(Item { ids: Some(ids), ..Item::default() }));
-    Some(Change { kind, action, name: name.to_owned(), summary, before, after, words: Vec::new() })
+    Some(Change { kind, action, name: name.to_owned(), summary, before, after, words: Vec::new(), similar: None })
 }
 
 fn named(ids: &[String]) -> String {

@@ -16,6 +16,7 @@ pub struct TraceDiff {
     pub changed_blocks: usize,
     pub unchanged_blocks: usize,
     pub changes: Vec<Change>,
+    pub report: crate::Report,
     pub baseline: Side,
     pub candidate: Side,
 }
@@ -50,7 +51,8 @@ pub fn traces(baseline: Shown, candidate: Shown) -> TraceDiff {
     if !has_text && changes.iter().any(|change| matches!(change.kind, ChangeKind::PromptHash | ChangeKind::Context)) {
         changed_share = changed_share.max(share_by_chunks(baseline.trace, candidate.trace));
     }
-    TraceDiff {
+    let mut diff = TraceDiff {
+        report: crate::Report::default(),
         identical: changes.is_empty(),
         changed_share,
         changed_blocks,
@@ -58,6 +60,25 @@ pub fn traces(baseline: Shown, candidate: Shown) -> TraceDiff {
         changes,
         baseline: old,
         candidate: new,
+    };
+    diff.pair_similar(None);
+    diff.report.text = diff.sentence();
+    diff
+}
+
+impl TraceDiff {
+    /// As it is kept for good: what the text showed to be an edit stays one, and the text goes.
+    pub fn without_text(&self, baseline: &Trace, candidate: &Trace) -> Self {
+        let pieces = &tellwhy_model::Pieces::default();
+        let is_block = |change: &Change| matches!(change.kind, ChangeKind::Block | ChangeKind::ToolSchema);
+        let mut changes = traces(Shown { trace: baseline, pieces }, Shown { trace: candidate, pieces }).changes;
+        changes.retain(|change| !is_block(change));
+        changes.extend(self.changes.iter().filter(|change| is_block(change)).cloned().map(|mut change| {
+            change.words.clear();
+            change.before.iter_mut().chain(&mut change.after).for_each(|item| item.text = None);
+            change
+        }));
+        Self { changes, report: crate::Report { text: self.sentence(), ..Default::default() }, ..self.clone() }
     }
 }
 

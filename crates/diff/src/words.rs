@@ -26,7 +26,7 @@ pub struct Words {
 }
 
 /// Words, and each other character on its own. Chinese and Japanese have no spaces, so there a character is a word.
-fn tokens(text: &str) -> Vec<&str> {
+pub(crate) fn tokens(text: &str) -> Vec<&str> {
     let joins = |character: char| {
         (character.is_alphanumeric() || character == '_') && !('\u{2e80}'..='\u{9fff}').contains(&character)
     };

@@ -79,6 +79,9 @@ pub struct Charge {
     #[serde(skip_serializing_if = "is_default")]
     pub cost: Option<Money>,
     pub basis: CostBasis,
+    /// What the prompt cache took off the cost. Writing to it may add more.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cache_saving: Option<Money>,
     #[serde(skip_serializing_if = "is_default")]
     pub retry_count: Option<u64>,
     /// The attempt failed, or its answer was thrown away for a retry.

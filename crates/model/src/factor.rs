@@ -81,7 +81,7 @@ impl Factor {
         for (flag, value) in trace.flags() {
             add(FactorKind::Flag, &flag, &value);
         }
-        for span in &trace.spans {
+        for span in trace.application_spans() {
             for (dimension, value) in &span.dimensions {
                 match dimension {
                     Dimension::Template | Dimension::TemplateVersion => {
@@ -113,6 +113,14 @@ impl Factor {
         factors
     }
 
+    /// Each model that was asked for. Unlike the one that answered, it is known of a call that failed too.
+    pub fn models_of(trace: &Trace) -> BTreeSet<Self> {
+        let calls = trace.application_spans().into_iter().filter(|span| span.kind == SpanKind::Llm && !span.repeats);
+        calls
+            .filter_map(|span| Some(Self::new(FactorKind::Model, "model", span.call.as_ref()?.request_model.as_ref()?)))
+            .collect()
+    }
+
     /// The blocks and documents that the models were shown.
     pub fn blocks_of(trace: &Trace) -> BTreeSet<Self> {
         let mut factors = BTreeSet::new();
@@ -121,6 +129,7 @@ impl Factor {
             let name = block.name.as_deref().unwrap_or_default();
             factors.insert(match (block.kind, &block.doc_id) {
                 (BlockKind::ToolSchema, _) => Self::new(FactorKind::ToolSchema, name, block.text.hash),
+                (BlockKind::Label, _) => Self::new(FactorKind::Block, block.kind.name(), block.text.hash),
                 (_, Some(doc_id)) => Self::new(FactorKind::Document, doc_id, block.text.hash),
                 _ => Self::new(FactorKind::Block, block.source.name(), block.text.hash),
             });

@@ -48,7 +48,17 @@ impl FromStr for Condition {
     }
 }
 
+impl std::fmt::Display for Condition {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}{}{}", self.field, self.comparison, self.value)
+    }
+}
+
 impl Condition {
+    pub fn equal(field: &str, value: impl ToString) -> Self {
+        Self { field: field.to_owned(), comparison: Comparison::Equal, value: value.to_string() }
+    }
+
     pub fn number(&self) -> Result<f64, FilterError> {
         let number = self.value.trim_start_matches('$').parse::<f64>().ok().filter(|number| number.is_finite());
         number.ok_or_else(|| self.needs("a number"))

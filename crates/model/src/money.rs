@@ -31,6 +31,18 @@ impl Money {
         apportion(self.0, weights).map(Self).collect()
     }
 
+    /// An estimate, to six digits.
+    pub fn about(dollars: f64) -> Self {
+        let amount = (dollars * 10_f64.powi(Self::SCALE as i32)).clamp(-1e27, 1e27).round() as i128;
+        let unit = 10_i128.pow(amount.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(5));
+        Self((amount + amount.signum() * (unit / 2)) / unit * unit)
+    }
+
+    /// For statistics. A bill is never worked out from this.
+    pub fn dollars(self) -> f64 {
+        self.0 as f64 / 10_f64.powi(Self::SCALE as i32)
+    }
+
     pub fn divided_by(self, count: u64) -> Option<Self> {
         (self.0 + i128::from(count / 2)).checked_div(count.into()).map(Self)
     }

@@ -1,5 +1,6 @@
 //! A settled span: what its record means, whatever the dialect. It holds no text.
 
+use crate::Score;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -190,15 +191,4 @@ impl Truncation {
         parts.push(format!("dropped {}{ids}", amounts.join(" and ")));
         parts.join(", ")
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-pub struct Score {
-    pub name: String,
-    pub value: Option<f64>,
-    pub label: Option<String>,
-    pub rubric_id: Option<String>,
-    pub rubric_time: Option<String>,
-    pub threshold: Option<f64>,
-    pub judge_model_id: Option<String>,
 }

@@ -1,5 +1,6 @@
 //! A settled trace, and what is rolled up from its spans.
 
+use crate::{Judgement, Score, Tree};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,11 @@ pub struct Trace {
     /// Some of it may be another tenant's than the one that it names.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub mixed_tenants: bool,
+    /// Those that came apart from any span, the earliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scores: Vec<Score>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub judgements: Vec<Judgement>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,6 +66,34 @@ impl Trace {
 
     pub fn error(&self) -> bool {
         self.spans.iter().any(|span| span.error)
+    }
+
+    /// The request came to nothing. An error that a retry put right is not that.
+    pub fn failed(&self) -> bool {
+        let last_call = self.application_spans().into_iter().rfind(|span| span.kind == SpanKind::Llm);
+        self.root().into_iter().chain(last_call).any(|span| span.error)
+    }
+
+    /// Of the last call that has one.
+    pub fn ttft_ms(&self) -> Option<f64> {
+        self.application_spans().into_iter().rev().find_map(Span::ttft_ms)
+    }
+
+    /// For each span, whether it is an evaluator or within one. What those do is about the application, not part of it.
+    pub fn evaluates(&self) -> Vec<bool> {
+        let mut within: Vec<_> =
+            self.spans.iter().map(|span| span.kind == SpanKind::Evaluator && span.parent.is_some()).collect();
+        if within.contains(&true) {
+            let tree = Tree::of(&self.spans);
+            tree.order
+                .iter()
+                .for_each(|&index| within[index] |= tree.parent[index].is_some_and(|parent| within[parent]));
+        }
+        within
+    }
+
+    pub fn application_spans(&self) -> Vec<&Span> {
+        self.spans.iter().zip(self.evaluates()).filter(|(_, evaluates)| !evaluates).map(|(span, _)| span).collect()
     }
 
     /// What the application did last, as far as we know.
@@ -136,7 +170,8 @@ impl Trace {
 
     /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call has its messages.
     fn prompted(&self) -> Vec<&Span> {
-        let calls = self.spans.iter().filter(|span| span.kind == SpanKind::Llm && !span.input.is_empty());
+        let calls =
+            self.application_spans().into_iter().filter(|span| span.kind == SpanKind::Llm && !span.input.is_empty());
         let (repeats, billed): (Vec<_>, Vec<_>) = calls.partition(|span| span.repeats);
         if billed.iter().any(|span| span.prompt_hash.is_some()) { billed } else { [billed, repeats].concat() }
     }
@@ -170,7 +205,7 @@ impl Trace {
 
     /// How the answer begins: the root's output, or else the last model's.
     pub fn answer(&self) -> Option<&Block> {
-        let calls = self.spans.iter().rev().filter(|span| span.kind == SpanKind::Llm);
+        let calls = self.application_spans().into_iter().rev().filter(|span| span.kind == SpanKind::Llm);
         let outputs = || self.root().into_iter().chain(calls.clone()).flat_map(|span| &span.output);
         outputs().find(|block| is_prose(block, Source::Answer)).or_else(|| outputs().next())
     }

@@ -151,3 +151,9 @@ impl Attributes {
         entries_weight(&self.0)
     }
 }
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Float(Float::new(number))
+    }
+}

@@ -1,14 +1,28 @@
-//! Settling, retention and compaction, for as long as the process holds the store.
+//! What goes on for as long as the process holds the store: settling, retention and compaction, and in a server
+//! judging and alerts too.
 
-use std::time::Duration;
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use tellwhy_store::{Result, Store};
+use parking_lot::Mutex;
+use tellwhy_store::{ProjectId, Store};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+
+use crate::error::ApiError;
+use crate::{App, judge, watch};
 
 const SETTLE_EVERY: Duration = Duration::from_millis(500);
 const COMPACT_EVERY: Duration = Duration::from_secs(2);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(3);
+/// How often each project is asked whether it has something to do.
+const ASK_EVERY: Duration = Duration::from_millis(500);
+const JUDGE_EVERY: Duration = Duration::from_secs(2);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(300);
+/// Alerts rest at least this many times as long as they look.
+const REST: u32 = 10;
 
 pub struct Background {
     stop: CancellationToken,
@@ -17,45 +31,111 @@ pub struct Background {
 
 impl Background {
     pub fn start(store: &Store) -> Self {
-        let (stop, mut tasks) = (CancellationToken::new(), JoinSet::new());
+        let mut background = Self { stop: CancellationToken::new(), tasks: JoinSet::new() };
         let (settled, compacted) = (store.clone(), store.clone());
-        tasks.spawn(repeat("settling", SETTLE_EVERY, stop.clone(), move || {
+        background.repeat("settling", SETTLE_EVERY, move || {
             let store = settled.clone();
             async move { store.settle_due().await }
-        }));
-        tasks.spawn(repeat("compaction", COMPACT_EVERY, stop.clone(), move || {
+        });
+        background.repeat("compaction", COMPACT_EVERY, move || {
             let store = compacted.clone();
             async move {
                 store.expire().await?;
                 store.compact().await
             }
-        }));
-        Self { stop, tasks }
+        });
+        background
     }
 
-    /// Waits for the steps that are under way.
+    pub fn of_server(app: &App) -> Self {
+        let mut background = Self::start(&app.store);
+        background.for_each_project("judging", app, |app, project| async move {
+            Ok(if judge::judge_new(&app, project).await? { Duration::ZERO } else { JUDGE_EVERY })
+        });
+        background.for_each_project("watching for alerts", app, |app, project| async move {
+            let began = Instant::now();
+            let every = watch::look(&app, project).await?;
+            Ok(every.max((began.elapsed() * REST).min(every * REST)))
+        });
+        background.for_each_project("sending alerts", app, |app, project| async move {
+            watch::deliver(&app, project).await.map(|()| ASK_EVERY)
+        });
+        background
+    }
+
+    /// The store finishes a step that it has begun. The others are begun again on the next start.
     pub async fn stop(self) {
         self.stop.cancel();
         self.tasks.join_all().await;
     }
-}
 
-/// A step says whether there is more to do at once.
-async fn repeat<F: Future<Output = Result<bool>>>(
-    name: &str,
-    every: Duration,
-    stop: CancellationToken,
-    step: impl Fn() -> F,
-) {
-    let mut pause = every;
-    while stop.run_until_cancelled(tokio::time::sleep(pause)).await.is_some() && !stop.is_cancelled() {
-        pause = match step().await {
-            Ok(true) => Duration::ZERO,
-            Ok(false) => every,
-            Err(error) => {
-                tracing::error!("{name} failed, and will be tried again: {error}");
-                AFTER_A_FAILURE
+    /// A step says whether there is more to do at once.
+    fn repeat<E: Display, F>(&mut self, name: &'static str, every: Duration, step: impl Fn() -> F + Send + 'static)
+    where
+        F: Future<Output = Result<bool, E>> + Send,
+    {
+        let work = async move {
+            let mut pause = every;
+            loop {
+                tokio::time::sleep(pause).await;
+                pause = match step().await {
+                    Ok(true) => Duration::ZERO,
+                    Ok(false) => every,
+                    Err(error) => {
+                        tracing::error!("{name} failed, and will be tried again: {error}");
+                        AFTER_A_FAILURE
+                    }
+                };
             }
         };
+        let stop = self.stop.clone();
+        self.tasks.spawn(async move { _ = stop.run_until_cancelled(work).await });
+    }
+
+    /// A step gives the pause before its project's next. Each project has a task, so none waits for another's endpoint.
+    fn for_each_project<F>(&mut self, name: &'static str, app: &App, step: fn(App, ProjectId) -> F)
+    where
+        F: Future<Output = Result<Duration, ApiError>> + Send + 'static,
+    {
+        let (app, running) = (
+            app.clone(),
+            Arc::new(Mutex::new((JoinSet::new(), HashMap::<ProjectId, tokio::task::AbortHandle>::new()))),
+        );
+        self.repeat(name, ASK_EVERY, move || {
+            let (app, running) = (app.clone(), running.clone());
+            async move {
+                for (project, _) in app.store.projects().await? {
+                    let (tasks, handles) = &mut *running.lock();
+                    if handles.get(&project).is_none_or(|task| task.is_finished()) {
+                        handles.insert(project, tasks.spawn(keep_up(name, app.clone(), project, step)));
+                    }
+                }
+                Ok::<_, tellwhy_store::Error>(false)
+            }
+        });
+    }
+}
+
+async fn keep_up<F: Future<Output = Result<Duration, ApiError>>>(
+    name: &str,
+    app: App,
+    project: ProjectId,
+    step: fn(App, ProjectId) -> F,
+) {
+    let mut back_off = AFTER_A_FAILURE;
+    loop {
+        let changed = app.settings_changed.notified();
+        let pause = match step(app.clone(), project).await {
+            Ok(pause) => {
+                back_off = AFTER_A_FAILURE;
+                pause
+            }
+            Err(error) => {
+                tracing::error!("{name} failed, and will go on in {} s: {}", back_off.as_secs(), error.error);
+                let doubled = (back_off * 2).min(LONGEST_BACK_OFF);
+                std::mem::replace(&mut back_off, doubled)
+            }
+        };
+        _ = tokio::time::timeout(pause, changed).await;
     }
 }

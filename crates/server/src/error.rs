@@ -140,7 +140,7 @@ impl From<tokio::task::JoinError> for ApiError {
     }
 }
 
-pub(crate) async fn no_such_route(method: Method, uri: Uri) -> ApiError {
+pub(crate) fn no_such_route(method: &Method, uri: &Uri) -> ApiError {
     let advice = "send OTLP to /v1/traces and /v1/logs; /api/v1/openapi.json describes the API";
     Code::NotFound.because(format_args!("there is no {method} {}; {advice}", uri.path()))
 }

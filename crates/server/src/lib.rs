@@ -4,10 +4,15 @@ mod access;
 pub mod api;
 mod background;
 mod error;
+mod explain;
+mod judge;
 mod metrics;
+mod models;
 mod otlp;
 mod serve;
 pub mod sql_worker;
+mod watch;
+mod web;
 
 use std::sync::Arc;
 
@@ -45,13 +50,25 @@ pub struct App {
     owner_token: Arc<str>,
     intake: Arc<otlp::Intake>,
     metrics: Arc<Metrics>,
+    http: Arc<models::Http>,
+    /// Wakes the background work that is resting.
+    settings_changed: Arc<tokio::sync::Notify>,
     sql_workers: Arc<sql_worker::Workers>,
 }
 
 impl App {
     pub fn new(store: Store, settings: Settings) -> tellwhy_store::Result<Self> {
         let (owner_token, intake) = (tellwhy_store::random_token()?.into(), Arc::new(otlp::Intake::new(settings)));
-        Ok(Self { store, settings, owner_token, intake, metrics: Arc::default(), sql_workers: Arc::default() })
+        Ok(Self {
+            store,
+            settings,
+            owner_token,
+            intake,
+            metrics: Arc::default(),
+            http: Arc::default(),
+            settings_changed: Arc::default(),
+            sql_workers: Arc::default(),
+        })
     }
 
     /// The key of whoever holds the data folder. It lasts as long as the process.
@@ -66,7 +83,7 @@ impl App {
             .merge(api::routes())
             .route("/healthz", get(async || "ok\n"))
             .route("/metrics", get(metrics::show))
-            .fallback(error::no_such_route)
+            .fallback(web::serve)
             .layer(axum::middleware::from_fn_with_state(self.clone(), access::guard))
             .layer(CatchPanicLayer::new())
             .with_state(self.clone())

@@ -23,6 +23,8 @@ pub(crate) struct Metrics {
     pub logs: Counter,
     pub rejected_records: Counter,
     pub refused_requests: Counter,
+    pub judge_calls: Counter,
+    pub reports: Counter,
 }
 
 pub(crate) async fn show(State(app): State<App>) -> impl IntoResponse {
@@ -31,6 +33,8 @@ pub(crate) async fn show(State(app): State<App>) -> impl IntoResponse {
         ("logs_accepted", "Log records that were acknowledged", &app.metrics.logs),
         ("records_rejected", "Spans and log records that were left out of a request", &app.metrics.rejected_records),
         ("requests_refused", "OTLP requests that were refused whole", &app.metrics.refused_requests),
+        ("judge_calls", "Judgements that were asked for", &app.metrics.judge_calls),
+        ("change_reports", "Change reports that a model wrote", &app.metrics.reports),
     ];
     let lines = counters.map(|(name, help, counter)| {
         format!(

@@ -4,7 +4,8 @@
 //! 1. [`dialects`] read what each span means, whichever library wrote it.
 //! 2. [`blocks`] cuts the messages into blocks, and names each by its hash.
 //! 3. [`provenance`] joins what different spans know of the same documents.
-//! 4. [`text`] parts the records into a [`Skeleton`], which is kept in the clear, and pieces of text, which are sealed.
+//! 4. The signals are worked out, and [`scores`] reads those that were sent.
+//! 5. [`text`] parts the records into a [`Skeleton`], which is kept in the clear, and pieces of text, which are sealed.
 //!
 //! Billing comes after, and needs no text.
 
@@ -14,12 +15,14 @@ mod dialects;
 mod estimate;
 mod problems;
 mod provenance;
+mod scores;
 mod span;
 mod tenancy;
 mod text;
 mod textless;
 
 use std::collections::BTreeSet;
+use tellwhy_quality::Signals;
 
 use tellwhy_model::{ProjectHasher, Records, Trace, TraceId};
 
@@ -34,6 +37,7 @@ pub struct Rules {
     pub hasher: ProjectHasher,
     /// The project's own additions to the attributes that are kept in the clear.
     pub metadata_keys: BTreeSet<String>,
+    pub signals: Signals,
 }
 
 #[derive(Debug)]
@@ -47,7 +51,8 @@ pub struct Settled {
 
 pub fn settle(id: TraceId, mut records: Records, rules: &Rules) -> Settled {
     records.normalize();
-    let readings: Vec<Reading> = Sent::all(&records).iter().map(dialects::read).collect();
+    let mut readings: Vec<Reading> = Sent::all(&records).iter().map(dialects::read).collect();
+    let hints: Vec<_> = readings.iter_mut().map(|reading| std::mem::take(&mut reading.hints)).collect();
 
     let mut shelf = Shelf::new(&rules.hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
     let (spans, counts): (Vec<_>, Vec<_>) =
@@ -58,11 +63,13 @@ pub fn settle(id: TraceId, mut records: Records, rules: &Rules) -> Settled {
         .filter(|_| records.spans.is_empty())
         .find_map(|log| log.origin.resource.get("service.name")?.as_str());
     let mut trace =
-        Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())), mixed_tenants: false };
+        Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())), ..Trace::default() };
     trace.mixed_tenants = tenancy::is_mixed(&trace, &records);
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut shelf);
 
+    rules.signals.score(&mut trace, &hints, &|piece| shelf.get(piece));
+    scores::add_logged(&mut trace, &records.logs, &mut shelf);
     let attributes = AttributeMaps::of(&records.spans, rules);
     let (skeleton, text) = Skeleton::part(records, &trace, shelf, rules);
     Settled { trace, skeleton, text: Some(text), attributes }

@@ -67,7 +67,7 @@ pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf
         hits,
         context: reading.context,
         truncation: reading.truncation,
-        scores: reading.scores,
+        scores: crate::scores::of_span(record, shelf),
         call: is_call.then_some(call),
         problems: reading.problems,
         ..Span::default()

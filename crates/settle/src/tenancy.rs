@@ -12,7 +12,10 @@ pub(crate) fn is_mixed(trace: &Trace, records: &Records) -> bool {
         .iter()
         .zip(&records.spans)
         .map(|(span, record)| (span.dimensions.get(&Dimension::Tenant).cloned(), bound(&record.origin).is_some()));
-    let of_logs = records.logs.iter().map(|log| bound(&log.origin)).map(|tenant| (tenant.clone(), tenant.is_some()));
+    // Whoever may send for the whole project may score any tenant's trace.
+    let logs =
+        records.logs.iter().filter(|log| bound(&log.origin).is_some() || !crate::scores::is_score(&log.attributes));
+    let of_logs = logs.map(|log| bound(&log.origin)).map(|tenant| (tenant.clone(), tenant.is_some()));
     let claims: HashSet<(Option<String>, bool)> = of_spans.chain(of_logs).collect();
 
     let tenants: HashSet<_> = claims.iter().filter_map(|(tenant, _)| tenant.as_ref()).collect();

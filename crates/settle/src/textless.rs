@@ -23,10 +23,13 @@ impl Textless {
         let fresh = Self { trace: fresh.trace, records: fresh.skeleton.restore(None).0, attributes: fresh.attributes };
         let log_service = self.trace.log_service.clone().or(fresh.trace.log_service.clone());
 
-        let (mut spans, mut records) = (Vec::new(), Records::default());
+        let (mut spans, mut records, mut scores, mut judgements) =
+            (Vec::new(), Records::default(), Vec::new(), Vec::new());
         for part in [self, fresh] {
             spans.extend(part.records.spans.into_iter().zip(part.trace.spans).zip(part.attributes));
             records.logs.extend(part.records.logs);
+            scores.extend(part.trace.scores);
+            judgements.extend(part.trace.judgements);
         }
         // The sort is stable, so of two that end together the stored one stays.
         spans.sort_by_key(|((record, _), _)| (record.span_id, Reverse(record.end)));
@@ -43,9 +46,12 @@ impl Textless {
             spans: settled_spans,
             log_service: log_service.filter(|_| records.spans.is_empty()),
             mixed_tenants: false,
+            scores,
+            judgements,
         };
         trace.mixed_tenants = tenancy::is_mixed(&trace, &records);
         provenance::complete(&mut trace);
+        crate::scores::put_in_order(&mut trace);
         let has_changed = records != before;
         let (skeleton, _) = Skeleton::part(records, &trace, Shelf::new(&rules.hasher, Documents::default()), rules);
         (Settled { trace, skeleton, text: None, attributes }, has_changed)

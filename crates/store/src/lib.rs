@@ -6,20 +6,25 @@
 //! - A [`Reader`] answers every question, and an [`Admin`] makes every change, for one [`Caller`].
 
 mod admin;
+mod alerts;
 mod caller;
 mod catalog;
 mod compaction;
 mod error;
 mod files;
+mod findings;
 mod folder;
 mod inbox;
+mod judging;
 mod keys;
 mod load;
 mod prices;
 mod project;
 mod query;
 mod retention;
+mod rubrics;
 mod segment;
+mod settings;
 mod settler;
 
 use std::sync::Arc;
@@ -28,20 +33,24 @@ use tellwhy_model::Records;
 use tokio::sync::Mutex;
 
 pub use admin::*;
+pub use alerts::{Alert, AlertKind, Notice};
 pub use caller::Caller;
 use catalog::Catalog;
 pub use catalog::{ApiKey, AuditEntry, ProjectId};
 pub use error::{Error, Result};
 use files::Files;
+pub use findings::{Finding, FindingHead, FindingQuery};
 pub use folder::{Folder, Opened, Serving};
 use inbox::Inbox;
+pub use judging::{Charged, JudgeCursor, Pick, Plan};
 use keys::Keys;
 pub use keys::{MasterKey, random_token};
 pub use load::StoredTrace;
 pub use prices::PriceSource;
-pub use project::ProjectSettings;
 pub use query::*;
+pub use rubrics::Rubrics;
 pub use segment::{ColumnDoc, documented_tables};
+pub use settings::{AlertSettings, EmbeddingSettings, ProjectSettings};
 pub use settler::Repriced;
 use settler::{Settler, Urgency};
 
@@ -119,6 +128,10 @@ impl Store {
 
     pub async fn reader(&self, caller: Caller) -> Result<Reader> {
         Reader::new(self.0.clone(), caller).await
+    }
+
+    pub async fn projects(&self) -> Result<Vec<(ProjectId, String)>> {
+        self.0.catalog.projects().await
     }
 
     /// Whether the caller may make changes is for the server to check.

@@ -51,6 +51,24 @@ pub struct Filter {
     pub conditions: Vec<String>,
 }
 
+#[derive(Args)]
+pub struct Cohorts {
+    /// The traces from before, such as release=v12 [default: the release before the candidate's]
+    #[arg(long, value_name = "FILTER")]
+    pub baseline: Vec<String>,
+    /// The traces from after, such as release=v13 [default: the latest release]
+    #[arg(long, value_name = "FILTER")]
+    pub candidate: Vec<String>,
+    #[command(flatten)]
+    pub filter: Filter,
+}
+
+impl Cohorts {
+    pub fn add_to(&self, call: crate::client::Call) -> crate::client::Call {
+        call.with("baseline", &self.baseline).with("candidate", &self.candidate).with("where", &self.filter.conditions)
+    }
+}
+
 impl Cli {
     /// Of `--data` and `--url`, one that is typed wins over one that is in the environment.
     pub fn read() -> Self {

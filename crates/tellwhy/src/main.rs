@@ -5,6 +5,7 @@
 mod cli;
 mod client;
 mod commands;
+mod files;
 mod terminal;
 
 use std::process::ExitCode;
@@ -24,7 +25,7 @@ fn main() -> ExitCode {
         return sql_worker::main();
     }
     match run(cli::Cli::read()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             terminal::complain("error", &format!("{error:#}"));
             FAILED.into()
@@ -32,7 +33,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(cli: cli::Cli) -> anyhow::Result<()> {
+fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
     // Only our own lines are logged: a library's could quote what a user wrote.
     let level = std::env::var("TELLWHY_LOG").unwrap_or_else(|_| "info".into());
     let filter = EnvFilter::new(format!("off,tellwhy={level}"));

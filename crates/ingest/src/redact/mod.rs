@@ -85,6 +85,10 @@ impl Redactor {
         }
     }
 
+    pub fn text(&self, text: &mut String) {
+        self.string(text, Holds::Anything);
+    }
+
     /// An id as it is stored: itself, or its pseudonym if it holds a secret.
     pub fn identifier(&self, id: &str) -> String {
         self.replaced(id, Holds::Identifier).unwrap_or_else(|| id.to_owned())

@@ -11,6 +11,8 @@ pub(crate) enum Need {
     Nothing,
     AnyKey,
     Ingest,
+    /// An application sends feedback, and a person who reads a trace labels it.
+    Score,
     /// What is read is confined to the caller's tenant, and has text only if their role allows.
     Read,
     /// What is about the whole project.
@@ -34,11 +36,17 @@ impl Need {
         let reads = matches!(*method, Method::GET | Method::HEAD);
         match resource {
             "/openapi.json" => Self::Nothing,
-            "/flush" => Self::AnyKey,
-            "/sql" => Self::Read,
+            "/flush" | "/whoami" => Self::AnyKey,
+            "/sql" | "/gate" => Self::Read,
+            "/scores" | "/bill/marginal" | "/calibrate" | "/diagnose" | "/findings" | "/findings/{id}" if reads => {
+                Self::Read
+            }
+            "/series" | "/releases" | "/fields" | "/fields/values" if reads => Self::Read,
+            "/scores" => Self::Score,
             "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}" if reads => Self::Read,
             "/bill" | "/outliers" | "/cache" | "/doctor" if reads => Self::Read,
-            "/prices" if reads => Self::ReadAll,
+            "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" if reads => Self::ReadAll,
+            "/judge" | "/rubrics" | "/alerts/{id}/resolve" => Self::Admin,
             "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}" | "/erase"
             | "/audit" => Self::Admin,
             _ => Self::Owner,
@@ -55,6 +63,7 @@ impl Need {
             }
             Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
             Self::Admin => &[Role::Admin],
+            Self::Score => &[Role::Ingest, Role::Text, Role::Admin],
             Self::Owner => {
                 return Err(
                     "this is about the whole store; run it on the server's machine, with --data and no --key".into()

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Comparison, Condition, Time};
+use tellwhy_model::{Condition, Time};
 pub use tellwhy_store::AuditEntry;
 use utoipa::ToSchema;
 
@@ -32,11 +32,7 @@ pub struct AuditLog {
 pub(super) async fn list(Change(admin): Change, read: Read) -> ApiResult<AuditLog> {
     read.allow_only(&["since", "until", "limit"])?;
     let time = |name: &str, default: i64| {
-        let condition = read.one(name).map(|value| Condition {
-            field: name.into(),
-            comparison: Comparison::Equal,
-            value: value.into(),
-        });
+        let condition = read.one(name).map(|value| Condition::equal(name, value));
         condition
             .map_or(Ok(Time(default)), |condition| condition.time(Time::now()))
             .map_err(|error| Code::Invalid.because(error))

@@ -1,23 +1,25 @@
 //! `GET /diff`
 
+use super::read::in_time;
+use crate::App;
+use crate::explain::{self, Cohorts, shown};
+use axum::extract::State;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
-use tellwhy_diff::{CohortDiff, Shown, TraceDiff};
-use tellwhy_store::{Reader, StoredTrace};
+use tellwhy_diff::{CohortDiff, TraceDiff};
+use tellwhy_store::Reader;
 
 use super::read::{Read, answer};
 use crate::ErrorBody;
-use crate::error::{ApiError, ApiResult, Code};
+use crate::error::{ApiError, ApiResult};
 
 /// How many traces are read to show the text of a cohort's changes. The other changes have only their hashes.
 const MAX_EXAMPLES: usize = 40;
-
-fn shown(stored: &StoredTrace) -> Shown<'_> {
-    Shown { trace: &stored.trace, pieces: &stored.pieces }
-}
+/// Of each cohort, how many traces are matched by their question.
+const MOST_MATCHED: u64 = 20_000;
 
 /// What changed between the prompts of two traces
 #[utoipa::path(
@@ -25,15 +27,16 @@ fn shown(stored: &StoredTrace) -> Shown<'_> {
     params(("baseline" = String, Path, description = "A trace's id"), ("candidate" = String, Path), ("wait" = Option<bool>, Query)),
     responses((status = 200, body = TraceDiff), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn of_traces(read: Read, ids: Result<Path<(String, String)>, PathRejection>) -> ApiResult<TraceDiff> {
+pub(super) async fn of_traces(
+    State(app): State<App>,
+    read: Read,
+    ids: Result<Path<(String, String)>, PathRejection>,
+) -> ApiResult<TraceDiff> {
     let (Path((baseline, candidate)), reader) = (ids?, read.begin(&[]).await?);
-    answer(async {
-        let (baseline, candidate) = (reader.trace(&baseline).await?, reader.trace(&candidate).await?);
-        Ok::<_, ApiError>(
-            tokio::task::spawn_blocking(move || tellwhy_diff::traces(shown(&baseline), shown(&candidate))).await?,
-        )
-    })
-    .await
+    let (diff, pair) =
+        in_time(async { explain::diff([reader.trace(&baseline).await?, reader.trace(&candidate).await?]).await })
+            .await?;
+    Ok(axum::Json(explain::enrich(&app, &reader, diff, &pair).await?))
 }
 
 /// Which blocks, versions and settings appeared, went or shifted between two cohorts
@@ -49,12 +52,12 @@ pub(super) async fn of_traces(read: Read, ids: Result<Path<(String, String)>, Pa
 )]
 pub(super) async fn of_cohorts(read: Read) -> ApiResult<CohortDiff> {
     let reader = read.begin(&["baseline", "candidate", "where"]).await?;
-    let (baseline, candidate, both) = (read.filter("baseline")?, read.filter("candidate")?, read.filter("where")?);
-    if baseline.is_empty() || candidate.is_empty() {
-        return Err(Code::Invalid.because("give both cohorts, as in baseline=release=v12&candidate=release=v13"));
-    }
     answer(async {
-        with_text(tellwhy_diff::cohorts(reader.cohorts(&baseline, &candidate, &both).await?), &reader).await
+        let Cohorts { baseline, candidate, both } = read.cohorts()?.completed(&reader).await?;
+        let diff = tellwhy_diff::cohorts(reader.cohorts(&baseline, &candidate, &both).await?);
+        let sample = reader.observe([&baseline, &candidate], &both, MOST_MATCHED).await?;
+        let matched = tokio::task::spawn_blocking(move || tellwhy_diagnose::matched_questions(&sample)).await?;
+        with_text(CohortDiff { matched, ..diff }, &reader).await
     })
     .await
 }

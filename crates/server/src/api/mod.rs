@@ -1,23 +1,33 @@
 //! The HTTP API. Each resource has a file here, and a command of the same name in the binary.
 
+pub mod alerts;
 pub mod audit;
 pub mod bill;
 pub mod cache;
+pub mod calibrate;
 mod change;
+pub mod diagnose;
 pub mod diff;
 pub mod doctor;
 pub mod erase;
+mod fields;
+pub mod findings;
 mod flush;
+pub mod judge;
 pub mod keys;
 pub mod outliers;
 pub mod prices;
 pub mod projects;
 mod read;
+mod releases;
+pub mod scores;
+mod series;
 pub mod sessions;
 pub mod settings;
 pub mod sql;
 pub mod trace;
 pub mod traces;
+mod whoami;
 
 use axum::extract::DefaultBodyLimit;
 use axum::routing::get;
@@ -47,6 +57,23 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(diff::of_traces))
         .routes(routes!(diff::of_cohorts))
         .routes(routes!(bill::show))
+        .routes(routes!(bill::marginal))
+        .routes(routes!(scores::list, scores::add))
+        .routes(routes!(judge::plan, judge::run))
+        .routes(routes!(judge::rubrics, judge::add_rubric))
+        .routes(routes!(calibrate::show))
+        .routes(routes!(diagnose::show))
+        .routes(routes!(diagnose::gate))
+        .routes(routes!(findings::list))
+        .routes(routes!(findings::show))
+        .routes(routes!(alerts::list))
+        .routes(routes!(alerts::show))
+        .routes(routes!(alerts::resolve))
+        .routes(routes!(series::show))
+        .routes(routes!(releases::list))
+        .routes(routes!(fields::list))
+        .routes(routes!(fields::values))
+        .routes(routes!(whoami::show))
         .routes(routes!(outliers::list))
         .routes(routes!(cache::show))
         .routes(routes!(doctor::show))

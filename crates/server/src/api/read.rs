@@ -1,5 +1,6 @@
 //! The one way in for a read: it takes the caller's reader, parses the query string and sets the time limit.
 
+use crate::explain::Cohorts;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use tellwhy_model::{Condition, did_you_mean};
@@ -60,15 +61,34 @@ impl Read {
     }
 
     pub(super) fn filter(&self, name: &str) -> Result<Vec<Condition>, ApiError> {
-        self.all(name).map(|condition| condition.parse().map_err(|error| Code::Invalid.because(error))).collect()
+        conditions(self.all(name))
+    }
+
+    pub(super) fn cohorts(&self) -> Result<Cohorts, ApiError> {
+        Ok(Cohorts {
+            baseline: self.filter("baseline")?,
+            candidate: self.filter("candidate")?,
+            both: self.filter("where")?,
+        })
     }
 
     pub(super) fn limit(&self, default: usize) -> Result<usize, ApiError> {
+        self.count("limit", default)
+    }
+
+    pub(super) fn count(&self, name: &str, default: usize) -> Result<usize, ApiError> {
         const MAX: usize = 1_000_000;
         let limit =
-            self.one("limit").map_or(Some(default), |limit| limit.trim().parse().ok()).filter(|limit| *limit <= MAX);
-        limit.ok_or_else(|| Code::Invalid.because(format_args!("`limit` must be a whole number from 0 to {MAX}")))
+            self.one(name).map_or(Some(default), |limit| limit.trim().parse().ok()).filter(|limit| *limit <= MAX);
+        limit.ok_or_else(|| Code::Invalid.because(format_args!("`{name}` must be a whole number from 0 to {MAX}")))
     }
+}
+
+pub(super) fn conditions(written: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Condition>, ApiError> {
+    written
+        .into_iter()
+        .map(|condition| condition.as_ref().parse().map_err(|error| Code::Invalid.because(error)))
+        .collect()
 }
 
 pub(super) async fn in_time<T, E: Into<ApiError>>(work: impl Future<Output = Result<T, E>>) -> Result<T, ApiError> {

@@ -1,23 +1,35 @@
 //! `/settings`
 
 use axum::Json;
-pub use tellwhy_store::{ProjectSettings, SettingsChange};
+use axum::extract::State;
+pub use tellwhy_store::ProjectSettings;
 
 use super::change::{Body, Change};
-use crate::ErrorBody;
-use crate::error::ApiResult;
+use crate::App;
+use crate::error::{ApiResult, ErrorBody};
 
-/// The project's retention, capture and redaction
-#[utoipa::path(get, path = "/settings", operation_id = "getSettings", responses((status = 200, body = ProjectSettings), (status = "4XX", body = ErrorBody)))]
+/// The project's settings, without their secrets
+#[utoipa::path(
+    get, path = "/settings", operation_id = "getSettings",
+    responses((status = 200, body = ProjectSettings), (status = "4XX", body = ErrorBody)),
+)]
 pub(super) async fn show(Change(admin): Change) -> ApiResult<ProjectSettings> {
     Ok(Json(admin.settings().await?))
 }
 
-/// Change them. A shorter retention applies to what is stored, too
+/// Change them
+///
+/// The body is a JSON merge patch: what it leaves out stays, and a null restores the default.
 #[utoipa::path(
-    patch, path = "/settings", operation_id = "changeSettings", request_body = SettingsChange,
+    patch, path = "/settings", operation_id = "changeSettings", request_body = Object,
     responses((status = 200, body = ProjectSettings), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn change(Change(admin): Change, body: Body<SettingsChange>) -> ApiResult<ProjectSettings> {
-    Ok(Json(admin.change_settings(body?.0).await?))
+pub(super) async fn change(
+    State(app): State<App>,
+    Change(admin): Change,
+    patch: Body<serde_json::Map<String, serde_json::Value>>,
+) -> ApiResult<ProjectSettings> {
+    let settings = admin.change_settings(&patch?.0.into()).await?;
+    app.settings_changed.notify_waiters();
+    Ok(Json(settings))
 }

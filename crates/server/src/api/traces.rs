@@ -5,6 +5,7 @@ pub use tellwhy_store::{TraceList, TraceSummary};
 use super::read::{Read, answer};
 use crate::ErrorBody;
 use crate::error::ApiResult;
+use tellwhy_store::Page;
 
 pub const DEFAULT_LIMIT: usize = 50;
 
@@ -14,12 +15,19 @@ pub const DEFAULT_LIMIT: usize = 50;
     params(
         ("where" = Option<Vec<String>>, Query, description = "A filter such as `release=v13`. Repeat it to add conditions"),
         ("search" = Option<String>, Query, description = "Text to find in prompts and answers"),
+        ("sort" = Option<String>, Query, description = "A column or `score.NAME`, after `-` for the greatest first. Not with a search"),
+        ("offset" = Option<usize>, Query),
         ("limit" = Option<usize>, Query, description = "50 by default"),
         ("wait" = Option<bool>, Query, description = "With `false`, what has been acknowledged is not settled first"),
     ),
     responses((status = 200, body = TraceList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<TraceList> {
-    let reader = read.begin(&["where", "search", "limit"]).await?;
-    answer(reader.traces(&read.filter("where")?, read.one("search"), read.limit(DEFAULT_LIMIT)?)).await
+    let reader = read.begin(&["where", "search", "sort", "offset", "limit"]).await?;
+    answer(reader.traces(
+        &read.filter("where")?,
+        read.one("search"),
+        Page { sort: read.one("sort"), offset: read.count("offset", 0)?, limit: read.limit(DEFAULT_LIMIT)? },
+    ))
+    .await
 }

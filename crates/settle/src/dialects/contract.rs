@@ -1,7 +1,7 @@
 //! tellwhy's trace contract: what no instrumentation library can know. `docs/trace-contract.md` lists it.
 
 use serde_json::Value as Json;
-use tellwhy_model::{Attributes, BOUND_TENANT, Capture, ContextBlock, Dimension, Score, SpanKind, Truncation};
+use tellwhy_model::{Attributes, BOUND_TENANT, Capture, ContextBlock, Dimension, SpanKind, Truncation};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
@@ -62,7 +62,6 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     }
     inference(sent, reading);
     assembly(sent, reading);
-    reading.scores.extend(score(sent));
 }
 
 fn privacy(sent: &Sent, reading: &mut Reading) {
@@ -95,7 +94,7 @@ fn kind_of_stage(name: &str) -> Option<SpanKind> {
     })
 }
 
-fn boolean(text: &str) -> Option<bool> {
+pub(super) fn boolean(text: &str) -> Option<bool> {
     match text.trim().to_lowercase().as_str() {
         "true" | "1" | "success" | "yes" => Some(true),
         "false" | "0" | "failure" | "no" => Some(false),
@@ -167,17 +166,5 @@ fn chunk(block: &Json) -> Option<ContextBlock> {
         doc_id: named(block, &["doc_id", "id"]).or_else(|| content::name(block))?,
         chunk_index: whole(block, &["chunk_index"]),
         token_count: whole(block, &["token_count"]),
-    })
-}
-
-fn score(sent: &Sent) -> Option<Score> {
-    Some(Score {
-        name: sent.name(&["gen_ai.evaluation.name"])?,
-        value: sent.number(&["gen_ai.evaluation.score.value"]),
-        label: sent.name(&["gen_ai.evaluation.score.label"]),
-        rubric_id: sent.name(&["rubric_id"]),
-        rubric_time: sent.name(&["rubric_time"]),
-        threshold: sent.number(&["threshold"]),
-        judge_model_id: sent.name(&["judge_model_id"]),
     })
 }

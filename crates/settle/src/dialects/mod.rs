@@ -8,6 +8,7 @@ mod contract;
 mod gen_ai;
 mod gen_ai_events;
 mod google_adk;
+mod hints;
 mod langfuse;
 mod litellm;
 mod llama_index;
@@ -40,6 +41,7 @@ const DIALECTS: &[fn(&Sent, &mut Reading)] = &[
     pydantic_ai::read,
     contract::read,
     opentelemetry::read,
+    hints::read,
 ];
 
 pub(crate) fn read(sent: &Sent) -> Reading {

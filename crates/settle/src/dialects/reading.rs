@@ -1,9 +1,10 @@
 //! What the dialects have read of one span. Each setter keeps what is there already.
 
 use std::collections::BTreeMap;
+use tellwhy_quality::Hints;
 
 use serde_json::Value as Json;
-use tellwhy_model::{Call, Capture, ContextBlock, Dimension, Dimensions, Money, Score, SpanKind, Truncation};
+use tellwhy_model::{Call, Capture, ContextBlock, Dimension, Dimensions, Money, SpanKind, Truncation};
 
 use super::Sent;
 use crate::content::{self, Count, Counts, Document, Message, Part, field, named};
@@ -49,7 +50,7 @@ pub(crate) struct Reading {
     pub assembled_prompt_hash: Option<String>,
     pub context: Vec<ContextBlock>,
     pub truncation: Option<Truncation>,
-    pub scores: Vec<Score>,
+    pub hints: Hints,
     pub error: bool,
     pub error_message: Option<String>,
     pub problems: Vec<String>,
@@ -124,6 +125,7 @@ impl Reading {
                 self.setting(name, &content::opened(value));
             }
         }
+        fill(&mut self.hints.format, || super::hints::format_in(parameters));
         if let Some(effort) = parameters.pointer("/reasoning/effort") {
             self.setting("reasoning_effort", effort);
         }
@@ -154,6 +156,7 @@ impl Reading {
             named(response, &["service_tier", "serviceTier"])
                 .or_else(|| content::name(response.pointer("/usage/service_tier")?))
         });
+        fill(&mut self.hints.mean_logprob, || super::hints::mean_logprob(response.pointer("/choices/0/logprobs")?));
         if let Some(usage) = field(response, &["usage", "usage_metadata", "usageMetadata", "token_usage"]) {
             self.counts.offer_usage_object(usage);
         }

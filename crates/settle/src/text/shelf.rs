@@ -58,6 +58,10 @@ impl<'a> Shelf<'a> {
         self.hasher.of_digest(digest)
     }
 
+    pub(crate) fn get(&self, piece: PieceId) -> &str {
+        self.entries.get_index(piece as usize).map_or("", |(text, _)| text)
+    }
+
     pub(crate) fn put(&mut self, text: &str) -> PieceId {
         self.put_within(text, 0)
     }

@@ -22,6 +22,11 @@ pub struct Erased {
     pub traces: u64,
 }
 
+#[derive(Deserialize)]
+struct Id {
+    trace_id: tellwhy_model::TraceId,
+}
+
 impl Admin {
     /// With `dry_run` it only counts.
     pub async fn erase(&self, subject: Subject, dry_run: bool) -> Result<Erased> {
@@ -68,6 +73,13 @@ impl Admin {
                 .destroy(Purpose::Text, |_, name| name.project == project && spellings.contains(&name.owner))
                 .await?;
         }
+        let ids: Vec<Id> = shared
+            .engine
+            .stored_traces(&snapshot)?
+            .rows(&format!("SELECT DISTINCT trace_id FROM stored WHERE seq IN ({sql})"))
+            .await?;
+        let ids: Vec<_> = ids.into_iter().map(|row| row.trace_id).collect();
+        shared.catalog.erase_findings(project, &ids, matches!(erasure, Erasure::Text(_))).await?;
         for segment in snapshot.segments.iter().filter(|segment| segment.holds_any(&seqs)) {
             compaction::rewrite(shared, project, snapshot.only(|other| other.name == segment.name), erasure.clone())
                 .await?;

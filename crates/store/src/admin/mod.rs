@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use api_keys::{NewKey, ShownKey};
 pub use erase::{Erased, Subject};
 pub use rotate::Rotated;
-pub use settings::SettingsChange;
+
 use tellwhy_model::Time;
 
 use crate::{AuditEntry, Caller, Error, PriceSource, Repriced, Result, Shared, Store, prices, settler};
@@ -24,11 +24,11 @@ pub struct Admin {
 }
 
 impl Admin {
-    fn shared(&self) -> &Arc<Shared> {
+    pub(crate) fn shared(&self) -> &Arc<Shared> {
         &self.store.0
     }
 
-    async fn log(&self, action: &str, detail: impl ToString) -> Result<()> {
+    pub(crate) async fn log(&self, action: &str, detail: impl ToString) -> Result<()> {
         self.shared().audit(&self.caller, action, detail).await
     }
 
@@ -38,7 +38,7 @@ impl Admin {
     }
 
     pub async fn projects(&self) -> Result<Vec<String>> {
-        Ok(self.shared().catalog.projects().await?.into_iter().map(|(_, name)| name).collect())
+        Ok(self.store.projects().await?.into_iter().map(|(_, name)| name).collect())
     }
 
     pub async fn create_project(&self, name: &str) -> Result<()> {

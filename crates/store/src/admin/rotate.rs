@@ -48,6 +48,8 @@ impl Admin {
         shared.keys.add_new_secrets().await?;
         drop(settler);
         for (project, _) in shared.catalog.projects().await? {
+            // Reports are written again when they are next asked for.
+            shared.catalog.expire_reports(project, i64::MAX, tellwhy_model::Time::now()).await?;
             let snapshot = shared.catalog.snapshot(project).await?;
             for segment in &snapshot.segments {
                 compaction::rewrite(shared, project, snapshot.only(|other| other.name == segment.name), Erasure::None)

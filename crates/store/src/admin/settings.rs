@@ -1,69 +1,78 @@
-//! Changing a project's retention, capture and redaction.
+//! Changing a project's settings.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-use tellwhy_model::Capture;
-use utoipa::ToSchema;
+use serde_json::Value as Json;
+use tellwhy_model::did_you_mean;
 
 use super::Admin;
+use crate::settings::MASK;
 use crate::{Error, ProjectSettings, Result};
 
-/// What is left out stays as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct SettingsChange {
-    pub text_days: Option<f64>,
-    pub metadata_days: Option<f64>,
-    pub capture: Option<Capture>,
-    /// Null takes a pattern away.
-    pub patterns: BTreeMap<String, Option<String>>,
-    /// True adds a key, and false takes it away.
-    pub metadata_keys: BTreeMap<String, bool>,
-}
-
 impl Admin {
+    /// Without their secrets.
     pub async fn settings(&self) -> Result<ProjectSettings> {
-        Ok(self.shared().project(self.caller.project).await?.settings.clone())
+        Ok(self.shared().project(self.caller.project).await?.settings.clone().masked())
     }
 
-    pub async fn change_settings(&self, change: SettingsChange) -> Result<ProjectSettings> {
+    /// `patch` is a JSON merge patch: what it leaves out stays, and a null restores the default.
+    pub async fn change_settings(&self, patch: &Json) -> Result<ProjectSettings> {
         // What came before the change is settled under the settings before it.
         self.store.settle_all().await?;
         let _one_change = self.shared().settler.lock().await;
-        let (mut settings, mut changes) = (self.settings().await?, Vec::new());
-        for (name, days, new) in [
-            ("text_days", &mut settings.text_days, change.text_days),
-            ("metadata_days", &mut settings.metadata_days, change.metadata_days),
-        ] {
-            changes.extend(new.map(|new| format!("{name} {} → {new}", std::mem::replace(days, new))));
+        let mut old = self.shared().project(self.caller.project).await?.settings.clone();
+        let mut merged = serde_json::to_value(&old)?;
+        json_patch::merge(&mut merged, patch);
+        let mut new: ProjectSettings =
+            serde_path_to_error::deserialize(merged).map_err(|fault| Error::Invalid(format!("the setting {fault}")))?;
+
+        for (secret, before) in new.secrets().into_iter().zip(old.secrets()).filter(|(secret, _)| *secret == MASK) {
+            secret.clone_from(before);
         }
-        changes.extend(
-            change.capture.map(|new| format!("capture {} → {new}", std::mem::replace(&mut settings.capture, new))),
-        );
-        for (name, pattern) in change.patterns {
-            let name = name.trim().to_uppercase();
-            changes.push(format!("pattern {name} {}", if pattern.is_some() { "set" } else { "removed" }));
-            match pattern {
-                Some(pattern) => _ = settings.patterns.insert(name, pattern),
-                None => {
-                    _ = settings
-                        .patterns
-                        .remove(&name)
-                        .ok_or_else(|| Error::NotFound(format!("there is no pattern `{name}`")))?
-                }
+        // Or else a key could be read by pointing its endpoint at oneself.
+        let is_given = |part: &str| patch[part]["key"].as_str().is_some_and(|key| key != MASK);
+        if (&new.judge.url, new.judge.api) != (&old.judge.url, old.judge.api) && !is_given("judge") {
+            new.judge.key.clear();
+        }
+        if new.embeddings.url != old.embeddings.url && !is_given("embeddings") {
+            new.embeddings.key.clear();
+        }
+        let rubrics = self.shared().rubrics(self.caller.project).await?;
+        let known: Vec<_> = rubrics.current().map(|rubric| rubric.name.as_str()).collect();
+        if let Some(name) = new.judge.rubrics.iter().find(|name| !known.contains(&name.as_str())) {
+            return Err(Error::Invalid(format!("there is no rubric `{name}`; {}", did_you_mean(name, &known))));
+        }
+
+        let is_judging = |settings: &ProjectSettings| !settings.judge.model.is_empty() && settings.judge.rate > 0.0;
+        if !is_judging(&old) && is_judging(&new) {
+            self.shared().begin_judging(self.caller.project).await?;
+        }
+        self.shared().set_project(self.caller.project, new.clone()).await?;
+        let mut changes = Vec::new();
+        describe("", &serde_json::to_value(old)?, &serde_json::to_value(&new)?, &mut changes);
+        self.log("change_settings", changes.join("; ")).await?;
+        Ok(new.masked())
+    }
+}
+
+/// For the audit log, which is in the clear: it gets numbers, and no string that may be a secret.
+fn describe(path: &str, old: &Json, new: &Json, changes: &mut Vec<String>) {
+    match (old, new) {
+        _ if old == new => {}
+        (Json::Object(before), Json::Object(after)) => {
+            for name in after.keys().chain(before.keys().filter(|name| !after.contains_key(*name))) {
+                describe(
+                    format!("{path}.{}", name.escape_debug()).trim_start_matches('.'),
+                    &old[name],
+                    &new[name],
+                    changes,
+                );
             }
         }
-        for (key, is_metadata) in change.metadata_keys {
-            changes.push(format!(
-                "attribute {} is {}",
-                key.escape_debug(),
-                if is_metadata { "metadata" } else { "text" }
-            ));
-            _ = if is_metadata { settings.metadata_keys.insert(key) } else { settings.metadata_keys.remove(&key) };
+        _ if new.is_number()
+            || new.is_boolean()
+            || matches!(path, "capture" | "judge.model" | "judge.rubrics" | "metadata_keys") =>
+        {
+            changes.push(format!("{path} {old} → {new}"))
         }
-        self.shared().set_project(self.caller.project, settings.clone()).await?;
-        self.log("change_settings", changes.join("; ")).await?;
-        Ok(settings)
+        _ => changes.push(format!("{path} {}", if new.is_null() || new == "" { "removed" } else { "set" })),
     }
 }

@@ -1,9 +1,12 @@
 //! The SQL catalog. A segment exists from the transaction that names it here.
 
 mod access;
+mod alerts;
+mod findings;
 mod keys;
 mod segments;
 mod settings;
+mod spending;
 mod trace_index;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +15,7 @@ use sqlx::{AnyPool, Executor};
 
 use crate::{Error, Folder, Result};
 pub use access::{ApiKey, AuditEntry};
+pub(crate) use findings::FindingRow;
 pub(crate) use keys::{KeyId, KeyName, Purpose};
 pub(crate) use segments::{SegmentInfo, Seq, Snapshot};
 pub(crate) use trace_index::Indexed;

@@ -37,6 +37,7 @@ pub(super) async fn merge(
         traces: merge_table(shared, inputs, sieve, Table::Traces, &name).await?,
         spans: merge_table(shared, inputs, sieve, Table::Spans, &name).await?,
         scores: merge_table(shared, inputs, sieve, Table::Scores, &name).await?,
+        judgements: merge_table(shared, inputs, sieve, Table::Judgements, &name).await?,
         bytes: 0,
         earliest: fold(|segment| segment.earliest, i64::min),
         latest: fold(|segment| segment.latest, i64::max),

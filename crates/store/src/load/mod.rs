@@ -31,7 +31,7 @@ pub struct StoredTrace {
 pub(crate) struct Row {
     pub trace: Trace,
     pub life: TextLife,
-    seq: Seq,
+    pub seq: Seq,
     key: KeyId,
     skeleton: Skeleton,
 }

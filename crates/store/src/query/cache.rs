@@ -8,7 +8,6 @@ use tellwhy_model::{Condition, Dimension, Money, Source, SpanKind, Trace, TraceI
 use utoipa::ToSchema;
 
 use super::Reader;
-use super::filter::Reach;
 use crate::Result;
 
 const SAMPLE_TRACES: usize = 2000;
@@ -69,7 +68,7 @@ impl Reader {
             hit_rate: Option<f64>,
         }
         let session = self.session().await?;
-        let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let filter = self.chosen(&session, filter).await?;
         let calls =
             format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter})");
         let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";

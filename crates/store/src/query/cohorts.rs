@@ -1,5 +1,6 @@
 //! How often each factor holds in two cohorts. It reads no text.
 
+use super::Session;
 use serde::Deserialize;
 use tellwhy_model::{CohortSize, Cohorts, Condition, FactorCount, TraceId};
 
@@ -25,6 +26,26 @@ struct Row {
 }
 
 impl Reader {
+    /// An expression over `traces` for each.
+    pub(super) async fn cohort_filters(
+        &self,
+        session: &Session,
+        cohorts: [&[Condition]; 2],
+        both: &[Condition],
+    ) -> Result<[String; 2]> {
+        let (within, mut filters) = (self.chosen(session, both).await?, [String::new(), String::new()]);
+        let any_span = [self.chosen(session, cohorts[0]).await?, self.chosen(session, cohorts[1]).await?];
+        for (side, filter) in filters.iter_mut().enumerate() {
+            let strictly = self.filter_sql(session, cohorts[side], Reach::TraceOnly).await?;
+            // A trace whose spans are on both sides goes where its root is.
+            *filter = match any_span[side] == strictly {
+                true => format!("{within} AND {strictly}"),
+                false => format!("{within} AND ({strictly} OR ({} AND NOT {}))", any_span[side], any_span[1 - side]),
+            };
+        }
+        Ok(filters)
+    }
+
     pub async fn cohorts(
         &self,
         baseline: &[Condition],
@@ -32,18 +53,8 @@ impl Reader {
         both: &[Condition],
     ) -> Result<Cohorts> {
         let session = self.session().await?;
-        let within = self.filter_sql(&session, both, Reach::AnySpan).await?;
-        let (mut filters, mut sizes) = (Vec::new(), Vec::new());
-        for (name, own, other) in [("baseline", baseline, candidate), ("candidate", candidate, baseline)] {
-            let any_span = self.filter_sql(&session, own, Reach::AnySpan).await?;
-            let strictly = self.filter_sql(&session, own, Reach::TraceOnly).await?;
-            let in_other = self.filter_sql(&session, other, Reach::AnySpan).await?;
-            // A trace whose spans are on both sides goes where its root is.
-            let filter = if any_span == strictly {
-                format!("{within} AND {strictly}")
-            } else {
-                format!("{within} AND ({strictly} OR ({any_span} AND NOT {in_other}))")
-            };
+        let (filters, mut sizes) = (self.cohort_filters(&session, [baseline, candidate], both).await?, Vec::new());
+        for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)].into_iter().zip(&filters) {
             let size: Vec<Size> = session
                 .rows(&format!(
                     "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM traces WHERE {filter}"
@@ -58,7 +69,6 @@ impl Reader {
                 }
                 Some(size) => sizes.push(CohortSize { traces: size.traces, blocks: size.blocks.unwrap_or(0) }),
             }
-            filters.push(filter);
         }
 
         let mut factors = Vec::new();
@@ -88,9 +98,6 @@ impl Reader {
 }
 
 fn shown(own: &[Condition], both: &[Condition]) -> String {
-    let each = own
-        .iter()
-        .chain(both)
-        .map(|condition| format!("{}{}{}", condition.field, condition.comparison, condition.value));
+    let each = own.iter().chain(both).map(Condition::to_string);
     each.collect::<Vec<_>>().join(", ")
 }

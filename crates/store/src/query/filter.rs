@@ -33,7 +33,7 @@ impl Family {
             .map(|family| (family, name))
     }
 
-    fn prefix(self) -> &'static str {
+    pub(super) fn prefix(self) -> &'static str {
         match self {
             Self::Flag => "flag",
             Self::Attribute => "attr",
@@ -41,33 +41,57 @@ impl Family {
         }
     }
 
-    /// A name that no trace has is an error if one like it exists. Otherwise it may just not have been sent yet.
-    pub(super) async fn check(self, name: &str, session: &Session) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Named {
-            name: String,
-        }
-        let names = match self {
+    /// Those in the rows that `among` finds.
+    pub(super) async fn names(self, session: &Session, among: &str, most: usize) -> Result<Vec<String>> {
+        self.query_names(
+            session,
+            &format!("SELECT DISTINCT name FROM ({} WHERE {among}) ORDER BY 1 LIMIT {most}", self.all_names()),
+        )
+        .await
+    }
+
+    fn all_names(self) -> &'static str {
+        match self {
             Self::Flag => "SELECT unnest(map_keys(flags)) AS name FROM traces",
             Self::Attribute => {
                 "SELECT unnest(array_concat(map_keys(attributes), map_keys(resource))) AS name FROM spans"
             }
             Self::Score => "SELECT name FROM scores",
-        };
-        if !session
-            .rows::<Named>(&format!("SELECT name FROM ({names}) WHERE name = {} LIMIT 1", quote(name)))
+        }
+    }
+
+    async fn query_names(self, session: &Session, sql: &str) -> Result<Vec<String>> {
+        #[derive(Deserialize)]
+        struct Named {
+            name: String,
+        }
+        Ok(session.rows::<Named>(sql).await?.into_iter().map(|row| row.name).collect())
+    }
+
+    /// A name that no trace has is an error if one like it exists. Otherwise it may just not have been sent yet.
+    pub(super) async fn check(self, name: &str, session: &Session) -> Result<()> {
+        if !self
+            .query_names(
+                session,
+                &format!("SELECT name FROM ({}) WHERE name = {} LIMIT 1", self.all_names(), quote(name)),
+            )
             .await?
             .is_empty()
         {
             return Ok(());
         }
-        let known: Vec<Named> = session.rows(&format!("SELECT DISTINCT name FROM ({names}) LIMIT 20000")).await?;
-        let Some(like) = closest(name, known.iter().map(|known| known.name.as_str())) else { return Ok(()) };
+        let known = self.names(session, "true", 20_000).await?;
+        let Some(like) = closest(name, known.iter().map(String::as_str)) else { return Ok(()) };
         Err(Error::Invalid(format!("no trace has `{0}.{name}`; did you mean `{0}.{like}`?", self.prefix())))
     }
 }
 
 impl Reader {
+    /// An expression over `traces` for the traces that the filter finds by any of their spans.
+    pub(crate) async fn chosen(&self, session: &Session, conditions: &[Condition]) -> Result<String> {
+        self.filter_sql(session, conditions, Reach::AnySpan).await
+    }
+
     /// An expression that is never null.
     pub(super) async fn filter_sql(&self, session: &Session, conditions: &[Condition], reach: Reach) -> Result<String> {
         if conditions.len() > MAX_CONDITIONS {
@@ -85,7 +109,11 @@ impl Reader {
     }
 }
 
-fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<String> {
+pub(crate) fn check_condition(condition: &Condition, hasher: &ProjectHasher) -> Result<()> {
+    term(condition, Reach::AnySpan, hasher).map(drop)
+}
+
+pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<String> {
     // `!=` is "not `=`", so it also finds the traces that lack the field.
     if condition.comparison == Comparison::NotEqual {
         return Ok(format!(
@@ -149,7 +177,7 @@ fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<S
     }
 }
 
-fn is_comparable(column: &ColumnDoc) -> bool {
+pub(super) fn is_comparable(column: &ColumnDoc) -> bool {
     !matches!(column.kind, ColumnType::List | ColumnType::Map | ColumnType::Bytes)
 }
 
@@ -195,10 +223,10 @@ fn loosely(entry: &str, condition: &Condition, hasher: Option<&ProjectHasher>) -
     Ok(format!("({entry} IN ({}){})", spellings.join(", "), number.unwrap_or_default()))
 }
 
-fn score(condition: &Condition) -> Result<String> {
+pub(super) fn score(condition: &Condition) -> Result<String> {
     match condition.number() {
         Err(_) if condition.comparison == Comparison::Equal => Ok(format!("label = {}", quote(&condition.value))),
-        number => Ok(format!("value {} {:e}", condition.comparison, number?)),
+        number => Ok(format!("number {} {:e}", condition.comparison, number?)),
     }
 }
 

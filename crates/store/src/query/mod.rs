@@ -2,17 +2,25 @@
 
 mod bill;
 mod cache;
+mod calibrate;
 mod cohorts;
 mod doctor;
 mod engine;
+mod fields;
 mod filter;
 mod json_rows;
+mod observe;
 mod opaque;
+mod outcomes;
 mod outliers;
+mod releases;
 mod sample;
+mod scores;
 mod search;
+mod series;
 mod sessions;
 mod sql;
+mod totals;
 mod trace;
 mod traces;
 
@@ -23,14 +31,21 @@ use tellwhy_billing::Prices;
 
 use tellwhy_model::{TextState, Trace, TraceId};
 
-pub use bill::{Bill, BillRow, UnpricedModel};
+pub use bill::{Bill, BillRow, JudgeBill, UnpricedModel};
 pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
+pub use calibrate::{Calibrated, Calibrations};
 pub use doctor::{Checkup, ServiceGrade};
 pub(crate) use engine::{Engine, Session, quote};
+pub use fields::{Field, FieldValue};
+pub(crate) use filter::check_condition;
 pub use outliers::Outlier;
+pub use releases::Release;
+pub use scores::ScoreSummary;
+pub use series::Series;
 pub use sessions::SessionSummary;
 pub use sql::{SqlJob, SqlRows};
-pub use traces::{TraceList, TraceSummary};
+pub use totals::Totals;
+pub use traces::{Page, TraceList, TraceSummary};
 
 use self::engine::Columns;
 use crate::catalog::Snapshot;
@@ -42,12 +57,12 @@ use crate::{Caller, PriceSource, Result, Shared};
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Reader {
-    shared: Arc<Shared>,
-    caller: Caller,
-    project: Arc<Project>,
-    retention: Retention,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) caller: Caller,
+    pub(crate) project: Arc<Project>,
+    pub(crate) retention: Retention,
     /// The ways that the caller's tenant may be spelt.
-    tenant: Option<[String; 2]>,
+    pub(crate) tenant: Option<[String; 2]>,
 }
 
 impl Reader {
@@ -61,19 +76,33 @@ impl Reader {
         crate::prices::current(&self.shared, self.caller.project).await
     }
 
+    /// With their secrets: they are for the server's own use.
+    pub fn settings(&self) -> &crate::ProjectSettings {
+        &self.project.settings
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// It changes whenever a trace does.
+    pub async fn revision(&self) -> Result<i64> {
+        Ok(self.snapshot().await?.next_seq)
+    }
+
     pub async fn price_file(&self) -> Result<Option<String>> {
         self.shared.catalog.setting(self.caller.project, PriceSource::File.setting()).await
     }
 
-    async fn snapshot(&self) -> Result<Snapshot> {
+    pub(crate) async fn snapshot(&self) -> Result<Snapshot> {
         self.shared.catalog.snapshot(self.caller.project).await
     }
 
-    async fn session(&self) -> Result<Session> {
+    pub(crate) async fn session(&self) -> Result<Session> {
         self.session_on(&self.snapshot().await?)
     }
 
-    fn session_on(&self, snapshot: &Snapshot) -> Result<Session> {
+    pub(crate) fn session_on(&self, snapshot: &Snapshot) -> Result<Session> {
         self.shared.engine.session_with(snapshot, Columns::All, self.tenant.as_ref())
     }
 

@@ -5,7 +5,6 @@ use tellwhy_model::{Condition, Money, Source, Time, TraceId};
 use utoipa::ToSchema;
 
 use super::Reader;
-use super::filter::Reach;
 use crate::Result;
 use crate::segment::share_columns;
 
@@ -41,7 +40,7 @@ impl Reader {
     /// The dearest first.
     pub async fn outliers(&self, filter: &[Condition], limit: usize) -> Result<Vec<Outlier>> {
         let session = self.session().await?;
-        let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let filter = self.chosen(&session, filter).await?;
         let sums: Vec<_> =
             Source::ALL.iter().map(|source| (source, format!("sum({})", share_columns(*source).0))).collect();
         let most = sums.iter().map(|(_, sum)| sum.as_str()).collect::<Vec<_>>().join(", ");

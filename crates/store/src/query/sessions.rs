@@ -5,7 +5,6 @@ use tellwhy_model::{Condition, Money, Time};
 use utoipa::ToSchema;
 
 use super::Reader;
-use super::filter::Reach;
 use crate::Result;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -27,7 +26,7 @@ impl Reader {
     /// The sessions that have a trace which the filter finds, each whole, the latest first.
     pub async fn sessions(&self, filter: &[Condition], limit: usize) -> Result<Vec<SessionSummary>> {
         let session = self.session().await?;
-        let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let filter = self.chosen(&session, filter).await?;
         let sql = format!(
             "SELECT session_id, min(user_id) AS user_id, min(start_time) AS first_time, max(start_time) AS last_time, count(*) AS traces, \
              count(*) FILTER (WHERE error) AS errors, sum(unpriced_calls) AS unpriced_calls, sum(estimated_calls) AS estimated_calls, \

@@ -103,7 +103,7 @@ fn explain(error: DataFusionError) -> Error {
             Error::Invalid("SQL is read-only: only SELECT, EXPLAIN, SHOW and DESCRIBE run".into())
         }
         _ if message.contains("table '") && message.contains("not found") => {
-            Error::Invalid(format!("{message}; the tables are traces, spans and scores"))
+            Error::Invalid(format!("{message}; the tables are traces, spans, scores and judgements"))
         }
         _ => Error::Invalid(message),
     }

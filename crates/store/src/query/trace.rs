@@ -32,7 +32,8 @@ impl Reader {
         Err(not_found(id))
     }
 
-    async fn resolve(&self, given: &str) -> Result<TraceId> {
+    /// The one trace whose id begins so.
+    pub async fn resolve(&self, given: &str) -> Result<TraceId> {
         let digits = given.trim().trim_start_matches("0x").trim_end_matches(['…', '.']).replace('-', "");
         let bound = |fill: &str| {
             u128::from_str_radix(&format!("{digits}{}", fill.repeat(32_usize.saturating_sub(digits.len()))), 16).ok()

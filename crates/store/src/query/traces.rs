@@ -1,12 +1,11 @@
 //! Lists of traces, newest first.
 
+use super::filter::{Family, is_comparable};
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, PieceId, TextState, Time, TraceId};
 use utoipa::ToSchema;
-
-use super::filter::Reach;
 
 use super::search::Search;
 use super::{Reader, Session};
@@ -51,6 +50,10 @@ pub struct TraceSummary {
     pub retriever_version: Option<String>,
     pub flags: std::collections::BTreeMap<String, String>,
     pub outcome: Option<bool>,
+    pub ttft_ms: Option<f64>,
+    /// The latest of each name, but for the signals that found nothing wrong.
+    #[serde(default)]
+    pub scores: std::collections::BTreeMap<String, f64>,
     /// Whether its text can be read, or else why not.
     #[serde(default)]
     pub text: TextState,
@@ -63,6 +66,23 @@ pub struct TraceList {
     pub traces: Vec<TraceSummary>,
     /// Whether the limit left some out.
     pub more: bool,
+}
+
+/// Which traces of a list are wanted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Page<'a> {
+    /// A column of `traces` or `score.NAME`, after `-` for the greatest first. By default the newest come first.
+    pub sort: Option<&'a str>,
+    pub offset: usize,
+    pub limit: usize,
+}
+
+#[derive(Deserialize)]
+struct Scored {
+    seq: Seq,
+    name: String,
+    value: f64,
+    is_signal: bool,
 }
 
 #[derive(Deserialize)]
@@ -78,18 +98,28 @@ struct Row {
 }
 
 impl Reader {
-    pub async fn traces(&self, filter: &[Condition], search: Option<&str>, limit: usize) -> Result<TraceList> {
+    pub async fn traces(
+        &self,
+        filter: &[Condition],
+        search: Option<&str>,
+        Page { sort, offset, limit }: Page<'_>,
+    ) -> Result<TraceList> {
         let snapshot = self.snapshot().await?;
         let session = self.session_on(&snapshot)?;
-        let filter = self.filter_sql(&session, filter, Reach::AnySpan).await?;
-        let search = search.map(Search::new).transpose()?.flatten();
+        let filter = self.chosen(&session, filter).await?;
+        let (search, order) = (search.map(Search::new).transpose()?.flatten(), Order::new(sort)?);
         let mut rows = match &search {
-            Some(search) => self.search(&snapshot, search, &filter, limit + 1).await?,
-            None => newest(&session, &filter, limit + 1).await?,
+            Some(_) if !order.is_newest_first => {
+                return Err(Error::Invalid("a search gives the newest first, and cannot be sorted".into()));
+            }
+            Some(search) => {
+                self.search(&snapshot, search, &filter, offset + limit + 1).await?.into_iter().skip(offset).collect()
+            }
+            None => order.rows(&session, &filter, offset, limit + 1).await?,
         };
         let more = rows.len() > limit;
         rows.truncate(limit);
-
+        self.add_scores(&snapshot, &mut rows).await?;
         let readable = rows.iter().filter(|row| self.text_state(row.life) == TextState::Kept);
         let wanted = readable
             .map(|row| (row.seq, row.text_key, Some(row.question_piece.into_iter().chain(row.answer_piece).collect())));
@@ -113,6 +143,25 @@ impl Reader {
         Ok(TraceList { traces, more })
     }
 
+    async fn add_scores(&self, snapshot: &Snapshot, rows: &mut [Row]) -> Result<()> {
+        let mut seqs: Vec<_> = rows.iter().map(|row| row.seq).collect();
+        seqs.sort_unstable();
+        let (Some(first), Some(last)) = (seqs.first().copied(), seqs.last().copied()) else { return Ok(()) };
+        let session = self.session_on(&snapshot.only(|segment| segment.holds_any(&seqs)))?;
+        session.add_seqs("listed", seqs)?;
+        let sql = format!(
+            "SELECT seq, name, last_value(number ORDER BY time) AS value, bool_and(source = 'signal') AS is_signal FROM scores \
+         WHERE seq BETWEEN {first} AND {last} AND seq IN (SELECT seq FROM listed) AND number IS NOT NULL GROUP BY 1, 2"
+        );
+        let mut by_seq: std::collections::HashMap<_, _> =
+            rows.iter_mut().map(|row| (row.seq, &mut row.summary.scores)).collect();
+        for Scored { seq, name, value, is_signal } in session.rows(&sql).await? {
+            let flawless = if self.project.settings.diagnose.is_lower_better(&name) { 0.0 } else { 1.0 };
+            by_seq.get_mut(&seq).filter(|_| !is_signal || value != flawless).map(|scores| scores.insert(name, value));
+        }
+        Ok(())
+    }
+
     /// Stops at the first segment that can hold nothing newer than what has been found.
     async fn search(&self, snapshot: &Snapshot, search: &Search, filter: &str, limit: usize) -> Result<Vec<Row>> {
         if !self.caller.role.reads_text() {
@@ -132,7 +181,11 @@ impl Reader {
             if !seqs.is_empty() {
                 let session = self.session_on(&snapshot.only(|other| other.name == segment.name))?;
                 session.add_seqs("found", seqs)?;
-                found.extend(newest(&session, &format!("{filter} AND seq IN (SELECT seq FROM found)"), limit).await?);
+                found.extend(
+                    Order::new(None)?
+                        .rows(&session, &format!("{filter} AND seq IN (SELECT seq FROM found)"), 0, limit)
+                        .await?,
+                );
                 found.sort_by_key(|row| Reverse((row.summary.start_time, row.summary.trace_id)));
                 found.truncate(limit);
             }
@@ -141,11 +194,48 @@ impl Reader {
     }
 }
 
-async fn newest(session: &Session, filter: &str, limit: usize) -> Result<Vec<Row>> {
-    let columns: Vec<_> = Table::Traces.layout().public.iter().map(|column| column.name.as_str()).collect();
-    let sql = format!(
-        "SELECT {}, seq, arrived, text_until, brief_until, text_key, question_piece, answer_piece FROM traces WHERE {filter} ORDER BY start_time DESC, trace_id DESC LIMIT {limit}",
-        columns.join(", ")
-    );
-    session.rows(&sql).await
+struct Order {
+    join: String,
+    by: String,
+    is_newest_first: bool,
+}
+
+impl Order {
+    fn new(sort: Option<&str>) -> Result<Self> {
+        let sort = sort.unwrap_or("-start_time");
+        let (field, direction) = sort.strip_prefix('-').map_or((sort, "ASC"), |field| (field, "DESC"));
+        let (join, column) = match Family::of(field) {
+            Some((Family::Score, name)) => (
+                format!(
+                    "LEFT JOIN (SELECT seq, last_value(number ORDER BY time) AS sorted FROM scores WHERE name = {} GROUP BY seq) USING (seq)",
+                    super::quote(name)
+                ),
+                "sorted",
+            ),
+            _ if Table::Traces.layout().public_column(field).is_some_and(is_comparable) => (String::new(), field),
+            _ => {
+                return Err(Error::Invalid(format!(
+                    "traces cannot be sorted by `{field}`; name a column of `traces`, or score.NAME"
+                )));
+            }
+        };
+        let then = if field == "start_time" { "" } else { "start_time DESC, " };
+        Ok(Self {
+            join,
+            by: format!("{column} {direction} NULLS LAST, {then}trace_id DESC"),
+            is_newest_first: sort == "-start_time",
+        })
+    }
+
+    async fn rows(&self, session: &Session, filter: &str, offset: usize, limit: usize) -> Result<Vec<Row>> {
+        let columns: Vec<_> = Table::Traces.layout().public.iter().map(|column| column.name.as_str()).collect();
+        let sql = format!(
+            "SELECT {}, seq, arrived, text_until, brief_until, text_key, question_piece, answer_piece \
+             FROM (SELECT * FROM traces WHERE {filter}) {} ORDER BY {} LIMIT {limit} OFFSET {offset}",
+            columns.join(", "),
+            self.join,
+            self.by
+        );
+        session.rows(&sql).await
+    }
 }

@@ -4,10 +4,12 @@
 //! |---|---|
 //! | `NAME.traces.parquet` | a row for each trace, with its spans and the skeleton of its records |
 //! | `NAME.spans.parquet` | a row for each span |
-//! | `NAME.scores.parquet` | a row for each score that a span carries; absent if there are none |
+//! | `NAME.scores.parquet` | a row for each score; absent if there are none |
+//! | `NAME.judgements.parquet` | a row for each call of the judge; likewise |
 //! | `NAME.text` | all the text, sealed: see [`pack`] |
 
 mod column;
+mod judgements;
 pub(crate) mod pack;
 mod parquet;
 mod rows;
@@ -34,22 +36,29 @@ pub(crate) enum Table {
     Traces,
     Spans,
     Scores,
+    Judgements,
 }
 
 impl Table {
-    pub(crate) const ALL: [Self; 3] = [Self::Traces, Self::Spans, Self::Scores];
+    pub(crate) const ALL: [Self; 4] = [Self::Traces, Self::Spans, Self::Scores, Self::Judgements];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Traces => "traces",
             Self::Spans => "spans",
             Self::Scores => "scores",
+            Self::Judgements => "judgements",
         }
     }
 
     pub(crate) fn layout(self) -> &'static Layout {
-        static LAYOUTS: LazyLock<[Layout; 3]> = LazyLock::new(|| {
-            [Layout::of(&traces::columns()), Layout::of(&spans::columns()), Layout::of(&scores::columns())]
+        static LAYOUTS: LazyLock<[Layout; 4]> = LazyLock::new(|| {
+            [
+                Layout::of(&traces::columns()),
+                Layout::of(&spans::columns()),
+                Layout::of(&scores::columns()),
+                Layout::of(&judgements::columns()),
+            ]
         });
         &LAYOUTS[self as usize]
     }
@@ -93,6 +102,7 @@ impl SegmentInfo {
             Table::Traces => self.traces,
             Table::Spans => self.spans,
             Table::Scores => self.scores,
+            Table::Judgements => self.judgements,
         }
     }
 

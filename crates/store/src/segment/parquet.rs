@@ -29,6 +29,7 @@ const ORDERED: &[&str] = &["seq", "start_time", "arrived", "twin_end"];
 const UNIQUE: &[&str] = &[
     "detail",
     "skeleton",
+    "facts",
     "span_id",
     "trace_id",
     "parent_span_id",

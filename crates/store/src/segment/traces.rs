@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use tellwhy_model::Facts;
 
 use tellwhy_model::{Dimension, Factor};
 
@@ -25,6 +26,10 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             Some(row.totals.estimated_calls)
         }),
         Column::boolean("error", "Whether any span failed", |row: &Row| Some(row.trace.error())),
+        Column::boolean("failed", "Whether the root or the last model call failed", |row: &Row| {
+            Some(row.trace.failed())
+        }),
+        Column::float("ttft_ms", "Time to first token, of the last call that has one", |row: &Row| row.trace.ttft_ms()),
         Column::boolean("complete", "Whether its root has come", |row: &Row| Some(row.trace.root().is_some())),
         Column::text("last_span", "The name of the span that ended last", |row: &Row| {
             Some(&row.trace.last_span()?.name)
@@ -41,6 +46,10 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::list("blocks", HIDDEN, |row: &Row| {
             Factor::blocks_of(&row.trace).iter().map(Factor::to_string).collect()
         }),
+        Column::list("requested", HIDDEN, |row: &Row| {
+            Factor::models_of(&row.trace).iter().map(Factor::to_string).collect()
+        }),
+        Column::shown("facts", HIDDEN, |row: &Row| serde_json::to_string(&Facts::of(&row.trace)).ok()),
         Column::integer("arrived", HIDDEN, |row: &Row| Some(row.life.arrived)),
         Column::integer("text_until", HIDDEN, |row: &Row| Some(row.life.text_until)),
         Column::integer("brief_until", HIDDEN, |row: &Row| row.life.brief_until),

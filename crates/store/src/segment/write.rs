@@ -39,6 +39,7 @@ fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentIn
     let span_rows: Vec<_> = trace_rows.iter().flat_map(TraceRow::span_rows).collect();
     let score_rows: Vec<_> = trace_rows.iter().flat_map(scores::rows).collect();
 
+    let judgement_rows: Vec<_> = trace_rows.iter().flat_map(super::judgements::rows).collect();
     let times = || span_rows.iter().flat_map(|row| [row.span().start.0, row.span().end.0.max(row.span().start.0)]);
     let mut segment = SegmentInfo {
         name,
@@ -47,6 +48,7 @@ fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentIn
         traces: trace_rows.len() as i64,
         spans: span_rows.len() as i64,
         scores: score_rows.len() as i64,
+        judgements: judgement_rows.len() as i64,
         bytes: 0,
         earliest: times().min().unwrap_or(i64::MAX),
         latest: times().max().unwrap_or(i64::MIN),
@@ -63,6 +65,7 @@ fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentIn
     contents.extend(encode_table(&segment, Table::Traces, &traces::columns(), &trace_rows)?);
     contents.extend(encode_table(&segment, Table::Spans, &spans::columns(), &span_rows)?);
     contents.extend(encode_table(&segment, Table::Scores, &scores::columns(), &score_rows)?);
+    contents.extend(encode_table(&segment, Table::Judgements, &super::judgements::columns(), &judgement_rows)?);
     segment.bytes = contents.iter().map(|(_, bytes)| bytes.len() as i64).sum();
     Ok((segment, contents))
 }

@@ -76,7 +76,11 @@ impl Stored {
         let StoredTrace { trace, records, seq, life, key, .. } = self.stored;
         let (settled, has_new_records) = match self.attributes {
             Some(attributes) => Textless { trace: trace.clone(), records, attributes }.settle_with(new, rules),
-            None => (settle(trace.id, records, rules), false),
+            None => {
+                let mut settled = settle(trace.id, records, rules);
+                rules.signals.carry_over(&trace, &mut settled.trace);
+                (settled, false)
+            }
         };
         Work { settled, life, before: Some(Before { seq, trace, life, key }), has_new_records }
     }

@@ -23,7 +23,15 @@ async fn many_segments_become_one_with_the_same_contents() {
     let store = open(&folder).await;
     assert_eq!((contents(&store).await, files()), (before, 4));
     assert_eq!(
-        store.reader(owner()).await.unwrap().traces(&[], Some("question 1"), 100).await.unwrap().traces.len(),
+        store
+            .reader(owner())
+            .await
+            .unwrap()
+            .traces(&[], Some("question 1"), tellwhy_store::Page { limit: 100, ..Default::default() })
+            .await
+            .unwrap()
+            .traces
+            .len(),
         6
     );
 }

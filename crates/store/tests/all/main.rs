@@ -37,7 +37,9 @@ async fn contents(store: &Store) -> Vec<String> {
             serde_json::from_str::<Json>(&rows).unwrap()["rows"].as_array().unwrap().iter().map(Json::to_string),
         );
     }
-    for summary in reader.traces(&[], None, 1000).await.unwrap().traces {
+    for summary in
+        reader.traces(&[], None, tellwhy_store::Page { limit: 1000, ..Default::default() }).await.unwrap().traces
+    {
         let stored = reader.trace(&summary.trace_id.to_string()).await.unwrap();
         contents.push(format!("{summary:?} {:?} {:?} {:?}", stored.trace, stored.records, stored.pieces));
     }

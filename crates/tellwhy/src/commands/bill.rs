@@ -1,6 +1,7 @@
 //! `tellwhy bill`
 
 use anyhow::Result;
+use tellwhy_diagnose::MarginalCost;
 use tellwhy_model::Money;
 use tellwhy_server::api::bill::{Bill, BillRow, UnpricedModel};
 
@@ -18,6 +19,18 @@ pub struct Args {
     by: Vec<String>,
     #[command(flatten)]
     filter: Filter,
+    /// What counts as a success, such as 'score.faithfulness>=0.75' [default: the setting `success`]
+    #[arg(long, value_name = "FILTER")]
+    success: Vec<String>,
+    /// With --candidate, show what one more success costs between the two, such as flag.rerank=off
+    #[arg(long, value_name = "FILTER", requires = "candidate", conflicts_with_all = ["by", "csv", "success"])]
+    baseline: Vec<String>,
+    /// The other cohort, such as flag.rerank=on
+    #[arg(long, value_name = "FILTER", requires = "baseline")]
+    candidate: Vec<String>,
+    /// Between those, price this score in place of success
+    #[arg(long, value_name = "NAME", requires = "baseline")]
+    score: Option<String>,
     /// Print CSV, with exact amounts and no total
     #[arg(long)]
     csv: bool,
@@ -25,7 +38,23 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let call = Call::get(&["bill"]).with("by", &self.by).with("where", &self.filter.conditions);
+        if !self.baseline.is_empty() {
+            let call = Call::get(&["bill", "marginal"])
+                .with("baseline", self.baseline)
+                .with("candidate", self.candidate)
+                .with("score", self.score);
+            return api
+                .show(call.with("where", self.filter.conditions), |marginal: MarginalCost| {
+                    let mut page = Page::of(&marginal.cost.summary);
+                    page.line(PLAIN, &marginal.quality.summary).line(crate::terminal::BOLD, &marginal.summary);
+                    page
+                })
+                .await;
+        }
+        let call = Call::get(&["bill"])
+            .with("by", &self.by)
+            .with("success", &self.success)
+            .with("where", &self.filter.conditions);
         if !self.csv {
             return api.show(call, page).await;
         }
@@ -56,6 +85,20 @@ fn page(bill: Bill) -> Page {
     if bill.total.estimated_calls > 0 {
         let calls = counted(bill.total.estimated_calls, "call");
         page.line(DIM, format_args!("~ includes {calls} that reported no counts, and whose tokens are an estimate"));
+    }
+    if bill.total.cost_per_outcome_usd.is_some() {
+        let (known, all) = (count(bill.total.known_outcomes), counted(bill.total.traces, "trace"));
+        page.line(
+            DIM,
+            format_args!("A success is {}, which is known of {known} of {all}.", bill.success.join(" and ")),
+        );
+    }
+    if bill.judges.calls > 0 {
+        let judges = &bill.judges;
+        let amount =
+            cost((judges.unpriced_calls < judges.calls).then(|| dollars(judges.cost_usd)), 0, judges.unpriced_calls);
+        let (calls, tokens) = (counted(judges.calls, "call"), count(judges.input_tokens + judges.output_tokens));
+        page.line(PLAIN, format_args!("The judge, apart from the total: {amount}, for {calls} and {tokens} tokens."));
     }
     if bill.unpriced_calls > 0 {
         page.end_line()

@@ -1,15 +1,13 @@
 //! `tellwhy erase`
 
-use std::io::Write;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use axum::http::Method;
 use tellwhy_server::api::erase::{Erased, Erasure};
 
 use super::Api;
 use crate::client::Call;
 use crate::terminal::amounts::counted;
-use crate::terminal::text::harmless;
+
 use crate::terminal::{Output, Page};
 
 #[derive(clap::Args)]
@@ -37,7 +35,10 @@ impl Args {
         };
         if !self.yes {
             let found: Erased = api.fetch(call(true)?).await?;
-            confirm(&format!("Erase {}? This cannot be undone. [y/N] ", self.described(&found)))?;
+            crate::terminal::confirm(
+                &format!("Erase {}? This cannot be undone.", self.described(&found)),
+                "nothing was erased",
+            )?;
         }
         api.show(call(false)?, |erased: Erased| match erased.traces {
             0 => Page::of(format_args!("Found {}, so there was nothing to erase.", self.described(&erased))),
@@ -54,15 +55,4 @@ impl Args {
             (_, user) => format!("{traces} of user {}", user.as_deref().unwrap_or_default()),
         }
     }
-}
-
-fn confirm(question: &str) -> Result<()> {
-    write!(std::io::stderr(), "{}", harmless(question))?;
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    ensure!(
-        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-        "nothing was erased; answer `y`, or give --yes"
-    );
-    Ok(())
 }

@@ -1,16 +1,24 @@
 //! A file for each command, named as its resource is in the API.
 
+mod alerts;
 mod audit;
 mod bill;
 mod cache;
+mod calibrate;
+mod demo;
+mod diagnose;
 mod diff;
 mod doctor;
 mod erase;
+mod findings;
+mod gate;
 mod import;
+mod judge;
 mod keys;
 mod outliers;
 mod prices;
 mod projects;
+mod scores;
 mod serve;
 mod sessions;
 mod settings;
@@ -20,6 +28,7 @@ mod traces;
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
+use std::process::ExitCode;
 
 use crate::cli::Global;
 use crate::client::{Call, Client};
@@ -29,6 +38,8 @@ use crate::terminal::{Output, Page};
 pub enum Command {
     /// Take in OTLP, and serve the API
     Serve(serve::Args),
+    /// Serve synthetic traffic that has an incident in it
+    Demo(demo::Args),
     #[command(flatten)]
     Ask(Question),
 }
@@ -45,6 +56,24 @@ pub enum Question {
     Sessions(sessions::Args),
     /// Show what changed between two traces, or two cohorts
     Diff(diff::Args),
+    /// Tell what moved between two cohorts, and why
+    Diagnose(diagnose::Args),
+    /// Pass or block a rollout
+    Gate(gate::Args),
+    /// List, show or resolve alerts
+    Alerts(alerts::Args),
+    /// List or show the diffs and diagnoses that have been made
+    Findings(findings::Args),
+    /// Show each score's mean, by version
+    Scores(scores::Args),
+    /// Add feedback, a label or another evaluator's scores
+    Score(scores::AddArgs),
+    /// Have the judge score stored traces
+    Judge(judge::Args),
+    /// List the rubrics, show one, or add one
+    Rubrics(judge::RubricArgs),
+    /// Hold a score against people's labels or outcomes
+    Calibrate(calibrate::Args),
     /// Show cost and tokens, grouped as you ask
     Bill(bill::Args),
     /// List traces that cost far more than their like, or whose context ran away
@@ -57,9 +86,9 @@ pub enum Question {
     Prices(prices::Args),
     /// Bill the stored traces again, at the prices in use
     Reprice(prices::RepriceArgs),
-    /// Run read-only SQL over `traces`, `spans` and `scores`
+    /// Run read-only SQL over the traces, spans and scores
     Sql(sql::Args),
-    /// Show or change retention, capture and redaction
+    /// Show or change the project's settings
     Settings(settings::Args),
     /// List, make or revoke keys
     Keys(keys::Args),
@@ -81,8 +110,7 @@ pub struct Api<'a> {
 
 impl Api<'_> {
     async fn fetch<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
-        let reply = self.client.ask(call).await?;
-        serde_json::from_slice(&reply).context("the server's reply cannot be read; use the same version of tellwhy")
+        parsed(&self.client.ask(call).await?)
     }
 
     /// The reply as it came with `--json`, and else as a page.
@@ -94,18 +122,25 @@ impl Api<'_> {
     }
 }
 
+fn parsed<T: DeserializeOwned>(reply: &[u8]) -> Result<T> {
+    serde_json::from_slice(reply).context("the server's reply cannot be read; use the same version of tellwhy")
+}
+
 impl Command {
-    pub async fn run(self, global: Global) -> Result<()> {
+    pub async fn run(self, global: Global) -> Result<ExitCode> {
         let question = match self {
-            Self::Serve(args) => return args.run(&global).await,
+            Self::Serve(args) => return args.run(&global, async |_| Ok(())).await.map(|()| ExitCode::SUCCESS),
+            Self::Demo(args) => return args.run(global).await.map(|()| ExitCode::SUCCESS),
             Self::Ask(question) => question,
         };
         let client = Client::connect(&global).await?;
         let output = question.run(&Api { client: &client, json: global.json }).await;
         // The folder is let go first, since a pager may keep the output waiting.
         let closed = client.close().await;
-        output?.print()?;
-        closed
+        let output = output?;
+        let code = ExitCode::from(u8::from(matches!(output, Output::NotPassed(_))));
+        output.print()?;
+        closed.map(|()| code)
     }
 }
 
@@ -117,6 +152,15 @@ impl Question {
             Self::Trace(args) => args.run(api).await,
             Self::Sessions(args) => args.run(api).await,
             Self::Diff(args) => args.run(api).await,
+            Self::Diagnose(args) => args.run(api).await,
+            Self::Gate(args) => args.run(api).await,
+            Self::Alerts(args) => args.run(api).await,
+            Self::Findings(args) => args.run(api).await,
+            Self::Scores(args) => args.run(api).await,
+            Self::Score(args) => args.run(api).await,
+            Self::Judge(args) => args.run(api).await,
+            Self::Rubrics(args) => args.run(api).await,
+            Self::Calibrate(args) => args.run(api).await,
             Self::Bill(args) => args.run(api).await,
             Self::Outliers(args) => args.run(api).await,
             Self::Cache(args) => args.run(api).await,

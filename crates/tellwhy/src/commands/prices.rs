@@ -1,13 +1,14 @@
 //! `tellwhy prices` and `tellwhy reprice`
 
-use std::io::Read;
+use crate::files::read;
+
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use axum::http::Method;
 use tellwhy_model::Money;
-use tellwhy_server::api::MAX_BODY_BYTES;
+
 use tellwhy_server::api::prices::{NewPrices, PRICE_LIST_URL, PricesInUse, Repriced};
 
 use super::Api;
@@ -57,16 +58,6 @@ impl Args {
 
 fn put(which: &str, text: Option<String>) -> Result<Call> {
     Call::send(Method::PUT, &["prices", which], &NewPrices { text })
-}
-
-fn read(path: &Path) -> Result<String> {
-    let mut text = String::new();
-    let decoded = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-    let read =
-        std::fs::File::open(path).and_then(|file| decoded(file).take(MAX_BODY_BYTES as u64).read_to_string(&mut text));
-    let length = read.with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
-    ensure!(length < MAX_BODY_BYTES, "{} is over the limit of {} MiB", path.display(), MAX_BODY_BYTES >> 20);
-    Ok(text)
 }
 
 async fn download(url: &str) -> Result<String> {

@@ -25,7 +25,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self, global: &Global) -> Result<()> {
+    /// `beside` is given the address, and runs for as long as the server does.
+    pub async fn run<F: Future<Output = Result<()>>>(
+        self,
+        global: &Global,
+        beside: impl FnOnce(String) -> F,
+    ) -> Result<()> {
         let path = global.data_folder()?;
         let folder = match wait_for(&path).await? {
             Ok(folder) => folder,
@@ -47,18 +52,23 @@ impl Args {
             store.clone(),
             Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB, is_on_loopback },
         )?;
-        let background = Background::start(&store);
+        let background = Background::of_server(&app);
         let stop = stop_signal()?;
         store.folder().publish_address(&Serving { url: listeners.local_url(), token: app.owner_token().to_owned() })?;
         greeting(&listeners, &store, global.json).print()?;
 
+        let (beside, mut outcome) = (beside(listeners.local_url()), Ok(()));
         let stopping = async {
-            stop.await;
+            tokio::select! {
+                () = stop => {}
+                Err(error) = beside => outcome = Err(error),
+            }
             store.folder().withdraw_address();
         };
         listeners.serve(&app, stopping).await;
         background.stop().await;
-        Ok(store.close().await?)
+        store.close().await?;
+        outcome
     }
 }
 

@@ -1,87 +1,96 @@
 //! `tellwhy settings`
 
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
 use anyhow::Result;
-use axum::http::Method;
-use tellwhy_model::Capture;
-use tellwhy_server::api::settings::{ProjectSettings, SettingsChange};
+use reqwest::Method;
+use serde_json::{Value as Json, json};
 
 use super::Api;
-use crate::cli::one_of;
 use crate::client::Call;
+use crate::files;
+use crate::terminal::amounts::value;
 use crate::terminal::{DIM, Output, PLAIN, Page};
 
+/// Settings whose keys are the user's own, and may have dots.
+const MAPS: [&str; 3] = ["patterns", "signals.schemas", "diagnose.scores"];
+
 #[derive(clap::Args)]
+#[command(after_help = "Example: tellwhy settings text_days=7 judge.model=gpt-4.1-mini judge.key=@key.txt")]
 pub struct Args {
-    /// How long text is kept, from its arrival. Stored text that is older goes for good
-    #[arg(long, value_name = "DAYS", value_parser = days)]
-    text_days: Option<f64>,
-    /// How long the rest of a trace is kept. Stored traces that are older go for good
-    #[arg(long, value_name = "DAYS", value_parser = days)]
-    metadata_days: Option<f64>,
-    /// With `hashes`, new traces keep no text
-    #[arg(long, value_parser = one_of(Capture::ALL, Capture::named))]
-    capture: Option<Capture>,
-    /// Replace what the regular expression matches with [NAME], in new traces
-    #[arg(long, value_name = "NAME=REGEX", value_parser = pattern)]
-    add_pattern: Vec<(String, String)>,
-    /// Stop using a pattern
-    #[arg(long, value_name = "NAME")]
-    remove_pattern: Vec<String>,
-    /// Keep this attribute's values in the clear, where SQL can read them, in new traces
-    #[arg(long, value_name = "KEY")]
-    add_metadata_key: Vec<String>,
-    /// Treat that attribute as text again
-    #[arg(long, value_name = "KEY")]
-    remove_metadata_key: Vec<String>,
-}
-
-fn days(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .trim_end_matches('d')
-        .parse()
-        .ok()
-        .filter(|days: &f64| days.is_finite())
-        .ok_or("write a number of days, such as 7 or 0.5")
-}
-
-fn pattern(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, regex)| (name.to_owned(), regex.to_owned()))
-        .ok_or(r"write NAME=REGEX, such as 'staff=EMP-\d+'")
+    /// A change. A list has commas, @FILE reads the value from a file, and no value restores the default
+    #[arg(value_name = "NAME=VALUE")]
+    changes: Vec<String>,
+    /// Changes, in TOML
+    #[arg(long)]
+    file: Option<PathBuf>,
 }
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let patterns = self.remove_pattern.into_iter().map(|name| (name, None));
-        let keys = self.remove_metadata_key.into_iter().map(|key| (key, false));
-        let change = SettingsChange {
-            text_days: self.text_days,
-            metadata_days: self.metadata_days,
-            capture: self.capture,
-            patterns: patterns.chain(self.add_pattern.into_iter().map(|(name, regex)| (name, Some(regex)))).collect(),
-            metadata_keys: keys.chain(self.add_metadata_key.into_iter().map(|key| (key, true))).collect(),
+        if self.changes.is_empty() && self.file.is_none() {
+            return api.show(Call::get(&["settings"]), |settings| page(&settings, |_| true)).await;
+        }
+        let current: Json = api.fetch(Call::get(&["settings"])).await?;
+        let from_file = |path: &Path| {
+            toml::from_str(&files::read(path)?).with_context(|| format!("{} is not valid TOML", path.display()))
         };
-        let is_change = change != SettingsChange::default();
-        api.show(
-            if is_change { Call::send(Method::PATCH, &["settings"], &change)? } else { Call::get(&["settings"]) },
-            page,
-        )
-        .await
+        let mut patch: Json = self.file.as_deref().map_or(Ok(json!({})), from_file)?;
+        for change in &self.changes {
+            let (name, text) = change
+                .split_once('=')
+                .with_context(|| format!("write `{change}=VALUE`; `tellwhy settings` lists them"))?;
+            let path = path_of(name.trim());
+            let now = path.iter().fold(&current, |settings, key| &settings[key]);
+            let slot = path
+                .iter()
+                .try_fold(&mut patch, |patch, key| (patch.is_null() || patch.is_object()).then(|| &mut patch[key]));
+            *slot.with_context(|| format!("`{name}` is within a setting that has been given a value"))? =
+                typed(text, now, &path[0])?;
+        }
+        let is_changed = |path: &str| patch.pointer(path).is_some();
+        api.show(Call::send(Method::PATCH, &["settings"], &patch)?, |settings| page(&settings, is_changed)).await
     }
 }
 
-fn page(settings: ProjectSettings) -> Page {
-    let fixed = [
-        ("text days", settings.text_days.to_string()),
-        ("metadata days", settings.metadata_days.to_string()),
-        ("capture", settings.capture.to_string()),
-    ];
-    let patterns = settings.patterns.iter().map(|(name, regex)| ("pattern", format!("{name}={regex}")));
-    let mut page = Page::default();
-    for (name, value) in
-        fixed.into_iter().chain(patterns).chain(settings.metadata_keys.into_iter().map(|key| ("metadata key", key)))
-    {
-        page.put(DIM, format_args!("{name:15}")).line(PLAIN, value);
+fn path_of(name: &str) -> Vec<String> {
+    let in_map = MAPS.iter().find_map(|map| Some((*map, name.strip_prefix(map)?.strip_prefix('.')?)));
+    let (fixed, own) = in_map.map_or((name, None), |(map, key)| (map, Some(key.to_owned())));
+    fixed.split('.').map(|key| key.to_lowercase().replace('-', "_")).chain(own).collect()
+}
+
+/// The value that is there now says what type is meant.
+fn typed(text: &str, now: &Json, section: &str) -> Result<Json> {
+    let is_pattern = section == "patterns";
+    let read = text.strip_prefix('@').filter(|_| !is_pattern).map(|path| files::read(Path::new(path))).transpose()?;
+    let text = read.as_deref().map_or(text, str::trim);
+    Ok(match (now, serde_json::from_str(text)) {
+        _ if text.is_empty() => Json::Null,
+        _ if now.is_string() || is_pattern => text.into(),
+        (Json::Array(_), Ok(list @ Json::Array(_))) => list,
+        (Json::Array(_), _) => text.split(',').map(str::trim).collect(),
+        (_, parsed) => parsed.unwrap_or_else(|_| text.into()),
+    })
+}
+
+/// `is_shown` is given a JSON pointer.
+fn page(settings: &Json, is_shown: impl Fn(&str) -> bool) -> Page {
+    let (mut page, mut rest) = (Page::default(), vec![(String::new(), settings)]);
+    while let Some((path, setting)) = rest.pop() {
+        let text = match setting {
+            Json::Object(fields) if !fields.is_empty() && !path.starts_with("/signals/schemas/") => {
+                rest.extend(fields.iter().rev().map(|(name, setting)| (format!("{path}/{name}"), setting)));
+                continue;
+            }
+            Json::Object(fields) if fields.is_empty() => String::new(),
+            Json::Array(items) => items.iter().map(value).collect::<Vec<_>>().join(","),
+            Json::Number(number) => number.as_f64().unwrap_or_default().to_string(),
+            other => value(other),
+        };
+        if is_shown(&path) {
+            page.put(DIM, format_args!("{}=", path[1..].replace('/', "."))).line(PLAIN, text);
+        }
     }
     page
 }

@@ -20,6 +20,9 @@ pub struct Args {
     /// Text to find in prompts and answers, in any letter case
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     search: Option<String>,
+    /// A column or score.NAME to sort by, after `-` for the greatest first
+    #[arg(long, value_name = "FIELD", allow_hyphen_values = true)]
+    sort: Option<String>,
     /// The most traces to list
     #[arg(long, default_value_t = DEFAULT_LIMIT, value_name = "N")]
     limit: usize,
@@ -30,6 +33,7 @@ impl Args {
         let call = Call::get(&["traces"])
             .with("where", &self.filter.conditions)
             .with("search", &self.search)
+            .with("sort", &self.sort)
             .with("limit", [self.limit]);
         api.show(call, |list: TraceList| match list.traces.is_empty() && !list.more {
             true if self.filter.conditions.is_empty() && self.search.is_none() => {

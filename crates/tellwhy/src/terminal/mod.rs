@@ -23,14 +23,18 @@ pub const CYAN: Style = AnsiColor::Cyan.on_default();
 pub enum Output {
     Page(Page),
     Json(bytes::Bytes),
-    Csv(Vec<u8>),
+    /// CSV or Markdown, already made harmless.
+    Plain(Vec<u8>),
+    /// It is printed, and the exit code is then 1.
+    NotPassed(Box<Output>),
 }
 
 impl Output {
     pub fn print(self) -> anyhow::Result<()> {
         let written = match self {
             Self::Page(page) => anstream::stdout().write_all(page.into_text().as_bytes()),
-            Self::Csv(bytes) => io::stdout().write_all(&bytes),
+            Self::NotPassed(output) => return output.print(),
+            Self::Plain(bytes) => io::stdout().write_all(&bytes),
             Self::Json(json) if io::stdout().is_terminal() => {
                 let indented = serde_json::to_string_pretty(&serde_json::from_slice::<serde_json::Value>(&json)?)?;
                 writeln!(io::stdout(), "{}", text::harmless_json(&indented))
@@ -50,4 +54,16 @@ pub fn complain(level: &str, message: &str) {
     let style = if level == "error" { RED } else { YELLOW }.bold();
     let lines: Vec<_> = message.lines().map(text::harmless).collect();
     _ = writeln!(anstream::stderr(), "{style}{level}:{style:#} {}", lines.join("\n"));
+}
+
+/// `undone` says what has not happened, if the answer is no.
+pub fn confirm(question: &str, undone: &str) -> anyhow::Result<()> {
+    write!(io::stderr(), "{} [y/N] ", text::harmless(question))?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    anyhow::ensure!(
+        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+        "{undone}; answer `y`, or give --yes"
+    );
+    Ok(())
 }

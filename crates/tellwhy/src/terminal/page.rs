@@ -18,10 +18,15 @@ impl Page {
 
     pub fn of_table(table: Table) -> Self {
         let mut page = Self::default();
-        for (number, line) in table.lines().into_iter().enumerate() {
-            page.line(if number == 0 { BOLD } else { super::PLAIN }, line);
-        }
+        page.table(table);
         page
+    }
+
+    pub fn table(&mut self, table: Table) -> &mut Self {
+        for (number, line) in table.lines().into_iter().enumerate() {
+            self.line(if number == 0 { BOLD } else { super::PLAIN }, line);
+        }
+        self
     }
 
     /// Adds to the current line.

@@ -83,9 +83,23 @@ impl Table {
         table.lines().map(|line| line.trim_end().to_owned()).collect()
     }
 
+    pub fn into_markdown(self) -> String {
+        let mut lines: Vec<_> =
+            self.rows(|_, cell| text::markdown(cell)).map(|row| format!("| {} |\n", row.join(" | "))).collect();
+        lines.insert(
+            1,
+            self.columns
+                .iter()
+                .map(|column| if column.kind == Kind::Numbers { "|--:" } else { "|---" })
+                .chain(["|\n"])
+                .collect(),
+        );
+        lines.concat()
+    }
+
     pub fn into_csv(self) -> anyhow::Result<Output> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         self.rows(|_, cell| text::csv_cell(cell)).try_for_each(|row| writer.write_record(row))?;
-        Ok(Output::Csv(writer.into_inner()?))
+        Ok(Output::Plain(writer.into_inner()?))
     }
 }

@@ -1,4 +1,4 @@
-//! Users' text stays text: in a terminal, and in a spreadsheet.
+//! Users' text stays text: in a terminal, a spreadsheet and Markdown.
 
 use std::borrow::Cow;
 
@@ -46,6 +46,17 @@ pub fn csv_cell(text: &str) -> String {
         || (text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number);
     let text = escaped(text, |character| is_active(character) && !matches!(character, '\n' | '\t'), spelt);
     if is_formula { format!("'{text}") } else { text.into_owned() }
+}
+
+/// One line that makes no markup, link, formula or mention.
+pub fn markdown(text: &str) -> String {
+    let text = escaped(
+        &harmless(text),
+        |character| "\\`*_[]<>|~#$&!".contains(character),
+        |character| format!("\\{character}"),
+    )
+    .into_owned();
+    text.replace('@', "@\u{200b}").replace("://", ":\u{200b}//").replace("www.", "www\u{200b}.")
 }
 
 /// On one line, and at most `limit` characters long.

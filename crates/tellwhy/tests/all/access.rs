@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
-/// Each route, a request that it can answer, and the roles that it lets in. `t` is `text` bound to a tenant, and `o` the
-/// owner of the data folder, whom every route lets in.
+/// Each route, a request that it can answer, and the roles that it lets in, by their initials. `t` is `text` bound to a
+/// tenant. Every route lets in the owner of the data folder.
 #[rustfmt::skip]
 const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /traces", "", "", "MTtA"),
@@ -18,6 +18,26 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /cache", "", "", "MTtA"),
     ("GET /doctor", "", "", "MTtA"),
     ("POST /sql", "", r#"{"sql": "SELECT * FROM traces JOIN spans USING (trace_id) LEFT JOIN scores USING (trace_id)"}"#, "MTtA"),
+    ("GET /bill/marginal", "?score=of-acme", "", "MTtA"),
+    ("GET /scores", "?by=tenant", "", "MTtA"),
+    ("GET /calibrate", "?score=refusal&against=outcome", "", "MTtA"),
+    ("GET /diagnose", "", "", "MTtA"),
+    ("POST /gate", "", "{}", "MTtA"),
+    ("GET /findings", "", "", "MTtA"),
+    ("GET /findings/{id}", "", "", "MTtA"),
+    ("GET /series", "", "", "MTtA"),
+    ("GET /releases", "", "", "MTtA"),
+    ("GET /fields", "", "", "MTtA"),
+    ("GET /fields/values", "?field=feature", "", "MTtA"),
+    ("POST /scores", "", "[]", "ITtA"),
+    ("GET /rubrics", "", "", "MTA"),
+    ("GET /alerts", "", "", "MTA"),
+    ("GET /alerts/{id}", "", "", "MTA"),
+    ("POST /alerts/{id}/resolve", "", "", "A"),
+    ("GET /judge", "", "", "A"),
+    ("POST /judge", "", r#"{"picks": []}"#, "A"),
+    ("POST /rubrics", "", r#"{"text": "name='x'\ntask='?'\nlevels=['no','yes']\nneeds=['answer']"}"#, "A"),
+    ("GET /whoami", "", "", "IMTtA"),
     ("POST /flush", "", "", "IMTtA"),
     ("GET /prices", "", "", "MTA"),
     ("PUT /prices/file", "", r#"{"text": null}"#, "A"),
@@ -40,7 +60,7 @@ fn traffic(first: u32, tenant: &str) -> Vec<Span> {
     let of = |trace, release| {
         let prompt = format!("TEXT-OF-{tenant} in {release}");
         let about = json!({
-            "tenant_id": tenant, "feature": format!("of-{tenant}"), "session.id": format!("of-{tenant}"),
+            "tenant_id": tenant, "feature": format!("of-{tenant}"), "session.id": format!("of-{tenant}-{trace}"), "outcome": true,
             "gen_ai.evaluation.name": format!("of-{tenant}"), "gen_ai.evaluation.score.value": 1, "gen_ai.evaluation.explanation": prompt,
         });
         chat(trace, 1, 9, 1)
@@ -58,6 +78,10 @@ fn two_tenants() -> Tellwhy {
 
 fn key(tellwhy: &Tellwhy, flags: &str) -> String {
     tellwhy.ok(&[vec!["keys", "create"], flags.split(' ').collect()].concat()).trim().to_owned()
+}
+
+fn first_id(list: &Json) -> String {
+    list[0]["id"].as_str().unwrap().to_owned()
 }
 
 fn call(server: &Server, key: &str, method: &str, path: &str, body: &str) -> Reply {
@@ -89,6 +113,20 @@ fn every_route_is_tried_with_every_key() {
     tried.sort();
     assert_eq!(documented, tried);
 
+    // Enough for each route to have an answer: traces to compare, an alert, and a judge that is never called.
+    server.send((5..20).flat_map(|number| traffic(2 * number, "acme")));
+    server.send([chat(99, 1, 9, 1).ago(1)]);
+    tellwhy.ok(&[
+        "settings",
+        "alerts.daily_usd=0",
+        "alerts.monthly_usd=0",
+        "alerts.every_seconds=0.2",
+        "judge.model=m",
+        "judge.rate=0",
+        "reports.daily_calls=0",
+    ]);
+    eventually(|| tellwhy.json(&["alerts"])["alerts"] != json!([]));
+    tellwhy.ok(&["settings", "alerts.enabled=false"]);
     tellwhy.ok(&["projects", "create", "other"]);
     let (spare, revoked) = (key(&tellwhy, "--role text"), key(&tellwhy, "--role admin"));
     tellwhy.ok(&["keys", "revoke", &revoked]);
@@ -100,7 +138,12 @@ fn every_route_is_tried_with_every_key() {
 
     for (route, query, body, allowed) in ROUTES {
         let (method, path) = route.split_once(' ').unwrap();
-        let id = if path.starts_with("/keys") { spare[3..11].to_owned() } else { trace_id(1) };
+        let id = match path.split('/').nth(1).unwrap() {
+            "keys" => spare[3..11].to_owned(),
+            "findings" => first_id(&tellwhy.json(&["findings", "--trace", &trace_id(1)])["findings"]),
+            "alerts" => first_id(&tellwhy.json(&["alerts"])["alerts"]),
+            _ => trace_id(1),
+        };
         let path = path.replace("{id}", &id).replace("{baseline}", &trace_id(1)).replace("{candidate}", &trace_id(2));
         let ask = |key: &str| call(&server, key, method, &format!("/api/v1{path}{query}"), body);
 
@@ -217,7 +260,7 @@ fn the_audit_log_has_each_read_of_text_and_each_change() {
         tellwhy.ok(&["--key", key, "bill"]);
     }
     tellwhy.ok(&["--key", &reader, "traces", "--search", "rival in v2"]);
-    tellwhy.ok(&["settings", "--text-days", "7"]);
+    tellwhy.ok(&["settings", "text_days=7"]);
     tellwhy.ok(&["keys", "revoke", &reader]);
 
     let entries = tellwhy.json(&["audit", "--since", "1h"])["entries"].take();
@@ -225,7 +268,7 @@ fn the_audit_log_has_each_read_of_text_and_each_change() {
         each(&entries, "action"),
         json!(["revoke_key", "change_settings", "search", "read_trace", "create_key", "create_key"])
     );
-    assert_eq!(entries[1]["detail"], "text_days 30 → 7");
+    assert_eq!(entries[1]["detail"], "text_days 30.0 → 7.0");
     assert_has(&entries[2], json!({ "who": format!("key {} (pager)", &reader[3..11]), "detail": trace_id(4) }));
     assert_says(&tellwhy.ok(&["audit"]), "pager");
 }

@@ -108,12 +108,12 @@ fn an_id_that_holds_a_secret_is_a_pseudonym_that_filters_find() {
 #[test]
 fn a_project_adds_its_own_patterns_and_metadata() {
     let tellwhy = Tellwhy::new();
-    tellwhy.ok(&["settings", "--add-pattern", r"staff=EMP-\d+|Bluebird", "--add-metadata-key", "plan"]);
+    tellwhy.ok(&["settings", r"patterns.staff=EMP-\d+|Bluebird", "metadata_keys=plan"]);
     tellwhy.import([chat(1, 1, 9, 1).asks(&[("user", "Is EMP-4711 on Bluebird?")]).with(json!({ "plan": "gold" }))]);
     assert_eq!(tellwhy.trace(1)["spans"][0]["input"][0]["text"], "Is [STAFF] on [STAFF]?");
     assert_eq!(tellwhy.sql("SELECT attributes['plan'] AS plan FROM spans")[0]["plan"], "gold");
     assert_eq!(found_in(&tellwhy.data(), "Bluebird"), [""; 0]);
-    assert_says(&tellwhy.fails(&["settings", "--add-pattern", "bad=("]), "cannot be used");
+    assert_says(&tellwhy.fails(&["settings", "patterns.bad=("]), "cannot be used");
 }
 
 #[test]

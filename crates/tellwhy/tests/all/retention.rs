@@ -22,7 +22,7 @@ fn after_text_expires_the_bill_and_the_diff_still_work() {
     let tellwhy = Tellwhy::with([bulky(1, "acme", "u1"), bulky(2, "acme", "u2")].concat());
     let (bill, hashes) =
         (tellwhy.json(&["bill", "--by", "source"]), tellwhy.sql("SELECT * FROM spans ORDER BY start_time"));
-    tellwhy.ok(&["settings", "--text-days", "0"]);
+    tellwhy.ok(&["settings", "text_days=0"]);
 
     assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "text expired");
     assert!(!tellwhy.trace(1).to_string().contains("Be brief"));
@@ -36,7 +36,7 @@ fn after_text_expires_the_bill_and_the_diff_still_work() {
     );
 
     // A longer retention brings nothing back, and a late span or a new price does no harm.
-    tellwhy.ok(&["settings", "--text-days", "30"]);
+    tellwhy.ok(&["settings", "text_days=30"]);
     tellwhy.import([chat(1, 3, 1000, 100).asks(&[("user", "late")])]);
     assert_has(&tellwhy.trace(1), json!({ "span_count": 3, "cost_usd": "0.00042" }));
     tellwhy.ok(&["reprice", &tellwhy.file("prices.toml", "[[model]]\nname = 'gpt-4o-mini'\ninput = 1\noutput = 0")]);
@@ -56,8 +56,8 @@ fn a_trace_may_ask_for_less_and_a_shared_block_stays() {
 #[test]
 fn metadata_has_its_own_retention() {
     let tellwhy = Tellwhy::with(bulky(1, "acme", "old-user"));
-    assert_says(&tellwhy.fails(&["settings", "--metadata-days", "7"]), "cannot outlast");
-    tellwhy.ok(&["settings", "--text-days", "0", "--metadata-days", "0.000000001"]);
+    assert_says(&tellwhy.fails(&["settings", "metadata_days=7"]), "cannot outlast");
+    tellwhy.ok(&["settings", "text_days=0", "metadata_days=0.000000001"]);
     eventually(|| texts(&tellwhy) == json!([]));
     assert_eq!(found_in(&tellwhy.data(), "old-user"), [""; 0]);
 }
@@ -68,7 +68,7 @@ fn capturing_hashes_keeps_hashes_and_shows_no_text() {
     let call = |trace| chat(trace, 2, 9, 1).asks(&[("user", "private words")]);
     tellwhy.import([call(1), call(2)]);
     tellwhy.import([span(2, 1, "ask").with(json!({ "capture": "hashes" }))]);
-    tellwhy.ok(&["settings", "--capture", "hashes"]);
+    tellwhy.ok(&["settings", "capture=hashes"]);
     tellwhy.import([call(3)]);
 
     assert_eq!(texts(&tellwhy), json!(["not_captured", "not_captured", "kept"]));

@@ -13,7 +13,7 @@ fn the_command_and_the_route_give_the_same_rows() {
     assert_eq!(tellwhy.serve().sql(query), expected);
     assert_eq!(tellwhy.ok(&["sql", "SELECT 1 AS n, NULL AS x"]), "n  x\n1  NULL\n1 row\n");
     assert_says(&tellwhy.fails(&["sql", "SELECT nme FROM spans"]), "name");
-    assert_says(&tellwhy.fails(&["sql", "SELECT * FROM span"]), "the tables are traces, spans and scores");
+    assert_says(&tellwhy.fails(&["sql", "SELECT * FROM span"]), "the tables are traces, spans, scores and judgements");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `GET /traces/{id}`
 
 mod content;
+mod score;
 mod span;
 
 use std::collections::{BTreeMap, HashMap};
@@ -16,6 +17,7 @@ use super::read::{Read, answer};
 use crate::ErrorBody;
 use crate::error::{ApiError, ApiResult};
 pub use content::{BlockView, HitView, MessageView};
+pub use score::{JudgementView, ScoreView};
 pub use span::{EventView, LinkView, SpanView};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -42,6 +44,9 @@ pub struct TraceView {
     pub dimensions: BTreeMap<String, String>,
     pub flags: BTreeMap<String, String>,
     pub outcome: Option<bool>,
+    /// All of them, the earliest first. Each span has its own again.
+    pub scores: Vec<ScoreView>,
+    pub judgements: Vec<JudgementView>,
     /// Each before its children, and siblings in order of their start.
     pub spans: Vec<SpanView>,
     /// Log records of the trace whose span has not come, or that name none.
@@ -90,6 +95,9 @@ pub(super) async fn show(read: Read, id: Result<Path<String>, PathRejection>) ->
 fn view(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> TraceView {
     let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
     records.logs.iter().for_each(|log| logs.entry(log.span_id).or_default().push(log));
+    let scores: Vec<_> = trace.all_scores().into_iter().map(|score| ScoreView::new(score, pieces)).collect();
+    let mut scores_of = HashMap::<_, Vec<_>>::new();
+    scores.iter().for_each(|score| scores_of.entry(score.span_id).or_default().push(score.clone()));
     let tree = Tree::of(&trace.spans);
     let spans = tree.order.iter().filter_map(|&index| {
         let span = &trace.spans[index];
@@ -98,6 +106,7 @@ fn view(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> Trace
             records.spans.get(index)?,
             &logs.remove(&Some(span.id)).unwrap_or_default(),
             tree.depth[index],
+            scores_of.remove(&Some(span.id)).unwrap_or_default(),
             pieces,
         ))
     });
@@ -121,6 +130,14 @@ fn view(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> Trace
         dimensions: trace.dimensions().into_iter().map(|(dimension, value)| (dimension.to_string(), value)).collect(),
         flags: trace.flags(),
         outcome: trace.outcome(),
+        scores,
+        judgements: trace
+            .judgements
+            .iter()
+            .filter(|made| made.status != tellwhy_model::JudgeStatus::Reweighed)
+            .cloned()
+            .map(JudgementView::new)
+            .collect(),
         spans,
         logs: records.logs.iter().filter(|log| logs.contains_key(&log.span_id)).map(EventView::of_log).collect(),
     }

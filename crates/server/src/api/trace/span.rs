@@ -1,12 +1,13 @@
 //! One span: what it means, and then all that was sent.
 
+use super::ScoreView;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use tellwhy_model::{
-    BlockKind, ContextBlock, CostBasis, Dimension, Event, Fingerprint, Link, LogRecord, Pieces, Score, Setting, Share,
-    Span, SpanId, SpanKind, SpanRecord, Time, TraceId, Truncation,
+    BlockKind, ContextBlock, CostBasis, Dimension, Event, Fingerprint, Link, LogRecord, Pieces, Setting, Share, Span,
+    SpanId, SpanKind, SpanRecord, Time, TraceId, Truncation,
 };
 use utoipa::ToSchema;
 
@@ -57,7 +58,7 @@ pub struct SpanView {
     pub hits: Vec<HitView>,
     pub context_blocks: Vec<ContextBlock>,
     pub truncation: Option<Truncation>,
-    pub scores: Vec<Score>,
+    pub scores: Vec<ScoreView>,
     /// What was wrong with the span as it was sent.
     pub problems: Vec<String>,
     #[schema(value_type = Object)]
@@ -104,7 +105,14 @@ pub struct LinkView {
 }
 
 impl SpanView {
-    pub(super) fn new(span: &Span, record: &SpanRecord, logs: &[&LogRecord], depth: usize, pieces: &Pieces) -> Self {
+    pub(super) fn new(
+        span: &Span,
+        record: &SpanRecord,
+        logs: &[&LogRecord],
+        depth: usize,
+        scores: Vec<ScoreView>,
+        pieces: &Pieces,
+    ) -> Self {
         let (call, charge, origin) = (span.call.clone().unwrap_or_default(), span.charge.as_ref(), &record.origin);
         let setting = |setting: &Setting| match setting {
             Setting::Plain(value) => value.clone(),
@@ -156,7 +164,7 @@ impl SpanView {
             hits: span.hits.iter().map(|hit| HitView::new(hit, pieces)).collect(),
             context_blocks: span.context.clone(),
             truncation: span.truncation.clone(),
-            scores: span.scores.clone(),
+            scores,
             problems: span.problems.clone(),
             attributes: record.attributes.to_json(),
             resource: origin.resource.to_json(),

@@ -16,6 +16,7 @@ CREATE TABLE segments (
     traces BIGINT NOT NULL,
     spans BIGINT NOT NULL,
     scores BIGINT NOT NULL,
+    judgements BIGINT NOT NULL,
     bytes BIGINT NOT NULL,
     -- By the spans' clocks.
     earliest BIGINT NOT NULL,
@@ -89,3 +90,50 @@ CREATE TABLE audit (
 );
 
 CREATE INDEX audit_by_time ON audit (project, time);
+
+-- What tellwhy's own calls to models have taken of a day's budget.
+CREATE TABLE spending (
+    project BIGINT NOT NULL,
+    day BIGINT NOT NULL,
+    calls BIGINT NOT NULL,
+    reports BIGINT NOT NULL,
+    picodollars BIGINT NOT NULL,
+    PRIMARY KEY (project, day)
+);
+
+-- Diffs and diagnoses. Only `report` has text.
+CREATE TABLE findings (
+    project BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    time BIGINT NOT NULL,
+    -- The tenant whose keys may read it, the two traces, and what else it is found by. Each may be empty.
+    owner TEXT NOT NULL,
+    baseline TEXT NOT NULL,
+    candidate TEXT NOT NULL,
+    labels TEXT NOT NULL,
+    -- JSON: its row in a list, and all of it.
+    head TEXT NOT NULL,
+    body TEXT NOT NULL,
+    -- Sealed, or empty. It lasts as long as the text of both traces.
+    report TEXT NOT NULL,
+    report_key BIGINT NOT NULL,
+    arrived BIGINT NOT NULL,
+    text_until BIGINT NOT NULL,
+    PRIMARY KEY (project, id)
+);
+CREATE INDEX findings_by_time ON findings (project, time);
+CREATE INDEX findings_with_text ON findings (project) WHERE report != '';
+
+CREATE TABLE alerts (
+    project BIGINT NOT NULL,
+    id TEXT NOT NULL,
+    fired BIGINT NOT NULL,
+    -- 0 while it is open.
+    resolved BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    -- What the webhook has had: 0 nothing, 1 the firing, 2 the resolution too.
+    told BIGINT NOT NULL,
+    attempts BIGINT NOT NULL,
+    next_attempt BIGINT NOT NULL,
+    PRIMARY KEY (project, id)
+);

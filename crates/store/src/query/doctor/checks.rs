@@ -51,7 +51,7 @@ pub(super) const CHECKS: &[Check] = &[
     extra("truncation plan", CHATS, "bool_or(attributes['truncation_plan'] IS NOT NULL)",
         "`truncation_plan` on `context.assemble`", "seeing where context was cut, and what was dropped").for_level(2),
     extra("scores", CHATS, "bool_or(judged)",
-        "`gen_ai.evaluation.name` and `gen_ai.evaluation.score.value` on `quality.judge`", "comparing quality").for_level(3).on_some(),
+        "a judge (`tellwhy settings judge.model=…`), or your own scores", "comparing quality").for_level(3).on_some(),
     extra("release", CALLS, "bool_or(release IS NOT NULL)",
         "`service.version` on the resource", "comparing releases").for_level(3),
     extra("template version", CHATS, "bool_or(template_version IS NOT NULL)",

@@ -8,7 +8,6 @@ use tellwhy_model::{Condition, TraceId};
 use utoipa::ToSchema;
 
 use self::checks::CHECKS;
-use super::filter::Reach;
 use super::{Reader, Session, UnpricedModel, bill};
 use crate::Result;
 
@@ -72,7 +71,7 @@ struct Row {
 impl Reader {
     pub async fn checkup(&self, filter: &[Condition]) -> Result<Checkup> {
         let session = self.session().await?;
-        let conditions = self.filter_sql(&session, filter, Reach::AnySpan).await?;
+        let conditions = self.chosen(&session, filter).await?;
         let chosen = format!("seq IN (SELECT seq FROM traces WHERE {conditions})");
         let problems = problems(&session, &chosen).await?;
         let rows: Vec<Row> = session.rows(&grades_sql(&chosen)).await?;
@@ -80,7 +79,7 @@ impl Reader {
         if filter.is_empty() {
             let logs_only: Vec<ServiceGrade> = session
                 .rows(&format!(
-                    "SELECT service, count(*) AS traces FROM logs_only GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}"
+                    "SELECT service, count(*) AS traces FROM logs_only WHERE seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}"
                 ))
                 .await?;
             let others: Vec<_> =
@@ -105,7 +104,7 @@ fn grades_sql(chosen: &str) -> String {
     let shares = each(|number, _| format!("CAST(avg(check_{number}) AS DOUBLE) AS \"{number}\""));
     format!(
         "WITH chosen AS (SELECT * FROM spans WHERE {chosen}), facts AS (
-            SELECT seq, {facts} FROM chosen LEFT JOIN (SELECT DISTINCT seq, true AS judged FROM scores) USING (seq) GROUP BY seq
+            SELECT seq, {facts} FROM chosen LEFT JOIN (SELECT DISTINCT seq, true AS judged FROM scores WHERE source != 'signal') USING (seq) GROUP BY seq
         ), parts AS (
             SELECT child.service, child.seq, count(*) AS spans,
                 count(*) FILTER (WHERE child.parent_span_id IS NOT NULL AND parent.span_id IS NULL) AS orphans,

@@ -15,6 +15,18 @@ pub(super) fn page(diff: &CohortDiff, baseline: &[String], candidate: &[String])
     for (name, filter, cohort) in [("baseline ", baseline, diff.baseline), ("candidate", candidate, diff.candidate)] {
         page.put(DIM, name).line(PLAIN, format_args!("  {}  {}", filter.join(" "), counted(cohort.traces, "trace")));
     }
+    if let Some(matched) = &diff.matched {
+        let usual =
+            matched.baseline_mean.map(|mean| format!("; within the baseline, {}", percent(mean))).unwrap_or_default();
+        let [mean, median, p90] = [matched.mean, matched.median, matched.p90].map(percent);
+        page.heading(format_args!("The same questions ({})", counted(matched.pairs as u64, "pair")));
+        page.line(PLAIN, format_args!("  {mean} of a prompt's blocks differ (median {median}, p90 {p90}){usual}."));
+        let bins = ["none", "to 20%", "to 40%", "to 60%", "to 80%", "more"]
+            .iter()
+            .zip(matched.histogram)
+            .map(|(bin, pairs)| format!("{bin}: {pairs}"));
+        page.line(DIM, format_args!("  {}", bins.collect::<Vec<_>>().join("  ")));
+    }
     if diff.identical {
         page.heading("No block, version or setting differs.");
         return page;

@@ -1,7 +1,7 @@
 //! `tellwhy diff`
 
 mod cohorts;
-mod traces;
+pub(super) mod traces;
 
 use anyhow::Result;
 use tellwhy_diff::{Edit, Words};
@@ -47,7 +47,7 @@ impl Args {
 }
 
 /// An edit in the notation of `git diff --word-diff`, which needs no colour.
-fn words(page: &mut Page, words: &[Words]) {
+pub(super) fn words(page: &mut Page, words: &[Words]) {
     page.put(PLAIN, "      ");
     for (number, Words { edit, text }) in words.iter().enumerate() {
         match edit {

@@ -1,5 +1,6 @@
 //! The difference of two traces, in a terminal.
 
+use tellwhy_diff::Relation;
 use tellwhy_diff::{Action, Change, Side, TraceDiff};
 
 use crate::terminal::amounts::{count, counted, moment, percent};
@@ -8,7 +9,7 @@ use crate::terminal::{BOLD, CYAN, DIM, GREEN, PLAIN, Page, RED, YELLOW};
 
 const TEXT_SHOWN: usize = 300;
 
-pub(super) fn page(diff: TraceDiff) -> Page {
+pub fn page(diff: TraceDiff) -> Page {
     let mut page = Page::default();
     side(&mut page, "baseline ", &diff.baseline);
     side(&mut page, "candidate", &diff.candidate);
@@ -29,6 +30,12 @@ pub(super) fn page(diff: TraceDiff) -> Page {
         ),
     };
     diff.changes.iter().for_each(|one| change(&mut page, one));
+    if !diff.identical {
+        page.end_line()
+            .put(PLAIN, &diff.report.text)
+            .line(DIM, diff.report.model.as_ref().map(|model| format!(" (written by {model})")).unwrap_or_default());
+    }
+    diff.report.problems.iter().for_each(|problem| _ = page.line(YELLOW, problem));
     for (name, _) in
         [("baseline", &diff.baseline), ("candidate", &diff.candidate)].iter().filter(|(_, side)| !side.has_prompt)
     {
@@ -51,7 +58,13 @@ fn change(page: &mut Page, change: &Change) {
         Action::Moved => (CYAN, '>'),
         Action::Edited | Action::Changed => (YELLOW, '~'),
     };
-    page.put(style, format_args!("  {sign} ")).line(PLAIN, brief(&change.summary, 2 * TEXT_SHOWN));
+    page.put(style, format_args!("  {sign} ")).put(PLAIN, brief(&change.summary, 2 * TEXT_SHOWN));
+    let like = change.similar.as_ref().map(|similar| match similar.relation {
+        Relation::Rechunked => format!(": the words of {}, cut differently", similar.name),
+        Relation::Reworded => format!(": {} in other words (similarity {:.2})", similar.name, similar.similarity),
+        Relation::Different => String::new(),
+    });
+    page.line(CYAN, like.unwrap_or_default());
     let shown = change.after.as_ref().or(change.before.as_ref());
     let text =
         shown.filter(|item| !item.block_kind.is_some_and(|kind| kind.is_media())).and_then(|item| item.text.as_ref());

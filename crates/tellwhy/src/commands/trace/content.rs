@@ -74,7 +74,7 @@ impl Content {
     pub(super) fn events(&mut self, details: &mut Details, events: &[EventView]) {
         let is_news = |event: &&EventView| {
             let name = event.attributes.get("event.name").and_then(Json::as_str).unwrap_or(&event.name);
-            self.full || !is_shown_otherwise(name)
+            self.full || !(is_shown_otherwise(name) || event.attributes.contains_key(tellwhy_model::score_keys::NAME))
         };
         let described = events.iter().filter(is_news).map(|event| {
             let parts = [event.severity.clone(), event.name.clone(), value(&event.body)]

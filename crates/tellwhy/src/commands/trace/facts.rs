@@ -1,6 +1,7 @@
 //! What a span says in names and numbers.
 
 use tellwhy_model::{CostBasis, Score};
+use tellwhy_server::api::trace::ScoreView;
 use tellwhy_server::api::trace::{SpanView, TraceView, UsageView};
 
 use super::tree::Details;
@@ -33,7 +34,7 @@ pub(super) fn add(details: &mut Details, span: &SpanView, trace: &TraceView) {
         let style = if truncation.dropped_anything() { YELLOW } else { PLAIN };
         details.add("truncation", style, &truncation.describe(span.context_blocks.last()));
     }
-    span.scores.iter().for_each(|one| details.add("score", PLAIN, &score(one)));
+    scores(details, span.scores.iter());
     span.problems.iter().for_each(|problem| details.add("problem", YELLOW, problem));
 }
 
@@ -79,13 +80,28 @@ pub(super) fn usage(usage: &UsageView, estimated_calls: u64, unpriced_calls: u64
     [input, output, cost].into_iter().flatten().collect()
 }
 
-fn score(score: &Score) -> String {
-    let about = [
-        score.value.map(|value| value.to_string()),
-        score.label.clone(),
-        score.threshold.map(|threshold| format!("threshold={threshold}")),
-        score.rubric_id.as_ref().map(|rubric| format!("rubric={rubric}")),
-        score.judge_model_id.as_ref().map(|judge| format!("judge={judge}")),
-    ];
-    format!("{} {}", score.name, about.into_iter().flatten().collect::<Vec<_>>().join("  "))
+/// The signals share a line.
+pub(super) fn scores<'a>(details: &mut Details, scores: impl Iterator<Item = &'a ScoreView>) {
+    let (signals, others): (Vec<_>, Vec<_>) = scores.partition(|score| score.source == Score::SIGNAL);
+    let signals = signals.iter().map(|signal| {
+        let fault = signal.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+        format!("{}={}{fault}", signal.name, (signal.value.unwrap_or_default() * 100.0).round() / 100.0)
+    });
+    details.add("signals", DIM, &signals.collect::<Vec<_>>().join("  "));
+    for score in others {
+        let about = [
+            score.value.map(|value| value.to_string()),
+            score.label.clone(),
+            score.threshold.map(|threshold| format!("threshold={threshold}")),
+            score.rubric_id.as_ref().map(|rubric| format!("rubric={rubric}")),
+            score.judge_model_id.as_ref().map(|judge| format!("judge={judge}")),
+            Some(format!("source={}", score.source)).filter(|_| !matches!(score.source.as_str(), "span" | "judge")),
+        ];
+        details.add(
+            "score",
+            PLAIN,
+            &format!("{} {}", score.name, about.into_iter().flatten().collect::<Vec<_>>().join("  ")),
+        );
+        details.add("", DIM, score.reason.as_deref().unwrap_or_default());
+    }
 }

@@ -1,6 +1,8 @@
 //! The spans as a tree, each with its details below it.
 
+use crate::terminal::YELLOW;
 use anstyle::Style;
+use tellwhy_model::{JudgeStatus, score_keys};
 use tellwhy_server::api::trace::{SpanView, TraceView};
 
 use super::content::Content;
@@ -52,7 +54,18 @@ pub(super) fn draw(page: &mut Page, trace: &TraceView, full: bool) {
         facts::add(&mut details, span, trace);
         content.add(&mut details, span);
     }
-    if !trace.logs.is_empty() {
+    let spans: std::collections::HashSet<_> = trace.spans.iter().map(|span| span.span_id).collect();
+    let of_trace: Vec<_> =
+        trace.scores.iter().filter(|score| score.span_id.is_none_or(|id| !spans.contains(&id))).collect();
+    let failures: Vec<_> = trace.judgements.iter().filter(|made| made.status != JudgeStatus::Scored).collect();
+    if !of_trace.is_empty() || !failures.is_empty() {
+        let mut details = Details { page: page.heading("Scores"), margin: "   ".into() };
+        facts::scores(&mut details, of_trace.into_iter());
+        failures.iter().for_each(|made| {
+            details.add("no score", YELLOW, &format!("{}: {}", made.name, made.status.name().replace('_', " ")))
+        });
+    }
+    if trace.logs.iter().any(|log| full || !log.attributes.contains_key(score_keys::NAME)) {
         content.events(
             &mut Details { page: page.heading("Log records of no known span"), margin: "   ".into() },
             &trace.logs,

@@ -1,13 +1,16 @@
 //! A data folder to run commands on, a server on it, and spans to send.
 
 mod disk;
+mod mock;
 mod otlp;
+mod releases;
 mod server;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use disk::{files_in, found_in, noise, text_bytes};
+pub use mock::{Answer, Mock, verdict};
 pub use otlp::{Span, any_value, attributes, chat, request, span, trace_id};
 use serde_json::Value as Json;
 pub use server::{Reply, Server, block_on};
@@ -135,7 +138,11 @@ impl Tellwhy {
     }
 
     pub fn serve_with(&self, flags: &[&str]) -> Server {
-        let mut command = self.command(&[&["serve", "--json"], flags].concat());
+        self.start(&[&["serve"], flags].concat())
+    }
+
+    pub fn start(&self, args: &[&str]) -> Server {
+        let mut command = self.command(&[args, &["--json"]].concat());
         command
             .env("TELLWHY_LISTEN", "127.0.0.1:0")
             .env("TELLWHY_GRPC_LISTEN", "127.0.0.1:0")

@@ -83,6 +83,12 @@ impl Span {
         self.field("startTimeUnixNano", nanoseconds(start)).field("endTimeUnixNano", nanoseconds(end))
     }
 
+    /// It began that many seconds before now, and took no time.
+    pub fn ago(self, seconds: u64) -> Self {
+        let start = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64 - NOON - seconds * 1000;
+        self.at(start, start)
+    }
+
     pub fn with(mut self, attributes: Json) -> Self {
         self.attributes.extend(attributes.as_object().unwrap().clone());
         self

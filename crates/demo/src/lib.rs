@@ -1,0 +1,14 @@
+//! Synthetic traffic of a shop's support bot, for `tellwhy demo`, the tests and the benchmark of the diagnosis.
+//!
+//! A [`Release`] has some [`Change`]s, each on a share of its traces. [`Traffic`] makes its requests from a seed.
+
+mod release;
+mod request;
+mod shop;
+mod spans;
+mod traffic;
+
+pub use release::{Change, Harm, Release, Rollout};
+pub use traffic::Traffic;
+
+pub const SERVICE: &str = "demo-support-bot";

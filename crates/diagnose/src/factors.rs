@@ -1,0 +1,182 @@
+//! The yes-or-no facts about traces. None is made from an answer.
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{FactorKind, Facts};
+use utoipa::ToSchema;
+
+use crate::sample::{SEGMENT_PREFIX, Sample};
+
+/// A block of the user's turn that this many of a cohort have, beside another, is the template's.
+const TEMPLATE_SHARE: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CauseKind {
+    Retriever,
+    Document,
+    Truncation,
+    Template,
+    Model,
+    Sampling,
+    Flag,
+    ToolSchema,
+    ToolLoop,
+    Retries,
+    Cache,
+    TrafficMix,
+    Judge,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Class {
+    /// A version or a setting: something that a person changed.
+    Setting,
+    /// A block of the prompt.
+    Content,
+    /// Something that happened in the trace, such as a retry.
+    Mechanism,
+    /// A service's release, which carries the other changes.
+    Release,
+    Segment,
+    Question,
+    /// Earlier turns, which are made of answers.
+    History,
+}
+
+#[derive(Debug)]
+pub(crate) struct Factor {
+    pub kind: CauseKind,
+    pub class: Class,
+    pub name: String,
+    pub value: String,
+    /// The rows of the sample in which it holds, in order.
+    pub rows: Vec<u32>,
+    /// Of each cohort.
+    pub shares: [f64; 2],
+    /// The change in its share, in standard errors.
+    pub z: f64,
+}
+
+impl Factor {
+    pub(crate) fn shift(&self) -> f64 {
+        self.shares[1] - self.shares[0]
+    }
+
+    pub(crate) fn holds(&self, row: u32) -> bool {
+        self.rows.binary_search(&row).is_ok()
+    }
+}
+
+/// The sample's own factors keep their numbers, and the mechanisms follow them.
+pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
+    let mut factors: Vec<_> = sample.factors.iter().map(|stored| classified(stored)).collect();
+    for (number, row) in (0..).zip(&sample.rows) {
+        row.factors.iter().for_each(|factor| factors[*factor as usize].rows.push(number));
+    }
+    factors.extend(mechanisms(sample));
+    let sizes = sample.sizes().map(|size| size.max(1) as f64);
+    for factor in &mut factors {
+        let candidate = factor.rows.iter().map(|row| sample.rows[*row as usize].side).sum::<usize>();
+        factor.shares = [(factor.rows.len() - candidate) as f64 / sizes[0], candidate as f64 / sizes[1]];
+        let pooled = factor.rows.len() as f64 / (sizes[0] + sizes[1]);
+        factor.z = factor.shift() / (pooled * (1.0 - pooled) * (1.0 / sizes[0] + 1.0 / sizes[1])).sqrt().max(1e-9);
+    }
+    tell_template_from_questions(sample, &mut factors);
+    factors
+}
+
+fn new(kind: CauseKind, class: Class, name: &str, value: &str) -> Factor {
+    Factor { kind, class, name: name.to_owned(), value: value.to_owned(), rows: Vec::new(), shares: [0.0; 2], z: 0.0 }
+}
+
+fn classified(stored: &str) -> Factor {
+    use {CauseKind as Kind, Class::*};
+    if let Some((name, value)) = stored.strip_prefix(SEGMENT_PREFIX).and_then(|rest| rest.split_once('=')) {
+        return new(Kind::TrafficMix, Segment, name, value);
+    }
+    let Ok(tellwhy_model::Factor { kind, name, value }) = stored.parse() else {
+        return new(Kind::Other, History, "", "");
+    };
+    let (kind, class) = match (kind, name.as_str()) {
+        (FactorKind::Release, _) => (Kind::Other, Release),
+        (FactorKind::Template, _) => (Kind::Template, Setting),
+        (FactorKind::Model, _) => (Kind::Model, Setting),
+        (FactorKind::Sampling, _) => (Kind::Sampling, Setting),
+        (FactorKind::Retriever, _) => (Kind::Retriever, Setting),
+        (FactorKind::Truncation, "truncated") if value == "true" => {
+            return new(Kind::Truncation, Mechanism, "context was cut", "");
+        }
+        (FactorKind::Truncation, "truncated") => (Kind::Other, History),
+        (FactorKind::Truncation, _) => (Kind::Truncation, Setting),
+        (FactorKind::Flag, _) => (Kind::Flag, Setting),
+        (FactorKind::Setting, _) => (Kind::Other, Setting),
+        (FactorKind::ToolSchema, _) => (Kind::ToolSchema, Content),
+        (FactorKind::Document, _) | (FactorKind::Block, "retrieved") => (Kind::Document, Content),
+        (FactorKind::Block, "system") => (Kind::Template, Content),
+        (FactorKind::Block, "user") => (Kind::TrafficMix, Question),
+        (FactorKind::Block, "tool" | "label") => (Kind::Other, Content),
+        (FactorKind::Block, _) => (Kind::Other, History),
+    };
+    new(kind, class, &name, &value)
+}
+
+fn tell_template_from_questions(sample: &Sample, factors: &mut [Factor]) {
+    let mut beside_a_rarer = vec![0; factors.len()];
+    for row in &sample.rows {
+        let blocks = || {
+            row.factors.iter().map(|factor| *factor as usize).filter(|factor| factors[*factor].class == Class::Question)
+        };
+        let rarest = blocks().min_by_key(|factor| factors[*factor].rows.len());
+        blocks().filter(|factor| Some(*factor) != rarest).for_each(|factor| beside_a_rarer[factor] += 1);
+    }
+    for (factor, count) in factors.iter_mut().zip(beside_a_rarer) {
+        if count * 2 > factor.rows.len() && factor.shares[0].max(factor.shares[1]) >= TEMPLATE_SHARE {
+            (factor.kind, factor.class) = (CauseKind::Template, Class::Content);
+        }
+    }
+}
+
+fn mechanisms(sample: &Sample) -> Vec<Factor> {
+    let mut found = Vec::new();
+    let mut add = |kind, name: String, holds: &dyn Fn(&Facts) -> bool| {
+        let rows: Vec<u32> =
+            (0..).zip(&sample.rows).filter(|(_, row)| holds(&row.facts)).map(|(number, _)| number).collect();
+        if !rows.is_empty() && found.last().is_none_or(|last: &Factor| last.rows != rows || last.kind != kind) {
+            found.push(Factor { rows, ..new(kind, Class::Mechanism, &name, "") });
+        }
+    };
+    add(CauseKind::Retries, "a call was retried".into(), &|facts| facts.retries > 0);
+    for least in [2, 3] {
+        add(CauseKind::Retries, format!("{least} or more retries"), &|facts| facts.retries >= least);
+    }
+    for least in [2, 3, 4, 5, 6, 8, 12, 20] {
+        add(CauseKind::ToolLoop, format!("{least} or more rounds of the model"), &|facts| {
+            facts.chat_calls.saturating_sub(facts.retries) >= least
+        });
+    }
+    for least in [1, 2, 3, 4, 6, 12] {
+        add(CauseKind::ToolLoop, format!("{least} or more tool calls"), &|facts| facts.tool_calls >= least);
+    }
+    for least in [2, 4, 8] {
+        add(CauseKind::Other, format!("{least} or more turns in the prompt"), &|facts| facts.turns >= Some(least));
+    }
+    let in_baseline = |of: fn(&Facts) -> Option<f64>, quantile: f64| {
+        let mut values: Vec<_> =
+            sample.rows.iter().filter(|row| row.side == 0).filter_map(|row| of(&row.facts)).collect();
+        values.sort_by(f64::total_cmp);
+        values.get((values.len() as f64 * quantile) as usize).copied()
+    };
+    add(CauseKind::Cache, "the prompt cache was missed".into(), &|facts| facts.cache_read_share == Some(0.0));
+    if let Some(usual) = in_baseline(|facts| facts.cache_read_share.filter(|share| *share > 0.0), 0.5) {
+        add(CauseKind::Cache, "under half of the usual share came from the prompt cache".into(), &|facts| {
+            facts.cache_read_share.is_some_and(|share| share < usual / 2.0)
+        });
+    }
+    for low in [0.02, 0.25].into_iter().filter_map(|quantile| in_baseline(|facts| facts.hit_score, quantile)) {
+        add(CauseKind::Retriever, format!("the hits scored under {low:.3}"), &|facts| {
+            facts.hit_score.is_some_and(|score| score < low)
+        });
+    }
+    found
+}

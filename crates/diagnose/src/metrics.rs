@@ -1,0 +1,240 @@
+//! What is compared: every score, success, errors, latency and cost.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::Facts;
+use utoipa::ToSchema;
+
+use crate::sample::{Row, Sample, ScoreVersion};
+use crate::statistics::{Point, Series};
+use crate::{Rules, Unit};
+
+/// With fewer traces on a side, or fewer sessions, no test can be trusted.
+const MIN_TESTED: usize = 15;
+const MIN_SESSIONS: usize = 5;
+pub(crate) const SUCCESS: &str = "success";
+pub(crate) const COST: &str = "cost_per_trace";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Family {
+    Quality,
+    Errors,
+    Cost,
+    Latency,
+}
+
+pub(crate) struct Metric {
+    pub name: String,
+    pub family: Family,
+    pub unit: Unit,
+    pub series: Series,
+    /// None for the mean.
+    pub quantile: Option<f64>,
+    pub is_lower_better: bool,
+    /// In the metric's own unit.
+    pub tolerance: f64,
+    /// How much it counts, among tests and among causes.
+    pub weight: f64,
+    pub score: Option<ScoreVersion>,
+    /// The baseline's version of the score, if the cohorts have none in common.
+    pub other_version: Option<String>,
+}
+
+pub(crate) fn is_testable(series: &Series) -> bool {
+    series.counts().iter().all(|count| *count >= MIN_TESTED)
+        && series.sessions().iter().all(|count| *count >= MIN_SESSIONS)
+}
+
+impl Metric {
+    fn new(name: &str, family: Family, unit: Unit, series: Series, weight: f64) -> Self {
+        let is_lower_better = family != Family::Quality;
+        Self {
+            name: name.to_owned(),
+            family,
+            unit,
+            series,
+            quantile: None,
+            is_lower_better,
+            tolerance: 0.0,
+            weight,
+            score: None,
+            other_version: None,
+        }
+    }
+
+    fn within_share(self, share: f64) -> Self {
+        Self { tolerance: share * self.values()[0], ..self }
+    }
+
+    pub(crate) fn values(&self) -> [f64; 2] {
+        self.values_of(&self.series)
+    }
+
+    pub(crate) fn values_of(&self, series: &Series) -> [f64; 2] {
+        self.quantile.map_or_else(
+            || series.means(),
+            |quantile| [0, 1].map(|side| Series::quantiles(series.side(side))(quantile)),
+        )
+    }
+
+    /// A score by a judge or an evaluator.
+    pub(crate) fn is_judged(&self) -> bool {
+        self.score.as_ref().is_some_and(|score| !score.is_signal && !score.is_by_people)
+    }
+}
+
+fn point(number: u32, row: &Row, value: f64, weight: f64) -> Point {
+    Point { row: number, side: row.side, cluster: row.cluster, value, weight }
+}
+
+pub(crate) fn series(sample: &Sample, of: impl Fn(&Facts) -> Option<f64>) -> Series {
+    Series::new((0..).zip(&sample.rows).filter_map(|(number, row)| Some(point(number, row, of(&row.facts)?, 1.0))))
+}
+
+pub(crate) fn cost_of(facts: &Facts) -> Option<f64> {
+    facts.spending.map(|spending| spending.total)
+}
+
+pub(crate) fn all(sample: &Sample, rules: &Rules) -> Vec<Metric> {
+    use {Family::*, Unit::*};
+    let mut metrics = scores(sample, rules);
+    let success = success(sample);
+    let per_outcome = cost_per_outcome(sample, &success);
+    metrics.push(Metric {
+        tolerance: rules.scores.get(SUCCESS).copied().unwrap_or(rules.score),
+        ..Metric::new(SUCCESS, Quality, Share, success, 3.0)
+    });
+    let errors = series(sample, |facts| Some(facts.error.into()));
+    metrics.push(Metric { tolerance: rules.error_rate, ..Metric::new("error_rate", Errors, Share, errors, 2.0) });
+
+    // Tokens stand in for dollars where much has no price.
+    let (cost, tokens) = (series(sample, cost_of), series(sample, |facts| Some(facts.tokens? as f64)));
+    if (0..2).any(|side| cost.counts()[side] * 10 < tokens.counts()[side] * 9) {
+        metrics.push(Metric::new("tokens_per_trace", Cost, Tokens, tokens, 2.0).within_share(rules.cost));
+    }
+    metrics.push(Metric::new(COST, Cost, Dollars, cost, 2.0).within_share(rules.cost));
+    metrics.push(Metric::new("cost_per_outcome", Cost, Dollars, per_outcome, 0.5).within_share(rules.cost_per_outcome));
+
+    let times: [(_, _, _, fn(&Facts) -> Option<f64>); 5] = [
+        ("latency_p50", 0.5, 1.0, |facts| Some(facts.latency_ms)),
+        ("latency_p95", 0.95, 0.5, |facts| Some(facts.latency_ms)),
+        ("latency_p99", 0.99, 0.25, |facts| Some(facts.latency_ms)),
+        ("ttft_p50", 0.5, 1.0, |facts| facts.ttft_ms),
+        ("ttft_p95", 0.95, 0.25, |facts| facts.ttft_ms),
+    ];
+    for (name, quantile, weight, of) in times {
+        let metric =
+            Metric { quantile: Some(quantile), ..Metric::new(name, Latency, Milliseconds, series(sample, of), weight) };
+        metrics.push(metric.within_share(rules.latency));
+    }
+    metrics.retain(|metric| !metric.series.points.is_empty());
+    metrics
+}
+
+/// A trace with several scores of one version, such as one for each attempt, has their mean.
+fn score_series(sample: &Sample, version: usize) -> Vec<Point> {
+    let mut scores = sample.scores[version].clone();
+    scores.sort_by_key(|(row, ..)| *row);
+    let each = scores.chunk_by(|a, b| a.0 == b.0).map(|same| {
+        let (number, _, weight) = same[0];
+        point(
+            number,
+            &sample.rows[number as usize],
+            same.iter().map(|(_, value, _)| value).sum::<f64>() / same.len() as f64,
+            weight,
+        )
+    });
+    each.collect()
+}
+
+/// Each name's versions, with their observations, the most used first.
+pub(crate) fn score_versions(sample: &Sample) -> BTreeMap<(bool, &str), Vec<(&ScoreVersion, Series)>> {
+    let mut by_name = BTreeMap::<_, Vec<_>>::new();
+    for (number, score) in sample.versions.iter().enumerate() {
+        by_name
+            .entry((score.is_signal, score.name.as_str()))
+            .or_default()
+            .push((score, Series::new(score_series(sample, number))));
+    }
+    by_name
+        .values_mut()
+        .for_each(|versions| versions.sort_by_key(|(score, series)| (std::cmp::Reverse(series.points.len()), *score)));
+    by_name
+}
+
+fn scores(sample: &Sample, rules: &Rules) -> Vec<Metric> {
+    let mut metrics = Vec::new();
+    for ((is_signal, name), versions) in score_versions(sample) {
+        let metric = |score: &ScoreVersion, series: Series| {
+            let (low, high) = series
+                .points
+                .iter()
+                .fold((0.0_f64, 1.0_f64), |(low, high), point| (low.min(point.value), high.max(point.value)));
+            Metric {
+                is_lower_better: rules.is_lower_better(name),
+                tolerance: rules.scores.get(name).copied().unwrap_or(rules.score * (high - low)),
+                score: Some(score.clone()),
+                ..Metric::new(name, Family::Quality, Unit::Score, series, if is_signal { 1.0 } else { 5.0 })
+            }
+        };
+        let main = [0, 1].map(|side| {
+            versions
+                .iter()
+                .rev()
+                .max_by_key(|(_, series)| series.counts()[side])
+                .filter(|(_, series)| series.counts()[side] > 0)
+        });
+        let shared = versions.iter().filter(|(_, series)| is_testable(series));
+        let shared: Vec<_> = shared.map(|(score, series)| metric(score, series.map(|point| point.value))).collect();
+        // People's labels do not stand in for a judge that changed.
+        let is_covered = shared
+            .iter()
+            .any(|shared| shared.score.as_ref().map(|score| score.is_by_people) == Some(versions[0].0.is_by_people));
+        metrics.extend(shared);
+        match main {
+            _ if is_covered => {}
+            [Some((old, before)), Some((new, after))] if old != new => {
+                let rows = before
+                    .side(0)
+                    .chain(after.side(1))
+                    .map(|one| point(one.row, &sample.rows[one.row as usize], one.value, one.weight));
+                metrics.push(Metric { other_version: Some(old.version.clone()), ..metric(new, Series::new(rows)) });
+            }
+            _ => metrics.push(metric(versions[0].0, versions[0].1.map(|point| point.value))),
+        }
+    }
+    metrics
+}
+
+/// A trace that failed is never judged, and is known to be no success. The others' known outcomes stand for them all.
+pub(crate) fn success(sample: &Sample) -> Series {
+    let (mut answered, mut known) = ([0.0; 2], [0.0; 2]);
+    for row in sample.rows.iter().filter(|row| !row.facts.failed) {
+        answered[row.side] += 1.0;
+        known[row.side] += row.success.map_or(0.0, |(_, weight)| weight);
+    }
+    Series::new((0..).zip(&sample.rows).filter(|(_, row)| known[row.side] > 0.0).filter_map(|(number, row)| {
+        match row.success {
+            _ if row.facts.failed => {
+                Some(point(number, row, row.success.is_some_and(|(success, _)| success).into(), 1.0))
+            }
+            success => success.map(|(success, weight)| {
+                point(number, row, success.into(), weight * answered[row.side] / known[row.side])
+            }),
+        }
+    }))
+}
+
+/// The ratio of two means, as values whose mean is the ratio and whose variance is the ratio's.
+fn cost_per_outcome(sample: &Sample, success: &Series) -> Series {
+    let cost = |point: &Point| cost_of(&sample.rows[point.row as usize].facts);
+    let priced = Series::new(success.points.iter().copied().filter(|point| cost(point).is_some()));
+    let (rates, costs) = (priced.means(), priced.map(|point| cost(point).unwrap_or(0.0)).means());
+    let ratios = [0, 1].map(|side| costs[side] / rates[side]);
+    let linear = priced.map(|point| {
+        ratios[point.side] + (cost(point).unwrap_or(0.0) - ratios[point.side] * point.value) / rates[point.side]
+    });
+    Series::new(linear.points.into_iter().filter(|point| point.value.is_finite()))
+}

@@ -1,0 +1,217 @@
+//! Whether each metric moved: overall, for like traffic, and within its larger parts.
+
+mod comparison;
+mod parts;
+mod traffic;
+mod words;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub(crate) use self::comparison::Comparison;
+pub(crate) use self::traffic::Traffic;
+use crate::factors::Factor;
+use crate::metrics::{Family, Metric, is_testable};
+use crate::statistics::{Series, holm};
+use crate::{Amount, Looks, Rules, Unit};
+
+/// Two-sided. With the parts', a false `regressed` has a chance of at most 1.5%.
+const LEVEL: f64 = 0.02;
+const LEVEL_OF_PARTS: f64 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Worse,
+    Better,
+    /// Within chance, or within its tolerance.
+    Unchanged,
+    /// It moved, but not for like traffic.
+    TrafficMix,
+    NotComparable,
+    TooFew,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Movement {
+    pub name: String,
+    pub family: Family,
+    pub unit: Unit,
+    pub status: Status,
+    pub summary: String,
+    /// Whether it counts towards the verdict.
+    pub decides: bool,
+    pub is_signal: bool,
+    pub lower_is_better: bool,
+    pub tolerance: Amount,
+    /// The part of the traffic that this is about, such as `tenant=acme`. None for all of it.
+    pub within: Option<String>,
+    pub baseline: Estimate,
+    pub candidate: Estimate,
+    /// These are missing where no test was made.
+    pub change: Option<Amount>,
+    /// 95%.
+    pub interval: Option<[Amount; 2]>,
+    /// For a mean, the same among traces of one intent, feature, tenant and question. The status is from this.
+    pub like_for_like: Option<Amount>,
+    pub like_for_like_interval: Option<[Amount; 2]>,
+    /// Corrected for the number of comparisons.
+    pub p: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Estimate {
+    pub value: Option<Amount>,
+    pub traces: usize,
+    /// A trace with no session counts as one.
+    pub sessions: usize,
+    /// A score's rubric and judge.
+    pub version: Option<String>,
+}
+
+/// A movement, and what is needed to explain it.
+pub(crate) struct Tested<'a> {
+    pub metric: &'a Metric,
+    pub movement: Movement,
+    /// The change in the mean of all the traffic that is to be explained. Only its sign holds for a quantile.
+    pub effect: f64,
+}
+
+impl Movement {
+    /// How far it has gone the wrong way, for like traffic: at the estimate, and at the worse end of the interval.
+    pub fn worsening(&self) -> Option<[f64; 2]> {
+        let (change, interval) =
+            (self.like_for_like.or(self.change)?.get(), self.like_for_like_interval.or(self.interval)?);
+        Some(if self.lower_is_better { [change, interval[1].get()] } else { [-change, -interval[0].get()] })
+    }
+
+    fn untested(metric: &Metric, series: &Series, rules: &Rules, status: Status) -> Self {
+        let (values, traces, sessions) = (metric.values_of(series), series.counts(), series.sessions());
+        let version = metric.score.as_ref().map(|score| score.version.clone());
+        let [baseline, candidate] = [0, 1].map(|side| Estimate {
+            value: (traces[side] > 0).then(|| metric.unit.amount(values[side])),
+            traces: traces[side],
+            sessions: sessions[side],
+            version: metric.other_version.clone().filter(|_| side == 0).or(version.clone()),
+        });
+        Self {
+            name: metric.name.clone(),
+            family: metric.family,
+            unit: metric.unit,
+            status,
+            summary: String::new(),
+            decides: !rules.ignore.contains(&metric.name),
+            is_signal: metric.score.as_ref().is_some_and(|score| score.is_signal),
+            lower_is_better: metric.is_lower_better,
+            tolerance: metric.unit.amount(metric.tolerance),
+            within: None,
+            baseline,
+            candidate,
+            change: None,
+            interval: None,
+            like_for_like: None,
+            like_for_like_interval: None,
+            p: None,
+        }
+    }
+
+    fn tested(metric: &Metric, series: &Series, rules: &Rules, compared: &Comparison, p: f64, level: f64) -> Self {
+        let (amount, matters) = (
+            |number| metric.unit.amount(number),
+            |change: f64| change.abs() >= metric.tolerance && change.abs() > metric.least_change(),
+        );
+        let like_for_like = compared.like_for_like.map_or(compared.change, |(change, _)| change);
+        let status = if p < level && matters(like_for_like) && like_for_like * compared.test.estimate > 0.0 {
+            if (like_for_like < 0.0) == metric.is_lower_better { Status::Better } else { Status::Worse }
+        } else if compared.is_by_traffic && matters(compared.change) {
+            Status::TrafficMix
+        } else {
+            Status::Unchanged
+        };
+        Self {
+            change: Some(amount(compared.change)),
+            interval: Some(compared.interval.map(amount)),
+            like_for_like: compared.like_for_like.map(|(change, _)| amount(change)),
+            like_for_like_interval: compared.like_for_like.map(|(_, interval)| interval.map(amount)),
+            p: Some(p),
+            ..Self::untested(metric, series, rules, status)
+        }
+    }
+}
+
+impl Metric {
+    /// Whatever the tolerance, this much is rounding, or too brief to notice.
+    fn least_change(&self) -> f64 {
+        if self.unit == Unit::Milliseconds { 5.0 } else { 1e-12 }
+    }
+}
+
+/// Each metric overall, and then each part of the traffic in which one moved that did not move so overall.
+pub(crate) fn test_all<'a>(
+    metrics: &'a [Metric],
+    factors: &[Factor],
+    traffic: &Traffic,
+    rules: &Rules,
+    looks: Looks,
+) -> Vec<Tested<'a>> {
+    let compare = |metric: &Metric| {
+        (metric.other_version.is_none() && is_testable(&metric.series))
+            .then(|| Comparison::of(metric, &metric.series, traffic, looks))?
+    };
+    let compared: Vec<_> = metrics.iter().map(compare).collect();
+    // What cannot move the verdict takes next to nothing from the power of what can.
+    let weight = |metric: &Metric, compared: &Comparison| {
+        if rules.ignore.contains(&metric.name) || compared.is_constant { 0.01 } else { metric.weight }
+    };
+    let tests = metrics.iter().zip(&compared).filter_map(|(metric, compared)| {
+        compared.as_ref().map(|compared| (compared.test.p(looks), weight(metric, compared)))
+    });
+    let mut corrected = holm(&tests.collect::<Vec<_>>()).into_iter();
+
+    let (mut tested, mut of_parts) = (Vec::new(), Vec::new());
+    for (metric, compared) in metrics.iter().zip(&compared) {
+        let movement = match compared {
+            Some(compared) => {
+                Movement::tested(metric, &metric.series, rules, compared, corrected.next().unwrap_or(1.0), LEVEL)
+            }
+            None if metric.other_version.is_some() => {
+                Movement::untested(metric, &metric.series, rules, Status::NotComparable)
+            }
+            None => Movement::untested(metric, &metric.series, rules, Status::TooFew),
+        };
+        if let Some(overall) = compared
+            .as_ref()
+            .filter(|overall| movement.decides && movement.status != Status::Worse && !overall.is_constant)
+        {
+            of_parts.extend(
+                parts::compare(metric, overall, factors, traffic, looks)
+                    .into_iter()
+                    .map(|part| (metric, movement.status, part)),
+            );
+        }
+        let effect = compared.as_ref().map_or(0.0, |compared| {
+            if movement.status == Status::TrafficMix { compared.change } else { compared.test.estimate }
+        });
+        tested.push(Tested { metric, movement, effect });
+    }
+
+    let tests: Vec<_> = of_parts.iter().map(|(metric, _, part)| (part.compared.test.p(looks), metric.weight)).collect();
+    let mut found: Vec<_> = holm(&tests)
+        .into_iter()
+        .zip(of_parts)
+        .filter(|(p, (.., part))| *p < LEVEL_OF_PARTS && part.may_count)
+        .collect();
+    found.sort_by(|(_, a), (_, b)| b.2.compared.test.t().abs().total_cmp(&a.2.compared.test.t().abs()));
+    for (p, (metric, overall, part)) in found {
+        let movement = Movement::tested(metric, &part.series(metric), rules, &part.compared, p, LEVEL_OF_PARTS);
+        let is_told =
+            tested.iter().any(|other| std::ptr::eq(other.metric, metric) && other.movement.status == movement.status);
+        if matches!(movement.status, Status::Worse | Status::Better) && movement.status != overall && !is_told {
+            let effect =
+                part.compared.test.estimate * movement.candidate.traces as f64 / metric.series.counts()[1] as f64;
+            tested.push(Tested { metric, movement: Movement { within: Some(part.name), ..movement }, effect });
+        }
+    }
+    tested.iter_mut().for_each(|tested| tested.movement.summary = words::summary(&tested.movement));
+    tested
+}

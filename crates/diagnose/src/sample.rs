@@ -1,0 +1,139 @@
+//! The traces of two cohorts, as numbers. A string that many of them share is held once.
+
+use indexmap::IndexSet;
+use tellwhy_model::{Dimension, Factor, Facts, Trace, TraceId};
+
+/// The dimensions that say who is asking and for what, and so are not the application's doing.
+pub const SEGMENTS: [Dimension; 4] = [Dimension::Intent, Dimension::Feature, Dimension::Tenant, Dimension::Environment];
+
+type Interned<T> = IndexSet<T, foldhash::fast::RandomState>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Baseline,
+    Candidate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ScoreVersion {
+    pub name: String,
+    pub version: String,
+    pub is_signal: bool,
+    /// People give scores when they like, so few of theirs is no reason to wait.
+    pub is_by_people: bool,
+}
+
+impl ScoreVersion {
+    pub fn new(name: &str, version: &str, source: &str) -> Self {
+        let (is_signal, is_by_people) =
+            (source == tellwhy_model::Score::SIGNAL, tellwhy_model::Score::PEOPLE.contains(&source));
+        Self { name: name.to_owned(), version: version.to_owned(), is_signal, is_by_people }
+    }
+}
+
+/// One trace, as it is handed in.
+pub struct Observed<'a> {
+    pub id: TraceId,
+    pub side: Side,
+    pub session: Option<&'a str>,
+    pub segments: [Option<&'a str>; SEGMENTS.len()],
+    /// In their stored form.
+    pub factors: &'a [&'a str],
+    pub facts: Facts,
+    /// Whether it succeeded, if that is known, and its sampling weight.
+    pub success: Option<(bool, f64)>,
+}
+
+pub(crate) struct Row {
+    pub id: TraceId,
+    /// 0 or 1.
+    pub side: usize,
+    /// Its session's number, or one of its own.
+    pub cluster: u32,
+    pub factors: Vec<u32>,
+    pub facts: Facts,
+    pub success: Option<(bool, f64)>,
+}
+
+#[derive(Default)]
+pub struct Sample {
+    pub(crate) rows: Vec<Row>,
+    pub(crate) factors: Interned<String>,
+    pub(crate) versions: Interned<ScoreVersion>,
+    /// For each version: a row, a value and a weight. A row may have several.
+    pub(crate) scores: Vec<Vec<(u32, f64, f64)>>,
+    sessions: foldhash::HashMap<String, u32>,
+    pub(crate) clusters: u32,
+    /// How many traces each cohort has, if the sample has only some of them.
+    pub volume: Option<[u64; 2]>,
+}
+
+pub(crate) const SEGMENT_PREFIX: &str = "segment:";
+
+impl Sample {
+    /// Gives the number by which its scores are added.
+    pub fn add(&mut self, trace: Observed) -> u32 {
+        let segments = SEGMENTS
+            .iter()
+            .zip(trace.segments)
+            .filter_map(|(name, value)| Some(format!("{SEGMENT_PREFIX}{name}={}", value?)));
+        let segments: Vec<_> = segments.collect();
+        let each = trace.factors.iter().copied().chain(segments.iter().map(String::as_str));
+        let mut factors: Vec<_> = each
+            .map(|factor| {
+                self.factors.get_index_of(factor).unwrap_or_else(|| self.factors.insert_full(factor.to_owned()).0)
+                    as u32
+            })
+            .collect();
+        factors.sort_unstable();
+        factors.dedup();
+        let cluster = trace
+            .session
+            .map_or(self.clusters, |session| *self.sessions.entry(session.to_owned()).or_insert(self.clusters));
+        self.clusters = self.clusters.max(cluster + 1);
+        self.rows.push(Row {
+            id: trace.id,
+            side: trace.side as usize,
+            cluster,
+            factors,
+            facts: trace.facts,
+            success: trace.success,
+        });
+        self.rows.len() as u32 - 1
+    }
+
+    pub fn version(&mut self, version: ScoreVersion) -> usize {
+        let (number, _) = self.versions.insert_full(version);
+        self.scores.resize(self.versions.len(), Vec::new());
+        number
+    }
+
+    pub fn add_score(&mut self, row: u32, version: usize, value: f64, weight: f64) {
+        self.scores[version].push((row, value, weight));
+    }
+
+    /// As the store would hand it in, with `outcome` as success.
+    pub fn add_trace(&mut self, side: Side, trace: &Trace) {
+        let dimensions = trace.dimensions();
+        let factors = [Factor::settings_of(trace), Factor::blocks_of(trace), Factor::models_of(trace)];
+        let factors: Vec<_> = factors.iter().flatten().map(Factor::to_string).collect();
+        let row = self.add(Observed {
+            id: trace.id,
+            side,
+            session: dimensions.get(&Dimension::SessionId).map(String::as_str),
+            segments: SEGMENTS.map(|name| dimensions.get(&name).map(String::as_str)),
+            factors: &factors.iter().map(String::as_str).collect::<Vec<_>>(),
+            facts: Facts::of(trace),
+            success: trace.outcome().map(|outcome| (outcome, 1.0)),
+        });
+        for (score, value) in trace.all_scores().iter().filter_map(|score| Some((score, score.number()?))) {
+            let version = self.version(ScoreVersion::new(&score.name, &score.version(), &score.source));
+            self.add_score(row, version, value, score.weight.unwrap_or(1.0));
+        }
+    }
+
+    pub(crate) fn sizes(&self) -> [usize; 2] {
+        let candidate = self.rows.iter().map(|row| row.side).sum();
+        [self.rows.len() - candidate, candidate]
+    }
+}

@@ -1,0 +1,10 @@
+//! Estimates, intervals and tests for weighted observations that come in clusters.
+
+mod fit;
+mod series;
+mod significance;
+
+pub(crate) use fit::Fit;
+pub(crate) use series::{Point, Series};
+pub use significance::Looks;
+pub(crate) use significance::{Difference, holm};

@@ -1,0 +1,123 @@
+//! One metric's observations, on both sides.
+
+use super::{Difference, Fit};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Point {
+    /// Of the sample.
+    pub row: u32,
+    pub side: usize,
+    pub cluster: u32,
+    pub value: f64,
+    pub weight: f64,
+}
+
+pub(crate) struct Series {
+    /// In order of their rows. Their clusters are numbered from 0.
+    pub points: Vec<Point>,
+    pub clusters: usize,
+    /// Of each side.
+    pub weights: [f64; 2],
+    size: f64,
+}
+
+impl Series {
+    pub(crate) fn new(points: impl IntoIterator<Item = Point>) -> Self {
+        let mut numbers = foldhash::HashMap::default();
+        let renumbered = points.into_iter().map(|point| {
+            let next = numbers.len() as u32;
+            Point { cluster: *numbers.entry(point.cluster).or_insert(next), ..point }
+        });
+        let points: Vec<_> = renumbered.collect();
+        let weights =
+            [0, 1].map(|side| points.iter().filter(|point| point.side == side).map(|point| point.weight).sum());
+        Self { size: effective_size(points.iter()), weights, points, clusters: numbers.len() }
+    }
+
+    /// How many equal weights these are worth.
+    pub(crate) fn size(&self) -> f64 {
+        self.size
+    }
+
+    pub(crate) fn side(&self, side: usize) -> impl Iterator<Item = &Point> + Clone {
+        self.points.iter().filter(move |point| point.side == side)
+    }
+
+    pub(crate) fn map(&self, change: impl Fn(&Point) -> f64) -> Self {
+        Self { points: self.points.iter().map(|point| Point { value: change(point), ..*point }).collect(), ..*self }
+    }
+
+    pub(crate) fn counts(&self) -> [usize; 2] {
+        [0, 1].map(|side| self.side(side).count())
+    }
+
+    pub(crate) fn count_clusters<'a>(&self, points: impl Iterator<Item = &'a Point>) -> usize {
+        let mut seen = vec![false; self.clusters];
+        points.filter(|point| !std::mem::replace(&mut seen[point.cluster as usize], true)).count()
+    }
+
+    pub(crate) fn sessions(&self) -> [usize; 2] {
+        [0, 1].map(|side| self.count_clusters(self.side(side)))
+    }
+
+    pub(crate) fn mean<'a>(points: impl Iterator<Item = &'a Point>) -> f64 {
+        let (sum, weight) =
+            points.fold((0.0, 0.0), |(sum, weight), point| (sum + point.weight * point.value, weight + point.weight));
+        sum / weight
+    }
+
+    pub(crate) fn means(&self) -> [f64; 2] {
+        [0, 1].map(|side| Self::mean(self.side(side)))
+    }
+
+    /// The places of the points that have these rows, which are in order.
+    pub(crate) fn places(&self, rows: &[u32]) -> Vec<u32> {
+        let mut from = 0;
+        let each = rows.iter().filter_map(|row| {
+            // Rows are distinct, so the point is no further on than the gap between them.
+            let reach = (row.saturating_sub(self.points.get(from)?.row) as usize + 1).min(self.points.len() - from);
+            from += self.points[from..from + reach].partition_point(|point| point.row < *row);
+            (self.points.get(from)?.row == *row).then_some(from as u32)
+        });
+        each.collect()
+    }
+
+    pub(crate) fn candidate_places(&self) -> Vec<u32> {
+        (0..).zip(&self.points).filter(|(_, point)| point.side == 1).map(|(place, _)| place).collect()
+    }
+
+    /// The candidate's mean less the baseline's, among traces that are alike in the given columns.
+    pub(crate) fn difference(&self, alike_in: &[Vec<u32>]) -> Option<Difference> {
+        let mut fit = Fit::new(self);
+        let cohort = fit.add(&self.candidate_places())?;
+        alike_in.iter().for_each(|column| _ = fit.add(column));
+        Some(fit.effect(cohort))
+    }
+
+    /// How many independent observations one side is worth, for a share.
+    pub(crate) fn independent_size(&self, side: usize) -> f64 {
+        let (share, weight) = (Self::mean(self.side(side)), self.weights[side]);
+        let mut pulls = vec![0.0; self.clusters];
+        self.side(side)
+            .for_each(|point| pulls[point.cluster as usize] += point.weight * (point.value - share) / weight);
+        effective_size(self.side(side)).min(share * (1.0 - share) / pulls.iter().map(|pull| pull * pull).sum::<f64>())
+    }
+
+    /// Gives the value below which any share of the points lie. Their weights are taken to be equal.
+    pub(crate) fn quantiles<'a>(points: impl Iterator<Item = &'a Point>) -> impl Fn(f64) -> f64 {
+        let mut values: Vec<f64> = points.map(|point| point.value).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        move |share| {
+            let last = values.len().saturating_sub(1);
+            let place = (share * (values.len() + 1) as f64 - 1.0).clamp(0.0, last as f64);
+            let at = |place: f64| values.get(place as usize).copied().unwrap_or(f64::NAN);
+            at(place.floor()) + place.fract() * (at(place.ceil()) - at(place.floor()))
+        }
+    }
+}
+
+fn effective_size<'a>(points: impl Iterator<Item = &'a Point>) -> f64 {
+    let (sum, squares) =
+        points.fold((0.0, 0.0), |(sum, squares), point| (sum + point.weight, squares + point.weight.powi(2)));
+    sum * sum / squares
+}

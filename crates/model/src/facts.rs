@@ -1,0 +1,118 @@
+//! The numbers by which a trace is compared with others. An evaluator's own time and calls are not in them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{BlockKind, Charge, CostBasis, Money, Source, Span, SpanKind, Trace};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    /// The root's duration, or else the trace's.
+    pub latency_ms: f64,
+    pub ttft_ms: Option<f64>,
+    pub error: bool,
+    pub failed: bool,
+    pub turns: Option<u64>,
+    pub tool_calls: u64,
+    pub chat_calls: u64,
+    pub retries: u64,
+
+    pub cache_read_share: Option<f64>,
+    /// The mean score of the first retrieval's hits.
+    pub hit_score: Option<f64>,
+    pub tokens: Option<u64>,
+    /// Only if every call has a price.
+    pub spending: Option<Spending>,
+}
+
+/// In dollars. It is for shares of a change, and never for a bill.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spending {
+    pub total: f64,
+    pub wasted: f64,
+    /// The rest is of the calls that were not wasted, each as input and output: what they would cost with no cache,
+    pub uncached: [f64; 2],
+    /// their tokens,
+    pub tokens: [f64; 2],
+    /// and the tokens of those before any tool.
+    pub first_tokens: [f64; 2],
+}
+
+impl Facts {
+    pub fn of(trace: &Trace) -> Self {
+        let spans = trace.application_spans();
+        let is_chat =
+            |span: &&&Span| span.kind == SpanKind::Llm && span.charge.as_ref().is_some_and(|charge| charge.model_call);
+        let chats: Vec<&Span> = spans.iter().filter(is_chat).copied().collect();
+        let first_tool = spans.iter().filter_map(|span| match span.kind {
+            SpanKind::Tool => Some(span.start),
+            _ => span.output.iter().any(|block| block.kind == BlockKind::ToolCall).then_some(span.end),
+        });
+        let first_tool = first_tool.min();
+        let follows_tool = |span: &Span| first_tool.is_some_and(|moment| span.start >= moment);
+        let charges: Vec<_> =
+            spans.iter().filter_map(|span| Some((span.charge.as_ref()?, follows_tool(span)))).collect();
+
+        let tool_spans = spans.iter().filter(|span| span.kind == SpanKind::Tool && !span.repeats).count();
+        let asked_for =
+            chats.iter().flat_map(|span| &span.output).filter(|block| block.kind == BlockKind::ToolCall).count();
+        let numbered = charges.iter().filter(|(charge, _)| charge.retry_count.is_some_and(|count| count > 0)).count();
+        let failed_earlier = chats.iter().rev().skip(1).filter(|span| span.error).count();
+        let usage = chats.iter().filter_map(|span| span.charge.as_ref()?.usage).reduce(|sum, usage| sum + usage);
+        let scores = spans
+            .iter()
+            .map(|span| span.hits.iter().filter_map(|hit| hit.score).collect::<Vec<_>>())
+            .find(|scores| !scores.is_empty());
+        Self {
+            latency_ms: trace.root().map_or_else(|| trace.duration_ms(), Span::duration_ms),
+            ttft_ms: trace.ttft_ms(),
+            error: spans.iter().any(|span| span.error),
+            chat_calls: chats.len() as u64,
+            retries: numbered.max(failed_earlier) as u64,
+            failed: trace.failed(),
+            turns: trace.turns(),
+            tool_calls: tool_spans.max(asked_for) as u64,
+            cache_read_share: usage
+                .filter(|usage| usage.input > 0)
+                .map(|usage| usage.cache_read as f64 / usage.input as f64),
+            hit_score: scores
+                .map(|scores| scores.iter().sum::<f64>() / scores.len() as f64)
+                .filter(|mean| mean.is_finite()),
+            tokens: charges
+                .iter()
+                .filter_map(|(charge, _)| charge.usage)
+                .map(|usage| usage.input.saturating_add(usage.output))
+                .reduce(u64::saturating_add),
+            spending: Spending::of(&charges),
+        }
+    }
+}
+
+impl Spending {
+    fn of(charges: &[(&Charge, bool)]) -> Option<Self> {
+        if charges.is_empty() || charges.iter().any(|(charge, _)| charge.basis == CostBasis::Unpriced) {
+            return None;
+        }
+        let dollars = |amount: Option<Money>| amount.unwrap_or_default().dollars();
+        let mut sum = Self::default();
+        for (charge, follows_tool) in charges {
+            let (cost, usage) = (dollars(charge.cost), charge.usage.unwrap_or_default());
+            sum.total += cost;
+            if charge.wasted {
+                sum.wasted += cost;
+                continue;
+            }
+            let output = dollars(
+                charge.shares.iter().find(|share| share.source == Source::Answer).and_then(|share| share.cost_usd),
+            );
+            for (side, cost, tokens) in
+                [(0, cost - output + dollars(charge.cache_saving), usage.input), (1, output, usage.output)]
+            {
+                sum.uncached[side] += cost;
+                sum.tokens[side] += tokens as f64;
+                sum.first_tokens[side] += if *follows_tool { 0.0 } else { tokens as f64 };
+            }
+        }
+        Some(sum)
+    }
+}

@@ -1,0 +1,13 @@
+//! What a judge is asked, about which traces, and how its reply is read. The server makes the calls.
+
+mod case;
+mod prompt;
+mod rubric;
+mod sampling;
+mod settings;
+
+pub use case::{Case, Section};
+pub use prompt::{Prompt, Verdict};
+pub use rubric::Rubric;
+pub use sampling::Sampling;
+pub use settings::{Api, JudgeSettings};

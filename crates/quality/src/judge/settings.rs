@@ -1,0 +1,85 @@
+//! Which model judges, and how much.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Api {
+    /// Also llama.cpp, Ollama, vLLM and any other that has `/chat/completions`.
+    OpenAi,
+    Anthropic,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct JudgeSettings {
+    /// With none, nothing is judged.
+    pub model: String,
+    pub api: Api,
+    /// What comes before `/chat/completions` or `/messages`. By default, the provider's own.
+    pub url: String,
+    /// It is never shown, and is forgotten when `url` or `api` changes.
+    pub key: String,
+    /// The names of the rubrics to score by.
+    pub rubrics: Vec<String>,
+    /// The share of new traces to judge. With 0, only `tellwhy judge` does.
+    pub rate: f64,
+    /// About how many traces of each intent are judged in a day, however rare it is.
+    pub floor: u64,
+    /// The budget of a UTC day.
+    pub daily_usd: f64,
+    /// This limit holds for a model that has no price, too.
+    pub daily_calls: u64,
+    pub calls_a_minute: u32,
+    pub calls_at_once: u8,
+    pub timeout_seconds: f64,
+    /// Of a reply, with its reasoning.
+    pub max_tokens: u32,
+    /// Reasoning models refuse one.
+    pub temperature: Option<f64>,
+}
+
+impl Default for JudgeSettings {
+    fn default() -> Self {
+        Self {
+            model: String::new(),
+            api: Api::OpenAi,
+            url: String::new(),
+            key: String::new(),
+            rubrics: vec!["faithfulness".into(), "answer_relevance".into()],
+            rate: 0.1,
+            floor: 20,
+            daily_usd: 5.0,
+            daily_calls: 20_000,
+            calls_a_minute: 300,
+            calls_at_once: 4,
+            timeout_seconds: 60.0,
+            max_tokens: 2000,
+            temperature: None,
+        }
+    }
+}
+
+impl JudgeSettings {
+    /// For prices. At another address it is told by the model's name.
+    pub fn provider(&self) -> Option<String> {
+        self.url.is_empty().then(|| if self.api == Api::Anthropic { "anthropic" } else { "openai" }.to_owned())
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        let rules = [
+            ((0.0..=1.0).contains(&self.rate), "judge.rate is a share, from 0 to 1"),
+            (self.daily_usd >= 0.0, "judge.daily_usd cannot be below 0"),
+            (
+                self.calls_a_minute > 0 && (1..=64).contains(&self.calls_at_once),
+                "judge.calls_a_minute is at least 1, and judge.calls_at_once from 1 to 64",
+            ),
+            (
+                self.timeout_seconds > 0.0 && self.timeout_seconds <= 3600.0,
+                "judge.timeout_seconds is over 0, and at most 3600",
+            ),
+        ];
+        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(rule.to_owned()))
+    }
+}

@@ -1,0 +1,89 @@
+//! `GET /diagnose` and `POST /gate`
+
+use axum::Json;
+use serde::{Deserialize, Serialize};
+use tellwhy_diagnose::{Diagnosis, Gate, Looks, Rules};
+use utoipa::ToSchema;
+
+use super::change::Body;
+use super::read::{Read, answer, conditions};
+use crate::error::{ApiError, ApiResult, Code, ErrorBody};
+use crate::explain::{Cohorts, MOST_TRACES, with_evidence};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct GateRequest {
+    pub baseline: Vec<String>,
+    pub candidate: Vec<String>,
+    #[serde(rename = "where")]
+    pub both: Vec<String>,
+    /// A rules file, in TOML. What it leaves out is as the project's `diagnose` settings have it.
+    pub rules: Option<String>,
+    /// Set this if the same gate is asked again until it has `decided`.
+    pub repeated: bool,
+}
+
+/// What moved between two cohorts, and why
+///
+/// With no cohorts, it compares the two latest releases.
+#[utoipa::path(
+    get, path = "/diagnose", operation_id = "diagnose",
+    params(
+        ("baseline" = Option<Vec<String>>, Query, description = "A filter such as `release=v12`"),
+        ("candidate" = Option<Vec<String>>, Query),
+        ("where" = Option<Vec<String>>, Query, description = "A filter on both"),
+        ("wait" = Option<bool>, Query),
+    ),
+    responses((status = 200, body = Diagnosis), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
+    let reader = read.begin(&["baseline", "candidate", "where"]).await?;
+    answer(async {
+        let diagnosis = read
+            .cohorts()?
+            .completed(&reader)
+            .await?
+            .diagnose(&reader, &reader.settings().diagnose, Looks::Once, MOST_TRACES)
+            .await?;
+        with_evidence(&reader, diagnosis, true).await
+    })
+    .await
+}
+
+/// Whether a rollout may go on
+#[utoipa::path(
+    post, path = "/gate", operation_id = "gate", request_body = GateRequest,
+    params(
+        ("wait" = Option<bool>, Query),
+    ),
+    responses((status = 200, body = Gate), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn gate(read: Read, body: Body<GateRequest>) -> ApiResult<Gate> {
+    let (Json(request), reader) = (body?, read.begin(&[]).await?);
+    let rules = rules(&reader.settings().diagnose, request.rules.as_deref().unwrap_or_default())
+        .map_err(|fault| Code::Invalid.because(format_args!("the rules cannot be used: {fault}")))?;
+    let cohorts = Cohorts {
+        baseline: conditions(&request.baseline)?,
+        candidate: conditions(&request.candidate)?,
+        both: conditions(&request.both)?,
+    };
+    let looks = if request.repeated { Looks::Repeated } else { Looks::Once };
+    answer(async {
+        let mut gate = Gate::decide(
+            cohorts.completed(&reader).await?.diagnose(&reader, &rules, looks, MOST_TRACES).await?,
+            &rules,
+            looks,
+        );
+        gate.diagnosis = with_evidence(&reader, gate.diagnosis, gate.decided).await?;
+        Ok::<_, ApiError>(gate)
+    })
+    .await
+}
+
+fn rules(project: &Rules, file: &str) -> Result<Rules, Box<dyn std::error::Error>> {
+    // Read as rules first, for an error that names its line.
+    toml::from_str::<Rules>(file)?.check()?;
+    let mut merged = serde_json::to_value(project)?;
+    json_patch::merge(&mut merged, &toml::from_str(file)?);
+    Ok(serde_json::from_value(merged)?)
+}

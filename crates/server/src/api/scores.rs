@@ -1,0 +1,177 @@
+//! `/scores`
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as JsonValue;
+use std::collections::BTreeMap;
+use tellwhy_model::{LogRecord, Records, Score, SpanId, Time, TraceId, Value, json, score_keys as key};
+use tellwhy_store::Caller;
+pub use tellwhy_store::ScoreSummary;
+use utoipa::ToSchema;
+
+use super::change::Body;
+use super::read::{Read, in_time};
+use crate::App;
+use crate::error::{ApiResult, Code, ErrorBody};
+use crate::models::score_record;
+
+pub const MAX_SCORES: usize = 10_000;
+const MAX_NAME_BYTES: usize = 200;
+
+/// Any other field is kept as text, with the score's record.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct NewScore {
+    /// The trace need not have come yet.
+    #[serde(alias = "traceId")]
+    pub trace_id: String,
+    #[serde(alias = "spanId")]
+    pub span_id: Option<String>,
+    pub name: String,
+    /// A number or a boolean. Other text is taken as the label.
+    #[serde(default, alias = "score")]
+    #[schema(value_type = Option<f64>)]
+    pub value: JsonValue,
+    pub label: Option<String>,
+    /// `user` for feedback, `human` for a label, or anything else for an evaluator. By default `api`.
+    pub source: Option<String>,
+    #[serde(alias = "comment", alias = "explanation")]
+    pub reason: Option<String>,
+    pub rubric_id: Option<String>,
+    pub rubric_time: Option<String>,
+    pub judge_model_id: Option<String>,
+    pub threshold: Option<f64>,
+    /// How many traces it stands for, if only a sample is scored.
+    pub weight: Option<f64>,
+    /// The same score under the same id counts once.
+    pub id: Option<String>,
+    #[serde(flatten)]
+    #[schema(ignore)]
+    pub others: BTreeMap<String, JsonValue>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ScoresAdded {
+    pub scores: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ScoreList {
+    pub scores: Vec<ScoreSummary>,
+}
+
+impl NewScore {
+    /// The error says what is wrong with it.
+    pub fn record(self, time: Time) -> Result<LogRecord, String> {
+        let hex = |id: &str| id.trim().trim_start_matches("0x").replace('-', "");
+        let trace_id: TraceId = hex(&self.trace_id).parse()?;
+        let span_id = self
+            .span_id
+            .as_deref()
+            .filter(|id| !id.trim().is_empty())
+            .map(|id| hex(id).parse::<SpanId>())
+            .transpose()?;
+        let (value, label) = match &self.value {
+            JsonValue::Null => (None, self.label),
+            JsonValue::Bool(flag) => (Some(f64::from(*flag)), self.label),
+            JsonValue::Number(number) => (number.as_f64(), self.label),
+            JsonValue::String(text) => {
+                match (text.trim().parse().ok(), text.trim().to_lowercase().parse::<bool>().ok()) {
+                    (None, None) => (None, self.label.or(Some(text.clone()))),
+                    (number, flag) => (number.or(flag.map(f64::from)), self.label),
+                }
+            }
+            _ => return Err("its `value` is not a number, a boolean or a word".into()),
+        };
+        let (label, source) = (
+            label.filter(|label| !label.trim().is_empty()),
+            self.source.map_or("api".into(), |source| source.trim().to_lowercase()),
+        );
+        let faults = [
+            (!(1..=MAX_NAME_BYTES).contains(&self.name.trim().len()), "its `name` must have from 1 to 200 bytes"),
+            (value.is_none() && label.is_none(), "it needs a `value` or a `label`"),
+            (
+                value.is_some_and(|value: f64| !(-1e14..1e14).contains(&value)),
+                "its `value` is not a finite number under 1e14",
+            ),
+            (
+                label.as_ref().is_some_and(|label| label.len() > MAX_NAME_BYTES),
+                "its `label` is over 200 bytes; text goes in `reason`",
+            ),
+            (self.weight.is_some_and(|weight| !(1e-9..1e14).contains(&weight)), "its `weight` must be over 0"),
+            (source == Score::SIGNAL, "the source `signal` is tellwhy's own"),
+        ];
+        if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
+            return Err(fault.into());
+        }
+        let texts = [
+            (key::NAME, Some(self.name)),
+            (key::LABEL, label),
+            (key::SOURCE, Some(source)),
+            (key::REASON, self.reason),
+            (key::RUBRIC_ID, self.rubric_id),
+            (key::RUBRIC_TIME, self.rubric_time),
+            (key::JUDGE, self.judge_model_id),
+            (key::ID, self.id),
+        ];
+        let numbers = [(key::VALUE, value), (key::THRESHOLD, self.threshold), (key::WEIGHT, self.weight)];
+        let others: Vec<_> =
+            self.others.into_iter().map(|(name, value)| (format!("score.{name}"), json::into_text(value))).collect();
+        let attributes = others.iter().map(|(name, text)| (name.as_str(), Some(text.as_str().into())));
+        let attributes = attributes
+            .chain(texts.map(|(key, text)| (key, text.map(Value::String))))
+            .chain(numbers.map(|(key, number)| (key, number.map(Value::from))));
+        Ok(LogRecord { span_id, ..score_record(trace_id, time, attributes.collect()) })
+    }
+}
+
+/// Add feedback, labels or an evaluator's scores
+///
+/// The body is one score, a list of them, or `{"scores": [...]}`. If one is at fault, none is added.
+#[utoipa::path(
+    post, path = "/scores", operation_id = "addScores", request_body = NewScore,
+    responses((status = 200, body = ScoresAdded), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn add(
+    State(app): State<App>,
+    Extension(caller): Extension<Caller>,
+    body: Body<JsonValue>,
+) -> ApiResult<ScoresAdded> {
+    let Json(mut body) = body?;
+    let list = match body.get_mut("scores").map(JsonValue::take).unwrap_or(body) {
+        JsonValue::Array(list) => list,
+        one => vec![one],
+    };
+    if list.len() > MAX_SCORES {
+        return Err(Code::TooLarge.because(format_args!("send up to {MAX_SCORES} scores at a time")));
+    }
+    let now = Time::now();
+    let records = list.into_iter().zip(1..).map(|(score, number)| {
+        // Each has a time of its own, so that their order is kept.
+        let record = NewScore::deserialize(score)
+            .map_err(|fault| fault.to_string())
+            .and_then(|score| score.record(Time(now.0 + number)));
+        record.map_err(|fault| Code::Invalid.because(format_args!("score {number}: {fault}; no score was added")))
+    });
+    let logs = records.collect::<Result<Vec<_>, _>>()?;
+    let added = ScoresAdded { scores: logs.len() };
+    app.store.check_capacity()?;
+    app.store.accept(&caller, Records { logs, ..Records::default() }).await?;
+    Ok(Json(added))
+}
+
+/// Each score's mean and distribution, for each of its versions
+#[utoipa::path(
+    get, path = "/scores", operation_id = "listScores",
+    params(
+        ("where" = Option<Vec<String>>, Query),
+        ("by" = Option<String>, Query, description = "A dimension to group by"),
+        ("wait" = Option<bool>, Query),
+    ),
+    responses((status = 200, body = ScoreList), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn list(read: Read) -> ApiResult<ScoreList> {
+    let reader = read.begin(&["where", "by"]).await?;
+    Ok(Json(ScoreList { scores: in_time(reader.score_summaries(&read.filter("where")?, read.one("by"))).await? }))
+}

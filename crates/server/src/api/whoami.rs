@@ -1,0 +1,40 @@
+//! `GET /whoami`
+
+use axum::Extension;
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use tellwhy_model::Role;
+use tellwhy_store::Caller;
+use utoipa::ToSchema;
+
+use crate::App;
+use crate::error::{ApiResult, ErrorBody};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Identity {
+    pub name: String,
+    pub project: String,
+    pub role: Role,
+    pub tenant: Option<String>,
+}
+
+/// Who the server takes the caller to be
+#[utoipa::path(
+    get, path = "/whoami", operation_id = "whoAmI",
+    responses((status = 200, body = Identity), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn show(
+    State(app): State<App>,
+    Extension(Caller { project, name, role, tenant }): Extension<Caller>,
+) -> ApiResult<Identity> {
+    let project = app
+        .store
+        .projects()
+        .await?
+        .into_iter()
+        .find(|(id, _)| *id == project)
+        .map(|(_, name)| name)
+        .unwrap_or_default();
+    Ok(Json(Identity { name, project, role, tenant }))
+}

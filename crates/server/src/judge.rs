@@ -1,0 +1,144 @@
+//! Scores traces by rubrics: those that were asked for, and in the background a sample of the new ones.
+
+use futures::{StreamExt, TryStreamExt};
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{JudgeStatus, Judgement, Money, TextState, Usage, score_keys as key};
+use tellwhy_quality::{Case, Rubric};
+use tellwhy_store::{Caller, Error, Pick, ProjectId, Reader};
+use utoipa::ToSchema;
+
+use crate::App;
+use crate::error::{ApiError, Code};
+use crate::models::{Called, Calls, Failure};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Judged {
+    pub scored: u64,
+    /// They are in the `judgements` table, and have no score.
+    pub failed: u64,
+    /// Calls that were not made, since the day's budget is spent.
+    pub over_budget: u64,
+    /// It leaves out a model that has no price.
+    pub cost_usd: Money,
+    /// Why the last one failed.
+    pub last_failure: Option<String>,
+}
+
+impl std::ops::Add for Judged {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            scored: self.scored + other.scored,
+            failed: self.failed + other.failed,
+            over_budget: self.over_budget + other.over_budget,
+            cost_usd: self.cost_usd + other.cost_usd,
+            last_failure: other.last_failure.or(self.last_failure),
+        }
+    }
+}
+
+/// The provider's own words for a failure are only for an answer to a person.
+pub(crate) async fn run(app: &App, reader: &Reader, picks: Vec<Pick>, with_detail: bool) -> Result<Judged, ApiError> {
+    let rubrics = reader.rubrics().await?.rubrics;
+    let each = futures::stream::iter(picks).map(|pick| judge(app, reader, pick, &rubrics, with_detail));
+    each.buffer_unordered(reader.settings().judge.calls_at_once.into())
+        .try_fold(Judged::default(), async |sum, one| Ok(sum + one))
+        .await
+}
+
+async fn judge(
+    app: &App,
+    reader: &Reader,
+    pick: Pick,
+    rubrics: &[Rubric],
+    with_detail: bool,
+) -> Result<Judged, ApiError> {
+    let (calls, mut judged) =
+        (Calls { http: &app.http, store: &app.store, reader, trace: pick.trace_id }, Judged::default());
+    let stored = match reader.trace(&pick.trace_id.to_string()).await {
+        Ok(stored) if stored.text == TextState::Kept => stored,
+        // It has expired or been erased since it was picked.
+        Ok(_) | Err(Error::NotFound(_)) => return Ok(judged),
+        Err(error) => return Err(error.into()),
+    };
+    let case = Case::of(&stored.trace);
+    for rubric in rubrics {
+        let of_rubric =
+            |made: Judgement| Judgement { rubric_id: Some(rubric.id.clone()), weight: Some(pick.weight), ..made };
+        if pick.reweigh.contains(&rubric.id) {
+            let made = Judgement {
+                status: JudgeStatus::Reweighed,
+                usage: None,
+                ..reader.judge_call(&rubric.name, Usage::default())
+            };
+            calls.record(&of_rubric(made), Vec::new()).await?;
+        }
+        let is_scored = |made: &Judgement| {
+            made.status == JudgeStatus::Scored
+                && made.rubric_id.as_ref() == Some(&rubric.id)
+                && made.judge_model_id.as_ref() == Some(&reader.settings().judge.model)
+        };
+        if !pick.rubrics.contains(&rubric.id)
+            || !rubric.applies_to(&case)
+            || stored.trace.judgements.iter().any(is_scored)
+        {
+            continue;
+        }
+        let prompt = rubric.prompt(&case, &stored.pieces);
+        let Some(Called { judgement, result, cost }) =
+            calls.ask(&rubric.name, &prompt, |reply| rubric.verdict(reply)).await?
+        else {
+            judged.over_budget += 1;
+            continue;
+        };
+        judged.cost_usd += cost.unwrap_or_default();
+        app.metrics.judge_calls.add(1);
+        let score = match result {
+            Ok(verdict) => {
+                judged.scored += 1;
+                let texts = [
+                    (key::SOURCE, "judge".to_owned()),
+                    (key::REASON, verdict.reason),
+                    (key::RUBRIC_TIME, rubric.time.to_string()),
+                ];
+                texts
+                    .into_iter()
+                    .map(|(key, text)| (key, Some(tellwhy_model::Value::String(text))))
+                    .chain([(key::VALUE, Some(verdict.value.into()))])
+                    .collect()
+            }
+            Err(Failure { cause, detail, .. }) => {
+                let detail = detail.filter(|_| with_detail).map(|detail| format!(" ({detail})")).unwrap_or_default();
+                (judged.failed, judged.last_failure) = (judged.failed + 1, Some(cause + &detail));
+                Vec::new()
+            }
+        };
+        calls.record(&of_rubric(judgement), score).await?;
+    }
+    Ok(judged)
+}
+
+/// True if there may be more to do at once.
+pub(crate) async fn judge_new(app: &App, project: ProjectId) -> Result<bool, ApiError> {
+    let caller = Caller::admin(project, "the judge");
+    if app.store.reader(caller.clone()).await?.settings().judge.model.is_empty() {
+        return Ok(false);
+    }
+    // What was judged before a restart may still be in the inbox.
+    app.store.settle_due().await?;
+    let reader = app.store.reader(caller).await?;
+    let Some((plan, cursor)) = reader.plan_new().await? else { return Ok(false) };
+    // The cursor moves on only once each result is durable. A failure settles its trace again, which brings it back.
+    let judged = run(app, &reader, plan.picks, false).await?;
+    reader.save_cursor(cursor).await?;
+    if judged.over_budget > 0 {
+        tracing::warn!("{} judgements were left out: {}", judged.over_budget, crate::models::OVER_BUDGET);
+    }
+    match judged.last_failure {
+        Some(cause) if judged.scored == 0 => {
+            Err(Code::Unavailable.because(format_args!("the judge gave no score: {cause}")))
+        }
+        _ => Ok(plan.traces >= 100),
+    }
+}

@@ -1,0 +1,71 @@
+//! Alerts. Each look resolves those whose trouble has passed, and fires those whose trouble is new.
+
+mod comparisons;
+mod limits;
+mod webhook;
+
+use std::time::Duration;
+
+use tellwhy_model::{Condition, Time};
+use tellwhy_store::{AlertKind, Caller, ProjectId, Reader, Release};
+
+pub(crate) use self::webhook::deliver;
+use crate::App;
+use crate::error::ApiError;
+
+const MOST_OPEN: usize = 500;
+const WATCHER: &str = "the alerts";
+
+/// One look at one project.
+struct Look<'a> {
+    reader: &'a Reader,
+    releases: Vec<Release>,
+    now: Time,
+    window: Duration,
+}
+
+fn before(time: Time, by: Duration) -> Time {
+    Time(time.0.saturating_sub(by.as_nanos() as i64))
+}
+
+fn between(since: Time, until: Time) -> Vec<Condition> {
+    vec![Condition::equal("since", since), Condition::equal("until", until)]
+}
+
+fn written(filter: &[Condition]) -> Vec<String> {
+    filter.iter().map(Condition::to_string).collect()
+}
+
+/// Gives the time until the next look.
+pub(crate) async fn look(app: &App, project: ProjectId) -> Result<Duration, ApiError> {
+    let caller = Caller::admin(project, WATCHER);
+    let (reader, admin) = (app.store.reader(caller.clone()).await?, app.store.admin(caller));
+    let settings = &reader.settings().alerts;
+    if settings.enabled && reader.revision().await? > 1 {
+        let look = Look {
+            reader: &reader,
+            releases: reader.releases(&[], false).await?,
+            now: Time::now(),
+            window: Duration::from_secs_f64(settings.window_minutes * 60.0),
+        };
+        let mut open = Vec::new();
+        for alert in reader.alerts(MOST_OPEN).await?.into_iter().filter(|alert| alert.resolved_time.is_none()) {
+            let resolution = match alert.kind {
+                AlertKind::Budget | AlertKind::HungTraces => look.limit_resolution(&alert).await?,
+                _ if alert.subject == limits::SPENDING => look.limit_resolution(&alert).await?,
+                _ => look.comparison_resolution(&alert).await?,
+            };
+            match resolution {
+                Some(reason) => _ = admin.resolve(alert, Some(reason)).await?,
+                None => open.push(alert.subject),
+            }
+        }
+        for alert in look.comparisons().await?.into_iter().chain(look.limits(&open).await?) {
+            if !open.contains(&alert.subject) && admin.fire(&alert).await? {
+                tracing::warn!("alert {}: {}", alert.id, alert.summary.escape_debug());
+                open.push(alert.subject);
+            }
+        }
+    }
+    Ok(Duration::from_secs_f64(settings.every_seconds))
+}

@@ -1,0 +1,96 @@
+//! Scores that were sent: on a span, in its events, or as log records, which is also how the API and the judge add theirs.
+
+use serde_json::Value as Json;
+use tellwhy_model::{
+    Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage, score_keys as key,
+};
+
+use crate::content;
+use crate::text::Shelf;
+
+pub(crate) fn is_score(attributes: &Attributes) -> bool {
+    attributes.get(key::NAME).is_some()
+}
+
+pub(crate) fn of_span(record: &SpanRecord, shelf: &mut Shelf) -> Vec<Score> {
+    let events = record.events.iter().map(|event| &event.attributes);
+    std::iter::once(&record.attributes).chain(events).filter_map(|attributes| score(attributes, shelf)).collect()
+}
+
+pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], shelf: &mut Shelf) {
+    for log in logs {
+        let time = Time::from_otlp(log.best_time());
+        trace.scores.extend(score(&log.attributes, shelf).map(|score| Score { span_id: log.span_id, time, ..score }));
+        trace.judgements.extend(judgement(&log.attributes, time));
+    }
+    put_in_order(trace);
+}
+
+/// Also drops what was sent again: the same record, or the same score under the same id.
+pub(crate) fn put_in_order(trace: &mut Trace) {
+    let content = |score: &Score| format!("{:?}", Score { time: Time::default(), reason: None, ..score.clone() });
+    trace.scores.sort_by_cached_key(|score| (score.time, content(score)));
+    let mut seen = foldhash::HashSet::default();
+    trace.scores.retain(|score| {
+        seen.insert((content(score), score.id.is_none().then(|| (score.time, score.reason.map(|reason| reason.hash)))))
+    });
+    trace.judgements.sort_by_cached_key(|made| (made.time, made.rubric_id.clone(), made.status));
+    trace.judgements.dedup_by_key(|made| (made.time, made.rubric_id.clone(), made.status));
+}
+
+fn name(attributes: &Attributes, key: &str) -> Option<String> {
+    content::name(&attributes.get(key)?.to_json())
+}
+
+fn number(attributes: &Attributes, key: &str) -> Option<f64> {
+    match attributes.get(key)?.to_json() {
+        Json::Bool(flag) => Some(flag.into()),
+        // A sum of such numbers cannot overflow.
+        other => content::number(&other).filter(|number| number.abs() < 1e15),
+    }
+}
+
+fn weight(attributes: &Attributes) -> Option<f64> {
+    number(attributes, key::WEIGHT).filter(|weight| *weight > 0.0)
+}
+
+/// An evaluation that failed has neither a value nor a label, and is no score.
+fn score(attributes: &Attributes, shelf: &mut Shelf) -> Option<Score> {
+    let (named, value, label) =
+        (name(attributes, key::NAME)?, number(attributes, key::VALUE), name(attributes, key::LABEL));
+    (value.is_some() || label.is_some()).then(|| Score {
+        name: named,
+        source: name(attributes, key::SOURCE).filter(|source| source != Score::SIGNAL).unwrap_or_else(|| "span".into()),
+        value,
+        label,
+        rubric_id: name(attributes, key::RUBRIC_ID),
+        rubric_time: name(attributes, key::RUBRIC_TIME),
+        threshold: number(attributes, key::THRESHOLD),
+        judge_model_id: name(attributes, key::JUDGE),
+        reason: attributes.get(key::REASON).map(|reason| shelf.searchable(&reason.to_text())),
+        weight: weight(attributes),
+        id: attributes.get(key::ID).map(|id| shelf.exact(&id.to_text()).hash.to_string()),
+        ..Score::default()
+    })
+}
+
+fn judgement(attributes: &Attributes, time: Time) -> Option<Judgement> {
+    let count = |key| number(attributes, key).map(|count| count as u64);
+    let usage = count(key::INPUT_TOKENS).map(|input| Usage {
+        input,
+        cache_read: count(key::CACHED_TOKENS).unwrap_or(0).min(input),
+        output: count(key::OUTPUT_TOKENS).unwrap_or(0),
+        ..Usage::default()
+    });
+    Some(Judgement {
+        time,
+        status: JudgeStatus::named(&name(attributes, key::STATUS)?)?,
+        name: name(attributes, key::NAME)?,
+        rubric_id: name(attributes, key::RUBRIC_ID),
+        judge_model_id: name(attributes, key::JUDGE),
+        provider: name(attributes, key::PROVIDER),
+        weight: weight(attributes),
+        usage,
+        cost: None,
+    })
+}

@@ -1,0 +1,180 @@
+//! Diffs and diagnoses, kept for good and without text. A model's report may quote text, so it is sealed and expires.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use tellwhy_diagnose::Diagnosis;
+use tellwhy_diff::{Report, TraceDiff};
+use tellwhy_model::{Dimension, TextState, Time, Trace, TraceId, sha256};
+use utoipa::ToSchema;
+
+use crate::catalog::{FindingRow, KeyId};
+use crate::retention::TextLife;
+use crate::{Error, Reader, Result, StoredTrace};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct FindingHead {
+    pub id: String,
+    /// `diff` or `diagnosis`.
+    pub kind: String,
+    pub time: Time,
+    pub summary: String,
+    /// The two that were compared; of a diagnosis, those of each cause's evidence.
+    pub trace_ids: Vec<TraceId>,
+    /// Those of the candidate, or of the first cause's.
+    pub template: Option<String>,
+    pub template_version: Option<String>,
+    pub retriever_version: Option<String>,
+}
+
+/// It has one of `diff` and `diagnosis`.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub head: FindingHead,
+    pub diff: Option<TraceDiff>,
+    pub diagnosis: Option<Diagnosis>,
+}
+
+/// Each is matched against any of a finding's traces.
+#[derive(Default)]
+pub struct FindingQuery<'a> {
+    pub trace: Option<TraceId>,
+    /// A template's id, or its version.
+    pub template: Option<&'a str>,
+    pub retriever_version: Option<&'a str>,
+}
+
+impl Reader {
+    /// Gives its id, which is the same for the same two traces until one of them changes.
+    pub async fn keep_diff(&self, diff: &TraceDiff, [baseline, candidate]: [&Trace; 2]) -> Result<String> {
+        let content = [baseline, candidate]
+            .map(|trace| (trace.id, trace.spans.iter().map(|span| (span.id, span.end)).collect::<Vec<_>>()));
+        let kept = diff.without_text(baseline, candidate);
+        let head = head("diff", &content, kept.report.text.clone(), &[baseline, candidate])?;
+        let owner = baseline.owner().filter(|_| baseline.owner() == candidate.owner());
+        self.keep(Finding { head, diff: Some(kept), diagnosis: None }, owner, &[baseline, candidate]).await
+    }
+
+    /// It must hold no text. `evidence` is each cause's baseline and then its candidate.
+    pub async fn keep_diagnosis(&self, diagnosis: &Diagnosis, evidence: &[&Trace]) -> Result<String> {
+        let summary = diagnosis
+            .summary
+            .first()
+            .into_iter()
+            .chain(diagnosis.causes.first().map(|cause| &cause.summary))
+            .cloned()
+            .collect::<Vec<_>>();
+        let head = head("diagnosis", &(diagnosis, &self.caller.tenant), summary.join(" "), evidence)?;
+        self.keep(
+            Finding { head, diff: None, diagnosis: Some(diagnosis.clone()) },
+            self.caller.tenant.as_deref(),
+            evidence,
+        )
+        .await
+    }
+
+    async fn keep(&self, finding: Finding, owner: Option<&str>, traces: &[&Trace]) -> Result<String> {
+        let keys = [
+            (Dimension::Template, "template"),
+            (Dimension::TemplateVersion, "template"),
+            (Dimension::RetrieverVersion, "retriever"),
+        ];
+        let labels = traces.iter().flat_map(|trace| {
+            let dimensions = trace.dimensions();
+            keys.into_iter()
+                .filter_map(move |(dimension, key)| Some(format!("{key}={}", dimensions.get(&dimension)?)))
+                .chain([trace.id.to_string()])
+        });
+        let row = FindingRow {
+            id: finding.head.id.clone(),
+            owner: owner.unwrap_or_default().to_owned(),
+            // A diagnosis is about its cohorts, and outlasts the erasure of an example.
+            traces: finding
+                .diff
+                .as_ref()
+                .map(|diff| [&diff.baseline, &diff.candidate].map(|side| side.trace_id.to_string()))
+                .unwrap_or_default(),
+            labels: labels.collect(),
+            head: serde_json::to_string(&finding.head)?,
+            body: serde_json::to_string(&finding)?,
+        };
+        self.shared.catalog.add_finding(self.caller.project, &row).await?;
+        Ok(row.id)
+    }
+
+    /// The latest first.
+    pub async fn findings(&self, query: FindingQuery<'_>, limit: usize) -> Result<Vec<FindingHead>> {
+        let wanted = [
+            query.trace.map(|id| id.to_string()),
+            query.template.map(|name| format!("template={name}")),
+            query.retriever_version.map(|name| format!("retriever={name}")),
+        ];
+        let heads = self
+            .shared
+            .catalog
+            .finding_heads(
+                self.caller.project,
+                self.tenant.as_ref(),
+                &wanted.into_iter().flatten().collect::<Vec<_>>(),
+                limit,
+            )
+            .await?;
+        heads.iter().map(|head| Ok(serde_json::from_str(head)?)).collect()
+    }
+
+    pub async fn finding(&self, id: &str) -> Result<Finding> {
+        let row = self.shared.catalog.finding(self.caller.project, self.tenant.as_ref(), id).await?;
+        Ok(serde_json::from_str(
+            &row.ok_or_else(|| Error::NotFound(format!("there is no finding `{id}`; `tellwhy findings` lists them")))?
+                .0,
+        )?)
+    }
+
+    /// The model's report on a diff, for a caller who has just read the text of both its traces.
+    pub async fn report(&self, id: &str, traces: [&StoredTrace; 2]) -> Result<Option<Report>> {
+        let row = self.shared.catalog.finding(self.caller.project, self.tenant.as_ref(), id).await?;
+        let Some((_, sealed, key)) = row.filter(|_| traces.iter().all(|trace| trace.text == TextState::Kept)) else {
+            return Ok(None);
+        };
+        let opened =
+            self.shared.keys.get(KeyId(key)).await?.and_then(|seal| seal.open(&BASE64_STANDARD.decode(sealed).ok()?));
+        Ok(opened.map(|json| serde_json::from_slice(&json)).transpose()?)
+    }
+
+    /// Gives it as it was kept, which is redacted.
+    pub async fn keep_report(
+        &self,
+        id: &str,
+        mut report: Report,
+        [baseline, candidate]: [&StoredTrace; 2],
+    ) -> Result<Report> {
+        self.project.redactor.text(&mut report.text);
+        let Some(seal) = self.shared.keys.get(candidate.key).await? else { return Ok(report) };
+        let life = TextLife {
+            arrived: baseline.life.arrived.min(candidate.life.arrived),
+            text_until: baseline.life.text_until.min(candidate.life.text_until),
+            brief_until: None,
+        };
+        let sealed = BASE64_STANDARD.encode(seal.seal(serde_json::to_vec(&report)?)?);
+        self.shared.catalog.set_report(self.caller.project, id, &sealed, seal.id, life).await?;
+        Ok(report)
+    }
+}
+
+fn head(kind: &str, content: &impl Serialize, summary: String, traces: &[&Trace]) -> Result<FindingHead> {
+    let mut dimensions = traces.get(1).map(|candidate| candidate.dimensions()).unwrap_or_default();
+    let [template, template_version, retriever_version] =
+        [Dimension::Template, Dimension::TemplateVersion, Dimension::RetrieverVersion]
+            .map(|name| dimensions.remove(&name));
+    let id = hex::encode(&sha256(&serde_json::to_vec(content)?)[..6]);
+    Ok(FindingHead {
+        id,
+        kind: kind.to_owned(),
+        time: Time::now(),
+        summary,
+        trace_ids: traces.iter().map(|trace| trace.id).collect(),
+        template,
+        template_version,
+        retriever_version,
+    })
+}

@@ -1,0 +1,99 @@
+//! A score beside the truth, for each of its versions.
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{Comparison, Condition, Score};
+use tellwhy_quality::{Calibration, Labelled, calibrate};
+use utoipa::ToSchema;
+
+use super::filter::Family;
+use super::{Reader, Session, quote};
+use crate::{Error, Result};
+
+const MAX_TRACES: usize = 500_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Calibrations {
+    pub score: String,
+    /// What makes a trace a good one.
+    pub truth: Vec<String>,
+    pub is_by_people: bool,
+    pub versions: Vec<Calibrated>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Calibrated {
+    pub version: String,
+    /// The scores that stand as 0 and as 1 in the figures. They are reversed where less is better.
+    pub scale: [f64; 2],
+    #[serde(flatten)]
+    pub calibration: Calibration,
+}
+
+#[derive(Deserialize)]
+struct Range {
+    version: String,
+    low: f64,
+    high: f64,
+}
+
+async fn ranges(session: &Session, test: &str) -> Result<Vec<Range>> {
+    let sql = format!(
+        "SELECT version, least(min(number), 0) AS low, greatest(max(number), 1) AS high FROM scores WHERE {test} AND number IS NOT NULL GROUP BY 1 ORDER BY max(time) DESC LIMIT 20"
+    );
+    session.rows(&sql).await
+}
+
+impl Reader {
+    /// With nothing in `against`, the truth is people's labels of the same name, or else the project's success.
+    pub async fn calibrate(&self, name: &str, against: &[Condition], filter: &[Condition]) -> Result<Calibrations> {
+        let session = self.session().await?;
+        Family::Score.check(name, &session).await?;
+        self.chosen(&session, against).await?;
+        let among = format!("{} AND NOT failed", self.chosen(&session, filter).await?);
+        let (of_name, by_people) =
+            (format!("name = {}", quote(name)), format!("source IN ({})", Score::PEOPLE.map(quote).join(", ")));
+        let is_lower_better = self.project.settings.diagnose.is_lower_better(name);
+
+        let labels = ranges(&session, &format!("{of_name} AND {by_people}")).await?;
+        let by_labels = labels.first().map(|Range { high, .. }| Condition {
+            field: format!("score.{name}"),
+            comparison: if is_lower_better { Comparison::Less } else { Comparison::AtLeast },
+            value: (if *high > 1.0 { (high + 1.0) / 2.0 } else { 0.5 }).to_string(),
+        });
+        let truth = if against.is_empty() {
+            by_labels.map_or(self.project.success.clone(), |label| vec![label])
+        } else {
+            against.to_vec()
+        };
+        let is_by_people = truth
+            .iter()
+            .any(|condition| matches!(Family::of(&condition.field), Some((Family::Score, other)) if other == name));
+        let outcomes = self.outcomes(&session, &truth, &among, is_by_people).await?;
+
+        let (mut versions, by_others) = (Vec::new(), format!("{of_name} AND NOT {by_people}"));
+        for Range { version, low, high } in ranges(&session, &by_others).await? {
+            let scale @ [zero, one] = if is_lower_better { [high, low] } else { [low, high] };
+            let sql = format!(
+                "SELECT success AS truth, (number - {zero:e}) / {:e} AS value, coalesce(own_weight, 1e0) AS weight FROM ({}) LEFT JOIN ( \
+                 SELECT seq, last_value(number ORDER BY time) AS number, max(weight) AS own_weight FROM scores WHERE {by_others} AND version = {} GROUP BY seq \
+                 ) USING (seq) WHERE success IS NOT NULL ORDER BY seq DESC LIMIT {MAX_TRACES}",
+                one - zero,
+                outcomes.sql,
+                quote(&version)
+            );
+            versions.extend(calibrate(&session.rows::<Labelled>(&sql).await?).map(|calibration| Calibrated {
+                version,
+                scale,
+                calibration,
+            }));
+        }
+        if versions.is_empty() {
+            return Err(Error::Invalid(format!(
+                "no trace has both `{name}` and the truth ({}{}); add labels with `tellwhy score`, or say what is good with --against",
+                outcomes.definition.join(", "),
+                if is_by_people { ", by a person" } else { "" }
+            )));
+        }
+        Ok(Calibrations { score: name.to_owned(), truth: outcomes.definition, is_by_people, versions })
+    }
+}

@@ -1,0 +1,96 @@
+//! What a filter can name, and the values that a field has, for completing one as it is typed.
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{Condition, Time};
+use utoipa::ToSchema;
+
+use super::filter::{Family, is_comparable};
+use super::{Reader, Session, quote};
+use crate::Result;
+use crate::segment::{ColumnType, Table};
+
+/// Names are taken from this many of the latest settlings.
+const LATEST: i64 = 20_000;
+const MOST: usize = 500;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Field {
+    pub name: String,
+    /// `text`, `integer`, `float`, `decimal`, `boolean` or `timestamp`.
+    pub kind: String,
+    pub meaning: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct FieldValue {
+    pub value: String,
+    pub traces: u64,
+    pub first_time: Time,
+    pub last_time: Time,
+}
+
+impl Reader {
+    pub async fn fields(&self) -> Result<Vec<Field>> {
+        let field = |name: &str, kind: &str, meaning: &str| Field {
+            name: name.to_owned(),
+            kind: kind.to_owned(),
+            meaning: meaning.to_owned(),
+        };
+        let mut fields =
+            vec![field("since", "timestamp", "An age such as 7d, or a time"), field("until", "timestamp", "Likewise")];
+        for column in [Table::Traces, Table::Spans]
+            .iter()
+            .flat_map(|table| &table.layout().public)
+            .filter(|column| is_comparable(column))
+        {
+            if fields.iter().all(|known| known.name != column.name) {
+                fields.push(field(&column.name, column.type_name(), column.meaning));
+            }
+        }
+        let snapshot = self.snapshot().await?;
+        let (session, latest) = (self.session_on(&snapshot)?, format!("seq > {}", snapshot.next_seq - LATEST));
+        for (family, kind, meaning) in [
+            (Family::Score, "float", "A score"),
+            (Family::Flag, "text", "A feature flag"),
+            (Family::Attribute, "text", "An attribute"),
+        ] {
+            let names = family.names(&session, &latest, MOST).await?;
+            fields.extend(names.iter().map(|name| field(&format!("{}.{name}", family.prefix()), kind, meaning)));
+        }
+        Ok(fields)
+    }
+
+    /// The commonest first. A field of numbers has none, and nor has an attribute that is text.
+    pub async fn field_values(
+        &self,
+        field: &str,
+        containing: &str,
+        filter: &[Condition],
+        limit: usize,
+    ) -> Result<Vec<FieldValue>> {
+        let session: Session = self.session().await?;
+        let is_listed = |table: Table| {
+            table
+                .layout()
+                .public_column(field)
+                .is_some_and(|column| matches!(column.kind, ColumnType::Text | ColumnType::Boolean))
+        };
+        let (value, table) = match Family::of(field) {
+            Some((Family::Flag, name)) => (format!("flags[{}]", quote(name)), "traces"),
+            Some((Family::Attribute, name)) => {
+                (format!("coalesce(attributes[{0}], resource[{0}])", quote(name)), "spans")
+            }
+            None if is_listed(Table::Traces) => (field.to_owned(), "traces"),
+            None if is_listed(Table::Spans) => (field.to_owned(), "spans"),
+            _ => return Ok(Vec::new()),
+        };
+        let sql = format!(
+            "SELECT value, count(DISTINCT seq) AS traces, min(start_time) AS first_time, max(start_time) AS last_time \
+             FROM (SELECT CAST({value} AS VARCHAR) AS value, seq, start_time FROM {table} WHERE seq IN (SELECT seq FROM traces WHERE {})) \
+             WHERE value NOT LIKE 'text:%' AND strpos(lower(value), {}) > 0 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}",
+            self.chosen(&session, filter).await?,
+            quote(&containing.to_lowercase())
+        );
+        session.rows(&sql).await
+    }
+}

@@ -1,0 +1,117 @@
+//! Two cohorts as a sample for the statistics. It reads no text.
+
+use std::collections::HashMap;
+
+use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray};
+use datafusion::arrow::compute::cast;
+use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type};
+use futures::TryStreamExt;
+use tellwhy_diagnose::{Observed, SEGMENTS, Sample, ScoreVersion, Side};
+use tellwhy_model::Condition;
+
+use super::{Reader, Session};
+use crate::catalog::Seq;
+use crate::{Error, Result};
+
+fn strings(column: &ArrayRef) -> Result<StringArray> {
+    Ok(cast(column, &DataType::Utf8)?.as_string().clone())
+}
+
+fn at(strings: &StringArray, row: usize) -> Option<&str> {
+    strings.is_valid(row).then(|| strings.value(row))
+}
+
+impl Reader {
+    /// Of a cohort with more than `most` traces, an even share is taken.
+    pub async fn observe(&self, cohorts: [&[Condition]; 2], both: &[Condition], most: u64) -> Result<Sample> {
+        let session = self.session().await?;
+        let (mut sample, mut volume) = (Sample::default(), [0; 2]);
+        let filters = self.cohort_filters(&session, cohorts, both).await?;
+        // One version of a score defines success for both, and so the outcomes are found once.
+        let outcomes = self
+            .outcomes(&session, &self.project.success, &format!("(({}) OR ({}))", filters[0], filters[1]), false)
+            .await?;
+        let successes = successes(&session, &outcomes.sql).await?;
+        for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
+            let count =
+                session.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
+            volume[side as usize] = count;
+            let filter = format!("{filter} AND seq % {} = 0", count.div_ceil(most).max(1));
+            let segments = SEGMENTS.map(|dimension| dimension.name()).join(", ");
+            let sql = format!(
+                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM traces WHERE {filter} ORDER BY start_time, trace_id"
+            );
+            let (mut batches, mut rows) = (session.stream(&sql).await?, HashMap::new());
+            while let Some(batch) = batches.try_next().await? {
+                add_traces(&mut sample, side, &batch, &successes, &mut rows)?;
+            }
+            let sql = format!(
+                "SELECT seq, number, weight, name, version, source FROM scores WHERE number IS NOT NULL AND seq IN (SELECT seq FROM traces WHERE {filter})"
+            );
+            let mut batches = session.stream(&sql).await?;
+            while let Some(batch) = batches.try_next().await? {
+                add_scores(&mut sample, &batch, &rows)?;
+            }
+        }
+        sample.volume = Some(volume);
+        Ok(sample)
+    }
+}
+
+async fn successes(session: &Session, outcomes: &str) -> Result<HashMap<Seq, (bool, f64)>> {
+    let (mut batches, mut known) = (
+        session.stream(&format!("SELECT seq, success, weight FROM ({outcomes}) WHERE success IS NOT NULL")).await?,
+        HashMap::new(),
+    );
+    while let Some(batch) = batches.try_next().await? {
+        let (seqs, successes, weights) = (
+            batch.column(0).as_primitive::<Int64Type>(),
+            batch.column(1).as_boolean(),
+            batch.column(2).as_primitive::<Float64Type>(),
+        );
+        known.extend((0..batch.num_rows()).map(|row| (seqs.value(row), (successes.value(row), weights.value(row)))));
+    }
+    Ok(known)
+}
+
+fn add_traces(
+    sample: &mut Sample,
+    side: Side,
+    batch: &RecordBatch,
+    successes: &HashMap<Seq, (bool, f64)>,
+    rows: &mut HashMap<Seq, u32>,
+) -> Result<()> {
+    let lists = batch.columns()[1..4]
+        .iter()
+        .map(|column| Ok((column.as_list::<i32>().value_offsets(), strings(column.as_list::<i32>().values())?)));
+    let (lists, texts) =
+        (lists.collect::<Result<Vec<_>>>()?, batch.columns()[4..].iter().map(strings).collect::<Result<Vec<_>>>()?);
+    for (row, seq) in batch.column(0).as_primitive::<Int64Type>().values().iter().enumerate() {
+        let factors = lists
+            .iter()
+            .flat_map(|(offsets, values)| (offsets[row]..offsets[row + 1]).map(|item| values.value(item as usize)));
+        let trace = Observed {
+            id: texts[0].value(row).parse().map_err(|_| Error::damaged("a segment"))?,
+            side,
+            facts: serde_json::from_str(texts[1].value(row))?,
+            session: at(&texts[2], row),
+            segments: std::array::from_fn(|number| at(&texts[3 + number], row)),
+            factors: &factors.collect::<Vec<_>>(),
+            success: successes.get(seq).copied(),
+        };
+        rows.insert(*seq, sample.add(trace));
+    }
+    Ok(())
+}
+
+fn add_scores(sample: &mut Sample, batch: &RecordBatch, rows: &HashMap<Seq, u32>) -> Result<()> {
+    let [values, weights] = [1, 2].map(|column| batch.column(column).as_primitive::<Float64Type>());
+    let (texts, mut versions) =
+        (batch.columns()[3..].iter().map(strings).collect::<Result<Vec<_>>>()?, foldhash::HashMap::default());
+    for (row, seq) in batch.column(0).as_primitive::<Int64Type>().values().iter().enumerate() {
+        let key @ [name, version, source] = [0, 1, 2].map(|column| texts[column].value(row));
+        let version = *versions.entry(key).or_insert_with(|| sample.version(ScoreVersion::new(name, version, source)));
+        rows.get(seq).inspect(|trace| sample.add_score(**trace, version, values.value(row), weights.value(row)));
+    }
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! Which traces succeeded, by a definition that may rest on scores of a sample.
+
+use serde::Deserialize;
+use tellwhy_model::{Condition, Score};
+
+use super::filter::{self, Family, Reach};
+use super::{Reader, Session, quote};
+use crate::Result;
+
+pub(super) struct Outcomes {
+    /// A query with `seq`, `failed`, `success` and `weight`. `success` is null where it is not known.
+    pub sql: String,
+    /// Each condition, with the version of its score.
+    pub definition: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    rubric_id: Option<String>,
+    judge_model_id: Option<String>,
+    scores: u64,
+}
+
+impl Reader {
+    /// `among` is an expression over `traces`. Of a trace's scores of one name, the latest counts.
+    pub(super) async fn outcomes(
+        &self,
+        session: &Session,
+        conditions: &[Condition],
+        among: &str,
+        only_people: bool,
+    ) -> Result<Outcomes> {
+        let (mut passes, mut known, mut weights) =
+            (vec!["true".to_owned()], vec![(!conditions.is_empty()).to_string()], vec!["1e0".to_owned()]);
+        let (mut joins, mut definition) = (String::new(), Vec::new());
+        for (number, condition) in conditions.iter().enumerate() {
+            let written = condition.to_string();
+            let Some((Family::Score, name)) = Family::of(&condition.field) else {
+                passes.push(format!("own_{number}"));
+                known.extend(condition.field.eq_ignore_ascii_case("outcome").then(|| "outcome IS NOT NULL".into()));
+                definition.push(written);
+                continue;
+            };
+            let source = if only_people {
+                format!("source IN ({})", Score::PEOPLE.map(quote).join(", "))
+            } else {
+                "true".into()
+            };
+            let of_name =
+                format!("name = {} AND {source} AND seq IN (SELECT seq FROM traces WHERE {among})", quote(name));
+            let (is_of_version, version) = latest_version(session, &of_name).await?;
+            joins += &format!(
+                " LEFT JOIN (SELECT seq AS seq_{number}, last_value(coalesce({}, false) ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
+                 FROM scores WHERE {of_name} AND {is_of_version} GROUP BY seq) ON seq = seq_{number}",
+                filter::score(condition)?
+            );
+            passes.push(format!("passes_{number}"));
+            known.push(format!("passes_{number} IS NOT NULL"));
+            // Samples are nested, so the smallest is the one that has them all.
+            weights.push(format!("weight_{number}"));
+            definition.push(written + &version.map(|version| format!(" ({version})")).unwrap_or_default());
+        }
+        // A filter may hold a subquery, which can stand only in a WHERE.
+        for (number, condition) in conditions
+            .iter()
+            .enumerate()
+            .filter(|(_, condition)| !matches!(Family::of(&condition.field), Some((Family::Score, _))))
+        {
+            let term = filter::term(condition, Reach::AnySpan, &self.project.rules.hasher)?;
+            joins += &format!(
+                " LEFT JOIN (SELECT seq AS seq_{number}, true AS own_{number} FROM traces WHERE {term}) ON seq = seq_{number}"
+            );
+        }
+        let sql = format!(
+            "SELECT seq, failed, CASE WHEN {} THEN coalesce({}, false) END AS success, greatest({}) AS weight \
+             FROM (SELECT seq, failed, outcome FROM traces WHERE {among}){joins}",
+            known.join(" AND "),
+            passes.join(" AND "),
+            weights.join(", ")
+        );
+        Ok(Outcomes { sql, definition })
+    }
+}
+
+/// No figure mixes two versions. This is the one that began last, of those that are more than a trial.
+async fn latest_version(session: &Session, of_name: &str) -> Result<(String, Option<String>)> {
+    let sql = format!(
+        "SELECT rubric_id, judge_model_id, count(*) AS scores FROM scores WHERE {of_name} GROUP BY 1, 2 ORDER BY min(time) DESC, 1, 2"
+    );
+    let versions: Vec<Version> = session.rows(&sql).await?;
+    let most = versions.iter().map(|version| version.scores).max().unwrap_or(0);
+    let Some(Version { rubric_id, judge_model_id, .. }) =
+        versions.into_iter().find(|version| version.scores * 10 >= most)
+    else {
+        return Ok(("true".into(), None));
+    };
+    let is = |column: &str, value: &Option<String>| {
+        value.as_deref().map_or(format!("{column} IS NULL"), |value| format!("{column} = {}", quote(value)))
+    };
+    let test = format!("{} AND {}", is("rubric_id", &rubric_id), is("judge_model_id", &judge_model_id));
+    let is_versioned = rubric_id.is_some() || judge_model_id.is_some();
+    Ok((test, is_versioned.then(|| Score { rubric_id, judge_model_id, ..Score::default() }.version())))
+}

@@ -1,0 +1,81 @@
+//! Volume, errors, cost, latency and scores over time.
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{Condition, Money, Time};
+use utoipa::ToSchema;
+
+use super::Reader;
+use crate::Result;
+
+const MOST_POINTS: i64 = 100;
+/// In seconds. Beyond the last, a multiple of it.
+const STEPS: [i64; 12] = [10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 604_800];
+const MOST_SCORE_POINTS: usize = 10_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Series {
+    /// A point is about the traces that began from its time, for this long. A stretch with none has no point.
+    pub step_seconds: i64,
+    pub points: Vec<Point>,
+    /// The same over all of the time.
+    pub total: Option<Point>,
+    pub scores: Vec<ScorePoint>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Point {
+    pub time: Time,
+    pub traces: u64,
+    pub errors: u64,
+    pub cost_usd: Option<Money>,
+    pub unpriced_calls: u64,
+    /// These are approximate.
+    pub p50_ms: Option<f64>,
+    pub p95_ms: Option<f64>,
+    pub p99_ms: Option<f64>,
+    pub ttft_p50_ms: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ScorePoint {
+    pub time: Time,
+    pub name: String,
+    pub version: String,
+    pub is_signal: bool,
+    pub mean: f64,
+    pub scores: u64,
+}
+
+const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS errors, sum(cost_usd) AS cost_usd, sum(unpriced_calls) AS unpriced_calls, \
+    approx_percentile_cont(duration_ms, 0.5) AS p50_ms, approx_percentile_cont(duration_ms, 0.95) AS p95_ms, \
+    approx_percentile_cont(duration_ms, 0.99) AS p99_ms, approx_percentile_cont(ttft_ms, 0.5) AS ttft_p50_ms";
+
+impl Reader {
+    pub async fn series(&self, filter: &[Condition]) -> Result<Series> {
+        #[derive(Deserialize)]
+        struct Whole {
+            #[serde(flatten)]
+            point: Point,
+            last: Time,
+        }
+        let session = self.session().await?;
+        let traces =
+            format!("traces WHERE {} AND start_time > to_timestamp_nanos(0)", self.chosen(&session, filter).await?);
+        let sql = format!(
+            "SELECT min(start_time) AS time, max(start_time) AS last, {FIGURES} FROM {traces} HAVING count(*) > 0"
+        );
+        let Some(Whole { point: total, last }) = session.rows(&sql).await?.pop() else {
+            return Ok(Series { step_seconds: STEPS[0], points: Vec::new(), total: None, scores: Vec::new() });
+        };
+        let (least, longest) = (last.since(total.time).as_secs() as i64 / MOST_POINTS, STEPS[STEPS.len() - 1]);
+        let step_seconds = STEPS.into_iter().find(|step| *step > least).unwrap_or((least / longest + 1) * longest);
+        let time = format!("date_bin(INTERVAL '{step_seconds} seconds', start_time) AS time");
+        let scores = format!(
+            "SELECT time, name, version, source = 'signal' AS is_signal, sum(number * weight) / sum(weight) AS mean, count(*) AS scores \
+             FROM (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL) JOIN (SELECT seq, {time} FROM {traces}) USING (seq) \
+             GROUP BY 1, 2, 3, 4 ORDER BY 4, 2, 3, 1 LIMIT {MOST_SCORE_POINTS}"
+        );
+        let points = session.rows(&format!("SELECT {time}, {FIGURES} FROM {traces} GROUP BY 1 ORDER BY 1")).await?;
+        Ok(Series { step_seconds, points, total: Some(total), scores: session.rows(&scores).await? })
+    }
+}

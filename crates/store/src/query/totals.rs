@@ -1,0 +1,41 @@
+//! A few sums over the traces that a filter finds, for stretches of time of one length.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tellwhy_model::{Condition, Money, Time};
+
+use super::Reader;
+use crate::Result;
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Totals {
+    /// 0 for the stretch that ends at the given time, 1 for the one before, and so on.
+    pub ago: i64,
+    pub traces: u64,
+    pub incomplete: u64,
+    pub cost_usd: Money,
+}
+
+impl Reader {
+    pub async fn totals(
+        &self,
+        filter: &[Condition],
+        end: Time,
+        length: Duration,
+        stretches: u32,
+    ) -> Result<Vec<Totals>> {
+        let (session, length) = (self.session().await?, length.as_nanos().max(1) as i64);
+        let (filter, end, start) = (
+            self.chosen(&session, filter).await?,
+            end.0,
+            end.0.saturating_sub(length.saturating_mul(stretches.into())).max(0),
+        );
+        let sql = format!(
+            "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete, \
+             coalesce(sum(cost_usd), 0) AS cost_usd FROM traces \
+             WHERE {filter} AND start_time > to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({end}) GROUP BY 1 ORDER BY 1"
+        );
+        session.rows(&sql).await
+    }
+}

@@ -1,0 +1,115 @@
+//! `tellwhy scores` and `tellwhy score`
+
+mod file;
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use reqwest::Method;
+use serde_json::{Value as Json, json};
+use tellwhy_server::api::scores::{MAX_SCORES, ScoreList, ScoresAdded};
+
+use anyhow::Result;
+
+use super::Api;
+use crate::cli::Filter;
+use crate::client::Call;
+use crate::terminal::amounts::{count, counted};
+use crate::terminal::{Output, Page, Table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// A dimension to group by, such as release
+    #[arg(long, value_name = "DIM")]
+    by: Option<String>,
+}
+
+impl Args {
+    pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        let call = Call::get(&["scores"]).with("where", &self.filter.conditions).with("by", &self.by);
+        api.show(call, |list: ScoreList| page(&list, self.by.as_deref())).await
+    }
+}
+
+fn page(list: &ScoreList, by: Option<&str>) -> Page {
+    if list.scores.is_empty() {
+        return Page::of("No scores. The signals need the model's answer, or its finish reason.");
+    }
+    let each = || list.scores.iter();
+    let table = Table::default()
+        .names("score", each().map(|row| &row.name))
+        .names(
+            by.unwrap_or_default(),
+            each().map(|row| row.group.as_deref().unwrap_or(if by.is_some() { "(none)" } else { "" })),
+        )
+        .numbers("mean", each().map(|row| row.mean.map(|mean| format!("{mean:.3}")).unwrap_or_default()))
+        .numbers(
+            "95%",
+            each().map(|row| {
+                row.margin.filter(|margin| *margin > 1e-6).map(|margin| format!("±{margin:.3}")).unwrap_or_default()
+            }),
+        )
+        .numbers("traces", each().map(|row| count(row.traces)))
+        .names("source", each().map(|row| &row.source))
+        .names("version", each().map(|row| &row.version));
+    Page::of_table(table.without_empty_columns())
+}
+
+#[derive(clap::Args)]
+#[command(override_usage = "tellwhy score TRACE NAME VALUE [--reason TEXT]\n       tellwhy score --file FILE")]
+pub struct AddArgs {
+    /// The trace's id. Give all of it for a trace that has not come yet
+    #[arg(required_unless_present = "file")]
+    trace: Option<String>,
+    /// What is scored, such as `helpful`
+    #[arg(required_unless_present = "file")]
+    name: Option<String>,
+    /// A number, true or false, or a word
+    #[arg(required_unless_present = "file", allow_negative_numbers = true)]
+    value: Option<String>,
+    /// Many scores, as CSV or JSON lines with trace_id, name and value
+    #[arg(long, conflicts_with_all = ["trace", "reason", "span"])]
+    file: Option<PathBuf>,
+    /// `human` for a label, `user` for feedback, or an evaluator's name
+    #[arg(long, default_value = "human")]
+    source: String,
+    /// Why
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// The span that it is about
+    #[arg(long, value_name = "ID")]
+    span: Option<String>,
+    /// The rubric, with its version
+    #[arg(long, value_name = "ID")]
+    rubric_id: Option<String>,
+}
+
+impl AddArgs {
+    pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        let defaults = json!({ "source": self.source, "rubric_id": self.rubric_id });
+        let scores = match (&self.file, self.trace) {
+            (Some(path), _) => file::scores(&crate::files::read(path)?, &defaults)
+                .with_context(|| format!("no score was added from {}", path.display()))?,
+            (None, trace) => {
+                let mut score = json!({ "trace_id": whole_id(api, trace.unwrap_or_default()).await?, "name": self.name, "value": self.value, "reason": self.reason, "span_id": self.span });
+                json_patch::merge(&mut score, &defaults);
+                vec![score]
+            }
+        };
+        for scores in scores.chunks(MAX_SCORES / 10) {
+            api.client.ask(Call::send(Method::POST, &["scores"], &scores)?).await?;
+        }
+        let added = ScoresAdded { scores: scores.len() };
+        Ok(if api.json {
+            Output::Json(serde_json::to_vec(&added)?.into())
+        } else {
+            Output::Page(Page::of(format_args!("Added {}.", counted(added.scores as u64, "score"))))
+        })
+    }
+}
+
+async fn whole_id(api: &Api<'_>, id: String) -> Result<Json> {
+    Ok(if id.len() < 32 { api.fetch::<Json>(Call::get(&["traces", &id])).await?["trace_id"].take() } else { id.into() })
+}

@@ -1,0 +1,40 @@
+//! `settings`
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn a_change_leaves_the_rest_and_no_value_restores_the_default() {
+    let tellwhy = Tellwhy::new();
+    let file = tellwhy.file("settings.toml", "\u{feff}text_days = 7\r\n[judge]\r\nrate = 0.5\r\n");
+    assert_eq!(
+        tellwhy.ok(&["settings", "--file", &file, "judge.model=4", "diagnose.scores.a.b=0.1"]),
+        "text_days=7\njudge.model=4\njudge.rate=0.5\ndiagnose.scores.a.b=0.1\n"
+    );
+    assert_eq!(tellwhy.ok(&["settings", "judge.rate="]), "judge.rate=0.1\n");
+    assert_has(&tellwhy.json(&["settings"]), json!({ "text_days": 7.0 }));
+    for (change, cause) in [
+        ("judge.modle=x", "unknown field `modle`"),
+        ("judge.rate=2", "from 0 to 1"),
+        ("text_days=soon", "text_days"),
+        ("judge.rubrics=faithfullness", "did you mean"),
+        ("judge.url=ftp://x", "http"),
+    ] {
+        assert_says(&tellwhy.fails(&["settings", change]), cause);
+    }
+}
+
+#[test]
+fn a_secret_is_never_shown_and_does_not_follow_its_endpoint() {
+    let tellwhy = Tellwhy::new();
+    tellwhy.ok(&[
+        "settings",
+        &format!("judge.key=@{}", tellwhy.file("key", "SECRET\n")),
+        "alerts.webhook=http://127.0.0.1:1/SECRET",
+    ]);
+    assert_says(&tellwhy.ok(&["settings", "judge.key=(set)"]), "judge.key=(set)");
+    assert!(![tellwhy.ok(&["settings"]), tellwhy.ok(&["--json", "audit"])].concat().contains("SECRET"));
+    assert_eq!(found_in(&tellwhy.data(), "SECRET"), [""; 0]);
+    assert_eq!(tellwhy.json(&["settings", "judge.url=http://127.0.0.1:1"])["judge"]["key"], "");
+}

@@ -1,0 +1,102 @@
+//! A stand-in for a paid provider or a webhook, on loopback.
+
+use std::sync::{Arc, Mutex};
+
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::IntoResponse;
+use serde_json::{Value as Json, json};
+
+use super::block_on;
+
+pub enum Answer {
+    Json(Json),
+    Text(&'static str),
+    /// With `retry-after: 0`.
+    Status(u16),
+    Nothing,
+}
+
+#[derive(Clone, Debug)]
+pub struct Heard {
+    pub path: String,
+    pub headers: HeaderMap,
+    pub body: Json,
+}
+
+pub struct Mock {
+    pub url: String,
+    heard: Arc<Mutex<Vec<Heard>>>,
+    task: tokio::task::JoinHandle<()>,
+}
+
+impl Answer {
+    /// As OpenAI's chat completions give it, for 1,000 tokens in and 100 out.
+    pub fn saying(text: impl ToString) -> Self {
+        Self::Json(
+            json!({ "choices": [{ "message": { "role": "assistant", "content": text.to_string() } }], "usage": { "prompt_tokens": 1000, "completion_tokens": 100 } }),
+        )
+    }
+}
+
+pub fn verdict(level: u8) -> Answer {
+    Answer::saying(json!({ "reason": "REASONED for ada@example.com", "level": level }))
+}
+
+impl Mock {
+    /// `answer` is given the request's number, from 0, and its body.
+    pub fn start(answer: impl Fn(usize, &Json) -> Answer + Send + Sync + 'static) -> Self {
+        let (heard, answer) = (Arc::new(Mutex::new(Vec::new())), Arc::new(answer));
+        let log = heard.clone();
+        let handler = move |uri: Uri, headers: HeaderMap, axum::Json(body): axum::Json<Json>| {
+            let mut log = log.lock().unwrap();
+            let answer = answer(log.len(), &body);
+            log.push(Heard { path: uri.path().to_owned(), headers, body });
+            async move {
+                match answer {
+                    Answer::Json(body) => axum::Json(body).into_response(),
+                    Answer::Text(text) => text.into_response(),
+                    Answer::Status(code) => (
+                        StatusCode::from_u16(code).unwrap(),
+                        [("retry-after", "0")],
+                        axum::Json(json!({ "error": { "message": "as the mock says" } })),
+                    )
+                        .into_response(),
+                    Answer::Nothing => std::future::pending().await,
+                }
+            }
+        };
+        block_on(async {
+            let socket = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+            let url = format!("http://{}/v1", socket.local_addr().unwrap());
+            Self {
+                url,
+                heard,
+                task: tokio::spawn(async { axum::serve(socket, axum::Router::new().fallback(handler)).await.unwrap() }),
+            }
+        })
+    }
+
+    pub fn heard(&self) -> Vec<Heard> {
+        self.heard.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Mock {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl super::Tellwhy {
+    /// gpt-4o-mini judges every trace for relevance, unless `more` says otherwise.
+    pub fn use_judge(&self, mock: &Mock, more: &[&str]) {
+        let usual = [
+            "judge.model=gpt-4o-mini",
+            "judge.key=sk-of-the-judge",
+            "judge.rate=1",
+            "judge.rubrics=answer_relevance",
+            "judge.calls_a_minute=60000",
+        ];
+        self.ok(&[&["settings", &format!("judge.url={}", mock.url)], &usual[..], more].concat());
+    }
+}
