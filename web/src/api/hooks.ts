@@ -1,0 +1,35 @@
+// Reads that several pages share.
+
+import { keepPreviousData } from "@tanstack/react-query";
+import { api, read, type Schemas } from "./client";
+
+/** While a new filter loads, the last reply stays on screen. */
+export const steady = { placeholderData: keepPreviousData };
+
+export const useIdentity = () => api.useQuery("get", "/api/v1/whoami", undefined, { staleTime: Infinity });
+
+export function useMayReadText() {
+  const role = useIdentity().data?.role;
+  return role === "text" || role === "admin";
+}
+
+export const useFields = () => api.useQuery("get", "/api/v1/fields", read({}), { staleTime: 60_000 });
+
+export const useReleases = (where: string[]) => api.useQuery("get", "/api/v1/releases", read({ where }));
+
+export const useAlerts = () => api.useQuery("get", "/api/v1/alerts", read({}), { refetchInterval: 10_000 });
+
+export const useSeries = (where: string[], refetchInterval: number | false = false) =>
+  api.useQuery("get", "/api/v1/series", read({ where }), { ...steady, refetchInterval });
+
+export const useBill = (by: string[], where: string[]) =>
+  api.useQuery("get", "/api/v1/bill", read({ by: by.join(",") || undefined, where }), steady);
+
+export const useScores = (by: string | undefined, where: string[]) =>
+  api.useQuery("get", "/api/v1/scores", read({ by, where }));
+
+/** A bill's row has one more key for each thing that it is grouped by. */
+export function groupOf(row: Schemas["BillRow"], by: string): string | null {
+  const value = (row as Record<string, string | number | boolean | null | undefined>)[by];
+  return value == null ? null : String(value);
+}

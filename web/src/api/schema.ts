@@ -1,0 +1,3840 @@
+// Generated from the OpenAPI document by `npm run types`.
+
+export interface paths {
+    "/api/v1/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The open alerts, and then the latest resolved ones */
+        get: operations["listAlerts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One alert, with its diagnosis */
+        get: operations["getAlert"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/alerts/{id}/resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Resolve an alert by hand, to accept what it found */
+        post: operations["resolveAlert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who read text, and who changed keys, settings or data; the latest first */
+        get: operations["getAuditLog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bill": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Cost and tokens, grouped */
+        get: operations["getBill"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/bill/marginal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What one more success costs, between two cohorts */
+        get: operations["getMarginalCost"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/cache": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Prompt caches: the hit rate, the block that breaks the shared prefix, and what mending it would save */
+        get: operations["getCacheReport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/calibrate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Hold a score against people's labels or outcomes */
+        get: operations["calibrate"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/diagnose": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What moved between two cohorts, and why
+         * @description With no cohorts, it compares the two latest releases.
+         */
+        get: operations["diagnose"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Which blocks, versions and settings appeared, went or shifted between two cohorts */
+        get: operations["diffCohorts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/diff/{baseline}/{candidate}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What changed between the prompts of two traces */
+        get: operations["diffTraces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each service's level in the trace contract, with what to add and what was sent wrong */
+        get: operations["getCheckup"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/erase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Destroy a tenant's key and text, or remove a user's traces, for good */
+        post: operations["erase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/fields": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a filter can name */
+        get: operations["listFields"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/fields/values": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A field's values, the commonest first */
+        get: operations["listValues"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The diffs and diagnoses that have been made, the latest first */
+        get: operations["listFindings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/findings/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One of them, with what text its traces still have */
+        get: operations["getFinding"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/flush": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Wait until all that has been acknowledged can be queried */
+        post: operations["flush"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/gate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Whether a rollout may go on */
+        post: operations["gate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/judge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Which stored traces the judge would score, and about what that would cost */
+        get: operations["planJudging"];
+        put?: never;
+        /** Judge some of a plan's traces, within the day's budget */
+        post: operations["runJudge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/keys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's keys */
+        get: operations["listKeys"];
+        put?: never;
+        /** Make a key, which is shown only in this reply */
+        post: operations["createKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/keys/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a key */
+        delete: operations["revokeKey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/outliers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Traces that cost far more than their like, or whose context ran away; the dearest first */
+        get: operations["listOutliers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The prices in use */
+        get: operations["getPrices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prices/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the price file: own models, discounts and paid tools */
+        put: operations["setPriceFile"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prices/list": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Replace the bundled `genai-prices` list with a newer one */
+        put: operations["setPriceList"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the projects */
+        get: operations["listProjects"];
+        put?: never;
+        /** Make a project */
+        post: operations["createProject"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/releases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each service's releases, the latest first */
+        get: operations["listReleases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/reprice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bill the stored traces again, at the prices in use */
+        post: operations["reprice"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rotate-key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change the master key */
+        post: operations["rotateKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rubrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every version of every rubric */
+        get: operations["listRubrics"];
+        put?: never;
+        /** Add a rubric, or a new version of one, and have the judge use it */
+        post: operations["addRubric"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each score's mean and distribution, for each of its versions */
+        get: operations["listScores"];
+        put?: never;
+        /**
+         * Add feedback, labels or an evaluator's scores
+         * @description The body is one score, a list of them, or `{"scores": [...]}`. If one is at fault, none is added.
+         */
+        post: operations["addScores"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/series": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Volume, errors, cost, latency and scores over time */
+        get: operations["getSeries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List sessions, the latest first
+         * @description A session's traces are `/traces?where=session_id=ID`.
+         */
+        get: operations["listSessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's settings, without their secrets */
+        get: operations["getSettings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change them
+         * @description The body is a JSON merge patch: what it leaves out stays, and a null restores the default.
+         */
+        patch: operations["changeSettings"];
+        trace?: never;
+    };
+    "/api/v1/sql": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run read-only SQL over `traces`, `spans` and `scores` */
+        post: operations["runSql"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/traces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List traces, newest first */
+        get: operations["listTraces"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/traces/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One trace, with its text and every attribute that was sent */
+        get: operations["getTrace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/whoami": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who the server takes the caller to be */
+        get: operations["whoAmI"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /** @enum {string} */
+        Action: "added" | "removed" | "moved" | "edited" | "changed";
+        Alert: {
+            diagnosis?: components["schemas"]["Diagnosis"] | null;
+            fired_time: components["schemas"]["Time"];
+            id: string;
+            kind: components["schemas"]["AlertKind"];
+            resolution?: string | null;
+            resolved_time?: components["schemas"]["Time"] | null;
+            service?: string | null;
+            /** @description What is watched. While one alert about it is open, no other fires. */
+            subject: string;
+            summary: string;
+            /** @description The filters that find its traces. */
+            traces: string[];
+        };
+        /** @enum {string} */
+        AlertKind: "quality_drop" | "cost_spike" | "error_rise" | "latency_rise" | "diff_shift" | "budget" | "hung_traces";
+        AlertList: {
+            alerts: components["schemas"]["Alert"][];
+        };
+        AlertSettings: {
+            /**
+             * Format: double
+             * @description The application's budget for a UTC day.
+             * @default null
+             */
+            daily_usd?: number | null;
+            /**
+             * Format: double
+             * @description By how much more than usual the prompts for one question may differ, as a share of their blocks.
+             * @default 0.3
+             */
+            diff_shift?: number;
+            /**
+             * @description Whether the server watches at all.
+             * @default true
+             */
+            enabled?: boolean;
+            /**
+             * Format: double
+             * @description The time between two looks.
+             * @default 60
+             */
+            every_seconds?: number;
+            /**
+             * Format: double
+             * @description A trace is hung when it has had no root for this long.
+             * @default 10
+             */
+            hung_minutes?: number;
+            /**
+             * Format: int64
+             * @description How many hung traces in a window raise an alert.
+             * @default 5
+             */
+            hung_traces?: number;
+            /**
+             * Format: double
+             * @description And for a month.
+             * @default null
+             */
+            monthly_usd?: number | null;
+            /**
+             * @description Where alerts are posted. It is never shown.
+             * @default
+             */
+            webhook?: string;
+            /**
+             * Format: double
+             * @description The latest stretch of time, which is compared with the day before it.
+             * @default 60
+             */
+            window_minutes?: number;
+        };
+        /** @description Dollars are a decimal string, as everywhere. */
+        Amount: number | components["schemas"]["Money"];
+        /** @enum {string} */
+        Api: "openai" | "anthropic";
+        ApiKey: {
+            created_time: components["schemas"]["Time"];
+            id: string;
+            name: string;
+            revoked_time?: components["schemas"]["Time"] | null;
+            role: components["schemas"]["Role"];
+            tenant?: string | null;
+        };
+        AuditEntry: {
+            action: string;
+            detail: string;
+            time: components["schemas"]["Time"];
+            who: string;
+        };
+        AuditLog: {
+            entries: components["schemas"]["AuditEntry"][];
+            /** @description Whether the limit left some out. */
+            more: boolean;
+        };
+        Bill: {
+            by: string[];
+            /** @description tellwhy's own calls about these traces. They are not in the total or the rows. */
+            judges: components["schemas"]["JudgeBill"];
+            /** @description The dearest first, or in order of time when grouped by a period first. */
+            rows: components["schemas"]["BillRow"][];
+            /** @description What counts as a success. */
+            success: string[];
+            total: components["schemas"]["BillRow"];
+            /** @description The sum of the rows. It leaves out the unpriced calls. */
+            total_usd: components["schemas"]["Money"];
+            unpriced: components["schemas"]["UnpricedModel"][];
+            /** Format: int64 */
+            unpriced_calls: number;
+        };
+        BillRow: {
+            /**
+             * Format: int64
+             * @description These three are null in a row of one source.
+             * @default null
+             */
+            cache_read_tokens?: number | null;
+            /**
+             * Format: int64
+             * @default null
+             */
+            cache_write_tokens?: number | null;
+            /** @default null */
+            cost_per_outcome_usd?: components["schemas"]["Money"] | null;
+            /** @default null */
+            cost_usd?: components["schemas"]["Money"] | null;
+            /**
+             * Format: int64
+             * @description Calls whose counts are a tokenizer's estimate.
+             * @default 0
+             */
+            estimated_calls?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            input_tokens?: number;
+            /**
+             * Format: int64
+             * @description Traces that are known to be a success, or not to be one.
+             * @default 0
+             */
+            known_outcomes?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            model_calls?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            output_tokens?: number;
+            /**
+             * Format: int64
+             * @default null
+             */
+            reasoning_tokens?: number | null;
+            /**
+             * Format: int64
+             * @description An estimate, if only a sample is known.
+             * @default 0
+             */
+            successes?: number;
+            /**
+             * Format: int64
+             * @description By source, a trace or a call counts in each row that it has tokens in.
+             * @default 0
+             */
+            traces?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            unpriced_calls?: number;
+            /**
+             * @description The cost of attempts that failed or were retried.
+             * @default 0
+             */
+            wasted_usd?: components["schemas"]["Money"];
+        } & {
+            [key: string]: Record<string, unknown>;
+        };
+        Bin: {
+            /** Format: double */
+            from: number;
+            /** Format: double */
+            good_share: number;
+            interval: number[];
+            /** Format: double */
+            mean_score: number;
+            pairs: number;
+            /** Format: double */
+            to: number;
+        };
+        /** @enum {string} */
+        BlockKind: "text" | "label" | "reasoning" | "tool_call" | "tool_result" | "tool_schema" | "image" | "audio" | "file";
+        BlockView: {
+            /** Format: int64 */
+            chunk_index?: number | null;
+            doc_id?: string | null;
+            hash: components["schemas"]["Fingerprint"];
+            kind: components["schemas"]["BlockKind"];
+            /** @description A tool's name, or the media type. */
+            name?: string | null;
+            source: components["schemas"]["Source"];
+            /** @description For a tool call its arguments, and for media its data or address. */
+            text?: string | null;
+            /**
+             * Format: int64
+             * @description Its share of the call's tokens, by length.
+             */
+            tokens?: number | null;
+            tool_call_id?: string | null;
+        };
+        CacheGroup: {
+            /** @default null */
+            breaker?: components["schemas"]["PrefixBreaker"] | null;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            cache_read_tokens?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            calls?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            calls_with_a_hit?: number;
+            /** @default null */
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** @default null */
+            feature?: string | null;
+            /**
+             * Format: double
+             * @default 0
+             */
+            hit_rate?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            input_tokens?: number;
+            /** @default null */
+            model?: string | null;
+            /**
+             * Format: int64
+             * @description How many of the latest calls the rest is worked out from.
+             * @default 0
+             */
+            sampled_calls?: number;
+            /**
+             * @description The most that caching every shared prefix would have saved, with the breaker mended. It is scaled from the sample.
+             * @default 0
+             */
+            saving_usd?: components["schemas"]["Money"];
+            /** @default null */
+            service?: string | null;
+            /** @default null */
+            template?: string | null;
+            /**
+             * @description The part of it that needs no change to the prompt: prefixes that were shared, and still not read from the cache.
+             * @default 0
+             */
+            unused_usd?: components["schemas"]["Money"];
+        };
+        CacheReport: {
+            /** @description Calls whose prompts should begin alike. Those with the most input come first. */
+            groups: components["schemas"]["CacheGroup"][];
+            /**
+             * Format: double
+             * @description Of the input tokens of all chat calls, the share that was read from a cache.
+             */
+            hit_rate?: number | null;
+            /** @description The sum of the groups'. */
+            saving_usd: components["schemas"]["Money"];
+        };
+        Calibrated: components["schemas"]["Calibration"] & {
+            /** @description The scores that stand as 0 and as 1 in the figures. They are reversed where less is better. */
+            scale: number[];
+            version: string;
+        };
+        Calibration: {
+            at_half: components["schemas"]["Threshold"];
+            /**
+             * Format: double
+             * @description The chance that a good trace scores above a bad one. It needs both.
+             */
+            auc?: number | null;
+            /** @description The one that agrees most beyond chance. It was chosen on these same pairs, so its figures are a little high. */
+            best: components["schemas"]["Threshold"];
+            /** @description The reliability curve: tenths of the scale, without the empty ones. */
+            bins: components["schemas"]["Bin"][];
+            /** Format: double */
+            brier: number;
+            /**
+             * Format: double
+             * @description The mean gap between a bin's score and its share of good traces.
+             */
+            calibration_error: number;
+            /** @description Traces that have both the score and the truth. */
+            pairs: number;
+            tracking: components["schemas"]["Tracking"];
+        };
+        Calibrations: {
+            is_by_people: boolean;
+            score: string;
+            /** @description What makes a trace a good one. */
+            truth: string[];
+            versions: components["schemas"]["Calibrated"][];
+        };
+        /** @enum {string} */
+        Capture: "full" | "hashes";
+        Cause: {
+            /** @description Changes that always go together. */
+            changes: components["schemas"]["Changed"][];
+            /** @description What the data say of it, a sentence each. */
+            details: string[];
+            evidence?: components["schemas"]["Evidence"] | null;
+            /** @description What would tell them apart. */
+            experiment?: string | null;
+            /** @description Other changes that are on the same traces, any of which may be the real cause. */
+            inseparable: components["schemas"]["Changed"][];
+            kind: components["schemas"]["CauseKind"];
+            /** @description The metric that it does most to explain, and its share of that one's change, given the other causes. */
+            metric: string;
+            next: string;
+            /** Format: double */
+            share?: number | null;
+            summary: string;
+            /** @description The one segment that it touches, such as `tenant=acme`. */
+            within?: string | null;
+        };
+        /** @enum {string} */
+        CauseKind: "retriever" | "document" | "truncation" | "template" | "model" | "sampling" | "flag" | "tool_schema" | "tool_loop" | "retries" | "cache" | "traffic_mix" | "judge" | "other";
+        Change: {
+            action: components["schemas"]["Action"];
+            after?: components["schemas"]["Item"] | null;
+            before?: components["schemas"]["Item"] | null;
+            kind: components["schemas"]["ChangeKind"];
+            /** @description The setting, the tool, the document or the block's source. */
+            name: string;
+            similar?: components["schemas"]["Similar"] | null;
+            summary: string;
+            /** @description For an edit, the words that stayed, went and came. */
+            words?: components["schemas"]["Words"][];
+        };
+        /** @enum {string} */
+        ChangeKind: "template" | "model" | "sampling" | "retriever" | "setting" | "hits" | "context" | "truncation" | "tool_schema" | "block" | "prompt_hash";
+        Changed: {
+            /**
+             * Format: double
+             * @description Of the traces of each cohort, the share that has what is new, or else what went.
+             */
+            baseline_share: number;
+            /** Format: double */
+            candidate_share: number;
+            /** @description For a block, a tool schema or a document, its hash. */
+            from?: string | null;
+            kind: components["schemas"]["CauseKind"];
+            /** @description The setting, the flag, the service, the tool, the document or the block's source. */
+            name: string;
+            summary: string;
+            to?: string | null;
+        };
+        Checkup: {
+            /** @description Those with the most traces first. */
+            services: components["schemas"]["ServiceGrade"][];
+            unpriced: components["schemas"]["UnpricedModel"][];
+        };
+        /** @enum {string} */
+        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "too_large" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
+        Cohort: {
+            /** Format: int64 */
+            traces: number;
+        };
+        CohortChange: {
+            action: components["schemas"]["Shift"];
+            /** Format: double */
+            baseline_share: number;
+            /** Format: int64 */
+            baseline_traces: number;
+            /** Format: double */
+            candidate_share: number;
+            /** Format: int64 */
+            candidate_traces: number;
+            example_trace_id: components["schemas"]["TraceId"];
+            /** @description The 95% interval of the candidate's share less the baseline's. */
+            interval: number[];
+            kind: components["schemas"]["FactorKind"];
+            /** @description The setting, the service, the tool, the document or the block's source. */
+            name: string;
+            /** @description The hash of the block that this one is an edit of, and the words that changed. */
+            replaces?: string | null;
+            /** @description False if, among this many factors, the difference could be chance. */
+            significant: boolean;
+            text?: string | null;
+            /** @description For a block, a document or a tool schema, its hash. */
+            value: string;
+            words?: components["schemas"]["Words"][];
+        };
+        CohortDiff: {
+            baseline: components["schemas"]["Cohort"];
+            candidate: components["schemas"]["Cohort"];
+            /**
+             * Format: double
+             * @description About how much of a prompt the listed blocks and documents account for, from 0 to 1.
+             */
+            changed_share: number;
+            /** @description By kind, and within a kind the largest first. */
+            changes: components["schemas"]["CohortChange"][];
+            identical: boolean;
+            matched?: components["schemas"]["Matched"] | null;
+            /** @description How many smaller changes are left out. */
+            omitted: number;
+        };
+        /** @description A chunk that the application says it put in the prompt, or dropped from it. */
+        ContextBlock: {
+            /** Format: int64 */
+            chunk_index?: number | null;
+            doc_id: string;
+            /** Format: int64 */
+            token_count?: number | null;
+        };
+        /** @enum {string} */
+        CostBasis: "price_list" | "price_file" | "reported" | "refused" | "included" | "unpriced";
+        CostPart: {
+            /** @description `volume`, `context_size`, `answer_length`, `retries`, `tool_loops`, `cache` or `price`. */
+            name: string;
+            usd: components["schemas"]["Money"];
+        };
+        /** @description They sum to the call's cost. */
+        CostParts: {
+            cache_read_usd: components["schemas"]["Money"];
+            /** @description With writes to the cache. */
+            input_usd: components["schemas"]["Money"];
+            output_usd: components["schemas"]["Money"];
+        };
+        CostSplit: {
+            baseline_usd: components["schemas"]["Money"];
+            candidate_usd: components["schemas"]["Money"];
+            /** @description They sum to the candidate less the baseline. */
+            parts: components["schemas"]["CostPart"][];
+        };
+        Diagnosis: {
+            /** @description Changes with no measurable effect. */
+            also_changed: components["schemas"]["Changed"][];
+            /** @description The filters that chose the cohorts. */
+            baseline: string[];
+            candidate: string[];
+            /** @description The best first. It is empty when nothing needs explaining. */
+            causes: components["schemas"]["Cause"][];
+            cost?: components["schemas"]["CostSplit"] | null;
+            matched?: components["schemas"]["Matched"] | null;
+            metrics: components["schemas"]["Movement"][];
+            /**
+             * Format: int64
+             * @description With too few, about how many each side needs. If the scores are what is lacking, they must be scored ones.
+             */
+            needed_traces?: number | null;
+            /** @description What moved and what did not, a sentence each. */
+            summary: string[];
+            /** @description How many traces of each were compared. */
+            traces: number[];
+            verdict: components["schemas"]["Verdict"];
+            where: string[];
+        };
+        /** @enum {string} */
+        Edit: "same" | "removed" | "added";
+        EmbeddingSettings: {
+            /**
+             * @description It is never shown, and is forgotten when `url` changes.
+             * @default
+             */
+            key?: string;
+            /**
+             * @description With one, a diff compares changed passages by meaning. The calls count against the judge's budget.
+             * @default
+             */
+            model?: string;
+            /**
+             * @description What comes before `/embeddings`. By default, OpenAI's.
+             * @default
+             */
+            url?: string;
+        };
+        Erased: {
+            /** Format: int64 */
+            traces: number;
+        };
+        Erasure: {
+            /**
+             * @description Only count the traces.
+             * @default false
+             */
+            dry_run?: boolean;
+            /** @default null */
+            tenant?: string | null;
+            /** @default null */
+            user?: string | null;
+        };
+        ErrorBody: {
+            code: components["schemas"]["Code"];
+            /** @description The cause, and what to do. */
+            error: string;
+        };
+        Estimate: {
+            /** @description A trace with no session counts as one. */
+            sessions: number;
+            traces: number;
+            value?: components["schemas"]["Amount"] | null;
+            /** @description A score's rubric and judge. */
+            version?: string | null;
+        };
+        /** @description A span event, or a log record. */
+        EventView: {
+            attributes: Record<string, unknown>;
+            body?: components["schemas"]["Value"];
+            name: string;
+            /** @description A log record's own resource. */
+            resource?: Record<string, unknown>;
+            severity?: string;
+            time: components["schemas"]["Time"];
+        };
+        Evidence: {
+            /** @description It lacks the cause, and the candidate has it. */
+            baseline: components["schemas"]["TraceId"];
+            candidate: components["schemas"]["TraceId"];
+            diff?: components["schemas"]["TraceDiff"] | null;
+            same_question: boolean;
+        };
+        /** @enum {string} */
+        FactorKind: "release" | "template" | "model" | "sampling" | "retriever" | "truncation" | "flag" | "setting" | "tool_schema" | "block" | "document";
+        /** @enum {string} */
+        Family: "quality" | "errors" | "cost" | "latency";
+        Field: {
+            /** @description `text`, `integer`, `float`, `decimal`, `boolean` or `timestamp`. */
+            kind: string;
+            /** @description For a score. */
+            lower_is_better: boolean;
+            meaning: string;
+            name: string;
+        };
+        FieldList: {
+            fields: components["schemas"]["Field"][];
+        };
+        FieldValue: {
+            first_time: components["schemas"]["Time"];
+            last_time: components["schemas"]["Time"];
+            /** Format: int64 */
+            traces: number;
+            value: string;
+        };
+        /** @description It has one of `diff` and `diagnosis`. */
+        Finding: components["schemas"]["FindingHead"] & {
+            diagnosis?: components["schemas"]["Diagnosis"] | null;
+            diff?: components["schemas"]["TraceDiff"] | null;
+        };
+        FindingHead: {
+            id: string;
+            /** @description `diff` or `diagnosis`. */
+            kind: string;
+            retriever_version?: string | null;
+            summary: string;
+            /** @description Those of the candidate, or of the first cause's. */
+            template?: string | null;
+            template_version?: string | null;
+            time: components["schemas"]["Time"];
+            /** @description The two that were compared; of a diagnosis, those of each cause's evidence. */
+            trace_ids: components["schemas"]["TraceId"][];
+        };
+        FindingList: {
+            findings: components["schemas"]["FindingHead"][];
+        };
+        Fingerprint: string;
+        Gate: components["schemas"]["Diagnosis"] & {
+            /** @description False if more traces may change the answer. */
+            decided: boolean;
+            passed: boolean;
+            /** @description Why it did not pass, a sentence each. */
+            reasons: string[];
+        };
+        GateRequest: {
+            /** @default [] */
+            baseline?: string[];
+            /** @default [] */
+            candidate?: string[];
+            /**
+             * @description Set this if the same gate is asked again until it has `decided`.
+             * @default false
+             */
+            repeated?: boolean;
+            /**
+             * @description A rules file, in TOML. What it leaves out is as the project's `diagnose` settings have it.
+             * @default null
+             */
+            rules?: string | null;
+            /** @default [] */
+            where?: string[];
+        };
+        HitView: {
+            /** Format: int64 */
+            chunk_index?: number | null;
+            doc_id?: string | null;
+            hash?: components["schemas"]["Fingerprint"] | null;
+            /** Format: double */
+            score?: number | null;
+            text?: string | null;
+        };
+        Identity: {
+            name: string;
+            project: string;
+            role: components["schemas"]["Role"];
+            tenant?: string | null;
+        };
+        /** @description One side of a change: a setting's `value`, a list of `ids`, or a block. */
+        Item: {
+            block_kind?: components["schemas"]["BlockKind"] | null;
+            /** Format: int64 */
+            chunk_index?: number | null;
+            doc_id?: string | null;
+            hash?: components["schemas"]["Fingerprint"] | null;
+            ids?: string[] | null;
+            /** @description Its place in the prompt, from 1. */
+            position?: number | null;
+            role?: string | null;
+            source?: components["schemas"]["Source"] | null;
+            text?: string | null;
+            /** Format: int64 */
+            tokens?: number | null;
+            value?: string | null;
+        };
+        JudgeBill: {
+            /** Format: int64 */
+            calls: number;
+            cost_usd: components["schemas"]["Money"];
+            /**
+             * Format: int64
+             * @description Those that gave no score.
+             */
+            failed_calls: number;
+            /** Format: int64 */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            /** Format: int64 */
+            unpriced_calls: number;
+        };
+        JudgeSettings: {
+            /**
+             * @description `openai`, which also suits llama.cpp, Ollama and vLLM, or `anthropic`.
+             * @default openai
+             */
+            api?: components["schemas"]["Api"];
+            /**
+             * Format: int32
+             * @description The rate limit.
+             * @default 300
+             */
+            calls_a_minute?: number;
+            /**
+             * Format: int32
+             * @description How many traces are judged at a time.
+             * @default 4
+             */
+            calls_at_once?: number;
+            /**
+             * Format: int64
+             * @description This limit holds for a model that has no price, too.
+             * @default 20000
+             */
+            daily_calls?: number;
+            /**
+             * Format: double
+             * @description The budget of a UTC day.
+             * @default 5
+             */
+            daily_usd?: number;
+            /**
+             * Format: int64
+             * @description About how many traces of each intent are judged in a day, however rare it is.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * @description It is never shown, and is forgotten when `url` or `api` changes.
+             * @default
+             */
+            key?: string;
+            /**
+             * Format: int32
+             * @description Of a reply, with its reasoning.
+             * @default 2000
+             */
+            max_tokens?: number;
+            /**
+             * @description The model that judges. With none, nothing is judged.
+             * @default
+             */
+            model?: string;
+            /**
+             * Format: double
+             * @description The share of new traces to judge. With 0, only `tellwhy judge` does.
+             * @default 0.1
+             */
+            rate?: number;
+            /**
+             * @description The names of the rubrics to score by.
+             * @default [
+             *       "faithfulness",
+             *       "answer_relevance"
+             *     ]
+             */
+            rubrics?: string[];
+            /**
+             * Format: double
+             * @description None is sent unless it is set, since reasoning models refuse one.
+             * @default null
+             */
+            temperature?: number | null;
+            /**
+             * Format: double
+             * @description Of one attempt.
+             * @default 60
+             */
+            timeout_seconds?: number;
+            /**
+             * @description What comes before `/chat/completions` or `/messages`. By default, the provider's own.
+             * @default
+             */
+            url?: string;
+        };
+        /** @enum {string} */
+        JudgeStatus: "scored" | "reweighed" | "unparsable" | "rejected" | "rate_limited" | "unavailable" | "timed_out";
+        Judged: {
+            /** @description It leaves out a model that has no price. */
+            cost_usd: components["schemas"]["Money"];
+            /**
+             * Format: int64
+             * @description They are in the `judgements` table, and have no score.
+             */
+            failed: number;
+            /** @description Why the last one failed. */
+            last_failure?: string | null;
+            /**
+             * Format: int64
+             * @description Calls that were not made, since the day's budget is spent.
+             */
+            over_budget: number;
+            /** Format: int64 */
+            scored: number;
+        };
+        /** @description A call that tellwhy made about the trace. */
+        JudgementView: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            judge_model_id?: string | null;
+            name: string;
+            rubric_id?: string | null;
+            status: components["schemas"]["JudgeStatus"];
+            time: components["schemas"]["Time"];
+        };
+        KeyList: {
+            keys: components["schemas"]["ApiKey"][];
+        };
+        LinkView: {
+            attributes: Record<string, unknown>;
+            span_id?: components["schemas"]["SpanId"] | null;
+            trace_id?: components["schemas"]["TraceId"] | null;
+            trace_state: string;
+        };
+        MarginalCost: {
+            cost: components["schemas"]["Movement"];
+            /** @description Fieller's 95% interval. There is none while the quality may be the same, since the ratio may then be anything. */
+            interval_usd?: components["schemas"]["Money"][] | null;
+            marginal_usd?: components["schemas"]["Money"] | null;
+            quality: components["schemas"]["Movement"];
+            summary: string;
+        };
+        Matched: {
+            /**
+             * Format: double
+             * @description The mean for two requests of the baseline that ask the same, which is what is usual.
+             */
+            baseline_mean?: number | null;
+            baseline_pairs: number;
+            /** @description The pairs that are the same, and then those with up to a fifth changed, up to two fifths, and so on. */
+            histogram: number[];
+            /**
+             * Format: double
+             * @description These are of the share of a pair's blocks that differ.
+             */
+            mean: number;
+            /** Format: double */
+            median: number;
+            /** Format: double */
+            p90: number;
+            pairs: number;
+        };
+        MessageView: {
+            blocks: components["schemas"]["BlockView"][];
+            role: string;
+            /** @description Its prose and tool results, as they were written. Tool calls, reasoning and media are only in `blocks`. */
+            text: string;
+        };
+        Missing: {
+            add: string;
+            /**
+             * Format: int32
+             * @description The level that needs it, if one does.
+             */
+            level?: number | null;
+            name: string;
+            /**
+             * Format: double
+             * @description Of the traces that it applies to, the share that has it.
+             */
+            share: number;
+            unlocks: string;
+        };
+        Money: string;
+        Movement: {
+            baseline: components["schemas"]["Estimate"];
+            candidate: components["schemas"]["Estimate"];
+            change?: components["schemas"]["Amount"] | null;
+            /** @description Whether it counts towards the verdict. */
+            decides: boolean;
+            family: components["schemas"]["Family"];
+            /** @description 95%. */
+            interval?: components["schemas"]["Amount"][] | null;
+            is_signal: boolean;
+            like_for_like?: components["schemas"]["Amount"] | null;
+            like_for_like_interval?: components["schemas"]["Amount"][] | null;
+            lower_is_better: boolean;
+            name: string;
+            /**
+             * Format: double
+             * @description Corrected for the number of comparisons.
+             */
+            p?: number | null;
+            status: components["schemas"]["Status"];
+            summary: string;
+            tolerance: components["schemas"]["Amount"];
+            unit: components["schemas"]["Unit"];
+            /** @description The part of the traffic that this is about, such as `tenant=acme`. None for all of it. */
+            within?: string | null;
+        };
+        NewKey: {
+            /** @description Whose it is, for the audit log. */
+            name: string;
+            role: components["schemas"]["Role"];
+            /** @description Binds it to one tenant. */
+            tenant?: string | null;
+        };
+        NewPrices: {
+            /** @description Null takes away what was set. */
+            text?: string | null;
+        };
+        /** @description Any other field is kept as text, with the score's record. */
+        NewScore: {
+            /** @description The same score under the same id counts once. */
+            id?: string | null;
+            judge_model_id?: string | null;
+            label?: string | null;
+            name: string;
+            reason?: string | null;
+            rubric_id?: string | null;
+            rubric_time?: string | null;
+            /** @description `user` for feedback, `human` for a label, or anything else for an evaluator. By default `api`. */
+            source?: string | null;
+            span_id?: string | null;
+            /** Format: double */
+            threshold?: number | null;
+            /** @description The trace need not have come yet. */
+            trace_id: string;
+            /**
+             * Format: double
+             * @description A number or a boolean. Other text is taken as the label.
+             */
+            value?: number | null;
+            /**
+             * Format: double
+             * @description How many traces it stands for, if only a sample is scored.
+             */
+            weight?: number | null;
+        };
+        Outlier: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** @description It cost at least 5 times the median. */
+            dear: boolean;
+            /** Format: int64 */
+            estimated_calls: number;
+            /** Format: int64 */
+            first_prompt_tokens?: number | null;
+            /** Format: int64 */
+            largest_prompt_tokens?: number | null;
+            median_cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            model_calls: number;
+            mostly?: components["schemas"]["Source"] | null;
+            /** @description What it is compared with: the traces of its feature, or else of its name. */
+            peers: string;
+            /** @description A prompt reached 8,000 tokens, and 5 times the trace's first prompt or its peers' largest. */
+            runaway: boolean;
+            start_time: components["schemas"]["Time"];
+            trace_id: components["schemas"]["TraceId"];
+            /** Format: int64 */
+            unpriced_calls: number;
+        };
+        OutlierList: {
+            /** @description Whether the limit left some out. */
+            more: boolean;
+            outliers: components["schemas"]["Outlier"][];
+        };
+        Pick: {
+            /** @description And of those that it has a score by, whose weight is now less. */
+            reweigh: string[];
+            /** @description The ids of the rubrics to score it by. */
+            rubrics: string[];
+            trace_id: components["schemas"]["TraceId"];
+            /** Format: double */
+            weight: number;
+        };
+        Picks: {
+            /** @description Up to 100 of a plan's. */
+            picks: components["schemas"]["Pick"][];
+        };
+        Plan: {
+            /** Format: int64 */
+            calls: number;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /**
+             * Format: int64
+             * @description These three are estimates. The cost is null if the model has no price.
+             */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            picks: components["schemas"]["Pick"][];
+            /**
+             * Format: int64
+             * @description How many traces the filter finds that are whole and still have their text.
+             */
+            traces: number;
+        };
+        Point: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            errors: number;
+            /**
+             * Format: double
+             * @description These are approximate.
+             */
+            p50_ms?: number | null;
+            /** Format: double */
+            p95_ms?: number | null;
+            /** Format: double */
+            p99_ms?: number | null;
+            time: components["schemas"]["Time"];
+            /** Format: int64 */
+            traces: number;
+            /** Format: double */
+            ttft_p50_ms?: number | null;
+            /** Format: int64 */
+            unpriced_calls: number;
+        };
+        /** @description The block at which prompts stop being alike, though steady text follows. */
+        PrefixBreaker: {
+            /** @description Two traces in which it differs, and the text around the difference in each. */
+            example_trace_ids: components["schemas"]["TraceId"][];
+            excerpts: string[];
+            /** @description Its place in the prompt, from 1. */
+            position: number;
+            /**
+             * Format: double
+             * @description Of the sampled calls, the share that it breaks.
+             */
+            share_of_calls: number;
+            source: components["schemas"]["Source"];
+            /**
+             * Format: int64
+             * @description The steady tokens behind what varies, in one call.
+             */
+            stranded_tokens: number;
+        };
+        PricesInUse: {
+            /** @description The price file, in TOML. */
+            file?: string | null;
+            /** @description The version of the `genai-prices` list. */
+            list: string;
+        };
+        Problem: {
+            example_trace_id: components["schemas"]["TraceId"];
+            problem: string;
+            /** Format: int64 */
+            spans: number;
+        };
+        Project: {
+            name: string;
+        };
+        ProjectList: {
+            projects: components["schemas"]["Project"][];
+        };
+        ProjectSettings: {
+            /**
+             * @default {
+             *       "enabled": true,
+             *       "webhook": "",
+             *       "every_seconds": 60,
+             *       "window_minutes": 60,
+             *       "diff_shift": 0.3,
+             *       "daily_usd": null,
+             *       "monthly_usd": null,
+             *       "hung_minutes": 10,
+             *       "hung_traces": 5
+             *     }
+             */
+            alerts?: components["schemas"]["AlertSettings"];
+            /**
+             * @description With `hashes`, new traces keep no text.
+             * @default full
+             */
+            capture?: components["schemas"]["Capture"];
+            /**
+             * @default {
+             *       "score": 0.02,
+             *       "scores": {},
+             *       "error_rate": 0.01,
+             *       "latency": 0.1,
+             *       "cost": 0.05,
+             *       "cost_per_outcome": 0.05,
+             *       "min_traces": 30,
+             *       "require": [],
+             *       "ignore": [
+             *         "confidence",
+             *         "evidence_dropped",
+             *         "hedging",
+             *         "stated_confidence"
+             *       ],
+             *       "lower_is_better": []
+             *     }
+             */
+            diagnose?: components["schemas"]["Rules"];
+            /**
+             * @default {
+             *       "model": "",
+             *       "url": "",
+             *       "key": ""
+             *     }
+             */
+            embeddings?: components["schemas"]["EmbeddingSettings"];
+            /**
+             * @default {
+             *       "model": "",
+             *       "api": "openai",
+             *       "url": "",
+             *       "key": "",
+             *       "rubrics": [
+             *         "faithfulness",
+             *         "answer_relevance"
+             *       ],
+             *       "rate": 0.1,
+             *       "floor": 20,
+             *       "daily_usd": 5,
+             *       "daily_calls": 20000,
+             *       "calls_a_minute": 300,
+             *       "calls_at_once": 4,
+             *       "timeout_seconds": 60,
+             *       "max_tokens": 2000,
+             *       "temperature": null
+             *     }
+             */
+            judge?: components["schemas"]["JudgeSettings"];
+            /**
+             * Format: double
+             * @description How long the rest of a trace is kept, and the audit log.
+             * @default 400
+             */
+            metadata_days?: number;
+            /**
+             * @description Attributes whose values are kept in the clear, as the built-in metadata is.
+             * @default []
+             */
+            metadata_keys?: string[];
+            /**
+             * @description Regular expressions to redact, by the name of their placeholder.
+             * @default {}
+             */
+            patterns?: {
+                [key: string]: string;
+            };
+            /**
+             * @default {
+             *       "changed_share": 0.3,
+             *       "on_truncation": true,
+             *       "daily_calls": 200
+             *     }
+             */
+            reports?: components["schemas"]["ReportSettings"];
+            /**
+             * @default {
+             *       "schemas": {},
+             *       "required_fields": [],
+             *       "key_fields": [],
+             *       "refuse_intents": [],
+             *       "answer_intents": []
+             *     }
+             */
+            signals?: components["schemas"]["SignalSettings"];
+            /**
+             * @description The filters that a successful trace passes, all of them.
+             * @default [
+             *       "outcome=true"
+             *     ]
+             */
+            success?: string[];
+            /**
+             * Format: double
+             * @description How long text is kept, from its arrival.
+             * @default 30
+             */
+            text_days?: number;
+        };
+        /** @enum {string} */
+        Relation: "rechunked" | "reworded" | "different";
+        Release: {
+            first_time: components["schemas"]["Time"];
+            is_live?: boolean;
+            last_time: components["schemas"]["Time"];
+            /** @description Null for the traces that name none. */
+            release?: string | null;
+            service?: string | null;
+            /** Format: int64 */
+            traces: number;
+        };
+        ReleaseList: {
+            releases: components["schemas"]["Release"][];
+        };
+        Report: {
+            /** @description The model that wrote it, if one did. It may be wrong, as any model's words may. */
+            model?: string | null;
+            /** @description Why the embeddings or the model that are set were not used. */
+            problems?: string[];
+            text: string;
+        };
+        ReportSettings: {
+            /**
+             * Format: double
+             * @description The judge's model writes a report when more than this share of the blocks changed.
+             * @default 0.3
+             */
+            changed_share?: number;
+            /**
+             * Format: int64
+             * @description For a UTC day. They count against the judge's budget too. With 0, no model writes any.
+             * @default 200
+             */
+            daily_calls?: number;
+            /**
+             * @description And when truncation cut somewhere else.
+             * @default true
+             */
+            on_truncation?: boolean;
+        };
+        Repriced: {
+            /** @description What that added to the bill. It may be below zero. */
+            change_usd: components["schemas"]["Money"];
+            /**
+             * Format: int64
+             * @description How many traces were billed differently.
+             */
+            changed_traces: number;
+        };
+        /** @enum {string} */
+        Role: "ingest" | "metadata" | "text" | "admin";
+        Rotated: {
+            /** @description True if the new master key is in the folder's `master.key`. Otherwise it must go in `TELLWHY_MASTER_KEY`. */
+            in_file: boolean;
+            /** Format: int64 */
+            resealed_segments: number;
+        };
+        Rotation: {
+            /**
+             * @description 32 bytes in base64. It is made for you if the folder holds the key in a file.
+             * @default null
+             */
+            master_key?: string | null;
+            /**
+             * @description Also seal all text again, under new keys.
+             * @default false
+             */
+            reseal?: boolean;
+        };
+        Rubric: {
+            id: string;
+            /** @description From the worst to the best. A verdict of the first is 0, and of the last 1. */
+            levels: string[];
+            /** @description The name of its scores. */
+            name: string;
+            /** @description A trace that lacks one of these is not judged. */
+            needs: components["schemas"]["Section"][];
+            /** @description These are shown too, if the trace has them. */
+            shows: components["schemas"]["Section"][];
+            task: string;
+            /** @description When this version was first added. */
+            time: components["schemas"]["Time"];
+        };
+        RubricFile: {
+            /** @description TOML. */
+            text: string;
+        };
+        Rubrics: {
+            /** @description The built-in ones first. Of those with one name, the last is the current one. */
+            rubrics: components["schemas"]["Rubric"][];
+        };
+        /** @description A smaller change than its tolerance is no regression, however sure it is. */
+        Rules: {
+            /**
+             * Format: double
+             * @description Likewise for the cost of a trace.
+             * @default 0.05
+             */
+            cost?: number;
+            /**
+             * Format: double
+             * @description Likewise for the cost of a success.
+             * @default 0.05
+             */
+            cost_per_outcome?: number;
+            /**
+             * Format: double
+             * @description The tolerance for errors, as a share of all traces.
+             * @default 0.01
+             */
+            error_rate?: number;
+            /**
+             * @description Metrics that are shown, and do not decide the verdict.
+             * @default [
+             *       "confidence",
+             *       "evidence_dropped",
+             *       "hedging",
+             *       "stated_confidence"
+             *     ]
+             */
+            ignore?: string[];
+            /**
+             * Format: double
+             * @description The tolerance for latency, as a share of the baseline's.
+             * @default 0.1
+             */
+            latency?: number;
+            /**
+             * @description Scores that should be low, beside those whose names say so.
+             * @default []
+             */
+            lower_is_better?: string[];
+            /**
+             * Format: int64
+             * @description With fewer traces on a side, or fewer scored ones, nothing is called unchanged.
+             * @default 30
+             */
+            min_traces?: number;
+            /**
+             * @description Metrics that must have that many on both sides.
+             * @default []
+             */
+            require?: string[];
+            /**
+             * Format: double
+             * @description The tolerance for a score, as a share of its scale.
+             * @default 0.02
+             */
+            score?: number;
+            /**
+             * @description For single scores, in their own units.
+             * @default {}
+             */
+            scores?: {
+                [key: string]: number;
+            };
+        };
+        ScoreList: {
+            scores: components["schemas"]["ScoreSummary"][];
+        };
+        ScorePoint: {
+            is_signal: boolean;
+            /** Format: double */
+            mean: number;
+            name: string;
+            /** Format: int64 */
+            scores: number;
+            time: components["schemas"]["Time"];
+            version: string;
+        };
+        ScoreSummary: {
+            /** @description The value of the dimension that was grouped by. */
+            group?: string | null;
+            /** @description How many traces score in each tenth of the scale from 0 to 1. */
+            histogram: number[];
+            /**
+             * Format: double
+             * @description The reach of its 95% interval on each side, with sessions allowed for.
+             */
+            margin?: number | null;
+            /**
+             * Format: double
+             * @description Weighted, so that a sample stands for all the traces. A trace with several scores counts with their mean.
+             */
+            mean?: number | null;
+            name: string;
+            source: string;
+            /** Format: int64 */
+            traces: number;
+            version: string;
+        };
+        ScoreView: {
+            judge_model_id?: string | null;
+            label?: string | null;
+            name: string;
+            reason?: string | null;
+            rubric_id?: string | null;
+            rubric_time?: string | null;
+            source: string;
+            span_id?: components["schemas"]["SpanId"] | null;
+            /** Format: double */
+            threshold?: number | null;
+            time: components["schemas"]["Time"];
+            /** Format: double */
+            value?: number | null;
+            /** Format: double */
+            weight?: number | null;
+        };
+        ScoresAdded: {
+            scores: number;
+        };
+        /** @enum {string} */
+        Section: "instructions" | "history" | "context" | "question" | "answer";
+        Series: {
+            points: components["schemas"]["Point"][];
+            scores: components["schemas"]["ScorePoint"][];
+            /**
+             * Format: int64
+             * @description A point is about the traces that began from its time, for this long. A stretch with none has no point.
+             */
+            step_seconds: number;
+            total?: components["schemas"]["Point"] | null;
+        };
+        ServiceGrade: {
+            /**
+             * Format: int64
+             * @default 0
+             */
+            estimated_calls?: number;
+            /**
+             * Format: int32
+             * @description 0: logs only. 1: spans and tokens. 2: hashes and a truncation plan. 3: judged and explained.
+             * @default 0
+             */
+            level?: number;
+            /**
+             * @description What to add, the lowest level first.
+             * @default []
+             */
+            missing?: components["schemas"]["Missing"][];
+            /**
+             * Format: int64
+             * @description Spans whose parent has not come.
+             * @default 0
+             */
+            orphan_spans?: number;
+            /**
+             * @description What was wrong with spans as they were sent, such as attributes that the SDK cut short.
+             * @default []
+             */
+            problems?: components["schemas"]["Problem"][];
+            /** @default null */
+            service?: string | null;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            spans?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            traces?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            unpriced_calls?: number;
+        };
+        SessionList: {
+            /** @description Whether the limit left some out. */
+            more: boolean;
+            sessions: components["schemas"]["SessionSummary"][];
+        };
+        SessionSummary: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            errors: number;
+            /** Format: int64 */
+            estimated_calls: number;
+            first_time: components["schemas"]["Time"];
+            /** Format: int64 */
+            input_tokens?: number | null;
+            last_time: components["schemas"]["Time"];
+            /** Format: int64 */
+            output_tokens?: number | null;
+            session_id: string;
+            /** Format: int64 */
+            traces: number;
+            /** Format: int64 */
+            unpriced_calls: number;
+            user_id?: string | null;
+        };
+        Share: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            source: components["schemas"]["Source"];
+        };
+        /** @enum {string} */
+        Shift: "appeared" | "went" | "shifted";
+        ShownKey: components["schemas"]["ApiKey"] & {
+            /** @description It is shown only now: the store keeps its hash. */
+            key: string;
+        };
+        /** @description What tells the two traces apart without being part of a prompt. */
+        Side: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            flags: {
+                [key: string]: string;
+            };
+            /** @description Whether the messages of a model call were recorded. */
+            has_prompt: boolean;
+            /** Format: int64 */
+            model_calls: number;
+            release?: string | null;
+            start_time: components["schemas"]["Time"];
+            trace_id: components["schemas"]["TraceId"];
+        };
+        SignalSettings: {
+            /**
+             * @description Intents for which none is. By default, all the others once `refuse_intents` names any.
+             * @default []
+             */
+            answer_intents?: string[];
+            /**
+             * @description The fields whose variance among samples is measured. By default, all that are not long text.
+             * @default []
+             */
+            key_fields?: string[];
+            /**
+             * @description Intents for which a refusal is due.
+             * @default []
+             */
+            refuse_intents?: string[];
+            /**
+             * @description Fields that every JSON answer must fill, beside those that its schema requires.
+             * @default []
+             */
+            required_fields?: string[];
+            /** @description JSON Schemas for answers whose request has none, by `schema_id`, template or feature, or by `default`. */
+            schemas?: Record<string, unknown>;
+        };
+        /** @description For a block that came or went, the likest one that went or came. */
+        Similar: {
+            by_embeddings: boolean;
+            name: string;
+            position?: number | null;
+            relation: components["schemas"]["Relation"];
+            /**
+             * Format: double
+             * @description From 0 to 1: a cosine of words, or of embeddings.
+             */
+            similarity: number;
+        };
+        /** @enum {string} */
+        Source: "system" | "tool_schema" | "retrieved" | "history" | "tool" | "user" | "answer" | "unknown";
+        SpanId: string;
+        /** @enum {string} */
+        SpanKind: "llm" | "embedding" | "retriever" | "reranker" | "tool" | "agent" | "guardrail" | "evaluator" | "chain" | "other";
+        SpanView: components["schemas"]["UsageView"] & {
+            /** @description A tool's or an agent's name. */
+            actor?: string | null;
+            assembled_prompt_hash?: string | null;
+            attributes: Record<string, unknown>;
+            context_blocks: components["schemas"]["ContextBlock"][];
+            cost_basis?: components["schemas"]["CostBasis"] | null;
+            cost_by_source: components["schemas"]["Share"][];
+            cost_parts?: components["schemas"]["CostParts"] | null;
+            /** @description 0 for a root, and for a span whose parent has not come. */
+            depth: number;
+            /** Format: double */
+            duration_ms: number;
+            end_time: components["schemas"]["Time"];
+            error: boolean;
+            error_message?: string | null;
+            estimated: boolean;
+            events: components["schemas"]["EventView"][];
+            finish_reason?: string | null;
+            hits: components["schemas"]["HitView"][];
+            input: components["schemas"]["MessageView"][];
+            /** Format: double */
+            inter_token_ms?: number | null;
+            kind: components["schemas"]["SpanKind"];
+            links: components["schemas"]["LinkView"][];
+            logs: components["schemas"]["EventView"][];
+            model?: string | null;
+            /** @description True on one span for each call to a model. */
+            model_call: boolean;
+            name: string;
+            /**
+             * Format: int32
+             * @description OTLP's `SpanKind`, and its `StatusCode` with the message.
+             */
+            otlp_kind: number;
+            output: components["schemas"]["MessageView"][];
+            parent_span_id?: components["schemas"]["SpanId"] | null;
+            /** @description What was wrong with the span as it was sent. */
+            problems: string[];
+            prompt_hash?: components["schemas"]["Fingerprint"] | null;
+            provider?: string | null;
+            release?: string | null;
+            /** @description Another span is billed for what this one reports. */
+            repeats: boolean;
+            resource: Record<string, unknown>;
+            response_id?: string | null;
+            /** Format: int64 */
+            retry_count?: number | null;
+            /** @description The instrumentation library's name, version and attributes. */
+            scope: Record<string, unknown>;
+            scores: components["schemas"]["ScoreView"][];
+            service?: string | null;
+            settings: {
+                [key: string]: string;
+            };
+            span_id: components["schemas"]["SpanId"];
+            start_time: components["schemas"]["Time"];
+            /** Format: int32 */
+            status_code: number;
+            status_message: string;
+            /** @description The tool schemas that the model was offered. */
+            tools: components["schemas"]["BlockView"][];
+            trace_state: string;
+            truncation?: components["schemas"]["Truncation"] | null;
+            /** Format: double */
+            ttft_ms?: number | null;
+            /** @description The template, its version and the retriever's, where this span names them. */
+            versions: {
+                [key: string]: string;
+            };
+        };
+        SqlRequest: {
+            /** @description The most rows to give: 100,000 by default. */
+            limit?: number | null;
+            sql: string;
+        };
+        SqlRows: {
+            columns: string[];
+            rows: Record<string, unknown>[];
+            /** @description Whether the limit of rows cut the result. */
+            truncated: boolean;
+        };
+        /** @enum {string} */
+        Status: "worse" | "better" | "unchanged" | "traffic_mix" | "not_comparable" | "too_few";
+        /** @enum {string} */
+        TextState: "kept" | "expired" | "erased" | "not_captured" | "withheld";
+        /** @description What comes of calling a trace good from this score up. */
+        Threshold: {
+            /** Format: double */
+            agreement: number;
+            interval: number[];
+            /**
+             * Format: double
+             * @description Cohen's: 0 is chance, and 1 is full agreement.
+             */
+            kappa: number;
+            /** Format: double */
+            threshold: number;
+        };
+        Time: string;
+        TraceDiff: {
+            baseline: components["schemas"]["Side"];
+            candidate: components["schemas"]["Side"];
+            changed_blocks: number;
+            /**
+             * Format: double
+             * @description Of the blocks in either prompt, the share that was added, removed, moved or edited.
+             */
+            changed_share: number;
+            changes: components["schemas"]["Change"][];
+            identical: boolean;
+            report: components["schemas"]["Report"];
+            unchanged_blocks: number;
+        };
+        TraceId: string;
+        TraceList: {
+            /** @description Whether the limit left some out. */
+            more: boolean;
+            traces: components["schemas"]["TraceSummary"][];
+        };
+        /** @description A row of the `traces` table, with the beginnings of its question and answer. */
+        TraceSummary: {
+            answer?: string | null;
+            /** Format: int64 */
+            cache_read_tokens?: number | null;
+            /** Format: int64 */
+            cache_write_tokens?: number | null;
+            /** @description Whether its root has come. */
+            complete: boolean;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: double */
+            duration_ms: number;
+            environment?: string | null;
+            error: boolean;
+            /** Format: int64 */
+            estimated_calls: number;
+            feature?: string | null;
+            flags: {
+                [key: string]: string;
+            };
+            /** Format: int64 */
+            input_tokens?: number | null;
+            intent?: string | null;
+            /** @description The name of the span that ended last. */
+            last_span?: string | null;
+            /** Format: int64 */
+            model_calls: number;
+            models: string[];
+            name: string;
+            outcome?: boolean | null;
+            /** Format: int64 */
+            output_tokens?: number | null;
+            question?: string | null;
+            /** Format: int64 */
+            reasoning_tokens?: number | null;
+            release?: string | null;
+            retriever_version?: string | null;
+            /** @description The latest of each name, but for the signals that found nothing wrong. */
+            scores?: {
+                [key: string]: number;
+            };
+            service?: string | null;
+            session_id?: string | null;
+            /** Format: int64 */
+            span_count: number;
+            start_time: components["schemas"]["Time"];
+            template?: string | null;
+            template_version?: string | null;
+            tenant?: string | null;
+            /** @description Whether its text can be read, or else why not. */
+            text?: components["schemas"]["TextState"];
+            trace_id: components["schemas"]["TraceId"];
+            /** Format: double */
+            ttft_ms?: number | null;
+            /** Format: int64 */
+            unpriced_calls: number;
+            user_id?: string | null;
+        };
+        TraceView: components["schemas"]["UsageView"] & {
+            /** @description Whether its root has come. */
+            complete: boolean;
+            /** @description Those of the trace's dimensions that it has. */
+            dimensions: {
+                [key: string]: string;
+            };
+            /** Format: double */
+            duration_ms: number;
+            error: boolean;
+            /** Format: int64 */
+            estimated_calls: number;
+            flags: {
+                [key: string]: string;
+            };
+            judgements: components["schemas"]["JudgementView"][];
+            last_span?: string | null;
+            last_span_id?: components["schemas"]["SpanId"] | null;
+            /** @description Log records of the trace whose span has not come, or that name none. */
+            logs: components["schemas"]["EventView"][];
+            /** Format: int64 */
+            model_calls: number;
+            name: string;
+            outcome?: boolean | null;
+            /** @description All of them, the earliest first. Each span has its own again. */
+            scores: components["schemas"]["ScoreView"][];
+            span_count: number;
+            /** @description Each before its children, and siblings in order of their start. */
+            spans: components["schemas"]["SpanView"][];
+            start_time: components["schemas"]["Time"];
+            /** @description Whether its text is here, or else why not. Without it, each string that was text is `[no text]`. */
+            text: components["schemas"]["TextState"];
+            trace_id: components["schemas"]["TraceId"];
+            /** Format: int64 */
+            unpriced_calls: number;
+        };
+        /** @description Whether the scored sample has the share of good traces that all the traces have. */
+        Tracking: {
+            interval: number[];
+            known: number;
+            /** Format: double */
+            known_share: number;
+            /** Format: double */
+            sample_share: number;
+            tracks: boolean;
+        };
+        Truncation: {
+            /** Format: int64 */
+            budget_tokens?: number | null;
+            /** @description The chunks that were dropped, where the plan or the hits name them. */
+            dropped: components["schemas"]["ContextBlock"][];
+            /** Format: int64 */
+            dropped_blocks?: number | null;
+            /** Format: int64 */
+            dropped_tokens?: number | null;
+        };
+        /** @enum {string} */
+        Unit: "score" | "share" | "milliseconds" | "dollars" | "tokens";
+        UnpricedModel: {
+            /** Format: int64 */
+            calls: number;
+            /**
+             * Format: int64
+             * @description How many of them report no counts, so that no price would help.
+             */
+            calls_without_counts: number;
+            /** @description An entry for the price file, with its prices to fill in. */
+            lines_to_add?: string | null;
+            model?: string | null;
+            provider?: string | null;
+        };
+        /** @description Null on a span that is not billed, so that a plain sum is right. */
+        UsageView: {
+            /** Format: int64 */
+            cache_read_tokens?: number | null;
+            /** Format: int64 */
+            cache_write_tokens?: number | null;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            input_tokens?: number | null;
+            /** Format: int64 */
+            output_tokens?: number | null;
+            /** Format: int64 */
+            reasoning_tokens?: number | null;
+        };
+        Value: unknown;
+        ValueList: {
+            values: components["schemas"]["FieldValue"][];
+        };
+        /**
+         * @description It speaks of the application: other traffic, or another judge, is no regression.
+         * @enum {string}
+         */
+        Verdict: "regressed" | "improved" | "unchanged" | "not_comparable" | "insufficient_data";
+        Words: {
+            edit: components["schemas"]["Edit"];
+            text: string;
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+    listAlerts: {
+        parameters: {
+            query?: {
+                /** @description 50 by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getAlert: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Alert"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resolveAlert: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Alert"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getAuditLog: {
+        parameters: {
+            query?: {
+                /** @description An age such as `7d`, or a time */
+                since?: string;
+                until?: string;
+                /** @description 50 by default */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditLog"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getBill: {
+        parameters: {
+            query?: {
+                /** @description What to group by, with commas between: `feature,model` */
+                by?: string;
+                /** @description A filter. It selects whole traces */
+                where?: string[];
+                /** @description What counts as a success, in place of the project's definition */
+                success?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Bill"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getMarginalCost: {
+        parameters: {
+            query?: {
+                /** @description A filter such as `release=v12` */
+                baseline?: string[];
+                candidate?: string[];
+                /** @description A filter on both */
+                where?: string[];
+                /** @description A score to price, in place of success */
+                score?: string;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MarginalCost"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getCacheReport: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CacheReport"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    calibrate: {
+        parameters: {
+            query: {
+                score: string;
+                /** @description What makes a trace good: `outcome`, a score's name, or a filter */
+                against?: string[];
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Calibrations"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    diagnose: {
+        parameters: {
+            query?: {
+                /** @description A filter such as `release=v12` */
+                baseline?: string[];
+                candidate?: string[];
+                /** @description A filter on both */
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diagnosis"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    diffCohorts: {
+        parameters: {
+            query: {
+                /** @description A filter such as `release=v12` */
+                baseline: string[];
+                candidate: string[];
+                /** @description A filter on both */
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CohortDiff"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    diffTraces: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description A trace's id */
+                baseline: string;
+                candidate: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TraceDiff"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getCheckup: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Checkup"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    erase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Erasure"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Erased"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listFields: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FieldList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listValues: {
+        parameters: {
+            query: {
+                field: string;
+                containing?: string;
+                where?: string[];
+                /** @description 50 by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ValueList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listFindings: {
+        parameters: {
+            query?: {
+                trace?: string;
+                /** @description A template's id or version */
+                template?: string;
+                retriever_version?: string;
+                /** @description 50 by default */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FindingList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getFinding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Finding"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    flush: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, unknown>;
+                };
+            };
+        };
+    };
+    gate: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GateRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Gate"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    planJudging: {
+        parameters: {
+            query?: {
+                where?: string[];
+                /** @description By default, those of the settings */
+                rubric?: string[];
+                /** @description The share to judge. By default, that of the settings */
+                rate?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    runJudge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Picks"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Judged"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listKeys: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    createKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewKey"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ShownKey"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    revokeKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApiKey"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listOutliers: {
+        parameters: {
+            query?: {
+                where?: string[];
+                /** @description 50 by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OutlierList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getPrices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PricesInUse"];
+                };
+            };
+        };
+    };
+    setPriceFile: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPrices"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PricesInUse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    setPriceList: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPrices"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PricesInUse"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listProjects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    createProject: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Project"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listReleases: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReleaseList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reprice: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Repriced"];
+                };
+            };
+        };
+    };
+    rotateKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rotation"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rotated"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listRubrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rubrics"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    addRubric: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RubricFile"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rubric"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listScores: {
+        parameters: {
+            query?: {
+                where?: string[];
+                /** @description A dimension to group by */
+                by?: string;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoreList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    addScores: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewScore"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoresAdded"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getSeries: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Series"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listSessions: {
+        parameters: {
+            query?: {
+                /** @description A session is listed, whole, if the filter finds any of its traces */
+                where?: string[];
+                /** @description 50 by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectSettings"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    changeSettings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectSettings"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    runSql: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SqlRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SqlRows"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listTraces: {
+        parameters: {
+            query?: {
+                /** @description A filter such as `release=v13`. Repeat it to add conditions */
+                where?: string[];
+                /** @description Text to find in prompts and answers */
+                search?: string;
+                /** @description A column or `score.NAME`, after `-` for the greatest first. Not with a search */
+                sort?: string;
+                offset?: number;
+                /** @description 50 by default */
+                limit?: number;
+                /** @description With `false`, what has been acknowledged is not settled first */
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TraceList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getTrace: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description The id, or at least its first 4 digits */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TraceView"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    whoAmI: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+}

@@ -1,0 +1,111 @@
+import { useDebouncedValue } from "@mantine/hooks";
+import { Spotlight, type SpotlightActionData } from "@mantine/spotlight";
+import { useQueries } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { ListFilter, ListTree, Search, Settings } from "lucide-react";
+import { useState } from "react";
+import { api, read } from "@/api/client";
+import { useMayReadText } from "@/api/hooks";
+import { moment, plural } from "@/lib/format";
+import { SECTIONS } from "@/pages/settings/sections";
+import { PLACES } from "./places";
+
+const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
+
+/** Ctrl-K: pages, traces by id or text, and the values of the main dimensions. */
+export function Finder() {
+  const [query, setQuery] = useState("");
+  const typed = query.trim();
+  const [settled] = useDebouncedValue(typed, 250);
+  const pages = usePages(typed);
+  const values = useValues(settled);
+  const traces = useTraces(typed, settled);
+  const groups = [
+    { group: "Pages", actions: pages },
+    { group: "Traces", actions: traces },
+    { group: "Filters", actions: values },
+  ];
+
+  return (
+    <Spotlight
+      query={query}
+      onQueryChange={setQuery}
+      actions={groups.filter(({ actions }) => actions.length > 0)}
+      filter={(_, actions) => actions}
+      tagsToIgnore={[]}
+      scrollable
+      maxHeight={440}
+      nothingFound="Nothing found"
+      attributes={{ content: { "aria-label": "Find" } }}
+      searchProps={{
+        leftSection: <Search />,
+        placeholder: "A page, a trace’s id or text, a session, a user…",
+        "aria-label": "Find anything",
+      }}
+    />
+  );
+}
+
+function usePages(typed: string): SpotlightActionData[] {
+  const navigate = useNavigate();
+  const places = PLACES.map(({ to, label, icon: Icon }) => ({
+    id: to,
+    label,
+    leftSection: <Icon />,
+    onClick: () => void navigate({ to }),
+  }));
+  const sections = Object.entries(SECTIONS).map(([tab, label]) => ({
+    id: tab,
+    label: `Settings: ${label}`,
+    leftSection: <Settings />,
+    onClick: () => void navigate({ to: "/settings", search: { tab } }),
+  }));
+  if (!typed) return places;
+  return [...places, ...sections].filter(({ label }) => label.toLowerCase().includes(typed.toLowerCase()));
+}
+
+function useValues(containing: string): SpotlightActionData[] {
+  const navigate = useNavigate();
+  const replies = useQueries({
+    queries: FIELDS.map((field) =>
+      api.queryOptions("get", "/api/v1/fields/values", read({ field, containing, limit: 3 }), {
+        enabled: containing.length > 1,
+      }),
+    ),
+  });
+  return FIELDS.flatMap((field, index) =>
+    (replies[index]?.data?.values ?? []).map(({ value, traces }) => ({
+      id: `${field}=${value}`,
+      label: `${field}=${value}`,
+      description: plural(traces, "trace"),
+      leftSection: <ListFilter />,
+      onClick: () =>
+        void (field === "session_id"
+          ? navigate({ to: "/sessions/$id", params: { id: value } })
+          : navigate({ to: "/traces", search: { where: [`${field}=${value}`] } })),
+    })),
+  );
+}
+
+function useTraces(typed: string, settled: string): SpotlightActionData[] {
+  const navigate = useNavigate();
+  const maySearch = useMayReadText();
+  const found = api.useQuery("get", "/api/v1/traces", read({ search: settled, limit: 5 }), {
+    enabled: maySearch && settled.length > 2,
+  });
+  const open = (id: string) => () => void navigate({ to: "/traces/$id", params: { id } });
+
+  const actions: SpotlightActionData[] = [];
+  if (/^[\da-f]{4,32}$/i.test(typed)) {
+    actions.push({ id: "id", label: `Open trace ${typed}`, leftSection: <ListTree />, onClick: open(typed) });
+  }
+  if (maySearch && typed) {
+    const onClick = () => void navigate({ to: "/traces", search: { search: typed } });
+    actions.push({ id: "search", label: `All traces with “${typed}”`, leftSection: <Search />, onClick });
+  }
+  for (const { trace_id: id, question, name, start_time } of found.data?.traces ?? []) {
+    const description = moment(start_time);
+    actions.push({ id, label: question ?? name, description, leftSection: <ListTree />, onClick: open(id) });
+  }
+  return actions;
+}

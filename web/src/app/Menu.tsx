@@ -1,0 +1,70 @@
+import { ActionIcon, Kbd, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { spotlight } from "@mantine/spotlight";
+import { Link, useLocation } from "@tanstack/react-router";
+import { LogOut, Moon, Search, Sun } from "lucide-react";
+import { Fragment } from "react";
+import { hasKey, signOut } from "@/api/client";
+import { useAlerts, useIdentity } from "@/api/hooks";
+import { scopeOf, useView } from "@/lib/view";
+import { Tag } from "@/ui/Tag";
+import styles from "./Menu.module.css";
+import { PLACES } from "./places";
+
+export function Menu({ onLeave }: { onLeave?: () => void }) {
+  const [view] = useView();
+  const isScoped = useLocation({
+    select: ({ pathname }) => PLACES.some(({ to, scoped }) => scoped && to === pathname),
+  });
+  const openAlerts = useAlerts().data?.alerts.filter((alert) => !alert.resolved_time).length ?? 0;
+
+  return (
+    <>
+      <nav aria-label="Pages" className={styles.menu} onClick={onLeave}>
+        <button type="button" className={styles.find} onClick={spotlight.open}>
+          <Search /> Find <Kbd size="xs">Ctrl K</Kbd>
+        </button>
+        {PLACES.map(({ group, to, label, icon: Icon, scoped }, index) => (
+          <Fragment key={to}>
+            {group !== PLACES[index - 1]?.group && <div className={styles.group}>{group}</div>}
+            <Link
+              to={to}
+              search={scoped && isScoped ? scopeOf(view) : {}}
+              activeOptions={{ includeSearch: false }}
+              className={styles.place}
+            >
+              <Icon /> {label}
+              {to === "/alerts" && openAlerts > 0 && <Tag tone="bad">{openAlerts}</Tag>}
+            </Link>
+          </Fragment>
+        ))}
+      </nav>
+      <Account />
+    </>
+  );
+}
+
+function Account() {
+  const identity = useIdentity().data;
+  const isDark = useComputedColorScheme() === "dark";
+  // To stop transitions Mantine would add a <style> element.
+  const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
+
+  return (
+    <div className={styles.account}>
+      <div>
+        <div className="clip">{hasKey() ? identity?.name : "This machine"}</div>
+        <div className="clip muted">
+          {[identity?.project, identity?.tenant, identity?.role].filter(Boolean).join(" · ")}
+        </div>
+      </div>
+      <ActionIcon aria-label={isDark ? "Light theme" : "Dark theme"} onClick={toggleColorScheme}>
+        {isDark ? <Sun /> : <Moon />}
+      </ActionIcon>
+      {hasKey() && (
+        <ActionIcon aria-label="Sign out" onClick={signOut}>
+          <LogOut />
+        </ActionIcon>
+      )}
+    </div>
+  );
+}

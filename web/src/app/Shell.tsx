@@ -1,0 +1,53 @@
+import { ActionIcon, Burger, Drawer } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { spotlight } from "@mantine/spotlight";
+import { Outlet, useLocation } from "@tanstack/react-router";
+import { Search } from "lucide-react";
+import { problemOf } from "@/api/client";
+import { useIdentity } from "@/api/hooks";
+import { Loaded } from "@/ui/Loaded";
+import { Brand } from "./Brand";
+import { Finder } from "./Finder";
+import { Menu } from "./Menu";
+import styles from "./Shell.module.css";
+import { SignIn } from "./SignIn";
+
+export function Shell() {
+  const identity = useIdentity();
+  const [isMenuOpen, menu] = useDisclosure();
+  const pathname = useLocation({ select: (location) => location.pathname });
+  if (identity.error && problemOf(identity.error).code === "unauthenticated") return <SignIn />;
+
+  return (
+    <Loaded query={identity}>
+      {() => (
+        <div className={styles.shell}>
+          <a href="#main" className={styles.skip}>
+            Skip to the page
+          </a>
+          <aside className={styles.side}>
+            <Brand />
+            <Menu />
+          </aside>
+          <header className={styles.top}>
+            <Burger size="sm" opened={isMenuOpen} onClick={menu.open} aria-label="Menu" />
+            <Brand />
+            <ActionIcon ml="auto" aria-label="Find" onClick={spotlight.open}>
+              <Search />
+            </ActionIcon>
+          </header>
+          <Drawer opened={isMenuOpen} onClose={menu.close} size={260} title={<Brand />} closeButtonProps={CLOSE}>
+            <Menu onLeave={menu.close} />
+          </Drawer>
+          {/* The key starts each page at its top. */}
+          <main id="main" key={pathname} tabIndex={-1} className={styles.main}>
+            <Outlet />
+          </main>
+          <Finder />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+const CLOSE = { "aria-label": "Close" };

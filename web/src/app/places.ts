@@ -1,0 +1,30 @@
+import {
+  Bell,
+  CircleDollarSign,
+  Database,
+  FileClock,
+  Gauge,
+  GitCompareArrows,
+  LayoutDashboard,
+  ListTree,
+  MessagesSquare,
+  Settings,
+  Stethoscope,
+  Users,
+} from "lucide-react";
+
+/** The pages of the menu. Those that are `scoped` take the filters of the page before. */
+export const PLACES = [
+  { group: "Observe", to: "/", label: "Overview", icon: LayoutDashboard, scoped: true },
+  { group: "Observe", to: "/traces", label: "Traces", icon: ListTree, scoped: true },
+  { group: "Observe", to: "/sessions", label: "Sessions", icon: MessagesSquare, scoped: true },
+  { group: "Observe", to: "/users", label: "Users", icon: Users, scoped: true },
+  { group: "Explain", to: "/alerts", label: "Alerts", icon: Bell, scoped: false },
+  { group: "Explain", to: "/diagnose", label: "Why", icon: Stethoscope, scoped: false },
+  { group: "Explain", to: "/diff", label: "Compare", icon: GitCompareArrows, scoped: false },
+  { group: "Explain", to: "/templates", label: "Templates", icon: FileClock, scoped: false },
+  { group: "Measure", to: "/bill", label: "Cost", icon: CircleDollarSign, scoped: true },
+  { group: "Measure", to: "/scores", label: "Quality", icon: Gauge, scoped: true },
+  { group: "Measure", to: "/sql", label: "SQL", icon: Database, scoped: false },
+  { group: "Manage", to: "/settings", label: "Settings", icon: Settings, scoped: false },
+] as const;

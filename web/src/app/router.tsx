@@ -1,0 +1,45 @@
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent as lazy } from "@tanstack/react-router";
+import type { FunctionComponent } from "react";
+import { parseView, stringifyView, type View } from "@/lib/view";
+import { Crashed, NotFound } from "./Failures";
+import { Shell } from "./Shell";
+
+const root = createRootRoute({ component: Shell, validateSearch: (view: View): View => view });
+
+const page = <Path extends string>(path: Path, load: () => Promise<{ default: FunctionComponent }>) =>
+  createRoute({ getParentRoute: () => root, path, component: lazy(load) });
+
+const routeTree = root.addChildren([
+  page("/", () => import("@/pages/overview/Overview")),
+  page("/traces", () => import("@/pages/traces/Traces")),
+  page("/traces/$id", () => import("@/pages/trace/Trace")),
+  page("/sessions", () => import("@/pages/sessions/Sessions")),
+  page("/sessions/$id", () => import("@/pages/sessions/Session")),
+  page("/users", () => import("@/pages/users/Users")),
+  page("/alerts", () => import("@/pages/alerts/Alerts")),
+  page("/alerts/$id", () => import("@/pages/alerts/Alert")),
+  page("/diagnose", () => import("@/pages/diagnose/Diagnose")),
+  page("/findings/$id", () => import("@/pages/findings/Finding")),
+  page("/diff", () => import("@/pages/diff/Diff")),
+  page("/diff/$baseline/$candidate", () => import("@/pages/diff/TraceDiff")),
+  page("/templates", () => import("@/pages/templates/Templates")),
+  page("/bill", () => import("@/pages/bill/Bill")),
+  page("/scores", () => import("@/pages/scores/Scores")),
+  page("/sql", () => import("@/pages/sql/Sql")),
+  page("/settings", () => import("@/pages/settings/Settings")),
+]);
+
+export const router = createRouter({
+  routeTree,
+  parseSearch: parseView,
+  stringifySearch: stringifyView,
+  defaultPreload: "intent",
+  defaultNotFoundComponent: NotFound,
+  defaultErrorComponent: Crashed,
+});
+
+declare module "@tanstack/react-router" {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,132 @@
+import { useNavigate } from "@tanstack/react-router";
+import { useState } from "react";
+import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
+import type { Schemas } from "@/api/client";
+import { useReleases } from "@/api/hooks";
+import { clock, day, moment } from "@/lib/format";
+import { scopeOf, useView, type View } from "@/lib/view";
+import { Legend } from "./Bars";
+import { AXIS } from "./colors";
+import { Tip } from "./Tip";
+
+export interface Plot {
+  label: string;
+  color: string;
+  points: { time: string; value: number | null | undefined }[];
+}
+
+/** One figure of each of a series' points. */
+export const plotOf = (
+  { points }: Schemas["Series"],
+  label: string,
+  color: string,
+  figure: (point: Schemas["Point"]) => number | null | undefined,
+): Plot => ({ label, color, points: points.map((point) => ({ time: point.time, value: figure(point) })) });
+
+interface Props {
+  label: string;
+  series: Schemas["Series"];
+  plots: Plot[];
+  kind: "bars" | "lines";
+  format: (value: number) => string;
+  height?: number;
+  /** What to add to the view of the traces behind a point. */
+  through?: View;
+}
+
+/** Figures over time, with a mark at each release. A click, or a drag over a stretch, opens its traces. */
+export function TimeChart({ label, series, plots, kind, format, height = 170, through }: Props) {
+  const [view] = useView();
+  const navigate = useNavigate();
+  const [drag, setDrag] = useState<{ from: number; to: number }>();
+  const step = series.step_seconds * 1000;
+  const times = timesOf(series);
+  const values = plots.map(({ points }) => new Map(points.map(({ time, value }) => [Date.parse(time), value])));
+  const rows = times.map((time) => ({ time, values: values.map((byTime) => byTime.get(time) ?? null) }));
+  const isLong = times.length * step > 2 * 86_400_000;
+
+  const first = times[0] ?? 0;
+  const marks = (useReleases(view.where ?? []).data?.releases ?? [])
+    .map(({ release, first_time }) => ({ release, index: Math.floor((Date.parse(first_time) - first) / step) }))
+    .filter(({ release, index }) => release && index > 0 && index < times.length)
+    .slice(0, 8);
+
+  function openTraces() {
+    setDrag(undefined);
+    if (!drag) return;
+    const since = new Date(Math.min(drag.from, drag.to)).toISOString();
+    const until = new Date(Math.max(drag.from, drag.to) + step).toISOString();
+    const scope = scopeOf(view, ...(through?.where ?? []));
+    void navigate({ to: "/traces", search: { ...through, ...scope, since, until } });
+  }
+
+  return (
+    <ComposedChart
+      responsive
+      aria-label={label}
+      data={rows}
+      style={{ height, cursor: "pointer", userSelect: "none" }}
+      margin={{ top: 16, right: 8, bottom: 0, left: 0 }}
+      barCategoryGap="12%"
+      maxBarSize={28}
+      onMouseDown={({ activeLabel: time }) => time != null && setDrag({ from: Number(time), to: Number(time) })}
+      onMouseMove={({ activeLabel: time }) => drag && time != null && setDrag({ ...drag, to: Number(time) })}
+      onMouseUp={openTraces}
+      onMouseLeave={() => setDrag(undefined)}
+    >
+      <CartesianGrid vertical={false} stroke="var(--line)" />
+      <XAxis
+        {...AXIS}
+        dataKey="time"
+        height={22}
+        minTickGap={44}
+        tickFormatter={(time: number) => (step >= 86_400_000 ? day(time) : isLong ? moment(time) : clock(time))}
+      />
+      <YAxis {...AXIS} width={52} tickCount={height < 120 ? 2 : 5} tickFormatter={format} />
+      <Tooltip
+        isAnimationActive={false}
+        cursor={{ stroke: "var(--slate)" }}
+        content={({ label: time }) => {
+          const row = rows.find((row) => row.time === time);
+          const parts = plots.map((plot, index) => {
+            const value = row?.values[index];
+            return { ...plot, text: value == null ? "–" : format(value) };
+          });
+          return (
+            row && (
+              <Tip title={moment(row.time)}>
+                <Legend parts={parts} />
+              </Tip>
+            )
+          );
+        }}
+      />
+      {plots.map(({ label, color, points }, index) => {
+        const common = { dataKey: `values.${index}`, isAnimationActive: false };
+        return kind === "bars" ? (
+          <Bar key={label} {...common} stackId="all" fill={color} />
+        ) : (
+          <Line key={label} {...common} stroke={color} strokeWidth={1.75} connectNulls dot={points.length < 12} />
+        );
+      })}
+      {marks.map(({ release, index }, key) => (
+        <ReferenceLine
+          key={key}
+          x={times[index]}
+          stroke="var(--muted)"
+          strokeDasharray="3 3"
+          label={{ value: release?.slice(0, 12), position: "top", fill: "var(--ink)", fontSize: 11 }}
+        />
+      ))}
+      {drag && <ReferenceArea x1={drag.from} x2={drag.to} fill="var(--violet)" fillOpacity={0.15} />}
+    </ComposedChart>
+  );
+}
+
+/** The start of every step from the first point to the last, since a step with no traces has no point. */
+function timesOf({ points, step_seconds }: Schemas["Series"]): number[] {
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last) return [];
+  const [start, step] = [Date.parse(first.time), step_seconds * 1000];
+  return Array.from({ length: (Date.parse(last.time) - start) / step + 1 }, (_, index) => start + index * step);
+}

@@ -1,0 +1,109 @@
+import { Combobox, Group, Pill, PillsInput, useCombobox } from "@mantine/core";
+import { ListFilter } from "lucide-react";
+import { useState, type KeyboardEvent } from "react";
+import { queryClient } from "@/api/client";
+import { unique } from "@/lib/lists";
+import { checkOf, useCompletions } from "./useCompletions";
+
+interface Props {
+  name: string;
+  /** Whether the name stands above the box. */
+  labelled?: boolean;
+  placeholder?: string;
+  filters: string[];
+  onChange: (filters: string[]) => void;
+}
+
+/** A list of filters, completed and checked as they are typed. */
+export function FilterInput({ name, labelled, placeholder, filters, onChange }: Props) {
+  const [typed, setTyped] = useState("");
+  const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
+  const { completions, problem } = useCompletions(typed, combobox.dropdownOpened);
+
+  function type(text: string) {
+    setTyped(text);
+    combobox.resetSelectedOption();
+    combobox.openDropdown();
+  }
+
+  function add(filter: string) {
+    onChange(unique([...filters, filter.trim()]));
+    setTyped("");
+    combobox.closeDropdown();
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Enter" && typed && combobox.getSelectedOptionIndex() < 0) {
+      const first = completions[0];
+      if (first && !first.isWhole) return type(first.text);
+      // A refusal shows under the box, since the hook reads the same query.
+      queryClient.fetchQuery(checkOf(typed)).then(
+        () => add(typed),
+        () => combobox.closeDropdown(),
+      );
+    } else if (event.key === "Backspace" && !typed && filters.length > 0) {
+      event.preventDefault();
+      onChange(filters.slice(0, -1));
+      type(filters.at(-1) ?? "");
+    }
+  }
+
+  return (
+    <Combobox
+      store={combobox}
+      shadow="md"
+      onOptionSubmit={(text) => (completions.find((one) => one.text === text)?.isWhole ? add(text) : type(text))}
+    >
+      <Combobox.DropdownTarget>
+        <PillsInput
+          flex="3 1 16rem"
+          miw={0}
+          label={labelled && name}
+          leftSection={<ListFilter />}
+          error={problem}
+          onClick={() => combobox.openDropdown()}
+        >
+          <Group gap={4}>
+            {filters.map((filter) => (
+              <Pill
+                key={filter}
+                radius={5}
+                bg="var(--accent-soft)"
+                c="var(--accent)"
+                withRemoveButton
+                removeButtonProps={{ "aria-label": `Remove ${filter}`, "aria-hidden": false, tabIndex: 0 }}
+                onRemove={() => onChange(filters.filter((other) => other !== filter))}
+              >
+                {filter}
+              </Pill>
+            ))}
+            <Combobox.EventsTarget withExpandedAttribute>
+              <PillsInput.Field
+                aria-label={name}
+                spellCheck={false}
+                autoCapitalize="off"
+                placeholder={filters.length > 0 ? "" : (placeholder ?? "Filter, as in release=v13 or cost_usd>0.01")}
+                value={typed}
+                onChange={(event) => type(event.target.value)}
+                onBlur={() => combobox.closeDropdown()}
+                onKeyDown={onKeyDown}
+              />
+            </Combobox.EventsTarget>
+          </Group>
+        </PillsInput>
+      </Combobox.DropdownTarget>
+      <Combobox.Dropdown hidden={completions.length === 0}>
+        <Combobox.Options aria-label="Completions" mah={300} style={{ overflowY: "auto" }}>
+          {completions.map(({ text, note }) => (
+            <Combobox.Option key={text} value={text}>
+              <Group wrap="nowrap" justify="space-between">
+                <span className="mono">{text}</span>
+                <small className="clip">{note}</small>
+              </Group>
+            </Combobox.Option>
+          ))}
+        </Combobox.Options>
+      </Combobox.Dropdown>
+    </Combobox>
+  );
+}

@@ -1,0 +1,29 @@
+import type { Schemas } from "@/api/client";
+import { useFields } from "@/api/hooks";
+
+export type Tone = "good" | "warn" | "bad" | "plain" | "accent";
+
+/** Tells whether a score is one that flags a fault, such as `refusal`. */
+export function useLowerIsBetter() {
+  const fields = useFields().data?.fields;
+  return (name: string) => fields?.find((field) => field.name === `score.${name}`)?.lower_is_better ?? false;
+}
+
+export function toneOf(value: number | null | undefined, lowerIsBetter: boolean): Tone {
+  if (value == null || value < 0 || value > 1) return "plain";
+  const goodness = lowerIsBetter ? 1 - value : value;
+  return goodness >= 0.7 ? "good" : goodness >= 0.5 ? "warn" : "bad";
+}
+
+/** The names of scores, with the one that best stands for quality first. */
+export function useScoreNames(scores: (Schemas["ScorePoint"] | Schemas["ScoreSummary"])[] = []): string[] {
+  const lowerIsBetter = useLowerIsBetter();
+  const ranks = new Map<string, { tier: number; size: number }>();
+  for (const score of scores) {
+    const [isSignal, size] =
+      "source" in score ? [score.source === "signal", score.traces] : [score.is_signal, score.scores];
+    const tier = 2 * Number(isSignal) + Number(lowerIsBetter(score.name));
+    ranks.set(score.name, { tier, size: size + (ranks.get(score.name)?.size ?? 0) });
+  }
+  return [...ranks].sort(([, a], [, b]) => a.tier - b.tier || b.size - a.size).map(([name]) => name);
+}

@@ -1,0 +1,21 @@
+import "@mantine/core/styles.css";
+import "@mantine/spotlight/styles.css";
+import "./app/global.css";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { RouterProvider } from "@tanstack/react-router";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { queryClient } from "./api/client";
+import { router } from "./app/router";
+import { Theme } from "./app/Theme";
+
+createRoot(document.getElementById("root")!).render(
+  <StrictMode>
+    <Theme>
+      <QueryClientProvider client={queryClient}>
+        <RouterProvider router={router} />
+      </QueryClientProvider>
+    </Theme>
+  </StrictMode>,
+);

@@ -1,0 +1,57 @@
+import { Group } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
+import { BellRing, CircleCheck } from "lucide-react";
+import { api, readAt, refresh } from "@/api/client";
+import { moment, title } from "@/lib/format";
+import { Diagnosis } from "@/pages/diagnose/Diagnosis";
+import { Confirm } from "@/ui/Confirm";
+import { LinkButton } from "@/ui/LinkButton";
+import { Loaded } from "@/ui/Loaded";
+import { Outcome } from "@/ui/Outcome";
+import { Page } from "@/ui/Page";
+import { Notice } from "@/ui/Tag";
+
+export default function Alert() {
+  const { id } = useParams({ from: "/alerts/$id" });
+  const query = api.useQuery("get", "/api/v1/alerts/{id}", readAt({ id }));
+  const resolve = api.useMutation("post", "/api/v1/alerts/{id}/resolve", {
+    onSuccess: () => Promise.all([query.refetch(), refresh("/api/v1/alerts")]),
+  });
+  const alert = query.data;
+
+  const actions = alert && (
+    <Group gap={8}>
+      <Outcome of={resolve} done="Resolved" />
+      <LinkButton to="/traces" search={{ where: alert.traces }}>
+        Its traces
+      </LinkButton>
+      {!alert.resolved_time && (
+        <Confirm
+          label="Resolve"
+          warning="This accepts what the alert found."
+          onConfirm={() => resolve.mutate({ params: { path: { id } } })}
+        />
+      )}
+    </Group>
+  );
+
+  return (
+    <Page title={title(alert?.kind ?? "alert")} about={alert && `Fired ${moment(alert.fired_time)}`} actions={actions}>
+      <Loaded query={query}>
+        {({ summary, resolved_time, resolution, diagnosis }) => (
+          <>
+            <Notice tone={resolved_time ? "plain" : "bad"} icon={resolved_time ? <CircleCheck /> : <BellRing />}>
+              {summary}
+              {resolved_time && (
+                <div>
+                  Resolved {moment(resolved_time)}. {resolution}
+                </div>
+              )}
+            </Notice>
+            {diagnosis && <Diagnosis diagnosis={diagnosis} />}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

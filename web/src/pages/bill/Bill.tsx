@@ -1,0 +1,114 @@
+import { api, read, type Schemas } from "@/api/client";
+import { groupOf, steady, useBill, useSeries } from "@/api/hooks";
+import { StackedBar } from "@/charts/Bars";
+import { plotOf, TimeChart } from "@/charts/TimeChart";
+import { Scope } from "@/filters/Scope";
+import { compact, money, percent, plural } from "@/lib/format";
+import { useWhere } from "@/lib/view";
+import { NoTraces } from "@/pages/traces/NoTraces";
+import { Cost } from "@/ui/Cost";
+import { DataTable } from "@/ui/DataTable";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { Stat, Stats } from "@/ui/Stats";
+import { Breakdown, partOf } from "./Breakdown";
+import { Cache } from "./Cache";
+import { Outliers } from "./Outliers";
+import { Unpriced } from "./Unpriced";
+
+export default function Bill() {
+  const where = useWhere();
+  return (
+    <Page title="Cost" about="Each call is billed once, and every breakdown sums to the total">
+      <Scope />
+      <Loaded query={useBill(["source"], where)}>
+        {(bill) =>
+          bill.total.traces ? (
+            <Report bill={bill} where={where} />
+          ) : (
+            <Panel>
+              <NoTraces />
+            </Panel>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
+  const cache = api.useQuery("get", "/api/v1/cache", read({ where }), steady);
+  const series = useSeries(where);
+  const { total } = bill;
+  const shareOf = (usd: string | null | undefined) => percent(Number(usd) / Number(bill.total_usd));
+
+  return (
+    <>
+      <Stats>
+        <Stat label="Total" note={plural(total.model_calls ?? 0, "call")}>
+          <Cost of={total} />
+        </Stat>
+        <Stat label="Per trace" note={plural(total.traces ?? 0, "trace")}>
+          {money(total.cost_usd && Number(total.cost_usd) / (total.traces ?? 1))}
+        </Stat>
+        <Stat label="Per success" note={bill.success.join(", ")}>
+          {money(total.cost_per_outcome_usd)}
+        </Stat>
+        <Stat label="Wasted" note={`${shareOf(total.wasted_usd)}, on failed or retried attempts`}>
+          {money(total.wasted_usd)}
+        </Stat>
+        <Stat
+          label="Caching could save"
+          note={cache.data && `at most; ${percent(cache.data.hit_rate)} of input hits now`}
+        >
+          {money(cache.data?.saving_usd)}
+        </Stat>
+      </Stats>
+      <Unpriced models={bill.unpriced} />
+      <Breakdown where={where} />
+      <div className="columns">
+        <Panel title="Over time">
+          <Loaded query={series}>
+            {(series) => (
+              <TimeChart
+                label="Cost over time"
+                series={series}
+                kind="bars"
+                height={250}
+                format={money}
+                through={{ sort: "-cost_usd" }}
+                plots={[plotOf(series, "Cost", "var(--teal)", (point) => Number(point.cost_usd))]}
+              />
+            )}
+          </Loaded>
+        </Panel>
+        <Panel flush title="By source" about="of the prompt’s blocks">
+          <DataTable
+            label="Cost by source"
+            rows={bill.rows.filter((row) => groupOf(row, "source"))}
+            columns={[
+              { title: "Source", cell: (row) => partOf(row).label },
+              {
+                title: "Share",
+                width: "35%",
+                cell: (row) => <StackedBar parts={[partOf(row)]} whole={Number(bill.total_usd)} />,
+              },
+              {
+                title: "Tokens",
+                numeric: true,
+                cell: (row) => compact((row.input_tokens ?? 0) + (row.output_tokens ?? 0)),
+              },
+              { title: "Cost", numeric: true, cell: (row) => <Cost of={row} /> },
+            ]}
+          />
+        </Panel>
+      </div>
+
+      <Panel flush title="Prompt cache" about="Calls whose prompts should begin alike">
+        <Loaded query={cache}>{({ groups }) => <Cache groups={groups} />}</Loaded>
+      </Panel>
+      <Outliers where={where} />
+    </>
+  );
+}

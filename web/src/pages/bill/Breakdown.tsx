@@ -1,0 +1,143 @@
+import { Box, Button, Group } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { Download } from "lucide-react";
+import type { Schemas } from "@/api/client";
+import { groupOf, useBill, useFields } from "@/api/hooks";
+import { Legend, StackedBar, type Part } from "@/charts/Bars";
+import { SOURCES } from "@/charts/colors";
+import { DIMENSIONS } from "@/filters/dimensions";
+import { downloadCsv } from "@/lib/download";
+import { count, money, percent, title } from "@/lib/format";
+import { greatest, unique } from "@/lib/lists";
+import { scopeOf, useView } from "@/lib/view";
+import { Choice } from "@/ui/Choice";
+import { Cost } from "@/ui/Cost";
+import { DataTable, type Column } from "@/ui/DataTable";
+import { Loaded } from "@/ui/Loaded";
+import { Panel } from "@/ui/Panel";
+
+type Row = Schemas["BillRow"];
+
+const FILTERABLE = [
+  ...DIMENSIONS,
+  "model",
+  "provider",
+  "tool",
+  "agent",
+  "outcome",
+  "retrieval_depth",
+  "reranked",
+  "turns",
+];
+const OTHERS = ["wasted", "hour", "day", "week", "month"];
+
+/** A row of a bill by source, as a part of a bar. */
+export const partOf = (row: Row): Part => ({
+  ...SOURCES[(groupOf(row, "source") ?? "unknown") as Schemas["Source"]],
+  value: Number(row.cost_usd),
+  text: money(row.cost_usd),
+});
+
+export function Breakdown({ where }: { where: string[] }) {
+  const [view, change] = useView();
+  const flags = (useFields().data?.fields ?? []).map(({ name }) => name).filter((name) => name.startsWith("flag."));
+  const choices = [...FILTERABLE, ...flags, ...OTHERS];
+  const first = view.by ?? "feature";
+  const wanted = unique([first, view.then ?? first]);
+  const bill = useBill(wanted, where);
+  const sources = useBill([...wanted, "source"], where).data?.rows ?? [];
+
+  const { by = wanted, rows = [], total_usd } = bill.data ?? {};
+  const keyOf = (row: Row) => JSON.stringify(by.map((name) => groupOf(row, name)));
+  const bySource = Map.groupBy(sources, keyOf);
+  const order = Object.values(SOURCES).map(({ label }) => label);
+  const partsOf = (row: Row) =>
+    (bySource.get(keyOf(row)) ?? []).map(partOf).sort((a, b) => order.indexOf(a.label) - order.indexOf(b.label));
+  const dearest = greatest(rows, (row) => row.cost_usd);
+
+  const group = (name: string): Column<Row> => ({
+    title: title(name),
+    cell(row) {
+      const value = groupOf(row, name) ?? <i>none</i>;
+      if (by.some((name) => OTHERS.includes(name))) return value;
+      const filters = by.map((name) => `${name}=${groupOf(row, name) ?? ""}`);
+      return (
+        <Link to="/traces" search={{ ...scopeOf(view, ...filters), sort: "-cost_usd" }}>
+          {value}
+        </Link>
+      );
+    },
+  });
+  const amount = (title: string, of: (row: Row) => string | number | null | undefined): Column<Row> => ({
+    title,
+    numeric: true,
+    sortBy: of,
+    cell: (row) => money(of(row)),
+  });
+  const columns: Column<Row>[] = [
+    ...by.map(group),
+    {
+      title: "By source",
+      width: "28%",
+      cell: (row) => <StackedBar parts={partsOf(row)} whole={dearest} height={10} />,
+    },
+    {
+      title: "Cost",
+      numeric: true,
+      sortBy: (row) => row.cost_usd,
+      cell: (row) => (
+        <b>
+          <Cost of={row} />
+        </b>
+      ),
+    },
+    { title: "Share", numeric: true, cell: (row) => percent(Number(row.cost_usd ?? NaN) / Number(total_usd)) },
+    { title: "Traces", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
+    amount("Per trace", (row) => row.cost_usd && Number(row.cost_usd) / (row.traces ?? 1)),
+    amount("Per success", (row) => row.cost_per_outcome_usd),
+    amount("Wasted", (row) => row.wasted_usd),
+  ];
+
+  const actions = (
+    <Group gap={8}>
+      <Choice label="By" w={180} data={choices} value={first} onChange={(by) => change({ by })} />
+      <Choice
+        label="Then by"
+        placeholder="nothing"
+        clearable
+        data={choices}
+        value={view.then}
+        onChange={(then) => change({ then })}
+      />
+      <Button
+        variant="default"
+        size="xs"
+        leftSection={<Download />}
+        onClick={() => downloadCsv("bill", unique(rows.flatMap(Object.keys)), rows)}
+      >
+        CSV
+      </Button>
+    </Group>
+  );
+
+  return (
+    <Panel flush title="Breakdown" actions={actions}>
+      <Loaded query={bill}>
+        {() => (
+          <DataTable
+            label="Cost by group"
+            rows={rows}
+            columns={columns}
+            sort={view.sort}
+            onSort={(sort) => change({ sort })}
+          />
+        )}
+      </Loaded>
+      <Box px={14} pt={4} pb={12}>
+        <Legend
+          parts={Object.values(SOURCES).filter(({ label }) => sources.some((row) => partOf(row).label === label))}
+        />
+      </Box>
+    </Panel>
+  );
+}

@@ -1,0 +1,46 @@
+import { Link } from "@tanstack/react-router";
+import type { Schemas } from "@/api/client";
+import { SOURCES } from "@/charts/colors";
+import { count, money, percent } from "@/lib/format";
+import { DataTable, type Column } from "@/ui/DataTable";
+import { Empty } from "@/ui/Empty";
+
+function Breaker({ breaker }: { breaker: Schemas["PrefixBreaker"] }) {
+  const [baseline, candidate] = breaker.example_trace_ids;
+  return (
+    <>
+      {SOURCES[breaker.source].label} block {breaker.position} varies in {percent(breaker.share_of_calls)} of calls,
+      ahead of {count(breaker.stranded_tokens)} steady tokens.{" "}
+      {baseline && candidate && (
+        <Link to="/diff/$baseline/$candidate" params={{ baseline, candidate }}>
+          See it
+        </Link>
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<Schemas["CacheGroup"]>[] = [
+  {
+    title: "Prompts",
+    cell: ({ service, feature, template, model }) => (
+      <>
+        {[feature ?? service, template].filter(Boolean).join(" · ")}
+        <div className="muted">{model}</div>
+      </>
+    ),
+  },
+  {
+    title: "What breaks the shared prefix",
+    wraps: true,
+    cell: ({ breaker }) => (breaker ? <Breaker breaker={breaker} /> : <span className="muted">Nothing found</span>),
+  },
+  { title: "Calls", numeric: true, cell: (group) => count(group.calls) },
+  { title: "Hit rate", numeric: true, cell: (group) => percent(group.hit_rate) },
+  { title: "Could save", numeric: true, cell: (group) => money(group.saving_usd) },
+  { title: "With no edit", numeric: true, cell: (group) => money(group.unused_usd) },
+];
+
+export function Cache({ groups }: { groups: Schemas["CacheGroup"][] }) {
+  return <DataTable label="Caches" rows={groups} columns={COLUMNS} empty={<Empty title="No chat calls" />} />;
+}

@@ -1,0 +1,66 @@
+import { GitCompareArrows } from "lucide-react";
+import type { Schemas } from "@/api/client";
+import { StackedBar } from "@/charts/Bars";
+import { percent, title } from "@/lib/format";
+import { LinkButton } from "@/ui/LinkButton";
+import { Tag } from "@/ui/Tag";
+import styles from "./Cause.module.css";
+
+export function Cause({ cause, rank }: { cause: Schemas["Cause"]; rank: number }) {
+  const { evidence, share, inseparable } = cause;
+  return (
+    <section className={styles.cause} aria-label={`Cause ${rank}`}>
+      <div className={styles.story}>
+        <div>
+          <Tag tone="accent">
+            Cause {rank} · {title(cause.kind)}
+          </Tag>{" "}
+          {cause.within && <Tag>only {cause.within}</Tag>}
+        </div>
+        <h2>{cause.summary}</h2>
+        <ul>
+          {cause.details.map((detail) => (
+            <li key={detail}>{detail}</li>
+          ))}
+        </ul>
+        {inseparable.length > 0 && (
+          <p>
+            <b>On the same traces, and so just as likely:</b> {inseparable.map(({ summary }) => summary).join("; ")}.{" "}
+            {cause.experiment}
+          </p>
+        )}
+        <p>
+          <b>Next:</b> {cause.next}
+        </p>
+      </div>
+      <div className={styles.evidence}>
+        {share != null && (
+          <>
+            <div>
+              <strong>{percent(Math.round(100 * Math.min(share, 1)) / 100)}</strong>
+              <span className="muted">of the change in {cause.metric.replaceAll("_", " ")}</span>
+            </div>
+            <StackedBar whole={1} parts={[{ label: "Explained", color: "var(--violet)", value: share }]} />
+          </>
+        )}
+        {evidence && (
+          <>
+            <LinkButton
+              to="/diff/$baseline/$candidate"
+              params={evidence}
+              variant="filled"
+              size="sm"
+              mt="auto"
+              leftSection={<GitCompareArrows />}
+            >
+              See the diff
+            </LinkButton>
+            <small className="muted">
+              A trace without the cause beside one with it{evidence.same_question && ", for the same question"}
+            </small>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,95 @@
+import { Group, List, Stack, Text } from "@mantine/core";
+import type { Schemas } from "@/api/client";
+import { IntervalBar } from "@/charts/Bars";
+import { count, money, title } from "@/lib/format";
+import { greatest } from "@/lib/lists";
+import type { Tone } from "@/lib/scores";
+import { DataTable } from "@/ui/DataTable";
+import { LinkButton } from "@/ui/LinkButton";
+import { Panel } from "@/ui/Panel";
+import { Tag } from "@/ui/Tag";
+import { Cause } from "./Cause";
+import { Movements, signed } from "./Movements";
+
+const VERDICTS: Record<Schemas["Verdict"], Tone> = {
+  regressed: "bad",
+  improved: "good",
+  unchanged: "plain",
+  not_comparable: "warn",
+  insufficient_data: "warn",
+};
+
+export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
+  const { verdict, baseline, candidate, where, traces, causes, cost, also_changed } = diagnosis;
+  return (
+    <>
+      <Group gap={8}>
+        <Tag tone={VERDICTS[verdict]}>{title(verdict)}</Tag>
+        <Text fw={600} fz="lg">
+          {baseline.join(" ")} → {candidate.join(" ")}
+        </Text>
+        <Text c="dimmed" mr="auto">
+          {traces.map(count).join(" and ")} traces{where.length > 0 && `, within ${where.join(" ")}`}
+        </Text>
+        <LinkButton to="/diff" search={{ baseline, candidate, where }}>
+          All that changed
+        </LinkButton>
+      </Group>
+      {causes.map((cause, index) => (
+        <Cause key={index} cause={cause} rank={index + 1} />
+      ))}
+      {causes.length === 0 && (
+        <Panel title="In short">
+          <Sentences sentences={diagnosis.summary} />
+        </Panel>
+      )}
+      <Movements metrics={diagnosis.metrics} />
+      <div className="columns">
+        {also_changed.length > 0 && (
+          <Panel title="Also changed" about="with no measurable effect">
+            <Sentences sentences={also_changed.map(({ summary }) => summary)} />
+          </Panel>
+        )}
+        {cost && <Spending cost={cost} />}
+      </div>
+    </>
+  );
+}
+
+function Sentences({ sentences }: { sentences: string[] }) {
+  return (
+    <Stack component={List} gap={4}>
+      {sentences.map((sentence, index) => (
+        <List.Item key={index}>{sentence}</List.Item>
+      ))}
+    </Stack>
+  );
+}
+
+function Spending({ cost }: { cost: Schemas["CostSplit"] }) {
+  const parts = cost.parts.map(({ name, usd }) => ({ name, usd: Number(usd) })).filter(({ usd }) => usd !== 0);
+  const reach = greatest(parts, ({ usd }) => Math.abs(usd));
+  return (
+    <Panel flush title="Spending" about={`${money(cost.baseline_usd)} → ${money(cost.candidate_usd)}`}>
+      <DataTable
+        label="Spending"
+        rows={parts}
+        columns={[
+          { title: "Because of", cell: ({ name }) => title(name) },
+          {
+            title: "Less · more",
+            cell: ({ usd }) => (
+              <IntervalBar
+                value={usd}
+                interval={[Math.min(0, usd), Math.max(0, usd)]}
+                reach={reach}
+                color="var(--slate)"
+              />
+            ),
+          },
+          { title: "Change", numeric: true, cell: ({ usd }) => signed(usd, money) },
+        ]}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,87 @@
+import { Button } from "@mantine/core";
+import { useState } from "react";
+import type { Schemas } from "@/api/client";
+import { IntervalBar } from "@/charts/Bars";
+import { count, duration, money, NONE, percent, score, title } from "@/lib/format";
+import type { Tone } from "@/lib/scores";
+import { DataTable, type Column } from "@/ui/DataTable";
+import { Panel } from "@/ui/Panel";
+import { Tag } from "@/ui/Tag";
+
+type Movement = Schemas["Movement"];
+type Format = (value: number) => string;
+
+const UNITS: Record<Schemas["Unit"], Format> = {
+  score,
+  share: percent,
+  milliseconds: duration,
+  dollars: money,
+  tokens: count,
+};
+
+const TONES: Record<Schemas["Status"], Tone> = {
+  worse: "bad",
+  better: "good",
+  unchanged: "plain",
+  traffic_mix: "warn",
+  not_comparable: "warn",
+  too_few: "plain",
+};
+
+export const signed = (value: number, format: Format) => `${value < 0 ? "−" : "+"}${format(Math.abs(value))}`;
+
+const level = (side: "baseline" | "candidate") => (row: Movement) =>
+  row[side].value == null ? NONE : UNITS[row.unit](Number(row[side].value));
+
+/** Metrics have different units, so each bar is drawn to a scale of its own. */
+function Picture({ row: { change, interval, tolerance, status } }: { row: Movement }) {
+  if (change == null || !interval) return null;
+  const ends = interval.map(Number);
+  const reach = Math.max(...ends.map(Math.abs), 3 * Number(tolerance));
+  const color = status === "worse" ? "var(--red)" : status === "better" ? "var(--green)" : "var(--slate)";
+  return <IntervalBar value={Number(change)} interval={ends} reach={reach} color={color} />;
+}
+
+const COLUMNS: Column<Movement>[] = [
+  {
+    title: "Metric",
+    cell: ({ name, within, summary }) => (
+      <span title={summary}>
+        {title(name)} {within && <Tag>{within}</Tag>}
+      </span>
+    ),
+  },
+  { title: "Status", cell: ({ status }) => <Tag tone={TONES[status]}>{status.replaceAll("_", " ")}</Tag> },
+  { title: "Baseline", numeric: true, cell: level("baseline") },
+  { title: "Candidate", numeric: true, cell: level("candidate") },
+  {
+    title: "Change",
+    numeric: true,
+    cell: ({ change, unit }) => (change == null ? NONE : <b>{signed(Number(change), UNITS[unit])}</b>),
+  },
+  { title: "Against no change", width: "18%", cell: (row) => <Picture row={row} /> },
+  {
+    title: "95% interval",
+    numeric: true,
+    cell: ({ interval, unit }) => interval?.map((end) => signed(Number(end), UNITS[unit])).join(" to ") ?? NONE,
+  },
+  { title: "Traces", numeric: true, cell: (row) => `${count(row.baseline.traces)} · ${count(row.candidate.traces)}` },
+];
+
+/** What moved, and then the main metrics that did not. */
+export function Movements({ metrics }: { metrics: Movement[] }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const moved = metrics.filter(({ status }) => TONES[status] !== "plain");
+  const still = metrics.filter((row) => !moved.includes(row) && (showsAll || (row.decides && !row.is_signal)));
+  const toggle = (
+    <Button variant="subtle" size="compact-xs" onClick={() => setShowsAll(!showsAll)}>
+      {showsAll ? "Show the main ones" : `Show all ${metrics.length}`}
+    </Button>
+  );
+  if (metrics.length === 0) return null;
+  return (
+    <Panel flush title="What moved" actions={toggle}>
+      <DataTable label="Metrics" rows={[...moved, ...still]} columns={COLUMNS} />
+    </Panel>
+  );
+}

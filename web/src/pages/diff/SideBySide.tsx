@@ -1,0 +1,84 @@
+import { Group, Text } from "@mantine/core";
+import { CircleCheck } from "lucide-react";
+import { useMemo } from "react";
+import type { Schemas } from "@/api/client";
+import { percent, plural } from "@/lib/format";
+import { useTrace } from "@/pages/trace/useTrace";
+import { Missing } from "@/text/Missing";
+import { Panel } from "@/ui/Panel";
+import { Notice, Tag } from "@/ui/Tag";
+import { align, isOfBlock, promptOf } from "./align";
+import { Blocks } from "./Blocks";
+import styles from "./Blocks.module.css";
+import { SideCard } from "./SideCard";
+
+export function SideBySide({ diff }: { diff: Schemas["TraceDiff"] }) {
+  const candidate = useTrace(diff.candidate.trace_id).data;
+  const rows = useMemo(() => align(diff, candidate ? promptOf(candidate) : []), [diff, candidate]);
+  const settings = diff.changes.filter((change) => !isOfBlock(change));
+  const { text, model } = diff.report;
+
+  return (
+    <>
+      <div className="columns" style={{ "--column": "20rem" }}>
+        <SideCard name="Baseline" id={diff.baseline.trace_id} />
+        <SideCard name="Candidate" id={diff.candidate.trace_id} />
+      </div>
+      <Missing state={candidate?.text} />
+      {diff.identical && (
+        <Notice tone="good" icon={<CircleCheck />}>
+          The two prompts and their settings are the same.
+        </Notice>
+      )}
+      {model && (
+        <Panel title="Report" about={`by ${model}, which may be wrong`}>
+          <Text style={{ whiteSpace: "pre-wrap" }}>{text}</Text>
+        </Panel>
+      )}
+      {settings.length > 0 && (
+        <Panel flush title="Settings and retrieval">
+          {settings.map(({ name, before, after }, index) => (
+            <div key={index} className={styles.pair}>
+              <Setting name={name} item={before} other={after} tone="bad" />
+              <Setting name={name} item={after} other={before} tone="good" />
+            </div>
+          ))}
+        </Panel>
+      )}
+      {rows.length > 0 && (
+        <Panel
+          flush
+          title="Prompt"
+          about={`${plural(diff.changed_blocks, "block")} changed, ${percent(diff.changed_share)} of the two prompts`}
+        >
+          <Blocks rows={rows} />
+        </Panel>
+      )}
+    </>
+  );
+}
+
+interface SettingProps {
+  name: string;
+  item: Schemas["Item"] | null | undefined;
+  other: Schemas["Item"] | null | undefined;
+  tone: "bad" | "good";
+}
+
+/** One side's value. Of a list, only what the other side lacks is coloured. */
+function Setting({ name, item, other, tone }: SettingProps) {
+  const values = item?.ids ?? (item?.value == null ? [] : [item.value]);
+  return (
+    <Group gap="2px 4px" px={14} py={5} miw={0}>
+      <Text c="dimmed" fz="xs" miw={112} mr={4}>
+        {name}
+      </Text>
+      {values.length === 0 && <Tag>none</Tag>}
+      {values.map((value, index) => (
+        <Tag key={index} title={value} tone={other?.ids?.includes(value) ? "plain" : tone}>
+          {value}
+        </Tag>
+      ))}
+    </Group>
+  );
+}

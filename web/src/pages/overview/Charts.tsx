@@ -1,0 +1,142 @@
+import { Stack } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { Gauge } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+import type { Schemas } from "@/api/client";
+import { Legend } from "@/charts/Bars";
+import { seriesColor } from "@/charts/colors";
+import { plotOf, TimeChart } from "@/charts/TimeChart";
+import { compact, count, duration, money, percent, score, title } from "@/lib/format";
+import { sum, unique } from "@/lib/lists";
+import { useLowerIsBetter, useScoreNames } from "@/lib/scores";
+import { scopeOf, useView } from "@/lib/view";
+import { Choice } from "@/ui/Choice";
+import { Cost } from "@/ui/Cost";
+import { Empty } from "@/ui/Empty";
+import { Panel } from "@/ui/Panel";
+import { Stat, Stats } from "@/ui/Stats";
+
+export function Charts({ series, total }: { series: Schemas["Series"]; total: Schemas["Point"] }) {
+  const [view, change] = useView();
+  const lowerIsBetter = useLowerIsBetter();
+  const names = useScoreNames(series.scores);
+  const name = view.score ?? names[0];
+  const scores = series.scores.filter((point) => point.name === name);
+  // No mean mixes two versions of a score: each has its own line, and the figure is the latest one's.
+  const latest = scores.filter(({ version }) => version === scores.at(-1)?.version);
+  const scored = sum(latest, (point) => point.scores);
+  const versions = unique(scores.map(({ version }) => version)).map((version, index) => ({
+    label: version,
+    color: seriesColor(index),
+    points: scores.filter((point) => point.version === version).map(({ time, mean }) => ({ time, value: mean })),
+  }));
+
+  return (
+    <>
+      <Stats>
+        <Stat label={name ? title(name) : "Quality"} note={`${count(scored)} scored`}>
+          {score(scored ? sum(latest, (point) => point.mean * point.scores) / scored : null)}
+        </Stat>
+        <Stat label="Cost" note={total.cost_usd && `${money(Number(total.cost_usd) / total.traces)} a trace`}>
+          <Cost of={total} />
+        </Stat>
+        <Stat label="Median latency" note={`p95 ${duration(total.p95_ms)}`}>
+          {duration(total.p50_ms)}
+        </Stat>
+        <Stat label="Time to first token" note="median">
+          {duration(total.ttft_p50_ms)}
+        </Stat>
+        <Stat label="Errors" note={`${count(total.errors)} traces`}>
+          {percent(total.errors / total.traces)}
+        </Stat>
+        <Stat label="Traces">{count(total.traces)}</Stat>
+      </Stats>
+      <div className="columns">
+        {name ? (
+          <Chart
+            label="Quality"
+            series={series}
+            kind="lines"
+            format={score}
+            plots={versions}
+            through={{ sort: `${lowerIsBetter(name) ? "-" : ""}score.${name}` }}
+            actions={<Choice label="Score" data={names} value={name} onChange={(score) => change({ score })} />}
+          />
+        ) : (
+          <Panel title="Quality">
+            <Empty icon={Gauge} title="No scores yet">
+              Label a trace, send feedback, or{" "}
+              <Link to="/settings" search={{ tab: "rubrics" }}>
+                set a judge
+              </Link>
+              .
+            </Empty>
+          </Panel>
+        )}
+        <Chart
+          label="Latency"
+          series={series}
+          kind="lines"
+          format={duration}
+          through={{ sort: "-duration_ms" }}
+          plots={[
+            plotOf(series, "p95", "var(--amber)", (point) => point.p95_ms),
+            plotOf(series, "Median", "var(--blue)", (point) => point.p50_ms),
+            plotOf(series, "Time to first token", "var(--teal)", (point) => point.ttft_p50_ms),
+          ]}
+        />
+      </div>
+      <div className="columns" style={{ "--column": "19rem" }}>
+        <Chart
+          label="Cost"
+          series={series}
+          kind="bars"
+          format={money}
+          through={{ sort: "-cost_usd" }}
+          plots={[plotOf(series, "Cost", "var(--teal)", ({ cost_usd }) => (cost_usd ? Number(cost_usd) : null))]}
+        />
+        <Chart
+          label="Errors"
+          series={series}
+          kind="bars"
+          format={percent}
+          through={{ where: ["error=true"] }}
+          plots={[plotOf(series, "Traces with an error", "var(--red)", (point) => point.errors / point.traces)]}
+        />
+        <Chart
+          label="Volume"
+          series={series}
+          kind="bars"
+          format={compact}
+          plots={[plotOf(series, "Traces", "var(--violet)", (point) => point.traces)]}
+        />
+      </div>
+    </>
+  );
+}
+
+function Chart({ actions, ...chart }: ComponentProps<typeof TimeChart> & { actions?: ReactNode }) {
+  const [view] = useView();
+  const search = { ...chart.through, ...scopeOf(view, ...(chart.through?.where ?? [])) };
+  const link = (
+    <Link to="/traces" search={search} aria-label={`Traces by ${chart.label.toLowerCase()}`}>
+      Traces
+    </Link>
+  );
+  return (
+    <Panel
+      title={chart.label}
+      actions={
+        <>
+          {actions}
+          {link}
+        </>
+      }
+    >
+      <Stack gap={6}>
+        <TimeChart {...chart} height={chart.kind === "lines" ? 190 : 150} />
+        {chart.kind === "lines" && <Legend parts={chart.plots} />}
+      </Stack>
+    </Panel>
+  );
+}

@@ -1,0 +1,53 @@
+import { Stack } from "@mantine/core";
+import { api, read, type Schemas } from "@/api/client";
+import { useAlerts, useSeries } from "@/api/hooks";
+import { Scope } from "@/filters/Scope";
+import { useWhere } from "@/lib/view";
+import { AlertRow } from "@/pages/alerts/AlertRow";
+import { NoTraces } from "@/pages/traces/NoTraces";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { Charts } from "./Charts";
+import { Welcome } from "./Welcome";
+
+export default function Overview() {
+  // A list cut to nothing still tells whether there is a trace, and reads no text.
+  const first = api.useQuery("get", "/api/v1/traces", read({ limit: 0 }), {
+    refetchInterval: ({ state }) => (state.data?.more ? false : 1500),
+  });
+  return <Loaded query={first}>{({ more }) => (more ? <Dashboard /> : <Welcome />)}</Loaded>;
+}
+
+function Dashboard() {
+  const series = useSeries(useWhere(), 30_000);
+  const alerts = useAlerts().data?.alerts ?? [];
+  return (
+    <Page title="Overview" about="Click a chart, or drag across it, to see its traces">
+      <Scope />
+      <OpenAlerts alerts={alerts.filter((alert) => !alert.resolved_time)} />
+      <Loaded query={series}>
+        {(series) =>
+          series.total ? (
+            <Charts series={series} total={series.total} />
+          ) : (
+            <Panel>
+              <NoTraces />
+            </Panel>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function OpenAlerts({ alerts }: { alerts: Schemas["Alert"][] }) {
+  if (alerts.length === 0) return null;
+  return (
+    <Stack component="section" aria-label="Open alerts" gap={6}>
+      {alerts.map((alert) => (
+        <AlertRow key={alert.id} alert={alert} />
+      ))}
+    </Stack>
+  );
+}

@@ -1,0 +1,117 @@
+import { Stack, Text } from "@mantine/core";
+import { Scale } from "lucide-react";
+import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
+import { api, read, type Schemas } from "@/api/client";
+import { AXIS } from "@/charts/colors";
+import { Tip } from "@/charts/Tip";
+import { count, percent, plural, score } from "@/lib/format";
+import { useView, useWhere } from "@/lib/view";
+import { Choice } from "@/ui/Choice";
+import { Empty } from "@/ui/Empty";
+import { Facts } from "@/ui/Facts";
+import { Loaded } from "@/ui/Loaded";
+import { Panel } from "@/ui/Panel";
+
+/** Whether a score means what it says: of the traces that it gives 0.8, 80% should be good. */
+export function Reliability({ name, others }: { name: string; others: string[] }) {
+  const [{ against }, change] = useView();
+  const query = api.useQuery(
+    "get",
+    "/api/v1/calibrate",
+    read({ score: name, against: against ? [against] : [], where: useWhere() }),
+  );
+  const choice = (
+    <Choice
+      label="Against"
+      w={230}
+      clearable
+      placeholder={query.data?.truth.join(", ")}
+      data={["outcome", ...others]}
+      value={against}
+      onChange={(against) => change({ against })}
+    />
+  );
+
+  return (
+    <Panel title="Reliability" actions={choice}>
+      <Loaded query={query}>
+        {({ versions }) =>
+          versions.length === 0 ? (
+            <Empty icon={Scale} title="Nothing to hold it against">
+              No trace has both this score and a label or an outcome.
+            </Empty>
+          ) : (
+            <Stack>
+              {versions.map((version) => (
+                <Curve key={version.version} curve={version} />
+              ))}
+            </Stack>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+const UNIT = { type: "number" as const, domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1] };
+
+function Curve({ curve }: { curve: Schemas["Calibrated"] }) {
+  return (
+    <Stack gap={6}>
+      <Text fz="xs" c="dimmed">
+        The share of good traces at each score of {curve.version}, with its 95% interval. The diagonal is perfect.
+      </Text>
+      <ComposedChart
+        responsive
+        aria-label="Reliability curve"
+        data={curve.bins}
+        style={{ height: 225 }}
+        margin={{ top: 8, right: 12 }}
+      >
+        <CartesianGrid stroke="var(--line)" />
+        <XAxis {...AXIS} {...UNIT} dataKey="mean_score" height={22} />
+        <YAxis {...AXIS} {...UNIT} width={44} tickFormatter={percent} />
+        <ReferenceLine
+          segment={[
+            { x: 0, y: 0 },
+            { x: 1, y: 1 },
+          ]}
+          stroke="var(--muted)"
+          strokeDasharray="3 3"
+        />
+        <Area
+          dataKey="interval"
+          stroke="none"
+          fill="var(--violet)"
+          fillOpacity={0.14}
+          activeDot={false}
+          isAnimationActive={false}
+        />
+        <Line dataKey="good_share" stroke="var(--violet)" strokeWidth={2} isAnimationActive={false} />
+        <Tooltip
+          isAnimationActive={false}
+          content={({ label }) => {
+            const bin = curve.bins.find(({ mean_score }) => mean_score === label);
+            return (
+              bin && (
+                <Tip title={`Scores from ${score(bin.from)} to ${score(bin.to)}`}>
+                  <div>
+                    {percent(bin.good_share)} good, of {plural(bin.pairs, "trace")}
+                  </div>
+                </Tip>
+              )
+            );
+          }}
+        />
+      </ComposedChart>
+      <Facts
+        facts={[
+          ["Traces", count(curve.pairs)],
+          ["Calibration error", score(curve.calibration_error)],
+          ["AUC", score(curve.auc)],
+          ["Best threshold", `${score(curve.best.threshold)}, agreeing on ${percent(curve.best.agreement)}`],
+        ]}
+      />
+    </Stack>
+  );
+}

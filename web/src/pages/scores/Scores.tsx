@@ -1,0 +1,125 @@
+import { Group } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { Gauge } from "lucide-react";
+import type { Schemas } from "@/api/client";
+import { useBill, useScores } from "@/api/hooks";
+import { DIMENSIONS } from "@/filters/dimensions";
+import { Scope } from "@/filters/Scope";
+import { count, money, percent, plural, score, title } from "@/lib/format";
+import { sum } from "@/lib/lists";
+import { useScoreNames } from "@/lib/scores";
+import { useView, useWhere, type View } from "@/lib/view";
+import { Choice } from "@/ui/Choice";
+import { DataTable } from "@/ui/DataTable";
+import { Empty } from "@/ui/Empty";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { ScoreTag } from "@/ui/ScoreTag";
+import { Stat, Stats } from "@/ui/Stats";
+import { Distributions } from "./Distributions";
+import { Reliability } from "./Reliability";
+
+export default function Scores() {
+  const [view, change] = useView();
+  const where = useWhere();
+  const list = useScores(undefined, where);
+  const names = useScoreNames(list.data?.scores);
+  const name = view.score ?? names[0];
+  const by = view.by ?? "release";
+
+  const actions = name && (
+    <Group gap={8}>
+      <Choice label="Score" data={names} value={name} onChange={(score) => change({ score })} />
+      <Choice label="By" w={180} data={DIMENSIONS} value={by} onChange={(by) => change({ by })} />
+    </Group>
+  );
+
+  return (
+    <Page title="Quality" about="No mean mixes two versions of a rubric or a judge" actions={actions}>
+      <Scope />
+      <Loaded query={list}>
+        {({ scores }) =>
+          name ? (
+            <Report scores={scores} names={names} name={name} by={by} />
+          ) : (
+            <Panel>
+              <Empty icon={Gauge} title="No scores">
+                Label a trace, send feedback, or{" "}
+                <Link to="/settings" search={{ tab: "rubrics" }}>
+                  set a judge
+                </Link>
+                .
+              </Empty>
+            </Panel>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+interface Props {
+  scores: Schemas["ScoreSummary"][];
+  names: string[];
+  name: string;
+  by: string;
+}
+
+function Report({ scores, names, name, by }: Props) {
+  const where = useWhere();
+  const bill = useBill([], where).data;
+  const versions = scores.filter((one) => one.name === name);
+  const latest = versions.at(-1);
+  const coverage = (traces: number) => percent(bill?.total.traces ? traces / bill.total.traces : null);
+  const labels = scores.filter(({ source }) => source === "human");
+
+  return (
+    <>
+      <Stats>
+        <Stat label={title(name)} note={latest?.margin != null && `± ${score(latest.margin)}, at 95%`}>
+          {score(latest?.mean)}
+        </Stat>
+        <Stat label="Coverage" note={`${count(latest?.traces ?? 0)} of ${count(bill?.total.traces)} traces`}>
+          {coverage(latest?.traces ?? 0)}
+        </Stat>
+        <Stat
+          label="Judge spend"
+          note={bill && `${plural(bill.judges.calls, "call")} by tellwhy, ${count(bill.judges.failed_calls)} failed`}
+        >
+          {money(bill?.judges.cost_usd)}
+          {!!bill?.judges.unpriced_calls && "+"}
+        </Stat>
+        <Stat label="Human labels" note="Press S on a trace to add one">
+          {count(sum(labels, (label) => label.traces))}
+        </Stat>
+      </Stats>
+      <div className="columns">
+        <Distributions name={name} by={by} />
+        <Reliability name={name} others={names.filter((other) => other !== name)} />
+      </div>
+      <Panel flush title="All scores">
+        <DataTable
+          label="Scores"
+          rows={scores.toSorted((a, b) => names.indexOf(a.name) - names.indexOf(b.name))}
+          columns={[
+            {
+              title: "Score",
+              cell: (row) => (
+                <Link to="." search={(view: View) => ({ ...view, score: row.name })}>
+                  {row.name}
+                </Link>
+              ),
+            },
+            { title: "Version", cell: (row) => <span className="muted">{row.version}</span> },
+            { title: "Source", cell: (row) => row.source },
+            { title: "Traces", numeric: true, cell: (row) => count(row.traces) },
+            { title: "Coverage", numeric: true, cell: (row) => coverage(row.traces) },
+            { title: "Mean", numeric: true, cell: (row) => <ScoreTag bare name={row.name} value={row.mean} /> },
+            { title: "95% margin", numeric: true, cell: (row) => row.margin != null && `± ${score(row.margin)}` },
+          ]}
+        />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,91 @@
+import { Group } from "@mantine/core";
+import { useIntersection } from "@mantine/hooks";
+import { useParams } from "@tanstack/react-router";
+import { SearchX } from "lucide-react";
+import { api, read, type Schemas } from "@/api/client";
+import { duration, moment, money, plural } from "@/lib/format";
+import { sum } from "@/lib/lists";
+import { TraceDrawer, TraceLink } from "@/pages/trace/TraceDrawer";
+import { useTrace } from "@/pages/trace/useTrace";
+import { Markdown } from "@/text/Markdown";
+import { Missing } from "@/text/Missing";
+import { Plain } from "@/text/Plain";
+import { Cost } from "@/ui/Cost";
+import { Empty } from "@/ui/Empty";
+import { LinkButton } from "@/ui/LinkButton";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
+import { ScoreTags } from "@/ui/ScoreTag";
+import { Tag } from "@/ui/Tag";
+import styles from "./Session.module.css";
+
+export default function Session() {
+  const { id } = useParams({ from: "/sessions/$id" });
+  const where = [`session_id=${id}`];
+  const list = api.useQuery("get", "/api/v1/traces", read({ where, sort: "start_time", limit: 1000 }));
+  const turns = list.data?.traces ?? [];
+  const about = [turns[0]?.user_id, plural(turns.length, "turn"), money(sum(turns, (turn) => turn.cost_usd))];
+
+  return (
+    <Page
+      title={id}
+      about={turns.length > 0 && about.filter(Boolean).join(" · ")}
+      actions={
+        <LinkButton to="/traces" search={{ where }}>
+          As a table
+        </LinkButton>
+      }
+    >
+      <Loaded query={list}>
+        {() => (
+          <div className={styles.conversation}>
+            {turns.length === 0 && <Empty icon={SearchX} title="No trace has this session" />}
+            <Missing state={turns[0]?.text} />
+            <Paged items={turns}>{(turn) => <Turn key={turn.trace_id} turn={turn} />}</Paged>
+          </div>
+        )}
+      </Loaded>
+      <TraceDrawer ids={turns.map((turn) => turn.trace_id)} />
+    </Page>
+  );
+}
+
+function Turn({ turn }: { turn: Schemas["TraceSummary"] }) {
+  // A list has only how each text begins, so a turn that comes into view fetches the rest.
+  const { ref, entry } = useIntersection<HTMLElement>();
+  const spans = useTrace(turn.trace_id, !!entry?.isIntersecting && turn.text === "kept").data?.spans ?? [];
+  const question = whole(
+    turn.question,
+    spans.flatMap((span) => span.input),
+  );
+  const answer = whole(
+    turn.answer,
+    spans.flatMap((span) => span.output),
+  );
+
+  return (
+    <article ref={ref} className={styles.turn}>
+      <div className={styles.question}>
+        <Plain text={question ?? turn.name} />
+      </div>
+      <div className={styles.answer}>{answer ? <Markdown text={answer} /> : <i className="muted">No text</i>}</div>
+      <Group gap="4px 10px" fz="xs" c="dimmed" px={4}>
+        <TraceLink id={turn.trace_id}>Open the trace</TraceLink>
+        <span>{moment(turn.start_time)}</span>
+        <span>{duration(turn.duration_ms)}</span>
+        <Cost of={turn} />
+        {turn.error && <Tag tone="bad">error</Tag>}
+        <ScoreTags scores={turn.scores} />
+      </Group>
+    </article>
+  );
+}
+
+/** The text that begins as `start` does. A question ends its message, which may open with retrieved passages. */
+function whole(start: string | null | undefined, messages: Schemas["MessageView"][]) {
+  if (!start) return undefined;
+  const opening = start.replace(/…$/, "");
+  const text = messages.find(({ blocks }) => blocks.some((block) => block.text?.startsWith(opening)))?.text;
+  return text?.includes(opening) ? text.slice(text.indexOf(opening)) : start;
+}

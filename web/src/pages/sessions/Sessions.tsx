@@ -1,0 +1,74 @@
+import { Code } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { MessagesSquare } from "lucide-react";
+import { api, read, type Schemas } from "@/api/client";
+import { steady } from "@/api/hooks";
+import { Scope } from "@/filters/Scope";
+import { compact, count, duration, moment, plural } from "@/lib/format";
+import { useView, useWhere } from "@/lib/view";
+import { Cost } from "@/ui/Cost";
+import { DataTable, type Column } from "@/ui/DataTable";
+import { Empty } from "@/ui/Empty";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { Tag } from "@/ui/Tag";
+
+type Row = Schemas["SessionSummary"];
+
+const MOST = 1000;
+
+const length = (row: Row) => Date.parse(row.last_time) - Date.parse(row.first_time);
+
+const COLUMNS: Column<Row>[] = [
+  { title: "Last turn", width: 130, cell: (row) => moment(row.last_time) },
+  {
+    title: "Session",
+    cell: ({ session_id: id, errors }) => (
+      <>
+        <Link to="/sessions/$id" params={{ id }}>
+          {id}
+        </Link>{" "}
+        {errors > 0 && <Tag tone="bad">{plural(errors, "error")}</Tag>}
+      </>
+    ),
+  },
+  { title: "User", cell: (row) => row.user_id },
+  { title: "Turns", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
+  { title: "Length", numeric: true, sortBy: length, cell: (row) => duration(length(row) || null) },
+  { title: "Tokens in", numeric: true, sortBy: (row) => row.input_tokens, cell: (row) => compact(row.input_tokens) },
+  { title: "Cost", numeric: true, sortBy: (row) => row.cost_usd, cell: (row) => <Cost of={row} /> },
+];
+
+export default function Sessions() {
+  const [{ sort }, change] = useView();
+  const list = api.useQuery("get", "/api/v1/sessions", read({ where: useWhere(), limit: MOST }), steady);
+  const empty = (
+    <Empty icon={MessagesSquare} title="No sessions">
+      Traces that share a <Code>session.id</Code> read here as one conversation.
+    </Empty>
+  );
+
+  return (
+    <Page
+      title="Sessions"
+      about={list.data && `${list.data.more ? "The latest " : ""}${plural(list.data.sessions.length, "session")}`}
+    >
+      <Scope />
+      <Panel flush>
+        <Loaded query={list}>
+          {({ sessions }) => (
+            <DataTable
+              label="Sessions"
+              rows={sessions}
+              columns={COLUMNS}
+              empty={empty}
+              sort={sort}
+              onSort={(sort) => change({ sort })}
+            />
+          )}
+        </Loaded>
+      </Panel>
+    </Page>
+  );
+}

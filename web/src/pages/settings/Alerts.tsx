@@ -1,0 +1,31 @@
+import { SettingsForm } from "./SettingsForm";
+
+export function Alerts() {
+  return (
+    <SettingsForm
+      title="Alerts"
+      table="alerts"
+      settings={[
+        { name: "enabled", input: { On: true, Off: false }, label: "Watching" },
+        { name: "webhook", input: "secret", label: "Webhook", about: "Where alerts are posted" },
+        {
+          name: "window_minutes",
+          input: "number",
+          label: "Window, in minutes",
+          about: "It is compared with the day before it",
+        },
+        { name: "daily_usd", input: "number", label: "Daily budget, in dollars" },
+        { name: "monthly_usd", input: "number", label: "Monthly budget, in dollars" },
+        {
+          name: "diff_shift",
+          input: "number",
+          label: "Prompt shift",
+          about: "The extra share of blocks that may differ",
+        },
+        { name: "hung_minutes", input: "number", label: "Minutes until a trace is hung" },
+        { name: "hung_traces", input: "number", label: "Hung traces that raise an alert" },
+        { name: "every_seconds", input: "number", label: "Seconds between looks" },
+      ]}
+    />
+  );
+}

@@ -1,0 +1,119 @@
+import { Button, Group, Select, Stack, Text, TextInput } from "@mantine/core";
+import { KeyRound } from "lucide-react";
+import { api, hasKey, keepKey, refresh, type Schemas } from "@/api/client";
+import { moment } from "@/lib/format";
+import { Confirm } from "@/ui/Confirm";
+import { DataTable } from "@/ui/DataTable";
+import { Empty } from "@/ui/Empty";
+import { Loaded } from "@/ui/Loaded";
+import { Outcome } from "@/ui/Outcome";
+import { Panel } from "@/ui/Panel";
+import { Snippet } from "@/ui/Snippet";
+import { Tag } from "@/ui/Tag";
+
+const ROLES = [
+  { value: "ingest", label: "ingest: sends traces" },
+  { value: "metadata", label: "metadata: reads all but text" },
+  { value: "text", label: "text: reads all" },
+  { value: "admin", label: "admin: reads and changes all" },
+];
+
+export function Keys() {
+  const keys = api.useQuery("get", "/api/v1/keys");
+  const revoke = api.useMutation("delete", "/api/v1/keys/{id}", { onSuccess: () => keys.refetch() });
+  const state = ({ id, name, revoked_time }: Schemas["ApiKey"]) =>
+    revoked_time ? (
+      <Tag>revoked {moment(revoked_time)}</Tag>
+    ) : (
+      <Confirm
+        label="Revoke"
+        warning={`Whoever uses “${name}” loses access at once.`}
+        onConfirm={() => revoke.mutate({ params: { path: { id } } })}
+      />
+    );
+
+  return (
+    <Loaded query={keys}>
+      {({ keys }) => (
+        <>
+          <Panel flush title="Keys" actions={<Outcome of={revoke} done="Revoked" />}>
+            <DataTable
+              label="The project’s keys"
+              rows={keys}
+              empty={
+                <Empty icon={KeyRound} title="No keys yet">
+                  Without one, the server answers anyone on this machine.
+                </Empty>
+              }
+              columns={[
+                { title: "Name", cell: (key) => key.name },
+                { title: "Role", cell: (key) => <Tag tone="accent">{key.role}</Tag> },
+                { title: "Tenant", cell: (key) => key.tenant ?? <span className="muted">all</span> },
+                { title: "Made", cell: (key) => moment(key.created_time) },
+                { title: "State", numeric: true, cell: state },
+              ]}
+            />
+          </Panel>
+          <NewKey />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function NewKey() {
+  // Once there is a key every request needs one, so the first must be one that can come back to this page.
+  const isFirst = !hasKey();
+  const create = api.useMutation("post", "/api/v1/keys", {
+    onSuccess({ key }) {
+      if (isFirst) keepKey(key);
+      void refresh("/api/v1/whoami");
+      void refresh("/api/v1/keys");
+    },
+  });
+
+  function submit(form: HTMLFormElement) {
+    const { name, role, tenant } = Object.fromEntries(new FormData(form)) as Schemas["NewKey"];
+    create.mutate({ body: { name, role, tenant: tenant || undefined } });
+  }
+
+  return (
+    <Panel
+      title="New key"
+      about={isFirst && "The first is an admin key, and signs you in. From then on, senders need a key too"}
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          submit(event.currentTarget);
+        }}
+      >
+        <Stack gap="sm">
+          <Group align="end" gap={8}>
+            <TextInput name="name" label="Name" required flex="1 1 10rem" />
+            <Select
+              name="role"
+              label="Role"
+              data={ROLES}
+              key={String(isFirst)}
+              defaultValue={isFirst ? "admin" : "ingest"}
+              readOnly={isFirst}
+              flex="1 1 14rem"
+            />
+            {!isFirst && <TextInput name="tenant" label="Only for tenant" placeholder="All tenants" flex="1 1 10rem" />}
+            <Button type="submit" loading={create.isPending}>
+              Make key
+            </Button>
+          </Group>
+          {create.error && <Outcome of={create} />}
+          {create.data && (
+            <div role="status">
+              <Text mb={4}>Copy “{create.data.name}” now. It is not shown again.</Text>
+              <Snippet>{create.data.key}</Snippet>
+            </div>
+          )}
+        </Stack>
+      </form>
+    </Panel>
+  );
+}

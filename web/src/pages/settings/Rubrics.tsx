@@ -1,0 +1,68 @@
+import { List, Stack, Text } from "@mantine/core";
+import { api, refresh } from "@/api/client";
+import { Fold } from "@/ui/Fold";
+import { Loaded } from "@/ui/Loaded";
+import { Panel } from "@/ui/Panel";
+import { SettingsForm } from "./SettingsForm";
+import { TomlForm } from "./TomlForm";
+
+const EXAMPLE = `name = "politeness"
+needs = ["question", "answer"]
+task = "Is the answer polite?"
+levels = ["It is rude.", "It is curt.", "It is polite."]`;
+
+export function Rubrics() {
+  const rubrics = api.useQuery("get", "/api/v1/rubrics");
+  const add = api.useMutation("post", "/api/v1/rubrics", {
+    onSuccess: () => Promise.all([rubrics.refetch(), refresh("/api/v1/settings")]),
+  });
+
+  return (
+    <>
+      <SettingsForm
+        title="Judge"
+        about="It is sent the redacted text of the traces that it scores"
+        table="judge"
+        settings={[
+          { name: "model", input: "text", label: "Model", about: "With none, nothing is judged" },
+          { name: "api", input: { OpenAI: "openai", Anthropic: "anthropic" }, label: "API" },
+          { name: "url", input: "text", label: "Address", about: "By default, the provider’s own" },
+          { name: "key", input: "secret", label: "Provider’s key" },
+          { name: "rate", input: "number", label: "Share of traces to judge" },
+          { name: "daily_usd", input: "number", label: "Daily budget, in dollars" },
+          { name: "rubrics", input: "list", label: "Rubrics to score by" },
+        ]}
+      />
+      <Panel title="Rubrics" about="Every version is kept">
+        <Loaded query={rubrics}>
+          {({ rubrics }) => (
+            <Stack gap={6}>
+              {rubrics.map(({ id, name, task, levels, needs }) => (
+                <Fold key={id} title={name} text={task} startsOpen={false}>
+                  <Text>{task}</Text>
+                  <List type="ordered">
+                    {levels.map((level) => (
+                      <List.Item key={level}>{level}</List.Item>
+                    ))}
+                  </List>
+                  <Text c="dimmed" fz="xs">
+                    {id} · needs the {needs.join(", ")}
+                  </Text>
+                </Fold>
+              ))}
+            </Stack>
+          )}
+        </Loaded>
+      </Panel>
+      <Panel title="New rubric" about="Or a new version of one. Its levels go from the worst to the best">
+        <TomlForm
+          label="A rubric, in TOML"
+          example={EXAMPLE}
+          action="Add rubric"
+          saving={add}
+          onSave={(text) => add.mutate({ body: { text } })}
+        />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,105 @@
+import { Group, Stack, Text } from "@mantine/core";
+import { api, read, type Schemas } from "@/api/client";
+import type { Pair } from "@/filters/Cohorts";
+import { count, moment, money, plural, score, title } from "@/lib/format";
+import { signed } from "@/pages/diagnose/Movements";
+import { Words } from "@/text/Words";
+import { LinkButton } from "@/ui/LinkButton";
+import { Loaded } from "@/ui/Loaded";
+import { Panel } from "@/ui/Panel";
+import { Stat, Stats } from "@/ui/Stats";
+
+type Figures = Schemas["FieldValue"] & {
+  bill?: Schemas["BillRow"];
+  scores: Schemas["ScoreSummary"][];
+};
+
+interface Props {
+  where: string[];
+  names: string[];
+  version: Figures;
+  before?: Figures;
+}
+
+export function Version({ where, names, version, before }: Props) {
+  const candidate = [`template_version=${version.value}`];
+  const pair = before && { baseline: [`template_version=${before.value}`], candidate, where };
+  const moved = (now: number | null | undefined, then: number | null | undefined, format: (value: number) => string) =>
+    now != null && then != null && `${signed(now - then, format)} from version ${before?.value}`;
+
+  const actions = (
+    <Group gap={8}>
+      <LinkButton to="/traces" search={{ where: [...where, ...candidate] }}>
+        Traces
+      </LinkButton>
+      {pair && (
+        <LinkButton to="/diagnose" search={pair}>
+          Was it the template?
+        </LinkButton>
+      )}
+    </Group>
+  );
+
+  return (
+    <Panel
+      title={`Version ${version.value}`}
+      about={`${moment(version.first_time)} to ${moment(version.last_time)} · ${plural(version.traces, "trace")}`}
+      actions={actions}
+    >
+      <Stack gap="sm">
+        <Stats>
+          {names.map((name) => {
+            const now = version.scores.findLast((one) => one.name === name);
+            const then = before?.scores.find((one) => one.name === name && one.version === now?.version);
+            return (
+              <Stat
+                key={name}
+                label={`${title(name)}, ${count(now?.traces ?? 0)} scored`}
+                note={moved(now?.mean, then?.mean, score)}
+              >
+                {score(now?.mean)}{" "}
+                <Text span c="dimmed">
+                  {now?.margin != null && `± ${score(now.margin)}`}
+                </Text>
+              </Stat>
+            );
+          })}
+          {COSTS.map(([label, of]) => (
+            <Stat key={label} label={label} note={moved(of(version.bill), of(before?.bill), money)}>
+              {money(of(version.bill))}
+            </Stat>
+          ))}
+        </Stats>
+        {pair && <Edits pair={pair} />}
+      </Stack>
+    </Panel>
+  );
+}
+
+const COSTS: [string, (bill?: Schemas["BillRow"]) => number | null][] = [
+  ["Cost per trace", (bill) => (bill?.cost_usd && bill.traces ? Number(bill.cost_usd) / bill.traces : null)],
+  ["Cost per success", (bill) => (bill?.cost_per_outcome_usd ? Number(bill.cost_per_outcome_usd) : null)],
+];
+
+/** A template is known by the blocks that came and went with it. */
+function Edits({ pair }: { pair: Pair }) {
+  return (
+    <Loaded query={api.useQuery("get", "/api/v1/diff", read(pair))}>
+      {({ changes }) => {
+        const blocks = changes.filter(({ kind, action }) => kind === "block" && action !== "shifted");
+        const edits = blocks.filter(({ value }) => !blocks.some(({ replaces }) => replaces === value));
+        if (edits.length === 0) return <Text c="dimmed">No steady block of the prompt changed.</Text>;
+        return edits.map(({ name, value, action, text, words }) => (
+          <div key={name + value}>
+            <Text fz="xs" c="dimmed">
+              {title(name)} block {words?.length ? "edited" : action}
+            </Text>
+            <Words
+              words={words?.length ? words : [{ edit: action === "went" ? "removed" : "added", text: text ?? value }]}
+            />
+          </div>
+        ));
+      }}
+    </Loaded>
+  );
+}

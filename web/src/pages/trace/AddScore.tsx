@@ -1,0 +1,98 @@
+import { Button, Group, Kbd, Stack, Text, TextInput } from "@mantine/core";
+import { useHotkeys } from "@mantine/hooks";
+import { useRef, useState, type KeyboardEvent } from "react";
+import { api, refresh } from "@/api/client";
+import { Outcome } from "@/ui/Outcome";
+
+/** The name is kept from one trace to the next, for labelling many in a row. */
+const NAME = "tellwhy-score-name";
+
+/** The heading of a trace's scores, and the form that adds a person's: S, a value, Enter. */
+export function AddScore({ traceId }: { traceId: string }) {
+  const [isOpen, setOpen] = useState(false);
+  const button = useRef<HTMLButtonElement>(null);
+  useHotkeys([["s", () => setOpen(true)]]);
+
+  function close() {
+    setOpen(false);
+    button.current?.focus();
+  }
+
+  const add = api.useMutation("post", "/api/v1/scores", {
+    onSuccess() {
+      close();
+      void refresh("/api/v1/traces/{id}");
+      void refresh("/api/v1/traces");
+    },
+  });
+
+  function submit(form: HTMLFormElement) {
+    const { name = "", value = "", reason } = Object.fromEntries(new FormData(form)) as Record<string, string>;
+    localStorage.setItem(NAME, name);
+    const verdict = isFinite(Number(value)) ? { value: Number(value) } : { label: value };
+    add.mutate({ body: { trace_id: traceId, source: "human", name, reason: reason || undefined, ...verdict } });
+  }
+
+  // Escape closes the form, and not the drawer around it.
+  const field = {
+    size: "xs",
+    autoComplete: "off",
+    "data-mantine-stop-propagation": true,
+    onKeyDown: (event: KeyboardEvent) => event.key === "Escape" && close(),
+  } as const;
+
+  return (
+    <>
+      <Group justify="space-between">
+        <Text component="h2" fw={600}>
+          Scores
+        </Text>
+        <Button
+          ref={button}
+          variant="default"
+          size="xs"
+          rightSection={<Kbd size="xs">S</Kbd>}
+          onClick={() => setOpen(true)}
+        >
+          Add a score
+        </Button>
+      </Group>
+      {isOpen && (
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            submit(event.currentTarget);
+          }}
+        >
+          <Stack gap={6} p={10} bdrs={8} bg="var(--raised)">
+            <Group gap={6} grow>
+              <TextInput
+                {...field}
+                name="name"
+                label="Name"
+                required
+                defaultValue={localStorage.getItem(NAME) ?? "quality"}
+              />
+              <TextInput
+                {...field}
+                name="value"
+                label="Value"
+                required
+                pattern=".*\S.*"
+                placeholder="0 to 1, or a label"
+                autoFocus
+              />
+            </Group>
+            <Group gap={6} align="end">
+              <TextInput {...field} name="reason" label="Reason" flex={1} />
+              <Button type="submit" size="xs" loading={add.isPending}>
+                Save
+              </Button>
+            </Group>
+            {add.error && <Outcome of={add} />}
+          </Stack>
+        </form>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+import { Button, Divider, Group } from "@mantine/core";
+import { MessageSquareDashed } from "lucide-react";
+import { useState } from "react";
+import type { Schemas } from "@/api/client";
+import { StackedBar } from "@/charts/Bars";
+import { SOURCES } from "@/charts/colors";
+import { plural } from "@/lib/format";
+import { greatest } from "@/lib/lists";
+import { Json } from "@/text/Json";
+import { Empty } from "@/ui/Empty";
+import { Fold } from "@/ui/Fold";
+import { Paged } from "@/ui/Paged";
+import { chunkName } from "./ContextWindow";
+import { Message, NoText } from "./Message";
+
+/** Of a long conversation, the first message and this many of the last are shown at first. */
+const RECENT = 12;
+
+export function Messages({ span: { kind, tools, input, output, hits } }: { span: Schemas["SpanView"] }) {
+  const [recent, setRecent] = useState(RECENT);
+  const skipped = Math.max(0, input.length - 1 - recent);
+  const isChat = kind === "llm";
+  if (tools.length + input.length + output.length + hits.length === 0) {
+    return (
+      <Empty icon={MessageSquareDashed} title="This span has no messages">
+        All that it sent is under Attributes.
+      </Empty>
+    );
+  }
+
+  return (
+    <>
+      {tools.length > 0 && <Tools tools={tools} />}
+      {input.map((message, index) => {
+        if (index === 0 || index > skipped) {
+          return <Message key={index} message={message} title={isChat ? undefined : "Input"} />;
+        }
+        return (
+          index === 1 && (
+            <Button key={index} variant="subtle" size="xs" onClick={() => setRecent(recent * 3)}>
+              Show earlier ({plural(skipped, "message")})
+            </Button>
+          )
+        );
+      })}
+      {hits.length > 0 && <Hits hits={hits} />}
+      {isChat && output.length > 0 && <Divider label="Output" labelPosition="left" color="var(--line)" />}
+      <Paged items={output}>
+        {(message, index) => <Message key={index} message={message} title={isChat ? undefined : "Output"} />}
+      </Paged>
+    </>
+  );
+}
+
+function Tools({ tools }: { tools: Schemas["BlockView"][] }) {
+  return (
+    <Fold title={`${plural(tools.length, "tool")} offered`} color={SOURCES.tool_schema.color} startsOpen={false}>
+      <Paged items={tools}>
+        {({ name, text }, index) => (
+          <Fold key={index} title={name} text={text} startsOpen={tools.length === 1}>
+            {text ? <Json text={text} /> : <NoText />}
+          </Fold>
+        )}
+      </Paged>
+    </Fold>
+  );
+}
+
+function Hits({ hits }: { hits: Schemas["HitView"][] }) {
+  const whole = Math.max(
+    1,
+    greatest(hits, (hit) => hit.score),
+  );
+  return (
+    <>
+      <Divider label={`${plural(hits.length, "hit")}, in order`} labelPosition="left" color="var(--line)" />
+      <Paged items={hits}>
+        {(hit, index) => {
+          const score = hit.score != null && (
+            <Group gap={8} wrap="nowrap">
+              <StackedBar
+                height={6}
+                whole={whole}
+                parts={[{ ...SOURCES.retrieved, label: "Score", value: hit.score }]}
+              />
+              {hit.score.toFixed(3)}
+            </Group>
+          );
+          return (
+            <Fold key={index} title={`${index + 1}. ${chunkName(hit)}`} text={hit.text} aside={score}>
+              {hit.text ? <Json text={hit.text} /> : <NoText />}
+            </Fold>
+          );
+        }}
+      </Paged>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { Group, Stack, Tabs, Text } from "@mantine/core";
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import type { Schemas } from "@/api/client";
+import { count, duration } from "@/lib/format";
+import { useView } from "@/lib/view";
+import { Missing } from "@/text/Missing";
+import { Plain } from "@/text/Plain";
+import { Facts } from "@/ui/Facts";
+import { Notice } from "@/ui/Tag";
+import { Attributes } from "./Attributes";
+import { CallCost } from "./CallCost";
+import { Calls } from "./Calls";
+import { ContextWindow } from "./ContextWindow";
+import { KindIcon } from "./KindIcon";
+import { Messages } from "./Messages";
+
+export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: Schemas["SpanView"] }) {
+  const [{ tab = "messages" }, change] = useView();
+
+  return (
+    <Stack component="section" aria-label="Span" gap={8} px={16} py={12}>
+      <Group gap={8} wrap="nowrap">
+        <KindIcon span={span} />
+        <Text component="h2" className="clip" fz={14} fw={600}>
+          {span.name}
+        </Text>
+        <span className="mono muted clip">{span.model ?? span.actor}</span>
+      </Group>
+      <Facts
+        facts={[
+          ["Latency", duration(span.duration_ms)],
+          ["First token", span.ttft_ms != null && duration(span.ttft_ms)],
+          ["Cost", (span.cost_usd ?? span.cost_basis) && <CallCost key="cost" span={span} />],
+          ["Cached", !!span.cache_read_tokens && `${count(span.cache_read_tokens)} tokens`],
+          ["Finish", span.finish_reason],
+          ["Billed", span.repeats && "on another span"],
+          ...Object.entries({ ...span.versions, ...span.settings }),
+        ]}
+      />
+      {span.error && (
+        <Notice tone="bad" icon={<CircleAlert />}>
+          <Plain text={span.error_message || "This span failed."} />
+        </Notice>
+      )}
+      {span.problems.map((problem) => (
+        <Notice key={problem} tone="warn" icon={<TriangleAlert />}>
+          {problem}
+        </Notice>
+      ))}
+      <Tabs value={tab} onChange={(tab) => change({ tab: tab ?? undefined }, { replace: true })} keepMounted={false}>
+        <Tabs.List mb={12}>
+          <Tabs.Tab value="messages">Messages</Tabs.Tab>
+          <Tabs.Tab value="attributes">Attributes</Tabs.Tab>
+          <Tabs.Tab value="calls">All calls ({count(trace.model_calls)})</Tabs.Tab>
+        </Tabs.List>
+        <Tabs.Panel value="messages">
+          <Stack gap={8}>
+            <Missing state={trace.text} />
+            <ContextWindow trace={trace} span={span} />
+            <Messages span={span} />
+          </Stack>
+        </Tabs.Panel>
+        <Tabs.Panel value="attributes">
+          <Attributes span={span} logs={span.depth === 0 ? [...span.logs, ...trace.logs] : span.logs} />
+        </Tabs.Panel>
+        <Tabs.Panel value="calls">
+          <Calls trace={trace} />
+        </Tabs.Panel>
+      </Tabs>
+    </Stack>
+  );
+}

@@ -1,0 +1,25 @@
+import type { Schemas } from "@/api/client";
+
+type Span = Schemas["SpanView"];
+
+/** The chat calls that have a prompt, without those that a judge made. */
+export function applicationCalls(spans: Span[]): Span[] {
+  const judging = new Set<string>();
+  const calls = [];
+  for (const span of spans) {
+    if (span.kind === "evaluator" || judging.has(span.parent_span_id ?? "")) judging.add(span.span_id);
+    else if (span.kind === "llm" && span.input.length > 0) calls.push(span);
+  }
+  return calls;
+}
+
+/** The last call that was answered, since its prompt holds the whole conversation; else the first span with text. */
+export function openingSpan(spans: Span[]): Span | undefined {
+  const calls = applicationCalls(spans);
+  return (
+    calls.findLast((span) => span.output.length > 0) ??
+    calls.at(-1) ??
+    spans.find((span) => span.input.length + span.output.length > 0) ??
+    spans[0]
+  );
+}

@@ -1,0 +1,65 @@
+import { Link } from "@tanstack/react-router";
+import type { Schemas } from "@/api/client";
+import { groupOf, useBill, useScores } from "@/api/hooks";
+import { count, money, NONE, percent, title } from "@/lib/format";
+import { useScoreNames } from "@/lib/scores";
+import { scopeOf, useView, useWhere } from "@/lib/view";
+import { Cost } from "@/ui/Cost";
+import { DataTable, type Column } from "@/ui/DataTable";
+import { Loaded } from "@/ui/Loaded";
+import { ScoreTag } from "@/ui/ScoreTag";
+import { NoTraces } from "./NoTraces";
+
+type Row = Schemas["BillRow"];
+
+/** The traces of each value of a dimension: how many, how dear and how good. */
+export function Groups({ by }: { by: string }) {
+  const [view, change] = useView();
+  const where = useWhere();
+  const bill = useBill([by], where);
+  const scores = useScores(by, where).data?.scores ?? [];
+  const names = useScoreNames(scores).slice(0, 3);
+
+  const scoreColumn = (name: string): Column<Row> => {
+    // No mean mixes versions, so a column is of one: the last that is listed.
+    const version = scores.findLast((score) => score.name === name)?.version;
+    const listed = scores.filter((score) => score.name === name && score.version === version);
+    const means = new Map(listed.map(({ group, mean }) => [group ?? null, mean]));
+    const mean = (row: Row) => means.get(groupOf(row, by));
+    const cell = (row: Row) => (mean(row) == null ? NONE : <ScoreTag bare name={name} value={mean(row)} />);
+    return { title: title(name), numeric: true, sortBy: mean, cell };
+  };
+  const perTrace = (row: Row) => (row.cost_usd && row.traces ? Number(row.cost_usd) / row.traces : null);
+  const success = (row: Row) => (row.known_outcomes && row.traces ? (row.successes ?? 0) / row.traces : null);
+
+  const columns: Column<Row>[] = [
+    {
+      title: title(by.replace(/_id$/, "")),
+      cell: (row) => (
+        <Link to="/traces" search={scopeOf(view, `${by}=${groupOf(row, by) ?? ""}`)}>
+          {groupOf(row, by) ?? <i>none</i>}
+        </Link>
+      ),
+    },
+    { title: "Traces", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
+    ...names.map(scoreColumn),
+    { title: "Success", numeric: true, sortBy: success, cell: (row) => percent(success(row)) },
+    { title: "Cost per trace", numeric: true, sortBy: perTrace, cell: (row) => money(perTrace(row)) },
+    { title: "Cost", numeric: true, sortBy: (row) => row.cost_usd, cell: (row) => <Cost of={row} /> },
+  ];
+
+  return (
+    <Loaded query={bill}>
+      {({ rows }) => (
+        <DataTable
+          label={`Traces by ${by}`}
+          rows={rows}
+          columns={columns}
+          empty={<NoTraces />}
+          sort={view.sort}
+          onSort={(sort) => change({ sort })}
+        />
+      )}
+    </Loaded>
+  );
+}

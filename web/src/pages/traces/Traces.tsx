@@ -1,0 +1,119 @@
+import { Box, Group, Switch, TextInput } from "@mantine/core";
+import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
+import { Search } from "lucide-react";
+import { useRef, useState } from "react";
+import { useMayReadText, useSeries } from "@/api/hooks";
+import { plotOf, TimeChart } from "@/charts/TimeChart";
+import { DIMENSIONS } from "@/filters/dimensions";
+import { Scope } from "@/filters/Scope";
+import { compact, money, plural } from "@/lib/format";
+import { useScoreNames } from "@/lib/scores";
+import { useView, useWhere } from "@/lib/view";
+import { Choice } from "@/ui/Choice";
+import { Page } from "@/ui/Page";
+import { Panel } from "@/ui/Panel";
+import { Export } from "./Export";
+import { Groups } from "./Groups";
+import { TraceList } from "./TraceList";
+
+export default function Traces() {
+  const [view, change] = useView();
+  const where = useWhere();
+  const series = useSeries(where, view.live ? 5000 : false).data;
+  const mainScore = useScoreNames(series?.scores)[0];
+  // The server sorts no search, and a live list is the latest first.
+  const query = { where, search: view.search, sort: view.search || view.live ? undefined : view.sort };
+  // The figures follow the filters but cannot follow a search, so with one they would mislead.
+  const total = view.search ? undefined : series?.total;
+
+  const actions = (
+    <Group gap="sm">
+      <Switch
+        label="Live"
+        size="xs"
+        checked={!!view.live}
+        onChange={({ target }) => change({ live: target.checked ? "on" : undefined, by: undefined })}
+      />
+      <Choice
+        label="Group by"
+        placeholder="nothing"
+        clearable
+        data={DIMENSIONS}
+        value={view.by}
+        onChange={(by) => change({ by, search: undefined, sort: undefined, live: undefined })}
+      />
+      <Export query={query} />
+    </Group>
+  );
+
+  return (
+    <Page
+      title="Traces"
+      fill={!view.by}
+      about={total && `${plural(total.traces, "trace")} · ${money(total.cost_usd)}`}
+      actions={actions}
+    >
+      <Scope>
+        <SearchBox />
+      </Scope>
+      {series && total && (
+        <Box flex="none" mt={-6} mb={-4}>
+          <TimeChart
+            label="Traces over time"
+            series={series}
+            kind="bars"
+            height={84}
+            format={compact}
+            plots={[
+              plotOf(series, "Without an error", "var(--violet)", (point) => point.traces - point.errors),
+              plotOf(series, "With an error", "var(--red)", (point) => point.errors),
+            ]}
+          />
+        </Box>
+      )}
+      {view.by ? (
+        <Panel flush>
+          <Groups by={view.by} />
+        </Panel>
+      ) : (
+        <TraceList query={query} isLive={!!view.live} mainScore={mainScore} />
+      )}
+    </Page>
+  );
+}
+
+function SearchBox() {
+  const [{ search = "" }, change] = useView();
+  const maySearch = useMayReadText();
+  // What is being typed stands in for the address until it is written there.
+  const [typed, setTyped] = useState<string>();
+  const submit = useDebouncedCallback(
+    (text: string) => change({ search: text, by: undefined }, { replace: !!search }),
+    {
+      delay: 350,
+    },
+  );
+  const input = useRef<HTMLInputElement>(null);
+  useHotkeys([["/", () => input.current?.focus()]]);
+
+  return (
+    <TextInput
+      ref={input}
+      type="search"
+      flex="2 1 11rem"
+      aria-label="Search text"
+      leftSection={<Search />}
+      disabled={!maySearch}
+      placeholder={maySearch ? "Search prompts and answers" : "Your key cannot search text"}
+      value={typed ?? search}
+      onChange={({ target }) => {
+        setTyped(target.value);
+        submit(target.value);
+      }}
+      onBlur={() => {
+        submit.flush();
+        setTyped(undefined);
+      }}
+    />
+  );
+}

@@ -1,0 +1,59 @@
+import { Button } from "@mantine/core";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useMemo, useRef, useState } from "react";
+import { count } from "@/lib/format";
+import styles from "./text.module.css";
+
+/** More than this is laid out only on request, and then only the part in view. */
+export const LONG = 12_000;
+const PIECE = 2000;
+
+/** Text exactly as it was written, of any length. */
+export function Plain({ text }: { text: string }) {
+  const [isWhole, setWhole] = useState(false);
+  if (text.length <= LONG) return <div className={styles.plain}>{text}</div>;
+  return (
+    <div>
+      {isWhole ? <Window text={text} /> : <div className={styles.plain}>{text.slice(0, PIECE / 2)}…</div>}
+      <Button variant="light" size="compact-xs" mt={6} onClick={() => setWhole(!isWhole)}>
+        {isWhole ? "Show less" : `Show all ${count(text.length)} characters`}
+      </Button>
+    </div>
+  );
+}
+
+function Window({ text }: { text: string }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const pieces = useMemo(() => piecesOf(text), [text]);
+  const list = useVirtualizer({
+    count: pieces.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => 450,
+  });
+  const items = list.getVirtualItems();
+
+  return (
+    <div ref={scroller} className={styles.window} role="group" aria-label="The whole text" tabIndex={0}>
+      <div style={{ height: list.getTotalSize(), padding: "0 8px", paddingTop: items[0]?.start }}>
+        {items.map(({ index }) => (
+          <div key={index} ref={list.measureElement} data-index={index} className={styles.plain}>
+            {pieces[index]}
+          </div>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** Cuts after a line where it can, else after a word, and never within a character. */
+function piecesOf(text: string): string[] {
+  const pieces = [];
+  for (let start = 0; start < text.length;) {
+    const most = text.slice(start, start + PIECE);
+    const isLast = start + PIECE >= text.length;
+    const cut = most.lastIndexOf("\n") + 1 || most.lastIndexOf(" ") + 1 || most.replace(/[\uD800-\uDBFF]$/, "").length;
+    pieces.push(isLast ? most : most.slice(0, cut));
+    start += isLast ? PIECE : cut;
+  }
+  return pieces;
+}

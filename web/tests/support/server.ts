@@ -1,0 +1,40 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+export interface Server {
+  url: string;
+  stop: () => Promise<void>;
+}
+
+/** Starts the real binary on free ports and an empty folder. The demo is ready when its traffic is in. */
+export async function startServer(command: "serve" | "demo"): Promise<Server> {
+  const data = await mkdtemp(join(tmpdir(), "tellwhy-web-"));
+  const flags = ["--json", "--data", data, "--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"];
+  const child = spawn(process.env.TELLWHY_BIN ?? "tellwhy", [command, ...flags], {
+    env: { ...process.env, TELLWHY_LOG: "error" },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  await once(child, "spawn").catch((cause: unknown) => {
+    throw new Error("tellwhy did not start; set TELLWHY_BIN to its path", { cause });
+  });
+  const exited = once(child, "exit");
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const nextLine = async () => {
+    const line = await lines.next();
+    if (line.done) throw new Error(`tellwhy ${command} stopped before it was ready`);
+    return line.value;
+  };
+
+  const { url } = JSON.parse(await nextLine()) as { url: string };
+  if (command === "demo") await nextLine();
+  const stop = async () => {
+    child.kill("SIGKILL");
+    await exited;
+    await rm(data, { recursive: true, force: true });
+  };
+  return { url, stop };
+}
