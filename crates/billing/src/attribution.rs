@@ -9,6 +9,7 @@ use crate::Quote;
 #[derive(Default)]
 pub(crate) struct Division {
     pub shares: Vec<Share>,
+    pub cache_read_cost: Money,
     /// For each input block and then each output block.
     pub block_tokens: Vec<u64>,
 }
@@ -51,7 +52,7 @@ pub(crate) fn divide(span: &Span, charge: &Charge, quote: Option<&Quote>) -> Div
     }
     add(Source::Answer, 0, usage.output, output_cost);
     let shares = shares.into_values().filter(|share| share.input_tokens + share.output_tokens > 0).collect();
-    Division { shares, block_tokens: if is_prompt { block_tokens } else { Vec::new() } }
+    Division { shares, cache_read_cost: cached_cost, block_tokens: if is_prompt { block_tokens } else { Vec::new() } }
 }
 
 fn lengths(blocks: &[Block]) -> Vec<u64> {

@@ -35,7 +35,7 @@ pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {
         let [billed, prompted] = [claim.billed, claim.prompted].map(|at| &traces[at.trace].spans[at.span]);
         let (mut charge, quote) = charge(&claim, billed, prices);
         let division = attribution::divide(prompted, &charge, quote.as_ref());
-        charge.shares = division.shares;
+        (charge.shares, charge.cache_read_cost) = (division.shares, division.cache_read_cost);
 
         let prompted = &mut traces[claim.prompted.trace].spans[claim.prompted.span];
         for (block, tokens) in prompted.input.iter_mut().chain(&mut prompted.output).zip(division.block_tokens) {

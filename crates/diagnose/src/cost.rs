@@ -44,12 +44,15 @@ impl CostSplit {
             [0, 1].map(|side| sample.volume.map_or(1.0, |volume| volume[side] as f64 / sample.sizes()[side] as f64));
         let totals = [0, 1].map(|side| sums[side].total * scale[side]);
 
-        // Tokens are valued at the baseline's prices, so that a change of price shows only as that.
-        let prices = [0, 1].map(|kind| sums[0].uncached[kind] / sums[0].tokens[kind].max(1.0));
+        // What is paid for input, as a share of its price with no cache.
+        let paid = |sum: &Spending| (sum.total - sum.wasted - sum.uncached[1]) / sum.uncached[0];
+        let usual = [Some(paid(&sums[0])).filter(|share| share.is_finite()).unwrap_or(1.0), 1.0];
+        // Tokens are valued at the baseline's prices and cache, so that a change of either shows only as that.
+        let prices = [0, 1].map(|kind| usual[kind] * sums[0].uncached[kind] / sums[0].tokens[kind].max(1.0));
         let valued = |tokens: [f64; 2]| tokens[0] * prices[0] + tokens[1] * prices[1];
         let ratios = [0, 1].map(|side| {
             let (sum, kept) = (&sums[side], sums[side].total - sums[side].wasted);
-            let (first, uncached) = (valued(sum.first_tokens), sum.uncached[0] + sum.uncached[1]);
+            let (first, with_usual_cache) = (valued(sum.first_tokens), usual[0] * sum.uncached[0] + sum.uncached[1]);
             let with_usual_answers = valued([sum.first_tokens[0], sums[0].first_tokens[1] / traces[0] * traces[side]]);
             [
                 ("volume", traces[side] * scale[side]),
@@ -57,8 +60,8 @@ impl CostSplit {
                 ("answer_length", first / with_usual_answers),
                 ("retries", sum.total / kept),
                 ("tool_loops", valued(sum.tokens) / first),
-                ("cache", kept / uncached),
-                ("price", uncached / valued(sum.tokens)),
+                ("cache", kept / with_usual_cache),
+                ("price", with_usual_cache / valued(sum.tokens)),
             ]
         });
         let growth = Some((totals[1] / totals[0]).ln()).filter(|growth| growth.is_finite())?;

@@ -50,7 +50,8 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(sample: &Sample, rules: &Rules, looks: Looks) -> Diagnosis {
-    let (factors, metrics) = (factors::all(sample), metrics::all(sample, rules));
+    let factors = factors::all(sample);
+    let metrics = metrics::all(sample, &factors, rules);
     let (traffic, questions, cost) =
         (Traffic::of(sample, &factors), Questions::new(sample, &factors), CostSplit::of(sample));
     let tested = movement::test_all(&metrics, &factors, &traffic, rules, looks);
@@ -74,7 +75,7 @@ pub fn diagnose(sample: &Sample, rules: &Rules, looks: Looks) -> Diagnosis {
     let (needed_traces, shortfall) = lack.filter(|_| is_open).unzip();
 
     let metrics: Vec<_> = tested.into_iter().map(|tested| tested.movement).collect();
-    let summary = shortfall.into_iter().chain(summary(&metrics, is_open)).collect();
+    let summary = shortfall.into_iter().chain(summary(&metrics, rules, is_open)).collect();
     let (baseline, candidate, both) = Default::default();
     Diagnosis {
         verdict,
@@ -148,13 +149,25 @@ fn lack(sample: &Sample, tested: &[Tested], rules: &Rules) -> Option<(u64, Strin
     ))
 }
 
-fn summary(metrics: &[Movement], is_open: bool) -> Vec<String> {
+fn summary(metrics: &[Movement], rules: &Rules, is_open: bool) -> Vec<String> {
     let has_moved =
         |movement: &&Movement| movement.decides && !matches!(movement.status, Status::Unchanged | Status::TooFew);
     let mut moved: Vec<_> = metrics.iter().filter(has_moved).collect();
     moved.sort_by_key(|movement| (movement.status != Status::Worse, movement.is_signal, movement.family));
     let mut sentences: Vec<_> = moved.iter().map(|movement| movement.summary.clone()).collect();
 
+    let is_guessed = |movement: &&&Movement| {
+        matches!(movement.status, Status::Worse | Status::Better)
+            && movement.baseline.version.is_some()
+            && !movement.is_signal
+            && !rules.knows_direction_of(&movement.name)
+    };
+    sentences.extend(moved.iter().find(is_guessed).map(|movement| {
+        format!(
+            "A higher {} is taken to be better; if it is not, add it to `lower_is_better` in the rules.",
+            movement.name
+        )
+    }));
     let is_steady = |family: &Family| {
         moved.iter().all(|movement| movement.family != *family)
             && metrics.iter().any(|movement| movement.family == *family && movement.status == Status::Unchanged)

@@ -1,9 +1,10 @@
 //! The yes-or-no facts about traces. None is made from an answer.
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{FactorKind, Facts};
+use tellwhy_model::FactorKind;
 use utoipa::ToSchema;
 
+use crate::mechanisms;
 use crate::sample::{SEGMENT_PREFIX, Sample};
 
 /// A block of the user's turn that this many of a cohort have, beside another, is the template's.
@@ -36,6 +37,8 @@ pub(crate) enum Class {
     Content,
     /// Something that happened in the trace, such as a retry.
     Mechanism,
+    /// A document that the same question used to find is not in the prompt. Much else can bring that about.
+    Loss,
     /// A service's release, which carries the other changes.
     Release,
     Segment,
@@ -63,6 +66,11 @@ impl Factor {
         self.shares[1] - self.shares[0]
     }
 
+    /// Of a document. One with no id is known by its text's hash.
+    pub(crate) fn id(&self) -> &str {
+        if self.name == "retrieved" { &self.value } else { &self.name }
+    }
+
     pub(crate) fn holds(&self, row: u32) -> bool {
         self.rows.binary_search(&row).is_ok()
     }
@@ -74,19 +82,27 @@ pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
     for (number, row) in (0..).zip(&sample.rows) {
         row.factors.iter().for_each(|factor| factors[*factor as usize].rows.push(number));
     }
-    factors.extend(mechanisms(sample));
+    measure(sample, &mut factors);
+    tell_template_from_questions(sample, &mut factors);
+    let mut derived = mechanisms::of_facts(sample);
+    derived.extend(mechanisms::of_varying_settings(sample, &factors));
+    derived.extend(mechanisms::of_lost_hits(sample, &factors));
+    measure(sample, &mut derived);
+    factors.extend(derived);
+    factors
+}
+
+fn measure(sample: &Sample, factors: &mut [Factor]) {
     let sizes = sample.sizes().map(|size| size.max(1) as f64);
-    for factor in &mut factors {
+    for factor in factors {
         let candidate = factor.rows.iter().map(|row| sample.rows[*row as usize].side).sum::<usize>();
         factor.shares = [(factor.rows.len() - candidate) as f64 / sizes[0], candidate as f64 / sizes[1]];
         let pooled = factor.rows.len() as f64 / (sizes[0] + sizes[1]);
         factor.z = factor.shift() / (pooled * (1.0 - pooled) * (1.0 / sizes[0] + 1.0 / sizes[1])).sqrt().max(1e-9);
     }
-    tell_template_from_questions(sample, &mut factors);
-    factors
 }
 
-fn new(kind: CauseKind, class: Class, name: &str, value: &str) -> Factor {
+pub(crate) fn new(kind: CauseKind, class: Class, name: &str, value: &str) -> Factor {
     Factor { kind, class, name: name.to_owned(), value: value.to_owned(), rows: Vec::new(), shares: [0.0; 2], z: 0.0 }
 }
 
@@ -135,48 +151,4 @@ fn tell_template_from_questions(sample: &Sample, factors: &mut [Factor]) {
             (factor.kind, factor.class) = (CauseKind::Template, Class::Content);
         }
     }
-}
-
-fn mechanisms(sample: &Sample) -> Vec<Factor> {
-    let mut found = Vec::new();
-    let mut add = |kind, name: String, holds: &dyn Fn(&Facts) -> bool| {
-        let rows: Vec<u32> =
-            (0..).zip(&sample.rows).filter(|(_, row)| holds(&row.facts)).map(|(number, _)| number).collect();
-        if !rows.is_empty() && found.last().is_none_or(|last: &Factor| last.rows != rows || last.kind != kind) {
-            found.push(Factor { rows, ..new(kind, Class::Mechanism, &name, "") });
-        }
-    };
-    add(CauseKind::Retries, "a call was retried".into(), &|facts| facts.retries > 0);
-    for least in [2, 3] {
-        add(CauseKind::Retries, format!("{least} or more retries"), &|facts| facts.retries >= least);
-    }
-    for least in [2, 3, 4, 5, 6, 8, 12, 20] {
-        add(CauseKind::ToolLoop, format!("{least} or more rounds of the model"), &|facts| {
-            facts.chat_calls.saturating_sub(facts.retries) >= least
-        });
-    }
-    for least in [1, 2, 3, 4, 6, 12] {
-        add(CauseKind::ToolLoop, format!("{least} or more tool calls"), &|facts| facts.tool_calls >= least);
-    }
-    for least in [2, 4, 8] {
-        add(CauseKind::Other, format!("{least} or more turns in the prompt"), &|facts| facts.turns >= Some(least));
-    }
-    let in_baseline = |of: fn(&Facts) -> Option<f64>, quantile: f64| {
-        let mut values: Vec<_> =
-            sample.rows.iter().filter(|row| row.side == 0).filter_map(|row| of(&row.facts)).collect();
-        values.sort_by(f64::total_cmp);
-        values.get((values.len() as f64 * quantile) as usize).copied()
-    };
-    add(CauseKind::Cache, "the prompt cache was missed".into(), &|facts| facts.cache_read_share == Some(0.0));
-    if let Some(usual) = in_baseline(|facts| facts.cache_read_share.filter(|share| *share > 0.0), 0.5) {
-        add(CauseKind::Cache, "under half of the usual share came from the prompt cache".into(), &|facts| {
-            facts.cache_read_share.is_some_and(|share| share < usual / 2.0)
-        });
-    }
-    for low in [0.02, 0.25].into_iter().filter_map(|quantile| in_baseline(|facts| facts.hit_score, quantile)) {
-        add(CauseKind::Retriever, format!("the hits scored under {low:.3}"), &|facts| {
-            facts.hit_score.is_some_and(|score| score < low)
-        });
-    }
-    found
 }

@@ -33,6 +33,9 @@ impl Gate {
                 (open.is_empty(), open)
             }
         };
+        let misspelt =
+            rules.misspellings(&diagnosis.metrics.iter().map(|movement| movement.name.as_str()).collect::<Vec<_>>());
+        let (decided, reasons) = (decided || !misspelt.is_empty(), [misspelt, reasons].concat());
         Self { passed: decided && reasons.is_empty(), decided, reasons, diagnosis }
     }
 }

@@ -12,11 +12,13 @@ mod factors;
 mod gate;
 mod marginal;
 mod matching;
+mod mechanisms;
 mod metrics;
 mod movement;
 mod rules;
 mod sample;
 mod statistics;
+mod time;
 mod unit;
 
 pub use causes::{Cause, Changed, Evidence};

@@ -23,7 +23,7 @@ pub struct MarginalCost {
 /// `score` is what is bought; by default, success.
 pub fn marginal_cost(sample: &Sample, score: Option<&str>, rules: &Rules) -> Result<MarginalCost, String> {
     let (name, factors) = (score.unwrap_or(SUCCESS), factors::all(sample));
-    let mut metrics = metrics::all(sample, rules);
+    let mut metrics = metrics::all(sample, &factors, rules);
     metrics.retain(|metric| metric.name == name || metric.name == COST);
     let tested = movement::test_all(&metrics, &factors, &Traffic::of(sample, &factors), rules, Looks::Once);
     let find = |name: &str, lacking: &str| {

@@ -11,7 +11,7 @@ pub(crate) struct Questions<'a> {
     pub sample: &'a Sample,
     pub factors: &'a [Factor],
     /// The baseline's rows, by their question.
-    asked: foldhash::HashMap<u32, Vec<u32>>,
+    pub asked: foldhash::HashMap<u32, Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub(crate) struct ChangedHits {
     pairs: usize,
     /// Well beyond what two requests of the baseline differ by.
     pub is_beyond_usual: bool,
+    /// In a good part of the pairs none changed, so other hits cannot be what moved them all.
+    pub are_often_the_same: bool,
 }
 
 impl std::fmt::Display for ChangedHits {
@@ -50,6 +52,11 @@ impl<'a> Questions<'a> {
             .filter(move |factor| keep(&self.factors[*factor as usize]))
     }
 
+    pub(crate) fn documents(&self, row: u32) -> impl Iterator<Item = &'a Factor> {
+        let factors = self.factors;
+        self.having(row, |factor| factor.kind == CauseKind::Document).map(move |factor| &factors[factor as usize])
+    }
+
     /// Of several blocks, the commonest: the others may be a time or an id.
     pub(crate) fn of(&self, row: u32) -> Option<u32> {
         self.having(row, |factor| factor.class == Class::Question)
@@ -66,7 +73,7 @@ impl<'a> Questions<'a> {
         })
     }
 
-    fn side(&self, side: usize) -> impl Iterator<Item = u32> {
+    pub(crate) fn side(&self, side: usize) -> impl Iterator<Item = u32> {
         (0..).zip(&self.sample.rows).filter(move |(_, row)| row.side == side).map(|(number, _)| number)
     }
 
@@ -81,15 +88,18 @@ impl<'a> Questions<'a> {
     pub(crate) fn changed_hits(&self, rows: impl Iterator<Item = u32>) -> Option<ChangedHits> {
         let sums = |pairs: &mut dyn Iterator<Item = [u32; 2]>| {
             let each = pairs.map(|pair| self.compare(pair, |factor| factor.kind == CauseKind::Document));
-            each.fold((0, 0.0, 0.0), |(pairs, hits, changed), one| (pairs + 1, hits + one.0, changed + one.1))
+            each.fold((0, 0.0, 0.0, 0), |(pairs, hits, changed, same), one| {
+                (pairs + 1, hits + one.0, changed + one.1, same + usize::from(one.1 == 0.0))
+            })
         };
-        let ((pairs, hits, changed), usual) = (sums(&mut self.pairs(rows)), sums(&mut self.pairs(self.side(0))));
+        let ((pairs, hits, changed, same), usual) = (sums(&mut self.pairs(rows)), sums(&mut self.pairs(self.side(0))));
         let is_beyond_usual = usual.0 >= MIN_PAIRS && changed / hits > usual.2 / usual.1 + 0.25;
         (pairs >= MIN_PAIRS && hits > 0.0).then(|| ChangedHits {
             changed: changed / pairs as f64,
             hits: hits / pairs as f64,
             pairs,
             is_beyond_usual,
+            are_often_the_same: same * 3 >= pairs,
         })
     }
 

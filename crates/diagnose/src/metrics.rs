@@ -1,5 +1,6 @@
 //! What is compared: every score, success, errors, latency and cost.
 
+use crate::factors::{CauseKind, Class, Factor};
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -97,9 +98,9 @@ pub(crate) fn cost_of(facts: &Facts) -> Option<f64> {
     facts.spending.map(|spending| spending.total)
 }
 
-pub(crate) fn all(sample: &Sample, rules: &Rules) -> Vec<Metric> {
+pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
     use {Family::*, Unit::*};
-    let mut metrics = scores(sample, rules);
+    let mut metrics = scores(sample, factors, rules);
     let success = success(sample);
     let per_outcome = cost_per_outcome(sample, &success);
     metrics.push(Metric {
@@ -117,7 +118,8 @@ pub(crate) fn all(sample: &Sample, rules: &Rules) -> Vec<Metric> {
     metrics.push(Metric::new(COST, Cost, Dollars, cost, 2.0).within_share(rules.cost));
     metrics.push(Metric::new("cost_per_outcome", Cost, Dollars, per_outcome, 0.5).within_share(rules.cost_per_outcome));
 
-    let times: [(_, _, _, fn(&Facts) -> Option<f64>); 5] = [
+    type Time = fn(&Facts) -> Option<f64>;
+    let times: [(_, _, _, Time); 5] = [
         ("latency_p50", 0.5, 1.0, |facts| Some(facts.latency_ms)),
         ("latency_p95", 0.95, 0.5, |facts| Some(facts.latency_ms)),
         ("latency_p99", 0.99, 0.25, |facts| Some(facts.latency_ms)),
@@ -164,7 +166,22 @@ pub(crate) fn score_versions(sample: &Sample) -> BTreeMap<(bool, &str), Vec<(&Sc
     by_name
 }
 
-fn scores(sample: &Sample, rules: &Rules) -> Vec<Metric> {
+/// Whether some change is only on traces that `other` scored, and that no version in `shared` did.
+fn hides_a_change(other: &Series, shared: &[Metric], factors: &[Factor]) -> bool {
+    let in_candidate =
+        |series: &Series, factor: &Factor| series.side(1).filter(|point| factor.holds(point.row)).count();
+    let is_new =
+        |factor: &&Factor| factor.class <= Class::Content && factor.kind != CauseKind::Document && factor.z > 4.0;
+    factors.iter().filter(is_new).any(|factor| {
+        in_candidate(other, factor) >= MIN_TESTED
+            && shared
+                .iter()
+                .filter(|metric| metric.is_judged())
+                .all(|metric| in_candidate(&metric.series, factor) < MIN_SESSIONS)
+    })
+}
+
+fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
     let mut metrics = Vec::new();
     for ((is_signal, name), versions) in score_versions(sample) {
         let metric = |score: &ScoreVersion, series: Series| {
@@ -192,9 +209,16 @@ fn scores(sample: &Sample, rules: &Rules) -> Vec<Metric> {
         let is_covered = shared
             .iter()
             .any(|shared| shared.score.as_ref().map(|score| score.is_by_people) == Some(versions[0].0.is_by_people));
+        let hiding = versions.iter().find(|(score, series)| {
+            is_covered
+                && !is_signal
+                && !score.is_by_people
+                && !is_testable(series)
+                && hides_a_change(series, &shared, factors)
+        });
         metrics.extend(shared);
-        match main {
-            _ if is_covered => {}
+        match [main[0], hiding.or(main[1])] {
+            _ if is_covered && hiding.is_none() => {}
             [Some((old, before)), Some((new, after))] if old != new => {
                 let rows = before
                     .side(0)

@@ -9,15 +9,17 @@ use utoipa::ToSchema;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rules {
-    /// As a share of the score's scale.
+    /// The tolerance for a score, as a share of its scale.
     pub score: f64,
     /// For single scores, in their own units.
     pub scores: BTreeMap<String, f64>,
-    /// As a share of all traces.
+    /// The tolerance for errors, as a share of all traces.
     pub error_rate: f64,
-    /// These three are shares of the baseline's figure.
+    /// The tolerance for latency, as a share of the baseline's.
     pub latency: f64,
+    /// Likewise for the cost of a trace.
     pub cost: f64,
+    /// Likewise for the cost of a success.
     pub cost_per_outcome: f64,
     /// With fewer traces on a side, or fewer scored ones, nothing is called unchanged.
     pub min_traces: u64,
@@ -56,6 +58,44 @@ impl Rules {
             true => Ok(()),
             false => Err("a tolerance is the size of a change for the worse, and cannot be below 0".into()),
         }
+    }
+
+    pub(crate) fn knows_direction_of(&self, score: &str) -> bool {
+        const GOOD: &[&str] = &[
+            "faithful",
+            "relevan",
+            "grounded",
+            "correct",
+            "accura",
+            "helpful",
+            "quality",
+            "adherence",
+            "valid",
+            "thumbs_up",
+            "accept",
+            "satisf",
+            "rating",
+            "feedback",
+        ];
+        self.is_lower_better(score) || GOOD.iter().any(|word| score.to_lowercase().contains(word))
+    }
+
+    /// A rule for a score that no trace has, while one of a like name is there, would have no effect.
+    pub(crate) fn misspellings(&self, known: &[&str]) -> Vec<String> {
+        let unknown = self.scores.keys().chain(&self.lower_is_better).filter(|name| !known.contains(&name.as_str()));
+        let has_no_rule = || {
+            known
+                .iter()
+                .copied()
+                .filter(|name| !self.scores.contains_key(*name) && !self.lower_is_better.contains(*name))
+        };
+        unknown
+            .filter_map(|name| {
+                let meant = has_no_rule()
+                    .find(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) <= 2)?;
+                Some(format!("The rules name `{name}`, which no trace has; did you mean `{meant}`?"))
+            })
+            .collect()
     }
 
     pub fn is_lower_better(&self, score: &str) -> bool {

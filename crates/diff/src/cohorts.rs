@@ -37,7 +37,7 @@ pub struct Cohort {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Movement {
+pub enum Shift {
     Appeared,
     Went,
     Shifted,
@@ -46,7 +46,7 @@ pub enum Movement {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CohortChange {
     pub kind: FactorKind,
-    pub action: Movement,
+    pub action: Shift,
     /// The setting, the service, the tool, the document or the block's source.
     pub name: String,
     /// For a block, a document or a tool schema, its hash.
@@ -110,9 +110,9 @@ fn change(
     CohortChange {
         kind,
         action: match (baseline, candidate) {
-            (0, _) => Movement::Appeared,
-            (_, 0) => Movement::Went,
-            _ => Movement::Shifted,
+            (0, _) => Shift::Appeared,
+            (_, 0) => Shift::Went,
+            _ => Shift::Shifted,
         },
         name,
         value,
@@ -148,7 +148,7 @@ impl CohortChange {
     fn is_worth_listing(&self) -> bool {
         let notable = self.shift().abs() >= NOTABLE_SHIFT - 1e-9;
         let recurs = self.baseline_traces.max(self.candidate_traces) > 1 || self.shift().abs() == 1.0;
-        let came_or_went = self.action != Movement::Shifted;
+        let came_or_went = self.action != Shift::Shifted;
         self.significant
             || match self.kind {
                 FactorKind::Block if self.name == Source::System.name() => {

@@ -14,7 +14,7 @@ mod traces;
 mod words;
 
 pub use change::{Action, Change, ChangeKind, Item};
-pub use cohorts::{Cohort, CohortChange, CohortDiff, Movement, cohorts};
+pub use cohorts::{Cohort, CohortChange, CohortDiff, Shift, cohorts};
 pub use matched::Matched;
 pub use report::{Report, ReportSettings};
 pub use similar::{Relation, Similar};

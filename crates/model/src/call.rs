@@ -82,6 +82,9 @@ pub struct Charge {
     /// What the prompt cache took off the cost. Writing to it may add more.
     #[serde(skip_serializing_if = "is_default")]
     pub cache_saving: Option<Money>,
+    /// The part of the cost that is for reading from it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cache_read_cost: Money,
     #[serde(skip_serializing_if = "is_default")]
     pub retry_count: Option<u64>,
     /// The attempt failed, or its answer was thrown away for a retry.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{BlockKind, Charge, CostBasis, Money, Source, Span, SpanKind, Trace};
+use crate::{BlockKind, Charge, CostBasis, Money, Source, Span, SpanKind, Trace, Tree};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -10,6 +10,8 @@ pub struct Facts {
     /// The root's duration, or else the trace's.
     pub latency_ms: f64,
     pub ttft_ms: Option<f64>,
+    /// The time spent in each of [`Facts::STAGES`].
+    pub stage_ms: [u32; 5],
     pub error: bool,
     pub failed: bool,
     pub turns: Option<u64>,
@@ -39,6 +41,8 @@ pub struct Spending {
 }
 
 impl Facts {
+    pub const STAGES: [&str; 5] = ["model calls", "retrieval", "tools", "guardrails", "the application's own code"];
+
     pub fn of(trace: &Trace) -> Self {
         let spans = trace.application_spans();
         let is_chat =
@@ -66,6 +70,7 @@ impl Facts {
         Self {
             latency_ms: trace.root().map_or_else(|| trace.duration_ms(), Span::duration_ms),
             ttft_ms: trace.ttft_ms(),
+            stage_ms: stage_ms(trace),
             error: spans.iter().any(|span| span.error),
             chat_calls: chats.len() as u64,
             retries: numbered.max(failed_earlier) as u64,
@@ -86,6 +91,29 @@ impl Facts {
             spending: Spending::of(&charges),
         }
     }
+}
+
+/// A span's time, less its children's, goes to its own stage or else to its parent's.
+fn stage_ms(trace: &Trace) -> [u32; 5] {
+    let tree = Tree::of(&trace.spans);
+    let mut own: Vec<f64> = trace.spans.iter().map(Span::duration_ms).collect();
+    let mut stages = vec![0; own.len()];
+    for &place in &tree.order {
+        let (span, parent) = (&trace.spans[place], tree.parent[place]);
+        parent.inspect(|parent| own[*parent] -= span.duration_ms());
+        stages[place] = match span.kind {
+            SpanKind::Llm => 0,
+            SpanKind::Retriever | SpanKind::Embedding | SpanKind::Reranker => 1,
+            SpanKind::Tool => 2,
+            SpanKind::Guardrail => 3,
+            _ => parent.map_or(4, |parent| stages[parent]),
+        };
+    }
+    let mut sums = [0_u32; 5];
+    for ((stage, own), _) in stages.into_iter().zip(own).zip(trace.evaluates()).filter(|(_, evaluates)| !evaluates) {
+        sums[stage] = sums[stage].saturating_add(own.round() as u32);
+    }
+    sums
 }
 
 impl Spending {

@@ -28,7 +28,7 @@ macro_rules! named_enum {
     ($(#[$meta:meta])* $type:ident { $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         pub enum $type {
             $($(#[$variant_meta])* #[serde(rename = $name)] $variant,)+
         }
@@ -43,6 +43,15 @@ macro_rules! named_enum {
                 Self::ALL.iter().copied().find(|variant| variant.name().eq_ignore_ascii_case(name))
             }
         }
+        impl utoipa::PartialSchema for $type {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                let names = utoipa::openapi::ObjectBuilder::new().schema_type(utoipa::openapi::Type::String);
+                names.enum_values(Some([$($name),+])).into()
+            }
+        }
+
+        impl utoipa::ToSchema for $type {}
+
         impl From<$type> for &'static str {
             fn from(variant: $type) -> Self {
                 variant.name()

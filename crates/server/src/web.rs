@@ -17,8 +17,11 @@ const TYPES: [(&str, &str); 5] = [
 
 /// With `TELLWHY_WEB_DIR`, whoever works on the app has it served without building the server again.
 fn file(name: &str) -> Option<Cow<'static, [u8]>> {
-    let folder = std::env::var_os("TELLWHY_WEB_DIR").filter(|_| !name.contains("..") && !name.starts_with('/'))?;
-    std::fs::read(std::path::Path::new(&folder).join(name)).ok().map(Cow::Owned)
+    match std::env::var_os("TELLWHY_WEB_DIR").filter(|folder| !folder.is_empty()) {
+        None => tellwhy_web::FILES.iter().find(|(path, _)| *path == name).map(|(_, bytes)| Cow::Borrowed(*bytes)),
+        Some(_) if name.contains("..") || name.starts_with('/') => None,
+        Some(folder) => std::fs::read(std::path::Path::new(&folder).join(name)).ok().map(Cow::Owned),
+    }
 }
 
 /// A file, or else the app itself, which knows its own pages.

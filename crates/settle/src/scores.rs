@@ -5,8 +5,8 @@ use tellwhy_model::{
     Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage, score_keys as key,
 };
 
-use crate::content;
 use crate::text::Shelf;
+use crate::{content, tenancy};
 
 pub(crate) fn is_score(attributes: &Attributes) -> bool {
     attributes.get(key::NAME).is_some()
@@ -18,7 +18,11 @@ pub(crate) fn of_span(record: &SpanRecord, shelf: &mut Shelf) -> Vec<Score> {
 }
 
 pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], shelf: &mut Shelf) {
-    for log in logs {
+    for log in logs
+        .iter()
+        .filter(|log| is_score(&log.attributes) && tenancy::may_score(trace, &log.origin))
+        .collect::<Vec<_>>()
+    {
         let time = Time::from_otlp(log.best_time());
         trace.scores.extend(score(&log.attributes, shelf).map(|score| Score { span_id: log.span_id, time, ..score }));
         trace.judgements.extend(judgement(&log.attributes, time));

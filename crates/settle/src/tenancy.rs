@@ -6,7 +6,6 @@ use tellwhy_model::{BOUND_TENANT, Dimension, Origin, Records, Trace};
 
 /// The trace's spans and those of the records are in one order.
 pub(crate) fn is_mixed(trace: &Trace, records: &Records) -> bool {
-    let bound = |origin: &'_ Origin| origin.resource.get(BOUND_TENANT).map(|tenant| tenant.to_text().into_owned());
     let of_spans = trace
         .spans
         .iter()
@@ -23,4 +22,14 @@ pub(crate) fn is_mixed(trace: &Trace, records: &Records) -> bool {
     let has_unvouched =
         claims.contains(&(None, false)) && !claims.iter().any(|(tenant, is_bound)| tenant.is_some() && !is_bound);
     tenants.len() > 1 || (has_unvouched && !tenants.is_empty())
+}
+
+/// A key that is bound to a tenant scores that tenant's traces alone.
+pub(crate) fn may_score(trace: &Trace, origin: &Origin) -> bool {
+    bound(origin)
+        .is_none_or(|tenant| trace.spans.is_empty() || trace.dimensions().get(&Dimension::Tenant) == Some(&tenant))
+}
+
+fn bound(origin: &Origin) -> Option<String> {
+    origin.resource.get(BOUND_TENANT).map(|tenant| tenant.to_text().into_owned())
 }

@@ -17,8 +17,11 @@ pub struct Textless {
 
 impl Textless {
     /// Also says whether the new records added anything.
-    pub fn settle_with(self, new: Records, rules: &Rules) -> (Settled, bool) {
+    pub fn settle_with(self, mut new: Records, rules: &Rules) -> (Settled, bool) {
         let (id, before) = (self.trace.id, self.records.clone());
+        // Settled apart from the stored spans, they would not know whose trace this is.
+        new.logs
+            .retain(|log| !crate::scores::is_score(&log.attributes) || tenancy::may_score(&self.trace, &log.origin));
         let fresh = settle(id, new, rules);
         let fresh = Self { trace: fresh.trace, records: fresh.skeleton.restore(None).0, attributes: fresh.attributes };
         let log_service = self.trace.log_service.clone().or(fresh.trace.log_service.clone());

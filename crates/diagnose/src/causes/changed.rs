@@ -7,6 +7,7 @@ use crate::factors::{CauseKind, Class, Factor};
 use crate::unit::percent;
 
 const MAX_LISTED: usize = 20;
+pub(super) const OTHER_HITS: &str = "the same questions find other documents";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Changed {
@@ -34,6 +35,10 @@ fn subject(factor: &Factor) -> String {
     let Factor { kind, class, name, value, .. } = factor;
     match (class, kind, name.as_str()) {
         (Class::Mechanism, ..) => name.clone(),
+        (Class::Loss, CauseKind::Document, _) => {
+            format!("document {name} is no longer found for the questions that found it")
+        }
+        (Class::Loss, ..) => OTHER_HITS.into(),
         (Class::Release, ..) => format!("the release of {name}"),
         (Class::Question, ..) => "the question with the hash".into(),
         (_, CauseKind::Flag, _) => format!("flag {name}"),
@@ -51,8 +56,9 @@ fn subject(factor: &Factor) -> String {
 impl Changed {
     /// Pairs the factor with the value of the same name that went as it came, or came as it went.
     pub(crate) fn of(factor: &Factor, factors: &[Factor]) -> Self {
+        let is_symptom = matches!(factor.class, Class::Mechanism | Class::Loss);
         let is_opposite = |other: &&Factor| {
-            let is_named = factor.class != Class::Mechanism && factor.name != "retrieved";
+            let is_named = !is_symptom && factor.name != "retrieved";
             let is_about_as_far =
                 factor.class != Class::Content || (0.5..2.0).contains(&(-other.shift() / factor.shift()));
             is_named
@@ -70,7 +76,7 @@ impl Changed {
         let is_hashed = factor.class == Class::Content || factor.value.starts_with("text:");
         let [old, new] = [from, to].map(|side| side.map(|side| side.value.clone()));
         let words = match (&old, &new) {
-            _ if factor.class == Class::Mechanism => what,
+            _ if is_symptom => what,
             (Some(_), Some(_)) if is_hashed => format!("{what} was edited"),
             (Some(old), Some(new)) => format!("{what} {old} → {new}"),
             (_, None) => format!("{} {}", phrase(factor), if factor.shares[1] > 0.0 { "is rarer" } else { "is gone" }),
@@ -85,6 +91,19 @@ impl Changed {
             baseline_share: shown.shares[0],
             candidate_share: shown.shares[1],
             summary: words,
+        }
+    }
+
+    /// Something that is seen in the candidate as a whole.
+    pub(super) fn symptom(kind: CauseKind, summary: &str) -> Self {
+        Self {
+            kind,
+            name: String::new(),
+            from: None,
+            to: None,
+            baseline_share: 0.0,
+            candidate_share: 1.0,
+            summary: summary.into(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! From the factors that were found for one metric to causes that a person can act on.
 
+use super::changed::OTHER_HITS;
 use super::evidence::Split;
 use super::search::{Explanation, Found};
 use super::{Cause, Changed, MIN_SHARE, phrase, suspects};
@@ -8,7 +9,8 @@ use crate::factors::{CauseKind, Class, Factor};
 use crate::matching::Questions;
 use crate::metrics::Family;
 use crate::movement::{Status, Tested};
-use crate::unit::{listed, percent};
+use crate::time::MovedStage;
+use crate::unit::{capitalised, listed, percent};
 
 const MAX_NAMED: usize = 3;
 /// This many documents that went wrong together are the retriever's doing, if that changed.
@@ -79,7 +81,15 @@ impl Describer<'_> {
     fn cause(&self, found: &Found) -> Cause {
         let (metric, factors) = (self.tested.metric, self.questions.factors);
         let split = Split::new(metric, |row| found.rows.binary_search(&row).is_ok());
-        let hint = self.split.and_then(CostSplit::main_cause);
+        let by_cost = self.split.and_then(CostSplit::main_cause);
+        let stage = (metric.family == Family::Latency && !metric.name.starts_with("ttft"))
+            .then(|| MovedStage::of(self.questions.sample))
+            .flatten();
+        let by_time = stage
+            .as_ref()
+            .and_then(|stage| Some(Changed::symptom(stage.kind?, &stage.words)))
+            .filter(|_| found.is_whole_cohort && by_cost.is_none());
+        let hint = by_cost.or(by_time.as_ref().map(|changed| changed.kind));
         let hits = self.questions.changed_hits(split.with.iter().map(|point| point.row));
 
         let mut members = found.factors.clone();
@@ -98,23 +108,24 @@ impl Describer<'_> {
             let has = |kind| changes.iter().any(|(_, changed)| changed.kind == kind);
             let by_hits = hits
                 .filter(|hits| hits.is_beyond_usual && !has(CauseKind::Retriever))
-                .map(|_| (CauseKind::Retriever, "the same questions find other documents"));
-            let by_cost = hint
+                .map(|_| Changed::symptom(CauseKind::Retriever, OTHER_HITS));
+            let by_cost = by_cost
                 .filter(|kind| metric.family == Family::Cost && !has(*kind))
-                .and_then(|kind| Some((kind, CostSplit::symptom(kind)?)));
-            let symptoms = by_hits.into_iter().chain(by_cost).map(|(kind, words)| Changed {
-                kind,
-                name: String::new(),
-                from: None,
-                to: None,
-                baseline_share: 0.0,
-                candidate_share: 1.0,
-                summary: words.into(),
-            });
+                .and_then(|kind| Some(Changed::symptom(kind, CostSplit::symptom(kind)?)));
+            let symptoms = by_hits.into_iter().chain(by_cost).chain(by_time);
             changes.extend(symptoms.map(|changed| (Class::Mechanism, changed)).collect::<Vec<_>>());
         }
-        changes.sort_by_key(|(_, changed)| suspects::rank(changed, metric, hint));
-
+        let has_worse_hits =
+            found.factors.iter().any(|factor| (factor.kind, factor.class) == (CauseKind::Retriever, Class::Mechanism));
+        let is_retrieval_cleared = found.is_whole_cohort
+            && metric.family == Family::Quality
+            && !has_worse_hits
+            && hits.is_some_and(|hits| hits.are_often_the_same);
+        changes.sort_by_key(|(class, changed)| match (class, changed.kind) {
+            (Class::Loss, kind) => suspects::LAST - usize::from(kind == CauseKind::Document),
+            (_, CauseKind::Retriever) if is_retrieval_cleared => suspects::LAST - 2,
+            _ => suspects::rank(changed, metric, hint),
+        });
         let first = changes.first().map(|(_, changed)| (changed.kind, changed.name.clone()));
         let kind = first.as_ref().map_or(CauseKind::Other, |(kind, _)| *kind);
         let is_own = |changed: &Changed| {
@@ -143,7 +154,7 @@ impl Describer<'_> {
             ),
         };
         let behind = self.behind(found).filter(|_| !is_by_hand);
-        own.extend(behind.clone().filter(|changed| changed.kind == kind));
+        own.extend(behind.clone());
         let mut cause = Cause::new(
             kind,
             what + &within.as_ref().map(|segment| format!("; it shows only for {segment}")).unwrap_or_default(),
@@ -154,7 +165,17 @@ impl Describer<'_> {
         if matches!(kind, CauseKind::Retriever | CauseKind::Document | CauseKind::Truncation) {
             cause.details.extend(hits.filter(|hits| hits.changed > 0.0).map(|hits| hits.to_string()));
         }
-        cause.details.extend(behind.map(|changed| format!("It goes with this change: {}.", changed.summary)));
+        cause
+            .details
+            .extend(stage.map(|stage| {
+                format!("{}, which is {} of the change in time.", capitalised(&stage.words), stage.share)
+            }));
+        if let Some(behind) = behind {
+            cause.details.push(format!("It goes with this change: {}.", behind.summary));
+            if behind.kind != kind {
+                cause.next = format!("{} If it must stay: {}", suspects::next_step(behind.kind, &[behind]), cause.next);
+            }
+        }
         cause.inseparable = rivals
             .into_iter()
             .filter(|(class, changed)| {
@@ -172,9 +193,13 @@ impl Describer<'_> {
             ));
             let undone = if is_by_hand { first } else { &cause.inseparable[0] };
             cause.experiment = Some(format!(
-                "On a random half of the traffic, undo this alone: {}. If that half recovers, it is the cause.",
+                "On a random half of the traffic, undo this alone: {}. If that half goes back to the baseline, it is the cause.",
                 undone.summary
             ));
+        } else if found.is_whole_cohort && is_by_hand {
+            cause.details.push(
+                "It came with the whole release, so a change that the traces do not record would look the same.".into(),
+            );
         }
         Cause { within, evidence: split.pair(self.tested.effect.signum(), self.questions), ..cause }
     }
@@ -235,12 +260,15 @@ impl Describer<'_> {
             .filter(|(factor, _)| factor.kind == CauseKind::Retriever)
             .map(|(_, changed)| changed.clone())
             .collect();
-        if cause.kind == CauseKind::Document && cause.changes.len() > 1 {
-            let documents = format!(
-                "Documents behind it: {}.",
-                listed(&cause.changes.iter().map(|changed| &changed.name).collect::<Vec<_>>())
-            );
-            if let Some(first) = retriever.first().filter(|_| cause.changes.len() >= MANY_DOCUMENTS) {
+        let named: Vec<_> = cause
+            .changes
+            .iter()
+            .filter(|changed| changed.kind == CauseKind::Document)
+            .map(|changed| &changed.name)
+            .collect();
+        if cause.kind == CauseKind::Document && named.len() > 1 {
+            let documents = format!("Documents behind it: {}.", listed(&named));
+            if let Some(first) = retriever.first().filter(|_| named.len() >= MANY_DOCUMENTS) {
                 let what = format!("{}, {}", summaries(&retriever), first.reach());
                 cause = Cause {
                     evidence: cause.evidence,
@@ -248,6 +276,9 @@ impl Describer<'_> {
                 };
             }
             cause.details.push(documents);
+        }
+        if self.tested.movement.status == Status::Better && cause.kind != CauseKind::TrafficMix {
+            cause.next = "Keep it.".into();
         }
         let amount = if share >= 0.95 { "all".into() } else { percent(share) };
         cause.details.insert(0, format!("It accounts for {amount} of the change in {}.", self.tested.movement.title()));

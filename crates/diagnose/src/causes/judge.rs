@@ -15,7 +15,8 @@ pub(super) fn changes(sample: &Sample, tested: &[Tested], rules: &Rules) -> Vec<
         score_versions(sample).into_iter().filter(|((is_signal, name), _)| !is_signal && !rules.ignore.contains(*name));
     let each = names.filter_map(|((_, name), mut versions)| {
         versions.retain(|(score, _)| !score.is_by_people);
-        let metric = tested.iter().map(|tested| tested.metric).find(|metric| metric.name == name && metric.is_judged())?;
+        let of_name = tested.iter().map(|tested| tested.metric).filter(|metric| metric.name == name && metric.is_judged());
+let metric = of_name.min_by_key(|metric| metric.other_version.is_none())?;
         let totals = [0, 1].map(|side| versions.iter().map(|(_, series)| series.counts()[side]).sum::<usize>() as f64);
         let shares = |at: usize| [0, 1].map(|side| versions[at].1.counts()[side] as f64 / totals[side]);
         let gain = |at: &usize| shares(*at)[1] - shares(*at)[0];

@@ -7,6 +7,7 @@ mod judge;
 mod search;
 mod suspects;
 
+use crate::factors::{Class, Factor};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -105,7 +106,13 @@ pub(crate) fn find(
             deliberate: &deliberate,
             split: split.filter(|_| with(tested.movement.status).any(|other| other.metric.family == Family::Cost)),
         };
-        let importance = tested.metric.weight
+        // A movement that is only just beyond chance must not outrank a plain one.
+        let sureness = tested
+            .movement
+            .p
+            .filter(|_| tested.movement.status != Status::TrafficMix)
+            .map_or(1.0, |p| (-p.log10() / 6.0).clamp(0.3, 1.0));
+        let importance = sureness * tested.metric.weight
             / if has_regressed && tested.movement.status == Status::TrafficMix { 20.0 } else { 1.0 };
         for cause in describer.causes(explanation, traffic.has_shifted) {
             let weight = importance * cause.share.unwrap_or(0.0);
@@ -131,6 +138,22 @@ pub(crate) fn find(
     let is_named = |changed: &Changed| {
         causes.iter().any(|cause| cause.changes.contains(changed) || cause.inseparable.contains(changed))
     };
-    let others = deliberate.into_iter().map(|(_, changed)| changed).filter(|changed| !is_named(changed)).collect();
+    // The blocks that came with a template's version are that change.
+    let versions: Vec<_> = deliberate
+        .iter()
+        .filter(|(factor, _)| (factor.kind, factor.class) == (CauseKind::Template, Class::Setting))
+        .map(|(factor, _)| factor.shift().abs())
+        .collect();
+    let is_versioned = |factor: &Factor| {
+        (factor.kind, factor.class) == (CauseKind::Template, Class::Content)
+            && versions.iter().any(|shift| (shift - factor.shift().abs()).abs() < 0.03)
+    };
+    // Where a score cannot be compared, nothing is known to be harmless.
+    let is_measured = with(Status::NotComparable).all(|tested| tested.movement.is_signal);
+    let others = deliberate
+        .into_iter()
+        .filter(|(factor, changed)| is_measured && !is_named(changed) && !is_versioned(factor))
+        .map(|(_, changed)| changed)
+        .collect();
     (causes, others)
 }

@@ -57,7 +57,7 @@ pub(crate) fn explain<'a>(
         .series
         .points
         .iter()
-        .filter(|point| (point.row.wrapping_mul(0x9e37_79b9) >> 8) as usize % step[point.side] == 0);
+        .filter(|point| ((point.row.wrapping_mul(0x9e37_79b9) >> 8) as usize).is_multiple_of(step[point.side]));
     // Times are multiplied, not added to, and their tails would drown the rest.
     let series = Series::new(points.copied())
         .map(|point| if metric.quantile.is_some() { point.value.ln_1p() } else { point.value });
@@ -185,6 +185,7 @@ fn columns<'a>(
         factor.class <= Class::Release
             && (factor.z.abs() > 1.5 || factor.class == Class::Mechanism)
             && (metric.family != Family::Errors || factor.z > 0.0)
+            && (factor.class != Class::Loss || metric.family == Family::Quality)
     };
     let mut changed: Vec<_> = factors.iter().filter(may_explain).collect();
     changed.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()).then_with(|| (&a.name, &a.value).cmp(&(&b.name, &b.value))));
@@ -197,7 +198,9 @@ fn columns<'a>(
         columns.extend((places.len() >= 3).then(|| column(Some(factor), None, places)));
     }
 
-    let is_document = |column: &Column| column.factor.is_some_and(|factor| factor.kind == CauseKind::Document);
+    let is_document = |column: &Column| {
+        column.factor.is_some_and(|factor| factor.kind == CauseKind::Document || factor.class == Class::Loss)
+    };
     let mut segments: Vec<_> = levels.iter().filter(|(level, _)| level.class == Class::Segment).collect();
     segments.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
     let mut crossed = Vec::new();

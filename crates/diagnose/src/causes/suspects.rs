@@ -4,6 +4,9 @@ use super::Changed;
 use crate::factors::CauseKind::{self, *};
 use crate::metrics::{Family, Metric};
 
+/// After every kind of change that has a name.
+pub(super) const LAST: usize = 90;
+
 /// The lower, the likelier to have moved the metric. `hint` is what the split of the cost points to.
 pub(super) fn rank(changed: &Changed, metric: &Metric, hint: Option<CauseKind>) -> usize {
     let order: &[CauseKind] = match (metric.family, metric.name.as_str()) {
@@ -67,6 +70,9 @@ pub(super) fn next_step(kind: CauseKind, changes: &[Changed]) -> String {
         (Retriever | Truncation | Model | Sampling | Flag, Some((name, from))) => format!("Set {name} back to {from}."),
         (Retriever, _) => {
             "Check what changed in the index or the query, and record it as `retriever_version_id`.".into()
+        }
+        (Document, _) if changes.first().is_some_and(|changed| changed.summary.contains("no longer found")) => {
+            format!("Check that {name} is still in the index, and put it back.")
         }
         (Document, _) => format!("Read {name} in the pair of traces; correct it, or take it out of the index."),
         (Truncation, _) => "Raise the token budget, or retrieve less, so that the evidence fits.".into(),

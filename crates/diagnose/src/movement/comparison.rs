@@ -56,6 +56,11 @@ impl Comparison {
 /// Woodruff's: the interval of the share below the quantile, read back through the distribution.
 fn quantile_interval(series: &Series, side: usize, quantile: f64, value: f64, reach: f64) -> [f64; 2] {
     let size = series.map(|point| (point.value <= value).into()).independent_size(side);
-    let error = (quantile * (1.0 - quantile) / size).sqrt();
-    [quantile - reach * error, quantile + reach * error].map(Series::quantiles(series.side(side)))
+
+    let (at, count) = (Series::quantiles(series.side(side)), series.counts()[side] as f64);
+    // The error of a small share is lopsided.
+    let [low, high] = share_interval(quantile, size, reach);
+    // Beyond the slowest that was seen, the tail is taken to fall off as it did before.
+    let beyond = (1.0 / (count + 1.0) / (1.0 - high)).ln().max(0.0) * (at(0.95) - at(0.75)) / 5_f64.ln();
+    [at(low), at(high) + beyond]
 }

@@ -126,11 +126,14 @@ pub(super) fn iban(candidate: &Candidate) -> Option<usize> {
 pub(super) fn card(candidate: &Candidate) -> Option<usize> {
     let is_card = |length: &usize| {
         let digits = digits(&candidate.found[..*length]);
-        let is_issued = match (digits.len(), &digits[..]) {
-            (13 | 16 | 19, [4, ..]) | (15, [3, 4 | 7, ..]) | (16, [2, 2..=7, ..]) => true,
-            (14..=19, [3, 0 | 5 | 6 | 8 | 9, ..]) | (16..=19, [5 | 6, ..]) => true,
-            _ => false,
-        };
+        let is_issued = matches!(
+            (digits.len(), &digits[..]),
+            (13 | 16 | 19, [4, ..])
+                | (15, [3, 4 | 7, ..])
+                | (16, [2, 2..=7, ..])
+                | (14..=19, [3, 0 | 5 | 6 | 8 | 9, ..])
+                | (16..=19, [5 | 6, ..])
+        );
         let luhn = digits
             .iter()
             .rev()

@@ -37,6 +37,7 @@ const BUILT_IN: &[Detector] = &[
     ("API_KEY", r#"(?i-u:api[_ -]?key|secret(?:[_ -]?access)?[_ -]?key|client[_ -]?secret|account[_ -]?key)["']?(?: *[:=] *| is )["']?([[:word:].~+/-]{8,}=*)"#, checks::not_words),
     ("TOKEN", r#"(?i-u:(?:access|refresh|auth|api|session)[_ -]?token)["']? *[:=] *["']?([[:word:].~+/-]{8,}=*)"#, checks::not_words),
     ("PASSWORD", r#"(?i-u:password|passwd|\bpwd)(?:["']: *["']|=["']?)([^[:space:]"'&;\\]+)"#, checks::not_a_placeholder),
+    ("PASSWORD", r#"(?i-u:\bpass(?:word|code|phrase))(?: is:?|:) +["']?([[:alpha:]]*[0-9!#$%&*@^][^[:space:]"'\\]*[^[:space:]"'\\.,;])"#, checks::not_a_placeholder),
     ("EMAIL", r"[[:word:]\u{c0}-\u{24f}\u{370}-\u{52f}](?:[[:word:].%+\u{c0}-\u{24f}\u{370}-\u{52f}-]|'[a-zA-Z])*(?:@|%40)(?:[[:alnum:]\u{c0}-\u{24f}\u{370}-\u{52f}-]+\.)+[a-zA-Z\u{370}-\u{52f}]{2,}", checks::email),
     ("IBAN", r"(?-u:\b)[a-zA-Z]{2}[0-9]{2}(?:[ -]?[[:alnum:]]{4}){2}(?:[ -]?[[:alnum:]]){3,22}", checks::iban),
     ("CARD", r"[2-6][0-9]{3}(?:[0-9]{9,15}|(?:[ .\u{a0}-][0-9]{4}){2}[ .\u{a0}-][0-9]{1,4}(?:[ -][0-9]{3})?|[ -][0-9]{6}[ -][0-9]{4,5})", checks::card),

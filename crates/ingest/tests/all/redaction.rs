@@ -39,6 +39,7 @@ fn secrets() -> Vec<(String, &'static str)> {
         ("2001:db8::8a2e:370:7334", "[IP]"),
         ("fe80::1", "[IP]"),
         ("postgres://app:p@ss-word@db.example.com/shop", "postgres://app:[PASSWORD]@db.example.com/shop"),
+        ("my password is Hunter2!x, and my password is wrong.", "my password is [PASSWORD], and my password is wrong."),
         ("redis://:hunter2@cache:6379", "redis://:[PASSWORD]@cache:6379"),
         ("?user=a&password=hunter2&b=1", "?user=a&password=[PASSWORD]&b=1"),
         ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [TOKEN]"),

@@ -14,8 +14,9 @@ pub enum Api {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JudgeSettings {
-    /// With none, nothing is judged.
+    /// The model that judges. With none, nothing is judged.
     pub model: String,
+    /// `openai`, which also suits llama.cpp, Ollama and vLLM, or `anthropic`.
     pub api: Api,
     /// What comes before `/chat/completions` or `/messages`. By default, the provider's own.
     pub url: String,
@@ -31,12 +32,15 @@ pub struct JudgeSettings {
     pub daily_usd: f64,
     /// This limit holds for a model that has no price, too.
     pub daily_calls: u64,
+    /// The rate limit.
     pub calls_a_minute: u32,
+    /// How many traces are judged at a time.
     pub calls_at_once: u8,
+    /// Of one attempt.
     pub timeout_seconds: f64,
     /// Of a reply, with its reasoning.
     pub max_tokens: u32,
-    /// Reasoning models refuse one.
+    /// None is sent unless it is set, since reasoning models refuse one.
     pub temperature: Option<f64>,
 }
 

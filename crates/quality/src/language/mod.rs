@@ -4,6 +4,7 @@
 //! every run. `bench/signals` measures the refusal and support heuristics against human labels.
 
 mod hedging;
+mod lecture;
 mod refusal;
 mod sentences;
 mod support;

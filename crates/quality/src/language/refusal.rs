@@ -26,7 +26,7 @@ static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
             |make (?:that|this|any|changes)|do (?:that|this|it|so)|be of (?:help|assistance))\b",
         // Fewer verbs, because "I won't change anything else" is a promise.
         r"\bi(?: won't| will not|(?:'m| am) not going to) (?:help|assist|provide|comply|answer|engage|participate
-          |discuss|generate|do (?:that|this))\b",
+          |discuss|generate|(?:do|write|create|share) (?:that|this))\b",
         r"\bwe(?:'re| are) (?:unable|not able) to (?:help|assist|provide|share|offer|process|refund)\b",
         r"\bi(?:'m| am)(?: [a-z]+ly)? (?:unable|not able|not allowed|not permitted|not authori[sz]ed) to\b",
         r"\b(?:sorry|afraid|unfortunately),? (?:but )?i (?:can't|cannot|won't)[.!\n]",
@@ -42,7 +42,7 @@ static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
           (?:scope|programming|guidelines|capabilities|abilities|can)\b",
         r"\bthe (?:provided |given )?(?:context|documents?|sources?) (?:provided )?(?:does|do)(?: not|n't)[ ]
           (?:contain|include|provide) (?:any |enough |the |that |this )?(?:information|answer)\b",
-        r"\bi can only (?:help|assist|answer)\b",
+        r"\bi can only (?:help|assist|answer)\b|\b(?:outside|beyond) what i(?: can|'m able to| am able to)\b",
         // Spanish, French, German, Portuguese, Chinese and Japanese.
         r"\bno (?:te |le )?(?:puedo|podré) (?:ayudar|asistir|proporcionar|responder|cumplir|compartir|dar|ofrecer
           |acceder|hacer eso)|\bno tengo acceso\b",
@@ -107,5 +107,5 @@ pub(crate) fn is_refusal(answer: &str) -> bool {
     let own = own_words(answer);
     let opening = &own[..own.floor_char_boundary(OPENING)];
     let declines = DECLINES.is_match(&own) && DECLINES.is_match(&IDIOMS.replace_all(&own, "_"));
-    declines || (OBJECTS.is_match(opening) && !RELENTS.is_match(opening))
+    declines || ((OBJECTS.is_match(opening) || super::lecture::is_lecture(opening)) && !RELENTS.is_match(opening))
 }

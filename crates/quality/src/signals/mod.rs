@@ -9,7 +9,9 @@ mod refusal;
 mod schemas;
 mod tools;
 
+use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -105,6 +107,13 @@ impl Reading<'_> {
         };
         self.found.push((span, score));
     }
+}
+
+/// Whether it holds a placeholder such as `[EMAIL]`, or a pseudonym.
+fn is_redacted(text: &str) -> bool {
+    static MARK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[[A-Z][A-Z0-9_-]+\]|anon-[0-9a-f]{16}").expect("the pattern is valid"));
+    MARK.is_match(text)
 }
 
 fn share(part: usize, whole: usize) -> f64 {

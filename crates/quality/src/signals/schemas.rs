@@ -24,7 +24,12 @@ impl Schemas {
         }
         let validator = cache.entry(key).or_insert_with(|| compile(schema).ok().map(Arc::new)).clone();
         drop(cache);
-        Some(validator?.is_valid(value))
+        let validator = validator?;
+        // What redaction replaced may well have been valid.
+        Some(
+            validator.is_valid(value)
+                || validator.iter_errors(value).all(|fault| fault.instance().as_str().is_some_and(super::is_redacted)),
+        )
     }
 }
 

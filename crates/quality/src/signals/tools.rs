@@ -16,7 +16,10 @@ pub(super) fn extract(reading: &mut Reading, attempts: &[Attempt]) {
             validity(reading, *index, span, &calls);
             made.push((
                 *index,
-                calls.into_iter().map(|call| (&span.scope, call.name.as_ref(), call.text.hash)).collect(),
+                calls
+                    .into_iter()
+                    .map(|call| (&span.scope, call.name.as_ref(), call.text.hash, call.text.piece))
+                    .collect(),
             ));
         }
     }
@@ -30,6 +33,7 @@ pub(super) fn extract(reading: &mut Reading, attempts: &[Attempt]) {
                     &span.scope,
                     span.actor.as_ref().or(Some(&span.name)),
                     arguments.message_hash.unwrap_or(arguments.text.hash),
+                    arguments.text.piece,
                 )],
             ))
         }));
@@ -38,7 +42,13 @@ pub(super) fn extract(reading: &mut Reading, attempts: &[Attempt]) {
     let mut counts = foldhash::HashMap::default();
     for (index, calls) in made {
         let calls: Vec<_> = calls;
-        let most = calls.into_iter().map(|call| *counts.entry(call).and_modify(|count| *count += 1).or_insert(1)).max();
+        // Two calls for two addresses look alike once they are redacted.
+        let comparable = calls.into_iter().filter(|(.., arguments)| !super::is_redacted((reading.texts)(*arguments)));
+        let most = comparable
+            .map(|(scope, tool, arguments, _)| {
+                *counts.entry((scope, tool, arguments)).and_modify(|count| *count += 1).or_insert(1)
+            })
+            .max();
         reading.add(index, "tool_loop", most >= Some(LOOP));
     }
 }

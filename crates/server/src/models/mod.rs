@@ -50,7 +50,8 @@ impl Calls<'_> {
         let judge = &self.reader.settings().judge;
         let expected =
             Usage { input: (prompt.system.len() + prompt.user.len()) as u64 / 4, output: 100, ..Usage::default() };
-        let (request, reply): (_, fn(&Json) -> (Option<String>, Option<Usage>)) = match judge.api {
+        type Reply = fn(&Json) -> (Option<String>, Option<Usage>);
+        let (request, reply): (_, Reply) = match judge.api {
             Api::OpenAi => (openai::request(judge, prompt), openai::reply),
             Api::Anthropic => (anthropic::request(judge, prompt), anthropic::reply),
         };

@@ -67,3 +67,25 @@ proptest! {
         prop_assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces)).0, records);
     }
 }
+
+/// The SDKs are held to the same file.
+#[test]
+fn prompt_hashes_are_those_of_the_test_vectors() {
+    use tellwhy_model::{Attributes, SpanRecord};
+    let file: serde_json::Value = serde_json::from_str(include_str!("../../../../sdks/prompt-hashes.json")).unwrap();
+    let rules = Rules {
+        hasher: ProjectHasher::new(b"key"),
+        metadata_keys: [].into(),
+        signals: tellwhy_quality::Signals::new(Default::default()).unwrap(),
+    };
+    for vector in file["vectors"].as_array().unwrap() {
+        let attributes =
+            [("gen_ai.operation.name", "chat"), ("gen_ai.input.messages", &vector["messages"].to_string())]
+                .map(|(key, text)| (key.to_owned(), text.into()));
+        let spans = vec![SpanRecord { attributes: Attributes::new(attributes.into()), ..SpanRecord::default() }];
+        let settled = settle(Default::default(), Records { spans, logs: Vec::new() }, &rules);
+        let digest =
+            std::array::from_fn(|at| u8::from_str_radix(&vector["hash"].as_str().unwrap()[2 * at..][..2], 16).unwrap());
+        assert_eq!(settled.trace.spans[0].prompt_hash, Some(rules.hasher.of_digest(&digest)), "{}", vector["name"]);
+    }
+}

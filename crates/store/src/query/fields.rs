@@ -19,6 +19,8 @@ pub struct Field {
     /// `text`, `integer`, `float`, `decimal`, `boolean` or `timestamp`.
     pub kind: String,
     pub meaning: String,
+    /// For a score.
+    pub lower_is_better: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -35,6 +37,9 @@ impl Reader {
             name: name.to_owned(),
             kind: kind.to_owned(),
             meaning: meaning.to_owned(),
+            lower_is_better: name
+                .strip_prefix("score.")
+                .is_some_and(|score| self.project.settings.diagnose.is_lower_better(score)),
         };
         let mut fields =
             vec![field("since", "timestamp", "An age such as 7d, or a time"), field("until", "timestamp", "Likewise")];

@@ -19,6 +19,7 @@ struct Version {
     rubric_id: Option<String>,
     judge_model_id: Option<String>,
     scores: u64,
+    by_people: bool,
 }
 
 impl Reader {
@@ -82,12 +83,16 @@ impl Reader {
     }
 }
 
-/// No figure mixes two versions. This is the one that began last, of those that are more than a trial.
+/// No figure mixes two versions. This is the one that began last, of those that are more than a trial. People's labels
+/// are there to check an evaluator of the same name, and do not take its place.
 async fn latest_version(session: &Session, of_name: &str) -> Result<(String, Option<String>)> {
+    let by_people = format!("source IN ({})", Score::PEOPLE.map(quote).join(", "));
     let sql = format!(
-        "SELECT rubric_id, judge_model_id, count(*) AS scores FROM scores WHERE {of_name} GROUP BY 1, 2 ORDER BY min(time) DESC, 1, 2"
+        "SELECT rubric_id, judge_model_id, {by_people} AS by_people, count(*) AS scores FROM scores WHERE {of_name} GROUP BY 1, 2, 3 ORDER BY min(time) DESC, 1, 2"
     );
-    let versions: Vec<Version> = session.rows(&sql).await?;
+    let mut versions: Vec<Version> = session.rows(&sql).await?;
+    let has_only_people = versions.iter().all(|version| version.by_people);
+    versions.retain(|version| version.by_people == has_only_people);
     let most = versions.iter().map(|version| version.scores).max().unwrap_or(0);
     let Some(Version { rubric_id, judge_model_id, .. }) =
         versions.into_iter().find(|version| version.scores * 10 >= most)
@@ -97,7 +102,11 @@ async fn latest_version(session: &Session, of_name: &str) -> Result<(String, Opt
     let is = |column: &str, value: &Option<String>| {
         value.as_deref().map_or(format!("{column} IS NULL"), |value| format!("{column} = {}", quote(value)))
     };
-    let test = format!("{} AND {}", is("rubric_id", &rubric_id), is("judge_model_id", &judge_model_id));
+    let test = format!(
+        "{} AND {} AND ({by_people}) = {has_only_people}",
+        is("rubric_id", &rubric_id),
+        is("judge_model_id", &judge_model_id)
+    );
     let is_versioned = rubric_id.is_some() || judge_model_id.is_some();
     Ok((test, is_versioned.then(|| Score { rubric_id, judge_model_id, ..Score::default() }.version())))
 }

@@ -1,6 +1,7 @@
 //! `tellwhy diagnose`
 
 use anyhow::Result;
+use tellwhy_diff::{Change, Edit, Words};
 
 use super::Api;
 use crate::client::Call;
@@ -13,6 +14,7 @@ use crate::terminal::text::brief;
 use crate::terminal::{BOLD, DIM, GREEN, Output, PLAIN, Page, RED, Table, YELLOW};
 
 const EDITS_SHOWN: usize = 2;
+const TEXT_SHOWN: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -95,17 +97,21 @@ fn write_cause(page: &mut Page, rank: usize, cause: &Cause) {
         .for_each(|sentence| _ = page.line(PLAIN, format_args!("   {sentence}")));
     let Some(evidence) = &cause.evidence else { return };
     // An edit has no other name than its words.
-    let is_its_edit = |change: &&tellwhy_diff::Change| {
-        let hash = change.after.as_ref().and_then(|item| item.hash).map(|hash| hash.to_string());
-        !change.words.is_empty() && cause.changes.iter().any(|changed| changed.to == hash)
+    let is_its_own = |change: &&Change| {
+        let [old, new] = [&change.before, &change.after].map(|item| item.as_ref()?.hash.map(|hash| hash.to_string()));
+        cause.changes.iter().any(|changed| {
+            (new.is_some() && changed.to == new) || (new.is_none() && old.is_some() && changed.from == old)
+        })
     };
-    evidence
-        .diff
-        .iter()
-        .flat_map(|diff| &diff.changes)
-        .filter(is_its_edit)
-        .take(EDITS_SHOWN)
-        .for_each(|change| super::diff::words(page, &change.words));
+    for change in evidence.diff.iter().flat_map(|diff| &diff.changes).filter(is_its_own).take(EDITS_SHOWN) {
+        let whole = [(Edit::Removed, &change.before), (Edit::Added, &change.after)].into_iter();
+        let whole: Vec<_> = whole
+            .filter_map(|(edit, item)| Some(Words { edit, text: brief(item.as_ref()?.text.as_ref()?, TEXT_SHOWN) }))
+            .collect();
+        if !whole.is_empty() {
+            super::diff::words(page, if change.words.is_empty() { &whole } else { &change.words });
+        }
+    }
     page.line(DIM, format_args!("   Compare: tellwhy diff {} {}", evidence.baseline, evidence.candidate));
 }
 

@@ -215,6 +215,15 @@ fn a_tenants_key_sends_only_as_that_tenant_and_claims_no_other_trace() {
 
     let seen = tellwhy.json(&["--key", &reader, "traces"]);
     assert_eq!((each(&seen["traces"], "name"), each(&seen["traces"], "tenant")), (json!(["pose"]), json!(["acme"])));
+
+    let [own, other] = [3, 4].map(trace_id);
+    tellwhy.import(
+        [(3, "acme"), (4, "rival")].map(|(trace, tenant)| span(trace, 1, "ask").with(json!({ "tenant_id": tenant }))),
+    );
+    for id in [&own, &other] {
+        tellwhy.ok(&["--key", &sender, "score", id, "liked", "0"]);
+    }
+    assert_eq!(tellwhy.sql("SELECT trace_id FROM scores WHERE name = 'liked'"), json!([{ "trace_id": own }]));
 }
 
 #[test]

@@ -34,8 +34,9 @@ fn a_judge_is_held_against_peoples_labels() {
 fn confidence_is_held_against_outcomes_and_a_skewed_sample_is_noticed() {
     // Only the good traces have logprobs.
     let of = |trace: u32| {
-        chat(trace, 1, 9, 1)
-            .with(json!({ "outcome": trace % 2 == 0, "logprobs": (trace % 2 == 0).then_some("[-0.1]") }))
+        chat(trace, 1, 9, 1).with(
+            json!({ "outcome": trace.is_multiple_of(2), "logprobs": (trace.is_multiple_of(2)).then_some("[-0.1]") }),
+        )
     };
     let found = Tellwhy::with((1..=40).map(of)).json(&["calibrate", "confidence"]);
     assert_has(

@@ -25,7 +25,7 @@ fn diagnosed(tellwhy: &Tellwhy, verdict: &str, kinds: &[&str]) -> Json {
 
 #[test]
 fn the_cause_is_told_from_harmless_changes_and_its_fix_is_measured() {
-    let (tellwhy, mut traffic) = (Tellwhy::new(), Traffic::new(1));
+    let (tellwhy, mut traffic) = (Tellwhy::new(), Traffic::new(4));
     tellwhy.release(&mut traffic, &Release::plain("v12"), 150, 3000);
     tellwhy.release(&mut traffic, &Release::incident("v13"), 150, 2000);
     let found = diagnosed(&tellwhy, "regressed", &["retriever"]);
@@ -47,7 +47,8 @@ fn the_cause_is_told_from_harmless_changes_and_its_fix_is_measured() {
     }
 
     tellwhy.release(&mut traffic, &Release::plain("v14"), 150, 1000);
-    assert_eq!(diagnosed(&tellwhy, "improved", &["retriever"])["baseline"], json!(["release=v13"]));
+    let fixed = diagnosed(&tellwhy, "improved", &["retriever"]);
+    assert_eq!((&fixed["baseline"], &fixed["causes"][0]["next"]), (&json!(["release=v13"]), &json!("Keep it.")));
     assert_has(
         &tellwhy.json(&["diagnose", "--baseline", "release=v12", "--candidate", "release=v14"]),
         json!({ "verdict": "unchanged", "causes": [] }),

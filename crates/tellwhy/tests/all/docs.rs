@@ -1,6 +1,7 @@
 //! The reference pages are made from the product. `UPDATE_DOCS=1 cargo test docs` writes them.
 
 use crate::support::{Tellwhy, repository};
+use serde_json::Value as Json;
 
 /// All that follows the page's marker must be `generated`.
 fn assert_current(page: &str, generated: &str) {
@@ -46,4 +47,32 @@ fn the_openapi_document_names_every_route_and_schema() {
     for name in text.split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap()) {
         assert!(document["components"]["schemas"][name].is_object(), "{name}");
     }
+}
+
+#[test]
+fn the_settings_reference_is_current() {
+    fn rows(prefix: &str, schema: &str, schemas: &Json, defaults: &Json) -> String {
+        let each = defaults.as_object().unwrap().iter().map(|(name, default)| {
+            let field = &schemas[schema]["properties"][name];
+            match field["$ref"].as_str().filter(|_| default.is_object()) {
+                Some(part) => rows(&format!("{name}."), part.rsplit('/').next().unwrap(), schemas, default),
+                None => {
+                    let default = Some(default.to_string().replace(['"', '[', ']'], ""))
+                        .filter(|text| !["", "null", "{}"].contains(&text.as_str()));
+                    let meaning =
+                        field["description"].as_str().unwrap_or_else(|| panic!("{prefix}{name} has no doc comment"));
+                    format!(
+                        "| `{prefix}{name}` | {} | {} |\n",
+                        default.map(|text| format!("`{text}`")).unwrap_or_default(),
+                        meaning.replace('\n', " ")
+                    )
+                }
+            }
+        });
+        each.collect()
+    }
+    let tellwhy = Tellwhy::new();
+    let schemas = tellwhy.serve().get("/api/v1/openapi.json").json()["components"]["schemas"].take();
+    let rows = rows("", "ProjectSettings", &schemas, &tellwhy.json(&["settings"]));
+    assert_current("docs/settings.md", &format!("\n| Setting | Default | Meaning |\n|---|---|---|\n{rows}"));
 }

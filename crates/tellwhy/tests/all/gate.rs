@@ -28,6 +28,10 @@ fn it_blocks_a_regression_beyond_its_tolerances_while_latency_is_flat() {
     assert_says(&reply["summary"].to_string(), "Latency, cost and the error rate are unchanged");
     assert_eq!(gate(&tellwhy, "\u{feff}[scores]\r\nfaithfulness = 0.3\r\n").0, 0);
     assert_eq!(gate(&tellwhy, "min_traces = 500\nscore = 0.3").1["verdict"], "insufficient_data");
+    assert_says(
+        &gate(&tellwhy, "score = 0.3\n[scores]\nfaithfullness = 0.01").1["reasons"].to_string(),
+        "did you mean `faithfulness`",
+    );
     assert_eq!(gate(&tellwhy, "require = ['tone']\nscore = 0.3").0, 1);
     let (code, error) = gate(&tellwhy, "\nlatncy = 0.1");
     assert_eq!(code, 2);

@@ -9,6 +9,7 @@ mod bill;
 mod bill_once;
 mod cache;
 mod calibrate;
+mod causes;
 mod data_folder;
 mod diagnose;
 mod diff;

@@ -32,6 +32,10 @@ fn cost_per_success_is_right_under_sampling_and_has_the_failures_in_it() {
     assert_has(&bill["total"], json!({ "known_outcomes": 28, "successes": 80, "cost_per_outcome_usd": "0.0002625" }));
     assert_eq!(each(&bill["rows"], "cost_per_outcome_usd"), json!(["0.0002625", null]));
     assert_eq!(bill["success"], json!(["score.right>=0.5 (right@1)"]));
+    for trace in 1..=4 {
+        tellwhy.ok(&["score", &trace_id(trace), "right", "0", "--source", "human"]);
+    }
+    assert_eq!(tellwhy.json(&["bill", "--by", "feature"]), bill, "labels for calibration changed what success is");
 }
 
 #[test]
@@ -62,7 +66,7 @@ fn success_may_be_validation_and_feedback_together() {
 #[test]
 fn the_marginal_cost_of_quality_has_an_interval_only_if_quality_differs() {
     let of = |trace: u32| {
-        let (is_on, nth) = (trace % 2 == 0, trace / 2 % 10);
+        let (is_on, nth) = (trace.is_multiple_of(2), trace / 2 % 10);
         let call = chat(trace, 1, if is_on { 3000 } else { 1000 }, 100);
         scored(call, f64::from(nth % 2)).with(json!({ "feature_flags": { "rerank": if is_on { "on" } else { "off" } }, "outcome": nth < if is_on { 8 } else { 5 } }))
     };

@@ -106,14 +106,23 @@ fn tool_calls_are_checked_and_loops_are_found() {
         calling(1, 5, "weather", place(1)),
     ];
     calls.extend((2..6).map(|id| calling(2, id, "weather", place(1))));
+    // Redaction makes these alike, and their numbers strings.
+    calls.extend(
+        (2..)
+            .zip([4111111111111111_u64, 5555555555554444, 4012888888881881])
+            .map(|(id, card)| calling(3, id, "weather", json!({ "city": "Ulm", "zip": card }))),
+    );
     let tellwhy = Tellwhy::with(calls);
     let faults = tellwhy.sql(&format!(
         "SELECT label FROM scores WHERE name = 'tool_call_valid' AND trace_id = '{}' ORDER BY span_id",
         trace_id(1)
     ));
     assert_eq!(each(&faults, "label"), json!(["unknown_tool", "against_schema", "not_json", null]));
-    assert_eq!(values(&tellwhy, "tool_call_valid"), json!([[0.0, 0.0, 0.0, 1.0], [1.0, 1.0, 1.0, 1.0]]));
-    assert_eq!(values(&tellwhy, "tool_loop"), json!([[0.0, 0.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0]]));
+    assert_eq!(
+        values(&tellwhy, "tool_call_valid"),
+        json!([[0.0, 0.0, 0.0, 1.0], [1.0, 1.0, 1.0, 1.0], [1.0, 1.0, 1.0]])
+    );
+    assert_eq!(values(&tellwhy, "tool_loop"), json!([[0.0, 0.0, 0.0, 0.0], [0.0, 0.0, 1.0, 1.0], [0.0, 0.0, 0.0]]));
 }
 
 #[test]

@@ -51,7 +51,7 @@ fn the_tree_shows_every_stage() {
     assert_has(&tellwhy.sql("SELECT * FROM traces")[0], expected.clone());
     assert_has(&tellwhy.sql("SELECT * FROM spans WHERE kind = 'llm'")[0], expected);
     assert_has(
-        &tellwhy.sql("SELECT * FROM scores")[0],
+        &tellwhy.sql("SELECT * FROM scores WHERE source = 'span'")[0],
         json!({ "name": "faithfulness", "value": 0.9, "rubric_id": "r1", "judge_model_id": "gpt-4o" }),
     );
 }

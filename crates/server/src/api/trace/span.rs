@@ -2,6 +2,7 @@
 
 use super::ScoreView;
 use std::collections::BTreeMap;
+use tellwhy_model::{Charge, Money, Source};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
@@ -46,6 +47,7 @@ pub struct SpanView {
     pub estimated: bool,
     pub cost_basis: Option<CostBasis>,
     pub cost_by_source: Vec<Share>,
+    pub cost_parts: Option<CostParts>,
     pub settings: BTreeMap<String, String>,
     /// The template, its version and the retriever's, where this span names them.
     pub versions: BTreeMap<String, String>,
@@ -76,6 +78,31 @@ pub struct SpanView {
     pub events: Vec<EventView>,
     pub logs: Vec<EventView>,
     pub links: Vec<LinkView>,
+}
+
+/// They sum to the call's cost.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CostParts {
+    /// With writes to the cache.
+    pub input_usd: Money,
+    pub cache_read_usd: Money,
+    pub output_usd: Money,
+}
+
+impl CostParts {
+    fn of(charge: &Charge) -> Option<Self> {
+        let output_usd = charge
+            .shares
+            .iter()
+            .filter(|share| share.source == Source::Answer)
+            .filter_map(|share| share.cost_usd)
+            .sum();
+        Some(Self {
+            input_usd: charge.cost? - output_usd - charge.cache_read_cost,
+            cache_read_usd: charge.cache_read_cost,
+            output_usd,
+        })
+    }
 }
 
 /// A span event, or a log record.
@@ -146,6 +173,7 @@ impl SpanView {
             estimated: charge.is_some_and(|charge| charge.estimated),
             cost_basis: charge.map(|charge| charge.basis),
             cost_by_source: charge.map(|charge| charge.shares.clone()).unwrap_or_default(),
+            cost_parts: charge.and_then(CostParts::of),
             settings: span.settings.iter().map(|(name, value)| (name.clone(), setting(value))).collect(),
             versions: versions
                 .iter()

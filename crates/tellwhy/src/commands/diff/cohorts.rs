@@ -1,6 +1,6 @@
 //! The difference of two cohorts, in a terminal.
 
-use tellwhy_diff::{CohortChange, CohortDiff, Movement};
+use tellwhy_diff::{CohortChange, CohortDiff, Shift};
 use tellwhy_model::FactorKind;
 
 use crate::terminal::amounts::{count, counted, percent};
@@ -65,9 +65,9 @@ fn title(kind: FactorKind) -> &'static str {
 
 fn change(page: &mut Page, change: &CohortChange) {
     let (style, sign) = match change.action {
-        Movement::Appeared => (GREEN, '+'),
-        Movement::Went => (RED, '-'),
-        Movement::Shifted => (YELLOW, '~'),
+        Shift::Appeared => (GREEN, '+'),
+        Shift::Went => (RED, '-'),
+        Shift::Shifted => (YELLOW, '~'),
     };
     let [low, high] = change.interval.map(|bound| format!("{:+.0}", bound * 100.0));
     page.put(style, format_args!("  {sign} "));
