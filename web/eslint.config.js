@@ -12,6 +12,11 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   {
+    // Playwright reads a fixture's needs from this pattern, even when it has none.
+    files: ["tests/**"],
+    rules: { "no-empty-pattern": ["error", { allowObjectPatternsAsParameters: true }] },
+  },
+  {
     files: ["src/**"],
     extends: [hooks.configs.flat.recommended],
     rules: {

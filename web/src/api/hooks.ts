@@ -1,6 +1,7 @@
 // Reads that several pages share.
 
 import { keepPreviousData } from "@tanstack/react-query";
+import { plain } from "@/lib/format";
 import { api, read, type Schemas } from "./client";
 
 /** While a new filter loads, the last reply stays on screen. */
@@ -30,6 +31,6 @@ export const useScores = (by: string | undefined, where: string[]) =>
 
 /** A bill's row has one more key for each thing that it is grouped by. */
 export function groupOf(row: Schemas["BillRow"], by: string): string | null {
-  const value = (row as Record<string, string | number | boolean | null | undefined>)[by];
-  return value == null ? null : String(value);
+  const value: unknown = row[by];
+  return value == null ? null : plain(value);
 }

@@ -60,11 +60,13 @@ function Editor({ start, isRunning, onRun }: { start: string; isRunning: boolean
         <Kbd size="xs" mr="auto">
           Ctrl Enter
         </Kbd>
-        {Object.entries(EXAMPLES).map(([name, sql]) => (
-          <Button key={name} variant="default" size="xs" fw={400} onClick={() => onRun(sql)}>
-            {name}
-          </Button>
-        ))}
+        <Group gap={8} role="group" aria-label="Examples">
+          {Object.entries(EXAMPLES).map(([name, sql]) => (
+            <Button key={name} variant="default" size="xs" fw={400} onClick={() => onRun(sql)}>
+              {name}
+            </Button>
+          ))}
+        </Group>
       </Group>
     </>
   );
@@ -84,7 +86,7 @@ function Result({ result: { columns, rows, truncated } }: { result: Schemas["Sql
         columns={columns.map((name) => ({
           title: name,
           numeric: typeof rows[0]?.[name] === "number" || name.endsWith("_usd") || undefined,
-          cell: (row) => <Cell name={name} value={row[name]} />,
+          cell: (row: Record<string, unknown>) => <Cell name={name} value={row[name]} />,
         }))}
       />
     </Panel>

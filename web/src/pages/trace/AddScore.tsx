@@ -1,14 +1,14 @@
-import { Button, Group, Kbd, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, Kbd, Stack, TextInput } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
-import { useRef, useState, type KeyboardEvent } from "react";
+import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { api, refresh } from "@/api/client";
 import { Outcome } from "@/ui/Outcome";
 
 /** The name is kept from one trace to the next, for labelling many in a row. */
 const NAME = "tellwhy-score-name";
 
-/** The heading of a trace's scores, and the form that adds a person's: S, a value, Enter. */
-export function AddScore({ traceId }: { traceId: string }) {
+/** Adds a person's score: S, a value, Enter. Its button stands beside `children`. */
+export function AddScore({ traceId, children }: { traceId: string; children: ReactNode }) {
   const [isOpen, setOpen] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
   useHotkeys([["s", () => setOpen(true)]]);
@@ -44,9 +44,7 @@ export function AddScore({ traceId }: { traceId: string }) {
   return (
     <>
       <Group justify="space-between">
-        <Text component="h2" fw={600}>
-          Scores
-        </Text>
+        {children}
         <Button
           ref={button}
           variant="default"

@@ -1,5 +1,6 @@
 import { Group, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
+import { useMayReadText } from "@/api/hooks";
 import { moment } from "@/lib/format";
 import { Plain } from "@/text/Plain";
 import { Paged } from "@/ui/Paged";
@@ -7,7 +8,15 @@ import { ScoreTag } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
 import { AddScore } from "./AddScore";
 
+const HEADING = (
+  <Text component="h2" fw={600}>
+    Scores
+  </Text>
+);
+
 export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
+  // The roles that read text are also the readers that may add a score.
+  const mayScore = useMayReadText();
   const given = trace.scores.filter(({ source }) => source !== "signal");
   // Each call has its own signals; the last of each name is about the final answer.
   const signals = new Map(trace.scores.filter(({ source }) => source === "signal").map((score) => [score.name, score]));
@@ -15,7 +24,7 @@ export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
 
   return (
     <Stack component="section" aria-label="Scores" gap={10}>
-      <AddScore traceId={trace.trace_id} />
+      {mayScore ? <AddScore traceId={trace.trace_id}>{HEADING}</AddScore> : HEADING}
       {trace.scores.length === 0 && <Text c="dimmed">None yet.</Text>}
       <Paged items={given}>{(score, index) => <Given key={index} score={score} />}</Paged>
       {failed.map(({ name, status }, index) => (

@@ -1,0 +1,44 @@
+import { incidentOf } from "./support/api";
+import { goTo, region, rowsOf, traceRows } from "./support/page";
+import { expect, test } from "./support/test";
+
+test("from the overview, two clicks lead through the alert and its cause to the diff", async ({ page, demo }) => {
+  const { evidence } = await incidentOf(demo);
+  await page.goto(demo);
+
+  await region(page, "Open alerts").getByRole("link", { name: "Quality drop" }).click();
+  const cause = region(page, "Cause 1");
+  await expect(cause).toContainText(/Retriever.*idx-41 → idx-42/);
+  await expect(rowsOf(page, "Metrics").filter({ hasText: "Faithfulness" })).toContainText(/worse.*−0\.\d+ to −0\.\d+/);
+
+  await cause.getByRole("link", { name: "See the diff" }).click();
+  await expect(page).toHaveURL(`${demo}/diff/${evidence.baseline}/${evidence.candidate}`);
+  await expect(region(page, "Settings and retrieval")).toContainText(/idx-41.*idx-42/);
+  const prompt = region(page, "Prompt");
+  await expect(prompt).toContainText(/Retrieved.*removed/);
+  await expect(prompt).toContainText(/Retrieved.*added/);
+});
+
+test("the two latest releases are diagnosed and compared without being named", async ({ page, demo }) => {
+  await page.goto(`${demo}/diagnose`);
+  await expect(page.getByText("release=v12 → release=v13", { exact: true })).toBeVisible();
+  await expect(region(page, "Cause 1")).toContainText("idx-42");
+
+  await page.getByRole("link", { name: "All that changed" }).click();
+  await expect(rowsOf(page, "Changes").filter({ hasText: "idx-42" })).toContainText("appeared");
+
+  await goTo(page, "Templates");
+  await expect(region(page, "Version 13")).toContainText(/Faithfulness.*−0\.\d+ from version 12/);
+  await expect(region(page, "Version 13").getByRole("insertion").first()).toBeVisible();
+});
+
+test("a click on a chart opens the traces of that time, the worst first", async ({ page, demo }) => {
+  await page.goto(demo);
+  const chart = region(page, "Quality").getByRole("application");
+  await chart.hover();
+  await expect(region(page, "Quality").locator(".recharts-tooltip-cursor")).toBeAttached();
+  await chart.click();
+
+  await expect(page).toHaveURL(/\/traces\?sort=score\.faithfulness&since=.+&until=.+/);
+  await expect(traceRows(page).first()).toContainText("faithfulness");
+});

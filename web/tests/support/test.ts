@@ -1,0 +1,42 @@
+import { test as base, expect } from "@playwright/test";
+import { startServer } from "./server";
+
+interface Fixtures {
+  /** The address of a server that has no data, for this test alone. */
+  server: string;
+  /** The statuses that the test means to be refused with. Chromium logs each refusal as an error. */
+  refusals: number[];
+  quiet: void;
+}
+
+export const test = base.extend<Fixtures, { demo: string }>({
+  // Tests share the demo, so they change nothing in it. It goes on sending a trace every few seconds.
+  demo: [({}, use) => serve("demo", use), { scope: "worker", timeout: 600_000 }],
+  server: ({}, use) => serve("serve", use),
+  refusals: ({}, use) => use([]),
+
+  // Every test fails on an error or a warning in the console, which is also where a breach of the policy shows.
+  quiet: [
+    async ({ context, refusals }, use) => {
+      const complaints: string[] = [];
+      context.on("weberror", (thrown) => complaints.push(String(thrown.error())));
+      context.on("console", (line) => {
+        const isMeant = refusals.some((status) => line.text().includes(`responded with a status of ${status}`));
+        if (["error", "warning"].includes(line.type()) && !isMeant) {
+          complaints.push(`${line.text()} (${line.location().url})`);
+        }
+      });
+      await use();
+      expect(complaints).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+async function serve(command: "serve" | "demo", use: (url: string) => Promise<void>) {
+  const server = await startServer(command);
+  await use(server.url);
+  await server.stop();
+}
+
+export { expect };

@@ -1,0 +1,40 @@
+import type { Page } from "@playwright/test";
+import type { incidentOf } from "./api";
+
+type Incident = Awaited<ReturnType<typeof incidentOf>>;
+
+/** Every view of the demo: its address, and words that show once its data has come. */
+export const VIEWS = {
+  overview: [() => "/", "Quality drop"],
+  traces: [() => "/traces", "Question and answer"],
+  trace: [({ evidence }) => `/traces/${evidence.candidate}`, "Context window"],
+  sessions: [() => "/sessions", "Last turn"],
+  session: [({ session }) => `/sessions/${session}`, "Open the trace"],
+  users: [() => "/users", "Faithfulness"],
+  alerts: [() => "/alerts", "See why"],
+  alert: [({ id }) => `/alerts/${id}`, "Cause 1"],
+  diagnosis: [() => "/diagnose", "Cause 1"],
+  cohorts: [() => "/diff", "Cost per trace"],
+  picker: [() => "/diff?tab=traces", "Question"],
+  diff: [({ evidence }) => `/diff/${evidence.baseline}/${evidence.candidate}`, "Settings and retrieval"],
+  templates: [() => "/templates", "Faithfulness"],
+  cost: [() => "/bill", "Hit rate"],
+  quality: [() => "/scores", "Calibration error"],
+  sql: [() => "/sql?sql=SELECT+trace_id,+feature,+cost_usd+FROM+traces+LIMIT+5", "5 rows"],
+  doctor: [() => "/settings", "Level"],
+  keys: [() => "/settings?tab=keys", "No keys yet"],
+  retention: [() => "/settings?tab=retention", "Days to keep text"],
+  prices: [() => "/settings?tab=prices", "Save prices"],
+  rubrics: [() => "/settings?tab=rubrics", "Share of traces to judge"],
+  watching: [() => "/settings?tab=alerts", "Webhook"],
+  audit: [() => "/settings?tab=audit", "Detail"],
+} satisfies Record<string, [(incident: Incident) => string, string]>;
+
+export type ViewName = keyof typeof VIEWS;
+
+export async function openView(page: Page, demo: string, incident: Incident, name: ViewName) {
+  const [pathOf, words] = VIEWS[name];
+  await page.goto(demo + pathOf(incident));
+  await page.getByRole("main").getByText(words).first().waitFor({ state: "attached" });
+  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+}
