@@ -206,6 +206,37 @@ def test_async_generators_that_end_and_that_the_loop_closes(server, caplog):
     assert caplog.records == []
 
 
+@pytest.mark.parametrize("sort", ["generator", "async generator", "coroutine"])
+def test_work_that_a_plain_function_returns_undone_stays_in_its_span(server, sort):
+    def generate():
+        yield f"{leaf(1)} "
+        yield "words"
+
+    async def generate_async():
+        for word in generate():
+            yield word
+
+    async def compute():
+        await asyncio.sleep(0)
+        return "".join(generate())
+
+    async def read(work):
+        if inspect.iscoroutine(work):
+            return await asyncio.create_task(work)
+        return "".join(work if inspect.isgenerator(work) else [word async for word in work])
+
+    @tellwhy.observe
+    def wrapper():
+        return {"generator": generate, "async generator": generate_async, "coroutine": compute}[sort]()
+
+    with tellwhy.request() as request:
+        work = wrapper()
+    assert asyncio.run(read(work)) == "2 words"
+    spans = server.named(request.trace_id)
+    assert spans["leaf"]["parent_span_id"] == spans["wrapper"]["span_id"]
+    assert texts(spans["wrapper"]) == (None, "2 words")
+
+
 def test_headers_carry_a_trace_to_another_service(server):
     with tellwhy.span("caller") as caller:
         headers = {name.title(): value for name, value in tellwhy.headers().items()}

@@ -89,13 +89,11 @@ def _wrapper(function: Callable[..., Any], start: Callable[..., Step]) -> Callab
 
     def call(*args: Any, **kwargs: Any) -> Any:
         with start(args, kwargs) as step:
-            step.output(result := function(*args, **kwargs))
-            return result
+            return _recorded(step, function(*args, **kwargs))
 
     async def call_async(*args: Any, **kwargs: Any) -> Any:
         with start(args, kwargs) as step:
-            step.output(result := await function(*args, **kwargs))
-            return result
+            return _recorded(step, await function(*args, **kwargs))
 
     if inspect.isgeneratorfunction(function):
         return _GeneratorFunction(function, _generate, start)
@@ -104,12 +102,41 @@ def _wrapper(function: Callable[..., Any], start: Callable[..., Step]) -> Callab
     return call_async if inspect.iscoroutinefunction(function) else call
 
 
+def _recorded(step: Step, result: Any) -> Any:
+    """Work that is returned undone, as by another decorator's wrapper, keeps the span open."""
+    if inspect.isgenerator(result):
+        stream = step.stream(result)
+        return _relay(lambda: stream)
+    if inspect.isasyncgen(result):
+        async_stream = step.stream(_Unlisted(result))
+        return _relay_async(lambda: async_stream)
+    if inspect.iscoroutine(result):
+        step._hold()
+        return _awaited(step, result)
+    step.output(result)
+    return result
+
+
+async def _awaited(step: Step, coroutine: Awaitable[Any]) -> Any:
+    with step:
+        step._end_stream(None)
+        return _recorded(step, await coroutine)
+
+
 def _generate(source: Generator[Any, Any, Any], begin: Callable[[], Step]) -> Generator[Any, Any, Any]:
-    return (yield from begin().stream(source))
+    return _relay(lambda: begin().stream(source))
 
 
-async def _generate_async(source: AsyncGenerator[Any, Any], begin: Callable[[], Step]) -> AsyncGenerator[Any, Any]:
-    stream = begin().stream(_Unlisted(source))
+def _generate_async(source: AsyncGenerator[Any, Any], begin: Callable[[], Step]) -> AsyncGenerator[Any, Any]:
+    return _relay_async(lambda: begin().stream(_Unlisted(source)))
+
+
+def _relay(open_stream: Callable[[], Generator[Any, Any, Any]]) -> Generator[Any, Any, Any]:
+    return (yield from open_stream())
+
+
+async def _relay_async(open_stream: Callable[[], AsyncGenerator[Any, Any]]) -> AsyncGenerator[Any, Any]:
+    stream = open_stream()
     resumed = stream.asend(None)
     while True:
         try:

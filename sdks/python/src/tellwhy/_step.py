@@ -64,7 +64,7 @@ class Step:
     def stream(self, source: AsyncIterable[T]) -> AsyncStream[T]: ...
     def stream(self, source: Iterable[T] | AsyncIterable[T]) -> Stream[T] | AsyncStream[T]:
         """Passes the items on and records them. The span stays open until the stream ends, fails or is dropped."""
-        self._stream_is_open = True
+        self._hold()
         return stream_class(source)(source, self._context, self._take, self._end_stream)
 
     def end(self, error: BaseException | None = None) -> None:
@@ -89,6 +89,10 @@ class Step:
         self._in_block = False
         if error or not self._stream_is_open:
             self.end(error or self._stream_error)
+
+    def _hold(self) -> None:
+        """Keeps the span open after its block, until `_end_stream`."""
+        self._stream_is_open = True
 
     def _take(self, item: Any) -> None:
         # An endless generator must not fill the memory.
