@@ -19,12 +19,17 @@ function setting(name: string, fallback: number): number {
   return value >= 1 ? value : fallback;
 }
 
+function warnOfUnsent(count: number): void {
+  warnOnce(`${String(count)} spans could not be sent before shutdown`);
+}
+
 export class Outbox<T> {
   readonly stats: Stats = { sent: 0, dropped: 0, waiting: 0 };
   readonly #maxWaiting = setting("OTEL_BSP_MAX_QUEUE_SIZE", 16_384);
   readonly #maxBatch = Math.min(setting("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", 512), this.#maxWaiting);
   readonly #timer: NodeJS.Timeout;
   #queue: { record: T; chars: number }[] = [];
+  #underWay: T[] = [];
   #chars = 0;
   #admitted = 0;
   #isFailing = false;
@@ -61,9 +66,19 @@ export class Outbox<T> {
   /** Drops what has not set out yet. */
   giveUp(): void {
     const unsent = this.#queue.length;
-    if (unsent > 0) warnOnce(`${String(unsent)} spans could not be sent before shutdown`);
+    if (unsent > 0) warnOfUnsent(unsent);
     this.#count(unsent, 0);
     [this.#queue, this.#chars] = [[], 0];
+  }
+
+  /** Gives all that waits to a sender that blocks. A batch that is under way goes again, since it may not have left. */
+  drain(send: (records: T[]) => number): void {
+    const records = [...this.#underWay, ...this.#queue.map(({ record }) => record)];
+    if (records.length === 0) return;
+    [this.#underWay, this.#queue, this.#chars] = [[], [], 0];
+    const sent = send(records);
+    this.#count(records.length, sent);
+    if (sent < records.length) warnOfUnsent(records.length - sent);
   }
 
   close(): void {
@@ -95,7 +110,9 @@ export class Outbox<T> {
     }
     if (size === 0) return;
     this.#chars -= taken;
-    const sent = await this.send(this.#queue.splice(0, size).map(({ record }) => record));
+    this.#underWay = this.#queue.splice(0, size).map(({ record }) => record);
+    const sent = await this.send(this.#underWay);
+    this.#underWay = [];
     this.#isFailing = sent === 0;
     this.#count(size, sent);
   }

@@ -1,10 +1,23 @@
 // Finds the application's OpenTelemetry set-up, or makes what it lacks.
 
-import { context, createContextKey, propagation, ROOT_CONTEXT, trace } from "@opentelemetry/api";
+import {
+  context,
+  createContextKey,
+  propagation,
+  ROOT_CONTEXT,
+  trace,
+  type TextMapPropagator,
+} from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
-import { CompositePropagator, W3CBaggagePropagator, W3CTraceContextPropagator } from "@opentelemetry/core";
+import {
+  CompositePropagator,
+  getStringListFromEnv,
+  W3CBaggagePropagator,
+  W3CTraceContextPropagator,
+} from "@opentelemetry/core";
 import type { Resource } from "@opentelemetry/resources";
 import { BasicTracerProvider, type SpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { warnOnce } from "./faults.js";
 
 export function hasProvider(): boolean {
   // The API always gives a proxy, which has a tracer only once there is a provider behind it.
@@ -22,7 +35,15 @@ export function carryContext(): void {
     context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
   }
   if (propagation.fields().length === 0) {
-    const propagators = [new W3CTraceContextPropagator(), new W3CBaggagePropagator()];
+    const names = getStringListFromEnv("OTEL_PROPAGATORS") ?? ["tracecontext", "baggage"];
+    const propagators = names.includes("none") ? [] : names.flatMap(propagatorsNamed);
     propagation.setGlobalPropagator(new CompositePropagator({ propagators }));
   }
+}
+
+function propagatorsNamed(name: string): TextMapPropagator[] {
+  if (name === "tracecontext") return [new W3CTraceContextPropagator()];
+  if (name === "baggage") return [new W3CBaggagePropagator()];
+  warnOnce(`the propagator ${name} is not built in: register it before init`);
+  return [];
 }

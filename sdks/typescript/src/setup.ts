@@ -7,7 +7,7 @@ import type { SpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { now } from "./clock.js";
 import { Console } from "./console.js";
 import { Export } from "./export.js";
-import { warnOnce } from "./faults.js";
+import { warnAtOnce, warnOnce } from "./faults.js";
 import type { Stats } from "./outbox.js";
 import { Privacy } from "./privacy.js";
 import { carryContext, hasProvider, makeProvider } from "./provider.js";
@@ -75,11 +75,11 @@ export function init(settings: Settings = {}): void {
   if (settings.console || exporters.includes("console")) sinks.console = new Console(privacy);
   try {
     const sends = settings.export ?? (settings.url !== undefined || (!settings.console && exporters.includes("otlp")));
-    if (sends) sinks.export = new Export(settings, privacy, named);
+    if (sends) sinks.export = new Export({ url: settings.url, key: settings.key }, privacy, named);
   } catch (error) {
     warnOnce(`nothing will be sent: ${String(error)}`);
   }
-  process.on("beforeExit", flushAtExit);
+  process.on("beforeExit", flushAtExit).on("exit", flushAtSuddenExit);
 }
 
 /** Waits for what has ended to be sent. False if time ran out, or if any of it was dropped. */
@@ -88,10 +88,10 @@ export async function flush(timeoutMs = 10_000): Promise<boolean> {
   return (await sinks.export?.outbox.flush(timeoutMs)) ?? true;
 }
 
-/** Sends what it can in that time, and stops. Await it before `process.exit`. */
+/** Sends what it can in that time, and stops. */
 export async function shutdown(timeoutMs = EXIT_MS): Promise<void> {
   if (sinks.export ?? sinks.console) abandonAll();
-  process.off("beforeExit", flushAtExit);
+  process.off("beforeExit", flushAtExit).off("exit", flushAtSuddenExit);
   const closing = sinks;
   sinks = {};
   closing.console?.flush();
@@ -132,4 +132,12 @@ function flushAtExit(): void {
   void outbox.flush(EXIT_MS).then(() => {
     outbox.giveUp();
   });
+}
+
+// `process.exit` and an uncaught error skip `beforeExit`, and the trace of a crash is the one that is wanted most.
+function flushAtSuddenExit(): void {
+  warnAtOnce();
+  abandonAll();
+  sinks.console?.flush();
+  sinks.export?.closeBlocking(EXIT_MS);
 }

@@ -60,6 +60,41 @@ test("exit sends the rest, and an open stream", async () => {
   assert.deepEqual([trees, stderr], [[[">step"], [">llm.inference"]], ""]);
 });
 
+for (const [ending, status] of [
+  ["throw error", 1],
+  ["process.exit(7)", 7],
+  ["void tellwhy.flush(); await new Promise(setImmediate); process.exit(7)", 7],
+]) {
+  test(`what waits is sent, redacted, after: ${ending}`, async () => {
+    const program = `
+      import * as tellwhy from "tellwhy";
+      tellwhy.init({ service: "job", redact: (text) => text.replace("secret", "***") });
+      let id;
+      try {
+        tellwhy.request({ input: "a secret" }, (request) => {
+          console.log((id = request.traceId));
+          tellwhy.span("step", () => JSON.parse("{"));
+        });
+      } catch (error) {
+        tellwhy.feedback(id, false);
+        ${ending};
+      }`;
+    const variables = { TELLWHY_URL: server.url, OTEL_BSP_SCHEDULE_DELAY: "600000" };
+    const { code, stdout } = await run(program, variables).catch((failure) => failure);
+    assert.equal(code, status);
+    assert.deepEqual(await server.tree(stdout), [">request.lifecycle", "request.lifecycle>step"]);
+    const { service, attributes, error } = (await server.named(stdout))["request.lifecycle"];
+    assert.deepEqual([service, attributes["input.value"], error], ["job", "a ***", true]);
+    assert.deepEqual(await server.sql(`SELECT value FROM scores WHERE trace_id = '${stdout.trim()}'`), [[0]]);
+  });
+}
+
+test("a sudden exit does not wait for a hanging server, and says what it lost", async (t) => {
+  const collector = Object.assign(await startCollector(t), { open: new Promise(() => {}) });
+  const variables = { TELLWHY_URL: collector.url, OTEL_EXPORTER_OTLP_TIMEOUT: "600000" };
+  assert.match((await run(`${ONE_SPAN} process.exit();`, variables)).stderr, /1 spans could not be sent/);
+});
+
 test("exit does not try a whole backlog on a hanging server", async (t) => {
   const collector = Object.assign(await startCollector(t), { open: new Promise(() => {}) });
   const program = `${ONE_SPAN} for (let n = 0; n < 1000; n++) tellwhy.span("more", () => {});`;
@@ -116,6 +151,14 @@ for (const [protocol, endpoint] of [
     assert.deepEqual([span.service, span.release], ["shop", "v9"]);
   });
 }
+
+test("the standard variable chooses the propagators", async () => {
+  const program = `${ONE_SPAN} tellwhy.span("call", () => console.log(Object.keys(tellwhy.headers())));`;
+  const runWith = (names) => run(program, { OTEL_TRACES_EXPORTER: "none", OTEL_PROPAGATORS: names });
+  assert.match((await runWith("none")).stdout, /\[]/);
+  const { stdout, stderr } = await runWith("tracecontext,b3");
+  assert.match(stdout + stderr, /traceparent.*b3 is not built in/s);
+});
 
 test("the standard ways to switch off", async (t) => {
   const collector = await startCollector(t);
