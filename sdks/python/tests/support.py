@@ -14,6 +14,9 @@ from pathlib import Path
 import tellwhy
 
 PACKAGE = Path(__file__).parents[1]
+BINARY = shutil.which(os.environ.get("TELLWHY_BIN") or "tellwhy")
+assert BINARY, "set TELLWHY_BIN, or put tellwhy on PATH"
+BINARY = os.path.abspath(BINARY)
 QUESTION = [{"role": "user", "content": "Where is my order?"}]
 
 
@@ -27,10 +30,8 @@ def run(code, **variables):
 
 
 class Server:
-    def __init__(self, data):
-        self.binary = os.environ.get("TELLWHY_BIN") or shutil.which("tellwhy")
-        assert self.binary, "set TELLWHY_BIN, or put tellwhy on PATH"
-        self.data = data
+    def __init__(self, data, binary=BINARY):
+        self.binary, self.data = binary, data
         ports = ["--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"]
         self.process = subprocess.Popen(
             [self.binary, "serve", "--data", data, *ports, "--json"], stdout=subprocess.PIPE
