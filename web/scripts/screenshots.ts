@@ -12,11 +12,11 @@ try {
   const incident = await incidentOf(demo.url);
   // Without coloured fringes on its letters, a picture is smaller and scales better.
   const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-lcd-text"] });
-  const page = await browser.newPage({ viewport: { width: 1366, height: 850 }, reducedMotion: "reduce" });
   for (const name of ["overview", "diagnosis", "trace"] as const) {
+    const page = await browser.newPage({ viewport: { width: 1366, height: 812 }, reducedMotion: "reduce" });
     await openView(page, demo.url, incident, name);
-    await page.waitForLoadState("networkidle");
     await page.screenshot({ path: fileURLToPath(new URL(`../../docs/images/${name}.png`, import.meta.url)) });
+    await page.close();
   }
   await browser.close();
 } finally {

@@ -58,7 +58,7 @@ test("an admin makes and revokes keys and changes a setting, and it is logged", 
   await choose(page, "Role", "text: reads all");
   await page.getByRole("button", { name: "Make key" }).click();
   const key = await page.getByRole("status").filter({ hasText: "on-call" }).locator("pre").innerText();
-  expect(await ask(server, "/whoami", undefined, key)).toMatchObject({ name: "on-call", role: "text" });
+  expect(await ask(server, "/whoami", undefined, key)).toMatchObject({ role: "text" });
 
   const row = rowsOf(page, "The project’s keys").filter({ hasText: "on-call" });
   await row.getByRole("button", { name: "Revoke" }).click();

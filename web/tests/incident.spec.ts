@@ -1,3 +1,4 @@
+import type { Locator } from "@playwright/test";
 import { incidentOf } from "./support/api";
 import { goTo, region, rowsOf, traceRows } from "./support/page";
 import { expect, test } from "./support/test";
@@ -24,21 +25,36 @@ test("the two latest releases are diagnosed and compared without being named", a
   await expect(page.getByText("release=v12 → release=v13", { exact: true })).toBeVisible();
   await expect(region(page, "Cause 1")).toContainText("idx-42");
 
+  await page.getByRole("link", { name: "See the traces that have it" }).click();
+  await expect(page.getByRole("button", { name: "Remove retriever_version=idx-42" })).toBeVisible();
+  await expect(traceRows(page).first()).toContainText("v13");
+  await page.goBack();
+
   await page.getByRole("link", { name: "All that changed" }).click();
-  await expect(rowsOf(page, "Changes").filter({ hasText: "idx-42" })).toContainText("appeared");
+  await expect(rowsOf(page, "Changes").filter({ hasText: "idx-41 → idx-42" })).toContainText("appeared");
 
   await goTo(page, "Templates");
   await expect(region(page, "Version 13")).toContainText(/Faithfulness.*−0\.\d+ from version 12/);
   await expect(region(page, "Version 13").getByRole("insertion").first()).toBeVisible();
 });
 
+async function clickChart(panel: Locator) {
+  const chart = panel.getByRole("application");
+  await chart.hover();
+  await expect(panel.locator(".recharts-tooltip-cursor")).toBeAttached();
+  await chart.click();
+}
+
 test("a click on a chart opens the traces of that time, the worst first", async ({ page, demo }) => {
   await page.goto(demo);
-  const chart = region(page, "Quality").getByRole("application");
-  await chart.hover();
-  await expect(region(page, "Quality").locator(".recharts-tooltip-cursor")).toBeAttached();
-  await chart.click();
-
+  await clickChart(region(page, "Quality"));
   await expect(page).toHaveURL(/\/traces\?sort=score\.faithfulness&since=.+&until=.+/);
+  await expect(traceRows(page).first()).toContainText("faithfulness");
+});
+
+test("a click on the reliability curve opens the traces with that score", async ({ page, demo }) => {
+  await page.goto(`${demo}/scores`);
+  await clickChart(region(page, "Reliability"));
+  await expect(page.getByRole("button", { name: "Remove score.faithfulness>=0.4" })).toBeVisible();
   await expect(traceRows(page).first()).toContainText("faithfulness");
 });

@@ -67,7 +67,8 @@ test("of a 5 MB prompt only the part in view is drawn, and its end can be read",
   await settle(server);
   await page.goto(`${server}/traces/${id}`);
 
-  await page.getByRole("button", { name: /Show all 4,999,\d+|Show all 5,000,\d+/ }).click();
+  await expect(region(page, "Span")).toContainText(LAST_LINE);
+  await page.getByRole("button", { name: /Show all [\d,]{9} characters/ }).click();
   const text = page.getByRole("group", { name: "The whole text" });
   await expect(text).toContainText("Entry 000000");
   await text.press("End");

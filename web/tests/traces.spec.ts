@@ -99,6 +99,7 @@ test("a session reads as a conversation, and its user has a cost", async ({ page
   await settle(server);
 
   await page.goto(`${server}/sessions`);
+  await expect(rowsOf(page, "Sessions")).toHaveText([/trip\/1 How do I get to Lisbon\?/]);
   await page.getByRole("link", { name: "trip/1" }).click();
   await expect(page.getByRole("article")).toHaveText([/to Lisbon\?.*Take the train\./, /And back\?The same way\./]);
 

@@ -33,6 +33,9 @@ export const read = <Query extends object>(query: Query) => ({ params: { query: 
 /** The same, for a route with parameters in its path. */
 export const readAt = <Path extends object>(path: Path) => ({ params: { path, query: { wait: false } } });
 
+/** Waits until all that was sent can be read, for a page that must show its own change. */
+export const settled = () => client.GET("/api/v1/traces", { params: { query: { limit: 0 } } });
+
 /** What went wrong, whether the server said it or could not be reached. */
 export function problemOf(error: unknown): Schemas["ErrorBody"] {
   if (typeof error === "object" && error !== null && "code" in error && "error" in error) {

@@ -1,5 +1,5 @@
 import { useNavigate } from "@tanstack/react-router";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import type { Schemas } from "@/api/client";
 import { useReleases } from "@/api/hooks";
@@ -42,7 +42,12 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
   const step = series.step_seconds * 1000;
   const times = timesOf(series);
   const values = plots.map(({ points }) => new Map(points.map(({ time, value }) => [Date.parse(time), value])));
-  const rows = times.map((time) => ({ time, values: values.map((byTime) => byTime.get(time) ?? null) }));
+  // A step that is still filling has few traces, and so may swing. The line to it is dashed.
+  const lastWhole = Math.max(0, times.length - (isFilling(times, step) ? 2 : 1));
+  const rows = times.map((time, index) => {
+    const all = values.map((byTime) => byTime.get(time) ?? null);
+    return { time, values: all, whole: index <= lastWhole ? all : [], filling: index >= lastWhole ? all : [] };
+  });
   const isLong = times.length * step > 2 * 86_400_000;
 
   const first = times[0] ?? 0;
@@ -102,18 +107,27 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
         }}
       />
       {plots.map(({ label, color, points }, index) => {
-        const common = { dataKey: `values.${index}`, isAnimationActive: false };
+        const line = {
+          stroke: color,
+          strokeWidth: 1.75,
+          connectNulls: true,
+          dot: points.length < 12,
+          isAnimationActive: false,
+        };
         return kind === "bars" ? (
-          <Bar key={label} {...common} stackId="all" fill={color} />
+          <Bar key={label} dataKey={`values.${index}`} stackId="all" fill={color} isAnimationActive={false} />
         ) : (
-          <Line key={label} {...common} stroke={color} strokeWidth={1.75} connectNulls dot={points.length < 12} />
+          <Fragment key={label}>
+            <Line {...line} dataKey={`whole.${index}`} />
+            <Line {...line} dataKey={`filling.${index}`} strokeDasharray="2 4" />
+          </Fragment>
         );
       })}
       {marks.map(({ release, index }, key) => (
         <ReferenceLine
           key={key}
           x={times[index]}
-          stroke="var(--muted)"
+          stroke="var(--ink)"
           strokeDasharray="3 3"
           label={{ value: release?.slice(0, 12), position: "top", fill: "var(--ink)", fontSize: 11 }}
         />
@@ -122,6 +136,8 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
     </ComposedChart>
   );
 }
+
+const isFilling = (times: number[], step: number) => (times.at(-1) ?? 0) + step > Date.now();
 
 /** The start of every step from the first point to the last, since a step with no traces has no point. */
 function timesOf({ points, step_seconds }: Schemas["Series"]): number[] {

@@ -37,6 +37,12 @@ export function duration(ms: Maybe<number>) {
   return `${threeDigits.format(ms / 3_600_000)} h`;
 }
 
+/** A change. One that rounds to nothing has no sign. */
+export function signed(value: number, format: (value: number) => string) {
+  const size = format(Math.abs(value));
+  return size === format(0) ? size : `${value < 0 ? "−" : "+"}${size}`;
+}
+
 const times = (options: Intl.DateTimeFormatOptions) => {
   const format = new Intl.DateTimeFormat("en-US", { hourCycle: "h23", ...options });
   return (time: string | number) => format.format(new Date(time));

@@ -3,17 +3,23 @@ import { useFields } from "@/api/hooks";
 
 export type Tone = "good" | "warn" | "bad" | "plain" | "accent";
 
-/** Tells whether a score is one that flags a fault, such as `refusal`. */
+/** Tells whether a score is one that flags a fault, such as `refusal`. It is undefined until that is known. */
 export function useLowerIsBetter() {
   const fields = useFields().data?.fields;
-  return (name: string) => fields?.find((field) => field.name === `score.${name}`)?.lower_is_better ?? false;
+  return (name: string) => fields?.some((field) => field.name === `score.${name}` && field.lower_is_better);
 }
 
-export function toneOf(value: number | null | undefined, lowerIsBetter: boolean): Tone {
-  if (value == null || value < 0 || value > 1) return "plain";
+export function toneOf(value: number | null | undefined, lowerIsBetter: boolean | undefined): Tone {
+  if (lowerIsBetter === undefined || value == null || value < 0 || value > 1) return "plain";
   const goodness = lowerIsBetter ? 1 - value : value;
   return goodness >= 0.7 ? "good" : goodness >= 0.5 ? "warn" : "bad";
 }
+
+/** The filters for a bin of a score. The top one includes its end. */
+export const rangeOf = (name: string, from: number, to: number) => [
+  `score.${name}>=${from}`,
+  `score.${name}${to >= 1 ? "<=" : "<"}${to}`,
+];
 
 /** The names of scores, with the one that best stands for quality first. */
 export function useScoreNames(scores: (Schemas["ScorePoint"] | Schemas["ScoreSummary"])[] = []): string[] {
@@ -22,7 +28,7 @@ export function useScoreNames(scores: (Schemas["ScorePoint"] | Schemas["ScoreSum
   for (const score of scores) {
     const [isSignal, size] =
       "source" in score ? [score.source === "signal", score.traces] : [score.is_signal, score.scores];
-    const tier = 2 * Number(isSignal) + Number(lowerIsBetter(score.name));
+    const tier = 2 * Number(isSignal) + Number(lowerIsBetter(score.name) ?? false);
     ranks.set(score.name, { tier, size: size + (ranks.get(score.name)?.size ?? 0) });
   }
   return [...ranks].sort(([, a], [, b]) => a.tier - b.tier || b.size - a.size).map(([name]) => name);

@@ -1,12 +1,13 @@
 import { Button } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useMemo, useRef, useState } from "react";
+import { useMemo, useRef, useState, type KeyboardEvent } from "react";
 import { count } from "@/lib/format";
 import styles from "./text.module.css";
 
 /** More than this is laid out only on request, and then only the part in view. */
 export const LONG = 12_000;
 const PIECE = 2000;
+const END = 400;
 
 /** Text exactly as it was written, of any length. */
 export function Plain({ text }: { text: string }) {
@@ -14,13 +15,16 @@ export function Plain({ text }: { text: string }) {
   if (text.length <= LONG) return <div className={styles.plain}>{text}</div>;
   return (
     <div>
-      {isWhole ? <Window text={text} /> : <div className={styles.plain}>{text.slice(0, PIECE / 2)}…</div>}
+      {isWhole ? <Window text={text} /> : <div className={styles.plain}>{endsOf(text)}</div>}
       <Button variant="light" size="compact-xs" mt={6} onClick={() => setWhole(!isWhole)}>
         {isWhole ? "Show less" : `Show all ${count(text.length)} characters`}
       </Button>
     </div>
   );
 }
+
+/** The end of a long prompt is often the question. */
+const endsOf = (text: string) => `${text.slice(0, END)}\n⋯\n${text.slice(-END)}`.toWellFormed();
 
 function Window({ text }: { text: string }) {
   const scroller = useRef<HTMLDivElement>(null);
@@ -32,8 +36,22 @@ function Window({ text }: { text: string }) {
   });
   const items = list.getVirtualItems();
 
+  // The browser would stop short of the end, whose place is known only once it has been laid out.
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== "End" && event.key !== "Home") return;
+    event.preventDefault();
+    list.scrollToIndex(event.key === "End" ? pieces.length - 1 : 0);
+  }
+
   return (
-    <div ref={scroller} className={styles.window} role="group" aria-label="The whole text" tabIndex={0}>
+    <div
+      ref={scroller}
+      className={styles.window}
+      role="group"
+      aria-label="The whole text"
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
       <div style={{ height: list.getTotalSize(), padding: "0 8px", paddingTop: items[0]?.start }}>
         {items.map(({ index }) => (
           <div key={index} ref={list.measureElement} data-index={index} className={styles.plain}>

@@ -10,6 +10,8 @@ export interface Column<Row> {
   numeric?: boolean;
   /** Prose, which wraps. */
   wraps?: boolean;
+  /** Left out on a phone, so that the main columns are in view. */
+  minor?: boolean;
   width?: number | string;
   sortBy?: (row: Row) => number | string | null | undefined;
 }
@@ -34,8 +36,14 @@ export function DataTable<Row>({ label, rows, columns, empty, sort, onSort }: Pr
         <Table className={styles.table} horizontalSpacing={14} verticalSpacing={8} borderColor="var(--line)">
           <Table.Thead>
             <Table.Tr>
-              {columns.map(({ title, numeric, width, sortBy }, index) => (
-                <Table.Th key={index} data-numeric={numeric} w={width} aria-sort={ariaSort(title, sort)}>
+              {columns.map(({ title, numeric, minor, width, sortBy }, index) => (
+                <Table.Th
+                  key={index}
+                  data-numeric={numeric}
+                  data-minor={minor}
+                  w={width}
+                  aria-sort={ariaSort(title, sort)}
+                >
                   {sortBy && onSort ? <SortButton field={title} label={title} sort={sort} onSort={onSort} /> : title}
                 </Table.Th>
               ))}
@@ -44,8 +52,8 @@ export function DataTable<Row>({ label, rows, columns, empty, sort, onSort }: Pr
           <Table.Tbody>
             {shown.map((row, index) => (
               <Table.Tr key={index}>
-                {columns.map(({ cell, numeric, wraps }, index) => (
-                  <Table.Td key={index} data-numeric={numeric} data-wraps={wraps}>
+                {columns.map(({ cell, numeric, minor, wraps }, index) => (
+                  <Table.Td key={index} data-numeric={numeric} data-minor={minor} data-wraps={wraps}>
                     {cell(row)}
                   </Table.Td>
                 ))}

@@ -8,7 +8,7 @@ export function Stats({ children }: { children: ReactNode }) {
 export function Stat({ label, note, children }: { label: string; note?: ReactNode; children: ReactNode }) {
   return (
     <div>
-      <dt className="clip">{label}</dt>
+      <dt>{label}</dt>
       <dd className={styles.value}>{children}</dd>
       <dd>{note}</dd>
     </div>

@@ -11,8 +11,21 @@ interface Fixtures {
 
 export const test = base.extend<Fixtures, { demo: string }>({
   // Tests share the demo, so they change nothing in it. It goes on sending a trace every few seconds.
-  demo: [({}, use) => serve("demo", use), { scope: "worker", timeout: 600_000 }],
-  server: ({}, use) => serve("serve", use),
+  demo: [
+    async ({}, use) => {
+      const demo = await startServer("demo");
+      await use(demo.url);
+      await demo.stop();
+    },
+    { scope: "worker", timeout: 600_000 },
+  ],
+  server: async ({ page }, use) => {
+    const server = await startServer("serve");
+    await use(server.url);
+    // A page that outlived its server would complain of it.
+    await page.close();
+    await server.stop();
+  },
   refusals: ({}, use) => use([]),
 
   // Every test fails on an error or a warning in the console, which is also where a breach of the policy shows.
@@ -32,11 +45,5 @@ export const test = base.extend<Fixtures, { demo: string }>({
     { auto: true },
   ],
 });
-
-async function serve(command: "serve" | "demo", use: (url: string) => Promise<void>) {
-  const server = await startServer(command);
-  await use(server.url);
-  await server.stop();
-}
 
 export { expect };

@@ -1,4 +1,4 @@
-import type { Page } from "@playwright/test";
+import type { Page, Request } from "@playwright/test";
 import type { incidentOf } from "./api";
 
 type Incident = Awaited<ReturnType<typeof incidentOf>>;
@@ -8,7 +8,7 @@ export const VIEWS = {
   overview: [() => "/", "Quality drop"],
   traces: [() => "/traces", "Question and answer"],
   trace: [({ evidence }) => `/traces/${evidence.candidate}`, "Context window"],
-  sessions: [() => "/sessions", "Last turn"],
+  sessions: [() => "/sessions", "Opens with"],
   session: [({ session }) => `/sessions/${session}`, "Open the trace"],
   users: [() => "/users", "Faithfulness"],
   alerts: [() => "/alerts", "See why"],
@@ -32,9 +32,16 @@ export const VIEWS = {
 
 export type ViewName = keyof typeof VIEWS;
 
+/** Opens a view, and waits until all of it has come. */
 export async function openView(page: Page, demo: string, incident: Incident, name: ViewName) {
   const [pathOf, words] = VIEWS[name];
+  const pending = new Set<Request>();
+  page.on("request", (request) => pending.add(request));
+  page.on("requestfinished", (request) => pending.delete(request));
+  page.on("requestfailed", (request) => pending.delete(request));
+
   await page.goto(demo + pathOf(incident));
   await page.getByRole("main").getByText(words).first().waitFor({ state: "attached" });
-  await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
+  do await page.waitForTimeout(200);
+  while (pending.size > 0);
 }

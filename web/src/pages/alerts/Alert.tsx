@@ -21,7 +21,7 @@ export default function Alert() {
 
   const actions = alert && (
     <Group gap={8}>
-      <Outcome of={resolve} done="Resolved" />
+      {resolve.error && <Outcome of={resolve} />}
       <LinkButton to="/traces" search={{ where: alert.traces }}>
         Its traces
       </LinkButton>

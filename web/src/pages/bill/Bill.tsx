@@ -1,20 +1,19 @@
 import { api, read, type Schemas } from "@/api/client";
-import { groupOf, steady, useBill, useSeries } from "@/api/hooks";
-import { StackedBar } from "@/charts/Bars";
+import { steady, useBill, useSeries } from "@/api/hooks";
 import { plotOf, TimeChart } from "@/charts/TimeChart";
 import { Scope } from "@/filters/Scope";
-import { compact, money, percent, plural } from "@/lib/format";
+import { money, percent, plural } from "@/lib/format";
 import { useWhere } from "@/lib/view";
 import { NoTraces } from "@/pages/traces/NoTraces";
 import { Cost } from "@/ui/Cost";
-import { DataTable } from "@/ui/DataTable";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
-import { Breakdown, partOf } from "./Breakdown";
+import { Breakdown } from "./Breakdown";
 import { Cache } from "./Cache";
 import { Outliers } from "./Outliers";
+import { Sources } from "./Sources";
 import { Unpriced } from "./Unpriced";
 
 export default function Bill() {
@@ -22,7 +21,8 @@ export default function Bill() {
   return (
     <Page title="Cost" about="Each call is billed once, and every breakdown sums to the total">
       <Scope />
-      <Loaded query={useBill(["source"], where)}>
+      {/* The first breakdown has the totals too, so they need no request of their own. */}
+      <Loaded query={useBill(["feature"], where)}>
         {(bill) =>
           bill.total.traces ? (
             <Report bill={bill} where={where} />
@@ -75,7 +75,7 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
                 label="Cost over time"
                 series={series}
                 kind="bars"
-                height={250}
+                height={280}
                 format={money}
                 through={{ sort: "-cost_usd" }}
                 plots={[plotOf(series, "Cost", "var(--teal)", (point) => Number(point.cost_usd))]}
@@ -83,26 +83,7 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
             )}
           </Loaded>
         </Panel>
-        <Panel flush title="By source" about="of the prompt’s blocks">
-          <DataTable
-            label="Cost by source"
-            rows={bill.rows.filter((row) => groupOf(row, "source"))}
-            columns={[
-              { title: "Source", cell: (row) => partOf(row).label },
-              {
-                title: "Share",
-                width: "35%",
-                cell: (row) => <StackedBar parts={[partOf(row)]} whole={Number(bill.total_usd)} />,
-              },
-              {
-                title: "Tokens",
-                numeric: true,
-                cell: (row) => compact((row.input_tokens ?? 0) + (row.output_tokens ?? 0)),
-              },
-              { title: "Cost", numeric: true, cell: (row) => <Cost of={row} /> },
-            ]}
-          />
-        </Panel>
+        <Sources where={where} />
       </div>
 
       <Panel flush title="Prompt cache" about="Calls whose prompts should begin alike">

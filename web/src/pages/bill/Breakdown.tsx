@@ -78,6 +78,7 @@ export function Breakdown({ where }: { where: string[] }) {
     ...by.map(group),
     {
       title: "By source",
+      minor: true,
       width: "28%",
       cell: (row) => <StackedBar parts={partsOf(row)} whole={dearest} height={10} />,
     },

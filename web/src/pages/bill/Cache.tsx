@@ -1,3 +1,4 @@
+import { Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
 import { SOURCES } from "@/charts/colors";
@@ -8,7 +9,7 @@ import { Empty } from "@/ui/Empty";
 function Breaker({ breaker }: { breaker: Schemas["PrefixBreaker"] }) {
   const [baseline, candidate] = breaker.example_trace_ids;
   return (
-    <>
+    <Text>
       {SOURCES[breaker.source].label} block {breaker.position} varies in {percent(breaker.share_of_calls)} of calls,
       ahead of {count(breaker.stranded_tokens)} steady tokens.{" "}
       {baseline && candidate && (
@@ -16,7 +17,7 @@ function Breaker({ breaker }: { breaker: Schemas["PrefixBreaker"] }) {
           See it
         </Link>
       )}
-    </>
+    </Text>
   );
 }
 
@@ -35,10 +36,10 @@ const COLUMNS: Column<Schemas["CacheGroup"]>[] = [
     wraps: true,
     cell: ({ breaker }) => (breaker ? <Breaker breaker={breaker} /> : <span className="muted">Nothing found</span>),
   },
-  { title: "Calls", numeric: true, cell: (group) => count(group.calls) },
+  { title: "Calls", minor: true, numeric: true, cell: (group) => count(group.calls) },
   { title: "Hit rate", numeric: true, cell: (group) => percent(group.hit_rate) },
   { title: "Could save", numeric: true, cell: (group) => money(group.saving_usd) },
-  { title: "With no edit", numeric: true, cell: (group) => money(group.unused_usd) },
+  { title: "With no edit", minor: true, numeric: true, cell: (group) => money(group.unused_usd) },
 ];
 
 export function Cache({ groups }: { groups: Schemas["CacheGroup"][] }) {

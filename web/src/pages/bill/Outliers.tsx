@@ -21,11 +21,11 @@ const COLUMNS: Column<Schemas["Outlier"]>[] = [
       </>
     ),
   },
-  { title: "Among", cell: (row) => row.peers },
-  { title: "Mostly", cell: (row) => row.mostly && SOURCES[row.mostly].label },
-  { title: "Calls", numeric: true, cell: (row) => count(row.model_calls) },
-  { title: "Largest prompt", numeric: true, cell: (row) => compact(row.largest_prompt_tokens) },
-  { title: "Median", numeric: true, cell: (row) => money(row.median_cost_usd) },
+  { title: "Among", minor: true, cell: (row) => row.peers },
+  { title: "Mostly", minor: true, cell: (row) => row.mostly && SOURCES[row.mostly].label },
+  { title: "Calls", minor: true, numeric: true, cell: (row) => count(row.model_calls) },
+  { title: "Largest prompt", minor: true, numeric: true, cell: (row) => compact(row.largest_prompt_tokens) },
+  { title: "Median", minor: true, numeric: true, cell: (row) => money(row.median_cost_usd) },
   { title: "Cost", numeric: true, cell: (row) => <Cost of={row} /> },
 ];
 

@@ -1,13 +1,31 @@
+import { Link } from "@tanstack/react-router";
 import { GitCompareArrows } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { StackedBar } from "@/charts/Bars";
+import { DIMENSIONS } from "@/filters/dimensions";
 import { percent, title } from "@/lib/format";
+import { unique } from "@/lib/lists";
 import { LinkButton } from "@/ui/LinkButton";
 import { Tag } from "@/ui/Tag";
 import styles from "./Cause.module.css";
 
-export function Cause({ cause, rank }: { cause: Schemas["Cause"]; rank: number }) {
-  const { evidence, share, inseparable } = cause;
+/** The filters that find what a change brought, if any can. */
+function filtersOf({ kind, name, to }: Schemas["Changed"]): string[] {
+  if (!to) return [];
+  if (kind === "flag") return [`flag.${name.replace(/^flag\./, "")}=${to}`];
+  return name === "model" || DIMENSIONS.includes(name) ? [`${name}=${to}`] : [];
+}
+
+interface Props {
+  cause: Schemas["Cause"];
+  rank: number;
+  /** The filters of the candidate. */
+  cohort: string[];
+}
+
+export function Cause({ cause, rank, cohort }: Props) {
+  const { evidence, share, inseparable, within } = cause;
+  const marks = cause.changes.flatMap(filtersOf);
   return (
     <section className={styles.cause} aria-label={`Cause ${rank}`}>
       <div className={styles.story}>
@@ -15,7 +33,7 @@ export function Cause({ cause, rank }: { cause: Schemas["Cause"]; rank: number }
           <Tag tone="accent">
             Cause {rank} · {title(cause.kind)}
           </Tag>{" "}
-          {cause.within && <Tag>only {cause.within}</Tag>}
+          {within && <Tag>only {within}</Tag>}
         </div>
         <h2>{cause.summary}</h2>
         <ul>
@@ -30,7 +48,12 @@ export function Cause({ cause, rank }: { cause: Schemas["Cause"]; rank: number }
           </p>
         )}
         <p>
-          <b>Next:</b> {cause.next}
+          <b>Next:</b> {cause.next}{" "}
+          {marks.length > 0 && (
+            <Link to="/traces" search={{ where: unique([...cohort, ...marks, ...(within ? [within] : [])]) }}>
+              See the traces that have it
+            </Link>
+          )}
         </p>
       </div>
       <div className={styles.evidence}>

@@ -1,7 +1,7 @@
 import { Group, List, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
-import { count, money, title } from "@/lib/format";
+import { count, money, signed, title } from "@/lib/format";
 import { greatest } from "@/lib/lists";
 import type { Tone } from "@/lib/scores";
 import { DataTable } from "@/ui/DataTable";
@@ -9,7 +9,7 @@ import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
 import { Cause } from "./Cause";
-import { Movements, signed } from "./Movements";
+import { Movements } from "./Movements";
 
 const VERDICTS: Record<Schemas["Verdict"], Tone> = {
   regressed: "bad",
@@ -36,7 +36,7 @@ export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
         </LinkButton>
       </Group>
       {causes.map((cause, index) => (
-        <Cause key={index} cause={cause} rank={index + 1} />
+        <Cause key={index} cause={cause} rank={index + 1} cohort={[...candidate, ...where]} />
       ))}
       {causes.length === 0 && (
         <Panel title="In short">
@@ -44,7 +44,7 @@ export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
         </Panel>
       )}
       <Movements metrics={diagnosis.metrics} />
-      <div className="columns">
+      <div className="columns" style={{ alignItems: "start" }}>
         {also_changed.length > 0 && (
           <Panel title="Also changed" about="with no measurable effect">
             <Sentences sentences={also_changed.map(({ summary }) => summary)} />

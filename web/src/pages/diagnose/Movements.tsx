@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
-import { count, duration, money, NONE, percent, score, title } from "@/lib/format";
+import { count, duration, money, NONE, percent, score, signed, title } from "@/lib/format";
 import type { Tone } from "@/lib/scores";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Panel } from "@/ui/Panel";
@@ -28,8 +28,6 @@ const TONES: Record<Schemas["Status"], Tone> = {
   too_few: "plain",
 };
 
-export const signed = (value: number, format: Format) => `${value < 0 ? "−" : "+"}${format(Math.abs(value))}`;
-
 const level = (side: "baseline" | "candidate") => (row: Movement) =>
   row[side].value == null ? NONE : UNITS[row.unit](Number(row[side].value));
 
@@ -47,25 +45,31 @@ const COLUMNS: Column<Movement>[] = [
     title: "Metric",
     cell: ({ name, within, summary }) => (
       <span title={summary}>
-        {title(name)} {within && <Tag>{within}</Tag>}
+        {title(name.replace(/^ttft/, "first_token"))} {within && <Tag>{within}</Tag>}
       </span>
     ),
   },
   { title: "Status", cell: ({ status }) => <Tag tone={TONES[status]}>{status.replaceAll("_", " ")}</Tag> },
-  { title: "Baseline", numeric: true, cell: level("baseline") },
-  { title: "Candidate", numeric: true, cell: level("candidate") },
+  { title: "Baseline", minor: true, numeric: true, cell: level("baseline") },
+  { title: "Candidate", minor: true, numeric: true, cell: level("candidate") },
   {
     title: "Change",
     numeric: true,
     cell: ({ change, unit }) => (change == null ? NONE : <b>{signed(Number(change), UNITS[unit])}</b>),
   },
-  { title: "Against no change", width: "18%", cell: (row) => <Picture row={row} /> },
+  { title: "Against no change", minor: true, width: "18%", cell: (row) => <Picture row={row} /> },
   {
     title: "95% interval",
+    minor: true,
     numeric: true,
     cell: ({ interval, unit }) => interval?.map((end) => signed(Number(end), UNITS[unit])).join(" to ") ?? NONE,
   },
-  { title: "Traces", numeric: true, cell: (row) => `${count(row.baseline.traces)} · ${count(row.candidate.traces)}` },
+  {
+    title: "Traces",
+    minor: true,
+    numeric: true,
+    cell: (row) => `${count(row.baseline.traces)} · ${count(row.candidate.traces)}`,
+  },
 ];
 
 /** What moved, and then the main metrics that did not. */

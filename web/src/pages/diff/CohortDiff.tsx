@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { CircleCheck } from "lucide-react";
-import { api, read, type Schemas } from "@/api/client";
+import { api, read } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
 import type { Pair } from "@/filters/Cohorts";
 import { count, money, percent, plural, shortId, title } from "@/lib/format";
@@ -13,16 +13,17 @@ import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
 import { Tag } from "@/ui/Tag";
-
-type Change = Schemas["CohortChange"];
+import { isText, successions, type Succession } from "./succession";
 
 const TONES = { appeared: "good", went: "bad", shifted: "accent" } as const;
 
-function What({ change: { kind, name, value, text, words } }: { change: Change }) {
-  const isHash = kind === "block" || kind === "document" || kind === "tool_schema";
+function What({ change }: { change: Succession }) {
+  const { name, value, text, words, former } = change;
+  const isHash = isText(change);
   return (
     <>
-      <span className={isHash ? undefined : "muted"}>{name}</span> {!isHash && <b>{value}</b>}
+      <span className={isHash ? undefined : "muted"}>{name}</span>{" "}
+      {!isHash && <b>{former ? `${former.value} → ${value}` : value}</b>}
       {words?.length ? (
         <Words words={words} />
       ) : (
@@ -36,11 +37,12 @@ function What({ change: { kind, name, value, text, words } }: { change: Change }
   );
 }
 
-const COLUMNS: Column<Change>[] = [
-  { title: "Kind", cell: ({ kind }) => title(kind) },
+const COLUMNS: Column<Succession>[] = [
+  { title: "Kind", minor: true, cell: ({ kind }) => title(kind) },
   { title: "What", wraps: true, cell: (change) => <What change={change} /> },
   {
     title: "Change",
+    minor: true,
     cell: ({ action, significant }) => (
       <Tag tone={significant ? TONES[action] : "plain"}>{significant ? action : `${action}, perhaps by chance`}</Tag>
     ),
@@ -49,6 +51,7 @@ const COLUMNS: Column<Change>[] = [
   { title: "Candidate", numeric: true, cell: (change) => percent(change.candidate_share) },
   {
     title: "95% interval",
+    minor: true,
     cell: ({ baseline_share, candidate_share, interval }) => (
       <div title={interval.map(percent).join(" to ")}>
         <IntervalBar value={candidate_share - baseline_share} interval={interval} reach={1} color="var(--violet)" />
@@ -57,6 +60,7 @@ const COLUMNS: Column<Change>[] = [
   },
   {
     title: "Example",
+    minor: true,
     cell: ({ example_trace_id: id }) => (
       <Link to="/traces/$id" params={{ id }} className="mono">
         {shortId(id)}
@@ -95,7 +99,10 @@ export function CohortDiff({ pair }: { pair: Pair }) {
                 <Stat label="Cost per trace" note={title(marginal.cost.status)}>
                   {money(marginal.cost.baseline.value)} → {money(marginal.cost.candidate.value)}
                 </Stat>
-                <Stat label="Success" note={marginal.summary}>
+                <Stat
+                  label="Success"
+                  note={marginal.quality.status === "better" ? marginal.summary : title(marginal.quality.status)}
+                >
                   {[marginal.quality.baseline, marginal.quality.candidate]
                     .map(({ value }) => percent(Number(value ?? NaN)))
                     .join(" → ")}
@@ -111,7 +118,7 @@ export function CohortDiff({ pair }: { pair: Pair }) {
           >
             <DataTable
               label="Changes"
-              rows={changes}
+              rows={successions(changes)}
               columns={COLUMNS}
               empty={<Empty icon={CircleCheck} title="Nothing differs" />}
             />

@@ -1,4 +1,4 @@
-import { TextInput } from "@mantine/core";
+import { Group, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { Link } from "@tanstack/react-router";
 import { Search } from "lucide-react";
@@ -65,9 +65,27 @@ function Choices({ candidate, start }: { candidate?: string; start: string }) {
             rows={traces.filter((trace) => trace.trace_id !== candidate)}
             empty={<Empty title="No other trace has that text" />}
             columns={[
-              { title: "Question", cell: link },
-              { title: "Answer", cell: (trace) => <span className="muted">{trace.answer}</span> },
-              { title: "Score", cell: (trace) => <ScoreTags scores={trace.scores} most={1} /> },
+              {
+                title: "Question and answer",
+                wraps: true,
+                cell: (trace) => (
+                  <>
+                    <div>{link(trace)}</div>
+                    <Text c="dimmed" lineClamp={1}>
+                      {trace.answer}
+                    </Text>
+                  </>
+                ),
+              },
+              {
+                title: "Scores",
+                minor: true,
+                cell: (trace) => (
+                  <Group gap={4} wrap="nowrap">
+                    <ScoreTags scores={trace.scores} most={2} />
+                  </Group>
+                ),
+              },
               { title: "Release", cell: (trace) => trace.release },
               { title: "Time", cell: (trace) => moment(trace.start_time) },
             ]}

@@ -69,16 +69,18 @@ interface SettingProps {
 function Setting({ name, item, other, tone }: SettingProps) {
   const values = item?.ids ?? (item?.value == null ? [] : [item.value]);
   return (
-    <Group gap="2px 4px" px={14} py={5} miw={0}>
+    <Group gap="2px 4px" px={14} py={5} miw={0} align="baseline" style={{ alignContent: "start" }}>
       <Text c="dimmed" fz="xs" miw={112} mr={4}>
         {name}
       </Text>
-      {values.length === 0 && <Tag>none</Tag>}
-      {values.map((value, index) => (
-        <Tag key={index} title={value} tone={other?.ids?.includes(value) ? "plain" : tone}>
-          {value}
-        </Tag>
-      ))}
+      <Group gap="2px 4px" flex="1 1 9rem" miw={0}>
+        {values.length === 0 && <Tag>none</Tag>}
+        {values.map((value, index) => (
+          <Tag key={index} title={value} tone={other?.ids?.includes(value) ? "plain" : tone}>
+            {value}
+          </Tag>
+        ))}
+      </Group>
     </Group>
   );
 }

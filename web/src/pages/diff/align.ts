@@ -32,6 +32,11 @@ export function align(diff: Schemas["TraceDiff"], prompt: Block[]): Row[] {
     if (left && right && left !== right) {
       if (left.action === "edited" && right.action !== "edited") left = undefined;
       else if (right.action === "edited" && left.action !== "edited") right = undefined;
+      // And a block waits for one from its own source, as a passage does for the passage that replaced it.
+      else if (left.before?.source !== right.after?.source) {
+        if (isAhead(left.before?.source, after, now)) left = undefined;
+        else if (isAhead(right.after?.source, before, old)) right = undefined;
+      }
     }
     rows.push({ left, right });
     if (left) before.delete(old++);
@@ -41,6 +46,14 @@ export function align(diff: Schemas["TraceDiff"], prompt: Block[]): Row[] {
     ...rows,
     ...labels.map((label) => ({ left: label.before ? label : undefined, right: label.after ? label : undefined })),
   ];
+}
+
+/** Whether the run of changes that starts at `position` has a block from `source`. */
+function isAhead(source: Schemas["Item"]["source"], side: Map<unknown, Change>, position: number): boolean {
+  for (let change; (change = side.get(position)); position++) {
+    if ((change.after ?? change.before)?.source === source) return true;
+  }
+  return false;
 }
 
 export const isOfBlock = (change: Change) => (change.before ?? change.after)?.position != null;

@@ -4,6 +4,7 @@ import type { Schemas } from "@/api/client";
 import { useScores } from "@/api/hooks";
 import { plural, score } from "@/lib/format";
 import { greatest } from "@/lib/lists";
+import { rangeOf } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
 import { Loaded } from "@/ui/Loaded";
 import { Paged } from "@/ui/Paged";
@@ -46,13 +47,12 @@ function Histogram({ row, by, tallest }: { row: Schemas["ScoreSummary"]; by: str
       <div className={styles.histogram}>
         {row.histogram.map((traces, tenth) => {
           const [from, to] = [tenth / 10, (tenth + 1) / 10];
-          const range = [`score.${row.name}>=${from}`, `score.${row.name}${to === 1 ? "<=" : "<"}${to}`];
           const label = `${from} to ${to}: ${plural(traces, "trace")}`;
           return (
             <Link
               key={tenth}
               to="/traces"
-              search={scopeOf(view, `${by}=${row.group ?? ""}`, ...range)}
+              search={scopeOf(view, `${by}=${row.group ?? ""}`, ...rangeOf(row.name, from, to))}
               aria-label={label}
               title={label}
             >

@@ -1,11 +1,13 @@
 import { Stack, Text } from "@mantine/core";
+import { useNavigate } from "@tanstack/react-router";
 import { Scale } from "lucide-react";
 import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import { api, read, type Schemas } from "@/api/client";
 import { AXIS } from "@/charts/colors";
 import { Tip } from "@/charts/Tip";
 import { count, percent, plural, score } from "@/lib/format";
-import { useView, useWhere } from "@/lib/view";
+import { rangeOf } from "@/lib/scores";
+import { scopeOf, useView, useWhere } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
 import { Empty } from "@/ui/Empty";
 import { Facts } from "@/ui/Facts";
@@ -43,7 +45,7 @@ export function Reliability({ name, others }: { name: string; others: string[] }
           ) : (
             <Stack>
               {versions.map((version) => (
-                <Curve key={version.version} curve={version} />
+                <Curve key={version.version} name={name} curve={version} />
               ))}
             </Stack>
           )
@@ -55,7 +57,13 @@ export function Reliability({ name, others }: { name: string; others: string[] }
 
 const UNIT = { type: "number" as const, domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1] };
 
-function Curve({ curve }: { curve: Schemas["Calibrated"] }) {
+function Curve({ name, curve }: { name: string; curve: Schemas["Calibrated"] }) {
+  const [view] = useView();
+  const navigate = useNavigate();
+  const binAt = (mean: unknown) => curve.bins.find(({ mean_score }) => mean_score === mean);
+  const openTraces = (bin: ReturnType<typeof binAt>) =>
+    bin && void navigate({ to: "/traces", search: scopeOf(view, ...rangeOf(name, bin.from, bin.to)) });
+
   return (
     <Stack gap={6}>
       <Text fz="xs" c="dimmed">
@@ -65,7 +73,8 @@ function Curve({ curve }: { curve: Schemas["Calibrated"] }) {
         responsive
         aria-label="Reliability curve"
         data={curve.bins}
-        style={{ height: 225 }}
+        style={{ height: 225, cursor: "pointer" }}
+        onClick={({ activeLabel }) => openTraces(binAt(activeLabel))}
         margin={{ top: 8, right: 12 }}
       >
         <CartesianGrid stroke="var(--line)" />
@@ -91,7 +100,7 @@ function Curve({ curve }: { curve: Schemas["Calibrated"] }) {
         <Tooltip
           isAnimationActive={false}
           content={({ label }) => {
-            const bin = curve.bins.find(({ mean_score }) => mean_score === label);
+            const bin = binAt(label);
             return (
               bin && (
                 <Tip title={`Scores from ${score(bin.from)} to ${score(bin.to)}`}>

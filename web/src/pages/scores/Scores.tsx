@@ -111,12 +111,17 @@ function Report({ scores, names, name, by }: Props) {
                 </Link>
               ),
             },
-            { title: "Version", cell: (row) => <span className="muted">{row.version}</span> },
-            { title: "Source", cell: (row) => row.source },
-            { title: "Traces", numeric: true, cell: (row) => count(row.traces) },
-            { title: "Coverage", numeric: true, cell: (row) => coverage(row.traces) },
+            { title: "Version", wraps: true, cell: (row) => <span className="muted">{row.version}</span> },
+            { title: "Source", minor: true, cell: (row) => row.source },
+            { title: "Traces", minor: true, numeric: true, cell: (row) => count(row.traces) },
+            { title: "Coverage", minor: true, numeric: true, cell: (row) => coverage(row.traces) },
             { title: "Mean", numeric: true, cell: (row) => <ScoreTag bare name={row.name} value={row.mean} /> },
-            { title: "95% margin", numeric: true, cell: (row) => row.margin != null && `± ${score(row.margin)}` },
+            {
+              title: "95% margin",
+              minor: true,
+              numeric: true,
+              cell: (row) => row.margin != null && `± ${score(row.margin)}`,
+            },
           ]}
         />
       </Panel>

@@ -13,6 +13,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
+import { Opening } from "./Opening";
 
 type Row = Schemas["SessionSummary"];
 
@@ -21,7 +22,7 @@ const MOST = 1000;
 const length = (row: Row) => Date.parse(row.last_time) - Date.parse(row.first_time);
 
 const COLUMNS: Column<Row>[] = [
-  { title: "Last turn", width: 130, cell: (row) => moment(row.last_time) },
+  { title: "Last turn", minor: true, width: 130, cell: (row) => moment(row.last_time) },
   {
     title: "Session",
     cell: ({ session_id: id, errors }) => (
@@ -33,10 +34,17 @@ const COLUMNS: Column<Row>[] = [
       </>
     ),
   },
-  { title: "User", cell: (row) => row.user_id },
-  { title: "Turns", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
-  { title: "Length", numeric: true, sortBy: length, cell: (row) => duration(length(row) || null) },
-  { title: "Tokens in", numeric: true, sortBy: (row) => row.input_tokens, cell: (row) => compact(row.input_tokens) },
+  { title: "Opens with", wraps: true, width: "40%", cell: (row) => <Opening session={row} /> },
+  { title: "User", minor: true, cell: (row) => row.user_id },
+  { title: "Turns", minor: true, numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
+  { title: "Length", minor: true, numeric: true, sortBy: length, cell: (row) => duration(length(row) || null) },
+  {
+    title: "Tokens in",
+    minor: true,
+    numeric: true,
+    sortBy: (row) => row.input_tokens,
+    cell: (row) => compact(row.input_tokens),
+  },
   { title: "Cost", numeric: true, sortBy: (row) => row.cost_usd, cell: (row) => <Cost of={row} /> },
 ];
 

@@ -49,7 +49,7 @@ export function Keys() {
                 { title: "Name", cell: (key) => key.name },
                 { title: "Role", cell: (key) => <Tag tone="accent">{key.role}</Tag> },
                 { title: "Tenant", cell: (key) => key.tenant ?? <span className="muted">all</span> },
-                { title: "Made", cell: (key) => moment(key.created_time) },
+                { title: "Made", minor: true, cell: (key) => moment(key.created_time) },
                 { title: "State", numeric: true, cell: state },
               ]}
             />

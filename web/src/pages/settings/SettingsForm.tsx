@@ -1,4 +1,4 @@
-import { Button, Group, NumberInput, Select, Stack, TagsInput, TextInput } from "@mantine/core";
+import { Button, Group, NumberInput, Select, Stack, TagsInput, TextInput, type InputWrapperProps } from "@mantine/core";
 import { useState } from "react";
 import { api, refresh } from "@/api/client";
 import { useIdentity } from "@/api/hooks";
@@ -45,7 +45,7 @@ export function SettingsForm({ title, about, table, settings }: Props) {
               }}
             >
               <Stack>
-                <div className="columns" style={{ "--column": "18rem", alignItems: "end" }}>
+                <div className="columns" style={{ "--column": "18rem" }}>
                   {settings.map((setting) => (
                     <Input
                       key={setting.name}
@@ -81,8 +81,11 @@ interface InputProps {
   onChange: (value: unknown) => void;
 }
 
+/** With the description last, the boxes of a row stay level. */
+const ORDER: InputWrapperProps["inputWrapperOrder"] = ["label", "input", "description"];
+
 function Input({ setting: { label, about, input }, value, isEdited, readOnly, onChange }: InputProps) {
-  const common = { label, description: about, readOnly };
+  const common = { label, description: about, readOnly, inputWrapperOrder: ORDER };
   const text = typeof value === "string" ? value : "";
   switch (input) {
     case "number":

@@ -21,7 +21,7 @@ export function TomlForm({ label, start = "", example, action, saving, onSave }:
         autosize
         minRows={7}
         spellCheck={false}
-        placeholder={example}
+        placeholder={`# For example:\n${example}`}
         classNames={{ input: "mono" }}
         value={text}
         onChange={({ target }) => setText(target.value)}

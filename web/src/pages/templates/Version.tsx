@@ -1,8 +1,7 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { api, read, type Schemas } from "@/api/client";
 import type { Pair } from "@/filters/Cohorts";
-import { count, moment, money, plural, score, title } from "@/lib/format";
-import { signed } from "@/pages/diagnose/Movements";
+import { count, moment, money, plural, score, signed, title } from "@/lib/format";
 import { Words } from "@/text/Words";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";

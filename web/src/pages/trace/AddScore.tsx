@@ -1,7 +1,7 @@
 import { Button, Group, Kbd, Stack, TextInput } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { api, refresh } from "@/api/client";
+import { api, refresh, settled } from "@/api/client";
 import { Outcome } from "@/ui/Outcome";
 
 /** The name is kept from one trace to the next, for labelling many in a row. */
@@ -19,10 +19,11 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
   }
 
   const add = api.useMutation("post", "/api/v1/scores", {
-    onSuccess() {
-      close();
+    async onSuccess() {
+      await settled();
       void refresh("/api/v1/traces/{id}");
       void refresh("/api/v1/traces");
+      close();
     },
   });
 

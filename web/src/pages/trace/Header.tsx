@@ -1,5 +1,4 @@
-import { ActionIcon, Group, Stack, Text } from "@mantine/core";
-import { Link } from "@tanstack/react-router";
+import { ActionIcon, Box, Group, Stack, Text } from "@mantine/core";
 import { Download, GitCompareArrows, MessagesSquare } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { downloadJson } from "@/lib/download";
@@ -9,14 +8,15 @@ import { Cost } from "@/ui/Cost";
 import { Facts } from "@/ui/Facts";
 import { LinkButton } from "@/ui/LinkButton";
 import { Tag } from "@/ui/Tag";
+import { useSummary } from "./useTrace";
 
 export function Header({ trace }: { trace: Schemas["TraceView"] }) {
   const id = trace.trace_id;
   const session = trace.dimensions.session_id;
-  const flags = Object.entries(trace.flags).map(([name, value]) => [`flag.${name}`, value] as const);
+  const summary = useSummary(trace.text === "kept" ? id : undefined);
 
   return (
-    <Stack gap={8}>
+    <Stack gap={6}>
       <Group gap={8}>
         <Text component="h1" className="clip" fz={16} fw={620}>
           {trace.name}
@@ -32,18 +32,31 @@ export function Header({ trace }: { trace: Schemas["TraceView"] }) {
           </span>
           <Copy text={id} label="Copy the trace’s id" />
         </Group>
-        {session && (
-          <LinkButton to="/sessions/$id" params={{ id: session }} leftSection={<MessagesSquare />}>
-            Session
+        <Group gap={8}>
+          {session && (
+            <LinkButton to="/sessions/$id" params={{ id: session }} leftSection={<MessagesSquare />}>
+              Session
+            </LinkButton>
+          )}
+          <LinkButton to="/diff" search={{ tab: "traces", trace: id }} leftSection={<GitCompareArrows />}>
+            Compare
           </LinkButton>
-        )}
-        <LinkButton to="/diff" search={{ tab: "traces", trace: id }} leftSection={<GitCompareArrows />}>
-          Compare
-        </LinkButton>
-        <ActionIcon variant="default" size={30} aria-label="Download as JSON" onClick={() => downloadJson(id, trace)}>
-          <Download />
-        </ActionIcon>
+          <ActionIcon variant="default" size={30} aria-label="Download as JSON" onClick={() => downloadJson(id, trace)}>
+            <Download />
+          </ActionIcon>
+        </Group>
       </Group>
+      {/* A prompt may be screens long, so the gist comes first. Its room is kept while it loads. */}
+      {trace.text === "kept" && (!summary || summary.question || summary.answer) && (
+        <Box mih={40}>
+          <Text className="clip" fw={550}>
+            {summary?.question}
+          </Text>
+          <Text className="clip" c="dimmed">
+            {summary?.answer}
+          </Text>
+        </Box>
+      )}
       <Facts
         facts={[
           ["Started", `${day(trace.start_time)}, ${clockSeconds(trace.start_time)}`],
@@ -53,17 +66,9 @@ export function Header({ trace }: { trace: Schemas["TraceView"] }) {
             trace.input_tokens != null && `${count(trace.input_tokens)} in, ${count(trace.output_tokens)} out`,
           ],
           ["Cost", <Cost key="cost" of={trace} />],
+          ["Release", trace.dimensions.release],
         ]}
       />
-      <Group gap={4}>
-        {[...Object.entries(trace.dimensions), ...flags].map(([name, value]) => (
-          <Link key={name} to="/traces" search={{ where: [`${name}=${value}`] }} style={{ maxWidth: "100%" }}>
-            <Tag title={`All traces with ${name}=${value}`}>
-              {name} <span style={{ color: "var(--ink)" }}>{value}</span>
-            </Tag>
-          </Link>
-        ))}
-      </Group>
     </Stack>
   );
 }

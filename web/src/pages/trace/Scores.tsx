@@ -2,6 +2,7 @@ import { Group, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { useMayReadText } from "@/api/hooks";
 import { moment } from "@/lib/format";
+import { useLowerIsBetter } from "@/lib/scores";
 import { Plain } from "@/text/Plain";
 import { Paged } from "@/ui/Paged";
 import { ScoreTag } from "@/ui/ScoreTag";
@@ -20,6 +21,8 @@ export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
   const given = trace.scores.filter(({ source }) => source !== "signal");
   // Each call has its own signals; the last of each name is about the final answer.
   const signals = new Map(trace.scores.filter(({ source }) => source === "signal").map((score) => [score.name, score]));
+  const lowerIsBetter = useLowerIsBetter();
+  const goodness = ({ name, value }: Schemas["ScoreView"]) => (lowerIsBetter(name) ? 1 - (value ?? 0) : (value ?? 0));
   const failed = trace.judgements.filter(({ status }) => status !== "scored" && status !== "reweighed");
 
   return (
@@ -37,9 +40,11 @@ export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
           <Text fz="xs" c="dimmed" w="100%">
             Built-in signals
           </Text>
-          {[...signals.values()].map(({ name, value }) => (
-            <ScoreTag key={name} name={name} value={value} />
-          ))}
+          {[...signals.values()]
+            .sort((a, b) => goodness(a) - goodness(b))
+            .map(({ name, value }) => (
+              <ScoreTag key={name} name={name} value={value} />
+            ))}
         </Group>
       )}
     </Stack>

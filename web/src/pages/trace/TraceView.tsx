@@ -2,6 +2,7 @@ import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { useView } from "@/lib/view";
 import { Loaded } from "@/ui/Loaded";
+import { Dimensions } from "./Dimensions";
 import { Header } from "./Header";
 import { Scores } from "./Scores";
 import { openingSpan } from "./spans";
@@ -32,8 +33,9 @@ function Panes({ trace }: { trace: Schemas["TraceView"] }) {
         <Tree trace={trace} selected={span} onSelect={({ span_id }) => change({ span: span_id }, { replace: true })} />
       </div>
       <div className={styles.span}>{span && <SpanView key={span.span_id} trace={trace} span={span} />}</div>
-      <div className={styles.scores}>
+      <div className={styles.about}>
         <Scores trace={trace} />
+        <Dimensions trace={trace} />
       </div>
     </div>
   );

@@ -20,14 +20,14 @@ export function Groups({ by }: { by: string }) {
   const scores = useScores(by, where).data?.scores ?? [];
   const names = useScoreNames(scores).slice(0, 3);
 
-  const scoreColumn = (name: string): Column<Row> => {
+  const scoreColumn = (name: string, index: number): Column<Row> => {
     // No mean mixes versions, so a column is of one: the last that is listed.
     const version = scores.findLast((score) => score.name === name)?.version;
     const listed = scores.filter((score) => score.name === name && score.version === version);
     const means = new Map(listed.map(({ group, mean }) => [group ?? null, mean]));
     const mean = (row: Row) => means.get(groupOf(row, by));
     const cell = (row: Row) => (mean(row) == null ? NONE : <ScoreTag bare name={name} value={mean(row)} />);
-    return { title: title(name), numeric: true, sortBy: mean, cell };
+    return { title: title(name), numeric: true, minor: index > 0, sortBy: mean, cell };
   };
   const perTrace = (row: Row) => (row.cost_usd && row.traces ? Number(row.cost_usd) / row.traces : null);
   const success = (row: Row) => (row.known_outcomes && row.traces ? (row.successes ?? 0) / row.traces : null);
@@ -43,8 +43,8 @@ export function Groups({ by }: { by: string }) {
     },
     { title: "Traces", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
     ...names.map(scoreColumn),
-    { title: "Success", numeric: true, sortBy: success, cell: (row) => percent(success(row)) },
-    { title: "Cost per trace", numeric: true, sortBy: perTrace, cell: (row) => money(perTrace(row)) },
+    { title: "Success", minor: true, numeric: true, sortBy: success, cell: (row) => percent(success(row)) },
+    { title: "Cost per trace", minor: true, numeric: true, sortBy: perTrace, cell: (row) => money(perTrace(row)) },
     { title: "Cost", numeric: true, sortBy: (row) => row.cost_usd, cell: (row) => <Cost of={row} /> },
   ];
 

@@ -27,7 +27,7 @@ export default function Traces() {
   const total = view.search ? undefined : series?.total;
 
   const actions = (
-    <Group gap="sm">
+    <Group gap={8}>
       <Switch
         label="Live"
         size="xs"
@@ -37,6 +37,7 @@ export default function Traces() {
       <Choice
         label="Group by"
         placeholder="nothing"
+        w={190}
         clearable
         data={DIMENSIONS}
         value={view.by}
@@ -104,7 +105,7 @@ function SearchBox() {
       aria-label="Search text"
       leftSection={<Search />}
       disabled={!maySearch}
-      placeholder={maySearch ? "Search prompts and answers" : "Your key cannot search text"}
+      placeholder={maySearch ? "Search the text" : "Your key cannot search text"}
       value={typed ?? search}
       onChange={({ target }) => {
         setTyped(target.value);
