@@ -60,7 +60,14 @@ pub fn marginal_cost(sample: &Sample, score: Option<&str>, rules: &Rules) -> Res
         .zip(interval)
         .map(|(ratio, [low, high])| [ratio, low, high].map(|dollars| Unit::Dollars.show(dollars)))
     {
-        Some([ratio, low, high]) => format!("{what} costs {ratio} (95% interval {low} to {high})."),
+        Some([ratio, low, high]) => {
+            let loss = if better.estimate < 0.0 {
+                format!("The candidate has less {name}, so this is what going back would buy. ")
+            } else {
+                String::new()
+            };
+            format!("{loss}{what} costs {ratio} (95% interval {low} to {high}).")
+        }
         None => format!("The cohorts' {name} cannot be told apart, so the cost of more of it has no bound."),
     };
     Ok(MarginalCost {

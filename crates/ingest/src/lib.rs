@@ -14,6 +14,7 @@ mod wire;
 use std::io::Read;
 
 pub use batch::{Batch, Rejected};
+pub use json::write as encode_json;
 pub use redact::Redactor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 
 mod block;
 mod call;
-pub mod canonical;
+
 mod dimension;
 mod factor;
 mod facts;
@@ -42,6 +42,7 @@ pub use record::{Event, FlatRecords, Link, LogRecord, Origin, Records, SpanRecor
 pub use score::{JudgeStatus, Judgement, Score, score_keys};
 pub use span::{ContextBlock, Hit, Setting, Span, SpanKind, Truncation};
 pub use suggest::{closest, did_you_mean};
+pub use tellwhy_canonical as canonical;
 pub use time::Time;
 pub use trace::{Totals, Trace};
 pub use tree::Tree;

@@ -5,6 +5,7 @@ pub mod api;
 mod background;
 mod error;
 mod explain;
+mod forward;
 mod judge;
 mod metrics;
 mod models;
@@ -22,7 +23,7 @@ use tellwhy_ingest::limits::MAX_REQUEST_BYTES;
 use tellwhy_store::Store;
 use tower_http::catch_panic::CatchPanicLayer;
 
-pub use access::PROJECT_HEADER;
+pub use access::{PROJECT_HEADER, key_in};
 pub use background::Background;
 pub use error::ErrorBody;
 use metrics::Metrics;
@@ -34,11 +35,13 @@ pub struct Settings {
     pub max_request_bytes: usize,
     /// Whether only this machine can connect. Only then does a store with no keys answer without one.
     pub is_on_loopback: bool,
+    /// A command that holds the store for a moment could not wait for other back ends.
+    pub forwards: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { max_request_bytes: MAX_REQUEST_BYTES, is_on_loopback: true }
+        Self { max_request_bytes: MAX_REQUEST_BYTES, is_on_loopback: true, forwards: false }
     }
 }
 
@@ -51,6 +54,7 @@ pub struct App {
     intake: Arc<otlp::Intake>,
     metrics: Arc<Metrics>,
     http: Arc<models::Http>,
+    forwarder: Arc<forward::Forwarder>,
     /// Wakes the background work that is resting.
     settings_changed: Arc<tokio::sync::Notify>,
     sql_workers: Arc<sql_worker::Workers>,
@@ -66,6 +70,7 @@ impl App {
             intake,
             metrics: Arc::default(),
             http: Arc::default(),
+            forwarder: Arc::new(forward::Forwarder::new()),
             settings_changed: Arc::default(),
             sql_workers: Arc::default(),
         })
@@ -76,10 +81,13 @@ impl App {
         &self.owner_token
     }
 
-    /// Both ports serve all of this: gRPC is told apart by its paths.
     pub fn router(&self) -> Router {
-        Router::new()
-            .merge(otlp::routes())
+        self.router_with(Router::new())
+    }
+
+    /// Both ports serve all of this: gRPC is told apart by its paths. The guard stands before `more` too.
+    pub fn router_with(&self, more: Router<Self>) -> Router {
+        more.merge(otlp::routes())
             .merge(api::routes())
             .route("/healthz", get(async || "ok\n"))
             .route("/metrics", get(metrics::show))

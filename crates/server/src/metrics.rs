@@ -25,6 +25,8 @@ pub(crate) struct Metrics {
     pub refused_requests: Counter,
     pub judge_calls: Counter,
     pub reports: Counter,
+    pub forwarded: Counter,
+    pub not_forwarded: Counter,
 }
 
 pub(crate) async fn show(State(app): State<App>) -> impl IntoResponse {
@@ -35,6 +37,8 @@ pub(crate) async fn show(State(app): State<App>) -> impl IntoResponse {
         ("requests_refused", "OTLP requests that were refused whole", &app.metrics.refused_requests),
         ("judge_calls", "Judgements that were asked for", &app.metrics.judge_calls),
         ("change_reports", "Change reports that a model wrote", &app.metrics.reports),
+        ("records_forwarded", "Records that another back end took", &app.metrics.forwarded),
+        ("records_not_forwarded", "Records that were dropped on the way there", &app.metrics.not_forwarded),
     ];
     let lines = counters.map(|(name, help, counter)| {
         format!(

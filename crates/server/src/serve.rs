@@ -12,6 +12,7 @@ use crate::App;
 
 /// How long requests that are under way may take once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(10);
+const LAST_FORWARDING: Duration = Duration::from_secs(3);
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot listen on {address}: {cause}; choose another address with {flag}")]
@@ -47,17 +48,21 @@ impl Listeners {
         format!("http://{address}")
     }
 
-    pub async fn serve(self, app: &App, until: impl Future<Output = ()>) {
+    pub async fn serve(self, app: &App, router: axum::Router, until: impl Future<Output = ()>) {
         let stop = CancellationToken::new();
         let servers = self.sockets.map(|socket| {
             let socket = socket.tap_io(|connection| _ = connection.set_nodelay(true));
             tokio::spawn(
-                axum::serve(socket, app.router()).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future(),
+                axum::serve(socket, router.clone())
+                    .with_graceful_shutdown(stop.clone().cancelled_owned())
+                    .into_future(),
             )
         });
         until.await;
         stop.cancel();
         _ = tokio::time::timeout(DRAIN, futures::future::join_all(servers)).await;
+        app.forwarder.deliveries.close();
+        _ = tokio::time::timeout(LAST_FORWARDING, app.forwarder.deliveries.wait()).await;
     }
 }
 

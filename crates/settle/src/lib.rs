@@ -27,8 +27,9 @@ use tellwhy_quality::Signals;
 use tellwhy_model::{ProjectHasher, Records, Trace, TraceId};
 
 use dialects::{Reading, Sent};
-pub use text::{AttributeMaps, Skeleton, TraceText};
+pub use text::{AttributeMaps, NO_TEXT, Skeleton, TraceText};
 use text::{Documents, Shelf};
+
 pub use textless::Textless;
 
 /// What settling depends on, beside the records.

@@ -20,12 +20,9 @@ impl Caller {
     }
 }
 
-/// Marks what a caller sent as their tenant's, and takes away such a mark that they made themselves.
-pub(crate) fn bind(origin: &mut Origin, tenant: Option<&str>) {
-    origin.resource.edit(|entries| {
-        entries.retain(|(key, _)| key != BOUND_TENANT);
-        entries.extend(tenant.map(|tenant| (BOUND_TENANT.to_owned(), tenant.into())));
-    });
+/// Marks what a bound caller sent as their tenant's. Any other may speak for every tenant, as an import does.
+pub(crate) fn bind(origin: &mut Origin, tenant: &str) {
+    origin.resource.edit(|entries| entries.push((BOUND_TENANT.to_owned(), tenant.into())));
 }
 
 /// A key is long and random, so a plain hash protects it.

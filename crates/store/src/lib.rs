@@ -50,7 +50,7 @@ pub use prices::PriceSource;
 pub use query::*;
 pub use rubrics::Rubrics;
 pub use segment::{ColumnDoc, documented_tables};
-pub use settings::{AlertSettings, EmbeddingSettings, ProjectSettings};
+pub use settings::{AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings};
 pub use settler::Repriced;
 use settler::{Settler, Urgency};
 
@@ -90,15 +90,27 @@ impl Store {
     }
 
     /// Returns once the records would outlast a power cut.
-    pub async fn accept(&self, caller: &Caller, mut records: Records) -> Result<()> {
+    pub async fn accept(&self, caller: &Caller, records: Records) -> Result<()> {
+        self.accept_and(caller, records, |_, _| ()).await
+    }
+
+    /// `also` is shown the records once they are redacted.
+    pub async fn accept_and<T: Send + 'static>(
+        &self,
+        caller: &Caller,
+        mut records: Records,
+        also: impl FnOnce(&Records, &ProjectSettings) -> T + Send + 'static,
+    ) -> Result<T> {
         let (id, tenant, project) = (caller.project, caller.tenant.clone(), self.0.project(caller.project).await?);
         let prepared = tokio::task::spawn_blocking(move || {
             project.redactor.redact(&mut records);
-            records.edit_origins(|origin| caller::bind(origin, tenant.as_deref()));
-            records
+            if let Some(tenant) = tenant {
+                records.edit_origins(|origin| caller::bind(origin, &tenant));
+            }
+            (also(&records, &project.settings), records)
         });
-        let records = prepared.await?;
-        self.detached(async move |shared| inbox::append(&shared, id, records).await).await
+        let (made, records) = prepared.await?;
+        self.detached(async move |shared| inbox::append(&shared, id, records).await).await.map(|()| made)
     }
 
     /// Fails if settling is too far behind to take more.

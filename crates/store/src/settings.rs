@@ -10,6 +10,7 @@ use tellwhy_quality::{JudgeSettings, SignalSettings};
 use utoipa::ToSchema;
 
 const MAX_DAYS: f64 = 36_500.0;
+const MAX_FORWARD_TARGETS: usize = 8;
 /// What is shown for a secret. Sent back, it changes nothing.
 pub(crate) const MASK: &str = "(set)";
 
@@ -34,6 +35,19 @@ pub struct ProjectSettings {
     pub reports: ReportSettings,
     pub diagnose: Rules,
     pub alerts: AlertSettings,
+    /// Other OTLP back ends that get all that comes, redacted, [each under a name](export.md#forwarding).
+    pub forward: BTreeMap<String, ForwardTarget>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ForwardTarget {
+    /// What comes before `/v1/traces`.
+    pub url: String,
+    /// As in `OTEL_EXPORTER_OTLP_HEADERS`. They are never shown, and are forgotten when `url` changes.
+    pub headers: String,
+    /// Whether it takes log records too.
+    pub logs: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -88,7 +102,7 @@ impl Default for AlertSettings {
 
 impl Default for ProjectSettings {
     fn default() -> Self {
-        let (capture, patterns, metadata_keys, signals, judge, embeddings, reports, diagnose, alerts) =
+        let (capture, patterns, metadata_keys, signals, judge, embeddings, reports, diagnose, alerts, forward) =
             Default::default();
         let success = vec!["outcome=true".into()];
         Self {
@@ -104,6 +118,7 @@ impl Default for ProjectSettings {
             reports,
             diagnose,
             alerts,
+            forward,
         }
     }
 }
@@ -130,10 +145,17 @@ impl ProjectSettings {
             ("embeddings.url", &self.embeddings.url),
             ("alerts.webhook", &alerts.webhook),
         ] {
-            if !url.is_empty() && !url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+            if !url.is_empty() && !is_http(url) {
                 return Err(format!("{name} is an address that begins with http:// or https://"));
             }
         }
+        if self.forward.len() > MAX_FORWARD_TARGETS {
+            return Err(format!("a project forwards to at most {MAX_FORWARD_TARGETS} back ends"));
+        }
+        if !self.forward.is_empty() && self.capture == Capture::Hashes {
+            return Err("forwarding would send on the text that `capture=hashes` keeps off the disk; choose one".into());
+        }
+        self.forward.iter().try_for_each(|(name, target)| target.check(name))?;
         self.judge.check().and_then(|()| self.diagnose.check())
     }
 
@@ -142,7 +164,41 @@ impl ProjectSettings {
     }
 
     pub(crate) fn masked(mut self) -> Self {
-        self.secrets().into_iter().filter(|secret| !secret.is_empty()).for_each(|secret| MASK.clone_into(secret));
+        let mask = |secret: &mut String| {
+            if !secret.is_empty() {
+                MASK.clone_into(secret)
+            }
+        };
+        self.secrets().into_iter().for_each(mask);
+        self.forward.values_mut().for_each(|target| mask(&mut target.headers));
         self
     }
+}
+
+impl ForwardTarget {
+    /// `None` if one of them is not `NAME=VALUE`.
+    pub fn header_pairs(&self) -> Option<Vec<(&str, Vec<u8>)>> {
+        let pairs = self.headers.split(',').filter(|pair| !pair.trim().is_empty()).map(|pair| {
+            let (name, value) = pair.split_once('=')?;
+            let (name, value): (_, Vec<u8>) =
+                (name.trim(), percent_encoding::percent_decode_str(value.trim()).collect());
+            let is_name =
+                !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+            (is_name && !value.iter().any(u8::is_ascii_control)).then_some((name, value))
+        });
+        pairs.collect()
+    }
+
+    fn check(&self, name: &str) -> Result<(), String> {
+        if !is_http(&self.url) {
+            return Err(format!("forward.{name}.url is an address that begins with http:// or https://"));
+        }
+        self.header_pairs()
+            .map(drop)
+            .ok_or_else(|| format!("forward.{name}.headers is NAME=VALUE, with commas between several"))
+    }
+}
+
+fn is_http(url: &str) -> bool {
+    url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
 }

@@ -1,5 +1,6 @@
 //! The flags that every command takes.
 
+use crate::config::Config;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use tellwhy_store::MasterKey;
 
 use crate::commands::Command;
 
-const FILTER_HELP: &str = "\
+pub const FILTER_HELP: &str = "\
 A filter is FIELD=VALUE, or uses != < <= > >=. A field is a column of `traces` or `spans`, `model`, flag.NAME, \
 score.NAME, attr.KEY, `since` or `until`: release=v13, cost_usd>0.01, since=7d.";
 
@@ -42,6 +43,11 @@ pub struct Global {
     /// Print JSON
     #[arg(long, global = true, env = "TELLWHY_JSON", value_parser = FalseyValueParser::new())]
     pub json: bool,
+    /// A TOML file with defaults for these flags and those of `serve`, and the project's settings
+    #[arg(long, global = true, env = "TELLWHY_CONFIG", value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[arg(skip)]
+    pub settings: Option<serde_json::Value>,
 }
 
 #[derive(Args)]
@@ -70,16 +76,19 @@ impl Cohorts {
 }
 
 impl Cli {
-    /// Of `--data` and `--url`, one that is typed wins over one that is in the environment.
-    pub fn read() -> Self {
-        let matches = Self::command().get_matches();
+    /// Of `--data` and `--url`, one that is typed wins over one in the environment, and that over one in the file.
+    pub fn read() -> Result<Self> {
+        let file = Self::command().get_matches().remove_one::<PathBuf>("config");
+        let config = file.map(|file| Config::read(&file, &Self::command())).transpose()?.unwrap_or_default();
+        let matches = config.as_defaults(Self::command()).get_matches();
         let mut cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        let typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
-        if typed("data") && typed("url") {
+        let [data, url] = ["data", "url"].map(|name| matches.value_source(name));
+        if [data, url] == [Some(ValueSource::CommandLine); 2] {
             Self::command().error(clap::error::ErrorKind::ArgumentConflict, "give --data or --url, not both").exit();
         }
-        cli.global.url = cli.global.url.filter(|url| !url.is_empty() && !typed("data"));
-        cli
+        cli.global.url = cli.global.url.filter(|given| !given.is_empty() && url >= data);
+        cli.global.settings = config.settings;
+        Ok(cli)
     }
 }
 

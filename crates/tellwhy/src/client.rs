@@ -1,9 +1,10 @@
 //! The HTTP API, wherever it is: at `--url`, at the server that holds the data folder, or else in this process.
 
+use axum::body::Body;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use axum::Router;
 use axum::http::{self, Method, StatusCode, header};
 use bytes::Bytes;
@@ -27,7 +28,8 @@ pub struct Client {
 }
 
 enum Transport {
-    InProcess(Store, Router),
+    /// With the store, if it was opened for this client.
+    InProcess(Option<Store>, Router),
     Network(reqwest::Client),
 }
 
@@ -69,7 +71,7 @@ impl Client {
                     (
                         "localhost".to_owned(),
                         Some(app.owner_token().to_owned()),
-                        Transport::InProcess(store, app.router()),
+                        Transport::InProcess(Some(store), app.router()),
                     )
                 }
                 Err(Serving { url, token }) => {
@@ -86,10 +88,17 @@ impl Client {
         Ok(Self { base: base.context("--url must be like http://localhost:4318")?, key, project, transport })
     }
 
+    /// Asks a server from within, as the sender of these headers.
+    pub fn within(app: &App, headers: &http::HeaderMap) -> Result<Self> {
+        let project = headers.get(PROJECT_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
+        let transport = Transport::InProcess(None, app.router());
+        Ok(Self { base: Url::parse("http://localhost")?, key: tellwhy_server::key_in(headers), project, transport })
+    }
+
     /// The store, if this process holds it.
     pub fn store(&self) -> Option<&Store> {
         match &self.transport {
-            Transport::InProcess(store, _) => Some(store),
+            Transport::InProcess(store, _) => store.as_ref(),
             Transport::Network(_) => None,
         }
     }
@@ -103,14 +112,21 @@ impl Client {
 
     /// The JSON of the reply, or the server's own words for what went wrong.
     pub async fn ask(&self, call: Call) -> Result<Bytes> {
+        let reply = self.read(self.download(call).await?).await?;
+        ensure!(reply.starts_with(b"{"), "{} did not answer as tellwhy does; check --url", self.address());
+        Ok(reply)
+    }
+
+    /// The reply as it comes.
+    pub async fn download(&self, call: Call) -> Result<Body> {
         let path = api::PREFIX.split('/').skip(1).chain(call.path.iter().map(String::as_str));
         let mut url = self.url(path);
         if !call.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&call.query);
         }
         match self.exchange(call.method, url, "application/json", call.body).await? {
-            (status, body) if status.is_success() && body.starts_with(b"{") => Ok(body),
-            (status, body) => match serde_json::from_slice::<ErrorBody>(&body) {
+            (status, body) if status.is_success() => Ok(body),
+            (status, body) => match serde_json::from_slice::<ErrorBody>(&self.read(body).await?) {
                 Ok(refusal) => bail!(refusal.error),
                 Err(_) => bail!("{} answered {status}, and not as tellwhy does; check --url", self.address()),
             },
@@ -119,7 +135,13 @@ impl Client {
 
     /// Sends one OTLP request. `signal` is `traces` or `logs`.
     pub async fn export(&self, signal: &str, request: Bytes) -> Result<(StatusCode, Bytes)> {
-        self.exchange(Method::POST, self.url(["v1", signal]), "application/x-protobuf", request).await
+        let (status, body) =
+            self.exchange(Method::POST, self.url(["v1", signal]), "application/x-protobuf", request).await?;
+        Ok((status, self.read(body).await?))
+    }
+
+    async fn read(&self, body: Body) -> Result<Bytes> {
+        Ok(body.collect().await.with_context(|| format!("the reply from {} broke off", self.address()))?.to_bytes())
     }
 
     fn url<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Url {
@@ -134,7 +156,7 @@ impl Client {
         self.base.origin().ascii_serialization()
     }
 
-    async fn exchange(&self, method: Method, url: Url, content_type: &str, body: Bytes) -> Result<(StatusCode, Bytes)> {
+    async fn exchange(&self, method: Method, url: Url, content_type: &str, body: Bytes) -> Result<(StatusCode, Body)> {
         let mut request = http::Request::builder().method(method).uri(url.as_str());
         if let Some(project) = &self.project {
             request = request.header(PROJECT_HEADER, project);
@@ -148,8 +170,8 @@ impl Client {
             .context("the request cannot be sent; check --key and --project")?;
         match &self.transport {
             Transport::InProcess(_, router) => {
-                let response = router.clone().oneshot(request.map(axum::body::Body::from)).await?;
-                Ok((response.status(), response.into_body().collect().await?.to_bytes()))
+                let response = router.clone().oneshot(request.map(Body::from)).await?;
+                Ok((response.status(), response.into_body()))
             }
             Transport::Network(network) => {
                 let unreachable = |error: reqwest::Error| {
@@ -157,7 +179,7 @@ impl Client {
                     anyhow!("cannot reach {}: {cause}; check that `tellwhy serve` is running there", self.address())
                 };
                 let response = network.execute(request.try_into()?).await.map_err(unreachable)?;
-                Ok((response.status(), response.bytes().await.map_err(unreachable)?))
+                Ok((response.status(), Body::new(reqwest::Body::from(response))))
             }
         }
     }

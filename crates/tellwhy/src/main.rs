@@ -5,7 +5,9 @@
 mod cli;
 mod client;
 mod commands;
+mod config;
 mod files;
+mod mcp;
 mod terminal;
 
 use std::process::ExitCode;
@@ -24,7 +26,7 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == sql_worker::COMMAND) {
         return sql_worker::main();
     }
-    match run(cli::Cli::read()) {
+    match cli::Cli::read().and_then(run) {
         Ok(code) => code,
         Err(error) => {
             terminal::complain("error", &format!("{error:#}"));

@@ -157,7 +157,7 @@ impl Describer<'_> {
         own.extend(behind.clone());
         let mut cause = Cause::new(
             kind,
-            what + &within.as_ref().map(|segment| format!("; it shows only for {segment}")).unwrap_or_default(),
+            what + &within.as_ref().map(|segment| format!("; it is clearest for {segment}")).unwrap_or_default(),
             metric,
             own,
         );

@@ -3,6 +3,7 @@
 mod record;
 mod scalar;
 mod value;
+pub mod write;
 
 use std::borrow::Cow;
 use std::sync::Arc;

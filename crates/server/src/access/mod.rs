@@ -13,6 +13,7 @@ use axum::response::Response;
 use tellwhy_model::sha256;
 use tellwhy_store::{Caller, ProjectId};
 
+pub use self::credentials::key_in;
 use self::needs::Need;
 use crate::App;
 use crate::error::{ApiError, Code};
@@ -42,7 +43,7 @@ pub(crate) fn caller_of(extensions: &Extensions) -> Result<Caller, ApiError> {
 }
 
 async fn admit(app: &App, request: &Parts, need: Need) -> Result<Caller, ApiError> {
-    let key = credentials::key_in(&request.headers);
+    let key = key_in(&request.headers);
     let is_owner = key.as_ref().is_some_and(|key| sha256(key.as_bytes()) == sha256(app.owner_token().as_bytes()));
     let asked_project = async || match request.headers.get(PROJECT_HEADER) {
         Some(name) => app.store.project_named(&String::from_utf8_lossy(name.as_bytes())).await.map(Some),

@@ -29,6 +29,7 @@ impl Need {
             return match route {
                 "/healthz" => Self::Nothing,
                 "/metrics" => Self::ReadAll,
+                "/mcp" => Self::Read,
                 _ if crate::otlp::has_route(route) => Self::Ingest,
                 _ => Self::Owner,
             };
@@ -44,7 +45,7 @@ impl Need {
             "/series" | "/releases" | "/fields" | "/fields/values" if reads => Self::Read,
             "/scores" => Self::Score,
             "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}" if reads => Self::Read,
-            "/bill" | "/outliers" | "/cache" | "/doctor" if reads => Self::Read,
+            "/bill" | "/outliers" | "/cache" | "/doctor" | "/export" if reads => Self::Read,
             "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" if reads => Self::ReadAll,
             "/judge" | "/rubrics" | "/alerts/{id}/resolve" => Self::Admin,
             "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}" | "/erase"

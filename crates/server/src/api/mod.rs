@@ -10,6 +10,7 @@ pub mod diagnose;
 pub mod diff;
 pub mod doctor;
 pub mod erase;
+mod export;
 mod fields;
 pub mod findings;
 mod flush;
@@ -82,6 +83,7 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(prices::set_list))
         .routes(routes!(prices::reprice))
         .routes(routes!(sql::run))
+        .routes(routes!(export::run))
         .routes(routes!(flush::run))
         .routes(routes!(settings::show, settings::change))
         .routes(routes!(keys::list, keys::create))

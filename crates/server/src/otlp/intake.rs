@@ -1,5 +1,6 @@
 //! From the body of a request to the inbox, within a budget of memory.
 
+use crate::forward::{self, Parcel};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -80,6 +81,7 @@ pub(super) async fn take(
     framing: usize,
     decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
 ) -> Result<Rejected, ApiError> {
+    let via = app.forwarder.via(request.headers()).filter(|_| app.settings.forwards);
     let (caller, body) = (caller_of(request.extensions())?, request.into_body());
     let limit = app.intake.max_bytes + framing;
     let declared = axum::body::HttpBody::size_hint(&body).lower();
@@ -90,7 +92,7 @@ pub(super) async fn take(
         Ok(()) => app.intake.read(&mut chunks, limit).await,
     };
     let taken = match held {
-        Ok(held) => accept(app, &caller, signal, held, decode).await,
+        Ok(held) => accept(app, &caller, signal, held, via, decode).await,
         Err(refusal) => {
             drain(chunks);
             Err(refusal)
@@ -108,6 +110,7 @@ async fn accept(
     caller: &Caller,
     signal: Signal,
     held: Held,
+    via: Option<String>,
     decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
 ) -> Result<Rejected, ApiError> {
     let _turn = app.intake.decoding.acquire().await;
@@ -115,7 +118,14 @@ async fn accept(
     let batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
     let rejected = batch.rejected(signal).clone();
     let (spans, logs) = (batch.records.spans.len(), batch.records.logs.len());
-    app.store.accept(caller, batch.records).await?;
+    let (forwarder, project) = (app.forwarder.clone(), caller.project);
+    let pack = move |records: &_, settings: &_| {
+        forwarder.keep_only(project, settings);
+        Parcel::of(records, settings, via?)
+    };
+    if let Some(parcel) = app.store.accept_and(caller, batch.records, pack).await? {
+        forward::send(app, project, parcel);
+    }
     app.metrics.spans.add(spans as u64);
     app.metrics.logs.add(logs as u64);
     app.metrics.rejected_records.add(rejected.count);

@@ -13,4 +13,4 @@ pub(crate) use cut::{Cut, CutKind};
 pub(crate) use documents::Documents;
 pub use metadata::AttributeMaps;
 pub(crate) use shelf::{Shelf, media_digest};
-pub use skeleton::{Skeleton, TraceText};
+pub use skeleton::{NO_TEXT, Skeleton, TraceText};

@@ -10,7 +10,7 @@ use crate::Rules;
 /// How much of the question and the answer a list of traces can show.
 const PREVIEW_BYTES: usize = 300;
 /// What stands for each string of a trace whose text is not there.
-const NO_TEXT: &str = "[no text]";
+pub const NO_TEXT: &str = "[no text]";
 
 /// What is sealed. A piece that is made of others is empty here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -35,6 +35,12 @@ impl Admin {
         if new.embeddings.url != old.embeddings.url && !is_given("embeddings") {
             new.embeddings.key.clear();
         }
+        for (name, target) in &mut new.forward {
+            if patch["forward"][name]["headers"].as_str().is_none_or(|headers| headers == MASK) {
+                let before = old.forward.get(name).filter(|before| before.url == target.url);
+                target.headers = before.map(|before| before.headers.clone()).unwrap_or_default();
+            }
+        }
         let rubrics = self.shared().rubrics(self.caller.project).await?;
         let known: Vec<_> = rubrics.current().map(|rubric| rubric.name.as_str()).collect();
         if let Some(name) = new.judge.rubrics.iter().find(|name| !known.contains(&name.as_str())) {
@@ -48,7 +54,9 @@ impl Admin {
         self.shared().set_project(self.caller.project, new.clone()).await?;
         let mut changes = Vec::new();
         describe("", &serde_json::to_value(old)?, &serde_json::to_value(&new)?, &mut changes);
-        self.log("change_settings", changes.join("; ")).await?;
+        if !changes.is_empty() {
+            self.log("change_settings", changes.join("; ")).await?;
+        }
         Ok(new.masked())
     }
 }

@@ -14,7 +14,7 @@ use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 
 const TRACES_A_RELEASE: i64 = 600;
 const APART: Duration = Duration::from_secs(15);
-const LIVE_EVERY: Duration = Duration::from_secs(5);
+
 const TO_TRY: [(&str, &str); 7] = [
     ("diagnose", "why did it get worse?"),
     ("alerts", "what the server saw by itself"),
@@ -66,8 +66,8 @@ async fn send(global: &Global, url: String) -> Result<()> {
     if global.json { Output::Json(json!({ "ready": true }).to_string().into()) } else { Output::Page(advice(&url)) }
         .print()?;
     loop {
-        tokio::time::sleep(LIVE_EVERY).await;
-        export(&client, traffic.request(&releases[1], Time(Time::now().0 - LIVE_EVERY.as_nanos() as i64))).await?;
+        tokio::time::sleep(APART).await;
+        export(&client, traffic.request(&releases[1], Time(Time::now().0 - APART.as_nanos() as i64))).await?;
     }
 }
 

@@ -10,6 +10,7 @@ mod diagnose;
 mod diff;
 mod doctor;
 mod erase;
+mod export;
 mod findings;
 mod gate;
 mod import;
@@ -30,9 +31,10 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use std::process::ExitCode;
 
-use crate::cli::Global;
+use crate::cli::{Cli, Global};
 use crate::client::{Call, Client};
 use crate::terminal::{Output, Page};
+use clap::CommandFactory;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -42,12 +44,18 @@ pub enum Command {
     Demo(demo::Args),
     #[command(flatten)]
     Ask(Question),
+    /// Let a coding agent read traces, over standard input and output
+    Mcp,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Subcommand)]
 pub enum Question {
     /// Read OTLP traces or logs from files
     Import(import::Args),
+    /// Write traces as OTLP, or a table as Parquet, CSV or JSON lines
+    Export(export::Args),
     /// List traces, newest first
     Traces(traces::Args),
     /// Show one trace: its spans, messages, tokens and cost
@@ -128,26 +136,40 @@ fn parsed<T: DeserializeOwned>(reply: &[u8]) -> Result<T> {
 
 impl Command {
     pub async fn run(self, global: Global) -> Result<ExitCode> {
-        let question = match self {
-            Self::Serve(args) => return args.run(&global, async |_| Ok(())).await.map(|()| ExitCode::SUCCESS),
-            Self::Demo(args) => return args.run(global).await.map(|()| ExitCode::SUCCESS),
-            Self::Ask(question) => question,
-        };
-        let client = Client::connect(&global).await?;
-        let output = question.run(&Api { client: &client, json: global.json }).await;
-        // The folder is let go first, since a pager may keep the output waiting.
-        let closed = client.close().await;
-        let output = output?;
-        let code = ExitCode::from(u8::from(matches!(output, Output::NotPassed(_))));
-        output.print()?;
-        closed.map(|()| code)
+        match self {
+            Self::Serve(args) => args.run(&global, async |_| Ok(())).await?,
+            Self::Demo(args) => args.run(global).await?,
+            Self::Mcp => crate::mcp::serve_stdio(global).await?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "tellwhy", &mut script);
+                Output::Plain(script).print()?;
+            }
+            Self::Ask(question) => {
+                let output = question.ask(Client::connect(&global).await?, global.json).await?;
+                let code = ExitCode::from(u8::from(matches!(output, Output::NotPassed(_))));
+                return output.print().map(|()| code);
+            }
+        }
+        Ok(ExitCode::SUCCESS)
     }
 }
 
 impl Question {
+    /// The folder is let go before anything is printed, since a pager may keep the output waiting.
+    pub async fn ask(self, client: Client, json: bool) -> Result<Output> {
+        let output = self.run(&Api { client: &client, json }).await;
+        // What is left undone here is done on the next start.
+        if let Err(error) = client.close().await {
+            crate::terminal::complain("warning", &format!("{error:#}"));
+        }
+        output
+    }
+
     async fn run(self, api: &Api<'_>) -> Result<Output> {
         match self {
             Self::Import(args) => args.run(api).await,
+            Self::Export(args) => args.run(api).await,
             Self::Traces(args) => args.run(api).await,
             Self::Trace(args) => args.run(api).await,
             Self::Sessions(args) => args.run(api).await,

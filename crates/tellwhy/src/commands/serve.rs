@@ -1,10 +1,10 @@
 //! `tellwhy serve`
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 use tellwhy_ingest::limits::{MAX_REQUEST_BYTES, MIB};
 use tellwhy_server::{App, Background, Listeners, Settings};
-use tellwhy_store::{Serving, Store};
+use tellwhy_store::{Caller, Serving, Store};
 
 use crate::cli::{Global, master_key};
 use crate::client::wait_for;
@@ -48,9 +48,17 @@ impl Args {
                 path.display()
             );
         }
+        if let Some(patch) = &global.settings {
+            let project = store.project_named(global.project.as_deref().unwrap_or("default")).await?;
+            store
+                .admin(Caller::admin(project, "the settings file"))
+                .change_settings(patch)
+                .await
+                .context("in the settings file")?;
+        }
         let app = App::new(
             store.clone(),
-            Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB, is_on_loopback },
+            Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB, is_on_loopback, forwards: true },
         )?;
         let background = Background::of_server(&app);
         let stop = stop_signal()?;
@@ -65,7 +73,7 @@ impl Args {
             }
             store.folder().withdraw_address();
         };
-        listeners.serve(&app, stopping).await;
+        listeners.serve(&app, app.router_with(crate::mcp::routes(&app)), stopping).await;
         background.stop().await;
         store.close().await?;
         outcome

@@ -49,7 +49,8 @@ impl Args {
             return table(&result, "").into_csv();
         }
         let mut page = Page::of_table(table(&result, "NULL"));
-        page.line(DIM, counted(result.rows.len() as u64, "row"));
+        page.put(DIM, counted(result.rows.len() as u64, "row"))
+            .line(DIM, if result.truncated { ", and more that the limit cut" } else { "" });
         Ok(Output::Page(page))
     }
 }

@@ -30,6 +30,15 @@ pub enum Output {
 }
 
 impl Output {
+    pub fn into_plain_text(self) -> String {
+        match self {
+            Self::Page(page) => anstream::adapter::strip_str(&page.into_text()).to_string(),
+            Self::Json(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Self::Plain(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+            Self::NotPassed(output) => output.into_plain_text(),
+        }
+    }
+
     pub fn print(self) -> anyhow::Result<()> {
         let written = match self {
             Self::Page(page) => anstream::stdout().write_all(page.into_text().as_bytes()),

@@ -15,6 +15,7 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /diff", "?baseline=release=v1&candidate=release=v2", "", "MTtA"),
     ("GET /bill", "?by=tenant,feature", "", "MTtA"),
     ("GET /outliers", "", "", "MTtA"),
+    ("GET /export", "", "", "MTtA"),
     ("GET /cache", "", "", "MTtA"),
     ("GET /doctor", "", "", "MTtA"),
     ("POST /sql", "", r#"{"sql": "SELECT * FROM traces JOIN spans USING (trace_id) LEFT JOIN scores USING (trace_id)"}"#, "MTtA"),

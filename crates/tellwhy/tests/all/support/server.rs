@@ -91,6 +91,16 @@ impl Server {
         self.call("GET", path, &[], [])
     }
 
+    #[track_caller]
+    pub fn metric(&self, name: &str) -> f64 {
+        let text = self.get("/metrics").text();
+        text.lines()
+            .find_map(|line| line.strip_prefix(&format!("tellwhy_{name} ")))
+            .unwrap_or_else(|| panic!("{text}"))
+            .parse()
+            .unwrap()
+    }
+
     pub fn post(&self, path: &str, body: &Json) -> Reply {
         self.call("POST", path, &[("content-type", "application/json")], body.to_string())
     }

@@ -1,0 +1,181 @@
+//! Traces out of the store, a page at a time: as OTLP, or as the rows of a table.
+//!
+//! The traces are chosen once, and each page looks them up again, so an export may outlast the files that it began with.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use datafusion::arrow::array::{AsArray, RecordBatch};
+use datafusion::arrow::datatypes::{Int64Type, Schema};
+use datafusion::parquet::arrow::ArrowWriter;
+use futures::TryStreamExt;
+use serde::Serialize;
+use tellwhy_ingest::encode_json;
+use tellwhy_model::{Attributes, Condition, Records, TextState, TraceId, Value, did_you_mean};
+use tellwhy_settle::NO_TEXT;
+
+use super::{Reader, json_rows};
+use crate::catalog::{Seq, Snapshot};
+use crate::segment::{Effort, Table, writer_properties};
+use crate::{Error, Result, load};
+
+/// Spans with their text take far more memory than their rows.
+const SPANS_A_PAGE: [i64; 2] = [2_000, 30_000];
+/// A line of OTLP stays well within what one request may be.
+const LINE_WEIGHT: usize = 4 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub enum ExportFormat<'a> {
+    Otlp,
+    /// Each names its table.
+    Parquet(&'a str),
+    JsonLines(&'a str),
+}
+
+pub struct Export {
+    reader: Reader,
+    /// With their numbers of spans.
+    traces: VecDeque<(TraceId, i64)>,
+    table: Option<Table>,
+    parquet: Option<ArrowWriter<Vec<u8>>>,
+}
+
+impl Reader {
+    pub async fn export(self, filter: &[Condition], format: ExportFormat<'_>) -> Result<Export> {
+        let (table, parquet) = match format {
+            ExportFormat::Otlp => (None, None),
+            ExportFormat::JsonLines(name) => (Some(table_named(name)?), None),
+            ExportFormat::Parquet(name) => (Some(table_named(name)?), Some(parquet_writer(table_named(name)?)?)),
+        };
+        let session = self.session().await?;
+        let sql = format!(
+            "SELECT arrow_cast(trace_id, 'Utf8'), span_count FROM traces WHERE {} ORDER BY seq",
+            self.chosen(&session, filter).await?
+        );
+        let (mut batches, mut traces) = (session.stream(&sql).await?, VecDeque::new());
+        while let Some(batch) = batches.try_next().await? {
+            let ids = batch
+                .column(0)
+                .as_string::<i32>()
+                .iter()
+                .map(|id| id.and_then(|id| id.parse().ok()).unwrap_or_default());
+            traces.extend(ids.zip(batch.column(1).as_primitive::<Int64Type>().values().iter().copied()));
+        }
+        Ok(Export { reader: self, traces, table, parquet })
+    }
+}
+
+impl Export {
+    /// `None` at the end.
+    pub async fn next(&mut self) -> Result<Option<Vec<u8>>> {
+        let (mut ids, mut spans) = (Vec::new(), 0);
+        while spans < SPANS_A_PAGE[usize::from(self.table.is_some())]
+            && let Some((id, count)) = self.traces.pop_front()
+        {
+            ids.push(id);
+            spans += count;
+        }
+        if ids.is_empty() {
+            return Ok(self.parquet.take().map(ArrowWriter::into_inner).transpose()?);
+        }
+        let shared = &self.reader.shared;
+        let seqs: Vec<_> =
+            shared.catalog.look_up(self.reader.caller.project, &ids).await?.values().map(|found| found.seq).collect();
+        let snapshot = self.reader.snapshot().await?;
+        let Some(table) = self.table else { return self.reader.as_otlp(&snapshot, &seqs).await.map(Some) };
+        let columns: Vec<_> = table.layout().public.iter().map(|column| column.name.as_str()).collect();
+        let batches = shared.engine.rows_of(&snapshot, table, &seqs, &columns).await?;
+        let Some(parquet) = &mut self.parquet else { return as_json_lines(&batches).map(Some) };
+        batches.iter().try_for_each(|batch| parquet.write(batch))?;
+        parquet.flush()?;
+        Ok(Some(std::mem::take(parquet.inner_mut())))
+    }
+}
+
+impl Reader {
+    async fn as_otlp(&self, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<u8>> {
+        let mut rows = load::rows(&self.shared, snapshot, seqs).await?;
+        rows.retain(|row| self.may_see(&row.trace));
+        let traces = load::restore(&self.shared, snapshot, rows, |row| self.text_state(row.life)).await?;
+        self.log_read("export", traces.iter().map(|stored| (stored.trace.id, stored.text))).await?;
+        let encode = move || {
+            let (mut records, mut lines) = (Records::default(), Vec::new());
+            for stored in traces {
+                records.append(if stored.text == TextState::Kept {
+                    stored.records
+                } else {
+                    without_text(stored.records)
+                });
+            }
+            in_lines(&records.spans, |span| span.weight())
+                .try_for_each(|spans| write_line(&mut lines, &encode_json::spans(spans)))?;
+            in_lines(&records.logs, |log| log.weight())
+                .try_for_each(|logs| write_line(&mut lines, &encode_json::logs(logs)))?;
+            Ok(lines)
+        };
+        tokio::task::spawn_blocking(encode).await?
+    }
+}
+
+/// What stands for missing text must not be read back as if it had been said.
+fn without_text(mut records: Records) -> Records {
+    let is_missing = |value: &mut Value| {
+        let mut found = false;
+        value.for_each_string(&mut |text| found |= text == NO_TEXT);
+        found
+    };
+    let strip =
+        |attributes: &mut Attributes| attributes.edit(|entries| entries.retain_mut(|(_, value)| !is_missing(value)));
+    records.edit_origins(|origin| [&mut origin.resource, &mut origin.scope_attributes].into_iter().for_each(strip));
+    for span in &mut records.spans {
+        strip(&mut span.attributes);
+        span.events.iter_mut().for_each(|event| strip(&mut event.attributes));
+        span.links.iter_mut().for_each(|link| strip(&mut link.attributes));
+    }
+    for log in &mut records.logs {
+        strip(&mut log.attributes);
+        if is_missing(&mut log.body) {
+            log.body = Value::Null;
+        }
+    }
+    records
+}
+
+fn in_lines<T>(mut rest: &[T], weight: impl Fn(&T) -> usize) -> impl Iterator<Item = &[T]> {
+    std::iter::from_fn(move || {
+        let sums = rest.iter().scan(0, |sum, record| {
+            *sum += weight(record);
+            Some(*sum)
+        });
+        let count = sums.take_while(|sum| *sum <= LINE_WEIGHT).count();
+        rest.split_off(..count.max(1))
+    })
+}
+
+fn write_line(lines: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
+    serde_json::to_writer(&mut *lines, value)?;
+    lines.push(b'\n');
+    Ok(())
+}
+
+fn as_json_lines(batches: &[RecordBatch]) -> Result<Vec<u8>> {
+    let mut lines = Vec::new();
+    for batch in batches {
+        json_rows::rows(batch, &json_rows::column_names(&batch.schema()))
+            .iter()
+            .try_for_each(|row| write_line(&mut lines, row))?;
+    }
+    Ok(lines)
+}
+
+fn parquet_writer(table: Table) -> Result<ArrowWriter<Vec<u8>>> {
+    let (layout, properties) = (table.layout(), writer_properties(table, Effort::Compact));
+    let public = layout.schema.fields().iter().filter(|field| layout.public_column(field.name()).is_some());
+    Ok(ArrowWriter::try_new(Vec::new(), Arc::new(Schema::new(public.cloned().collect::<Vec<_>>())), Some(properties))?)
+}
+
+fn table_named(name: &str) -> Result<Table> {
+    let unknown =
+        || Error::Invalid(format!("there is no table `{name}`; {}", did_you_mean(name, &Table::ALL.map(Table::name))));
+    Table::ALL.into_iter().find(|table| table.name().eq_ignore_ascii_case(name)).ok_or_else(unknown)
+}

@@ -1,0 +1,127 @@
+//! The tools. Each is a command that only reads, and its parameters are some of that command's own.
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{ArgAction, FromArgMatches, Subcommand};
+use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use serde_json::{Value as Json, json};
+use tellwhy_model::did_you_mean;
+
+use crate::commands::Question;
+
+/// Which part of a long reply is wanted. Every tool takes it.
+pub(super) const PAGE: &str = "page";
+
+struct Offer {
+    name: &'static str,
+    purpose: &'static str,
+    command: &'static str,
+    /// By their long flags, or else their ids. Those before `required` must be given.
+    parameters: &'static [&'static str],
+    required: usize,
+}
+
+#[rustfmt::skip]
+const OFFERS: &[Offer] = &[
+    Offer { name: "diagnose", command: "diagnose", parameters: &["baseline", "candidate", "where", "full"], required: 0,
+        purpose: "Start here when quality, cost, latency or errors moved. Tells what changed between two cohorts, with intervals, and ranks the causes. With no arguments it compares the two latest releases." },
+    Offer { name: "search_traces", command: "traces", parameters: &["where", "search", "sort", "limit"], required: 0,
+        purpose: "Lists traces, newest first, by filter or by text in their prompts and answers." },
+    Offer { name: "read_trace", command: "trace", parameters: &["id", "full"], required: 1,
+        purpose: "Shows one trace: its span tree, messages, retrieved documents, tokens, cost and scores." },
+    Offer { name: "diff_traces", command: "diff", parameters: &["traces"], required: 1,
+        purpose: "Shows what differs between the prompts, context and settings of two traces." },
+    Offer { name: "diff_cohorts", command: "diff", parameters: &["baseline", "candidate", "where"], required: 2,
+        purpose: "Shows what differs between the prompts, context and settings of two cohorts, such as releases." },
+    Offer { name: "bill", command: "bill", parameters: &["by", "where", "success"], required: 0,
+        purpose: "Gives cost, tokens and cost per success, grouped as asked." },
+    Offer { name: "scores", command: "scores", parameters: &["by", "where"], required: 0,
+        purpose: "Gives the mean of each quality score." },
+    Offer { name: "alerts", command: "alerts", parameters: &["limit"], required: 0,
+        purpose: "Lists the alerts that the server has raised, the open ones first." },
+    Offer { name: "sql", command: "sql", parameters: &["query", "limit"], required: 1,
+        purpose: "Runs read-only SQL (DataFusion's dialect) over `traces`, `spans`, `scores` and `judgements`, which hold no text. `DESCRIBE traces` lists the columns." },
+];
+
+/// An agent has no use for 100,000 rows.
+const SQL_ROWS: &str = "--limit=200";
+
+fn commands() -> clap::Command {
+    Question::augment_subcommands(clap::Command::new("tellwhy").no_binary_name(true))
+}
+
+impl Offer {
+    fn arguments(&self) -> Vec<(&'static str, clap::Arg)> {
+        let commands = commands();
+        let named = |name: &str| {
+            let mut all = commands.find_subcommand(self.command)?.get_arguments();
+            all.find(|argument| argument.get_long().unwrap_or(argument.get_id().as_str()) == name).cloned()
+        };
+        self.parameters.iter().filter_map(|name| Some((*name, named(name)?))).collect()
+    }
+
+    fn tool(&self) -> Tool {
+        let each = self.arguments().into_iter().map(|(name, argument)| {
+            let mut schema = match argument.get_action() {
+                ArgAction::SetTrue => json!({ "type": "boolean" }),
+                _ if name == "limit" => json!({ "type": "integer", "minimum": 0 }),
+                action if matches!(action, ArgAction::Append) || name == "traces" => {
+                    json!({ "type": "array", "items": { "type": "string" } })
+                }
+                _ => json!({ "type": "string" }),
+            };
+            let help = argument.get_help().map(ToString::to_string).unwrap_or_default();
+            schema["description"] = if name == "query" { "One statement".into() } else { help.into() };
+            (name, schema)
+        });
+        let page = json!({ "type": "integer", "minimum": 1, "description": "Which part of a long reply to give" });
+        let properties: Json = each.chain([(PAGE, page)]).collect();
+        let schema = [
+            ("type", json!("object")),
+            ("properties", properties),
+            ("required", json!(self.parameters[..self.required])),
+        ];
+        let schema: JsonObject = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        Tool::new(self.name, self.purpose, schema).annotate(ToolAnnotations::new().read_only(true).open_world(false))
+    }
+}
+
+pub(super) fn all() -> Vec<Tool> {
+    OFFERS.iter().map(Offer::tool).collect()
+}
+
+pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
+    let offer = OFFERS.iter().find(|offer| offer.name == tool).with_context(|| format!("there is no tool `{tool}`"))?;
+    if let Some(name) = given.keys().find(|name| *name != PAGE && !offer.parameters.contains(&name.as_str())) {
+        bail!("`{tool}` has no parameter `{name}`; {}", did_you_mean(name, offer.parameters));
+    }
+    let (mut flags, mut positional) = (vec![offer.command.to_owned()], vec!["--".to_owned()]);
+    for (place, (name, argument)) in offer.arguments().into_iter().enumerate() {
+        let values = match given.get(name).unwrap_or(&Json::Null) {
+            Json::Null if place < offer.required => bail!("`{tool}` needs `{name}`"),
+            Json::Null if (tool, name) == ("sql", "limit") => {
+                flags.push(SQL_ROWS.into());
+                continue;
+            }
+            Json::Null | Json::Bool(false) => continue,
+            Json::Array(values) => values.as_slice(),
+            one => std::slice::from_ref(one),
+        };
+        for value in values.iter().cloned().map(tellwhy_model::json::into_text) {
+            match argument.get_long() {
+                Some(flag) if matches!(argument.get_action(), ArgAction::SetTrue) && value == "true" => {
+                    flags.push(format!("--{flag}"))
+                }
+                Some(flag) => flags.push(format!("--{flag}={value}")),
+                // To a command it means standard input, which is the agent's line to us.
+                None if value == "-" => bail!("`{name}` cannot be `-`"),
+                None => positional.push(value),
+            }
+        }
+    }
+    let parsed = commands()
+        .try_get_matches_from([flags, positional].concat())
+        .and_then(|matches| Question::from_arg_matches(&matches));
+    parsed.map_err(|fault| {
+        anyhow!("{}", fault.to_string().split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
+    })
+}

@@ -1,0 +1,157 @@
+//! One attempt at a model call.
+
+use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use opentelemetry::Context;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::messages::{json, standard};
+use crate::replies::Reply;
+use crate::step::setters;
+use crate::{Kind, Step};
+
+/// For the latest calls that failed, by a hash of their trace and prompt: the number of the next attempt.
+static NEXT_ATTEMPTS: Mutex<VecDeque<(u64, u64)>> = Mutex::new(VecDeque::new());
+const MAX_FAILED_CALLS: usize = 4096;
+
+pub struct Inference {
+    call: u64,
+    attempt: u64,
+    has_failed: bool,
+    reply: Reply,
+    stated: Usage,
+    started: Instant,
+    /// When the first chunk and the last came.
+    streamed: Option<(Duration, Duration)>,
+    longest_gap: Duration,
+    chunks: u64,
+}
+
+/// For a response of another shape. `input` includes the cached tokens, and `output` the reasoning.
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    pub input: Option<u64>,
+    pub output: Option<u64>,
+    pub cache_read: Option<u64>,
+    pub cache_write: Option<u64>,
+    pub reasoning: Option<u64>,
+    pub cost_usd: Option<f64>,
+    pub finish_reason: Option<String>,
+}
+
+/// After a failure, the same prompt in the same trace counts as the next attempt.
+pub fn inference(model: &str, messages: impl Serialize) -> Step<Inference> {
+    let (reply, stated, streamed, longest_gap) = Default::default();
+    let state = Inference {
+        call: 0,
+        attempt: 0,
+        has_failed: false,
+        reply,
+        stated,
+        started: Instant::now(),
+        streamed,
+        longest_gap,
+        chunks: 0,
+    };
+    let step =
+        Step::start("llm.inference", state, &Context::current()).operation("chat").with("gen_ai.request.model", model);
+    if step.span().is_recording() {
+        let prompt = Some(standard(&json(messages), "user"))
+            .filter(|prompt| !prompt.is_empty())
+            .map(|prompt| Json::from(prompt).to_string());
+        let mut hasher = DefaultHasher::new();
+        (step.trace_id(), &prompt).hash(&mut hasher);
+        let call = hasher.finish();
+        let counted = NEXT_ATTEMPTS.lock().ok().and_then(|mut failed| {
+            let place = failed.iter().rposition(|(known, _)| *known == call)?;
+            failed.remove(place)
+        });
+        step.edit(|state| (state.call, state.attempt) = counted.unwrap_or((call, 0)));
+        step.set("gen_ai.input.messages", prompt);
+    }
+    step
+}
+
+impl Step<Inference> {
+    setters! {
+        provider: &str => "gen_ai.provider.name",
+        /// `chat` or `embeddings`.
+        operation: &str => "gen_ai.operation.name",
+        tools: impl Serialize => "gen_ai.tool.definitions",
+        temperature: f64 => "gen_ai.request.temperature",
+        top_p: f64 => "gen_ai.request.top_p",
+        max_tokens: u64 => "gen_ai.request.max_tokens",
+        response_schema: impl Serialize => "response_schema",
+        sample_group: &str => "sample_group",
+        api_version: &str => "api_version",
+        region: &str => "cloud.region",
+    }
+
+    /// From 0, where it is counted elsewhere.
+    pub fn attempt(self, number: u64) -> Self {
+        self.edit(|state| state.attempt = number);
+        self
+    }
+
+    /// Reads the answer, counts and ids from a response of OpenAI's or Anthropic's shape, and gives it back.
+    pub fn response<T: Serialize>(&self, response: T) -> T {
+        if self.span().is_recording() {
+            self.edit(|state| state.reply.read_whole(&json(&response)));
+        }
+        response
+    }
+
+    /// As text or as a message, for a response of another shape.
+    pub fn answer(&self, answer: impl Serialize) {
+        self.edit(|state| state.reply.messages = standard(&json(answer), "assistant"));
+    }
+
+    pub fn usage(&self, usage: Usage) {
+        self.edit(|state| state.stated = usage);
+    }
+}
+
+impl Kind for Inference {
+    fn take(&mut self, chunk: Json) {
+        if self.reply.read_chunk(&chunk) {
+            let now = self.started.elapsed();
+            let (first, last) = self.streamed.unwrap_or((now, now));
+            (self.streamed, self.longest_gap, self.chunks) =
+                (Some((first, now)), self.longest_gap.max(now - last), self.chunks + 1);
+        }
+    }
+
+    fn fail(&mut self) {
+        self.has_failed = true;
+    }
+
+    fn finish(&mut self) -> Vec<(&'static str, Json)> {
+        if let Some(mut failed) = self.has_failed.then(|| NEXT_ATTEMPTS.lock().ok()).flatten() {
+            if failed.len() == MAX_FAILED_CALLS {
+                failed.pop_front();
+            }
+            failed.push_back((self.call, self.attempt.saturating_add(1)));
+        }
+        let Usage { input, output, cache_read, cache_write, reasoning, cost_usd, finish_reason } = self.stated.clone();
+        let known: [(_, Json); 11] = [
+            ("retry_count", self.attempt.into()),
+            ("gen_ai.usage.input_tokens", input.into()),
+            ("gen_ai.usage.output_tokens", output.into()),
+            ("gen_ai.usage.cache_read.input_tokens", cache_read.into()),
+            ("gen_ai.usage.cache_creation.input_tokens", cache_write.into()),
+            ("gen_ai.usage.reasoning.output_tokens", reasoning.into()),
+            ("attempt_cost", cost_usd.into()),
+            ("gen_ai.response.finish_reasons", finish_reason.map(|reason| vec![reason]).into()),
+            ("gen_ai.response.time_to_first_chunk", self.streamed.map(|(first, _)| first.as_secs_f64()).into()),
+            ("tellwhy.stream.chunks", self.streamed.map(|_| self.chunks).into()),
+            ("tellwhy.stream.longest_gap", self.streamed.map(|_| self.longest_gap.as_secs_f64()).into()),
+        ];
+        let mut attributes = self.reply.attributes();
+        attributes.extend(known.into_iter().filter(|(_, value)| !value.is_null()));
+        attributes.into_iter().collect()
+    }
+}
