@@ -6,6 +6,8 @@ export default defineConfig({
   // One worker, so that the demo starts once.
   workers: 1,
   forbidOnly: true,
+  // A failure waits out its time, so a run that cannot work stops early.
+  maxFailures: 5,
   reporter: "list",
   // No test is about speed. These are long enough for a debug binary on a busy machine.
   timeout: 240_000,

@@ -3,7 +3,7 @@ import { ask, settle, type Schemas } from "./support/api";
 import { choose, drawer, expectAccessible, goTo, region, rowsOf, traceRows } from "./support/page";
 import { agent } from "./support/samples";
 import { expect, test } from "./support/test";
-import { send } from "./support/traces";
+import { exchange, send } from "./support/traces";
 
 async function signIn(page: Page, key: string) {
   await page.getByLabel("Key", { exact: true }).fill(key);
@@ -11,7 +11,7 @@ async function signIn(page: Page, key: string) {
 }
 
 test("a metadata key sees the structure, and why the text is hidden", async ({ page, server, refusals }) => {
-  refusals.push(401, 403);
+  refusals.push(401);
   await send(server, agent());
   await settle(server);
   const { key } = await ask<Schemas["ShownKey"]>(server, "/keys", {
@@ -43,9 +43,23 @@ test("a metadata key sees the structure, and why the text is hidden", async ({ p
   expect(received).not.toMatch(/Lisbon|You plan trips/);
 
   await page.goto(`${server}/settings?tab=audit`);
-  await expect(page.getByRole("alert")).toContainText("Your key does not allow this");
+  await expect(page.getByText("It takes a key with the admin role")).toBeVisible();
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+});
+
+test("a tenant’s key sees only its own traces", async ({ page, server, refusals }) => {
+  refusals.push(401);
+  await send(server, exchange("Ours?", "Yes.", { tenant_id: "north" }));
+  await send(server, exchange("Theirs?", "Yes.", { tenant_id: "south" }));
+  await settle(server);
+  const { key } = await ask<Schemas["ShownKey"]>(server, "/keys", { name: "support", role: "text", tenant: "north" });
+
+  await page.goto(server);
+  await signIn(page, key);
+  await expect(region(page, "Volume")).toBeVisible();
+  await goTo(page, "Traces");
+  await expect(traceRows(page)).toHaveText([/Ours\?/]);
 });
 
 test("an admin makes and revokes keys and changes a setting, and it is logged", async ({ page, server }) => {

@@ -16,6 +16,9 @@ test("an empty server shows what to paste, and notices the first trace", async (
   await goTo(page, "Traces");
   // 1,200 tokens at $2.50 a million and 80 at $10, which is not rounded away.
   await expect(traceRows(page)).toHaveText([/Is anyone there\?.*Yes\..*\$0\.0038/]);
+
+  await goTo(page, "Quality");
+  await expect(region(page, "Reliability")).toContainText("Nothing to hold it against");
 });
 
 test("each page of an empty server says what would fill it", async ({ page, server }) => {

@@ -14,11 +14,20 @@ export function useMayReadText() {
   return role === "text" || role === "admin";
 }
 
+export const useIsAdmin = () => useIdentity().data?.role === "admin";
+
 export const useFields = () => api.useQuery("get", "/api/v1/fields", read({}), { staleTime: 60_000 });
 
 export const useReleases = (where: string[]) => api.useQuery("get", "/api/v1/releases", read({ where }));
 
-export const useAlerts = () => api.useQuery("get", "/api/v1/alerts", read({}), { refetchInterval: 10_000 });
+export const useAlerts = (enabled = true) =>
+  api.useQuery("get", "/api/v1/alerts", read({}), { enabled, refetchInterval: 10_000 });
+
+/** Alerts are about the whole project, so a key that is bound to a tenant has none. */
+export function useOpenAlerts() {
+  const alerts = useAlerts(!useIdentity().data?.tenant).data?.alerts ?? [];
+  return alerts.filter((alert) => !alert.resolved_time);
+}
 
 export const useSeries = (where: string[], refetchInterval: number | false = false) =>
   api.useQuery("get", "/api/v1/series", read({ where }), { ...steady, refetchInterval });

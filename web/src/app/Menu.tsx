@@ -4,7 +4,7 @@ import { Link, useLocation } from "@tanstack/react-router";
 import { LogOut, Moon, Search, Sun } from "lucide-react";
 import { Fragment } from "react";
 import { hasKey, signOut } from "@/api/client";
-import { useAlerts, useIdentity } from "@/api/hooks";
+import { useIdentity, useOpenAlerts } from "@/api/hooks";
 import { scopeOf, useView } from "@/lib/view";
 import { Tag } from "@/ui/Tag";
 import styles from "./Menu.module.css";
@@ -15,7 +15,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
   const isScoped = useLocation({
     select: ({ pathname }) => PLACES.some(({ to, scoped }) => scoped && to === pathname),
   });
-  const openAlerts = useAlerts().data?.alerts.filter((alert) => !alert.resolved_time).length ?? 0;
+  const openAlerts = useOpenAlerts().length;
 
   return (
     <>
@@ -52,7 +52,9 @@ function Account() {
   return (
     <div className={styles.account}>
       <div>
-        <div className="clip">{hasKey() ? identity?.name : "This machine"}</div>
+        <div className="clip" title={identity?.name}>
+          {hasKey() ? identity?.name.replace(/^key \w+ \((.*)\)$/, "$1") : "This machine"}
+        </div>
         <div className="clip muted">
           {[identity?.project, identity?.tenant, identity?.role].filter(Boolean).join(" · ")}
         </div>

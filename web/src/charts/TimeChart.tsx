@@ -3,7 +3,7 @@ import { Fragment, useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import type { Schemas } from "@/api/client";
 import { useReleases } from "@/api/hooks";
-import { clock, day, moment } from "@/lib/format";
+import { clock, clockSeconds, day, moment } from "@/lib/format";
 import { scopeOf, useView, type View } from "@/lib/view";
 import { Legend } from "./Bars";
 import { AXIS } from "./colors";
@@ -49,6 +49,7 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
     return { time, values: all, whole: index <= lastWhole ? all : [], filling: index >= lastWhole ? all : [] };
   });
   const isLong = times.length * step > 2 * 86_400_000;
+  const tick = step >= 86_400_000 ? day : isLong ? moment : step < 60_000 ? clockSeconds : clock;
 
   const first = times[0] ?? 0;
   const marks = (useReleases(view.where ?? []).data?.releases ?? [])
@@ -80,13 +81,7 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
       onMouseLeave={() => setDrag(undefined)}
     >
       <CartesianGrid vertical={false} stroke="var(--line)" />
-      <XAxis
-        {...AXIS}
-        dataKey="time"
-        height={22}
-        minTickGap={44}
-        tickFormatter={(time: number) => (step >= 86_400_000 ? day(time) : isLong ? moment(time) : clock(time))}
-      />
+      <XAxis {...AXIS} dataKey="time" height={22} minTickGap={44} tickFormatter={(time: number) => tick(time)} />
       <YAxis {...AXIS} width={52} tickCount={height < 120 ? 2 : 5} tickFormatter={format} />
       <Tooltip
         isAnimationActive={false}

@@ -37,7 +37,11 @@ export function useCompletions(typed: string, isActive: boolean): { completions:
       .filter(({ name }) => name.includes(field.toLowerCase()))
       .toSorted((a, b) => Number(b.name.startsWith(field)) - Number(a.name.startsWith(field)))
       .slice(0, 60)
-      .map(({ name, kind, meaning }) => ({ text: name + operatorOf(name, kind), note: meaning, isWhole: false }));
+      .map(({ name, kind, meaning }) => ({
+        text: name + operatorOf(name, kind),
+        note: meaning.replaceAll("`", ""),
+        isWhole: false,
+      }));
     return { completions, problem };
   }
   const isBoolean = fields.some(({ name, kind }) => name === field && kind === "boolean");

@@ -23,8 +23,9 @@ export function Plain({ text }: { text: string }) {
   );
 }
 
-/** The end of a long prompt is often the question. */
-const endsOf = (text: string) => `${text.slice(0, END)}\n⋯\n${text.slice(-END)}`.toWellFormed();
+/** Both ends of a long text, since the end of a prompt is often its question. */
+export const endsOf = (text: string) =>
+  `${text.slice(0, END)}\n⋯ ${count(text.length - 2 * END)} more characters ⋯\n${text.slice(-END)}`.toWellFormed();
 
 function Window({ text }: { text: string }) {
   const scroller = useRef<HTMLDivElement>(null);

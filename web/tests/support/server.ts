@@ -14,8 +14,10 @@ export interface Server {
 export async function startServer(command: "serve" | "demo"): Promise<Server> {
   const data = await mkdtemp(join(tmpdir(), "tellwhy-web-"));
   const flags = ["--json", "--data", data, "--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"];
+  // The variables that point a developer's commands at their own server must not reach this one.
+  const inherited = Object.entries(process.env).filter(([name]) => !/^TELLWHY_(?!WEB_DIR$)/.test(name));
   const child = spawn(process.env.TELLWHY_BIN ?? "tellwhy", [command, ...flags], {
-    env: { ...process.env, TELLWHY_LOG: "error" },
+    env: { ...Object.fromEntries(inherited), TELLWHY_LOG: "error" },
     stdio: ["ignore", "pipe", "inherit"],
   });
   await once(child, "spawn").catch((cause: unknown) => {

@@ -2,6 +2,7 @@ import { Group } from "@mantine/core";
 import { useParams } from "@tanstack/react-router";
 import { BellRing, CircleCheck } from "lucide-react";
 import { api, readAt, refresh } from "@/api/client";
+import { useIsAdmin } from "@/api/hooks";
 import { moment, title } from "@/lib/format";
 import { Diagnosis } from "@/pages/diagnose/Diagnosis";
 import { Confirm } from "@/ui/Confirm";
@@ -18,6 +19,7 @@ export default function Alert() {
     onSuccess: () => Promise.all([query.refetch(), refresh("/api/v1/alerts")]),
   });
   const alert = query.data;
+  const isAdmin = useIsAdmin();
 
   const actions = alert && (
     <Group gap={8}>
@@ -25,7 +27,7 @@ export default function Alert() {
       <LinkButton to="/traces" search={{ where: alert.traces }}>
         Its traces
       </LinkButton>
-      {!alert.resolved_time && (
+      {isAdmin && !alert.resolved_time && (
         <Confirm
           label="Resolve"
           warning="This accepts what the alert found."

@@ -12,7 +12,7 @@ import styles from "./Cause.module.css";
 /** The filters that find what a change brought, if any can. */
 function filtersOf({ kind, name, to }: Schemas["Changed"]): string[] {
   if (!to) return [];
-  if (kind === "flag") return [`flag.${name.replace(/^flag\./, "")}=${to}`];
+  if (kind === "flag") return [`flag.${name}=${to}`];
   return name === "model" || DIMENSIONS.includes(name) ? [`${name}=${to}`] : [];
 }
 

@@ -82,7 +82,11 @@ function Cell({ item, action, note, children }: CellProps) {
         {source.label} {item.doc_id ? chunkName(item) : isMedia && kind} <b>{note}</b>
       </small>
       {children ||
-        (item.text && !isMedia ? <Plain text={item.text} /> : <span className="mono muted">{item.hash}</span>)}
+        (item.text && !isMedia ? (
+          <Plain text={item.text} />
+        ) : (
+          <span className="mono muted">{item.hash && `hash ${item.hash}`}</span>
+        ))}
     </div>
   );
 }

@@ -6,7 +6,7 @@ import type { Schemas } from "@/api/client";
 import { Legend } from "@/charts/Bars";
 import { seriesColor } from "@/charts/colors";
 import { plotOf, TimeChart } from "@/charts/TimeChart";
-import { compact, count, duration, money, percent, score, title } from "@/lib/format";
+import { compact, count, duration, money, percent, plural, score, title } from "@/lib/format";
 import { sum, unique } from "@/lib/lists";
 import { useLowerIsBetter, useScoreNames } from "@/lib/scores";
 import { scopeOf, useView } from "@/lib/view";
@@ -46,7 +46,7 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
         <Stat label="Time to first token" note="median">
           {duration(total.ttft_p50_ms)}
         </Stat>
-        <Stat label="Errors" note={`${count(total.errors)} traces`}>
+        <Stat label="Errors" note={plural(total.errors, "trace")}>
           {percent(total.errors / total.traces)}
         </Stat>
         <Stat label="Traces">{count(total.traces)}</Stat>

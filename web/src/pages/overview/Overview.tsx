@@ -1,6 +1,6 @@
 import { Stack } from "@mantine/core";
-import { api, read, type Schemas } from "@/api/client";
-import { useAlerts, useSeries } from "@/api/hooks";
+import { api, read } from "@/api/client";
+import { useOpenAlerts, useSeries } from "@/api/hooks";
 import { Scope } from "@/filters/Scope";
 import { useWhere } from "@/lib/view";
 import { AlertRow } from "@/pages/alerts/AlertRow";
@@ -21,11 +21,10 @@ export default function Overview() {
 
 function Dashboard() {
   const series = useSeries(useWhere(), 30_000);
-  const alerts = useAlerts().data?.alerts ?? [];
   return (
     <Page title="Overview" about="Click a chart, or drag across it, to see its traces">
       <Scope />
-      <OpenAlerts alerts={alerts.filter((alert) => !alert.resolved_time)} />
+      <OpenAlerts />
       <Loaded query={series}>
         {(series) =>
           series.total ? (
@@ -41,7 +40,8 @@ function Dashboard() {
   );
 }
 
-function OpenAlerts({ alerts }: { alerts: Schemas["Alert"][] }) {
+function OpenAlerts() {
+  const alerts = useOpenAlerts();
   if (alerts.length === 0) return null;
   return (
     <Stack component="section" aria-label="Open alerts" gap={6}>

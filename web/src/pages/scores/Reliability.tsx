@@ -2,7 +2,7 @@ import { Stack, Text } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import { Scale } from "lucide-react";
 import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import { api, read, type Schemas } from "@/api/client";
+import { api, problemOf, read, type Schemas } from "@/api/client";
 import { AXIS } from "@/charts/colors";
 import { Tip } from "@/charts/Tip";
 import { count, percent, plural, score } from "@/lib/format";
@@ -14,14 +14,24 @@ import { Facts } from "@/ui/Facts";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 
+interface Props {
+  name: string;
+  others: string[];
+  /** Whether any trace has an outcome, or a person's score of this name. Undefined until that is known. */
+  hasTruth: boolean | undefined;
+}
+
 /** Whether a score means what it says: of the traces that it gives 0.8, 80% should be good. */
-export function Reliability({ name, others }: { name: string; others: string[] }) {
+export function Reliability({ name, others, hasTruth }: Props) {
   const [{ against }, change] = useView();
   const query = api.useQuery(
     "get",
     "/api/v1/calibrate",
     read({ score: name, against: against ? [against] : [], where: useWhere() }),
+    { enabled: !!against || !!hasTruth },
   );
+  const isEmpty =
+    (!against && hasTruth === false) || query.data?.versions.length === 0 || problemOf(query.error).code === "invalid";
   const choice = (
     <Choice
       label="Against"
@@ -36,21 +46,21 @@ export function Reliability({ name, others }: { name: string; others: string[] }
 
   return (
     <Panel title="Reliability" actions={choice}>
-      <Loaded query={query}>
-        {({ versions }) =>
-          versions.length === 0 ? (
-            <Empty icon={Scale} title="Nothing to hold it against">
-              No trace has both this score and a label or an outcome.
-            </Empty>
-          ) : (
+      {isEmpty ? (
+        <Empty icon={Scale} title="Nothing to hold it against">
+          No trace has both this score and a label or an outcome.
+        </Empty>
+      ) : (
+        <Loaded query={query}>
+          {({ versions }) => (
             <Stack>
               {versions.map((version) => (
                 <Curve key={version.version} name={name} curve={version} />
               ))}
             </Stack>
-          )
-        }
-      </Loaded>
+          )}
+        </Loaded>
+      )}
     </Panel>
   );
 }

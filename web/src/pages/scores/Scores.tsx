@@ -73,6 +73,7 @@ function Report({ scores, names, name, by }: Props) {
   const latest = versions.at(-1);
   const coverage = (traces: number) => percent(bill?.total.traces ? traces / bill.total.traces : null);
   const labels = scores.filter(({ source }) => source === "human");
+  const isLabelled = versions.some(({ source }) => source === "human" || source === "user");
 
   return (
     <>
@@ -96,7 +97,11 @@ function Report({ scores, names, name, by }: Props) {
       </Stats>
       <div className="columns">
         <Distributions name={name} by={by} />
-        <Reliability name={name} others={names.filter((other) => other !== name)} />
+        <Reliability
+          name={name}
+          others={names.filter((other) => other !== name)}
+          hasTruth={isLabelled || (bill && !!bill.total.known_outcomes)}
+        />
       </div>
       <Panel flush title="All scores">
         <DataTable

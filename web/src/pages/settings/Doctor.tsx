@@ -1,4 +1,4 @@
-import { Stack } from "@mantine/core";
+import { Code, Stack } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
@@ -12,6 +12,9 @@ import { Notice, Tag } from "@/ui/Tag";
 
 const LEVELS = ["logs only", "spans and tokens", "hashes and a truncation plan", "judged and explained"];
 
+const withCode = (text: string) =>
+  text.split("`").map((part, index) => (index % 2 ? <Code key={index}>{part}</Code> : part));
+
 const MISSING: Column<Schemas["Missing"]>[] = [
   {
     title: "Missing",
@@ -21,9 +24,9 @@ const MISSING: Column<Schemas["Missing"]>[] = [
       </>
     ),
   },
-  { title: "Traces with it", numeric: true, cell: ({ share }) => percent(share) },
-  { title: "Add", wraps: true, cell: ({ add }) => add },
-  { title: "To get", wraps: true, cell: ({ unlocks }) => unlocks },
+  { title: "Traces with it", minor: true, numeric: true, cell: ({ share }) => percent(share) },
+  { title: "Add", wraps: true, cell: ({ add }) => withCode(add) },
+  { title: "To get", minor: true, wraps: true, cell: ({ unlocks }) => unlocks },
 ];
 
 export function Doctor() {
@@ -59,7 +62,7 @@ function Grade({ grade }: { grade: Schemas["ServiceGrade"] }) {
       <Stack gap={8}>
         {problems.map(({ problem, spans, example_trace_id: id }) => (
           <Notice key={problem} tone="warn" icon={<TriangleAlert />}>
-            {problem} ({plural(spans, "span")}).{" "}
+            {withCode(problem)} ({plural(spans, "span")}).{" "}
             <Link to="/traces/$id" params={{ id }} style={{ textDecoration: "underline" }}>
               An example
             </Link>

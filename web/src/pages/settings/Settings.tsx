@@ -1,6 +1,9 @@
 import { Stack, Tabs } from "@mantine/core";
+import { Lock } from "lucide-react";
 import type { FunctionComponent } from "react";
+import { useIsAdmin } from "@/api/hooks";
 import { useView } from "@/lib/view";
+import { Empty } from "@/ui/Empty";
 import { Page } from "@/ui/Page";
 import { Alerts } from "./Alerts";
 import { Audit } from "./Audit";
@@ -23,6 +26,7 @@ const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
 
 export default function Settings() {
   const [{ tab = "doctor" }, change] = useView();
+  const isAdmin = useIsAdmin();
   return (
     <Page title="Settings">
       <Tabs value={tab} onChange={(tab) => change({ tab: tab ?? undefined })} keepMounted={false} maw={1040}>
@@ -36,7 +40,13 @@ export default function Settings() {
         {Object.entries(PANELS).map(([value, Section]) => (
           <Tabs.Panel key={value} value={value}>
             <Stack gap={12}>
-              <Section />
+              {isAdmin || value === "doctor" ? (
+                <Section />
+              ) : (
+                <Empty icon={Lock} title="Your key does not allow this">
+                  It takes a key with the admin role.
+                </Empty>
+              )}
             </Stack>
           </Tabs.Panel>
         ))}

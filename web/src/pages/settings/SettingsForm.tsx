@@ -1,7 +1,6 @@
 import { Button, Group, NumberInput, Select, Stack, TagsInput, TextInput, type InputWrapperProps } from "@mantine/core";
 import { useState } from "react";
 import { api, refresh } from "@/api/client";
-import { useIdentity } from "@/api/hooks";
 import { Loaded } from "@/ui/Loaded";
 import { Outcome } from "@/ui/Outcome";
 import { Panel } from "@/ui/Panel";
@@ -24,7 +23,6 @@ interface Props {
 
 /** Edits some of the project's settings, and sends only those that were changed. */
 export function SettingsForm({ title, about, table, settings }: Props) {
-  const isAdmin = useIdentity().data?.role === "admin";
   const query = api.useQuery("get", "/api/v1/settings");
   const [edits, setEdits] = useState<Record<string, unknown>>({});
   const save = api.useMutation("patch", "/api/v1/settings", {
@@ -52,7 +50,6 @@ export function SettingsForm({ title, about, table, settings }: Props) {
                       setting={setting}
                       value={values[setting.name]}
                       isEdited={setting.name in edits}
-                      readOnly={!isAdmin}
                       onChange={(value) => setEdits({ ...edits, [setting.name]: value })}
                     />
                   ))}
@@ -61,7 +58,6 @@ export function SettingsForm({ title, about, table, settings }: Props) {
                   <Button type="submit" size="xs" disabled={!isEdited} loading={save.isPending}>
                     Save
                   </Button>
-                  {!isAdmin && <span className="muted">Only an admin key can change these.</span>}
                   {(save.error || !isEdited) && <Outcome of={save} />}
                 </Group>
               </Stack>
@@ -77,15 +73,14 @@ interface InputProps {
   setting: Setting;
   value: unknown;
   isEdited: boolean;
-  readOnly: boolean;
   onChange: (value: unknown) => void;
 }
 
 /** With the description last, the boxes of a row stay level. */
 const ORDER: InputWrapperProps["inputWrapperOrder"] = ["label", "input", "description"];
 
-function Input({ setting: { label, about, input }, value, isEdited, readOnly, onChange }: InputProps) {
-  const common = { label, description: about, readOnly, inputWrapperOrder: ORDER };
+function Input({ setting: { label, about, input }, value, isEdited, onChange }: InputProps) {
+  const common = { label, description: about, inputWrapperOrder: ORDER };
   const text = typeof value === "string" ? value : "";
   switch (input) {
     case "number":

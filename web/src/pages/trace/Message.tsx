@@ -84,7 +84,7 @@ export function Message({
 function Part({ block }: { block: Block }) {
   const { kind, source, name, text, hash } = block;
   if (kind === "image" || kind === "audio" || kind === "file") return <Media block={block} />;
-  const content = text == null ? <span className="mono muted">{hash}</span> : <Json text={text} />;
+  const content = text == null ? <span className="mono muted">hash {hash}</span> : <Json text={text} />;
 
   const captions: Partial<Record<Block["kind"], [string, string]>> = {
     tool_call: [`Calls ${name ?? "a tool"}`, SOURCES.tool.color],

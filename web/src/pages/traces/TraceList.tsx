@@ -89,7 +89,7 @@ function Rows({ traces, mainScore, isSortable, loadMore }: RowsProps) {
     ["Time", "start_time"],
     ["Question and answer"],
     ["Scores", mainScore && `score.${mainScore}`],
-    ["Release"],
+    [traces.some((trace) => trace.release) ? "Release" : "Model"],
     ["Latency", "duration_ms"],
     ["Tokens", "input_tokens"],
     ["Cost", "cost_usd"],

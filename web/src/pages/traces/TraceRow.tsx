@@ -32,8 +32,8 @@ export const TraceRow = memo(function TraceRow({ trace, mainScore }: Props) {
         <ScoreTags scores={trace.scores} main={mainScore} most={2} />
       </div>
       <div role="cell">
-        <div className="clip">{trace.release}</div>
-        <small className="clip">{trace.feature ?? trace.models[0]}</small>
+        <div className="clip">{trace.release ?? trace.models[0]}</div>
+        <small className="clip">{trace.feature ?? (trace.release && trace.models[0])}</small>
       </div>
       <div role="cell">
         <div>{duration(trace.duration_ms)}</div>
