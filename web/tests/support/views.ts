@@ -5,7 +5,7 @@ type Incident = Awaited<ReturnType<typeof incidentOf>>;
 
 /** Every view of the demo: its address, and words that show once its data has come. */
 export const VIEWS = {
-  overview: [() => "/", "Quality drop"],
+  overview: [() => "/", /^v13$/],
   traces: [() => "/traces", "Question and answer"],
   trace: [({ evidence }) => `/traces/${evidence.candidate}`, "Context window"],
   sessions: [() => "/sessions", "Opens with"],
@@ -28,7 +28,7 @@ export const VIEWS = {
   rubrics: [() => "/settings?tab=rubrics", "Share of traces to judge"],
   watching: [() => "/settings?tab=alerts", "Webhook"],
   audit: [() => "/settings?tab=audit", "Detail"],
-} satisfies Record<string, [(incident: Incident) => string, string]>;
+} satisfies Record<string, [(incident: Incident) => string, string | RegExp]>;
 
 export type ViewName = keyof typeof VIEWS;
 
