@@ -11,7 +11,7 @@ async function signIn(page: Page, key: string) {
 }
 
 test("a metadata key sees the structure, and why the text is hidden", async ({ page, server, refusals }) => {
-  refusals.push(401);
+  refusals.push(401); // of the wrong key
   await send(server, agent());
   await settle(server);
   const { key } = await ask<Schemas["ShownKey"]>(server, "/keys", {
@@ -48,8 +48,7 @@ test("a metadata key sees the structure, and why the text is hidden", async ({ p
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
 });
 
-test("a tenant’s key sees only its own traces", async ({ page, server, refusals }) => {
-  refusals.push(401);
+test("a tenant’s key sees only its own traces", async ({ page, server }) => {
   await send(server, exchange("Ours?", "Yes.", { tenant_id: "north" }));
   await send(server, exchange("Theirs?", "Yes.", { tenant_id: "south" }));
   await settle(server);

@@ -19,6 +19,8 @@ const COMPACT_EVERY: Duration = Duration::from_secs(2);
 const AFTER_A_FAILURE: Duration = Duration::from_secs(3);
 /// How often each project is asked whether it has something to do.
 const ASK_EVERY: Duration = Duration::from_millis(500);
+/// How often a job that is another server's is asked for.
+const WHILE_ANOTHERS: Duration = Duration::from_secs(2);
 const JUDGE_EVERY: Duration = Duration::from_secs(2);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(300);
 /// Alerts rest at least this many times as long as they look.
@@ -125,7 +127,9 @@ async fn keep_up<F: Future<Output = Result<Duration, ApiError>>>(
     let mut back_off = AFTER_A_FAILURE;
     loop {
         let changed = app.settings_changed.notified();
-        let pause = match step(app.clone(), project).await {
+        let (job, own_step) = (format!("{name} in {project:?}"), step(app.clone(), project));
+        let done = app.store.alone(&job, own_step).await.map_err(ApiError::from);
+        let pause = match done.and_then(|done| done.unwrap_or(Ok(WHILE_ANOTHERS))) {
             Ok(pause) => {
                 back_off = AFTER_A_FAILURE;
                 pause

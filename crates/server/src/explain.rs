@@ -132,8 +132,7 @@ pub(crate) async fn enrich(
     mut diff: TraceDiff,
     [baseline, candidate]: &[StoredTrace; 2],
 ) -> Result<TraceDiff, ApiError> {
-    let (calls, settings) =
-        (Calls { http: &app.http, store: &app.store, reader, trace: candidate.trace.id }, reader.settings());
+    let (calls, settings) = (Calls { app, reader, trace: candidate.trace.id }, reader.settings());
     let (texts, mut problems): (Vec<_>, _) = (diff.unpaired().into_iter().map(|(_, text)| text).collect(), Vec::new());
     if !settings.embeddings.model.is_empty() && !texts.is_empty() {
         let embeddings = recorded(&calls, calls.embed(&texts).await?, "embeddings", &mut problems).await?;

@@ -54,8 +54,7 @@ async fn judge(
     rubrics: &[Rubric],
     with_detail: bool,
 ) -> Result<Judged, ApiError> {
-    let (calls, mut judged) =
-        (Calls { http: &app.http, store: &app.store, reader, trace: pick.trace_id }, Judged::default());
+    let (calls, mut judged) = (Calls { app, reader, trace: pick.trace_id }, Judged::default());
     let stored = match reader.trace(&pick.trace_id.to_string()).await {
         Ok(stored) if stored.text == TextState::Kept => stored,
         // It has expired or been erased since it was picked.

@@ -37,11 +37,20 @@ pub struct Settings {
     pub is_on_loopback: bool,
     /// A command that holds the store for a moment could not wait for other back ends.
     pub forwards: bool,
+    /// Whether it takes OTLP, and whether it answers queries.
+    pub ingests: bool,
+    pub queries: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { max_request_bytes: MAX_REQUEST_BYTES, is_on_loopback: true, forwards: false }
+        Self {
+            max_request_bytes: MAX_REQUEST_BYTES,
+            is_on_loopback: true,
+            forwards: false,
+            ingests: true,
+            queries: true,
+        }
     }
 }
 

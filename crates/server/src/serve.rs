@@ -2,17 +2,27 @@
 
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
+use hyper_util::server::conn::auto;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use crate::App;
 
 /// How long requests that are under way may take once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(10);
 const LAST_FORWARDING: Duration = Duration::from_secs(3);
+/// More wait to be accepted.
+const MAX_CONNECTIONS: u64 = 4096;
+/// How long a connection may take to begin its next request.
+const IDLE: Duration = Duration::from_secs(120);
+const BUFFER_BYTES: usize = 128 << 10;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot listen on {address}: {cause}; choose another address with {flag}")]
@@ -49,20 +59,44 @@ impl Listeners {
     }
 
     pub async fn serve(self, app: &App, router: axum::Router, until: impl Future<Output = ()>) {
-        let stop = CancellationToken::new();
-        let servers = self.sockets.map(|socket| {
-            let socket = socket.tap_io(|connection| _ = connection.set_nodelay(true));
-            tokio::spawn(
-                axum::serve(socket, router.clone())
-                    .with_graceful_shutdown(stop.clone().cancelled_owned())
-                    .into_future(),
-            )
-        });
-        until.await;
+        // Connections must leave the store some files to open.
+        let files = rlimit::increase_nofile_limit(2 * MAX_CONNECTIONS).unwrap_or(2 * MAX_CONNECTIONS);
+        let (stop, room) =
+            (CancellationToken::new(), Arc::new(Semaphore::new(MAX_CONNECTIONS.min(files / 2) as usize)));
+        let (connections, [http, grpc]) = (TaskTracker::new(), self.sockets);
+        let accept = async |socket: TcpListener| {
+            while let Ok(place) = room.clone().acquire_owned().await {
+                match socket.accept().await {
+                    Ok((stream, _)) => _ = connections.spawn(converse(stream, router.clone(), stop.clone(), place)),
+                    Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
+                }
+            }
+        };
+        tokio::select! {
+            () = until => {}
+            _ = futures::future::join(accept(http), accept(grpc)) => {}
+        }
         stop.cancel();
-        _ = tokio::time::timeout(DRAIN, futures::future::join_all(servers)).await;
+        connections.close();
+        _ = tokio::time::timeout(DRAIN, connections.wait()).await;
         app.forwarder.deliveries.close();
         _ = tokio::time::timeout(LAST_FORWARDING, app.forwarder.deliveries.wait()).await;
+    }
+}
+
+async fn converse(stream: TcpStream, router: axum::Router, stop: CancellationToken, _place: OwnedSemaphorePermit) {
+    _ = stream.set_nodelay(true);
+    // Until its first bytes say which protocol it speaks, no other limit applies.
+    if !matches!(stop.run_until_cancelled(tokio::time::timeout(IDLE, stream.peek(&mut [0]))).await, Some(Ok(Ok(1)))) {
+        return;
+    }
+    let mut builder = auto::Builder::new(TokioExecutor::new());
+    builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(BUFFER_BYTES);
+    let mut connection =
+        std::pin::pin!(builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
+    if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        _ = connection.await;
     }
 }
 

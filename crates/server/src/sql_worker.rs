@@ -15,7 +15,7 @@ use crate::error::{ApiError, Code};
 
 /// The argument that makes the binary a worker.
 pub const COMMAND: &str = "sql-worker";
-const MEMORY_BYTES: u64 = 2 << 30;
+
 const AT_ONCE: usize = 4;
 const QUERY_FAILED: u8 = 2;
 /// The planner recurses once for each operator of an expression.
@@ -45,8 +45,8 @@ impl Workers {
         Err(reported.map_or_else(
             || {
                 Code::Invalid.because(format_args!(
-                    "the query was stopped: it needs more than the limit of {} GiB of memory, or is nested too deeply",
-                    MEMORY_BYTES >> 30
+                    "the query was stopped: it needs more than the limit of {} MiB of memory, or is nested too deeply",
+                    job.process_bytes() >> 20
                 ))
             },
             Into::into,
@@ -78,13 +78,14 @@ pub fn main() -> ExitCode {
 }
 
 fn work() -> io::Result<ExitCode> {
+    let job: SqlJob = serde_json::from_reader(io::stdin().lock())?;
     #[cfg(unix)]
     {
         // Where a lower limit is set already, that one holds.
-        _ = rlimit::Resource::DATA.set(MEMORY_BYTES, MEMORY_BYTES);
+        _ = rlimit::Resource::DATA.set(job.process_bytes(), job.process_bytes());
         _ = rlimit::Resource::CORE.set(0, 0);
     }
-    let job: SqlJob = serde_json::from_reader(io::stdin().lock())?;
+
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(4)
         .thread_stack_size(STACK_BYTES)

@@ -30,7 +30,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn damaged(what: impl Display) -> Self {
-        Self::Damaged(format!("{what} is damaged; restore it from a backup"))
+        Self::Damaged(format!("{what} is damaged; `tellwhy verify` says what to do"))
     }
 }
 
@@ -40,11 +40,27 @@ impl From<tellwhy_model::FilterError> for Error {
     }
 }
 
+/// DataFusion and Parquet wrap what the store reports. Any other fault of theirs in reading is one of the bytes.
+fn is_damage(error: &(dyn std::error::Error + 'static)) -> bool {
+    let causes = || std::iter::successors(Some(error), |error| error.source());
+    match causes().find_map(|cause| cause.downcast_ref::<object_store::Error>()) {
+        Some(of_store) => matches!(of_store, object_store::Error::NotFound { .. }),
+        None => causes().any(|cause| {
+            cause.is::<ParquetError>()
+                || cause.is::<postcard::Error>()
+                || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
+        }),
+    }
+}
+
 macro_rules! storage_errors {
     ($($type:ty => $doing:literal,)+) => {$(
         impl From<$type> for Error {
             fn from(error: $type) -> Self {
-                Self::Storage(format!("{}: {error}", $doing))
+                match is_damage(&error) {
+                    true => Self::Damaged(format!("{}: {error}; `tellwhy verify` looks for damage", $doing)),
+                    false => Self::Storage(format!("{}: {error}", $doing)),
+                }
             }
         }
     )+};

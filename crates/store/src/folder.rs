@@ -62,6 +62,10 @@ impl Folder {
         Ok(Opened::Held(folder))
     }
 
+    pub fn is_at(path: &Path) -> bool {
+        path.join(FORMAT_FILE).exists()
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -2,7 +2,7 @@
 //!
 //! A file is `inbox/<time>-<key id>`: [`MAGIC`], then the sealed, compressed entries of the requests that shared its
 //! write. It is deleted when all its traces are in segments. After a crash it is simply read again, since a record that
-//! is settled twice counts once.
+//! is settled twice counts once. Where servers share the store, a file counts once the catalog lists it.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -13,14 +13,16 @@ use serde::{Deserialize, Serialize};
 use tellwhy_model::{FlatRecords, Records, Time};
 use tokio::sync::oneshot;
 
-use crate::catalog::{KeyId, Purpose};
+use crate::catalog::{Backlog, KeyId, KeyName, Purpose};
 use crate::keys::Seal;
-use crate::{Error, Files, ProjectId, Result, Shared};
+use crate::{Error, ProjectId, Result, Shared};
 
-const FOLDER: &str = "inbox";
-const DAMAGED_FOLDER: &str = "damaged";
+pub(crate) const FOLDER: &str = "inbox";
+pub(crate) const DAMAGED_FOLDER: &str = "damaged";
 const MAGIC: &[u8; 8] = b"twinbox1";
 pub(crate) const KEY_LIFETIME: Duration = Duration::from_secs(300);
+/// S3 bills each write, so requests wait for others to share it with.
+const BETWEEN_BILLED_WRITES: Duration = Duration::from_millis(200);
 /// Ingest is refused while the settler is this far behind.
 const MAX_LAG: Duration = Duration::from_secs(20);
 const MAX_UNREAD_BYTES: u64 = 512 << 20;
@@ -30,6 +32,22 @@ pub(crate) struct Entry {
     pub project: ProjectId,
     pub arrived: i64,
     pub records: FlatRecords,
+}
+
+/// Redacted records, compressed and ready to be written.
+pub struct Prepared(Vec<u8>);
+
+impl Prepared {
+    pub(crate) fn new(project: ProjectId, records: Records) -> Result<Self> {
+        if records.is_empty() {
+            return Ok(Self(Vec::new()));
+        }
+        let room = Vec::with_capacity(records.weight());
+        let entry = postcard::to_extend(&Entry { project, arrived: Time::now().0, records: records.flatten() }, room)?;
+        let mut compressed = zstd::bulk::compress(&entry, -1)?;
+        compressed.shrink_to_fit();
+        Ok(Self(compressed))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -48,7 +66,7 @@ pub(crate) struct Inbox {
     writer: tokio::sync::Mutex<Writer>,
     /// Durable, and not yet given to the settler.
     unread: Mutex<VecDeque<InboxFile>>,
-    /// Every file that there is, so that its key is kept.
+    /// Every file that has been queued here and is still there, so that its key is kept.
     present: Mutex<BTreeSet<String>>,
 }
 
@@ -59,24 +77,10 @@ struct Writer {
 }
 
 impl Inbox {
-    pub(crate) async fn open(files: &Files) -> Result<Self> {
-        files.remove_drafts(FOLDER);
-        let listed = files.list(FOLDER).await?.into_iter();
-        let left =
-            listed.map(|file| InboxFile { name: file.location.to_string(), bytes: file.size, queued: Instant::now() });
-        let mut left: Vec<_> = left.filter(|file| key_of(&file.name).is_some()).collect();
-        left.sort_by(|a, b| a.name.cmp(&b.name));
-        let present = left.iter().map(|file| file.name.clone()).collect();
-        Ok(Self { unread: Mutex::new(left.into()), present: Mutex::new(present), ..Self::default() })
-    }
-
-    pub(crate) fn check_capacity(&self) -> Result<()> {
-        let unread = self.unread.lock();
-        let lag = unread.front().map_or(Duration::ZERO, |file| file.queued.elapsed());
-        if lag > MAX_LAG || unread.iter().map(|file| file.bytes).sum::<u64>() > MAX_UNREAD_BYTES {
-            return Err(Error::Overloaded(format!("the server is {} s behind; send this again later", lag.as_secs())));
+    fn queue(&self, name: String, bytes: u64) {
+        if self.present.lock().insert(name.clone()) {
+            self.unread.lock().push_back(InboxFile { name, bytes, queued: Instant::now() });
         }
-        Ok(())
     }
 
     /// The oldest unread file, if it was acknowledged by then.
@@ -93,73 +97,142 @@ impl Inbox {
         let mut unread = self.unread.lock();
         files.rev().for_each(|file| unread.push_front(file));
     }
+
+    /// Another server has been settling, so the catalog's list is the only one to go by.
+    pub(crate) fn forget(&self) {
+        self.unread.lock().clear();
+        self.present.lock().clear();
+    }
 }
 
-/// Requests that come during one write share the next.
-pub(crate) async fn append(shared: &Shared, project: ProjectId, records: Records) -> Result<()> {
-    if records.is_empty() {
-        return Ok(());
-    }
-    let entry = tokio::task::spawn_blocking(move || -> Result<_> {
-        let entry = postcard::to_stdvec(&Entry { project, arrived: Time::now().0, records: records.flatten() })?;
-        Ok(zstd::bulk::compress(&entry, -1)?)
-    });
-    let (sender, written) = oneshot::channel();
-    let entry = entry.await??;
-    shared.inbox.waiting.lock().push((entry, sender));
-
-    let mut writer = shared.inbox.writer.lock().await;
-    let (entries, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *shared.inbox.waiting.lock()).into_iter().unzip();
-    if !entries.is_empty() {
-        let result = write(shared, &mut writer, entries.concat()).await;
-        senders.into_iter().for_each(|sender| _ = sender.send(result.clone()));
-    }
-    drop(writer);
-    written.await.unwrap_or_else(|_| Err(Error::Storage("the inbox could not be written".into())))
-}
-
-async fn write(shared: &Shared, writer: &mut Writer, entries: Vec<u8>) -> Result<()> {
-    let seal = match writer.key.clone().filter(|(_, made)| made.elapsed() < KEY_LIFETIME) {
-        Some((seal, _)) => seal,
-        None => {
-            destroy_spent_keys(shared).await?;
-            writer.key.insert((shared.keys.new_for_inbox().await?, Instant::now())).0.clone()
-        }
-    };
-    writer.last_time = Time::now().0.max(writer.last_time + 1);
-    let name = format!("{FOLDER}/{:020}-{}", writer.last_time, seal.id.0);
-    let contents = [MAGIC.as_slice(), &seal.seal(entries)?].concat();
-    let bytes = contents.len() as u64;
-    shared.files.put(&name, contents).await?;
-    shared.inbox.present.lock().insert(name.clone());
-    shared.files.sync(vec![name.clone()]).await?;
-    shared.inbox.unread.lock().push_back(InboxFile { name, bytes, queued: Instant::now() });
+/// Queues what a server that had the store to itself left behind.
+pub(crate) async fn recover(shared: &Shared) -> Result<()> {
+    shared.files.remove_drafts(FOLDER);
+    let mut left: Vec<_> =
+        shared.files.list(FOLDER).await?.into_iter().map(|file| (file.location.to_string(), file.size)).collect();
+    left.sort();
+    left.into_iter()
+        .filter(|(name, _)| key_of(name).is_some())
+        .for_each(|(name, bytes)| shared.inbox.queue(name, bytes));
     Ok(())
 }
 
-/// Stops using the inbox's key if it is this old, and destroys each one that no file needs.
-pub(crate) async fn retire_key(shared: &Shared, age: Duration) -> Result<()> {
-    let mut writer = shared.inbox.writer.lock().await;
-    writer.key.take_if(|(_, made)| made.elapsed() >= age);
-    if writer.key.is_none() { destroy_spent_keys(shared).await } else { Ok(()) }
+/// Queues what any of the servers has written.
+pub(crate) async fn refresh(shared: &Shared) -> Result<()> {
+    shared.catalog.inbox_files().await?.into_iter().for_each(|(name, bytes)| shared.inbox.queue(name, bytes as u64));
+    Ok(())
 }
 
-async fn destroy_spent_keys(shared: &Shared) -> Result<()> {
-    let needed: Vec<_> = shared.inbox.present.lock().iter().filter_map(|name| key_of(name)).collect();
-    shared.keys.destroy(Purpose::Inbox, |id, _| !needed.contains(&id)).await
+pub(crate) async fn backlog(shared: &Shared) -> Result<Backlog> {
+    if shared.catalog.is_shared() {
+        return shared.catalog.backlog().await;
+    }
+    let unread = shared.inbox.unread.lock();
+    let lag = unread.front().map_or(Duration::ZERO, |file| file.queued.elapsed());
+    Ok(Backlog { files: unread.len() as u64, bytes: unread.iter().map(|file| file.bytes).sum(), lag })
+}
+
+pub(crate) async fn check_capacity(shared: &Shared) -> Result<()> {
+    let Backlog { bytes, lag, .. } = backlog(shared).await?;
+    if lag > MAX_LAG || bytes > MAX_UNREAD_BYTES {
+        return Err(Error::Overloaded(format!("the server is {} s behind; send this again later", lag.as_secs())));
+    }
+    Ok(())
+}
+
+/// Requests that come during one write share the next.
+pub(crate) async fn append(shared: Arc<Shared>, Prepared(entry): Prepared) -> Result<()> {
+    if entry.is_empty() {
+        return Ok(());
+    }
+    let (sender, written) = oneshot::channel();
+    let is_first = {
+        let mut waiting = shared.inbox.waiting.lock();
+        waiting.push((entry, sender));
+        waiting.len() == 1
+    };
+    if is_first {
+        tokio::spawn(write_waiting(shared));
+    }
+    written.await.unwrap_or_else(|_| Err(Error::Storage("the inbox could not be written".into())))
+}
+
+async fn write_waiting(shared: Arc<Shared>) {
+    let mut writer = shared.inbox.writer.lock().await;
+    if shared.files.requests().is_some() {
+        let since = Duration::from_nanos(Time::now().0.abs_diff(writer.last_time));
+        tokio::time::sleep(BETWEEN_BILLED_WRITES.saturating_sub(since)).await;
+    }
+    let (entries, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *shared.inbox.waiting.lock()).into_iter().unzip();
+    let result = write(&shared, &mut writer, &entries).await;
+    senders.into_iter().for_each(|sender| _ = sender.send(result.clone()));
+}
+
+async fn write(shared: &Shared, writer: &mut Writer, entries: &[Vec<u8>]) -> Result<()> {
+    loop {
+        let seal = match writer.key.clone().filter(|(_, made)| made.elapsed() < KEY_LIFETIME) {
+            Some((seal, _)) => seal,
+            None => writer.key.insert((shared.keys.new_for_inbox().await?, Instant::now())).0.clone(),
+        };
+        writer.last_time = Time::now().0.max(writer.last_time + 1);
+        let name = format!("{FOLDER}/{:020}-{}", writer.last_time, seal.id.0);
+        let contents = [MAGIC.as_slice(), &seal.seal(entries.concat())?].concat();
+        let bytes = contents.len() as u64;
+        let written = async {
+            shared.files.put(&name, contents).await?;
+            shared.files.sync(vec![name.clone()]).await
+        };
+        if let Err(error) = written.await {
+            shared.files.discard([name]).await;
+            return Err(error);
+        }
+        if !shared.catalog.is_shared() {
+            shared.inbox.queue(name, bytes);
+            return Ok(());
+        }
+        if shared.catalog.list_in_inbox(&name, seal.id, bytes).await? {
+            return Ok(());
+        }
+        writer.key = None;
+        shared.files.discard([name]).await;
+    }
+}
+
+/// Destroys each key that is this old and that no file needs. A server whose key goes makes another.
+pub(crate) async fn retire_keys(shared: &Shared, age: Duration) -> Result<()> {
+    let mut writer = shared.inbox.writer.lock().await;
+    writer.key.take_if(|(_, made)| made.elapsed() >= age);
+    let mut needed: Vec<_> = writer.key.iter().map(|(seal, _)| seal.id).collect();
+    if !shared.catalog.is_shared() {
+        needed.extend(shared.inbox.present.lock().iter().filter_map(|name| key_of(name)));
+    }
+    let made_by = Time::now().0 - age.as_nanos() as i64;
+    let is_old = |name: &KeyName| {
+        age.is_zero()
+            || name.owner.split(' ').next().and_then(|made| made.parse().ok()).is_none_or(|made: i64| made <= made_by)
+    };
+    shared.keys.destroy(Purpose::Inbox, |id, name| is_old(name) && !needed.contains(&id)).await
 }
 
 /// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it is acknowledged.
 pub(crate) async fn read(shared: &Shared, file: &InboxFile) -> Result<Vec<Entry>> {
     let contents = shared.files.get(&file.name).await?;
     let seal = shared.keys.get(key_of(&file.name).unwrap_or_default()).await?;
+    // The server that settled before this one may have finished with it just now.
+    if shared.catalog.is_shared() && !shared.catalog.mark_as_read(&file.name).await? {
+        return Ok(Vec::new());
+    }
+    let Some(contents) = contents else {
+        tracing::warn!("the inbox file {} is gone", file.name);
+        return Ok(Vec::new());
+    };
     let entries = tokio::task::spawn_blocking(move || {
-        let plain = zstd::decode_all(seal?.open(contents.strip_prefix(MAGIC)?)?.as_slice()).ok()?;
-        let (mut entries, mut rest) = (Vec::new(), plain.as_slice());
+        let (compressed, mut entries) = (seal?.open(contents.strip_prefix(MAGIC)?)?, Vec::new());
+        let mut rest = compressed.as_slice();
         while !rest.is_empty() {
-            let (entry, after) = postcard::take_from_bytes(rest).ok()?;
-            entries.push(entry);
-            rest = after;
+            let frame = rest.split_off(..zstd::zstd_safe::find_frame_compressed_size(rest).ok()?)?;
+            let length = zstd::zstd_safe::get_frame_content_size(frame).ok()??;
+            entries.push(postcard::from_bytes(&zstd::bulk::decompress(frame, length as usize).ok()?).ok()?);
         }
         Some(entries)
     });
@@ -173,6 +246,9 @@ pub(crate) async fn read(shared: &Shared, file: &InboxFile) -> Result<Vec<Entry>
 }
 
 pub(crate) async fn remove(shared: &Shared, file: &InboxFile) -> Result<()> {
+    if shared.catalog.is_shared() {
+        shared.catalog.remove_from_inbox(&file.name).await?;
+    }
     shared.files.delete(&file.name).await?;
     shared.inbox.present.lock().remove(&file.name);
     Ok(())

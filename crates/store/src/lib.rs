@@ -18,6 +18,8 @@ mod inbox;
 mod judging;
 mod keys;
 mod load;
+mod options;
+mod pairing;
 mod prices;
 mod project;
 mod query;
@@ -26,8 +28,12 @@ mod rubrics;
 mod segment;
 mod settings;
 mod settler;
+mod turns;
+mod verify;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use tellwhy_model::Records;
 use tokio::sync::Mutex;
@@ -36,16 +42,19 @@ pub use admin::*;
 pub use alerts::{Alert, AlertKind, Notice};
 pub use caller::Caller;
 use catalog::Catalog;
-pub use catalog::{ApiKey, AuditEntry, ProjectId};
+pub use catalog::{ApiKey, AuditEntry, Backlog, ProjectId};
 pub use error::{Error, Result};
-use files::Files;
+pub use files::Requests;
+use files::{Files, Place};
 pub use findings::{Finding, FindingHead, FindingQuery};
 pub use folder::{Folder, Opened, Serving};
 use inbox::Inbox;
+pub use inbox::Prepared;
 pub use judging::{Charged, JudgeCursor, Pick, Plan};
 use keys::Keys;
 pub use keys::{MasterKey, random_token};
 pub use load::StoredTrace;
+pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
 pub use prices::PriceSource;
 pub use query::*;
 pub use rubrics::Rubrics;
@@ -53,6 +62,7 @@ pub use segment::{ColumnDoc, documented_tables};
 pub use settings::{AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings};
 pub use settler::Repriced;
 use settler::{Settler, Urgency};
+pub use verify::{DamagedSegment, Verified};
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
@@ -65,24 +75,76 @@ pub(crate) struct Shared {
     engine: query::Engine,
     inbox: Inbox,
     settler: Mutex<Settler>,
-    compacting: Mutex<()>,
+    merging: Mutex<()>,
+    is_worker: bool,
+    epochs: turns::Epochs,
+    changes_heard: Mutex<i64>,
+    /// When the files were last listed for strays, and last read for damage and found whole.
+    swept: parking_lot::Mutex<Option<Instant>>,
+    verified: parking_lot::Mutex<Option<Instant>>,
+    is_suspect: AtomicBool,
     prices: prices::Cache,
     projects: project::Cache,
 }
 
+/// Over all projects.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Status {
+    pub backlog: Backlog,
+    pub segments: u64,
+    pub damaged_segments: u64,
+    pub spans: u64,
+    pub bytes: u64,
+    /// This process's, to S3.
+    pub requests: Requests,
+}
+
 impl Store {
-    /// Without a master key, the folder's own is used, and made if the folder is new.
-    pub async fn open(folder: Folder, master_key: Option<MasterKey>) -> Result<Self> {
-        let catalog = Catalog::open(&folder).await?;
+    pub async fn open(folder: Folder, options: Options) -> Result<Self> {
+        let Options { master_key, store, catalog, query_memory_mib, is_worker, wrapper } = options;
+        if store.is_none() && catalog.is_some() {
+            return Err(Error::Invalid("servers that share --catalog must share their files too; give --store".into()));
+        }
+        let mut files =
+            Files::open(store.map_or_else(|| Ok(Place::Folder(folder.path().to_owned())), |url| Place::parse(&url))?)?;
+        if let Some(wrap) = wrapper {
+            files.objects = wrap(files.objects);
+        }
+        let catalog = match catalog {
+            Some(url) => Catalog::at(&url).await?,
+            None => Catalog::in_folder(&folder).await?,
+        };
+        let is_paired = pairing::check(&files, &catalog).await?;
         let keys = Keys::open(&folder, &catalog, master_key).await?;
-        let files = Files::local(folder.path())?;
-        let inbox = Inbox::open(&files).await?;
-        let engine = query::Engine::for_server(&files)?;
-        let (settler, compacting, prices, projects) = Default::default();
-        let shared =
-            Arc::new(Shared { folder, files, catalog, keys, engine, inbox, settler, compacting, prices, projects });
-        compaction::remove_strays(&shared).await?;
-        Ok(Self(shared))
+        if !is_paired {
+            pairing::write(&files, &catalog.identity().await?.unwrap_or_default()).await?;
+        }
+        let engine = query::Engine::for_server(&files, query_memory_mib)?;
+        let (inbox, settler, merging, epochs, changes_heard, swept, verified, is_suspect, prices, projects) =
+            Default::default();
+        let shared = Shared {
+            folder,
+            files,
+            catalog,
+            keys,
+            engine,
+            inbox,
+            settler,
+            merging,
+            is_worker,
+            epochs,
+            changes_heard,
+            swept,
+            verified,
+            is_suspect,
+            prices,
+            projects,
+        };
+        if !shared.catalog.is_shared() {
+            inbox::recover(&shared).await?;
+            compaction::remove_strays(&shared).await?;
+        }
+        Ok(Self(Arc::new(shared)))
     }
 
     pub fn folder(&self) -> &Folder {
@@ -91,31 +153,59 @@ impl Store {
 
     /// Returns once the records would outlast a power cut.
     pub async fn accept(&self, caller: &Caller, records: Records) -> Result<()> {
-        self.accept_and(caller, records, |_, _| ()).await
+        self.append(self.prepare(caller, records, |_, _| ()).await?.0).await
     }
 
-    /// `also` is shown the records once they are redacted.
-    pub async fn accept_and<T: Send + 'static>(
+    /// The first half of [`Self::accept`], which is work for a core. `also` is shown the records once they are redacted.
+    pub async fn prepare<T: Send + 'static>(
         &self,
         caller: &Caller,
         mut records: Records,
         also: impl FnOnce(&Records, &ProjectSettings) -> T + Send + 'static,
-    ) -> Result<T> {
+    ) -> Result<(Prepared, T)> {
+        self.0.catch_up().await?;
         let (id, tenant, project) = (caller.project, caller.tenant.clone(), self.0.project(caller.project).await?);
-        let prepared = tokio::task::spawn_blocking(move || {
+        let prepare = move || {
             project.redactor.redact(&mut records);
             if let Some(tenant) = tenant {
                 records.edit_origins(|origin| caller::bind(origin, &tenant));
             }
-            (also(&records, &project.settings), records)
-        });
-        let (made, records) = prepared.await?;
-        self.detached(async move |shared| inbox::append(&shared, id, records).await).await.map(|()| made)
+            let made = also(&records, &project.settings);
+            Ok((Prepared::new(id, records)?, made))
+        };
+        tokio::task::spawn_blocking(prepare).await?
+    }
+
+    /// The second half, which waits for the disk.
+    pub async fn append(&self, prepared: Prepared) -> Result<()> {
+        inbox::append(self.0.clone(), prepared).await
     }
 
     /// Fails if settling is too far behind to take more.
-    pub fn check_capacity(&self) -> Result<()> {
-        self.0.inbox.check_capacity()
+    pub async fn check_capacity(&self) -> Result<()> {
+        inbox::check_capacity(&self.0).await
+    }
+
+    pub async fn status(&self) -> Result<Status> {
+        let mut status = Status {
+            backlog: inbox::backlog(&self.0).await?,
+            requests: self.0.files.requests().unwrap_or_default(),
+            ..Status::default()
+        };
+        for (project, _) in self.projects().await? {
+            let snapshot = self.0.catalog.snapshot(project).await?;
+            status.damaged_segments += snapshot.damaged.len() as u64;
+            for segment in snapshot.segments {
+                (status.segments, status.spans, status.bytes) =
+                    (status.segments + 1, status.spans + segment.spans as u64, status.bytes + segment.bytes as u64);
+            }
+        }
+        Ok(status)
+    }
+
+    /// Has [`Self::compact`] look for a damaged file, and set it aside.
+    pub fn suspect_damage(&self) {
+        self.0.is_suspect.store(true, Ordering::Relaxed);
     }
 
     /// Settles the traces whose time has come. True if there is more to do at once.
@@ -125,7 +215,7 @@ impl Store {
 
     /// Settles all that has been acknowledged, so that the next read sees it.
     pub async fn settle_all(&self) -> Result<()> {
-        self.detached(async |shared| settler::run(&shared, Urgency::All).await.map(drop)).await
+        self.detached(async |shared| settler::flush(&shared).await).await
     }
 
     /// Merges one run of segments, and deletes files that no reader can still need. True if it merged.
@@ -153,9 +243,11 @@ impl Store {
 
     /// Call it when no reader is left. What is not settled stays in the inbox for the next start.
     pub async fn close(&self) -> Result<()> {
-        let _idle = (self.0.compacting.lock().await, self.0.settler.lock().await);
-        compaction::remove_strays(&self.0).await?;
-        inbox::retire_key(&self.0, std::time::Duration::ZERO).await?;
+        let _idle = (self.0.merging.lock().await, self.0.settler.lock().await);
+        if !self.0.catalog.is_shared() {
+            compaction::remove_strays(&self.0).await?;
+            inbox::retire_keys(&self.0, Duration::ZERO).await?;
+        }
         self.0.catalog.close().await;
         Ok(())
     }
@@ -166,6 +258,10 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        tokio::spawn(work(self.0.clone())).await?
+        let done = tokio::spawn(work(self.0.clone())).await?;
+        if matches!(done, Err(Error::Damaged(_))) {
+            self.suspect_damage();
+        }
+        done
     }
 }

@@ -40,7 +40,7 @@ pub(crate) async fn current(shared: &Shared, project: ProjectId) -> Result<Arc<P
 pub(crate) async fn set(shared: &Shared, project: ProjectId, source: PriceSource, text: Option<&str>) -> Result<()> {
     let mut cache = shared.prices.lock().await;
     let prices = load(shared, project, Some((source, text))).await?;
-    shared.catalog.set_setting(project, source.setting(), text).await?;
+    shared.catalog.change_setting(project, source.setting(), text).await?;
     cache.insert(project, Arc::new(prices));
     Ok(())
 }

@@ -74,7 +74,7 @@ impl Shared {
         let mut cache = self.projects.lock().await;
         let project = Project::new(self, id, settings).await?;
         let sealed = self.keys.for_settings(id).await?.seal(serde_json::to_vec(&project.settings)?)?;
-        self.catalog.set_setting(id, SETTING, Some(&BASE64_STANDARD.encode(sealed))).await?;
+        self.catalog.change_setting(id, SETTING, Some(&BASE64_STANDARD.encode(sealed))).await?;
         cache.insert(id, project);
         Ok(())
     }

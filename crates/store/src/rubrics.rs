@@ -48,7 +48,7 @@ impl Admin {
         let (shared, project) = (self.shared(), self.caller.project);
         let parsed =
             Rubric::parse(file, Time(Time::now().0 / 1_000_000_000 * 1_000_000_000)).map_err(Error::Invalid)?;
-        let one_change = shared.settler.lock().await;
+        let one_change = shared.only_settler().await?;
         let rubric =
             shared.rubrics(project).await?.rubrics.into_iter().find(|known| known.id == parsed.id).unwrap_or(parsed);
         let mut own = shared.own_rubrics(project).await?;

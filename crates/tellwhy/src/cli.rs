@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::builder::{FalseyValueParser, PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
-use tellwhy_store::MasterKey;
+use tellwhy_store::{MasterKey, Options};
 
 use crate::commands::Command;
 
@@ -31,6 +31,12 @@ pub struct Global {
     /// The data folder [default: `tellwhy` in the user's data folder]
     #[arg(long, global = true, env = "TELLWHY_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
+    /// Where the files are, in place of the data folder: s3://BUCKET/PREFIX
+    #[arg(long, global = true, env = "TELLWHY_STORE", value_name = "URL")]
+    pub store: Option<String>,
+    /// Where the catalog is, in place of the data folder: postgres://USER@HOST/DATABASE
+    #[arg(long, global = true, env = "TELLWHY_CATALOG", hide_env_values = true, value_name = "URL")]
+    pub catalog: Option<String>,
     /// A server to ask, in place of a data folder
     #[arg(long, global = true, env = "TELLWHY_URL", hide_env_values = true)]
     pub url: Option<String>,
@@ -93,13 +99,18 @@ impl Cli {
 }
 
 impl Global {
+    pub fn store_options(&self) -> Result<Options> {
+        let [store, catalog] = [&self.store, &self.catalog].map(|url| url.clone().filter(|url| !url.is_empty()));
+        Ok(Options { master_key: master_key()?, store, catalog, ..Options::default() })
+    }
+
     pub fn data_folder(&self) -> Result<PathBuf> {
         let default = || Some(dirs::data_local_dir()?.join("tellwhy"));
         self.data.clone().or_else(default).context("this user has no data folder; give one with --data")
     }
 }
 
-pub fn master_key() -> Result<Option<MasterKey>> {
+fn master_key() -> Result<Option<MasterKey>> {
     let given = std::env::var_os("TELLWHY_MASTER_KEY").filter(|key| !key.is_empty());
     given.map(|key| key.to_string_lossy().parse().context("TELLWHY_MASTER_KEY")).transpose()
 }

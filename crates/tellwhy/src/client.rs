@@ -15,7 +15,7 @@ use tellwhy_server::{App, ErrorBody, PROJECT_HEADER, Settings, api};
 use tellwhy_store::{Folder, Opened, Serving, Store};
 use tower::ServiceExt;
 
-use crate::cli::{Global, master_key};
+use crate::cli::Global;
 use crate::terminal;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -64,9 +64,17 @@ impl Client {
             Some(url) => (url.trim().to_owned(), None, Transport::Network(network.build()?)),
             None => match wait_for(&global.data_folder()?).await? {
                 Ok(folder) => {
-                    let store = Store::open(folder, master_key()?).await?;
+                    let store = Store::open(folder, global.store_options()?).await?;
                     // No server has been here to do it.
-                    store.expire().await?;
+                    if let Err(error) = store.expire().await {
+                        terminal::complain("warning", &format!("retention could not be applied: {error}"));
+                    }
+                    if store.status().await?.damaged_segments > 0 {
+                        terminal::complain(
+                            "warning",
+                            "some traces are set aside as damaged; `tellwhy verify` says which",
+                        );
+                    }
                     let app = App::new(store.clone(), Settings::default())?;
                     (
                         "localhost".to_owned(),

@@ -23,6 +23,10 @@ client.use({
     const key = localStorage.getItem(KEY);
     if (key && !request.headers.has("Authorization")) request.headers.set("Authorization", `Bearer ${key}`);
   },
+  onResponse({ response, schemaPath }) {
+    if (schemaPath !== "/api/v1/whoami" || response.status !== 204) return response;
+    return Response.json({ code: "unauthenticated", error: "This server needs a key." }, { status: 401 });
+  },
 });
 
 export const api = createHooks(client);

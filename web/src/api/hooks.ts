@@ -7,7 +7,8 @@ import { api, read, type Schemas } from "./client";
 /** While a new filter loads, the last reply stays on screen. */
 export const steady = { placeholderData: keepPreviousData };
 
-export const useIdentity = () => api.useQuery("get", "/api/v1/whoami", undefined, { staleTime: Infinity });
+export const useIdentity = () =>
+  api.useQuery("get", "/api/v1/whoami", { params: { query: { quiet: true } } }, { staleTime: Infinity });
 
 export function useMayReadText() {
   const role = useIdentity().data?.role;

@@ -69,6 +69,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/backup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Copy the whole store into a folder */
+        post: operations["backUp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/bill": {
         parameters: {
             query?: never;
@@ -219,6 +236,23 @@ export interface paths {
         put?: never;
         /** Destroy a tenant's key and text, or remove a user's traces, for good */
         post: operations["erase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download traces as lines of OTLP JSON, or a table's rows as Parquet or JSON lines. A fault midway breaks the connection */
+        get: operations["export"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -665,6 +699,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read every stored file, set damaged segments aside, and take restored ones back */
+        post: operations["verify"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/whoami": {
         parameters: {
             query?: never;
@@ -783,6 +834,10 @@ export interface components {
             entries: components["schemas"]["AuditEntry"][];
             /** @description Whether the limit left some out. */
             more: boolean;
+        };
+        BackupRequest: {
+            /** @description The full path of a new folder, on the server's machine. */
+            folder: string;
         };
         Bill: {
             by: string[];
@@ -1014,6 +1069,7 @@ export interface components {
             evidence?: components["schemas"]["Evidence"] | null;
             /** @description What would tell them apart. */
             experiment?: string | null;
+            goes_with?: components["schemas"]["Changed"] | null;
             /** @description Other changes that are on the same traces, any of which may be the real cause. */
             inseparable: components["schemas"]["Changed"][];
             kind: components["schemas"]["CauseKind"];
@@ -1117,6 +1173,20 @@ export interface components {
             /** Format: int64 */
             token_count?: number | null;
         };
+        Copied: {
+            /**
+             * Format: int64
+             * @description How many of the files were there from an earlier attempt.
+             */
+            already_there: number;
+            /** Format: int64 */
+            bytes: number;
+            /**
+             * Format: int64
+             * @description Each was read back, and has its checksum.
+             */
+            files: number;
+        };
         /** @enum {string} */
         CostBasis: "price_list" | "price_file" | "reported" | "refused" | "included" | "unpriced";
         CostPart: {
@@ -1136,6 +1206,15 @@ export interface components {
             candidate_usd: components["schemas"]["Money"];
             /** @description They sum to the candidate less the baseline. */
             parts: components["schemas"]["CostPart"][];
+        };
+        DamagedSegment: {
+            earliest: components["schemas"]["Time"];
+            /** @description Each names a file, and what is wrong with it. */
+            faults: string[];
+            latest: components["schemas"]["Time"];
+            project: string;
+            /** Format: int64 */
+            traces: number;
         };
         Diagnosis: {
             /** @description Changes with no measurable effect. */
@@ -1268,6 +1347,23 @@ export interface components {
             findings: components["schemas"]["FindingHead"][];
         };
         Fingerprint: string;
+        ForwardTarget: {
+            /**
+             * @description As in `OTEL_EXPORTER_OTLP_HEADERS`. They are never shown, and are forgotten when `url` changes.
+             * @default
+             */
+            headers?: string;
+            /**
+             * @description Whether it takes log records too.
+             * @default false
+             */
+            logs?: boolean;
+            /**
+             * @description What comes before `/v1/traces`.
+             * @default
+             */
+            url?: string;
+        };
         Gate: components["schemas"]["Diagnosis"] & {
             /** @description False if more traces may change the answer. */
             decided: boolean;
@@ -1743,6 +1839,13 @@ export interface components {
              *     }
              */
             embeddings?: components["schemas"]["EmbeddingSettings"];
+            /**
+             * @description Other OTLP back ends that get all that comes, redacted, [each under a name](export.md#forwarding).
+             * @default {}
+             */
+            forward?: {
+                [key: string]: components["schemas"]["ForwardTarget"];
+            };
             /**
              * @default {
              *       "model": "",
@@ -2450,6 +2553,30 @@ export interface components {
          * @enum {string}
          */
         Verdict: "regressed" | "improved" | "unchanged" | "not_comparable" | "insufficient_data";
+        Verified: {
+            /** Format: int64 */
+            bytes: number;
+            catalog_faults: string[];
+            damaged: components["schemas"]["DamagedSegment"][];
+            /**
+             * Format: int64
+             * @description How many segments were damaged, and are whole again.
+             */
+            restored: number;
+            /** Format: int64 */
+            segments: number;
+            /** @description Inbox files that could not be read. A power cut leaves one, before its request is acknowledged. */
+            set_aside: string[];
+            /** @description Whether every segment is whole, or has been dropped. */
+            sound: boolean;
+        };
+        VerifyRequest: {
+            /**
+             * @description Deletes each damaged segment, with its traces.
+             * @default false
+             */
+            drop_damaged?: boolean;
+        };
         Words: {
             edit: components["schemas"]["Edit"];
             text: string;
@@ -2575,6 +2702,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AuditLog"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    backUp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BackupRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Copied"];
                 };
             };
             "4XX": {
@@ -2871,6 +3029,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Erased"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    export: {
+        parameters: {
+            query?: {
+                /** @description `otlp` (the default), `parquet` or `jsonl` */
+                format?: string;
+                /** @description `traces` (the default), `spans`, `scores` or `judgements` */
+                table?: string;
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             "4XX": {
@@ -3798,6 +3990,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TraceView"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    verify: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VerifyRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Verified"];
                 };
             };
             "4XX": {

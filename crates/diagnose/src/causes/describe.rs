@@ -172,6 +172,7 @@ impl Describer<'_> {
             }));
         if let Some(behind) = behind {
             cause.details.push(format!("It goes with this change: {}.", behind.summary));
+            cause.goes_with = Some(behind.clone());
             if behind.kind != kind {
                 cause.next = format!("{} If it must stay: {}", suspects::next_step(behind.kind, &[behind]), cause.next);
             }

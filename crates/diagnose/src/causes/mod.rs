@@ -40,6 +40,8 @@ pub struct Cause {
     pub changes: Vec<Changed>,
     /// Other changes that are on the same traces, any of which may be the real cause.
     pub inseparable: Vec<Changed>,
+    /// The deliberate change that it came with, if it is not one itself.
+    pub goes_with: Option<Changed>,
     /// What would tell them apart.
     pub experiment: Option<String>,
     pub evidence: Option<Evidence>,
@@ -58,6 +60,7 @@ impl Cause {
             next: suspects::next_step(kind, &changes),
             changes,
             inseparable: Vec::new(),
+            goes_with: None,
             experiment: None,
             evidence: None,
         }
@@ -134,7 +137,18 @@ pub(crate) fn find(
     );
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let causes: Vec<_> = ranked.into_iter().map(|(_, cause)| cause).collect();
+    let mut causes: Vec<Cause> = Vec::new();
+    for (_, cause) in ranked {
+        // The documents that a new retriever finds or loses are how it does harm, and no second cause.
+        let brought_it = |known: &&mut Cause| {
+            (known.kind, cause.kind) == (CauseKind::Retriever, CauseKind::Document)
+                && cause.goes_with.as_ref().is_some_and(|change| known.changes.contains(change))
+        };
+        match causes.iter_mut().find(brought_it) {
+            Some(retriever) => retriever.details.push(cause.summary),
+            None => causes.push(cause),
+        }
+    }
     let is_named = |changed: &Changed| {
         causes.iter().any(|cause| cause.changes.contains(changed) || cause.inseparable.contains(changed))
     };

@@ -7,6 +7,7 @@ mod detectors;
 mod escapes;
 mod text;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
@@ -16,6 +17,9 @@ use regex::Regex;
 use tellwhy_model::{Attributes, Origin, ProjectHasher, Records, Value};
 
 use self::detectors::{Detectors, IDENTIFIERS, regex};
+
+/// A longer text is seldom repeated whole, and its copy would double the request.
+const MAX_REMEMBERED: usize = 16 << 10;
 
 /// What an attribute's key says of its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,6 +69,45 @@ impl Redactor {
     }
 
     pub fn redact(&self, records: &mut Records) {
+        Pass::new(self).records(records);
+    }
+
+    pub fn text(&self, text: &mut String) {
+        if let Some(redacted) = self.replaced(text, Holds::Anything) {
+            *text = redacted;
+        }
+    }
+
+    /// An id as it is stored: itself, or its pseudonym if it holds a secret.
+    pub fn identifier(&self, id: &str) -> String {
+        self.replaced(id, Holds::Identifier).unwrap_or_else(|| id.to_owned())
+    }
+
+    /// `None` if the text holds no secret.
+    fn replaced(&self, text: &str, holds: Holds) -> Option<String> {
+        match holds {
+            Holds::Credential(kind) if !text.is_empty() => Some(format!("[{kind}]")),
+            Holds::Identifier => {
+                text::redact(self, text, true).map(|_| self.hasher.pseudonym(text.trim().trim_matches('"')))
+            }
+            _ => text::redact(self, text, holds != Holds::Version),
+        }
+    }
+}
+
+/// Over one request. Its keys, its policies and an agent's history come again and again, and are searched once.
+struct Pass<'a> {
+    redactor: &'a Redactor,
+    clean_texts: RefCell<foldhash::HashSet<String>>,
+    keys: RefCell<foldhash::HashMap<String, (Holds, Option<String>)>>,
+}
+
+impl<'a> Pass<'a> {
+    fn new(redactor: &'a Redactor) -> Self {
+        Self { redactor, clean_texts: RefCell::default(), keys: RefCell::default() }
+    }
+
+    fn records(&self, records: &mut Records) {
         records.edit_origins(|origin| self.origin(origin));
         for span in &mut records.spans {
             self.strings([&mut span.name, &mut span.status_message, &mut span.trace_state]);
@@ -85,15 +128,6 @@ impl Redactor {
         }
     }
 
-    pub fn text(&self, text: &mut String) {
-        self.string(text, Holds::Anything);
-    }
-
-    /// An id as it is stored: itself, or its pseudonym if it holds a secret.
-    pub fn identifier(&self, id: &str) -> String {
-        self.replaced(id, Holds::Identifier).unwrap_or_else(|| id.to_owned())
-    }
-
     fn origin(&self, origin: &mut Origin) {
         self.strings([&mut origin.resource_schema_url, &mut origin.scope_name, &mut origin.scope_schema_url]);
         self.string(&mut origin.scope_version, Holds::Version);
@@ -108,8 +142,9 @@ impl Redactor {
     fn entries(&self, entries: &mut [(String, Value)]) {
         let mut renamed = HashSet::new();
         for (number, (key, value)) in entries.iter_mut().enumerate() {
-            self.value(value, Holds::by_key(key));
-            if let Some(redacted) = self.replaced(key, Holds::Anything) {
+            let (holds, redacted) = self.key(key);
+            self.value(value, holds);
+            if let Some(redacted) = redacted {
                 // Two keys must not become one.
                 *key = if renamed.insert(redacted.clone()) { redacted } else { format!("{redacted}#{number}") };
             }
@@ -147,14 +182,24 @@ impl Redactor {
         }
     }
 
-    /// `None` if the text holds no secret.
+    /// What it says of its value, and its own redaction.
+    fn key(&self, key: &str) -> (Holds, Option<String>) {
+        let mut keys = self.keys.borrow_mut();
+        keys.get(key).cloned().unwrap_or_else(|| {
+            let found = (Holds::by_key(key), self.redactor.replaced(key, Holds::Anything));
+            keys.entry(key.to_owned()).or_insert(found).clone()
+        })
+    }
+
     fn replaced(&self, text: &str, holds: Holds) -> Option<String> {
-        match holds {
-            Holds::Credential(kind) if !text.is_empty() => Some(format!("[{kind}]")),
-            Holds::Identifier => {
-                text::redact(self, text, true).map(|_| self.hasher.pseudonym(text.trim().trim_matches('"')))
-            }
-            _ => text::redact(self, text, holds != Holds::Version),
+        if holds != Holds::Anything || text.len() > MAX_REMEMBERED {
+            return self.redactor.replaced(text, holds);
         }
+        if self.clean_texts.borrow().contains(text) {
+            return None;
+        }
+        let redacted = self.redactor.replaced(text, holds);
+        self.clean_texts.borrow_mut().extend(redacted.is_none().then(|| text.to_owned()));
+        redacted
     }
 }

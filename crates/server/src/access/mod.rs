@@ -6,10 +6,10 @@ mod loopback;
 mod needs;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::Extensions;
 use axum::http::request::Parts;
+use axum::http::{Extensions, StatusCode};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use tellwhy_model::sha256;
 use tellwhy_store::{Caller, ProjectId};
 
@@ -21,17 +21,35 @@ use crate::error::{ApiError, Code};
 /// Names the project, for a caller whose key does not.
 pub const PROJECT_HEADER: &str = "x-tellwhy-project";
 
+const QUIET_WHOAMI: &str = "/api/v1/whoami?quiet=true";
+
 pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
     let need =
         parts.extensions.get::<MatchedPath>().map_or(Need::Nothing, |route| Need::of(&parts.method, route.as_str()));
+    if let Some(role) = need.role_lacking(&app.settings, parts.uri.path()) {
+        let refusal =
+            Code::NotFound.because(format_args!("this server does not have the role `{role}`; ask one that has"));
+        return crate::otlp::refuse(&app, &parts, body, refusal);
+    }
     if need != Need::Nothing {
         match admit(&app, &parts, need).await {
             Ok(caller) => _ = parts.extensions.insert(caller),
+            // A browser logs every 401 as an error, and not having signed in yet is none.
+            Err(refusal)
+                if refusal.code == Code::Unauthenticated
+                    && parts.uri.path_and_query().is_some_and(|asked| asked == QUIET_WHOAMI) =>
+            {
+                return StatusCode::NO_CONTENT.into_response();
+            }
             Err(refusal) => return crate::otlp::refuse(&app, &parts, body, refusal),
         }
     }
-    next.run(Request::from_parts(parts, body)).await
+    let response = next.run(Request::from_parts(parts, body)).await;
+    if response.status() == StatusCode::INTERNAL_SERVER_ERROR {
+        app.store.suspect_damage();
+    }
+    response
 }
 
 /// Who the guard let in.

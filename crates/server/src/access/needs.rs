@@ -54,6 +54,15 @@ impl Need {
         }
     }
 
+    /// What the server itself lacks for the route.
+    pub(super) fn role_lacking(self, server: &crate::Settings, path: &str) -> Option<&'static str> {
+        match self {
+            Self::Ingest if !server.ingests => Some("ingest"),
+            Self::Read | Self::ReadAll if !server.queries && path != "/metrics" => Some("query"),
+            _ => None,
+        }
+    }
+
     /// The error says what the caller lacks.
     pub(super) fn check(self, caller: &Caller) -> Result<(), String> {
         let roles: &[Role] = match self {

@@ -2,6 +2,7 @@
 
 pub mod alerts;
 pub mod audit;
+pub mod backup;
 pub mod bill;
 pub mod cache;
 pub mod calibrate;
@@ -28,6 +29,7 @@ pub mod settings;
 pub mod sql;
 pub mod trace;
 pub mod traces;
+pub mod verify;
 mod whoami;
 
 use axum::extract::DefaultBodyLimit;
@@ -91,6 +93,8 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(keys::rotate))
         .routes(routes!(projects::list, projects::create))
         .routes(routes!(erase::run))
+        .routes(routes!(verify::run))
+        .routes(routes!(backup::run))
         .routes(routes!(audit::list));
     let (router, mut document) =
         OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, resources).split_for_parts();

@@ -156,7 +156,7 @@ pub(super) async fn add(
     });
     let logs = records.collect::<Result<Vec<_>, _>>()?;
     let added = ScoresAdded { scores: logs.len() };
-    app.store.check_capacity()?;
+    app.store.check_capacity().await?;
     app.store.accept(&caller, Records { logs, ..Records::default() }).await?;
     Ok(Json(added))
 }

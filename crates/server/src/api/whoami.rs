@@ -22,7 +22,8 @@ pub struct Identity {
 /// Who the server takes the caller to be
 #[utoipa::path(
     get, path = "/whoami", operation_id = "whoAmI",
-    responses((status = 200, body = Identity), (status = "4XX", body = ErrorBody)),
+    params(("quiet" = Option<bool>, Query, description = "With no valid key, answer 204 in place of 401")),
+    responses((status = 200, body = Identity), (status = 204), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(
     State(app): State<App>,

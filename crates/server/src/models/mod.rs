@@ -4,12 +4,13 @@ mod anthropic;
 mod http;
 mod openai;
 
+use crate::App;
 use serde_json::Value as Json;
 use tellwhy_model::{
     Attributes, JudgeStatus, Judgement, LogRecord, Money, Records, Time, TraceId, Usage, Value, score_keys as key,
 };
 use tellwhy_quality::{Api, Prompt};
-use tellwhy_store::{Caller, Reader, Store};
+use tellwhy_store::{Caller, Reader};
 
 pub(crate) use self::http::{Failure, Http, asked_pause};
 use crate::error::ApiError;
@@ -25,8 +26,7 @@ struct Request {
 
 /// Calls for one reader, about one trace.
 pub(crate) struct Calls<'a> {
-    pub http: &'a Http,
-    pub store: &'a Store,
+    pub app: &'a App,
     pub reader: &'a Reader,
     pub trace: TraceId,
 }
@@ -83,7 +83,7 @@ impl Calls<'_> {
         let Some(charged) = self.reader.charge(&expected, expected.name == crate::explain::REPORT).await? else {
             return Ok(None);
         };
-        let (result, usage) = match self.http.post(&request, &self.reader.settings().judge).await {
+        let (result, usage) = match self.app.http.post(&request, &self.reader.settings().judge).await {
             Ok(body) => {
                 let (value, usage) = read(&body);
                 let unparsable = || Failure {
@@ -98,7 +98,9 @@ impl Calls<'_> {
         };
         let status = result.as_ref().map_or_else(|failure| failure.status, |_| JudgeStatus::Scored);
         let judgement = Judgement { time: Time::now(), status, usage, ..expected };
-        Ok(Some(Called { cost: self.reader.settle_charge(charged, &judgement).await?, judgement, result }))
+        let cost = self.reader.settle_charge(charged, &judgement).await?;
+        self.app.metrics.spent_picodollars.add(cost.and_then(|cost| cost.0.try_into().ok()).unwrap_or(0));
+        Ok(Some(Called { cost, judgement, result }))
     }
 
     /// It goes the way of any record, so what `more` holds is redacted and sealed.
@@ -120,6 +122,7 @@ impl Calls<'_> {
         ]);
         let caller = Caller { tenant: None, ..self.reader.caller().clone() };
         Ok(self
+            .app
             .store
             .accept(&caller, Records { logs: vec![score_record(self.trace, made.time, more)], ..Records::default() })
             .await?)

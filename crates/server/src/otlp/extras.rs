@@ -77,7 +77,7 @@ async fn image(
         body: Value::Bytes(image_data),
         ..LogRecord::default()
     };
-    app.store.check_capacity()?;
+    app.store.check_capacity().await?;
     app.store.accept(&caller, Records { logs: vec![log], ..Records::default() }).await?;
     Ok(Json(json!({})))
 }

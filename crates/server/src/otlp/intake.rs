@@ -3,6 +3,7 @@
 use crate::forward::{self, Parcel};
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::time::Instant;
 
 use axum::body::BodyDataStream;
 use axum::extract::Request;
@@ -22,8 +23,9 @@ use crate::{App, Settings};
 const FULL_REQUESTS: usize = 4;
 /// How many are unpacked and decoded at once. That is work for a core, and takes several times their size.
 const DECODED_AT_ONCE: usize = 4;
-/// A sender that is silent this long gives its memory back.
+/// A sender that is silent this long gives its memory back, and so does one that trickles.
 const SILENCE: Duration = Duration::from_secs(30);
+const WHOLE_BODY: Duration = Duration::from_secs(120);
 /// A refused request is still read, up to a point, since most clients see the reply only once they have sent it all.
 const DRAIN: Duration = Duration::from_secs(5);
 
@@ -49,11 +51,18 @@ impl Intake {
         }
     }
 
+    pub(crate) fn held_bytes(&self) -> u64 {
+        (self.max_bytes.div_ceil(1024) * FULL_REQUESTS - self.kibibytes.available_permits()) as u64 * 1024
+    }
+
     async fn read(&self, chunks: &mut BodyDataStream, limit: usize) -> Result<Held, ApiError> {
         let mut held = Held { bytes: Vec::new(), shares: Vec::new() };
         let mut reserved = 0;
-        let stalled = |_| Code::Invalid.because(format_args!("the body stopped for {} s", SILENCE.as_secs()));
-        while let Some(chunk) = tokio::time::timeout(SILENCE, chunks.next()).await.map_err(stalled)? {
+        let (deadline, stalled) =
+            (Instant::now() + WHOLE_BODY, |_| Code::Unavailable.because("the body came too slowly; send it again"));
+        while let Some(chunk) =
+            tokio::time::timeout_at(deadline.min(Instant::now() + SILENCE), chunks.next()).await.map_err(stalled)?
+        {
             let chunk =
                 chunk.map_err(|error| Code::Invalid.because(format_args!("the body could not be read: {error}")))?;
             let size = held.bytes.len() + chunk.len();
@@ -86,7 +95,7 @@ pub(super) async fn take(
     let limit = app.intake.max_bytes + framing;
     let declared = axum::body::HttpBody::size_hint(&body).lower();
     let mut chunks = body.into_data_stream();
-    let held = match app.store.check_capacity() {
+    let held = match app.store.check_capacity().await {
         Err(overloaded) => Err(overloaded.into()),
         Ok(()) if declared > limit as u64 => Err(too_many_bytes(app.intake.max_bytes).into()),
         Ok(()) => app.intake.read(&mut chunks, limit).await,
@@ -113,7 +122,8 @@ async fn accept(
     via: Option<String>,
     decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
 ) -> Result<Rejected, ApiError> {
-    let _turn = app.intake.decoding.acquire().await;
+    app.metrics.request_bytes.add(held.bytes.len() as u64);
+    let turn = app.intake.decoding.acquire().await;
     let Held { bytes, shares: _shares } = held;
     let batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
     let rejected = batch.rejected(signal).clone();
@@ -123,7 +133,10 @@ async fn accept(
         forwarder.keep_only(project, settings);
         Parcel::of(records, settings, via?)
     };
-    if let Some(parcel) = app.store.accept_and(caller, batch.records, pack).await? {
+    let (prepared, parcel) = app.store.prepare(caller, batch.records, pack).await?;
+    drop(turn);
+    app.store.append(prepared).await?;
+    if let Some(parcel) = parcel {
         forward::send(app, project, parcel);
     }
     app.metrics.spans.add(spans as u64);

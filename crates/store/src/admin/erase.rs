@@ -50,8 +50,13 @@ impl Admin {
             .map(|id| format!("{column} = {} OR array_has(also, {})", quote(id), quote(&format!("{column}={id}"))));
         let theirs = format!("coalesce({}, false)", tests.join(" OR "));
 
-        let _only_writer = (shared.compacting.lock().await, shared.settler.lock().await);
+        let _only_writer = (shared.only_merger().await?, shared.only_settler().await?);
         let snapshot = shared.catalog.snapshot(project).await?;
+        if !snapshot.damaged.is_empty() && !dry_run {
+            return Err(Error::Invalid(
+                "a damaged segment may hold their data; restore it or drop it first, as `tellwhy verify` says".into(),
+            ));
+        }
         // An earlier settling of a trace may not have named them yet.
         let sql = format!("SELECT seq FROM stored WHERE trace_id IN (SELECT trace_id FROM stored WHERE {theirs})");
         let seqs = shared.engine.stored_traces(&snapshot)?.seqs(&sql).await?;
@@ -85,7 +90,7 @@ impl Admin {
                 .await?;
         }
         compaction::remove_all_retired(shared).await?;
-        inbox::retire_key(shared, std::time::Duration::ZERO).await?;
+        inbox::retire_keys(shared, std::time::Duration::ZERO).await?;
         shared.catalog.scrub().await?;
         Ok(erased)
     }

@@ -1,6 +1,7 @@
 //! Changes to a project or to the store. Each is written to the audit log.
 
 mod api_keys;
+mod copy;
 mod erase;
 mod rotate;
 mod settings;
@@ -8,6 +9,7 @@ mod settings;
 use std::sync::Arc;
 
 pub use api_keys::{NewKey, ShownKey};
+pub use copy::Copied;
 pub use erase::{Erased, Subject};
 pub use rotate::Rotated;
 

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::Admin;
 use crate::compaction::{self, Erasure};
-use crate::{Caller, MasterKey, Result, inbox};
+use crate::{Caller, Error, MasterKey, Result, inbox};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Rotated {
@@ -24,7 +24,15 @@ impl Admin {
 
     async fn rotate_settled(&self, master_key: Option<MasterKey>, reseal: bool) -> Result<Rotated> {
         let shared = self.shared();
-        let _only_merger = shared.compacting.lock().await;
+        let _only_merger = shared.only_merger().await?;
+        for (project, _) in shared.catalog.projects().await? {
+            if reseal && !shared.catalog.snapshot(project).await?.damaged.is_empty() {
+                return Err(Error::Invalid(
+                    "a damaged segment cannot be sealed again; restore it or drop it first, as `tellwhy verify` says"
+                        .into(),
+                ));
+            }
+        }
         let in_file = shared.keys.rotate_master(&shared.folder, master_key).await?;
         for (project, _) in shared.catalog.projects().await? {
             shared
@@ -36,7 +44,7 @@ impl Admin {
                 .await?;
         }
         let resealed_segments = if reseal { self.reseal().await? } else { 0 };
-        inbox::retire_key(shared, std::time::Duration::ZERO).await?;
+        inbox::retire_keys(shared, std::time::Duration::ZERO).await?;
         shared.catalog.scrub().await?;
         Ok(Rotated { in_file, resealed_segments })
     }
@@ -44,7 +52,7 @@ impl Admin {
     async fn reseal(&self) -> Result<u64> {
         let (shared, mut resealed) = (self.shared(), 0);
         // Whatever is settled after this is under the new secrets, so ingest can go on.
-        let settler = shared.settler.lock().await;
+        let settler = shared.only_settler().await?;
         shared.keys.add_new_secrets().await?;
         drop(settler);
         for (project, _) in shared.catalog.projects().await? {
@@ -57,7 +65,7 @@ impl Admin {
                 resealed += 1;
             }
         }
-        let _no_settling = shared.settler.lock().await;
+        let _no_settling = shared.only_settler().await?;
         shared.keys.drop_old_secrets().await?;
         compaction::remove_all_retired(shared).await?;
         Ok(resealed)

@@ -10,6 +10,7 @@ use crate::{Error, ProjectSettings, Result};
 impl Admin {
     /// Without their secrets.
     pub async fn settings(&self) -> Result<ProjectSettings> {
+        self.shared().catch_up().await?;
         Ok(self.shared().project(self.caller.project).await?.settings.clone().masked())
     }
 
@@ -17,7 +18,7 @@ impl Admin {
     pub async fn change_settings(&self, patch: &Json) -> Result<ProjectSettings> {
         // What came before the change is settled under the settings before it.
         self.store.settle_all().await?;
-        let _one_change = self.shared().settler.lock().await;
+        let _one_change = self.shared().only_settler().await?;
         let mut old = self.shared().project(self.caller.project).await?.settings.clone();
         let mut merged = serde_json::to_value(&old)?;
         json_patch::merge(&mut merged, patch);

@@ -90,7 +90,8 @@ impl Catalog {
 
     pub(crate) async fn add_audit_entry(&self, project: ProjectId, entry: &AuditEntry) -> Result<()> {
         let insert = sqlx::query("INSERT INTO audit VALUES ($1, $2, $3, $4, $5)").bind(project.0).bind(entry.time.0);
-        insert.bind(&entry.who).bind(&entry.action).bind(&entry.detail).execute(&self.pool).await?;
+        // PostgreSQL's text cannot hold a NUL.
+        insert.bind(&entry.who).bind(&entry.action).bind(entry.detail.replace('\0', "")).execute(&self.pool).await?;
         Ok(())
     }
 

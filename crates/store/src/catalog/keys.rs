@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::news::announce_change;
 use super::{Catalog, ProjectId};
 use crate::Result;
 
@@ -43,6 +44,13 @@ impl Catalog {
         Ok(sqlx::query_scalar("SELECT wrapped FROM keys LIMIT 1").fetch_optional(&self.pool).await?)
     }
 
+    /// Tells this catalog from any other: it is the id of its first key. `None` if it is new.
+    pub(crate) async fn identity(&self) -> Result<Option<String>> {
+        let first =
+            self.key_names(Purpose::Hash).await?.into_iter().find(|(_, name)| name.project == ProjectId::DEFAULT);
+        Ok(first.map(|(id, _)| id.0.to_string()))
+    }
+
     pub(crate) async fn key(&self, id: KeyId) -> Result<Option<String>> {
         Ok(sqlx::query_scalar("SELECT wrapped FROM keys WHERE id = $1").bind(id.0).fetch_optional(&self.pool).await?)
     }
@@ -65,6 +73,7 @@ impl Catalog {
 
     pub(crate) async fn rewrap_keys(&self, keys: &[(KeyId, String)]) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
+        announce_change(&mut transaction).await?;
         for (id, wrapped) in keys {
             sqlx::query("UPDATE keys SET wrapped = $1 WHERE id = $2")
                 .bind(wrapped)
@@ -79,26 +88,42 @@ impl Catalog {
     pub(crate) async fn key_or_insert(&self, name: &KeyName, id: KeyId, wrapped: &str) -> Result<(KeyId, String)> {
         // A tenant's name may hold a NUL, which PostgreSQL's TEXT cannot.
         let owner = serde_json::to_string(&name.owner)?;
-        sqlx::query("INSERT INTO keys (project, purpose, owner, id, wrapped) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING")
+        let select = || {
+            let select =
+                sqlx::query_as("SELECT id, wrapped FROM keys WHERE project = $1 AND purpose = $2 AND owner = $3");
+            select.bind(name.project.0).bind(name.purpose.name()).bind(&owner)
+        };
+        if let Some((id, wrapped)) = select().fetch_optional(&self.pool).await? {
+            return Ok((KeyId(id), wrapped));
+        }
+        let mut transaction = self.pool.begin().await?;
+        self.check_master(&mut transaction).await?;
+        let insert = sqlx::query(
+            "INSERT INTO keys (project, purpose, owner, id, wrapped) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+        );
+        insert
             .bind(name.project.0)
             .bind(name.purpose.name())
             .bind(&owner)
             .bind(id.0)
             .bind(wrapped)
-            .execute(&self.pool)
+            .execute(&mut *transaction)
             .await?;
-        let (id, wrapped) =
-            sqlx::query_as("SELECT id, wrapped FROM keys WHERE project = $1 AND purpose = $2 AND owner = $3")
-                .bind(name.project.0)
-                .bind(name.purpose.name())
-                .bind(&owner)
-                .fetch_one(&self.pool)
-                .await?;
+        let (id, wrapped) = select().fetch_one(&mut *transaction).await?;
+        transaction.commit().await?;
         Ok((KeyId(id), wrapped))
     }
 
+    /// A key that a file of the inbox needs stays.
     pub(crate) async fn delete_key(&self, id: KeyId) -> Result<()> {
-        sqlx::query("DELETE FROM keys WHERE id = $1").bind(id.0).execute(&self.pool).await?;
-        Ok(())
+        let mut transaction = self.pool.begin().await?;
+        announce_change(&mut transaction).await?;
+        let delete =
+            sqlx::query("DELETE FROM keys WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM inbox WHERE key_id = $1)");
+        match delete.bind(id.0).execute(&mut *transaction).await {
+            Ok(deleted) if deleted.rows_affected() == 1 => Ok(transaction.commit().await?),
+            Err(sqlx::Error::Database(fault)) if fault.is_foreign_key_violation() => Ok(()),
+            other => Ok(other.map(drop)?),
+        }
     }
 }

@@ -2,8 +2,12 @@
 
 mod access;
 mod alerts;
+mod copy;
 mod findings;
+mod inbox;
 mod keys;
+mod leases;
+mod news;
 mod segments;
 mod settings;
 mod spending;
@@ -11,12 +15,17 @@ mod trace_index;
 
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyPoolOptions;
-use sqlx::{AnyPool, Executor};
+use sqlx::{Any, AnyPool, Executor, Transaction};
+use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
+use std::time::Duration;
 
 use crate::{Error, Folder, Result};
 pub use access::{ApiKey, AuditEntry};
 pub(crate) use findings::FindingRow;
+pub use inbox::Backlog;
 pub(crate) use keys::{KeyId, KeyName, Purpose};
+pub(crate) use leases::{Lease, MERGING, SETTLING};
 pub(crate) use segments::{SegmentInfo, Seq, Snapshot};
 pub(crate) use trace_index::Indexed;
 
@@ -24,6 +33,15 @@ const FILE: &str = "catalog.db";
 const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
 /// `FULL` syncs each commit, and `secure_delete` leaves no destroyed key in a free page.
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
+
+/// A server that is paused within a transaction must not keep its locks.
+const POSTGRES_SETTINGS: &str =
+    "SET idle_in_transaction_session_timeout = '10s'; SET synchronous_commit = on; SET client_min_messages = warning";
+/// Servers that start together take turns to migrate.
+const MIGRATION_LOCK: &str = "SELECT 1 FROM pg_advisory_xact_lock(hashtext('tellwhy migrations'))";
+const POSTGRES_WAIT: Duration = Duration::from_secs(5);
+/// PostgreSQL's clock, in milliseconds. The servers' own may disagree.
+const NOW: &str = "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProjectId(pub(crate) i64);
@@ -35,10 +53,14 @@ impl ProjectId {
 #[derive(Clone)]
 pub(crate) struct Catalog {
     pool: AnyPool,
+    /// This process's name among those that share PostgreSQL. With SQLite there is no other.
+    member: Option<Arc<str>>,
+    /// The rotations of the master key that this process knows of.
+    rotations: Arc<AtomicI64>,
 }
 
 impl Catalog {
-    pub(crate) async fn open(folder: &Folder) -> Result<Self> {
+    pub(crate) async fn in_folder(folder: &Folder) -> Result<Self> {
         let file = folder.path().join(FILE);
         // A new catalog would disown the segments, and they would be swept away.
         if !file.metadata().is_ok_and(|file| file.len() > 0) && folder.path().join(crate::segment::FOLDER).exists() {
@@ -56,38 +78,81 @@ impl Catalog {
             .connect(&format!("sqlite://{}?mode=rwc", url.path()))
             .await
             .map_err(|error| Error::Storage(format!("cannot open {}: {error}", file.display())))?;
-        let catalog = Self { pool };
+        Self::new(pool, None).await
+    }
+
+    pub(crate) async fn at(url: &str) -> Result<Self> {
+        if !["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme)) {
+            return Err(Error::Invalid("--catalog is postgres://USER:PASSWORD@HOST/DATABASE".into()));
+        }
+        sqlx::any::install_default_drivers();
+        let pool = AnyPoolOptions::new()
+            .max_connections(10)
+            .acquire_timeout(POSTGRES_WAIT)
+            .after_connect(|connection, _| Box::pin(async { connection.execute(POSTGRES_SETTINGS).await.map(drop) }))
+            .connect(url)
+            .await
+            .map_err(|error| match error {
+                sqlx::Error::PoolTimedOut => {
+                    Error::Storage("PostgreSQL does not answer; check --catalog, and that it is running".into())
+                }
+                error => Error::Storage(format!("cannot connect to PostgreSQL: {error}; check --catalog")),
+            })?;
+        Self::new(pool, Some(crate::random_token()?.into())).await
+    }
+
+    async fn new(pool: AnyPool, member: Option<Arc<str>>) -> Result<Self> {
+        let catalog = Self { pool, member, rotations: Arc::default() };
         catalog.migrate().await?;
+        catalog.note_rotations().await?;
         Ok(catalog)
     }
 
+    /// Whether other servers may be using it.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.member.is_some()
+    }
+
+    /// Each statement in it sees the same moment.
+    async fn begin_reading(&self) -> Result<Transaction<'static, Any>> {
+        Ok(self
+            .pool
+            .begin_with(if self.is_shared() { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" })
+            .await?)
+    }
+
     async fn migrate(&self) -> Result<()> {
-        self.pool.execute("CREATE TABLE IF NOT EXISTS migrations (number BIGINT PRIMARY KEY)").await?;
-        let done: i64 = sqlx::query_scalar("SELECT count(*) FROM migrations").fetch_one(&self.pool).await?;
+        let mut transaction = self.pool.begin().await?;
+        if self.is_shared() {
+            transaction.execute(MIGRATION_LOCK).await?;
+        }
+        transaction.execute("CREATE TABLE IF NOT EXISTS migrations (number BIGINT PRIMARY KEY)").await?;
+        let done: i64 = sqlx::query_scalar("SELECT count(*) FROM migrations").fetch_one(&mut *transaction).await?;
         if done > MIGRATIONS.len() as i64 {
             return Err(Error::Storage(
                 "the catalog was written by a newer tellwhy; upgrade this one. Nothing was changed".into(),
             ));
         }
         for (index, migration) in MIGRATIONS.iter().enumerate().skip(done as usize) {
-            let mut transaction = self.pool.begin().await?;
             transaction.execute(*migration).await?;
             sqlx::query("INSERT INTO migrations VALUES ($1)").bind(index as i64 + 1).execute(&mut *transaction).await?;
-            transaction.commit().await?;
         }
-        Ok(())
+        Ok(transaction.commit().await?)
     }
 
     /// The journal holds pages as they were before a change. False if a reader kept it from being emptied.
     pub(crate) async fn empty_journal(&self) -> Result<bool> {
+        if self.is_shared() {
+            return Ok(true);
+        }
         let (busy, ..): (i64, i64, i64) =
             sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.pool).await?;
         Ok(busy == 0)
     }
 
-    /// Leaves nothing that was deleted in any page, free or in use.
+    /// In SQLite it leaves nothing that was deleted in any page, free or in use. PostgreSQL's log and backups are beyond us.
     pub(crate) async fn scrub(&self) -> Result<()> {
-        self.pool.execute("VACUUM").await?;
+        self.pool.execute(if self.is_shared() { "VACUUM keys, findings" } else { "VACUUM" }).await?;
         match self.empty_journal().await? {
             true => Ok(()),
             false => Err(Error::Overloaded(
@@ -96,7 +161,18 @@ impl Catalog {
         }
     }
 
+    /// What SQLite finds wrong with its file.
+    pub(crate) async fn faults(&self) -> Result<Vec<String>> {
+        let found: Vec<String> = if self.is_shared() {
+            Vec::new()
+        } else {
+            sqlx::query_scalar("PRAGMA quick_check(5)").fetch_all(&self.pool).await?
+        };
+        Ok(found.into_iter().filter(|line| line != "ok").map(|line| format!("{FILE}: {line}")).collect())
+    }
+
     pub(crate) async fn close(&self) {
+        _ = self.give_up_leases().await;
         self.pool.close().await;
     }
 }

@@ -1,11 +1,12 @@
 //! Which segments there are, and which of their rows still count.
 
+use crate::files::Checksum;
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 use tellwhy_model::{Time, TraceId};
 
-use super::{Catalog, Indexed, ProjectId, ROWS_A_STATEMENT, joined, trace_index};
+use super::{Catalog, Indexed, MERGING, ProjectId, ROWS_A_STATEMENT, SETTLING, joined, trace_index};
 use crate::{Error, Result};
 
 /// The number of one settling of one trace. Within a project it only grows.
@@ -28,6 +29,8 @@ pub(crate) struct SegmentInfo {
     pub written: i64,
     pub text_arrival: i64,
     pub text_due: i64,
+    /// In the order of its files.
+    pub checksums: Vec<Checksum>,
 }
 
 impl SegmentInfo {
@@ -45,6 +48,8 @@ pub(crate) struct Snapshot {
     /// Sorted.
     pub superseded: Vec<Seq>,
     pub next_seq: Seq,
+    /// They are set aside, and not among `segments`.
+    pub damaged: Vec<SegmentInfo>,
 }
 
 impl Snapshot {
@@ -62,13 +67,13 @@ impl Snapshot {
     pub(crate) fn only(&self, keep: impl Fn(&SegmentInfo) -> bool) -> Self {
         let segments: Vec<_> = self.segments.iter().filter(|segment| keep(segment)).cloned().collect();
         let superseded = segments.iter().flat_map(|segment| self.superseded_in(segment)).copied().collect();
-        Self { segments, superseded, next_seq: self.next_seq }
+        Self { segments, superseded, next_seq: self.next_seq, damaged: Vec::new() }
     }
 }
 
 impl Catalog {
     pub(crate) async fn snapshot(&self, project: ProjectId) -> Result<Snapshot> {
-        let mut reading = self.pool.begin().await?;
+        let mut reading = self.begin_reading().await?;
         let next_seq = sqlx::query_scalar("SELECT next_seq FROM projects WHERE id = $1")
             .bind(project.0)
             .fetch_one(&mut *reading)
@@ -78,7 +83,10 @@ impl Catalog {
         let superseded = sqlx::query_scalar("SELECT seq FROM superseded WHERE project = $1 ORDER BY seq");
         let superseded = superseded.bind(project.0).fetch_all(&mut *reading).await?;
         reading.commit().await?;
-        Ok(Snapshot { segments: segments.iter().map(segment_in).collect::<Result<_>>()?, superseded, next_seq })
+        let (sound, damaged): (Vec<_>, Vec<_>) =
+            segments.iter().partition(|row| matches!(row.try_get("damaged"), Ok(0_i64)));
+        let [segments, damaged] = [sound, damaged].map(|rows| rows.into_iter().map(segment_in).collect::<Result<_>>());
+        Ok(Snapshot { segments: segments?, superseded, next_seq, damaged: damaged? })
     }
 
     /// Adds newly settled traces, and hides the settlings that they replace. With each of those is whether its text
@@ -91,7 +99,8 @@ impl Catalog {
         superseded: &[(Seq, bool)],
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
-        // This fences off any other writer: it must have started from the same number.
+        self.fence(&mut transaction, SETTLING).await?;
+        // Any other writer must have started from the same number.
         let advance = sqlx::query("UPDATE projects SET next_seq = $1 WHERE id = $2 AND next_seq = $3");
         let advanced = advance
             .bind(segment.last_seq + 1)
@@ -132,6 +141,12 @@ impl Catalog {
         forgotten: &[(TraceId, Seq)],
     ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
+        self.fence(&mut transaction, MERGING).await?;
+        // Settling changes this row first too, so the two take turns.
+        sqlx::query("UPDATE projects SET next_seq = next_seq WHERE id = $1")
+            .bind(project.0)
+            .execute(&mut *transaction)
+            .await?;
         for segment in &old.segments {
             let delete =
                 sqlx::query_scalar("DELETE FROM segments WHERE name = $1 RETURNING text_due").bind(&segment.name);
@@ -157,6 +172,31 @@ impl Catalog {
         Ok(transaction.commit().await?)
     }
 
+    pub(crate) async fn set_aside(&self, segment: &SegmentInfo) -> Result<()> {
+        Ok(sqlx::query("UPDATE segments SET damaged = 1 WHERE name = $1")
+            .bind(&segment.name)
+            .execute(&self.pool)
+            .await
+            .map(drop)?)
+    }
+
+    /// `outdated` are its traces that were sent again while it was set aside.
+    pub(crate) async fn take_back(&self, project: ProjectId, segment: &SegmentInfo, outdated: &[Seq]) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        for seq in outdated {
+            sqlx::query("INSERT INTO superseded VALUES ($1, $2) ON CONFLICT DO NOTHING")
+                .bind(project.0)
+                .bind(seq)
+                .execute(&mut *transaction)
+                .await?;
+        }
+        sqlx::query("UPDATE segments SET damaged = 0 WHERE name = $1")
+            .bind(&segment.name)
+            .execute(&mut *transaction)
+            .await?;
+        Ok(transaction.commit().await?)
+    }
+
     pub(crate) async fn retired_before(&self, moment: Time) -> Result<Vec<String>> {
         Ok(sqlx::query_scalar("SELECT name FROM retired WHERE retired_at <= $1")
             .bind(moment.0)
@@ -173,13 +213,16 @@ impl Catalog {
 /// Writes both ways between a row of `segments` and its struct, from one list of the numbers.
 macro_rules! segment_row {
     ($($number:ident),+) => {
-        fn segment_in(row: &AnyRow) -> Result<SegmentInfo> {
-            Ok(SegmentInfo { name: row.try_get("name")?, $($number: row.try_get(stringify!($number))?),+ })
+        pub(super) fn segment_in(row: &AnyRow) -> Result<SegmentInfo> {
+            let checksums = serde_json::from_str(&row.try_get::<String, _>("checksums")?)?;
+            Ok(SegmentInfo { name: row.try_get("name")?, checksums, $($number: row.try_get(stringify!($number))?),+ })
         }
 
         async fn insert(connection: &mut AnyConnection, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
-            let sql = format!("INSERT INTO segments (project, name, {}) VALUES ($1, $2, {})", stringify!($($number),+), joined([$(segment.$number),+]));
-            sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).bind(&segment.name).execute(connection).await?;
+            let (names, numbers) = (stringify!($($number),+), joined([$(segment.$number),+]));
+            let sql = format!("INSERT INTO segments (project, name, checksums, damaged, {names}) VALUES ($1, $2, $3, 0, {numbers})");
+            let insert = sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).bind(&segment.name);
+            insert.bind(serde_json::to_string(&segment.checksums)?).execute(connection).await?;
             Ok(())
         }
     };

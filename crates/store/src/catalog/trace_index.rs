@@ -34,6 +34,19 @@ impl Catalog {
         Ok(found)
     }
 
+    /// The traces whose latest settling is in the segment. It reads the project's whole index.
+    pub(crate) async fn indexed_in(
+        &self,
+        project: ProjectId,
+        segment: &super::SegmentInfo,
+    ) -> Result<Vec<(TraceId, Seq)>> {
+        let select = sqlx::query_as(
+            "SELECT id_high, id_low, seq FROM trace_index WHERE project = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq",
+        );
+        let rows = select.bind(project.0).bind(segment.first_seq).bind(segment.last_seq).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(|(high, low, seq)| (whole(high, low), seq)).collect())
+    }
+
     /// The first two ids from `lowest` to `highest`, which share their first hex digit.
     pub(crate) async fn ids_between(
         &self,

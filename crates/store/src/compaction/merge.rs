@@ -26,13 +26,21 @@ pub(super) async fn merge(
     inputs: &Snapshot,
     sieve: &Sieve,
 ) -> Result<SegmentInfo> {
+    let name = segment::new_name(project, inputs.segments.first().map_or(0, |first| first.first_seq))?;
+    let merged = merge_into(shared, name.clone(), inputs, sieve).await;
+    if merged.is_err() {
+        shared.files.discard(segment::files_of(&name)).await;
+    }
+    merged
+}
+
+async fn merge_into(shared: &Shared, name: String, inputs: &Snapshot, sieve: &Sieve) -> Result<SegmentInfo> {
     let fold = |field: fn(&SegmentInfo) -> i64, pick: fn(i64, i64) -> i64| {
         inputs.segments.iter().map(field).reduce(pick).unwrap_or_default()
     };
-    let first_seq = fold(|segment| segment.first_seq, i64::min);
-    let name = segment::new_name(project, first_seq)?;
     let mut merged = SegmentInfo {
-        first_seq,
+        first_seq: fold(|segment| segment.first_seq, i64::min),
+        checksums: Vec::new(),
         last_seq: fold(|segment| segment.last_seq, i64::max),
         traces: merge_table(shared, inputs, sieve, Table::Traces, &name).await?,
         spans: merge_table(shared, inputs, sieve, Table::Spans, &name).await?,
@@ -50,7 +58,9 @@ pub(super) async fn merge(
     merge_text(shared, inputs, sieve, &merged.name).await?;
     shared.files.sync(merged.files()).await?;
     for file in merged.files() {
-        merged.bytes += shared.files.head(&file).await?.size as i64;
+        let checksum = shared.files.checksum(&file).await?.ok_or_else(|| Error::damaged(&file))?;
+        merged.bytes += checksum.size as i64;
+        merged.checksums.push(checksum);
     }
     Ok(merged)
 }
@@ -72,9 +82,8 @@ async fn merge_table(shared: &Shared, inputs: &Snapshot, sieve: &Sieve, table: T
             }
         }
     }
-    writer.close().await?;
-    if rows == 0 {
-        shared.files.delete(&segment::table_file(name, table)).await?;
+    if rows > 0 {
+        writer.close().await?;
     }
     Ok(rows)
 }

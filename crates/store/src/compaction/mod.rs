@@ -3,8 +3,8 @@
 mod merge;
 mod plan;
 mod sieve;
+mod strays;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,17 +12,20 @@ use tellwhy_model::Time;
 
 pub(crate) use self::sieve::Erasure;
 use self::sieve::Sieve;
+pub(crate) use self::strays::remove_strays;
 use crate::catalog::{Purpose, Snapshot};
 use crate::query::TIME_LIMIT;
 use crate::retention::brief_period;
-use crate::{ProjectId, Result, Shared, inbox, segment};
+use crate::{ProjectId, Result, Shared, inbox, segment, verify};
 
 /// How long a replaced segment's files are kept for the queries that began before.
 const GRACE: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(10));
 
 pub(crate) async fn run(shared: &Arc<Shared>) -> Result<bool> {
-    let _only_one = shared.compacting.lock().await;
+    let Some(_only_one) = shared.merger_if_free().await? else { return Ok(false) };
     remove_retired(shared, Time(Time::now().0 - GRACE.as_nanos() as i64)).await?;
+    strays::remove_old(shared).await?;
+    verify::if_suspect(shared).await?;
     for (project, _) in shared.catalog.projects().await? {
         let snapshot = shared.catalog.snapshot(project).await?;
         let Some(run) = plan::next(&snapshot) else { continue };
@@ -40,8 +43,8 @@ pub(crate) async fn expire(shared: &Arc<Shared>) -> Result<()> {
         .keys
         .destroy(Purpose::Brief, |_, name| name.owner.parse().is_ok_and(|made_in: i64| made_in + 2 <= period))
         .await?;
-    inbox::retire_key(shared, inbox::KEY_LIFETIME).await?;
-    let _only_one = shared.compacting.lock().await;
+    inbox::retire_keys(shared, inbox::KEY_LIFETIME).await?;
+    let Some(_only_one) = shared.merger_if_free().await? else { return Ok(()) };
     for (project, _) in shared.catalog.projects().await? {
         let (snapshot, retention) =
             (shared.catalog.snapshot(project).await?, shared.project(project).await?.retention());
@@ -54,13 +57,15 @@ pub(crate) async fn expire(shared: &Arc<Shared>) -> Result<()> {
     Ok(())
 }
 
-/// Puts one segment, or none if nothing is left, in the place of the inputs. The caller holds `compacting`.
+/// Puts one segment, or none if nothing is left, in the place of the inputs. The caller is the only merger.
 pub(crate) async fn rewrite(
     shared: &Arc<Shared>,
     project: ProjectId,
     inputs: Snapshot,
     erasure: Erasure,
 ) -> Result<()> {
+    // Or else a changed byte would be given a new checksum.
+    verify::check_inputs(shared, &inputs).await?;
     let sieve = Sieve::new(shared, &inputs, shared.project(project).await?.retention(), &erasure).await?;
     // Encoding takes seconds, so it gets a thread of its own.
     let (runtime, shared) = (tokio::runtime::Handle::current(), shared.clone());
@@ -83,23 +88,4 @@ async fn remove_retired(shared: &Shared, before: Time) -> Result<()> {
         shared.files.delete(&file).await?;
     }
     if retired.is_empty() { Ok(()) } else { shared.catalog.forget_retired_before(before).await }
-}
-
-/// Deletes retired segments, and those that a crash left unnamed. Nothing else may be reading or writing.
-pub(crate) async fn remove_strays(shared: &Shared) -> Result<()> {
-    remove_all_retired(shared).await?;
-    for (project, _) in shared.catalog.projects().await? {
-        let folder = segment::folder_of(project);
-        shared.files.remove_drafts(&folder);
-        let snapshot = shared.catalog.snapshot(project).await?;
-        let named: HashSet<_> = snapshot.segments.iter().flat_map(|segment| segment.files()).collect();
-        for file in shared.files.list(&folder).await? {
-            let name = file.location.to_string();
-            // A file from beyond the next number means that the catalog is an older copy. That one is not ours to delete.
-            if !named.contains(&name) && segment::first_seq_of(&name).is_some_and(|seq| seq <= snapshot.next_seq) {
-                shared.files.delete(&name).await?;
-            }
-        }
-    }
-    Ok(())
 }

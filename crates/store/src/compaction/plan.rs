@@ -33,7 +33,10 @@ fn run_from(snapshot: &Snapshot, start: usize) -> Option<Range<usize>> {
     let (mut spans, mut bytes) = (0, 0);
     let fitting = later.iter().take(MAX_RUN).take_while(|segment| {
         (spans, bytes) = (spans + segment.spans, bytes + segment.bytes);
-        spans <= FULL_SPANS && bytes <= FULL_BYTES
+        // A damaged segment keeps its place, to which it can be restored.
+        let is_cut_off =
+            snapshot.damaged.iter().any(|gap| (later[0].first_seq..segment.first_seq).contains(&gap.first_seq));
+        spans <= FULL_SPANS && bytes <= FULL_BYTES && !is_cut_off
     });
     let weights: Vec<i64> = fitting.map(|segment| segment.spans + segment.traces).collect();
     let cannot_grow = weights.len() < later.len();

@@ -9,7 +9,7 @@ use super::seal::{Seal, Secret, random};
 use crate::catalog::{Catalog, KeyId};
 use crate::{Error, Folder, Result};
 
-const FILE: &str = "master.key";
+pub(super) const FILE: &str = "master.key";
 /// Holds the new key while the catalog changes over to it, so that a crash leaves the right one in one of the files.
 const NEXT_FILE: &str = "master.key.next";
 
@@ -89,6 +89,7 @@ impl Master {
                 ));
             }
         };
+        catalog.announce_rotation().await?;
         let rewrapped = catalog
             .wrapped_keys(None)
             .await?
@@ -100,13 +101,15 @@ impl Master {
         }
         catalog.rewrap_keys(&rewrapped).await?;
         *self = next;
+        // A server that started meanwhile has the old key too.
+        catalog.announce_rotation().await?;
         if self.is_in_file {
             folder.rename(NEXT_FILE, FILE)?;
         }
         Ok(())
     }
 
-    fn save(&self, folder: &Folder, name: &str) -> Result<()> {
+    pub(super) fn save(&self, folder: &Folder, name: &str) -> Result<()> {
         Ok(folder.write(name, &format!("{}\n", BASE64_STANDARD.encode(self.key.0)))?)
     }
 

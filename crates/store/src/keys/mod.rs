@@ -68,9 +68,14 @@ impl Keys {
         self.named(KeyName { project, purpose: Purpose::Settings, owner: String::new() }).await
     }
 
+    /// Its name is the time that it was made.
     pub(crate) async fn new_for_inbox(&self) -> Result<Arc<Seal>> {
-        self.named(KeyName { project: ProjectId::DEFAULT, purpose: Purpose::Inbox, owner: new_id()?.0.to_string() })
-            .await
+        self.named(KeyName {
+            project: ProjectId::DEFAULT,
+            purpose: Purpose::Inbox,
+            owner: format!("{} {}", Time::now().0, new_id()?.0),
+        })
+        .await
     }
 
     /// `None` if the key has been destroyed.
@@ -110,6 +115,18 @@ impl Keys {
             cache.by_name.remove(&name);
         }
         self.catalog.empty_journal().await.map(drop)
+    }
+
+    /// Another server has changed or destroyed one.
+    pub(crate) async fn forget(&self) {
+        let _changing = self.master.write().await;
+        *self.cache.lock() = Cache::default();
+    }
+
+    /// A master key that comes from the environment is not written.
+    pub(crate) async fn copy_master_to(&self, folder: &Folder) -> Result<()> {
+        let master = self.master.read().await;
+        if master.is_in_file { master.save(folder, master::FILE) } else { Ok(()) }
     }
 
     /// True if the new key is in the folder's file.

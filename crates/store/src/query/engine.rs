@@ -20,12 +20,11 @@ use crate::catalog::{SegmentInfo, Seq, Snapshot};
 use crate::segment::Table;
 use crate::{Files, Result};
 
-/// What the joins, sorts and groupings of all of tellwhy's own queries may hold together.
-const SERVER_MEMORY_BYTES: usize = 512 << 20;
 const STORE_URL: &str = "tellwhy://store";
 
 pub(crate) struct Engine {
     runtime: Arc<RuntimeEnv>,
+    pub(super) memory_bytes: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,25 +34,28 @@ pub(super) enum Columns {
 }
 
 impl Engine {
-    pub(crate) fn for_server(files: &Files) -> Result<Self> {
-        Self::new(files, RuntimeEnvBuilder::new().with_memory_limit(SERVER_MEMORY_BYTES, 1.0))
+    pub(crate) fn for_server(files: &Files, memory_mib: u32) -> Result<Self> {
+        Self::new(files, (memory_mib as usize) << 20, RuntimeEnvBuilder::new())
     }
 
     /// A user's query may not fill the disk with what does not fit in its memory.
     pub(super) fn for_user(files: &Files, memory_bytes: usize) -> Result<Self> {
         let no_disk = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
-        Self::new(
-            files,
-            RuntimeEnvBuilder::new().with_memory_limit(memory_bytes, 1.0).with_disk_manager_builder(no_disk),
-        )
+        Self::new(files, memory_bytes, RuntimeEnvBuilder::new().with_disk_manager_builder(no_disk))
     }
 
-    fn new(files: &Files, runtime: RuntimeEnvBuilder) -> Result<Self> {
+    fn new(files: &Files, memory_bytes: usize, runtime: RuntimeEnvBuilder) -> Result<Self> {
         // Only our own store is known, so no query can name a file.
         let stores = DefaultObjectStoreRegistry::new();
         stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
         stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.objects.clone());
-        Ok(Self { runtime: runtime.with_object_store_registry(Arc::new(stores)).build_arc()? })
+        Ok(Self {
+            runtime: runtime
+                .with_memory_limit(memory_bytes, 1.0)
+                .with_object_store_registry(Arc::new(stores))
+                .build_arc()?,
+            memory_bytes,
+        })
     }
 
     pub(crate) fn session(&self, snapshot: &Snapshot) -> Result<Session> {
@@ -189,10 +191,7 @@ impl Session {
     pub(crate) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {
         let (mut batches, mut rows) = (self.stream(sql).await?, Vec::new());
         while let Some(batch) = batches.try_next().await? {
-            let names = json_rows::column_names(&batch.schema());
-            for row in json_rows::rows(&batch, &names) {
-                rows.push(serde_json::from_value(row.into())?);
-            }
+            rows.extend(json_rows::parsed(&batch)?);
         }
         Ok(rows)
     }

@@ -23,6 +23,10 @@ pub(super) fn rows(batch: &RecordBatch, names: &[String]) -> Vec<Map<String, Jso
     objects(batch.num_rows(), names.iter().zip(batch.columns()))
 }
 
+pub(super) fn parsed<T: serde::de::DeserializeOwned>(batch: &RecordBatch) -> serde_json::Result<Vec<T>> {
+    rows(batch, &column_names(&batch.schema())).into_iter().map(|row| serde_json::from_value(row.into())).collect()
+}
+
 fn objects<'a>(count: usize, columns: impl Iterator<Item = (&'a String, &'a ArrayRef)>) -> Vec<Map<String, Json>> {
     let mut objects = vec![Map::new(); count];
     for (name, column) in columns {

@@ -69,6 +69,7 @@ pub struct Reader {
 
 impl Reader {
     pub(crate) async fn new(shared: Arc<Shared>, caller: Caller) -> Result<Self> {
+        shared.catch_up().await?;
         let project = shared.project(caller.project).await?;
         let tenant = caller.tenant.as_deref().map(|tenant| project.spellings(tenant));
         Ok(Self { retention: project.retention(), shared, caller, project, tenant })

@@ -2,7 +2,7 @@
 //!
 //! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a process of its own.
 
-use std::path::PathBuf;
+use crate::files::Place;
 
 use datafusion::error::DataFusionError;
 use datafusion::prelude::SQLOptions;
@@ -16,14 +16,15 @@ use super::{Reader, json_rows};
 use crate::catalog::Snapshot;
 use crate::{Error, Files, Result};
 
-/// What the query's joins, sorts and groupings may hold.
-const MEMORY_BYTES: usize = 768 << 20;
+const PROCESS_BYTES: u64 = 1536 << 20;
 const MAX_RESULT_BYTES: usize = 256 << 20;
 
 /// A query with all that is needed to run it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SqlJob {
-    root: PathBuf,
+    place: Place,
+    /// What the query's joins, sorts and groupings may hold.
+    memory_bytes: usize,
     snapshot: Snapshot,
     tenant: Option<[String; 2]>,
     sql: String,
@@ -42,7 +43,8 @@ pub struct SqlRows {
 impl Reader {
     pub async fn sql_job(&self, sql: &str, max_rows: usize) -> Result<SqlJob> {
         Ok(SqlJob {
-            root: self.shared.files.root.clone(),
+            place: self.shared.files.place.clone(),
+            memory_bytes: self.shared.engine.memory_bytes,
             snapshot: self.snapshot().await?,
             tenant: self.tenant.clone(),
             sql: sql.to_owned(),
@@ -52,9 +54,14 @@ impl Reader {
 }
 
 impl SqlJob {
+    /// The limit of the whole process, which has threads and scans besides.
+    pub fn process_bytes(&self) -> u64 {
+        self.memory_bytes as u64 + PROCESS_BYTES
+    }
+
     /// Gives [`SqlRows`] as JSON, which takes far less memory than the rows themselves.
     pub async fn run(self) -> Result<String> {
-        let session = Engine::for_user(&Files::local(&self.root)?, MEMORY_BYTES)?.session_with(
+        let session = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?.session_with(
             &self.snapshot,
             Columns::Public,
             self.tenant.as_ref(),

@@ -2,17 +2,21 @@
 
 use super::filter::{Family, is_comparable};
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, PieceId, TextState, Time, TraceId};
 use utoipa::ToSchema;
 
 use super::search::Search;
-use super::{Reader, Session};
+use super::{Reader, Session, json_rows};
 use crate::catalog::{KeyId, Seq, Snapshot};
 use crate::retention::TextLife;
 use crate::segment::Table;
 use crate::{Error, Result, load};
+
+/// How many of the latest traces are looked at first, for a page of the newest.
+const FIRST_LOOK: i64 = 20_000;
 
 /// A row of the `traces` table, with the beginnings of its question and answer.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -86,6 +90,13 @@ struct Scored {
 }
 
 #[derive(Deserialize)]
+struct Place {
+    seq: Seq,
+    start_time: Time,
+    trace_id: TraceId,
+}
+
+#[derive(Deserialize)]
 struct Row {
     #[serde(flatten)]
     summary: TraceSummary,
@@ -113,9 +124,10 @@ impl Reader {
                 return Err(Error::Invalid("a search gives the newest first, and cannot be sorted".into()));
             }
             Some(search) => {
-                self.search(&snapshot, search, &filter, offset + limit + 1).await?.into_iter().skip(offset).collect()
+                let found = self.search(&snapshot, search, &filter, offset + limit + 1).await?;
+                self.rows_of(&snapshot, found.get(offset..).unwrap_or_default()).await?
             }
-            None => order.rows(&session, &filter, offset, limit + 1).await?,
+            None => self.sorted(&snapshot, &order, &filter, offset, limit + 1).await?,
         };
         let more = rows.len() > limit;
         rows.truncate(limit);
@@ -143,6 +155,48 @@ impl Reader {
         Ok(TraceList { traces, more })
     }
 
+    /// The newest traces are nearly always in the newest segments, so it looks there first, and then ever further back.
+    async fn sorted(
+        &self,
+        snapshot: &Snapshot,
+        order: &Order,
+        filter: &str,
+        offset: usize,
+        limit: usize,
+    ) -> Result<Vec<Row>> {
+        let mut segments: Vec<_> = snapshot.segments.iter().collect();
+        segments.sort_by_key(|segment| Reverse(segment.latest));
+        let mut wanted = if order.is_newest_first { FIRST_LOOK } else { i64::MAX };
+        loop {
+            let mut traces = 0;
+            let beyond = segments.iter().find(|segment| {
+                traces += segment.traces;
+                traces - segment.traces >= wanted
+            });
+            let horizon = beyond.map(|segment| segment.latest);
+            let recent =
+                self.session_on(&snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)))?;
+            let found = order.first(&recent, filter, offset, limit).await?;
+            if horizon.is_none_or(|horizon| found.get(limit - 1).is_some_and(|oldest| oldest.start_time.0 > horizon)) {
+                return self.rows_of(snapshot, &found).await;
+            }
+            wanted = traces * 2;
+        }
+    }
+
+    /// Sorting reads few columns of many rows, and this all columns of a few.
+    async fn rows_of(&self, snapshot: &Snapshot, places: &[Place]) -> Result<Vec<Row>> {
+        let public = Table::Traces.layout().public.iter().map(|column| column.name.as_str());
+        let columns: Vec<_> = public
+            .chain(["seq", "arrived", "text_until", "brief_until", "text_key", "question_piece", "answer_piece"])
+            .collect();
+        let (seqs, mut rows): (Vec<_>, _) = (places.iter().map(|place| place.seq).collect(), HashMap::new());
+        for batch in self.shared.engine.rows_of(snapshot, Table::Traces, &seqs, &columns).await? {
+            rows.extend(json_rows::parsed::<Row>(&batch)?.into_iter().map(|row| (row.seq, row)));
+        }
+        Ok(seqs.iter().filter_map(|seq| rows.remove(seq)).collect())
+    }
+
     async fn add_scores(&self, snapshot: &Snapshot, rows: &mut [Row]) -> Result<()> {
         let mut seqs: Vec<_> = rows.iter().map(|row| row.seq).collect();
         seqs.sort_unstable();
@@ -153,8 +207,7 @@ impl Reader {
             "SELECT seq, name, last_value(number ORDER BY time) AS value, bool_and(source = 'signal') AS is_signal FROM scores \
          WHERE seq BETWEEN {first} AND {last} AND seq IN (SELECT seq FROM listed) AND number IS NOT NULL GROUP BY 1, 2"
         );
-        let mut by_seq: std::collections::HashMap<_, _> =
-            rows.iter_mut().map(|row| (row.seq, &mut row.summary.scores)).collect();
+        let mut by_seq: HashMap<_, _> = rows.iter_mut().map(|row| (row.seq, &mut row.summary.scores)).collect();
         for Scored { seq, name, value, is_signal } in session.rows(&sql).await? {
             let flawless = if self.project.settings.diagnose.is_lower_better(&name) { 0.0 } else { 1.0 };
             by_seq.get_mut(&seq).filter(|_| !is_signal || value != flawless).map(|scores| scores.insert(name, value));
@@ -163,7 +216,7 @@ impl Reader {
     }
 
     /// Stops at the first segment that can hold nothing newer than what has been found.
-    async fn search(&self, snapshot: &Snapshot, search: &Search, filter: &str, limit: usize) -> Result<Vec<Row>> {
+    async fn search(&self, snapshot: &Snapshot, search: &Search, filter: &str, limit: usize) -> Result<Vec<Place>> {
         if !self.caller.role.reads_text() {
             return Err(Error::Forbidden(
                 "a search reads text, which needs a key with the role `text` or `admin`".into(),
@@ -172,9 +225,9 @@ impl Reader {
         let filter = format!("{filter} AND {}", self.retention.is_readable_sql());
         let mut segments: Vec<_> = snapshot.segments.iter().collect();
         segments.sort_by_key(|segment| Reverse(segment.latest));
-        let mut found: Vec<Row> = Vec::new();
+        let mut found: Vec<Place> = Vec::new();
         for segment in segments {
-            if found.get(limit - 1).is_some_and(|oldest| oldest.summary.start_time.0 > segment.latest) {
+            if found.get(limit - 1).is_some_and(|oldest| oldest.start_time.0 > segment.latest) {
                 break;
             }
             let seqs = search.in_segment(&self.shared, segment).await?;
@@ -183,10 +236,10 @@ impl Reader {
                 session.add_seqs("found", seqs)?;
                 found.extend(
                     Order::new(None)?
-                        .rows(&session, &format!("{filter} AND seq IN (SELECT seq FROM found)"), 0, limit)
+                        .first(&session, &format!("{filter} AND seq IN (SELECT seq FROM found)"), 0, limit)
                         .await?,
                 );
-                found.sort_by_key(|row| Reverse((row.summary.start_time, row.summary.trace_id)));
+                found.sort_by_key(|row| Reverse((row.start_time, row.trace_id)));
                 found.truncate(limit);
             }
         }
@@ -227,15 +280,8 @@ impl Order {
         })
     }
 
-    async fn rows(&self, session: &Session, filter: &str, offset: usize, limit: usize) -> Result<Vec<Row>> {
-        let columns: Vec<_> = Table::Traces.layout().public.iter().map(|column| column.name.as_str()).collect();
-        let sql = format!(
-            "SELECT {}, seq, arrived, text_until, brief_until, text_key, question_piece, answer_piece \
-             FROM (SELECT * FROM traces WHERE {filter}) {} ORDER BY {} LIMIT {limit} OFFSET {offset}",
-            columns.join(", "),
-            self.join,
-            self.by
-        );
-        session.rows(&sql).await
+    async fn first(&self, session: &Session, filter: &str, offset: usize, limit: usize) -> Result<Vec<Place>> {
+        let Self { join, by, .. } = self;
+        session.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM traces WHERE {filter}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
     }
 }

@@ -1,5 +1,6 @@
 //! Newly settled traces to the files of a segment.
 
+use crate::files::Checksum;
 use std::sync::Arc;
 
 use datafusion::parquet::arrow::ArrowWriter;
@@ -22,10 +23,17 @@ pub(crate) async fn write(
 ) -> Result<SegmentInfo> {
     let name = super::new_name(project, first_seq)?;
     let (segment, contents) = tokio::task::spawn_blocking(move || encode(name, first_seq, traces)).await??;
-    for (name, bytes) in contents {
-        files.put(&name, bytes).await?;
+    let puts = futures::future::join_all(
+        contents.into_iter().map(|(name, bytes)| async move { files.put(&name, bytes).await }),
+    );
+    let written = async {
+        puts.await.into_iter().collect::<Result<()>>()?;
+        files.sync(segment.files()).await
+    };
+    if let Err(error) = written.await {
+        files.discard(segment.files()).await;
+        return Err(error);
     }
-    files.sync(segment.files()).await?;
     Ok(segment)
 }
 
@@ -60,12 +68,15 @@ fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentIn
             .map(|life| life.arrived)
             .fold(NEVER, i64::min),
         text_due: lives.iter().map(|life| life.brief_until.unwrap_or(life.text_until)).fold(NEVER, i64::min),
+        checksums: Vec::new(),
     };
-    let mut contents = vec![(pack_file(&segment.name), pack)];
+    let mut contents = Vec::new();
     contents.extend(encode_table(&segment, Table::Traces, &traces::columns(), &trace_rows)?);
     contents.extend(encode_table(&segment, Table::Spans, &spans::columns(), &span_rows)?);
     contents.extend(encode_table(&segment, Table::Scores, &scores::columns(), &score_rows)?);
     contents.extend(encode_table(&segment, Table::Judgements, &super::judgements::columns(), &judgement_rows)?);
+    contents.push((pack_file(&segment.name), pack));
+    segment.checksums = contents.iter().map(|(_, bytes)| Checksum::of(bytes)).collect();
     segment.bytes = contents.iter().map(|(_, bytes)| bytes.len() as i64).sum();
     Ok((segment, contents))
 }

@@ -6,18 +6,21 @@ mod twins;
 mod waiting;
 mod work;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use crate::catalog::SETTLING;
 use crate::inbox::{self, InboxFile};
-use crate::{Result, Shared};
+use crate::{Error, Result, Shared};
 pub use reprice::Repriced;
 pub(crate) use reprice::reprice;
 use waiting::Waiting;
 
 /// How much is read from the inbox for one segment, as bytes of memory.
 const ROUND_BYTES: usize = 48 << 20;
+const FLUSH_WAIT: Duration = Duration::from_secs(50);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Urgency {
@@ -33,14 +36,55 @@ pub(crate) struct Settler {
     files_read: u64,
     /// All that was acknowledged before this is settled.
     settled_until: Option<Instant>,
+    /// That of the lease under which all this was read.
+    epoch: i64,
+    /// How many flushes had been asked for at the last.
+    flushes: i64,
+}
+
+/// Has all that was acknowledged settled: here, or else by the server whose job that is.
+pub(crate) async fn flush(shared: &Arc<Shared>) -> Result<()> {
+    if !shared.catalog.is_shared() {
+        return run(shared, Urgency::All).await.map(drop);
+    }
+    let (mut left, asked) = (shared.catalog.inbox_files().await?, Instant::now());
+    if !left.is_empty() {
+        shared.catalog.ask_for_flush().await?;
+    }
+    while !left.is_empty() {
+        if asked.elapsed() > FLUSH_WAIT {
+            return Err(Error::Overloaded(
+                "what was sent is not being settled; check that a server has the role `worker`".into(),
+            ));
+        }
+        if shared.is_worker {
+            run(shared, Urgency::Due).await?;
+        }
+        let still: HashSet<_> = shared.catalog.inbox_files().await?.into_iter().collect();
+        left.retain(|file| still.contains(file));
+        tokio::time::sleep(if left.is_empty() { Duration::ZERO } else { LOOK_EVERY }).await;
+    }
+    Ok(())
 }
 
 /// True if the inbox has more.
-pub(crate) async fn run(shared: &Arc<Shared>, urgency: Urgency) -> Result<bool> {
+pub(crate) async fn run(shared: &Arc<Shared>, mut urgency: Urgency) -> Result<bool> {
     let asked = Instant::now();
     let mut settler = shared.settler.lock().await;
     if settler.settled_until.is_some_and(|until| until >= asked) {
         return Ok(false);
+    }
+    let Some(lease) = shared.catalog.claim(SETTLING).await? else { return Ok(false) };
+    if shared.catalog.is_shared() {
+        if settler.epoch != lease.epoch {
+            *settler = Settler { epoch: lease.epoch, ..Settler::default() };
+            shared.inbox.forget();
+        }
+        let flushes = shared.catch_up().await?;
+        inbox::refresh(shared).await?;
+        if std::mem::replace(&mut settler.flushes, flushes) < flushes {
+            urgency = Urgency::All;
+        }
     }
     let until = Instant::now();
     loop {

@@ -27,7 +27,7 @@ pub(crate) async fn reprice(shared: &Arc<Shared>, project: ProjectId) -> Result<
     // What is settled from here on has the current prices.
     let end = shared.catalog.snapshot(project).await?.next_seq;
     for first in (1..end).step_by(TRACES_A_STEP as usize) {
-        let _only_writer = shared.settler.lock().await;
+        let _only_writer = shared.only_settler().await?;
         let snapshot = shared.catalog.snapshot(project).await?;
         let live: Vec<Seq> = (first..end.min(first + TRACES_A_STEP))
             .filter(|seq| snapshot.superseded.binary_search(seq).is_err())

@@ -3,9 +3,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tellwhy_model::Records;
-use tempfile::TempDir;
 
-use crate::{accept, contents, open, traffic};
+use crate::{Site, accept, contents, traffic};
 
 /// What happens after a record is added to the request.
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +38,8 @@ fn delivery() -> impl Strategy<Value = (Vec<Records>, Vec<(Records, Then)>)> {
 }
 
 async fn deliver(steps: Vec<(Records, Then)>) -> Vec<String> {
-    let folder = TempDir::new().unwrap();
-    let (mut store, mut request) = (open(&folder).await, Records::default());
+    let site = Site::new().await;
+    let (mut store, mut request) = (site.open().await, Records::default());
     for (records, then) in steps {
         request.append(records);
         if !matches!(then, Then::Nothing) {
@@ -52,7 +51,7 @@ async fn deliver(steps: Vec<(Records, Then)>) -> Vec<String> {
             Then::Restart => {
                 store.close().await.unwrap();
                 drop(store);
-                store = open(&folder).await;
+                store = site.open().await;
             }
             Then::Nothing | Then::Send => {}
         }

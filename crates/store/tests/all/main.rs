@@ -4,20 +4,15 @@
 
 mod any_order;
 mod compaction;
+mod faults;
+mod site;
 mod traffic;
 
 use serde_json::Value as Json;
 use tellwhy_model::Records;
-use tellwhy_store::{Caller, Folder, Opened, ProjectId, Store};
-use tempfile::TempDir;
+use tellwhy_store::{Caller, ProjectId, Store};
 
-/// One key for every store, so that their hashes agree.
-const MASTER_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
-
-async fn open(folder: &TempDir) -> Store {
-    let Opened::Held(folder) = Folder::open(folder.path()).unwrap() else { panic!("the folder is held") };
-    Store::open(folder, Some(MASTER_KEY.parse().unwrap())).await.unwrap()
-}
+use crate::site::Site;
 
 fn owner() -> Caller {
     Caller::admin(ProjectId::DEFAULT, "owner")

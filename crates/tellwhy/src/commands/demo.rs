@@ -37,7 +37,7 @@ impl Args {
     pub async fn run(self, mut global: Global) -> Result<()> {
         let temporary = tempfile::Builder::new().prefix("tellwhy-demo-").tempdir()?;
         global.data.get_or_insert_with(|| temporary.path().to_owned());
-        global.url = None;
+        (global.url, global.store, global.catalog) = (None, None, None);
         self.serve.run(&global, |url| send(&global, url)).await
     }
 }

@@ -2,6 +2,7 @@
 
 mod alerts;
 mod audit;
+mod backup;
 mod bill;
 mod cache;
 mod calibrate;
@@ -16,6 +17,7 @@ mod gate;
 mod import;
 mod judge;
 mod keys;
+mod migrate;
 mod outliers;
 mod prices;
 mod projects;
@@ -26,6 +28,7 @@ mod settings;
 mod sql;
 mod trace;
 mod traces;
+mod verify;
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
@@ -44,6 +47,8 @@ pub enum Command {
     Demo(demo::Args),
     #[command(flatten)]
     Ask(Question),
+    /// Copy the data folder into --store and --catalog
+    Migrate,
     /// Let a coding agent read traces, over standard input and output
     Mcp,
     /// Print a shell's completions
@@ -106,6 +111,10 @@ pub enum Question {
     Erase(erase::Args),
     /// Show who read text, and who changed what
     Audit(audit::Args),
+    /// Check every stored file, and set damaged ones aside
+    Verify(verify::Args),
+    /// Copy the whole store to a folder, also while it is served
+    Backup(backup::Args),
     /// Change the master key
     RotateKey(keys::RotateArgs),
 }
@@ -139,6 +148,7 @@ impl Command {
         match self {
             Self::Serve(args) => args.run(&global, async |_| Ok(())).await?,
             Self::Demo(args) => args.run(global).await?,
+            Self::Migrate => migrate::run(&global).await?.print()?,
             Self::Mcp => crate::mcp::serve_stdio(global).await?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
@@ -195,6 +205,8 @@ impl Question {
             Self::Projects(args) => args.run(api).await,
             Self::Erase(args) => args.run(api).await,
             Self::Audit(args) => args.run(api).await,
+            Self::Verify(args) => args.run(api).await,
+            Self::Backup(args) => args.run(api).await,
             Self::RotateKey(args) => args.run(api).await,
         }
     }

@@ -1,12 +1,12 @@
 //! `tellwhy serve`
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use tellwhy_ingest::limits::{MAX_REQUEST_BYTES, MIB};
 use tellwhy_server::{App, Background, Listeners, Settings};
-use tellwhy_store::{Caller, Serving, Store};
+use tellwhy_store::{Caller, Options, QUERY_MEMORY_MIB, Serving, Store};
 
-use crate::cli::{Global, master_key};
+use crate::cli::Global;
 use crate::client::wait_for;
 use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 
@@ -22,6 +22,29 @@ pub struct Args {
     #[arg(long, env = "TELLWHY_MAX_REQUEST_MIB", default_value_t = (MAX_REQUEST_BYTES / MIB) as u16, value_name = "MIB")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
     max_request_mib: u16,
+    /// What the sorts, joins and groupings of queries may hold
+    #[arg(long, env = "TELLWHY_QUERY_MEMORY_MIB", default_value_t = QUERY_MEMORY_MIB, value_name = "MIB")]
+    #[arg(value_parser = clap::value_parser!(u32).range(64..))]
+    query_memory_mib: u32,
+    /// What this server does, of several that share --catalog
+    #[arg(
+        long,
+        env = "TELLWHY_ROLES",
+        value_delimiter = ',',
+        default_value = "ingest,query,worker",
+        ignore_case = true
+    )]
+    roles: Vec<Role>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Role {
+    /// Takes OTLP
+    Ingest,
+    /// Serves the API and the web app
+    Query,
+    /// Settles, compacts, expires, judges and alerts
+    Worker,
 }
 
 impl Args {
@@ -31,6 +54,13 @@ impl Args {
         global: &Global,
         beside: impl FnOnce(String) -> F,
     ) -> Result<()> {
+        let [ingests, queries, is_worker] =
+            [Role::Ingest, Role::Query, Role::Worker].map(|role| self.roles.contains(&role));
+        let options = Options { is_worker, query_memory_mib: self.query_memory_mib, ..global.store_options()? };
+        ensure!(
+            is_worker || options.catalog.is_some(),
+            "with no --catalog to share, the one server needs the role `worker`"
+        );
         let path = global.data_folder()?;
         let folder = match wait_for(&path).await? {
             Ok(folder) => folder,
@@ -39,7 +69,7 @@ impl Args {
             }
         };
         let listeners = Listeners::bind(&self.listen, &self.grpc_listen).await?;
-        let store = Store::open(folder, master_key()?).await?;
+        let store = Store::open(folder, options).await?;
         let is_on_loopback = listeners.are_on_loopback();
         if !is_on_loopback && store.count_keys().await?.1 == 0 {
             store.close().await?;
@@ -58,9 +88,15 @@ impl Args {
         }
         let app = App::new(
             store.clone(),
-            Settings { max_request_bytes: usize::from(self.max_request_mib) * MIB, is_on_loopback, forwards: true },
+            Settings {
+                max_request_bytes: usize::from(self.max_request_mib) * MIB,
+                is_on_loopback,
+                forwards: true,
+                ingests,
+                queries,
+            },
         )?;
-        let background = Background::of_server(&app);
+        let background = is_worker.then(|| Background::of_server(&app));
         let stop = stop_signal()?;
         store.folder().publish_address(&Serving { url: listeners.local_url(), token: app.owner_token().to_owned() })?;
         greeting(&listeners, &store, global.json).print()?;
@@ -74,7 +110,9 @@ impl Args {
             store.folder().withdraw_address();
         };
         listeners.serve(&app, app.router_with(crate::mcp::routes(&app)), stopping).await;
-        background.stop().await;
+        if let Some(background) = background {
+            background.stop().await;
+        }
         store.close().await?;
         outcome
     }

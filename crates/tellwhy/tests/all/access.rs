@@ -54,6 +54,8 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /projects", "", "", ""),
     ("POST /projects", "", r#"{"name": "third"}"#, ""),
     ("POST /rotate-key", "", "{}", ""),
+    ("POST /verify", "", "{}", ""),
+    ("POST /backup", "", r#"{"folder": "{folder}"}"#, ""),
 ];
 
 /// Two traces of a tenant, whose text and metadata both name it.
@@ -146,7 +148,8 @@ fn every_route_is_tried_with_every_key() {
             _ => trace_id(1),
         };
         let path = path.replace("{id}", &id).replace("{baseline}", &trace_id(1)).replace("{candidate}", &trace_id(2));
-        let ask = |key: &str| call(&server, key, method, &format!("/api/v1{path}{query}"), body);
+        let body = body.replace("{folder}", tellwhy.data().with_file_name("backup").to_str().unwrap());
+        let ask = |key: &str| call(&server, key, method, &format!("/api/v1{path}{query}"), &body);
 
         for unknown in ["", "tw_0000", &revoked] {
             assert_eq!(ask(unknown).status, 401, "{route}");

@@ -4,11 +4,6 @@ use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
-fn tables(tellwhy: &Tellwhy) -> [Json; 3] {
-    ["traces ORDER BY trace_id", "spans ORDER BY trace_id, span_id", "scores ORDER BY trace_id, span_id, name"]
-        .map(|table| tellwhy.sql(&format!("SELECT * FROM {table}")))
-}
-
 /// Hashes are keyed, so only folders with one master key agree on them.
 fn sibling_of(tellwhy: &Tellwhy) -> Tellwhy {
     let sibling = Tellwhy::new();
@@ -41,15 +36,7 @@ fn otlp_is_read_back_to_the_same_tables() {
     let (second, file) = (sibling_of(&first), first.file("all.jsonl", ""));
     assert_says(&first.ok(&["export", "--output", &file]), "Wrote");
     second.ok(&["import", &file]);
-    for (before, after) in tables(&first).iter().zip(tables(&second)) {
-        assert_eq!(before.as_array().unwrap().len(), after.as_array().unwrap().len());
-        before
-            .as_array()
-            .unwrap()
-            .iter()
-            .zip(after.as_array().unwrap())
-            .for_each(|(before, after)| assert_eq!(before, after));
-    }
+    second.assert_has_tables(&first.tables());
     assert_eq!(first.trace(1), second.trace(1));
     assert!(!std::fs::read_to_string(file).unwrap().contains("ada@"));
     assert_says(&first.ok(&["audit", "--limit", "100"]), "export");

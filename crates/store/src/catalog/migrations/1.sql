@@ -26,7 +26,11 @@ CREATE TABLE segments (
     written BIGINT NOT NULL,
     -- Of the traces that have their text: the first arrival, and the first moment at which one must lose it anyway.
     text_arrival BIGINT NOT NULL,
-    text_due BIGINT NOT NULL
+    text_due BIGINT NOT NULL,
+    -- JSON: the size and digest of each of its files.
+    checksums TEXT NOT NULL,
+    -- 1 while it is set aside, since a file is not as it was written.
+    damaged BIGINT NOT NULL
 );
 
 CREATE TABLE trace_index (
@@ -137,3 +141,34 @@ CREATE TABLE alerts (
     next_attempt BIGINT NOT NULL,
     PRIMARY KEY (project, id)
 );
+
+-- The rest is for servers that share the catalog.
+
+-- The files that wait to be settled. Each keeps its key from being destroyed.
+CREATE TABLE inbox (
+    name TEXT NOT NULL PRIMARY KEY,
+    key_id BIGINT NOT NULL REFERENCES keys (id),
+    bytes BIGINT NOT NULL,
+    -- In milliseconds by the catalog's clock, as are the times of a lease. 0 once it has been read.
+    unread_since BIGINT NOT NULL
+);
+
+CREATE TABLE leases (
+    name TEXT NOT NULL PRIMARY KEY,
+    holder TEXT NOT NULL,
+    -- Grows with each change of holder.
+    epoch BIGINT NOT NULL,
+    -- Names the step that the holder is in, and is 0 between steps.
+    turn BIGINT NOT NULL,
+    held_until BIGINT NOT NULL,
+    -- Until then a command waits for it, and background work leaves it alone.
+    wanted_until BIGINT NOT NULL
+);
+
+-- One row, in which each counts something that the other servers must hear of.
+CREATE TABLE news (
+    changes BIGINT NOT NULL,
+    rotations BIGINT NOT NULL,
+    flushes BIGINT NOT NULL
+);
+INSERT INTO news VALUES (0, 0, 0);

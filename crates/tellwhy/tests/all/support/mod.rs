@@ -16,7 +16,8 @@ use serde_json::Value as Json;
 pub use server::{Reply, Server, block_on};
 use tempfile::TempDir;
 
-pub struct Tellwhy(TempDir);
+/// With the variables that each of its commands gets.
+pub struct Tellwhy(TempDir, pub Vec<(&'static str, String)>);
 
 pub struct Ran {
     pub code: i32,
@@ -63,7 +64,7 @@ pub fn each(list: &Json, field: &str) -> Json {
 
 impl Tellwhy {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), Vec::new())
     }
 
     pub fn with(spans: impl IntoIterator<Item = Span>) -> Self {
@@ -85,7 +86,7 @@ impl Tellwhy {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tellwhy"));
-        command.env_clear().env("TELLWHY_DATA", self.data()).args(args);
+        command.env_clear().env("TELLWHY_DATA", self.data()).envs(self.1.clone()).args(args);
         command
     }
 
@@ -126,6 +127,23 @@ impl Tellwhy {
     #[track_caller]
     pub fn import(&self, spans: impl IntoIterator<Item = Span>) {
         self.ok(&["import", &self.file("request.json", request(spans).to_string())]);
+    }
+
+    /// All that SQL shows.
+    pub fn tables(&self) -> Vec<Json> {
+        let tables =
+            ["traces ORDER BY trace_id", "spans ORDER BY trace_id, span_id", "scores ORDER BY trace_id, span_id, name"];
+        tables
+            .iter()
+            .flat_map(|table| self.sql(&format!("SELECT * FROM {table}")).as_array().unwrap().clone())
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn assert_has_tables(&self, expected: &[Json]) {
+        let tables = self.tables();
+        tables.iter().zip(expected).for_each(|(row, expected)| assert_eq!(row, expected));
+        assert_eq!(tables.len(), expected.len());
     }
 
     /// Of every server that has run on the folder.

@@ -67,6 +67,10 @@ impl Server {
         signal("KILL", self.id());
     }
 
+    pub fn signal(&self, name: &str) {
+        signal(name, self.id());
+    }
+
     pub fn try_call(
         &self,
         method: &str,

@@ -1,0 +1,214 @@
+"""tellwhy beside Phoenix on the same bytes, and then tellwhy alone at full size. docs/performance.md has the method."""
+
+import argparse
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import urllib.error
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import load
+import phoenix
+from programs import Server, anonymous_mb, built, bytes_in, fetch
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def table(*titles: str) -> None:
+    print()
+    row(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def timed(work: Callable[[], Any]) -> float:
+    began = time.monotonic()
+    work()
+    return time.monotonic() - began
+
+
+def ingest(server: Server, source: Iterable[load.Request], watch: Callable[[], Any] = lambda: None) -> tuple[load.Sent, float, float]:
+    """Gives what was sent, the seconds until a query saw all of it, and the peak of memory."""
+    began, peak = time.monotonic(), 0.0
+    with ThreadPoolExecutor() as threads:
+        sending = threads.submit(load.send, source, lambda: server.port)
+        counting = threads.submit(lambda: (sending.result(), fetch(f"{server.url}/api/v1/flush", {}), time.monotonic()))
+        while not counting.done():
+            peak = max(peak, anonymous_mb(server.process.pid))
+            watch()
+            time.sleep(0.1)
+    sent, _, ended = counting.result()
+    assert server.totals() == (sent.spans, sent.input_tokens)
+    return sent, ended - began, peak
+
+
+def rest(server: Server) -> None:
+    """Waits for compaction."""
+    before = -1.0
+    while (now := server.cpu_seconds()) > before + 0.3:
+        before = now
+        time.sleep(3)
+
+
+def beside_phoenix(program: str, spans: int, work: Path) -> None:
+    same = list(load.requests(spans))
+    with Server(work / "small") as server:
+        time.sleep(3)
+        idle = anonymous_mb(server.process.pid)
+        sent, seconds, peak = ingest(server, same)
+        rest(server)
+    ours = [sent.spans / seconds, bytes_in(work / "small") / sent.spans, idle, peak, server.start_seconds]
+    with phoenix.serving(program, work / "phoenix") as (process, start):
+        time.sleep(3)
+        idle, peak, began = anonymous_mb(process), 0, time.monotonic()
+        load.send(same, lambda: phoenix.PORT)
+        while phoenix.stored_spans(work / "phoenix") < sent.spans:
+            peak = max(peak, anonymous_mb(process))
+            time.sleep(0.5)
+        seconds = time.monotonic() - began
+    theirs = [sent.spans / seconds, bytes_in(work / "phoenix") / sent.spans, idle, peak, start]
+    table(f"{sent.spans:,} spans of {sent.bytes // sent.spans:,} bytes", "tellwhy", "Phoenix", "Ratio")
+    names = ["Spans a second", "Bytes on disk for a span", "MB idle", "MB at the peak", "Seconds to start"]
+    for name, one, other in zip(names, ours, theirs, strict=True):
+        row(name, *(f"{each:,.0f}" if each > 20 else f"{each:.2g}" for each in (one, other, one / other)))
+
+
+def harder_modes(spans: int, work: Path) -> None:
+    table(f"{spans:,} spans", "Spans a second", "Bytes on disk for a span", "MB at the peak")
+    for name, flags in [("Usual", []), ("Roots 5 s late", ["--late-roots"]), ("History as JSON", ["--json-history"])]:
+        with Server(work / "mode") as server:
+            sent, seconds, peak = ingest(server, load.requests(spans, *flags))
+            rest(server)
+        row(name, f"{sent.spans / seconds:,.0f}", bytes_in(work / "mode") // sent.spans, f"{peak:.0f}")
+        shutil.rmtree(work / "mode")
+    row("Only decoding and hashing, on one core", f"{load.floor(200_000):,.0f}", "", "")
+
+
+def quick_reads(server: Server, ids: list[str]) -> dict[str, Callable[[], Any]]:
+    return {
+        "A trace by id": lambda: server.get(f"traces/{random.choice(ids)}", wait="false"),
+        "The newest page, with a filter": lambda: server.get("traces", where=f"tenant=tenant-{random.randrange(50)}", limit=50, wait="false"),
+    }
+
+
+def fill(spans: int, work: Path) -> float:
+    """Gives the spans a second."""
+    table("Spans stored", "Spans a second", "MB at the peak", "A trace by id, ms", "The newest page, ms")
+    with Server(work / "full") as server:
+        began, stored, peak, due = time.monotonic(), 0.0, 0.0, 0.0
+        reads: list[list[float]] = []
+        ids: list[str] = []
+
+        def watch() -> None:
+            nonlocal began, stored, peak, due
+            peak = max(peak, anonymous_mb(server.process.pid))
+            if time.monotonic() < due:
+                return
+            due, now = time.monotonic() + 4, server.metric("stored_spans")
+            ids.extend([] if ids else (trace["trace_id"] for trace in server.get("traces", wait="false")["traces"]))
+            if now >= stored + spans / 5.1 and reads:
+                rate, medians = (now - stored) / (time.monotonic() - began), map(statistics.median, zip(*reads, strict=True))
+                row(f"{now:,.0f}", f"{rate:,.0f}", f"{peak:.0f}", *(f"{each * 1000:.0f}" for each in medians))
+                began, stored, peak = time.monotonic(), now, 0
+                reads.clear()
+            if ids:
+                reads.append([timed(read) for read in quick_reads(server, ids).values()])
+
+        sent, seconds, peak = ingest(server, load.requests(spans), watch)
+        rest(server)
+        cpu = server.cpu_seconds()
+    table(f"{sent.spans:,} spans", "Measured")
+    row("Spans a second", f"{sent.spans / seconds:,.0f}")
+    row("The server's CPU for a span, compaction included", f"{cpu / sent.spans * 1e6:.0f} µs")
+    row("Bytes on disk for a span", bytes_in(work / "full") // sent.spans)
+    row("Memory at the peak", f"{peak:.0f} MB")
+    return sent.spans / seconds
+
+
+def queries(server: Server) -> None:
+    row("Start to ready", f"{server.start_seconds * 1000:.0f} ms")
+    time.sleep(5)
+    row("Memory, idle", f"{anonymous_mb(server.process.pid):.0f} MB")
+    ids = [trace["trace_id"] for trace in server.sql("SELECT trace_id FROM traces ORDER BY trace_id LIMIT 500")]
+    edge = "SELECT start_time FROM traces WHERE release = '{}' ORDER BY 1 {} LIMIT 100000"
+    [since, until] = (server.sql(edge.format(*side))[-1]["start_time"] for side in [("v12", "DESC"), ("v13", "ASC")])
+    cohorts = {"baseline": "release=v12", "candidate": "release=v13", "where": [f"since={since}", f"until={until}"]}
+    slow: dict[str, Callable[[], Any]] = {
+        "A week's bill by feature": lambda: server.get("bill", by="feature", where="since=8d"),
+        "Diagnose, on up to 100,000 traces a side": lambda: server.get("diagnose", **cohorts),
+        "Search: the first page of a common word": lambda: server.get("traces", search="object", limit=50),
+        "Search: a full scan": lambda: server.get("traces", search="zebra crossing", limit=50),
+    }
+    for reads, times in [(quick_reads(server, ids), 41), (slow, 3)]:
+        for name, read in reads.items():
+            seconds = sorted(timed(read) for _ in range(times))
+            row(name, f"{seconds[times // 2] * 1000:,.0f} ms (at worst {seconds[-1] * 1000:,.0f})")
+
+
+def freshness(server: Server, rate: float) -> None:
+    """The time from sending a root to seeing its trace's cost, under other load."""
+
+    def probe() -> float:
+        trace_id, now = random.randbytes(16).hex(), str(time.time_ns())
+        counts = [{"key": "gen_ai.usage.input_tokens", "value": {"intValue": 100}}]
+        model = [{"key": "gen_ai.request.model", "value": {"stringValue": "gpt-4o-mini"}}]
+        root = {"traceId": trace_id, "spanId": "1" * 16, "name": "probe", "startTimeUnixNano": now, "endTimeUnixNano": now, "attributes": counts + model}
+        began = time.monotonic()
+        fetch(f"{server.url}/v1/traces", {"resourceSpans": [{"scopeSpans": [{"spans": [root]}]}]})
+        while True:
+            try:
+                assert server.get(f"traces/{trace_id}", wait="false")["cost_usd"]
+                return time.monotonic() - began
+            except urllib.error.HTTPError as error:
+                assert error.code == 404
+                time.sleep(0.1)
+
+    sending = threading.Thread(target=load.send, args=(load.requests(int(rate * 40), "--seed=2"), lambda: server.port, 4, rate))
+    sending.start()
+    with ThreadPoolExecutor(32) as threads:
+        probing = []
+        while sending.is_alive():
+            probing.append(threads.submit(probe))
+            time.sleep(0.2)
+    delays = [each.result() for each in probing]
+    p99 = statistics.quantiles(delays, n=100, method="inclusive")[-1]
+    row(f"From a root to its cost, at {rate:,.0f} spans a second", f"{statistics.median(delays):.2f} s; p99 {p99:.2f} s of {len(delays)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--phoenix", default=shutil.which("phoenix"), help="Phoenix's program; with none, it is left out")
+    parser.add_argument("--peer-spans", type=int, default=20_000)
+    parser.add_argument("--mode-spans", type=int, default=1_000_000)
+    parser.add_argument("--spans", type=int, default=10_000_000)
+    arguments = parser.parse_args()
+    if "TELLWHY_ISOLATED" not in os.environ:
+        # Phoenix's gRPC port binds every address, so the run gets a network of its own.
+        settings = {"TELLWHY_ISOLATED": "1", "TELLWHY_BUILT": str(Path(built("tellwhy")).parent)}
+        os.execvpe("unshare", ["unshare", "--net", "--map-root-user", sys.executable, *sys.argv], os.environ | settings)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        if arguments.phoenix:
+            beside_phoenix(arguments.phoenix, arguments.peer_spans, work)
+        if arguments.mode_spans:
+            harder_modes(arguments.mode_spans, work)
+        if arguments.spans:
+            rate = fill(arguments.spans, work)
+            with Server(work / "full") as server:
+                queries(server)
+                freshness(server, rate / 2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+//! A whole store into an empty one: a backup, or the move to S3 and PostgreSQL.
+//!
+//! The catalog is copied last and in one transaction, so a copy that breaks off is no store, and can be taken up again.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Admin;
+use crate::catalog::{Catalog, SegmentInfo};
+use crate::files::{Files, Place};
+use crate::{Error, Folder, Opened, Result, Shared, pairing};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Copied {
+    /// Each was read back, and has its checksum.
+    pub files: u64,
+    pub bytes: u64,
+    /// How many of the files were there from an earlier attempt.
+    pub already_there: u64,
+}
+
+impl Admin {
+    /// Into a folder on this machine, which is then a data folder. Ingest goes on meanwhile.
+    pub async fn back_up(&self, path: PathBuf) -> Result<Copied> {
+        if !path.is_absolute()
+            || (!Folder::is_at(&path) && path.read_dir().is_ok_and(|mut entries| entries.next().is_some()))
+        {
+            return Err(Error::Invalid(format!("{} is not the full path of a new or empty folder", path.display())));
+        }
+        self.store.settle_all().await?;
+        self.log("back_up", path.display()).await?;
+        self.store
+            .detached(async move |shared| {
+                let Opened::Held(folder) = Folder::open(&path)? else {
+                    return Err(Error::Invalid(format!("{} is in use; choose a new folder", path.display())));
+                };
+                let (files, catalog) =
+                    (Files::open(Place::Folder(folder.path().to_owned()))?, Catalog::in_folder(&folder).await?);
+                let copied = copy(&shared, &files, &catalog, Some(&folder)).await;
+                catalog.close().await;
+                copied
+            })
+            .await
+    }
+
+    /// Nothing else may be writing to this store.
+    pub async fn migrate(&self, store: &str, catalog: &str) -> Result<Copied> {
+        self.store.settle_all().await?;
+        let (files, catalog) = (Files::open(Place::parse(store)?)?, Catalog::at(catalog).await?);
+        self.store.detached(async move |shared| copy(&shared, &files, &catalog, None).await).await
+    }
+}
+
+async fn segments_in(catalog: &Catalog) -> Result<Vec<SegmentInfo>> {
+    let mut segments = Vec::new();
+    for (project, _) in catalog.projects().await? {
+        segments.extend(catalog.snapshot(project).await?.segments);
+    }
+    Ok(segments)
+}
+
+async fn copy(shared: &Shared, files: &Files, catalog: &Catalog, folder: Option<&Folder>) -> Result<Copied> {
+    let _only_merger = shared.only_merger().await?;
+    let (identity, segments) = (shared.catalog.identity().await?, segments_in(&shared.catalog).await?);
+    let names = |segments: &[SegmentInfo]| segments.iter().map(|segment| segment.name.clone()).collect::<HashSet<_>>();
+    let held = catalog.identity().await?;
+    // A move that has finished is checked again. A backup is never written over.
+    let is_done = folder.is_none() && held == identity && names(&segments_in(catalog).await?) == names(&segments);
+    if (held.is_some() && !is_done) || pairing::read(files).await?.is_some_and(|mark| Some(mark) != identity) {
+        return Err(Error::Invalid(format!(
+            "{} or its catalog holds data already; choose an empty one. Nothing was changed",
+            files.place
+        )));
+    }
+    pairing::write(files, &identity.unwrap_or_default()).await?;
+    if let Some(folder) = folder {
+        shared.keys.copy_master_to(folder).await?;
+    }
+    let mut copied = Copied::default();
+    for segment in &segments {
+        copy_segment(shared, files, segment, &mut copied).await?;
+    }
+    if !is_done {
+        let (draft, done) = (shared.catalog.copy_to(catalog).await?, names(&segments));
+        for settled_since in draft.segments.iter().filter(|segment| !done.contains(&segment.name)) {
+            copy_segment(shared, files, settled_since, &mut copied).await?;
+        }
+        draft.commit().await?;
+    }
+    Ok(copied)
+}
+
+async fn copy_segment(shared: &Shared, to: &Files, segment: &SegmentInfo, copied: &mut Copied) -> Result<()> {
+    for (name, written) in segment.files().into_iter().zip(&segment.checksums) {
+        (copied.files, copied.bytes) = (copied.files + 1, copied.bytes + written.size);
+        if to.checksum(&name).await? == Some(*written) {
+            copied.already_there += 1;
+            continue;
+        }
+        shared.files.copy_to(to, &name).await?;
+        if to.checksum(&name).await? != Some(*written) {
+            return Err(Error::damaged(format_args!("{name}, or its copy,")));
+        }
+    }
+    Ok(())
+}

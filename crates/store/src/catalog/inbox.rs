@@ -1,0 +1,55 @@
+//! The list of the inbox's files, where several servers write them. One server alone keeps it in memory.
+
+use std::time::Duration;
+
+use sqlx::AssertSqlSafe;
+
+use super::{Catalog, KeyId, NOW};
+use crate::Result;
+
+/// What has been acknowledged, and not yet read for settling.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Backlog {
+    pub files: u64,
+    pub bytes: u64,
+    /// The age of the oldest.
+    pub lag: Duration,
+}
+
+impl Catalog {
+    /// False if another server has destroyed the key.
+    pub(crate) async fn list_in_inbox(&self, name: &str, key: KeyId, bytes: u64) -> Result<bool> {
+        let insert = sqlx::query(AssertSqlSafe(format!("INSERT INTO inbox VALUES ($1, $2, $3, {NOW})")));
+        match insert.bind(name).bind(key.0).bind(bytes as i64).execute(&self.pool).await {
+            Err(sqlx::Error::Database(fault)) if fault.is_foreign_key_violation() => Ok(false),
+            inserted => Ok(inserted.map(|_| true)?),
+        }
+    }
+
+    /// With their sizes, the oldest first.
+    pub(crate) async fn inbox_files(&self) -> Result<Vec<(String, i64)>> {
+        Ok(sqlx::query_as("SELECT name, bytes FROM inbox ORDER BY name").fetch_all(&self.pool).await?)
+    }
+
+    /// False if it is no longer listed.
+    pub(crate) async fn mark_as_read(&self, name: &str) -> Result<bool> {
+        Ok(sqlx::query("UPDATE inbox SET unread_since = 0 WHERE name = $1")
+            .bind(name)
+            .execute(&self.pool)
+            .await?
+            .rows_affected()
+            == 1)
+    }
+
+    pub(crate) async fn remove_from_inbox(&self, name: &str) -> Result<()> {
+        Ok(sqlx::query("DELETE FROM inbox WHERE name = $1").bind(name).execute(&self.pool).await.map(drop)?)
+    }
+
+    pub(crate) async fn backlog(&self) -> Result<Backlog> {
+        let sql = format!(
+            "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT), greatest({NOW} - min(unread_since), 0) FROM inbox WHERE unread_since > 0"
+        );
+        let (files, bytes, lag): (i64, i64, i64) = sqlx::query_as(AssertSqlSafe(sql)).fetch_one(&self.pool).await?;
+        Ok(Backlog { files: files as u64, bytes: bytes as u64, lag: Duration::from_millis(lag as u64) })
+    }
+}

@@ -1,0 +1,72 @@
+//! Files that a crash or a failed write left, and that the catalog does not name.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use object_store::ObjectMeta;
+use tellwhy_model::Time;
+
+use crate::catalog::SegmentInfo;
+use crate::{Result, Shared, inbox, segment, verify};
+
+/// A file this old is no longer on its way into the catalog.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+/// Nothing else may be reading or writing.
+pub(crate) async fn remove_strays(shared: &Shared) -> Result<()> {
+    super::remove_all_retired(shared).await?;
+    for (project, _) in shared.catalog.projects().await? {
+        shared.files.remove_drafts(&segment::folder_of(project));
+    }
+    sweep(shared, |_| true).await
+}
+
+/// For the only merger, while other work goes on.
+pub(super) async fn remove_old(shared: &Shared) -> Result<()> {
+    if shared.swept.lock().is_some_and(|last| last.elapsed() < ABANDONED) {
+        return Ok(());
+    }
+    let is_old = |file: &ObjectMeta| {
+        file.last_modified.timestamp() + (ABANDONED.as_secs() as i64) < Time::now().0 / 1_000_000_000
+    };
+    if shared.catalog.is_shared() {
+        let (files, listed) = (shared.files.list(inbox::FOLDER).await?, shared.catalog.inbox_files().await?);
+        let old = files.iter().filter(|file| is_old(file)).map(|file| file.location.to_string());
+        shared
+            .files
+            .discard(old.filter(|name| listed.iter().all(|(other, _)| other != name)).collect::<Vec<_>>())
+            .await;
+    }
+    sweep(shared, is_old).await
+}
+
+/// The listing also shows a file that is missing or torn.
+async fn sweep(shared: &Shared, may_go: impl Fn(&ObjectMeta) -> bool) -> Result<()> {
+    let retired = shared.catalog.retired_before(Time(i64::MAX)).await?;
+    for (project, _) in shared.catalog.projects().await? {
+        let (snapshot, files) =
+            (shared.catalog.snapshot(project).await?, shared.files.list(&segment::folder_of(project)).await?);
+        let segments = snapshot.segments.iter().chain(&snapshot.damaged).map(|segment| &segment.name);
+        let named: HashSet<_> = segments.chain(&retired).flat_map(|name| segment::files_of(name)).collect();
+        let files: HashMap<_, _> = files.iter().map(|file| (file.location.to_string(), file)).collect();
+        for (name, file) in &files {
+            // A file from beyond the next number means that the catalog is an older copy. That one is not ours to delete.
+            if !named.contains(name)
+                && may_go(file)
+                && segment::first_seq_of(name).is_some_and(|seq| seq <= snapshot.next_seq)
+            {
+                shared.files.delete(name).await?;
+            }
+        }
+        let is_whole = |segment: &SegmentInfo| {
+            segment
+                .files()
+                .iter()
+                .zip(&segment.checksums)
+                .all(|(name, written)| files.get(name).is_some_and(|file| file.size == written.size))
+        };
+        verify::set_aside_damaged(shared, &snapshot.only(|segment| !is_whole(segment)).segments).await?;
+    }
+    *shared.swept.lock() = Some(Instant::now());
+    Ok(())
+}

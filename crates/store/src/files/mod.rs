@@ -1,0 +1,205 @@
+//! The object store that holds the inbox and the segments: a folder, or a bucket of S3.
+
+mod bucket;
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use aws_lc_rs::digest;
+use bytes::Bytes;
+use futures::TryStreamExt;
+use object_store::buffered::BufWriter;
+use object_store::local::LocalFileSystem;
+use object_store::path::Path;
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use serde::{Deserialize, Serialize};
+use tokio::io::AsyncWriteExt;
+
+use self::bucket::Bucket;
+pub use self::bucket::Requests;
+use crate::folder::sync_folder;
+use crate::{Error, Result};
+
+/// A large file is read and written in parts of this size.
+const PART_BYTES: u64 = 8 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Place {
+    Folder(PathBuf),
+    Bucket(String),
+}
+
+impl Place {
+    pub(crate) fn parse(given: &str) -> Result<Self> {
+        let place = url::Url::parse(given).ok().and_then(|url| match url.scheme() {
+            "s3" if url.has_host() && url.username().is_empty() => Some(Self::Bucket(url.into())),
+            "file" => url.to_file_path().ok().map(Self::Folder),
+            _ => None,
+        });
+        place.ok_or_else(|| {
+            Error::Invalid(
+                "--store is s3://BUCKET/PREFIX or file:///FOLDER, with credentials in the AWS_* variables".into(),
+            )
+        })
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Folder(root) => root.display().fmt(formatter),
+            Self::Bucket(url) => url.fmt(formatter),
+        }
+    }
+}
+
+/// What a file was when it was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Checksum {
+    pub size: u64,
+    /// The first 64 bits of its SHA-256.
+    digest: u64,
+}
+
+impl Checksum {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self::new(bytes.len() as u64, digest::digest(&digest::SHA256, bytes))
+    }
+
+    fn new(size: u64, digest: digest::Digest) -> Self {
+        Self { size, digest: u64::from_be_bytes(digest.as_ref().first_chunk().copied().unwrap_or_default()) }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Files {
+    pub objects: Arc<dyn ObjectStore>,
+    pub place: Place,
+    bucket: Option<Arc<Bucket>>,
+}
+
+impl Files {
+    pub(crate) fn open(place: Place) -> Result<Self> {
+        Ok(match &place {
+            Place::Folder(root) => {
+                std::fs::create_dir_all(root)?;
+                Self { objects: Arc::new(LocalFileSystem::new_with_prefix(root)?), place, bucket: None }
+            }
+            Place::Bucket(url) => {
+                let bucket = Arc::new(Bucket::connect(url)?);
+                Self { objects: bucket.clone(), place, bucket: Some(bucket) }
+            }
+        })
+    }
+
+    /// `None` for a folder.
+    pub(crate) fn requests(&self) -> Option<Requests> {
+        self.bucket.as_ref().map(|bucket| bucket.requests())
+    }
+
+    /// Not durable until [`Self::sync`].
+    pub(crate) async fn put(&self, name: &str, bytes: Vec<u8>) -> Result<()> {
+        self.objects.put(&Path::from(name), bytes.into()).await?;
+        Ok(())
+    }
+
+    /// For a file too large to hold in memory. Not durable until [`Self::sync`].
+    pub(crate) fn writer(&self, name: &str) -> BufWriter {
+        BufWriter::with_capacity(self.objects.clone(), Path::from(name), PART_BYTES as usize).with_max_concurrency(2)
+    }
+
+    /// `object_store` never syncs a local file. These must lie in one folder.
+    pub(crate) async fn sync(&self, names: Vec<String>) -> Result<()> {
+        let Place::Folder(root) = self.place.clone() else { return Ok(()) };
+        let synced = tokio::task::spawn_blocking(move || {
+            let paths: Vec<_> = names.iter().map(|name| root.join(name)).collect();
+            paths.iter().try_for_each(|path| std::fs::OpenOptions::new().write(true).open(path)?.sync_all())?;
+            // The folder may be as new as the files.
+            let folders = paths.first().into_iter().flat_map(|path| path.ancestors().skip(1));
+            folders.take_while(|folder| folder.starts_with(&root)).try_for_each(sync_folder)
+        });
+        Ok(synced.await??)
+    }
+
+    /// `None` if there is no such file.
+    pub(crate) async fn get(&self, name: &str) -> Result<Option<Bytes>> {
+        match self.objects.get(&Path::from(name)).await {
+            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            found => Ok(Some(found?.bytes().await?)),
+        }
+    }
+
+    pub(crate) async fn get_range(&self, name: &str, range: Range<u64>) -> Result<Bytes> {
+        Ok(self.objects.get_range(&Path::from(name), range).await?)
+    }
+
+    pub(crate) async fn head(&self, name: &str) -> Result<ObjectMeta> {
+        Ok(self.objects.head(&Path::from(name)).await?)
+    }
+
+    /// Of the file as it is now, and not as it was cached. `None` if it is missing.
+    pub(crate) async fn checksum(&self, name: &str) -> Result<Option<Checksum>> {
+        self.bucket.iter().for_each(|bucket| bucket.forget(&Path::from(name)));
+        let size = match self.objects.head(&Path::from(name)).await {
+            Err(object_store::Error::NotFound { .. }) => return Ok(None),
+            found => found?.size,
+        };
+        let mut digest = digest::Context::new(&digest::SHA256);
+        for part in parts(size) {
+            digest.update(&self.get_range(name, part).await?);
+        }
+        Ok(Some(Checksum::new(size, digest.finish())))
+    }
+
+    /// The copy is durable when this returns.
+    pub(crate) async fn copy_to(&self, other: &Self, name: &str) -> Result<()> {
+        let mut copy = other.writer(name);
+        for part in parts(self.head(name).await?.size) {
+            copy.put(self.get_range(name, part).await?).await?;
+        }
+        copy.shutdown().await?;
+        other.sync(vec![name.to_owned()]).await
+    }
+
+    pub(crate) async fn list(&self, folder: &str) -> Result<Vec<ObjectMeta>> {
+        Ok(self.objects.list(Some(&Path::from(folder))).try_collect().await?)
+    }
+
+    pub(crate) async fn rename(&self, from: &str, to: &str) -> Result<()> {
+        Ok(self.objects.rename(&Path::from(from), &Path::from(to)).await?)
+    }
+
+    pub(crate) async fn delete(&self, name: &str) -> Result<()> {
+        match self.objects.delete(&Path::from(name)).await {
+            Ok(()) | Err(object_store::Error::NotFound { .. }) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Takes back what a failed write left, which on a full disk would hold the last of the room.
+    pub(crate) async fn discard(&self, names: impl IntoIterator<Item = String>) {
+        for name in names {
+            _ = self.delete(&name).await;
+        }
+    }
+
+    /// `object_store` writes to `name#1` first and hides such files, so after a crash only we can remove them.
+    pub(crate) fn remove_drafts(&self, folder: &str) {
+        let Place::Folder(root) = &self.place else { return };
+        for entry in std::fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .rsplit_once('#')
+                .is_some_and(|(_, number)| number.parse::<u64>().is_ok())
+            {
+                _ = std::fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+fn parts(size: u64) -> impl Iterator<Item = Range<u64>> {
+    (0..size).step_by(PART_BYTES as usize).map(move |start| start..size.min(start + PART_BYTES))
+}

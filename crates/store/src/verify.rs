@@ -1,0 +1,152 @@
+//! Finds files that are not as they were written. Their segment is set aside: it stays where it is, and no query reads it
+//! until its files are whole again.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::Time;
+use utoipa::ToSchema;
+
+use crate::catalog::{SegmentInfo, Snapshot};
+use crate::{Admin, Caller, Error, ProjectId, Result, Shared, inbox};
+
+/// It reads every byte, so a read that keeps failing must not keep it running.
+const REST: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Verified {
+    /// Whether every segment is whole, or has been dropped.
+    pub sound: bool,
+    pub segments: u64,
+    pub bytes: u64,
+    pub damaged: Vec<DamagedSegment>,
+    /// How many segments were damaged, and are whole again.
+    pub restored: u64,
+    pub catalog_faults: Vec<String>,
+    /// Inbox files that could not be read. A power cut leaves one, before its request is acknowledged.
+    pub set_aside: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DamagedSegment {
+    pub project: String,
+    /// Each names a file, and what is wrong with it.
+    pub faults: Vec<String>,
+    pub traces: u64,
+    pub earliest: Time,
+    pub latest: Time,
+}
+
+async fn faults_of(shared: &Shared, segment: &SegmentInfo) -> Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for (name, written) in segment.files().into_iter().zip(&segment.checksums) {
+        match shared.files.checksum(&name).await? {
+            None => faults.push(format!("{name} is missing")),
+            Some(now) if now.size != written.size => {
+                faults.push(format!("{name} has {} of its {} bytes", now.size, written.size))
+            }
+            Some(now) if now != *written => faults.push(format!("{name} has changed since it was written")),
+            Some(_) => {}
+        }
+    }
+    Ok(faults)
+}
+
+/// Gives the faults.
+pub(crate) async fn set_aside_damaged(shared: &Shared, segments: &[SegmentInfo]) -> Result<Vec<String>> {
+    let mut all = Vec::new();
+    for segment in segments {
+        let faults = faults_of(shared, segment).await?;
+        if !faults.is_empty() {
+            shared.catalog.set_aside(segment).await?;
+            tracing::error!(
+                "{}; its {} traces are set aside, and `tellwhy verify` says what to do",
+                faults.join(", "),
+                segment.traces
+            );
+        }
+        all.extend(faults);
+    }
+    Ok(all)
+}
+
+pub(crate) async fn check_inputs(shared: &Shared, inputs: &Snapshot) -> Result<()> {
+    let faults = set_aside_damaged(shared, &inputs.segments).await?;
+    if faults.is_empty() { Ok(()) } else { Err(Error::Storage(format!("{}; run `tellwhy verify`", faults.join(", ")))) }
+}
+
+/// After a read has met damage.
+pub(crate) async fn if_suspect(shared: &Shared) -> Result<()> {
+    if shared.verified.lock().is_some_and(|last| last.elapsed() < REST) || !shared.is_suspect.swap(false, Relaxed) {
+        return Ok(());
+    }
+    let mut faults = Vec::new();
+    for (project, _) in shared.catalog.projects().await? {
+        faults.extend(set_aside_damaged(shared, &shared.catalog.snapshot(project).await?.segments).await?);
+    }
+    *shared.verified.lock() = faults.is_empty().then(Instant::now);
+    Ok(())
+}
+
+impl Admin {
+    /// Reads every file of every project. With `drop_damaged`, a damaged segment is given up for good.
+    pub async fn verify(&self, drop_damaged: bool) -> Result<Verified> {
+        let caller = self.caller.clone();
+        self.store.detached(async move |shared| verify(&shared, caller, drop_damaged).await).await
+    }
+}
+
+async fn verify(shared: &Shared, caller: Caller, drop_damaged: bool) -> Result<Verified> {
+    let _only_merger = shared.only_merger().await?;
+    let mut report = Verified { catalog_faults: shared.catalog.faults().await?, ..Verified::default() };
+    for (project, name) in shared.catalog.projects().await? {
+        let snapshot = shared.catalog.snapshot(project).await?;
+        for (place, segment) in snapshot.segments.iter().chain(&snapshot.damaged).enumerate() {
+            (report.segments, report.bytes) = (report.segments + 1, report.bytes + segment.bytes as u64);
+            let faults = faults_of(shared, segment).await?;
+            if faults.is_empty() {
+                if place >= snapshot.segments.len() {
+                    take_back(shared, project, segment).await?;
+                    report.restored += 1;
+                }
+                continue;
+            }
+            shared.catalog.set_aside(segment).await?;
+            if drop_damaged {
+                give_up(shared, project, segment).await?;
+                shared
+                    .audit(
+                        &Caller { project, ..caller.clone() },
+                        "drop_segment",
+                        format!("{}, {} traces", segment.name, segment.traces),
+                    )
+                    .await?;
+            }
+            let (traces, earliest, latest) = (segment.traces as u64, Time(segment.earliest), Time(segment.latest));
+            report.damaged.push(DamagedSegment { project: name.clone(), faults, traces, earliest, latest });
+        }
+    }
+    report.set_aside =
+        shared.files.list(inbox::DAMAGED_FOLDER).await?.iter().map(|file| file.location.to_string()).collect();
+    report.sound = report.catalog_faults.is_empty() && (report.damaged.is_empty() || drop_damaged);
+    Ok(report)
+}
+
+fn only(segment: &SegmentInfo) -> Snapshot {
+    Snapshot { segments: vec![segment.clone()], ..Snapshot::default() }
+}
+
+async fn take_back(shared: &Shared, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
+    let _only_settler = shared.only_settler().await?;
+    let indexed = shared.catalog.indexed_in(project, segment).await?;
+    let mut outdated = shared.engine.stored_traces(&only(segment))?.seqs("SELECT seq FROM stored").await?;
+    outdated.retain(|seq| indexed.binary_search_by_key(seq, |(_, seq)| *seq).is_err());
+    shared.catalog.take_back(project, segment, &outdated).await
+}
+
+async fn give_up(shared: &Shared, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
+    let superseded = shared.catalog.snapshot(project).await?.superseded_in(segment).to_vec();
+    let forgotten = shared.catalog.indexed_in(project, segment).await?;
+    shared.catalog.replace_segments(project, &Snapshot { superseded, ..only(segment) }, None, &forgotten).await
+}

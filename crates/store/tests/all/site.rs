@@ -1,0 +1,48 @@
+//! Where a test's store is: in a folder, or under `scripts/backends run` in S3 and PostgreSQL.
+
+use sqlx::{AssertSqlSafe, Connection, Executor};
+use tellwhy_store::{Folder, Opened, Options, Store, Wrapper};
+use tempfile::TempDir;
+
+/// One key for every store, so that their hashes agree.
+pub const MASTER_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
+
+pub struct Site {
+    pub folder: TempDir,
+    options: Options,
+}
+
+impl Site {
+    pub fn in_folder() -> Self {
+        Self {
+            folder: TempDir::new().unwrap(),
+            options: Options { master_key: Some(MASTER_KEY.parse().unwrap()), ..Options::default() },
+        }
+    }
+
+    pub async fn new() -> Self {
+        let mut site = Self::in_folder();
+        if let [Ok(store), Ok(catalog)] = ["TELLWHY_TEST_STORE", "TELLWHY_TEST_CATALOG"].map(std::env::var) {
+            let name = format!("test_{}", fastrand::u64(..));
+            let mut connection = sqlx::PgConnection::connect(&catalog).await.unwrap();
+            connection.execute(AssertSqlSafe(format!("CREATE SCHEMA {name}"))).await.unwrap();
+            site.options.store = Some(format!("{store}/{name}"));
+            site.options.catalog = Some(format!("{catalog}?options[search_path]={name}"));
+        }
+        site
+    }
+
+    pub async fn open(&self) -> Store {
+        self.open_behind(None).await.unwrap()
+    }
+
+    pub async fn open_behind(&self, wrapper: Option<Wrapper>) -> tellwhy_store::Result<Store> {
+        loop {
+            // A store that was dropped lets go when its last task has ended.
+            match Folder::open(self.folder.path())? {
+                Opened::Held(folder) => return Store::open(folder, Options { wrapper, ..self.options.clone() }).await,
+                _ => tokio::time::sleep(std::time::Duration::from_millis(5)).await,
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! `tellwhy verify`
+
+use anyhow::{Result, bail};
+use axum::http::Method;
+use tellwhy_server::api::verify::{Verified, VerifyRequest};
+
+use super::{Api, parsed};
+use crate::client::Call;
+use crate::terminal::amounts::counted;
+use crate::terminal::{self, DIM, Output, PLAIN, Page, RED};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Delete each damaged segment for good, with its traces
+    #[arg(long)]
+    drop_damaged: bool,
+    /// Do not ask first
+    #[arg(long, requires = "drop_damaged")]
+    yes: bool,
+}
+
+impl Args {
+    pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        if self.drop_damaged && !self.yes {
+            terminal::confirm("Delete the traces of every damaged segment for good?", "nothing was deleted")?;
+        }
+        let reply = api
+            .client
+            .ask(Call::send(Method::POST, &["verify"], &VerifyRequest { drop_damaged: self.drop_damaged })?)
+            .await?;
+        let verified: Verified = parsed(&reply)?;
+        let output = if api.json { Output::Json(reply) } else { Output::Page(page(&verified, self.drop_damaged)) };
+        if verified.sound {
+            return Ok(output);
+        }
+        output.print()?;
+        if !verified.catalog_faults.is_empty() {
+            bail!("the catalog is damaged; go on from a backup");
+        }
+        bail!(
+            "the store is damaged. Put those files back from a backup and run this again, or give them up with --drop-damaged"
+        )
+    }
+}
+
+fn page(verified: &Verified, dropped: bool) -> Page {
+    let mut page = Page::default();
+    for segment in &verified.damaged {
+        segment.faults.iter().for_each(|fault| _ = page.line(RED, fault));
+        let (traces, fate) = (counted(segment.traces, "trace"), if dropped { "Deleted" } else { "Set aside" });
+        page.line(
+            PLAIN,
+            format_args!(
+                "  {fate}: {traces} of the project {}, from {} to {}.",
+                segment.project, segment.earliest, segment.latest
+            ),
+        );
+    }
+    verified.catalog_faults.iter().for_each(|fault| _ = page.line(RED, fault));
+    verified
+        .set_aside
+        .iter()
+        .for_each(|file| _ = page.line(DIM, format_args!("{file} could not be read, and may be deleted.")));
+    if verified.restored > 0 {
+        page.line(PLAIN, format_args!("Took back {}, whole again.", counted(verified.restored, "segment")));
+    }
+    let (segments, bytes) = (counted(verified.segments, "segment"), counted(verified.bytes, "byte"));
+    page.line(PLAIN, format_args!("Read {segments} of {bytes}: {} damaged.", verified.damaged.len()));
+    page
+}

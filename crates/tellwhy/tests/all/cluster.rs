@@ -1,0 +1,155 @@
+//! Several servers on real S3 and PostgreSQL: `scripts/backends run cargo test -- --ignored cluster`
+
+use serde_json::json;
+use sqlx::{AssertSqlSafe, Connection, Executor};
+
+use crate::support::*;
+
+const MASTER_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
+
+/// Each has a data folder of its own, as on another machine.
+fn machines<const N: usize>() -> [Tellwhy; N] {
+    let variable = |name| std::env::var(name).expect("run this under `scripts/backends run`");
+    let (name, catalog) = (format!("test_{}", fastrand::u64(..)), variable("TELLWHY_TEST_CATALOG"));
+    block_on(async {
+        sqlx::PgConnection::connect(&catalog).await?.execute(AssertSqlSafe(format!("CREATE SCHEMA {name}"))).await
+    })
+    .unwrap();
+    [(); N].map(|()| {
+        let mut machine = embedded();
+        machine.1.extend(
+            ["AWS_ENDPOINT", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_REGION"]
+                .map(|name| (name, variable(name))),
+        );
+        machine.1.push(("TELLWHY_STORE", format!("{}/{name}", variable("TELLWHY_TEST_STORE"))));
+        machine.1.push(("TELLWHY_CATALOG", format!("{catalog}?options[search_path]={name}")));
+        machine
+    })
+}
+
+fn embedded() -> Tellwhy {
+    let mut tellwhy = Tellwhy::new();
+    tellwhy.1.push(("TELLWHY_MASTER_KEY", MASTER_KEY.into()));
+    tellwhy
+}
+
+fn trace(number: u32) -> [Span; 2] {
+    let root = span(number, 1, "request").with(json!({ "tenant_id": format!("tenant-{}", number % 2) }));
+    [chat(number, 2, 100, 10).asks(&[("user", &format!("Question {number} from EMP-7"))]).answers("An answer."), root]
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn spans_reach_any_server_twice_while_one_is_paused_and_one_killed() {
+    let ([first, second, third], alone) = (machines(), embedded());
+    let servers = std::thread::scope(|threads| {
+        [&first, &second, &third].map(|machine| threads.spawn(|| machine.serve())).map(|start| start.join().unwrap())
+    });
+    let mut random = fastrand::Rng::with_seed(10);
+    let mut send = |traces: std::ops::Range<u32>, to: &[usize]| {
+        for spans in traces.map(trace).collect::<Vec<_>>().chunks(4) {
+            for half in [0, 1, 0] {
+                servers[to[random.usize(..to.len())]].send(spans.iter().map(|trace| trace[half].clone()));
+            }
+        }
+    };
+    // Whichever holds the leases, it is among those that stop.
+    for (round, paused) in (0..).zip([0, 1, 2]) {
+        send(round * 40 + 1..round * 40 + 21, &[0, 1, 2]);
+        servers[paused].signal("STOP");
+        send(round * 40 + 21..round * 40 + 41, &[(paused + 1) % 3, (paused + 2) % 3]);
+        assert_eq!(servers[(paused + 1) % 3].sql("SELECT count(*) AS n FROM spans")[0]["n"], (round + 1) * 80);
+        servers[paused].signal("CONT");
+    }
+    send(121..141, &[0, 1]);
+    servers[..2].iter().for_each(Server::kill);
+    alone.import((1..141).flat_map(trace));
+    third.assert_has_tables(&alone.tables());
+    assert_eq!(third.trace(7), alone.trace(7));
+    assert_eq!(third.json(&["verify"])["sound"], true);
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn a_change_on_one_server_holds_on_all() {
+    let [first, second] = machines();
+    let [one, other] = [first.serve(), second.serve()];
+    other.send(trace(1));
+    assert_says(&first.ok(&["trace", &trace_id(1)]), "EMP-7");
+    first.ok(&["settings", r"patterns.staff=EMP-\d+"]);
+    other.send(trace(2));
+    assert!(!second.ok(&["trace", &trace_id(2)]).contains("EMP-7"));
+
+    assert_says(&second.ok(&["trace", &trace_id(1)]), "Question 1");
+    first.ok(&["erase", "--tenant", "tenant-1", "--yes"]);
+    assert!(!second.ok(&["trace", &trace_id(1)]).contains("Question 1"));
+    for (number, server) in [(3, &one), (5, &other)] {
+        server.send(trace(number));
+        assert_says(&second.ok(&["trace", &trace_id(number)]), "Question");
+    }
+
+    let key = first.ok(&["keys", "create", "--role", "text"]);
+    let status =
+        || other.call("GET", "/api/v1/traces", &[("authorization", &format!("Bearer {}", key.trim()))], []).status;
+    assert_eq!(status(), 200);
+    first.ok(&["keys", "revoke", key.trim()]);
+    assert_eq!(status(), 401);
+
+    let rotated = run(first.command(&["rotate-key"]).env("TELLWHY_NEW_MASTER_KEY", format!("{}=", "A".repeat(43))));
+    assert_eq!(rotated.code, 0, "{}", rotated.stderr);
+    assert_says(&second.fails(&["traces"]), "restart this one");
+    assert_says(&first.ok(&["trace", &trace_id(5)]), "Question 5");
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn with_roles_nothing_is_judged_or_alerted_twice() {
+    let [ingest, query, first, second] = machines();
+    let (judge, webhook) = (Mock::start(|_, _| verdict(4)), Mock::start(|_, _| Answer::Text("ok")));
+    query.use_judge(
+        &judge,
+        &["alerts.daily_usd=0", "alerts.every_seconds=0.2", &format!("alerts.webhook={}", webhook.url)],
+    );
+    let [taking, asking] =
+        [(&ingest, "ingest"), (&query, "query")].map(|(machine, role)| machine.serve_with(&["--roles", role]));
+    let _workers = [&first, &second].map(|machine| machine.serve_with(&["--roles", "worker"]));
+    (1..=10).for_each(|number| taking.send(trace(number).map(|span| span.ago(1))));
+    eventually(|| {
+        asking.sql("SELECT count(*) AS n FROM scores WHERE source = 'judge'")[0]["n"] == 10
+            && !webhook.heard().is_empty()
+    });
+    std::thread::sleep(std::time::Duration::from_secs(5));
+    assert_eq!((judge.heard().len(), webhook.heard().len()), (10, 1));
+
+    assert_says(&taking.get("/api/v1/traces").text(), "does not have the role `query`");
+    assert_says(&asking.post("/v1/traces", &request(trace(11))).text(), "does not have the role `ingest`");
+    assert_says(&Tellwhy::new().fails(&["serve", "--roles", "ingest"]), "needs the role `worker`");
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn a_folder_moves_up_and_a_backup_brings_it_down() {
+    let ([shared], small, restored) = (machines(), embedded(), embedded());
+    (0..3).for_each(|part| small.import((1..9).flat_map(|number| trace(part * 10 + number))));
+    let key = small.ok(&["keys", "create", "--role", "text"]);
+    let migrate = || shared.run(&["migrate", "--json", "--data", small.data().to_str().unwrap()]);
+
+    // The first attempt breaks off at a file that is not what it was.
+    let mut packs = files_in(&small.data().join("segments"));
+    packs.sort();
+    let (last, whole) = (packs.last().unwrap(), std::fs::read(packs.last().unwrap()).unwrap());
+    std::fs::write(last, vec![0; whole.len()]).unwrap();
+    assert_says(&migrate().stderr, "is damaged");
+    assert_says(&shared.fails(&["traces"]), "a copy that was not finished");
+    std::fs::write(last, whole).unwrap();
+    let copied: serde_json::Value = serde_json::from_str(&migrate().stdout).unwrap();
+    assert!(copied["already_there"].as_u64().unwrap() >= 6, "{copied}");
+    assert_eq!(migrate().code, 0);
+
+    shared.assert_has_tables(&small.tables());
+    assert_says(&shared.ok(&["trace", "--key", key.trim(), &trace_id(12)]), "Question 12");
+    shared.import(trace(40));
+    assert_says(&migrate().stderr, "holds data already");
+    shared.ok(&["backup", restored.data().to_str().unwrap()]);
+    restored.assert_has_tables(&shared.tables());
+}

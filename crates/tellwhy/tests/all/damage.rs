@@ -1,0 +1,109 @@
+//! Damaged files, `verify` and `backup`.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn asked(trace: u32) -> Span {
+    chat(trace, 1, 9, 1).asks(&[("user", &format!("question {trace}"))])
+}
+
+/// Three segments, and the second's file with that ending.
+fn three_segments(ending: &str) -> (Tellwhy, PathBuf) {
+    let tellwhy = Tellwhy::new();
+    (1..=3).for_each(|trace| tellwhy.import([asked(trace)]));
+    let is_second = |name: &str| name.contains("/000000000002-") && name.ends_with(ending);
+    let file = files_in(&tellwhy.data()).into_iter().find(|file| is_second(file.to_str().unwrap())).unwrap();
+    (tellwhy, file)
+}
+
+fn calls(tellwhy: &Tellwhy) -> u64 {
+    tellwhy.json(&["bill"])["total"]["model_calls"].as_u64().unwrap()
+}
+
+#[test]
+fn a_torn_missing_or_changed_file_is_named_and_the_rest_opens() {
+    type Spoil = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let faults: [(&str, Spoil, &str); 3] = [
+        ("spans.parquet", |bytes| Some(bytes[..100].to_vec()), "has 100 of its"),
+        ("traces.parquet", |_| None, "is missing"),
+        (".text", |bytes| Some([&bytes[..20], &[!bytes[20]], &bytes[21..]].concat()), "has changed"),
+    ];
+    for (ending, spoil, named) in faults {
+        let (tellwhy, file) = three_segments(ending);
+        let (whole, before) = (std::fs::read(&file).unwrap(), tellwhy.tables());
+        assert_says(&tellwhy.ok(&["verify"]), "Read 3 segments");
+        spoil(whole.clone()).map_or_else(|| std::fs::remove_file(&file), |bytes| std::fs::write(&file, bytes)).unwrap();
+        let ran = tellwhy.run(&["verify"]);
+        assert_eq!(ran.code, 2);
+        assert_says(&ran.stdout, &format!("{} {named}", file.file_name().unwrap().display()));
+        assert_eq!(calls(&tellwhy), 2);
+        assert_says(&tellwhy.run(&["traces"]).stderr, "set aside as damaged");
+        assert_says(&tellwhy.fails(&["erase", "--user", "ada", "--yes"]), "a damaged segment may hold");
+
+        // Its trace is sent again, and neighbours are merged, before the file comes back.
+        tellwhy.import([asked(2)]);
+        std::fs::write(&file, whole).unwrap();
+        assert_says(&tellwhy.ok(&["verify"]), "Took back 1 segment");
+        tellwhy.assert_has_tables(&before);
+    }
+}
+
+#[test]
+fn a_server_sets_aside_what_a_read_trips_on_and_merges_around_it() {
+    let (tellwhy, file) = three_segments("spans.parquet");
+    let (server, whole) = (tellwhy.serve(), std::fs::read(&file).unwrap());
+    std::fs::write(&file, vec![7; whole.len()]).unwrap();
+    assert_says(&tellwhy.fails(&["bill"]), "tellwhy verify");
+    eventually(|| server.metric("damaged_segments") == 1.0);
+    (4..=12).for_each(|trace| tellwhy.import([asked(trace)]));
+    eventually(|| server.metric("segments") < 8.0);
+    assert_eq!(calls(&tellwhy), 11);
+
+    assert_says(&tellwhy.fails(&["verify", "--drop-damaged"]), "nothing was deleted");
+    assert_says(&tellwhy.ok(&["verify", "--drop-damaged", "--yes"]), "Deleted: 1 trace");
+    assert_has(&tellwhy.json(&["verify"]), json!({ "sound": true, "damaged": [] }));
+    assert_says(&tellwhy.fails(&["trace", &trace_id(2)]), "there is no trace");
+}
+
+#[test]
+fn a_backup_under_load_restores_whole() {
+    let (tellwhy, restored, done) = (Tellwhy::new(), Tellwhy::new(), AtomicBool::new(false));
+    let key = tellwhy.ok(&["keys", "create", "--role", "admin"]);
+    tellwhy.ok(&["settings", "text_days=7"]);
+    let (server, folder) = (tellwhy.serve(), restored.data().to_str().unwrap().to_owned());
+    tellwhy.import((1..=50).map(asked));
+    std::thread::scope(|threads| {
+        threads.spawn(|| {
+            (51..)
+                .take_while(|_| !done.load(Relaxed))
+                .for_each(|trace| tellwhy.import([asked(trace), chat(trace, 2, 9, 1)]))
+        });
+        eventually(|| calls(&tellwhy) > 60);
+        let ran = tellwhy.run(&["backup", &folder]);
+        done.store(true, Relaxed);
+        assert_says(&(ran.stdout + &ran.stderr), "Each was read back");
+    });
+    assert_says(&tellwhy.fails(&["backup", &folder]), "holds data already");
+    assert_says(&tellwhy.fails(&["backup", tellwhy.data().to_str().unwrap()]), "is in use");
+    drop(server);
+
+    assert!(calls(&restored) > 60 && restored.json(&["verify"])["sound"] == true);
+    let all = tellwhy.tables();
+    assert!(restored.tables().iter().all(|row| all.contains(row)));
+    assert_says(&restored.ok(&["trace", "--key", key.trim(), &trace_id(50)]), "question 50");
+    assert_eq!(restored.json(&["settings"])["text_days"], 7.0);
+}
+
+#[test]
+fn files_are_never_opened_with_another_catalog() {
+    let (ours, theirs) = (Tellwhy::with([asked(1)]), Tellwhy::with([asked(2)]));
+    let (store, before) = (format!("file://{}", ours.data().display()), files_in(&ours.data()).len());
+    for other in [theirs, Tellwhy::new()] {
+        assert_says(&other.fails(&["traces", "--store", &store]), "do not belong with this catalog");
+    }
+    assert_eq!((files_in(&ours.data()).len(), calls(&ours)), (before, 1));
+}

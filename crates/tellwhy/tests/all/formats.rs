@@ -1,0 +1,93 @@
+//! A data folder of each format that has been released must open, whole, and take more.
+//!
+//! `tests/formats/N` is never changed once N is released. `WRITE_FORMAT=1 cargo test formats` makes the current one.
+
+use std::path::Path;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::*;
+
+fn copy(from: &Path, to: &Path) {
+    for file in files_in(from) {
+        let copy = to.join(file.strip_prefix(from).unwrap());
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        std::fs::copy(file, copy).unwrap();
+    }
+}
+
+fn contents(tellwhy: &Tellwhy, key: &str) -> Json {
+    let asked = |args: &[&str]| tellwhy.json(&[&["--key", key], args].concat());
+    json!({
+        "key": key,
+        "tables": tellwhy.tables(),
+        "traces": ([1, 2, 3].map(|trace| asked(&["trace", &trace_id(trace)]))),
+        "found": each(&asked(&["traces", "--search", "refund"])["traces"], "trace_id"),
+        "patterns": asked(&["settings"])["patterns"],
+        "findings": asked(&["findings"]),
+    })
+}
+
+/// It is left as a crash leaves it, with a trace in the inbox.
+fn write(folder: &Path) {
+    let tellwhy = Tellwhy::new();
+    tellwhy.ok(&["settings", "text_days=36500", "metadata_days=36500", r"patterns.staff=EMP-\d+"]);
+    let asked = |trace, question: &str| {
+        chat(trace, 2, 100, 10).asks(&[("system", "Be brief."), ("user", question)]).answers("Soon.")
+    };
+    let root = |trace| {
+        span(trace, 1, "request").with(json!({ "tenant_id": "acme", "feature": "help", "outcome": true })).release("v1")
+    };
+    tellwhy.import([asked(1, "Where is EMP-7's refund?"), root(2), asked(2, "And my order?")]);
+    tellwhy.import([root(1)]);
+    tellwhy.ok(&["score", &trace_id(1), "helpful", "true", "--reason", "It was quick"]);
+    tellwhy.ok(&["diff", &trace_id(1), &trace_id(2)]);
+    let server = tellwhy.serve();
+    server.send([asked(3, "A second refund?")]);
+    let key = tellwhy.ok(&["keys", "create", "--role", "admin"]);
+    drop(server);
+    _ = std::fs::remove_dir_all(folder);
+    copy(&tellwhy.data(), &folder.join("data"));
+    ["lock", "server.json", "catalog.db-shm"]
+        .iter()
+        .for_each(|name| std::fs::remove_file(folder.join("data").join(name)).unwrap());
+    assert_eq!(files_in(&folder.join("data/inbox")).len(), 1);
+    std::fs::write(folder.join("contents.json"), format!("{}\n", contents(&tellwhy, key.trim()))).unwrap();
+}
+
+/// A later release may add fields.
+fn assert_within(old: &Json, new: &Json, path: &str) {
+    match (old, new) {
+        (Json::Object(fields), _) => {
+            fields.iter().for_each(|(name, old)| assert_within(old, &new[name], &format!("{path}.{name}")))
+        }
+        (Json::Array(old), Json::Array(new)) if old.len() == new.len() => {
+            old.iter().zip(new).for_each(|(old, new)| assert_within(old, new, path))
+        }
+        _ => assert_eq!(old, new, "{path}"),
+    }
+}
+
+#[test]
+fn every_format_opens_whole() {
+    let formats = repository().join("crates/tellwhy/tests/formats");
+    let current =
+        formats.join(std::fs::read_to_string(Tellwhy::with([span(1, 1, "a")]).data().join("FORMAT")).unwrap().trim());
+    if std::env::var_os("WRITE_FORMAT").is_some() {
+        write(&current);
+    }
+    assert!(current.exists(), "the current format has no fixture");
+    for folder in formats.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+        let (tellwhy, expected) = (Tellwhy::new(), std::fs::read(folder.join("contents.json")).unwrap());
+        let expected: Json = serde_json::from_slice(&expected).unwrap();
+        copy(&folder.join("data"), &tellwhy.data());
+        // Once as it is, and once after every segment has been rewritten.
+        for step in [&["verify"][..], &["rotate-key", "--reseal"]] {
+            tellwhy.ok(step);
+            assert_within(&expected, &contents(&tellwhy, expected["key"].as_str().unwrap()), "");
+        }
+        tellwhy.import([chat(1, 3, 100, 10)]);
+        assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "refund");
+        assert_eq!(tellwhy.json(&["bill"])["total"]["model_calls"], 4);
+    }
+}
