@@ -26,7 +26,11 @@ def shared(name: str) -> list[str]:
 def tables(server: Server) -> list[Any]:
     """Every column of every row, a sixteenth at a time."""
     orders = {"traces": "trace_id", "spans": "trace_id, span_id", "scores": "trace_id, span_id, name"}
-    queries = [f"SELECT * FROM {table} WHERE trace_id LIKE '{digit:x}%' ORDER BY {order}" for table, order in orders.items() for digit in range(16)]
+    queries = [
+        f"SELECT * FROM {table} WHERE trace_id LIKE '{digit:x}%' ORDER BY {order}"
+        for table, order in orders.items()
+        for digit in range(16)
+    ]
     return [row for query in queries for row in server.sql(query)]
 
 
@@ -36,33 +40,58 @@ def survive(spans: int, work: Path) -> None:
         load.send(requests, lambda: embedded.port)
         expected = tables(embedded)
     # The first has the leases, and is the one to be killed.
-    with Server(work / "first", *flags) as first, Server(work / "second", *flags) as second, ThreadPoolExecutor() as threads:
+    with (
+        Server(work / "first", *flags) as first,
+        Server(work / "second", *flags) as second,
+        ThreadPoolExecutor() as threads,
+    ):
         twice = [request for request in requests for _ in range(1 + (dice.random() < 0.3))]
         sending = threads.submit(load.send, twice, lambda: dice.choice([first, second]).port, 4, spans / 60)
         for backend in ["postgres", "s3"]:
             time.sleep(10)
             subprocess.run([BACKENDS, "restart", backend], check=True)
         time.sleep(10)
-        holder = ["psql", "-At", os.environ["TELLWHY_TEST_CATALOG"], "-c", "SELECT epoch FROM survival.leases WHERE name = 'settling'"]
+        holder = [
+            "psql",
+            "-At",
+            os.environ["TELLWHY_TEST_CATALOG"],
+            "-c",
+            "SELECT epoch FROM survival.leases WHERE name = 'settling'",
+        ]
         assert not sending.done()
         first.kill()
         refusals = dict(sending.result().refusals)
         assert tables(second) == expected and second.run("verify")["sound"]
-        print(f"{len(expected):,} rows are equal. Refusals by status: {refusals}. Holders of settling in turn: {int(subprocess.check_output(holder))}")
+        print(
+            f"{len(expected):,} rows are equal. Refusals by status: {refusals}. Holders of settling in turn: {int(subprocess.check_output(holder))}"
+        )
 
 
 def costs(spans: int, rate: int, work: Path) -> None:
     flags = shared("costs")
-    with Server(work / "ingest", *flags, "--roles=ingest") as ingest, Server(work / "worker", *flags, "--roles=worker,query") as worker:
+    with (
+        Server(work / "ingest", *flags, "--roles=ingest") as ingest,
+        Server(work / "worker", *flags, "--roles=worker,query") as worker,
+    ):
         began = time.monotonic()
         sent = load.send(load.requests(spans), lambda: ingest.port, 16, rate)
         assert worker.totals() == (sent.spans, sent.input_tokens)
         print(f"{sent.spans:,} spans at {sent.spans / (time.monotonic() - began):,.0f} a second")
         for role, server in [("ingest", ingest), ("worker", worker)]:
             writes, reads = (server.metric(f"s3_{kind}_total") / sent.spans * 1e6 for kind in ("writes", "reads"))
-            print(f"{role}: {server.cpu_seconds() / sent.spans * 1e6:.0f} µs of CPU a span; {writes:,.0f} writes and {reads:,.0f} reads for a million")
-        size = ["psql", "-At", os.environ["TELLWHY_TEST_CATALOG"], "-c", "SELECT pg_total_relation_size('costs.trace_index')"]
-        print(f"For a span: {worker.metric('stored_bytes') / sent.spans:.0f} bytes in S3, {int(subprocess.check_output(size)) / sent.spans:.0f} in PostgreSQL")
+            print(
+                f"{role}: {server.cpu_seconds() / sent.spans * 1e6:.0f} µs of CPU a span; {writes:,.0f} writes and {reads:,.0f} reads for a million"
+            )
+        size = [
+            "psql",
+            "-At",
+            os.environ["TELLWHY_TEST_CATALOG"],
+            "-c",
+            "SELECT pg_total_relation_size('costs.trace_index')",
+        ]
+        print(
+            f"For a span: {worker.metric('stored_bytes') / sent.spans:.0f} bytes in S3, {int(subprocess.check_output(size)) / sent.spans:.0f} in PostgreSQL"
+        )
         ids = [trace["trace_id"] for trace in worker.sql("SELECT trace_id FROM traces ORDER BY 1 LIMIT 20")]
     with Server(work / "query", *flags, "--roles=query") as query:
         for cache in ["cold", "warm"]:
@@ -76,7 +105,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--spans", type=int, default=100_000, help="for the run with faults")
     parser.add_argument("--cost-spans", type=int, default=500_000)
-    parser.add_argument("--rate", type=int, default=11_574, help="spans a second for the costs; by default a billion a day")
+    parser.add_argument(
+        "--rate", type=int, default=11_574, help="spans a second for the costs; by default a billion a day"
+    )
     arguments = parser.parse_args()
     os.environ["TELLWHY_MASTER_KEY"] = base64.b64encode(os.urandom(32)).decode()
     with tempfile.TemporaryDirectory() as folder:

@@ -59,7 +59,13 @@ def call(trace: int, number: int, year: int = 2026) -> dict[str, Any]:
         {"key": "gen_ai.prompt.0.content", "value": {"stringValue": f"Step {number} of a long task"}},
     ]
     ids = {"traceId": f"{trace:032x}", "spanId": f"{number:016x}", "parentSpanId": f"{1:016x}" if number > 1 else ""}
-    return {**ids, "name": "step", "startTimeUnixNano": str(start), "endTimeUnixNano": str(start + 1000), "attributes": attributes}
+    return {
+        **ids,
+        "name": "step",
+        "startTimeUnixNano": str(start),
+        "endTimeUnixNano": str(start + 1000),
+        "attributes": attributes,
+    }
 
 
 def kills(data: Path, times: int = 200) -> str:
@@ -71,9 +77,24 @@ def kills(data: Path, times: int = 200) -> str:
     with ThreadPoolExecutor() as threads:
         sending = threads.submit(load.send, source, lambda: server.port, 2, 1000)
         for _ in range(times):
-            pause, token = dice.choice([0.1, 0.7, 2.6]) * dice.uniform(0.3, 1.2), json.loads((data / "server.json").read_text())["token"]
-            command = [built("tellwhy"), "--url", server.url, "--key", token, "rotate-key", *["--reseal"] * dice.randrange(2)]
-            rotation = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) if dice.random() < 0.3 else None
+            pause, token = (
+                dice.choice([0.1, 0.7, 2.6]) * dice.uniform(0.3, 1.2),
+                json.loads((data / "server.json").read_text())["token"],
+            )
+            command = [
+                built("tellwhy"),
+                "--url",
+                server.url,
+                "--key",
+                token,
+                "rotate-key",
+                *["--reseal"] * dice.randrange(2),
+            ]
+            rotation = (
+                subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                if dice.random() < 0.3
+                else None
+            )
             time.sleep(pause)
             server.kill()
             rotations += bool(rotation and rotation.wait())
@@ -108,7 +129,10 @@ def overload(data: Path) -> str:
 
         def hammer(number: int) -> list[int]:
             each = itertools.islice(itertools.cycle(requests), number, None)
-            return [load.post(server.port, request) for request in itertools.takewhile(lambda _: time.monotonic() < until, each)]
+            return [
+                load.post(server.port, request)
+                for request in itertools.takewhile(lambda _: time.monotonic() < until, each)
+            ]
 
         statuses = [status for statuses in threads.map(hammer, range(200)) for status in statuses]
         assert set(statuses) <= {200, 429, 503}, set(statuses)
@@ -134,7 +158,9 @@ def bomb(data: Path) -> str:
 
         def post(_: int) -> int:
             connection = http.client.HTTPConnection("127.0.0.1", server.port)
-            connection.request("POST", "/v1/traces", body, {"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"})
+            connection.request(
+                "POST", "/v1/traces", body, {"Content-Type": "application/x-protobuf", "Content-Encoding": "gzip"}
+            )
             return connection.getresponse().status
 
         assert set(threads.map(post, range(16))) == {413}
@@ -176,7 +202,10 @@ def wrong_clocks(data: Path) -> str:
 def greedy_query(data: Path) -> str:
     with Server(data) as server, peak_of(server) as peak:
         sent = load.send(load.requests(20_000), lambda: server.port)
-        for query in ["SELECT repeat(name, 100000000) FROM spans", "SELECT array_agg(a.trace_id || b.span_id) FROM spans a, spans b"]:
+        for query in [
+            "SELECT repeat(name, 100000000) FROM spans",
+            "SELECT array_agg(a.trace_id || b.span_id) FROM spans a, spans b",
+        ]:
             try:
                 raise AssertionError(f"it gave {len(server.sql(query))} rows")
             except urllib.error.HTTPError as refusal:
@@ -199,7 +228,18 @@ def sigterm(data: Path) -> str:
         return f"five times under load, each with exit code 0; {check(server, sending.result()):,} spans, each once"
 
 
-FAULTS: list[Callable[[Path], str]] = [full_disk, overload, slow_clients, bomb, huge_trace, trickle, wrong_clocks, greedy_query, sigterm, kills]
+FAULTS: list[Callable[[Path], str]] = [
+    full_disk,
+    overload,
+    slow_clients,
+    bomb,
+    huge_trace,
+    trickle,
+    wrong_clocks,
+    greedy_query,
+    sigterm,
+    kills,
+]
 
 
 def main() -> None:
@@ -209,7 +249,9 @@ def main() -> None:
     if "TELLWHY_ISOLATED" not in os.environ:
         # The full disk is a small file system that only this run sees.
         settings = {"TELLWHY_ISOLATED": "1", "TELLWHY_BUILT": str(Path(built("tellwhy")).parent)}
-        os.execvpe("unshare", ["unshare", "--mount", "--map-root-user", sys.executable, *sys.argv], os.environ | settings)
+        os.execvpe(
+            "unshare", ["unshare", "--mount", "--map-root-user", sys.executable, *sys.argv], os.environ | settings
+        )
     for fault in FAULTS:
         if not only or fault.__name__ in only:
             with tempfile.TemporaryDirectory() as folder:

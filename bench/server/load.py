@@ -36,7 +36,9 @@ class Sent:
 
 def requests(spans: int, *flags: str) -> Iterator[Request]:
     command = [built("bench-load"), str(spans), *flags]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, pipesize=1 << 20) as generator:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, pipesize=1 << 20
+    ) as generator:
         assert generator.stdin and generator.stdout
         generator.stdin.write(PROSE)
         generator.stdin.close()
@@ -46,7 +48,11 @@ def requests(spans: int, *flags: str) -> Iterator[Request]:
 
 
 def floor(spans: int) -> float:
-    return float(subprocess.run([built("bench-load"), str(spans), "--floor"], input=PROSE, capture_output=True, check=True).stdout)
+    return float(
+        subprocess.run(
+            [built("bench-load"), str(spans), "--floor"], input=PROSE, capture_output=True, check=True
+        ).stdout
+    )
 
 
 def post(port: int, request: Request) -> int:

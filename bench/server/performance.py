@@ -37,7 +37,9 @@ def timed(work: Callable[[], Any]) -> float:
     return time.monotonic() - began
 
 
-def ingest(server: Server, source: Iterable[load.Request], watch: Callable[[], Any] = lambda: None) -> tuple[load.Sent, float, float]:
+def ingest(
+    server: Server, source: Iterable[load.Request], watch: Callable[[], Any] = lambda: None
+) -> tuple[load.Sent, float, float]:
     """Gives what was sent, the seconds until a query saw all of it, and the peak of memory."""
     began, peak = time.monotonic(), 0.0
     with ThreadPoolExecutor() as threads:
@@ -97,7 +99,9 @@ def harder_modes(spans: int, work: Path) -> None:
 def quick_reads(server: Server, ids: list[str]) -> dict[str, Callable[[], Any]]:
     return {
         "A trace by id": lambda: server.get(f"traces/{random.choice(ids)}", wait="false"),
-        "The newest page, with a filter": lambda: server.get("traces", where=f"tenant=tenant-{random.randrange(50)}", limit=50, wait="false"),
+        "The newest page, with a filter": lambda: server.get(
+            "traces", where=f"tenant=tenant-{random.randrange(50)}", limit=50, wait="false"
+        ),
     }
 
 
@@ -117,7 +121,10 @@ def fill(spans: int, work: Path) -> float:
             due, now = time.monotonic() + 4, server.metric("stored_spans")
             ids.extend([] if ids else (trace["trace_id"] for trace in server.get("traces", wait="false")["traces"]))
             if now >= stored + spans / 5.1 and reads:
-                rate, medians = (now - stored) / (time.monotonic() - began), map(statistics.median, zip(*reads, strict=True))
+                rate, medians = (
+                    (now - stored) / (time.monotonic() - began),
+                    map(statistics.median, zip(*reads, strict=True)),
+                )
                 row(f"{now:,.0f}", f"{rate:,.0f}", f"{peak:.0f}", *(f"{each * 1000:.0f}" for each in medians))
                 began, stored, peak = time.monotonic(), now, 0
                 reads.clear()
@@ -162,7 +169,14 @@ def freshness(server: Server, rate: float) -> None:
         trace_id, now = random.randbytes(16).hex(), str(time.time_ns())
         counts = [{"key": "gen_ai.usage.input_tokens", "value": {"intValue": 100}}]
         model = [{"key": "gen_ai.request.model", "value": {"stringValue": "gpt-4o-mini"}}]
-        root = {"traceId": trace_id, "spanId": "1" * 16, "name": "probe", "startTimeUnixNano": now, "endTimeUnixNano": now, "attributes": counts + model}
+        root = {
+            "traceId": trace_id,
+            "spanId": "1" * 16,
+            "name": "probe",
+            "startTimeUnixNano": now,
+            "endTimeUnixNano": now,
+            "attributes": counts + model,
+        }
         began = time.monotonic()
         fetch(f"{server.url}/v1/traces", {"resourceSpans": [{"scopeSpans": [{"spans": [root]}]}]})
         while True:
@@ -173,7 +187,9 @@ def freshness(server: Server, rate: float) -> None:
                 assert error.code == 404
                 time.sleep(0.1)
 
-    sending = threading.Thread(target=load.send, args=(load.requests(int(rate * 40), "--seed=2"), lambda: server.port, 4, rate))
+    sending = threading.Thread(
+        target=load.send, args=(load.requests(int(rate * 40), "--seed=2"), lambda: server.port, 4, rate)
+    )
     sending.start()
     with ThreadPoolExecutor(32) as threads:
         probing = []
@@ -182,12 +198,17 @@ def freshness(server: Server, rate: float) -> None:
             time.sleep(0.2)
     delays = [each.result() for each in probing]
     p99 = statistics.quantiles(delays, n=100, method="inclusive")[-1]
-    row(f"From a root to its cost, at {rate:,.0f} spans a second", f"{statistics.median(delays):.2f} s; p99 {p99:.2f} s of {len(delays)}")
+    row(
+        f"From a root to its cost, at {rate:,.0f} spans a second",
+        f"{statistics.median(delays):.2f} s; p99 {p99:.2f} s of {len(delays)}",
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--phoenix", default=shutil.which("phoenix"), help="Phoenix's program; with none, it is left out")
+    parser.add_argument(
+        "--phoenix", default=shutil.which("phoenix"), help="Phoenix's program; with none, it is left out"
+    )
     parser.add_argument("--peer-spans", type=int, default=20_000)
     parser.add_argument("--mode-spans", type=int, default=1_000_000)
     parser.add_argument("--spans", type=int, default=10_000_000)

@@ -73,6 +73,7 @@ pub(crate) struct Shared {
     catalog: Catalog,
     keys: Keys,
     engine: query::Engine,
+    scheduler: Option<String>,
     inbox: Inbox,
     settler: Mutex<Settler>,
     merging: Mutex<()>,
@@ -101,10 +102,8 @@ pub struct Status {
 
 impl Store {
     pub async fn open(folder: Folder, options: Options) -> Result<Self> {
-        let Options { master_key, store, catalog, query_memory_mib, is_worker, wrapper } = options;
-        if store.is_none() && catalog.is_some() {
-            return Err(Error::Invalid("servers that share --catalog must share their files too; give --store".into()));
-        }
+        options.check()?;
+        let Options { master_key, store, catalog, scheduler, query_memory_mib, is_worker, wrapper } = options;
         let mut files =
             Files::open(store.map_or_else(|| Ok(Place::Folder(folder.path().to_owned())), |url| Place::parse(&url))?)?;
         if let Some(wrap) = wrapper {
@@ -128,6 +127,7 @@ impl Store {
             catalog,
             keys,
             engine,
+            scheduler,
             inbox,
             settler,
             merging,

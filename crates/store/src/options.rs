@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use object_store::ObjectStore;
 
-use crate::MasterKey;
+use crate::{Error, MasterKey, Result};
 
 pub const QUERY_MEMORY_MIB: u32 = 512;
 
@@ -19,6 +19,8 @@ pub struct Options {
     pub store: Option<String>,
     /// `postgres://`. With none, it is SQLite in the data folder.
     pub catalog: Option<String>,
+    /// Ballista's, as `HOST:PORT`. With none, every query runs in this process.
+    pub scheduler: Option<String>,
     /// What the joins, sorts and groupings of all of tellwhy's own queries may hold together.
     pub query_memory_mib: u32,
     /// Whether it may settle. If not, a read waits for a server that does.
@@ -32,9 +34,31 @@ impl Default for Options {
             master_key: None,
             store: None,
             catalog: None,
+            scheduler: None,
             query_memory_mib: QUERY_MEMORY_MIB,
             is_worker: true,
             wrapper: None,
         }
     }
+}
+
+impl Options {
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.store.is_none() && (self.catalog.is_some() || self.scheduler.is_some()) {
+            return Err(Error::Invalid(
+                "with --catalog or --scheduler, the files must be shared too; give --store".into(),
+            ));
+        }
+        if self.scheduler.is_some() && !cfg!(feature = "ballista") {
+            return Err(Error::Invalid("--scheduler needs a tellwhy that was built with `--features ballista`".into()));
+        }
+        self.scheduler.as_deref().map(host_and_port).transpose().map(drop)
+    }
+}
+
+pub(crate) fn host_and_port(scheduler: &str) -> Result<(&str, u16)> {
+    let parts = scheduler.rsplit_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'));
+    parts
+        .and_then(|(host, port)| Some((host, port.parse().ok()?)))
+        .ok_or_else(|| Error::Invalid("--scheduler is HOST:PORT, such as ballista:50050".into()))
 }

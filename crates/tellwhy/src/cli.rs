@@ -1,6 +1,5 @@
 //! The flags that every command takes.
 
-use crate::config::Config;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,6 +9,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use tellwhy_store::{MasterKey, Options};
 
 use crate::commands::Command;
+use crate::config::Config;
 
 pub const FILTER_HELP: &str = "\
 A filter is FIELD=VALUE, or uses != < <= > >=. A field is a column of `traces` or `spans`, `model`, flag.NAME, \
@@ -37,6 +37,9 @@ pub struct Global {
     /// Where the catalog is, in place of the data folder: postgres://USER@HOST/DATABASE
     #[arg(long, global = true, env = "TELLWHY_CATALOG", hide_env_values = true, value_name = "URL")]
     pub catalog: Option<String>,
+    /// Ballista's scheduler, which then runs bill, diagnose and sql
+    #[arg(long, global = true, env = "TELLWHY_SCHEDULER", value_name = "HOST:PORT")]
+    pub scheduler: Option<String>,
     /// A server to ask, in place of a data folder
     #[arg(long, global = true, env = "TELLWHY_URL", hide_env_values = true)]
     pub url: Option<String>,
@@ -100,8 +103,9 @@ impl Cli {
 
 impl Global {
     pub fn store_options(&self) -> Result<Options> {
-        let [store, catalog] = [&self.store, &self.catalog].map(|url| url.clone().filter(|url| !url.is_empty()));
-        Ok(Options { master_key: master_key()?, store, catalog, ..Options::default() })
+        let [store, catalog, scheduler] =
+            [&self.store, &self.catalog, &self.scheduler].map(|url| url.clone().filter(|url| !url.is_empty()));
+        Ok(Options { master_key: master_key()?, store, catalog, scheduler, ..Options::default() })
     }
 
     pub fn data_folder(&self) -> Result<PathBuf> {

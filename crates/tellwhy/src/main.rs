@@ -19,6 +19,8 @@ use tracing_subscriber::EnvFilter;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const FAILED: u8 = 2;
+/// The parts of Ballista that tell of processes and tasks, and quote no plan.
+const BALLISTA_LOG: &str = "ballista_scheduler::scheduler_process=info,ballista_executor::executor_server=info";
 /// Values may be nested, and the query planner recurses.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -38,7 +40,7 @@ fn main() -> ExitCode {
 fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
     // Only our own lines are logged: a library's could quote what a user wrote.
     let level = std::env::var("TELLWHY_LOG").unwrap_or_else(|_| "info".into());
-    let filter = EnvFilter::new(format!("off,tellwhy={level}"));
+    let filter = EnvFilter::new(format!("off,tellwhy={level},{BALLISTA_LOG}"));
     tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_target(false)

@@ -116,7 +116,7 @@ pub struct UnpricedModel {
 impl Reader {
     /// With no `success`, the project's definition holds.
     pub async fn bill(&self, by: &[String], filter: &[Condition], success: &[Condition]) -> Result<Bill> {
-        let session = self.session().await?;
+        let session = self.large_session().await?;
         let among = self.chosen(&session, filter).await?;
         let chosen =
             if filter.is_empty() { "true".into() } else { format!("seq IN (SELECT seq FROM traces WHERE {among})") };

@@ -1,5 +1,6 @@
 //! DataFusion over the segments of a snapshot. The tables are stock scans and filters.
 
+use datafusion::error::DataFusionError;
 use std::sync::Arc;
 
 use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch};
@@ -45,14 +46,10 @@ impl Engine {
     }
 
     fn new(files: &Files, memory_bytes: usize, runtime: RuntimeEnvBuilder) -> Result<Self> {
-        // Only our own store is known, so no query can name a file.
-        let stores = DefaultObjectStoreRegistry::new();
-        stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
-        stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.objects.clone());
         Ok(Self {
             runtime: runtime
                 .with_memory_limit(memory_bytes, 1.0)
-                .with_object_store_registry(Arc::new(stores))
+                .with_object_store_registry(only_store(files)?)
                 .build_arc()?,
             memory_bytes,
         })
@@ -143,15 +140,38 @@ impl Engine {
         let mut config = config.with_collect_statistics(false);
         config.options_mut().execution.parquet.pushdown_filters = true;
         config.options_mut().execution.parquet.reorder_filters = true;
-        Session { context: SessionContext::new_with_config_rt(config, self.runtime.clone()) }
+        Session { context: SessionContext::new_with_config_rt(config, self.runtime.clone()), scheduler: None }
     }
+}
+
+/// No other store is known, so no query can name a file.
+pub(super) fn only_store(files: &Files) -> Result<Arc<dyn ObjectStoreRegistry>> {
+    let stores = DefaultObjectStoreRegistry::new();
+    stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
+    stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.objects.clone());
+    Ok(Arc::new(stores))
 }
 
 pub(crate) struct Session {
     pub(super) context: SessionContext,
+    scheduler: Option<String>,
 }
 
 impl Session {
+    pub(super) fn on_cluster(self, scheduler: Option<String>) -> Self {
+        Self { scheduler, ..self }
+    }
+
+    pub(super) async fn run(&self, query: DataFrame) -> Result<SendableRecordBatchStream, DataFusionError> {
+        match &self.scheduler {
+            #[cfg(feature = "ballista")]
+            Some(scheduler) if super::ballista::reads_only_files(query.logical_plan())? => {
+                super::ballista::submit(query, scheduler).await
+            }
+            _ => query.execute_stream().await,
+        }
+    }
+
     /// Every stored row, superseded or not.
     fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
         let files = snapshot.segments.iter().filter_map(|segment| segment.file(table));
@@ -176,7 +196,7 @@ impl Session {
     }
 
     pub(crate) async fn stream(&self, sql: &str) -> Result<SendableRecordBatchStream> {
-        Ok(self.context.sql(sql).await?.execute_stream().await?)
+        Ok(self.run(self.context.sql(sql).await?).await?)
     }
 
     /// The one column of a query, sorted.

@@ -1,5 +1,7 @@
 //! Every read. A [`Reader`] applies its caller's project, tenant and role, and each of its questions has a file here.
 
+#[cfg(feature = "ballista")]
+pub mod ballista;
 mod bill;
 mod cache;
 mod calibrate;
@@ -103,6 +105,11 @@ impl Reader {
 
     pub(crate) async fn session(&self) -> Result<Session> {
         self.session_on(&self.snapshot().await?)
+    }
+
+    /// For a question that reads many traces. It goes to Ballista, if there is one.
+    async fn large_session(&self) -> Result<Session> {
+        Ok(self.session().await?.on_cluster(self.shared.scheduler.clone()))
     }
 
     pub(crate) fn session_on(&self, snapshot: &Snapshot) -> Result<Session> {

@@ -24,7 +24,7 @@ fn at(strings: &StringArray, row: usize) -> Option<&str> {
 impl Reader {
     /// Of a cohort with more than `most` traces, an even share is taken.
     pub async fn observe(&self, cohorts: [&[Condition]; 2], both: &[Condition], most: u64) -> Result<Sample> {
-        let session = self.session().await?;
+        let session = self.large_session().await?;
         let (mut sample, mut volume) = (Sample::default(), [0; 2]);
         let filters = self.cohort_filters(&session, cohorts, both).await?;
         // One version of a score defines success for both, and so the outcomes are found once.

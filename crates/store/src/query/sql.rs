@@ -2,8 +2,6 @@
 //!
 //! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a process of its own.
 
-use crate::files::Place;
-
 use datafusion::error::DataFusionError;
 use datafusion::prelude::SQLOptions;
 use futures::TryStreamExt;
@@ -14,6 +12,7 @@ use utoipa::ToSchema;
 use super::engine::{Columns, Engine};
 use super::{Reader, json_rows};
 use crate::catalog::Snapshot;
+use crate::files::Place;
 use crate::{Error, Files, Result};
 
 const PROCESS_BYTES: u64 = 1536 << 20;
@@ -25,6 +24,7 @@ pub struct SqlJob {
     place: Place,
     /// What the query's joins, sorts and groupings may hold.
     memory_bytes: usize,
+    scheduler: Option<String>,
     snapshot: Snapshot,
     tenant: Option<[String; 2]>,
     sql: String,
@@ -45,6 +45,7 @@ impl Reader {
         Ok(SqlJob {
             place: self.shared.files.place.clone(),
             memory_bytes: self.shared.engine.memory_bytes,
+            scheduler: self.shared.scheduler.clone(),
             snapshot: self.snapshot().await?,
             tenant: self.tenant.clone(),
             sql: sql.to_owned(),
@@ -61,18 +62,16 @@ impl SqlJob {
 
     /// Gives [`SqlRows`] as JSON, which takes far less memory than the rows themselves.
     pub async fn run(self) -> Result<String> {
-        let session = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?.session_with(
-            &self.snapshot,
-            Columns::Public,
-            self.tenant.as_ref(),
-        )?;
+        let session = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?
+            .session_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?
+            .on_cluster(self.scheduler);
         let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
         let query = session
             .context
             .sql_with_options(self.sql.trim_start_matches('\u{feff}'), read_only)
             .await
             .map_err(explain)?;
-        let mut batches = query.execute_stream().await.map_err(explain)?;
+        let mut batches = session.run(query).await.map_err(explain)?;
         let columns = json_rows::column_names(&batches.schema());
 
         let (mut rows, mut count) = (String::new(), 0);

@@ -3,6 +3,8 @@
 mod alerts;
 mod audit;
 mod backup;
+#[cfg(feature = "ballista")]
+mod ballista;
 mod bill;
 mod cache;
 mod calibrate;
@@ -49,6 +51,9 @@ pub enum Command {
     Ask(Question),
     /// Copy the data folder into --store and --catalog
     Migrate,
+    /// Run the scheduler, or an executor, of a Ballista cluster
+    #[cfg(feature = "ballista")]
+    Ballista(ballista::Args),
     /// Let a coding agent read traces, over standard input and output
     Mcp,
     /// Print a shell's completions
@@ -149,6 +154,8 @@ impl Command {
             Self::Serve(args) => args.run(&global, async |_| Ok(())).await?,
             Self::Demo(args) => args.run(global).await?,
             Self::Migrate => migrate::run(&global).await?.print()?,
+            #[cfg(feature = "ballista")]
+            Self::Ballista(args) => args.run(&global).await?,
             Self::Mcp => crate::mcp::serve_stdio(global).await?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();

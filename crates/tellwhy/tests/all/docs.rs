@@ -31,7 +31,9 @@ fn the_sql_reference_is_current() {
 fn the_command_reference_is_current() {
     let help = Tellwhy::new().ok(&["--help"]);
     let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let described = commands.filter_map(|line| line.trim().split_once(' ')).filter(|(name, _)| *name != "help");
+    let described = commands
+        .filter_map(|line| line.trim().split_once(' '))
+        .filter(|(name, _)| !["help", "ballista"].contains(name));
     let rows: String = described.map(|(name, purpose)| format!("| `{name}` | {} |\n", purpose.trim())).collect();
     assert_current("docs/commands.md", &format!("\n| Command | Does |\n|---|---|\n{rows}"));
 }

@@ -5,6 +5,8 @@
 mod access;
 mod alerts;
 mod bad_input;
+#[cfg(feature = "ballista")]
+mod ballista;
 mod bill;
 mod bill_once;
 mod cache;
