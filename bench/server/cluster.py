@@ -1,4 +1,4 @@
-"""Two servers on S3 and PostgreSQL, against one embedded server on the same input. Run it under `scripts/backends run`."""
+"""Two servers on S3 and PostgreSQL, against one embedded server. Run it under `scripts/backends run`."""
 
 import argparse
 import base64
@@ -17,9 +17,13 @@ from programs import Server
 BACKENDS = Path(__file__).parents[2] / "scripts/backends"
 
 
+def psql(statement: str) -> bytes:
+    return subprocess.check_output(["psql", "-At", os.environ["TELLWHY_TEST_CATALOG"], "--command", statement])
+
+
 def shared(name: str) -> list[str]:
     catalog = os.environ["TELLWHY_TEST_CATALOG"]
-    subprocess.run(["psql", "--quiet", catalog, "--command", f"CREATE SCHEMA {name}"], check=True)
+    psql(f"CREATE SCHEMA {name}")
     return [f"--store={os.environ['TELLWHY_TEST_STORE']}/{name}", f"--catalog={catalog}?options[search_path]={name}"]
 
 
@@ -51,20 +55,12 @@ def survive(spans: int, work: Path) -> None:
             time.sleep(10)
             subprocess.run([BACKENDS, "restart", backend], check=True)
         time.sleep(10)
-        holder = [
-            "psql",
-            "-At",
-            os.environ["TELLWHY_TEST_CATALOG"],
-            "-c",
-            "SELECT epoch FROM survival.leases WHERE name = 'settling'",
-        ]
         assert not sending.done()
         first.kill()
         refusals = dict(sending.result().refusals)
         assert tables(second) == expected and second.run("verify")["sound"]
-        print(
-            f"{len(expected):,} rows are equal. Refusals by status: {refusals}. Holders of settling in turn: {int(subprocess.check_output(holder))}"
-        )
+        turns = int(psql("SELECT epoch FROM survival.leases WHERE name = 'settling'"))
+        print(f"{len(expected):,} rows are equal. Refusals by status: {refusals}. Turns at settling: {turns}")
 
 
 def costs(spans: int, rate: int, work: Path) -> None:
@@ -79,19 +75,13 @@ def costs(spans: int, rate: int, work: Path) -> None:
         print(f"{sent.spans:,} spans at {sent.spans / (time.monotonic() - began):,.0f} a second")
         for role, server in [("ingest", ingest), ("worker", worker)]:
             writes, reads = (server.metric(f"s3_{kind}_total") / sent.spans * 1e6 for kind in ("writes", "reads"))
-            print(
-                f"{role}: {server.cpu_seconds() / sent.spans * 1e6:.0f} µs of CPU a span; {writes:,.0f} writes and {reads:,.0f} reads for a million"
-            )
-        size = [
-            "psql",
-            "-At",
-            os.environ["TELLWHY_TEST_CATALOG"],
-            "-c",
-            "SELECT pg_total_relation_size('costs.trace_index')",
-        ]
-        print(
-            f"For a span: {worker.metric('stored_bytes') / sent.spans:.0f} bytes in S3, {int(subprocess.check_output(size)) / sent.spans:.0f} in PostgreSQL"
+            cpu = server.cpu_seconds() / sent.spans * 1e6
+            print(f"{role}: {cpu:.0f} µs of CPU a span; {writes:,.0f} writes and {reads:,.0f} reads for a million")
+        in_s3, in_postgres = (
+            worker.metric("stored_bytes"),
+            int(psql("SELECT pg_total_relation_size('costs.trace_index')")),
         )
+        print(f"For a span: {in_s3 / sent.spans:.0f} bytes in S3, {in_postgres / sent.spans:.0f} in PostgreSQL")
         ids = [trace["trace_id"] for trace in worker.sql("SELECT trace_id FROM traces ORDER BY 1 LIMIT 20")]
     with Server(work / "query", *flags, "--roles=query") as query:
         for cache in ["cold", "warm"]:

@@ -117,7 +117,8 @@ def full_disk(data: Path) -> str:
                 assert not sending.done()
                 time.sleep(0.5)
             subprocess.run(["mount", "-o", "remount,size=1g", data], check=True)
-            return f"refused with {dict(sending.result().refusals)}, and went on with no restart; {check(server, sending.result()):,} spans"
+            sent = sending.result()
+            return f"refused with {dict(sent.refusals)}, and went on with no restart; {check(server, sent):,} spans"
     finally:
         subprocess.run(["umount", data], check=True)
 
@@ -137,13 +138,14 @@ def overload(data: Path) -> str:
         statuses = [status for statuses in threads.map(hammer, range(200)) for status in statuses]
         assert set(statuses) <= {200, 429, 503}, set(statuses)
         spans = check(server, load.send(requests, lambda: server.port))
-    taken = statuses.count(200)
-    return f"200 senders offered {len(statuses) / taken:.0f} times what it took; {peak[0]:.0f} MB at the peak; {spans:,} spans, each once"
+    times = len(statuses) / statuses.count(200)
+    return f"it was offered {times:.0f} times what it took; {peak[0]:.0f} MB at the peak; {spans:,} spans, each once"
 
 
 def slow_clients(data: Path) -> str:
     with Server(data) as server, peak_of(server) as peak:
-        head = b"POST /v1/traces HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-protobuf\r\nContent-Length: 999999\r\n\r\nx"
+        head = b"POST /v1/traces HTTP/1.1\r\nHost: localhost\r\n"
+        head += b"Content-Type: application/x-protobuf\r\nContent-Length: 999999\r\n\r\nx"
         sockets = [socket.create_connection(("127.0.0.1", server.port), timeout=60) for _ in range(900)]
         for number, each in enumerate(sockets):
             each.sendall([head, head[:30], b""][number % 3])
