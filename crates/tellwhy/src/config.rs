@@ -44,8 +44,10 @@ impl Config {
         let with_default = |argument: Arg| match self.flags.get(argument.get_id().as_str()) {
             Some(value) => {
                 let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().cloned();
+                // A default may be a key, which `--help` must not show.
+                let has_value = argument.get_action().takes_values();
                 argument
-                    .hide_default_value(true)
+                    .hide_default_value(has_value)
                     .default_values(values.map(|value| &*tellwhy_model::json::into_text(value).leak()))
             }
             None => argument,

@@ -23,6 +23,12 @@ fn the_documented_file_sets_flags_and_the_projects_settings() {
 }
 
 #[test]
+fn the_file_sets_a_switch() {
+    let tellwhy = Tellwhy::new();
+    assert!(tellwhy.ok(&["traces", "--config", &tellwhy.file("t.toml", "json = true")]).starts_with('{'));
+}
+
+#[test]
 fn a_fault_in_the_file_is_named() {
     let tellwhy = Tellwhy::new();
     let fault = |text| {

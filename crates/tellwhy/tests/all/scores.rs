@@ -121,3 +121,13 @@ fn a_mean_is_weighted_and_mixes_no_versions() {
         json!([2, 3, 1].map(trace_id))
     );
 }
+
+#[test]
+fn a_mistyped_number_does_not_become_a_label() {
+    let tellwhy = Tellwhy::new();
+    for cell in ["#DIV/0!", "about 0.5", "０.５", "1,250"] {
+        let file = tellwhy.file("labels", format!("trace_id;name;value\n{:032x};ok;{cell}", 1));
+        let refusal = tellwhy.fails(&["score", "--file", &file]);
+        assert!(refusal.contains("line 2") && refusal.contains(cell), "{refusal}");
+    }
+}

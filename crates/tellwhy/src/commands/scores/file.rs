@@ -79,12 +79,26 @@ fn from_csv(text: &str) -> Result<Vec<(String, Json)>> {
         let cells = names.iter().zip(&record).filter(|(name, cell)| !name.is_empty() && !cell.is_empty()).map(
             |(name, cell)| {
                 let is_numeric = matches!(name.as_str(), "value" | "score" | "threshold" | "weight");
-                let (digits, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits, 100.0));
-                let number = digits.trim().replace(',', ".").parse::<f64>().ok().filter(|_| is_numeric);
-                (name.clone(), number.map_or_else(|| cell.into(), |number| json::float(number / scale)))
+                let value = if is_numeric { number_or_word(cell).with_context(|| place.clone())? } else { cell.into() };
+                Ok((name.clone(), value))
             },
         );
-        Ok((place, cells.collect::<Map<_, _>>().into()))
+        let cells = cells.collect::<Result<Map<_, _>>>()?;
+        Ok((place, cells.into()))
     });
     each.collect()
+}
+
+/// A word, such as `pass`, is a label. A number that is mistyped must not become one.
+fn number_or_word(cell: &str) -> Result<Json> {
+    let (digits, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits.trim(), 100.0));
+    let may_be_thousands = digits.split_once(',').is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3);
+    match digits.replace(',', ".").parse::<f64>() {
+        Ok(_) if may_be_thousands => bail!("the comma in `{cell}` may be a decimal one; write a point, or none"),
+        Ok(number) => Ok(json::float(number / scale)),
+        Err(_) if cell.starts_with('#') || cell.contains(char::is_numeric) => {
+            bail!("`{cell}` is not a number; correct it, or put it in a column `label`")
+        }
+        Err(_) => Ok(cell.into()),
+    }
 }
