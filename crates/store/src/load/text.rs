@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use futures::TryStreamExt;
 use tellwhy_model::PieceId;
 
 use crate::catalog::{KeyId, Seq, Snapshot};
-use crate::segment::pack::Pack;
+use crate::segment::pack::{Pack, Slot, read_ahead};
 use crate::{Result, Shared};
 
 /// A trace, the key of its text, and the pieces that are wanted if not all are.
 pub(crate) type TextRequest = (Seq, KeyId, Option<Vec<PieceId>>);
+type Wanted = HashMap<Seq, Option<Vec<PieceId>>>;
 
 /// Each frame is read once, however many traces share it. A trace whose text is gone is not in the result.
 pub(crate) async fn text(
@@ -17,7 +19,7 @@ pub(crate) async fn text(
     snapshot: &Snapshot,
     requests: Vec<TextRequest>,
 ) -> Result<HashMap<Seq, Vec<String>>> {
-    let mut grouped = BTreeMap::<&str, BTreeMap<KeyId, HashMap<Seq, Option<Vec<PieceId>>>>>::new();
+    let mut grouped = BTreeMap::<&str, BTreeMap<KeyId, Wanted>>::new();
     for (seq, key, only) in requests {
         if let Some(segment) = snapshot.segment_of(seq) {
             grouped.entry(&segment.name).or_default().entry(key).or_default().insert(seq, only);
@@ -26,22 +28,21 @@ pub(crate) async fn text(
     let mut text = HashMap::new();
     for (segment, by_key) in grouped {
         let pack = Pack::open(&shared.files, segment).await?;
-        for (key, wanted) in by_key {
-            let Some(section) = pack.section(key, &shared.keys).await? else { continue };
-            let mut traces = section.slots_of(&wanted.keys().copied().collect::<Vec<_>>()).await?;
-            for (seq, slots) in &mut traces {
-                if let Some(Some(only)) = wanted.get(seq) {
-                    *slots = only.iter().filter_map(|piece| slots.get(*piece as usize).copied()).collect();
-                }
-            }
-            let pieces = section.pieces(traces.values().flatten().map(|slot| slot.piece()).collect()).await?;
-            for (seq, slots) in traces {
-                text.insert(
-                    seq,
-                    slots.iter().map(|slot| pieces.get(&slot.piece()).cloned().unwrap_or_default()).collect(),
-                );
-            }
-        }
+        let sections = by_key.into_iter().map(|(key, wanted)| of_section(shared, &pack, key, wanted));
+        text.extend(read_ahead(sections.collect()).try_concat().await?);
     }
     Ok(text)
+}
+
+async fn of_section(shared: &Shared, pack: &Pack, key: KeyId, wanted: Wanted) -> Result<Vec<(Seq, Vec<String>)>> {
+    let Some(section) = pack.section(key, &shared.keys).await? else { return Ok(Vec::new()) };
+    let mut traces = section.slots_of(&wanted.keys().copied().collect::<Vec<_>>()).await?;
+    for (seq, slots) in &mut traces {
+        if let Some(Some(only)) = wanted.get(seq) {
+            *slots = only.iter().filter_map(|piece| slots.get(*piece as usize).copied()).collect();
+        }
+    }
+    let pieces = section.pieces(traces.values().flatten().map(|slot| slot.piece()).collect()).await?;
+    let text_of = |slot: &Slot| pieces.get(&slot.piece()).cloned().unwrap_or_default();
+    Ok(traces.into_iter().map(|(seq, slots)| (seq, slots.iter().map(text_of).collect())).collect())
 }

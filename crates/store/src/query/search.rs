@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use futures::TryStreamExt;
 use regex::bytes::{Regex, RegexBuilder};
 use tellwhy_model::json;
 
 use crate::catalog::{SegmentInfo, Seq};
-use crate::segment::pack::{Pack, PieceNumber, SectionReader};
+use crate::segment::pack::{Pack, PieceNumber, SectionReader, read_ahead};
 use crate::{Error, Result, Shared};
 
 const MAX_BYTES: usize = 4000;
@@ -34,19 +35,17 @@ impl Search {
 
     pub(super) async fn in_segment(&self, shared: &Shared, segment: &SegmentInfo) -> Result<Vec<Seq>> {
         let pack = Pack::open(&shared.files, &segment.name).await?;
-        let mut seqs = Vec::new();
+        let mut sections = Vec::new();
         for key in pack.keys() {
-            if let Some(section) = pack.section(key, &shared.keys).await? {
-                seqs.extend(self.in_section(&section).await?);
-            }
+            sections.extend(pack.section(key, &shared.keys).await?);
         }
-        Ok(seqs)
+        read_ahead(sections.iter().map(|section| self.in_section(section)).collect()).try_concat().await
     }
 
     async fn in_section(&self, section: &SectionReader<'_>) -> Result<Vec<Seq>> {
         let mut matching = vec![foldhash::HashSet::<PieceNumber>::default(); self.paragraphs.len()];
-        for frame in 0..section.piece_frames() {
-            let frame = section.piece_frame(frame).await?;
+        let mut frames = read_ahead((0..section.piece_frames()).map(|frame| section.piece_frame(frame)).collect());
+        while let Some(frame) = frames.try_next().await? {
             for (pattern, pieces) in
                 self.paragraphs.iter().zip(&mut matching).filter(|(pattern, _)| pattern.is_match(&frame.bytes))
             {

@@ -11,6 +11,7 @@
 mod read;
 mod write;
 
+use futures::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{KeyId, Seq};
@@ -21,6 +22,13 @@ const MAGIC: &[u8; 8] = b"twtext01";
 const END_OF_PIECE: u8 = 0xff;
 /// Larger frames compress better; smaller ones make one trace quicker to read.
 const FRAME_BYTES: usize = 512 * 1024;
+/// How many frames, or sections, one read has under way.
+const AT_ONCE: usize = 4;
+
+/// The results of some reads, in order, while the next few are under way.
+pub(crate) fn read_ahead<F: Future>(reads: Vec<F>) -> impl Stream<Item = F::Output> {
+    futures::stream::iter(reads).buffered(AT_ONCE)
+}
 
 /// The number of a piece within its section.
 pub(crate) type PieceNumber = u32;
