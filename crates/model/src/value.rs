@@ -104,6 +104,8 @@ fn entries_weight(entries: &[(String, Value)]) -> usize {
     entries.iter().map(|(key, value)| size_of::<String>() + key.len() + value.weight()).sum()
 }
 
+const FEW_ATTRIBUTES: usize = 48;
+
 /// Attributes sorted by key. Of two with one key the last is kept, as the OpenTelemetry API does.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Attributes(Vec<(String, Value)>);
@@ -125,7 +127,11 @@ impl Attributes {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let index = self.0.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?;
+        // Most keys that are asked for are absent, and their length alone shows it.
+        let index = match self.0.len() {
+            ..=FEW_ATTRIBUTES => self.0.iter().position(|(other, _)| other == key)?,
+            _ => self.0.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?,
+        };
         Some(&self.0[index].1)
     }
 

@@ -5,7 +5,7 @@ use tellwhy_quality::{Labelled, Sampling, calibrate};
 
 /// Scores in tenths, so that many are tied.
 fn labelled() -> impl Strategy<Value = Vec<Labelled>> {
-    let one = (any::<bool>(), 0..=10, 1..10).prop_map(|(truth, tenths, weight)| Labelled {
+    let one = (any::<bool>(), 0..=10_u8, 1..10_u8).prop_map(|(truth, tenths, weight)| Labelled {
         truth,
         value: Some(f64::from(tenths) / 10.0),
         weight: weight.into(),
@@ -42,8 +42,8 @@ proptest! {
     }
 
     #[test]
-    fn a_larger_sample_holds_every_smaller_one(id: [u8; 16], rate in 0.0..1.0, more in 0.0..1.0, floor in 0..30_u64, stratum in 0..1000_u64) {
-        let weight = |rate| Sampling { rate, floor }.weight(TraceId(id), stratum);
+    fn a_larger_sample_holds_every_smaller_one(id: [u8; 16], rate in 0.0..1.0_f64, more in 0.0..1.0_f64, floor in 0..30_u64, stratum in 0..1000_u64) {
+        let weight = |rate: f64| Sampling { rate, floor }.weight(TraceId(id), stratum);
         prop_assert!(weight(rate).is_none_or(|small| weight(rate + more).is_some_and(|large| large <= small)));
     }
 }

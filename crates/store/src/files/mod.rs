@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use aws_lc_rs::digest;
 use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::buffered::BufWriter;
@@ -58,17 +57,12 @@ impl std::fmt::Display for Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Checksum {
     pub size: u64,
-    /// The first 64 bits of its SHA-256.
-    digest: u64,
+    crc32: u32,
 }
 
 impl Checksum {
     pub(crate) fn of(bytes: &[u8]) -> Self {
-        Self::new(bytes.len() as u64, digest::digest(&digest::SHA256, bytes))
-    }
-
-    fn new(size: u64, digest: digest::Digest) -> Self {
-        Self { size, digest: u64::from_be_bytes(digest.as_ref().first_chunk().copied().unwrap_or_default()) }
+        Self { size: bytes.len() as u64, crc32: crc32fast::hash(bytes) }
     }
 }
 
@@ -145,11 +139,11 @@ impl Files {
             Err(object_store::Error::NotFound { .. }) => return Ok(None),
             found => found?.size,
         };
-        let mut digest = digest::Context::new(&digest::SHA256);
+        let mut crc32 = crc32fast::Hasher::new();
         for part in parts(size) {
-            digest.update(&self.get_range(name, part).await?);
+            crc32.update(&self.get_range(name, part).await?);
         }
-        Ok(Some(Checksum::new(size, digest.finish())))
+        Ok(Some(Checksum { size, crc32: crc32.finalize() }))
     }
 
     /// The copy is durable when this returns.

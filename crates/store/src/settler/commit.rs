@@ -34,12 +34,10 @@ pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Ar
         Stored::load(shared, &snapshot, &seqs).await?.into_iter().map(|stored| (stored.id(), stored)).collect();
 
     let project = shared.project(id).await?;
-    let work = spawn_blocking(move || {
-        let each = arrivals.into_iter().filter_map(|arrival| match stored.remove(&arrival.id) {
-            Some(stored) => stored.with(arrival.records, &project.rules),
-            None => Some(Work::new(arrival, &project.rules)),
-        });
-        each.collect()
+    let arrivals = arrivals.into_iter().map(|arrival| (stored.remove(&arrival.id), arrival)).collect();
+    let work = on_every_core(arrivals, move |(stored, arrival)| match stored {
+        Some(stored) => stored.with(arrival.records, &project.rules),
+        None => Some(Work::new(arrival, &project.rules)),
     });
     bill_and_store(shared, id, &snapshot, work.await?).await.map(drop)
 }
@@ -47,7 +45,21 @@ pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Ar
 /// Stored traces, settled again as they are.
 pub(super) async fn again(shared: &Shared, id: ProjectId, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Work>> {
     let (stored, project) = (Stored::load(shared, snapshot, seqs).await?, shared.project(id).await?);
-    Ok(spawn_blocking(move || stored.into_iter().map(|stored| stored.again(&project.rules)).collect()).await?)
+    on_every_core(stored, move |stored| Some(stored.again(&project.rules))).await
+}
+
+/// Each trace is settled on its own, so the cores share them.
+async fn on_every_core<T: Send + 'static>(
+    mut traces: Vec<T>,
+    settle: impl Fn(T) -> Option<Work> + Clone + Send + 'static,
+) -> Result<Vec<Work>> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (share, mut shares) = (traces.len().div_ceil(cores), Vec::new());
+    while !traces.is_empty() {
+        let (some, settle) = (traces.split_off(traces.len().saturating_sub(share)), settle.clone());
+        shares.push(spawn_blocking(move || some.into_iter().filter_map(settle).collect::<Vec<_>>()));
+    }
+    Ok(futures::future::try_join_all(shares).await?.into_iter().flatten().collect())
 }
 
 pub(super) async fn bill_and_store(

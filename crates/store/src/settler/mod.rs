@@ -18,7 +18,7 @@ pub(crate) use reprice::reprice;
 use waiting::Waiting;
 
 /// How much is read from the inbox for one segment, as bytes of memory.
-const ROUND_BYTES: usize = 48 << 20;
+const ROUND_BYTES: usize = 32 << 20;
 const FLUSH_WAIT: Duration = Duration::from_secs(50);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use tellwhy_model::sha256;
+use siphasher::sip128::SipHasher13;
 use zstd::bulk::Compressor;
 
 use super::{END_OF_PIECE, FRAME_BYTES, Frame, MAGIC, PieceNumber, Section, Slot, TraceSlots};
 use crate::Result;
 use crate::catalog::Seq;
-use crate::keys::Seal;
+use crate::keys::{Seal, random};
 use crate::segment::Effort;
 
 /// Shorter pieces are their own key, which saves hashing them.
@@ -17,6 +17,8 @@ const SLOTS_A_FRAME: usize = 32 * 1024;
 
 pub(crate) struct PackWriter {
     compressor: Compressor<'static>,
+    /// Its key is secret, so nobody can write two pieces that are taken for one.
+    hasher: SipHasher13,
     /// What has not been taken yet.
     output: Vec<u8>,
     written: u64,
@@ -27,6 +29,7 @@ impl PackWriter {
     pub(crate) fn new(effort: Effort) -> Result<Self> {
         Ok(Self {
             compressor: Compressor::new(effort.zstd_level())?,
+            hasher: SipHasher13::new_with_key(&random()?),
             output: MAGIC.to_vec(),
             written: MAGIC.len() as u64,
             sections: Vec::new(),
@@ -74,7 +77,7 @@ impl SectionWriter<'_> {
         let mut key = [END_OF_PIECE; KEY_BYTES];
         match key.get_mut(..text.len()) {
             Some(short) => short.copy_from_slice(text),
-            None => key.copy_from_slice(&sha256(text)[..KEY_BYTES]),
+            None => key = self.pack.hasher.hash(text).as_bytes(),
         }
         let next = self.known.len() as PieceNumber;
         let number = *self.known.entry(key).or_insert(next);
