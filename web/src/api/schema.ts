@@ -4035,7 +4035,10 @@ export interface operations {
     };
     whoAmI: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description With no valid key, answer 204 in place of 401 */
+                quiet?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;
@@ -4049,6 +4052,12 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Identity"];
                 };
+            };
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             "4XX": {
                 headers: {

@@ -7,8 +7,8 @@ import { Brand } from "./Brand";
 export function SignIn() {
   const [key, setKey] = useState("");
   const check = api.useMutation("get", "/api/v1/whoami", {
-    onSuccess({ role }) {
-      if (role === "ingest") return;
+    onSuccess(identity) {
+      if (identity?.role === "ingest") return;
       keepKey(key);
       void queryClient.resetQueries();
     },
