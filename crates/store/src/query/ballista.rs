@@ -46,7 +46,9 @@ pub(super) fn reads_only_files(plan: &LogicalPlan) -> Result<bool, DataFusionErr
 }
 
 pub(super) async fn submit(query: DataFrame, scheduler: &str) -> Result<SendableRecordBatchStream, DataFusionError> {
-    let (state, plan) = query.into_parts();
+    let (mut state, plan) = query.into_parts();
+    // Or else the upgrade would put an empty catalog in the place of the session's.
+    state.config_mut().options_mut().catalog.create_default_catalog_and_schema = false;
     let mut state = state.upgrade_for_ballista(format!("http://{scheduler}"))?;
     state.config_mut().options_mut().execution.target_partitions = PARTITIONS;
     let (batches, scheduler) = (DataFrame::new(state, plan).execute_stream().await?, scheduler.to_owned());
