@@ -89,7 +89,10 @@ pub async fn run_scheduler(store: &str, listen: SocketAddr, name: String) -> Res
 /// It listens on the next port too.
 pub async fn run_executor(store: &str, listen: SocketAddr, name: String, scheduler: &str) -> Result<()> {
     let (runtime, (host, port)) = (runtime_on(store)?, crate::options::host_and_port(scheduler)?);
+    // By itself an executor lacks the functions on lists and maps, which the scheduler plans with.
+    let planner = ballista_core::utils::default_session_builder(Default::default())?;
     let config = ExecutorProcessConfig {
+        override_function_registry: Some(Arc::new((&planner).into())),
         bind_host: listen.ip().to_string(),
         external_host: Some(name),
         port: listen.port(),

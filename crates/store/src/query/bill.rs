@@ -319,8 +319,12 @@ impl Part {
                      sum(CASE WHEN success THEN weight WHEN NOT success THEN 0e0 END) AS good, sum(CASE WHEN success IS NOT NULL THEN weight END) AS tried
                  FROM costs JOIN known USING (seq) GROUP BY {keys} feature, failed, intent
              ),
-             rated AS (SELECT *, coalesce(good / tried, sum(good) OVER alike / sum(tried) OVER alike) AS rate FROM strata WINDOW alike AS (PARTITION BY {keys} feature, failed))
-             SELECT {keys} coalesce(sum(known), 0) AS known, coalesce(sum(traces * rate), 0e0) AS successes, sum(cost) AS cost_usd FROM rated WHERE rate IS NOT NULL {}",
+             rated AS (
+                 SELECT {keys} sum(known) AS known, sum(cost) AS cost,
+                     sum(traces * good / tried) + sum(CASE WHEN tried IS NULL THEN traces ELSE 0 END) * sum(good) / sum(tried) AS successes
+                 FROM strata GROUP BY {keys} feature, failed
+             )
+             SELECT {keys} coalesce(sum(known), 0) AS known, coalesce(sum(successes), 0e0) AS successes, sum(cost) AS cost_usd FROM rated WHERE successes IS NOT NULL {}",
             self.grouped()
         )
     }
