@@ -31,7 +31,7 @@ fn ballista_gives_the_same_answers() {
         [tellwhy.json(question), tellwhy.json(&[question, &["--scheduler", &scheduler]].concat())]
     };
 
-    let joined = "SELECT t.release, s.stage, count(*) AS n, sum(s.cost_usd) AS usd \
+    let joined = "SELECT t.release, s.kind, count(*) AS n, sum(s.cost_usd) AS usd \
         FROM spans s JOIN traces t USING (trace_id) GROUP BY 1, 2 ORDER BY 1, 2";
     for question in [&["bill", "--by", "feature,model"][..], &["diagnose"], &["sql", joined]] {
         let (before, [here, there]) = (tasks(), answers(question));
