@@ -20,4 +20,11 @@ named_enum! {
     }
 }
 
+impl Dimension {
+    /// A span keeps its own value of these, and takes its trace's of the others.
+    pub fn is_per_span(self) -> bool {
+        matches!(self, Self::Service | Self::Release)
+    }
+}
+
 pub type Dimensions = BTreeMap<Dimension, String>;

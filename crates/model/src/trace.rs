@@ -35,6 +35,8 @@ pub struct Totals {
     pub usage: Option<Usage>,
     /// The sum of the calls that have a price; none if no call has.
     pub cost: Option<Money>,
+    /// The cost of attempts that failed or were retried; none if no span is billed.
+    pub wasted: Option<Money>,
 }
 
 impl Trace {
@@ -143,6 +145,9 @@ impl Trace {
             estimated_calls: charges().filter(|charge| charge.estimated).count() as u64,
             usage: charges().filter_map(|charge| charge.usage).reduce(|sum, usage| sum + usage),
             cost: charges().filter_map(|charge| charge.cost).reduce(|sum, cost| sum + cost),
+            wasted: charges()
+                .map(|charge| charge.cost.filter(|_| charge.wasted).unwrap_or_default())
+                .reduce(|sum, cost| sum + cost),
         }
     }
 

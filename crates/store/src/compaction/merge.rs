@@ -110,8 +110,9 @@ async fn merge_text(shared: &Shared, inputs: &Snapshot, sieve: &Sieve, name: &st
             // A piece stays if any trace that keeps its text uses it.
             let used = traces.iter().flat_map(|(_, slots)| slots).map(|slot| (slot.piece(), 0));
             let mut renumbered: foldhash::HashMap<PieceNumber, PieceNumber> = used.collect();
-            for frame in 0..old.piece_frames() {
-                for (number, text) in old.piece_frame(frame).await?.pieces() {
+            let mut frames = old.piece_frames();
+            while let Some(frame) = frames.try_next().await? {
+                for (number, text) in frame.pieces() {
                     if let Some(new) = renumbered.get_mut(&number) {
                         *new = section.add_piece(text)?;
                     }

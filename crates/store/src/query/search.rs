@@ -44,7 +44,7 @@ impl Search {
 
     async fn in_section(&self, section: &SectionReader<'_>) -> Result<Vec<Seq>> {
         let mut matching = vec![foldhash::HashSet::<PieceNumber>::default(); self.paragraphs.len()];
-        let mut frames = read_ahead((0..section.piece_frames()).map(|frame| section.piece_frame(frame)).collect());
+        let mut frames = section.piece_frames();
         while let Some(frame) = frames.try_next().await? {
             for (pattern, pieces) in
                 self.paragraphs.iter().zip(&mut matching).filter(|(pattern, _)| pattern.is_match(&frame.bytes))

@@ -96,8 +96,7 @@ fn hidden() -> Vec<Column<Row>> {
 }
 
 fn dimension(row: &Row, dimension: Dimension) -> Option<&String> {
-    let own =
-        row.span().dimensions.get(&dimension).filter(|_| matches!(dimension, Dimension::Service | Dimension::Release));
+    let own = row.span().dimensions.get(&dimension).filter(|_| dimension.is_per_span());
     own.or_else(|| row.of.dimensions.get(&dimension))
 }
 

@@ -25,6 +25,11 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::integer("estimated_calls", "Calls whose counts are a tokenizer's estimate", |row: &Row| {
             Some(row.totals.estimated_calls)
         }),
+        Column::money(
+            "wasted_usd",
+            "The cost of attempts that failed or were retried. Null if no span is billed",
+            |row: &Row| row.totals.wasted,
+        ),
         Column::boolean("error", "Whether any span failed", |row: &Row| Some(row.trace.error())),
         Column::boolean("failed", "Whether the root or the last model call failed", |row: &Row| {
             Some(row.trace.failed())

@@ -1,7 +1,7 @@
 //! Settles some traces of one project, with what is stored of them and of their twins, into one new segment.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use tellwhy_billing::Prices;
 use tellwhy_model::{Dimension, Money, Records, TextState, Time, Trace, TraceId};
@@ -53,8 +53,8 @@ async fn on_every_core<T: Send + 'static>(
     mut traces: Vec<T>,
     settle: impl Fn(T) -> Option<Work> + Clone + Send + 'static,
 ) -> Result<Vec<Work>> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let (share, mut shares) = (traces.len().div_ceil(cores), Vec::new());
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let (share, mut shares) = (traces.len().div_ceil(*CORES), Vec::new());
     while !traces.is_empty() {
         let (some, settle) = (traces.split_off(traces.len().saturating_sub(share)), settle.clone());
         shares.push(spawn_blocking(move || some.into_iter().filter_map(settle).collect::<Vec<_>>()));

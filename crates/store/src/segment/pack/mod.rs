@@ -22,7 +22,7 @@ const MAGIC: &[u8; 8] = b"twtext01";
 const END_OF_PIECE: u8 = 0xff;
 /// Larger frames compress better; smaller ones make one trace quicker to read.
 const FRAME_BYTES: usize = 512 * 1024;
-/// How many frames, or sections, one read has under way.
+/// How many sections one read has under way, and how many frames of each.
 const AT_ONCE: usize = 4;
 
 /// The results of some reads, in order, while the next few are under way.

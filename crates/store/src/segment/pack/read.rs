@@ -1,9 +1,11 @@
 //! Reads a text pack, a frame at a time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::{END_OF_PIECE, Frame, PieceNumber, Section, Slot, TraceSlots};
+use futures::{Stream, TryStreamExt};
+
+use super::{END_OF_PIECE, Frame, PieceNumber, Section, Slot, TraceSlots, read_ahead};
 use crate::catalog::{KeyId, Seq};
 use crate::keys::{Keys, Seal};
 use crate::{Error, Files, Result};
@@ -67,30 +69,19 @@ impl PieceFrame {
 }
 
 impl SectionReader<'_> {
-    pub(crate) fn piece_frames(&self) -> usize {
-        self.section.pieces.len()
-    }
-
-    pub(crate) async fn piece_frame(&self, index: usize) -> Result<PieceFrame> {
-        let frame = self.section.pieces[index];
-        Ok(PieceFrame { first: frame.first as PieceNumber, bytes: self.open(frame).await? })
+    pub(crate) fn piece_frames(&self) -> impl Stream<Item = Result<PieceFrame>> {
+        read_ahead(self.section.pieces.iter().map(|frame| self.piece_frame(*frame)).collect())
     }
 
     pub(crate) async fn all_traces(&self) -> Result<Vec<TraceSlots>> {
-        let mut traces = Vec::new();
-        for frame in &self.section.traces {
-            traces.append(&mut self.trace_frame(*frame).await?);
-        }
-        Ok(traces)
+        read_ahead(self.section.traces.iter().map(|frame| self.trace_frame(*frame)).collect()).try_concat().await
     }
 
     pub(crate) async fn slots_of(&self, seqs: &[Seq]) -> Result<HashMap<Seq, Vec<Slot>>> {
         let mut found = HashMap::new();
         let wanted: foldhash::HashSet<_> = seqs.iter().collect();
-        for index in frames_holding(&self.section.traces, seqs.iter().copied()) {
-            found.extend(
-                self.trace_frame(self.section.traces[index]).await?.into_iter().filter(|(seq, _)| wanted.contains(seq)),
-            );
+        for frame in frames_holding(&self.section.traces, seqs.iter().copied()) {
+            found.extend(self.trace_frame(frame).await?.into_iter().filter(|(seq, _)| wanted.contains(seq)));
         }
         Ok(found)
     }
@@ -100,13 +91,18 @@ impl SectionReader<'_> {
         wanted: foldhash::HashSet<PieceNumber>,
     ) -> Result<foldhash::HashMap<PieceNumber, String>> {
         let mut found = foldhash::HashMap::default();
-        for index in frames_holding(&self.section.pieces, wanted.iter().map(|piece| i64::from(*piece))) {
-            for (number, text) in self.piece_frame(index).await?.pieces().filter(|(number, _)| wanted.contains(number))
-            {
+        let holding = frames_holding(&self.section.pieces, wanted.iter().map(|piece| i64::from(*piece)));
+        let mut frames = read_ahead(holding.into_iter().map(|frame| self.piece_frame(frame)).collect());
+        while let Some(frame) = frames.try_next().await? {
+            for (number, text) in frame.pieces().filter(|(number, _)| wanted.contains(number)) {
                 found.insert(number, String::from_utf8(text.to_vec()).map_err(|_| Error::damaged(&self.pack.name))?);
             }
         }
         Ok(found)
+    }
+
+    async fn piece_frame(&self, frame: Frame) -> Result<PieceFrame> {
+        Ok(PieceFrame { first: frame.first as PieceNumber, bytes: self.open(frame).await? })
     }
 
     async fn trace_frame(&self, frame: Frame) -> Result<Vec<TraceSlots>> {
@@ -126,6 +122,7 @@ impl SectionReader<'_> {
     }
 }
 
-fn frames_holding(frames: &[Frame], numbers: impl Iterator<Item = i64>) -> std::collections::BTreeSet<usize> {
-    numbers.filter_map(|number| frames.partition_point(|frame| frame.first <= number).checked_sub(1)).collect()
+fn frames_holding(frames: &[Frame], numbers: impl Iterator<Item = i64>) -> Vec<Frame> {
+    let holding = numbers.filter_map(|number| frames.partition_point(|frame| frame.first <= number).checked_sub(1));
+    holding.collect::<BTreeSet<_>>().into_iter().map(|index| frames[index]).collect()
 }

@@ -1,0 +1,110 @@
+//! The SQL of a bill's sums.
+
+use tellwhy_model::Source;
+
+use super::MAX_ROWS;
+use super::grouping::{Grouping, Level};
+use crate::query::quote;
+use crate::segment::share_columns;
+
+/// The traces that a bill is of, as an expression over `traces`, and as one over any table.
+pub(super) struct Chosen {
+    pub among: String,
+    pub by_seq: String,
+}
+
+/// The billed traces, their billed spans, or those spans' shares of one source.
+pub(super) struct Part {
+    rows: String,
+    /// Each with a comma after it.
+    keys: String,
+    cost: String,
+    sums: String,
+}
+
+impl Part {
+    /// Their rows together are the bill's.
+    pub(super) fn all(groups: &[Grouping], chosen: &Chosen) -> Vec<Self> {
+        let has = |level| groups.iter().any(|group| group.level == level);
+        let tokens = ["input", "cache_read", "cache_write", "output", "reasoning"]
+            .map(|kind| format!("coalesce(sum({kind}_tokens), 0) AS {kind}_tokens"))
+            .join(", ");
+        if has(Level::Source) {
+            Source::ALL.iter().map(|source| Self::of_source(groups, chosen, *source)).collect()
+        } else if has(Level::Span) {
+            vec![Self::of_spans(groups, None, &chosen.by_seq, "cost_usd", &tokens)]
+        } else {
+            vec![Self::of_traces(groups, &chosen.among, &tokens)]
+        }
+    }
+
+    /// A trace's row has its spans' sums already, which saves reading them.
+    fn of_traces(groups: &[Grouping], among: &str, tokens: &str) -> Self {
+        let calls = ["model_calls", "unpriced_calls", "estimated_calls"]
+            .map(|name| format!("coalesce(sum({name}), 0) AS {name}"));
+        let sums =
+            format!("{tokens}, count(*) AS traces, {}, coalesce(sum(wasted_usd), 0) AS wasted_usd", calls.join(", "));
+        Self::new(groups, None, &format!("traces WHERE wasted_usd IS NOT NULL AND {among}"), "cost_usd", sums)
+    }
+
+    fn of_source(groups: &[Grouping], chosen: &Chosen, source: Source) -> Self {
+        let (tokens, cost) = share_columns(source);
+        let side = if source == Source::Answer { "output" } else { "input" };
+        let filter = format!("{} AND {tokens} IS NOT NULL", chosen.by_seq);
+        Self::of_spans(groups, Some(source), &filter, &cost, &format!("sum({tokens}) AS {side}_tokens"))
+    }
+
+    fn of_spans(groups: &[Grouping], source: Option<Source>, filter: &str, cost: &str, tokens: &str) -> Self {
+        let sums = format!(
+            "{tokens}, count(DISTINCT seq) AS traces, count(*) FILTER (WHERE model_call) AS model_calls, \
+             count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls, count(*) FILTER (WHERE estimated) AS estimated_calls, \
+             coalesce(sum({cost}) FILTER (WHERE wasted), 0) AS wasted_usd"
+        );
+        Self::new(groups, source, &format!("spans WHERE cost_basis IS NOT NULL AND {filter}"), cost, sums)
+    }
+
+    fn new(groups: &[Grouping], source: Option<Source>, from: &str, cost: &str, sums: String) -> Self {
+        let expression = |group: &Grouping| {
+            source.filter(|_| group.level == Level::Source).map_or(group.sql.clone(), |source| quote(source.name()))
+        };
+        let selected: String = groups
+            .iter()
+            .enumerate()
+            .map(|(number, group)| format!("{} AS group_{number}, ", expression(group)))
+            .collect();
+        let keys = (0..groups.len()).map(|number| format!("group_{number}, ")).collect();
+        Self { rows: format!("(SELECT {selected} * FROM {from})"), keys, cost: cost.to_owned(), sums }
+    }
+
+    fn grouped(&self) -> String {
+        let group_by = self.keys.strip_suffix(", ").map(|keys| format!("GROUP BY {keys}")).unwrap_or_default();
+        format!("{group_by} LIMIT {}", MAX_ROWS + 1)
+    }
+
+    pub(super) fn sums(&self) -> String {
+        let Self { rows, keys, cost, sums } = self;
+        format!("SELECT {keys} sum({cost}) AS cost_usd, {sums} FROM {rows} {}", self.grouped())
+    }
+
+    /// A trace that failed is a known outcome, though it is never judged. Of the others, each intent has the rate of
+    /// its known ones, or else its feature's.
+    pub(super) fn successes(&self, outcomes: &str) -> String {
+        let Self { rows, keys, cost, .. } = self;
+        format!(
+            "WITH costs AS (SELECT {keys} seq, feature, intent, sum({cost}) AS cost FROM {rows} GROUP BY {keys} seq, feature, intent),
+             known AS (SELECT seq, failed, CASE WHEN failed THEN coalesce(success, false) ELSE success END AS success, CASE WHEN failed THEN 1e0 ELSE weight END AS weight FROM ({outcomes})),
+             strata AS (
+                 SELECT {keys} feature, failed, count(*) AS traces, sum(cost) AS cost, count(success) AS known,
+                     sum(CASE WHEN success THEN weight WHEN NOT success THEN 0e0 END) AS good, sum(CASE WHEN success IS NOT NULL THEN weight END) AS tried
+                 FROM costs JOIN known USING (seq) GROUP BY {keys} feature, failed, intent
+             ),
+             rated AS (
+                 SELECT {keys} sum(known) AS known, sum(cost) AS cost,
+                     sum(traces * good / tried) + sum(CASE WHEN tried IS NULL THEN traces ELSE 0 END) * sum(good) / sum(tried) AS successes
+                 FROM strata GROUP BY {keys} feature, failed
+             )
+             SELECT {keys} coalesce(sum(known), 0) AS known, coalesce(sum(successes), 0e0) AS successes, sum(cost) AS cost_usd FROM rated WHERE successes IS NOT NULL {}",
+            self.grouped()
+        )
+    }
+}
