@@ -20,6 +20,8 @@ import load
 import phoenix
 from programs import Server, anonymous_mb, built, bytes_in, fetch
 
+QUIET_SECONDS = 60
+
 
 def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
@@ -54,12 +56,21 @@ def ingest(
     return sent, ended - began, peak
 
 
-def rest(server: Server) -> None:
-    """Waits for compaction."""
+def until_idle(server: Server) -> None:
     before = -1.0
     while (now := server.cpu_seconds()) > before + 0.3:
         before = now
         time.sleep(3)
+
+
+def bytes_at_rest(data: Path) -> int:
+    """Once nothing has come for a minute, a server merges what is left. As it starts, it removes what was replaced."""
+    newest = max(file.stat().st_mtime for file in data.glob("segments/*/*"))
+    time.sleep(max(0, newest + QUIET_SECONDS - time.time()))
+    for _ in range(2):
+        with Server(data) as server:
+            until_idle(server)
+    return bytes_in(data)
 
 
 def beside_phoenix(program: str, spans: int, work: Path) -> None:
@@ -68,8 +79,7 @@ def beside_phoenix(program: str, spans: int, work: Path) -> None:
         time.sleep(3)
         idle = anonymous_mb(server.process.pid)
         sent, seconds, peak = ingest(server, same)
-        rest(server)
-    ours = [sent.spans / seconds, bytes_in(work / "small") / sent.spans, idle, peak, server.start_seconds]
+    ours = [sent.spans / seconds, bytes_at_rest(work / "small") / sent.spans, idle, peak, server.start_seconds]
     with phoenix.serving(program, work / "phoenix") as (process, start):
         time.sleep(3)
         idle, peak, began = anonymous_mb(process), 0, time.monotonic()
@@ -90,8 +100,7 @@ def harder_modes(spans: int, work: Path) -> None:
     for name, flags in [("Usual", []), ("Roots 5 s late", ["--late-roots"]), ("History as JSON", ["--json-history"])]:
         with Server(work / "mode") as server:
             sent, seconds, peak = ingest(server, load.requests(spans, *flags))
-            rest(server)
-        row(name, f"{sent.spans / seconds:,.0f}", bytes_in(work / "mode") // sent.spans, f"{peak:.0f}")
+        row(name, f"{sent.spans / seconds:,.0f}", bytes_at_rest(work / "mode") // sent.spans, f"{peak:.0f}")
         shutil.rmtree(work / "mode")
     row("Only decoding and hashing, on one core", f"{load.floor(200_000):,.0f}", "", "")
 
@@ -132,19 +141,20 @@ def fill(spans: int, work: Path) -> float:
                 reads.append([timed(read) for read in quick_reads(server, ids).values()])
 
         sent, seconds, peak = ingest(server, load.requests(spans), watch)
-        rest(server)
+        until_idle(server)
         cpu = server.cpu_seconds()
     table(f"{sent.spans:,} spans", "Measured")
     row("Spans a second", f"{sent.spans / seconds:,.0f}")
     row("The server's CPU for a span, compaction included", f"{cpu / sent.spans * 1e6:.0f} µs")
-    row("Bytes on disk for a span", bytes_in(work / "full") // sent.spans)
+    row("Bytes on disk for a span", bytes_at_rest(work / "full") // sent.spans)
     row("Memory at the peak", f"{peak:.0f} MB")
     return sent.spans / seconds
 
 
 def queries(server: Server) -> None:
     row("Start to ready", f"{server.start_seconds * 1000:.0f} ms")
-    time.sleep(5)
+    until_idle(server)
+    time.sleep(12)
     row("Memory, idle", f"{anonymous_mb(server.process.pid):.0f} MB")
     ids = [trace["trace_id"] for trace in server.sql("SELECT trace_id FROM traces ORDER BY trace_id LIMIT 500")]
     edge = "SELECT start_time FROM traces WHERE release = '{}' ORDER BY 1 {} LIMIT 100000"
@@ -155,6 +165,8 @@ def queries(server: Server) -> None:
         "Diagnose, on up to 100,000 traces a side": lambda: server.get("diagnose", **cohorts),
         "Search: the first page of a common word": lambda: server.get("traces", search="object", limit=50),
         "Search: a full scan": lambda: server.get("traces", search="zebra crossing", limit=50),
+        "A week's bill by model": lambda: server.get("bill", by="model", where="since=8d"),
+        "A day's charts": lambda: server.get("series", where="since=1d"),
     }
     for reads, times in [(quick_reads(server, ids), 41), (slow, 3)]:
         for name, read in reads.items():
@@ -212,6 +224,7 @@ def main() -> None:
     parser.add_argument("--peer-spans", type=int, default=20_000)
     parser.add_argument("--mode-spans", type=int, default=1_000_000)
     parser.add_argument("--spans", type=int, default=10_000_000)
+    parser.add_argument("--keep", help="a folder to work in, which is not removed")
     arguments = parser.parse_args()
     if "TELLWHY_ISOLATED" not in os.environ:
         # Phoenix's gRPC port binds every address, so the run gets a network of its own.
@@ -219,7 +232,7 @@ def main() -> None:
         os.execvpe("unshare", ["unshare", "--net", "--map-root-user", sys.executable, *sys.argv], os.environ | settings)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
+        work = Path(arguments.keep or folder)
         if arguments.phoenix:
             beside_phoenix(arguments.phoenix, arguments.peer_spans, work)
         if arguments.mode_spans:

@@ -28,7 +28,8 @@ pub(crate) async fn run(shared: &Arc<Shared>) -> Result<bool> {
     verify::if_suspect(shared).await?;
     for (project, _) in shared.catalog.projects().await? {
         let snapshot = shared.catalog.snapshot(project).await?;
-        let Some(run) = plan::next(&snapshot) else { continue };
+        let pace = plan::Pace::of(&snapshot, inbox::backlog(shared).await?.lag);
+        let Some(run) = plan::next(&snapshot, pace) else { continue };
         let (first, last) = (snapshot.segments[run.start].first_seq, snapshot.segments[run.end - 1].last_seq);
         rewrite(shared, project, snapshot.only(|segment| (first..=last).contains(&segment.first_seq)), Erasure::None)
             .await?;

@@ -1,4 +1,6 @@
 //! DataFusion over the segments of a snapshot. The tables are stock scans and filters.
+//!
+//! A join holds its left side in memory, so our SQL puts the smaller one there.
 
 use datafusion::error::DataFusionError;
 use std::sync::Arc;
@@ -16,6 +18,7 @@ use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
 
+use super::semi_join::HoldSubquery;
 use super::{json_rows, opaque};
 use crate::catalog::{SegmentInfo, Seq, Snapshot};
 use crate::segment::Table;
@@ -140,7 +143,9 @@ impl Engine {
         let mut config = config.with_collect_statistics(false);
         config.options_mut().execution.parquet.pushdown_filters = true;
         config.options_mut().execution.parquet.reorder_filters = true;
-        Session { context: SessionContext::new_with_config_rt(config, self.runtime.clone()), scheduler: None }
+        let context = SessionContext::new_with_config_rt(config, self.runtime.clone());
+        context.add_optimizer_rule(Arc::new(HoldSubquery));
+        Session { context, scheduler: None }
     }
 }
 

@@ -20,6 +20,7 @@ mod releases;
 mod sample;
 mod scores;
 mod search;
+mod semi_join;
 mod series;
 mod sessions;
 mod sql;

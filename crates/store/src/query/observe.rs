@@ -37,9 +37,15 @@ impl Reader {
                 session.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
             volume[side as usize] = count;
             let filter = format!("{filter} AND seq % {} = 0", count.div_ceil(most).max(1));
+            // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every trace.
+            let wide = if filter.contains("SELECT") {
+                &format!("seq IN (SELECT seq FROM traces WHERE {filter})")
+            } else {
+                &filter
+            };
             let segments = SEGMENTS.map(|dimension| dimension.name()).join(", ");
             let sql = format!(
-                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM traces WHERE {filter} ORDER BY start_time, trace_id"
+                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM traces WHERE {wide} ORDER BY start_time, trace_id"
             );
             let (mut batches, mut rows) = (session.stream(&sql).await?, HashMap::new());
             while let Some(batch) = batches.try_next().await? {

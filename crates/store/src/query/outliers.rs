@@ -47,20 +47,20 @@ impl Reader {
         let mostly: String = sums.iter().map(|(source, sum)| format!("WHEN {sum} THEN '{source}' ")).collect();
         let sql = format!(
             "WITH prompts AS (
-                SELECT seq, first_value(input_tokens ORDER BY start_time) AS first_prompt_tokens,
+                SELECT seq AS prompt_seq, first_value(input_tokens ORDER BY start_time) AS first_prompt_tokens,
                     max(input_tokens) AS largest_prompt_tokens, CASE greatest({most}) {mostly} END AS mostly
-                FROM spans WHERE kind = 'llm' AND input_tokens > 0 GROUP BY seq
+                FROM spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter}) GROUP BY seq
             ), billed AS (
                 SELECT trace_id, start_time, coalesce(feature, name) AS peers, cost_usd, model_calls, estimated_calls,
                     unpriced_calls, first_prompt_tokens, largest_prompt_tokens, mostly
-                FROM (SELECT * FROM traces WHERE {filter} AND (model_calls > 0 OR cost_usd > 0)) LEFT JOIN prompts USING (seq)
+                FROM prompts RIGHT JOIN (SELECT * FROM traces WHERE {filter} AND (model_calls > 0 OR cost_usd > 0)) ON prompt_seq = seq
             ), typical AS (
-                SELECT peers, median(cost_usd) AS median_cost_usd, median(largest_prompt_tokens) AS median_prompt
+                SELECT peers AS typical_of, median(cost_usd) AS median_cost_usd, median(largest_prompt_tokens) AS median_prompt
                 FROM billed GROUP BY peers HAVING count(*) >= {MIN_PEERS}
             ), judged AS (
                 SELECT *, coalesce(cost_usd > 0 AND cost_usd >= {FACTOR} * median_cost_usd, false) AS dear,
                     coalesce(largest_prompt_tokens >= greatest({MIN_RUNAWAY_TOKENS}, {FACTOR} * least(first_prompt_tokens, median_prompt)), false) AS runaway
-                FROM billed LEFT JOIN typical USING (peers)
+                FROM typical RIGHT JOIN billed ON typical_of = peers
             )
             SELECT * FROM judged WHERE dear OR runaway ORDER BY cost_usd DESC NULLS LAST, trace_id LIMIT {limit}"
         );

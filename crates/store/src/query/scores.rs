@@ -42,7 +42,7 @@ impl Reader {
         let sql = format!(
             r#"WITH scored AS (
                 SELECT name, version, min(source) AS source, "group", visit, avg(number) AS value, max(weight) AS weight
-                FROM scores JOIN (SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM traces WHERE {filter}) USING (seq)
+                FROM (SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM traces WHERE {filter}) JOIN scores USING (seq)
                 GROUP BY name, version, "group", visit, seq
             ), sessions AS (
                 SELECT name, version, min(source) AS source, "group", count(*) AS traces, sum(value * weight) AS y, sum(CASE WHEN value IS NOT NULL THEN weight END) AS w, {}

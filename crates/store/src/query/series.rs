@@ -72,7 +72,7 @@ impl Reader {
         let time = format!("date_bin(INTERVAL '{step_seconds} seconds', start_time) AS time");
         let scores = format!(
             "SELECT time, name, version, source = 'signal' AS is_signal, sum(number * weight) / sum(weight) AS mean, count(*) AS scores \
-             FROM (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL) JOIN (SELECT seq, {time} FROM {traces}) USING (seq) \
+             FROM (SELECT seq, {time} FROM {traces}) JOIN (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL) USING (seq) \
              GROUP BY 1, 2, 3, 4 ORDER BY 4, 2, 3, 1 LIMIT {MOST_SCORE_POINTS}"
         );
         let points = session.rows(&format!("SELECT {time}, {FIGURES} FROM {traces} GROUP BY 1 ORDER BY 1")).await?;

@@ -1,16 +1,19 @@
 //! Newly settled traces to the files of a segment.
 
-use crate::files::Checksum;
+use std::mem::take;
 use std::sync::Arc;
 
 use datafusion::parquet::arrow::ArrowWriter;
 use tellwhy_model::Time;
+use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::column::{Column, batch};
-use super::pack::PackWriter;
-use super::rows::{NewTrace, TraceRow};
-use super::{Effort, Table, pack_file, scores, spans, traces, writer_properties};
+use super::pack::{PackWriter, Slot};
+use super::rows::{NewTrace, SpanRow, TraceRow};
+use super::{Effort, Table, judgements, pack_file, scores, spans, traces, writer_properties};
 use crate::catalog::{SegmentInfo, Seq};
+use crate::files::Checksum;
+use crate::keys::Seal;
 use crate::retention::NEVER;
 use crate::{Files, ProjectId, Result};
 
@@ -22,7 +25,7 @@ pub(crate) async fn write(
     traces: Vec<NewTrace>,
 ) -> Result<SegmentInfo> {
     let name = super::new_name(project, first_seq)?;
-    let (segment, contents) = tokio::task::spawn_blocking(move || encode(name, first_seq, traces)).await??;
+    let (segment, contents) = encode(name, first_seq, traces).await?;
     let puts = futures::future::join_all(
         contents.into_iter().map(|(name, bytes)| async move { files.put(&name, bytes).await }),
     );
@@ -37,19 +40,46 @@ pub(crate) async fn write(
     Ok(segment)
 }
 
-type Contents = Vec<(String, Vec<u8>)>;
+type File = (String, Vec<u8>);
 
-fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentInfo, Contents)> {
-    let pack = encode_text(first_seq, &new)?;
+/// The files are encoded side by side.
+async fn encode(name: String, first_seq: Seq, mut new: Vec<NewTrace>) -> Result<(SegmentInfo, Vec<File>)> {
+    let text: Vec<_> = (first_seq..).zip(&mut new).filter_map(|(seq, trace)| Text::take(seq, trace)).collect();
+    let pack = spawn_blocking(move || encode_text(text));
+    let (mut segment, rows) = spawn_blocking(move || tabulate(name, first_seq, new)).await??;
+    let tables = [
+        encode_table(&segment, Table::Traces, traces::columns, rows.traces),
+        encode_table(&segment, Table::Spans, spans::columns, rows.spans),
+        encode_table(&segment, Table::Scores, scores::columns, rows.scores),
+        encode_table(&segment, Table::Judgements, judgements::columns, rows.judgements),
+    ];
+    let mut contents = Vec::new();
+    for table in tables.into_iter().flatten() {
+        contents.push(table.await??);
+    }
+    contents.push((pack_file(&segment.name), pack.await??));
+    segment.checksums = contents.iter().map(|(_, bytes)| Checksum::of(bytes)).collect();
+    segment.bytes = contents.iter().map(|(_, bytes)| bytes.len() as i64).sum();
+    Ok((segment, contents))
+}
+
+struct Rows {
+    traces: Vec<Arc<TraceRow>>,
+    spans: Vec<SpanRow>,
+    scores: Vec<scores::Row>,
+    judgements: Vec<judgements::Row>,
+}
+
+fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentInfo, Rows)> {
     let lives: Vec<_> = new.iter().filter(|trace| trace.seal.is_some()).map(|trace| trace.life).collect();
     let rows = (first_seq..).zip(new).map(|(seq, trace)| TraceRow::new(seq, trace).map(Arc::new));
     let trace_rows = rows.collect::<Result<Vec<_>>>()?;
     let span_rows: Vec<_> = trace_rows.iter().flat_map(TraceRow::span_rows).collect();
     let score_rows: Vec<_> = trace_rows.iter().flat_map(scores::rows).collect();
+    let judgement_rows: Vec<_> = trace_rows.iter().flat_map(judgements::rows).collect();
 
-    let judgement_rows: Vec<_> = trace_rows.iter().flat_map(super::judgements::rows).collect();
     let times = || span_rows.iter().flat_map(|row| [row.span().start.0, row.span().end.0.max(row.span().start.0)]);
-    let mut segment = SegmentInfo {
+    let segment = SegmentInfo {
         name,
         first_seq,
         last_seq: first_seq + trace_rows.len() as i64 - 1,
@@ -70,46 +100,52 @@ fn encode(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentIn
         text_due: lives.iter().map(|life| life.brief_until.unwrap_or(life.text_until)).fold(NEVER, i64::min),
         checksums: Vec::new(),
     };
-    let mut contents = Vec::new();
-    contents.extend(encode_table(&segment, Table::Traces, &traces::columns(), &trace_rows)?);
-    contents.extend(encode_table(&segment, Table::Spans, &spans::columns(), &span_rows)?);
-    contents.extend(encode_table(&segment, Table::Scores, &scores::columns(), &score_rows)?);
-    contents.extend(encode_table(&segment, Table::Judgements, &super::judgements::columns(), &judgement_rows)?);
-    contents.push((pack_file(&segment.name), pack));
-    segment.checksums = contents.iter().map(|(_, bytes)| Checksum::of(bytes)).collect();
-    segment.bytes = contents.iter().map(|(_, bytes)| bytes.len() as i64).sum();
-    Ok((segment, contents))
+    Ok((segment, Rows { traces: trace_rows, spans: span_rows, scores: score_rows, judgements: judgement_rows }))
 }
 
-fn encode_table<R>(
+fn encode_table<R: Send + 'static>(
     segment: &SegmentInfo,
     table: Table,
-    columns: &[Column<R>],
-    rows: &[R],
-) -> Result<Option<(String, Vec<u8>)>> {
-    let Some(name) = segment.file(table) else { return Ok(None) };
-    let mut writer = ArrowWriter::try_new(Vec::new(), table.schema(), Some(writer_properties(table, Effort::Quick)))?;
-    for rows in rows.chunks(4096) {
-        writer.write(&batch(table.schema(), columns, rows)?)?;
-    }
-    Ok(Some((name, writer.into_inner()?)))
+    columns: fn() -> Vec<Column<R>>,
+    rows: Vec<R>,
+) -> Option<JoinHandle<Result<File>>> {
+    let name = segment.file(table)?;
+    Some(spawn_blocking(move || {
+        let (columns, properties) = (columns(), writer_properties(table, Effort::Quick));
+        let mut writer = ArrowWriter::try_new(Vec::new(), table.schema(), Some(properties))?;
+        for rows in rows.chunks(4096) {
+            writer.write(&batch(table.schema(), &columns, rows)?)?;
+        }
+        Ok((name, writer.into_inner()?))
+    }))
 }
 
-fn encode_text(first_seq: Seq, traces: &[NewTrace]) -> Result<Vec<u8>> {
-    let with_text = (first_seq..)
-        .zip(traces)
-        .filter_map(|(seq, trace)| Some((trace.seal.as_ref()?, seq, trace.settled.text.as_ref()?)));
-    let mut by_key: Vec<_> = with_text.collect();
-    by_key.sort_by_key(|(seal, seq, _)| (seal.id, *seq));
+/// One trace's text, on its way into the pack.
+struct Text {
+    seal: Arc<Seal>,
+    seq: Seq,
+    pieces: Vec<String>,
+    searchable: Vec<bool>,
+}
+
+impl Text {
+    fn take(seq: Seq, trace: &mut NewTrace) -> Option<Self> {
+        let (seal, text) = (trace.seal.clone()?, trace.settled.text.as_mut()?);
+        Some(Self { seal, seq, pieces: take(&mut text.pieces), searchable: take(&mut text.searchable) })
+    }
+}
+
+fn encode_text(mut text: Vec<Text>) -> Result<Vec<u8>> {
+    text.sort_by_key(|text| (text.seal.id, text.seq));
     let mut pack = PackWriter::new(Effort::Quick)?;
-    for traces in by_key.chunk_by(|a, b| a.0.id == b.0.id) {
-        let mut section = pack.section(traces[0].0.clone());
-        for (_, seq, text) in traces {
+    for traces in text.chunk_by(|a, b| a.seal.id == b.seal.id) {
+        let mut section = pack.section(traces[0].seal.clone());
+        for text in traces {
             let slots = text.pieces.iter().zip(&text.searchable).map(|(piece, searchable)| {
-                section.add_piece(piece.as_bytes()).map(|piece| super::pack::Slot::new(piece, *searchable))
+                section.add_piece(piece.as_bytes()).map(|piece| Slot::new(piece, *searchable))
             });
             let slots = slots.collect::<Result<_>>()?;
-            section.add_trace(*seq, slots)?;
+            section.add_trace(text.seq, slots)?;
         }
         section.finish()?;
     }

@@ -50,6 +50,26 @@ fn every_breakdown_sums_to_the_total() {
 }
 
 #[test]
+fn the_sums_of_traces_are_those_of_their_spans() {
+    let tellwhy = shop();
+    let unknown = json!({ "gen_ai.request.model": "ours", "gen_ai.response.model": "ours", "feature": "draft" });
+    tellwhy.import([
+        span(4, 1, "nothing billed").with(json!({ "feature": "idle" })),
+        chat(5, 1, 10, 1).with(unknown),
+        chat(6, 1, 0, 0).without_counts().asks(&[("user", "Hello")]).with(json!({ "feature": "draft" })),
+    ]);
+    let _server = tellwhy.serve();
+    for filter in ["since=2026-01-01", "kind=tool", "feature!=chat"] {
+        // All are of one month, and a month is a span's.
+        let [of_traces, mut of_spans] = ["feature", "feature,month"]
+            .map(|by| tellwhy.json(&["bill", "--by", by, "--where", filter])["rows"].take());
+        of_spans.as_array_mut().unwrap().iter_mut().for_each(|row| _ = row.as_object_mut().unwrap().remove("month"));
+        assert_eq!(of_traces, of_spans, "{filter}");
+    }
+    assert_has(&tellwhy.json(&["bill"])["total"], json!({ "traces": 5, "unpriced_calls": 1, "estimated_calls": 1 }));
+}
+
+#[test]
 fn rows_answer_who_spent_what() {
     let tellwhy = shop();
     let rows = |by: &str| tellwhy.json(&["bill", "--by", by])["rows"].take();

@@ -54,6 +54,15 @@ fn it_changes_nothing_and_reads_no_file() {
 }
 
 #[test]
+fn rows_that_are_looked_up_in_a_subquery_need_not_fit_in_memory() {
+    let tellwhy = Tellwhy::with([chat(1, 1, 9, 1)]);
+    let server = tellwhy.serve_with(&["--query-memory-mib", "64"]);
+    let wide = "SELECT value, repeat(CAST(value AS VARCHAR), 200) AS wide FROM range(200000)";
+    let query = format!("SELECT max(length(wide)) AS n FROM ({wide}) WHERE value IN (SELECT input_tokens FROM spans)");
+    assert_eq!(server.sql(&query)[0]["n"], 200);
+}
+
+#[test]
 fn no_query_takes_the_server_down() {
     let tellwhy = Tellwhy::new();
     let server = tellwhy.serve();

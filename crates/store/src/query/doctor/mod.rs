@@ -11,6 +11,8 @@ use self::checks::CHECKS;
 use super::{Reader, Session, UnpricedModel, bill};
 use crate::Result;
 
+/// Of each service. Older ones say little of how it is instrumented today.
+const LATEST_TRACES: usize = 20_000;
 const MAX_SERVICES: usize = 200;
 const TOP_LEVEL: u8 = 3;
 
@@ -70,14 +72,21 @@ struct Row {
 
 impl Reader {
     pub async fn checkup(&self, filter: &[Condition]) -> Result<Checkup> {
-        let session = self.session().await?;
-        let conditions = self.chosen(&session, filter).await?;
-        let chosen = format!("seq IN (SELECT seq FROM traces WHERE {conditions})");
-        let problems = problems(&session, &chosen).await?;
-        let rows: Vec<Row> = session.rows(&grades_sql(&chosen)).await?;
+        let snapshot = self.snapshot().await?;
+        let whole = self.session_on(&snapshot)?;
+        let conditions = self.chosen(&whole, filter).await?;
+        let aged = format!(
+            "SELECT seq, row_number() OVER (PARTITION BY service ORDER BY start_time DESC, trace_id) AS age FROM traces WHERE {conditions}"
+        );
+        let latest = whole.seqs(&format!("SELECT seq FROM ({aged}) WHERE age <= {LATEST_TRACES}")).await?;
+        let session = self.session_on(&snapshot.only(|segment| segment.holds_any(&latest)))?;
+        session.add_seqs("latest", latest)?;
+        let chosen = "seq IN (SELECT seq FROM latest)";
+        let problems = problems(&session, chosen).await?;
+        let rows: Vec<Row> = session.rows(&grades_sql(chosen)).await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
-            let logs_only: Vec<ServiceGrade> = session
+            let logs_only: Vec<ServiceGrade> = whole
                 .rows(&format!(
                     "SELECT service, count(*) AS traces FROM logs_only WHERE seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}"
                 ))
@@ -87,7 +96,7 @@ impl Reader {
             let no_calls = || Map::from_iter([("0".to_owned(), 0.into())]);
             services.extend(others.into_iter().map(|row| grade(Row { grade: row, shares: no_calls() }, &[])));
         }
-        Ok(Checkup { services, unpriced: bill::unpriced_models(&session, &chosen).await? })
+        Ok(Checkup { services, unpriced: bill::unpriced_models(&session, chosen).await? })
     }
 }
 
@@ -104,7 +113,7 @@ fn grades_sql(chosen: &str) -> String {
     let shares = each(|number, _| format!("CAST(avg(check_{number}) AS DOUBLE) AS \"{number}\""));
     format!(
         "WITH chosen AS (SELECT * FROM spans WHERE {chosen}), facts AS (
-            SELECT seq, {facts} FROM chosen LEFT JOIN (SELECT DISTINCT seq, true AS judged FROM scores WHERE source != 'signal') USING (seq) GROUP BY seq
+            SELECT seq, {facts} FROM (SELECT DISTINCT seq AS judged_seq, true AS judged FROM scores WHERE source != 'signal') RIGHT JOIN chosen ON judged_seq = seq GROUP BY seq
         ), parts AS (
             SELECT child.service, child.seq, count(*) AS spans,
                 count(*) FILTER (WHERE child.parent_span_id IS NOT NULL AND parent.span_id IS NULL) AS orphans,
