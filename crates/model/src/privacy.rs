@@ -5,7 +5,7 @@ use crate::macros::named_enum;
 named_enum! {
     /// What a key may do.
     Role {
-        /// Send traces, and nothing else.
+        /// Send traces and scores, and read nothing.
         Ingest = "ingest",
         /// Read everything but text.
         Metadata = "metadata",

@@ -1,6 +1,5 @@
 //! Token counts, with one meaning whatever the provider or library.
 
-use std::iter::Sum;
 use std::ops::Add;
 
 use serde::{Deserialize, Serialize};
@@ -72,11 +71,5 @@ impl Add for Usage {
 
     fn add(self, other: Self) -> Self {
         self.zip(other, u64::saturating_add)
-    }
-}
-
-impl Sum for Usage {
-    fn sum<I: Iterator<Item = Self>>(usages: I) -> Self {
-        usages.fold(Self::default(), Add::add)
     }
 }

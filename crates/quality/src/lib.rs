@@ -33,5 +33,5 @@ fn written<'a>(blocks: impl IntoIterator<Item = &'a Block>, texts: Texts) -> Str
 /// A short hash, for a version's name.
 fn version_of(content: &impl serde::Serialize) -> String {
     let digest = tellwhy_model::sha256(&serde_json::to_vec(content).unwrap_or_default());
-    digest[..5].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&digest[..5])
 }

@@ -114,7 +114,7 @@ fn message_digest(parts: &[Part], shelf: &mut Shelf) -> Digest {
     }
     let words = parts.iter().map(|part| match part.kind {
         kind if kind.is_media() => {
-            format!("<{kind} {}>", crate::text::media_digest(&part.text).map(|byte| format!("{byte:02x}")).concat())
+            format!("<{kind} {}>", hex::encode(crate::text::media_digest(&part.text)))
         }
         BlockKind::ToolCall => format!("<call {}> {}", part.name.as_deref().unwrap_or_default(), part.text),
         _ => part.text.clone(),

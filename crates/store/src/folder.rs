@@ -25,6 +25,8 @@ pub struct Folder {
 pub struct Serving {
     pub url: String,
     pub token: String,
+    /// Its `--store`.
+    pub store: Option<String>,
 }
 
 #[derive(Debug)]

@@ -1,19 +1,19 @@
-//! What the judge has to do, how far it has got, and what is left of the day's budget.
+//! What the judge has to do, and how far it has got.
 //!
 //! There is no queue. A trace holds its own judgements, so what is to do can always be worked out again.
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, JudgeStatus, Judgement, Money, Time, Trace, TraceId, Usage};
+use tellwhy_model::{Condition, JudgeStatus, Money, Time, Trace, TraceId, Usage};
 use tellwhy_quality::{Case, Rubric, Sampling};
 use utoipa::ToSchema;
 
+use crate::budget::DAY;
 use crate::catalog::Seq;
 use crate::{Error, ProjectId, Reader, Result, Shared, load};
 
 const CURSOR: &str = "judge_cursor";
-const DAY: i64 = 86_400_000_000_000;
 const TRACES_A_STEP: Seq = 1000;
 const MAX_PICKS: usize = 200_000;
 /// In the background, a judgement that fails for a passing reason is tried this often.
@@ -46,12 +46,6 @@ pub struct Pick {
 pub struct JudgeCursor {
     seq: Seq,
     since: i64,
-}
-
-/// A call's part of the budget, which is taken before it is made.
-pub struct Charged {
-    day: i64,
-    estimate: Money,
 }
 
 #[derive(Deserialize)]
@@ -193,50 +187,5 @@ impl Reader {
             }
         }
         (pick, estimates)
-    }
-
-    /// A call to the judge's model, as it will be recorded.
-    pub fn judge_call(&self, name: &str, usage: Usage) -> Judgement {
-        let judge = &self.project.settings.judge;
-        let (rubric_id, weight, cost) = (None, None, None);
-        Judgement {
-            time: Time::now(),
-            status: JudgeStatus::Scored,
-            name: name.to_owned(),
-            judge_model_id: Some(judge.model.clone()),
-            provider: judge.provider(),
-            usage: Some(usage),
-            rubric_id,
-            weight,
-            cost,
-        }
-    }
-
-    async fn price(&self, call: &Judgement) -> Result<Option<Money>> {
-        Ok(tellwhy_billing::judgement_cost(call, &*self.prices().await?))
-    }
-
-    /// `None` if the call would go over the day's budget.
-    pub async fn charge(&self, expected: &Judgement, is_report: bool) -> Result<Option<Charged>> {
-        let settings = &self.project.settings;
-        let charged = Charged { day: Time::now().0 / DAY, estimate: self.price(expected).await?.unwrap_or_default() };
-        let limits = (
-            settings.judge.daily_calls,
-            is_report.then_some(settings.reports.daily_calls),
-            Money::about(settings.judge.daily_usd),
-        );
-        Ok(self
-            .shared
-            .catalog
-            .spend(self.caller.project, charged.day, charged.estimate, limits)
-            .await?
-            .then_some(charged))
-    }
-
-    /// Puts what the call did cost in the place of its estimate, and gives that.
-    pub async fn settle_charge(&self, Charged { day, estimate }: Charged, made: &Judgement) -> Result<Option<Money>> {
-        let cost = self.price(made).await?;
-        self.shared.catalog.correct_spending(self.caller.project, day, cost.unwrap_or_default() - estimate).await?;
-        Ok(cost)
     }
 }

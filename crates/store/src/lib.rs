@@ -7,6 +7,7 @@
 
 mod admin;
 mod alerts;
+mod budget;
 mod caller;
 mod catalog;
 mod compaction;
@@ -32,7 +33,7 @@ mod turns;
 mod verify;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::time::{Duration, Instant};
 
 use tellwhy_model::Records;
@@ -40,6 +41,7 @@ use tokio::sync::Mutex;
 
 pub use admin::*;
 pub use alerts::{Alert, AlertKind, Notice};
+pub use budget::Charged;
 pub use caller::Caller;
 use catalog::Catalog;
 pub use catalog::{ApiKey, AuditEntry, Backlog, ProjectId};
@@ -50,7 +52,7 @@ pub use findings::{Finding, FindingHead, FindingQuery};
 pub use folder::{Folder, Opened, Serving};
 use inbox::Inbox;
 pub use inbox::Prepared;
-pub use judging::{Charged, JudgeCursor, Pick, Plan};
+pub use judging::{JudgeCursor, Pick, Plan};
 use keys::Keys;
 pub use keys::{MasterKey, random_token};
 pub use load::StoredTrace;
@@ -83,7 +85,7 @@ pub(crate) struct Shared {
     /// When the files were last listed for strays, and last read for damage and found whole.
     swept: parking_lot::Mutex<Option<Instant>>,
     verified: parking_lot::Mutex<Option<Instant>>,
-    is_suspect: AtomicBool,
+
     prices: prices::Cache,
     projects: project::Cache,
 }
@@ -119,8 +121,7 @@ impl Store {
             pairing::write(&files, &catalog.identity().await?.unwrap_or_default()).await?;
         }
         let engine = query::Engine::for_server(&files, query_memory_mib)?;
-        let (inbox, settler, merging, epochs, changes_heard, swept, verified, is_suspect, prices, projects) =
-            Default::default();
+        let (inbox, settler, merging, epochs, changes_heard, swept, verified, prices, projects) = Default::default();
         let shared = Shared {
             folder,
             files,
@@ -136,7 +137,7 @@ impl Store {
             changes_heard,
             swept,
             verified,
-            is_suspect,
+
             prices,
             projects,
         };
@@ -203,9 +204,11 @@ impl Store {
         Ok(status)
     }
 
-    /// Has [`Self::compact`] look for a damaged file, and set it aside.
-    pub fn suspect_damage(&self) {
-        self.0.is_suspect.store(true, Ordering::Relaxed);
+    /// Has [`Self::compact`], on whichever server does that, look for a damaged file and set it aside.
+    pub async fn suspect_damage(&self) {
+        self.0.files.forget_cached();
+        // If this fails, the next read that meets the damage tells of it again.
+        _ = self.0.catalog.suspect_damage().await;
     }
 
     /// Settles the traces whose time has come. True if there is more to do at once.
@@ -260,7 +263,7 @@ impl Store {
     {
         let done = tokio::spawn(work(self.0.clone())).await?;
         if matches!(done, Err(Error::Damaged(_))) {
-            self.suspect_damage();
+            self.suspect_damage().await;
         }
         done
     }

@@ -140,6 +140,16 @@ impl ProjectSettings {
         {
             return Err("the times of `alerts` are over 0, and at most a million".into());
         }
+        if [alerts.daily_usd, alerts.monthly_usd].iter().flatten().any(|budget| *budget < 0.0) {
+            return Err("a budget of `alerts` is 0 or more".into());
+        }
+        for (name, share) in
+            [("alerts.diff_shift", alerts.diff_shift), ("reports.changed_share", self.reports.changed_share)]
+        {
+            if !(0.0..=1.0).contains(&share) {
+                return Err(format!("{name} is a share, from 0 to 1"));
+            }
+        }
         for (name, url) in [
             ("judge.url", &self.judge.url),
             ("embeddings.url", &self.embeddings.url),

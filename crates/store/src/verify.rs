@@ -1,7 +1,7 @@
 //! Finds files that are not as they were written. Their segment is set aside: it stays where it is, and no query reads it
 //! until its files are whole again.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use tellwhy_model::Time;
 use utoipa::ToSchema;
 
 use crate::catalog::{SegmentInfo, Snapshot};
-use crate::{Admin, Caller, Error, ProjectId, Result, Shared, inbox};
+use crate::{Admin, Caller, Error, ProjectId, Result, Shared, inbox, settler};
 
 /// It reads every byte, so a read that keeps failing must not keep it running.
 const REST: Duration = Duration::from_secs(600);
@@ -78,7 +78,7 @@ pub(crate) async fn check_inputs(shared: &Shared, inputs: &Snapshot) -> Result<(
 
 /// After a read has met damage.
 pub(crate) async fn if_suspect(shared: &Shared) -> Result<()> {
-    if shared.verified.lock().is_some_and(|last| last.elapsed() < REST) || !shared.is_suspect.swap(false, Relaxed) {
+    if shared.verified.lock().is_some_and(|last| last.elapsed() < REST) || !shared.catalog.take_suspicion().await? {
         return Ok(());
     }
     let mut faults = Vec::new();
@@ -97,7 +97,7 @@ impl Admin {
     }
 }
 
-async fn verify(shared: &Shared, caller: Caller, drop_damaged: bool) -> Result<Verified> {
+async fn verify(shared: &Arc<Shared>, caller: Caller, drop_damaged: bool) -> Result<Verified> {
     let _only_merger = shared.only_merger().await?;
     let mut report = Verified { catalog_faults: shared.catalog.faults().await?, ..Verified::default() };
     for (project, name) in shared.catalog.projects().await? {
@@ -137,11 +137,15 @@ fn only(segment: &SegmentInfo) -> Snapshot {
     Snapshot { segments: vec![segment.clone()], ..Snapshot::default() }
 }
 
-async fn take_back(shared: &Shared, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
+async fn take_back(shared: &Arc<Shared>, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
     let _only_settler = shared.only_settler().await?;
     let indexed = shared.catalog.indexed_in(project, segment).await?;
     let mut outdated = shared.engine.stored_traces(&only(segment))?.seqs("SELECT seq FROM stored").await?;
-    outdated.retain(|seq| indexed.binary_search_by_key(seq, |(_, seq)| *seq).is_err());
+    let superseded = shared.catalog.snapshot(project).await?.superseded;
+    outdated.retain(|seq| {
+        indexed.binary_search_by_key(seq, |(_, seq)| *seq).is_err() && superseded.binary_search(seq).is_err()
+    });
+    settler::rejoin(shared, project, &only(segment), &outdated).await?;
     shared.catalog.take_back(project, segment, &outdated).await
 }
 

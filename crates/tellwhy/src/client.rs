@@ -82,7 +82,12 @@ impl Client {
                         Transport::InProcess(Some(store), app.router()),
                     )
                 }
-                Err(Serving { url, token }) => {
+                Err(Serving { url, token, store }) => {
+                    let wanted = global.store_options()?.store;
+                    ensure!(
+                        wanted.is_none() || wanted == store,
+                        "the server at {url} holds this data folder, and has another --store; give another --data"
+                    );
                     (url, Some(token), Transport::Network(network.no_proxy().tls_certs_only([]).build()?))
                 }
             },

@@ -30,7 +30,7 @@ impl Config {
         let known: Vec<_> = arguments.map(|argument| argument.get_id().as_str()).filter(|id| *id != "config").collect();
         if let Some(key) = flags.keys().find(|key| !known.contains(&key.as_str())) {
             let advice = did_you_mean(key, &[&known[..], &[SETTINGS]].concat());
-            bail!("{}: there is no key `{key}`; {advice} A project's settings go under [{SETTINGS}]", path.display());
+            bail!("{}: there is no key `{key}` (a project's settings go under [{SETTINGS}]); {advice}", path.display());
         }
         // A relative folder lies beside the file, wherever the command is run.
         if let Some(Json::String(data)) = flags.get_mut("data") {

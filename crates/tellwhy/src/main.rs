@@ -1,6 +1,6 @@
 //! The binary: the command line, and what it shows in a terminal.
 //!
-//! Every command but `serve` speaks the HTTP API through a [`client::Client`], to a server or within this process.
+//! Every command that asks or changes something speaks the HTTP API through a [`client::Client`], to a server or within this process.
 
 mod cli;
 mod client;

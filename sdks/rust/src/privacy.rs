@@ -17,7 +17,8 @@ const NAMES: &str = "service.name service.version deployment.environment.name cl
     rubric_id rubric_time judge_model_id score_source error.type exception.type gen_ai.operation.name gen_ai.provider.name
     gen_ai.system gen_ai.request.model gen_ai.response.model gen_ai.response.id gen_ai.response.finish_reasons
     gen_ai.response.service_tier gen_ai.tool.name gen_ai.agent.name gen_ai.evaluation.name openinference.span.kind
-    http.request.method http.route db.system.name";
+    llm.model_name llm.provider llm.system llm.request.type llm.finish_reason embedding.model_name reranker.model_name
+    tool.name traceloop.span.kind ai.model.id ai.model.provider ai.operationId http.request.method http.route db.system.name";
 /// These are no text either, but could name a person, so they are redacted.
 const IDS: &str = "tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks
     truncation_plan gen_ai.evaluation.score.label";
@@ -36,6 +37,8 @@ impl Privacy {
     /// `None` if the application's hook panicked.
     pub(crate) fn span(&self, mut span: SpanData) -> Option<SpanData> {
         catch_unwind(AssertUnwindSafe(|| {
+            let names = span.events.events.iter_mut().map(|event| &mut event.name);
+            names.chain([&mut span.name]).for_each(|name| *name = self.text(name).into());
             let events = span.events.events.iter_mut().map(|event| &mut event.attributes);
             let links = span.links.links.iter_mut().map(|link| &mut link.attributes);
             events.chain(links).chain([&mut span.attributes]).for_each(|attributes| self.edit(attributes));

@@ -116,18 +116,20 @@ impl Settings {
 
     fn exporters(&self) -> Result<(SpanExporter, LogExporter), ExporterBuildError> {
         let url = self.url.clone().or_else(|| variable("TELLWHY_URL"));
-        // An endpoint that has headers of its own is someone else's, and must not get our key.
-        let is_ours = url.is_some() || variable("OTEL_EXPORTER_OTLP_HEADERS").is_none();
-        let key = self.key.clone().or_else(|| variable("TELLWHY_KEY").filter(|_| is_ours));
-        let headers: HashMap<_, _> =
-            key.iter().map(|key| ("authorization".to_owned(), format!("Bearer {key}"))).collect();
+        let [for_spans, for_logs] = ["TRACES_", "LOGS_"].map(|signal| -> HashMap<_, _> {
+            // An endpoint that has headers of its own is someone else's, and must not get our key.
+            let has_headers =
+                [signal, ""].iter().any(|signal| variable(&format!("OTEL_EXPORTER_OTLP_{signal}HEADERS")).is_some());
+            let key = self.key.clone().or_else(|| variable("TELLWHY_KEY").filter(|_| url.is_some() || !has_headers));
+            key.iter().map(|key| ("authorization".to_owned(), format!("Bearer {key}"))).collect()
+        });
         let (mut spans, mut logs) = (SpanExporter::builder().with_http(), LogExporter::builder().with_http());
         if let Some(url) = url {
             let base = format!("{}{}", if url.contains("://") { "" } else { "http://" }, url.trim_end_matches('/'));
             (spans, logs) =
                 (spans.with_endpoint(format!("{base}/v1/traces")), logs.with_endpoint(format!("{base}/v1/logs")));
         }
-        Ok((spans.with_headers(headers.clone()).build()?, logs.with_headers(headers).build()?))
+        Ok((spans.with_headers(for_spans).build()?, logs.with_headers(for_logs).build()?))
     }
 }
 

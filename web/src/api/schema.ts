@@ -657,7 +657,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Run read-only SQL over `traces`, `spans` and `scores` */
+        /** Run read-only SQL over `traces`, `spans`, `scores` and `judgements` */
         post: operations["runSql"];
         delete?: never;
         options?: never;
@@ -1181,6 +1181,11 @@ export interface components {
             already_there: number;
             /** Format: int64 */
             bytes: number;
+            /**
+             * Format: int64
+             * @description How many traces the copy lacks, because they are set aside as damaged.
+             */
+            damaged_traces: number;
             /**
              * Format: int64
              * @description Each was read back, and has its checksum.

@@ -47,7 +47,7 @@ pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) 
     }
     let response = next.run(Request::from_parts(parts, body)).await;
     if response.status() == StatusCode::INTERNAL_SERVER_ERROR {
-        app.store.suspect_damage();
+        app.store.suspect_damage().await;
     }
     response
 }

@@ -1,15 +1,13 @@
 //! `POST /backup`
 
-use axum::extract::State;
-use axum::extract::rejection::JsonRejection;
-use axum::{Extension, Json};
+use axum::Json;
 use serde::{Deserialize, Serialize};
-use tellwhy_store::Caller;
 pub use tellwhy_store::Copied;
 use utoipa::ToSchema;
 
+use super::change::{Body, Change};
+use crate::ErrorBody;
 use crate::error::ApiResult;
-use crate::{App, ErrorBody};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -23,10 +21,6 @@ pub struct BackupRequest {
     post, path = "/backup", operation_id = "backUp", request_body = BackupRequest,
     responses((status = 200, body = Copied), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn run(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    request: Result<Json<BackupRequest>, JsonRejection>,
-) -> ApiResult<Copied> {
-    Ok(Json(app.store.admin(caller).back_up(request?.0.folder.into()).await?))
+pub(super) async fn run(Change(admin): Change, request: Body<BackupRequest>) -> ApiResult<Copied> {
+    Ok(Json(admin.back_up(request?.0.folder.into()).await?))
 }

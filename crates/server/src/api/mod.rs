@@ -1,4 +1,4 @@
-//! The HTTP API. Each resource has a file here, and a command of the same name in the binary.
+//! The HTTP API. Each resource has a file here, named as its command is in the binary.
 
 pub mod alerts;
 pub mod audit;

@@ -2,13 +2,14 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::extract::rejection::JsonRejection;
+
 use axum::http::header;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 pub use tellwhy_store::SqlRows;
 use utoipa::ToSchema;
 
+use super::change::Body;
 use super::read::{Read, in_time};
 use crate::error::{ApiError, Code};
 use crate::{App, ErrorBody};
@@ -23,7 +24,7 @@ pub struct SqlRequest {
     pub limit: Option<usize>,
 }
 
-/// Run read-only SQL over `traces`, `spans` and `scores`
+/// Run read-only SQL over `traces`, `spans`, `scores` and `judgements`
 #[utoipa::path(
     post, path = "/sql", operation_id = "runSql",
     params(("wait" = Option<bool>, Query)),
@@ -33,7 +34,7 @@ pub struct SqlRequest {
 pub(super) async fn run(
     State(app): State<App>,
     read: Read,
-    request: Result<Json<SqlRequest>, JsonRejection>,
+    request: Body<SqlRequest>,
 ) -> Result<impl IntoResponse, ApiError> {
     let Json(request) = request?;
     if request.sql.len() > MAX_SQL_BYTES {

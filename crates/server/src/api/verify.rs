@@ -1,15 +1,13 @@
 //! `POST /verify`
 
-use axum::extract::State;
-use axum::extract::rejection::JsonRejection;
-use axum::{Extension, Json};
+use axum::Json;
 use serde::{Deserialize, Serialize};
-use tellwhy_store::Caller;
 pub use tellwhy_store::Verified;
 use utoipa::ToSchema;
 
+use super::change::{Body, Change};
+use crate::ErrorBody;
 use crate::error::ApiResult;
-use crate::{App, ErrorBody};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -23,10 +21,6 @@ pub struct VerifyRequest {
     post, path = "/verify", operation_id = "verify", request_body = VerifyRequest,
     responses((status = 200, body = Verified), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn run(
-    State(app): State<App>,
-    Extension(caller): Extension<Caller>,
-    request: Result<Json<VerifyRequest>, JsonRejection>,
-) -> ApiResult<Verified> {
-    Ok(Json(app.store.admin(caller).verify(request?.drop_damaged).await?))
+pub(super) async fn run(Change(admin): Change, request: Body<VerifyRequest>) -> ApiResult<Verified> {
+    Ok(Json(admin.verify(request?.drop_damaged).await?))
 }

@@ -6,11 +6,10 @@ use tellwhy_diagnose::{Diagnosis, Family, Looks, Movement, Status, Verdict};
 use tellwhy_model::{Condition, Time};
 use tellwhy_store::{Alert, AlertKind, Release};
 
-use super::{Look, before, between};
+use super::{DAY, Look, before, between};
 use crate::error::ApiError;
 use crate::explain::Cohorts;
 
-const DAY: Duration = Duration::from_secs(86_400);
 /// After this a release is what is usual, and only its windows are watched.
 const NEW_FOR: Duration = Duration::from_secs(7 * 86_400);
 const MOST_TRACES: u64 = 20_000;
@@ -51,8 +50,7 @@ impl Look<'_> {
                     candidate: between(start, self.now),
                     both: vec![service.clone(), of_release(new)],
                 };
-                let (occasion, minutes) =
-                    (self.now.0 / self.window.as_nanos().max(1) as i64, self.reader.settings().alerts.window_minutes);
+                let (occasion, minutes) = (self.occasion(), self.reader.settings().alerts.window_minutes);
                 let title = format!("{} in the last {minutes} minutes, against the day before", service.value);
                 alerts.extend(self.alerts_of(
                     self.diagnose(cohorts, Looks::Repeated).await?,

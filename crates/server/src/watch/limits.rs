@@ -7,7 +7,7 @@ use tellwhy_diagnose::{Looks, Unit};
 use tellwhy_model::{Condition, Time};
 use tellwhy_store::{Alert, AlertKind};
 
-use super::{Look, before, between, written};
+use super::{DAY, Look, before, between, written};
 use crate::error::ApiError;
 use crate::explain::Cohorts;
 
@@ -80,20 +80,9 @@ impl Look<'_> {
             .then(|| (Alert::new(AlertKind::Budget, subject.into(), &format!("{first_day} {limit}"), words), since)))
     }
 
-    fn occasion(&self) -> String {
-        (self.now.0 / self.window.as_nanos().max(1) as i64).to_string()
-    }
-
     async fn burst(&self) -> Result<Passed, ApiError> {
-        let windows = self
-            .reader
-            .totals(
-                &[],
-                self.now,
-                self.window,
-                (WEEK.as_secs_f64() / self.window.as_secs_f64()).clamp(4.0, 10_000.0) as u32,
-            )
-            .await?;
+        let count = (WEEK.as_secs_f64() / self.window.as_secs_f64()).clamp(4.0, 10_000.0) as u32;
+        let windows = self.reader.totals(&[], self.now, self.window, count).await?;
         let [latest, earlier @ ..] = &windows[..] else { return Ok(None) };
         // The window next to it may hold the burst's beginning.
         let (spent, usual) = (
@@ -101,7 +90,8 @@ impl Look<'_> {
             earlier.iter().filter(|totals| totals.ago > 1).map(|totals| totals.cost_usd.dollars()).fold(0.0, f64::max),
         );
         // Until a whole day has been seen, a busy hour cannot be told from a burst.
-        let has_history = earlier.last().is_some_and(|oldest| oldest.ago >= 24);
+        let has_history =
+            earlier.last().is_some_and(|oldest| self.window * oldest.ago as u32 >= DAY.min(self.window * (count / 2)));
         let words = format!(
             "{} was spent in the latest window, against at most {} in any of the week before.",
             Unit::Dollars.show(spent),

@@ -16,12 +16,21 @@ use crate::error::ApiError;
 const MOST_OPEN: usize = 500;
 const WATCHER: &str = "the alerts";
 
+const DAY: Duration = Duration::from_secs(86_400);
+
 /// One look at one project.
 struct Look<'a> {
     reader: &'a Reader,
     releases: Vec<Release>,
     now: Time,
     window: Duration,
+}
+
+impl Look<'_> {
+    /// It is the same for a window's length of time.
+    fn occasion(&self) -> String {
+        (self.now.0 / self.window.as_nanos().max(1) as i64).to_string()
+    }
 }
 
 fn before(time: Time, by: Duration) -> Time {

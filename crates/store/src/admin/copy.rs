@@ -20,6 +20,8 @@ pub struct Copied {
     pub bytes: u64,
     /// How many of the files were there from an earlier attempt.
     pub already_there: u64,
+    /// How many traces the copy lacks, because they are set aside as damaged.
+    pub damaged_traces: u64,
 }
 
 impl Admin {
@@ -89,6 +91,10 @@ async fn copy(shared: &Shared, files: &Files, catalog: &Catalog, folder: Option<
             copy_segment(shared, files, settled_since, &mut copied).await?;
         }
         draft.commit().await?;
+    }
+    for (project, _) in catalog.projects().await? {
+        let damaged = catalog.snapshot(project).await?.damaged;
+        copied.damaged_traces += damaged.iter().map(|segment| segment.traces as u64).sum::<u64>();
     }
     Ok(copied)
 }

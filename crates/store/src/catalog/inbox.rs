@@ -19,7 +19,7 @@ pub struct Backlog {
 impl Catalog {
     /// False if another server has destroyed the key.
     pub(crate) async fn list_in_inbox(&self, name: &str, key: KeyId, bytes: u64) -> Result<bool> {
-        let insert = sqlx::query(AssertSqlSafe(format!("INSERT INTO inbox VALUES ($1, $2, $3, {NOW})")));
+        let insert = sqlx::query(AssertSqlSafe(format!("INSERT INTO inbox VALUES ($1, $2, $3, {NOW}, 0)")));
         match insert.bind(name).bind(key.0).bind(bytes as i64).execute(&self.pool).await {
             Err(sqlx::Error::Database(fault)) if fault.is_foreign_key_violation() => Ok(false),
             inserted => Ok(inserted.map(|_| true)?),
@@ -33,12 +33,16 @@ impl Catalog {
 
     /// False if it is no longer listed.
     pub(crate) async fn mark_as_read(&self, name: &str) -> Result<bool> {
-        Ok(sqlx::query("UPDATE inbox SET unread_since = 0 WHERE name = $1")
+        Ok(sqlx::query("UPDATE inbox SET is_read = 1 WHERE name = $1")
             .bind(name)
             .execute(&self.pool)
             .await?
             .rows_affected()
             == 1)
+    }
+
+    pub(crate) async fn mark_all_as_unread(&self) -> Result<()> {
+        Ok(sqlx::query("UPDATE inbox SET is_read = 0").execute(&self.pool).await.map(drop)?)
     }
 
     pub(crate) async fn remove_from_inbox(&self, name: &str) -> Result<()> {
@@ -47,7 +51,7 @@ impl Catalog {
 
     pub(crate) async fn backlog(&self) -> Result<Backlog> {
         let sql = format!(
-            "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT), greatest({NOW} - min(unread_since), 0) FROM inbox WHERE unread_since > 0"
+            "SELECT count(*), CAST(coalesce(sum(bytes), 0) AS BIGINT), greatest({NOW} - min(listed_at), 0) FROM inbox WHERE is_read = 0"
         );
         let (files, bytes, lag): (i64, i64, i64) = sqlx::query_as(AssertSqlSafe(sql)).fetch_one(&self.pool).await?;
         Ok(Backlog { files: files as u64, bytes: bytes as u64, lag: Duration::from_millis(lag as u64) })

@@ -65,7 +65,7 @@ impl Catalog {
         // A new catalog would disown the segments, and they would be swept away.
         if !file.metadata().is_ok_and(|file| file.len() > 0) && folder.path().join(crate::segment::FOLDER).exists() {
             return Err(Error::Storage(format!(
-                "{} is missing, though the folder has segments; restore it from a backup",
+                "{} is missing, though the folder has segments; put it back, or go on from a whole backup",
                 file.display()
             )));
         }

@@ -33,6 +33,19 @@ impl Catalog {
         Ok(self.pool.execute("UPDATE news SET flushes = flushes + 1").await.map(drop)?)
     }
 
+    pub(crate) async fn suspect_damage(&self) -> Result<()> {
+        Ok(self.pool.execute("UPDATE news SET is_suspect = 1").await.map(drop)?)
+    }
+
+    /// True if damage has been suspected since the last call.
+    pub(crate) async fn take_suspicion(&self) -> Result<bool> {
+        let is_suspect: i64 = sqlx::query_scalar("SELECT is_suspect FROM news").fetch_one(&self.pool).await?;
+        if is_suspect == 1 {
+            self.pool.execute("UPDATE news SET is_suspect = 0").await?;
+        }
+        Ok(is_suspect == 1)
+    }
+
     pub(super) async fn note_rotations(&self) -> Result<()> {
         self.rotations.store(sqlx::query_scalar("SELECT rotations FROM news").fetch_one(&self.pool).await?, SeqCst);
         Ok(())

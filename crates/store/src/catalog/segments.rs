@@ -180,7 +180,7 @@ impl Catalog {
             .map(drop)?)
     }
 
-    /// `outdated` are its traces that were sent again while it was set aside.
+    /// `outdated` are its traces that have been settled again since it was set aside.
     pub(crate) async fn take_back(&self, project: ProjectId, segment: &SegmentInfo, outdated: &[Seq]) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         for seq in outdated {

@@ -7,7 +7,7 @@ use object_store::ObjectMeta;
 use tellwhy_model::Time;
 
 use crate::catalog::SegmentInfo;
-use crate::{Result, Shared, inbox, segment, verify};
+use crate::{Error, Result, Shared, inbox, segment, verify};
 
 /// A file this old is no longer on its way into the catalog.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -49,15 +49,6 @@ async fn sweep(shared: &Shared, may_go: impl Fn(&ObjectMeta) -> bool) -> Result<
         let segments = snapshot.segments.iter().chain(&snapshot.damaged).map(|segment| &segment.name);
         let named: HashSet<_> = segments.chain(&retired).flat_map(|name| segment::files_of(name)).collect();
         let files: HashMap<_, _> = files.iter().map(|file| (file.location.to_string(), file)).collect();
-        for (name, file) in &files {
-            // A file from beyond the next number means that the catalog is an older copy. That one is not ours to delete.
-            if !named.contains(name)
-                && may_go(file)
-                && segment::first_seq_of(name).is_some_and(|seq| seq <= snapshot.next_seq)
-            {
-                shared.files.delete(name).await?;
-            }
-        }
         let is_whole = |segment: &SegmentInfo| {
             segment
                 .files()
@@ -65,7 +56,21 @@ async fn sweep(shared: &Shared, may_go: impl Fn(&ObjectMeta) -> bool) -> Result<
                 .zip(&segment.checksums)
                 .all(|(name, written)| files.get(name).is_some_and(|file| file.size == written.size))
         };
-        verify::set_aside_damaged(shared, &snapshot.only(|segment| !is_whole(segment)).segments).await?;
+        let strays = files.iter().filter(|(name, file)| !named.contains(*name) && may_go(file));
+        let strays: Vec<_> = strays.filter_map(|(name, _)| Some((name, segment::first_seq_of(name)?))).collect();
+        if let Some((name, _)) = strays.iter().find(|(_, seq)| *seq > snapshot.next_seq) {
+            return Err(Error::Storage(format!(
+                "{name} is newer than the catalog, which must be an older copy; put the current catalog back, \
+                 or restore the whole backup into an empty place"
+            )));
+        }
+        let faults = verify::set_aside_damaged(shared, &snapshot.only(|segment| !is_whole(segment)).segments).await?;
+        // What is missing may have been merged into one of these, of which an older catalog would not know.
+        if faults.is_empty() && snapshot.damaged.is_empty() {
+            for (name, _) in strays {
+                shared.files.delete(name).await?;
+            }
+        }
     }
     *shared.swept.lock() = Some(Instant::now());
     Ok(())

@@ -1,6 +1,6 @@
 //! S3, with its requests counted and with a cache of what was read.
 //!
-//! Only segments are read in ranges, and they never change, so nothing in the cache goes stale. It is in memory, where an
+//! Only segments are read in ranges, and short of damage they never change. It is in memory, where an
 //! erasure leaves nothing behind on another server's disk.
 
 use std::fmt;
@@ -92,6 +92,13 @@ impl Bucket {
 
     pub(super) fn forget(&self, file: &Path) {
         self.cache.lock().forget(file);
+    }
+
+    pub(super) fn forget_all(&self) {
+        let mut cache = self.cache.lock();
+        cache.heads.clear();
+        cache.blocks.clear();
+        cache.bytes = 0;
     }
 
     fn for_reading(&self) -> &impl ObjectStore {

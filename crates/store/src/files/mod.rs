@@ -92,6 +92,11 @@ impl Files {
         self.bucket.as_ref().map(|bucket| bucket.requests())
     }
 
+    /// The cache may hold a damaged file's bytes, and the file may be restored.
+    pub(crate) fn forget_cached(&self) {
+        self.bucket.iter().for_each(|bucket| bucket.forget_all());
+    }
+
     /// Not durable until [`Self::sync`].
     pub(crate) async fn put(&self, name: &str, bytes: Vec<u8>) -> Result<()> {
         self.objects.put(&Path::from(name), bytes.into()).await?;

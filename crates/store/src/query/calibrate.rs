@@ -1,11 +1,12 @@
 //! A score beside the truth, for each of its versions.
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Comparison, Condition, Score};
+use tellwhy_model::{Comparison, Condition};
 use tellwhy_quality::{Calibration, Labelled, calibrate};
 use utoipa::ToSchema;
 
 use super::filter::Family;
+use super::outcomes::by_people;
 use super::{Reader, Session, quote};
 use crate::{Error, Result};
 
@@ -50,8 +51,7 @@ impl Reader {
         Family::Score.check(name, &session).await?;
         self.chosen(&session, against).await?;
         let among = format!("{} AND NOT failed", self.chosen(&session, filter).await?);
-        let (of_name, by_people) =
-            (format!("name = {}", quote(name)), format!("source IN ({})", Score::PEOPLE.map(quote).join(", ")));
+        let (of_name, by_people) = (format!("name = {}", quote(name)), by_people());
         let is_lower_better = self.project.settings.diagnose.is_lower_better(name);
 
         let labels = ranges(&session, &format!("{of_name} AND {by_people}")).await?;

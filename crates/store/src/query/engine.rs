@@ -227,6 +227,6 @@ pub(crate) fn quote(text: &str) -> String {
     match text.contains(['\'', '\\', '\0']) {
         false => format!("'{text}'"),
         // Written in hex, awkward text does not depend on the parser's rules of escaping.
-        true => format!("CAST(X'{}' AS VARCHAR)", text.bytes().map(|byte| format!("{byte:02x}")).collect::<String>()),
+        true => format!("CAST(X'{}' AS VARCHAR)", hex::encode(text)),
     }
 }

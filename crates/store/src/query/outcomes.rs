@@ -42,11 +42,7 @@ impl Reader {
                 definition.push(written);
                 continue;
             };
-            let source = if only_people {
-                format!("source IN ({})", Score::PEOPLE.map(quote).join(", "))
-            } else {
-                "true".into()
-            };
+            let source = if only_people { by_people() } else { "true".into() };
             let of_name =
                 format!("name = {} AND {source} AND seq IN (SELECT seq FROM traces WHERE {among})", quote(name));
             let (is_of_version, version) = latest_version(session, &of_name).await?;
@@ -83,10 +79,15 @@ impl Reader {
     }
 }
 
+/// As an expression over `scores`.
+pub(super) fn by_people() -> String {
+    format!("source IN ({})", Score::PEOPLE.map(quote).join(", "))
+}
+
 /// No figure mixes two versions. This is the one that began last, of those that are more than a trial. People's labels
 /// are there to check an evaluator of the same name, and do not take its place.
 async fn latest_version(session: &Session, of_name: &str) -> Result<(String, Option<String>)> {
-    let by_people = format!("source IN ({})", Score::PEOPLE.map(quote).join(", "));
+    let by_people = by_people();
     let sql = format!(
         "SELECT rubric_id, judge_model_id, {by_people} AS by_people, count(*) AS scores FROM scores WHERE {of_name} GROUP BY 1, 2, 3 ORDER BY min(time) DESC, 1, 2"
     );

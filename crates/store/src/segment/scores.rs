@@ -26,6 +26,9 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text("label", "The score as a word. For a signal, what was wrong", |row: &Row| {
             row.score.label.as_deref()
         }),
+        Column::float("number", "`value`, or else 1 or 0 for a label such as `pass` or `fail`", |row: &Row| {
+            row.score.number()
+        }),
         Column::text(
             "source",
             "`signal`, `judge`, `span`, `api`, `user`, `human`, or what the sender named",
@@ -42,10 +45,9 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         }),
         Column::float(
             "weight",
-            "How many traces it stands for: a mean is `sum(value * weight) / sum(weight)`",
+            "How many traces it stands for: a mean is `sum(number * weight) / sum(weight)`, where `number` is not null",
             |row: &Row| Some(row.score.weight.unwrap_or(1.0)),
         ),
-        Column::float("number", HIDDEN, |row: &Row| row.score.number()),
         Column::text("owner", HIDDEN, |row: &Row| row.of.owner.as_deref()),
         Column::integer("seq", HIDDEN, |row: &Row| Some(row.of.seq)),
     ]

@@ -1,6 +1,7 @@
 //! Moves records from the inbox into segments: [`waiting`] decides when a trace is settled, and [`commit`] does it.
 
 mod commit;
+mod rejoin;
 mod reprice;
 mod twins;
 mod waiting;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 use crate::catalog::SETTLING;
 use crate::inbox::{self, InboxFile};
 use crate::{Error, Result, Shared};
+pub(crate) use rejoin::rejoin;
 pub use reprice::Repriced;
 pub(crate) use reprice::reprice;
 use waiting::Waiting;
@@ -91,6 +93,10 @@ pub(crate) async fn run(shared: &Arc<Shared>, mut urgency: Urgency) -> Result<bo
         if let Err(error) = settler.round(shared, urgency, until).await {
             // Nothing is lost: the files are still there, and will be read again.
             shared.inbox.give_back(std::mem::take(&mut *settler).open_files.into_values());
+            if shared.catalog.is_shared() {
+                // They count toward the lag again.
+                _ = shared.catalog.mark_all_as_unread().await;
+            }
             return Err(error);
         }
         let more = shared.inbox.has_unread(until);

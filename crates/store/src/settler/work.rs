@@ -67,6 +67,18 @@ impl Stored {
         is_changed.then(|| Work { has_new_records: true, ..self.again(rules) })
     }
 
+    /// With the records of a later settling that knew nothing of this one, and in its place.
+    pub(super) fn joined(mut self, later: Option<Self>, rules: &Rules) -> Work {
+        let parts = |StoredTrace { trace, records, seq, life, key, .. }| (records, Before { seq, trace, life, key });
+        let (new, before) = later.map(|later| parts(later.stored)).unzip();
+        let mut new: Records = new.unwrap_or_default();
+        if self.attributes.is_none() {
+            self.stored.records.append(std::mem::take(&mut new));
+            self.stored.records.normalize();
+        }
+        Work { before, has_new_records: true, ..self.settle(new, rules) }
+    }
+
     pub(super) fn again(self, rules: &Rules) -> Work {
         self.settle(Records::default(), rules)
     }

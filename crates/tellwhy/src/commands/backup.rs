@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use axum::http::Method;
 use tellwhy_server::api::backup::{BackupRequest, Copied};
 
-use super::Api;
+use super::{Api, parsed};
+
 use crate::client::Call;
 use crate::terminal::amounts::counted;
 use crate::terminal::{Output, Page};
@@ -21,8 +22,24 @@ impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         let folder = std::path::absolute(&self.folder)?.to_str().context("the folder's name must be UTF-8")?.to_owned();
         let call = Call::send(Method::POST, &["backup"], &BackupRequest { folder })?;
-        api.show(call, |copied| page(&copied, &self.folder.to_string_lossy())).await
+        let reply = api.client.ask(call).await?;
+        let copied = parsed(&reply)?;
+        let output =
+            if api.json { Output::Json(reply) } else { Output::Page(page(&copied, &self.folder.to_string_lossy())) };
+        if_whole(&copied, output)
     }
+}
+
+/// A copy that lacks traces is still made, and the command fails.
+pub(super) fn if_whole(copied: &Copied, output: Output) -> Result<Output> {
+    if copied.damaged_traces == 0 {
+        return Ok(output);
+    }
+    output.print()?;
+    bail!(
+        "the copy lacks {} set aside as damaged; `tellwhy verify` says which",
+        counted(copied.damaged_traces, "trace")
+    )
 }
 
 pub(super) fn page(copied: &Copied, place: &str) -> Page {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use tellwhy_store::{Caller, Folder, Options, ProjectId, Serving, Store};
 
+use super::backup::{if_whole, page};
 use crate::cli::Global;
 use crate::client::wait_for;
 use crate::terminal::{Output, PLAIN};
@@ -22,12 +23,12 @@ pub async fn run(global: &Global) -> Result<Output> {
         store.admin(Caller::admin(ProjectId::DEFAULT, "the data folder's owner")).migrate(to_store, to_catalog).await?;
     store.close().await?;
     if global.json {
-        return Ok(Output::Json(serde_json::to_vec(&copied)?.into()));
+        return if_whole(&copied, Output::Json(serde_json::to_vec(&copied)?.into()));
     }
-    let mut page = super::backup::page(&copied, to_store);
+    let mut page = page(&copied, to_store);
     page.line(
         PLAIN,
         "Start each server with these --store and --catalog, and with this folder's master key in TELLWHY_MASTER_KEY.",
     );
-    Ok(Output::Page(page))
+    if_whole(&copied, Output::Page(page))
 }

@@ -104,7 +104,7 @@ pub enum Question {
     Prices(prices::Args),
     /// Bill the stored traces again, at the prices in use
     Reprice(prices::RepriceArgs),
-    /// Run read-only SQL over the traces, spans and scores
+    /// Run read-only SQL over the traces, spans, scores and judgements
     Sql(sql::Args),
     /// Show or change the project's settings
     Settings(settings::Args),

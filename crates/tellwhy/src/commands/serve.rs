@@ -98,7 +98,8 @@ impl Args {
         )?;
         let background = is_worker.then(|| Background::of_server(&app));
         let stop = stop_signal()?;
-        store.folder().publish_address(&Serving { url: listeners.local_url(), token: app.owner_token().to_owned() })?;
+        let (url, token) = (listeners.local_url(), app.owner_token().to_owned());
+        store.folder().publish_address(&Serving { url, token, store: global.store_options()?.store })?;
         greeting(&listeners, &store, global.json).print()?;
 
         let (beside, mut outcome) = (beside(listeners.local_url()), Ok(()));

@@ -86,6 +86,29 @@ fn prompts_that_shift_are_noticed_and_a_rollback_resolves_that() {
 }
 
 #[test]
+fn a_burst_needs_a_day_of_history_whatever_the_window() {
+    for (minutes, history, kinds) in [(720, 180_000, json!(["budget", "cost_spike"])), (5, 9000, json!(["budget"]))] {
+        let tellwhy = Tellwhy::with([chat(1, 1, 10_000_000, 0).ago(1), chat(2, 1, 1000, 0).ago(history)]);
+        let window = format!("alerts.window_minutes={minutes}");
+        let _server = watching(&tellwhy, &[&window, "alerts.monthly_usd=0"]);
+        eventually(|| alerts(&tellwhy) != json!([]));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        let mut fired = each(&alerts(&tellwhy), "kind");
+        fired.as_array_mut().unwrap().sort_by_key(ToString::to_string);
+        assert_eq!(fired, kinds);
+    }
+}
+
+#[test]
+fn a_threshold_out_of_range_is_refused() {
+    let tellwhy = Tellwhy::new();
+    assert_says(&tellwhy.fails(&["settings", "alerts.daily_usd=-1"]), "0 or more");
+    for setting in ["alerts.diff_shift=-3", "reports.changed_share=7"] {
+        assert_says(&tellwhy.fails(&["settings", setting]), "from 0 to 1");
+    }
+}
+
+#[test]
 fn budgets_bursts_and_hung_traces_fire_and_resolve() {
     let hung = (1..=5).map(|trace| span(trace, 2, "tool").ago(1200));
     let tellwhy = Tellwhy::with(hung.chain([chat(6, 1, 10_000_000, 0).ago(1), chat(7, 1, 1000, 0).ago(90_000)]));

@@ -128,6 +128,29 @@ fn with_roles_nothing_is_judged_or_alerted_twice() {
 
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
+fn a_worker_s_trouble_shows_on_the_others_and_theirs_reaches_it() {
+    let (mut machines, files) = (machines(), tempfile::tempdir().unwrap());
+    let store = format!("file://{}", files.path().display());
+    machines.iter_mut().for_each(|machine| machine.1.push(("TELLWHY_STORE", store.clone())));
+    let [worker, front] = machines;
+    let (_worker, server) = (worker.serve_with(&["--roles", "worker"]), front.serve_with(&["--roles", "ingest,query"]));
+
+    // No segment can be written while a file has the name of their folder.
+    let segments = files.path().join("segments");
+    std::fs::write(&segments, "").unwrap();
+    server.send(trace(1));
+    eventually(|| server.metric("inbox_lag_seconds") > 3.0);
+    std::fs::remove_file(&segments).unwrap();
+    assert_says(&front.ok(&["trace", &trace_id(1)]), "Question 1");
+
+    let pack = files_in(&segments).into_iter().find(|file| file.extension().unwrap() == "text").unwrap();
+    std::fs::write(&pack, vec![7; std::fs::read(&pack).unwrap().len()]).unwrap();
+    assert_says(&front.fails(&["traces"]), "is damaged");
+    eventually(|| server.metric("damaged_segments") == 1.0);
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
 fn a_folder_moves_up_and_a_backup_brings_it_down() {
     let ([shared], small, restored) = (machines(), embedded(), embedded());
     (0..3).for_each(|part| small.import((1..9).flat_map(|number| trace(part * 10 + number))));

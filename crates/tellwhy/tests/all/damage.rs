@@ -53,11 +53,59 @@ fn a_torn_missing_or_changed_file_is_named_and_the_rest_opens() {
 }
 
 #[test]
+fn what_comes_late_for_a_damaged_trace_is_joined_to_it() {
+    for capture in ["capture=", "capture=hashes"] {
+        let [(damaged, files), (sound, _)] = [(); 2].map(|()| {
+            let tellwhy = Tellwhy::new();
+            tellwhy.ok(&["settings", capture]);
+            tellwhy.import([asked(1), asked(2)]);
+            let files = files_in(&tellwhy.data().join("segments"));
+            (tellwhy, files)
+        });
+        let whole = std::fs::read(&files[0]).unwrap();
+        std::fs::remove_file(&files[0]).unwrap();
+        for tellwhy in [&damaged, &sound] {
+            tellwhy.import([chat(1, 2, 20, 2)]);
+            tellwhy.import([chat(1, 3, 30, 3)]);
+        }
+        std::fs::write(&files[0], whole).unwrap();
+        assert_says(&damaged.ok(&["verify"]), "Took back 1 segment");
+        assert_eq!(damaged.sql("SELECT count(*) AS n FROM spans")[0]["n"], 4);
+        assert_eq!(damaged.json(&["bill", "--by", "trace_id"]), sound.json(&["bill", "--by", "trace_id"]));
+        assert_eq!(damaged.ok(&["trace", &trace_id(1)]).contains("question 1"), capture == "capture=");
+    }
+}
+
+#[test]
+fn a_backup_says_what_it_lacks() {
+    let ((tellwhy, file), restored) = (three_segments(".text"), Tellwhy::new());
+    std::fs::remove_file(file).unwrap();
+    let ran = tellwhy.run(&["backup", restored.data().to_str().unwrap()]);
+    assert_says(&ran.stderr, "the copy lacks 1 trace");
+    assert_eq!((ran.code, calls(&restored)), (2, 2));
+}
+
+#[test]
+fn an_older_catalog_deletes_nothing() {
+    for imports in [2, 8] {
+        let tellwhy = Tellwhy::with([asked(1)]);
+        let catalog = tellwhy.data().join("catalog.db");
+        let older = std::fs::read(&catalog).unwrap();
+        (2..2 + imports).for_each(|trace| tellwhy.import([asked(trace)]));
+        let current = std::fs::read(&catalog).unwrap();
+        std::fs::write(&catalog, older).unwrap();
+        assert_eq!(tellwhy.run(&["verify"]).code, 2);
+        std::fs::write(&catalog, current).unwrap();
+        assert_eq!((calls(&tellwhy), &tellwhy.json(&["verify"])["sound"]), (u64::from(imports) + 1, &json!(true)));
+    }
+}
+
+#[test]
 fn a_server_sets_aside_what_a_read_trips_on_and_merges_around_it() {
     let (tellwhy, file) = three_segments("spans.parquet");
     let (server, whole) = (tellwhy.serve(), std::fs::read(&file).unwrap());
     std::fs::write(&file, vec![7; whole.len()]).unwrap();
-    assert_says(&tellwhy.fails(&["bill"]), "tellwhy verify");
+    assert_says(&tellwhy.fails(&["bill", "--by", "model"]), "tellwhy verify");
     eventually(|| server.metric("damaged_segments") == 1.0);
     (4..=12).for_each(|trace| tellwhy.import([asked(trace)]));
     eventually(|| server.metric("segments") < 8.0);
@@ -106,4 +154,6 @@ fn files_are_never_opened_with_another_catalog() {
         assert_says(&other.fails(&["traces", "--store", &store]), "do not belong with this catalog");
     }
     assert_eq!((files_in(&ours.data()).len(), calls(&ours)), (before, 1));
+    let _server = ours.serve();
+    assert_says(&ours.fails(&["traces", "--store", "file:///elsewhere"]), "has another --store");
 }

@@ -25,6 +25,7 @@ fn contents(tellwhy: &Tellwhy, key: &str) -> Json {
         "found": each(&asked(&["traces", "--search", "refund"])["traces"], "trace_id"),
         "patterns": asked(&["settings"])["patterns"],
         "findings": asked(&["findings"]),
+    "bill": asked(&["bill", "--by", "feature"]),
     })
 }
 

@@ -40,6 +40,16 @@ fn the_example_records_every_stage() {
 }
 
 #[test]
+fn the_key_does_not_go_to_an_endpoint_that_has_headers_of_its_own() {
+    let tellwhy = Tellwhy::new();
+    let (key, server) = (tellwhy.ok(&["keys", "create", "--role", "ingest"]), tellwhy.serve());
+    for name in ["OTEL_EXPORTER_OTLP_HEADERS", "OTEL_EXPORTER_OTLP_TRACES_HEADERS"] {
+        example(&[("OTEL_EXPORTER_OTLP_ENDPOINT", &server.url), ("TELLWHY_KEY", key.trim()), (name, "vendor=key")]);
+    }
+    assert_eq!(tellwhy.json(&["traces"])["traces"], json!([]));
+}
+
+#[test]
 fn with_no_server_it_prints_a_tree_or_carries_on() {
     assert_says(&example(&[("OTEL_TRACES_EXPORTER", "console")]).stderr, "\n      llm.inference");
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
@@ -60,15 +70,17 @@ fn text_is_redacted_capped_or_hashed_and_losses_are_counted() {
         );
         call.fail("EMP-7 is unknown");
         let id = call.trace_id();
+        drop(tellwhy_sdk::span("look up EMP-7"));
         drop((call, guard));
         tellwhy.run(&["trace", "--full", &id]).stdout
     };
     let redacted = shown(Settings::default().redact(|text| text.replace("EMP-7", "[STAFF]")).max_bytes(1000));
     assert!(redacted.contains("I am [STAFF]") && redacted.contains("[cut]") && !redacted.contains("EMP"), "{redacted}");
+    assert_says(&tellwhy.ok(&["traces"]), "look up [STAFF]");
     let hashed = shown(Settings::default().hashes_only());
     assert!(hashed.contains("sha256.gen_ai.input.messages") && !hashed.contains("EMP"), "{hashed}");
     assert_eq!(shown(Settings::default().redact(|_| panic!("a broken hook"))), "");
     tellwhy.ok(&["keys", "create", "--role", "ingest"]);
     assert_eq!(shown(Settings::default().key("wrong")), "");
-    assert_eq!(stats(), tellwhy_sdk::Stats { sent: 2, dropped: 2, waiting: 0 });
+    assert_eq!(stats(), tellwhy_sdk::Stats { sent: 4, dropped: 4, waiting: 0 });
 }

@@ -149,8 +149,9 @@ CREATE TABLE inbox (
     name TEXT NOT NULL PRIMARY KEY,
     key_id BIGINT NOT NULL REFERENCES keys (id),
     bytes BIGINT NOT NULL,
-    -- In milliseconds by the catalog's clock, as are the times of a lease. 0 once it has been read.
-    unread_since BIGINT NOT NULL
+    -- In milliseconds by the catalog's clock, as are the times of a lease.
+    listed_at BIGINT NOT NULL,
+    is_read BIGINT NOT NULL
 );
 
 CREATE TABLE leases (
@@ -169,6 +170,8 @@ CREATE TABLE leases (
 CREATE TABLE news (
     changes BIGINT NOT NULL,
     rotations BIGINT NOT NULL,
-    flushes BIGINT NOT NULL
+    flushes BIGINT NOT NULL,
+    -- 1 from when a read meets damage until the merger looks for it.
+    is_suspect BIGINT NOT NULL
 );
-INSERT INTO news VALUES (0, 0, 0);
+INSERT INTO news VALUES (0, 0, 0, 0);

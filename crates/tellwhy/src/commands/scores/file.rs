@@ -16,13 +16,9 @@ pub(super) fn scores(text: &str, defaults: &Json) -> Result<Vec<Json>> {
         let content = score.to_string();
         let repeat = *seen.entry(content.clone()).and_modify(|count| *count += 1).or_default();
         if let Some(fields) = score.as_object_mut() {
-            fields.entry("id").or_insert_with(|| {
-                sha256(format!("{content}{repeat}").as_bytes())[..8]
-                    .iter()
-                    .map(|byte| format!("{byte:02x}"))
-                    .collect::<String>()
-                    .into()
-            });
+            fields
+                .entry("id")
+                .or_insert_with(|| hex::encode(&sha256(format!("{content}{repeat}").as_bytes())[..8]).into());
         }
         NewScore::deserialize(&score)
             .map_err(|fault| fault.to_string())
