@@ -1,7 +1,6 @@
 """Breaks a real server in each way that docs/operations.md lists, and fails if a span is lost or doubled."""
 
 import argparse
-import contextlib
 import gzip
 import http.client
 import itertools
@@ -15,13 +14,13 @@ import tempfile
 import threading
 import time
 import urllib.error
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import load
-from programs import Server, anonymous_mb, built, fetch
+from programs import Server, built, fetch, peak_of
 
 
 def check(server: Server, *parts: load.Sent) -> int:
@@ -29,21 +28,6 @@ def check(server: Server, *parts: load.Sent) -> int:
     assert server.totals() == expected, (server.totals(), expected)
     assert server.run("verify")["sound"]
     return expected[0]
-
-
-@contextlib.contextmanager
-def peak_of(server: Server) -> Iterator[list[float]]:
-    peak, done = [0.0], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.02):
-            peak[0] = max(peak[0], anonymous_mb(server.process.pid))
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield peak
-    finally:
-        done.set()
 
 
 def send_spans(server: Server, spans: list[dict[str, Any]]) -> None:

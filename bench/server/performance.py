@@ -18,7 +18,7 @@ from typing import Any
 
 import load
 import phoenix
-from programs import Server, anonymous_mb, built, bytes_in, fetch
+from programs import Server, anonymous_mb, built, bytes_in, fetch, peak_of
 
 QUIET_SECONDS = 60
 
@@ -167,11 +167,15 @@ def queries(server: Server) -> None:
         "Search: a full scan": lambda: server.get("traces", search="zebra crossing", limit=50),
         "A week's bill by model": lambda: server.get("bill", by="model", where="since=8d"),
         "A day's charts": lambda: server.get("series", where="since=1d"),
+        "A week's scores": lambda: server.get("scores"),
+        "The diff of two releases": lambda: server.get("diff", baseline="release=v12", candidate="release=v13"),
     }
-    for reads, times in [(quick_reads(server, ids), 41), (slow, 3)]:
-        for name, read in reads.items():
-            seconds = sorted(timed(read) for _ in range(times))
-            row(name, f"{seconds[times // 2] * 1000:,.0f} ms (at worst {seconds[-1] * 1000:,.0f})")
+    with peak_of(server) as peak:
+        for reads, times in [(quick_reads(server, ids), 41), (slow, 3)]:
+            for name, read in reads.items():
+                seconds = sorted(timed(read) for _ in range(times))
+                row(name, f"{seconds[times // 2] * 1000:,.0f} ms (at worst {seconds[-1] * 1000:,.0f})")
+    row("Memory at the peak of these queries", f"{peak[0]:.0f} MB")
 
 
 def freshness(server: Server, rate: float) -> None:

@@ -34,7 +34,7 @@ fn store(mut records: Records) {
     let settled = records.by_trace().into_iter().map(|(id, mut records)| {
         records.normalize();
         let settled = settle(id, records.clone(), &RULES);
-        assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces)).0, records);
+        assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces.to_vec())).0, records);
         settled.trace
     });
     tellwhy_billing::bill(&mut settled.collect::<Vec<_>>().iter_mut().collect::<Vec<_>>(), &PRICES);

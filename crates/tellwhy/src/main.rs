@@ -8,6 +8,7 @@ mod commands;
 mod config;
 mod files;
 mod mcp;
+mod runtime;
 mod terminal;
 
 use std::process::ExitCode;
@@ -15,14 +16,9 @@ use std::process::ExitCode;
 use tellwhy_server::sql_worker;
 use tracing_subscriber::EnvFilter;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const FAILED: u8 = 2;
 /// The parts of Ballista that tell of processes and tasks, and quote no plan.
 const BALLISTA_LOG: &str = "ballista_scheduler::scheduler_process=info,ballista_executor::executor_server=info";
-/// Values may be nested, and the query planner recurses.
-const STACK_BYTES: usize = 16 << 20;
 
 fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == sql_worker::COMMAND) {
@@ -56,7 +52,7 @@ fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
         )
     }));
 
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let runtime = runtime::new()?;
     let done = runtime.block_on(runtime.spawn(cli.command.run(cli.global)))?;
     runtime.shutdown_background();
     done

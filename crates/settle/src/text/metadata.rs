@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use tellwhy_model::{Attributes, BOUND_TENANT, SpanRecord, Value};
+use tellwhy_model::{Attributes, BOUND_TENANT, SpanRecord, StringPairs, Value};
 
 use crate::Rules;
 use crate::content::MAX_NAME_BYTES;
@@ -37,13 +37,11 @@ pub(super) fn is_metadata(key: &str, value: &str, rules: &Rules) -> bool {
     value.len() <= MAX_NAME_BYTES && (KEY_SET.contains(key) || (!key.is_empty() && rules.metadata_keys.contains(key)))
 }
 
-type Map = Vec<(String, String)>;
-
 /// A span's attributes as SQL shows them: metadata as it is, and for text a stand-in that can be matched.
 #[derive(Clone, Debug, Default)]
 pub struct AttributeMaps {
-    pub span: Map,
-    pub resource: Arc<Map>,
+    pub span: StringPairs,
+    pub resource: Arc<StringPairs>,
 }
 
 impl AttributeMaps {
@@ -63,14 +61,17 @@ impl AttributeMaps {
     }
 }
 
-fn map<'a>(attributes: &'a Attributes, rules: &Rules, stand_ins: &mut foldhash::HashMap<&'a Value, String>) -> Map {
+fn map<'a>(
+    attributes: &'a Attributes,
+    rules: &Rules,
+    stand_ins: &mut foldhash::HashMap<&'a Value, String>,
+) -> StringPairs {
     let shown = attributes.iter().map(|(key, value)| {
         let text = value.to_text();
-        let shown = match !value.has_string() || is_metadata(key, &text, rules) {
-            true => text.into_owned(),
-            false => stand_ins.entry(value).or_insert_with(|| rules.hasher.stand_in(&text)).clone(),
-        };
-        (key.to_owned(), shown)
+        match !value.has_string() || is_metadata(key, &text, rules) {
+            true => (key, text),
+            false => (key, stand_ins.entry(value).or_insert_with(|| rules.hasher.stand_in(&text)).clone().into()),
+        }
     });
     shown.collect()
 }

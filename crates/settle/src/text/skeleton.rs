@@ -1,7 +1,7 @@
 //! A trace's records with their text taken out, and the way back.
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Trace, json};
+use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Strings, Trace, json};
 
 use super::metadata::is_metadata;
 use super::shelf::{Escape, Parts, Shelf};
@@ -15,7 +15,7 @@ pub const NO_TEXT: &str = "[no text]";
 /// What is sealed. A piece that is made of others is empty here.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TraceText {
-    pub pieces: Vec<String>,
+    pub pieces: Strings,
     /// For each piece, whether it is part of a prompt, an answer or another input or output.
     pub searchable: Vec<bool>,
     /// Pieces that can be read on their own, for a list of traces.
@@ -47,13 +47,14 @@ impl Skeleton {
                 entry.parts.iter().for_each(|(part, _)| searchable[*part as usize] = true);
             }
         }
-        let mut pieces = Vec::with_capacity(searchable.len());
-        for (text, entry) in shelf.entries {
+        let plain = shelf.entries.iter().filter(|(_, entry)| entry.parts.is_empty());
+        let mut pieces = Strings::with_capacity(searchable.len(), plain.map(|(text, _)| text.len()).sum());
+        for (piece, (text, entry)) in shelf.entries.into_iter().enumerate() {
             if entry.parts.is_empty() {
-                pieces.push(text);
+                pieces.push(&text);
             } else {
-                skeleton.composites.push((pieces.len() as PieceId, entry.parts));
-                pieces.push(String::new());
+                skeleton.composites.push((piece as PieceId, entry.parts));
+                pieces.push("");
             }
         }
         (skeleton, TraceText { pieces, searchable, question, answer })

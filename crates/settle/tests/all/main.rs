@@ -64,7 +64,7 @@ proptest! {
         let records = Records { spans: spans.collect(), logs: Vec::new() };
         let rules = Rules { hasher: ProjectHasher::new(b"key"), metadata_keys: [].into(), signals: tellwhy_quality::Signals::new(Default::default()).unwrap() };
         let settled = settle(TraceId([1; 16]), records.clone(), &rules);
-        prop_assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces)).0, records);
+        prop_assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces.to_vec())).0, records);
     }
 }
 

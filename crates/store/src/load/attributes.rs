@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use datafusion::arrow::array::{AsArray, MapArray};
 use datafusion::arrow::datatypes::Int64Type;
-use tellwhy_model::SpanId;
+use tellwhy_model::{SpanId, StringPairs};
 use tellwhy_settle::AttributeMaps;
 
 use crate::catalog::{Seq, Snapshot};
@@ -33,9 +33,9 @@ pub(crate) async fn attributes(
     Ok(found)
 }
 
-fn entries(maps: &MapArray, row: usize) -> Vec<(String, String)> {
+fn entries(maps: &MapArray, row: usize) -> StringPairs {
     let entries = maps.value(row);
-    let [keys, values] = [0, 1]
-        .map(|column| entries.column(column).as_string::<i32>().iter().map(|text| text.unwrap_or_default().to_owned()));
+    let [keys, values] =
+        [0, 1].map(|column| entries.column(column).as_string::<i32>().iter().map(Option::unwrap_or_default));
     keys.zip(values).collect()
 }

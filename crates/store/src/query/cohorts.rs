@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// Of the blocks and of the settings, those whose shares differ most.
 const MAX_FACTORS: usize = 2000;
+/// Of each cohort. Nearly every trace has blocks of its own, and each is counted in memory.
+const MOST_TRACES: u64 = 50_000;
 
 #[derive(Deserialize)]
 struct Size {
@@ -53,8 +55,9 @@ impl Reader {
         both: &[Condition],
     ) -> Result<Cohorts> {
         let session = self.session().await?;
-        let (filters, mut sizes) = (self.cohort_filters(&session, [baseline, candidate], both).await?, Vec::new());
-        for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)].into_iter().zip(&filters) {
+        let (mut filters, mut sizes) = (self.cohort_filters(&session, [baseline, candidate], both).await?, Vec::new());
+        for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)].into_iter().zip(&mut filters) {
+            (_, *filter) = session.even_share(filter, MOST_TRACES).await?;
             let size: Vec<Size> = session
                 .rows(&format!(
                     "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM traces WHERE {filter}"

@@ -25,6 +25,7 @@ use crate::segment::Table;
 use crate::{Files, Result};
 
 const STORE_URL: &str = "tellwhy://store";
+const TRACES_A_PART: usize = 50_000;
 
 pub(crate) struct Engine {
     runtime: Arc<RuntimeEnv>,
@@ -110,11 +111,7 @@ impl Engine {
 
     /// Every row of one segment, in today's columns: one that was added since it was written is null.
     pub(crate) async fn rows_in_order(&self, segment: &SegmentInfo, table: Table) -> Result<SendableRecordBatchStream> {
-        let mut config = SessionConfig::new().with_target_partitions(1).with_batch_size(if table == Table::Traces {
-            256
-        } else {
-            4096
-        });
+        let mut config = SessionConfig::new().with_target_partitions(1).with_batch_size(table.rows_a_batch());
         config.options_mut().execution.parquet.schema_force_view_types = false;
         let only = Snapshot { segments: vec![segment.clone()], ..Snapshot::default() };
         Ok(self.bare_session(config).scan(&only, table)?.execute_stream().await?)
@@ -211,6 +208,21 @@ impl Session {
             batches.iter().flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values()).copied().collect();
         seqs.sort_unstable();
         Ok(seqs)
+    }
+
+    /// How many traces the filter finds, and a filter for an even share of about `most` of them.
+    pub(super) async fn even_share(&self, filter: &str, most: u64) -> Result<(u64, String)> {
+        let count = self.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
+        Ok((count, format!("{filter} AND seq % {} = 0", count.div_ceil(most).max(1))))
+    }
+
+    /// Conditions on `seq` that divide the chosen traces, for a grouping that would not fit in memory whole.
+    pub(super) async fn in_parts(&self, filter: &str) -> Result<Vec<String>> {
+        let seqs = self.seqs(&format!("SELECT seq FROM traces WHERE {filter}")).await?;
+        Ok(seqs
+            .chunks(TRACES_A_PART)
+            .map(|part| format!("seq BETWEEN {} AND {}", part[0], part[part.len() - 1]))
+            .collect())
     }
 
     pub(crate) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {

@@ -33,10 +33,8 @@ impl Reader {
             .await?;
         let successes = successes(&session, &outcomes.sql).await?;
         for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
-            let count =
-                session.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
+            let (count, filter) = session.even_share(&filter, most).await?;
             volume[side as usize] = count;
-            let filter = format!("{filter} AND seq % {} = 0", count.div_ceil(most).max(1));
             // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every trace.
             let wide = if filter.contains("SELECT") {
                 &format!("seq IN (SELECT seq FROM traces WHERE {filter})")

@@ -1,7 +1,9 @@
 //! Each score's mean, for each of its versions.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Dimension, did_you_mean};
+use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
 use utoipa::ToSchema;
 
 use super::Reader;
@@ -31,6 +33,44 @@ pub(super) fn dimension_named(name: &str) -> Result<Dimension> {
         .ok_or_else(|| Error::Invalid(format!("`{name}` is not a dimension; {}", did_you_mean(name, &known))))
 }
 
+/// What adds up over sessions: `y` is a session's weighted sum of scores, and `w` its weight.
+#[derive(Deserialize)]
+struct Sums {
+    name: String,
+    version: String,
+    source: String,
+    group: Option<String>,
+    traces: u64,
+    histogram: Vec<u64>,
+    /// Those that have a number.
+    sessions: u64,
+    y: f64,
+    w: f64,
+    yy: f64,
+    yw: f64,
+    ww: f64,
+}
+
+impl Sums {
+    fn add(&mut self, other: &Self) {
+        self.source = other.source.as_str().min(&self.source).to_owned();
+        (self.traces, self.sessions) = (self.traces + other.traces, self.sessions + other.sessions);
+        self.histogram.iter_mut().zip(&other.histogram).for_each(|(count, more)| *count += more);
+        (self.y, self.w) = (self.y + other.y, self.w + other.w);
+        (self.yy, self.yw, self.ww) = (self.yy + other.yy, self.yw + other.yw, self.ww + other.ww);
+    }
+
+    fn summary(self) -> ScoreSummary {
+        let Self { name, version, source, group, traces, histogram, sessions, y, w, yy, yw, ww } = self;
+        let (mean, n) = ((w > 0.0).then(|| y / w), sessions as f64);
+        let margin = mean.filter(|_| sessions > 4).map(|mean| {
+            let squares = (yy - 2.0 * mean * yw + mean * mean * ww).max(0.0);
+            (1.96 + 2.7 / (n - 1.0)) * (squares * n / (n - 1.0)).sqrt() / w
+        });
+        ScoreSummary { name, version, source, group, traces, mean, margin, histogram }
+    }
+}
+
 impl Reader {
     pub async fn score_summaries(&self, filter: &[Condition], by: Option<&str>) -> Result<Vec<ScoreSummary>> {
         let session = self.session().await?;
@@ -38,22 +78,40 @@ impl Reader {
             self.chosen(&session, filter).await?,
             by.map(dimension_named).transpose()?.map_or("CAST(NULL AS VARCHAR)", Dimension::name),
         );
-        let tenths = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(", ");
-        let sql = format!(
-            r#"WITH scored AS (
-                SELECT name, version, min(source) AS source, "group", visit, avg(number) AS value, max(weight) AS weight
-                FROM (SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM traces WHERE {filter}) JOIN scores USING (seq)
-                GROUP BY name, version, "group", visit, seq
-            ), sessions AS (
-                SELECT name, version, min(source) AS source, "group", count(*) AS traces, sum(value * weight) AS y, sum(CASE WHEN value IS NOT NULL THEN weight END) AS w, {}
-                FROM (SELECT *, CASE WHEN value IS NOT NULL THEN least(greatest(floor(value * 10), 0), 9) END AS tenth FROM scored) GROUP BY name, version, "group", visit
-            )
-            SELECT name, version, min(source) AS source, "group", sum(traces) AS traces, sum(y) / sum(w) AS mean, make_array({}) AS histogram,
-                CASE WHEN count(w) > 4 THEN (1.96 + 2.7 / (count(w) - 1)) * sqrt(greatest(0, sum(y * y) - 2 * sum(y) / sum(w) * sum(y * w) + pow(sum(y) / sum(w), 2) * sum(w * w)) * count(w) / (count(w) - 1)) / sum(w) END AS margin
-            FROM sessions GROUP BY name, version, "group" ORDER BY source = 'signal', name, version, "group" LIMIT {MAX_ROWS}"#,
-            tenths(|tenth| format!("count(*) FILTER (WHERE tenth = {tenth}) AS tenth_{tenth}")),
-            tenths(|tenth| format!("sum(tenth_{tenth})")),
-        );
-        session.rows(&sql).await
+        let mut all = HashMap::<_, Sums>::new();
+        for part in session.in_parts(&filter).await? {
+            for sums in session.rows::<Sums>(&sums_sql(&filter, &part, group)).await? {
+                let key = (sums.name.clone(), sums.version.clone(), sums.group.clone());
+                all.entry(key).and_modify(|earlier| earlier.add(&sums)).or_insert(sums);
+            }
+        }
+        let mut summaries: Vec<_> = all.into_values().map(Sums::summary).collect();
+        summaries.sort_by_cached_key(|row| {
+            (row.source == Score::SIGNAL, row.name.clone(), row.version.clone(), row.group.is_none(), row.group.clone())
+        });
+        summaries.truncate(MAX_ROWS);
+        Ok(summaries)
     }
+}
+
+/// A session that lies across two parts counts as two in the margin.
+fn sums_sql(filter: &str, part: &str, group: &str) -> String {
+    let tenths = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(", ");
+    let sums = [("y", "y"), ("w", "w"), ("yy", "y * y"), ("yw", "y * w"), ("ww", "w * w")];
+    format!(
+        r#"WITH scored AS (
+            SELECT name, version, min(source) AS source, "group", visit, avg(number) AS value, max(weight) AS weight
+            FROM (SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM traces WHERE {part} AND ({filter}))
+                JOIN (SELECT * FROM scores WHERE {part}) USING (seq)
+            GROUP BY name, version, "group", visit, seq
+        ), sessions AS (
+            SELECT name, version, min(source) AS source, "group", count(*) AS traces, sum(value * weight) AS y, sum(CASE WHEN value IS NOT NULL THEN weight END) AS w, {}
+            FROM (SELECT *, CASE WHEN value IS NOT NULL THEN least(greatest(floor(value * 10), 0), 9) END AS tenth FROM scored) GROUP BY name, version, "group", visit
+        )
+        SELECT name, version, min(source) AS source, "group", sum(traces) AS traces, make_array({}) AS histogram, count(w) AS sessions, {}
+        FROM sessions GROUP BY name, version, "group" ORDER BY source = 'signal', name, version, "group" LIMIT {MAX_ROWS}"#,
+        tenths(|tenth| format!("count(*) FILTER (WHERE tenth = {tenth}) AS tenth_{tenth}")),
+        tenths(|tenth| format!("sum(tenth_{tenth})")),
+        sums.map(|(name, term)| format!("coalesce(sum({term}), 0) AS {name}")).join(", "),
+    )
 }

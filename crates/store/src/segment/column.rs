@@ -1,11 +1,13 @@
 //! A column is declared once: its name, its meaning and how it is got from a row. The schema, the Arrow arrays, the
 //! fields of a filter and the reference docs all come from that.
 
+use std::fmt::{Display, Write};
 use std::sync::Arc;
 
 use datafusion::arrow::array::*;
-use datafusion::arrow::datatypes::{Field, Schema, SchemaRef};
-use tellwhy_model::{Money, Time};
+use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use serde::Serialize;
+use tellwhy_model::{Money, StringPairs, Time};
 
 use crate::Result;
 
@@ -51,16 +53,18 @@ impl ColumnDoc {
 /// The meaning of a column that only tellwhy itself reads.
 pub(super) const HIDDEN: &str = "";
 
-type Build<R> = Box<dyn Fn(&[R]) -> ArrayRef>;
+type Build<R> = Box<dyn Fn(&[R]) -> Result<ArrayRef>>;
 
 pub(super) struct Column<R> {
     doc: ColumnDoc,
+    data_type: DataType,
     build: Build<R>,
 }
 
 impl<R: 'static> Column<R> {
     fn new(name: &str, meaning: &'static str, kind: ColumnType, build: impl Fn(&[R]) -> ArrayRef + 'static) -> Self {
-        Self { doc: ColumnDoc { name: name.to_owned(), kind, meaning }, build: Box::new(build) }
+        let doc = ColumnDoc { name: name.to_owned(), kind, meaning };
+        Self { doc, data_type: build(&[]).data_type().clone(), build: Box::new(move |rows| Ok(build(rows))) }
     }
 
     pub(super) fn text(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<&str> + 'static) -> Self {
@@ -68,13 +72,20 @@ impl<R: 'static> Column<R> {
     }
 
     /// Text that is made for the purpose, such as an id in hex.
-    pub(super) fn shown<T: ToString>(
+    pub(super) fn shown<T: Display>(
         name: &str,
         meaning: &'static str,
         get: impl Fn(&R) -> Option<T> + 'static,
     ) -> Self {
         Self::new(name, meaning, ColumnType::Text, move |rows| {
-            Arc::new(rows.iter().map(|row| Some(get(row)?.to_string())).collect::<StringArray>())
+            let mut texts = StringBuilder::new();
+            for row in rows {
+                match get(row) {
+                    Some(value) => append_shown(&mut texts, value),
+                    None => texts.append_null(),
+                }
+            }
+            Arc::new(texts.finish())
         })
     }
 
@@ -103,10 +114,7 @@ impl<R: 'static> Column<R> {
     pub(super) fn money(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<Money> + 'static) -> Self {
         Self::new(name, meaning, ColumnType::Money, move |rows| {
             let amounts: Decimal128Array = rows.iter().map(|row| Some(get(row)?.0)).collect();
-            Arc::new(amounts.with_data_type(datafusion::arrow::datatypes::DataType::Decimal128(
-                MONEY_PRECISION,
-                Money::SCALE as i8,
-            )))
+            Arc::new(amounts.with_data_type(DataType::Decimal128(MONEY_PRECISION, Money::SCALE as i8)))
         })
     }
 
@@ -122,19 +130,39 @@ impl<R: 'static> Column<R> {
         })
     }
 
-    pub(super) fn list(name: &str, meaning: &'static str, get: impl Fn(&R) -> Vec<String> + 'static) -> Self {
+    pub(super) fn json<T: Serialize>(name: &str, get: impl Fn(&R) -> &T + 'static) -> Self {
+        let build = move |rows: &[R]| {
+            let (mut values, mut json) = (LargeBinaryBuilder::new(), Vec::new());
+            for row in rows {
+                json.clear();
+                serde_json::to_writer(&mut json, get(row))?;
+                values.append_value(&json);
+            }
+            Ok(Arc::new(values.finish()) as ArrayRef)
+        };
+        Self { build: Box::new(build), ..Self::bytes(name, |_| &[]) }
+    }
+
+    pub(super) fn list<L: IntoIterator<Item: Display>>(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> L + 'static,
+    ) -> Self {
         Self::new(name, meaning, ColumnType::List, move |rows| {
             let mut lists = ListBuilder::new(StringBuilder::new());
-            rows.iter().for_each(|row| lists.append_value(get(row).into_iter().map(Some)));
+            for row in rows {
+                get(row).into_iter().for_each(|item| append_shown(lists.values(), item));
+                lists.append(true);
+            }
             Arc::new(lists.finish())
         })
     }
 
-    pub(super) fn map(name: &str, meaning: &'static str, get: impl Fn(&R) -> &[(String, String)] + 'static) -> Self {
+    pub(super) fn map(name: &str, meaning: &'static str, get: impl Fn(&R) -> &StringPairs + 'static) -> Self {
         Self::new(name, meaning, ColumnType::Map, move |rows| {
             let mut maps = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
             for row in rows {
-                for (key, value) in get(row) {
+                for (key, value) in get(row).iter() {
                     maps.keys().append_value(key);
                     maps.values().append_value(value);
                 }
@@ -146,6 +174,12 @@ impl<R: 'static> Column<R> {
     }
 }
 
+fn append_shown(texts: &mut StringBuilder, value: impl Display) {
+    // Writing to memory does not fail.
+    _ = write!(texts, "{value}");
+    texts.append_value("");
+}
+
 pub(crate) struct Layout {
     pub schema: SchemaRef,
     pub public: Vec<ColumnDoc>,
@@ -153,9 +187,9 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(super) fn of<R>(columns: &[Column<R>]) -> Self {
-        let fields = columns.iter().map(|column| {
-            Field::new(&column.doc.name, (column.build)(&[]).data_type().clone(), column.doc.name != "seq")
-        });
+        let fields = columns
+            .iter()
+            .map(|column| Field::new(&column.doc.name, column.data_type.clone(), column.doc.name != "seq"));
         let public = columns.iter().map(|column| column.doc.clone()).filter(|doc| doc.meaning != HIDDEN);
         Self { schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())), public: public.collect() }
     }
@@ -166,5 +200,5 @@ impl Layout {
 }
 
 pub(super) fn batch<R>(schema: SchemaRef, columns: &[Column<R>], rows: &[R]) -> Result<RecordBatch> {
-    Ok(RecordBatch::try_new(schema, columns.iter().map(|column| (column.build)(rows)).collect())?)
+    Ok(RecordBatch::try_new(schema, columns.iter().map(|column| (column.build)(rows)).collect::<Result<_>>()?)?)
 }

@@ -27,7 +27,7 @@ use crate::{ProjectId, Result};
 pub use column::ColumnDoc;
 pub(crate) use column::{ColumnType, Layout};
 pub(crate) use parquet::{Effort, writer_properties};
-pub(crate) use rows::NewTrace;
+pub(crate) use rows::{NewTrace, Packed};
 pub(crate) use spans::{TWIN_LIKENESS_COLUMNS, share_columns};
 pub(crate) use write::write;
 
@@ -65,6 +65,11 @@ impl Table {
 
     pub(crate) fn schema(self) -> SchemaRef {
         self.layout().schema.clone()
+    }
+
+    /// How many whole rows are held as arrays at once, on their way to a file. A trace's row has all its spans.
+    pub(crate) fn rows_a_batch(self) -> usize {
+        if self == Self::Traces { 128 } else { 2048 }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use tellwhy_billing::{TwinKeys, twin_keys};
-use tellwhy_model::{Dimension, Dimensions, Money, Span, SpanKind, Totals, Trace, Tree, Usage};
-use tellwhy_settle::{AttributeMaps, Settled};
+use tellwhy_model::{Dimension, Dimensions, Money, Span, SpanKind, StringPairs, Totals, Trace, Tree, Usage};
+use tellwhy_settle::{AttributeMaps, Settled, TraceText};
 
 use super::column::{Column, HIDDEN};
 use crate::Result;
@@ -12,9 +12,24 @@ use crate::catalog::{KeyId, Seq};
 use crate::keys::Seal;
 use crate::retention::TextLife;
 
+/// A settled trace, in less memory. A round holds thousands, so each is packed as soon as it is settled.
+pub(crate) struct Packed {
+    pub trace: Trace,
+    pub text: Option<TraceText>,
+    attributes: Vec<AttributeMaps>,
+    skeleton: Vec<u8>,
+}
+
+impl Packed {
+    pub(crate) fn of(Settled { trace, skeleton, text, attributes }: Settled) -> Result<Self> {
+        let room = Vec::with_capacity(postcard::experimental::serialized_size(&skeleton)?);
+        Ok(Self { trace, text, attributes, skeleton: postcard::to_extend(&skeleton, room)? })
+    }
+}
+
 /// A trace on its way into a segment.
 pub(crate) struct NewTrace {
-    pub settled: Settled,
+    pub settled: Packed,
     pub life: TextLife,
     /// None if it has no text.
     pub seal: Option<Arc<Seal>>,
@@ -26,7 +41,7 @@ pub(super) struct TraceRow {
     pub id: String,
     pub dimensions: Dimensions,
     pub owner: Option<String>,
-    pub flags: Vec<(String, String)>,
+    pub flags: StringPairs,
     pub totals: Totals,
     pub outcome: Option<bool>,
     pub retrieval_depth: Option<u64>,
@@ -36,7 +51,7 @@ pub(super) struct TraceRow {
     pub life: TextLife,
     pub text_key: KeyId,
     pub previews: [Option<u32>; 2],
-    pub detail: Vec<u8>,
+
     pub skeleton: Vec<u8>,
 }
 
@@ -49,9 +64,9 @@ pub(super) struct SpanRow {
 }
 
 impl TraceRow {
-    pub(super) fn new(seq: Seq, NewTrace { settled, life, seal }: NewTrace) -> Result<Self> {
+    pub(super) fn new(seq: Seq, NewTrace { settled, life, seal }: NewTrace) -> Self {
         let trace = settled.trace;
-        Ok(Self {
+        Self {
             seq,
             id: trace.id.to_string(),
             dimensions: trace.dimensions(),
@@ -66,10 +81,9 @@ impl TraceRow {
             life,
             text_key: seal.map(|seal| seal.id).unwrap_or_default(),
             previews: settled.text.map(|text| [text.question, text.answer]).unwrap_or_default(),
-            detail: serde_json::to_vec(&trace)?,
-            skeleton: postcard::to_stdvec(&settled.skeleton)?,
+            skeleton: settled.skeleton,
             trace,
-        })
+        }
     }
 
     pub(super) fn span_rows(self: &Arc<Self>) -> Vec<SpanRow> {

@@ -40,20 +40,14 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             Some(&row.trace.last_span()?.name)
         }),
         Column::list("models", "The models that were called", |row: &Row| {
-            row.trace.models().into_iter().map(str::to_owned).collect()
+            row.trace.models().into_iter().map(str::to_owned).collect::<Vec<_>>()
         }),
     ];
     let hidden: Vec<Column<Row>> = vec![
         Column::list("also", HIDDEN, |row: &Row| also(row)),
-        Column::list("factors", HIDDEN, |row: &Row| {
-            Factor::settings_of(&row.trace).iter().map(Factor::to_string).collect()
-        }),
-        Column::list("blocks", HIDDEN, |row: &Row| {
-            Factor::blocks_of(&row.trace).iter().map(Factor::to_string).collect()
-        }),
-        Column::list("requested", HIDDEN, |row: &Row| {
-            Factor::models_of(&row.trace).iter().map(Factor::to_string).collect()
-        }),
+        Column::list("factors", HIDDEN, |row: &Row| Factor::settings_of(&row.trace)),
+        Column::list("blocks", HIDDEN, |row: &Row| Factor::blocks_of(&row.trace)),
+        Column::list("requested", HIDDEN, |row: &Row| Factor::models_of(&row.trace)),
         Column::shown("facts", HIDDEN, |row: &Row| serde_json::to_string(&Facts::of(&row.trace)).ok()),
         Column::integer("arrived", HIDDEN, |row: &Row| Some(row.life.arrived)),
         Column::integer("text_until", HIDDEN, |row: &Row| Some(row.life.text_until)),
@@ -62,7 +56,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::integer("question_piece", HIDDEN, |row: &Row| row.previews[0]),
         Column::integer("answer_piece", HIDDEN, |row: &Row| row.previews[1]),
         // JSON, so that a later release can add to it.
-        Column::bytes("detail", |row: &Row| &row.detail),
+        Column::json("detail", |row: &Row| &row.trace),
         Column::bytes("skeleton", |row: &Row| &row.skeleton),
     ];
     let usage = usage_columns(|row: &Row| row.totals.usage, |row| row.totals.cost);
@@ -71,7 +65,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
 }
 
 /// What a filter also finds the trace by, as `field=value`: its models, and its spans' other dimensions.
-fn also(row: &TraceRow) -> Vec<String> {
+fn also(row: &TraceRow) -> BTreeSet<String> {
     let mut also = BTreeSet::new();
     let releases = row.trace.releases();
     for span in &row.trace.spans {
@@ -88,5 +82,5 @@ fn also(row: &TraceRow) -> Vec<String> {
         let asked = span.call.as_ref().and_then(|call| call.request_model.as_deref());
         also.extend([span.model(), asked].into_iter().flatten().map(|model| format!("model={model}")));
     }
-    also.into_iter().collect()
+    also
 }

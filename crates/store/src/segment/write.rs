@@ -4,7 +4,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use datafusion::parquet::arrow::ArrowWriter;
-use tellwhy_model::Time;
+use tellwhy_model::{Strings, Time};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::column::{Column, batch};
@@ -46,7 +46,7 @@ type File = (String, Vec<u8>);
 async fn encode(name: String, first_seq: Seq, mut new: Vec<NewTrace>) -> Result<(SegmentInfo, Vec<File>)> {
     let text: Vec<_> = (first_seq..).zip(&mut new).filter_map(|(seq, trace)| Text::take(seq, trace)).collect();
     let pack = spawn_blocking(move || encode_text(text));
-    let (mut segment, rows) = spawn_blocking(move || tabulate(name, first_seq, new)).await??;
+    let (mut segment, rows) = spawn_blocking(move || tabulate(name, first_seq, new)).await?;
     let tables = [
         encode_table(&segment, Table::Traces, traces::columns, rows.traces),
         encode_table(&segment, Table::Spans, spans::columns, rows.spans),
@@ -70,10 +70,9 @@ struct Rows {
     judgements: Vec<judgements::Row>,
 }
 
-fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentInfo, Rows)> {
+fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, Rows) {
     let lives: Vec<_> = new.iter().filter(|trace| trace.seal.is_some()).map(|trace| trace.life).collect();
-    let rows = (first_seq..).zip(new).map(|(seq, trace)| TraceRow::new(seq, trace).map(Arc::new));
-    let trace_rows = rows.collect::<Result<Vec<_>>>()?;
+    let trace_rows: Vec<_> = (first_seq..).zip(new).map(|(seq, trace)| Arc::new(TraceRow::new(seq, trace))).collect();
     let span_rows: Vec<_> = trace_rows.iter().flat_map(TraceRow::span_rows).collect();
     let score_rows: Vec<_> = trace_rows.iter().flat_map(scores::rows).collect();
     let judgement_rows: Vec<_> = trace_rows.iter().flat_map(judgements::rows).collect();
@@ -100,7 +99,7 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(Segment
         text_due: lives.iter().map(|life| life.brief_until.unwrap_or(life.text_until)).fold(NEVER, i64::min),
         checksums: Vec::new(),
     };
-    Ok((segment, Rows { traces: trace_rows, spans: span_rows, scores: score_rows, judgements: judgement_rows }))
+    (segment, Rows { traces: trace_rows, spans: span_rows, scores: score_rows, judgements: judgement_rows })
 }
 
 fn encode_table<R: Send + 'static>(
@@ -113,7 +112,7 @@ fn encode_table<R: Send + 'static>(
     Some(spawn_blocking(move || {
         let (columns, properties) = (columns(), writer_properties(table, Effort::Quick));
         let mut writer = ArrowWriter::try_new(Vec::new(), table.schema(), Some(properties))?;
-        for rows in rows.chunks(4096) {
+        for rows in rows.chunks(table.rows_a_batch()) {
             writer.write(&batch(table.schema(), &columns, rows)?)?;
         }
         Ok((name, writer.into_inner()?))
@@ -124,7 +123,7 @@ fn encode_table<R: Send + 'static>(
 struct Text {
     seal: Arc<Seal>,
     seq: Seq,
-    pieces: Vec<String>,
+    pieces: Strings,
     searchable: Vec<bool>,
 }
 

@@ -37,7 +37,7 @@ pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Ar
     let arrivals = arrivals.into_iter().map(|arrival| (stored.remove(&arrival.id), arrival)).collect();
     let work = on_every_core(arrivals, move |(stored, arrival)| match stored {
         Some(stored) => stored.with(arrival.records, &project.rules),
-        None => Some(Work::new(arrival, &project.rules)),
+        None => Work::new(arrival, &project.rules).map(Some),
     });
     bill_and_store(shared, id, &snapshot, work.await?).await.map(drop)
 }
@@ -45,21 +45,23 @@ pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Ar
 /// Stored traces, settled again as they are.
 pub(super) async fn again(shared: &Shared, id: ProjectId, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Work>> {
     let (stored, project) = (Stored::load(shared, snapshot, seqs).await?, shared.project(id).await?);
-    on_every_core(stored, move |stored| Some(stored.again(&project.rules))).await
+    on_every_core(stored, move |stored| stored.again(&project.rules).map(Some)).await
 }
 
 /// Each trace is settled on its own, so the cores share them.
 async fn on_every_core<T: Send + 'static>(
     mut traces: Vec<T>,
-    settle: impl Fn(T) -> Option<Work> + Clone + Send + 'static,
+    settle: impl Fn(T) -> Result<Option<Work>> + Clone + Send + 'static,
 ) -> Result<Vec<Work>> {
     static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     let (share, mut shares) = (traces.len().div_ceil(*CORES), Vec::new());
     while !traces.is_empty() {
         let (some, settle) = (traces.split_off(traces.len().saturating_sub(share)), settle.clone());
-        shares.push(spawn_blocking(move || some.into_iter().filter_map(settle).collect::<Vec<_>>()));
+        shares.push(spawn_blocking(move || {
+            some.into_iter().filter_map(|trace| settle(trace).transpose()).collect::<Vec<_>>()
+        }));
     }
-    Ok(futures::future::try_join_all(shares).await?.into_iter().flatten().collect())
+    futures::future::try_join_all(shares).await?.into_iter().flatten().collect()
 }
 
 pub(super) async fn bill_and_store(

@@ -20,8 +20,10 @@ pub(crate) async fn rejoin(shared: &Arc<Shared>, id: ProjectId, set_aside: &Snap
         let mut later: HashMap<_, _> =
             Stored::load(shared, &snapshot, &seqs).await?.into_iter().map(|stored| (stored.id(), stored)).collect();
         let pairs: Vec<_> = earlier.into_iter().map(|earlier| (later.remove(&earlier.id()), earlier)).collect();
-        let join = move || pairs.into_iter().map(|(later, earlier)| earlier.joined(later, &project.rules)).collect();
-        bill_and_store(shared, id, &snapshot, tokio::task::spawn_blocking(join).await?).await?;
+        let join = move || {
+            pairs.into_iter().map(|(later, earlier)| earlier.joined(later, &project.rules)).collect::<Result<_>>()
+        };
+        bill_and_store(shared, id, &snapshot, tokio::task::spawn_blocking(join).await??).await?;
     }
     Ok(())
 }

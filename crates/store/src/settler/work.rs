@@ -1,16 +1,17 @@
 //! One trace on its way through settling: new, or from what is stored of it, with or without its text.
 
 use tellwhy_model::{Records, TextState, Trace, TraceId};
-use tellwhy_settle::{AttributeMaps, Rules, Settled, Textless, settle};
+use tellwhy_settle::{AttributeMaps, Rules, Textless, settle};
 
 use super::commit::Arrival;
 use crate::catalog::{KeyId, Seq, Snapshot};
 use crate::load::{self, StoredTrace};
 use crate::retention::TextLife;
+use crate::segment::Packed;
 use crate::{Result, Shared};
 
 pub(super) struct Work {
-    pub settled: Settled,
+    pub settled: Packed,
     pub life: TextLife,
     pub before: Option<Before>,
     pub has_new_records: bool,
@@ -25,8 +26,9 @@ pub(super) struct Before {
 }
 
 impl Work {
-    pub(super) fn new(Arrival { id, records, arrived, .. }: Arrival, rules: &Rules) -> Self {
-        Self { settled: settle(id, records, rules), life: TextLife::from(arrived), before: None, has_new_records: true }
+    pub(super) fn new(Arrival { id, records, arrived, .. }: Arrival, rules: &Rules) -> Result<Self> {
+        let settled = Packed::of(settle(id, records, rules))?;
+        Ok(Self { settled, life: TextLife::from(arrived), before: None, has_new_records: true })
     }
 }
 
@@ -57,18 +59,18 @@ impl Stored {
     }
 
     /// `None` if the records are all stored already.
-    pub(super) fn with(mut self, mut new: Records, rules: &Rules) -> Option<Work> {
+    pub(super) fn with(mut self, mut new: Records, rules: &Rules) -> Result<Option<Work>> {
         if self.attributes.is_some() {
-            return Some(self.settle(new, rules)).filter(|work| work.has_new_records);
+            return Ok(Some(self.settle(new, rules)?).filter(|work| work.has_new_records));
         }
         new.append(self.stored.records.clone());
         new.normalize();
         let is_changed = std::mem::replace(&mut self.stored.records, new) != self.stored.records;
-        is_changed.then(|| Work { has_new_records: true, ..self.again(rules) })
+        is_changed.then(|| Ok(Work { has_new_records: true, ..self.again(rules)? })).transpose()
     }
 
     /// With the records of a later settling that knew nothing of this one, and in its place.
-    pub(super) fn joined(mut self, later: Option<Self>, rules: &Rules) -> Work {
+    pub(super) fn joined(mut self, later: Option<Self>, rules: &Rules) -> Result<Work> {
         let parts = |StoredTrace { trace, records, seq, life, key, .. }| (records, Before { seq, trace, life, key });
         let (new, before) = later.map(|later| parts(later.stored)).unzip();
         let mut new: Records = new.unwrap_or_default();
@@ -76,15 +78,15 @@ impl Stored {
             self.stored.records.append(std::mem::take(&mut new));
             self.stored.records.normalize();
         }
-        Work { before, has_new_records: true, ..self.settle(new, rules) }
+        Ok(Work { before, has_new_records: true, ..self.settle(new, rules)? })
     }
 
-    pub(super) fn again(self, rules: &Rules) -> Work {
+    pub(super) fn again(self, rules: &Rules) -> Result<Work> {
         self.settle(Records::default(), rules)
     }
 
     /// Only a trace with no text is given its new records apart.
-    fn settle(self, new: Records, rules: &Rules) -> Work {
+    fn settle(self, new: Records, rules: &Rules) -> Result<Work> {
         let StoredTrace { trace, records, seq, life, key, .. } = self.stored;
         let (settled, has_new_records) = match self.attributes {
             Some(attributes) => Textless { trace: trace.clone(), records, attributes }.settle_with(new, rules),
@@ -94,6 +96,11 @@ impl Stored {
                 (settled, false)
             }
         };
-        Work { settled, life, before: Some(Before { seq, trace, life, key }), has_new_records }
+        Ok(Work {
+            settled: Packed::of(settled)?,
+            life,
+            before: Some(Before { seq, trace, life, key }),
+            has_new_records,
+        })
     }
 }
