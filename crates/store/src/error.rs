@@ -53,14 +53,29 @@ fn is_damage(error: &(dyn std::error::Error + 'static)) -> bool {
     }
 }
 
+fn of_storage(doing: &str, error: &(dyn std::error::Error + 'static)) -> Error {
+    match is_damage(error) {
+        true => Error::Damaged(format!("{doing}: {error}; `tellwhy verify` looks for damage")),
+        false => Error::Storage(format!("{doing}: {error}")),
+    }
+}
+
+impl From<DataFusionError> for Error {
+    fn from(error: DataFusionError) -> Self {
+        match error.find_root() {
+            DataFusionError::ResourcesExhausted(_) => Self::Storage(
+                "the queries under way need more memory than they may have; ask again, ask about less time, or raise --query-memory-mib".into(),
+            ),
+            _ => of_storage("a query failed", &error),
+        }
+    }
+}
+
 macro_rules! storage_errors {
     ($($type:ty => $doing:literal,)+) => {$(
         impl From<$type> for Error {
             fn from(error: $type) -> Self {
-                match is_damage(&error) {
-                    true => Self::Damaged(format!("{}: {error}; `tellwhy verify` looks for damage", $doing)),
-                    false => Self::Storage(format!("{}: {error}", $doing)),
-                }
+                of_storage($doing, &error)
             }
         }
     )+};
@@ -70,7 +85,6 @@ storage_errors! {
     sqlx::Error => "the catalog failed",
     object_store::Error => "a stored file could not be read or written",
     std::io::Error => "a stored file could not be read or written",
-    DataFusionError => "a query failed",
     ParquetError => "a segment could not be read or written",
     ArrowError => "a segment could not be read or written",
     serde_json::Error => "a row could not be read or written",

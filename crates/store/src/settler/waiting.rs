@@ -17,8 +17,10 @@ const STORED_SPANS_A_SECOND: i64 = 1000;
 const MAX_BACK_OFF: Duration = Duration::from_secs(120);
 /// Past this much memory, nothing waits.
 const MAX_BYTES: usize = 128 << 20;
-/// How many stored spans one round loads to settle again.
-const MAX_STORED_SPANS: i64 = 50_000;
+/// Settling takes several times the memory of its input, so much that is due at once is settled in groups of this size.
+const GROUP_BYTES: usize = super::ROUND_BYTES * 3 / 2;
+/// What a stored span is reckoned to weigh, before it is loaded to be settled again.
+const STORED_SPAN_BYTES: usize = 4 << 10;
 
 #[derive(Default)]
 pub(super) struct Waiting {
@@ -93,19 +95,20 @@ impl Waiting {
         due.sort_by_key(|((project, id), pending)| (*project, pending.stored.flatten().map(|stored| stored.seq), *id));
 
         let mut groups: Vec<(ProjectId, Vec<Arrival>)> = Vec::new();
-        let mut stored_spans = 0;
+        let mut bytes = 0;
         for ((project, id), pending) in due {
-            stored_spans += pending.stored_spans();
+            let own_bytes = pending.bytes + pending.stored_spans() as usize * STORED_SPAN_BYTES;
+            bytes += own_bytes;
             let arrival = Arrival {
                 id,
                 arrived: pending.arrived,
                 was_stored: pending.stored.flatten().is_some(),
                 records: pending.records,
             };
-            match groups.last_mut().filter(|(same, _)| *same == project && stored_spans <= MAX_STORED_SPANS) {
+            match groups.last_mut().filter(|(same, _)| *same == project && bytes <= GROUP_BYTES) {
                 Some((_, arrivals)) => arrivals.push(arrival),
                 None => {
-                    stored_spans = 0;
+                    bytes = own_bytes;
                     groups.push((project, vec![arrival]));
                 }
             }
