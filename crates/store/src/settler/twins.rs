@@ -13,6 +13,10 @@ use crate::query::quote;
 use crate::segment::TWIN_LIKENESS_COLUMNS;
 use crate::{Result, Shared};
 
+/// Calls that lie further apart, in nanoseconds, are looked for apart.
+const LEAST_GAP: i64 = 600_000_000_000;
+const MOST_PERIODS: usize = 4;
+
 /// Which key, with 0 for the response id; and its value.
 type Key = (usize, i64);
 
@@ -41,6 +45,24 @@ impl Calls {
         calls
     }
 
+    /// A few stretches of time that hold every call, so that one call from last week does not have the whole week read.
+    fn periods(&self) -> Vec<(i64, i64)> {
+        let mut periods: Vec<_> = self.by_key.values().flat_map(HashMap::values).flatten().copied().collect();
+        periods.sort_unstable();
+        let mut gap = LEAST_GAP;
+        loop {
+            periods.dedup_by(|next, last| {
+                let is_near = next.0.saturating_sub(last.1) <= gap;
+                last.1 = if is_near { last.1.max(next.1) } else { last.1 };
+                is_near
+            });
+            if periods.len() <= MOST_PERIODS {
+                return periods;
+            }
+            gap = gap.saturating_mul(2);
+        }
+    }
+
     fn meets(&self, key: Key, scope: &str, start: i64, end: i64) -> bool {
         let mut scopes = self.by_key.get(&key).into_iter().flatten().filter(|(other, _)| key.0 == 0 || *other != scope);
         scopes.any(|(_, times)| times.iter().any(|(from, to)| *from < end && start < *to))
@@ -48,27 +70,25 @@ impl Calls {
 }
 
 pub(super) async fn find(shared: &Shared, snapshot: &Snapshot, calls: Calls) -> Result<Vec<Seq>> {
-    let times = || calls.by_key.values().flat_map(HashMap::values).flatten();
-    let (Some(from), Some(to)) = (times().map(|time| time.0).min(), times().map(|time| time.1).max()) else {
-        return Ok(Vec::new());
-    };
-    let nearby = snapshot.only(|segment| segment.earliest < to && from <= segment.latest);
-    if nearby.segments.is_empty() {
-        return Ok(Vec::new());
-    }
     let scopes: BTreeSet<_> = calls.by_key.values().flat_map(HashMap::keys).collect();
     let has_ids = calls.by_key.keys().any(|(kind, _)| *kind == 0);
     let other_scope =
         scopes.first().filter(|_| scopes.len() == 1).map_or("true".into(), |only| format!("scope != {}", quote(only)));
-    let sql = format!(
-        "SELECT seq, CAST(start_time AS BIGINT), twin_end, twin_response, {}, arrow_cast(scope, 'Utf8') FROM spans \
-         WHERE twin_end > {from} AND start_time < to_timestamp_nanos({to}) AND ({other_scope} OR ({has_ids} AND twin_response IS NOT NULL))",
-        TWIN_LIKENESS_COLUMNS.join(", ")
-    );
-    let mut batches = shared.engine.session(&nearby)?.stream(&sql).await?;
     let mut seqs = BTreeSet::new();
-    while let Some(batch) = batches.try_next().await? {
-        seqs.extend(matching(&calls, &batch));
+    for (from, to) in calls.periods() {
+        let nearby = snapshot.only(|segment| segment.earliest < to && from <= segment.latest);
+        if nearby.segments.is_empty() {
+            continue;
+        }
+        let sql = format!(
+            "SELECT seq, CAST(start_time AS BIGINT), twin_end, twin_response, {}, arrow_cast(scope, 'Utf8') FROM spans \
+             WHERE twin_end > {from} AND start_time < to_timestamp_nanos({to}) AND ({other_scope} OR ({has_ids} AND twin_response IS NOT NULL))",
+            TWIN_LIKENESS_COLUMNS.join(", ")
+        );
+        let mut batches = shared.engine.session(&nearby)?.stream(&sql).await?;
+        while let Some(batch) = batches.try_next().await? {
+            seqs.extend(matching(&calls, &batch));
+        }
     }
     Ok(seqs.into_iter().collect())
 }

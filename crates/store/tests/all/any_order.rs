@@ -60,6 +60,22 @@ async fn deliver(steps: Vec<(Records, Then)>) -> Vec<String> {
     contents(&store).await
 }
 
+#[tokio::test]
+async fn twins_are_found_however_far_apart_the_calls_of_one_request_are() {
+    // Each of nine calls is reported twice. They lie seconds to years apart.
+    let reports = |scope: u8| {
+        (1..10_u8).map(move |call| {
+            let mut records = traffic::span(call + 10 * scope, 1, 0, [3, 0, scope, 0]);
+            let (span, later) = (&mut records.spans[0], 8_u64.pow(call.into()) * 1_000_000_000);
+            (span.start, span.end) = (span.start + later, span.end + later);
+            (records, if call == 9 && scope == 0 { Then::Settle } else { Then::Nothing })
+        })
+    };
+    let at_once = deliver(reports(0).chain(reports(1)).map(|(records, _)| (records, Then::Nothing)).collect()).await;
+    assert_eq!(at_once.iter().filter(|row| row.contains(r#""model_call":true"#)).count(), 9);
+    assert_eq!(deliver(reports(0).chain(reports(1)).collect()).await, at_once);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 60, ..ProptestConfig::default() })]
 
