@@ -26,6 +26,8 @@ use crate::{Files, Result};
 
 const STORE_URL: &str = "tellwhy://store";
 const TRACES_A_PART: usize = 50_000;
+/// For Parquet footers. Those of segments that have been merged away stay until they are pushed out.
+const FOOTER_CACHE_BYTES: usize = 24 << 20;
 
 pub(crate) struct Engine {
     runtime: Arc<RuntimeEnv>,
@@ -53,6 +55,7 @@ impl Engine {
         Ok(Self {
             runtime: runtime
                 .with_memory_limit(memory_bytes, 1.0)
+                .with_metadata_cache_limit(FOOTER_CACHE_BYTES)
                 .with_object_store_registry(only_store(files)?)
                 .build_arc()?,
             memory_bytes,

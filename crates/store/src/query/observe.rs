@@ -26,15 +26,16 @@ impl Reader {
     pub async fn observe(&self, cohorts: [&[Condition]; 2], both: &[Condition], most: u64) -> Result<Sample> {
         let session = self.large_session().await?;
         let (mut sample, mut volume) = (Sample::default(), [0; 2]);
-        let filters = self.cohort_filters(&session, cohorts, both).await?;
+        let mut filters = self.cohort_filters(&session, cohorts, both).await?;
+        for (count, filter) in volume.iter_mut().zip(&mut filters) {
+            (*count, *filter) = session.even_share(filter, most).await?;
+        }
         // One version of a score defines success for both, and so the outcomes are found once.
         let outcomes = self
             .outcomes(&session, &self.project.success, &format!("(({}) OR ({}))", filters[0], filters[1]), false)
             .await?;
         let successes = successes(&session, &outcomes.sql).await?;
         for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
-            let (count, filter) = session.even_share(&filter, most).await?;
-            volume[side as usize] = count;
             // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every trace.
             let wide = if filter.contains("SELECT") {
                 &format!("seq IN (SELECT seq FROM traces WHERE {filter})")
