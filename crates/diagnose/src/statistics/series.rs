@@ -1,6 +1,10 @@
 //! One metric's observations, on both sides.
 
+use std::sync::OnceLock;
+
 use super::{Difference, Fit};
+
+const NO_PLACE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Point {
@@ -19,6 +23,8 @@ pub(crate) struct Series {
     /// Of each side.
     pub weights: [f64; 2],
     size: f64,
+    /// Made when first needed, since most series are small parts of a large sample.
+    place_of_row: OnceLock<Vec<u32>>,
 }
 
 impl Series {
@@ -31,7 +37,13 @@ impl Series {
         let points: Vec<_> = renumbered.collect();
         let weights =
             [0, 1].map(|side| points.iter().filter(|point| point.side == side).map(|point| point.weight).sum());
-        Self { size: effective_size(points.iter()), weights, points, clusters: numbers.len() }
+        Self {
+            size: effective_size(points.iter()),
+            weights,
+            points,
+            clusters: numbers.len(),
+            place_of_row: OnceLock::new(),
+        }
     }
 
     /// How many equal weights these are worth.
@@ -44,7 +56,8 @@ impl Series {
     }
 
     pub(crate) fn map(&self, change: impl Fn(&Point) -> f64) -> Self {
-        Self { points: self.points.iter().map(|point| Point { value: change(point), ..*point }).collect(), ..*self }
+        let points = self.points.iter().map(|point| Point { value: change(point), ..*point }).collect();
+        Self { points, place_of_row: OnceLock::new(), ..*self }
     }
 
     pub(crate) fn counts(&self) -> [usize; 2] {
@@ -72,14 +85,15 @@ impl Series {
 
     /// The places of the points that have these rows, which are in order.
     pub(crate) fn places(&self, rows: &[u32]) -> Vec<u32> {
-        let mut from = 0;
-        let each = rows.iter().filter_map(|row| {
-            // Rows are distinct, so the point is no further on than the gap between them.
-            let reach = (row.saturating_sub(self.points.get(from)?.row) as usize + 1).min(self.points.len() - from);
-            from += self.points[from..from + reach].partition_point(|point| point.row < *row);
-            (self.points.get(from)?.row == *row).then_some(from as u32)
+        let place_of_row = self.place_of_row.get_or_init(|| {
+            let mut places = vec![NO_PLACE; self.points.iter().map(|point| point.row as usize + 1).max().unwrap_or(0)];
+            (0..).zip(&self.points).for_each(|(place, point)| places[point.row as usize] = place);
+            places
         });
-        each.collect()
+        rows.iter()
+            .filter_map(|row| place_of_row.get(*row as usize).copied())
+            .filter(|place| *place != NO_PLACE)
+            .collect()
     }
 
     pub(crate) fn candidate_places(&self) -> Vec<u32> {
