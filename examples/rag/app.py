@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 from dataclasses import asdict, dataclass
 
@@ -165,6 +166,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", choices=RELEASES, required=True)
     version = parser.parse_args().release
+
+    # A long chat needs more than OpenTelemetry's 128 attributes a span.
+    for limit in ("ATTRIBUTE", "SPAN_EVENT", "SPAN_LINK"):
+        os.environ.setdefault(f"OTEL_{limit}_COUNT_LIMIT", "1000000")
 
     # The provider flushes its spans when the process exits.
     provider = TracerProvider(resource=Resource.create({"service.name": "handbook", "service.version": version}))

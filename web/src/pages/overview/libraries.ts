@@ -1,9 +1,16 @@
 // The short form of docs/integrations.md.
 
-const exporter = (url: string, setUp: string) => `from opentelemetry import trace
+const liftLimits = `# A long chat needs more than OpenTelemetry's 128 attributes a span.
+for limit in ("ATTRIBUTE", "SPAN_EVENT", "SPAN_LINK"):
+    os.environ.setdefault(f"OTEL_{limit}_COUNT_LIMIT", "1000000")`;
+
+const exporter = (url: string, setUp: string) => `import os
+from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+${liftLimits}
 
 tracing = TracerProvider()
 tracing.add_span_processor(BatchSpanProcessor(OTLPSpanExporter("${url}/v1/traces")))
@@ -21,24 +28,32 @@ OpenAIInstrumentor().instrument()  # likewise Anthropic, LangChain and LlamaInde
   ),
   OpenTelemetry: exporter(
     url,
-    `import os
-from opentelemetry.instrumentation.openai_v2 import OpenAIInstrumentor
+    `from opentelemetry.instrumentation.openai_v2 import OpenAIInstrumentor
 
 os.environ["OTEL_SEMCONV_STABILITY_OPT_IN"] = "gen_ai_latest_experimental"
 os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "span_and_event"
 OpenAIInstrumentor().instrument()`,
   ),
-  OpenLLMetry: `from traceloop.sdk import Traceloop
+  OpenLLMetry: `import os
+from traceloop.sdk import Traceloop
+
+${liftLimits}
 
 Traceloop.init(app_name="my-app", api_endpoint="${url}", telemetry_enabled=False)`,
-  Langfuse: `from langfuse import Langfuse
+  Langfuse: `import os
+from langfuse import Langfuse
 from langfuse.openai import openai
+
+${liftLimits}
 
 langfuse = Langfuse(
     public_key="any", secret_key="any", base_url="${url}",
     should_export_span=lambda span: True,
 )`,
-  OpenLIT: `import openlit
+  OpenLIT: `import os
+import openlit
+
+${liftLimits}
 
 # Put {} in no-prices.json, so that tellwhy prices the calls.
 openlit.init(application_name="my-app", otlp_endpoint="${url}", pricing_json="no-prices.json")`,
@@ -48,7 +63,10 @@ import { OpenTelemetry } from "@ai-sdk/otel";
 import { registerTelemetry } from "ai";
 
 const exporter = new OTLPTraceExporter({ url: "${url}/v1/traces" });
-new NodeTracerProvider({ spanProcessors: [new BatchSpanProcessor(exporter)] }).register();
+new NodeTracerProvider({
+  spanLimits: { attributeCountLimit: Infinity, eventCountLimit: Infinity, linkCountLimit: Infinity },
+  spanProcessors: [new BatchSpanProcessor(exporter)],
+}).register();
 
 // In version 6, pass experimental_telemetry: { isEnabled: true } to each call in place of this.
 registerTelemetry(new OpenTelemetry());`,
@@ -66,14 +84,11 @@ client = Anthropic(open_telemetry={"traces": {"content_mode": "content"}})`,
   ),
   "Google ADK": exporter(
     url,
-    `import os
-
-os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "span_and_event"`,
+    `os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "span_and_event"`,
   ),
   LiteLLM: exporter(
     url,
-    `import os
-import litellm
+    `import litellm
 
 os.environ["USE_OTEL_LITELLM_REQUEST_SPAN"] = "true"
 litellm.callbacks = ["otel"]`,
