@@ -82,10 +82,7 @@ OpenAIAgentsInstrumentor().instrument(exclusive_processor=True)`,
 
 client = Anthropic(open_telemetry={"traces": {"content_mode": "content"}})`,
   ),
-  "Google ADK": exporter(
-    url,
-    `os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "span_and_event"`,
-  ),
+  "Google ADK": exporter(url, `os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "span_and_event"`),
   LiteLLM: exporter(
     url,
     `import litellm
