@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -17,24 +18,25 @@ PACKAGE = Path(__file__).parents[1]
 BINARY = shutil.which(os.environ.get("TELLWHY_BIN") or "tellwhy")
 assert BINARY, "set TELLWHY_BIN, or put tellwhy on PATH"
 BINARY = os.path.abspath(BINARY)
+JSON = {"content-type": "application/json"}
 QUESTION = [{"role": "user", "content": "Where is my order?"}]
 
 
-def run(code, **variables):
+def run(code, status=0, python=sys.executable, **variables):
     """Runs a program of its own, for what a process can do only once."""
     environment = {**os.environ, "PYTHONPATH": str(PACKAGE / "src"), **variables}
-    command = [sys.executable, "-c", textwrap.dedent(code)]
+    command = [python, "-c", textwrap.dedent(code)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == status, done.stderr
     return done
 
 
 class Server:
-    def __init__(self, data, binary=BINARY):
+    def __init__(self, data, binary=BINARY, options=()):
         self.binary, self.data = binary, data
         ports = ["--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"]
         self.process = subprocess.Popen(
-            [self.binary, "serve", "--data", data, *ports, "--json"], stdout=subprocess.PIPE
+            [self.binary, "serve", "--data", data, *ports, *options, "--json"], stdout=subprocess.PIPE
         )
         addresses = json.loads(self.process.stdout.readline())
         self.url, self.grpc = addresses["url"], addresses["grpc"]
@@ -86,9 +88,10 @@ class Mock(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        status, content_type, body = self.server.answer(self, self.rfile.read(int(self.headers["content-length"])))
+        status, headers, body = self.server.answer(self, self.rfile.read(int(self.headers["content-length"])))
         self.send_response(status)
-        self.send_header("content-type", content_type)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.send_header("content-length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
@@ -98,11 +101,12 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Collector(Mock):
-    """Keeps the bytes that left the process. It hangs while `open` is clear."""
+    """Keeps the bytes that left the process. It hangs while `open` is clear, and gives the `refusals` first."""
 
     def __init__(self):
         super().__init__()
         self.status, self.bytes, self.headers = 200, b"", None
+        self.refusals, self.reply, self.times = [], b"", []
         self.open, self.asked = threading.Event(), threading.Event()
         self.open.set()
 
@@ -111,7 +115,9 @@ class Collector(Mock):
         self.open.wait(120)
         self.bytes += body
         self.headers = request.headers
-        return self.status, "application/x-protobuf", b""
+        self.times.append(time.monotonic())
+        status, headers = self.refusals.pop(0) if self.refusals else (self.status, {})
+        return status, {"content-type": "application/x-protobuf", **headers}, self.reply
 
 
 class Provider(Mock):
@@ -126,13 +132,13 @@ class Provider(Mock):
         question = asked["messages"][-1]["content"] if "messages" in asked else asked["input"]
         if self.failures[question] > 0:
             self.failures[question] -= 1
-            return 500, "application/json", b'{"error": {"message": "overloaded"}}'
+            return 500, JSON, b'{"error": {"message": "overloaded"}}'
         api = {"completions": chat, "responses": responses, "messages": messages}[request.path.rsplit("/", 1)[1]]
         whole, events = api({"id": f"id-{os.urandom(8).hex()}", "model": asked["model"]}, len(question))
         if not asked.get("stream"):
-            return 200, "application/json", json.dumps(whole).encode()
+            return 200, JSON, json.dumps(whole).encode()
         lines = [f"event: {event.get('type', 'chunk')}\ndata: {json.dumps(event)}\n\n" for event in events]
-        return 200, "text/event-stream", "".join(lines).encode()
+        return 200, {"content-type": "text/event-stream"}, "".join(lines).encode()
 
 
 def chat(head, tokens):

@@ -1,3 +1,6 @@
+import gzip
+import signal
+
 import pytest
 import tellwhy
 from support import Server, run
@@ -164,3 +167,39 @@ def test_the_console_prints_a_tree_and_sends_nothing(collector, monkeypatch, cap
         "   └─ act  error=KeyError: 'gone'",
     ]
     assert tellwhy.flush() and not collector.asked.is_set()
+
+
+def test_sigterm_sends_the_rest_and_still_ends_the_process(running_server):
+    program = ONE_SPAN + "    import signal, sys\n    sys.stdout.flush()\n    signal.raise_signal(signal.SIGTERM)"
+    done = run(program, -signal.SIGTERM, TELLWHY_URL=running_server.url, OTEL_BSP_SCHEDULE_DELAY="600000")
+    assert list(running_server.named(done.stdout)) == ["step"]
+
+
+def test_sigterm_is_left_to_the_application_that_asks(collector):
+    program = """
+        import os, signal, tellwhy
+        tellwhy.init(sigterm=False)
+        assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+        tellwhy.init()
+        if os.fork() == 0:
+            os._exit(signal.getsignal(signal.SIGTERM) != signal.SIG_DFL)
+        assert os.wait()[1] == 0
+        ours = signal.signal(signal.SIGTERM, theirs := lambda *arguments: ours(*arguments))
+        tellwhy.init()
+        signal.raise_signal(signal.SIGTERM)
+        assert signal.getsignal(signal.SIGTERM) is theirs
+    """
+    run(program, TELLWHY_URL=collector.url)
+
+
+def test_the_variables_of_one_signal_and_compression(collector, dead_url):
+    variables = {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": collector.url, "OTEL_EXPORTER_OTLP_COMPRESSION": "gzip"}
+    run(ONE_SPAN, OTEL_EXPORTER_OTLP_ENDPOINT=dead_url, **variables)
+    assert collector.headers["content-encoding"] == "gzip" and b"step" in gzip.decompress(collector.bytes)
+
+
+def test_a_prompt_of_a_million_tokens_and_a_long_stream_are_not_cut(collector):
+    tellwhy.init(url=collector.url)
+    tellwhy.inference("m", "word " * 1_000_000 + "last word").end()
+    list(tellwhy.span("stream").stream(["word "] * 20_000 + ["last item"]))
+    assert tellwhy.flush(60) and b"last word" in collector.bytes and b"last item" in collector.bytes

@@ -2,11 +2,15 @@ import contextlib
 import json
 import re
 
+import pytest
 import tellwhy
 from hypothesis import given
 from hypothesis import strategies as st
 from opentelemetry import trace
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace import TracerProvider
 from tellwhy._privacy import Privacy
+from tellwhy._values import to_text
 
 SECRET = "ZEBRA-12345"
 
@@ -89,3 +93,21 @@ def test_a_cap_cuts_the_long_message_and_keeps_the_question(server):
 def test_no_text_passes_the_cap(text, cap):
     sent = Privacy(hashes_only=False, redact=None, max_chars=cap).text(text)
     assert sent == text if len(text) <= cap else len(sent) <= cap
+
+
+@pytest.mark.parametrize("value", [{SECRET: 1}, {"a": [{"b": SECRET}]}, [SECRET, "x" * 500], ["x" * 60] * 9])
+@pytest.mark.parametrize("privacy", [Privacy(True, None, 200), Privacy(False, hide, 200), Privacy(False, None, 200)])
+def test_a_structured_value_is_treated_as_its_json_is(privacy, value):
+    as_structure = privacy.attributes({"key": value})
+    assert {key: to_text(sent) for key, sent in as_structure.items()} == privacy.attributes({"key": to_text(value)})
+
+
+@pytest.mark.parametrize("settings", [{"redact": hide}, {"capture": "hashes"}])
+def test_maps_bytes_and_the_resource_do_not_leak(collector, settings):
+    resource = Resource({"service.name": "shop", "process.command_args": ["app", "--password", SECRET]})
+    tellwhy.init(url=collector.url, tracer_provider=TracerProvider(resource=resource), **settings)
+    with tellwhy.span("step") as step:
+        step.span.set_attributes({"map": {SECRET: 1}, "bytes": SECRET.encode(), "nested": {"a": [SECRET.encode()]}})
+    tellwhy.feedback(step.trace_id, True)
+    assert tellwhy.flush(60) and tellwhy.stats().sent == 2
+    assert SECRET.encode() not in collector.bytes and b"shop" in collector.bytes

@@ -1,7 +1,7 @@
 """Takes finished spans and scores off the application's threads, applies the privacy rules, and sends them."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from opentelemetry import context
@@ -59,9 +59,9 @@ class PrivateSpan(ReadableSpan):
 class Export:
     def __init__(self, url: str | None, key: str | None, privacy: Privacy, resource: Resource, named: Resource) -> None:
         """`named` is what `init` was told, and goes over the resource of a provider that was there before."""
-        self._connect = functools.partial(_otlp.exporter, url=url, key=key)
+        self._connect = functools.partial(_otlp.Sender, url=url, key=key)
         self._privacy, self._named, self._resource = privacy, named, resource
-        self._merged = (resource, resource.merge(named))
+        self._last_resource: tuple[Resource, Resource] | None = None  # as it came, and as it is sent
         self._spans, self._logs = self._connect("traces"), self._connect("logs")
         self.outbox = Outbox(self._send)
 
@@ -71,13 +71,16 @@ class Export:
         self.outbox.start()
 
     def put(self, record: ReadableSpan | LateEvent) -> None:
-        values = (record.attributes or {}).values()
-        self.outbox.put(record, sum([len(value) for value in values if isinstance(value, str)]))
+        chars = _chars(record.attributes)
+        if isinstance(record, ReadableSpan):
+            chars += sum(_chars(event.attributes) for event in record.events)
+            chars += sum(_chars(link.attributes) for link in record.links)
+        self.outbox.put(record, chars)
 
     def close(self, timeout: float) -> None:
         self.outbox.close(timeout)
-        self._spans.shutdown()
-        self._logs.shutdown()
+        self._spans.close()
+        self._logs.close()
 
     def _send(self, batch: list[ReadableSpan | LateEvent]) -> int:
         # An instrumentor of HTTP clients would trace the export, without end.
@@ -87,19 +90,32 @@ class Export:
         return _send_as(self._private_span, spans, self._spans) + _send_as(self._log_record, events, self._logs)
 
     def _private_span(self, span: ReadableSpan) -> ReadableSpan:
-        return PrivateSpan(span, self._privacy, self._named_over(span.resource))
+        return PrivateSpan(span, self._privacy, self._private_resource(span.resource))
 
     def _log_record(self, event: LateEvent) -> Any:
         private = event._replace(attributes=self._privacy.attributes(event.attributes))
-        return _otlp.log_record(*private, self._named_over(self._resource))
+        return _otlp.log_record(*private, self._private_resource(self._resource))
 
-    def _named_over(self, resource: Resource) -> Resource:
-        if resource is not self._merged[0]:
-            self._merged = (resource, resource.merge(self._named))
-        return self._merged[1]
+    def _private_resource(self, resource: Resource) -> Resource:
+        # A detector can put the command line here, passwords and all.
+        if self._last_resource is None or resource is not self._last_resource[0]:
+            attributes = self._privacy.attributes(resource.merge(self._named).attributes)
+            self._last_resource = (resource, Resource(attributes, resource.schema_url))
+        return self._last_resource[1]
 
 
-def _send_as(convert: Callable[[Any], Any], records: list[Any], exporter: Any) -> int:
+def _chars(value: Any) -> int:
+    """Roughly the size of attributes, or of one value."""
+    if isinstance(value, str | bytes):
+        return len(value)
+    if isinstance(value, int | float | None):
+        return 8
+    if isinstance(value, Mapping):
+        return sum([len(key) + _chars(item) for key, item in value.items()])
+    return sum(map(_chars, value))
+
+
+def _send_as(convert: Callable[[Any], Any], records: list[Any], sender: _otlp.Sender) -> int:
     converted = []
     for record in records:
         try:
@@ -107,7 +123,7 @@ def _send_as(convert: Callable[[Any], Any], records: list[Any], exporter: Any) -
         except Exception as error:
             warn_once(f"a span that could not be redacted was dropped: {type(error).__name__}")
     try:
-        return len(converted) if converted and exporter.export(converted).name == "SUCCESS" else 0
+        return sender.send(converted) if converted else 0
     except Exception as error:
         warn_once(f"an export failed: {type(error).__name__}")
         return 0

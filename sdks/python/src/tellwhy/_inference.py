@@ -7,9 +7,10 @@ from typing import Any, Literal, TypeVar
 
 from ._faults import quietly
 from ._messages import standard
+from ._parameters import parameter_attributes, prompt_in, server_attributes, unwrapped
 from ._replies import Reply
 from ._step import Step
-from ._values import to_text
+from ._values import as_data, to_text
 
 T = TypeVar("T")
 
@@ -19,7 +20,13 @@ _MAX_FAILED_CALLS = 4096
 
 
 class Inference(Step):
-    def __init__(self, attributes: Mapping[str, Any], messages: Sequence[Any] | str, attempt: int | None) -> None:
+    def __init__(
+        self,
+        attributes: Mapping[str, Any],
+        messages: Sequence[Any] | str,
+        parameters: Mapping[str, Any],
+        attempt: int | None,
+    ) -> None:
         super().__init__("llm.inference", attributes)
         self._started = time.perf_counter()
         self._reply = Reply()
@@ -29,7 +36,8 @@ class Inference(Step):
         self._chunks = 0
         self._call, self._attempt = (0, 0), 0
         if self.span.is_recording():
-            self._begin(messages, attempt)
+            self._record_parameters(parameters)
+            self._begin(messages, parameters, attempt)
 
     def response(self, response: T) -> T:
         """Reads the answer, counts and ids from a response of OpenAI's or Anthropic's shape, and returns it."""
@@ -49,17 +57,26 @@ class Inference(Step):
         cache_read: int | None = None,
         cache_write: int | None = None,
         reasoning: int | None = None,
+        total: int | None = None,
+        raw: Any = None,
+        service_tier: str | None = None,
         cost_usd: float | None = None,
         finish_reason: str | None = None,
         logprobs: Sequence[float] | None = None,
     ) -> None:
-        """Token counts, for a response of another shape. `input` includes the cached, and `output` the reasoning."""
+        """Token counts, for a response of another shape. `input` includes the cached, and `output` the reasoning.
+
+        `raw` is the provider's whole usage object, in which the server finds what else is priced.
+        """
         stated = {
             "gen_ai.usage.input_tokens": input,
             "gen_ai.usage.output_tokens": output,
             "gen_ai.usage.cache_read.input_tokens": cache_read,
             "gen_ai.usage.cache_creation.input_tokens": cache_write,
             "gen_ai.usage.reasoning.output_tokens": reasoning,
+            "gen_ai.usage.total_tokens": total,
+            "gen_ai.usage.raw": raw,
+            "gen_ai.response.service_tier": service_tier,
             "attempt_cost": cost_usd,
             "gen_ai.response.finish_reasons": finish_reason and [finish_reason],
             "logprobs": logprobs,
@@ -67,7 +84,16 @@ class Inference(Step):
         self._stated.update({key: value for key, value in stated.items() if value is not None})
 
     @quietly
-    def _begin(self, messages: Sequence[Any] | str, attempt: int | None) -> None:
+    def _record_parameters(self, parameters: Mapping[str, Any]) -> None:
+        request = unwrapped(parameters)
+        self.set(parameter_attributes(request))
+        self.set({"gen_ai.tool.definitions": request.get("tools") or None})
+        if url := request.get("base_url") or request.get("api_base"):
+            self.set(server_attributes(str(url)))
+
+    @quietly
+    def _begin(self, messages: Sequence[Any] | str, parameters: Mapping[str, Any], attempt: int | None) -> None:
+        messages = prompt_in(messages, unwrapped(parameters))
         prompt = to_text(standard(messages)) if messages else None
         self._call = (self.span.get_span_context().trace_id, hash(prompt))
         counted = _next_attempts.pop(self._call, 0)
@@ -107,6 +133,7 @@ class Inference(Step):
             "tellwhy.stream.longest_gap": self._longest_gap,
         }
         attributes = self._reply.attributes() | self._stated | (timing if self._chunks else {})
+        attributes["gen_ai.usage.raw"] = as_data(attributes["gen_ai.usage.raw"]) or None
         # The conventions have a list here, where `set` would write JSON.
         if reasons := attributes.pop("gen_ai.response.finish_reasons"):
             self.span.set_attribute("gen_ai.response.finish_reasons", reasons)
@@ -128,19 +155,21 @@ def inference(
     attempt: int | None = None,
     api_version: str | None = None,
     region: str | None = None,
+    base_url: object = None,
+    **parameters: Any,
 ) -> Inference:
-    """One attempt at a model call. After a failure, the same prompt in the same trace counts as the next `attempt`."""
+    """One attempt at a model call. After a failure, the same prompt in the same trace counts as the next `attempt`.
+
+    `base_url` is the client's. `parameters` are the rest of the request, by the provider's own names.
+    """
     attributes = {
         "gen_ai.operation.name": operation,
         "gen_ai.provider.name": provider,
         "gen_ai.request.model": model,
-        "gen_ai.request.temperature": temperature,
-        "gen_ai.request.top_p": top_p,
-        "gen_ai.request.max_tokens": max_tokens,
-        "gen_ai.tool.definitions": tools,
         "response_schema": response_schema,
         "sample_group": sample_group,
         "api_version": api_version,
         "cloud.region": region,
     }
-    return Inference(attributes, messages, attempt)
+    named = {"tools": tools, "temperature": temperature, "top_p": top_p, "max_tokens": max_tokens, "base_url": base_url}
+    return Inference(attributes, messages, named | parameters, attempt)

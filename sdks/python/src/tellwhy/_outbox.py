@@ -18,7 +18,7 @@ _MAX_BATCH_CHARS = 1_000_000  # gRPC receivers take 4 MiB
 
 @dataclass(frozen=True)
 class Stats:
-    """Counts of spans and of scores that were sent apart from them."""
+    """Counts of spans and of scores that were sent apart from them. `dropped` includes what the server rejected."""
 
     sent: int = 0
     dropped: int = 0
@@ -96,7 +96,10 @@ class Outbox:
             self._changed.wait_for(lambda: self._closed or self._due > self._done or self._has_batch(), self._delay)
             batch: list[Any] = []
             taken = 0
-            while self._queue and len(batch) < self._max_batch and taken < _MAX_BATCH_CHARS:
+            while self._queue and len(batch) < self._max_batch:
+                # A large record goes alone, so that no other is lost if it is refused.
+                if batch and taken + self._queue[0][1] > _MAX_BATCH_CHARS:
+                    break
                 record, chars = self._queue.popleft()
                 batch.append(record)
                 taken += chars

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -20,16 +21,24 @@ _NAMES = frozenset(
     gen_ai.response.id gen_ai.response.finish_reasons gen_ai.response.service_tier gen_ai.tool.name gen_ai.agent.name
     gen_ai.evaluation.name openinference.span.kind llm.model_name llm.provider llm.system llm.request.type
     llm.finish_reason embedding.model_name reranker.model_name tool.name traceloop.span.kind ai.model.id
-    ai.model.provider ai.operationId http.request.method http.route db.system.name
+    ai.model.provider ai.operationId http.request.method http.route db.system.name gen_ai.usage.raw service.namespace
+    deployment.environment cloud.provider telemetry.sdk.language telemetry.sdk.name telemetry.sdk.version
     """.split()  # noqa: SIM905
 )
 # These are no text either, but could name a person, so they are redacted.
 _IDS = frozenset(
     """
     tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks truncation_plan
-    gen_ai.evaluation.score.label
+    gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id
     """.split()  # noqa: SIM905
 )
+# A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.
+_CHOICE_KEY = re.compile(
+    r"gen_ai\.request\.(.*[._])?"
+    r"(effort|type|level|mode|tier|speed|geo|verbosity|summary|display|choice|truncation|size|resolution|quality"
+    r"|retention|ttl|format|modalities)"
+)
+_CHOICE_VALUE = re.compile(r'[\w./-]{1,32}|\[("\w{1,16}",?){1,8}\]', re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -45,10 +54,12 @@ class Privacy:
                 sent[key] = value
             elif key in _NAMES:
                 sent[key] = _map_strings(value, well_formed)
-            elif self.hashes_only and key not in _IDS and _has_text(value):
+            elif self.hashes_only and key not in _IDS and _has_text(value) and not _is_choice(key, value):
                 sent |= self._hashed(key, value)
+            elif isinstance(value, str):
+                sent[key] = self.text(value)
             else:
-                sent[key] = _map_strings(value, self.text)
+                sent[key] = self._structured(value) if _has_text(value) else value
         return sent
 
     def text(self, text: str) -> str:
@@ -56,6 +67,17 @@ class Privacy:
         if self.redact:
             text = _redacted(text, self.redact)
         return well_formed(text if len(text) <= self.max_chars else _capped(text, self.max_chars))
+
+    def _structured(self, value: Any) -> Any:
+        """A map, a list or bytes is redacted and capped as its JSON is."""
+        text = to_json(value)
+        sent = self.text(text)
+        if sent == text and not self.redact:
+            return value
+        try:
+            return json.loads(sent)
+        except ValueError:
+            return sent  # the cap has cut it
 
     def _hashed(self, key: str, value: Any) -> dict[str, str]:
         text = well_formed(to_text(value))
@@ -76,9 +98,13 @@ def _has_text(value: Any) -> bool:
     return any(map(_has_text, value)) if isinstance(value, list | tuple) else not isinstance(value, int | float | None)
 
 
+def _is_choice(key: str, value: Any) -> bool:
+    return isinstance(value, str) and bool(_CHOICE_KEY.fullmatch(key) and _CHOICE_VALUE.fullmatch(value))
+
+
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text) if text.startswith(("{", "[")) else None
+        return json.loads(text) if text.lstrip().startswith(("{", "[")) else None
     except (ValueError, RecursionError):
         return None
 

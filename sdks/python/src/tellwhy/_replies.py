@@ -62,6 +62,8 @@ class Reply:
         if (choices := chunk.get("choices")) is not None:
             if "gen_ai.response.id" not in self._facts or chunk.get("usage"):
                 self._read_facts(chunk)
+            elif tier := chunk.get("service_tier"):
+                self._facts["gen_ai.response.service_tier"] = tier
             has_output = False
             for choice in choices:
                 has_output |= self._read_choice(fields(choice))
@@ -76,8 +78,10 @@ class Reply:
     def attributes(self) -> Json:
         messages = self._messages or standard(draft.message() for _, draft in sorted(self._drafts.items()))
         return {
+            "gen_ai.response.service_tier": self._usage.get("service_tier"),  # where Anthropic has it
             **self._facts,
             **_counts(self._usage),
+            "gen_ai.usage.raw": self._usage,
             "gen_ai.output.messages": messages or None,
             "gen_ai.response.finish_reasons": self._finish_reasons or None,
             "logprobs": self._logprobs or None,
@@ -142,6 +146,7 @@ def _counts(usage: Json) -> Json:
     return {
         "gen_ai.usage.input_tokens": input_tokens,
         "gen_ai.usage.output_tokens": field(usage, "completion_tokens", "output_tokens"),
+        "gen_ai.usage.total_tokens": usage.get("total_tokens"),
         "gen_ai.usage.cache_read.input_tokens": read or field(input_details, "cached_tokens"),
         "gen_ai.usage.cache_creation.input_tokens": written or field(input_details, "cache_write_tokens"),
         "gen_ai.usage.cache_creation.ephemeral_1h_input_tokens": field(

@@ -3,6 +3,8 @@
 import atexit
 import multiprocessing.util
 import os
+import signal
+import threading
 import time
 import weakref
 from collections.abc import Callable
@@ -17,6 +19,7 @@ from ._console import Console
 from ._context import follow_threads
 from ._export import Export, LateEvent
 from ._faults import quietly, warn_once
+from ._limits import lift_limits
 from ._outbox import Stats
 from ._privacy import Privacy
 
@@ -37,10 +40,11 @@ def init(
     key: str | None = None,
     capture: Literal["full", "hashes"] = "full",
     redact: Callable[[str], str] | None = None,
-    max_chars: int = 1_000_000,
+    max_chars: int = 8_000_000,
     console: bool = False,
     export: bool | None = None,
     threads: bool = True,
+    sigterm: bool = True,
     tracer_provider: TracerProvider | None = None,
 ) -> None:
     """Starts tracing, on the provider that is there or on a new one. A second call replaces the first's settings."""
@@ -68,7 +72,10 @@ def init(
         try:
             _export = Export(url, key, privacy, provider.resource, named)
         except (ImportError, ValueError) as error:
-            warn_once(f"nothing will be sent: {error}. gRPC needs tellwhy[grpc]")
+            hint = ". gRPC needs tellwhy[grpc]" if isinstance(error, ImportError) else ""
+            warn_once(f"nothing will be sent: {error}{hint}")
+    if _export and sigterm:
+        _flush_on_sigterm()
     _flush_when_child_ends()
 
 
@@ -115,6 +122,7 @@ def _join(given: TracerProvider | None, named: Resource, is_private: bool) -> Tr
         return None
     if provider not in _joined:
         _joined[provider] = is_new
+        lift_limits(provider)
         provider.add_span_processor(_Processor())
     if is_private and not _joined[provider]:
         warn_once("capture and redact apply to tellwhy's export, and not to the provider's other exporters")
@@ -142,7 +150,39 @@ class _Processor(SpanProcessor):
         shutdown()
 
 
+def _flush_on_sigterm() -> None:
+    """SIGTERM skips `atexit`. It is how a container is stopped, and uvicorn raises it again after its own clean-up."""
+    # A pool waits for the workers that it terminates, and a Python handler cannot interrupt every wait of theirs.
+    if threading.current_thread() is not threading.main_thread() or multiprocessing.current_process().daemon:
+        return
+    if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, _on_sigterm)
+
+
+def _on_sigterm(number: int, _: object) -> None:
+    # A later handler that calls this one decides for itself how the process ends.
+    is_only_handler = signal.getsignal(number) is _on_sigterm
+    if is_only_handler:
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        # The interrupted code may hold a lock that sending needs, so the wait is for another thread, and is bounded.
+        last_flush = threading.Thread(target=_flush_before_death if is_only_handler else flush, daemon=True)
+        last_flush.start()
+        last_flush.join(_EXIT_SECONDS)
+    finally:
+        if is_only_handler:
+            signal.raise_signal(number)
+
+
+def _flush_before_death() -> None:
+    # Not `shutdown`: the first process of a container survives the signal.
+    _streams.abandon_all()
+    flush()
+
+
 def _after_fork() -> None:
+    if signal.getsignal(signal.SIGTERM) is _on_sigterm:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)  # the child may be a pool's worker
     _streams.forget_all()
     if _export:
         _export.after_fork()

@@ -13,6 +13,7 @@ from ._values import to_text
 T = TypeVar("T")
 
 _SCALARS = (str, int, float)
+_MAX_STREAMED_CHARS = 1_000_000  # an endless generator must not fill the memory
 
 _tracer = trace.get_tracer("tellwhy")
 
@@ -41,6 +42,7 @@ class Step:
         self._in_block = False
         self._stream_is_open = False
         self._streamed: list[str] = []
+        self._streamed_chars = 0
         self._stream_error: BaseException | None = None
         self._end_time: int | None = None
         self.set(attributes)
@@ -95,9 +97,13 @@ class Step:
         self._stream_is_open = True
 
     def _take(self, item: Any) -> None:
-        # An endless generator must not fill the memory.
-        if len(self._streamed) < 10_000 and self.span.is_recording():
-            self._streamed.append(item if isinstance(item, str) else to_text(item) + "\n")
+        if self._streamed_chars > _MAX_STREAMED_CHARS or not self.span.is_recording():
+            return
+        if text := (item if isinstance(item, str) else to_text(item) + "\n"):
+            self._streamed_chars += len(text)
+            self._streamed.append(text)
+        if self._streamed_chars > _MAX_STREAMED_CHARS:
+            self._streamed.append("…[cut]")
 
     def _end_stream(self, error: BaseException | None) -> None:
         self._stream_is_open, self._stream_error = False, error

@@ -1,9 +1,12 @@
 """Any value of the application's, read or written as text."""
 
 import dataclasses
+import enum
 import json
+import numbers
 import re
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+>")
@@ -36,6 +39,23 @@ def items(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def as_data(value: Any) -> Any:
+    """As JSON's types, without nulls. None for what is no data, such as a client or its mark for "not given"."""
+    if isinstance(value, enum.Enum):
+        return as_data(value.value)
+    if isinstance(value, str | int | float):
+        return value
+    if isinstance(value, numbers.Real):  # NumPy's
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
+    if isinstance(value, list | tuple):
+        return [data for item in value if (data := as_data(item)) is not None]
+    if isinstance(value, type):
+        return value.model_json_schema() if hasattr(value, "model_json_schema") else None
+    if isinstance(value, Mapping | SimpleNamespace) or dataclasses.is_dataclass(value) or hasattr(value, "model_dump"):
+        return {str(name): data for name, item in fields(value).items() if (data := as_data(item)) is not None}
+    return None
 
 
 def _plain(value: Any) -> Any:
