@@ -2,7 +2,8 @@
 
 import { accessSync } from "node:fs";
 import { Worker } from "node:worker_threads";
-import type { Destination, Sendable } from "./export.js";
+import type { Sendable } from "./export.js";
+import type { Destination } from "./otlp.js";
 import { pack, type Parcel } from "./parcel.js";
 
 export interface Errand {

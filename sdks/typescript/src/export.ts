@@ -1,15 +1,15 @@
 // Takes finished spans and scores off the request's path, applies the privacy rules, and sends them.
 
-import { context, ROOT_CONTEXT, type Attributes, type HrTime, type SpanContext } from "@opentelemetry/api";
-import { ExportResultCode, suppressTracing, type ExportResult } from "@opentelemetry/core";
-import type { Resource } from "@opentelemetry/resources";
+import type { Attributes, HrTime, SpanContext } from "@opentelemetry/api";
+import { resourceFromAttributes, type Resource } from "@opentelemetry/resources";
 import type { ReadableLogRecord } from "@opentelemetry/sdk-logs";
 import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { sendBlocking } from "./courier.js";
-import { quietly, warnOnce } from "./faults.js";
-import { exporter, type Exporter } from "./otlp.js";
+import { quietly } from "./faults.js";
+import { Sender, type Destination } from "./otlp.js";
 import { Outbox } from "./outbox.js";
 import type { Privacy } from "./privacy.js";
+import { isObject } from "./values.js";
 
 /** It goes as a log record, which does not lengthen its trace as a span would. */
 export interface LateEvent {
@@ -22,18 +22,13 @@ export interface LateEvent {
 
 export type Sendable = ReadableSpan | LateEvent;
 
-export interface Destination {
-  url?: string;
-  key?: string;
-}
-
 const SCOPE = { name: "tellwhy" };
 
 export class Export {
   readonly outbox: Outbox<Sendable>;
-  readonly #spans: Exporter<ReadableSpan>;
-  readonly #logs: Exporter<ReadableLogRecord>;
-  readonly #merged = new WeakMap<Resource, Resource>();
+  readonly #spans: Sender;
+  readonly #logs: Sender;
+  readonly #privateResources = new WeakMap<Resource, Resource>();
 
   /** `named` is what `init` was told, and goes over the resource of a provider that was there before. */
   constructor(
@@ -41,21 +36,20 @@ export class Export {
     private readonly privacy: Privacy,
     private readonly named: Resource,
   ) {
-    this.#spans = exporter("traces", destination);
-    this.#logs = exporter("logs", destination);
-    this.outbox = new Outbox((batch) => this.#send(batch));
+    this.#spans = new Sender("traces", destination);
+    this.#logs = new Sender("logs", destination);
+    this.outbox = new Outbox((batch, giveUp) => this.#send(batch, giveUp));
   }
 
   put(record: Sendable): void {
-    let chars = 0;
-    for (const value of Object.values(record.attributes)) if (typeof value === "string") chars += value.length;
+    const holders = "eventName" in record ? [record] : [record, ...record.events, ...record.links];
+    const chars = holders.reduce((sum, holder) => sum + sizeOf(holder.attributes), 0);
     this.outbox.put(record, chars);
   }
 
   async close(timeoutMs: number): Promise<void> {
     await this.outbox.flush(timeoutMs);
     this.outbox.close();
-    // They wait for a request that is under way, which may hang.
     void Promise.allSettled([this.#spans.shutdown(), this.#logs.shutdown()]);
   }
 
@@ -68,7 +62,7 @@ export class Export {
     });
   }
 
-  async #send(batch: Sendable[]): Promise<number> {
+  async #send(batch: Sendable[], giveUp: AbortSignal): Promise<number> {
     for (const resource of new Set(batch.map((record) => record.resource))) await resource.waitForAsyncAttributes?.();
     const spans: ReadableSpan[] = [];
     const logs: ReadableLogRecord[] = [];
@@ -76,7 +70,7 @@ export class Export {
       if ("eventName" in record) logs.push(logRecord(record));
       else spans.push(record);
     }
-    const [spansSent, logsSent] = await Promise.all([sendAll(spans, this.#spans), sendAll(logs, this.#logs)]);
+    const [spansSent, logsSent] = await Promise.all([this.#spans.send(spans, giveUp), this.#logs.send(logs, giveUp)]);
     return spansSent + logsSent;
   }
 
@@ -84,7 +78,7 @@ export class Export {
     const copies: Sendable[] = [];
     for (const record of records) {
       quietly("a span that could not be redacted", () => {
-        const resource = this.#namedOver(record.resource);
+        const resource = this.#privateResource(record.resource);
         if (!("eventName" in record)) copies.push(this.privacy.span(record, resource));
         else copies.push({ ...record, attributes: this.privacy.attributes(record.attributes), resource });
       });
@@ -92,26 +86,24 @@ export class Export {
     return copies;
   }
 
-  #namedOver(resource: Resource): Resource {
-    const merged = this.#merged.get(resource) ?? resource.merge(this.named);
-    this.#merged.set(resource, merged);
-    return merged;
+  // A detector can put the command line here, passwords and all.
+  #privateResource(resource: Resource): Resource {
+    const known = this.#privateResources.get(resource);
+    if (known) return known;
+    const { attributes, schemaUrl } = resource.merge(this.named);
+    const made = resourceFromAttributes(this.privacy.attributes(attributes), { schemaUrl });
+    if (!resource.asyncAttributesPending) this.#privateResources.set(resource, made);
+    return made;
   }
+}
+
+/** Roughly the characters of attributes, or of one value. */
+function sizeOf(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (!isObject(value)) return 8;
+  return Object.entries(value).reduce((sum, [key, item]) => sum + key.length + sizeOf(item), 0);
 }
 
 function logRecord(event: LateEvent): ReadableLogRecord {
   return { ...event, hrTimeObserved: event.hrTime, instrumentationScope: SCOPE, droppedAttributesCount: 0 };
-}
-
-async function sendAll<T>(records: T[], to: Exporter<T>): Promise<number> {
-  if (records.length === 0) return 0;
-  const result = await new Promise<ExportResult>((resolve) => {
-    // An instrumentor of HTTP clients would trace the export, without end.
-    context.with(suppressTracing(ROOT_CONTEXT), () => {
-      to.export(records, resolve);
-    });
-  }).catch((error: unknown) => ({ code: ExportResultCode.FAILED, error }));
-  if (result.code === ExportResultCode.SUCCESS) return records.length;
-  warnOnce(`an export failed, and its spans were dropped: ${String(result.error)}`);
-  return 0;
 }

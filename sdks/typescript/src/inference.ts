@@ -3,6 +3,7 @@
 import { now } from "./clock.js";
 import { quietly } from "./faults.js";
 import { sha256, standard } from "./messages.js";
+import { parameterAttributes, promptIn, serverAttributes, unwrapped } from "./parameters.js";
 import { Reply } from "./replies.js";
 import { Step } from "./step.js";
 import { toText, type Json } from "./values.js";
@@ -13,7 +14,7 @@ export interface InferenceOptions {
   provider?: string;
   operation?: "chat" | "embeddings";
   tools?: readonly unknown[];
-  temperature?: number;
+  temperature?: number | null;
   topP?: number;
   maxTokens?: number;
   responseSchema?: object;
@@ -21,6 +22,11 @@ export interface InferenceOptions {
   attempt?: number;
   apiVersion?: string;
   region?: string;
+  /** The client's. */
+  baseUrl?: string | URL;
+  /** The rest of the request, by the provider's own names. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- a client's interface is not assignable to `unknown`
+  [parameter: string]: any;
 }
 
 /** `input` includes the cached tokens, and `output` the reasoning. */
@@ -30,6 +36,10 @@ export interface Usage {
   cacheRead?: number;
   cacheWrite?: number;
   reasoning?: number;
+  total?: number;
+  /** The provider's whole usage object, in which the server finds what else is priced. */
+  raw?: unknown;
+  serviceTier?: string;
   costUsd?: number;
   finishReason?: string;
   logprobs?: readonly number[];
@@ -49,24 +59,27 @@ export class Inference extends Step {
 
   /** @internal */
   constructor(options: InferenceOptions) {
+    const { model, provider, operation, responseSchema, sampleGroup, attempt, apiVersion, region, ...rest } = options;
     super("llm.inference", {
-      "gen_ai.operation.name": options.operation ?? "chat",
-      "gen_ai.provider.name": options.provider,
-      "gen_ai.request.model": options.model,
-      "gen_ai.request.temperature": options.temperature,
-      "gen_ai.request.top_p": options.topP,
-      "gen_ai.request.max_tokens": options.maxTokens,
-      "gen_ai.tool.definitions": options.tools,
-      response_schema: options.responseSchema,
-      sample_group: options.sampleGroup,
-      api_version: options.apiVersion,
-      "cloud.region": options.region,
+      "gen_ai.operation.name": operation ?? "chat",
+      "gen_ai.provider.name": provider,
+      "gen_ai.request.model": model,
+      response_schema: responseSchema,
+      sample_group: sampleGroup,
+      api_version: apiVersion,
+      "cloud.region": region,
     });
     if (!this.span.isRecording()) return;
+    quietly("a parameter", () => {
+      const request = unwrapped(rest);
+      this.set({ ...parameterAttributes(request), "gen_ai.tool.definitions": request.tools });
+      this.set(serverAttributes(request.base_url ?? request.api_base));
+    });
     quietly("a prompt", () => {
-      const prompt = options.messages && toText(standard(options.messages));
+      const messages = promptIn(unwrapped(rest));
+      const prompt = messages.length > 0 ? toText(standard(messages)) : undefined;
       this.#call = this.traceId + sha256(prompt ?? "");
-      this.#attempt = options.attempt ?? nextAttempts.get(this.#call) ?? 0;
+      this.#attempt = attempt ?? nextAttempts.get(this.#call) ?? 0;
       nextAttempts.delete(this.#call);
       this.set({ "gen_ai.input.messages": prompt, retry_count: this.#attempt });
     });
@@ -93,6 +106,9 @@ export class Inference extends Step {
       "gen_ai.usage.cache_read.input_tokens": usage.cacheRead,
       "gen_ai.usage.cache_creation.input_tokens": usage.cacheWrite,
       "gen_ai.usage.reasoning.output_tokens": usage.reasoning,
+      "gen_ai.usage.total_tokens": usage.total,
+      "gen_ai.usage.raw": usage.raw,
+      "gen_ai.response.service_tier": usage.serviceTier,
       attempt_cost: usage.costUsd,
       logprobs: usage.logprobs,
     };

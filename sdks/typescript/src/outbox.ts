@@ -7,7 +7,7 @@ import { warnOnce } from "./faults.js";
 const MAX_WAITING_CHARS = 32_000_000;
 const MAX_BATCH_CHARS = 1_000_000; // gRPC receivers take 4 MiB
 
-/** Counts of spans and of scores that were sent apart from them. */
+/** Counts of spans and of scores that were sent apart from them. `dropped` includes what the server rejected. */
 export interface Stats {
   sent: number;
   dropped: number;
@@ -34,9 +34,10 @@ export class Outbox<T> {
   #admitted = 0;
   #isFailing = false;
   #sending?: Promise<void>;
+  #retries = new AbortController();
 
   /** `send` returns how many of a batch were taken. */
-  constructor(private readonly send: (batch: T[]) => Promise<number>) {
+  constructor(private readonly send: (batch: T[], giveUp: AbortSignal) => Promise<number>) {
     this.#timer = setInterval(() => void this.#sendNext(), setting("OTEL_BSP_SCHEDULE_DELAY", 1000)).unref();
   }
 
@@ -63,8 +64,10 @@ export class Outbox<T> {
     return isDone() && this.stats.dropped === dropped;
   }
 
-  /** Drops what has not set out yet. */
+  /** Drops what has not set out yet, and what waits for a retry. */
   giveUp(): void {
+    this.#retries.abort();
+    this.#retries = new AbortController();
     const unsent = this.#queue.length;
     if (unsent > 0) warnOfUnsent(unsent);
     this.#count(unsent, 0);
@@ -104,14 +107,16 @@ export class Outbox<T> {
     await new Promise(setImmediate); // not in the midst of the request that filled the batch
     let [size, taken] = [0, 0];
     for (const { chars } of this.#queue) {
-      if (size >= this.#maxBatch || taken >= MAX_BATCH_CHARS) break;
+      // A large record goes alone, so that no other is lost if it is refused.
+      if (size >= this.#maxBatch || (size > 0 && taken + chars > MAX_BATCH_CHARS)) break;
       size++;
       taken += chars;
     }
     if (size === 0) return;
     this.#chars -= taken;
     this.#underWay = this.#queue.splice(0, size).map(({ record }) => record);
-    const sent = await this.send(this.#underWay);
+    const sent = await this.send(this.#underWay, this.#retries.signal);
+    if (this.#underWay.length === 0) return; // `drain` has counted them
     this.#underWay = [];
     this.#isFailing = sent === 0;
     this.#count(size, sent);

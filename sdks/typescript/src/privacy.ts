@@ -20,13 +20,20 @@ const NAMES = keys(`
   gen_ai.response.id gen_ai.response.finish_reasons gen_ai.response.service_tier gen_ai.tool.name gen_ai.agent.name
   gen_ai.evaluation.name openinference.span.kind llm.model_name llm.provider llm.system llm.request.type
   llm.finish_reason embedding.model_name reranker.model_name tool.name traceloop.span.kind ai.model.id
-  ai.model.provider ai.operationId http.request.method http.route db.system.name
+  ai.model.provider ai.operationId http.request.method http.route db.system.name gen_ai.usage.raw service.namespace
+  deployment.environment cloud.provider telemetry.sdk.language telemetry.sdk.name telemetry.sdk.version
 `);
 // These are no text either, but could name a person, so they are redacted.
 const IDS = keys(`
   tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks truncation_plan
-  gen_ai.evaluation.score.label
+  gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id
 `);
+// A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.
+const CHOICES = keys(`
+  effort type level mode tier speed geo verbosity summary display choice truncation size resolution quality retention
+  ttl format modalities
+`);
+const CHOICE_VALUE = /^([\w./-]{1,32}|\[("\w{1,16}",?){1,8}\])$/;
 
 export class Privacy {
   constructor(
@@ -66,11 +73,18 @@ export class Privacy {
   attributes(attributes: Attributes = {}): Attributes {
     const sent: Attributes = {};
     for (const [key, value] of Object.entries(attributes)) {
-      if (NAMES.has(key) || !items(value).some((item) => typeof item === "string")) sent[key] = value;
-      else if (this.hashesOnly && !IDS.has(key)) Object.assign(sent, this.hashed(key, toText(value)));
-      else sent[key] = mapStrings(value, (text) => this.text(text)) as AttributeValue;
+      if (NAMES.has(key) || !hasText(value)) sent[key] = value;
+      else if (this.hashesOnly && !IDS.has(key) && !isChoice(key, value))
+        Object.assign(sent, this.hashed(key, toText(value)));
+      else sent[key] = typeof value === "string" ? this.text(value) : this.structured(value);
     }
     return sent;
+  }
+
+  /** A list or a map is redacted and capped as its JSON is. */
+  private structured(value: unknown): AttributeValue {
+    const sent = this.text(toText(value));
+    return (parsed(sent) ?? sent) as AttributeValue;
   }
 
   private text(text: string): string {
@@ -91,9 +105,20 @@ export class Privacy {
   }
 }
 
+function hasText(value: unknown): boolean {
+  return Array.isArray(value) ? value.some(hasText) : typeof value === "string" || isObject(value);
+}
+
+function isChoice(key: string, value: unknown): boolean {
+  const lastWord = key.split(/[._]/).at(-1) ?? "";
+  return (
+    key.startsWith("gen_ai.request.") && CHOICES.has(lastWord) && typeof value === "string" && CHOICE_VALUE.test(value)
+  );
+}
+
 function parsed(text: string): unknown {
   try {
-    return /^[{[]/.test(text) ? JSON.parse(text) : undefined;
+    return /^\s*[{[]/.test(text) ? JSON.parse(text) : undefined;
   } catch {
     return undefined;
   }

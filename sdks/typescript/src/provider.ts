@@ -18,6 +18,7 @@ import {
 import type { Resource } from "@opentelemetry/resources";
 import { BasicTracerProvider, type SpanProcessor } from "@opentelemetry/sdk-trace-base";
 import { warnOnce } from "./faults.js";
+import { spanLimits } from "./limits.js";
 
 export function hasProvider(): boolean {
   // The API always gives a proxy, which has a tracer only once there is a provider behind it.
@@ -26,7 +27,9 @@ export function hasProvider(): boolean {
 }
 
 export function makeProvider(resource: Resource, processor: SpanProcessor): void {
-  trace.setGlobalTracerProvider(new BasicTracerProvider({ resource, spanProcessors: [processor] }));
+  trace.setGlobalTracerProvider(
+    new BasicTracerProvider({ resource, spanLimits: spanLimits(), spanProcessors: [processor] }),
+  );
 }
 
 export function carryContext(): void {

@@ -71,8 +71,10 @@ export class Reply {
     const drafted = () => standard([...this.#drafts.values()].map((draft) => draft.message()));
     const messages = this.#messages.length > 0 ? this.#messages : drafted();
     return {
+      "gen_ai.response.service_tier": this.#usage.service_tier, // where Anthropic has it
       ...this.#facts,
       ...counts(this.#usage),
+      "gen_ai.usage.raw": Object.keys(this.#usage).length > 0 ? this.#usage : null,
       "gen_ai.output.messages": messages.length > 0 ? messages : null,
       logprobs: this.#logprobs.length > 0 ? this.#logprobs : null,
     };
@@ -148,6 +150,7 @@ function counts(usage: Json): Json {
   return {
     "gen_ai.usage.input_tokens": usage.prompt_tokens ?? input,
     "gen_ai.usage.output_tokens": field(usage, "completion_tokens", "output_tokens"),
+    "gen_ai.usage.total_tokens": usage.total_tokens,
     "gen_ai.usage.cache_read.input_tokens": read ?? field(inputDetails, "cached_tokens"),
     "gen_ai.usage.cache_creation.input_tokens": written ?? field(inputDetails, "cache_write_tokens"),
     "gen_ai.usage.cache_creation.ephemeral_1h_input_tokens": field(usage.cache_creation, "ephemeral_1h_input_tokens"),

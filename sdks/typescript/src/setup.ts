@@ -1,6 +1,6 @@
 // Starts and stops tracing for the process.
 
-import { TraceFlags, type Attributes, type SpanContext } from "@opentelemetry/api";
+import { trace, TraceFlags, type Attributes, type SpanContext } from "@opentelemetry/api";
 import { getBooleanFromEnv, getStringListFromEnv, millisToHrTime } from "@opentelemetry/core";
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import type { SpanProcessor } from "@opentelemetry/sdk-trace-base";
@@ -8,6 +8,7 @@ import { now } from "./clock.js";
 import { Console } from "./console.js";
 import { Export } from "./export.js";
 import { warnAtOnce, warnOnce } from "./faults.js";
+import { liftLimits } from "./limits.js";
 import type { Stats } from "./outbox.js";
 import { Privacy } from "./privacy.js";
 import { carryContext, hasProvider, makeProvider } from "./provider.js";
@@ -25,6 +26,7 @@ export interface Settings {
   maxChars?: number;
   console?: boolean;
   export?: boolean;
+  sigterm?: boolean;
 }
 
 const EXIT_MS = 3000;
@@ -37,7 +39,10 @@ let owner: "tellwhy" | "application" | undefined;
 
 // A provider cannot drop a processor, so this one serves whichever settings are in force.
 const processor: SpanProcessor = {
-  onStart: (span) => sinks.console?.started(span),
+  onStart(span) {
+    liftLimits(span); // the provider may not be the global one
+    sinks.console?.started(span);
+  },
   onEnd(span) {
     sinks.console?.ended(span);
     if (span.spanContext().traceFlags & TraceFlags.SAMPLED) sinks.export?.put(span);
@@ -56,7 +61,7 @@ export function spanProcessor(): SpanProcessor {
 
 /** Starts tracing, on the provider that is there or on a new one. A second call replaces the first's settings. */
 export function init(settings: Settings = {}): void {
-  const { capture = "full", redact, maxChars = 1_000_000 } = settings;
+  const { capture = "full", redact, maxChars = 8_000_000 } = settings;
   if (!["full", "hashes"].includes(capture)) throw new RangeError(`capture is "full" or "hashes", not "${capture}"`);
   void shutdown();
   if (getBooleanFromEnv("OTEL_SDK_DISABLED")) return;
@@ -80,6 +85,8 @@ export function init(settings: Settings = {}): void {
     warnOnce(`nothing will be sent: ${String(error)}`);
   }
   process.on("beforeExit", flushAtExit).on("exit", flushAtSuddenExit);
+  // First and only once, since some listeners end the process only if they find themselves alone.
+  if (sinks.export && settings.sigterm !== false) process.prependOnceListener("SIGTERM", flushOnSigterm);
 }
 
 /** Waits for what has ended to be sent. False if time ran out, or if any of it was dropped. */
@@ -91,7 +98,7 @@ export async function flush(timeoutMs = 10_000): Promise<boolean> {
 /** Sends what it can in that time, and stops. */
 export async function shutdown(timeoutMs = EXIT_MS): Promise<void> {
   if (sinks.export ?? sinks.console) abandonAll();
-  process.off("beforeExit", flushAtExit).off("exit", flushAtSuddenExit);
+  process.off("beforeExit", flushAtExit).off("exit", flushAtSuddenExit).off("SIGTERM", flushOnSigterm);
   const closing = sinks;
   sinks = {};
   closing.console?.flush();
@@ -115,6 +122,7 @@ function join(isPrivate: boolean): boolean {
     owner = "tellwhy";
   }
   if (hasProvider()) carryContext();
+  if (owner) liftLimits(trace.getTracer("tellwhy"));
   if (!owner && isPrivate) throw new Error("capture and redact need spanProcessor() on the application's provider");
   if (!owner) warnOnce("the application's provider lacks spanProcessor(), so spans go only where it sends them");
   if (owner === "application" && isPrivate) {
@@ -132,6 +140,16 @@ function flushAtExit(): void {
   void outbox.flush(EXIT_MS).then(() => {
     outbox.giveUp();
   });
+}
+
+// SIGTERM skips the exit handlers, and is how a container is stopped.
+function flushOnSigterm(): void {
+  if (process.listenerCount("SIGTERM") > 0) {
+    void flush(EXIT_MS); // the application decides how it ends
+    return;
+  }
+  flushAtSuddenExit();
+  process.kill(process.pid, "SIGTERM");
 }
 
 // `process.exit` and an uncaught error skip `beforeExit`, and the trace of a crash is the one that is wanted most.

@@ -5,7 +5,7 @@ import { isGenerator, watched, type Ending } from "./streams.js";
 import { toText, type Json } from "./values.js";
 
 // An endless generator must not fill the memory.
-const MAX_STREAMED = 10_000;
+const MAX_STREAMED_CHARS = 1_000_000;
 
 /** Leaves out what is not set, and writes what is not a scalar as JSON, which every back end takes. */
 export function asAttributes(values: Json): Attributes {
@@ -21,7 +21,7 @@ export function asAttributes(values: Json): Attributes {
 export class Step {
   readonly span: Span;
   readonly #context: Context;
-  readonly #streamed: string[] = [];
+  #streamed = "";
   /** @internal */
   protected streamEndedAt?: number;
   #holds = 0;
@@ -101,13 +101,14 @@ export class Step {
 
   /** @internal */
   protected take(item: unknown): void {
-    if (this.#streamed.length < MAX_STREAMED)
-      this.#streamed.push(typeof item === "string" ? item : `${toText(item)}\n`);
+    if (this.#streamed.length > MAX_STREAMED_CHARS) return;
+    this.#streamed += typeof item === "string" ? item : `${toText(item)}\n`;
+    if (this.#streamed.length > MAX_STREAMED_CHARS) this.#streamed += "…[cut]";
   }
 
   /** @internal */
   protected finish(): void {
-    if (this.#streamed.length > 0) this.output(this.#streamed.join(""));
+    if (this.#streamed) this.output(this.#streamed);
   }
 
   /** @internal */

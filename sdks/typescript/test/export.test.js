@@ -205,3 +205,23 @@ test("the console prints a tree and sends nothing", async (t) => {
   );
   assert.equal(collector.requests, 0);
 });
+
+for (const [listener, ending] of [
+  ["", [null, "SIGTERM"]],
+  ['process.once("SIGTERM", () => setTimeout(() => process.exit(7), 50));', [7, null]],
+]) {
+  test(`SIGTERM sends the rest, and ends the process as ${listener ? "its listener says" : "usual"}`, async () => {
+    const program = `${listener} ${ONE_SPAN} setInterval(() => {}, 1000); process.kill(process.pid, "SIGTERM");`;
+    const variables = { TELLWHY_URL: server.url, OTEL_BSP_SCHEDULE_DELAY: "600000" };
+    const { code, signal, stdout } = await run(program, variables).catch((failure) => failure);
+    assert.deepEqual([[code, signal], await server.tree(stdout)], [ending, [">step"]]);
+  });
+}
+
+test("a prompt of a million tokens and a long stream are not cut", async (t) => {
+  const collector = await startCollector(t);
+  tellwhy.init({ url: collector.url });
+  tellwhy.inference({ model: "m", messages: `${"word ".repeat(1_000_000)}last word` }, () => {});
+  tellwhy.span("stream", (step) => [...step.stream([...Array(20_000).fill("word "), "last item"])]);
+  assert.ok((await tellwhy.flush(60_000)) && /last word.*last item/s.test(collector.bytes));
+});

@@ -4,7 +4,8 @@ import { trace } from "@opentelemetry/api";
 import fc from "fast-check";
 import * as tellwhy from "tellwhy";
 import { Privacy } from "../dist/privacy.js";
-import { startCollector, startServer } from "./support.js";
+import { toText } from "../dist/values.js";
+import { run, startCollector, startServer } from "./support.js";
 
 const SECRET = "ZEBRA-12345";
 const server = await startServer();
@@ -87,4 +88,26 @@ test("no text passes the cap", () => {
     assert.ok(text.length <= cap ? sent === text : sent.length <= cap);
   };
   fc.assert(fc.property(fc.oneof(long, fc.array(long).map(JSON.stringify)), fc.nat(400), holds), { seed: 1 });
+});
+
+const hide = (text) => text.replaceAll(SECRET, "[ID]");
+
+test("a structured value is treated as its JSON is", () => {
+  const values = [{ [SECRET]: 1 }, [{ b: SECRET }], [SECRET, "x".repeat(500)], Array(9).fill("x".repeat(60))];
+  for (const privacy of [new Privacy(true, undefined, 200), new Privacy(false, hide, 200)]) {
+    for (const value of values) {
+      const sent = Object.entries(privacy.attributes({ key: value })).map(([key, each]) => [key, toText(each)]);
+      assert.deepEqual(Object.fromEntries(sent), privacy.attributes({ key: JSON.stringify(value) }));
+    }
+  }
+});
+
+test("the resource does not leak", async (t) => {
+  for (const settings of [`{ redact: (text) => text.replace("${SECRET}", "[ID]") }`, '{ capture: "hashes" }']) {
+    const collector = await startCollector(t);
+    const program = `import * as tellwhy from "tellwhy"; tellwhy.init(${settings}); tellwhy.span("step", () => {});`;
+    const resource = `service.name=shop,process.command_line=app%20--password%20${SECRET}`;
+    await run(program, { TELLWHY_URL: collector.url, OTEL_RESOURCE_ATTRIBUTES: resource });
+    assert.deepEqual([collector.bytes.includes("shop"), collector.bytes.includes(SECRET)], [true, false]);
+  }
 });

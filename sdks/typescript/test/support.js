@@ -35,7 +35,7 @@ export function temporaryFolder() {
 }
 
 /** The real server. Before each test this process is set to send to it. */
-export async function startServer() {
+export async function startServer(...options) {
   let child;
   after(async () => {
     await tellwhy.shutdown();
@@ -43,7 +43,9 @@ export async function startServer() {
   });
   const data = temporaryFolder();
   const ports = ["--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"];
-  child = spawn(BINARY, ["serve", "--data", data, ...ports, "--json"], { stdio: ["ignore", "pipe", "ignore"] });
+  child = spawn(BINARY, ["serve", "--data", data, ...ports, ...options, "--json"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   await once(child, "spawn");
   const { url, grpc } = JSON.parse((await once(createInterface(child.stdout), "line"))[0]);
   beforeEach(() => tellwhy.init({ service: "tests", url }));
@@ -75,9 +77,12 @@ async function listen(owner, answer) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** Keeps the bytes that left the process. It answers once `open` has resolved, and with no `status` hangs up. */
+/**
+ * Keeps the bytes that left the process. It answers once `open` has resolved, with the `refusals` first, and with no
+ * `status` hangs up.
+ */
 export async function startCollector(test) {
-  const collector = { status: 200, bytes: "", requests: 0, open: Promise.resolve() };
+  const collector = { status: 200, bytes: "", requests: 0, open: Promise.resolve(), refusals: [], times: [] };
   collector.url = await listen(test, async (request, body, response) => {
     Object.assign(collector, {
       bytes: collector.bytes + body,
@@ -85,7 +90,9 @@ export async function startCollector(test) {
       requests: collector.requests + 1,
     });
     await collector.open;
-    if (collector.status) response.writeHead(collector.status).end();
+    collector.times.push(performance.now());
+    if (collector.refusals.length > 0) response.writeHead(...collector.refusals.shift()).end();
+    else if (collector.status) response.writeHead(collector.status).end(collector.reply);
     else response.destroy();
   });
   return collector;
