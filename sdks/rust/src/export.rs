@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, RwLock};
 use std::time::{Duration, SystemTime};
 
 use opentelemetry::logs::{AnyValue, LogRecord, Logger, LoggerProvider};
-use opentelemetry::{Context, KeyValue, SpanId, TraceId, Value};
+use opentelemetry::{Array, Context, KeyValue, SpanId, TraceId, Value};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::error::OTelSdkResult;
 use opentelemetry_sdk::logs::{self, LogBatch, LogExporter, SdkLoggerProvider};
@@ -15,9 +15,11 @@ use opentelemetry_sdk::trace::{self, BatchSpanProcessor, Span, SpanData, SpanExp
 
 use crate::console::Console;
 use crate::privacy::Privacy;
+use crate::transport::Transport;
 
 const MAX_RECORDS: usize = 16_384;
 const MAX_BYTES: usize = 32 << 20;
+const MAX_WARNINGS: usize = 256;
 const SEND_EVERY: Duration = Duration::from_secs(1);
 
 static SENT: AtomicU64 = AtomicU64::new(0);
@@ -27,7 +29,7 @@ static WAITING: Mutex<(usize, usize)> = Mutex::new((0, 0));
 /// Where a score goes when its span has ended.
 static EVENTS: RwLock<Option<(SdkLoggerProvider, Privacy)>> = RwLock::new(None);
 
-/// Spans and late scores, since the process began.
+/// Spans and late scores, since the process began. `dropped` includes what the server rejected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stats {
     pub sent: u64,
@@ -44,8 +46,10 @@ pub fn stats() -> Stats {
 }
 
 pub(crate) fn warn_once(message: &str) {
-    static WARNED: AtomicBool = AtomicBool::new(false);
-    if !WARNED.swap(true, Relaxed) {
+    static WARNED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let Ok(mut warned) = WARNED.lock() else { return };
+    if warned.len() < MAX_WARNINGS && !warned.iter().any(|known| known == message) {
+        warned.push(message.to_owned());
         _ = writeln!(std::io::stderr(), "tellwhy: {message}");
     }
 }
@@ -86,40 +90,43 @@ fn leave(records: usize, bytes: usize) {
     }
 }
 
-fn count(records: usize, result: &OTelSdkResult) {
-    match result {
-        Ok(()) => _ = SENT.fetch_add(records as u64, Relaxed),
-        Err(error) => lose(records, &error.to_string()),
-    }
-}
-
 fn bytes_of(span: &SpanData) -> usize {
-    let attributes = span.attributes.iter().chain(span.events.iter().flat_map(|event| &event.attributes));
-    attributes.map(|attribute| if let Value::String(text) = &attribute.value { text.as_str().len() } else { 8 }).sum()
+    let of_events = span.events.iter().flat_map(|event| &event.attributes);
+    let of_links = span.links.iter().flat_map(|link| &link.attributes);
+    let size = |attribute: &KeyValue| {
+        let of_value = match &attribute.value {
+            Value::String(text) => text.as_str().len(),
+            Value::Array(Array::String(texts)) => texts.iter().map(|text| text.as_str().len()).sum(),
+            _ => 8,
+        };
+        attribute.key.as_str().len() + of_value
+    };
+    span.attributes.iter().chain(of_events).chain(of_links).map(size).sum()
 }
 
 /// Sends spans to tellwhy. [`crate::Settings::processor`] makes one for a tracer provider of your own.
 pub struct Processor {
     batches: Option<BatchSpanProcessor>,
-    logs: Option<opentelemetry_otlp::LogExporter>,
+    logs: Option<Counted<opentelemetry_otlp::LogExporter>>,
+    transports: Vec<Transport>,
     console: Option<Console>,
     privacy: Privacy,
 }
 
 impl Processor {
     pub(crate) fn new(
-        exporters: Option<(opentelemetry_otlp::SpanExporter, opentelemetry_otlp::LogExporter)>,
+        exporters: Option<(Counted<opentelemetry_otlp::SpanExporter>, Counted<opentelemetry_otlp::LogExporter>)>,
         prints: bool,
         privacy: Privacy,
     ) -> Self {
+        let transports =
+            exporters.iter().flat_map(|(spans, logs)| [&spans.transport, &logs.transport]).cloned().collect();
         let (spans, logs) = exporters.unzip();
         let delay = setting("OTEL_BSP_SCHEDULE_DELAY").map_or(SEND_EVERY, Duration::from_millis);
         let config =
             trace::BatchConfigBuilder::default().with_max_queue_size(capacity()).with_scheduled_delay(delay).build();
-        let batches = spans.map(|spans| {
-            BatchSpanProcessor::builder(Counted(spans, privacy.clone())).with_batch_config(config).build()
-        });
-        Self { batches, logs, console: prints.then(Console::default), privacy }
+        let batches = spans.map(|spans| BatchSpanProcessor::builder(spans).with_batch_config(config).build());
+        Self { batches, logs, transports, console: prints.then(Console::default), privacy }
     }
 
     fn events(&self) -> Option<SdkLoggerProvider> {
@@ -137,6 +144,9 @@ impl SpanProcessor for Processor {
     fn on_start(&self, _: &mut Span, _: &Context) {}
 
     fn on_end(&self, span: SpanData) {
+        if span.dropped_attributes_count > 0 || span.events.dropped_count > 0 || span.links.dropped_count > 0 {
+            warn_once("a span lost attributes, events or links to its provider's limits: see `span_limits()`");
+        }
         if let Some(console) = &self.console {
             self.privacy.span(span.clone()).inspect(|span| console.add(span));
         }
@@ -154,19 +164,24 @@ impl SpanProcessor for Processor {
 
     fn shutdown_with_timeout(&self, timeout: Duration) -> OTelSdkResult {
         self.console.iter().for_each(|console| console.print_rest());
-        std::thread::scope(|scope| {
+        let result = std::thread::scope(|scope| {
             scope.spawn(|| self.events().map(|events| events.shutdown_with_timeout(timeout)));
             self.batches.as_ref().map_or(Ok(()), |batches| batches.shutdown_with_timeout(timeout))
-        })
+        });
+        self.transports.iter().for_each(Transport::close);
+        let unsent = stats().waiting;
+        if unsent > 0 {
+            warn_once(&format!("{unsent} spans could not be sent before shutdown"));
+        }
+        result
     }
 
     fn set_resource(&mut self, resource: &Resource) {
+        let resource = &self.privacy.resource(resource);
         self.batches.iter_mut().for_each(|batches| batches.set_resource(resource));
         if let (Some(exporter), Ok(mut events)) = (self.logs.take(), EVENTS.write()) {
             let config = logs::BatchConfigBuilder::default().with_max_queue_size(capacity()).build();
-            let batches = logs::BatchLogProcessor::builder(Counted(exporter, self.privacy.clone()))
-                .with_batch_config(config)
-                .build();
+            let batches = logs::BatchLogProcessor::builder(exporter).with_batch_config(config).build();
             let provider =
                 SdkLoggerProvider::builder().with_resource(resource.clone()).with_log_processor(batches).build();
             *events = Some((provider, self.privacy.clone()));
@@ -193,7 +208,26 @@ pub(crate) fn send_event(name: &'static str, trace: TraceId, span: SpanId, attri
 }
 
 /// Redaction runs here, off the application's threads.
-struct Counted<E>(E, Privacy);
+pub(crate) struct Counted<E> {
+    exporter: E,
+    transport: Transport,
+    privacy: Privacy,
+}
+
+impl<E> Counted<E> {
+    pub(crate) fn new(exporter: E, transport: Transport, privacy: Privacy) -> Self {
+        Self { exporter, transport, privacy }
+    }
+
+    fn count(&self, records: usize, result: &OTelSdkResult) {
+        if let Err(error) = result {
+            return lose(records, &error.to_string());
+        }
+        let rejected = self.transport.take_rejected().min(records);
+        DROPPED.fetch_add(rejected as u64, Relaxed);
+        SENT.fetch_add((records - rejected) as u64, Relaxed);
+    }
+}
 
 impl<E> fmt::Debug for Counted<E> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -204,31 +238,31 @@ impl<E> fmt::Debug for Counted<E> {
 impl<E: SpanExporter> SpanExporter for Counted<E> {
     async fn export(&self, batch: Vec<SpanData>) -> OTelSdkResult {
         let (records, bytes) = (batch.len(), batch.iter().map(bytes_of).sum());
-        let private: Vec<_> = batch.into_iter().filter_map(|span| self.1.span(span)).collect();
+        let private: Vec<_> = batch.into_iter().filter_map(|span| self.privacy.span(span)).collect();
         let kept = private.len();
         if kept < records {
             lose(records - kept, "the redaction hook panicked");
         }
-        let result = self.0.export(private).await;
-        count(kept, &result);
+        let result = self.exporter.export(private).await;
+        self.count(kept, &result);
         leave(records, bytes);
         result
     }
 
     fn set_resource(&mut self, resource: &Resource) {
-        self.0.set_resource(resource);
+        self.exporter.set_resource(resource);
     }
 }
 
 impl<E: LogExporter> LogExporter for Counted<E> {
     async fn export(&self, batch: LogBatch<'_>) -> OTelSdkResult {
-        let (records, result) = (batch.iter().count(), self.0.export(batch).await);
-        count(records, &result);
+        let (records, result) = (batch.iter().count(), self.exporter.export(batch).await);
+        self.count(records, &result);
         leave(records, 0);
         result
     }
 
     fn set_resource(&mut self, resource: &Resource) {
-        self.0.set_resource(resource);
+        self.exporter.set_resource(resource);
     }
 }

@@ -10,8 +10,9 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::messages::{json, standard};
+use crate::parameters::{parameter_attributes, server_of, system_message, unwrapped};
 use crate::replies::Reply;
-use crate::step::setters;
+use crate::step::{attribute, setters};
 use crate::{Kind, Step};
 
 /// For the latest calls that failed, by a hash of their trace and prompt: the number of the next attempt.
@@ -22,6 +23,7 @@ pub struct Inference {
     call: u64,
     attempt: u64,
     has_failed: bool,
+    prompt: Vec<Json>,
     reply: Reply,
     stated: Usage,
     started: Instant,
@@ -39,6 +41,10 @@ pub struct Usage {
     pub cache_read: Option<u64>,
     pub cache_write: Option<u64>,
     pub reasoning: Option<u64>,
+    pub total: Option<u64>,
+    /// The provider's whole usage object, in which the server finds what else is priced.
+    pub raw: Option<Json>,
+    pub service_tier: Option<String>,
     pub cost_usd: Option<f64>,
     pub finish_reason: Option<String>,
 }
@@ -50,6 +56,7 @@ pub fn inference(model: &str, messages: impl Serialize) -> Step<Inference> {
         call: 0,
         attempt: 0,
         has_failed: false,
+        prompt: Vec::new(),
         reply,
         stated,
         started: Instant::now(),
@@ -60,9 +67,7 @@ pub fn inference(model: &str, messages: impl Serialize) -> Step<Inference> {
     let step =
         Step::start("llm.inference", state, &Context::current()).operation("chat").with("gen_ai.request.model", model);
     if step.span().is_recording() {
-        let prompt = Some(standard(&json(messages), "user"))
-            .filter(|prompt| !prompt.is_empty())
-            .map(|prompt| Json::from(prompt).to_string());
+        let prompt = standard(&json(messages), "user");
         let mut hasher = DefaultHasher::new();
         (step.trace_id(), &prompt).hash(&mut hasher);
         let call = hasher.finish();
@@ -71,7 +76,7 @@ pub fn inference(model: &str, messages: impl Serialize) -> Step<Inference> {
             failed.remove(place)
         });
         step.edit(|state| (state.call, state.attempt) = counted.unwrap_or((call, 0)));
-        step.set("gen_ai.input.messages", prompt);
+        step.edit(|state| state.prompt = prompt);
     }
     step
 }
@@ -89,6 +94,28 @@ impl Step<Inference> {
         sample_group: &str => "sample_group",
         api_version: &str => "api_version",
         region: &str => "cloud.region",
+    }
+
+    /// The rest of the request, by the provider's own names. It may be the whole request: its tools and its system
+    /// prompt are recorded as such, and its messages, keys, headers and ids are left out.
+    pub fn parameters(self, request: impl Serialize) -> Self {
+        if !self.span().is_recording() {
+            return self;
+        }
+        let request = unwrapped(json(request));
+        if let Some(system) = system_message(&request) {
+            self.edit(|state| _ = state.prompt.splice(..0, standard(&system, "system")));
+        }
+        self.set("gen_ai.tool.definitions", request.get("tools"));
+        let attributes = parameter_attributes(request).into_iter().filter_map(|(key, value)| attribute(key, value));
+        self.span().set_attributes(attributes);
+        self
+    }
+
+    /// The client's. Only its host and its port are recorded.
+    pub fn base_url(self, url: &str) -> Self {
+        let Some((host, port)) = server_of(url) else { return self };
+        self.with("server.address", host).with("server.port", port)
     }
 
     /// From 0, where it is counted elsewhere.
@@ -136,14 +163,30 @@ impl Kind for Inference {
             }
             failed.push_back((self.call, self.attempt.saturating_add(1)));
         }
-        let Usage { input, output, cache_read, cache_write, reasoning, cost_usd, finish_reason } = self.stated.clone();
-        let known: [(_, Json); 11] = [
+        let Usage {
+            input,
+            output,
+            cache_read,
+            cache_write,
+            reasoning,
+            total,
+            raw,
+            service_tier,
+            cost_usd,
+            finish_reason,
+        } = self.stated.clone();
+        let prompt = Some(std::mem::take(&mut self.prompt)).filter(|prompt| !prompt.is_empty());
+        let known: [(_, Json); 15] = [
+            ("gen_ai.input.messages", prompt.into()),
             ("retry_count", self.attempt.into()),
             ("gen_ai.usage.input_tokens", input.into()),
             ("gen_ai.usage.output_tokens", output.into()),
             ("gen_ai.usage.cache_read.input_tokens", cache_read.into()),
             ("gen_ai.usage.cache_creation.input_tokens", cache_write.into()),
             ("gen_ai.usage.reasoning.output_tokens", reasoning.into()),
+            ("gen_ai.usage.total_tokens", total.into()),
+            ("gen_ai.usage.raw", raw.into()),
+            ("gen_ai.response.service_tier", service_tier.into()),
             ("attempt_cost", cost_usd.into()),
             ("gen_ai.response.finish_reasons", finish_reason.map(|reason| vec![reason]).into()),
             ("gen_ai.response.time_to_first_chunk", self.streamed.map(|(first, _)| first.as_secs_f64()).into()),

@@ -24,6 +24,7 @@ mod context;
 mod export;
 mod inference;
 mod messages;
+mod parameters;
 mod privacy;
 mod replies;
 mod scores;
@@ -31,6 +32,7 @@ mod setup;
 mod stages;
 mod step;
 mod streams;
+mod transport;
 
 pub use assemble::{AssembleError, Assembly, Chunk, Prompt, Template};
 pub use context::{carry, carry_async, headers};
@@ -38,7 +40,7 @@ pub use export::{Processor, Stats, stats};
 pub use inference::{Inference, Usage, inference};
 pub use messages::prompt_hash;
 pub use scores::{Score, feedback, score};
-pub use setup::{Guard, Settings, init};
+pub use setup::{Guard, Settings, init, span_limits};
 pub use stages::{
     Judgement, Request, Retrieval, Route, Validation, audit, judge, request, request_from, rerank, retrieve, route,
     validate,

@@ -1,14 +1,17 @@
 //! What may leave the process: text is redacted, capped, or replaced by its hash.
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use opentelemetry::trace::Status;
 use opentelemetry::{Array, KeyValue, Value};
+use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::trace::SpanData;
 use serde_json::{Value as Json, json};
 
-use crate::messages::sha256_hex;
+use crate::messages::{sha256_hex, text};
+use crate::parameters::is_among;
 
 /// Versions, models and kinds. They are sent as they are: a pattern for digits must not spoil a model's name or a hash.
 const NAMES: &str = "service.name service.version deployment.environment.name cloud.region feature user_intent_class outcome
@@ -18,10 +21,16 @@ const NAMES: &str = "service.name service.version deployment.environment.name cl
     gen_ai.system gen_ai.request.model gen_ai.response.model gen_ai.response.id gen_ai.response.finish_reasons
     gen_ai.response.service_tier gen_ai.tool.name gen_ai.agent.name gen_ai.evaluation.name openinference.span.kind
     llm.model_name llm.provider llm.system llm.request.type llm.finish_reason embedding.model_name reranker.model_name
-    tool.name traceloop.span.kind ai.model.id ai.model.provider ai.operationId http.request.method http.route db.system.name";
+    tool.name traceloop.span.kind ai.model.id ai.model.provider ai.operationId http.request.method http.route db.system.name
+    gen_ai.usage.raw service.namespace deployment.environment cloud.provider telemetry.sdk.language telemetry.sdk.name
+    telemetry.sdk.version";
 /// These are no text either, but could name a person, so they are redacted.
 const IDS: &str = "tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks
-    truncation_plan gen_ai.evaluation.score.label";
+    truncation_plan gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id";
+/// A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.
+const CHOICES: &str =
+    "effort type level mode tier speed geo verbosity summary display choice truncation size resolution
+    quality retention ttl format modalities";
 const CUT: &str = "…[cut]";
 
 pub(crate) type Redact = Arc<dyn Fn(&str) -> String + Send + Sync>;
@@ -54,22 +63,35 @@ impl Privacy {
         catch_unwind(AssertUnwindSafe(|| self.edit(&mut attributes))).ok().map(|()| attributes)
     }
 
+    /// A detector can put the command line here, passwords and all. It is left empty if the hook panicked.
+    pub(crate) fn resource(&self, resource: &Resource) -> Resource {
+        let attributes = resource.iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
+        let private = self.attributes(attributes.collect()).unwrap_or_default();
+        match resource.schema_url() {
+            Some(url) => Resource::builder_empty().with_schema_url(private, url.to_owned()).build(),
+            None => Resource::builder_empty().with_attributes(private).build(),
+        }
+    }
+
     fn edit(&self, attributes: &mut Vec<KeyValue>) {
         for mut attribute in std::mem::take(attributes) {
-            let is_among = |list: &str| list.split_whitespace().any(|key| key == attribute.key.as_str());
-            let is_text =
-                matches!(attribute.value, Value::String(_) | Value::Array(Array::String(_))) && !is_among(NAMES);
-            if is_text && self.hashes_only && !is_among(IDS) {
-                attributes.extend(self.hashed(attribute.key.as_str(), &attribute.value.as_str()));
+            let key = attribute.key.as_str();
+            let Some(whole) = text_of(&attribute.value).filter(|_| !is_among(NAMES, key)) else {
+                attributes.push(attribute);
+                continue;
+            };
+            if self.hashes_only && !is_among(IDS, key) && !is_choice(key, &whole) {
+                attributes.extend(self.hashed(key, &whole));
                 continue;
             }
-            match &mut attribute.value {
-                Value::String(text) if is_text => *text = self.text(text.as_str()).into(),
-                Value::Array(Array::String(texts)) if is_text => {
-                    texts.iter_mut().for_each(|text| *text = self.text(text.as_str()).into())
+            let sent = self.text(&whole);
+            let list = if matches!(attribute.value, Value::Array(_)) { parsed(&sent) } else { None };
+            attribute.value = match list {
+                Some(Json::Array(items)) => {
+                    Value::Array(Array::String(items.iter().map(|item| text(item).into()).collect()))
                 }
-                _ => {}
-            }
+                _ => sent.into(),
+            };
             attributes.push(attribute);
         }
     }
@@ -97,8 +119,35 @@ impl Privacy {
     }
 }
 
+/// A list of strings is hashed, redacted and capped as its JSON is.
+fn text_of(value: &Value) -> Option<Cow<'_, str>> {
+    match value {
+        Value::String(text) => Some(text.as_str().into()),
+        Value::Array(Array::String(texts)) => {
+            Some(texts.iter().map(|text| text.as_str()).collect::<Json>().to_string().into())
+        }
+        _ => None,
+    }
+}
+
+fn is_choice(key: &str, value: &str) -> bool {
+    let is_option = |option: &str| {
+        (1..=32).contains(&option.len())
+            && option.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_./-".contains(&byte))
+    };
+    if !key.starts_with("gen_ai.request.") || !is_among(CHOICES, key.rsplit(['.', '_']).next().unwrap_or(key)) {
+        return false;
+    }
+    match parsed(value) {
+        Some(Json::Array(options)) => {
+            options.len() <= 8 && options.iter().all(|each| each.as_str().is_some_and(is_option))
+        }
+        _ => is_option(value),
+    }
+}
+
 fn parsed(text: &str) -> Option<Json> {
-    text.starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
+    text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
 }
 
 fn map_strings(value: &Json, change: &impl Fn(&str) -> String) -> Json {

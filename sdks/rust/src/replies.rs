@@ -106,7 +106,14 @@ impl Reply {
             ("logprobs", self.logprobs.clone()),
         ];
         let lists = lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(key, list)| (key, list.into()));
-        self.facts.clone().into_iter().chain(counts(&self.usage.clone().into())).chain(lists).collect()
+        let usage = Json::from(self.usage.clone());
+        // Anthropic has the tier among the counts.
+        let mut attributes = BTreeMap::from([("gen_ai.response.service_tier", usage["service_tier"].clone())]);
+        attributes.extend(self.facts.clone().into_iter().chain(counts(&usage)).chain(lists));
+        if !self.usage.is_empty() {
+            attributes.insert("gen_ai.usage.raw", usage);
+        }
+        attributes
     }
 
     fn read_facts(&mut self, response: &Json) {
@@ -161,7 +168,7 @@ impl Reply {
     }
 }
 
-fn counts(usage: &Json) -> [(&'static str, Json); 8] {
+fn counts(usage: &Json) -> [(&'static str, Json); 9] {
     let count = |holder: &Json, names: &[&str]| field(holder, names).and_then(Json::as_u64);
     let input = field(usage, &["prompt_tokens_details", "input_tokens_details"]).unwrap_or(&Json::Null);
     let output = field(usage, &["completion_tokens_details", "output_tokens_details"]).unwrap_or(&Json::Null);
@@ -172,6 +179,7 @@ fn counts(usage: &Json) -> [(&'static str, Json); 8] {
     [
         ("gen_ai.usage.input_tokens", count(usage, &["prompt_tokens"]).or(whole)),
         ("gen_ai.usage.output_tokens", count(usage, &["completion_tokens", "output_tokens"])),
+        ("gen_ai.usage.total_tokens", count(usage, &["total_tokens"])),
         ("gen_ai.usage.cache_read.input_tokens", read.or(count(input, &["cached_tokens"]))),
         ("gen_ai.usage.cache_creation.input_tokens", written.or(count(input, &["cache_write_tokens"]))),
         (

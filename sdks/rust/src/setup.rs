@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use opentelemetry::trace::{Span, Tracer};
 use opentelemetry::{Context, KeyValue, global};
-use opentelemetry_otlp::{ExporterBuildError, LogExporter, SpanExporter, WithExportConfig, WithHttpConfig};
+use opentelemetry_http::HttpError;
+use opentelemetry_otlp::{LogExporter, RetryPolicy, SpanExporter, WithExportConfig, WithHttpConfig};
 use opentelemetry_sdk::Resource;
-use opentelemetry_sdk::trace::SdkTracerProvider;
+use opentelemetry_sdk::trace::{SdkTracerProvider, SpanLimits};
 
 use crate::Processor;
-use crate::export::warn_once;
+use crate::export::{Counted, warn_once};
 use crate::privacy::Privacy;
+use crate::transport::Transport;
 
 const AT_EXIT: Duration = Duration::from_secs(3);
 
@@ -34,13 +36,28 @@ pub fn init() -> Guard {
     Settings::default().init()
 }
 
+/// No limits but those that the `OTEL_*_COUNT_LIMIT` variables set, where OpenTelemetry's are 128. [`init`] uses them.
+/// Give them to a tracer provider of your own with `with_span_limits`.
+pub fn span_limits() -> SpanLimits {
+    let first = |names: &[&str]| {
+        names.iter().find_map(|name| variable(&format!("OTEL_{name}_COUNT_LIMIT"))?.parse().ok()).unwrap_or(u32::MAX)
+    };
+    SpanLimits {
+        max_attributes_per_span: first(&["SPAN_ATTRIBUTE", "ATTRIBUTE"]),
+        max_attributes_per_event: first(&["EVENT_ATTRIBUTE", "ATTRIBUTE"]),
+        max_attributes_per_link: first(&["LINK_ATTRIBUTE", "ATTRIBUTE"]),
+        max_events_per_span: first(&["SPAN_EVENT"]),
+        max_links_per_span: first(&["SPAN_LINK"]),
+    }
+}
+
 fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        let privacy = Privacy { hashes_only: false, redact: None, max_bytes: 1_000_000 };
+        let privacy = Privacy { hashes_only: false, redact: None, max_bytes: 8_000_000 };
         Self { resource: Vec::new(), url: None, key: None, privacy, console: false }
     }
 }
@@ -90,12 +107,21 @@ impl Settings {
 
     /// Sets the global tracer provider, unless there is one: that is used as it is.
     pub fn init(self) -> Guard {
-        if variable("OTEL_SDK_DISABLED").is_some_and(|value| value.eq_ignore_ascii_case("true")) || has_provider() {
+        if variable("OTEL_SDK_DISABLED").is_some_and(|value| value.eq_ignore_ascii_case("true")) {
+            return Guard(None);
+        }
+        if has_provider() {
+            if self.privacy.hashes_only || self.privacy.redact.is_some() {
+                warn_once("`hashes_only` and `redact` do not apply: give `Settings::processor()` to your own provider");
+            }
             return Guard(None);
         }
         let resource = Resource::builder().with_attributes(self.resource.clone()).build();
-        let provider =
-            SdkTracerProvider::builder().with_resource(resource).with_span_processor(self.processor()).build();
+        let provider = SdkTracerProvider::builder()
+            .with_resource(resource)
+            .with_span_limits(span_limits())
+            .with_span_processor(self.processor())
+            .build();
         global::set_tracer_provider(provider.clone());
         Guard(Some(provider))
     }
@@ -114,7 +140,7 @@ impl Settings {
         self
     }
 
-    fn exporters(&self) -> Result<(SpanExporter, LogExporter), ExporterBuildError> {
+    fn exporters(&self) -> Result<(Counted<SpanExporter>, Counted<LogExporter>), HttpError> {
         let url = self.url.clone().or_else(|| variable("TELLWHY_URL"));
         let [for_spans, for_logs] = ["TRACES_", "LOGS_"].map(|signal| -> HashMap<_, _> {
             // An endpoint that has headers of its own is someone else's, and must not get our key.
@@ -129,8 +155,23 @@ impl Settings {
             (spans, logs) =
                 (spans.with_endpoint(format!("{base}/v1/traces")), logs.with_endpoint(format!("{base}/v1/logs")));
         }
-        Ok((spans.with_headers(for_spans).build()?, logs.with_headers(for_logs).build()?))
+        let span_transport = transport("TRACES")?;
+        let log_transport = transport("LOGS")?;
+        // The transports do the retrying.
+        let spans = spans.with_http_client(span_transport.clone()).with_retry_policy(RetryPolicy::disabled());
+        let logs = logs.with_http_client(log_transport.clone()).with_retry_policy(RetryPolicy::disabled());
+        Ok((
+            Counted::new(spans.with_headers(for_spans).build()?, span_transport, self.privacy.clone()),
+            Counted::new(logs.with_headers(for_logs).build()?, log_transport, self.privacy.clone()),
+        ))
     }
+}
+
+fn transport(signal: &str) -> Result<Transport, HttpError> {
+    let timeout =
+        variable(&format!("OTEL_EXPORTER_OTLP_{signal}_TIMEOUT")).or_else(|| variable("OTEL_EXPORTER_OTLP_TIMEOUT"));
+    let milliseconds = timeout.and_then(|timeout| timeout.parse().ok()).filter(|timeout| *timeout > 0);
+    Transport::new(milliseconds.map(Duration::from_millis))
 }
 
 /// OpenTelemetry has no way to ask. Only a real provider makes ids, and a span that never ends is never sent.

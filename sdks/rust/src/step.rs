@@ -4,11 +4,14 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use opentelemetry::trace::{FutureExt, SpanRef, Status, TraceContextExt, Tracer};
-use opentelemetry::{Context, KeyValue, Value, global};
+use opentelemetry::{Context, Key, KeyValue, Value, global};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::messages::{json, text};
+
+/// An endless stream must not fill the memory.
+const MAX_STREAMED_BYTES: usize = 1 << 20;
 
 /// What a stage keeps while its span is open.
 pub trait Kind {
@@ -37,9 +40,12 @@ pub struct Plain {
 
 impl Kind for Plain {
     fn take(&mut self, item: Json) {
-        // An endless stream must not fill the memory.
-        if self.streamed.len() < 1 << 20 {
-            self.streamed += &if item.is_string() { text(&item) } else { format!("{item}\n") };
+        if self.streamed.len() > MAX_STREAMED_BYTES {
+            return;
+        }
+        self.streamed += &if item.is_string() { text(&item) } else { format!("{item}\n") };
+        if self.streamed.len() > MAX_STREAMED_BYTES {
+            self.streamed += "…[cut]";
         }
     }
 
@@ -168,14 +174,15 @@ impl<K: Kind> Drop for Step<K> {
     }
 }
 
-pub(crate) fn attribute(key: &'static str, value: Json) -> Option<KeyValue> {
+pub(crate) fn attribute(key: impl Into<Key>, value: Json) -> Option<KeyValue> {
+    let key: Key = key.into();
     let value = match value {
         Json::Null => return None,
         Json::Bool(flag) => Value::Bool(flag),
         Json::Number(number) => number.as_i64().map(Value::I64).or(number.as_f64().map(Value::F64))?,
         Json::String(text) => text.into(),
         // The conventions have a list here.
-        Json::Array(items) if key == "gen_ai.response.finish_reasons" => {
+        Json::Array(items) if key.as_str() == "gen_ai.response.finish_reasons" => {
             Value::Array(items.iter().map(|item| text(item).into()).collect::<Vec<opentelemetry::StringValue>>().into())
         }
         other => other.to_string().into(),

@@ -151,3 +151,59 @@ fn each_retry_is_an_attempt_of_its_own() {
     });
     assert_eq!(spans[..5].iter().map(|span| value(span, "retry_count")).collect::<Vec<_>>(), ["0", "0", "1", "2", "0"]);
 }
+
+#[test]
+fn every_parameter_is_recorded_and_nothing_private() {
+    let file: Json = serde_json::from_str(include_str!("../../../request-parameters.json")).unwrap();
+    for case in file["cases"].as_array().unwrap() {
+        let spans = traced(|| drop(tellwhy::inference("m", ()).parameters(&case["request"])));
+        let mut recorded = serde_json::Map::new();
+        for attribute in &spans[0].attributes {
+            if let Some(name) = attribute.key.as_str().strip_prefix("gen_ai.request.").filter(|name| *name != "model") {
+                let text = attribute.value.to_string();
+                recorded.insert(name.to_owned(), serde_json::from_str(&text).unwrap_or(text.into()));
+            }
+        }
+        assert_eq!(Json::from(recorded), case["parameters"], "{}", case["name"]);
+    }
+}
+
+#[test]
+fn a_system_prompt_among_the_parameters_joins_the_messages() {
+    let spans = traced(|| drop(tellwhy::inference("m", "Why?").parameters(json!({ "system": "Be brief." }))));
+    let recorded: Json = serde_json::from_str(&value(&spans[0], "gen_ai.input.messages")).unwrap();
+    let expected = json!([{ "role": "system", "content": "Be brief." }, { "role": "user", "content": "Why?" }]);
+    assert_eq!(tellwhy::prompt_hash(recorded), tellwhy::prompt_hash(expected));
+}
+
+#[test]
+fn the_base_url_gives_only_a_host_and_a_port() {
+    for (url, expected) in [
+        ("https://api.openai.com/v1", ["api.openai.com", "443"]),
+        ("http://name:password@[::1]:8000/v1?key=secret", ["::1", "8000"]),
+        ("localhost:11434", ["localhost", "11434"]),
+    ] {
+        let spans = traced(|| drop(tellwhy::inference("m", ()).base_url(url)));
+        assert_eq!(["server.address", "server.port"].map(|key| value(&spans[0], key)), expected);
+    }
+}
+
+#[test]
+fn all_that_is_priced_is_recorded() {
+    // Gemini behind an OpenAI-compatible API: 900 thinking tokens show only in the total.
+    let usage = json!({ "prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 915, "new": { "tiles": 3 } });
+    let events = [
+        json!({ "type": "message_start", "message": { "usage": { "input_tokens": 7, "output_tokens": 1, "service_tier": "priority" } } }),
+        json!({ "type": "message_delta", "usage": { "input_tokens": null, "output_tokens": 9 } }),
+    ];
+    let spans = traced(|| {
+        tellwhy::inference("m", ()).response(json!({ "service_tier": "flex", "usage": usage }));
+        tellwhy::inference("m", ()).iter(events.iter().map(Ok::<_, String>)).for_each(drop);
+    });
+    let raw = |span| serde_json::from_str::<Json>(&value(span, "gen_ai.usage.raw")).unwrap();
+    assert_eq!(raw(&spans[0]), usage);
+    assert_eq!(raw(&spans[1]), json!({ "input_tokens": 7, "output_tokens": 9, "service_tier": "priority" }));
+    let keys = ["gen_ai.usage.total_tokens", "gen_ai.response.service_tier"];
+    assert_eq!(keys.map(|key| value(&spans[0], key)), ["915", "flex"]);
+    assert_eq!(keys.map(|key| value(&spans[1], key)), ["", "priority"]);
+}
