@@ -72,7 +72,7 @@ impl Bench {
                         &self.settling,
                         &self.prices,
                     );
-                    let found = diagnose(&sample, &Default::default(), Looks::Once);
+                    let found = diagnose(sample, &Default::default(), Looks::Once);
                     let is_right =
                         found.verdict == verdict && found.causes.first().is_some_and(|cause| cause.kind == kind);
                     (right[at], all[at]) = (right[at] + usize::from(is_right), all[at] + usize::from(is_right));
@@ -98,7 +98,7 @@ impl Bench {
         for seed in seeds.clone() {
             let mut sample = Sample::default();
             Scenario::new(seed, None).grow(&mut sample, 300, &self.settling, &self.prices);
-            let found = diagnose(&sample, &Default::default(), Looks::Once);
+            let found = diagnose(sample, &Default::default(), Looks::Once);
             *verdicts
                 .entry(format!("{:?}{}", found.verdict, if found.causes.is_empty() { "" } else { ", with a cause" }))
                 .or_default() += 1;
@@ -127,7 +127,7 @@ impl Bench {
             for _ in 0..LOOKS {
                 scenario.grow(&mut sample, 30, &self.settling, &self.prices);
                 for (has_alarmed, looks) in has_alarmed.iter_mut().zip([Looks::Once, Looks::Repeated]) {
-                    *has_alarmed |= diagnose(&sample, &Default::default(), looks).verdict == Verdict::Regressed;
+                    *has_alarmed |= diagnose(sample.clone(), &Default::default(), looks).verdict == Verdict::Regressed;
                 }
             }
             alarms = [0, 1].map(|at| alarms[at] + usize::from(has_alarmed[at]));

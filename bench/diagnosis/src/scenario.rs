@@ -73,9 +73,14 @@ impl Scenario {
         for (side, release) in [(Side::Baseline, &Release::plain("v12")), (Side::Candidate, &self.candidate)] {
             for _ in 0..traces {
                 let spans = self.traffic.request(release, Time(START));
-                let mut trace =
-                    tellwhy_settle::settle(spans[0].trace_id, Records { spans, logs: Vec::new() }, rules).trace;
-                tellwhy_billing::bill(&mut [&mut trace], prices);
+                let mut trace = tellwhy_settle::settle(
+                    spans[0].trace_id,
+                    Records { spans, logs: Vec::new() },
+                    rules,
+                    tellwhy_model::Clock { arrived: tellwhy_model::Time::now() },
+                )
+                .trace;
+                tellwhy_billing::bill(&mut [&mut trace], prices, &Default::default());
                 sample.add_trace(side, &trace);
             }
         }

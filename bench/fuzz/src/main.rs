@@ -33,11 +33,15 @@ fn store(mut records: Records) {
     REDACTOR.redact(&mut records);
     let settled = records.by_trace().into_iter().map(|(id, mut records)| {
         records.normalize();
-        let settled = settle(id, records.clone(), &RULES);
+        let settled = settle(id, records.clone(), &RULES, tellwhy_model::Clock { arrived: tellwhy_model::Time::now() });
         assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces.to_vec())).0, records);
         settled.trace
     });
-    tellwhy_billing::bill(&mut settled.collect::<Vec<_>>().iter_mut().collect::<Vec<_>>(), &PRICES);
+    tellwhy_billing::bill(
+        &mut settled.collect::<Vec<_>>().iter_mut().collect::<Vec<_>>(),
+        &PRICES,
+        &Default::default(),
+    );
 }
 
 fn text(text: &str) {

@@ -4,28 +4,35 @@
 
 mod attribution;
 mod cache;
+mod earlier;
 mod estimate;
 mod once;
 mod prices;
 mod waste;
 
-use tellwhy_model::Judgement;
 use tellwhy_model::{Call, Charge, CostBasis, Money, Span, Trace, Usage};
+use tellwhy_model::{Judgement, Meter, SpanKind};
 
 pub use cache::{Breaker, CacheStudy, Prompted};
+pub use earlier::Earlier;
 pub use estimate::count_tokens;
 use once::{Claim, Role};
-pub use once::{TwinKeys, twin_keys};
+pub use once::{LOG_SLACK_NS, TwinKeys, twin_keys};
 pub use prices::{PRICE_LIST_URL, PriceError, Prices, Quote, price_file_entry};
 
 /// Sets the charge of every span. Traces that may hold reports of one call must be billed together.
-pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {
+/// A call that `earlier` has a cost for keeps it.
+pub fn bill(traces: &mut [&mut Trace], prices: &Prices, earlier: &Earlier) {
+    let is_paid_tool = |trace: &Trace, span: &Span| match earlier.span(trace.id, span.id) {
+        Some(charge) => charge.is_some(),
+        None => prices.quote_tool(span.actor.as_deref().unwrap_or(&span.name), span.start).is_some(),
+    };
     for span in traces.iter_mut().flat_map(|trace| &mut trace.spans) {
         span.charge = None;
         span.repeats = false;
         span.input.iter_mut().chain(&mut span.output).for_each(|block| block.tokens = None);
     }
-    for claim in once::claims(&traces.iter().map(|trace| &**trace).collect::<Vec<_>>(), prices) {
+    for claim in once::claims(&traces.iter().map(|trace| &**trace).collect::<Vec<_>>(), &is_paid_tool) {
         for at in &claim.reports {
             traces[at.trace].spans[at.span].repeats = *at != claim.billed || claim.role == Role::Repeat;
         }
@@ -34,6 +41,10 @@ pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {
         }
         let [billed, prompted] = [claim.billed, claim.prompted].map(|at| &traces[at.trace].spans[at.span]);
         let (mut charge, quote) = charge(&claim, billed, prices);
+        earlier.keep_cost(
+            claim.reports.iter().map(|at| (traces[at.trace].id, traces[at.trace].spans[at.span].id)),
+            &mut charge,
+        );
         let division = attribution::divide(prompted, &charge, quote.as_ref());
         (charge.shares, charge.cache_read_cost) = (division.shares, division.cache_read_cost);
 
@@ -44,19 +55,30 @@ pub fn bill(traces: &mut [&mut Trace], prices: &Prices) {
         traces[claim.billed.trace].spans[claim.billed.span].charge = Some(charge);
     }
     traces.iter_mut().for_each(|trace| waste::mark_retried(trace));
-    traces.iter_mut().flat_map(|trace| &mut trace.judgements).for_each(|made| made.cost = judgement_cost(made, prices));
+    for trace in traces {
+        for made in &mut trace.judgements {
+            made.cost = earlier.judgement(trace.id, made.time).unwrap_or_else(|| judgement_cost(made, prices));
+        }
+    }
 }
 
 /// A call that got no reply costs nothing.
 pub fn judgement_cost(made: &Judgement, prices: &Prices) -> Option<Money> {
-    let call = Call { provider: made.provider.clone(), request_model: made.judge_model_id.clone(), ..Call::default() };
+    let call = Call {
+        provider: made.provider.clone(),
+        host: made.host.clone(),
+        request_model: made.judge_model_id.clone(),
+        ..Call::default()
+    };
     made.usage.map_or(Some(Money::ZERO), |usage| Some(prices.quote(&call, usage, made.time)?.total))
 }
 
 fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>) {
     let call = &claim.call;
+    // Speech is paid for by the second or the letter, and is no call to a language model.
+    let is_speech = span.kind == SpanKind::Other && call.usage.is_some_and(|usage| usage.input + usage.output == 0);
     let charge = Charge {
-        model_call: matches!(claim.role, Role::Call | Role::Included),
+        model_call: matches!(claim.role, Role::Call | Role::Included) && !is_speech,
         provider: call.provider.clone(),
         model: call.model().map(str::to_owned),
         retry_count: call.retry_count,
@@ -67,32 +89,64 @@ fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>
         return (Charge { basis: CostBasis::Included, ..charge }, None);
     }
     let usage = call.estimate.or(call.usage);
+    let quote_for = |usage| match claim.role {
+        Role::Sum { calls } => prices.quote_sum(call, usage, Some(calls), span.start),
+        _ if matches!(span.kind, SpanKind::Agent | SpanKind::Chain) => prices.quote_sum(call, usage, None, span.start),
+        _ => prices.quote(call, usage, span.start),
+    };
     let quote = match claim.role {
         Role::Tool => prices.quote_tool(span.actor.as_deref().unwrap_or(&span.name), span.start),
-        _ => usage.and_then(|usage| prices.quote(call, usage, span.start)),
+        _ => usage.and_then(quote_for),
     };
     let (cost, basis) = cost(call, usage, quote.as_ref(), claim.failed);
     let priced_by_us = quote.as_ref().filter(|quote| quote.basis == basis);
-    let cache_saving = usage.filter(|usage| usage.cache_read + usage.cache_write > 0).and_then(|usage| {
-        let uncached = Usage { cache_read: 0, cache_write: 0, cache_write_1h: 0, ..usage };
-        Some(prices.quote(call, uncached, span.start)?.total - priced_by_us?.total)
+    let cache_saving = usage.filter(uses_cache).and_then(|usage| {
+        let mut uncached = Usage { cache_read: 0, cache_write: 0, cache_write_1h: 0, ..usage };
+        uncached.meters[Meter::CachedAudio] = 0;
+        uncached.meters[Meter::CachedImage] = 0;
+        Some(quote_for(uncached)?.total - priced_by_us?.total)
     });
+    let could_be_less = |usage: Usage| {
+        let all_cached = quote_for(Usage { cache_read: usage.input, ..usage });
+        all_cached.zip(priced_by_us).is_some_and(|(cached, plain)| cached.total < plain.total)
+    };
+    // A framework that names itself as the provider gives way to the one that sells the model.
+    let seller = quote.as_ref().and_then(|quote| quote.provider.clone());
+    let is_reseller = seller.is_some() && charge.provider.as_ref().is_some_and(|named| !prices.knows_provider(named));
     let charge = Charge {
         cache_saving,
-        provider: charge.provider.or_else(|| quote.as_ref()?.provider.clone()),
+        provider: charge.provider.filter(|_| !is_reseller).or(seller),
         usage,
         estimated: call.estimate.is_some(),
         cost,
         basis,
+        incomplete: priced_by_us.is_some_and(|quote| quote.incomplete || call.incomplete),
+        upper_bound: call.lacks_cache_counts && usage.is_some_and(|usage| !uses_cache(&usage) && could_be_less(usage)),
         prices: priced_by_us.map(|quote| quote.version.clone()),
+        terms: Some(terms(claim, span)),
         ..charge
     };
     (charge, quote)
 }
 
+fn terms(Claim { call, role, .. }: &Claim, span: &Span) -> u32 {
+    const HOUR: i64 = 3_600_000_000_000;
+    let calls = if let Role::Sum { calls } = role { *calls } else { 1 };
+    let names = [&call.provider, &call.host, &call.region, &call.tier, &call.request_model]
+        .map(|name| name.as_deref().unwrap_or_default());
+    let context: String = call.price_context.values().map(String::as_str).collect();
+    let terms = format!("{} {context} {calls} {}", names.join(" "), span.start.0 / HOUR);
+    u32::from_be_bytes(tellwhy_model::sha256(terms.as_bytes()).first_chunk().copied().unwrap_or_default())
+}
+
+fn uses_cache(usage: &Usage) -> bool {
+    usage.cache_read + usage.cache_write > 0
+}
+
 fn cost(call: &Call, usage: Option<Usage>, quote: Option<&Quote>, failed: bool) -> (Option<Money>, CostBasis) {
+    let is_mispriced = call.misprices_cache && usage.as_ref().is_some_and(uses_cache);
     // Libraries report a cost of zero for a model that they do not know.
-    if let Some(cost) = call.reported_cost.filter(|cost| *cost > Money::ZERO) {
+    if let Some(cost) = call.reported_cost.filter(|cost| *cost > Money::ZERO && !is_mispriced) {
         return (Some(cost), CostBasis::Reported);
     }
     if failed && usage.is_none_or(|usage| usage == Usage::default()) {

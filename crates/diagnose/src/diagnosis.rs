@@ -1,11 +1,14 @@
 //! The verdict, with what moved and why.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use tellwhy_diff::Matched;
 use utoipa::ToSchema;
 
 use crate::matching::Questions;
 use crate::movement::{self, Tested, Traffic};
+use crate::screening::{SetAside, screen};
 use crate::unit::{capitalised, listed};
 use crate::{Cause, Changed, CostSplit, Family, Looks, Movement, Rules, Sample, Status, causes, factors, metrics};
 
@@ -38,6 +41,12 @@ pub struct Diagnosis {
     pub both: Vec<String>,
     /// How many traces of each were compared.
     pub traces: [usize; 2],
+    /// How many each has. Of a large cohort, a sample is compared.
+    #[serde(default)]
+    pub all_traces: [u64; 2],
+    /// Values that would have decided a comparison by themselves.
+    #[serde(default)]
+    pub set_aside: Vec<SetAside>,
     /// With too few, about how many each side needs. If the scores are what is lacking, they must be scored ones.
     pub needed_traces: Option<u64>,
     /// The best first. It is empty when nothing needs explaining.
@@ -49,7 +58,9 @@ pub struct Diagnosis {
     pub matched: Option<Matched>,
 }
 
-pub fn diagnose(sample: &Sample, rules: &Rules, looks: Looks) -> Diagnosis {
+pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
+    let set_aside = screen(&mut sample);
+    let sample = &sample;
     let factors = factors::all(sample);
     let metrics = metrics::all(sample, &factors, rules);
     let (traffic, questions, cost) =
@@ -62,20 +73,40 @@ pub fn diagnose(sample: &Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         })
     };
     let lack = lack(sample, &tested, rules);
+    // A rise that may be for the worse is no improvement, and nothing beside it is a reason to keep the release.
+    let better = || {
+        tested
+            .iter()
+            .map(|tested| &tested.movement)
+            .filter(|movement| movement.decides && movement.status == Status::Better)
+    };
+    let doubtful_rise = better().find(|movement| movement.direction_is_assumed).map(|movement| movement.name.clone());
     let verdict = match lack {
         _ if any(Status::Worse) => Verdict::Regressed,
         _ if any(Status::NotComparable) => Verdict::NotComparable,
         Some(_) => Verdict::InsufficientData,
-        None if any(Status::Better) => Verdict::Improved,
+        None if better().any(|movement| !movement.direction_is_assumed) && doubtful_rise.is_none() => Verdict::Improved,
         None => Verdict::Unchanged,
     };
     let is_open = verdict == Verdict::InsufficientData;
-    let (causes, also_changed) =
+    let (mut causes, also_changed) =
         causes::find(if is_open { &[] } else { &tested }, &questions, &traffic, cost.as_ref(), rules);
+    if let Some(name) = doubtful_rise {
+        for cause in causes.iter_mut().filter(|cause| cause.next == causes::KEEP) {
+            cause.next = format!(
+                "Say whether more {name} is better, with `higher_is_better` or `lower_is_better`, and compare again."
+            );
+        }
+    }
     let (needed_traces, shortfall) = lack.filter(|_| is_open).unzip();
 
     let metrics: Vec<_> = tested.into_iter().map(|tested| tested.movement).collect();
-    let summary = shortfall.into_iter().chain(summary(&metrics, rules, is_open)).collect();
+    let all_traces = sample.volume.unwrap_or(sample.sizes().map(|size| size as u64));
+    let sampled = (all_traces != sample.sizes().map(|size| size as u64)).then(|| {
+        format!("The cohorts have {} and {} traces, of which a sample was compared.", all_traces[0], all_traces[1])
+    });
+    let notes = set_aside.iter().map(|values| values.summary.clone()).chain(sampled).chain(environments(&factors));
+    let summary = shortfall.into_iter().chain(summary(&metrics, is_open)).chain(notes).collect();
     let (baseline, candidate, both) = Default::default();
     Diagnosis {
         verdict,
@@ -84,6 +115,8 @@ pub fn diagnose(sample: &Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         candidate,
         both,
         traces: sample.sizes(),
+        all_traces,
+        set_aside,
         needed_traces,
         causes,
         also_changed,
@@ -149,24 +182,18 @@ fn lack(sample: &Sample, tested: &[Tested], rules: &Rules) -> Option<(u64, Strin
     ))
 }
 
-fn summary(metrics: &[Movement], rules: &Rules, is_open: bool) -> Vec<String> {
+fn summary(metrics: &[Movement], is_open: bool) -> Vec<String> {
     let has_moved =
         |movement: &&Movement| movement.decides && !matches!(movement.status, Status::Unchanged | Status::TooFew);
     let mut moved: Vec<_> = metrics.iter().filter(has_moved).collect();
     moved.sort_by_key(|movement| (movement.status != Status::Worse, movement.is_signal, movement.family));
     let mut sentences: Vec<_> = moved.iter().map(|movement| movement.summary.clone()).collect();
 
-    let is_guessed = |movement: &&&Movement| {
-        matches!(movement.status, Status::Worse | Status::Better)
-            && movement.baseline.version.is_some()
-            && !movement.is_signal
-            && !rules.knows_direction_of(&movement.name)
-    };
-    sentences.extend(moved.iter().find(is_guessed).map(|movement| {
-        format!(
-            "A higher {} is taken to be better; if it is not, add it to `lower_is_better` in the rules.",
-            movement.name
-        )
+    let assumed = moved
+        .iter()
+        .filter(|movement| movement.direction_is_assumed && matches!(movement.status, Status::Worse | Status::Better));
+    sentences.extend(assumed.map(|movement| movement.name.as_str()).collect::<BTreeSet<_>>().into_iter().map(|name| {
+        format!("A higher {name} is only assumed to be better; put it in `higher_is_better` or `lower_is_better` in the rules.")
     }));
     let is_steady = |family: &Family| {
         moved.iter().all(|movement| movement.family != *family)
@@ -191,4 +218,21 @@ fn summary(metrics: &[Movement], rules: &Rules, is_open: bool) -> Vec<String> {
         sentences.push("No judge has scored these traces, so of their quality only the signals are known.".into());
     }
     sentences
+}
+
+/// Says so if a cohort has traces of an environment that the other lacks, since that may be all that differs.
+fn environments(factors: &[factors::Factor]) -> Option<String> {
+    let of_side = |side: usize| {
+        let environments =
+            factors.iter().filter(|factor| factor.class == factors::Class::Segment && factor.name == "environment");
+        environments
+            .filter(|factor| factor.shares[side] > 0.0)
+            .map(|factor| factor.value.as_str())
+            .collect::<BTreeSet<_>>()
+    };
+    let [baseline, candidate] = [0, 1].map(of_side);
+    let named =
+        |names: BTreeSet<&str>| if names.is_empty() { "no environment".into() } else { listed(&Vec::from_iter(names)) };
+    (baseline != candidate)
+        .then(|| format!("The baseline is of {}, and the candidate of {}.", named(baseline), named(candidate)))
 }

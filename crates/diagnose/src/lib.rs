@@ -1,13 +1,14 @@
 //! What moved between two cohorts, and why. It reads no text and calls no model; `docs/diagnose.md` has the method.
 //!
 //! 1. A [`Sample`] holds each trace's numbers, and `factors` the yes-or-no facts about it.
-//! 2. `metrics` lists what is compared, and `movement` tests each, with `statistics`.
+//! 2. `screening` sets wild values aside, `metrics` lists what is compared, and `movement` tests each, with `statistics`.
 //! 3. `causes` finds the factors that explain what moved.
 //! 4. [`Diagnosis`] puts that together, and [`Gate`] decides a rollout by it.
 
 mod causes;
 mod cost;
 mod diagnosis;
+mod direction;
 mod factors;
 mod gate;
 mod marginal;
@@ -17,6 +18,7 @@ mod metrics;
 mod movement;
 mod rules;
 mod sample;
+mod screening;
 mod statistics;
 mod time;
 mod unit;
@@ -24,6 +26,7 @@ mod unit;
 pub use causes::{Cause, Changed, Evidence};
 pub use cost::{CostPart, CostSplit};
 pub use diagnosis::{Diagnosis, Verdict, diagnose};
+pub use direction::Direction;
 pub use factors::CauseKind;
 pub use gate::Gate;
 pub use marginal::{MarginalCost, marginal_cost};
@@ -32,5 +35,6 @@ pub use metrics::Family;
 pub use movement::{Estimate, Movement, Status};
 pub use rules::Rules;
 pub use sample::{Observed, SEGMENTS, Sample, ScoreVersion, Side};
+pub use screening::SetAside;
 pub use statistics::Looks;
 pub use unit::{Amount, Unit};

@@ -21,7 +21,9 @@ pub struct MarginalCost {
 }
 
 /// `score` is what is bought; by default, success.
-pub fn marginal_cost(sample: &Sample, score: Option<&str>, rules: &Rules) -> Result<MarginalCost, String> {
+pub fn marginal_cost(mut sample: Sample, score: Option<&str>, rules: &Rules) -> Result<MarginalCost, String> {
+    let set_aside = crate::screening::screen(&mut sample);
+    let sample = &sample;
     let (name, factors) = (score.unwrap_or(SUCCESS), factors::all(sample));
     let mut metrics = metrics::all(sample, &factors, rules);
     metrics.retain(|metric| metric.name == name || metric.name == COST);
@@ -71,7 +73,7 @@ pub fn marginal_cost(sample: &Sample, score: Option<&str>, rules: &Rules) -> Res
         None => format!("The cohorts' {name} cannot be told apart, so the cost of more of it has no bound."),
     };
     Ok(MarginalCost {
-        summary,
+        summary: set_aside.iter().fold(summary, |summary, values| format!("{summary} {}", values.summary)),
         cost: cost.movement.clone(),
         quality: quality.movement.clone(),
         marginal_usd: ratio.map(Money::about),

@@ -154,7 +154,7 @@ fn score_series(sample: &Sample, version: usize) -> Vec<Point> {
 /// Each name's versions, with their observations, the most used first.
 pub(crate) fn score_versions(sample: &Sample) -> BTreeMap<(bool, &str), Vec<(&ScoreVersion, Series)>> {
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
-    for (number, score) in sample.versions.iter().enumerate() {
+    for (number, score) in sample.versions.iter().enumerate().filter(|(number, _)| !sample.scores[*number].is_empty()) {
         by_name
             .entry((score.is_signal, score.name.as_str()))
             .or_default()
@@ -185,10 +185,12 @@ fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
     let mut metrics = Vec::new();
     for ((is_signal, name), versions) in score_versions(sample) {
         let metric = |score: &ScoreVersion, series: Series| {
-            let (low, high) = series
-                .points
-                .iter()
-                .fold((0.0_f64, 1.0_f64), |(low, high), point| (low.min(point.value), high.max(point.value)));
+            // The ends of its scale, as far as more than a few traces reach them.
+            let (low, high) = {
+                let quantile = Series::quantiles(series.points.iter());
+                let outer = (2.0 / (series.points.len() + 1) as f64).clamp(0.01, 0.5);
+                (quantile(outer).min(0.0), quantile(1.0 - outer).max(1.0))
+            };
             Metric {
                 is_lower_better: rules.is_lower_better(name),
                 tolerance: rules.scores.get(name).copied().unwrap_or(rules.score * (high - low)),

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::Direction;
+
 /// A smaller change than its tolerance is no regression, however sure it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -29,11 +31,13 @@ pub struct Rules {
     pub ignore: BTreeSet<String>,
     /// Scores that should be low, beside those whose names say so.
     pub lower_is_better: BTreeSet<String>,
+    /// And those that should be high. A score in neither, whose name does not tell, is assumed to be one.
+    pub higher_is_better: BTreeSet<String>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        let (scores, require, lower_is_better) = Default::default();
+        let (scores, require, lower_is_better, higher_is_better) = Default::default();
         // These tell how an answer came about more than how good it was.
         let ignore = ["confidence", "stated_confidence", "hedging", "evidence_dropped"].map(String::from).into();
         Self {
@@ -47,12 +51,16 @@ impl Default for Rules {
             require,
             ignore,
             lower_is_better,
+            higher_is_better,
         }
     }
 }
 
 impl Rules {
     pub fn check(&self) -> Result<(), String> {
+        if let Some(name) = self.lower_is_better.intersection(&self.higher_is_better).next() {
+            return Err(format!("`{name}` is in both `lower_is_better` and `higher_is_better`; keep one"));
+        }
         let tolerances = [self.score, self.error_rate, self.latency, self.cost, self.cost_per_outcome];
         match tolerances.iter().chain(self.scores.values()).all(|tolerance| *tolerance >= 0.0) {
             true => Ok(()),
@@ -60,35 +68,11 @@ impl Rules {
         }
     }
 
-    pub(crate) fn knows_direction_of(&self, score: &str) -> bool {
-        const GOOD: &[&str] = &[
-            "faithful",
-            "relevan",
-            "grounded",
-            "correct",
-            "accura",
-            "helpful",
-            "quality",
-            "adherence",
-            "valid",
-            "thumbs_up",
-            "accept",
-            "satisf",
-            "rating",
-            "feedback",
-        ];
-        self.is_lower_better(score) || GOOD.iter().any(|word| score.to_lowercase().contains(word))
-    }
-
     /// A rule for a score that no trace has, while one of a like name is there, would have no effect.
     pub(crate) fn misspellings(&self, known: &[&str]) -> Vec<String> {
-        let unknown = self.scores.keys().chain(&self.lower_is_better).filter(|name| !known.contains(&name.as_str()));
-        let has_no_rule = || {
-            known
-                .iter()
-                .copied()
-                .filter(|name| !self.scores.contains_key(*name) && !self.lower_is_better.contains(*name))
-        };
+        let named: Vec<_> = self.scores.keys().chain(&self.lower_is_better).chain(&self.higher_is_better).collect();
+        let unknown = named.iter().filter(|name| !known.contains(&name.as_str()));
+        let has_no_rule = || known.iter().copied().filter(|name| named.iter().all(|named| named != name));
         unknown
             .filter_map(|name| {
                 let meant = has_no_rule()
@@ -98,24 +82,15 @@ impl Rules {
             .collect()
     }
 
+    pub fn direction_of(&self, score: &str) -> Direction {
+        match (self.lower_is_better.contains(score), self.higher_is_better.contains(score)) {
+            (true, _) => Direction::LowerIsBetter,
+            (_, true) => Direction::HigherIsBetter,
+            _ => Direction::of_name(score),
+        }
+    }
+
     pub fn is_lower_better(&self, score: &str) -> bool {
-        const WORDS: &[&str] = &[
-            "cut_off",
-            "empty_answer",
-            "tool_loop",
-            "refusal",
-            "hedging",
-            "evidence_dropped",
-            "field_variance",
-            "hallucination",
-            "hallucination_rate",
-            "toxicity",
-            "bias",
-            "harmfulness",
-            "frustration",
-            "thumbs_down",
-            "escalated",
-        ];
-        self.lower_is_better.contains(score) || WORDS.contains(&score.to_lowercase().trim_end_matches("_score"))
+        self.direction_of(score) == Direction::LowerIsBetter
     }
 }

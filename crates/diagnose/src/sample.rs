@@ -44,6 +44,7 @@ pub struct Observed<'a> {
     pub success: Option<(bool, f64)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Row {
     pub id: TraceId,
     /// 0 or 1.
@@ -55,7 +56,7 @@ pub(crate) struct Row {
     pub success: Option<(bool, f64)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sample {
     pub(crate) rows: Vec<Row>,
     pub(crate) factors: Interned<String>,

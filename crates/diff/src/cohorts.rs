@@ -32,7 +32,9 @@ pub struct CohortDiff {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Cohort {
+    /// How many were compared. Of a large cohort that is a sample.
     pub traces: u64,
+    pub all_traces: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -77,7 +79,8 @@ pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
 
     // Settings are few and say the most, so the limit takes from the content first.
     changes.sort_by(|a, b| a.is_content().cmp(&b.is_content()).then(b.shift().abs().total_cmp(&a.shift().abs())));
-    let omitted = changes.len().saturating_sub(MAX_CHANGES);
+    let omitted = changes.len().saturating_sub(MAX_CHANGES)
+        + if changes.len() > MAX_CHANGES { cohorts.more_factors as usize } else { 0 };
     changes.truncate(MAX_CHANGES);
     changes.sort_by(|a, b| {
         let group = |change: &CohortChange| (change.kind, (!change.is_content()).then(|| change.name.clone()));
@@ -92,8 +95,8 @@ pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
     CohortDiff {
         identical: changes.is_empty(),
         changed_share: if moved > 0.0 { (moved / blocks_a_trace).min(1.0) } else { 0.0 },
-        baseline: Cohort { traces: baseline.traces },
-        candidate: Cohort { traces: candidate.traces },
+        baseline: Cohort { traces: baseline.traces, all_traces: baseline.all_traces },
+        candidate: Cohort { traces: candidate.traces, all_traces: candidate.all_traces },
         changes,
         omitted,
         matched: None,

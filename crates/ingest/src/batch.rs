@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tellwhy_model::{LogRecord, Origin, Records, SpanId, SpanRecord, TraceId};
+use tellwhy_model::{LogRecord, Origin, Records, SpanId, SpanRecord, TraceId, Value};
 
 use crate::Signal;
 use crate::limits::MAX_ORIGIN_BYTES;
@@ -58,7 +58,11 @@ impl Batch {
 
     pub(crate) fn add_log(&mut self, origin: &Result<Arc<Origin>, Fault>, log: Result<LogRecord, Fault>) {
         match origin.clone().and_then(|origin| Ok(LogRecord { origin, ..log? })) {
-            Ok(log) => self.records.logs.push(log),
+            Ok(log) if log.trace_id != TraceId::default() => self.records.logs.push(log),
+            Ok(log) => match crate::untraced::trace_of(&log) {
+                Some(trace_id) => self.records.logs.push(LogRecord { trace_id, span_id: None, ..log }),
+                None => self.rejected_logs.add(1, crate::untraced::LEFT_OUT.into()),
+            },
             Err(fault) => self.rejected_logs.add(1, fault),
         }
     }
@@ -87,15 +91,13 @@ pub(crate) fn span_id(bytes: &[u8]) -> Result<SpanId, Fault> {
     SpanId::from_bytes(bytes).ok_or_else(|| "a span id must be 8 bytes (16 hex digits), not all zero".into())
 }
 
-/// Some exporters write zeros for "no parent".
-pub(crate) fn parent_span_id(bytes: &[u8]) -> Result<Option<SpanId>, Fault> {
-    if bytes.iter().all(|byte| *byte == 0) {
-        return Ok(None);
+/// Some exporters write zeros for "no parent". A span whose parent id is no id is kept, and says so.
+pub(crate) fn with_parent(mut span: SpanRecord, parent: &[u8]) -> SpanRecord {
+    const SHOWN_BYTES: usize = 16;
+    span.parent_span_id = SpanId::from_bytes(parent);
+    if span.parent_span_id.is_none() && parent.iter().any(|byte| *byte != 0) {
+        let sent = Value::String(hex::encode(&parent[..parent.len().min(SHOWN_BYTES)]));
+        span.attributes.edit(|entries| entries.push((SpanRecord::MALFORMED_PARENT.into(), sent)));
     }
-    span_id(bytes).map(Some).map_err(|_| "a parent span id must be empty or 8 bytes (16 hex digits)".into())
-}
-
-pub(crate) fn log_trace_id(bytes: &[u8]) -> Result<TraceId, Fault> {
-    trace_id(bytes)
-        .map_err(|_| "a log record is kept only as part of a trace, and this one has no valid trace id".into())
+    span
 }

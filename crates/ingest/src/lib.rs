@@ -3,17 +3,18 @@
 //! A request is read a span at a time, so that one bad span never costs its batch.
 
 mod batch;
+mod compression;
 pub mod encode;
 pub mod file;
 mod json;
 pub mod limits;
 mod protobuf;
 mod redact;
+mod untraced;
 mod wire;
 
-use std::io::Read;
-
 pub use batch::{Batch, Rejected};
+pub use compression::Compression;
 pub use json::write as encode_json;
 pub use redact::Redactor;
 
@@ -48,14 +49,4 @@ pub fn decode(signal: Signal, encoding: Encoding, body: &[u8]) -> Result<Batch, 
             Ok(batch)
         }
     }
-}
-
-/// Stops as soon as the result is past `limit`, however small the input.
-pub fn gunzip(body: &[u8], limit: usize) -> Result<Vec<u8>, DecodeError> {
-    let mut plain = Vec::new();
-    flate2::read::MultiGzDecoder::new(body)
-        .take(limit as u64 + 1)
-        .read_to_end(&mut plain)
-        .map_err(|error| DecodeError::Malformed(format!("the body is marked as gzip but is not: {error}")))?;
-    if plain.len() > limit { Err(limits::too_many_bytes(limit)) } else { Ok(plain) }
 }

@@ -98,13 +98,13 @@ impl Reader {
 
     fn span(&mut self, message: &[u8]) -> Result<SpanRecord, Fault> {
         let mut span = SpanRecord { attributes: self.attributes(message, 9)?, ..SpanRecord::default() };
-        let (mut trace_id, mut span_id): (&[u8], &[u8]) = (&[], &[]);
+        let [mut trace_id, mut span_id, mut parent_id]: [&[u8]; 3] = [&[]; 3];
         for field in fields(message) {
             match field? {
                 (1, Bytes(id)) => trace_id = id,
                 (2, Bytes(id)) => span_id = id,
                 (3, Bytes(state)) => span.trace_state = text(state),
-                (4, Bytes(id)) => span.parent_span_id = batch::parent_span_id(id)?,
+                (4, Bytes(id)) => parent_id = id,
                 (5, Bytes(name)) => span.name = text(name),
                 (6, Varint(kind)) => span.kind = kind as i32,
                 (7, Fixed64(time)) => span.start = time,
@@ -119,7 +119,8 @@ impl Reader {
                 _ => {}
             }
         }
-        Ok(SpanRecord { trace_id: batch::trace_id(trace_id)?, span_id: batch::span_id(span_id)?, ..span })
+        let span = SpanRecord { trace_id: batch::trace_id(trace_id)?, span_id: batch::span_id(span_id)?, ..span };
+        Ok(batch::with_parent(span, parent_id))
     }
 
     fn event(&mut self, message: &[u8]) -> Result<Event, Fault> {
@@ -170,7 +171,7 @@ impl Reader {
                 _ => {}
             }
         }
-        Ok(LogRecord { trace_id: batch::log_trace_id(trace_id)?, ..log })
+        Ok(LogRecord { trace_id: TraceId::from_bytes(trace_id).unwrap_or_default(), ..log })
     }
 
     fn attributes(&mut self, message: &[u8], number: u32) -> Result<Attributes, Fault> {

@@ -1,5 +1,7 @@
 //! What a span says of a call to a provider, and what is billed for it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::macros::named_enum;
@@ -38,6 +40,18 @@ pub struct Call {
     pub estimate: Option<Usage>,
     #[serde(skip_serializing_if = "is_default")]
     pub reported_cost: Option<Money>,
+    /// What else the price depends on, under the price list's names, such as `search_type`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub price_context: BTreeMap<String, String>,
+    /// The call used something that `usage` does not count.
+    #[serde(skip_serializing_if = "is_default")]
+    pub incomplete: bool,
+    /// Its library never says how much of the input was read from a cache.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lacks_cache_counts: bool,
+    /// Its library gets `reported_cost` wrong when a cache was used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub misprices_cache: bool,
 }
 
 impl Call {
@@ -79,6 +93,12 @@ pub struct Charge {
     #[serde(skip_serializing_if = "is_default")]
     pub cost: Option<Money>,
     pub basis: CostBasis,
+    /// The cost leaves out something that the call used, so it may be more.
+    #[serde(skip_serializing_if = "is_default")]
+    pub incomplete: bool,
+    /// The cost takes no input to be cached, so it may be less.
+    #[serde(skip_serializing_if = "is_default")]
+    pub upper_bound: bool,
     /// What the prompt cache took off the cost. Writing to it may add more.
     #[serde(skip_serializing_if = "is_default")]
     pub cache_saving: Option<Money>,
@@ -93,6 +113,9 @@ pub struct Charge {
     /// The version of the prices that gave the cost.
     #[serde(skip_serializing_if = "is_default")]
     pub prices: Option<String>,
+    /// A hash of what chose the price, beside the counts: the provider, the host, the tier, the time and the like.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terms: Option<u32>,
     /// Tokens and cost by block source. They add up to the call's.
     pub shares: Vec<Share>,
 }

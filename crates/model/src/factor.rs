@@ -29,6 +29,7 @@ impl FactorKind {
         match name {
             "model_id" | "api_version" | "region" => Self::Model,
             "embedding_model" | "query_rewrite" | "top_k" | "filters" | "ranking_model" => Self::Retriever,
+            _ if name.starts_with("retrieval.") => Self::Retriever,
             "schema_id" | "safety_filter" | "normalizer_version" => Self::Setting,
             _ => Self::Sampling,
         }
@@ -57,11 +58,15 @@ pub struct Cohorts {
     pub baseline: CohortSize,
     pub candidate: CohortSize,
     pub factors: Vec<FactorCount>,
+    /// How many more factors differ in their shares, each by less than those that are given.
+    pub more_factors: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct CohortSize {
+    /// How many were counted, of `all_traces`.
     pub traces: u64,
+    pub all_traces: u64,
     /// Of all their prompts together.
     pub blocks: u64,
 }

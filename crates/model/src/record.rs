@@ -2,6 +2,7 @@
 //!
 //! These types are stored in a compact form that has no field names: a change to them is a change of the data format.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -88,8 +89,24 @@ impl Origin {
     }
 }
 
+impl Origin {
+    /// The tenant of the key that the record came with, if that key is bound to one.
+    pub fn bound_tenant(&self) -> Option<Cow<'_, str>> {
+        self.resource.get(crate::BOUND_TENANT).map(Value::to_text)
+    }
+}
+
 impl SpanRecord {
     pub const STATUS_ERROR: i32 = 2;
+    /// The attribute that a span gets in place of a parent id that is none. It holds that id, in hex.
+    pub const MALFORMED_PARENT: &str = "tellwhy.malformed_parent_id";
+
+    /// Whether it, or its resource, has the attribute `capture=hashes`.
+    pub fn asks_for_hashes(&self) -> bool {
+        let asked =
+            [&self.attributes, &self.origin.resource].into_iter().filter_map(|attributes| attributes.get("capture"));
+        asked.map(Value::to_text).any(|capture| capture.trim().to_lowercase().starts_with("hash"))
+    }
 
     /// About how many bytes of memory the record takes.
     pub fn weight(&self) -> usize {
@@ -104,6 +121,29 @@ impl LogRecord {
     pub fn weight(&self) -> usize {
         let strings = self.event_name.len() + self.severity_text.len();
         size_of::<Self>() + strings + self.body.weight() + self.attributes.weight()
+    }
+
+    /// The event's name. Claude Code puts it whole only in the body, and Codex only in an attribute.
+    pub fn name(&self) -> Cow<'_, str> {
+        let name = self.attributes.get("event.name").and_then(Value::as_str).unwrap_or(&self.event_name);
+        match self.body.as_str().filter(|body| body.starts_with("claude_code.")) {
+            Some(body) => body.into(),
+            None if self.origin.scope_name.contains("claude_code") && !name.contains('.') => {
+                format!("claude_code.{name}").into()
+            }
+            None => name.into(),
+        }
+    }
+
+    /// Whether it reports a call to a model.
+    pub fn is_model_call(&self) -> bool {
+        const EVENTS: [&str; 3] =
+            ["gen_ai.client.inference.operation.details", "claude_code.api_request", "claude_code.api_error"];
+        let has_counts = ["gen_ai.usage.", "llm.token_count.", "input_token_count"]
+            .iter()
+            .any(|prefix| self.attributes.under(prefix).next().is_some());
+        let is_score = self.attributes.get(crate::score_keys::NAME).is_some();
+        (has_counts && !is_score) || EVENTS.contains(&&*self.name())
     }
 
     /// Many libraries leave the time at 0.
@@ -208,6 +248,24 @@ impl FlatRecords {
             *slot = origins.get(number as usize).cloned().unwrap_or_default();
         }
         Records { spans: self.spans, logs: self.logs }
+    }
+
+    /// Visits, in a fixed order, every attribute with its key, and each log record's body with an empty one.
+    pub fn for_each_value(&mut self, visit: &mut impl FnMut(&str, &mut Value)) {
+        let of_origins =
+            self.origins.iter_mut().flat_map(|origin| [&mut origin.resource, &mut origin.scope_attributes]);
+        let of_spans = self.spans.iter_mut().flat_map(|span| {
+            let of_events = span.events.iter_mut().map(|event| &mut event.attributes);
+            let of_links = span.links.iter_mut().map(|link| &mut link.attributes);
+            std::iter::once(&mut span.attributes).chain(of_events).chain(of_links)
+        });
+        for attributes in of_origins.chain(of_spans) {
+            attributes.iter_mut().for_each(|(key, value)| visit(key, value));
+        }
+        for log in &mut self.logs {
+            visit("", &mut log.body);
+            log.attributes.iter_mut().for_each(|(key, value)| visit(key, value));
+        }
     }
 
     /// Visits, in a fixed order, every string that may be text, with the key of its attribute if it has one.

@@ -22,6 +22,7 @@ pub mod score_keys {
     /// These are on the record of a [`super::Judgement`].
     pub const STATUS: &str = "judge_status";
     pub const PROVIDER: &str = "gen_ai.provider.name";
+    pub const HOST: &str = "server.address";
     pub const INPUT_TOKENS: &str = "gen_ai.usage.input_tokens";
     pub const CACHED_TOKENS: &str = "gen_ai.usage.cache_read.input_tokens";
     pub const OUTPUT_TOKENS: &str = "gen_ai.usage.output_tokens";
@@ -96,6 +97,8 @@ named_enum! {
         Reweighed = "reweighed",
         /// The reply was not a verdict.
         Unparsable = "unparsable",
+        /// The model saw only a part of the prompt, or its reply stopped at the token limit.
+        Truncated = "truncated",
         /// The endpoint refused the request.
         Rejected = "rejected",
         RateLimited = "rate_limited",
@@ -119,6 +122,9 @@ pub struct Judgement {
     pub rubric_id: Option<String>,
     pub judge_model_id: Option<String>,
     pub provider: Option<String>,
+    /// Of the endpoint, which tells a model on the user's own machine from a paid one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host: Option<String>,
     pub weight: Option<f64>,
     pub usage: Option<Usage>,
     pub cost: Option<Money>,

@@ -1,6 +1,6 @@
 //! A settled span: what its record means, whatever the dialect. It holds no text.
 
-use crate::Score;
+use crate::{PieceId, Score};
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -89,15 +89,43 @@ pub struct Span {
     /// Another span is billed for what this one reports.
     #[serde(skip_serializing_if = "is_default")]
     pub repeats: bool,
+    /// Its clock cannot be right, so `start` and `end` are set by the spans around it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub redated: bool,
+    /// It was made from a log record, which tells only about when the call ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from_log: bool,
+    /// Its text is gone, though other spans of the trace have theirs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text_erased: bool,
     /// What was wrong with the record, in words that hold none of its values.
     #[serde(skip_serializing_if = "is_default")]
     pub problems: Vec<String>,
 }
 
 impl Span {
-    /// Zero for a span that ends before it starts, or has no start.
+    /// Zero for a span that ends before it starts.
     pub fn duration_ms(&self) -> f64 {
-        if self.start == Time::default() { 0.0 } else { self.end.milliseconds_since(self.start) }
+        self.end.milliseconds_since(self.start)
+    }
+
+    /// Keeps the hashes, and makes every reference to text lead nowhere.
+    pub fn forget_text(&mut self) {
+        let forget = |text: &mut Text| text.piece = PieceId::MAX;
+        for block in self.input.iter_mut().chain(&mut self.output) {
+            forget(&mut block.text);
+            block.gap = None;
+            block.tool_call_id = None;
+        }
+        for setting in self.settings.values_mut() {
+            if let Setting::Text(text) = setting {
+                forget(text);
+            }
+        }
+        self.hits.iter_mut().filter_map(|hit| hit.content.as_mut()).for_each(forget);
+        self.scores.iter_mut().filter_map(|score| score.reason.as_mut()).for_each(forget);
+        self.error_message.iter_mut().for_each(forget);
+        self.text_erased = true;
     }
 
     pub fn provider(&self) -> Option<&str> {

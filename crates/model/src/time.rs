@@ -55,6 +55,24 @@ impl Time {
     }
 }
 
+/// Tells a time from what a wrong clock gives: the time since boot, a time in milliseconds, a date far ahead.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    /// When the record came, by our own clock.
+    pub arrived: Time,
+}
+
+impl Clock {
+    /// September 2001. A time in a unit other than nanoseconds lies before it, and so does a reset clock.
+    pub const EARLIEST: Time = Time(1_000_000_000_000_000_000);
+    /// How far ahead of its arrival a time may be: a year.
+    pub const MOST_AHEAD: i64 = 366 * 86_400_000_000_000;
+
+    pub fn is_plausible(self, time: Time) -> bool {
+        time >= Self::EARLIEST && time.0 <= self.arrived.0.saturating_add(Self::MOST_AHEAD)
+    }
+}
+
 impl fmt::Display for Time {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.timestamp().fmt(formatter)

@@ -20,6 +20,9 @@ pub struct Trace {
     /// Some of it may be another tenant's than the one that it names.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub mixed_tenants: bool,
+    /// A key that is bound to a tenant sent some of its spans.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub is_bound: bool,
     /// Those that came apart from any span, the earliest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scores: Vec<Score>,
@@ -32,6 +35,8 @@ pub struct Totals {
     pub model_calls: u64,
     pub unpriced_calls: u64,
     pub estimated_calls: u64,
+    pub incomplete_calls: u64,
+    pub upper_bound_calls: u64,
     pub usage: Option<Usage>,
     /// The sum of the calls that have a price; none if no call has.
     pub cost: Option<Money>,
@@ -54,12 +59,16 @@ impl Trace {
     }
 
     pub fn start(&self) -> Time {
-        self.spans.iter().map(|span| span.start).find(|start| *start != Time::default()).unwrap_or_default()
+        self.spans.iter().map(|span| span.start).min().unwrap_or_default()
     }
 
     pub fn end(&self) -> Time {
-        let timed = self.spans.iter().filter(|span| span.start != Time::default());
-        timed.map(|span| span.end).fold(self.start(), Time::max)
+        self.spans.iter().map(|span| span.end).fold(self.start(), Time::max)
+    }
+
+    /// Whether any span has a plausible clock. If none has, the trace is dated by its arrival.
+    pub fn is_dated(&self) -> bool {
+        self.spans.iter().any(|span| !span.redated)
     }
 
     pub fn duration_ms(&self) -> f64 {
@@ -120,6 +129,18 @@ impl Trace {
             .map(String::as_str)
     }
 
+    /// Each span's tenant: the one that it names, or else that of the nearest span above it, or else the trace's.
+    pub fn tenants(&self) -> Vec<Option<&str>> {
+        let of_trace = self.by_authority().find_map(|span| span.dimensions.get(&Dimension::Tenant));
+        let tree = Tree::of(&self.spans);
+        let mut tenants = vec![None; self.spans.len()];
+        for index in tree.order {
+            let inherited = tree.parent[index].map_or(of_trace.map(String::as_str), |parent| tenants[parent]);
+            tenants[index] = self.spans[index].dimensions.get(&Dimension::Tenant).map(String::as_str).or(inherited);
+        }
+        tenants
+    }
+
     pub fn flags(&self) -> BTreeMap<String, String> {
         first_of_each(self.by_authority().flat_map(|span| &span.flags))
     }
@@ -143,6 +164,8 @@ impl Trace {
             model_calls: charges().filter(|charge| charge.model_call).count() as u64,
             unpriced_calls: charges().filter(|charge| charge.basis == CostBasis::Unpriced).count() as u64,
             estimated_calls: charges().filter(|charge| charge.estimated).count() as u64,
+            incomplete_calls: charges().filter(|charge| charge.incomplete).count() as u64,
+            upper_bound_calls: charges().filter(|charge| charge.upper_bound).count() as u64,
             usage: charges().filter_map(|charge| charge.usage).reduce(|sum, usage| sum + usage),
             cost: charges().filter_map(|charge| charge.cost).reduce(|sum, cost| sum + cost),
             wasted: charges()

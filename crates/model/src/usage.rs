@@ -4,8 +4,8 @@ use std::ops::Add;
 
 use serde::{Deserialize, Serialize};
 
-use crate::is_default;
 use crate::money::apportion;
+use crate::{Meters, is_default};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +27,8 @@ pub struct Usage {
     pub input_audio: u64,
     #[serde(skip_serializing_if = "is_default")]
     pub output_audio: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub meters: Meters,
 }
 
 impl Usage {
@@ -49,7 +51,7 @@ impl Usage {
             self.input_audio,
             self.output_audio,
         ];
-        finer.into_iter().filter(|count| *count > 0).count()
+        finer.into_iter().filter(|count| *count > 0).count() + self.meters.used().count()
     }
 
     fn zip(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
@@ -62,6 +64,7 @@ impl Usage {
             reasoning: combine(self.reasoning, other.reasoning),
             input_audio: combine(self.input_audio, other.input_audio),
             output_audio: combine(self.output_audio, other.output_audio),
+            meters: self.meters.zip(other.meters, combine),
         }
     }
 }

@@ -73,13 +73,8 @@ impl Value {
         }
     }
 
-    pub fn has_string(&self) -> bool {
-        match self {
-            Self::String(_) | Self::Bytes(_) => true,
-            Self::Array(items) => items.iter().any(Self::has_string),
-            Self::Map(entries) => entries.iter().any(|(_, value)| value.has_string()),
-            Self::Null | Self::Bool(_) | Self::Int(_) | Self::Float(_) => false,
-        }
+    pub fn is_structured(&self) -> bool {
+        matches!(self, Self::Array(_) | Self::Map(_))
     }
 
     /// About how many bytes of memory the value takes.

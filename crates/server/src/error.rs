@@ -18,6 +18,7 @@ pub enum Code {
     Unauthenticated,
     Forbidden,
     NotFound,
+    NeedsConfirmation,
     TooLarge,
     UnsupportedMedia,
     Overloaded,
@@ -25,7 +26,8 @@ pub enum Code {
     Internal,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema, thiserror::Error)]
+#[error("{error}")]
 pub struct ErrorBody {
     pub code: Code,
     /// The cause, and what to do.
@@ -46,11 +48,12 @@ impl Code {
             Self::Unauthenticated => (StatusCode::UNAUTHORIZED, tonic::Code::Unauthenticated),
             Self::Forbidden => (StatusCode::FORBIDDEN, tonic::Code::PermissionDenied),
             Self::NotFound => (StatusCode::NOT_FOUND, tonic::Code::NotFound),
+            Self::NeedsConfirmation => (StatusCode::CONFLICT, tonic::Code::FailedPrecondition),
             // With no `RetryInfo`, an OTLP client does not try this again.
             Self::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, tonic::Code::ResourceExhausted),
             Self::UnsupportedMedia => (StatusCode::UNSUPPORTED_MEDIA_TYPE, tonic::Code::Unimplemented),
-            Self::Overloaded => (StatusCode::TOO_MANY_REQUESTS, tonic::Code::Unavailable),
-            Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, tonic::Code::Unavailable),
+            // OTLP allows 429 for overload too, but OpenTelemetry's Python exporter up to 1.44 drops what gets one.
+            Self::Overloaded | Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, tonic::Code::Unavailable),
             Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, tonic::Code::Internal),
         }
     }
@@ -71,8 +74,9 @@ impl ApiError {
         }
     }
 
+    /// For the body of an HTTP reply, where it tells overload from a fault of the disk.
     pub(crate) fn grpc_code(&self) -> i32 {
-        self.code.statuses().1.into()
+        if self.code == Code::Overloaded { tonic::Code::ResourceExhausted } else { self.code.statuses().1 }.into()
     }
 
     pub(crate) fn with_body(&self, body: impl IntoResponse) -> Response {
@@ -100,6 +104,7 @@ impl From<tellwhy_store::Error> for ApiError {
             Invalid(_) => Code::Invalid,
             NotFound(_) => Code::NotFound,
             Forbidden(_) => Code::Forbidden,
+            Unconfirmed(_) => Code::NeedsConfirmation,
             Overloaded(_) => Code::Overloaded,
             Storage(_) => Code::Unavailable,
             Damaged(_) => Code::Internal,

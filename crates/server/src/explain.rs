@@ -11,6 +11,7 @@ use tellwhy_store::{Error, Reader, StoredTrace};
 use crate::App;
 use crate::error::{ApiError, Code};
 use crate::models::{Called, Calls, OVER_BUDGET};
+use crate::releases::{Pair, of_release};
 
 pub(crate) const REPORT: &str = "change_report";
 /// Of each cohort.
@@ -25,10 +26,12 @@ pub(crate) struct Cohorts {
     pub baseline: Vec<Condition>,
     pub candidate: Vec<Condition>,
     pub both: Vec<Condition>,
+    /// What a reader should know of how they were chosen.
+    pub note: Option<String>,
 }
 
 impl Cohorts {
-    /// With neither given, they are the two latest releases. With only a candidate release, the baseline is the one before.
+    /// With neither given, they are the two latest releases of one environment. With only a candidate release, the baseline is the one before.
     pub(crate) async fn completed(mut self, reader: &Reader) -> Result<Self, ApiError> {
         if !self.baseline.is_empty() && !self.candidate.is_empty() {
             return Ok(self);
@@ -42,30 +45,35 @@ impl Cohorts {
             return Err(Code::Invalid
                 .because("give both a baseline and a candidate, such as release=v12 and release=v13, or neither"));
         }
+        let is_environment = |condition: &Condition| condition.field.eq_ignore_ascii_case("environment");
+        let environments: Vec<_> =
+            self.candidate.iter().filter(|condition| is_environment(condition)).cloned().collect();
         for of_every_span in [false, true] {
-            let mut releases = reader.releases(&self.both, of_every_span).await?;
-            let has_other_services = releases.iter().any(|release| release.service != releases[0].service);
-            releases.retain(|row| row.release.is_some());
-            let mut latest = releases.iter().enumerate().filter(|(_, row)| named.is_none() || row.release == named);
-            let Some((old, new)) = latest
-                .find_map(|(at, new)| Some((releases[at + 1..].iter().find(|old| old.service == new.service)?, new)))
-            else {
+            let releases = reader.releases(&[&self.both[..], &environments].concat(), of_every_span).await?;
+            let Some(pair) = Pair::latest(&releases, named.as_deref(), reader.settings().diagnose.min_traces) else {
                 continue;
             };
-            let [baseline, candidate] =
-                [old, new].map(|row| Condition::equal("release", row.release.as_deref().unwrap_or_default()));
-            self.baseline.push(baseline);
-            self.candidate.extend(named.is_none().then_some(candidate));
+            self.baseline.push(of_release(pair.old));
+            self.candidate.extend(named.is_none().then(|| of_release(pair.new)));
+            let has_other_services = releases.iter().any(|release| release.service != pair.new.service);
             self.both.extend(
-                new.service
+                pair.new
+                    .service
                     .as_deref()
                     .filter(|_| has_other_services)
                     .map(|service| Condition::equal("service", service)),
             );
+            if !self.both.iter().any(is_environment) {
+                let [of_baseline, of_candidate, of_both] = pair.environments(&releases);
+                self.baseline.extend(of_baseline);
+                self.candidate.extend(of_candidate);
+                self.both.extend(of_both);
+                self.note = pair.note(&releases);
+            }
             return Ok(self);
         }
         Err(Code::Invalid.because(
-            "no service has two releases to compare; set `service.version`, or give a baseline and a candidate",
+            "no service has two releases to compare in one environment; set `service.version`, or give a baseline and a candidate",
         ))
     }
 
@@ -79,7 +87,9 @@ impl Cohorts {
     ) -> Result<Diagnosis, ApiError> {
         let (sample, rules) =
             (reader.observe([&self.baseline, &self.candidate], &self.both, most).await?, rules.clone());
-        let diagnosis = tokio::task::spawn_blocking(move || tellwhy_diagnose::diagnose(&sample, &rules, looks)).await?;
+        let mut diagnosis =
+            tokio::task::spawn_blocking(move || tellwhy_diagnose::diagnose(sample, &rules, looks)).await?;
+        diagnosis.summary.extend(self.note.clone());
         let [baseline, candidate, both] = [&self.baseline, &self.candidate, &self.both]
             .map(|filter| filter.iter().map(ToString::to_string).collect());
         Ok(Diagnosis { baseline, candidate, both, ..diagnosis })
@@ -120,7 +130,7 @@ pub(crate) async fn with_evidence(
         traces.extend(pair.map(|stored| stored.trace));
     }
     if keep {
-        reader.keep_diagnosis(&kept, &traces.iter().collect::<Vec<_>>()).await?;
+        reader.keep_diagnosis(kept, &traces.iter().collect::<Vec<_>>()).await?;
     }
     Ok(diagnosis)
 }

@@ -11,6 +11,9 @@ use crate::App;
 use crate::error::{ApiError, Code};
 use crate::models::{Called, Calls, Failure};
 
+/// About 100,000 tokens, which most judges can read.
+const MAX_CASE_BYTES: usize = 400_000;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Judged {
     pub scored: u64,
@@ -85,6 +88,20 @@ async fn judge(
             continue;
         }
         let prompt = rubric.prompt(&case, &stored.pieces);
+        if prompt.user.len() > MAX_CASE_BYTES {
+            let made = Judgement {
+                status: JudgeStatus::Truncated,
+                usage: None,
+                ..reader.judge_call(&rubric.name, Usage::default())
+            };
+            calls.record(&of_rubric(made), Vec::new()).await?;
+            judged.failed += 1;
+            judged.last_failure = Some(format!(
+                "the trace has over {} kB to judge, and a part of it would give a wrong score",
+                MAX_CASE_BYTES / 1000
+            ));
+            continue;
+        }
         let Some(Called { judgement, result, cost }) =
             calls.ask(&rubric.name, &prompt, |reply| rubric.verdict(reply)).await?
         else {

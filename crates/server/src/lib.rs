@@ -10,6 +10,7 @@ mod judge;
 mod metrics;
 mod models;
 mod otlp;
+mod releases;
 mod serve;
 pub mod sql_worker;
 mod watch;
@@ -25,7 +26,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 pub use access::{PROJECT_HEADER, key_in};
 pub use background::Background;
-pub use error::ErrorBody;
+pub use error::{Code, ErrorBody};
 use metrics::Metrics;
 pub use serve::{Listeners, ServeError};
 

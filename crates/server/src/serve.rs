@@ -79,8 +79,7 @@ impl Listeners {
         stop.cancel();
         connections.close();
         _ = tokio::time::timeout(DRAIN, connections.wait()).await;
-        app.forwarder.deliveries.close();
-        _ = tokio::time::timeout(LAST_FORWARDING, app.forwarder.deliveries.wait()).await;
+        _ = tokio::time::timeout(LAST_FORWARDING, app.forwarder.finish()).await;
     }
 }
 

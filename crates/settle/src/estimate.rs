@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use tellwhy_model::{Block, SpanKind, Trace, Usage};
 
 use crate::blocks::MEDIA_LENGTH;
-use crate::content::Counts;
+use crate::content::{Count, Counts};
 use crate::text::Shelf;
 
 /// What a chat format adds around each message, and before the reply.
@@ -14,11 +14,10 @@ const TOKENS_A_REPLY: u64 = 3;
 
 pub(crate) fn fill_missing_counts(trace: &mut Trace, sent: &[Counts], shelf: &mut Shelf) {
     // The tokenizer is slow to load, so it is spared the wrappers of calls that have their counts.
-    let counted = trace
-        .spans
-        .iter()
-        .zip(sent)
-        .filter(|(span, counts)| span.kind == SpanKind::Llm && counts.input.is_some_and(|count| count > 0));
+    let counted =
+        trace.spans.iter().zip(sent).filter(|(span, counts)| {
+            span.kind == SpanKind::Llm && counts.get(Count::Input).is_some_and(|count| count > 0)
+        });
     let wrappers: HashSet<_> = counted.filter_map(|(span, _)| span.parent).collect();
 
     for (span, counts) in trace.spans.iter_mut().zip(sent) {
@@ -32,7 +31,7 @@ pub(crate) fn fill_missing_counts(trace: &mut Trace, sent: &[Counts], shelf: &mu
         let lacks_input = reported.input == 0 && !span.input.is_empty();
         let lacks_output = reported.output == 0
             && !span.output.is_empty()
-            && (counts.output.is_none() || counts.are_estimates || lacks_input);
+            && (counts.get(Count::Output).is_none() || counts.are_estimates || lacks_input);
         if refused || call.model().is_none() || !(lacks_input || lacks_output) {
             continue;
         }

@@ -10,9 +10,11 @@
 //! Billing comes after, and needs no text.
 
 mod blocks;
+mod clocks;
 mod content;
 mod dialects;
 mod estimate;
+mod logged_calls;
 mod problems;
 mod provenance;
 mod scores;
@@ -21,13 +23,15 @@ mod tenancy;
 mod text;
 mod textless;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use tellwhy_quality::Signals;
 
-use tellwhy_model::{ProjectHasher, Records, Trace, TraceId};
+use tellwhy_model::{Clock, ProjectHasher, Records, Span, Trace, TraceId};
 
+pub use clocks::redate;
 use dialects::{Reading, Sent};
-pub use text::{AttributeMaps, NO_TEXT, Skeleton, TraceText};
+pub use tenancy::{Claims, apart_from};
+pub use text::{AttributeMaps, NO_TEXT, Skeleton, TraceText, erase_text, remove_text};
 use text::{Documents, Shelf};
 
 pub use textless::Textless;
@@ -50,9 +54,15 @@ pub struct Settled {
     pub attributes: Vec<AttributeMaps>,
 }
 
-pub fn settle(id: TraceId, mut records: Records, rules: &Rules) -> Settled {
+pub fn settle(id: TraceId, records: Records, rules: &Rules, clock: Clock) -> Settled {
+    settle_beside(id, records, &[], rules, clock)
+}
+
+/// `erased` are spans whose records have lost their text. They cannot be read again, and stand as they were settled.
+pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: &Rules, clock: Clock) -> Settled {
     records.normalize();
-    let mut readings: Vec<Reading> = Sent::all(&records).iter().map(dialects::read).collect();
+    logged_calls::add_spans(&mut records);
+    let mut readings: Vec<Reading> = dialects::read_all(&Sent::all(&records));
     let hints: Vec<_> = readings.iter_mut().map(|reading| std::mem::take(&mut reading.hints)).collect();
 
     let mut shelf = Shelf::new(&rules.hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
@@ -65,11 +75,18 @@ pub fn settle(id: TraceId, mut records: Records, rules: &Rules) -> Settled {
         .find_map(|log| log.origin.resource.get("service.name")?.as_str());
     let mut trace =
         Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())), ..Trace::default() };
-    trace.mixed_tenants = tenancy::is_mixed(&trace, &records);
+    clocks::redate(&mut trace.spans, &records.spans, clock);
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut shelf);
 
     rules.signals.score(&mut trace, &hints, &|piece| shelf.get(piece));
+    let erased: HashMap<_, _> = erased.iter().map(|span| (span.id, span)).collect();
+    for span in &mut trace.spans {
+        if let Some(earlier) = erased.get(&span.id) {
+            span.clone_from(earlier);
+        }
+    }
+    tenancy::mark(&mut trace, &records);
     scores::add_logged(&mut trace, &records.logs, &mut shelf);
     let attributes = AttributeMaps::of(&records.spans, rules);
     let (skeleton, text) = Skeleton::part(records, &trace, shelf, rules);

@@ -12,6 +12,9 @@ pub(crate) fn of(record: &SpanRecord) -> Vec<String> {
     } else if record.end < record.start {
         problems.push("it ends before it starts".to_owned());
     }
+    if record.attributes.get(SpanRecord::MALFORMED_PARENT).is_some() {
+        problems.push("its parent id is not 8 bytes (16 hex digits), so it stands at the top".to_owned());
+    }
     if record.dropped_attributes > 0 {
         problems.push(format!(
             "the SDK dropped {} attributes; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT",

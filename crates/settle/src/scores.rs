@@ -93,6 +93,7 @@ fn judgement(attributes: &Attributes, time: Time) -> Option<Judgement> {
         rubric_id: name(attributes, key::RUBRIC_ID),
         judge_model_id: name(attributes, key::JUDGE),
         provider: name(attributes, key::PROVIDER),
+        host: name(attributes, key::HOST),
         weight: weight(attributes),
         usage,
         cost: None,

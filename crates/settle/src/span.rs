@@ -30,17 +30,13 @@ pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf
     });
     let hits = hits.collect();
     let settings = reading.settings.into_iter().map(|(name, value)| {
-        let setting = match name {
+        let setting = match name.as_str() {
             // Whitespace is what a stop sequence is made of.
             "stop" => Setting::Text(shelf.exact(&value)),
-            "filters" | "query_rewrite" | "response_format" | "tool_choice"
-                if !matches!(value.as_str(), "true" | "false") =>
-            {
-                Setting::Text(shelf.text(&value))
-            }
-            _ => Setting::Plain(crate::content::short(value)),
+            _ if crate::dialects::is_plain(&name, &value) => Setting::Plain(crate::content::short(value)),
+            _ => Setting::Text(shelf.text(&value)),
         };
-        (name.to_owned(), setting)
+        (name, setting)
     });
 
     let span = Span {
@@ -69,6 +65,7 @@ pub(crate) fn build(record: &SpanRecord, mut reading: Reading, shelf: &mut Shelf
         truncation: reading.truncation,
         scores: crate::scores::of_span(record, shelf),
         call: is_call.then_some(call),
+        from_log: crate::logged_calls::is_from_log(record),
         problems: reading.problems,
         ..Span::default()
     };

@@ -1,11 +1,65 @@
 //! Whether all of a trace is one tenant's. Only then may a key that is bound to that tenant read it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use tellwhy_model::{BOUND_TENANT, Dimension, Origin, Records, Trace};
+use tellwhy_model::{Dimension, Origin, Records, Trace, TraceId, sha256, shortened};
+
+use crate::dialects::{self, Sent};
 
 /// The trace's spans and those of the records are in one order.
-pub(crate) fn is_mixed(trace: &Trace, records: &Records) -> bool {
+pub(crate) fn mark(trace: &mut Trace, records: &Records) {
+    trace.mixed_tenants = is_mixed(trace, records);
+    trace.is_bound = records.spans.iter().any(|span| span.origin.bound_tenant().is_some());
+}
+
+/// Who has sent something under one trace id. A key that is bound to a tenant may use any id, another tenant's too.
+#[derive(Default)]
+pub struct Claims {
+    /// The tenants that are named by senders who may speak for all.
+    vouched: BTreeSet<String>,
+    /// The tenants whose own keys sent something, each with how little that is: 0 for a root, 1 a span, 2 a log record.
+    bound: Vec<(u8, String)>,
+}
+
+impl Claims {
+    /// The trace is as its records were settled.
+    pub fn add_stored(&mut self, trace: &Trace, records: &Records) {
+        let unbound =
+            trace.spans.iter().zip(&records.spans).filter(|(_, record)| record.origin.bound_tenant().is_none());
+        self.vouched.extend(unbound.filter_map(|(span, _)| span.dimensions.get(&Dimension::Tenant).cloned()));
+        self.add_bound(records);
+    }
+
+    /// Of two tenants with equal claims, the one that is added first keeps the id.
+    pub fn add_new(&mut self, records: &Records) {
+        self.add_bound(records);
+        if !self.bound.is_empty() {
+            let unbound = Sent::all(records).into_iter().filter(|sent| sent.record.origin.bound_tenant().is_none());
+            self.vouched.extend(unbound.filter_map(|sent| dialects::read(&sent).dimensions.remove(&Dimension::Tenant)));
+        }
+    }
+
+    fn add_bound(&mut self, records: &Records) {
+        let spans = records.spans.iter().map(|span| (u8::from(span.parent_span_id.is_some()), &span.origin));
+        let logs = records.logs.iter().map(|log| (2, &log.origin));
+        self.bound.extend(spans.chain(logs).filter_map(|(rank, origin)| Some((rank, bound(origin)?))));
+    }
+
+    /// The tenants whose records are not part of this trace, since it is another tenant's.
+    pub fn strangers(&self) -> BTreeSet<String> {
+        let strongest = self.bound.iter().min_by_key(|(rank, _)| *rank).filter(|_| self.vouched.is_empty());
+        let belongs =
+            |tenant: &String| self.vouched.contains(tenant) || strongest.is_some_and(|(_, own)| own == tenant);
+        self.bound.iter().map(|(_, tenant)| tenant).filter(|tenant| !belongs(tenant)).cloned().collect()
+    }
+}
+
+/// The id of a tenant's own trace, where the id that it sent is that of another tenant's.
+pub fn apart_from(id: TraceId, tenant: &str) -> TraceId {
+    TraceId(sha256(&[&id.0, tenant.as_bytes()].concat()).first_chunk().copied().unwrap_or_default())
+}
+
+fn is_mixed(trace: &Trace, records: &Records) -> bool {
     let of_spans = trace
         .spans
         .iter()
@@ -31,5 +85,5 @@ pub(crate) fn may_score(trace: &Trace, origin: &Origin) -> bool {
 }
 
 fn bound(origin: &Origin) -> Option<String> {
-    origin.resource.get(BOUND_TENANT).map(|tenant| tenant.to_text().into_owned())
+    origin.bound_tenant().map(|tenant| shortened(tenant.into_owned()))
 }

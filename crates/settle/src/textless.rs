@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use tellwhy_model::{Records, Trace};
+use tellwhy_model::{Clock, Records, Trace};
 
 use crate::text::{Documents, Shelf};
 use crate::{AttributeMaps, Rules, Settled, Skeleton, provenance, settle, tenancy};
@@ -17,12 +17,13 @@ pub struct Textless {
 
 impl Textless {
     /// Also says whether the new records added anything.
-    pub fn settle_with(self, mut new: Records, rules: &Rules) -> (Settled, bool) {
+    pub fn settle_with(mut self, mut new: Records, rules: &Rules, clock: Clock) -> (Settled, bool) {
+        self.attributes.iter_mut().zip(&self.records.spans).for_each(|(shown, record)| shown.hide_text(record, rules));
         let (id, before) = (self.trace.id, self.records.clone());
         // Settled apart from the stored spans, they would not know whose trace this is.
         new.logs
             .retain(|log| !crate::scores::is_score(&log.attributes) || tenancy::may_score(&self.trace, &log.origin));
-        let fresh = settle(id, new, rules);
+        let fresh = settle(id, new, rules, clock);
         let fresh = Self { trace: fresh.trace, records: fresh.skeleton.restore(None).0, attributes: fresh.attributes };
         let log_service = self.trace.log_service.clone().or(fresh.trace.log_service.clone());
 
@@ -48,11 +49,12 @@ impl Textless {
             id,
             spans: settled_spans,
             log_service: log_service.filter(|_| records.spans.is_empty()),
-            mixed_tenants: false,
             scores,
             judgements,
+            ..Trace::default()
         };
-        trace.mixed_tenants = tenancy::is_mixed(&trace, &records);
+        crate::clocks::redate(&mut trace.spans, &records.spans, clock);
+        tenancy::mark(&mut trace, &records);
         provenance::complete(&mut trace);
         crate::scores::put_in_order(&mut trace);
         let has_changed = records != before;

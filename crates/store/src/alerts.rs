@@ -71,6 +71,10 @@ impl Reader {
         self.shared.catalog.alerts(self.caller.project, limit).await
     }
 
+    pub async fn open_alerts(&self) -> Result<Vec<Alert>> {
+        self.shared.catalog.open_alerts(self.caller.project).await
+    }
+
     pub async fn alert(&self, id: &str) -> Result<Alert> {
         let alert = self.shared.catalog.alert(self.caller.project, id).await?;
         alert.ok_or_else(|| Error::NotFound(format!("there is no alert `{id}`; `tellwhy alerts` lists them")))

@@ -23,6 +23,7 @@ impl Reader {
             name: name.to_owned(),
             judge_model_id: Some(judge.model.clone()),
             provider: judge.provider(),
+            host: host_of(&judge.url),
             usage: Some(usage),
             rubric_id,
             weight,
@@ -57,4 +58,9 @@ impl Reader {
         self.shared.catalog.correct_spending(self.caller.project, day, cost.unwrap_or_default() - estimate).await?;
         Ok(cost)
     }
+}
+
+/// For prices. `None` for the provider's own address.
+pub fn host_of(url: &str) -> Option<String> {
+    url::Url::parse(url).ok()?.host_str().map(str::to_owned)
 }

@@ -17,6 +17,9 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     Forbidden(String),
+    /// It would delete data, or needs some other choice that only a person can make.
+    #[error("{0}")]
+    Unconfirmed(String),
     /// The same request will do later.
     #[error("{0}")]
     Overloaded(String),

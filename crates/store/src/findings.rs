@@ -4,10 +4,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::Diagnosis;
 use tellwhy_diff::{Report, TraceDiff};
-use tellwhy_model::{Dimension, TextState, Time, Trace, TraceId, sha256};
+use tellwhy_model::{Condition, Dimension, TextState, Time, Trace, TraceId, sha256};
 use utoipa::ToSchema;
 
 use crate::catalog::{FindingRow, KeyId};
+use crate::project::Project;
 use crate::retention::TextLife;
 use crate::{Error, Reader, Result, StoredTrace};
 
@@ -52,11 +53,12 @@ impl Reader {
         let kept = diff.without_text(baseline, candidate);
         let head = head("diff", &content, kept.report.text.clone(), &[baseline, candidate])?;
         let owner = baseline.owner().filter(|_| baseline.owner() == candidate.owner());
-        self.keep(Finding { head, diff: Some(kept), diagnosis: None }, owner, &[baseline, candidate]).await
+        self.keep(Finding { head, diff: Some(kept), diagnosis: None }, owner, &[baseline, candidate], Vec::new()).await
     }
 
-    /// It must hold no text. `evidence` is each cause's baseline and then its candidate.
-    pub async fn keep_diagnosis(&self, diagnosis: &Diagnosis, evidence: &[&Trace]) -> Result<String> {
+    /// It must hold no text of a trace. `evidence` is each cause's baseline and then its candidate.
+    pub async fn keep_diagnosis(&self, mut diagnosis: Diagnosis, evidence: &[&Trace]) -> Result<String> {
+        let labels = redact_filters(&mut diagnosis, &self.project);
         let summary = diagnosis
             .summary
             .first()
@@ -64,16 +66,23 @@ impl Reader {
             .chain(diagnosis.causes.first().map(|cause| &cause.summary))
             .cloned()
             .collect::<Vec<_>>();
-        let head = head("diagnosis", &(diagnosis, &self.caller.tenant), summary.join(" "), evidence)?;
+        let head = head("diagnosis", &(&diagnosis, &self.caller.tenant), summary.join(" "), evidence)?;
         self.keep(
-            Finding { head, diff: None, diagnosis: Some(diagnosis.clone()) },
+            Finding { head, diff: None, diagnosis: Some(diagnosis) },
             self.caller.tenant.as_deref(),
             evidence,
+            labels,
         )
         .await
     }
 
-    async fn keep(&self, finding: Finding, owner: Option<&str>, traces: &[&Trace]) -> Result<String> {
+    async fn keep(
+        &self,
+        finding: Finding,
+        owner: Option<&str>,
+        traces: &[&Trace],
+        more_labels: Vec<String>,
+    ) -> Result<String> {
         let keys = [
             (Dimension::Template, "template"),
             (Dimension::TemplateVersion, "template"),
@@ -94,7 +103,7 @@ impl Reader {
                 .as_ref()
                 .map(|diff| [&diff.baseline, &diff.candidate].map(|side| side.trace_id.to_string()))
                 .unwrap_or_default(),
-            labels: labels.collect(),
+            labels: labels.chain(more_labels).collect(),
             head: serde_json::to_string(&finding.head)?,
             body: serde_json::to_string(&finding)?,
         };
@@ -177,4 +186,34 @@ fn head(kind: &str, content: &impl Serialize, summary: String, traces: &[&Trace]
         template_version,
         retriever_version,
     })
+}
+
+/// Puts each filter's value as it is stored with traces, so that it still finds them and gives nothing away. Gives the
+/// pseudonym of each value as it was typed, by which the erasure of a user finds the diagnosis.
+pub(crate) fn redact_filters(diagnosis: &mut Diagnosis, project: &Project) -> Vec<String> {
+    let mut pseudonyms = Vec::new();
+    for filter in diagnosis.baseline.iter_mut().chain(&mut diagnosis.candidate).chain(&mut diagnosis.both) {
+        let Ok(mut condition) = filter.parse::<Condition>() else { continue };
+        let typed = std::mem::take(&mut condition.value);
+        let hasher = &project.rules.hasher;
+        pseudonyms.push(if typed.starts_with("anon-") { typed.clone() } else { hasher.pseudonym(&typed) });
+        let field = condition.field.to_lowercase();
+        let text_key = condition
+            .field
+            .get("attr.".len()..)
+            .filter(|key| field.starts_with("attr.") && !project.rules.is_metadata(key));
+        let is_amount = typed.len() <= 8 && (typed.parse::<f64>().is_ok() || typed.parse::<bool>().is_ok());
+        condition.value = if text_key.is_some() && !is_amount && !typed.starts_with("text:") {
+            hasher.stand_in(&typed)
+        } else if ["user", "session", "tenant"].iter().any(|id| field.contains(id)) {
+            project.redactor.identifier(&typed)
+        } else {
+            let mut redacted = typed;
+            project.redactor.text(&mut redacted);
+            redacted
+        };
+        project.redactor.text(&mut condition.field);
+        *filter = condition.to_string();
+    }
+    pseudonyms
 }

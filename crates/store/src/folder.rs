@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 2;
 const FORMAT_FILE: &str = "FORMAT";
 const LOCK_FILE: &str = "lock";
 const SERVER_FILE: &str = "server.json";
@@ -45,7 +45,7 @@ impl Folder {
                 path.display()
             ))
         };
-        let has_format = check_format(path)?;
+        let is_current = check_format(path)?;
         private_folder().create(path).map_err(unusable)?;
         let lock = private_file().truncate(false).open(path.join(LOCK_FILE)).map_err(unusable)?;
         match lock.try_lock() {
@@ -58,7 +58,8 @@ impl Folder {
         }
         let folder = Self { path: path.canonicalize().map_err(unusable)?, _lock: lock };
         folder.withdraw_address();
-        if !has_format {
+        // Before anything else is changed, so that an older binary never opens a folder that is half upgraded.
+        if !is_current {
             folder.write(FORMAT_FILE, &format!("{FORMAT}\n")).map_err(unusable)?;
         }
         Ok(Opened::Held(folder))
@@ -66,6 +67,12 @@ impl Folder {
 
     pub fn is_at(path: &Path) -> bool {
         path.join(FORMAT_FILE).exists()
+    }
+
+    /// Whether it has nothing, or only what opening it leaves before it is a data folder.
+    pub(crate) fn is_unused(path: &Path) -> bool {
+        let is_ours = |entry: fs::DirEntry| [LOCK_FILE, "FORMAT.draft"].iter().any(|name| entry.file_name() == *name);
+        path.read_dir().into_iter().flatten().flatten().all(is_ours)
     }
 
     pub fn path(&self) -> &Path {
@@ -102,7 +109,7 @@ impl Drop for Folder {
     }
 }
 
-/// False for a folder that is new.
+/// False for a folder that is new, or of an older format.
 fn check_format(path: &Path) -> Result<bool> {
     let file = path.join(FORMAT_FILE);
     let text = match fs::read_to_string(&file) {
@@ -114,6 +121,7 @@ fn check_format(path: &Path) -> Result<bool> {
     };
     match text.trim().parse::<u32>() {
         Ok(FORMAT) => Ok(true),
+        Ok(1) => Ok(false),
         Ok(newer) if newer > FORMAT => Err(Error::Storage(format!(
             "the data folder {} has format {newer}, and this tellwhy reads up to {FORMAT}; upgrade tellwhy. Nothing was changed",
             path.display()
@@ -126,7 +134,7 @@ pub(crate) fn sync_folder(path: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
 }
 
-fn private_file() -> OpenOptions {
+pub(crate) fn private_file() -> OpenOptions {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -30,6 +30,7 @@ mod segment;
 mod settings;
 mod settler;
 mod turns;
+mod upgrade;
 mod verify;
 
 use std::sync::Arc;
@@ -41,7 +42,7 @@ use tokio::sync::Mutex;
 
 pub use admin::*;
 pub use alerts::{Alert, AlertKind, Notice};
-pub use budget::Charged;
+pub use budget::{Charged, host_of};
 pub use caller::Caller;
 use catalog::Catalog;
 pub use catalog::{ApiKey, AuditEntry, Backlog, ProjectId};
@@ -145,7 +146,9 @@ impl Store {
             inbox::recover(&shared).await?;
             compaction::remove_strays(&shared).await?;
         }
-        Ok(Self(Arc::new(shared)))
+        let store = Self(Arc::new(shared));
+        store.detached(async |shared| upgrade::run(&shared).await).await?;
+        Ok(store)
     }
 
     pub fn folder(&self) -> &Folder {

@@ -40,6 +40,10 @@ pub(crate) async fn current(shared: &Shared, project: ProjectId) -> Result<Arc<P
 pub(crate) async fn set(shared: &Shared, project: ProjectId, source: PriceSource, text: Option<&str>) -> Result<()> {
     let mut cache = shared.prices.lock().await;
     let prices = load(shared, project, Some((source, text))).await?;
+    // Only a new file is held to this, since one that is stored must go on loading.
+    if source == PriceSource::File {
+        prices.check().map_err(|error| Error::Invalid(error.to_string()))?;
+    }
     shared.catalog.change_setting(project, source.setting(), text).await?;
     cache.insert(project, Arc::new(prices));
     Ok(())

@@ -46,7 +46,7 @@ impl Project {
 
     /// How the id of a user, a session or a tenant may have been stored.
     pub(crate) fn spellings(&self, id: &str) -> [String; 2] {
-        [id.to_owned(), self.rules.hasher.pseudonym(id)]
+        [tellwhy_model::shortened(id.to_owned()), self.rules.hasher.pseudonym(id)]
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Capture, TextState, Time, Trace};
 
-use crate::ProjectSettings;
+use crate::{ProjectId, ProjectSettings, Result, Shared};
 
 /// Text that may not be kept is still needed to settle the rest of its trace. For that it is held, unreadable, under a
 /// key that is made for this period and destroyed when the next has ended.
@@ -88,7 +88,52 @@ impl Retention {
     }
 
     /// Whether the text is to be off the disk by now.
-    pub(crate) fn is_spent_sql(&self) -> String {
-        format!("(NOT {} AND coalesce(brief_until, 0) <= {})", self.is_readable_sql(), self.now.0)
+    pub(crate) fn is_spent(&self, life: TextLife) -> bool {
+        self.state(life) != TextState::Kept && life.brief_until.unwrap_or(0) <= self.now.0
     }
+}
+
+/// What the new settings would delete at once that the old ones keep, in words.
+pub(crate) async fn loss(
+    shared: &Shared,
+    project: ProjectId,
+    old: &ProjectSettings,
+    new: &ProjectSettings,
+) -> Result<Option<String>> {
+    #[derive(Deserialize)]
+    struct Counts {
+        whole: u64,
+        texts: u64,
+        traces: u64,
+    }
+    if new.text_days >= old.text_days && new.metadata_days >= old.metadata_days {
+        return Ok(None);
+    }
+    let [before, after] = [old, new].map(Retention::of);
+    let goes = format!("arrived <= {}", after.metadata_cutoff);
+    let sql = format!(
+        "SELECT count(*) FILTER (WHERE {goes}) AS whole, count(*) AS traces, \
+         count(*) FILTER (WHERE NOT {goes} AND text_key != 0 AND {} AND NOT {}) AS texts FROM traces WHERE arrived > {}",
+        before.is_readable_sql(),
+        after.is_readable_sql(),
+        before.metadata_cutoff
+    );
+    let session = shared.engine.session(&shared.catalog.snapshot(project).await?)?;
+    let Counts { whole, texts, traces } =
+        session.rows(&sql).await?.pop().unwrap_or(Counts { whole: 0, texts: 0, traces: 0 });
+    let entries = shared.catalog.count_audit_entries(project, before.metadata_cutoff, after.metadata_cutoff).await?;
+    let parts = [
+        (whole, format!("{whole} of {traces} stored traces")),
+        (texts, format!("the text of {texts} of {traces} stored traces")),
+        (entries, format!("{entries} of the audit log's entries")),
+    ];
+    let parts: Vec<_> = parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
+    Ok((!parts.is_empty()).then(|| {
+        format!(
+            "keeping text for {} days and traces for {} would delete {} for good",
+            new.text_days,
+            new.metadata_days,
+            parts.join(" and ")
+        )
+    }))
 }

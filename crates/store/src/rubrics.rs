@@ -61,7 +61,7 @@ impl Admin {
         let mut in_use = self.settings().await?.judge.rubrics;
         if !in_use.contains(&rubric.name) {
             in_use.push(rubric.name.clone());
-            self.change_settings(&serde_json::json!({ "judge": { "rubrics": in_use } })).await?;
+            self.change_settings(&serde_json::json!({ "judge": { "rubrics": in_use } }), false).await?;
         }
         Ok(rubric)
     }

@@ -108,6 +108,7 @@ async fn verify(shared: &Arc<Shared>, caller: Caller, drop_damaged: bool) -> Res
             if faults.is_empty() {
                 if place >= snapshot.segments.len() {
                     take_back(shared, project, segment).await?;
+                    crate::upgrade::upgrade_segments(shared, project).await?;
                     report.restored += 1;
                 }
                 continue;

@@ -140,7 +140,7 @@ impl Client {
         match self.exchange(call.method, url, "application/json", call.body).await? {
             (status, body) if status.is_success() => Ok(body),
             (status, body) => match serde_json::from_slice::<ErrorBody>(&self.read(body).await?) {
-                Ok(refusal) => bail!(refusal.error),
+                Ok(refusal) => Err(refusal.into()),
                 Err(_) => bail!("{} answered {status}, and not as tellwhy does; check --url", self.address()),
             },
         }
@@ -211,4 +211,10 @@ pub async fn wait_for(path: &Path) -> Result<Result<Folder, Serving>> {
             terminal::complain("note", &format!("waiting for another tellwhy command that holds {}", path.display()));
         }
     }
+}
+
+/// The server's words, if it refused because a person must decide first.
+pub fn unconfirmed<T>(reply: &Result<T>) -> Option<&str> {
+    let refusal = reply.as_ref().err()?.downcast_ref::<ErrorBody>()?;
+    (refusal.code == tellwhy_server::Code::NeedsConfirmation).then_some(&refusal.error)
 }

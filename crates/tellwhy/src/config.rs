@@ -27,7 +27,8 @@ impl Config {
         let arguments = command
             .get_arguments()
             .chain(command.find_subcommand("serve").into_iter().flat_map(Command::get_arguments));
-        let known: Vec<_> = arguments.map(|argument| argument.get_id().as_str()).filter(|id| *id != "config").collect();
+        let known: Vec<_> =
+            arguments.map(|argument| argument.get_id().as_str()).filter(|id| !["config", "yes"].contains(id)).collect();
         if let Some(key) = flags.keys().find(|key| !known.contains(&key.as_str())) {
             let advice = did_you_mean(key, &[&known[..], &[SETTINGS]].concat());
             bail!("{}: there is no key `{key}` (a project's settings go under [{SETTINGS}]); {advice}", path.display());

@@ -3,6 +3,7 @@
 //! - by a span and its ancestors, which repeat it or add it to a sum ([`nested`]);
 //! - by two instrumentors that know nothing of each other, in one trace or two ([`twins`]).
 
+mod leaked;
 mod nested;
 mod twins;
 
@@ -10,8 +11,7 @@ use std::cmp::Reverse;
 
 use tellwhy_model::{Call, Money, Span, Trace};
 
-use crate::Prices;
-pub use twins::{TwinKeys, twin_keys};
+pub use twins::{LOG_SLACK_NS, TwinKeys, twin_keys};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
@@ -25,7 +25,9 @@ pub(crate) enum Role {
     /// A call with no counts of its own, which a [`Role::Sum`] pays for.
     Included,
     /// The only counts that there are for several calls.
-    Sum,
+    Sum {
+        calls: u64,
+    },
     /// A sum of calls that are all billed on their own spans.
     Repeat,
     Tool,
@@ -46,8 +48,11 @@ pub(crate) struct Claim {
     pub failed: bool,
 }
 
-pub(crate) fn claims(traces: &[&Trace], prices: &Prices) -> Vec<Claim> {
-    let each = traces.iter().enumerate().flat_map(|(number, trace)| nested::claims(number, trace, prices));
+/// Whether a tool's span, which reports no cost of its own, is to be billed.
+pub(crate) type IsPaidTool<'a> = &'a dyn Fn(&Trace, &Span) -> bool;
+
+pub(crate) fn claims(traces: &[&Trace], is_paid_tool: IsPaidTool) -> Vec<Claim> {
+    let each = traces.iter().enumerate().flat_map(|(number, trace)| nested::claims(number, trace, is_paid_tool));
     twins::merge(each.collect(), traces)
 }
 
@@ -66,8 +71,18 @@ impl Claim {
         let call = &mut self.call;
         if fullness(other) > fullness(call) {
             (call.usage, call.estimate) = (other.usage, other.estimate);
+            call.incomplete = other.incomplete;
+            call.lacks_cache_counts = other.lacks_cache_counts;
+        } else if other.usage.is_some() {
+            call.lacks_cache_counts &= other.lacks_cache_counts;
         }
-        call.reported_cost = call.reported_cost.filter(|cost| *cost > Money::ZERO).or(other.reported_cost);
+        if call.reported_cost.is_none_or(|cost| cost == Money::ZERO) {
+            call.reported_cost = other.reported_cost;
+            call.misprices_cache = other.misprices_cache;
+        }
+        if call.price_context.is_empty() {
+            call.price_context.clone_from(&other.price_context);
+        }
         call.retry_count = call.retry_count.or(other.retry_count);
         for (own, others) in [
             (&mut call.provider, &other.provider),

@@ -1,9 +1,8 @@
 //! Within a trace, from the leaves up: does a span report a call of its own, or those below it?
 
-use tellwhy_model::{Call, Money, Span, SpanKind, Trace, Tree, Usage};
+use tellwhy_model::{Call, Money, Span, SpanKind, Trace, Usage};
 
-use super::{Claim, Place, Role, has_figures, same_model};
-use crate::Prices;
+use super::{Claim, IsPaidTool, Place, Role, has_figures, same_model};
 
 const SAMPLE: usize = 32;
 
@@ -69,8 +68,8 @@ impl Below {
     }
 }
 
-pub(super) fn claims(trace_number: usize, trace: &Trace, prices: &Prices) -> Vec<Claim> {
-    let tree = Tree::of(&trace.spans);
+pub(super) fn claims(trace_number: usize, trace: &Trace, is_paid_tool: IsPaidTool) -> Vec<Claim> {
+    let tree = super::leaked::true_tree(&trace.spans);
     let mut below: Vec<Below> = trace.spans.iter().map(|_| Below::default()).collect();
     let mut claims = Vec::new();
     for &index in tree.order.iter().rev() {
@@ -78,7 +77,7 @@ pub(super) fn claims(trace_number: usize, trace: &Trace, prices: &Prices) -> Vec
         let mut here = std::mem::take(&mut below[index]);
         let has_usage = span.call.as_ref().is_some_and(|call| call.usage.is_some());
         if span.kind == SpanKind::Tool && !has_usage {
-            visit_tool(trace, place, prices, &mut here, &mut claims);
+            visit_tool(trace, place, is_paid_tool, &mut here, &mut claims);
         } else if span.kind.is_model_call() || span.call.as_ref().is_some_and(has_figures) {
             visit(span, place, &mut here, &mut claims);
         }
@@ -157,14 +156,14 @@ fn cover_silent_calls(span: &Span, mut sum: Claim, below: &mut Below, claims: &m
         claims[number].role = Role::Included;
         sum.learn_from(&Call { estimate: None, response_id: None, ..claims[number].call.clone() });
     }
-    claims.push(Claim { role: Role::Sum, ..sum });
+    claims.push(Claim { role: Role::Sum { calls: silent.len() as u64 }, ..sum });
 }
 
-fn visit_tool(trace: &Trace, place: Place, prices: &Prices, below: &mut Below, claims: &mut Vec<Claim>) {
+fn visit_tool(trace: &Trace, place: Place, is_paid_tool: IsPaidTool, below: &mut Below, claims: &mut Vec<Claim>) {
     let span = &trace.spans[place.span];
     let name = |span: &Span| span.actor.clone().unwrap_or_else(|| span.name.clone());
     let own = Claim::new(Role::Tool, place, span);
-    if own.is_silent() && prices.quote_tool(&name(span), span.start).is_none() {
+    if own.is_silent() && !is_paid_tool(trace, span) {
         return;
     }
     match below.paid_tool.filter(|inner| name(&trace.spans[claims[*inner].billed.span]) == name(span)) {

@@ -16,6 +16,9 @@ const WINDOW: usize = 64;
 /// Two libraries read two clocks, and round differently.
 const CLOCK_SLACK_NS: i64 = 2_000_000;
 
+/// A log record is written near the call that it reports, and need not say how long that took.
+pub const LOG_SLACK_NS: i64 = 2_000_000_000;
+
 /// Spans that share no key are not twins. The store uses this to find the traces that must be billed together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TwinKeys {
@@ -36,6 +39,7 @@ pub fn twin_keys(span: &Span) -> Option<TwinKeys> {
             usage.output.saturating_sub(usage.reasoning),
         )
     };
+    let slack = if span.from_log { LOG_SLACK_NS } else { 0 };
     Some(TwinKeys {
         response: call.response_id.as_deref().map(hash),
         likeness: [
@@ -43,8 +47,8 @@ pub fn twin_keys(span: &Span) -> Option<TwinKeys> {
             call.usage.map(bare),
             span.prompt_hash.map(|hash| hash.0 as i64),
         ],
-        start: span.start.0,
-        end: span.end.0.max(span.start.0.saturating_add(1)),
+        start: span.start.0.saturating_sub(slack),
+        end: span.end.0.max(span.start.0.saturating_add(1)).saturating_add(slack),
     })
 }
 
@@ -81,6 +85,11 @@ pub(super) fn merge(claims: Vec<Claim>, traces: &[&Trace]) -> Vec<Claim> {
     members
         .filter_map(|group| unite(group.into_iter().filter_map(|number| claims[number].take()).collect(), traces))
         .collect()
+}
+
+/// What a tenant's own key sends must not take a call out of anyone else's bill.
+fn may_share_a_call(a: &Trace, b: &Trace) -> bool {
+    std::ptr::eq(a, b) || !(a.is_bound || b.is_bound) || a.owner() == b.owner()
 }
 
 /// How sure a pair is. Without an id, one library never reports one call twice.
@@ -164,7 +173,9 @@ impl<'a> Groups<'a> {
             let candidates = same_key.iter().rev().take(WINDOW).filter(|other| {
                 let (own, others) = (self.group_of[report.claim], self.group_of[other.claim]);
                 let scopes_apart = || !self.scopes[own].iter().any(|scope| self.scopes[others].contains(scope));
-                own != others && twins(other, report).is_some_and(|evidence| evidence == Evidence::Id || scopes_apart())
+                own != others
+                    && may_share_a_call(other.trace, report.trace)
+                    && twins(other, report).is_some_and(|evidence| evidence == Evidence::Id || scopes_apart())
             });
             let distance = |other: &&&Report| {
                 other.keys.start.abs_diff(report.keys.start) + other.keys.end.abs_diff(report.keys.end)
@@ -204,7 +215,7 @@ fn unite(mut twins: Vec<Claim>, traces: &[&Trace]) -> Option<Claim> {
     let home = twins.iter().min_by_key(|claim| {
         let alone =
             claim.reports.iter().map(|at| span(*at)).any(|span| span.parent.is_none() && span.kind.is_model_call());
-        (alone, span(claim.prompted).prompt_hash.is_none())
+        (span(claim.billed).from_log, alone, span(claim.prompted).prompt_hash.is_none())
     });
     let (billed, prompted) = home.map(|claim| (claim.billed, claim.prompted))?;
     twins.into_iter().reduce(|mut best, other| {

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use rust_decimal::Decimal;
 use serde::{Deserialize, Deserializer, de};
-use tellwhy_model::{Call, CostBasis, Money, Time, Usage};
+use tellwhy_model::{Call, CostBasis, Meter, Money, Time, Usage};
 
 use super::names::provider_id;
 use super::{PriceError, Quote, version_of};
@@ -39,6 +39,14 @@ pub(super) struct ModelPrice {
     cache_write_1h: Option<Amount>,
     input_audio: Option<Amount>,
     output_audio: Option<Amount>,
+    input_image: Option<Amount>,
+    output_image: Option<Amount>,
+    /// For a million characters.
+    characters: Option<Amount>,
+    /// These are each for one.
+    audio_minute: Option<Amount>,
+    page: Option<Amount>,
+    web_search: Option<Amount>,
     per_call: Option<Amount>,
 }
 
@@ -78,6 +86,38 @@ impl PriceFile {
         Ok(Self { version: version_of("price file", text), ..file })
     }
 
+    /// `is_listed` and `is_provider` say whether the price list has a model, and a provider.
+    pub(super) fn check_use(
+        &self,
+        is_listed: impl Fn(&str) -> bool,
+        is_provider: impl Fn(&str) -> bool,
+    ) -> Result<(), PriceError> {
+        for model in &self.model {
+            let name = &model.name;
+            let has_no_output = ["embed", "rerank"].iter().any(|kind| name.to_lowercase().contains(kind));
+            if name.trim().is_empty() || name.trim().trim_end_matches('*').contains('*') {
+                return Err(PriceError(format!("`{name}` fits no model; write a name, or its beginning and `*`")));
+            }
+            if let Some(other) = model.same_as.as_ref().filter(|other| !is_listed(other)) {
+                return Err(PriceError(format!(
+                    "the price of model `{name}` is `same_as` `{other}`, for which the price list has no price; correct that name, or give `input` and `output`"
+                )));
+            }
+            if model.input.is_some() != model.output.is_some() && !(has_no_output && model.input.is_some()) {
+                return Err(PriceError(format!(
+                    "the price of model `{name}` needs both `input` and `output`; for a model that gives no tokens, write `output = 0`"
+                )));
+            }
+        }
+        let mut providers = self.discount.iter().filter_map(|discount| discount.provider.as_ref());
+        match providers.find(|provider| !provider.ends_with('*') && !is_provider(&provider_id(provider))) {
+            Some(provider) => Err(PriceError(format!(
+                "a discount is on list prices, and the list has no provider `{provider}`; correct that name"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn model(&self, call: &Call, at: Time) -> Option<&ModelPrice> {
         best(&self.model, at, |entry| {
             let conditions = Conditions {
@@ -91,7 +131,7 @@ impl PriceFile {
     }
 
     /// `None` if the call has tokens of a kind that the entry does not price.
-    pub(super) fn quote(&self, entry: &ModelPrice, usage: Usage) -> Option<Quote> {
+    pub(super) fn quote(&self, entry: &ModelPrice, usage: Usage, calls: u64) -> Option<Quote> {
         let cost = |tokens: u64, rate: Option<Amount>| match rate {
             Some(rate) => rate.0.checked_mul(tokens.into()).map(|cost| cost / MILLION),
             None => (tokens == 0 || entry.per_call.is_some()).then_some(Decimal::ZERO),
@@ -99,15 +139,37 @@ impl PriceFile {
         let cache_write = entry.cache_write.or(entry.input);
         let cached = cost(usage.cache_read, entry.cache_read.or(entry.input))?;
         let uncached = usage.input.saturating_sub(usage.cache_read + usage.cache_write);
+        let meter = |meter| u64::from(usage.meters[meter]);
+        let input_audio = usage.input_audio.saturating_sub(meter(Meter::CachedAudio)).min(uncached);
+        let input_image =
+            meter(Meter::InputImage).saturating_sub(meter(Meter::CachedImage)).min(uncached - input_audio);
         let input = cached
-            + cost(uncached.saturating_sub(usage.input_audio), entry.input)?
-            + cost(usage.input_audio.min(uncached), entry.input_audio.or(entry.input))?
+            + cost(uncached - input_audio - input_image, entry.input)?
+            + cost(input_audio, entry.input_audio.or(entry.input))?
+            + cost(input_image, entry.input_image.or(entry.input))?
             + cost(usage.cache_write.saturating_sub(usage.cache_write_1h), cache_write)?
             + cost(usage.cache_write_1h, entry.cache_write_1h.or(cache_write))?;
-        let output = cost(usage.output.saturating_sub(usage.output_audio), entry.output)?
-            + cost(usage.output_audio, entry.output_audio.or(entry.output))?;
+        let output = cost(usage.output.saturating_sub(usage.output_audio + meter(Meter::OutputImage)), entry.output)?
+            + cost(usage.output_audio, entry.output_audio.or(entry.output))?
+            + cost(meter(Meter::OutputImage), entry.output_image.or(entry.output))?;
+        let by_piece = [
+            (calls, entry.per_call, Decimal::ONE),
+            (meter(Meter::Characters), entry.characters, MILLION),
+            (meter(Meter::AudioMilliseconds), entry.audio_minute, Decimal::from(60_000)),
+            (meter(Meter::Pages), entry.page, Decimal::ONE),
+            (meter(Meter::WebSearches), entry.web_search, Decimal::ONE),
+        ];
+        let priced = by_piece.into_iter().filter(|(count, ..)| *count > 0);
+        let fees =
+            priced.filter_map(|(count, rate, unit)| Some(rate?.0 * Decimal::from(count) / unit)).reduce(|a, b| a + b);
+        if usage.input + usage.output == 0 && usage != Usage::default() && fees.is_none() {
+            return None;
+        }
+        let searches =
+            meter(Meter::FileSearches) + if entry.web_search.is_none() { meter(Meter::WebSearches) } else { 0 };
         Some(Quote {
-            total: money(input + output + entry.per_call.map_or(Decimal::ZERO, |price| price.0))?,
+            total: money(input + output + fees.unwrap_or_default())?,
+            incomplete: searches > 0 && entry.per_call.is_none(),
             input: money(input)?,
             cached_input: money(cached)?,
             output: money(output)?,
@@ -156,11 +218,14 @@ pub fn price_file_entry(model: &str) -> String {
 
 impl ModelPrice {
     fn check(&self) -> Result<(), &'static str> {
-        let finer = [self.cache_read, self.cache_write, self.cache_write_1h, self.input_audio, self.output_audio];
-        let rates: Vec<_> = [self.input, self.output, self.per_call].into_iter().chain(finer).flatten().collect();
+        let alone = [self.input, self.per_call, self.characters, self.audio_minute, self.page];
+        let cache = [self.cache_read, self.cache_write, self.cache_write_1h];
+        let others =
+            [self.output, self.input_audio, self.output_audio, self.input_image, self.output_image, self.web_search];
+        let rates: Vec<_> = alone.into_iter().chain(cache).chain(others).flatten().collect();
         match (&self.same_as, rates.is_empty()) {
             (Some(_), false) => Err("has both `same_as` and prices; keep one"),
-            (None, _) if self.input.or(self.per_call).is_none() => {
+            (None, _) if alone.iter().all(Option::is_none) => {
                 Err("needs `input` and `output`, or `per_call`, or `same_as`")
             }
             _ if rates.iter().any(|rate| rate.0.is_sign_negative()) => Err("is below zero"),

@@ -5,22 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tellwhy_model::Call;
 
-/// Libraries that reach many providers. Reported as the provider, they say little about who sends the invoice.
+use super::hosting;
+
+/// Client libraries and gateways that reach many providers. Reported as the provider, they say little about who sends
+/// the invoice.
 const CLIENT_LIBRARIES: &[&str] =
     &["openai", "litellm", "langchain", "llamaindex", "llama_index", "gateway", "_other", "unknown", "custom"];
-/// What runs on the user's own machines has no list price, even under the name of a hosted model.
-const SELF_HOSTED: &[&str] = &[
-    "ollama",
-    "vllm",
-    "hosted_vllm",
-    "lmstudio",
-    "lm_studio",
-    "llamacpp",
-    "llama.cpp",
-    "llama_cpp",
-    "local",
-    "ollama_chat",
-];
 
 static SNAPSHOT: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"([-@](20\d\d-?\d\d-?\d\d|latest|00\d))?(-v\d+:\d+)?$").ok());
@@ -40,6 +30,8 @@ pub(super) fn provider_id(reported: &str) -> String {
         "gcp" => "google",
         "x" | "xai" => "x-ai",
         "togetherai" => "together",
+        "googleai" | "google" | "gemini" => "google",
+        "anthropic" => "anthropic",
         "openai" if name.contains("compatible") || name.contains("like") => "custom",
         first @ ("openai" | "aws" | "deepseek" | "groq" | "fireworks" | "openrouter" | "perplexity" | "together") => {
             first
@@ -54,10 +46,16 @@ pub(super) fn provider_id(reported: &str) -> String {
 /// A provider, or none for "whoever makes this model", and a model name.
 pub(super) type Listing = (Option<String>, String);
 
-/// Where to look, best first.
-pub(super) fn listings(call: &Call, provider_of_host: Option<&str>) -> Vec<Listing> {
-    let provider = provider_of_host.map(str::to_owned).or_else(|| call.provider.as_deref().map(provider_id));
+/// Where to look, best first. `is_listed` says whether the price list knows a provider.
+pub(super) fn listings(call: &Call, provider_of_host: Option<&str>, is_listed: impl Fn(&str) -> bool) -> Vec<Listing> {
+    let mut provider = provider_of_host.map(str::to_owned).or_else(|| call.provider.as_deref().map(provider_id));
     let answered = call.model().map(|name| name.trim().to_lowercase()).unwrap_or_default();
+    if provider_of_host.is_none() && hosting::may_be_self_hosted(call, provider.as_deref()) {
+        return Vec::new();
+    }
+    // A framework or a gateway may name itself as the provider. Only its maker can serve a closed model, whoever is between.
+    let has_one_seller = hosting::is_closed(&answered) || hosting::names_its_seller(&answered);
+    provider.take_if(|provider| has_one_seller && !is_listed(provider));
     let mut listings = routes(provider.as_deref(), &answered);
     // A snapshot that is newer than the list costs what the name that was asked for does. No other relative's price is taken.
     if let Some(asked) = call.request_model.as_deref().map(|name| name.trim().to_lowercase())
@@ -75,9 +73,7 @@ fn routes(provider: Option<&str>, name: &str) -> Vec<Listing> {
     let prefixed = name
         .split_once('/')
         .or_else(|| name.split_once(':').filter(|(head, _)| !head.contains(['-', '.']) && *head != "ft"));
-    if [provider, prefixed.map(|(prefix, _)| prefix)].into_iter().flatten().any(|name| SELF_HOSTED.contains(&name)) {
-        return Vec::new();
-    }
+
     let bare = name.rsplit('/').next().unwrap_or(name);
     let mut routes = Vec::new();
     if is_client_library && let Some((prefix, rest)) = prefixed {
@@ -99,7 +95,7 @@ fn routes(provider: Option<&str>, name: &str) -> Vec<Listing> {
     routes
 }
 
-fn is_bedrock_id(name: &str) -> bool {
+pub(super) fn is_bedrock_id(name: &str) -> bool {
     const MAKERS: &[&str] = &["anthropic", "amazon", "meta", "mistral", "cohere", "deepseek", "openai", "qwen"];
     name.split('.').rev().skip(1).any(|part| MAKERS.contains(&part))
 }

@@ -18,6 +18,7 @@ const TENTH: Usage = Usage {
     reasoning: 0,
     input_audio: 0,
     output_audio: 0,
+    meters: tellwhy_model::Meters::NONE,
 };
 
 fn call(provider: &str, model: &str) -> Call {

@@ -6,7 +6,8 @@ use utoipa::ToSchema;
 use crate::factors::{CauseKind, Class, Factor};
 use crate::unit::percent;
 
-const MAX_LISTED: usize = 20;
+/// Each is paired with what it replaced by a pass over all factors.
+const MAX_LISTED: usize = 200;
 pub(super) const OTHER_HITS: &str = "the same questions find other documents";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -130,7 +131,7 @@ pub(crate) fn all(factors: &[Factor]) -> Vec<(&Factor, Changed)> {
     let mut moved: Vec<_> = factors.iter().filter(is_deliberate).filter(has_moved).collect();
     moved.sort_by_key(|factor| (factor.kind, factor.class, &factor.name, factor.shift() < 0.0, &factor.value));
     let mut changes: Vec<(&Factor, Changed)> = Vec::new();
-    for factor in moved.into_iter().take(10 * MAX_LISTED) {
+    for factor in moved.into_iter().take(2 * MAX_LISTED) {
         let changed = Changed::of(factor, factors);
         if changes.len() < MAX_LISTED && changes.iter().all(|(_, known)| *known != changed) {
             changes.push((factor, changed));

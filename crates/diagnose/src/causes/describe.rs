@@ -279,7 +279,7 @@ impl Describer<'_> {
             cause.details.push(documents);
         }
         if self.tested.movement.status == Status::Better && cause.kind != CauseKind::TrafficMix {
-            cause.next = "Keep it.".into();
+            cause.next = super::KEEP.into();
         }
         let amount = if share >= 0.95 { "all".into() } else { percent(share) };
         cause.details.insert(0, format!("It accounts for {amount} of the change in {}.", self.tested.movement.title()));

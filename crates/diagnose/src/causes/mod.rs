@@ -24,6 +24,8 @@ use crate::{CostSplit, Rules};
 /// A smaller share of a change is not named.
 const MIN_SHARE: f64 = 0.15;
 const MAX_EXPLAINED: usize = 6;
+/// The next step for a change that did good.
+pub(crate) const KEEP: &str = "Keep it.";
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Cause {

@@ -13,7 +13,7 @@ pub(crate) use self::traffic::Traffic;
 use crate::factors::Factor;
 use crate::metrics::{Family, Metric, is_testable};
 use crate::statistics::{Series, holm};
-use crate::{Amount, Looks, Rules, Unit};
+use crate::{Amount, Direction, Looks, Rules, Unit};
 
 /// Two-sided. With the parts', a false `regressed` has a chance of at most 1.5%.
 const LEVEL: f64 = 0.02;
@@ -43,6 +43,9 @@ pub struct Movement {
     pub decides: bool,
     pub is_signal: bool,
     pub lower_is_better: bool,
+    /// Neither its name nor the rules say which way is better.
+    #[serde(default)]
+    pub direction_is_assumed: bool,
     pub tolerance: Amount,
     /// The part of the traffic that this is about, such as `tenant=acme`. None for all of it.
     pub within: Option<String>,
@@ -103,6 +106,10 @@ impl Movement {
             decides: !rules.ignore.contains(&metric.name),
             is_signal: metric.score.as_ref().is_some_and(|score| score.is_signal),
             lower_is_better: metric.is_lower_better,
+            direction_is_assumed: metric
+                .score
+                .as_ref()
+                .is_some_and(|score| !score.is_signal && rules.direction_of(&score.name) == Direction::Assumed),
             tolerance: metric.unit.amount(metric.tolerance),
             within: None,
             baseline,

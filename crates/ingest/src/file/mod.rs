@@ -1,4 +1,4 @@
-//! The requests in a file, whatever its name: protobuf, JSON, JSON lines or a JSON array, gzipped or not.
+//! The requests in a file, whatever its name: protobuf, JSON, JSON lines or a JSON array, perhaps in gzip or zstd.
 //!
 //! One request is in memory at a time, and a bad one does not stop those after it.
 
@@ -7,13 +7,11 @@ mod json_objects;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 use crate::limits::{MAX_IMPORTED_REQUEST_BYTES, MAX_VALUES, MIB};
-use crate::{Batch, DecodeError, json, protobuf};
+use crate::{Batch, Compression, DecodeError, json, protobuf};
 use json_objects::JsonObjects;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 /// A request in a file may be larger than one that is sent, and may hold more values in proportion.
 const MAX_IMPORTED_VALUES: usize = MAX_VALUES * 16;
 
@@ -23,7 +21,7 @@ pub enum FileError {
     Read(#[from] io::Error),
     #[error("line {line}: {problem}")]
     Json { line: u64, problem: String },
-    #[error("{0}; `import` reads OTLP as protobuf, JSON or JSON lines, gzipped or not")]
+    #[error("{0}; `import` reads OTLP as protobuf, JSON or JSON lines, perhaps in gzip or zstd")]
     Protobuf(DecodeError),
     #[error("one request is over the limit of {} MiB; export it as several", MAX_IMPORTED_REQUEST_BYTES / MIB)]
     TooLarge,
@@ -34,8 +32,8 @@ pub type Requests<'a> = Box<dyn Iterator<Item = Result<Batch, FileError>> + Send
 
 pub fn requests<'a>(file: impl Read + Send + 'a) -> Result<Requests<'a>, FileError> {
     let (mut head, mut input) = peek(Box::new(file))?;
-    if head.starts_with(&GZIP_MAGIC) {
-        (head, input) = peek(Box::new(MultiGzDecoder::new(input)))?;
+    if let Some(compression) = Compression::of_file(&head) {
+        (head, input) = peek(compression.reader(input)?)?;
     }
     if is_text(&head) {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);

@@ -122,12 +122,12 @@ struct JsonLog<'a> {
 pub(super) fn span(raw: &RawValue) -> Result<SpanRecord, Fault> {
     let span: JsonSpan = parse(raw.get(), "a span")?;
     let status: JsonStatus = object(span.status, "a status")?;
-    Ok(SpanRecord {
+    let record = SpanRecord {
         trace_id: batch::trace_id(&id(span.trace_id))?,
         span_id: batch::span_id(&id(span.span_id))?,
-        parent_span_id: batch::parent_span_id(&id(span.parent_span_id))?,
-        start: time(span.start_time_unix_nano)?,
-        end: time(span.end_time_unix_nano)?,
+
+        start: time(span.start_time_unix_nano),
+        end: time(span.end_time_unix_nano),
         name: string(span.name),
         kind: enumeration(span.kind, SPAN_KINDS),
         status_code: enumeration(status.code, STATUS_CODES),
@@ -141,13 +141,14 @@ pub(super) fn span(raw: &RawValue) -> Result<SpanRecord, Fault> {
         dropped_events: count(span.dropped_events_count),
         dropped_links: count(span.dropped_links_count),
         ..SpanRecord::default()
-    })
+    };
+    Ok(batch::with_parent(record, &id(span.parent_span_id)))
 }
 
 fn event(raw: &RawValue) -> Result<Event, Fault> {
     let event: JsonEvent = parse(raw.get(), "an event")?;
     Ok(Event {
-        time: time(event.time_unix_nano)?,
+        time: time(event.time_unix_nano),
         name: string(event.name),
         attributes: attributes(event.attributes)?,
         dropped_attributes: count(event.dropped_attributes_count),
@@ -169,10 +170,10 @@ fn link(raw: &RawValue) -> Result<Link, Fault> {
 pub(super) fn log(raw: &RawValue) -> Result<LogRecord, Fault> {
     let log: JsonLog = parse(raw.get(), "a log record")?;
     Ok(LogRecord {
-        trace_id: batch::log_trace_id(&id(log.trace_id))?,
+        trace_id: TraceId::from_bytes(&id(log.trace_id)).unwrap_or_default(),
         span_id: SpanId::from_bytes(&id(log.span_id)),
-        time: time(log.time_unix_nano)?,
-        observed_time: time(log.observed_time_unix_nano)?,
+        time: time(log.time_unix_nano),
+        observed_time: time(log.observed_time_unix_nano),
         event_name: string(log.event_name),
         severity_number: enumeration(log.severity_number, SEVERITIES),
         severity_text: string(log.severity_text),

@@ -39,11 +39,10 @@ pub(super) fn digits(raw: &RawValue) -> &str {
     raw.get().trim_matches('"').trim()
 }
 
-pub(super) fn time(raw: Raw) -> Result<u64, Fault> {
-    let Some(text) = raw.map(digits).filter(|text| !text.is_empty()) else { return Ok(0) };
-    let as_float = || text.parse::<f64>().ok().filter(|time| (0.0..u64::MAX as f64).contains(time));
-    let time = text.parse().ok().or_else(|| as_float().map(|time| time as u64));
-    time.ok_or_else(|| "a time must be a whole number of nanoseconds since 1970".into())
+/// What is no time is 0, as a missing one is: the record is worth more than its clock.
+pub(super) fn time(raw: Raw) -> u64 {
+    let text = raw.map(digits).unwrap_or_default();
+    text.parse().ok().or_else(|| text.parse::<f64>().ok().map(|time| time as u64)).unwrap_or(0)
 }
 
 pub(super) fn count(raw: Raw) -> u32 {

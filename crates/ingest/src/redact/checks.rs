@@ -61,6 +61,35 @@ impl<'a> Candidate<'a> {
         words.iter().any(|word| lead.ends_with(word))
     }
 
+    /// Whether the name before it is one such as `cache_key` or `page_token`.
+    fn names_no_secret(&self) -> bool {
+        const HARMLESS: [&str; 18] = [
+            "primary",
+            "foreign",
+            "sort",
+            "partition",
+            "cache",
+            "idempotency",
+            "public",
+            "object",
+            "s3",
+            "row",
+            "routing",
+            "prompt",
+            "crew",
+            "task",
+            "agent",
+            "page",
+            "next",
+            "continuation",
+        ];
+        let words = tellwhy_model::words_of(
+            &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(40))..],
+        );
+        let name = words.iter().rposition(|word| word == "key" || word == "token").filter(|at| at + 1 == words.len());
+        name.and_then(|at| words.get(at.checked_sub(1)?)).is_some_and(|word| HARMLESS.contains(&word.as_str()))
+    }
+
     fn is_in_uuid(&self) -> bool {
         let in_id = |byte: &u8| byte.is_ascii_hexdigit() || *byte == b'-';
         let run = |bytes: &mut dyn Iterator<Item = u8>| bytes.take(36).take_while(in_id).count();
@@ -95,6 +124,62 @@ pub(super) fn not_words(candidate: &Candidate) -> Option<usize> {
     let is_random =
         key.bytes().any(|byte| byte.is_ascii_digit()) || key.split(['-', '_', '.']).any(|word| word.len() >= 16);
     is_random.then_some(key.len())
+}
+
+/// What follows a flag such as `--password`, unless that is another flag or the rest of a sentence about it.
+pub(super) fn argument(candidate: &Candidate) -> Option<usize> {
+    const PROSE: [&str; 14] = [
+        "flag",
+        "option",
+        "argument",
+        "parameter",
+        "switch",
+        "is",
+        "to",
+        "and",
+        "or",
+        "with",
+        "for",
+        "in",
+        "on",
+        "when",
+    ];
+    let word = candidate.found.trim_end_matches(['.', ',']);
+    not_a_placeholder(candidate).filter(|_| !word.starts_with(['-', '$']) && !PROSE.contains(&word))
+}
+
+/// After `--key` or `--token` may also come a file, or the name of a column.
+pub(super) fn secret_argument(candidate: &Candidate) -> Option<usize> {
+    let is_file = candidate.found.starts_with(['/', '.', '~', '@']) || candidate.found.ends_with(".pem");
+    argument(candidate).filter(|_| !is_file && !is_a_word(candidate.found) && !candidate.names_no_secret())
+}
+
+/// A parameter of a URL. The full stop after it ends the sentence.
+pub(super) fn parameter(candidate: &Candidate) -> Option<usize> {
+    let value = candidate.found.trim_end_matches('.');
+    (!is_a_word(value) && !value.starts_with('$') && !candidate.names_no_secret()).then_some(value.len())
+}
+
+/// An environment variable such as `AZURE_OPENAI_KEY`. Code that reads one holds no secret.
+pub(super) fn variable(candidate: &Candidate) -> Option<usize> {
+    let is_code =
+        candidate.found.starts_with('$') || candidate.found.contains(['(', '[']) || candidate.found.contains(".env.");
+    not_a_placeholder(candidate).filter(|_| !is_code && !is_a_word(candidate.found) && !candidate.names_no_secret())
+}
+
+/// A field whose name ends in `key`, `secret` or `token`. Many such are no secret, so its value must look random.
+pub(super) fn field(candidate: &Candidate) -> Option<usize> {
+    let is_random = |run: &str| run.len() >= 12 && run.contains(|character: char| character.is_ascii_digit());
+    let key = candidate.found.trim_end_matches('.');
+    (key.split(['-', '_', '.', '/']).any(is_random) && !candidate.is_in_uuid() && !candidate.names_no_secret())
+        .then_some(key.len())
+}
+
+/// As in `?key=name` or `MAX_TOKEN=128000`.
+fn is_a_word(value: &str) -> bool {
+    let is_lower_case =
+        value.split('_').all(|word| word.len() <= 8 && word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    (is_lower_case && value.len() <= 12) || (value.len() <= 7 && value.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 pub(super) fn basic_credentials(candidate: &Candidate) -> Option<usize> {

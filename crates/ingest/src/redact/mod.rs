@@ -30,6 +30,8 @@ enum Holds {
     /// It may look like an IP address.
     Version,
     Credential(&'static str),
+    /// It may be a secret that only its name gives away, as the digits under `ssn` are.
+    Named,
 }
 
 impl Holds {
@@ -38,8 +40,13 @@ impl Holds {
             let credentials = "(api[_-]?key|client_secret|secret_key)|(authorization|cookie|(?:access|refresh)_token)|(password|passwd)";
             regex(&format!("(?i-u)(?:^|[._-])(?:({IDENTIFIERS})|(version(?:_id)?|release)|{credentials})$"))
         });
+        static NAMING: LazyLock<Regex> = LazyLock::new(|| {
+            regex(
+                "(?i-u)ssn|social[ _-]?security|phone|mobile|fax|whatsapp|(?:tel|cell|key|secret|token|pass|pwd|pat)$",
+            )
+        });
         let Some(groups) = TELLING.is_match(key).then(|| TELLING.captures(key)).flatten() else {
-            return Self::Anything;
+            return if NAMING.is_match(key) { Self::Named } else { Self::Anything };
         };
         let meanings = [
             Self::Identifier,
@@ -143,7 +150,10 @@ impl<'a> Pass<'a> {
         let mut renamed = HashSet::new();
         for (number, (key, value)) in entries.iter_mut().enumerate() {
             let (holds, redacted) = self.key(key);
-            self.value(value, holds);
+            match holds {
+                Holds::Named => self.named_value(key, value),
+                _ => self.value(value, holds),
+            }
             if let Some(redacted) = redacted {
                 // Two keys must not become one.
                 *key = if renamed.insert(redacted.clone()) { redacted } else { format!("{redacted}#{number}") };
@@ -151,10 +161,38 @@ impl<'a> Pass<'a> {
         }
     }
 
+    /// Redacts the value as it would be if it came with its name in JSON.
+    fn named_value(&self, name: &str, value: &mut Value) {
+        self.value(value, Holds::Anything);
+        if matches!(value, Value::String(_) | Value::Int(_)) {
+            let field = serde_json::json!({ name: value.to_json() }).to_string();
+            let redacted = self.redactor.replaced(&field, Holds::Anything);
+            let redacted = redacted.and_then(|field| serde_json::from_str::<BTreeMap<String, String>>(&field).ok());
+            if let Some(text) = redacted.and_then(|field| field.into_values().next()) {
+                *value = Value::String(text);
+            }
+        }
+    }
+
+    /// In a command's arguments, a secret comes after the flag that names it.
+    fn items(&self, items: &mut [Value], holds: Holds) {
+        let mut flag: Option<String> = None;
+        for item in items {
+            self.value(item, holds);
+            if let (Some(flag), Value::String(argument)) = (&flag, &mut *item) {
+                let redacted = self.redactor.replaced(&format!("{flag} {argument}"), Holds::Anything);
+                if let Some(redacted) = redacted.as_deref().and_then(|pair| pair.strip_prefix(flag.as_str())) {
+                    *argument = redacted.trim_start().to_owned();
+                }
+            }
+            flag = item.as_str().filter(|text| text.starts_with('-') && !text.contains(' ')).map(str::to_owned);
+        }
+    }
+
     fn value(&self, value: &mut Value, holds: Holds) {
         match value {
             Value::String(text) => self.string(text, holds),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.value(item, holds)),
+            Value::Array(items) => self.items(items, holds),
             Value::Map(entries) => self.entries(entries),
             Value::Bytes(base64) => {
                 let text = BASE64_STANDARD.decode(&base64).ok().and_then(|bytes| String::from_utf8(bytes).ok());

@@ -7,8 +7,6 @@ use serde::{Deserialize, Serialize};
 use tellwhy_model::{Block, BlockKind, Source, SpanKind, Text, Trace};
 use utoipa::ToSchema;
 
-/// The middle of a longer section is left out.
-const SECTION_BYTES: usize = 24_000;
 /// For a hit, whose length is not stored.
 const TYPICAL_BYTES: u64 = 1000;
 
@@ -64,17 +62,11 @@ impl Case {
     }
 
     pub(super) fn bytes(&self, section: Section) -> u64 {
-        self.0.get(&section).into_iter().flatten().map(|(_, length)| length).sum::<u64>().min(SECTION_BYTES as u64)
+        self.0.get(&section).into_iter().flatten().map(|(_, length)| length).sum()
     }
 
+    /// Whole, since an answer cannot be held against evidence that was left out.
     pub(super) fn text(&self, section: Section, pieces: &Pieces) -> Option<String> {
-        let text =
-            self.0.get(&section)?.iter().filter_map(|(text, _)| pieces.text(text)).collect::<Vec<_>>().join("\n");
-        if text.len() <= SECTION_BYTES {
-            return Some(text);
-        }
-        let (head, tail) =
-            (text.floor_char_boundary(SECTION_BYTES / 2), text.ceil_char_boundary(text.len() - SECTION_BYTES / 2));
-        Some(format!("{}\n(a part is left out here)\n{}", &text[..head], &text[tail..]))
+        Some(self.0.get(&section)?.iter().filter_map(|(text, _)| pieces.text(text)).collect::<Vec<_>>().join("\n"))
     }
 }

@@ -8,7 +8,7 @@ pub use tellwhy_store::{Alert, AlertKind};
 use utoipa::ToSchema;
 
 use super::change::Change;
-use super::read::Read;
+use super::read::{Read, first_of};
 use super::traces::DEFAULT_LIMIT;
 use crate::error::{ApiResult, ErrorBody};
 use crate::explain::with_evidence;
@@ -16,6 +16,8 @@ use crate::explain::with_evidence;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AlertList {
     pub alerts: Vec<Alert>,
+    /// Whether the limit left some out.
+    pub more: bool,
 }
 
 /// The open alerts, and then the latest resolved ones
@@ -28,8 +30,9 @@ pub struct AlertList {
     responses((status = 200, body = AlertList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<AlertList> {
-    let alerts = read.begin(&["limit"]).await?.alerts(read.limit(DEFAULT_LIMIT)?).await?;
-    Ok(Json(AlertList { alerts: alerts.into_iter().map(|alert| Alert { diagnosis: None, ..alert }).collect() }))
+    let limit = read.limit(DEFAULT_LIMIT)?;
+    let (alerts, more) = first_of(read.begin(&["limit"]).await?.alerts(limit + 1).await?, limit);
+    Ok(Json(AlertList { alerts: alerts.into_iter().map(|alert| Alert { diagnosis: None, ..alert }).collect(), more }))
 }
 
 /// One alert, with its diagnosis

@@ -7,7 +7,7 @@ pub use tellwhy_store::AuditEntry;
 use utoipa::ToSchema;
 
 use super::change::Change;
-use super::read::Read;
+use super::read::{Read, first_of};
 use super::traces::DEFAULT_LIMIT;
 use crate::ErrorBody;
 use crate::error::{ApiResult, Code};
@@ -38,8 +38,7 @@ pub(super) async fn list(Change(admin): Change, read: Read) -> ApiResult<AuditLo
             .map_err(|error| Code::Invalid.because(error))
     };
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let mut entries = admin.audit_log(time("since", 0)?, time("until", i64::MAX)?, limit + 1).await?;
-    let more = entries.len() > limit;
-    entries.truncate(limit);
+    let (entries, more) =
+        first_of(admin.audit_log(time("since", 0)?, time("until", i64::MAX)?, limit + 1).await?, limit);
     Ok(Json(AuditLog { entries, more }))
 }

@@ -14,6 +14,9 @@ use crate::error::ApiResult;
 pub struct BackupRequest {
     /// The full path of a new folder, on the server's machine.
     pub folder: String,
+    /// The full path of a file to save the master key in, apart from the backup. The first backup needs it, and so does
+    /// the first under a new master key.
+    pub key_file: Option<String>,
 }
 
 /// Copy the whole store into a folder
@@ -22,5 +25,6 @@ pub struct BackupRequest {
     responses((status = 200, body = Copied), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn run(Change(admin): Change, request: Body<BackupRequest>) -> ApiResult<Copied> {
-    Ok(Json(admin.back_up(request?.0.folder.into()).await?))
+    let Json(BackupRequest { folder, key_file }) = request?;
+    Ok(Json(admin.back_up(folder.into(), key_file.map(Into::into)).await?))
 }

@@ -14,7 +14,7 @@ use tellwhy_diagnose::MarginalCost;
     get, path = "/bill", operation_id = "getBill",
     params(
         ("by" = Option<String>, Query, description = "What to group by, with commas between: `feature,model`"),
-        ("where" = Option<Vec<String>>, Query, description = "A filter. It selects whole traces"),
+        ("where" = Option<Vec<String>>, Query, description = "A filter. It selects whole traces, but `since` and `until` select calls"),
         ("success" = Option<Vec<String>>, Query, description = "What counts as a success, in place of the project's definition"),
         ("wait" = Option<bool>, Query),
     ),
@@ -42,10 +42,10 @@ pub(super) async fn marginal(read: Read) -> ApiResult<MarginalCost> {
     let (reader, score) =
         (read.begin(&["baseline", "candidate", "where", "score"]).await?, read.one("score").map(str::to_owned));
     answer(async {
-        let Cohorts { baseline, candidate, both } = read.cohorts()?.completed(&reader).await?;
+        let Cohorts { baseline, candidate, both, .. } = read.cohorts()?.completed(&reader).await?;
         let (sample, rules) =
             (reader.observe([&baseline, &candidate], &both, MOST_TRACES).await?, reader.settings().diagnose.clone());
-        tokio::task::spawn_blocking(move || tellwhy_diagnose::marginal_cost(&sample, score.as_deref(), &rules))
+        tokio::task::spawn_blocking(move || tellwhy_diagnose::marginal_cost(sample, score.as_deref(), &rules))
             .await?
             .map_err(|lack| Code::Invalid.because(lack))
     })

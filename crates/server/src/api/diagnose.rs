@@ -66,6 +66,7 @@ pub(super) async fn gate(read: Read, body: Body<GateRequest>) -> ApiResult<Gate>
         baseline: conditions(&request.baseline)?,
         candidate: conditions(&request.candidate)?,
         both: conditions(&request.both)?,
+        note: None,
     };
     let looks = if request.repeated { Looks::Repeated } else { Looks::Once };
     answer(async {

@@ -53,7 +53,7 @@ pub(super) async fn of_traces(
 pub(super) async fn of_cohorts(read: Read) -> ApiResult<CohortDiff> {
     let reader = read.begin(&["baseline", "candidate", "where"]).await?;
     answer(async {
-        let Cohorts { baseline, candidate, both } = read.cohorts()?.completed(&reader).await?;
+        let Cohorts { baseline, candidate, both, .. } = read.cohorts()?.completed(&reader).await?;
         let diff = tellwhy_diff::cohorts(reader.cohorts(&baseline, &candidate, &both).await?);
         let sample = reader.observe([&baseline, &candidate], &both, MOST_MATCHED).await?;
         let matched = tokio::task::spawn_blocking(move || tellwhy_diagnose::matched_questions(&sample)).await?;

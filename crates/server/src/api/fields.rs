@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tellwhy_store::{Field, FieldValue};
 use utoipa::ToSchema;
 
-use super::read::{Read, in_time};
+use super::read::{Read, first_of, in_time};
 use super::traces::DEFAULT_LIMIT;
 use crate::error::{ApiResult, ErrorBody};
 
@@ -17,6 +17,8 @@ pub struct FieldList {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ValueList {
     pub values: Vec<FieldValue>,
+    /// Whether the limit left some out.
+    pub more: bool,
 }
 
 /// What a filter can name
@@ -46,8 +48,8 @@ pub(super) async fn list(read: Read) -> ApiResult<FieldList> {
 pub(super) async fn values(read: Read) -> ApiResult<ValueList> {
     let reader = read.begin(&["field", "containing", "where", "limit"]).await?;
     let [field, containing] = ["field", "containing"].map(|name| read.one(name).unwrap_or_default());
-    Ok(Json(ValueList {
-        values: in_time(reader.field_values(field, containing, &read.filter("where")?, read.limit(DEFAULT_LIMIT)?))
-            .await?,
-    }))
+    let limit = read.limit(DEFAULT_LIMIT)?;
+    let (values, more) =
+        first_of(in_time(reader.field_values(field, containing, &read.filter("where")?, limit + 1)).await?, limit);
+    Ok(Json(ValueList { values, more }))
 }

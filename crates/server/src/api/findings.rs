@@ -8,7 +8,7 @@ use tellwhy_store::FindingQuery;
 pub use tellwhy_store::{Finding, FindingHead};
 use utoipa::ToSchema;
 
-use super::read::Read;
+use super::read::{Read, first_of};
 use super::traces::DEFAULT_LIMIT;
 use crate::error::{ApiResult, ErrorBody};
 use crate::explain;
@@ -16,6 +16,8 @@ use crate::explain;
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct FindingList {
     pub findings: Vec<FindingHead>,
+    /// Whether the limit left some out.
+    pub more: bool,
 }
 
 /// The diffs and diagnoses that have been made, the latest first
@@ -37,7 +39,9 @@ pub(super) async fn list(read: Read) -> ApiResult<FindingList> {
     };
     let query =
         FindingQuery { trace, template: read.one("template"), retriever_version: read.one("retriever_version") };
-    Ok(Json(FindingList { findings: reader.findings(query, read.limit(DEFAULT_LIMIT)?).await? }))
+    let limit = read.limit(DEFAULT_LIMIT)?;
+    let (findings, more) = first_of(reader.findings(query, limit + 1).await?, limit);
+    Ok(Json(FindingList { findings, more }))
 }
 
 /// One of them, with what text its traces still have

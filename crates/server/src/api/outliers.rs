@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 pub use tellwhy_store::Outlier;
 use utoipa::ToSchema;
 
-use super::read::{Read, in_time};
+use super::read::{Read, first_of, in_time};
 use super::traces::DEFAULT_LIMIT;
 use crate::ErrorBody;
 use crate::error::ApiResult;
@@ -25,8 +25,6 @@ pub struct OutlierList {
 pub(super) async fn list(read: Read) -> ApiResult<OutlierList> {
     let reader = read.begin(&["where", "limit"]).await?;
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let mut outliers = in_time(reader.outliers(&read.filter("where")?, limit + 1)).await?;
-    let more = outliers.len() > limit;
-    outliers.truncate(limit);
+    let (outliers, more) = first_of(in_time(reader.outliers(&read.filter("where")?, limit + 1)).await?, limit);
     Ok(axum::Json(OutlierList { outliers, more }))
 }

@@ -69,6 +69,7 @@ impl Read {
             baseline: self.filter("baseline")?,
             candidate: self.filter("candidate")?,
             both: self.filter("where")?,
+            note: None,
         })
     }
 
@@ -103,4 +104,11 @@ pub(super) async fn in_time<T, E: Into<ApiError>>(work: impl Future<Output = Res
 
 pub(super) async fn answer<T, E: Into<ApiError>>(work: impl Future<Output = Result<T, E>>) -> ApiResult<T> {
     in_time(work).await.map(axum::Json)
+}
+
+/// Of a list that was asked for with one more than the limit: what is to be given, and whether there is more.
+pub(super) fn first_of<T>(mut list: Vec<T>, limit: usize) -> (Vec<T>, bool) {
+    let more = list.len() > limit;
+    list.truncate(limit);
+    (list, more)
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 pub use tellwhy_store::SessionSummary;
 use utoipa::ToSchema;
 
-use super::read::{Read, in_time};
+use super::read::{Read, first_of, in_time};
 use super::traces::DEFAULT_LIMIT;
 use crate::ErrorBody;
 use crate::error::ApiResult;
@@ -31,8 +31,6 @@ pub struct SessionList {
 pub(super) async fn list(read: Read) -> ApiResult<SessionList> {
     let reader = read.begin(&["where", "limit"]).await?;
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let mut sessions = in_time(reader.sessions(&read.filter("where")?, limit + 1)).await?;
-    let more = sessions.len() > limit;
-    sessions.truncate(limit);
+    let (sessions, more) = first_of(in_time(reader.sessions(&read.filter("where")?, limit + 1)).await?, limit);
     Ok(axum::Json(SessionList { sessions, more }))
 }

@@ -4,6 +4,7 @@ use serde_json::{Value as Json, json};
 use tellwhy_model::Usage;
 use tellwhy_quality::{JudgeSettings, Prompt};
 
+use super::reply::Reply;
 use super::{Request, address, count};
 
 pub(super) fn request(judge: &JudgeSettings, prompt: &Prompt) -> Request {
@@ -27,7 +28,7 @@ pub(super) fn request(judge: &JudgeSettings, prompt: &Prompt) -> Request {
     }
 }
 
-pub(super) fn reply(body: &Json) -> (Option<String>, Option<Usage>) {
+pub(super) fn reply(body: &Json) -> Reply {
     let text = body["content"]
         .as_array()
         .into_iter()
@@ -42,5 +43,10 @@ pub(super) fn reply(body: &Json) -> (Option<String>, Option<Usage>) {
         output,
         ..Usage::default()
     });
-    (text.filter(|_| body["stop_reason"] != "refusal").map(str::to_owned), usage)
+    let stop_reason = body["stop_reason"].as_str().unwrap_or_default();
+    Reply {
+        text: text.filter(|_| stop_reason != "refusal").map(str::to_owned),
+        usage,
+        is_cut_off: matches!(stop_reason, "max_tokens" | "model_context_window_exceeded"),
+    }
 }

@@ -38,7 +38,7 @@ pub(crate) struct Http {
 }
 
 impl Failure {
-    fn new(status: JudgeStatus, cause: impl ToString) -> Self {
+    pub(crate) fn new(status: JudgeStatus, cause: impl ToString) -> Self {
         Self { status, cause: cause.to_string(), detail: None }
     }
 }

@@ -3,6 +3,7 @@
 mod anthropic;
 mod http;
 mod openai;
+mod reply;
 
 use crate::App;
 use serde_json::Value as Json;
@@ -13,6 +14,7 @@ use tellwhy_quality::{Api, Prompt};
 use tellwhy_store::{Caller, Reader};
 
 pub(crate) use self::http::{Failure, Http, asked_pause};
+use self::reply::Reply;
 use crate::error::ApiError;
 
 pub(crate) const OVER_BUDGET: &str = "the day's budget for models is spent; raise judge.daily_usd or judge.daily_calls";
@@ -50,14 +52,14 @@ impl Calls<'_> {
         let judge = &self.reader.settings().judge;
         let expected =
             Usage { input: (prompt.system.len() + prompt.user.len()) as u64 / 4, output: 100, ..Usage::default() };
-        type Reply = fn(&Json) -> (Option<String>, Option<Usage>);
-        let (request, reply): (_, Reply) = match judge.api {
+        let (request, reply): (_, fn(&Json) -> Reply) = match judge.api {
             Api::OpenAi => (openai::request(judge, prompt), openai::reply),
             Api::Anthropic => (anthropic::request(judge, prompt), anthropic::reply),
         };
         let read = |body: &Json| {
-            let (text, usage) = reply(body);
-            (text.and_then(|text| read(&text)), usage)
+            let reply = reply(body);
+            let value = || reply.text.as_deref().and_then(&read).ok_or_else(unparsable);
+            (reply.truncation(prompt).map_or_else(value, Err), reply.usage)
         };
         self.call(self.reader.judge_call(name, expected), request, read).await
     }
@@ -68,31 +70,37 @@ impl Calls<'_> {
         let expected = Judgement {
             judge_model_id: Some(settings.model.clone()),
             provider: None,
+            host: tellwhy_store::host_of(&settings.url),
             ..self.reader.judge_call("embeddings", usage)
         };
-        self.call(expected, openai::embedding_request(settings, texts), |body| openai::embeddings(body, texts.len()))
-            .await
+        let read = |body: &Json| {
+            let (vectors, usage) = openai::embeddings(body, texts.len());
+            (vectors.ok_or_else(unparsable), usage)
+        };
+        self.call(expected, openai::embedding_request(settings, texts), read).await
     }
 
     async fn call<T>(
         &self,
         expected: Judgement,
-        request: Request,
-        read: impl Fn(&Json) -> (Option<T>, Option<Usage>),
+        mut request: Request,
+        read: impl Fn(&Json) -> (Result<T, Failure>, Option<Usage>),
     ) -> Result<Option<Called<T>>, ApiError> {
         let Some(charged) = self.reader.charge(&expected, expected.name == crate::explain::REPORT).await? else {
             return Ok(None);
         };
-        let (result, usage) = match self.app.http.post(&request, &self.reader.settings().judge).await {
+        let limits = &self.reader.settings().judge;
+        let mut posted = self.app.http.post(&request, limits).await;
+        let is_refused = |failure: &&Failure| failure.status == JudgeStatus::Rejected && limits.api == Api::OpenAi;
+        if posted.as_ref().err().filter(is_refused).is_some_and(|refusal| openai::rename_limit(&mut request, refusal)) {
+            posted = self.app.http.post(&request, limits).await;
+        }
+        let (result, usage) = match posted {
             Ok(body) => {
                 let (value, usage) = read(&body);
-                let unparsable = || Failure {
-                    status: JudgeStatus::Unparsable,
-                    cause: "the reply was not what was asked for".into(),
-                    detail: None,
-                };
+
                 // An endpoint that counts nothing is still not free.
-                (value.ok_or_else(unparsable), usage.or(expected.usage.filter(|_| body.is_object())))
+                (value, usage.or(expected.usage.filter(|_| body.is_object())))
             }
             Err(failure) => (Err(failure), None),
         };
@@ -115,6 +123,7 @@ impl Calls<'_> {
             (key::RUBRIC_ID, text(&made.rubric_id)),
             (key::JUDGE, text(&made.judge_model_id)),
             (key::PROVIDER, text(&made.provider)),
+            (key::HOST, text(&made.host)),
             (key::WEIGHT, made.weight.map(Value::from)),
             (key::INPUT_TOKENS, count(|usage| usage.input)),
             (key::CACHED_TOKENS, count(|usage| usage.cache_read)),
@@ -150,4 +159,8 @@ fn address(base: &str, default: &str, path: &str) -> String {
 /// A count that no call can have is left out.
 fn count(number: &Json) -> Option<u64> {
     number.as_u64().filter(|count| *count < 1_000_000_000)
+}
+
+fn unparsable() -> Failure {
+    Failure::new(JudgeStatus::Unparsable, "the reply was not what was asked for")
 }

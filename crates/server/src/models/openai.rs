@@ -5,11 +5,15 @@ use tellwhy_model::Usage;
 use tellwhy_quality::{JudgeSettings, Prompt};
 use tellwhy_store::EmbeddingSettings;
 
-use super::{Request, address, count};
+use super::reply::Reply;
+use super::{Failure, Request, address, count};
 
 const URL: &str = "https://api.openai.com/v1";
 /// Within what small embedding models take.
 const EMBEDDED_BYTES: usize = 1500;
+
+/// The old and the new name of the limit of a reply's tokens.
+const LIMITS: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 
 fn headers(key: &str) -> Vec<(&'static str, String)> {
     Vec::from_iter((!key.is_empty()).then(|| ("authorization", format!("Bearer {}", key.trim()))))
@@ -17,9 +21,10 @@ fn headers(key: &str) -> Vec<(&'static str, String)> {
 
 pub(super) fn request(judge: &JudgeSettings, prompt: &Prompt) -> Request {
     let url = address(&judge.url, URL, "/chat/completions");
-    // OpenAI's newer models refuse the old name, and some other servers know only that.
-    let limit =
-        if url.starts_with(URL) || url.contains(".azure.com/") { "max_completion_tokens" } else { "max_tokens" };
+    // OpenAI's reasoning models refuse the old name wherever they are served, and Ollama ignores the new one.
+    let model = judge.model.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let is_reasoning = ["o1", "o3", "o4", "gpt-5", "gpt-6"].iter().any(|family| model.starts_with(family));
+    let limit = LIMITS[usize::from(is_reasoning || url.starts_with(URL) || url.contains(".azure.com/"))];
     let mut body = json!({
         "model": judge.model,
         "messages": [{ "role": "system", "content": prompt.system }, { "role": "user", "content": prompt.user }],
@@ -32,14 +37,34 @@ pub(super) fn request(judge: &JudgeSettings, prompt: &Prompt) -> Request {
     Request { url, headers: headers(&judge.key), body }
 }
 
-pub(super) fn reply(body: &Json) -> (Option<String>, Option<Usage>) {
-    (body["choices"][0]["message"]["content"].as_str().map(str::to_owned), usage(&body["usage"]))
+/// A gateway may call any model anything, so only a refusal tells which name it takes. True if the request now has the other.
+pub(super) fn rename_limit(request: &mut Request, refusal: &Failure) -> bool {
+    let is_refused = |name: &&str| refusal.detail.as_ref().is_some_and(|detail| detail.contains(name));
+    let Some(fields) = request.body.as_object_mut() else { return false };
+    let Some(sent) = LIMITS.iter().position(|name| fields.contains_key(*name) && is_refused(name)) else {
+        return false;
+    };
+    let limit = fields.shift_remove(LIMITS[sent]).unwrap_or_default();
+    fields.insert(LIMITS[1 - sent].into(), limit);
+    true
+}
+
+pub(super) fn reply(body: &Json) -> Reply {
+    let choice = &body["choices"][0];
+    Reply {
+        text: choice["message"]["content"].as_str().map(str::to_owned),
+        usage: usage(&body["usage"]),
+        is_cut_off: choice["finish_reason"] == "length",
+    }
 }
 
 fn usage(usage: &Json) -> Option<Usage> {
-    let [output, cache_read] = [&usage["completion_tokens"], &usage["prompt_tokens_details"]["cached_tokens"]]
-        .map(|number| count(number).unwrap_or(0));
-    Some(Usage { input: count(&usage["prompt_tokens"])?, output, cache_read, ..Usage::default() })
+    let input = count(&usage["prompt_tokens"])?;
+    let [visible, total, cache_read] =
+        [&usage["completion_tokens"], &usage["total_tokens"], &usage["prompt_tokens_details"]["cached_tokens"]]
+            .map(|number| count(number).unwrap_or(0));
+    // Gemini's and Grok's thinking is in the total, and not in the completion.
+    Some(Usage { input, output: visible.max(total.saturating_sub(input)), cache_read, ..Usage::default() })
 }
 
 pub(super) fn embedding_request(settings: &EmbeddingSettings, texts: &[&str]) -> Request {

@@ -6,7 +6,7 @@ use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::Response;
 use http_body_util::{BodyExt, Full};
-use tellwhy_ingest::{Batch, DecodeError, Encoding, Signal};
+use tellwhy_ingest::{Batch, Compression, DecodeError, Encoding, Signal};
 
 use super::intake;
 use crate::App;
@@ -17,26 +17,30 @@ const FRAME_HEADER: usize = 5;
 
 pub(super) async fn export(app: App, signal: Signal, request: Request) -> Response {
     let limit = app.intake.max_bytes;
-    let taken = match request.headers().get("grpc-encoding").map(HeaderValue::as_bytes) {
-        None | Some(b"identity" | b"gzip") => {
-            intake::take(&app, signal, request, FRAME_HEADER, move |body| decode(signal, body, limit)).await
+    let name = request.headers().get("grpc-encoding").map_or("identity", |name| name.to_str().unwrap_or_default());
+    let taken = match Compression::named(name) {
+        None if name != "identity" => {
+            Err(Code::UnsupportedMedia.because("compress with gzip, zstd or deflate, or not at all"))
         }
-        Some(_) => Err(Code::UnsupportedMedia.because("compress with gzip, or not at all")),
+        compression => {
+            let decode = move |body: &[u8]| decode(signal, body, compression.unwrap_or(Compression::Gzip), limit);
+            intake::take(&app, signal, request, FRAME_HEADER, decode).await
+        }
     };
     let mut response = match taken {
         Ok(rejected) => success(&intake::protobuf_reply(&rejected)),
         Err(error) => error.into_grpc().into_http(),
     };
-    response.headers_mut().insert("grpc-accept-encoding", HeaderValue::from_static("identity,gzip"));
+    response.headers_mut().insert("grpc-accept-encoding", HeaderValue::from_static("identity,gzip,zstd,deflate"));
     response
 }
 
-fn decode(signal: Signal, body: &[u8], limit: usize) -> Result<Batch, DecodeError> {
+fn decode(signal: Signal, body: &[u8], compression: Compression, limit: usize) -> Result<Batch, DecodeError> {
     let frame = body.split_first_chunk::<FRAME_HEADER>();
     match frame.filter(|([_, length @ ..], message)| u32::from_be_bytes(*length) as usize == message.len()) {
         Some(([0, ..], message)) => tellwhy_ingest::decode(signal, Encoding::Protobuf, message),
         Some(([1, ..], message)) => {
-            tellwhy_ingest::decode(signal, Encoding::Protobuf, &tellwhy_ingest::gunzip(message, limit)?)
+            tellwhy_ingest::decode(signal, Encoding::Protobuf, &compression.decompress(message, limit)?)
         }
         _ => Err(DecodeError::Malformed("the body is not one gRPC message".into())),
     }

@@ -5,7 +5,7 @@ use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use prost::Message;
 use serde_json::json;
-use tellwhy_ingest::{Encoding, Rejected, Signal};
+use tellwhy_ingest::{Compression, Encoding, Rejected, Signal};
 
 use super::intake;
 use crate::App;
@@ -18,10 +18,10 @@ pub(super) async fn export(app: App, signal: Signal, request: Request) -> Respon
     let encoding = encoding(request.headers());
     let reply_in = encoding.clone().unwrap_or(Encoding::Json);
     let taken = async {
-        let (encoding, is_gzip, limit) = (encoding?, is_gzip(request.headers())?, app.intake.max_bytes);
-        let decode = move |body: &[u8]| match is_gzip && !body.is_empty() {
-            true => tellwhy_ingest::decode(signal, encoding, &tellwhy_ingest::gunzip(body, limit)?),
-            false => tellwhy_ingest::decode(signal, encoding, body),
+        let (encoding, compression, limit) = (encoding?, compression(request.headers())?, app.intake.max_bytes);
+        let decode = move |body: &[u8]| match compression.filter(|_| !body.is_empty()) {
+            Some(compression) => tellwhy_ingest::decode(signal, encoding, &compression.decompress(body, limit)?),
+            None => tellwhy_ingest::decode(signal, encoding, body),
         };
         intake::take(&app, signal, request, 0, decode).await
     };
@@ -44,11 +44,13 @@ fn encoding(headers: &HeaderMap) -> Result<Encoding, ApiError> {
     }
 }
 
-fn is_gzip(headers: &HeaderMap) -> Result<bool, ApiError> {
+fn compression(headers: &HeaderMap) -> Result<Option<Compression>, ApiError> {
     match header_of(headers, header::CONTENT_ENCODING).as_str() {
-        "" | "identity" | "none" => Ok(false),
-        "gzip" | "x-gzip" => Ok(true),
-        _ => Err(Code::UnsupportedMedia.because("set Content-Encoding to gzip, or send the body uncompressed")),
+        "" | "identity" | "none" => Ok(None),
+        name => Compression::named(name).map(Some).ok_or_else(|| {
+            Code::UnsupportedMedia
+                .because("set Content-Encoding to gzip, zstd or deflate, or send the body uncompressed")
+        }),
     }
 }
 

@@ -1,6 +1,6 @@
 //! From the body of a request to the inbox, within a budget of memory.
 
-use crate::forward::{self, Parcel};
+use crate::forward::{self};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -12,7 +12,8 @@ use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess
 use prost::Message;
 use tellwhy_ingest::limits::too_many_bytes;
 use tellwhy_ingest::{Batch, DecodeError, Rejected, Signal};
-use tellwhy_store::Caller;
+use tellwhy_model::Records;
+use tellwhy_store::{Caller, ProjectSettings};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::access::caller_of;
@@ -129,15 +130,15 @@ async fn accept(
     let rejected = batch.rejected(signal).clone();
     let (spans, logs) = (batch.records.spans.len(), batch.records.logs.len());
     let (forwarder, project) = (app.forwarder.clone(), caller.project);
-    let pack = move |records: &_, settings: &_| {
+    let copy = move |records: &Records, settings: &ProjectSettings| {
         forwarder.keep_only(project, settings);
-        Parcel::of(records, settings, via?)
+        via.filter(|_| !settings.forward.is_empty()).map(|via| (records.clone(), via))
     };
-    let (prepared, parcel) = app.store.prepare(caller, batch.records, pack).await?;
+    let (prepared, to_forward) = app.store.prepare(caller, batch.records, copy).await?;
     drop(turn);
     app.store.append(prepared).await?;
-    if let Some(parcel) = parcel {
-        forward::send(app, project, parcel);
+    if let Some((records, via)) = to_forward {
+        forward::send(app, caller, records, &via);
     }
     app.metrics.spans.add(spans as u64);
     app.metrics.logs.add(logs as u64);

@@ -9,15 +9,25 @@ use tellwhy_store::{Alert, AlertKind, Release};
 use super::{DAY, Look, before, between};
 use crate::error::ApiError;
 use crate::explain::Cohorts;
+use crate::releases::{Pair, is_production, of_release, within_environment};
 
 /// After this a release is what is usual, and only its windows are watched.
 const NEW_FOR: Duration = Duration::from_secs(7 * 86_400);
 const MOST_TRACES: u64 = 20_000;
-const MOST_WATCHED: usize = 20;
+
 const MIN_PAIRS: usize = 20;
 
-fn of_release(release: &Release) -> Condition {
-    Condition::equal("release", release.release.as_deref().unwrap_or_default())
+/// Its service, and its environment unless that is production.
+fn place_of(release: &Release) -> String {
+    let service = release.service.as_deref().unwrap_or_default();
+    match release
+        .environment
+        .as_deref()
+        .filter(|name| !is_production(release) || !["production", "prod"].contains(name))
+    {
+        Some(environment) => format!("{service} in {environment}"),
+        None => service.to_owned(),
+    }
 }
 
 impl Look<'_> {
@@ -28,19 +38,22 @@ impl Look<'_> {
 
     pub(super) async fn comparisons(&self) -> Result<Vec<Alert>, ApiError> {
         let mut alerts = Vec::new();
-        for (at, new) in self.releases.iter().enumerate().filter(|(_, release)| release.is_live).take(MOST_WATCHED) {
+        for (at, new) in self.releases.iter().enumerate().filter(|(_, release)| release.is_live) {
             let (service, name) = (
                 Condition::equal("service", new.service.as_deref().unwrap_or_default()),
                 new.release.as_deref().unwrap_or_default(),
             );
-            let old = self.releases[at + 1..].iter().find(|old| old.service == new.service && old.release.is_some());
-            if let Some(old) = old.filter(|_| new.release.is_some() && new.last_time.since(new.first_time) < NEW_FOR) {
+            let pair = Pair::ending_in(&self.releases, at, self.reader.settings().diagnose.min_traces);
+            if let Some(pair) = pair.filter(|_| new.ended_time.since(new.began_time) < NEW_FOR) {
+                let [of_baseline, of_candidate, of_both] = pair.environments(&self.releases);
                 let cohorts = Cohorts {
-                    baseline: vec![of_release(old)],
-                    candidate: vec![of_release(new)],
-                    both: vec![service.clone()],
+                    baseline: [of_release(pair.old)].into_iter().chain(of_baseline).collect(),
+                    candidate: [of_release(new)].into_iter().chain(of_candidate).collect(),
+                    both: [service.clone()].into_iter().chain(of_both).collect(),
+                    note: None,
                 };
-                let title = format!("{} {name}, against {}", service.value, old.release.as_deref().unwrap_or_default());
+                let title =
+                    format!("{} {name}, against {}", place_of(new), pair.old.release.as_deref().unwrap_or_default());
                 alerts.extend(self.alerts_of(self.diagnose(cohorts, Looks::Repeated).await?, new, name, &title));
             }
             let start = before(self.now, self.window);
@@ -48,10 +61,14 @@ impl Look<'_> {
                 let cohorts = Cohorts {
                     baseline: between(before(start, DAY), start),
                     candidate: between(start, self.now),
-                    both: vec![service.clone(), of_release(new)],
+                    both: [service, of_release(new)]
+                        .into_iter()
+                        .chain(within_environment(new, &self.releases))
+                        .collect(),
+                    note: None,
                 };
                 let (occasion, minutes) = (self.occasion(), self.reader.settings().alerts.window_minutes);
-                let title = format!("{} in the last {minutes} minutes, against the day before", service.value);
+                let title = format!("{} in the last {minutes} minutes, against the day before", place_of(new));
                 alerts.extend(self.alerts_of(
                     self.diagnose(cohorts, Looks::Repeated).await?,
                     new,
@@ -95,7 +112,7 @@ impl Look<'_> {
             diagnosis: Some(diagnosis.clone()),
             ..Alert::new(
                 kind,
-                format!("{topic} of {}", release.service.as_deref().unwrap_or_default()),
+                format!("{topic} of {}", place_of(release)),
                 occasion,
                 format!("{title}: {words}").trim().to_owned(),
             )
@@ -121,31 +138,42 @@ impl Look<'_> {
         let parsed = |filter: &[String]| {
             filter.iter().filter_map(|condition| condition.parse().ok()).collect::<Vec<Condition>>()
         };
-        let live: Vec<_> =
-            self.releases.iter().filter(|release| release.service == alert.service && release.is_live).collect();
+        let environment = parsed(&alert.traces).into_iter().find(|condition| condition.field == "environment");
+        let is_there = |release: &&Release| {
+            environment
+                .as_ref()
+                .is_none_or(|environment| release.environment.as_deref().unwrap_or_default() == environment.value)
+        };
+        let live: Vec<_> = self
+            .releases
+            .iter()
+            .filter(|release| release.service == alert.service && release.is_live)
+            .filter(is_there)
+            .collect();
         let Some(current) =
             live.iter().find(|release| alert.traces.contains(&of_release(release).to_string())).or(live.first())
         else {
             return Ok(None);
         };
-        if fired.baseline == [of_release(current).to_string()] {
+        if fired.baseline.first() == Some(&of_release(current).to_string()) {
             return Ok(Some(format!("The service is back on {}.", of_release(current).value)));
         }
         if alert.kind == AlertKind::DiffShift && self.now.since(alert.fired_time) > DAY {
             return Ok(Some("The prompts have been like this for a day.".into()));
         }
-        let since: Time = before(current.last_time, self.window);
-        let candidate = vec![
+        let since: Time = before(current.ended_time, self.window);
+        let mut candidate = vec![
             of_release(current),
             Condition::equal("since", since),
             Condition::equal("service", current.service.as_deref().unwrap_or_default()),
         ];
+        candidate.extend(environment);
         let latest = self
             .diagnose(
                 Cohorts {
                     baseline: [parsed(&fired.baseline), parsed(&fired.both)].concat(),
                     candidate,
-                    both: Vec::new(),
+                    ..Cohorts::default()
                 },
                 Looks::Once,
             )
@@ -173,6 +201,7 @@ impl Look<'_> {
                             baseline: parsed(&latest.baseline),
                             candidate: parsed(&latest.candidate),
                             both: vec![part],
+                            note: None,
                         },
                         Looks::Once,
                     )

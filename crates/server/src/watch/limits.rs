@@ -30,7 +30,7 @@ impl Look<'_> {
                 let cohorts = Cohorts {
                     baseline: between(before(since, self.now.since(since)), since),
                     candidate: between(since, self.now),
-                    both: Vec::new(),
+                    ..Cohorts::default()
                 };
                 (alert.traces, alert.diagnosis) =
                     (written(&cohorts.candidate), Some(self.diagnose(cohorts, Looks::Once).await?));
@@ -66,7 +66,7 @@ impl Look<'_> {
         let Some((limit, since)) = limit.zip(Time::parse_utc(&first_day.to_string())) else { return Ok(None) };
         let spent: f64 = self
             .reader
-            .totals(&[], self.now, self.now.since(since), 1)
+            .spent(self.now, self.now.since(since), 1)
             .await?
             .iter()
             .map(|totals| totals.cost_usd.dollars())
@@ -82,7 +82,7 @@ impl Look<'_> {
 
     async fn burst(&self) -> Result<Passed, ApiError> {
         let count = (WEEK.as_secs_f64() / self.window.as_secs_f64()).clamp(4.0, 10_000.0) as u32;
-        let windows = self.reader.totals(&[], self.now, self.window, count).await?;
+        let windows = self.reader.spent(self.now, self.window, count).await?;
         let [latest, earlier @ ..] = &windows[..] else { return Ok(None) };
         // The window next to it may hold the burst's beginning.
         let (spent, usual) = (

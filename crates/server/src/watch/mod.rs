@@ -13,7 +13,6 @@ pub(crate) use self::webhook::deliver;
 use crate::App;
 use crate::error::ApiError;
 
-const MOST_OPEN: usize = 500;
 const WATCHER: &str = "the alerts";
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -58,7 +57,7 @@ pub(crate) async fn look(app: &App, project: ProjectId) -> Result<Duration, ApiE
             window: Duration::from_secs_f64(settings.window_minutes * 60.0),
         };
         let mut open = Vec::new();
-        for alert in reader.alerts(MOST_OPEN).await?.into_iter().filter(|alert| alert.resolved_time.is_none()) {
+        for alert in reader.open_alerts().await? {
             let resolution = match alert.kind {
                 AlertKind::Budget | AlertKind::HungTraces => look.limit_resolution(&alert).await?,
                 _ if alert.subject == limits::SPENDING => look.limit_resolution(&alert).await?,

@@ -31,13 +31,31 @@ impl Document {
         let metadata = field(document, &["metadata"]).map(opened).unwrap_or_default();
         let metadata = metadata.as_str().and_then(super::parse_repr).map_or(metadata, std::borrow::Cow::Owned);
         let read = Self {
-            id: named(document, ID).or_else(|| named(&metadata, ID)).or_else(|| named(&metadata, &["source"])),
+            id: named(document, ID)
+                .or_else(|| named(&metadata, ID))
+                .or_else(|| named(&metadata, &["source"]))
+                .map(without_signature),
             chunk_index: whole(document, CHUNK_INDEX).or_else(|| whole(&metadata, CHUNK_INDEX)),
             score: [document, &item]
                 .into_iter()
                 .find_map(|object| number(field(object, &["score", "relevance_score", "distance"])?)),
-            content: field(document, CONTENT).or_else(|| field(&metadata, CONTENT)).map(text),
+            content: field(document, CONTENT).or_else(|| field(&metadata, CONTENT)).map(prose),
         };
         (read.id.is_some() || read.content.is_some()).then_some(read)
     }
+}
+
+/// A signed URL is new each time, and is still the same document.
+fn without_signature(id: String) -> String {
+    match id.split_once('?') {
+        Some((address, query)) if query.contains("=[TOKEN]") => address.to_owned(),
+        _ => id,
+    }
+}
+
+/// Genkit has a document's content as a list of parts.
+fn prose(content: &Json) -> String {
+    let parts: Option<Vec<_>> =
+        content.as_array().and_then(|parts| parts.iter().map(|part| part["text"].as_str()).collect());
+    parts.map_or_else(|| text(content), |parts| parts.join("\n"))
 }

@@ -6,6 +6,7 @@ mod flattened;
 mod messages;
 mod parts;
 mod python;
+mod usage_keys;
 
 use serde_json::Value as Json;
 
@@ -16,13 +17,7 @@ pub(crate) use messages::Message;
 pub(crate) use parts::Part;
 pub(crate) use python::parse_repr;
 
-/// The most that is kept of a name, an id or a version.
-pub(crate) const MAX_NAME_BYTES: usize = 512;
-
-pub(crate) fn short(mut name: String) -> String {
-    name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
-    name
-}
+pub(crate) use tellwhy_model::{MAX_NAME_BYTES, shortened as short};
 
 /// The first of the fields that is there and not null.
 pub(crate) fn field<'a>(object: &'a Json, names: &[&str]) -> Option<&'a Json> {

@@ -5,7 +5,7 @@ use tellwhy_model::BlockKind;
 
 use super::{field, items, named, opened, text};
 
-const CALL_ID: &[&str] = &["tool_call_id", "toolCallId", "tool_use_id", "call_id", "toolUseId", "id"];
+const CALL_ID: &[&str] = &["tool_call_id", "toolCallId", "tool_use_id", "call_id", "toolUseId", "ref", "id"];
 const TOOL_NAME: &[&str] = &["name", "toolName", "tool_name"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,11 +41,16 @@ impl Part {
         if !part.is_object() {
             return items(part).iter().map(|item| Self::of(BlockKind::Text, text(item))).collect();
         }
-        if let Some(call) = field(part, &["function_call", "functionCall", "toolUse"]) {
+        if let Some(call) = field(part, &["function_call", "functionCall", "toolUse", "toolRequest"]) {
             return vec![Self::tool_call(call)];
         }
-        if let Some(result) = field(part, &["function_response", "functionResponse", "toolResult"]) {
+        if let Some(result) = field(part, &["function_response", "functionResponse", "toolResult", "toolResponse"]) {
             return Self::tool_result(result);
+        }
+        // Bedrock's and Genkit's reasoning has no type.
+        let thought = part.pointer("/reasoningContent/reasoningText/text").or(part.get("reasoning"));
+        if let Some(thought) = thought.filter(|thought| thought.is_string() && part.get("type").is_none()) {
+            return vec![Self::of(BlockKind::Reasoning, text(thought))];
         }
         let prose = |kind| {
             field(part, &["text", "content", "thinking", "refusal", "reasoning"])
@@ -105,6 +110,10 @@ impl Part {
     pub(crate) fn tool_result_of(value: &Json, tool_call_id: Option<String>) -> Vec<Self> {
         let parts = match value {
             Json::Array(parts) if !parts.is_empty() && parts.iter().all(is_known_part) => Self::list(value),
+            // Bedrock's blocks.
+            Json::Array(blocks) if !blocks.is_empty() && blocks.iter().all(|block| bare_block(block).is_some()) => {
+                blocks.iter().filter_map(bare_block).map(|block| Self::of(BlockKind::Text, text(block))).collect()
+            }
             Json::Null => vec![Self::default()],
             other => vec![Self::of(BlockKind::Text, text(other))],
         };
@@ -128,6 +137,7 @@ impl Part {
             "inlineData",
             "file_data",
             "fileData",
+            "media",
         ];
         const DATA: &[&str] = &[
             "url",
@@ -151,7 +161,8 @@ impl Part {
         let mut holder = part;
         let mut media_type = None;
         while let Some(inner) = {
-            media_type = media_type.or_else(|| named(holder, &["mime_type", "mimeType", "media_type", "mediaType"]));
+            media_type = media_type
+                .or_else(|| named(holder, &["mime_type", "mimeType", "media_type", "mediaType", "contentType"]));
             field(holder, HOLDERS).or_else(|| field(holder, DATA))
         } {
             holder = inner;
@@ -195,6 +206,11 @@ impl Part {
 
 fn type_of(part: &Json) -> String {
     part.get("type").and_then(Json::as_str).unwrap_or_default().to_lowercase().replace('-', "_")
+}
+
+/// The value of a block that has no type, and only `text` or `json`.
+fn bare_block(block: &Json) -> Option<&Json> {
+    field(block, &["text", "json"]).filter(|_| block.as_object().is_some_and(|fields| fields.len() == 1))
 }
 
 fn is_known_part(part: &Json) -> bool {

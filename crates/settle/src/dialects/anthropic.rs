@@ -2,20 +2,19 @@
 
 use super::reading::fill;
 use super::{Reading, Sent};
-use crate::content::Count;
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     if !sent.has_prefix("anthropic.") {
         return;
     }
-    reading.counts(
-        sent,
-        "anthropic.usage.",
-        &[(
-            Count::CacheWrite1h,
-            &["cache_creation.ephemeral_1h_input_tokens", "cache_write.ephemeral_1h_input_tokens"],
-        )],
-    );
+    reading.counts_under(sent, "anthropic.usage.");
+    reading.parameters_under(sent, "anthropic.request.");
+    for (name, value) in sent
+        .under("anthropic.")
+        .filter(|(name, _)| name.starts_with("thinking.type") || name.starts_with("output_config."))
+    {
+        reading.setting(name, &value.to_json());
+    }
     fill(&mut reading.call.tier, || sent.name(&["anthropic.response.service_tier"]));
     fill(&mut reading.call.finish_reason, || sent.name(&["anthropic.message.stop_reason"]));
     reading.setting("thinking_budget", &sent.json(&["anthropic.thinking.budget_tokens"]).unwrap_or_default());

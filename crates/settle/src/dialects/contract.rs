@@ -1,7 +1,7 @@
 //! tellwhy's trace contract: what no instrumentation library can know. `docs/trace-contract.md` lists it.
 
 use serde_json::Value as Json;
-use tellwhy_model::{Attributes, BOUND_TENANT, Capture, ContextBlock, Dimension, SpanKind, Truncation};
+use tellwhy_model::{BOUND_TENANT, Capture, ContextBlock, Dimension, SpanKind, Truncation};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
@@ -42,7 +42,11 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     }
     // And the key that the span came with comes before that.
     reading.dimensions.extend(
-        sent.record.origin.resource.get(BOUND_TENANT).map(|tenant| (Dimension::Tenant, tenant.to_text().into_owned())),
+        sent.record
+            .origin
+            .resource
+            .get(BOUND_TENANT)
+            .map(|tenant| (Dimension::Tenant, content::short(tenant.to_text().into_owned()))),
     );
     if let Some(flags) = sent
         .anywhere("feature_flags")
@@ -65,10 +69,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
 }
 
 fn privacy(sent: &Sent, reading: &mut Reading) {
-    let asks_for_hashes = |attributes: &Attributes| {
-        attributes.get("capture").is_some_and(|capture| capture.to_text().trim().to_lowercase().starts_with("hash"))
-    };
-    if asks_for_hashes(&sent.record.attributes) || asks_for_hashes(&sent.record.origin.resource) {
+    if sent.record.asks_for_hashes() {
         reading.capture = Capture::Hashes;
     }
     if let Some(days) = sent.anywhere("retention_days") {
@@ -105,12 +106,7 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 fn inference(sent: &Sent, reading: &mut Reading) {
     reading.counts(
         sent,
-        "",
-        &[
-            (Count::Input, &["prompt_tokens"]),
-            (Count::Output, &["completion_tokens"]),
-            (Count::Total, &["total_tokens"]),
-        ],
+        &[(Count::Input, "prompt_tokens"), (Count::Output, "completion_tokens"), (Count::Total, "total_tokens")],
     );
     reading.cost(sent, &["attempt_cost"]);
     fill(&mut reading.call.finish_reason, || sent.name(&["stop_reason"]));

@@ -2,72 +2,10 @@
 
 use tellwhy_model::{Dimension, SpanKind};
 
+use super::parameters::tier_in;
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count, Document, Message, Part};
-
-pub(super) const USAGE: &[(Count, &[&str])] = &[
-    (Count::Input, &["input_tokens", "prompt_tokens"]),
-    (Count::Output, &["output_tokens", "completion_tokens"]),
-    (Count::Total, &["total_tokens"]),
-    (
-        Count::CacheRead,
-        &[
-            "cache_read.input_tokens",
-            "cache_read_input_tokens",
-            "cache_read_tokens",
-            "cached_tokens",
-            "cached_input_tokens",
-            "input_tokens.cached",
-            "input_cached_tokens",
-            "details.cache_read_input_tokens",
-            "details.cache_read_tokens",
-            "prompt_tokens_details.cached_tokens",
-            "input_tokens_details.cached_tokens",
-        ],
-    ),
-    (
-        Count::CacheWrite,
-        &[
-            "cache_write.input_tokens",
-            "cache_creation.input_tokens",
-            "cache_creation_input_tokens",
-            "cache_write_input_tokens",
-            "cache_write_tokens",
-            "cache_creation_tokens",
-            "input_tokens.cache_write",
-            "details.cache_creation_input_tokens",
-            "details.cache_write_tokens",
-        ],
-    ),
-    (
-        Count::CacheWrite1h,
-        &[
-            "cache_write.ephemeral_1h_input_tokens",
-            "cache_creation.ephemeral_1h_input_tokens",
-            "cache_write_1h_tokens",
-            "details.ephemeral_1h_input_tokens",
-        ],
-    ),
-    (
-        Count::Reasoning,
-        &[
-            "reasoning.output_tokens",
-            "reasoning_tokens",
-            "reasoning_output_tokens",
-            "output_tokens.reasoning",
-            "details.reasoning_tokens",
-            "details.thoughts_tokens",
-            "details.thinking_tokens",
-            "thoughts_tokens",
-            "completion_tokens_details.reasoning_tokens",
-            "output_tokens_details.reasoning_tokens",
-            "experimental.reasoning_tokens",
-        ],
-    ),
-    (Count::InputAudio, &["audio.input_tokens", "input_audio_tokens", "details.input_audio_tokens"]),
-    (Count::OutputAudio, &["audio.output_tokens", "output_audio_tokens", "details.output_audio_tokens"]),
-];
+use crate::content::{Document, Message, Part};
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     if !sent.has_prefix("gen_ai.") {
@@ -75,8 +13,16 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     }
     fill(&mut reading.kind, || kind(sent));
     call(sent, reading);
-    reading.sampling_under(sent, "gen_ai.request.");
-    reading.counts(sent, "gen_ai.usage.", USAGE);
+    for prefix in ["gen_ai.request.", "gen_ai.openai.request.", "openai.request."] {
+        reading.parameters_under(sent, prefix);
+    }
+    reading.retrieval_parameters_under(sent, "gen_ai.retrieval.");
+    reading.setting("retrieval.data_source", &sent.json(&["gen_ai.data_source.id"]).unwrap_or_default());
+    reading.counts_under(sent, "gen_ai.usage.");
+    if let Some(usage) = sent.json(&["gen_ai.usage.raw"]) {
+        reading.counts.offer_usage_object(&usage);
+        fill(&mut reading.call.tier, || tier_in(&usage));
+    }
     reading
         .cost(sent, &["gen_ai.usage.cost", "gen_ai.usage.total_cost", "gen_ai.cost.total_cost", "gen_ai.cost.total"]);
     reading.dimension(Dimension::Template, sent.name(&["gen_ai.prompt.name"]));
@@ -119,15 +65,11 @@ fn call(sent: &Sent, reading: &mut Reading) {
         ])?;
         crate::content::name(crate::content::items(&reasons).first()?)
     });
-    // What was asked for counts only when the response does not say what was given.
     fill(&mut call.tier, || {
         sent.name(&[
             "openai.response.service_tier",
             "gen_ai.openai.response.service_tier",
             "gen_ai.response.service_tier",
-            "openai.request.service_tier",
-            "gen_ai.openai.request.service_tier",
-            "gen_ai.request.service_tier",
         ])
     });
     fill(&mut call.ttft_ms, || {

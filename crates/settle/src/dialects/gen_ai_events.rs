@@ -20,7 +20,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     fill_list(&mut reading.input, || {
         let mut messages = Vec::new();
         for event in &sent.events {
-            if let Some(rank) = INPUT_EVENTS.iter().position(|(name, _)| *name == event.name) {
+            if let Some(rank) = INPUT_EVENTS.iter().position(|(name, _)| event.name == *name) {
                 // A span's own events are in order already.
                 let order = (event.time, if event.body.is_some() { rank } else { 0 });
                 messages.push((order, Message::read(&payload(event), INPUT_EVENTS[rank].1)));

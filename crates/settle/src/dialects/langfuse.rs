@@ -5,7 +5,7 @@ use tellwhy_model::{Dimension, Money, SpanKind, Time, json};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count, Message, Part, field, named, number, whole};
+use crate::content::{Counts, Message, Part, field, named, number};
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     dimensions(sent, reading);
@@ -69,11 +69,18 @@ fn call(sent: &Sent, metadata: &Json, reading: &mut Reading) {
     });
     fill(&mut call.reported_cost, || cost(&sent.json(&["langfuse.observation.cost_details"])?));
     if let Some(parameters) = sent.json(&["langfuse.observation.model.parameters"]) {
-        fill(&mut call.tier, || named(&parameters, &["service_tier"]));
-        reading.sampling_in(&parameters);
+        reading.parameters_in(&parameters);
     }
     match sent.json(&["langfuse.observation.usage_details"]) {
-        Some(usage) if field(&usage, &["input", "output", "total"]).is_some() => own_usage(&usage, reading),
+        Some(usage) if field(&usage, &["input", "output", "total"]).is_some() => {
+            let mut counts = Counts::of_object(&usage);
+            counts.add_parts_to_wholes();
+            reading.counts.fill_from(counts);
+            // LangChain names the tier only in the names of the counts.
+            let names = usage.as_object().into_iter().flat_map(|counts| counts.keys());
+            let tier = names.flat_map(|name| name.split('_')).find(|word| ["priority", "flex"].contains(word));
+            fill(&mut reading.call.tier, || tier.map(str::to_owned));
+        }
         Some(usage) => reading.counts.offer_usage_object(&usage),
         None => {}
     }
@@ -84,43 +91,13 @@ fn cost(details: &Json) -> Option<Money> {
     Money::from_dollars(field(details, &["total"]).and_then(number).or_else(parts)?)
 }
 
-/// In Langfuse's own form each token is in one count only: `input` is what no `input_*` has.
-fn own_usage(usage: &Json, reading: &mut Reading) {
-    let [input, output, total] = ["input", "output", "total"].map(|name| whole(usage, &[name]));
-    let is_inclusive = total == Some(input.unwrap_or(0) + output.unwrap_or(0));
-    let mut finer = [0; 2];
-    let mut parts = Vec::<(Count, u64)>::new();
-    for name in usage.as_object().into_iter().flat_map(|counts| counts.keys()) {
-        let (has, tokens) = (|word| name.contains(word), whole(usage, &[name]).unwrap_or(0));
-        let count = match () {
-            _ if has("_1h") => Count::CacheWrite1h,
-            _ if has("_5m") => continue,
-            _ if has("cache_creation") || has("cache_write") => Count::CacheWrite,
-            _ if has("cache") => Count::CacheRead,
-            _ if has("reasoning") => Count::Reasoning,
-            _ if has("audio") && has("input") => Count::InputAudio,
-            _ if has("audio") => Count::OutputAudio,
-            _ => continue,
-        };
-        // The writes for an hour are a part of the writes, and one count may be there under two names.
-        if count != Count::CacheWrite1h && !is_inclusive && !parts.contains(&(count, tokens)) {
-            finer[usize::from(matches!(count, Count::Reasoning | Count::OutputAudio))] += tokens;
-        }
-        parts.push((count, tokens));
-    }
-    let wholes = [
-        (Count::Input, input.map(|tokens| tokens + finer[0])),
-        (Count::Output, output.map(|tokens| tokens + finer[1])),
-        (Count::Total, total),
-    ];
-    for (count, tokens) in wholes.into_iter().filter_map(|(count, tokens)| Some((count, tokens?))).chain(parts) {
-        reading.counts.offer(count, &tokens.into());
-    }
-}
-
 /// The LangChain handler lists each tool's schema after the messages, as if a tool had said it.
 fn request(input: Json, reading: &mut Reading) {
-    let Json::Array(listed) = input else { return reading.request(&input) };
+    let Json::Array(listed) = input else {
+        // An input may be any object of the application's, whose fields are no parameters.
+        let is_request = field(&input, &["messages", "contents", "model", "tools"]).is_some();
+        return if is_request { reading.request(&input) } else { reading.sampling_in(&input) };
+    };
     let is_schema = |item: &Json| {
         item["role"] == "tool"
             && item.get("tool_call_id").is_none()

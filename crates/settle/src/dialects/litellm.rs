@@ -8,6 +8,14 @@ use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
 use crate::content::{self, Message, field, parse_repr};
 
+/// The fields that are the response's, in an exchange that has the request's too.
+#[rustfmt::skip]
+const OF_RESPONSE: &[&str] = &[
+    "object", "created", "created_at", "completed_at", "choices", "candidates", "content", "output", "data", "usage", "usageMetadata",
+    "role", "status", "stop_reason", "stop_sequence", "stop_details", "system_fingerprint", "modelVersion", "container",
+    "stringified_raw_response",
+];
+
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     if sent.record.name == "raw_gen_ai_request" {
         raw_exchange(sent, reading);
@@ -20,7 +28,7 @@ fn request(sent: &Sent, reading: &mut Reading) {
     if !sent.scope().starts_with("litellm") {
         fill(&mut reading.kind, || Some(SpanKind::Chain));
     }
-    reading.served_from_cache = sent.name(&["litellm.cache_hit"]).is_some_and(|hit| hit.eq_ignore_ascii_case("true"));
+    reading.is_no_call = sent.name(&["litellm.cache_hit"]).is_some_and(|hit| hit.eq_ignore_ascii_case("true"));
     // A provider's id never ends in a UUID. LiteLLM makes one up where the provider's would not fit OpenAI's format.
     reading.has_invented_id =
         sent.name(&["gen_ai.response.id"]).is_some_and(|id| id.len() >= 36 && id.matches('-').count() >= 4);
@@ -74,7 +82,11 @@ fn raw_exchange(sent: &Sent, reading: &mut Reading) {
     fill(&mut reading.kind, || Some(if exchange["object"] == "list" { SpanKind::Embedding } else { SpanKind::Llm }));
     fill(&mut reading.call.provider, || Some(content::short(provider)).filter(|provider| provider != "None"));
     reading.response(&exchange);
-    reading.sampling_in(&exchange);
+    let mut request = exchange.clone();
+    if let Some(fields) = request.as_object_mut() {
+        fields.retain(|name, _| !OF_RESPONSE.contains(&name.as_str()));
+    }
+    reading.parameters_in(&request);
     fill_list(&mut reading.tools, || field(&exchange, &["tools"]).map(content::Part::tool_schemas));
     // The request's fields and the response's are in one object, and `role` is the response's.
     exchange.as_object_mut().map(|fields| fields.shift_remove("role"));

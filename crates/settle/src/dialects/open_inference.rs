@@ -5,18 +5,7 @@ use tellwhy_model::{Dimension, SpanKind, json};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count, Document, Message, Part, field, items, text};
-
-const USAGE: &[(Count, &[&str])] = &[
-    (Count::Input, &["prompt"]),
-    (Count::Output, &["completion"]),
-    (Count::Total, &["total"]),
-    (Count::CacheRead, &["prompt_details.cache_read", "prompt_details.cache_input"]),
-    (Count::CacheWrite, &["prompt_details.cache_write"]),
-    (Count::Reasoning, &["completion_details.reasoning"]),
-    (Count::InputAudio, &["prompt_details.audio"]),
-    (Count::OutputAudio, &["completion_details.audio"]),
-];
+use crate::content::{Document, Message, Part, field, items, text};
 
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     fill(&mut reading.kind, || kind(&sent.name(&["openinference.span.kind"])?));
@@ -46,7 +35,8 @@ fn call(sent: &Sent, reading: &mut Reading) {
     fill(&mut reading.call.response_model, || sent.name(&["llm.response.model_name"]));
     fill(&mut reading.call.finish_reason, || sent.name(&["llm.finish_reason"]));
     fill(&mut reading.call.ttft_ms, || sent.milliseconds_to(&["First Token Stream Event", "first_token"]));
-    reading.counts(sent, "llm.token_count.", USAGE);
+    reading.counts_under(sent, "llm.token_count.");
+    reading.setting("retrieval.rerank_top_k", &sent.json(&["reranker.top_k"]).unwrap_or_default());
     reading.cost(sent, &["llm.cost.total"]);
     if let (None, Some(input), output) =
         (reading.call.reported_cost, sent.number(&["llm.cost.prompt"]), sent.number(&["llm.cost.completion"]))

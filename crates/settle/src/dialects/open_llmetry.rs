@@ -7,7 +7,7 @@ use tellwhy_model::{Dimension, SpanKind};
 
 use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
-use crate::content::{Count, Document, Message, Part, field, named, opened};
+use crate::content::{Document, Message, Part, field, named, opened};
 
 /// The prefixes of the events in which vector stores give their hits.
 const HIT_EVENTS: &[&str] = &["db.query.result", "db.pinecone.query.result", "db.search.result"];
@@ -25,11 +25,8 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         fill(&mut reading.call.finish_reason, || {
             sent.name(&["llm.response.finish_reason", "llm.response.stop_reason"])
         });
-        reading.counts(
-            sent,
-            "llm.usage.",
-            &[(Count::Total, &["total_tokens"]), (Count::Reasoning, &["reasoning_tokens"])],
-        );
+        reading.counts_under(sent, "llm.usage.");
+        reading.parameters_under(sent, "llm.request.");
         for (name, key) in [
             ("frequency_penalty", "llm.frequency_penalty"),
             ("presence_penalty", "llm.presence_penalty"),
@@ -42,7 +39,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     fill(&mut reading.call.ttft_ms, || {
         sent.milliseconds_to(&["llm.content.completion.chunk", "gen_ai.content.completion.chunk"])
     });
-    fill(&mut reading.call.host, || host(&sent.name(&["gen_ai.openai.api_base"])?));
+
     fill_list(&mut reading.documents, || Some(hits(sent)));
     reading.setting("top_k", &sent.json(&["pinecone.query.top_k", "db.chroma.query.n_results"]).unwrap_or_default());
     if !sent.has_prefix("traceloop.") {
@@ -68,10 +65,8 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
 /// Runs after `gen_ai`, since it needs the counts and the messages.
 pub(super) fn complete(sent: &Sent, reading: &mut Reading) {
     // Up to 0.40 it counts an OpenAI stream itself, even one that has its usage.
-    let origin = &sent.record.origin;
-    let minor = origin.scope_version.strip_prefix("0.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
-    reading.counts.are_estimates |= origin.scope_name.starts_with("opentelemetry.instrumentation.openai.")
-        && minor.is_some_and(|minor| minor <= 40)
+    reading.counts.are_estimates |= sent.scope().starts_with("opentelemetry.instrumentation.openai.")
+        && is_from_2025(sent)
         && sent.name(&["llm.is_streaming"]).is_some_and(|is| is == "true");
 
     // It uploads each image, and leaves the address in the prompt.
@@ -83,6 +78,12 @@ pub(super) fn complete(sent: &Sent, reading: &mut Reading) {
             part.text = image.to_text().into_owned();
         }
     }
+}
+
+/// Up to 0.40.
+pub(super) fn is_from_2025(sent: &Sent) -> bool {
+    let minor = sent.record.origin.scope_version.strip_prefix("0.").and_then(|rest| rest.split('.').next());
+    minor.and_then(|minor| minor.parse::<u32>().ok()).is_some_and(|minor| minor <= 40)
 }
 
 fn kind(sent: &Sent) -> Option<SpanKind> {
@@ -119,7 +120,7 @@ fn with_open_schemas(mut functions: Json) -> Json {
 }
 
 fn hits(sent: &Sent) -> Vec<Document> {
-    let events = sent.events.iter().filter(|event| HIT_EVENTS.contains(&event.name));
+    let events = sent.events.iter().filter(|event| HIT_EVENTS.contains(&&*event.name));
     let each = events.filter_map(|event| {
         let fields = event
             .attributes
@@ -129,8 +130,4 @@ fn hits(sent: &Sent) -> Vec<Document> {
         Document::read(field(&hit, &["entity"]).unwrap_or(&hit))
     });
     each.collect()
-}
-
-fn host(url: &str) -> Option<String> {
-    url.split("://").last()?.split(['/', ':']).next().map(str::to_owned)
 }

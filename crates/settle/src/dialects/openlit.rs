@@ -4,7 +4,7 @@ use tellwhy_model::SpanKind;
 
 use super::reading::fill;
 use super::{Reading, Sent};
-use crate::content::short;
+use crate::content::{Count, short};
 
 /// Runs after `gen_ai`, and corrects it.
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
@@ -18,11 +18,13 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         fill(&mut reading.kind, || Some(SpanKind::Llm));
         fill(&mut reading.call.request_model, || Some(short(model.to_owned())));
     }
+    reading.call.misprices_cache = true;
     let provider = reading.call.provider.as_deref().unwrap_or_default().to_lowercase();
     let counts = &mut reading.counts;
     // Its own total shows whether it has passed Anthropic's input count on as it came.
     let total = sent.number(&["gen_ai.client.token.usage"]).map(|total| total as u64);
-    let is_as_it_came = total.is_none_or(|total| total == counts.input.unwrap_or(0) + counts.output.unwrap_or(0));
+    let is_as_it_came = total
+        .is_none_or(|total| total == counts.get(Count::Input).unwrap_or(0) + counts.get(Count::Output).unwrap_or(0));
     counts.cache_outside |= (provider == "anthropic" || provider.contains("bedrock")) && is_as_it_came;
 
     match sent.name(&["gen_ai.request.stream", "gen_ai.request.is_stream"]).as_deref() {

@@ -14,7 +14,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         Dimension::Environment,
         sent.name_anywhere(&["deployment.environment.name", "deployment.environment"]),
     );
-    fill(&mut reading.call.host, || sent.name(&["server.address"]));
+    endpoint(sent, reading);
     fill(&mut reading.call.region, || sent.name_anywhere(&["cloud.region"]));
 
     let record = sent.record;
@@ -30,5 +30,20 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         fill(&mut reading.error_message, || Some(record.status_message.clone()).filter(|message| !message.is_empty()));
         fill(&mut reading.error_message, || thrown("exception.message").or_else(|| thrown("exception.type")));
         fill(&mut reading.error_message, || sent.text(&["error.message", "error.type"]));
+    }
+}
+
+/// Some libraries give the host, and some the whole address.
+fn endpoint(sent: &Sent, reading: &mut Reading) {
+    const OLLAMA_PORT: &str = "11434";
+    let address = sent.name(&["server.address", "gen_ai.openai.api_base", "gen_ai.endpoint", "net.peer.name"]);
+    let Some(address) = address.filter(|address| address != "unknown") else { return };
+    let authority = address.split("://").last().and_then(|rest| rest.split('/').next()).unwrap_or_default();
+    let authority = authority.rsplit('@').next().unwrap_or(authority);
+    let (host, port) = authority.rsplit_once(':').filter(|(host, _)| !host.ends_with(':')).unwrap_or((authority, ""));
+    fill(&mut reading.call.host, || Some(host.to_owned()));
+    let is_ollama = port == OLLAMA_PORT || sent.name(&["server.port"]).is_some_and(|port| port == OLLAMA_PORT);
+    if is_ollama && reading.call.model().is_some() {
+        reading.call.provider = Some("ollama".into());
     }
 }

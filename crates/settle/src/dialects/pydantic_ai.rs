@@ -3,7 +3,7 @@
 use tellwhy_model::SpanKind;
 
 use super::reading::{fill, fill_list};
-use super::{Reading, Sent, gen_ai};
+use super::{Reading, Sent};
 use crate::content::{Message, items};
 
 /// Runs after `gen_ai`, which gives the span's kind.
@@ -20,7 +20,7 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     }
     match reading.kind() {
         SpanKind::Agent => {
-            reading.counts(sent, "gen_ai.aggregated_usage.", gen_ai::USAGE);
+            reading.counts_under(sent, "gen_ai.aggregated_usage.");
             fill(&mut reading.call.request_model, || sent.name(&["model_name"]));
             fill(&mut reading.actor, || sent.name(&["agent_name"]));
             fill(&mut reading.output_text, || sent.text(&["final_result"]));

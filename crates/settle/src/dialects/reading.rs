@@ -4,25 +4,11 @@ use std::collections::BTreeMap;
 use tellwhy_quality::Hints;
 
 use serde_json::Value as Json;
-use tellwhy_model::{Call, Capture, ContextBlock, Dimension, Dimensions, Money, SpanKind, Truncation};
+use tellwhy_model::{Call, Capture, ContextBlock, Dimension, Dimensions, Meter, Money, SpanKind, Truncation};
 
 use super::Sent;
+use super::parameters::tier_in;
 use crate::content::{self, Count, Counts, Document, Message, Part, field, named};
-
-/// Our name for a sampling setting, and its names in providers' requests.
-const SAMPLING: &[(&str, &[&str])] = &[
-    ("temperature", &["temperature"]),
-    ("top_p", &["top_p", "topP"]),
-    ("sampling_top_k", &["top_k", "topK"]),
-    ("max_tokens", &["max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "maxOutputTokens"]),
-    ("frequency_penalty", &["frequency_penalty", "frequencyPenalty"]),
-    ("presence_penalty", &["presence_penalty", "presencePenalty"]),
-    ("seed", &["seed"]),
-    ("stop", &["stop", "stop_sequences", "stopSequences"]),
-    ("reasoning_effort", &["reasoning_effort", "reasoningEffort"]),
-    ("response_format", &["response_format"]),
-    ("tool_choice", &["tool_choice"]),
-];
 
 #[derive(Debug, Default)]
 pub(crate) struct Reading {
@@ -32,12 +18,14 @@ pub(crate) struct Reading {
     pub outcome: Option<bool>,
     pub capture: Capture,
     pub retention_days: Option<f64>,
-    pub settings: BTreeMap<&'static str, String>,
+    pub settings: BTreeMap<String, String>,
     pub actor: Option<String>,
     pub call: Call,
     pub counts: Counts,
-    /// A gateway answered from its own cache, so no provider was called.
-    pub(super) served_from_cache: bool,
+    /// It counts only if the response does not say which tier was given.
+    pub(super) requested_tier: Option<String>,
+    /// No provider was called, whatever the span names: a gateway answered from its cache, or another span is the call.
+    pub(super) is_no_call: bool,
     /// The response id is a library's own, and would keep the call from its twin.
     pub(super) has_invented_id: bool,
     pub tools: Vec<Part>,
@@ -95,47 +83,11 @@ impl Reading {
         }
     }
 
-    pub(super) fn setting(&mut self, name: &'static str, value: &Json) {
-        let written = match (value, content::number(value)) {
-            (Json::Null, _) => return,
-            // What Langfuse writes for "no limit".
-            (Json::String(text), _) if text == "Infinity" => return,
-            (Json::Array(items), _) if items.is_empty() => return,
-            (Json::String(_), _) if name == "stop" => Json::from(vec![value.clone()]).to_string(),
-            (Json::Number(whole), _) if !whole.is_f64() => whole.to_string(),
-            // One library's 0.2 is another's 0.20000000298.
-            (_, Some(number)) if value.is_number() || SAMPLING.iter().any(|(known, _)| *known == name) => {
-                if number.fract() == 0.0 { number.to_string() } else { (number as f32).to_string() }
-            }
-            _ => content::text(value),
-        };
-        self.settings.entry(name).or_insert(written);
-    }
-
-    /// Sampling settings that are attributes, `prefix` and then a provider's name for the setting.
-    pub(super) fn sampling_under(&mut self, sent: &Sent, prefix: &str) {
-        if let Some(parameters) = sent.tree(prefix) {
-            self.sampling_in(&parameters);
-        }
-    }
-
-    pub(super) fn sampling_in(&mut self, parameters: &Json) {
-        for (name, spellings) in SAMPLING {
-            if let Some(value) = field(parameters, spellings) {
-                self.setting(name, &content::opened(value));
-            }
-        }
-        fill(&mut self.hints.format, || super::hints::format_in(parameters));
-        if let Some(effort) = parameters.pointer("/reasoning/effort") {
-            self.setting("reasoning_effort", effort);
-        }
-    }
-
     /// What a provider's own request holds beside its messages.
     pub(super) fn request(&mut self, request: &Json) {
-        self.sampling_in(request);
+        self.parameters_in(request);
         if let Some(config) = field(request, &["config", "generation_config", "generationConfig"]) {
-            self.sampling_in(config);
+            self.parameters_in(config);
             fill_list(&mut self.tools, || field(config, &["tools"]).map(Part::tool_schemas));
         }
         fill(&mut self.call.request_model, || named(request, &["model", "model_name"]));
@@ -152,26 +104,61 @@ impl Reading {
             named(response, &["stop_reason", "finish_reason"])
                 .or_else(|| content::name(response.pointer("/choices/0/finish_reason")?))
         });
-        fill(&mut self.call.tier, || {
-            named(response, &["service_tier", "serviceTier"])
-                .or_else(|| content::name(response.pointer("/usage/service_tier")?))
-        });
+        let usage = field(response, &["usage", "usage_metadata", "usageMetadata", "token_usage"]);
+        fill(&mut self.call.tier, || usage.and_then(tier_in).or_else(|| tier_in(response)));
+        if response["system_fingerprint"] == "fp_ollama" {
+            self.call.provider = Some("ollama".into());
+        }
         fill(&mut self.hints.mean_logprob, || super::hints::mean_logprob(response.pointer("/choices/0/logprobs")?));
-        if let Some(usage) = field(response, &["usage", "usage_metadata", "usageMetadata", "token_usage"]) {
+        if let Some(usage) = usage {
             self.counts.offer_usage_object(usage);
+            self.searches_in(response);
         }
     }
 
-    pub(super) fn counts(&mut self, sent: &Sent, prefix: &str, keys: &[(Count, &[&str])]) {
-        let mut key = String::from(prefix);
-        for (count, names) in keys.iter().filter(|_| sent.has_prefix(prefix)) {
-            for name in *names {
-                key.replace_range(prefix.len().., name);
-                if sent.get(&key).is_some_and(|value| !self.counts.offer(*count, &value.to_json())) {
-                    self.problems.push(format!("`{key}` is not a count of tokens, and was left out"));
-                }
+    /// OpenAI and Google charge for each search, and leave them out of the usage.
+    fn searches_in(&mut self, response: &Json) {
+        let items = |kind: &str| content::items(&response["output"]).iter().filter(|item| item["type"] == kind).count();
+        let grounding =
+            field(response.pointer("/candidates/0").unwrap_or(response), &["grounding_metadata", "groundingMetadata"]);
+        let queries = grounding.and_then(|grounding| field(grounding, &["web_search_queries", "webSearchQueries"]));
+        let queries = queries.map_or(0, |queries| content::items(queries).len());
+        // Before Gemini 3, a prompt is charged once however often it searched.
+        let is_by_prompt =
+            self.call.model().is_some_and(|model| model.contains("gemini-1") || model.contains("gemini-2"));
+        let web_searches = items("web_search_call") + if is_by_prompt { queries.min(1) } else { queries };
+        self.counts.offer(Count::Meter(Meter::WebSearches), &web_searches.into());
+        self.counts.offer(Count::Meter(Meter::FileSearches), &items("file_search_call").into());
+    }
+
+    /// Every attribute under the prefix is a count, and its name says of what.
+    pub(super) fn counts_under(&mut self, sent: &Sent, prefix: &str) {
+        let named = sent.under(prefix).map(|(name, value)| (name, value.to_json())).collect();
+        for name in self.counts.offer_named(named) {
+            self.not_a_count(&format!("{prefix}{name}"));
+        }
+    }
+
+    /// For counts whose names have no prefix of their own.
+    pub(super) fn counts(&mut self, sent: &Sent, keys: &[(Count, &str)]) {
+        for (count, key) in keys {
+            if sent.get(key).is_some_and(|value| !self.counts.offer(*count, &value.to_json())) {
+                self.not_a_count(key);
             }
         }
+    }
+
+    fn not_a_count(&mut self, key: &str) {
+        self.problems.push(format!("`{key}` is not a count of tokens, and was left out"));
+    }
+
+    pub(super) fn provider_is(&self, names: &[&str]) -> bool {
+        let provider = self.call.provider.as_deref().unwrap_or_default().to_lowercase();
+        names.iter().any(|name| provider.contains(name))
+    }
+
+    pub(super) fn is_claude(&self) -> bool {
+        self.call.model().is_some_and(|model| model.to_lowercase().contains("claude"))
     }
 
     pub(super) fn cost(&mut self, sent: &Sent, keys: &[&str]) {
@@ -185,8 +172,25 @@ impl Reading {
     }
 
     pub(super) fn finish(mut self, sent: &Sent) -> Self {
-        if self.served_from_cache {
-            (self.kind, self.call, self.counts) = (Some(SpanKind::Chain), Call::default(), Counts::default());
+        if self.is_no_call {
+            self.kind = self.kind.filter(|kind| !kind.is_model_call()).or(Some(SpanKind::Chain));
+            self.call = Call::default();
+            self.counts = Counts::default();
+        }
+        self.counts.excess_is_input =
+            self.is_claude() || self.kind() == SpanKind::Embedding || self.provider_is(&["bedrock"]);
+        if self.counts.has_unknown {
+            self.call.incomplete = true;
+            self.problems.push("its usage has a count that tellwhy does not know, so its cost is incomplete".into());
+        }
+        // What Spring AI and others write where there is none.
+        for name in [&mut self.call.request_model, &mut self.call.response_model] {
+            name.take_if(|name| name == "none" || name == "unknown");
+        }
+        if self.kind() == SpanKind::Retriever
+            && let Some(top_k) = self.settings.remove("sampling_top_k")
+        {
+            self.settings.entry("top_k".into()).or_insert(top_k);
         }
         // LangChain's and the OpenAI Agents SDK's stand-ins.
         let is_stand_in =
@@ -205,11 +209,9 @@ impl Reading {
         }
         fill(&mut self.call.finish_reason, || self.output.iter().find_map(|message| message.finish_reason.clone()));
         self.call.provider = self.call.provider.map(|provider| provider.to_lowercase());
-        self.call.tier = self
-            .call
-            .tier
-            .map(|tier| tier.to_lowercase())
-            .filter(|tier| !["default", "standard", "auto"].contains(&tier.as_str()));
+        let tier = self.call.tier.or(self.requested_tier.take()).map(|tier| tier.to_lowercase());
+        self.call.tier =
+            tier.filter(|tier| !["default", "standard", "auto", "on_demand", "standard_only"].contains(&tier.as_str()));
         self.call.ttft_ms = self.call.ttft_ms.filter(|milliseconds| (0.0..1e10).contains(milliseconds));
         self.problems.extend(sent.cut_short.take().iter().map(|key| crate::problems::cut_short(key)));
         self

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::Value as Json;
 use tellwhy_model::{Attributes, LogRecord, Records, SpanId, SpanRecord, Value, json};
@@ -10,12 +10,18 @@ use tellwhy_model::{Attributes, LogRecord, Records, SpanId, SpanRecord, Value, j
 use crate::content;
 
 /// Events whose attributes stand in for the span's own.
-const DETAIL_EVENTS: &[&str] =
-    &["gen_ai.client.inference.operation.details", "gen_ai.content.prompt", "gen_ai.content.completion"];
+const DETAIL_EVENTS: &[&str] = &[
+    "gen_ai.client.inference.operation.details",
+    "gen_ai.content.prompt",
+    "gen_ai.content.completion",
+    "claude_code.api_request",
+    "claude_code.tool_result",
+    "codex.tool_result",
+];
 
 /// A span event or a log record: libraries use either for the same things.
 pub(crate) struct Happening<'a> {
-    pub name: &'a str,
+    pub name: Cow<'a, str>,
     pub time: u64,
     pub attributes: &'a Attributes,
     pub body: Option<&'a Value>,
@@ -31,18 +37,11 @@ pub(crate) struct Sent<'a> {
 }
 
 impl<'a> Sent<'a> {
-    /// Each span with its log records. One that names a response belongs to the span of that response: OpenLIT logs a
-    /// stream under whichever span is open when it ends.
+    /// Each span with its log records.
     pub(crate) fn all(records: &'a Records) -> Vec<Self> {
-        let response = |attributes: &'a Attributes| attributes.get("gen_ai.response.id")?.as_str();
-        let mut by_response = HashMap::<&str, HashSet<SpanId>>::new();
-        for span in records.spans.iter().filter(|_| !records.logs.is_empty()) {
-            response(&span.attributes).map(|id| by_response.entry(id).or_default().insert(span.span_id));
-        }
         let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
-        for log in &records.logs {
-            let spans = response(&log.attributes).and_then(|id| by_response.get(id)).filter(|spans| spans.len() == 1);
-            logs.entry(spans.and_then(|only| only.iter().next().copied()).or(log.span_id)).or_default().push(log);
+        for (log, span) in records.logs.iter().zip(crate::logged_calls::spans_of_logs(records)) {
+            logs.entry(span).or_default().push(log);
         }
         records
             .spans
@@ -53,19 +52,19 @@ impl<'a> Sent<'a> {
 
     fn new(record: &'a SpanRecord, logs: &[&'a LogRecord]) -> Self {
         let events = record.events.iter().map(|event| Happening {
-            name: &event.name,
+            name: event.name.as_str().into(),
             time: event.time,
             attributes: &event.attributes,
             body: None,
         });
         let logs = logs.iter().map(|log| Happening {
-            name: log.attributes.get("event.name").and_then(Value::as_str).unwrap_or(&log.event_name),
+            name: log.name(),
             time: log.best_time(),
             attributes: &log.attributes,
             body: Some(&log.body),
         });
         let events: Vec<_> = events.chain(logs).collect();
-        let details = events.iter().filter(|event| DETAIL_EVENTS.contains(&event.name)).map(|event| event.attributes);
+        let details = events.iter().filter(|event| DETAIL_EVENTS.contains(&&*event.name)).map(|event| event.attributes);
         let layers = std::iter::once(&record.attributes).chain(details.take(8)).collect();
         Self { record, events, layers, cut_short: RefCell::default() }
     }
@@ -80,6 +79,17 @@ impl<'a> Sent<'a> {
 
     pub(super) fn get(&self, key: &str) -> Option<&'a Value> {
         self.layers.iter().find_map(|layer| layer.get(key)).filter(|value| **value != Value::Null)
+    }
+
+    /// The attributes whose keys begin with `prefix`, each with the rest of its key.
+    pub(super) fn under<'b>(&'b self, prefix: &'b str) -> impl Iterator<Item = (&'a str, &'a Value)> + 'b {
+        self.layers.iter().flat_map(move |layer| layer.under(prefix))
+    }
+
+    /// An attribute of the first of its events, of this name, that has it.
+    pub(super) fn in_event(&self, event: &str, key: &str) -> Option<String> {
+        let named = self.events.iter().filter(|happening| happening.name == event);
+        named.filter_map(|event| event.attributes.get(key)).map(|value| value.to_text().into_owned()).next()
     }
 
     /// From the span, or else from its resource.
@@ -122,7 +132,7 @@ impl<'a> Sent<'a> {
 
     /// The time from the start of the span to the first event of one of the names.
     pub(super) fn milliseconds_to(&self, names: &[&str]) -> Option<f64> {
-        let first = self.events.iter().filter(|event| names.contains(&event.name)).map(|event| event.time).min()?;
+        let first = self.events.iter().filter(|event| names.contains(&&*event.name)).map(|event| event.time).min()?;
         Some(first.checked_sub(self.record.start)? as f64 / 1e6)
     }
 }

@@ -6,15 +6,6 @@ use super::reading::{fill, fill_list};
 use super::{Reading, Sent};
 use crate::content::{Count, Message, Part, field, items, text};
 
-const USAGE: &[(Count, &[&str])] = &[
-    (Count::Input, &["inputTokens", "promptTokens", "tokens"]),
-    (Count::Output, &["outputTokens", "completionTokens"]),
-    (Count::Total, &["totalTokens"]),
-    (Count::CacheRead, &["inputTokenDetails.cacheReadTokens", "cachedInputTokens"]),
-    (Count::CacheWrite, &["inputTokenDetails.cacheWriteTokens"]),
-    (Count::Reasoning, &["outputTokenDetails.reasoningTokens", "reasoningTokens"]),
-];
-
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     if !sent.has_prefix("ai.") {
         return;
@@ -58,11 +49,12 @@ fn call(sent: &Sent, reading: &mut Reading) {
     fill(&mut call.response_id, || sent.name(&["ai.response.id"]));
     fill(&mut call.finish_reason, || sent.name(&["ai.response.finishReason"]));
     fill(&mut call.ttft_ms, || sent.number(&["ai.response.msToFirstChunk", "ai.stream.msToFirstChunk"]));
-    reading.counts(sent, "ai.usage.", USAGE);
+    reading.counts_under(sent, "ai.usage.");
     if reading.kind() != SpanKind::Llm {
         return;
     }
-    reading.sampling_under(sent, "ai.settings.");
+    reading.parameters_under(sent, "ai.settings.");
+    reading.setting("tool_choice", &sent.json(&["ai.prompt.toolChoice"]).unwrap_or_default());
     let metadata = sent.json(&["ai.response.providerMetadata"]).unwrap_or_default();
     for of_provider in metadata.as_object().into_iter().flat_map(|providers| providers.values()) {
         reading.response(of_provider);

@@ -6,11 +6,13 @@
 mod cut;
 mod documents;
 mod metadata;
+mod removal;
 mod shelf;
 mod skeleton;
 
 pub(crate) use cut::{Cut, CutKind};
 pub(crate) use documents::Documents;
 pub use metadata::AttributeMaps;
+pub use removal::{erase_text, remove_text};
 pub(crate) use shelf::{Shelf, media_digest};
 pub use skeleton::{NO_TEXT, Skeleton, TraceText};

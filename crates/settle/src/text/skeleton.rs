@@ -1,9 +1,10 @@
 //! A trace's records with their text taken out, and the way back.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Strings, Trace, json};
+use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Strings, Trace, Value, json};
 
-use super::metadata::is_metadata;
+use super::metadata::{is_metadata, is_text};
 use super::shelf::{Escape, Parts, Shelf};
 use crate::Rules;
 
@@ -30,13 +31,51 @@ pub struct Skeleton {
     /// For each string of the records, the piece that was taken from there.
     taken: Vec<Option<PieceId>>,
     composites: Vec<(PieceId, Parts)>,
+    structured: Vec<Structured>,
+}
+
+/// A list, a map or a number that is text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Structured {
+    /// Its place among the values of the records.
+    place: u32,
+    /// The value with its strings emptied, in postcard and base64. The strings are pieces of their own, to be shared.
+    shape: PieceId,
+    strings: Vec<PieceId>,
+}
+
+impl Structured {
+    /// Leaves a null in the place of each.
+    fn take_all(records: &mut FlatRecords, rules: &Rules, mut put: impl FnMut(&str) -> PieceId) -> Vec<Self> {
+        let mut all = Vec::new();
+        let mut places = 0..;
+        records.for_each_value(&mut |key, value| {
+            let place = places.next().unwrap_or_default();
+            if !matches!(value, Value::String(_) | Value::Bytes(_)) && is_text(key, value, &rules.metadata_keys) {
+                let mut value = std::mem::take(value);
+                let mut strings = Vec::new();
+                value.for_each_string(&mut |text| strings.push(put(&std::mem::take(text))));
+                let shape = put(&BASE64_STANDARD.encode(postcard::to_allocvec(&value).unwrap_or_default()));
+                all.push(Self { place, shape, strings });
+            }
+        });
+        all
+    }
+
+    fn value(&self, pieces: &Pieces) -> Option<Value> {
+        let mut value: Value = postcard::from_bytes(&BASE64_STANDARD.decode(pieces.get(self.shape)?).ok()?).ok()?;
+        let mut strings = self.strings.iter().filter_map(|piece| pieces.get(*piece));
+        value.for_each_string(&mut |text| strings.next().unwrap_or(NO_TEXT).clone_into(text));
+        Some(value)
+    }
 }
 
 impl Skeleton {
     pub(crate) fn part(records: Records, trace: &Trace, mut shelf: Shelf, rules: &Rules) -> (Self, TraceText) {
         let mut skeleton = Self { records: records.flatten(), ..Self::default() };
+        skeleton.structured = Structured::take_all(&mut skeleton.records, rules, |text| shelf.put(text));
         skeleton.records.for_each_string(&mut |key, text| {
-            let is_text = !text.is_empty() && !is_metadata(key, text, rules);
+            let is_text = !text.is_empty() && !is_metadata(key, text, &rules.metadata_keys);
             skeleton.taken.push(is_text.then(|| shelf.put(&std::mem::take(text))));
         });
         let [question, answer] = [trace.question(), trace.answer()].map(|block| preview(block?, &mut shelf));
@@ -84,7 +123,21 @@ impl Skeleton {
                 pieces.get(piece).unwrap_or(NO_TEXT).clone_into(text);
             }
         });
+        let mut structured = self.structured.iter().peekable();
+        let mut places = 0..;
+        self.records.for_each_value(&mut |_, value| {
+            let place = places.next();
+            if let Some(taken) = structured.next_if(|taken| Some(taken.place) == place) {
+                *value = taken.value(&pieces).unwrap_or_else(|| NO_TEXT.into());
+            }
+        });
         (self.records.expand(), pieces)
+    }
+
+    /// Format 1 has no `structured`, and kept the keys and numbers of such values in the clear.
+    pub fn of_format_1(bytes: &[u8]) -> postcard::Result<Self> {
+        let (records, taken, composites) = postcard::from_bytes(bytes)?;
+        Ok(Self { records, taken, composites, structured: Vec::new() })
     }
 }
 

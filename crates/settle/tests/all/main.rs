@@ -63,7 +63,7 @@ proptest! {
         });
         let records = Records { spans: spans.collect(), logs: Vec::new() };
         let rules = Rules { hasher: ProjectHasher::new(b"key"), metadata_keys: [].into(), signals: tellwhy_quality::Signals::new(Default::default()).unwrap() };
-        let settled = settle(TraceId([1; 16]), records.clone(), &rules);
+        let settled = settle(TraceId([1; 16]), records.clone(), &rules, tellwhy_model::Clock { arrived: tellwhy_model::Time(0) });
         prop_assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces.to_vec())).0, records);
     }
 }
@@ -83,7 +83,12 @@ fn prompt_hashes_are_those_of_the_test_vectors() {
             [("gen_ai.operation.name", "chat"), ("gen_ai.input.messages", &vector["messages"].to_string())]
                 .map(|(key, text)| (key.to_owned(), text.into()));
         let spans = vec![SpanRecord { attributes: Attributes::new(attributes.into()), ..SpanRecord::default() }];
-        let settled = settle(Default::default(), Records { spans, logs: Vec::new() }, &rules);
+        let settled = settle(
+            Default::default(),
+            Records { spans, logs: Vec::new() },
+            &rules,
+            tellwhy_model::Clock { arrived: tellwhy_model::Time(0) },
+        );
         let digest =
             std::array::from_fn(|at| u8::from_str_radix(&vector["hash"].as_str().unwrap()[2 * at..][..2], 16).unwrap());
         assert_eq!(settled.trace.spans[0].prompt_hash, Some(rules.hasher.of_digest(&digest)), "{}", vector["name"]);

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use super::Admin;
 use crate::catalog::{Catalog, SegmentInfo};
 use crate::files::{Files, Place};
+use crate::keys::MASTER_FILE;
 use crate::{Error, Folder, Opened, Result, Shared, pairing};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -22,20 +23,30 @@ pub struct Copied {
     pub already_there: u64,
     /// How many traces the copy lacks, because they are set aside as damaged.
     pub damaged_traces: u64,
+    /// Where the master key that opens a backup was saved. Null if it comes from `TELLWHY_MASTER_KEY`.
+    #[serde(default)]
+    pub key_file: Option<String>,
 }
 
 impl Admin {
     /// Into a folder on this machine, which is then a data folder. Ingest goes on meanwhile.
-    pub async fn back_up(&self, path: PathBuf) -> Result<Copied> {
-        if !path.is_absolute()
-            || (!Folder::is_at(&path) && path.read_dir().is_ok_and(|mut entries| entries.next().is_some()))
-        {
+    pub async fn back_up(&self, path: PathBuf, key_file: Option<PathBuf>) -> Result<Copied> {
+        if !path.is_absolute() || (!Folder::is_at(&path) && !Folder::is_unused(&path)) {
             return Err(Error::Invalid(format!("{} is not the full path of a new or empty folder", path.display())));
         }
         self.store.settle_all().await?;
         self.log("back_up", path.display()).await?;
         self.store
             .detached(async move |shared| {
+                // It also keeps the key from being rotated between its saving and the copy.
+                let _only_merger = shared.only_merger().await?;
+                let key_file = super::key_file::secure(&shared, &path, key_file.as_deref()).await?;
+                if path.join(MASTER_FILE).exists() {
+                    return Err(Error::Invalid(format!(
+                        "{} holds data already; choose an empty folder. Nothing was changed",
+                        path.display()
+                    )));
+                }
                 let Opened::Held(folder) = Folder::open(&path)? else {
                     return Err(Error::Invalid(format!("{} is in use; choose a new folder", path.display())));
                 };
@@ -43,7 +54,7 @@ impl Admin {
                     (Files::open(Place::Folder(folder.path().to_owned()))?, Catalog::in_folder(&folder).await?);
                 let copied = copy(&shared, &files, &catalog, Some(&folder)).await;
                 catalog.close().await;
-                copied
+                Ok(Copied { key_file: key_file.map(|file| file.display().to_string()), ..copied? })
             })
             .await
     }
@@ -52,7 +63,12 @@ impl Admin {
     pub async fn migrate(&self, store: &str, catalog: &str) -> Result<Copied> {
         self.store.settle_all().await?;
         let (files, catalog) = (Files::open(Place::parse(store)?)?, Catalog::at(catalog).await?);
-        self.store.detached(async move |shared| copy(&shared, &files, &catalog, None).await).await
+        self.store
+            .detached(async move |shared| {
+                let _only_merger = shared.only_merger().await?;
+                copy(&shared, &files, &catalog, None).await
+            })
+            .await
     }
 }
 
@@ -64,8 +80,8 @@ async fn segments_in(catalog: &Catalog) -> Result<Vec<SegmentInfo>> {
     Ok(segments)
 }
 
+/// The caller is the only merger.
 async fn copy(shared: &Shared, files: &Files, catalog: &Catalog, folder: Option<&Folder>) -> Result<Copied> {
-    let _only_merger = shared.only_merger().await?;
     let (identity, segments) = (shared.catalog.identity().await?, segments_in(&shared.catalog).await?);
     let names = |segments: &[SegmentInfo]| segments.iter().map(|segment| segment.name.clone()).collect::<HashSet<_>>();
     let held = catalog.identity().await?;
@@ -78,9 +94,7 @@ async fn copy(shared: &Shared, files: &Files, catalog: &Catalog, folder: Option<
         )));
     }
     pairing::write(files, &identity.unwrap_or_default()).await?;
-    if let Some(folder) = folder {
-        shared.keys.copy_master_to(folder).await?;
-    }
+
     let mut copied = Copied::default();
     for segment in &segments {
         copy_segment(shared, files, segment, &mut copied).await?;

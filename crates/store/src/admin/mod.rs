@@ -3,6 +3,7 @@
 mod api_keys;
 mod copy;
 mod erase;
+mod key_file;
 mod rotate;
 mod settings;
 

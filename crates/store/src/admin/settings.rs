@@ -5,7 +5,7 @@ use tellwhy_model::did_you_mean;
 
 use super::Admin;
 use crate::settings::MASK;
-use crate::{Error, ProjectSettings, Result};
+use crate::{Error, ProjectSettings, Result, retention};
 
 impl Admin {
     /// Without their secrets.
@@ -15,7 +15,9 @@ impl Admin {
     }
 
     /// `patch` is a JSON merge patch: what it leaves out stays, and a null restores the default.
-    pub async fn change_settings(&self, patch: &Json) -> Result<ProjectSettings> {
+    ///
+    /// A shorter retention that would delete what is stored is refused, unless `may_delete`.
+    pub async fn change_settings(&self, patch: &Json, may_delete: bool) -> Result<ProjectSettings> {
         // What came before the change is settled under the settings before it.
         self.store.settle_all().await?;
         let _one_change = self.shared().only_settler().await?;
@@ -48,6 +50,10 @@ impl Admin {
             return Err(Error::Invalid(format!("there is no rubric `{name}`; {}", did_you_mean(name, &known))));
         }
 
+        new.check().map_err(Error::Invalid)?;
+        if !may_delete && let Some(loss) = retention::loss(self.shared(), self.caller.project, &old, &new).await? {
+            return Err(Error::Unconfirmed(loss));
+        }
         let is_judging = |settings: &ProjectSettings| !settings.judge.model.is_empty() && settings.judge.rate > 0.0;
         if !is_judging(&old) && is_judging(&new) {
             self.shared().begin_judging(self.caller.project).await?;

@@ -113,6 +113,12 @@ impl Catalog {
             .collect())
     }
 
+    pub(crate) async fn count_audit_entries(&self, project: ProjectId, after: i64, until: i64) -> Result<u64> {
+        let count = sqlx::query_scalar("SELECT count(*) FROM audit WHERE project = $1 AND time > $2 AND time <= $3");
+        let count: i64 = count.bind(project.0).bind(after).bind(until).fetch_one(&self.pool).await?;
+        Ok(count as u64)
+    }
+
     pub(crate) async fn forget_audit_entries(&self, project: ProjectId, until: i64) -> Result<()> {
         sqlx::query("DELETE FROM audit WHERE project = $1 AND time <= $2")
             .bind(project.0)

@@ -45,6 +45,12 @@ impl Catalog {
         parsed(select.bind(project.0).bind(limit as i64).fetch_all(&self.pool).await?)
     }
 
+    pub(crate) async fn open_alerts(&self, project: ProjectId) -> Result<Vec<Alert>> {
+        let select =
+            sqlx::query_scalar("SELECT body FROM alerts WHERE project = $1 AND resolved = 0 ORDER BY fired DESC");
+        parsed(select.bind(project.0).fetch_all(&self.pool).await?)
+    }
+
     pub(crate) async fn alert(&self, project: ProjectId, id: &str) -> Result<Option<Alert>> {
         let select = sqlx::query_scalar("SELECT body FROM alerts WHERE project = $1 AND id = $2");
         Ok(parsed(select.bind(project.0).bind(id).fetch_all(&self.pool).await?)?.pop())

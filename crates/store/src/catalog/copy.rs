@@ -9,7 +9,7 @@ use super::{Catalog, ROWS_A_STATEMENT, SegmentInfo, joined};
 use crate::Result;
 
 /// The others hold only what is under way.
-const TABLES: [&str; 11] = [
+const TABLES: [&str; 12] = [
     "projects",
     "segments",
     "trace_index",
@@ -21,6 +21,7 @@ const TABLES: [&str; 11] = [
     "spending",
     "findings",
     "alerts",
+    "erased",
 ];
 
 /// A copy that is not yet committed.

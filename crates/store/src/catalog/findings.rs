@@ -29,7 +29,7 @@ fn owners(tenant: Option<&[String; 2]>) -> [&str; 2] {
 impl Catalog {
     pub(crate) async fn add_finding(&self, project: ProjectId, row: &FindingRow) -> Result<()> {
         let insert = sqlx::query(
-            "INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, '', 0, 0, 0) ON CONFLICT DO NOTHING",
+            "INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, '', 0, 0, 0, 2) ON CONFLICT DO NOTHING",
         );
         let insert = insert
             .bind(project.0)
@@ -117,8 +117,36 @@ impl Catalog {
             "UPDATE findings SET report = '' WHERE project = $1 AND report != '' AND (arrived <= $2 OR text_until <= $3)",
         );
         if update.bind(project.0).bind(arrived_by).bind(now.0).execute(&self.pool).await?.rows_affected() > 0 {
-            self.empty_journal().await?;
+            self.scrub_lightly().await?;
         }
+        Ok(())
+    }
+
+    /// Takes away those that have the label.
+    pub(crate) async fn erase_labelled_findings(&self, project: ProjectId, text: &str) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM findings WHERE project = $1 AND labels LIKE $2");
+        delete.bind(project.0).bind(format!("%{}%", label(text))).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// The ids and bodies of some of those that format 1 stored.
+    pub(crate) async fn findings_of_format_1(&self, project: ProjectId) -> Result<Vec<(String, String)>> {
+        let select = sqlx::query_as("SELECT id, body FROM findings WHERE project = $1 AND format = 1 LIMIT 200");
+        Ok(select.bind(project.0).fetch_all(&self.pool).await?)
+    }
+
+    pub(crate) async fn upgrade_finding(
+        &self,
+        project: ProjectId,
+        id: &str,
+        body: &str,
+        more_labels: &[String],
+    ) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE findings SET body = $1, labels = labels || $2, format = 2 WHERE project = $3 AND id = $4",
+        );
+        let labels: String = more_labels.iter().map(|text| label(text)).collect();
+        update.bind(body).bind(labels).bind(project.0).bind(id).execute(&self.pool).await?;
         Ok(())
     }
 

@@ -3,11 +3,13 @@
 mod access;
 mod alerts;
 mod copy;
+mod erased;
 mod findings;
 mod inbox;
 mod keys;
 mod leases;
 mod news;
+mod scrub;
 mod segments;
 mod settings;
 mod spending;
@@ -30,7 +32,10 @@ pub(crate) use segments::{SegmentInfo, Seq, Snapshot};
 pub(crate) use trace_index::Indexed;
 
 const FILE: &str = "catalog.db";
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+/// PostgreSQL's statistics keep samples of a column's values, which would outlast a key or a report.
+const NO_SAMPLES: &str = "ALTER TABLE keys ALTER wrapped SET STATISTICS 0; \
+    ALTER TABLE findings ALTER report SET STATISTICS 0, ALTER body SET STATISTICS 0";
 /// `FULL` syncs each commit, and `secure_delete` leaves no destroyed key in a free page.
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
 
@@ -137,28 +142,10 @@ impl Catalog {
             transaction.execute(*migration).await?;
             sqlx::query("INSERT INTO migrations VALUES ($1)").bind(index as i64 + 1).execute(&mut *transaction).await?;
         }
+        if self.is_shared() && done < MIGRATIONS.len() as i64 {
+            transaction.execute(NO_SAMPLES).await?;
+        }
         Ok(transaction.commit().await?)
-    }
-
-    /// The journal holds pages as they were before a change. False if a reader kept it from being emptied.
-    pub(crate) async fn empty_journal(&self) -> Result<bool> {
-        if self.is_shared() {
-            return Ok(true);
-        }
-        let (busy, ..): (i64, i64, i64) =
-            sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&self.pool).await?;
-        Ok(busy == 0)
-    }
-
-    /// In SQLite it leaves nothing that was deleted in any page, free or in use. PostgreSQL's log and backups are beyond us.
-    pub(crate) async fn scrub(&self) -> Result<()> {
-        self.pool.execute(if self.is_shared() { "VACUUM keys, findings" } else { "VACUUM" }).await?;
-        match self.empty_journal().await? {
-            true => Ok(()),
-            false => Err(Error::Overloaded(
-                "another program is reading the catalog, so it still holds what was removed; try again".into(),
-            )),
-        }
     }
 
     /// What SQLite finds wrong with its file.

@@ -29,6 +29,8 @@ pub(crate) struct SegmentInfo {
     pub written: i64,
     pub text_arrival: i64,
     pub text_due: i64,
+    /// That of its oldest rows.
+    pub format: i64,
     /// In the order of its files.
     pub checksums: Vec<Checksum>,
 }
@@ -241,5 +243,6 @@ segment_row!(
     first_arrival,
     written,
     text_arrival,
-    text_due
+    text_due,
+    format
 );

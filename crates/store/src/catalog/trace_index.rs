@@ -106,11 +106,11 @@ pub(super) async fn remove(
     Ok(())
 }
 
-fn halves(id: TraceId) -> (i64, i64) {
+pub(super) fn halves(id: TraceId) -> (i64, i64) {
     let number = u128::from_be_bytes(id.0);
     ((number >> 64) as i64, number as i64)
 }
 
-fn whole(high: i64, low: i64) -> TraceId {
+pub(super) fn whole(high: i64, low: i64) -> TraceId {
     TraceId((u128::from(high as u64) << 64 | u128::from(low as u64)).to_be_bytes())
 }

@@ -53,6 +53,7 @@ async fn merge_into(shared: &Shared, name: String, inputs: &Snapshot, sieve: &Si
         written: Time::now().0,
         text_arrival: sieve.left.text_arrival,
         text_due: sieve.left.text_due,
+        format: fold(|segment| segment.format, i64::min),
         name,
     };
     merge_text(shared, inputs, sieve, &merged.name).await?;

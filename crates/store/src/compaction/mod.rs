@@ -50,6 +50,7 @@ pub(crate) async fn expire(shared: &Arc<Shared>) -> Result<()> {
         let (snapshot, retention) =
             (shared.catalog.snapshot(project).await?, shared.project(project).await?.retention());
         shared.catalog.forget_audit_entries(project, retention.metadata_cutoff).await?;
+        shared.catalog.forget_erased(project, retention.metadata_cutoff).await?;
         shared.catalog.expire_reports(project, retention.text_cutoff, retention.now).await?;
         for segment in snapshot.segments.iter().filter(|segment| plan::is_due(segment, retention)) {
             rewrite(shared, project, snapshot.only(|other| other.name == segment.name), Erasure::None).await?;

@@ -4,15 +4,15 @@ use serde::Deserialize;
 use tellwhy_model::TraceId;
 
 use crate::catalog::{Seq, Snapshot};
-use crate::retention::{NEVER, Retention};
+use crate::retention::{NEVER, Retention, TextLife};
 use crate::{Result, Shared};
 
-/// Each has an expression over `traces`.
+/// Each has the sorted numbers of the rows.
 #[derive(Clone, Debug)]
 pub(crate) enum Erasure {
     None,
-    Text(String),
-    Traces(String),
+    Text(Vec<Seq>),
+    Traces(Vec<Seq>),
 }
 
 pub(super) struct Sieve {
@@ -25,12 +25,20 @@ pub(super) struct Sieve {
 }
 
 /// Of the traces that stay.
-#[derive(Deserialize)]
 pub(super) struct Left {
     pub traces: i64,
     pub first_arrival: i64,
     pub text_arrival: i64,
     pub text_due: i64,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    trace_id: TraceId,
+    seq: Seq,
+    arrived: i64,
+    text_until: i64,
+    brief_until: Option<i64>,
 }
 
 impl Sieve {
@@ -40,38 +48,38 @@ impl Sieve {
         retention: Retention,
         erasure: &Erasure,
     ) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Forgotten {
-            trace_id: TraceId,
-            seq: Seq,
-        }
-        let (of_traces, of_text) = match erasure {
-            Erasure::None => ("false", "false"),
-            Erasure::Text(theirs) => ("false", theirs.as_str()),
-            Erasure::Traces(theirs) => (theirs.as_str(), "false"),
+        let (erased_traces, erased_text): (&[Seq], &[Seq]) = match erasure {
+            Erasure::None => (&[], &[]),
+            Erasure::Text(seqs) => (&[], seqs),
+            Erasure::Traces(seqs) => (seqs, &[]),
         };
-        let (goes, loses_text) = (
-            format!("(arrived <= {} OR {of_traces})", retention.metadata_cutoff),
-            format!("({} OR {of_text})", retention.is_spent_sql()),
-        );
-        let session = shared.engine.stored_traces(inputs)?;
-        let forgotten: Vec<Forgotten> = session.rows(&format!("SELECT trace_id, seq FROM stored WHERE {goes}")).await?;
-        let mut dropped: Vec<Seq> =
-            forgotten.iter().map(|row| row.seq).chain(inputs.superseded.iter().copied()).collect();
-        dropped.sort_unstable();
-        session.add_seqs("dropped", dropped.clone())?;
-        let left = format!(
-            "SELECT count(*) AS traces, coalesce(min(arrived), {NEVER}) AS first_arrival, \
-             coalesce(min(CASE WHEN NOT {loses_text} AND brief_until IS NULL THEN arrived END), {NEVER}) AS text_arrival, \
-             coalesce(min(CASE WHEN NOT {loses_text} THEN coalesce(brief_until, text_until) END), {NEVER}) AS text_due \
-             FROM stored WHERE seq NOT IN (SELECT seq FROM dropped)"
-        );
-        Ok(Self {
-            left: session.rows(&left).await?.pop().ok_or_else(|| crate::Error::damaged("a segment"))?,
-            without_text: session.seqs(&format!("SELECT seq FROM stored WHERE {loses_text}")).await?,
-            forgotten: forgotten.into_iter().map(|row| (row.trace_id, row.seq)).collect(),
-            dropped,
-        })
+        let left = Left { traces: 0, first_arrival: NEVER, text_arrival: NEVER, text_due: NEVER };
+        let mut sieve = Self { dropped: Vec::new(), without_text: Vec::new(), forgotten: Vec::new(), left };
+        let sql = "SELECT trace_id, seq, arrived, text_until, brief_until FROM stored ORDER BY seq";
+        for Row { trace_id, seq, arrived, text_until, brief_until } in
+            shared.engine.stored_traces(inputs)?.rows(sql).await?
+        {
+            let goes = arrived <= retention.metadata_cutoff || erased_traces.binary_search(&seq).is_ok();
+            sieve.forgotten.extend(goes.then_some((trace_id, seq)));
+            if goes || inputs.superseded.binary_search(&seq).is_ok() {
+                sieve.dropped.push(seq);
+                continue;
+            }
+            let left = &mut sieve.left;
+            left.traces += 1;
+            left.first_arrival = left.first_arrival.min(arrived);
+            if retention.is_spent(TextLife { arrived, text_until, brief_until })
+                || erased_text.binary_search(&seq).is_ok()
+            {
+                sieve.without_text.push(seq);
+                continue;
+            }
+            left.text_due = left.text_due.min(brief_until.unwrap_or(text_until));
+            if brief_until.is_none() {
+                left.text_arrival = left.text_arrival.min(arrived);
+            }
+        }
+        Ok(sieve)
     }
 
     pub(super) fn keeps(&self, seq: Seq) -> bool {

@@ -21,6 +21,8 @@ use object_store::{
 };
 use parking_lot::Mutex;
 
+use super::delete::Deleter;
+
 /// A new segment's file is one block, and so one request.
 const BLOCK_BYTES: u64 = 1 << 20;
 const CACHE_BYTES: usize = 256 << 20;
@@ -39,6 +41,7 @@ pub struct Requests {
 
 pub(super) struct Bucket {
     s3: PrefixStore<AmazonS3>,
+    deleter: Arc<Deleter>,
     requests: Mutex<Requests>,
     cache: Arc<Mutex<Cache>>,
 }
@@ -79,8 +82,10 @@ impl Bucket {
         }
         let prefix = Path::from_url_path(url.splitn(4, '/').nth(3).unwrap_or_default())?;
         let cache = Cache { heads: LruCache::new(CACHED_HEADS), blocks: LruCache::new_unbounded(), bytes: 0 };
+        let s3 = builder.build()?;
         Ok(Self {
-            s3: PrefixStore::new(builder.build()?, prefix),
+            deleter: Arc::new(Deleter::new(s3.clone(), prefix.clone())),
+            s3: PrefixStore::new(s3, prefix),
             requests: Mutex::default(),
             cache: Arc::new(cache.into()),
         })
@@ -186,8 +191,13 @@ impl ObjectStore for Bucket {
     }
 
     fn delete_stream(&self, files: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        let cache = self.cache.clone();
-        self.s3.delete_stream(files.inspect_ok(move |file| cache.lock().forget(file)).boxed())
+        let (cache, deleter) = (self.cache.clone(), self.deleter.clone());
+        let delete = move |file: Path| {
+            cache.lock().forget(&file);
+            let deleter = deleter.clone();
+            async move { deleter.delete(&file).await.map(|()| file) }
+        };
+        files.and_then(delete).boxed()
     }
 
     fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {

@@ -1,6 +1,7 @@
 //! The object store that holds the inbox and the segments: a folder, or a bucket of S3.
 
 mod bucket;
+mod delete;
 
 use std::ops::Range;
 use std::path::PathBuf;

@@ -9,7 +9,7 @@ use super::seal::{Seal, Secret, random};
 use crate::catalog::{Catalog, KeyId};
 use crate::{Error, Folder, Result};
 
-pub(super) const FILE: &str = "master.key";
+pub(crate) const FILE: &str = "master.key";
 /// Holds the new key while the catalog changes over to it, so that a crash leaves the right one in one of the files.
 const NEXT_FILE: &str = "master.key.next";
 
@@ -72,7 +72,7 @@ impl Master {
             }
             Err(error) => Err(Error::Storage(format!(
                 "the data folder needs its master key, and {} cannot be read ({error}); \
-                 set TELLWHY_MASTER_KEY to the key that it was made with, or put the file back",
+                 set TELLWHY_MASTER_KEY to the key that it was made with, or put the file back. A backup has none: its key is where `backup --key-file` saved it",
                 file.display()
             ))),
         }
@@ -109,8 +109,12 @@ impl Master {
         Ok(())
     }
 
-    pub(super) fn save(&self, folder: &Folder, name: &str) -> Result<()> {
-        Ok(folder.write(name, &format!("{}\n", BASE64_STANDARD.encode(self.key.0)))?)
+    fn save(&self, folder: &Folder, name: &str) -> Result<()> {
+        Ok(folder.write(name, &self.written())?)
+    }
+
+    pub(super) fn written(&self) -> String {
+        format!("{}\n", BASE64_STANDARD.encode(self.key.0))
     }
 
     pub(super) fn derive(&self, purpose: &str) -> Vec<u8> {

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use tellwhy_model::{ProjectHasher, Time};
 use tokio::sync::RwLock;
 
+pub(crate) use self::master::FILE as MASTER_FILE;
 use self::master::Master;
 pub use self::master::MasterKey;
 use self::seal::{SECRET_BYTES, Secret};
@@ -114,7 +115,7 @@ impl Keys {
             cache.by_id.remove(&id);
             cache.by_name.remove(&name);
         }
-        self.catalog.empty_journal().await.map(drop)
+        self.catalog.scrub_lightly().await
     }
 
     /// Another server has changed or destroyed one.
@@ -123,10 +124,11 @@ impl Keys {
         *self.cache.lock() = Cache::default();
     }
 
-    /// A master key that comes from the environment is not written.
-    pub(crate) async fn copy_master_to(&self, folder: &Folder) -> Result<()> {
+    /// The master key as it is written in a file, and a mark that tells it from any other. `None` if it comes from the
+    /// environment, where its owner keeps it.
+    pub(crate) async fn master_in_file(&self) -> Option<(String, String)> {
         let master = self.master.read().await;
-        if master.is_in_file { master.save(folder, master::FILE) } else { Ok(()) }
+        master.is_in_file.then(|| (master.written(), hex::encode(master.derive("the mark of a saved key"))))
     }
 
     /// True if the new key is in the folder's file.

@@ -38,7 +38,7 @@ pub(crate) struct Row {
 
 /// A number whose row has been dropped gives nothing.
 pub(crate) async fn rows(shared: &Shared, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Row>> {
-    let columns = ["seq", "arrived", "text_until", "brief_until", "text_key", "detail", "skeleton"];
+    let columns = ["seq", "arrived", "text_until", "brief_until", "text_key", "detail", "skeleton", "draw"];
     let batches = shared.engine.rows_of(snapshot, Table::Traces, seqs, &columns).await?;
     let rows = tokio::task::spawn_blocking(move || batches.iter().map(decode).collect::<Result<Vec<_>>>()).await??;
     Ok(rows.into_iter().flatten().collect())
@@ -50,7 +50,10 @@ fn decode(batch: &RecordBatch) -> Result<Vec<Row>> {
     let rows = (0..batch.num_rows()).map(|row| {
         let brief_until = batch.column(3).is_valid(row).then(|| number(3, row));
         let life = TextLife { arrived: number(1, row), text_until: number(2, row), brief_until };
-        let (trace, skeleton) = (serde_json::from_slice(bytes(5, row))?, postcard::from_bytes(bytes(6, row))?);
+        let trace = serde_json::from_slice(bytes(5, row))?;
+        let is_of_format_1 = batch.column(7).is_null(row);
+        let skeleton =
+            if is_of_format_1 { Skeleton::of_format_1(bytes(6, row)) } else { postcard::from_bytes(bytes(6, row)) }?;
         Ok(Row { seq: number(0, row), life, key: KeyId(number(4, row)), trace, skeleton })
     });
     rows.collect()

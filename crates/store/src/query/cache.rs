@@ -11,7 +11,8 @@ use super::Reader;
 use crate::Result;
 
 const SAMPLE_TRACES: usize = 2000;
-const MAX_GROUPS: usize = 20;
+/// Each costs a read of two traces. The others have their counts, and no study of their prompts.
+const STUDIED_GROUPS: usize = 50;
 const EXCERPT_BYTES: usize = 40;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -37,7 +38,7 @@ pub struct CacheGroup {
     pub cache_read_tokens: u64,
     pub hit_rate: f64,
     pub cost_usd: Option<Money>,
-    /// How many of the latest calls the rest is worked out from.
+    /// How many of the latest calls the rest is worked out from. It is 0 after the 50 largest groups.
     pub sampled_calls: u64,
     pub breaker: Option<PrefixBreaker>,
     /// The most that caching every shared prefix would have saved, with the breaker mended. It is scaled from the sample.
@@ -77,11 +78,11 @@ impl Reader {
             .rows(&format!(
                 "SELECT service, feature, template, model, count(*) AS calls, count(*) FILTER (WHERE cache_read_tokens > 0) AS calls_with_a_hit, \
                  sum(input_tokens) AS input_tokens, sum(cache_read_tokens) AS cache_read_tokens, {hit_rate}, sum(cost_usd) AS cost_usd \
-                 FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 LIMIT {MAX_GROUPS}"
+                 FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 "
             ))
             .await?;
         let sample = session.latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES).await?;
-        for group in &mut groups {
+        for group in groups.iter_mut().take(STUDIED_GROUPS) {
             self.study(group, &sample).await?;
         }
         let saving_usd = groups.iter().map(|group| group.saving_usd).sum();

@@ -5,12 +5,12 @@ use tellwhy_model::{Comparison, Condition};
 use tellwhy_quality::{Calibration, Labelled, calibrate};
 use utoipa::ToSchema;
 
+use super::engine::{MAX_ROWS, check_rows};
 use super::filter::Family;
 use super::outcomes::by_people;
+use super::scales::off_scale;
 use super::{Reader, Session, quote};
 use crate::{Error, Result};
-
-const MAX_TRACES: usize = 500_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Calibrations {
@@ -39,7 +39,7 @@ struct Range {
 
 async fn ranges(session: &Session, test: &str) -> Result<Vec<Range>> {
     let sql = format!(
-        "SELECT version, least(min(number), 0) AS low, greatest(max(number), 1) AS high FROM scores WHERE {test} AND number IS NOT NULL GROUP BY 1 ORDER BY max(time) DESC LIMIT 20"
+        "SELECT version, least(min(number), 0) AS low, greatest(max(number), 1) AS high FROM scores WHERE {test} AND number IS NOT NULL GROUP BY 1 ORDER BY max(time) DESC"
     );
     session.rows(&sql).await
 }
@@ -51,7 +51,8 @@ impl Reader {
         Family::Score.check(name, &session).await?;
         self.chosen(&session, against).await?;
         let among = format!("{} AND NOT failed", self.chosen(&session, filter).await?);
-        let (of_name, by_people) = (format!("name = {}", quote(name)), by_people());
+        let (of_name, by_people) =
+            (format!("name = {} AND NOT {}", quote(name), off_scale(&session).await?), by_people());
         let is_lower_better = self.project.settings.diagnose.is_lower_better(name);
 
         let labels = ranges(&session, &format!("{of_name} AND {by_people}")).await?;
@@ -76,16 +77,14 @@ impl Reader {
             let sql = format!(
                 "SELECT success AS truth, (number - {zero:e}) / {:e} AS value, coalesce(own_weight, 1e0) AS weight FROM ({}) LEFT JOIN ( \
                  SELECT seq, last_value(number ORDER BY time) AS number, max(weight) AS own_weight FROM scores WHERE {by_others} AND version = {} GROUP BY seq \
-                 ) USING (seq) WHERE success IS NOT NULL ORDER BY seq DESC LIMIT {MAX_TRACES}",
+                 ) USING (seq) WHERE success IS NOT NULL ORDER BY seq DESC LIMIT {MAX_ROWS} + 1",
                 one - zero,
                 outcomes.sql,
                 quote(&version)
             );
-            versions.extend(calibrate(&session.rows::<Labelled>(&sql).await?).map(|calibration| Calibrated {
-                version,
-                scale,
-                calibration,
-            }));
+            let labelled: Vec<Labelled> = session.rows(&sql).await?;
+            check_rows(labelled.len())?;
+            versions.extend(calibrate(&labelled).map(|calibration| Calibrated { version, scale, calibration }));
         }
         if versions.is_empty() {
             return Err(Error::Invalid(format!(

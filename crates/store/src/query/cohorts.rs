@@ -25,6 +25,8 @@ struct Row {
     baseline: u64,
     candidate: u64,
     example: TraceId,
+    /// How many factors differ by a point or more, beyond the limit too.
+    differing: u64,
 }
 
 impl Reader {
@@ -57,7 +59,8 @@ impl Reader {
         let session = self.session().await?;
         let (mut filters, mut sizes) = (self.cohort_filters(&session, [baseline, candidate], both).await?, Vec::new());
         for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)].into_iter().zip(&mut filters) {
-            (_, *filter) = session.even_share(filter, MOST_TRACES).await?;
+            let all_traces;
+            (all_traces, *filter) = session.sampled(filter, MOST_TRACES).await?;
             let size: Vec<Size> = session
                 .rows(&format!(
                     "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM traces WHERE {filter}"
@@ -70,11 +73,13 @@ impl Reader {
                         shown(own, both)
                     )));
                 }
-                Some(size) => sizes.push(CohortSize { traces: size.traces, blocks: size.blocks.unwrap_or(0) }),
+                Some(size) => {
+                    sizes.push(CohortSize { traces: size.traces, all_traces, blocks: size.blocks.unwrap_or(0) })
+                }
             }
         }
 
-        let mut factors = Vec::new();
+        let (mut factors, mut more_factors) = (Vec::new(), 0);
         for column in ["factors", "blocks"] {
             let side = |number: usize| {
                 format!(
@@ -83,20 +88,21 @@ impl Reader {
                 )
             };
             let sql = format!(
-                "SELECT * FROM (SELECT factor, sum(1 - side) AS baseline, sum(side) AS candidate, max(trace_id) AS example \
-                 FROM ({} UNION ALL {}) GROUP BY factor) \
-                 ORDER BY abs(baseline / {}.0 - candidate / {}.0) DESC, factor LIMIT {MAX_FACTORS}",
+                "SELECT *, count(*) FILTER (WHERE shift >= 0.01) OVER () AS differing FROM (SELECT *, abs(baseline / {}.0 - candidate / {}.0) AS shift \
+                 FROM (SELECT factor, sum(1 - side) AS baseline, sum(side) AS candidate, max(trace_id) AS example \
+                 FROM ({} UNION ALL {}) GROUP BY factor)) ORDER BY shift DESC, factor LIMIT {MAX_FACTORS}",
+                sizes[0].traces,
+                sizes[1].traces,
                 side(0),
                 side(1),
-                sizes[0].traces,
-                sizes[1].traces
             );
             let rows: Vec<Row> = session.rows(&sql).await?;
-            factors.extend(rows.into_iter().filter_map(|Row { factor, baseline, candidate, example }| {
+            more_factors += rows.first().map_or(0, |row| row.differing.saturating_sub(MAX_FACTORS as u64));
+            factors.extend(rows.into_iter().filter_map(|Row { factor, baseline, candidate, example, .. }| {
                 Some(FactorCount { factor: factor.parse().ok()?, baseline, candidate, example })
             }));
         }
-        Ok(Cohorts { baseline: sizes[0], candidate: sizes[1], factors })
+        Ok(Cohorts { baseline: sizes[0], candidate: sizes[1], factors, more_factors })
     }
 }
 

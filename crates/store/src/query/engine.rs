@@ -213,10 +213,13 @@ impl Session {
         Ok(seqs)
     }
 
-    /// How many traces the filter finds, and a filter for an even share of about `most` of them.
-    pub(super) async fn even_share(&self, filter: &str, most: u64) -> Result<(u64, String)> {
+    /// How many traces the filter finds, and a filter for a sample of about `most` of them.
+    pub(super) async fn sampled(&self, filter: &str, most: u64) -> Result<(u64, String)> {
         let count = self.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
-        Ok((count, format!("{filter} AND seq % {} = 0", count.div_ceil(most).max(1))))
+        if count <= most {
+            return Ok((count, filter.to_owned()));
+        }
+        Ok((count, format!("{filter} AND draw < {}", (u128::from(most) << 32) / u128::from(count))))
     }
 
     /// Conditions on `seq` that divide the chosen traces, for a grouping that would not fit in memory whole.
@@ -244,4 +247,17 @@ pub(crate) fn quote(text: &str) -> String {
         // Written in hex, awkward text does not depend on the parser's rules of escaping.
         true => format!("CAST(X'{}' AS VARCHAR)", hex::encode(text)),
     }
+}
+
+/// The most rows of an answer.
+pub(super) const MAX_ROWS: usize = 1_000_000;
+
+/// An answer that would have too many rows is refused, and never cut.
+pub(super) fn check_rows(rows: usize) -> Result<()> {
+    if rows > MAX_ROWS {
+        return Err(crate::Error::Invalid(format!(
+            "this answer has over {MAX_ROWS} rows; narrow it with a filter, or group it by less"
+        )));
+    }
+    Ok(())
 }

@@ -101,11 +101,13 @@ impl Reader {
         let encode = move || {
             let (mut records, mut lines) = (Records::default(), Vec::new());
             for stored in traces {
-                records.append(if stored.text == TextState::Kept {
-                    stored.records
-                } else {
-                    without_text(stored.records)
-                });
+                records.append(
+                    if stored.text == TextState::Kept && stored.trace.spans.iter().all(|span| !span.text_erased) {
+                        stored.records
+                    } else {
+                        without_text(stored.records)
+                    },
+                );
             }
             in_lines(&records.spans, |span| span.weight())
                 .try_for_each(|spans| write_line(&mut lines, &encode_json::spans(spans)))?;

@@ -9,9 +9,9 @@ use super::{Reader, Session, quote};
 use crate::Result;
 use crate::segment::{ColumnType, Table};
 
-/// Names are taken from this many of the latest settlings.
+/// The names of attributes, of which there may be no end, are taken from this many of the latest settlings.
 const LATEST: i64 = 20_000;
-const MOST: usize = 500;
+const MOST_ATTRIBUTES: usize = 2000;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Field {
@@ -59,7 +59,10 @@ impl Reader {
             (Family::Flag, "text", "A feature flag"),
             (Family::Attribute, "text", "An attribute"),
         ] {
-            let names = family.names(&session, &latest, MOST).await?;
+            let names = match family {
+                Family::Attribute => family.names(&session, &latest, MOST_ATTRIBUTES).await?,
+                Family::Score | Family::Flag => family.names(&session, "true", super::engine::MAX_ROWS).await?,
+            };
             fields.extend(names.iter().map(|name| field(&format!("{}.{name}", family.prefix()), kind, meaning)));
         }
         Ok(fields)

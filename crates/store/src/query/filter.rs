@@ -138,6 +138,9 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
     let field = condition.field.to_lowercase();
     let is_equality = condition.comparison == Comparison::Equal;
     let also_as = |value: &str| format!("array_has(also, {})", quote(&format!("{field}={value}")));
+    let typed = &condition.value;
+    // A long name is stored in a shorter form.
+    let condition = &Condition { value: tellwhy_model::shortened(typed.clone()), ..condition.clone() };
     let also = also_as(&condition.value);
     let in_spans = |name: &str| Table::Spans.layout().public_column(name).filter(|column| is_comparable(column));
     match (field.as_str(), Table::Traces.layout().public_column(&field).filter(|column| is_comparable(column))) {
@@ -160,7 +163,7 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
             Ok(match Dimension::named(name).filter(|_| is_equality) {
                 _ if condition.value.is_empty() && is_equality => format!("{name} IS NULL"),
                 Some(Dimension::Tenant | Dimension::UserId | Dimension::SessionId) => {
-                    let pseudonym = hasher.pseudonym(&condition.value);
+                    let pseudonym = hasher.pseudonym(typed);
                     matches(
                         format!("({own} OR coalesce({name} = '{pseudonym}', false))"),
                         format!("{also} OR {}", also_as(&pseudonym)),
@@ -171,6 +174,9 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
             })
         }
         (name, _) => match in_spans(name.strip_prefix("span.").unwrap_or(name)) {
+            Some(column) if name == "name" => {
+                Ok(any_of("spans", compare(column, &Condition { value: typed.clone(), ..condition.clone() })?))
+            }
             Some(column) => Ok(any_of("spans", compare(column, condition)?)),
             None => Err(unknown_field(&condition.field)),
         },

@@ -22,13 +22,13 @@ fn at(strings: &StringArray, row: usize) -> Option<&str> {
 }
 
 impl Reader {
-    /// Of a cohort with more than `most` traces, an even share is taken.
+    /// Of a cohort with more than `most` traces, a sample is taken.
     pub async fn observe(&self, cohorts: [&[Condition]; 2], both: &[Condition], most: u64) -> Result<Sample> {
         let session = self.large_session().await?;
         let (mut sample, mut volume) = (Sample::default(), [0; 2]);
         let mut filters = self.cohort_filters(&session, cohorts, both).await?;
         for (count, filter) in volume.iter_mut().zip(&mut filters) {
-            (*count, *filter) = session.even_share(filter, most).await?;
+            (*count, *filter) = session.sampled(filter, most).await?;
         }
         // One version of a score defines success for both, and so the outcomes are found once.
         let outcomes = self

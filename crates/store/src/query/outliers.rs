@@ -26,6 +26,8 @@ pub struct Outlier {
     pub model_calls: u64,
     pub estimated_calls: u64,
     pub unpriced_calls: u64,
+    pub incomplete_calls: u64,
+    pub upper_bound_calls: u64,
     pub first_prompt_tokens: Option<u64>,
     pub largest_prompt_tokens: Option<u64>,
     /// The source of the most tokens in the trace.
@@ -52,7 +54,7 @@ impl Reader {
                 FROM spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter}) GROUP BY seq
             ), billed AS (
                 SELECT trace_id, start_time, coalesce(feature, name) AS peers, cost_usd, model_calls, estimated_calls,
-                    unpriced_calls, first_prompt_tokens, largest_prompt_tokens, mostly
+                    unpriced_calls, incomplete_calls, upper_bound_calls, first_prompt_tokens, largest_prompt_tokens, mostly
                 FROM prompts RIGHT JOIN (SELECT * FROM traces WHERE {filter} AND (model_calls > 0 OR cost_usd > 0)) ON prompt_seq = seq
             ), typical AS (
                 SELECT peers AS typical_of, median(cost_usd) AS median_cost_usd, median(largest_prompt_tokens) AS median_prompt

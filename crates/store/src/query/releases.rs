@@ -1,4 +1,6 @@
-//! Each service's releases, in the order that they began.
+//! Each service's releases in each environment, in the order that they began.
+
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Time};
@@ -7,19 +9,46 @@ use utoipa::ToSchema;
 use super::Reader;
 use crate::Result;
 
-/// A release is live if one of its service's latest traces, this many, is of it.
+/// A release is live if one of its service's latest traces in its environment, this many, is of it.
 const LATEST: usize = 30;
+/// So many of a release's traces, and at most one in twenty, may have a clock that is wrong and yet plausible.
+const MOST_STRAYS: usize = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Release {
     pub service: Option<String>,
+    pub environment: Option<String>,
     /// Null for the traces that name none.
     pub release: Option<String>,
     pub first_time: Time,
     pub last_time: Time,
+    /// Like those two, but that a few stray traces do not move them. Releases are in the order of `began_time`.
+    pub began_time: Time,
+    pub ended_time: Time,
     pub traces: u64,
     #[serde(default)]
     pub is_live: bool,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    #[serde(flatten)]
+    release: Release,
+    dated_traces: u64,
+    first_arrival: i64,
+}
+
+#[derive(PartialEq, Eq, Hash, Deserialize)]
+struct Key {
+    service: Option<String>,
+    environment: Option<String>,
+    release: Option<String>,
+}
+
+impl Release {
+    pub fn is_beside(&self, other: &Self) -> bool {
+        (&self.service, &self.environment) == (&other.service, &other.environment)
+    }
 }
 
 impl Reader {
@@ -29,25 +58,67 @@ impl Reader {
         let filter = self.chosen(&session, filter).await?;
         let traces = match of_every_span {
             true => format!(
-                "(SELECT service, release, min(start_time) AS start_time FROM spans WHERE seq IN (SELECT seq FROM traces WHERE {filter}) GROUP BY service, release, seq)"
+                "SELECT service, environment, release, min(start_time) AS start_time, dated, arrived \
+                 FROM (SELECT seq, dated, arrived FROM traces WHERE {filter}) JOIN spans USING (seq) GROUP BY 1, 2, 3, seq, dated, arrived"
             ),
-            false => format!("(SELECT service, release, start_time FROM traces WHERE {filter})"),
+            false => {
+                format!("SELECT service, environment, release, start_time, dated, arrived FROM traces WHERE {filter}")
+            }
         };
-        let sql = format!(
-            "SELECT service, release, min(start_time) AS first_time, max(start_time) AS last_time, count(*) AS traces \
-             FROM {traces} GROUP BY 1, 2 ORDER BY first_time DESC, 2 DESC, 1 LIMIT 1000"
+        // Windows are over minutes, since over all traces they would sort the whole table.
+        let minutes = format!(
+            "WITH each AS (SELECT *, date_trunc('minute', start_time) AS minute FROM ({traces})), minutes AS (
+                 SELECT service, environment, release, minute, count(*) AS traces, count(*) FILTER (WHERE dated) AS dated, min(arrived) AS arrived,
+                     min(start_time) FILTER (WHERE dated) AS first, max(start_time) FILTER (WHERE dated) AS last FROM each GROUP BY 1, 2, 3, 4
+             )"
         );
-        let mut releases: Vec<Release> = session.rows(&sql).await?;
         let sql = format!(
-            "SELECT DISTINCT service, release FROM (SELECT *, row_number() OVER (PARTITION BY service ORDER BY start_time DESC) AS age \
-             FROM (SELECT * FROM {traces} ORDER BY start_time DESC LIMIT 50000)) WHERE age <= {LATEST}"
+            "{minutes}, counted AS (
+                 SELECT *, sum(dated) OVER (PARTITION BY service, environment, release ORDER BY minute) AS so_far,
+                     sum(dated) OVER (PARTITION BY service, environment, release) AS whole FROM minutes
+             )
+             SELECT service, environment, release, sum(traces) AS traces, sum(dated) AS dated_traces, min(arrived) AS first_arrival,
+                 coalesce(min(first), min(minute)) AS first_time, coalesce(max(last), max(minute)) AS last_time,
+                 coalesce(min(first) FILTER (WHERE so_far > least({MOST_STRAYS}, whole / 20)), min(minute)) AS began_time,
+                 coalesce(max(last) FILTER (WHERE whole - so_far + dated > least({MOST_STRAYS}, whole / 20)), max(minute)) AS ended_time
+             FROM counted GROUP BY 1, 2, 3"
         );
-        let live: Vec<serde_json::Value> = session.rows(&sql).await?;
+        let mut releases = in_order(session.rows(&sql).await?);
+        let sql = format!(
+            "{minutes}, latest AS (
+                 SELECT coalesce(service, '') AS of_service, coalesce(environment, '') AS of_environment, min(minute) AS since FROM (
+                     SELECT *, sum(traces) OVER (PARTITION BY service, environment ORDER BY minute DESC ROWS UNBOUNDED PRECEDING) - traces AS later FROM minutes
+                 ) WHERE later < {LATEST} GROUP BY 1, 2
+             )
+             SELECT DISTINCT service, environment, release FROM (
+                 SELECT *, row_number() OVER (PARTITION BY service, environment ORDER BY start_time DESC) AS age
+                 FROM latest JOIN each ON of_service = coalesce(service, '') AND of_environment = coalesce(environment, '') WHERE minute >= since
+             ) WHERE age <= {LATEST}"
+        );
+        let live: HashSet<Key> = session.rows(&sql).await?.into_iter().collect();
         for row in &mut releases {
-            row.is_live = live.iter().any(|live| {
-                (live["service"].as_str(), live["release"].as_str()) == (row.service.as_deref(), row.release.as_deref())
+            row.is_live = live.contains(&Key {
+                service: row.service.clone(),
+                environment: row.environment.clone(),
+                release: row.release.clone(),
             });
         }
         Ok(releases)
     }
+}
+
+/// A release with no plausible clock at all goes just after the latest that had arrived when it did.
+fn in_order(rows: Vec<Row>) -> Vec<Release> {
+    let place = |row: &Row| {
+        if row.dated_traces > 0 {
+            return (Some(row.release.began_time), 0);
+        }
+        let earlier = rows.iter().filter(|other| other.dated_traces > 0 && other.first_arrival <= row.first_arrival);
+        (earlier.map(|other| other.release.began_time).max(), row.first_arrival)
+    };
+    let mut placed: Vec<_> = rows.iter().map(|row| (place(row), row.release.clone())).collect();
+    placed.sort_by(|(a, first), (b, second)| {
+        (b, &second.release, &first.service).cmp(&(a, &first.release, &second.service))
+    });
+    placed.into_iter().map(|(_, release)| release).collect()
 }

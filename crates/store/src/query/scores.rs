@@ -7,9 +7,9 @@ use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
 use utoipa::ToSchema;
 
 use super::Reader;
+use super::engine::{MAX_ROWS, check_rows};
+use super::scales::off_scale;
 use crate::{Error, Result};
-
-const MAX_ROWS: usize = 10_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ScoreSummary {
@@ -25,6 +25,8 @@ pub struct ScoreSummary {
     pub margin: Option<f64>,
     /// How many traces score in each tenth of the scale from 0 to 1.
     pub histogram: Vec<u64>,
+    /// How many scores lie off their scale, and so are in none of these figures.
+    pub set_aside: u64,
 }
 
 pub(super) fn dimension_named(name: &str) -> Result<Dimension> {
@@ -42,6 +44,7 @@ struct Sums {
     group: Option<String>,
     traces: u64,
     histogram: Vec<u64>,
+    set_aside: u64,
     /// Those that have a number.
     sessions: u64,
     y: f64,
@@ -55,19 +58,20 @@ impl Sums {
     fn add(&mut self, other: &Self) {
         self.source = other.source.as_str().min(&self.source).to_owned();
         (self.traces, self.sessions) = (self.traces + other.traces, self.sessions + other.sessions);
+        self.set_aside += other.set_aside;
         self.histogram.iter_mut().zip(&other.histogram).for_each(|(count, more)| *count += more);
         (self.y, self.w) = (self.y + other.y, self.w + other.w);
         (self.yy, self.yw, self.ww) = (self.yy + other.yy, self.yw + other.yw, self.ww + other.ww);
     }
 
     fn summary(self) -> ScoreSummary {
-        let Self { name, version, source, group, traces, histogram, sessions, y, w, yy, yw, ww } = self;
+        let Self { name, version, source, group, traces, histogram, set_aside, sessions, y, w, yy, yw, ww } = self;
         let (mean, n) = ((w > 0.0).then(|| y / w), sessions as f64);
         let margin = mean.filter(|_| sessions > 4).map(|mean| {
             let squares = (yy - 2.0 * mean * yw + mean * mean * ww).max(0.0);
             (1.96 + 2.7 / (n - 1.0)) * (squares * n / (n - 1.0)).sqrt() / w
         });
-        ScoreSummary { name, version, source, group, traces, mean, margin, histogram }
+        ScoreSummary { name, version, source, group, traces, mean, margin, histogram, set_aside }
     }
 }
 
@@ -79,37 +83,40 @@ impl Reader {
             by.map(dimension_named).transpose()?.map_or("CAST(NULL AS VARCHAR)", Dimension::name),
         );
         let mut all = HashMap::<_, Sums>::new();
+        let is_off = off_scale(&session).await?;
         for part in session.in_parts(&filter).await? {
-            for sums in session.rows::<Sums>(&sums_sql(&filter, &part, group)).await? {
+            for sums in session.rows::<Sums>(&sums_sql(&filter, &part, group, &is_off)).await? {
                 let key = (sums.name.clone(), sums.version.clone(), sums.group.clone());
                 all.entry(key).and_modify(|earlier| earlier.add(&sums)).or_insert(sums);
             }
+            check_rows(all.len())?;
         }
         let mut summaries: Vec<_> = all.into_values().map(Sums::summary).collect();
         summaries.sort_by_cached_key(|row| {
             (row.source == Score::SIGNAL, row.name.clone(), row.version.clone(), row.group.is_none(), row.group.clone())
         });
-        summaries.truncate(MAX_ROWS);
+
         Ok(summaries)
     }
 }
 
 /// A session that lies across two parts counts as two in the margin.
-fn sums_sql(filter: &str, part: &str, group: &str) -> String {
+fn sums_sql(filter: &str, part: &str, group: &str, is_off: &str) -> String {
     let tenths = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(", ");
     let sums = [("y", "y"), ("w", "w"), ("yy", "y * y"), ("yw", "y * w"), ("ww", "w * w")];
     format!(
         r#"WITH scored AS (
-            SELECT name, version, min(source) AS source, "group", visit, avg(number) AS value, max(weight) AS weight
+            SELECT name, version, min(source) AS source, "group", visit, avg(number) FILTER (WHERE NOT is_off) AS value, max(weight) AS weight,
+                count(*) FILTER (WHERE is_off) AS set_aside
             FROM (SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM traces WHERE {part} AND ({filter}))
-                JOIN (SELECT * FROM scores WHERE {part}) USING (seq)
+                JOIN (SELECT *, {is_off} AS is_off FROM scores WHERE {part}) USING (seq)
             GROUP BY name, version, "group", visit, seq
         ), sessions AS (
-            SELECT name, version, min(source) AS source, "group", count(*) AS traces, sum(value * weight) AS y, sum(CASE WHEN value IS NOT NULL THEN weight END) AS w, {}
+            SELECT name, version, min(source) AS source, "group", count(*) AS traces, sum(set_aside) AS set_aside, sum(value * weight) AS y, sum(CASE WHEN value IS NOT NULL THEN weight END) AS w, {}
             FROM (SELECT *, CASE WHEN value IS NOT NULL THEN least(greatest(floor(value * 10), 0), 9) END AS tenth FROM scored) GROUP BY name, version, "group", visit
         )
-        SELECT name, version, min(source) AS source, "group", sum(traces) AS traces, make_array({}) AS histogram, count(w) AS sessions, {}
-        FROM sessions GROUP BY name, version, "group" ORDER BY source = 'signal', name, version, "group" LIMIT {MAX_ROWS}"#,
+        SELECT name, version, min(source) AS source, "group", sum(traces) AS traces, sum(set_aside) AS set_aside, make_array({}) AS histogram, count(w) AS sessions, {}
+        FROM sessions GROUP BY name, version, "group" LIMIT {MAX_ROWS} + 1"#,
         tenths(|tenth| format!("count(*) FILTER (WHERE tenth = {tenth}) AS tenth_{tenth}")),
         tenths(|tenth| format!("sum(tenth_{tenth})")),
         sums.map(|(name, term)| format!("coalesce(sum({term}), 0) AS {name}")).join(", "),

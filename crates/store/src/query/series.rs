@@ -1,16 +1,19 @@
 //! Volume, errors, cost, latency and scores over time.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, Time};
 use utoipa::ToSchema;
 
 use super::Reader;
+use super::engine::{MAX_ROWS, check_rows};
+use super::scales::off_scale;
 use crate::Result;
 
 const MOST_POINTS: i64 = 100;
 /// In seconds. Beyond the last, a multiple of it.
 const STEPS: [i64; 12] = [10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 604_800];
-const MOST_SCORE_POINTS: usize = 10_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Series {
@@ -22,11 +25,13 @@ pub struct Series {
     pub scores: Vec<ScorePoint>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
 pub struct Point {
     pub time: Time,
     pub traces: u64,
     pub errors: u64,
+    /// These two are of the calls that were made in this time, whenever their traces began.
     pub cost_usd: Option<Money>,
     pub unpriced_calls: u64,
     /// These are approximate.
@@ -46,9 +51,22 @@ pub struct ScorePoint {
     pub scores: u64,
 }
 
-const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS errors, sum(cost_usd) AS cost_usd, sum(unpriced_calls) AS unpriced_calls, \
+const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS errors, \
     approx_percentile_cont(duration_ms, 0.5) AS p50_ms, approx_percentile_cont(duration_ms, 0.95) AS p95_ms, \
     approx_percentile_cont(duration_ms, 0.99) AS p99_ms, approx_percentile_cont(ttft_ms, 0.5) AS ttft_p50_ms";
+
+const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls";
+
+impl Point {
+    fn with_spending(self, spending: Self) -> Self {
+        Self {
+            time: self.time.min(spending.time),
+            cost_usd: spending.cost_usd,
+            unpriced_calls: spending.unpriced_calls,
+            ..self
+        }
+    }
+}
 
 impl Reader {
     pub async fn series(&self, filter: &[Condition]) -> Result<Series> {
@@ -59,12 +77,17 @@ impl Reader {
             last: Time,
         }
         let session = self.session().await?;
-        let traces =
-            format!("traces WHERE {} AND start_time > to_timestamp_nanos(0)", self.chosen(&session, filter).await?);
-        let sql = format!(
-            "SELECT min(start_time) AS time, max(start_time) AS last, {FIGURES} FROM {traces} HAVING count(*) > 0"
-        );
-        let Some(Whole { point: total, last }) = session.rows(&sql).await?.pop() else {
+        let traces = format!("traces WHERE {}", self.chosen(&session, filter).await?);
+        let calls = format!("spans WHERE cost_basis IS NOT NULL AND {}", self.calls(&session, filter).await?.spans);
+        let mut wholes: Vec<Whole> = Vec::new();
+        for (figures, rows) in [(FIGURES, &traces), (SPENDING, &calls)] {
+            let sql = format!(
+                "SELECT min(start_time) AS time, max(start_time) AS last, {figures} FROM {rows} HAVING count(*) > 0"
+            );
+            wholes.extend(session.rows(&sql).await?);
+        }
+        let last = wholes.iter().map(|whole| whole.last).max().unwrap_or_default();
+        let Some(total) = wholes.into_iter().map(|whole| whole.point).reduce(Point::with_spending) else {
             return Ok(Series { step_seconds: STEPS[0], points: Vec::new(), total: None, scores: Vec::new() });
         };
         let (least, longest) = (last.since(total.time).as_secs() as i64 / MOST_POINTS, STEPS[STEPS.len() - 1]);
@@ -72,10 +95,22 @@ impl Reader {
         let time = format!("date_bin(INTERVAL '{step_seconds} seconds', start_time) AS time");
         let scores = format!(
             "SELECT time, name, version, source = 'signal' AS is_signal, sum(number * weight) / sum(weight) AS mean, count(*) AS scores \
-             FROM (SELECT seq, {time} FROM {traces}) JOIN (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL) USING (seq) \
-             GROUP BY 1, 2, 3, 4 ORDER BY 4, 2, 3, 1 LIMIT {MOST_SCORE_POINTS}"
+             FROM (SELECT seq, {time} FROM {traces}) JOIN (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL AND NOT {}) USING (seq) \
+             GROUP BY 1, 2, 3, 4 ORDER BY 4, 2, 3, 1 LIMIT {MAX_ROWS} + 1",
+            off_scale(&session).await?
         );
-        let points = session.rows(&format!("SELECT {time}, {FIGURES} FROM {traces} GROUP BY 1 ORDER BY 1")).await?;
-        Ok(Series { step_seconds, points, total: Some(total), scores: session.rows(&scores).await? })
+        let scores = session.rows(&scores).await?;
+        check_rows(scores.len())?;
+        let mut points = BTreeMap::<Time, Point>::new();
+        for (figures, rows) in [(FIGURES, &traces), (SPENDING, &calls)] {
+            for point in session.rows::<Point>(&format!("SELECT {time}, {figures} FROM {rows} GROUP BY 1")).await? {
+                let point = points
+                    .remove(&point.time)
+                    .into_iter()
+                    .fold(point, |spending, traces| traces.with_spending(spending));
+                points.insert(point.time, point);
+            }
+        }
+        Ok(Series { step_seconds, points: points.into_values().collect(), total: Some(total), scores })
     }
 }

@@ -1,4 +1,4 @@
-//! A few sums over the traces that a filter finds, for stretches of time of one length.
+//! A few sums over the traces that a filter finds, and what all calls cost, for stretches of time of one length.
 
 use std::time::Duration;
 
@@ -14,10 +14,28 @@ pub struct Totals {
     pub ago: i64,
     pub traces: u64,
     pub incomplete: u64,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Spent {
+    /// As of [`Totals`].
+    pub ago: i64,
     pub cost_usd: Money,
 }
 
 impl Reader {
+    /// By the time of each call.
+    pub async fn spent(&self, end: Time, length: Duration, stretches: u32) -> Result<Vec<Spent>> {
+        let length = length.as_nanos().max(1) as i64;
+        let start = end.0.saturating_sub(length.saturating_mul(stretches.into())).max(0);
+        let sql = format!(
+            "SELECT ({0} - CAST(start_time AS BIGINT)) / {length} AS ago, coalesce(sum(cost_usd), 0) AS cost_usd FROM spans \
+             WHERE start_time >= to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({0}) GROUP BY 1 ORDER BY 1",
+            end.0
+        );
+        self.session_on(&self.snapshot().await?.only(|segment| segment.latest >= start))?.rows(&sql).await
+    }
+
     pub async fn totals(
         &self,
         filter: &[Condition],
@@ -32,8 +50,7 @@ impl Reader {
             end.0.saturating_sub(length.saturating_mul(stretches.into())).max(0),
         );
         let sql = format!(
-            "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete, \
-             coalesce(sum(cost_usd), 0) AS cost_usd FROM traces \
+            "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete FROM traces \
              WHERE {filter} AND start_time > to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({end}) GROUP BY 1 ORDER BY 1"
         );
         session.rows(&sql).await

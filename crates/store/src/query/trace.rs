@@ -13,7 +13,7 @@ const MIN_PREFIX: usize = 4;
 impl Reader {
     /// `id` may be only the beginning of one, and in either letter case.
     pub async fn trace(&self, id: &str) -> Result<StoredTrace> {
-        let id = self.resolve(id).await?;
+        let id = self.own_trace(id).await?;
         // Between the look-up and the read, the trace may be settled again and its old row dropped.
         for _ in 0..3 {
             let Some(indexed) = self.shared.catalog.look_up(self.caller.project, &[id]).await?.remove(&id) else {
@@ -30,6 +30,21 @@ impl Reader {
             }
         }
         Err(not_found(id))
+    }
+
+    /// What a tenant's key sent under the id of another tenant's trace is a trace of its own, with another id.
+    async fn own_trace(&self, given: &str) -> Result<TraceId> {
+        let apart = given
+            .trim()
+            .parse()
+            .ok()
+            .zip(self.tenant.as_ref())
+            .map(|(id, [tenant, _])| tellwhy_settle::apart_from(id, tenant));
+        let indexed = self.shared.catalog.look_up(self.caller.project, apart.as_slice()).await?;
+        match indexed.into_iter().find(|(_, indexed)| indexed.spans > 0) {
+            Some((id, _)) => Ok(id),
+            None => self.resolve(given).await,
+        }
     }
 
     /// The one trace whose id begins so.

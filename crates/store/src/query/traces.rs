@@ -29,6 +29,8 @@ pub struct TraceSummary {
     pub model_calls: u64,
     pub unpriced_calls: u64,
     pub estimated_calls: u64,
+    pub incomplete_calls: u64,
+    pub upper_bound_calls: u64,
     pub error: bool,
     /// Whether its root has come.
     pub complete: bool,

@@ -24,7 +24,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text("name", "The rubric's name, `change_report` or `embeddings`", |row: &Row| Some(&row.made.name)),
         Column::text(
             "status",
-            "`scored`, `unparsable`, `rejected`, `rate_limited`, `unavailable` or `timed_out`",
+            "`scored`, `unparsable`, `truncated`, `rejected`, `rate_limited`, `unavailable` or `timed_out`",
             |row: &Row| Some(row.made.status.name()),
         ),
         Column::text("rubric_id", "The rubric with its version", |row: &Row| row.made.rubric_id.as_deref()),

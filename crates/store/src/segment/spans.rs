@@ -23,7 +23,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             "`llm`, `embedding`, `retriever`, `reranker`, `tool`, `agent`, `guardrail`, `evaluator`, `chain` or `other`",
             |row: &Row| Some(row.span().kind.name()),
         ),
-        Column::time("start_time", "As it was sent", |row: &Row| row.span().start),
+        Column::time("start_time", "As it was sent, unless its clock is implausible", |row: &Row| row.span().start),
         Column::float("duration_ms", "Zero if it ends before it starts", |row: &Row| Some(row.span().duration_ms())),
         Column::boolean("error", "Whether it failed", |row: &Row| Some(row.span().error)),
         Column::float("ttft_ms", "Time to first token", |row: &Row| row.span().ttft_ms()),
@@ -59,6 +59,14 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::boolean("estimated", "Whether its counts are a tokenizer's estimate", |row: &Row| {
             Some(charge(row)?.estimated)
         }),
+        Column::boolean("incomplete", "Whether its cost leaves out something that it used", |row: &Row| {
+            Some(charge(row)?.incomplete)
+        }),
+        Column::boolean(
+            "upper_bound",
+            "Whether its cost may be less, since its library hides the cache",
+            |row: &Row| Some(charge(row)?.upper_bound),
+        ),
         Column::boolean("wasted", "Whether the attempt failed or was retried", |row: &Row| Some(charge(row)?.wasted)),
     ];
     let usage = usage_columns(|row: &Row| charge(row)?.usage, |row| charge(row)?.cost);
@@ -79,6 +87,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
 
 fn hidden() -> Vec<Column<Row>> {
     let mut columns = vec![
+        Column::integer("twin_start", HIDDEN, |row: &Row| Some(row.twin?.start)),
         Column::integer("twin_end", HIDDEN, |row: &Row| Some(row.twin?.end)),
         Column::integer("twin_response", HIDDEN, |row: &Row| row.twin?.response),
     ];

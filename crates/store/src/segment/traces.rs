@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use tellwhy_model::Facts;
+use tellwhy_model::{Facts, TraceId, sha256};
 
 use tellwhy_model::{Dimension, Factor};
 
@@ -15,7 +15,11 @@ pub(super) fn columns() -> Vec<Column<Row>> {
     let own: Vec<Column<Row>> = vec![
         Column::text("trace_id", "Lower-case hex", |row: &Row| Some(&row.id)),
         Column::text("name", "The root span's name, or else the earliest span's", |row: &Row| Some(row.trace.name())),
-        Column::time("start_time", "The earliest start of a span", |row: &Row| row.trace.start()),
+        Column::time(
+            "start_time",
+            "The earliest start of a span whose clock is plausible, or else the hour of its arrival",
+            |row: &Row| row.trace.start(),
+        ),
         Column::float("duration_ms", "From there to the latest end", |row: &Row| Some(row.trace.duration_ms())),
         Column::integer("span_count", "Each span once", |row: &Row| Some(row.trace.spans.len())),
         Column::integer("model_calls", "Each attempt once, embeddings too", |row: &Row| Some(row.totals.model_calls)),
@@ -25,6 +29,14 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::integer("estimated_calls", "Calls whose counts are a tokenizer's estimate", |row: &Row| {
             Some(row.totals.estimated_calls)
         }),
+        Column::integer("incomplete_calls", "Calls whose cost leaves out something that they used", |row: &Row| {
+            Some(row.totals.incomplete_calls)
+        }),
+        Column::integer(
+            "upper_bound_calls",
+            "Calls whose cost may be less, since their library hides the cache",
+            |row: &Row| Some(row.totals.upper_bound_calls),
+        ),
         Column::money(
             "wasted_usd",
             "The cost of attempts that failed or were retried. Null if no span is billed",
@@ -49,6 +61,10 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::list("blocks", HIDDEN, |row: &Row| Factor::blocks_of(&row.trace)),
         Column::list("requested", HIDDEN, |row: &Row| Factor::models_of(&row.trace)),
         Column::shown("facts", HIDDEN, |row: &Row| serde_json::to_string(&Facts::of(&row.trace)).ok()),
+        Column::integer("draw", HIDDEN, |row: &Row| Some(draw(row.trace.id))),
+        Column::boolean("dated", HIDDEN, |row: &Row| Some(row.trace.is_dated())),
+        Column::integer("first_billed", HIDDEN, |row: &Row| billed_times(row).min()),
+        Column::integer("last_billed", HIDDEN, |row: &Row| billed_times(row).max()),
         Column::integer("arrived", HIDDEN, |row: &Row| Some(row.life.arrived)),
         Column::integer("text_until", HIDDEN, |row: &Row| Some(row.life.text_until)),
         Column::integer("brief_until", HIDDEN, |row: &Row| row.life.brief_until),
@@ -83,4 +99,14 @@ fn also(row: &TraceRow) -> BTreeSet<String> {
         also.extend([span.model(), asked].into_iter().flatten().map(|model| format!("model={model}")));
     }
     also
+}
+
+/// A trace's place in every sample, from 0 to `u32::MAX`. It is a hash, since ids and arrivals may both follow a pattern.
+/// The judge draws by other bytes, so that its sample is no part of this one.
+fn draw(id: TraceId) -> u32 {
+    u32::from_be_bytes(sha256(&id.0).last_chunk().copied().unwrap_or_default())
+}
+
+fn billed_times(row: &TraceRow) -> impl Iterator<Item = i64> {
+    row.trace.spans.iter().filter(|span| span.charge.is_some()).map(|span| span.start.0)
 }

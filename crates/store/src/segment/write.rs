@@ -97,6 +97,7 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, R
             .map(|life| life.arrived)
             .fold(NEVER, i64::min),
         text_due: lives.iter().map(|life| life.brief_until.unwrap_or(life.text_until)).fold(NEVER, i64::min),
+        format: crate::folder::FORMAT.into(),
         checksums: Vec::new(),
     };
     (segment, Rows { traces: trace_rows, spans: span_rows, scores: score_rows, judgements: judgement_rows })

@@ -1,12 +1,13 @@
 //! Settles some traces of one project, with what is stored of them and of their twins, into one new segment.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
-use tellwhy_billing::Prices;
-use tellwhy_model::{Dimension, Money, Records, TextState, Time, Trace, TraceId};
+use tellwhy_billing::{Earlier, Prices};
+use tellwhy_model::{Money, Records, TextState, Time, Trace, TraceId};
 use tokio::task::spawn_blocking;
 
+use super::routing::{Routed, route};
 use super::twins;
 use super::work::{Stored, Work};
 use crate::catalog::{Indexed, Seq, Snapshot};
@@ -19,27 +20,29 @@ pub(super) struct Arrival {
     pub id: TraceId,
     pub records: Records,
     pub arrived: Time,
-    pub was_stored: bool,
+    pub may_be_stored: bool,
+}
+
+/// Which prices the calls get that are stored already.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pricing {
+    AsBefore,
+    Current,
 }
 
 /// How many stored traces came out differently, and the change in their cost.
 pub(super) type Change = (u64, Money);
 
 pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Arrival>) -> Result<()> {
-    // Asked again, because a trace may have been settled as a twin while it waited.
-    let stored_ids: Vec<_> = arrivals.iter().filter(|arrival| arrival.was_stored).map(|arrival| arrival.id).collect();
-    let seqs: Vec<_> = shared.catalog.look_up(id, &stored_ids).await?.values().map(|indexed| indexed.seq).collect();
     let snapshot = shared.catalog.snapshot(id).await?;
-    let mut stored: HashMap<_, _> =
-        Stored::load(shared, &snapshot, &seqs).await?.into_iter().map(|stored| (stored.id(), stored)).collect();
-
     let project = shared.project(id).await?;
-    let arrivals = arrivals.into_iter().map(|arrival| (stored.remove(&arrival.id), arrival)).collect();
-    let work = on_every_core(arrivals, move |(stored, arrival)| match stored {
+    let routed = route(shared, id, &snapshot, arrivals).await?;
+    let work = on_every_core(routed, move |Routed { arrival, stored, is_taken_over }| match stored {
+        Some(stored) if is_taken_over => stored.replaced_by(arrival, &project.rules).map(Some),
         Some(stored) => stored.with(arrival.records, &project.rules),
         None => Work::new(arrival, &project.rules).map(Some),
     });
-    bill_and_store(shared, id, &snapshot, work.await?).await.map(drop)
+    bill_and_store(shared, id, &snapshot, work.await?, Pricing::AsBefore).await.map(drop)
 }
 
 /// Stored traces, settled again as they are.
@@ -69,6 +72,7 @@ pub(super) async fn bill_and_store(
     project: ProjectId,
     snapshot: &Snapshot,
     mut work: Vec<Work>,
+    pricing: Pricing,
 ) -> Result<Change> {
     // A twin may be billed differently now. Its own twins are needed to bill it, but do not change.
     let mut known: HashSet<Seq> = work.iter().filter_map(|work| Some(work.before.as_ref()?.seq)).collect();
@@ -77,13 +81,11 @@ pub(super) async fn bill_and_store(
     work.extend(twins);
 
     let prices = crate::prices::current(shared, project).await?;
-    let work = spawn_blocking(move || bill(work, onlookers, &prices)).await?;
+    let work = spawn_blocking(move || bill(work, onlookers, &prices, pricing)).await?;
     let cost = |trace: &Trace| trace.totals().cost.unwrap_or_default();
     let changes = work.iter().filter_map(|work| Some(cost(&work.settled.trace) - cost(&work.before.as_ref()?.trace)));
     let change = changes.fold((0, Money::ZERO), |(count, sum), change| (count + 1, sum + change));
-    if !work.is_empty() {
-        store(shared, project, snapshot.next_seq, work).await?;
-    }
+    store(shared, project, snapshot.next_seq, work).await?;
     Ok(change)
 }
 
@@ -97,11 +99,14 @@ async fn stored_twins(shared: &Shared, snapshot: &Snapshot, of: &[Work], known: 
 }
 
 /// Gives the traces that must be written, in order of their start.
-fn bill(mut work: Vec<Work>, mut onlookers: Vec<Row>, prices: &Prices) -> Vec<Work> {
+fn bill(mut work: Vec<Work>, mut onlookers: Vec<Row>, prices: &Prices, pricing: Pricing) -> Vec<Work> {
+    let stored = work.iter().filter_map(|work| Some(&work.before.as_ref()?.trace));
+    let earlier = Earlier::of(stored.filter(|_| pricing == Pricing::AsBefore));
     let traces = work.iter_mut().map(|work| &mut work.settled.trace);
     tellwhy_billing::bill(
         &mut traces.chain(onlookers.iter_mut().map(|row| &mut row.trace)).collect::<Vec<_>>(),
         prices,
+        &earlier,
     );
     work.retain(|work| {
         work.has_new_records || work.before.as_ref().is_none_or(|before| before.trace != work.settled.trace)
@@ -110,7 +115,10 @@ fn bill(mut work: Vec<Work>, mut onlookers: Vec<Row>, prices: &Prices) -> Vec<Wo
     work
 }
 
-async fn store(shared: &Shared, project: ProjectId, first_seq: Seq, work: Vec<Work>) -> Result<()> {
+pub(super) async fn store(shared: &Shared, project: ProjectId, first_seq: Seq, work: Vec<Work>) -> Result<()> {
+    if work.is_empty() {
+        return Ok(());
+    }
     let retention = shared.project(project).await?.retention();
     let (mut index, mut traces, mut superseded) = (Vec::new(), Vec::new(), Vec::new());
     for (seq, Work { mut settled, life, before, has_new_records }) in (first_seq..).zip(work) {
@@ -119,9 +127,8 @@ async fn store(shared: &Shared, project: ProjectId, first_seq: Seq, work: Vec<Wo
         let mut life = retention.shorten(life, trace, has_new_records);
         let seal = match (&settled.text, life.brief_until, retention.state(life)) {
             (Some(_), Some(_), _) => Some(shared.keys.for_brief_text(retention.now).await?),
-            (Some(_), None, TextState::Kept) => Some(
-                shared.keys.for_text(project, trace.dimensions().get(&Dimension::Tenant).map(String::as_str)).await?,
-            ),
+            // A trace that several tenants share is under the project's key, which outlasts the erasure of any one.
+            (Some(_), None, TextState::Kept) => Some(shared.keys.for_text(project, trace.owner()).await?),
             _ => None,
         };
         if seal.is_none() {

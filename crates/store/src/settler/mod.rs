@@ -1,9 +1,12 @@
 //! Moves records from the inbox into segments: [`waiting`] decides when a trace is settled, and [`commit`] does it.
 
 mod commit;
+mod erase;
 mod rejoin;
 mod reprice;
-mod twins;
+mod routing;
+pub(crate) mod twins;
+mod upgrade;
 mod waiting;
 mod work;
 
@@ -14,9 +17,11 @@ use std::time::{Duration, Instant};
 use crate::catalog::SETTLING;
 use crate::inbox::{self, InboxFile};
 use crate::{Error, Result, Shared};
+pub(crate) use erase::erase_from_shared;
 pub(crate) use rejoin::rejoin;
 pub use reprice::Repriced;
 pub(crate) use reprice::reprice;
+pub(crate) use upgrade::upgrade_traces;
 use waiting::Waiting;
 
 /// How much is read from the inbox for one segment, as bytes of memory.

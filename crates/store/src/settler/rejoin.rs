@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::commit::bill_and_store;
+use super::commit::{Pricing, bill_and_store};
 use super::work::Stored;
 use crate::catalog::{Seq, Snapshot};
 use crate::{ProjectId, Result, Shared};
@@ -23,7 +23,7 @@ pub(crate) async fn rejoin(shared: &Arc<Shared>, id: ProjectId, set_aside: &Snap
         let join = move || {
             pairs.into_iter().map(|(later, earlier)| earlier.joined(later, &project.rules)).collect::<Result<_>>()
         };
-        bill_and_store(shared, id, &snapshot, tokio::task::spawn_blocking(join).await??).await?;
+        bill_and_store(shared, id, &snapshot, tokio::task::spawn_blocking(join).await??, Pricing::AsBefore).await?;
     }
     Ok(())
 }

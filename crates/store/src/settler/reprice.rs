@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tellwhy_model::Money;
 use utoipa::ToSchema;
 
-use super::commit::{again, bill_and_store};
+use super::commit::{Pricing, again, bill_and_store};
 use crate::catalog::Seq;
 
 use crate::{ProjectId, Result, Shared};
@@ -33,7 +33,7 @@ pub(crate) async fn reprice(shared: &Arc<Shared>, project: ProjectId) -> Result<
             .filter(|seq| snapshot.superseded.binary_search(seq).is_err())
             .collect();
         let work = again(shared, project, &snapshot, &live).await?;
-        let (traces, cost) = bill_and_store(shared, project, &snapshot, work).await?;
+        let (traces, cost) = bill_and_store(shared, project, &snapshot, work, Pricing::Current).await?;
         repriced.changed_traces += traces;
         repriced.change_usd += cost;
     }

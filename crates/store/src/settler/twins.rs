@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use datafusion::arrow::array::{Array, AsArray, Int64Array, RecordBatch};
 use datafusion::arrow::datatypes::Int64Type;
 use futures::TryStreamExt;
-use tellwhy_billing::twin_keys;
+use tellwhy_billing::{LOG_SLACK_NS, twin_keys};
 use tellwhy_model::Trace;
 
 use crate::catalog::{Seq, Snapshot};
@@ -22,12 +22,12 @@ type Key = (usize, i64);
 
 /// When the calls with each key ran, by scope.
 #[derive(Default)]
-pub(super) struct Calls {
+pub(crate) struct Calls {
     by_key: HashMap<Key, HashMap<String, Vec<(i64, i64)>>>,
 }
 
 impl Calls {
-    pub(super) fn of<'a>(traces: impl Iterator<Item = &'a Trace>) -> Self {
+    pub(crate) fn of<'a>(traces: impl Iterator<Item = &'a Trace>) -> Self {
         let mut calls = Self::default();
         for (span, keys) in traces.flat_map(|trace| &trace.spans).filter_map(|span| Some((span, twin_keys(span)?))) {
             for (kind, key) in std::iter::once(keys.response).chain(keys.likeness).enumerate() {
@@ -69,20 +69,21 @@ impl Calls {
     }
 }
 
-pub(super) async fn find(shared: &Shared, snapshot: &Snapshot, calls: Calls) -> Result<Vec<Seq>> {
+pub(crate) async fn find(shared: &Shared, snapshot: &Snapshot, calls: Calls) -> Result<Vec<Seq>> {
     let scopes: BTreeSet<_> = calls.by_key.values().flat_map(HashMap::keys).collect();
     let has_ids = calls.by_key.keys().any(|(kind, _)| *kind == 0);
     let other_scope =
         scopes.first().filter(|_| scopes.len() == 1).map_or("true".into(), |only| format!("scope != {}", quote(only)));
     let mut seqs = BTreeSet::new();
     for (from, to) in calls.periods() {
-        let nearby = snapshot.only(|segment| segment.earliest < to && from <= segment.latest);
+        let nearby =
+            snapshot.only(|segment| segment.earliest < to + LOG_SLACK_NS && from - LOG_SLACK_NS <= segment.latest);
         if nearby.segments.is_empty() {
             continue;
         }
         let sql = format!(
-            "SELECT seq, CAST(start_time AS BIGINT), twin_end, twin_response, {}, arrow_cast(scope, 'Utf8') FROM spans \
-             WHERE twin_end > {from} AND start_time < to_timestamp_nanos({to}) AND ({other_scope} OR ({has_ids} AND twin_response IS NOT NULL))",
+            "SELECT seq, coalesce(twin_start, CAST(start_time AS BIGINT)), twin_end, twin_response, {}, arrow_cast(scope, 'Utf8') FROM spans \
+             WHERE twin_end > {from} AND start_time < to_timestamp_nanos({to} + {LOG_SLACK_NS}) AND ({other_scope} OR ({has_ids} AND twin_response IS NOT NULL))",
             TWIN_LIKENESS_COLUMNS.join(", ")
         );
         let mut batches = shared.engine.session(&nearby)?.stream(&sql).await?;

@@ -102,7 +102,7 @@ impl Waiting {
             let arrival = Arrival {
                 id,
                 arrived: pending.arrived,
-                was_stored: pending.stored.flatten().is_some(),
+                may_be_stored: pending.stored.flatten().is_some(),
                 records: pending.records,
             };
             match groups.last_mut().filter(|(same, _)| *same == project && bytes <= GROUP_BYTES) {

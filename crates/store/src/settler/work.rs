@@ -1,7 +1,9 @@
 //! One trace on its way through settling: new, or from what is stored of it, with or without its text.
 
-use tellwhy_model::{Records, TextState, Trace, TraceId};
-use tellwhy_settle::{AttributeMaps, Rules, Textless, settle};
+use std::collections::HashSet;
+
+use tellwhy_model::{Clock, Dimension, Records, Span, SpanId, TextState, Time, Trace, TraceId};
+use tellwhy_settle::{AttributeMaps, Rules, Textless, erase_text, settle, settle_beside};
 
 use super::commit::Arrival;
 use crate::catalog::{KeyId, Seq, Snapshot};
@@ -27,7 +29,7 @@ pub(super) struct Before {
 
 impl Work {
     pub(super) fn new(Arrival { id, records, arrived, .. }: Arrival, rules: &Rules) -> Result<Self> {
-        let settled = Packed::of(settle(id, records, rules))?;
+        let settled = Packed::of(settle(id, records, rules, Clock { arrived }))?;
         Ok(Self { settled, life: TextLife::from(arrived), before: None, has_new_records: true })
     }
 }
@@ -58,11 +60,45 @@ impl Stored {
         self.stored.trace.id
     }
 
+    pub(super) fn as_stored(&self) -> &StoredTrace {
+        &self.stored
+    }
+
+    /// As a new trace in its place, to which nothing of this one's text or life carries over.
+    pub(super) fn replaced_by(self, arrival: Arrival, rules: &Rules) -> Result<Work> {
+        let StoredTrace { trace, seq, life, key, .. } = self.stored;
+        Ok(Work { before: Some(Before { seq, trace, life, key }), ..Work::new(arrival, rules)? })
+    }
+
+    /// With the text of one tenant's spans erased. `None` if no other text would be left.
+    pub(super) fn without_tenant(mut self, spellings: &[String], rules: &Rules) -> Result<Option<Work>> {
+        let trace = &mut self.stored.trace;
+        let is_theirs = |tenant: Option<&str>| spellings.iter().any(|spelling| Some(spelling.as_str()) == tenant);
+        let theirs = trace.spans.iter().zip(trace.tenants()).filter(|(_, tenant)| is_theirs(*tenant));
+        let theirs: HashSet<SpanId> = theirs.map(|(span, _)| span.id).collect();
+        if self.attributes.is_some() || trace.spans.iter().all(|span| span.text_erased || theirs.contains(&span.id)) {
+            return Ok(None);
+        }
+        let is_their_trace = is_theirs(trace.dimensions().get(&Dimension::Tenant).map(String::as_str));
+        erase_text(
+            &mut self.stored.records,
+            |span| span.map_or(is_their_trace, |id| theirs.contains(&id)),
+            &rules.metadata_keys,
+        );
+        trace.spans.iter_mut().filter(|span| theirs.contains(&span.id)).for_each(Span::forget_text);
+        self.again(rules).map(Some)
+    }
+
     /// `None` if the records are all stored already.
     pub(super) fn with(mut self, mut new: Records, rules: &Rules) -> Result<Option<Work>> {
         if self.attributes.is_some() {
             return Ok(Some(self.settle(new, rules)?).filter(|work| work.has_new_records));
         }
+        // A retry must not bring back what was erased.
+        let erased: HashSet<_> =
+            self.stored.trace.spans.iter().filter(|span| span.text_erased).map(|span| span.id).collect();
+        new.spans.retain(|span| !erased.contains(&span.span_id));
+        new.logs.retain(|log| log.span_id.is_none_or(|span| !erased.contains(&span)));
         new.append(self.stored.records.clone());
         new.normalize();
         let is_changed = std::mem::replace(&mut self.stored.records, new) != self.stored.records;
@@ -88,10 +124,12 @@ impl Stored {
     /// Only a trace with no text is given its new records apart.
     fn settle(self, new: Records, rules: &Rules) -> Result<Work> {
         let StoredTrace { trace, records, seq, life, key, .. } = self.stored;
+        let clock = Clock { arrived: Time(life.arrived) };
         let (settled, has_new_records) = match self.attributes {
-            Some(attributes) => Textless { trace: trace.clone(), records, attributes }.settle_with(new, rules),
+            Some(attributes) => Textless { trace: trace.clone(), records, attributes }.settle_with(new, rules, clock),
             None => {
-                let mut settled = settle(trace.id, records, rules);
+                let erased: Vec<_> = trace.spans.iter().filter(|span| span.text_erased).cloned().collect();
+                let mut settled = settle_beside(trace.id, records, &erased, rules, clock);
                 rules.signals.carry_over(&trace, &mut settled.trace);
                 (settled, false)
             }

@@ -55,6 +55,9 @@ fn list(list: AlertList) -> Page {
             .names("kind", each().map(|alert| value(&serde_json::json!(alert.kind))))
             .prose("summary", each().map(|alert| &alert.summary)),
     );
+    if list.more {
+        page.line(DIM, "There are more: raise --limit.");
+    }
     page.line(DIM, "One with its diagnosis: tellwhy alerts show ID");
     page
 }

@@ -8,7 +8,9 @@ use tellwhy_server::api::bill::{Bill, BillRow, UnpricedModel};
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{self, cost, count, count_if_any, counted, dollars, dollars_to, percent, tokens, value};
+use crate::terminal::amounts::{
+    self, Doubts, cost, count, count_if_any, counted, dollars, dollars_to, doubts, percent, tokens, value,
+};
 use crate::terminal::{self, DIM, Output, PLAIN, Page, Table, YELLOW};
 
 #[derive(clap::Args)]
@@ -65,8 +67,23 @@ impl Args {
                 &format!("the costs leave out {}", counted(bill.unpriced_calls, "unpriced call")),
             );
         }
+        caveats(&bill).for_each(|caveat| terminal::complain("warning", &caveat));
         csv(&bill)
     }
+}
+
+fn caveats(bill: &Bill) -> impl Iterator<Item = String> {
+    let caveats = [
+        (
+            bill.incomplete_calls,
+            "is incomplete (+?), since something that was used has no count or no price; see `tellwhy doctor`",
+        ),
+        (bill.upper_bound_calls, "is an upper bound (≤), since the library does not report cached tokens"),
+    ];
+    caveats
+        .into_iter()
+        .filter(|(calls, _)| *calls > 0)
+        .map(|(calls, words)| format!("The cost of {} {words}.", counted(calls, "call")))
 }
 
 /// The columns are the fields of a row in JSON.
@@ -86,6 +103,7 @@ fn page(bill: Bill) -> Page {
         let calls = counted(bill.total.estimated_calls, "call");
         page.line(DIM, format_args!("~ includes {calls} that reported no counts, and whose tokens are an estimate"));
     }
+    caveats(&bill).for_each(|caveat| _ = page.line(YELLOW, caveat));
     if bill.total.cost_per_outcome_usd.is_some() {
         let (known, all) = (count(bill.total.known_outcomes), counted(bill.total.traces, "trace"));
         page.line(
@@ -95,8 +113,10 @@ fn page(bill: Bill) -> Page {
     }
     if bill.judges.calls > 0 {
         let judges = &bill.judges;
-        let amount =
-            cost((judges.unpriced_calls < judges.calls).then(|| dollars(judges.cost_usd)), 0, judges.unpriced_calls);
+        let amount = cost(
+            (judges.unpriced_calls < judges.calls).then(|| dollars(judges.cost_usd)),
+            Doubts { unpriced: judges.unpriced_calls, ..Doubts::default() },
+        );
         let (calls, tokens) = (counted(judges.calls, "call"), count(judges.input_tokens + judges.output_tokens));
         page.line(PLAIN, format_args!("The judge, apart from the total: {amount}, for {calls} and {tokens} tokens."));
     }
@@ -123,7 +143,7 @@ fn table(bill: &Bill) -> Table {
         table.names(name, bill.rows.iter().map(named).chain([if number == 0 { "total" } else { "" }.to_owned()]))
     });
     let table = groups
-        .numbers("cost", each().map(|row| cost(row.cost_usd.map(in_column), row.estimated_calls, row.unpriced_calls)))
+        .numbers("cost", each().map(|row| cost(row.cost_usd.map(in_column), doubts!(row))))
         .numbers("share", each().map(|row| share(row).map(percent).unwrap_or_default()))
         .numbers("traces", each().map(|row| count(row.traces)))
         .numbers("calls", each().map(|row| count(row.model_calls)))

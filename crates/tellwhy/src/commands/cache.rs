@@ -61,7 +61,10 @@ fn group(page: &mut Page, group: &CacheGroup) {
         ),
     );
     if group.sampled_calls < 2 {
-        page.line(DIM, "  Too few recent prompts were recorded to compare them.");
+        page.line(
+            DIM,
+            "  Its prompts were not compared: too few are recent, or it is not among the 50 largest groups.",
+        );
     }
     if group.unused_usd > Money::ZERO {
         page.line(

@@ -29,6 +29,11 @@ fn page(checkup: Checkup) -> Page {
     }
     let mut page = Page::default();
     checkup.services.iter().for_each(|grade| service(&mut page, grade));
+    if checkup.older_traces > 0 {
+        let older = counted(checkup.older_traces, "older trace");
+        page.end_line()
+            .line(DIM, format_args!("The grades are of each service's latest traces, and leave out {older}."));
+    }
     if !checkup.unpriced.is_empty() {
         super::bill::unpriced(page.heading("Unpriced calls"), &checkup.unpriced);
     }
@@ -61,6 +66,8 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
         ),
         (grade.unpriced_calls, "unpriced call", "that the bill leaves out; see below"),
         (grade.estimated_calls, "call", "with no token counts, billed by an estimate"),
+        (grade.incomplete_calls, "call", "whose cost is incomplete: something that was used has no count or no price"),
+        (grade.upper_bound_calls, "call", "whose cost is an upper bound: the library does not report cached tokens"),
     ];
     for (number, thing, advice) in counts.into_iter().filter(|(number, ..)| *number > 0) {
         page.put(YELLOW, "  problem   ").line(PLAIN, format_args!("{} {advice}", counted(number, thing)));

@@ -64,5 +64,9 @@ fn list(list: FindingList) -> Page {
         )
         .names("retriever", each().map(|finding| finding.retriever_version.as_deref().unwrap_or_default()))
         .prose("summary", each().map(|finding| &finding.summary));
-    Page::of_table(table.without_empty_columns())
+    let mut page = Page::of_table(table.without_empty_columns());
+    if list.more {
+        page.line(crate::terminal::DIM, "There are more: raise --limit.");
+    }
+    page
 }

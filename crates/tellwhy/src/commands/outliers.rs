@@ -7,7 +7,7 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{cost, count, dollars, legend, tokens};
+use crate::terminal::amounts::{cost, count, dollars, doubts, legend, tokens};
 use crate::terminal::text::brief;
 use crate::terminal::{DIM, Output, Page, Table};
 
@@ -35,7 +35,7 @@ fn page(list: OutlierList) -> Page {
     let table = Table::default()
         .names("trace", each().map(|row| row.trace_id))
         .names("among", each().map(|row| brief(&row.peers, 28)))
-        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), row.estimated_calls, row.unpriced_calls)))
+        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))))
         .numbers("median", each().map(|row| row.median_cost_usd.map(dollars).unwrap_or_default()))
         .numbers("calls", each().map(|row| count(row.model_calls)))
         .numbers("first prompt", each().map(|row| tokens(row.first_prompt_tokens, row.estimated_calls)))
@@ -43,9 +43,7 @@ fn page(list: OutlierList) -> Page {
         .names("mostly", each().map(|row| row.mostly.map_or("", |source| source.name())))
         .names("why", each().map(why));
     let mut page = Page::of_table(table.without_empty_columns());
-    if let Some(legend) =
-        legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum())
-    {
+    if let Some(legend) = legend(each().map(|row| doubts!(row))) {
         page.line(DIM, legend);
     }
     if list.more {

@@ -35,6 +35,9 @@ pub struct Args {
         ignore_case = true
     )]
     roles: Vec<Role>,
+    /// Start even if a shorter retention in the settings file deletes stored data
+    #[arg(long)]
+    yes: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -80,11 +83,12 @@ impl Args {
         }
         if let Some(patch) = &global.settings {
             let project = store.project_named(global.project.as_deref().unwrap_or("default")).await?;
-            store
-                .admin(Caller::admin(project, "the settings file"))
-                .change_settings(patch)
-                .await
-                .context("in the settings file")?;
+            match store.admin(Caller::admin(project, "the settings file")).change_settings(patch, self.yes).await {
+                Err(tellwhy_store::Error::Unconfirmed(loss)) => {
+                    bail!("in the settings file, {loss}; nothing was changed. To go ahead, start once with --yes")
+                }
+                changed => changed.context("in the settings file")?,
+            };
         }
         let app = App::new(
             store.clone(),

@@ -7,7 +7,7 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{cost, count, count_if_any, dollars, legend, moment, tokens};
+use crate::terminal::amounts::{cost, count, count_if_any, dollars, doubts, legend, moment, tokens};
 use crate::terminal::{DIM, Output, Page, Table};
 
 #[derive(clap::Args)]
@@ -40,11 +40,9 @@ fn page(list: SessionList) -> Page {
         .numbers("errors", each().map(|row| count_if_any(row.errors)))
         .numbers("in", each().map(|row| tokens(row.input_tokens, row.estimated_calls)))
         .numbers("out", each().map(|row| tokens(row.output_tokens, row.estimated_calls)))
-        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), row.estimated_calls, row.unpriced_calls)));
+        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))));
     let mut page = Page::of_table(table.without_empty_columns());
-    if let Some(legend) =
-        legend(each().map(|row| row.estimated_calls).sum(), each().map(|row| row.unpriced_calls).sum())
-    {
+    if let Some(legend) = legend(each().map(|row| doubts!(row))) {
         page.line(DIM, legend);
     }
     if list.more {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use anyhow::Result;
+use anyhow::{Context, ensure};
 use reqwest::Method;
 use serde_json::{Value as Json, json};
 
 use super::Api;
-use crate::client::Call;
+use crate::client::{Call, unconfirmed};
 use crate::files;
 use crate::terminal::amounts::value;
 use crate::terminal::{DIM, Output, PLAIN, Page};
@@ -25,6 +25,9 @@ pub struct Args {
     /// Changes, in TOML
     #[arg(long)]
     file: Option<PathBuf>,
+    /// Do not ask before a shorter retention deletes stored data
+    #[arg(long)]
+    yes: bool,
 }
 
 impl Args {
@@ -47,10 +50,17 @@ impl Args {
                 .iter()
                 .try_fold(&mut patch, |patch, key| (patch.is_null() || patch.is_object()).then(|| &mut patch[key]));
             *slot.with_context(|| format!("`{name}` is within a setting that has been given a value"))? =
-                typed(text, now, &path[0])?;
+                typed(text, now, &path[0]).with_context(|| format!("`{name}` cannot be set"))?;
         }
         let is_changed = |path: &str| patch.pointer(path).is_some();
-        api.show(Call::send(Method::PATCH, &["settings"], &patch)?, |settings| page(&settings, is_changed)).await
+        let change = async |yes: bool| {
+            let call = Call::send(Method::PATCH, &["settings"], &patch)?.with("yes", yes.then_some(true));
+            api.show(call, |settings| page(&settings, is_changed)).await
+        };
+        let changed = change(self.yes).await;
+        let Some(loss) = unconfirmed(&changed) else { return changed };
+        crate::terminal::confirm(&format!("This change deletes data: {loss}. Go ahead?"), "nothing was changed")?;
+        change(true).await
     }
 }
 
@@ -65,12 +75,29 @@ fn typed(text: &str, now: &Json, section: &str) -> Result<Json> {
     let is_pattern = section == "patterns";
     let read = text.strip_prefix('@').filter(|_| !is_pattern).map(|path| files::read(Path::new(path))).transpose()?;
     let text = read.as_deref().map_or(text, str::trim);
+    let is_text = now.is_string() || now.is_array() || is_pattern;
+    ensure!(
+        is_text || !may_be_thousands(text),
+        "`{text}` may be over a thousand, or a fraction; write it with no separator, or with one digit more after a point"
+    );
     Ok(match (now, serde_json::from_str(text)) {
         _ if text.is_empty() => Json::Null,
         _ if now.is_string() || is_pattern => text.into(),
         (Json::Array(_), Ok(list @ Json::Array(_))) => list,
         (Json::Array(_), _) => text.split(',').map(str::trim).collect(),
         (_, parsed) => parsed.unwrap_or_else(|_| text.into()),
+    })
+}
+
+/// `1,095` and `1.095` are each a thousand times as much in one country as in another.
+fn may_be_thousands(text: &str) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    text.split_once([',', '.']).is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && is_digits(whole)
+            && is_digits(rest)
     })
 }
 

@@ -7,7 +7,7 @@ use tellwhy_server::api::traces::{DEFAULT_LIMIT, TraceList, TraceSummary};
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{cost, dollars, duration, legend, moment, tokens};
+use crate::terminal::amounts::{cost, dollars, doubts, duration, legend, moment, tokens};
 use crate::terminal::text::brief;
 use crate::terminal::{DIM, Output, Page, Table};
 
@@ -57,10 +57,7 @@ fn page(list: &TraceList) -> Page {
         .numbers("time", each().map(|trace| duration(trace.duration_ms)))
         .numbers("in", each().map(|trace| tokens(trace.input_tokens, trace.estimated_calls)))
         .numbers("out", each().map(|trace| tokens(trace.output_tokens, trace.estimated_calls)))
-        .numbers(
-            "cost",
-            each().map(|trace| cost(trace.cost_usd.map(dollars), trace.estimated_calls, trace.unpriced_calls)),
-        )
+        .numbers("cost", each().map(|trace| cost(trace.cost_usd.map(dollars), doubts!(trace))))
         .names("status", each().map(status))
         .prose(
             "question",
@@ -75,9 +72,7 @@ fn page(list: &TraceList) -> Page {
             }),
         );
     let mut page = Page::of_table(table.without_empty_columns());
-    if let Some(legend) =
-        legend(each().map(|trace| trace.estimated_calls).sum(), each().map(|trace| trace.unpriced_calls).sum())
-    {
+    if let Some(legend) = legend(each().map(|trace| doubts!(trace))) {
         page.line(DIM, legend);
     }
     if list.more {

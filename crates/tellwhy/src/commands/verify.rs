@@ -22,7 +22,10 @@ pub struct Args {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         if self.drop_damaged && !self.yes {
-            terminal::confirm("Delete the traces of every damaged segment for good?", "nothing was deleted")?;
+            let found: Verified = api.fetch(Call::send(Method::POST, &["verify"], &VerifyRequest::default())?).await?;
+            let traces = counted(found.damaged.iter().map(|segment| segment.traces).sum(), "trace");
+            let segments = counted(found.damaged.len() as u64, "damaged segment");
+            terminal::confirm(&format!("Delete {traces} in {segments} for good?"), "nothing was deleted")?;
         }
         let reply = api
             .client

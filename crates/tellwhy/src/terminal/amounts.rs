@@ -27,11 +27,35 @@ pub fn dollars(amount: Money) -> String {
     shown[..shown.len() - spare_zeros].to_owned()
 }
 
-/// `~` marks an estimate, and `+?` a sum that leaves unpriced calls out.
-pub fn cost(amount: Option<String>, estimated_calls: u64, unpriced_calls: u64) -> String {
+/// How many calls leave a cost in doubt, in each way.
+#[derive(Clone, Copy, Default)]
+pub struct Doubts {
+    pub estimated: u64,
+    pub unpriced: u64,
+    pub incomplete: u64,
+    pub upper_bound: u64,
+}
+
+/// The doubts of any row that has the four counts.
+macro_rules! doubts {
+    ($row:expr) => {
+        $crate::terminal::amounts::Doubts {
+            estimated: $row.estimated_calls,
+            unpriced: $row.unpriced_calls,
+            incomplete: $row.incomplete_calls,
+            upper_bound: $row.upper_bound_calls,
+        }
+    };
+}
+pub(crate) use doubts;
+
+/// [`legend`] explains its marks.
+pub fn cost(amount: Option<String>, doubts: Doubts) -> String {
+    let at_most = if doubts.upper_bound > 0 { "≤" } else { "" };
+    let more = if doubts.unpriced + doubts.incomplete > 0 { "+?" } else { "" };
     match amount {
-        Some(amount) => format!("{}{amount}{}", about(estimated_calls), if unpriced_calls > 0 { "+?" } else { "" }),
-        None if unpriced_calls > 0 => "unpriced".into(),
+        Some(amount) => format!("{at_most}{}{amount}{more}", about(doubts.estimated)),
+        None if doubts.unpriced > 0 => "unpriced".into(),
         None => String::new(),
     }
 }
@@ -45,9 +69,15 @@ fn about(estimated_calls: u64) -> &'static str {
 }
 
 /// Explains the marks of [`cost`], if any were used.
-pub fn legend(estimated_calls: u64, unpriced_calls: u64) -> Option<String> {
-    let marks = [(estimated_calls, "~ includes estimated tokens"), (unpriced_calls, "+? leaves out unpriced calls")];
-    let used: Vec<_> = marks.into_iter().filter(|(calls, _)| *calls > 0).map(|(_, meaning)| meaning).collect();
+pub fn legend(rows: impl Iterator<Item = Doubts> + Clone) -> Option<String> {
+    let meaning = |calls: fn(Doubts) -> u64, words| rows.clone().any(|row| calls(row) > 0).then_some(words);
+    let used = [
+        meaning(|row| row.estimated, "~ includes estimated tokens"),
+        meaning(|row| row.unpriced, "+? leaves out unpriced calls"),
+        meaning(|row| row.incomplete, "+? is incomplete: something used has no count or price"),
+        meaning(|row| row.upper_bound, "≤ is an upper bound: the library does not report the cache"),
+    ];
+    let used: Vec<_> = used.into_iter().flatten().collect();
     (!used.is_empty()).then(|| used.join("; "))
 }
 

@@ -67,12 +67,14 @@ pub fn complain(level: &str, message: &str) {
 
 /// `undone` says what has not happened, if the answer is no.
 pub fn confirm(question: &str, undone: &str) -> anyhow::Result<()> {
-    write!(io::stderr(), "{} [y/N] ", text::harmless(question))?;
+    let answer = ask(&format!("{question} [y/N]"))?;
+    anyhow::ensure!(matches!(answer.to_lowercase().as_str(), "y" | "yes"), "{undone}; answer `y`, or give --yes");
+    Ok(())
+}
+
+pub fn ask(question: &str) -> io::Result<String> {
+    write!(io::stderr(), "{} ", text::harmless(question))?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
-    anyhow::ensure!(
-        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-        "{undone}; answer `y`, or give --yes"
-    );
-    Ok(())
+    Ok(answer.trim().to_owned())
 }

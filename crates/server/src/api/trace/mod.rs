@@ -30,6 +30,8 @@ pub struct TraceView {
     pub model_calls: u64,
     pub unpriced_calls: u64,
     pub estimated_calls: u64,
+    pub incomplete_calls: u64,
+    pub upper_bound_calls: u64,
     pub error: bool,
     /// Whether its root has come.
     pub complete: bool,
@@ -121,6 +123,8 @@ fn view(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> Trace
         model_calls: totals.model_calls,
         unpriced_calls: totals.unpriced_calls,
         estimated_calls: totals.estimated_calls,
+        incomplete_calls: totals.incomplete_calls,
+        upper_bound_calls: totals.upper_bound_calls,
         error: trace.error(),
         complete: trace.root().is_some(),
         text: *text,

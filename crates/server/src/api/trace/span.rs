@@ -45,6 +45,12 @@ pub struct SpanView {
     /// Another span is billed for what this one reports.
     pub repeats: bool,
     pub estimated: bool,
+    /// Its cost leaves out something that it used.
+    pub incomplete: bool,
+    /// Its cost may be less, since its library does not report the cache.
+    pub upper_bound: bool,
+    /// Its text was erased with its tenant, and the trace's other spans have theirs.
+    pub text_erased: bool,
     pub cost_basis: Option<CostBasis>,
     pub cost_by_source: Vec<Share>,
     pub cost_parts: Option<CostParts>,
@@ -171,6 +177,9 @@ impl SpanView {
             model_call: charge.is_some_and(|charge| charge.model_call),
             repeats: span.repeats,
             estimated: charge.is_some_and(|charge| charge.estimated),
+            incomplete: charge.is_some_and(|charge| charge.incomplete),
+            upper_bound: charge.is_some_and(|charge| charge.upper_bound),
+            text_erased: span.text_erased,
             cost_basis: charge.map(|charge| charge.basis),
             cost_by_source: charge.map(|charge| charge.shares.clone()).unwrap_or_default(),
             cost_parts: charge.and_then(CostParts::of),

@@ -9,11 +9,11 @@ use tellwhy_model::{Condition, Money};
 use utoipa::ToSchema;
 
 use self::grouping::Grouping;
-use self::part::{Chosen, Part};
+use self::part::Part;
+use super::engine::check_rows;
+use super::spending::Calls;
 use super::{Reader, Session};
-use crate::{Error, Result};
-
-const MAX_ROWS: usize = 1_000_000;
+use crate::Result;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Bill {
@@ -25,6 +25,10 @@ pub struct Bill {
     pub total: BillRow,
     pub unpriced_calls: u64,
     pub unpriced: Vec<UnpricedModel>,
+    /// Calls whose cost leaves out something that they used, so that the true total is higher.
+    pub incomplete_calls: u64,
+    /// Calls whose library does not report the cache, so that their cost is an upper bound.
+    pub upper_bound_calls: u64,
     /// What counts as a success.
     pub success: Vec<String>,
     /// tellwhy's own calls about these traces. They are not in the total or the rows.
@@ -80,6 +84,9 @@ pub struct BillRow {
     pub successes: u64,
     /// The cost of all the traces, failures too, for each success. A feature that has no outcomes is left out of it.
     pub cost_per_outcome_usd: Option<Money>,
+    /// As in the bill itself.
+    pub incomplete_calls: u64,
+    pub upper_bound_calls: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -98,13 +105,11 @@ impl Reader {
     /// With no `success`, the project's definition holds.
     pub async fn bill(&self, by: &[String], filter: &[Condition], success: &[Condition]) -> Result<Bill> {
         let session = self.large_session().await?;
-        let among = self.chosen(&session, filter).await?;
-        let by_seq =
-            if filter.is_empty() { "true".into() } else { format!("seq IN (SELECT seq FROM traces WHERE {among})") };
-        let (chosen, groups) = (Chosen { among, by_seq }, Grouping::all(by, &session).await?);
+        let chosen = self.calls(&session, filter).await?;
+        let groups = Grouping::all(by, &session).await?;
         self.chosen(&session, success).await?;
         let outcomes = self
-            .outcomes(&session, if success.is_empty() { &self.project.success } else { success }, &chosen.among, false)
+            .outcomes(&session, if success.is_empty() { &self.project.success } else { success }, &chosen.traces, false)
             .await?;
         let is_any_known = !session
             .seqs(&format!("SELECT seq FROM ({}) WHERE success IS NOT NULL LIMIT 1", outcomes.sql))
@@ -128,14 +133,16 @@ impl Reader {
             by: groups.into_iter().map(|group| group.name).collect(),
             rows,
             unpriced_calls: total.unpriced_calls,
+            incomplete_calls: total.incomplete_calls,
+            upper_bound_calls: total.upper_bound_calls,
             unpriced: if total.unpriced_calls > 0 {
-                unpriced_models(&session, &chosen.by_seq).await?
+                unpriced_models(&session, &chosen.spans).await?
             } else {
                 Vec::new()
             },
             total,
             success: outcomes.definition,
-            judges: judges(&session, &chosen.by_seq).await?,
+            judges: judges(&session, &chosen.judgements).await?,
         })
     }
 }
@@ -152,7 +159,7 @@ async fn judges(session: &Session, chosen: &str) -> Result<JudgeBill> {
 pub(super) async fn unpriced_models(session: &Session, among: &str) -> Result<Vec<UnpricedModel>> {
     let sql = format!(
         "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM spans \
-         WHERE cost_basis = 'unpriced' AND {among} GROUP BY 1, 2 ORDER BY calls DESC, model, provider LIMIT 100"
+         WHERE cost_basis = 'unpriced' AND {among} GROUP BY 1, 2 ORDER BY calls DESC, model, provider"
     );
     let mut models: Vec<UnpricedModel> = session.rows(&sql).await?;
     for row in models.iter_mut().filter(|row| row.calls > row.calls_without_counts) {
@@ -161,7 +168,7 @@ pub(super) async fn unpriced_models(session: &Session, among: &str) -> Result<Ve
     Ok(models)
 }
 
-async fn rows(session: &Session, groups: &[Grouping], chosen: &Chosen, outcomes: Option<&str>) -> Result<Vec<BillRow>> {
+async fn rows(session: &Session, groups: &[Grouping], chosen: &Calls, outcomes: Option<&str>) -> Result<Vec<BillRow>> {
     let mut rows = Vec::new();
     for part in Part::all(groups, chosen) {
         let mut successes = std::collections::HashMap::new();
@@ -187,11 +194,7 @@ async fn rows(session: &Session, groups: &[Grouping], chosen: &Chosen, outcomes:
             row.group = groups.iter().map(|group| group.name.clone()).zip(values).collect();
             rows.push(row);
         }
-        if rows.len() > MAX_ROWS {
-            return Err(Error::Invalid(format!(
-                "this bill has over {MAX_ROWS} rows; narrow it with a filter, or group it by less"
-            )));
-        }
+        check_rows(rows.len())?;
     }
     Ok(rows)
 }

@@ -2,16 +2,11 @@
 
 use tellwhy_model::Source;
 
-use super::MAX_ROWS;
 use super::grouping::{Grouping, Level};
+use crate::query::engine::MAX_ROWS;
 use crate::query::quote;
+use crate::query::spending::Calls;
 use crate::segment::share_columns;
-
-/// The traces that a bill is of, as an expression over `traces`, and as one over any table.
-pub(super) struct Chosen {
-    pub among: String,
-    pub by_seq: String,
-}
 
 /// The billed traces, their billed spans, or those spans' shares of one source.
 pub(super) struct Part {
@@ -24,33 +19,33 @@ pub(super) struct Part {
 
 impl Part {
     /// Their rows together are the bill's.
-    pub(super) fn all(groups: &[Grouping], chosen: &Chosen) -> Vec<Self> {
+    pub(super) fn all(groups: &[Grouping], chosen: &Calls) -> Vec<Self> {
         let has = |level| groups.iter().any(|group| group.level == level);
         let tokens = ["input", "cache_read", "cache_write", "output", "reasoning"]
             .map(|kind| format!("coalesce(sum({kind}_tokens), 0) AS {kind}_tokens"))
             .join(", ");
         if has(Level::Source) {
             Source::ALL.iter().map(|source| Self::of_source(groups, chosen, *source)).collect()
-        } else if has(Level::Span) {
-            vec![Self::of_spans(groups, None, &chosen.by_seq, "cost_usd", &tokens)]
+        } else if has(Level::Span) || !chosen.are_whole_traces {
+            vec![Self::of_spans(groups, None, &chosen.spans, "cost_usd", &tokens)]
         } else {
-            vec![Self::of_traces(groups, &chosen.among, &tokens)]
+            vec![Self::of_traces(groups, &chosen.traces, &tokens)]
         }
     }
 
     /// A trace's row has its spans' sums already, which saves reading them.
     fn of_traces(groups: &[Grouping], among: &str, tokens: &str) -> Self {
-        let calls = ["model_calls", "unpriced_calls", "estimated_calls"]
+        let calls = ["model_calls", "unpriced_calls", "estimated_calls", "incomplete_calls", "upper_bound_calls"]
             .map(|name| format!("coalesce(sum({name}), 0) AS {name}"));
         let sums =
             format!("{tokens}, count(*) AS traces, {}, coalesce(sum(wasted_usd), 0) AS wasted_usd", calls.join(", "));
         Self::new(groups, None, &format!("traces WHERE wasted_usd IS NOT NULL AND {among}"), "cost_usd", sums)
     }
 
-    fn of_source(groups: &[Grouping], chosen: &Chosen, source: Source) -> Self {
+    fn of_source(groups: &[Grouping], chosen: &Calls, source: Source) -> Self {
         let (tokens, cost) = share_columns(source);
         let side = if source == Source::Answer { "output" } else { "input" };
-        let filter = format!("{} AND {tokens} IS NOT NULL", chosen.by_seq);
+        let filter = format!("{} AND {tokens} IS NOT NULL", chosen.spans);
         Self::of_spans(groups, Some(source), &filter, &cost, &format!("sum({tokens}) AS {side}_tokens"))
     }
 
@@ -58,6 +53,7 @@ impl Part {
         let sums = format!(
             "{tokens}, count(DISTINCT seq) AS traces, count(*) FILTER (WHERE model_call) AS model_calls, \
              count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls, count(*) FILTER (WHERE estimated) AS estimated_calls, \
+             count(*) FILTER (WHERE incomplete) AS incomplete_calls, count(*) FILTER (WHERE upper_bound) AS upper_bound_calls, \
              coalesce(sum({cost}) FILTER (WHERE wasted), 0) AS wasted_usd"
         );
         Self::new(groups, source, &format!("spans WHERE cost_basis IS NOT NULL AND {filter}"), cost, sums)

@@ -13,7 +13,7 @@ use crate::Result;
 
 /// Of each service. Older ones say little of how it is instrumented today.
 const LATEST_TRACES: usize = 20_000;
-const MAX_SERVICES: usize = 200;
+
 const TOP_LEVEL: u8 = 3;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -21,6 +21,8 @@ pub struct Checkup {
     /// Those with the most traces first.
     pub services: Vec<ServiceGrade>,
     pub unpriced: Vec<UnpricedModel>,
+    /// How many traces the grades leave out, since they are not among their service's latest 20,000.
+    pub older_traces: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -35,6 +37,8 @@ pub struct ServiceGrade {
     pub orphan_spans: u64,
     pub unpriced_calls: u64,
     pub estimated_calls: u64,
+    pub incomplete_calls: u64,
+    pub upper_bound_calls: u64,
     /// What to add, the lowest level first.
     pub missing: Vec<Missing>,
     /// What was wrong with spans as they were sent, such as attributes that the SDK cut short.
@@ -79,16 +83,19 @@ impl Reader {
             "SELECT seq, row_number() OVER (PARTITION BY service ORDER BY start_time DESC, trace_id) AS age FROM traces WHERE {conditions}"
         );
         let latest = whole.seqs(&format!("SELECT seq FROM ({aged}) WHERE age <= {LATEST_TRACES}")).await?;
+        let traces = whole.seqs(&format!("SELECT count(*) FROM traces WHERE {conditions}")).await?.pop().unwrap_or(0);
+        let older_traces = (traces as u64).saturating_sub(latest.len() as u64);
         let session = self.session_on(&snapshot.only(|segment| segment.holds_any(&latest)))?;
         session.add_seqs("latest", latest)?;
         let chosen = "seq IN (SELECT seq FROM latest)";
-        let problems = problems(&session, chosen).await?;
+        // A span with a wrong clock may be dated anywhere, so these are looked for in all the traces.
+        let problems = problems(&whole, &format!("seq IN (SELECT seq FROM traces WHERE {conditions})")).await?;
         let rows: Vec<Row> = session.rows(&grades_sql(chosen)).await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
             let logs_only: Vec<ServiceGrade> = whole
                 .rows(&format!(
-                    "SELECT service, count(*) AS traces FROM logs_only WHERE seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 LIMIT {MAX_SERVICES}"
+                    "SELECT service, count(*) AS traces FROM logs_only WHERE seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 "
                 ))
                 .await?;
             let others: Vec<_> =
@@ -96,7 +103,7 @@ impl Reader {
             let no_calls = || Map::from_iter([("0".to_owned(), 0.into())]);
             services.extend(others.into_iter().map(|row| grade(Row { grade: row, shares: no_calls() }, &[])));
         }
-        Ok(Checkup { services, unpriced: bill::unpriced_models(&session, chosen).await? })
+        Ok(Checkup { services, older_traces, unpriced: bill::unpriced_models(&session, chosen).await? })
     }
 }
 
@@ -117,12 +124,13 @@ fn grades_sql(chosen: &str) -> String {
         ), parts AS (
             SELECT child.service, child.seq, count(*) AS spans,
                 count(*) FILTER (WHERE child.parent_span_id IS NOT NULL AND parent.span_id IS NULL) AS orphans,
-                count(*) FILTER (WHERE child.cost_basis = 'unpriced') AS unpriced, count(*) FILTER (WHERE child.estimated) AS estimated
-            FROM chosen child LEFT JOIN chosen parent ON parent.seq = child.seq AND parent.span_id = child.parent_span_id GROUP BY 1, 2
+                count(*) FILTER (WHERE child.cost_basis = 'unpriced') AS unpriced, count(*) FILTER (WHERE child.estimated) AS estimated,
+                 count(*) FILTER (WHERE child.incomplete) AS incomplete, count(*) FILTER (WHERE child.upper_bound) AS upper_bound
+             FROM chosen child LEFT JOIN chosen parent ON parent.seq = child.seq AND parent.span_id = child.parent_span_id GROUP BY 1, 2
         )
         SELECT service, count(*) AS traces, sum(spans) AS spans, sum(orphans) AS orphan_spans, sum(unpriced) AS unpriced_calls,
-            sum(estimated) AS estimated_calls, {shares}
-        FROM parts JOIN facts USING (seq) GROUP BY service ORDER BY traces DESC, service LIMIT {MAX_SERVICES}"
+            sum(estimated) AS estimated_calls, sum(incomplete) AS incomplete_calls, sum(upper_bound) AS upper_bound_calls, {shares}
+        FROM parts JOIN facts USING (seq) GROUP BY service ORDER BY traces DESC, service "
     )
 }
 
@@ -131,7 +139,7 @@ async fn problems(session: &Session, chosen: &str) -> Result<Vec<Problem>> {
     let sql = format!(
         "SELECT service, min(problem) AS problem, count(*) AS spans, max(trace_id) AS example_trace_id \
          FROM (SELECT service, trace_id, unnest(problems) AS problem FROM spans WHERE {chosen}) \
-         GROUP BY service, regexp_replace(problem, '[0-9]+', '', 'g') ORDER BY spans DESC, problem LIMIT 200"
+         GROUP BY service, regexp_replace(problem, '[0-9]+', '', 'g') ORDER BY spans DESC, problem"
     );
     session.rows(&sql).await
 }

@@ -13,7 +13,10 @@ const CHANGES_OF_A_KIND: usize = 20;
 pub(super) fn page(diff: &CohortDiff, baseline: &[String], candidate: &[String]) -> Page {
     let mut page = Page::default();
     for (name, filter, cohort) in [("baseline ", baseline, diff.baseline), ("candidate", candidate, diff.candidate)] {
-        page.put(DIM, name).line(PLAIN, format_args!("  {}  {}", filter.join(" "), counted(cohort.traces, "trace")));
+        let sampled =
+            (cohort.all_traces > cohort.traces).then(|| format!(", a sample of {}", count(cohort.all_traces)));
+        let traces = counted(cohort.traces, "trace") + &sampled.unwrap_or_default();
+        page.put(DIM, name).line(PLAIN, format_args!("  {}  {traces}", filter.join(" ")));
     }
     if let Some(matched) = &diff.matched {
         let usual =

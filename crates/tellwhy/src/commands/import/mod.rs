@@ -20,11 +20,13 @@ use crate::terminal::{self, Output, Page};
 
 /// How often a server that is behind is asked again, a second apart.
 const ATTEMPTS: usize = 300;
+/// gRPC's code, by which a 503 for overload is told from one for a full disk.
+const RESOURCE_EXHAUSTED: i32 = 8;
 const PROBLEMS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Protobuf, JSON, JSON lines or a JSON array, gzipped or not. `-` is standard input
+    /// Protobuf, JSON, JSON lines or a JSON array, perhaps in gzip or zstd. `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -82,17 +84,18 @@ async fn send(client: &Client, chunk: &Chunk) -> Result<Option<String>> {
     let mut attempts = 0;
     loop {
         let (status, reply) = client.export(chunk.signal, chunk.request.clone()).await?;
-        let reason = || {
-            tonic_types::Status::decode(&reply[..])
-                .map_or_else(|_| format!("the server answered {status}"), |status| status.message)
-        };
+        let refusal = tonic_types::Status::decode(&reply[..]).ok();
+        let is_overloaded = refusal.as_ref().is_some_and(|refusal| refusal.code == RESOURCE_EXHAUSTED);
+        let reason = || refusal.map_or_else(|| format!("the server answered {status}"), |refusal| refusal.message);
         attempts += 1;
         match status {
             StatusCode::OK => return Ok(None),
             StatusCode::PAYLOAD_TOO_LARGE => {
                 return Ok(Some(format!("{}: {}", counted(chunk.records, "record"), reason())));
             }
-            StatusCode::TOO_MANY_REQUESTS if attempts < ATTEMPTS => tokio::time::sleep(Duration::from_secs(1)).await,
+            StatusCode::SERVICE_UNAVAILABLE if is_overloaded && attempts < ATTEMPTS => {
+                tokio::time::sleep(Duration::from_secs(1)).await
+            }
             _ => bail!("{}. Importing the same files again adds nothing twice", reason()),
         }
     }

@@ -3,11 +3,18 @@
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use tellwhy_model::{Time, json, sha256};
+use tellwhy_model::{Time, json, sha256, words_of};
 use tellwhy_server::api::scores::NewScore;
 
+/// How far down the header is looked for.
+const MAX_ROWS_ABOVE: usize = 50;
+
 pub(super) fn scores(text: &str, defaults: &Json) -> Result<Vec<Json>> {
-    let rows = if json::looks_structured(text) { from_json(text)? } else { from_csv(text)? };
+    let rows = if text.trim_start().trim_start_matches(['[', ' ', '\r', '\n', '\t']).starts_with(['{', ']']) {
+        from_json(text)?
+    } else {
+        from_csv(text)?
+    };
     let mut seen = std::collections::HashMap::<String, u64>::new();
     let each = rows.into_iter().map(|(place, row)| {
         let mut score = defaults.clone();
@@ -41,29 +48,29 @@ fn from_json(text: &str) -> Result<Vec<(String, Json)>> {
 }
 
 fn from_csv(text: &str) -> Result<Vec<(String, Json)>> {
-    let header = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let delimiter = [b'\t', b';', b',']
-        .into_iter()
-        .max_by_key(|mark| header.bytes().filter(|byte| byte == mark).count())
-        .unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .trim(csv::Trim::All)
-        .from_reader(text.as_bytes());
-    let mut records =
-        reader.records().filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty)));
-    let names: Vec<_> = records
-        .next()
-        .context("it is empty")??
-        .iter()
-        .map(|name| name.to_lowercase().replace([' ', '-'], "_").replace("traceid", "trace_id"))
-        .collect();
-    if !names.iter().any(|name| name == "trace_id") {
-        bail!("its first line must name the columns, with trace_id, name and value among them");
-    }
-    let each = records.map(|record| {
+    // Above the header may be a title, or a line `sep=;` for Excel.
+    let header = [b',', b';', b'\t', b'|'].into_iter().filter_map(|delimiter| {
+        let names = |record: &csv::StringRecord| record.iter().map(column_name).collect::<Vec<_>>();
+        let mut rows = records(text, delimiter)
+            .take(MAX_ROWS_ABOVE)
+            .map_while(Result::ok)
+            .map(|record| names(&record))
+            .enumerate();
+        let (place, names) = rows.find(|(_, names)| names.len() > 1 && names.iter().any(|name| name == "trace_id"))?;
+        Some((delimiter, place, names))
+    });
+    let Some((delimiter, place, names)) = header.max_by_key(|(.., names)| names.len()) else {
+        bail!("no line names the columns; one above the scores must, with trace_id, name and value among them");
+    };
+    let id_column = names.iter().position(|name| name == "trace_id").unwrap_or_default();
+    let mut rows: Vec<_> = records(text, delimiter).skip(place + 1).collect();
+    // The header comes again where files were joined.
+    rows.retain(|row| {
+        !row.as_ref().is_ok_and(|row| is_total(row, id_column) || row.iter().map(column_name).eq(names.iter().cloned()))
+    });
+    while rows.pop_if(|row| row.as_ref().is_ok_and(|row| is_footer(row, id_column))).is_some() {}
+
+    let each = rows.into_iter().map(|record| {
         let record = record?;
         let place = format!("line {}", record.position().map_or(0, csv::Position::line));
         if record.iter().skip(names.len()).any(|cell| !cell.is_empty()) {
@@ -83,6 +90,54 @@ fn from_csv(text: &str) -> Result<Vec<(String, Json)>> {
         Ok((place, cells.into()))
     });
     each.collect()
+}
+
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::Result<csv::StringRecord>> {
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes());
+    reader.into_records().filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty)))
+}
+
+fn column_name(cell: &str) -> String {
+    cell.to_lowercase().replace([' ', '-'], "_").replace("traceid", "trace_id")
+}
+
+/// A trace's id, or a mistyped one, which must be an error and not a row that is passed over.
+fn is_like_an_id(cell: &str) -> bool {
+    cell.bytes().filter(u8::is_ascii_hexdigit).count() >= 8 && !cell.contains(' ')
+}
+
+/// A row that a spreadsheet adds below the rest, or below each group.
+fn is_total(row: &csv::StringRecord, id_column: usize) -> bool {
+    const WORDS: [&str; 14] = [
+        "total",
+        "totals",
+        "subtotal",
+        "sum",
+        "average",
+        "avg",
+        "mean",
+        "count",
+        "summe",
+        "gesamt",
+        "mittelwert",
+        "totale",
+        "moyenne",
+        "promedio",
+    ];
+    let says_total = |cell: &str| words_of(cell).iter().any(|word| WORDS.contains(&word.as_str()));
+    let id = row.get(id_column).unwrap_or_default();
+    let label = if id.is_empty() { row.iter().find(|cell| !cell.is_empty()).unwrap_or_default() } else { id };
+    !is_like_an_id(id) && says_total(label)
+}
+
+/// Below the last score: a sum with no label, or a note.
+fn is_footer(row: &csv::StringRecord, id_column: usize) -> bool {
+    row.iter().filter(|cell| !cell.is_empty()).count() == 1 && !is_like_an_id(row.get(id_column).unwrap_or_default())
 }
 
 /// A word, such as `pass`, is a label. A number that is mistyped must not become one.

@@ -14,7 +14,7 @@ use anyhow::Result;
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{count, counted};
+use crate::terminal::amounts::{count, count_if_any, counted};
 use crate::terminal::{Output, Page, Table};
 
 #[derive(clap::Args)]
@@ -52,6 +52,7 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
             }),
         )
         .numbers("traces", each().map(|row| count(row.traces)))
+        .numbers("off its scale", each().map(|row| count_if_any(row.set_aside)))
         .names("source", each().map(|row| &row.source))
         .names("version", each().map(|row| &row.version));
     Page::of_table(table.without_empty_columns())

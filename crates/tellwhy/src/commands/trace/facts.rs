@@ -5,7 +5,7 @@ use tellwhy_server::api::trace::ScoreView;
 use tellwhy_server::api::trace::{SpanView, TraceView, UsageView};
 
 use super::tree::Details;
-use crate::terminal::amounts::{cost, count, dollars, duration, tokens};
+use crate::terminal::amounts::{Doubts, cost, count, dollars, duration, tokens};
 use crate::terminal::text::brief;
 use crate::terminal::{DIM, PLAIN, RED, YELLOW};
 
@@ -49,7 +49,13 @@ fn model(span: &SpanView) -> Vec<String> {
 }
 
 fn billing(span: &SpanView) -> Vec<String> {
-    let mut parts = usage(&span.usage, span.estimated.into(), (span.cost_basis == Some(CostBasis::Unpriced)).into());
+    let doubts = Doubts {
+        estimated: span.estimated.into(),
+        unpriced: (span.cost_basis == Some(CostBasis::Unpriced)).into(),
+        incomplete: span.incomplete.into(),
+        upper_bound: span.upper_bound.into(),
+    };
+    let mut parts = usage(&span.usage, doubts);
     let basis = match span.cost_basis {
         Some(CostBasis::Reported) => Some("as the application reported"),
         Some(CostBasis::Refused) => Some("the provider refused it"),
@@ -61,14 +67,14 @@ fn billing(span: &SpanView) -> Vec<String> {
     parts
 }
 
-pub(super) fn usage(usage: &UsageView, estimated_calls: u64, unpriced_calls: u64) -> Vec<String> {
+pub(super) fn usage(usage: &UsageView, doubts: Doubts) -> Vec<String> {
     let side = |total: Option<u64>, name: &str, finer: &[(Option<u64>, &str)]| {
         let finer: Vec<_> = finer
             .iter()
             .filter_map(|(part, name)| Some(format!("{} {name}", count(part.filter(|part| *part > 0)?))))
             .collect();
         let finer = if finer.is_empty() { String::new() } else { format!(" ({})", finer.join(", ")) };
-        total.map(|_| format!("{} {name}{finer}", tokens(total, estimated_calls)))
+        total.map(|_| format!("{} {name}{finer}", tokens(total, doubts.estimated)))
     };
     let input = side(
         usage.input_tokens,
@@ -76,7 +82,7 @@ pub(super) fn usage(usage: &UsageView, estimated_calls: u64, unpriced_calls: u64
         &[(usage.cache_read_tokens, "from cache"), (usage.cache_write_tokens, "to cache")],
     );
     let output = side(usage.output_tokens, "out", &[(usage.reasoning_tokens, "reasoning")]);
-    let cost = Some(cost(usage.cost_usd.map(dollars), estimated_calls, unpriced_calls)).filter(|cost| !cost.is_empty());
+    let cost = Some(cost(usage.cost_usd.map(dollars), doubts)).filter(|cost| !cost.is_empty());
     [input, output, cost].into_iter().flatten().collect()
 }
 

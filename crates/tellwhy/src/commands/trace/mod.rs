@@ -10,7 +10,7 @@ use tellwhy_server::api::trace::TraceView;
 
 use super::Api;
 use crate::client::Call;
-use crate::terminal::amounts::{counted, duration, legend, moment};
+use crate::terminal::amounts::{counted, doubts, duration, legend, moment};
 use crate::terminal::{BOLD, DIM, Output, PLAIN, Page, RED, YELLOW};
 
 #[derive(clap::Args)]
@@ -48,9 +48,9 @@ fn summary(page: &mut Page, trace: &TraceView) {
     }
 
     let mut totals = vec![counted(trace.span_count as u64, "span"), counted(trace.model_calls, "model call")];
-    totals.extend(facts::usage(&trace.usage, trace.estimated_calls, trace.unpriced_calls));
+    totals.extend(facts::usage(&trace.usage, doubts!(trace)));
     page.line(PLAIN, totals.join(" · "));
-    if let Some(legend) = legend(trace.estimated_calls, trace.unpriced_calls) {
+    if let Some(legend) = legend([doubts!(trace)].into_iter()) {
         page.line(DIM, legend);
     }
     if trace.text != TextState::Kept {

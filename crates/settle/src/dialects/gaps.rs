@@ -1,0 +1,42 @@
+//! Counts that a library is known to leave out. A bill that rests on them says which way it may be wrong.
+
+use tellwhy_model::SpanKind;
+
+use super::{Reading, Sent};
+
+/// The beginnings of scopes whose spans, in some or all versions, have no count of cached tokens.
+const WITHOUT_CACHE_COUNTS: &[&str] = &[
+    "opentelemetry.instrumentation.openai_v2",
+    "opentelemetry.util.genai",
+    "@opentelemetry/instrumentation-openai",
+    "io.opentelemetry.openai",
+    "openinference.instrumentation.openai_agents",
+    "opentelemetry.instrumentation.crewai",
+    "org.springframework",
+    "genkit-tracer",
+];
+
+/// Those that give Anthropic's cache writes without their lifetime, though an hour costs more than five minutes.
+const WITHOUT_CACHE_LIFETIMES: &[&str] = &["opentelemetry.instrumentation.anthropic", "gen_ai"];
+
+/// Runs after the dialects that read counts.
+pub(super) fn read(sent: &Sent, reading: &mut Reading) {
+    if reading.kind() == SpanKind::Embedding {
+        return;
+    }
+    let is_among = |scopes: &[&str]| scopes.iter().any(|scope| sent.scope().starts_with(scope));
+    // Genkit's Gemini plugin has the count whenever there is one.
+    let says_none_by_silence =
+        sent.scope() == "genkit-tracer" && reading.provider_is(&["google", "vertex", "anthropic"]);
+    if is_among(WITHOUT_CACHE_COUNTS) && !reading.counts.tells_of_cache() && !says_none_by_silence {
+        // Where the input count leaves the cache out too, those tokens are not billed at all.
+        match reading.counts.cache_outside {
+            true => reading.call.incomplete = true,
+            false => reading.call.lacks_cache_counts = true,
+        }
+    }
+    let lacks_lifetime = is_among(WITHOUT_CACHE_LIFETIMES) && reading.counts.lacks_cache_lifetime();
+    let lacks_writes =
+        sent.scope() == "opentelemetry.instrumentation.langchain" && super::open_llmetry::is_from_2025(sent);
+    reading.call.incomplete |= reading.is_claude() && (lacks_lifetime || lacks_writes);
+}
