@@ -21,13 +21,16 @@ export const useFields = () => api.useQuery("get", "/api/v1/fields", read({}), {
 
 export const useReleases = (where: string[]) => api.useQuery("get", "/api/v1/releases", read({ where }));
 
-export const useAlerts = (enabled = true) =>
-  api.useQuery("get", "/api/v1/alerts", read({}), { enabled, refetchInterval: 10_000 });
+export const FIRST_ALERTS = 50;
+
+export const useAlerts = (limit: number, enabled = true) =>
+  api.useQuery("get", "/api/v1/alerts", read({ limit }), { ...steady, enabled, refetchInterval: 10_000 });
 
 /** Alerts are about the whole project, so a key that is bound to a tenant has none. */
 export function useOpenAlerts() {
-  const alerts = useAlerts(!useIdentity().data?.tenant).data?.alerts ?? [];
-  return alerts.filter((alert) => !alert.resolved_time);
+  const { alerts = [], more = false } = useAlerts(FIRST_ALERTS, !useIdentity().data?.tenant).data ?? {};
+  const open = alerts.filter((alert) => !alert.resolved_time);
+  return { open, more: more && open.length === alerts.length };
 }
 
 export const useSeries = (where: string[], refetchInterval: number | false = false) =>
@@ -38,6 +41,9 @@ export const useBill = (by: string[], where: string[]) =>
 
 export const useScores = (by: string | undefined, where: string[]) =>
   api.useQuery("get", "/api/v1/scores", read({ by, where }));
+
+export const costPerTrace = ({ cost_usd, traces }: Schemas["BillRow" | "Point"]) =>
+  cost_usd && traces ? Number(cost_usd) / traces : null;
 
 /** A bill's row has one more key for each thing that it is grouped by. */
 export function groupOf(row: Schemas["BillRow"], by: string): string | null {

@@ -643,7 +643,8 @@ export interface paths {
         head?: never;
         /**
          * Change them
-         * @description The body is a JSON merge patch: what it leaves out stays, and a null restores the default.
+         * @description The body is a JSON merge patch: what it leaves out stays, and a null restores the default. A shorter retention that
+         *     would delete stored data is answered with 409 and how much, unless `yes` is given.
          */
         patch: operations["changeSettings"];
         trace?: never;
@@ -757,6 +758,8 @@ export interface components {
         AlertKind: "quality_drop" | "cost_spike" | "error_rise" | "latency_rise" | "diff_shift" | "budget" | "hung_traces";
         AlertList: {
             alerts: components["schemas"]["Alert"][];
+            /** @description Whether the limit left some out. */
+            more: boolean;
         };
         AlertSettings: {
             /**
@@ -838,9 +841,19 @@ export interface components {
         BackupRequest: {
             /** @description The full path of a new folder, on the server's machine. */
             folder: string;
+            /**
+             * @description The full path of a file to save the master key in, apart from the backup. The first backup needs it, and so does
+             *     the first under a new master key.
+             */
+            key_file?: string | null;
         };
         Bill: {
             by: string[];
+            /**
+             * Format: int64
+             * @description Calls whose cost leaves out something that they used, so that the true total is higher.
+             */
+            incomplete_calls: number;
             /** @description tellwhy's own calls about these traces. They are not in the total or the rows. */
             judges: components["schemas"]["JudgeBill"];
             /** @description The dearest first, or in order of time when grouped by a period first. */
@@ -853,6 +866,11 @@ export interface components {
             unpriced: components["schemas"]["UnpricedModel"][];
             /** Format: int64 */
             unpriced_calls: number;
+            /**
+             * Format: int64
+             * @description Calls whose library does not report the cache, so that their cost is an upper bound.
+             */
+            upper_bound_calls: number;
         };
         BillRow: {
             /**
@@ -876,6 +894,12 @@ export interface components {
              * @default 0
              */
             estimated_calls?: number;
+            /**
+             * Format: int64
+             * @description As in the bill itself.
+             * @default 0
+             */
+            incomplete_calls?: number;
             /**
              * Format: int64
              * @default 0
@@ -919,6 +943,11 @@ export interface components {
              * @default 0
              */
             unpriced_calls?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            upper_bound_calls?: number;
             /**
              * @description The cost of attempts that failed or were retried.
              * @default 0
@@ -995,7 +1024,7 @@ export interface components {
             model?: string | null;
             /**
              * Format: int64
-             * @description How many of the latest calls the rest is worked out from.
+             * @description How many of the latest calls the rest is worked out from. It is 0 after the 50 largest groups.
              * @default 0
              */
             sampled_calls?: number;
@@ -1115,14 +1144,24 @@ export interface components {
             to?: string | null;
         };
         Checkup: {
+            /**
+             * Format: int64
+             * @description How many traces the grades leave out, since they are not among their service's latest 20,000.
+             */
+            older_traces: number;
             /** @description Those with the most traces first. */
             services: components["schemas"]["ServiceGrade"][];
             unpriced: components["schemas"]["UnpricedModel"][];
         };
         /** @enum {string} */
-        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "too_large" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
+        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "needs_confirmation" | "too_large" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
         Cohort: {
             /** Format: int64 */
+            all_traces: number;
+            /**
+             * Format: int64
+             * @description How many were compared. Of a large cohort that is a sample.
+             */
             traces: number;
         };
         CohortChange: {
@@ -1191,6 +1230,8 @@ export interface components {
              * @description Each was read back, and has its checksum.
              */
             files: number;
+            /** @description Where the master key that opens a backup was saved. Null if it comes from `TELLWHY_MASTER_KEY`. */
+            key_file?: string | null;
         };
         /** @enum {string} */
         CostBasis: "price_list" | "price_file" | "reported" | "refused" | "included" | "unpriced";
@@ -1222,6 +1263,8 @@ export interface components {
             traces: number;
         };
         Diagnosis: {
+            /** @description How many each has. Of a large cohort, a sample is compared. */
+            all_traces?: number[];
             /** @description Changes with no measurable effect. */
             also_changed: components["schemas"]["Changed"][];
             /** @description The filters that chose the cohorts. */
@@ -1237,6 +1280,8 @@ export interface components {
              * @description With too few, about how many each side needs. If the scores are what is lacking, they must be scored ones.
              */
             needed_traces?: number | null;
+            /** @description Values that would have decided a comparison by themselves. */
+            set_aside?: components["schemas"]["SetAside"][];
             /** @description What moved and what did not, a sentence each. */
             summary: string[];
             /** @description How many traces of each were compared. */
@@ -1350,6 +1395,8 @@ export interface components {
         };
         FindingList: {
             findings: components["schemas"]["FindingHead"][];
+            /** @description Whether the limit left some out. */
+            more: boolean;
         };
         Fingerprint: string;
         ForwardTarget: {
@@ -1527,7 +1574,7 @@ export interface components {
             url?: string;
         };
         /** @enum {string} */
-        JudgeStatus: "scored" | "reweighed" | "unparsable" | "rejected" | "rate_limited" | "unavailable" | "timed_out";
+        JudgeStatus: "scored" | "reweighed" | "unparsable" | "truncated" | "rejected" | "rate_limited" | "unavailable" | "timed_out";
         Judged: {
             /** @description It leaves out a model that has no price. */
             cost_usd: components["schemas"]["Money"];
@@ -1620,6 +1667,8 @@ export interface components {
             change?: components["schemas"]["Amount"] | null;
             /** @description Whether it counts towards the verdict. */
             decides: boolean;
+            /** @description Neither its name nor the rules say which way is better. */
+            direction_is_assumed?: boolean;
             family: components["schemas"]["Family"];
             /** @description 95%. */
             interval?: components["schemas"]["Amount"][] | null;
@@ -1688,6 +1737,8 @@ export interface components {
             /** Format: int64 */
             first_prompt_tokens?: number | null;
             /** Format: int64 */
+            incomplete_calls: number;
+            /** Format: int64 */
             largest_prompt_tokens?: number | null;
             median_cost_usd?: components["schemas"]["Money"] | null;
             /** Format: int64 */
@@ -1701,6 +1752,8 @@ export interface components {
             trace_id: components["schemas"]["TraceId"];
             /** Format: int64 */
             unpriced_calls: number;
+            /** Format: int64 */
+            upper_bound_calls: number;
         };
         OutlierList: {
             /** @description Whether the limit left some out. */
@@ -1739,25 +1792,61 @@ export interface components {
             traces: number;
         };
         Point: {
+            /** @default null */
             cost_usd?: components["schemas"]["Money"] | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @default 0
+             */
             errors: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            estimated_calls: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            incomplete_calls: number;
             /**
              * Format: double
              * @description These are approximate.
+             * @default null
              */
             p50_ms?: number | null;
-            /** Format: double */
+            /**
+             * Format: double
+             * @default null
+             */
             p95_ms?: number | null;
-            /** Format: double */
+            /**
+             * Format: double
+             * @default null
+             */
             p99_ms?: number | null;
+            /** @default 1970-01-01T00:00:00Z */
             time: components["schemas"]["Time"];
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @default 0
+             */
             traces: number;
-            /** Format: double */
+            /**
+             * Format: double
+             * @default null
+             */
             ttft_p50_ms?: number | null;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @default 0
+             */
             unpriced_calls: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            upper_bound_calls: number;
         };
         /** @description The block at which prompts stop being alike, though steady text follows. */
         PrefixBreaker: {
@@ -1832,7 +1921,8 @@ export interface components {
              *         "hedging",
              *         "stated_confidence"
              *       ],
-             *       "lower_is_better": []
+             *       "lower_is_better": [],
+             *       "higher_is_better": []
              *     }
              */
             diagnose?: components["schemas"]["Rules"];
@@ -1926,6 +2016,10 @@ export interface components {
         /** @enum {string} */
         Relation: "rechunked" | "reworded" | "different";
         Release: {
+            /** @description Like those two, but that a few stray traces do not move them. Releases are in the order of `began_time`. */
+            began_time: components["schemas"]["Time"];
+            ended_time: components["schemas"]["Time"];
+            environment?: string | null;
             first_time: components["schemas"]["Time"];
             is_live?: boolean;
             last_time: components["schemas"]["Time"];
@@ -2036,6 +2130,11 @@ export interface components {
              */
             error_rate?: number;
             /**
+             * @description And those that should be high. A score in neither, whose name does not tell, is assumed to be one.
+             * @default []
+             */
+            higher_is_better?: string[];
+            /**
              * @description Metrics that are shown, and do not decide the verdict.
              * @default [
              *       "confidence",
@@ -2110,6 +2209,11 @@ export interface components {
              */
             mean?: number | null;
             name: string;
+            /**
+             * Format: int64
+             * @description How many scores lie off their scale, and so are in none of these figures.
+             */
+            set_aside: number;
             source: string;
             /** Format: int64 */
             traces: number;
@@ -2154,6 +2258,11 @@ export interface components {
              */
             estimated_calls?: number;
             /**
+             * Format: int64
+             * @default 0
+             */
+            incomplete_calls?: number;
+            /**
              * Format: int32
              * @description 0: logs only. 1: spans and tokens. 2: hashes and a truncation plan. 3: judged and explained.
              * @default 0
@@ -2192,6 +2301,11 @@ export interface components {
              * @default 0
              */
             unpriced_calls?: number;
+            /**
+             * Format: int64
+             * @default 0
+             */
+            upper_bound_calls?: number;
         };
         SessionList: {
             /** @description Whether the limit left some out. */
@@ -2206,6 +2320,8 @@ export interface components {
             estimated_calls: number;
             first_time: components["schemas"]["Time"];
             /** Format: int64 */
+            incomplete_calls: number;
+            /** Format: int64 */
             input_tokens?: number | null;
             last_time: components["schemas"]["Time"];
             /** Format: int64 */
@@ -2215,7 +2331,15 @@ export interface components {
             traces: number;
             /** Format: int64 */
             unpriced_calls: number;
+            /** Format: int64 */
+            upper_bound_calls: number;
             user_id?: string | null;
+        };
+        SetAside: {
+            metric: string;
+            summary: string;
+            /** @description How many values of each cohort. */
+            values: number[];
         };
         Share: {
             cost_usd?: components["schemas"]["Money"] | null;
@@ -2306,6 +2430,8 @@ export interface components {
             events: components["schemas"]["EventView"][];
             finish_reason?: string | null;
             hits: components["schemas"]["HitView"][];
+            /** @description Its cost leaves out something that it used. */
+            incomplete: boolean;
             input: components["schemas"]["MessageView"][];
             /** Format: double */
             inter_token_ms?: number | null;
@@ -2346,12 +2472,16 @@ export interface components {
             /** Format: int32 */
             status_code: number;
             status_message: string;
+            /** @description Its text was erased with its tenant, and the trace's other spans have theirs. */
+            text_erased: boolean;
             /** @description The tool schemas that the model was offered. */
             tools: components["schemas"]["BlockView"][];
             trace_state: string;
             truncation?: components["schemas"]["Truncation"] | null;
             /** Format: double */
             ttft_ms?: number | null;
+            /** @description Its cost may be less, since its library does not report the cache. */
+            upper_bound: boolean;
             /** @description The template, its version and the retriever's, where this span names them. */
             versions: {
                 [key: string]: string;
@@ -2427,6 +2557,8 @@ export interface components {
                 [key: string]: string;
             };
             /** Format: int64 */
+            incomplete_calls: number;
+            /** Format: int64 */
             input_tokens?: number | null;
             intent?: string | null;
             /** @description The name of the span that ended last. */
@@ -2462,6 +2594,8 @@ export interface components {
             ttft_ms?: number | null;
             /** Format: int64 */
             unpriced_calls: number;
+            /** Format: int64 */
+            upper_bound_calls: number;
             user_id?: string | null;
         };
         TraceView: components["schemas"]["UsageView"] & {
@@ -2479,6 +2613,8 @@ export interface components {
             flags: {
                 [key: string]: string;
             };
+            /** Format: int64 */
+            incomplete_calls: number;
             judgements: components["schemas"]["JudgementView"][];
             last_span?: string | null;
             last_span_id?: components["schemas"]["SpanId"] | null;
@@ -2499,6 +2635,8 @@ export interface components {
             trace_id: components["schemas"]["TraceId"];
             /** Format: int64 */
             unpriced_calls: number;
+            /** Format: int64 */
+            upper_bound_calls: number;
         };
         /** @description Whether the scored sample has the share of good traces that all the traces have. */
         Tracking: {
@@ -2551,6 +2689,8 @@ export interface components {
         };
         Value: unknown;
         ValueList: {
+            /** @description Whether the limit left some out. */
+            more: boolean;
             values: components["schemas"]["FieldValue"][];
         };
         /**
@@ -2755,7 +2895,7 @@ export interface operations {
             query?: {
                 /** @description What to group by, with commas between: `feature,model` */
                 by?: string;
-                /** @description A filter. It selects whole traces */
+                /** @description A filter. It selects whole traces, but `since` and `until` select calls */
                 where?: string[];
                 /** @description What counts as a success, in place of the project's definition */
                 success?: string[];
@@ -3874,7 +4014,10 @@ export interface operations {
     };
     changeSettings: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Go ahead, though stored data is deleted */
+                yes?: boolean;
+            };
             header?: never;
             path?: never;
             cookie?: never;

@@ -73,7 +73,7 @@ function useValues(containing: string): SpotlightActionData[] {
       }),
     ),
   });
-  return FIELDS.flatMap((field, index) =>
+  const found: SpotlightActionData[] = FIELDS.flatMap((field, index) =>
     (replies[index]?.data?.values ?? []).map(({ value, traces }) => ({
       id: `${field}=${value}`,
       label: `${field}=${value}`,
@@ -85,6 +85,16 @@ function useValues(containing: string): SpotlightActionData[] {
           : navigate({ to: "/traces", search: { where: [`${field}=${value}`] } })),
     })),
   );
+  const cut = FIELDS.filter((_, index) => replies[index]?.data?.more);
+  if (cut.length === 0) return found;
+  return [
+    ...found,
+    {
+      id: "more",
+      description: `More values of ${cut.join(", ")} fit. Type on to narrow them.`,
+      closeSpotlightOnTrigger: false,
+    },
+  ];
 }
 
 function useTraces(typed: string, settled: string): SpotlightActionData[] {

@@ -15,7 +15,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
   const isScoped = useLocation({
     select: ({ pathname }) => PLACES.some(({ to, scoped }) => scoped && to === pathname),
   });
-  const openAlerts = useOpenAlerts().length;
+  const alerts = useOpenAlerts();
 
   return (
     <>
@@ -33,7 +33,12 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
               className={styles.place}
             >
               <Icon /> {label}
-              {to === "/alerts" && openAlerts > 0 && <Tag tone="bad">{openAlerts}</Tag>}
+              {to === "/alerts" && alerts.open.length > 0 && (
+                <Tag tone="bad">
+                  {alerts.open.length}
+                  {alerts.more && "+"}
+                </Tag>
+              )}
             </Link>
           </Fragment>
         ))}

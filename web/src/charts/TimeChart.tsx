@@ -3,25 +3,14 @@ import { Fragment, useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
 import type { Schemas } from "@/api/client";
 import { useReleases } from "@/api/hooks";
+import { marked } from "@/lib/doubts";
 import { clock, clockSeconds, day, moment } from "@/lib/format";
 import { scopeOf, useView, type View } from "@/lib/view";
 import { Legend } from "./Bars";
 import { AXIS } from "./colors";
+import { marksOf } from "./marks";
+import type { Plot } from "./plots";
 import { Tip } from "./Tip";
-
-export interface Plot {
-  label: string;
-  color: string;
-  points: { time: string; value: number | null | undefined }[];
-}
-
-/** One figure of each of a series' points. */
-export const plotOf = (
-  { points }: Schemas["Series"],
-  label: string,
-  color: string,
-  figure: (point: Schemas["Point"]) => number | null | undefined,
-): Plot => ({ label, color, points: points.map((point) => ({ time: point.time, value: figure(point) })) });
 
 interface Props {
   label: string;
@@ -51,11 +40,8 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
   const isLong = times.length * step > 2 * 86_400_000;
   const tick = step >= 86_400_000 ? day : isLong ? moment : step < 60_000 ? clockSeconds : clock;
 
-  const first = times[0] ?? 0;
-  const marks = (useReleases(view.where ?? []).data?.releases ?? [])
-    .map(({ release, first_time }) => ({ release, index: Math.floor((Date.parse(first_time) - first) / step) }))
-    .filter(({ release, index }) => release && index > 0 && index < times.length)
-    .slice(0, 8);
+  const releases = useReleases(view.where ?? []).data?.releases ?? [];
+  const marks = marksOf(releases, times, step);
 
   function openTraces() {
     setDrag(undefined);
@@ -90,12 +76,17 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
           const row = rows.find((row) => row.time === time);
           const parts = plots.map((plot, index) => {
             const value = row?.values[index];
-            return { ...plot, text: value == null ? "–" : format(value) };
+            const doubts = plot.points.find((point) => Date.parse(point.time) === time)?.doubts ?? {};
+            return { ...plot, text: value == null ? "–" : marked(format(value), doubts) };
           });
+          const begun = marks.find((mark) => mark.time === time)?.names ?? [];
           return (
             row && (
               <Tip title={moment(row.time)}>
                 <Legend parts={parts} />
+                {begun.map((name) => (
+                  <div key={name}>{name} began</div>
+                ))}
               </Tip>
             )
           );
@@ -118,13 +109,14 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
           </Fragment>
         );
       })}
-      {marks.map(({ release, index }, key) => (
+      {marks.map(({ time, label }) => (
         <ReferenceLine
-          key={key}
-          x={times[index]}
+          key={time}
+          x={time}
           stroke="var(--ink)"
+          strokeOpacity={label ? 1 : 0.3}
           strokeDasharray="3 3"
-          label={{ value: release?.slice(0, 12), position: "top", fill: "var(--ink)", fontSize: 11 }}
+          label={{ value: label, position: "top", fill: "var(--ink)", fontSize: 11 }}
         />
       ))}
       {drag && <ReferenceArea x1={drag.from} x2={drag.to} fill="var(--violet)" fillOpacity={0.15} />}

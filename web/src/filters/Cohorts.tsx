@@ -1,12 +1,14 @@
 import { Group } from "@mantine/core";
 import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Schemas } from "@/api/client";
+import { api, problemOf, read, type Schemas } from "@/api/client";
 import { useReleases } from "@/api/hooks";
 import { useView } from "@/lib/view";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
+import { WithCode } from "@/ui/WithCode";
+import { Environment } from "./Environment";
 import { FilterInput } from "./FilterInput";
 
 export interface Pair {
@@ -15,58 +17,63 @@ export interface Pair {
   where: string[];
 }
 
-/** Chooses two cohorts, by default the latest release and the one before it. */
-export function Cohorts({ children }: { children: (pair: Pair) => ReactNode }) {
-  const [view, change] = useView();
-  const releases = useReleases([]);
+interface Props {
+  /** Where the server chose the pair, it has diagnosed it too. */
+  children: (pair: Pair, diagnosis?: Schemas["Diagnosis"]) => ReactNode;
+}
 
+/** Chooses two cohorts. By default the server does, as it does for the gate: two releases of one environment. */
+export function Cohorts({ children }: Props) {
+  const [{ baseline = [], candidate = [], where = [] }, change] = useView();
+  const isDefault = baseline.length + candidate.length === 0;
+  const releases = useReleases([]);
+  const mayChoose = isDefault && !!releases.data?.releases.length;
+  const latest = api.useQuery("get", "/api/v1/diagnose", read({ where }), { enabled: mayChoose });
+  const chosen = mayChoose ? latest.data : undefined;
+  const pair = chosen
+    ? { baseline: chosen.baseline, candidate: chosen.candidate, where: chosen.where }
+    : { baseline, candidate, where };
+
+  function result() {
+    if (pair.baseline.length > 0 && pair.candidate.length > 0) return children(pair, chosen);
+    if (!mayChoose) return <Unchosen />;
+    const { code, error } = problemOf(latest.error);
+    return code === "invalid" ? <Unchosen reason={error} /> : <Loaded query={latest}>{() => null}</Loaded>;
+  }
+
+  const input = (key: keyof Pair, name: string, placeholder: string) => (
+    <FilterInput
+      labelled
+      name={name}
+      placeholder={placeholder}
+      filters={pair[key]}
+      onChange={(filters) => change({ ...pair, [key]: filters })}
+    />
+  );
   return (
     <Loaded query={releases}>
-      {({ releases }) => {
-        const { baseline = [], candidate = [], where = [] } = view;
-        const pair = (baseline.length + candidate.length === 0 && latestPair(releases)) || {
-          baseline,
-          candidate,
-          where,
-        };
-        const input = (key: keyof Pair, name: string, placeholder: string) => (
-          <FilterInput
-            labelled
-            name={name}
-            placeholder={placeholder}
-            filters={pair[key]}
-            onChange={(filters) => change({ ...pair, [key]: filters })}
-          />
-        );
-        return (
-          <>
-            <Group gap={8} align="start">
-              {input("baseline", "Baseline", "release=v12")}
-              {input("candidate", "Candidate", "release=v13")}
-              {input("where", "Within", "All traces")}
-            </Group>
-            {pair.baseline.length > 0 && pair.candidate.length > 0 ? (
-              children(pair)
-            ) : (
-              <Panel>
-                <Empty icon={GitCompareArrows} title="Choose two cohorts">
-                  Any filters will do: two releases, a flag off and on, or two stretches of time.
-                </Empty>
-              </Panel>
-            )}
-          </>
-        );
-      }}
+      {({ releases }) => (
+        <>
+          <Group gap={8} align="start">
+            {input("baseline", "Baseline", "release=v12")}
+            {input("candidate", "Candidate", "release=v13")}
+            {input("where", "Within", "All traces")}
+            {isDefault && <Environment releases={releases} where={pair.where} />}
+          </Group>
+          {result()}
+        </>
+      )}
     </Loaded>
   );
 }
 
-function latestPair(releases: Schemas["Release"][]): Pair | undefined {
-  const named = releases.filter(({ release }) => release);
-  for (const latest of named) {
-    const before = named.find((other) => other !== latest && other.service === latest.service);
-    if (!before) continue;
-    const where = latest.service ? [`service=${latest.service}`] : [];
-    return { baseline: [`release=${before.release}`], candidate: [`release=${latest.release}`], where };
-  }
+function Unchosen({ reason }: { reason?: string }) {
+  return (
+    <Panel>
+      <Empty icon={GitCompareArrows} title="Choose two cohorts">
+        {reason && <WithCode text={`None were chosen for you: ${reason}. `} />}
+        Any filters will do: two releases, a flag off and on, or two stretches of time.
+      </Empty>
+    </Panel>
+  );
 }

@@ -18,7 +18,7 @@ interface Props {
 export function FilterInput({ name, labelled, placeholder, filters, onChange }: Props) {
   const [typed, setTyped] = useState("");
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
-  const { completions, problem } = useCompletions(typed, combobox.dropdownOpened);
+  const { completions, more, problem, isAmbiguous } = useCompletions(typed, combobox.dropdownOpened);
 
   function type(text: string) {
     setTyped(text);
@@ -36,6 +36,7 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
     if (event.key === "Enter" && typed && combobox.getSelectedOptionIndex() < 0) {
       const first = completions[0];
       if (first && !first.isWhole) return type(first.text);
+      if (isAmbiguous) return;
       // A refusal shows under the box, since the hook reads the same query.
       queryClient.fetchQuery(checkOf(typed)).then(
         () => add(typed),
@@ -103,6 +104,11 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
             </Combobox.Option>
           ))}
         </Combobox.Options>
+        {more && (
+          <Combobox.Footer fz="xs" c="dimmed">
+            There are more. Type on to narrow them.
+          </Combobox.Footer>
+        )}
       </Combobox.Dropdown>
     </Combobox>
   );

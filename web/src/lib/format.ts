@@ -57,5 +57,8 @@ export const title = (name: string) => name.charAt(0).toUpperCase() + name.slice
 
 export const shortId = (id: string) => id.slice(0, 8);
 
+export const shortened = (text: string, most: number) =>
+  text.length > most ? `${text.slice(0, most)}…`.toWellFormed() : text;
+
 /** Any JSON value as text, with a string left as it is. */
 export const plain = (value: unknown) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));

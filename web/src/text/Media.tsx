@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { compact } from "@/lib/format";
+import { compact, shortened } from "@/lib/format";
 import styles from "./text.module.css";
 
 /** An image, a sound or a file. Only what the trace itself holds is shown: an address is never loaded. */
@@ -12,7 +12,7 @@ export function Media({ block: { kind, name, text } }: { block: Schemas["BlockVi
   if (data && kind === "audio") return <audio controls src={data} />;
   return (
     <span className={`muted ${styles.plain}`}>
-      [{name ?? kind}, {data ? `${compact(text.length * 0.75)} bytes` : `not loaded: ${text.slice(0, 500)}`}]
+      [{name ?? kind}, {data ? `${compact(text.length * 0.75)} bytes` : `not loaded: ${shortened(text, 500)}`}]
     </span>
   );
 }

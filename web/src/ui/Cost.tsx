@@ -1,24 +1,15 @@
-import { money, plural } from "@/lib/format";
+import { explain, marked, type Doubts } from "@/lib/doubts";
+import { money, NONE } from "@/lib/format";
 
-interface Priced {
-  cost_usd?: string | null;
-  unpriced_calls?: number;
-  estimated_calls?: number;
+interface Props {
+  of: Doubts & { cost_usd?: string | null };
+  /** A figure that is worked out from the cost, such as the cost per trace, and so shares its doubts. */
+  figure?: string | number | null;
 }
 
-/** An unknown price is never shown as zero: a sum that lacks some has a plus, and an estimate a tilde. */
-export function Cost({ of: { cost_usd, unpriced_calls = 0, estimated_calls = 0 } }: { of: Priced }) {
-  if (unpriced_calls > 0 && !Number(cost_usd)) return <span className="muted">unpriced</span>;
-  const notes = [
-    cost_usd && `$${cost_usd}`,
-    unpriced_calls > 0 && `plus ${plural(unpriced_calls, "unpriced call")}`,
-    estimated_calls > 0 && "from estimated token counts",
-  ];
-  return (
-    <span title={notes.filter(Boolean).join(", ")}>
-      {estimated_calls > 0 && "~"}
-      {money(cost_usd)}
-      {unpriced_calls > 0 && "+"}
-    </span>
-  );
+/** A cost with the marks of its doubts. An unknown price is never shown as zero. */
+export function Cost({ of, figure = of.cost_usd }: Props) {
+  if (of.unpriced_calls && !Number(of.cost_usd)) return <span className="muted">unpriced</span>;
+  if (figure == null) return NONE;
+  return <span title={[`$${figure}`, ...explain(of)].join("\n")}>{marked(money(figure), of)}</span>;
 }

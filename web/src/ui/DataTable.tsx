@@ -24,10 +24,12 @@ interface Props<Row> {
   /** A column's title, after `-` for the greatest first. */
   sort?: string;
   onSort?: (sort: string | undefined) => void;
+  /** Given while the server has more rows. */
+  fetchMore?: () => void;
 }
 
-export function DataTable<Row>({ label, rows, columns, empty, sort, onSort }: Props<Row>) {
-  const [shown, more] = usePaged(sorted(rows, columns, sort), 50);
+export function DataTable<Row>({ label, rows, columns, empty, sort, onSort, fetchMore }: Props<Row>) {
+  const [shown, more] = usePaged(sorted(rows, columns, sort), 50, fetchMore);
   if (rows.length === 0 && empty) return empty;
 
   return (

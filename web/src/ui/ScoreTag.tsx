@@ -16,12 +16,24 @@ export function ScoreTag({ name, value, bare }: { name: string; value: number | 
 export function ScoreTags({
   scores = {},
   main,
-  most,
+  most = Infinity,
 }: {
   scores?: Record<string, number>;
   main?: string;
   most?: number;
 }) {
   const entries = Object.entries(scores).sort(([a], [b]) => Number(b === main) - Number(a === main));
-  return entries.slice(0, most).map(([name, value]) => <ScoreTag key={name} name={name} value={value} />);
+  const others = entries.slice(most).map(([name, value]) => `${name} ${score(value)}`);
+  return (
+    <>
+      {entries.slice(0, most).map(([name, value]) => (
+        <ScoreTag key={name} name={name} value={value} />
+      ))}
+      {others.length > 0 && (
+        <small className="muted" title={others.join("\n")}>
+          +{others.length}
+        </small>
+      )}
+    </>
+  );
 }

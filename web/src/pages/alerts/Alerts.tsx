@@ -1,13 +1,16 @@
 import { BellOff } from "lucide-react";
-import { useAlerts } from "@/api/hooks";
+import { FIRST_ALERTS, useAlerts } from "@/api/hooks";
+import { useLimit } from "@/lib/useLimit";
 import { Empty } from "@/ui/Empty";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { Paged } from "@/ui/Paged";
 import { Panel } from "@/ui/Panel";
 import { AlertRow } from "./AlertRow";
 
 export default function Alerts() {
+  const [limit, raiseLimit] = useLimit(FIRST_ALERTS);
   const settings = (
     <LinkButton to="/settings" search={{ tab: "alerts" }}>
       Alert settings
@@ -15,10 +18,12 @@ export default function Alerts() {
   );
   return (
     <Page title="Alerts" about="The open ones first" actions={settings}>
-      <Loaded query={useAlerts()}>
-        {({ alerts }) =>
+      <Loaded query={useAlerts(limit)}>
+        {({ alerts, more }) =>
           alerts.length > 0 ? (
-            alerts.map((alert) => <AlertRow key={alert.id} alert={alert} />)
+            <Paged items={alerts} size={FIRST_ALERTS} fetchMore={more ? raiseLimit : undefined}>
+              {(alert) => <AlertRow key={alert.id} alert={alert} />}
+            </Paged>
           ) : (
             <Panel>
               <Empty icon={BellOff} title="Nothing has fired">

@@ -1,6 +1,7 @@
 import { api, read, type Schemas } from "@/api/client";
-import { steady, useBill, useSeries } from "@/api/hooks";
-import { plotOf, TimeChart } from "@/charts/TimeChart";
+import { costPerTrace, steady, useBill, useSeries } from "@/api/hooks";
+import { costPlot } from "@/charts/plots";
+import { TimeChart } from "@/charts/TimeChart";
 import { Scope } from "@/filters/Scope";
 import { money, percent, plural } from "@/lib/format";
 import { useWhere } from "@/lib/view";
@@ -12,6 +13,7 @@ import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
 import { Breakdown } from "./Breakdown";
 import { Cache } from "./Cache";
+import { CostDoubts } from "./CostDoubts";
 import { Outliers } from "./Outliers";
 import { Sources } from "./Sources";
 import { Unpriced } from "./Unpriced";
@@ -50,10 +52,10 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
           <Cost of={total} />
         </Stat>
         <Stat label="Per trace" note={plural(total.traces ?? 0, "trace")}>
-          {money(total.cost_usd && Number(total.cost_usd) / (total.traces ?? 1))}
+          <Cost of={total} figure={costPerTrace(total)} />
         </Stat>
         <Stat label="Per success" note={bill.success.join(", ")}>
-          {money(total.cost_per_outcome_usd)}
+          <Cost of={total} figure={total.cost_per_outcome_usd ?? null} />
         </Stat>
         <Stat label="Wasted" note={`${shareOf(total.wasted_usd)}, on failed or retried attempts`}>
           {money(total.wasted_usd)}
@@ -65,6 +67,7 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
           {money(cache.data?.saving_usd)}
         </Stat>
       </Stats>
+      <CostDoubts of={total} />
       <Unpriced models={bill.unpriced} />
       <Breakdown where={where} />
       <div className="columns">
@@ -78,7 +81,7 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
                 height={280}
                 format={money}
                 through={{ sort: "-cost_usd" }}
-                plots={[plotOf(series, "Cost", "var(--teal)", (point) => Number(point.cost_usd))]}
+                plots={[costPlot(series)]}
               />
             )}
           </Loaded>

@@ -2,10 +2,11 @@ import { Box, Button, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { Download } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { groupOf, useBill, useFields } from "@/api/hooks";
+import { costPerTrace, groupOf, useBill, useFields } from "@/api/hooks";
 import { Legend, StackedBar, type Part } from "@/charts/Bars";
 import { SOURCES } from "@/charts/colors";
 import { DIMENSIONS } from "@/filters/dimensions";
+import { marked } from "@/lib/doubts";
 import { downloadCsv } from "@/lib/download";
 import { count, money, percent, title } from "@/lib/format";
 import { greatest, unique } from "@/lib/lists";
@@ -35,7 +36,7 @@ const OTHERS = ["wasted", "hour", "day", "week", "month"];
 export const partOf = (row: Row): Part => ({
   ...SOURCES[(groupOf(row, "source") ?? "unknown") as Schemas["Source"]],
   value: Number(row.cost_usd),
-  text: money(row.cost_usd),
+  text: marked(money(row.cost_usd), row),
 });
 
 export function Breakdown({ where }: { where: string[] }) {
@@ -72,7 +73,7 @@ export function Breakdown({ where }: { where: string[] }) {
     title,
     numeric: true,
     sortBy: of,
-    cell: (row) => money(of(row)),
+    cell: (row) => <Cost of={row} figure={of(row) ?? null} />,
   });
   const columns: Column<Row>[] = [
     ...by.map(group),
@@ -94,9 +95,9 @@ export function Breakdown({ where }: { where: string[] }) {
     },
     { title: "Share", numeric: true, cell: (row) => percent(Number(row.cost_usd ?? NaN) / Number(total_usd)) },
     { title: "Traces", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
-    amount("Per trace", (row) => row.cost_usd && Number(row.cost_usd) / (row.traces ?? 1)),
+    amount("Per trace", costPerTrace),
     amount("Per success", (row) => row.cost_per_outcome_usd),
-    amount("Wasted", (row) => row.wasted_usd),
+    { title: "Wasted", numeric: true, sortBy: (row) => row.wasted_usd, cell: (row) => money(row.wasted_usd) },
   ];
 
   const actions = (

@@ -34,12 +34,22 @@ const COLUMNS: Column<Schemas["CacheGroup"]>[] = [
   {
     title: "What breaks the shared prefix",
     wraps: true,
-    cell: ({ breaker }) => (breaker ? <Breaker breaker={breaker} /> : <span className="muted">Nothing found</span>),
+    cell: ({ breaker, sampled_calls }) =>
+      breaker ? (
+        <Breaker breaker={breaker} />
+      ) : (
+        <span className="muted">{sampled_calls ? "Nothing found" : "Not examined: filter to this group"}</span>
+      ),
   },
   { title: "Calls", minor: true, numeric: true, cell: (group) => count(group.calls) },
   { title: "Hit rate", numeric: true, cell: (group) => percent(group.hit_rate) },
-  { title: "Could save", numeric: true, cell: (group) => money(group.saving_usd) },
-  { title: "With no edit", minor: true, numeric: true, cell: (group) => money(group.unused_usd) },
+  { title: "Could save", numeric: true, cell: (group) => money(group.sampled_calls ? group.saving_usd : null) },
+  {
+    title: "With no edit",
+    minor: true,
+    numeric: true,
+    cell: (group) => money(group.sampled_calls ? group.unused_usd : null),
+  },
 ];
 
 export function Cache({ groups }: { groups: Schemas["CacheGroup"][] }) {

@@ -3,6 +3,7 @@ import { api, read, type Schemas } from "@/api/client";
 import { steady } from "@/api/hooks";
 import { SOURCES } from "@/charts/colors";
 import { compact, count, moment, money } from "@/lib/format";
+import { useLimit } from "@/lib/useLimit";
 import { TraceDrawer, TraceLink } from "@/pages/trace/TraceDrawer";
 import { Cost } from "@/ui/Cost";
 import { DataTable, type Column } from "@/ui/DataTable";
@@ -30,12 +31,21 @@ const COLUMNS: Column<Schemas["Outlier"]>[] = [
 ];
 
 export function Outliers({ where }: { where: string[] }) {
-  const list = api.useQuery("get", "/api/v1/outliers", read({ where }), steady);
+  const [limit, raiseLimit] = useLimit(50);
+  const list = api.useQuery("get", "/api/v1/outliers", read({ where, limit }), steady);
   const empty = <Empty icon={CircleCheck} title="No trace stands out" />;
   return (
     <Panel flush title="Outliers" about="Traces that cost far more than their like, or whose context ran away">
       <Loaded query={list}>
-        {({ outliers }) => <DataTable label="Dearest traces" rows={outliers} columns={COLUMNS} empty={empty} />}
+        {({ outliers, more }) => (
+          <DataTable
+            label="Dearest traces"
+            rows={outliers}
+            columns={COLUMNS}
+            empty={empty}
+            fetchMore={more ? raiseLimit : undefined}
+          />
+        )}
       </Loaded>
       <TraceDrawer ids={list.data?.outliers.map((row) => row.trace_id) ?? []} />
     </Panel>

@@ -7,6 +7,7 @@ import { percent, title } from "@/lib/format";
 import { unique } from "@/lib/lists";
 import { LinkButton } from "@/ui/LinkButton";
 import { Tag } from "@/ui/Tag";
+import { WithCode } from "@/ui/WithCode";
 import styles from "./Cause.module.css";
 
 /** The filters that find what a change brought, if any can. */
@@ -48,7 +49,7 @@ export function Cause({ cause, rank, cohort }: Props) {
           </p>
         )}
         <p>
-          <b>Next:</b> {cause.next}{" "}
+          <b>Next:</b> <WithCode text={cause.next} />{" "}
           {marks.length > 0 && (
             <Link to="/traces" search={{ where: unique([...cohort, ...marks, ...(within ? [within] : [])]) }}>
               See the traces that have it

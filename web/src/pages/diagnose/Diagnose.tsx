@@ -8,7 +8,9 @@ import { Diagnosis } from "./Diagnosis";
 export default function Diagnose() {
   return (
     <Page title="Why" about="What moved between two cohorts, and what caused it">
-      <Cohorts>{(pair) => <Result pair={pair} />}</Cohorts>
+      <Cohorts>
+        {(pair, diagnosis) => (diagnosis ? <Diagnosis diagnosis={diagnosis} /> : <Result pair={pair} />)}
+      </Cohorts>
       <Findings />
     </Page>
   );

@@ -1,14 +1,19 @@
 import { Group, List, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
+import type { Pair } from "@/filters/Cohorts";
 import { count, money, signed, title } from "@/lib/format";
 import { greatest } from "@/lib/lists";
+import { sampleNote } from "@/lib/sample";
 import type { Tone } from "@/lib/scores";
+import { CohortCosts } from "@/pages/bill/CohortCosts";
 import { DataTable } from "@/ui/DataTable";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
+import { WithCode } from "@/ui/WithCode";
 import { Cause } from "./Cause";
+import { Caveats } from "./Caveats";
 import { Movements } from "./Movements";
 
 const VERDICTS: Record<Schemas["Verdict"], Tone> = {
@@ -21,6 +26,13 @@ const VERDICTS: Record<Schemas["Verdict"], Tone> = {
 
 export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
   const { verdict, baseline, candidate, where, traces, causes, cost, also_changed } = diagnosis;
+  const extent = [
+    `${traces.map(count).join(" and ")} traces`,
+    sampleNote(traces, diagnosis.all_traces),
+    where.length > 0 && `within ${where.join(" ")}`,
+  ];
+  // What was set aside is said above the causes.
+  const summary = diagnosis.summary.filter((sentence) => !diagnosis.set_aside?.some((one) => one.summary === sentence));
   return (
     <>
       <Group gap={8}>
@@ -29,18 +41,19 @@ export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
           {baseline.join(" ")} → {candidate.join(" ")}
         </Text>
         <Text c="dimmed" mr="auto">
-          {traces.map(count).join(" and ")} traces{where.length > 0 && `, within ${where.join(" ")}`}
+          {extent.filter(Boolean).join(", ")}
         </Text>
         <LinkButton to="/diff" search={{ baseline, candidate, where }}>
           All that changed
         </LinkButton>
       </Group>
+      <Caveats diagnosis={diagnosis} />
       {causes.map((cause, index) => (
         <Cause key={index} cause={cause} rank={index + 1} cohort={[...candidate, ...where]} />
       ))}
-      {causes.length === 0 && (
+      {summary.length > 0 && (
         <Panel title="In short">
-          <Sentences sentences={diagnosis.summary} />
+          <Sentences sentences={summary} />
         </Panel>
       )}
       <Movements metrics={diagnosis.metrics} />
@@ -50,7 +63,7 @@ export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
             <Sentences sentences={also_changed.map(({ summary }) => summary)} />
           </Panel>
         )}
-        {cost && <Spending cost={cost} />}
+        {cost && <Spending cost={cost} pair={diagnosis} />}
       </div>
     </>
   );
@@ -60,17 +73,19 @@ function Sentences({ sentences }: { sentences: string[] }) {
   return (
     <Stack component={List} gap={4}>
       {sentences.map((sentence, index) => (
-        <List.Item key={index}>{sentence}</List.Item>
+        <List.Item key={index}>
+          <WithCode text={sentence} />
+        </List.Item>
       ))}
     </Stack>
   );
 }
 
-function Spending({ cost }: { cost: Schemas["CostSplit"] }) {
+function Spending({ cost, pair }: { cost: Schemas["CostSplit"]; pair: Pair }) {
   const parts = cost.parts.map(({ name, usd }) => ({ name, usd: Number(usd) })).filter(({ usd }) => usd !== 0);
   const reach = greatest(parts, ({ usd }) => Math.abs(usd));
   return (
-    <Panel flush title="Spending" about={`${money(cost.baseline_usd)} → ${money(cost.candidate_usd)}`}>
+    <Panel flush title="Spending" about={<CohortCosts pair={pair} costs={[cost.baseline_usd, cost.candidate_usd]} />}>
       <DataTable
         label="Spending"
         rows={parts}

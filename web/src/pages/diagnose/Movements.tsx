@@ -31,12 +31,28 @@ const TONES: Record<Schemas["Status"], Tone> = {
 const level = (side: "baseline" | "candidate") => (row: Movement) =>
   row[side].value == null ? NONE : UNITS[row.unit](Number(row[side].value));
 
+/** A rise is not called better while it may as well be worse. */
+const isDoubtfulRise = (row: Movement) => row.status === "better" && !!row.direction_is_assumed;
+
+const toneOf = (row: Movement) => (isDoubtfulRise(row) ? "warn" : TONES[row.status]);
+
+function Status({ row }: { row: Movement }) {
+  return (
+    <>
+      <Tag tone={toneOf(row)}>{isDoubtfulRise(row) ? "higher" : row.status.replaceAll("_", " ")}</Tag>{" "}
+      {row.direction_is_assumed && <Tag>direction assumed</Tag>}
+    </>
+  );
+}
+
 /** Metrics have different units, so each bar is drawn to a scale of its own. */
-function Picture({ row: { change, interval, tolerance, status } }: { row: Movement }) {
+function Picture({ row }: { row: Movement }) {
+  const { change, interval, tolerance } = row;
   if (change == null || !interval) return null;
   const ends = interval.map(Number);
   const reach = Math.max(...ends.map(Math.abs), 3 * Number(tolerance));
-  const color = status === "worse" ? "var(--red)" : status === "better" ? "var(--green)" : "var(--slate)";
+  const tone = toneOf(row);
+  const color = tone === "bad" ? "var(--red)" : tone === "good" ? "var(--green)" : "var(--slate)";
   return <IntervalBar value={Number(change)} interval={ends} reach={reach} color={color} />;
 }
 
@@ -49,7 +65,7 @@ const COLUMNS: Column<Movement>[] = [
       </span>
     ),
   },
-  { title: "Status", cell: ({ status }) => <Tag tone={TONES[status]}>{status.replaceAll("_", " ")}</Tag> },
+  { title: "Status", cell: (row) => <Status row={row} /> },
   { title: "Baseline", minor: true, numeric: true, cell: level("baseline") },
   { title: "Candidate", minor: true, numeric: true, cell: level("candidate") },
   {

@@ -4,7 +4,9 @@ import { CircleCheck } from "lucide-react";
 import { api, read } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
 import type { Pair } from "@/filters/Cohorts";
-import { count, money, percent, plural, shortId, title } from "@/lib/format";
+import { count, percent, plural, shortId, title } from "@/lib/format";
+import { sampleNote } from "@/lib/sample";
+import { CohortCosts } from "@/pages/bill/CohortCosts";
 import { Words } from "@/text/Words";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
@@ -83,7 +85,10 @@ export function CohortDiff({ pair }: { pair: Pair }) {
       {({ baseline, candidate, matched, changes, omitted }) => (
         <>
           <Stats>
-            <Stat label="Traces">
+            <Stat
+              label="Traces"
+              note={sampleNote([baseline.traces, candidate.traces], [baseline.all_traces, candidate.all_traces])}
+            >
               {count(baseline.traces)} → {count(candidate.traces)}
             </Stat>
             {matched && (
@@ -97,7 +102,7 @@ export function CohortDiff({ pair }: { pair: Pair }) {
             {marginal && (
               <>
                 <Stat label="Cost per trace" note={title(marginal.cost.status)}>
-                  {money(marginal.cost.baseline.value)} → {money(marginal.cost.candidate.value)}
+                  <CohortCosts pair={pair} costs={[marginal.cost.baseline.value, marginal.cost.candidate.value]} />
                 </Stat>
                 <Stat
                   label="Success"

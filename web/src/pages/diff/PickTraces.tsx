@@ -6,6 +6,7 @@ import { useState } from "react";
 import { api, read, type Schemas } from "@/api/client";
 import { steady, useMayReadText } from "@/api/hooks";
 import { moment, shortId } from "@/lib/format";
+import { useLimit } from "@/lib/useLimit";
 import { useView } from "@/lib/view";
 import { useSummary } from "@/pages/trace/useTrace";
 import { DataTable } from "@/ui/DataTable";
@@ -32,7 +33,8 @@ function Choices({ candidate, start }: { candidate?: string; start: string }) {
   const [wanted] = useDebouncedValue(typed.trim(), 300);
   const maySearch = useMayReadText();
   const query = /^[\da-f]{32}$/.test(wanted) ? { where: [`trace_id=${wanted}`] } : { search: wanted || undefined };
-  const list = api.useQuery("get", "/api/v1/traces", read({ ...query, limit: 100 }), steady);
+  const [limit, raiseLimit] = useLimit(100);
+  const list = api.useQuery("get", "/api/v1/traces", read({ ...query, limit }), steady);
 
   const link = ({ trace_id: id, question, name }: Schemas["TraceSummary"]) =>
     candidate ? (
@@ -59,10 +61,11 @@ function Choices({ candidate, start }: { candidate?: string; start: string }) {
   return (
     <Panel flush title={candidate ? "Choose its baseline" : "Choose the trace to explain"} actions={search}>
       <Loaded query={list}>
-        {({ traces }) => (
+        {({ traces, more }) => (
           <DataTable
             label="Traces"
             rows={traces.filter((trace) => trace.trace_id !== candidate)}
+            fetchMore={more ? raiseLimit : undefined}
             empty={<Empty title="No other trace has that text" />}
             columns={[
               {

@@ -1,8 +1,9 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
-import { moment, money, shortId } from "@/lib/format";
+import { moment, shortId } from "@/lib/format";
 import { useSummary } from "@/pages/trace/useTrace";
 import { whyMissing } from "@/text/Missing";
+import { Cost } from "@/ui/Cost";
 import { Panel } from "@/ui/Panel";
 import { ScoreTags } from "@/ui/ScoreTag";
 
@@ -14,7 +15,11 @@ export function SideCard({ name, id }: { name: string; id: string }) {
       {shortId(id)}
     </Link>
   );
-  const about = trace && [trace.release, moment(trace.start_time), money(trace.cost_usd)].filter(Boolean).join(" · ");
+  const about = trace && (
+    <>
+      {[trace.release, moment(trace.start_time)].filter(Boolean).join(" · ")} · <Cost of={trace} />
+    </>
+  );
 
   return (
     <Panel title={name} about={about} actions={link}>

@@ -1,6 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import { api, type Schemas } from "@/api/client";
+import { steady } from "@/api/hooks";
 import { moment } from "@/lib/format";
+import { useLimit } from "@/lib/useLimit";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
@@ -20,11 +22,13 @@ const COLUMNS: Column<Schemas["FindingHead"]>[] = [
 ];
 
 export function Findings() {
-  const findings = api.useQuery("get", "/api/v1/findings", { params: { query: { limit: 10 } } }).data?.findings;
+  const [limit, raiseLimit] = useLimit(10);
+  const { findings, more } =
+    api.useQuery("get", "/api/v1/findings", { params: { query: { limit } } }, steady).data ?? {};
   if (!findings?.length) return null;
   return (
     <Panel flush title="Earlier findings">
-      <DataTable label="Findings" rows={findings} columns={COLUMNS} />
+      <DataTable label="Findings" rows={findings} columns={COLUMNS} fetchMore={more ? raiseLimit : undefined} />
     </Panel>
   );
 }

@@ -3,9 +3,11 @@ import { Link } from "@tanstack/react-router";
 import { Gauge } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import type { Schemas } from "@/api/client";
+import { costPerTrace } from "@/api/hooks";
 import { Legend } from "@/charts/Bars";
 import { seriesColor } from "@/charts/colors";
-import { plotOf, TimeChart } from "@/charts/TimeChart";
+import { costPlot, plotOf } from "@/charts/plots";
+import { TimeChart } from "@/charts/TimeChart";
 import { compact, count, duration, money, percent, plural, score, title } from "@/lib/format";
 import { sum, unique } from "@/lib/lists";
 import { useLowerIsBetter, useScoreNames } from "@/lib/scores";
@@ -37,7 +39,16 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
         <Stat label={name ? title(name) : "Quality"} note={`${count(scored)} scored`}>
           {score(scored ? sum(latest, (point) => point.mean * point.scores) / scored : null)}
         </Stat>
-        <Stat label="Cost" note={total.cost_usd && `${money(Number(total.cost_usd) / total.traces)} a trace`}>
+        <Stat
+          label="Cost"
+          note={
+            total.cost_usd && (
+              <>
+                <Cost of={total} figure={costPerTrace(total)} /> a trace
+              </>
+            )
+          }
+        >
           <Cost of={total} />
         </Stat>
         <Stat label="Median latency" note={`p95 ${duration(total.p95_ms)}`}>
@@ -93,7 +104,7 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
           kind="bars"
           format={money}
           through={{ sort: "-cost_usd" }}
-          plots={[plotOf(series, "Cost", "var(--teal)", ({ cost_usd }) => (cost_usd ? Number(cost_usd) : null))]}
+          plots={[costPlot(series)]}
         />
         <Chart
           label="Errors"
@@ -101,7 +112,11 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
           kind="bars"
           format={percent}
           through={{ where: ["error=true"] }}
-          plots={[plotOf(series, "Traces with an error", "var(--red)", (point) => point.errors / point.traces)]}
+          plots={[
+            plotOf(series, "Traces with an error", "var(--red)", ({ errors, traces }) =>
+              traces ? errors / traces : null,
+            ),
+          ]}
         />
         <Chart
           label="Volume"

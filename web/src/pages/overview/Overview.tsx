@@ -1,4 +1,5 @@
 import { Stack } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
 import { api, read } from "@/api/client";
 import { useOpenAlerts, useSeries } from "@/api/hooks";
 import { Scope } from "@/filters/Scope";
@@ -41,13 +42,14 @@ function Dashboard() {
 }
 
 function OpenAlerts() {
-  const alerts = useOpenAlerts();
-  if (alerts.length === 0) return null;
+  const { open, more } = useOpenAlerts();
+  if (open.length === 0) return null;
   return (
     <Stack component="section" aria-label="Open alerts" gap={6}>
-      {alerts.map((alert) => (
+      {open.map((alert) => (
         <AlertRow key={alert.id} alert={alert} />
       ))}
+      {more && <Link to="/alerts">There may be more open alerts</Link>}
     </Stack>
   );
 }

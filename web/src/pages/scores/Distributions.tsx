@@ -2,7 +2,7 @@ import { Group, Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
 import { useScores } from "@/api/hooks";
-import { plural, score } from "@/lib/format";
+import { count, plural, score } from "@/lib/format";
 import { greatest } from "@/lib/lists";
 import { rangeOf } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
@@ -42,6 +42,7 @@ function Histogram({ row, by, tallest }: { row: Schemas["ScoreSummary"]; by: str
         <ScoreTag bare name={row.name} value={row.mean} />
         <Text fz="xs" c="dimmed">
           ± {score(row.margin)} · {plural(row.traces, "trace")} · {row.version}
+          {row.set_aside > 0 && ` · ${count(row.set_aside)} set aside`}
         </Text>
       </Group>
       <div className={styles.histogram}>

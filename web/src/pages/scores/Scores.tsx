@@ -1,15 +1,16 @@
 import { Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
-import { Gauge } from "lucide-react";
+import { Gauge, TriangleAlert } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { useBill, useScores } from "@/api/hooks";
 import { DIMENSIONS } from "@/filters/dimensions";
 import { Scope } from "@/filters/Scope";
-import { count, money, percent, plural, score, title } from "@/lib/format";
+import { count, percent, plural, score, title } from "@/lib/format";
 import { sum } from "@/lib/lists";
 import { useScoreNames } from "@/lib/scores";
 import { useView, useWhere, type View } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
+import { Cost } from "@/ui/Cost";
 import { DataTable } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
@@ -17,6 +18,7 @@ import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { ScoreTag } from "@/ui/ScoreTag";
 import { Stat, Stats } from "@/ui/Stats";
+import { Notice } from "@/ui/Tag";
 import { Distributions } from "./Distributions";
 import { Reliability } from "./Reliability";
 
@@ -72,6 +74,7 @@ function Report({ scores, names, name, by }: Props) {
   const versions = scores.filter((one) => one.name === name);
   const latest = versions.at(-1);
   const coverage = (traces: number) => percent(bill?.total.traces ? traces / bill.total.traces : null);
+  const setAside = sum(versions, (version) => version.set_aside);
   const labels = scores.filter(({ source }) => source === "human");
   const isLabelled = versions.some(({ source }) => source === "human" || source === "user");
 
@@ -88,13 +91,17 @@ function Report({ scores, names, name, by }: Props) {
           label="Judge spend"
           note={bill && `${plural(bill.judges.calls, "call")} by tellwhy, ${count(bill.judges.failed_calls)} failed`}
         >
-          {money(bill?.judges.cost_usd)}
-          {!!bill?.judges.unpriced_calls && "+"}
+          <Cost of={bill?.judges ?? {}} />
         </Stat>
         <Stat label="Human labels" note="Press S on a trace to add one">
           {count(sum(labels, (label) => label.traces))}
         </Stat>
       </Stats>
+      {setAside > 0 && (
+        <Notice tone="warn" icon={<TriangleAlert />}>
+          Set aside as off its scale, and so in none of these figures: {plural(setAside, "value")} of {name}.
+        </Notice>
+      )}
       <div className="columns">
         <Distributions name={name} by={by} />
         <Reliability
@@ -120,6 +127,12 @@ function Report({ scores, names, name, by }: Props) {
             { title: "Source", minor: true, cell: (row) => row.source },
             { title: "Traces", minor: true, numeric: true, cell: (row) => count(row.traces) },
             { title: "Coverage", minor: true, numeric: true, cell: (row) => coverage(row.traces) },
+            {
+              title: "Set aside",
+              minor: true,
+              numeric: true,
+              cell: (row) => row.set_aside > 0 && count(row.set_aside),
+            },
             { title: "Mean", numeric: true, cell: (row) => <ScoreTag bare name={row.name} value={row.mean} /> },
             {
               title: "95% margin",

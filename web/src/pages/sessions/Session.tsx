@@ -3,8 +3,9 @@ import { useIntersection } from "@mantine/hooks";
 import { useParams } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
-import { duration, moment, money, plural } from "@/lib/format";
-import { sum } from "@/lib/lists";
+import { steady } from "@/api/hooks";
+import { duration, moment, plural } from "@/lib/format";
+import { useLimit } from "@/lib/useLimit";
 import { TraceDrawer, TraceLink } from "@/pages/trace/TraceDrawer";
 import { useTrace } from "@/pages/trace/useTrace";
 import { Markdown } from "@/text/Markdown";
@@ -22,15 +23,27 @@ import styles from "./Session.module.css";
 
 export default function Session() {
   const { id } = useParams({ from: "/sessions/$id" });
+  return <Conversation key={id} id={id} />;
+}
+
+function Conversation({ id }: { id: string }) {
   const where = [`session_id=${id}`];
-  const list = api.useQuery("get", "/api/v1/traces", read({ where, sort: "start_time", limit: 1000 }));
+  const [limit, raiseLimit] = useLimit(200);
+  const list = api.useQuery("get", "/api/v1/traces", read({ where, sort: "start_time", limit }), steady);
   const turns = list.data?.traces ?? [];
-  const about = [turns[0]?.user_id, plural(turns.length, "turn"), money(sum(turns, (turn) => turn.cost_usd))];
+  const session = api
+    .useQuery("get", "/api/v1/sessions", read({ where }))
+    .data?.sessions.find((one) => one.session_id === id);
+  const about = session && (
+    <>
+      {[session.user_id, plural(session.traces, "turn")].filter(Boolean).join(" · ")} · <Cost of={session} />
+    </>
+  );
 
   return (
     <Page
       title={id}
-      about={turns.length > 0 && about.filter(Boolean).join(" · ")}
+      about={about}
       actions={
         <LinkButton to="/traces" search={{ where }}>
           As a table
@@ -38,11 +51,13 @@ export default function Session() {
       }
     >
       <Loaded query={list}>
-        {() => (
+        {({ more }) => (
           <div className={styles.conversation}>
             {turns.length === 0 && <Empty icon={SearchX} title="No trace has this session" />}
             <Missing state={turns[0]?.text} />
-            <Paged items={turns}>{(turn) => <Turn key={turn.trace_id} turn={turn} />}</Paged>
+            <Paged items={turns} fetchMore={more ? raiseLimit : undefined}>
+              {(turn) => <Turn key={turn.trace_id} turn={turn} />}
+            </Paged>
           </div>
         )}
       </Loaded>

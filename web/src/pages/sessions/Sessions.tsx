@@ -5,6 +5,7 @@ import { api, read, type Schemas } from "@/api/client";
 import { steady } from "@/api/hooks";
 import { Scope } from "@/filters/Scope";
 import { compact, count, duration, moment, plural } from "@/lib/format";
+import { useLimit } from "@/lib/useLimit";
 import { useView, useWhere } from "@/lib/view";
 import { Cost } from "@/ui/Cost";
 import { DataTable, type Column } from "@/ui/DataTable";
@@ -16,8 +17,6 @@ import { Tag } from "@/ui/Tag";
 import { Opening } from "./Opening";
 
 type Row = Schemas["SessionSummary"];
-
-const MOST = 1000;
 
 const length = (row: Row) => Date.parse(row.last_time) - Date.parse(row.first_time);
 
@@ -50,7 +49,9 @@ const COLUMNS: Column<Row>[] = [
 
 export default function Sessions() {
   const [{ sort }, change] = useView();
-  const list = api.useQuery("get", "/api/v1/sessions", read({ where: useWhere(), limit: MOST }), steady);
+  const [limit, raiseLimit] = useLimit(1000);
+  const list = api.useQuery("get", "/api/v1/sessions", read({ where: useWhere(), limit }), steady);
+  const listed = plural(list.data?.sessions.length ?? 0, "session");
   const empty = (
     <Empty icon={MessagesSquare} title="No sessions">
       Traces that share a <Code>session.id</Code> read here as one conversation.
@@ -60,17 +61,18 @@ export default function Sessions() {
   return (
     <Page
       title="Sessions"
-      about={list.data && `${list.data.more ? "The latest " : ""}${plural(list.data.sessions.length, "session")}`}
+      about={list.data && (list.data.more ? `The latest ${listed}; a sort is of these only` : listed)}
     >
       <Scope />
       <Panel flush>
         <Loaded query={list}>
-          {({ sessions }) => (
+          {({ sessions, more }) => (
             <DataTable
               label="Sessions"
               rows={sessions}
               columns={COLUMNS}
               empty={empty}
+              fetchMore={more ? raiseLimit : undefined}
               sort={sort}
               onSort={(sort) => change({ sort })}
             />

@@ -23,7 +23,7 @@ export function Alerts() {
           about: "The extra share of blocks that may differ",
         },
         { name: "hung_minutes", input: "number", label: "Minutes until a trace is hung" },
-        { name: "hung_traces", input: "number", label: "Hung traces that raise an alert" },
+        { name: "hung_traces", input: "count", label: "Hung traces that raise an alert" },
         { name: "every_seconds", input: "number", label: "Seconds between looks" },
       ]}
     />

@@ -1,5 +1,7 @@
 import { api, type Schemas } from "@/api/client";
+import { steady } from "@/api/hooks";
 import { clockSeconds, day } from "@/lib/format";
+import { useLimit } from "@/lib/useLimit";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
@@ -21,16 +23,19 @@ const COLUMNS: Column<Schemas["AuditEntry"]>[] = [
 ];
 
 export function Audit() {
-  const log = api.useQuery("get", "/api/v1/audit", { params: { query: { limit: 1000 } } }, { staleTime: 0 });
+  const [limit, raiseLimit] = useLimit(200);
+  const log = api.useQuery("get", "/api/v1/audit", { params: { query: { limit } } }, { ...steady, staleTime: 0 });
   return (
-    <Panel
-      flush
-      title="Audit log"
-      about={`Who read text, and who changed what${log.data?.more ? ": the latest 1,000" : ""}`}
-    >
+    <Panel flush title="Audit log" about="Who read text, and who changed what">
       <Loaded query={log}>
-        {({ entries }) => (
-          <DataTable label="Entries" rows={entries} columns={COLUMNS} empty={<Empty title="Nothing yet" />} />
+        {({ entries, more }) => (
+          <DataTable
+            label="Entries"
+            rows={entries}
+            columns={COLUMNS}
+            fetchMore={more ? raiseLimit : undefined}
+            empty={<Empty title="Nothing yet" />}
+          />
         )}
       </Loaded>
     </Panel>

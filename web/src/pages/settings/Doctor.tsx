@@ -1,19 +1,19 @@
-import { Code, Stack } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
 import { percent, plural } from "@/lib/format";
+import { CostDoubts } from "@/pages/bill/CostDoubts";
 import { Unpriced } from "@/pages/bill/Unpriced";
 import { NoTraces } from "@/pages/traces/NoTraces";
 import { DataTable, type Column } from "@/ui/DataTable";
+import { LeftOut } from "@/ui/LeftOut";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { Notice, Tag } from "@/ui/Tag";
+import { WithCode } from "@/ui/WithCode";
 
 const LEVELS = ["logs only", "spans and tokens", "hashes and a truncation plan", "judged and explained"];
-
-const withCode = (text: string) =>
-  text.split("`").map((part, index) => (index % 2 ? <Code key={index}>{part}</Code> : part));
 
 const MISSING: Column<Schemas["Missing"]>[] = [
   {
@@ -25,19 +25,24 @@ const MISSING: Column<Schemas["Missing"]>[] = [
     ),
   },
   { title: "Traces with it", minor: true, numeric: true, cell: ({ share }) => percent(share) },
-  { title: "Add", wraps: true, cell: ({ add }) => withCode(add) },
+  { title: "Add", wraps: true, cell: ({ add }) => <WithCode text={add} /> },
   { title: "To get", minor: true, wraps: true, cell: ({ unlocks }) => unlocks },
 ];
 
 export function Doctor() {
   return (
     <Loaded query={api.useQuery("get", "/api/v1/doctor", read({}))}>
-      {({ services, unpriced }) => (
+      {({ services, unpriced, older_traces }) => (
         <>
           {services.length === 0 && <NoTraces />}
           {services.map((grade, index) => (
             <Grade key={index} grade={grade} />
           ))}
+          {older_traces > 0 && (
+            <LeftOut>
+              Each service is graded on its latest traces, which leaves out {plural(older_traces, "older one")}.
+            </LeftOut>
+          )}
           <Unpriced models={unpriced} />
         </>
       )}
@@ -62,12 +67,13 @@ function Grade({ grade }: { grade: Schemas["ServiceGrade"] }) {
       <Stack gap={8}>
         {problems.map(({ problem, spans, example_trace_id: id }) => (
           <Notice key={problem} tone="warn" icon={<TriangleAlert />}>
-            {withCode(problem)} ({plural(spans, "span")}).{" "}
+            <WithCode text={problem} /> ({plural(spans, "span")}).{" "}
             <Link to="/traces/$id" params={{ id }} style={{ textDecoration: "underline" }}>
               An example
             </Link>
           </Notice>
         ))}
+        <CostDoubts of={grade} />
         <DataTable
           label={`What ${service} lacks`}
           rows={missing}

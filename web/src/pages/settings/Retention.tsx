@@ -4,7 +4,7 @@ export function Retention() {
   return (
     <SettingsForm
       title="Retention and capture"
-      about="A shorter time applies to what is already stored, and cannot be undone"
+      about="A shorter time applies to what is already stored, and you are asked before it deletes any"
       settings={[
         {
           name: "text_days",

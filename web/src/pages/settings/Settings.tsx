@@ -8,6 +8,7 @@ import { Page } from "@/ui/Page";
 import { Alerts } from "./Alerts";
 import { Audit } from "./Audit";
 import { Doctor } from "./Doctor";
+import { Gate } from "./Gate";
 import { Keys } from "./Keys";
 import { Prices } from "./Prices";
 import { Retention } from "./Retention";
@@ -20,6 +21,7 @@ const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
   retention: Retention,
   prices: Prices,
   rubrics: Rubrics,
+  gate: Gate,
   alerts: Alerts,
   audit: Audit,
 };

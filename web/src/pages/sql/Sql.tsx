@@ -5,7 +5,7 @@ import { Database, Download } from "lucide-react";
 import { useState } from "react";
 import { api, read, type Schemas } from "@/api/client";
 import { downloadCsv } from "@/lib/download";
-import { plain, plural } from "@/lib/format";
+import { plain, plural, shortened } from "@/lib/format";
 import { useView } from "@/lib/view";
 import { DataTable } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
@@ -73,13 +73,26 @@ function Editor({ start, isRunning, onRun }: { start: string; isRunning: boolean
 }
 
 function Result({ result: { columns, rows, truncated } }: { result: Schemas["SqlRows"] }) {
+  const size = plural(rows.length, "row");
   const download = (
-    <Button variant="default" size="xs" leftSection={<Download />} onClick={() => downloadCsv("query", columns, rows)}>
+    <Button
+      variant="default"
+      size="xs"
+      leftSection={<Download />}
+      onClick={() => downloadCsv(truncated ? `query-first-${rows.length}` : "query", columns, rows)}
+    >
       CSV
     </Button>
   );
   return (
-    <Panel flush title="Result" about={`${truncated ? "Cut at " : ""}${plural(rows.length, "row")}`} actions={download}>
+    <Panel
+      flush
+      title="Result"
+      about={
+        truncated ? `Only the first ${size}, here and in the CSV. Narrow the query, or run it with tellwhy sql` : size
+      }
+      actions={download}
+    >
       <DataTable
         label="Rows"
         rows={rows}
@@ -95,7 +108,7 @@ function Result({ result: { columns, rows, truncated } }: { result: Schemas["Sql
 
 function Cell({ name, value }: { name: string; value: unknown }) {
   if (value == null) return <i className="muted">null</i>;
-  const text = plain(value).slice(0, 2000);
+  const text = shortened(plain(value), 2000);
   return (
     <span className="mono" title={text}>
       {name === "trace_id" ? (

@@ -1,8 +1,11 @@
 import { Group, Stack, Text } from "@mantine/core";
 import { api, read, type Schemas } from "@/api/client";
+import { costPerTrace } from "@/api/hooks";
 import type { Pair } from "@/filters/Cohorts";
 import { count, moment, money, plural, score, signed, title } from "@/lib/format";
 import { Words } from "@/text/Words";
+import { Cost } from "@/ui/Cost";
+import { LeftOut } from "@/ui/LeftOut";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
@@ -53,7 +56,7 @@ export function Version({ where, names, version, before }: Props) {
             return (
               <Stat
                 key={name}
-                label={`${title(name)}, ${count(now?.traces ?? 0)} scored`}
+                label={`${title(name)}, ${count(now?.traces ?? 0)} scored${now?.set_aside ? `, ${count(now.set_aside)} set aside` : ""}`}
                 note={moved(now?.mean, then?.mean, score)}
               >
                 {score(now?.mean)}{" "}
@@ -65,7 +68,7 @@ export function Version({ where, names, version, before }: Props) {
           })}
           {COSTS.map(([label, of]) => (
             <Stat key={label} label={label} note={moved(of(version.bill), of(before?.bill), money)}>
-              {money(of(version.bill))}
+              <Cost of={version.bill ?? {}} figure={of(version.bill)} />
             </Stat>
           ))}
         </Stats>
@@ -76,7 +79,7 @@ export function Version({ where, names, version, before }: Props) {
 }
 
 const COSTS: [string, (bill?: Schemas["BillRow"]) => number | null][] = [
-  ["Cost per trace", (bill) => (bill?.cost_usd && bill.traces ? Number(bill.cost_usd) / bill.traces : null)],
+  ["Cost per trace", (bill) => costPerTrace(bill ?? {})],
   ["Cost per success", (bill) => (bill?.cost_per_outcome_usd ? Number(bill.cost_per_outcome_usd) : null)],
 ];
 
@@ -84,20 +87,27 @@ const COSTS: [string, (bill?: Schemas["BillRow"]) => number | null][] = [
 function Edits({ pair }: { pair: Pair }) {
   return (
     <Loaded query={api.useQuery("get", "/api/v1/diff", read(pair))}>
-      {({ changes }) => {
+      {({ changes, omitted }) => {
         const blocks = changes.filter(({ kind, action }) => kind === "block" && action !== "shifted");
         const edits = blocks.filter(({ value }) => !blocks.some(({ replaces }) => replaces === value));
-        if (edits.length === 0) return <Text c="dimmed">No steady block of the prompt changed.</Text>;
-        return edits.map(({ name, value, action, text, words }) => (
-          <div key={name + value}>
-            <Text fz="xs" c="dimmed">
-              {title(name)} block {words?.length ? "edited" : action}
-            </Text>
-            <Words
-              words={words?.length ? words : [{ edit: action === "went" ? "removed" : "added", text: text ?? value }]}
-            />
-          </div>
-        ));
+        if (edits.length + omitted === 0) return <Text c="dimmed">No steady block of the prompt changed.</Text>;
+        return (
+          <>
+            {edits.map(({ name, value, action, text, words }) => (
+              <div key={name + value}>
+                <Text fz="xs" c="dimmed">
+                  {title(name)} block {words?.length ? "edited" : action}
+                </Text>
+                <Words
+                  words={
+                    words?.length ? words : [{ edit: action === "went" ? "removed" : "added", text: text ?? value }]
+                  }
+                />
+              </div>
+            ))}
+            {omitted > 0 && <LeftOut>Not shown here: {plural(omitted, "smaller change")}</LeftOut>}
+          </>
+        );
       }}
     </Loaded>
   );

@@ -2,6 +2,7 @@ import { Button, Group, Kbd, Stack, TextInput } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { api, refresh, settled } from "@/api/client";
+import { beginsAsNumber, numberProblem } from "@/lib/numbers";
 import { Outcome } from "@/ui/Outcome";
 
 /** The name is kept from one trace to the next, for labelling many in a row. */
@@ -10,11 +11,13 @@ const NAME = "tellwhy-score-name";
 /** Adds a person's score: S, a value, Enter. Its button stands beside `children`. */
 export function AddScore({ traceId, children }: { traceId: string; children: ReactNode }) {
   const [isOpen, setOpen] = useState(false);
+  const [problem, setProblem] = useState<string>();
   const button = useRef<HTMLButtonElement>(null);
   useHotkeys([["s", () => setOpen(true)]]);
 
   function close() {
     setOpen(false);
+    setProblem(undefined);
     button.current?.focus();
   }
 
@@ -29,8 +32,12 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
 
   function submit(form: HTMLFormElement) {
     const { name = "", value = "", reason } = Object.fromEntries(new FormData(form)) as Record<string, string>;
+    const isNumber = beginsAsNumber(value);
+    const problem = isNumber ? numberProblem(value) : undefined;
+    setProblem(problem);
+    if (problem) return;
     localStorage.setItem(NAME, name);
-    const verdict = isFinite(Number(value)) ? { value: Number(value) } : { label: value };
+    const verdict = isNumber ? { value: Number(value) } : { label: value };
     add.mutate({ body: { trace_id: traceId, source: "human", name, reason: reason || undefined, ...verdict } });
   }
 
@@ -64,7 +71,7 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
           }}
         >
           <Stack gap={6} p={10} bdrs={8} bg="var(--raised)">
-            <Group gap={6} grow>
+            <Group gap={6} align="start" grow>
               <TextInput
                 {...field}
                 name="name"
@@ -80,6 +87,8 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
                 pattern=".*\S.*"
                 placeholder="0 to 1, or a label"
                 autoFocus
+                error={problem}
+                onChange={() => setProblem(undefined)}
               />
             </Group>
             <Group gap={6} align="end">

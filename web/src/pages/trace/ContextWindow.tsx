@@ -2,8 +2,10 @@ import { Group, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { Legend, StackedBar, type Part } from "@/charts/Bars";
 import { SOURCES } from "@/charts/colors";
+import { marked } from "@/lib/doubts";
 import { count, money, plural } from "@/lib/format";
 import { sum } from "@/lib/lists";
+import { doubtsOf } from "./spans";
 
 const HATCHED = "repeating-linear-gradient(135deg, var(--red) 0 2px, transparent 2px 4px)";
 
@@ -14,7 +16,7 @@ export function ContextWindow({ trace, span }: { trace: Schemas["TraceView"]; sp
     .map(({ source, input_tokens: value, cost_usd }) => ({
       ...SOURCES[source],
       value,
-      text: cost_usd ? `${count(value)} · ${money(cost_usd)}` : count(value),
+      text: cost_usd ? `${count(value)} · ${marked(money(cost_usd), doubtsOf(span))}` : count(value),
     }));
   if (parts.length === 0 && !span.truncation) return null;
   if (parts.length === 0) {

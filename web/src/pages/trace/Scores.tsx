@@ -15,6 +15,11 @@ const HEADING = (
   </Text>
 );
 
+const failureOf = (status: Schemas["JudgeStatus"]) =>
+  status === "truncated"
+    ? "truncated, as its model saw only a part of the prompt or its reply stopped at the token limit"
+    : status.replaceAll("_", " ");
+
 export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
   // The roles that read text are also the readers that may add a score.
   const mayScore = useMayReadText();
@@ -32,7 +37,7 @@ export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
       <Paged items={given}>{(score, index) => <Given key={index} score={score} />}</Paged>
       {failed.map(({ name, status }, index) => (
         <Text key={index} fz="xs" c="var(--warn)">
-          The judge gave no {name}: {status.replaceAll("_", " ")}.
+          The judge gave no {name}: {failureOf(status)}.
         </Text>
       ))}
       {signals.size > 0 && (

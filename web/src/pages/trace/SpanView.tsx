@@ -55,7 +55,7 @@ export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: S
         </Tabs.List>
         <Tabs.Panel value="messages">
           <Stack gap={8}>
-            <Missing state={trace.text} />
+            <Missing state={span.text_erased ? "erased" : trace.text} />
             <ContextWindow trace={trace} span={span} />
             <Messages span={span} />
           </Stack>

@@ -1,4 +1,5 @@
 import type { Schemas } from "@/api/client";
+import type { Doubts } from "@/lib/doubts";
 
 type Span = Schemas["SpanView"];
 
@@ -23,3 +24,9 @@ export function openingSpan(spans: Span[]): Span | undefined {
     spans[0]
   );
 }
+
+export const doubtsOf = (span: Span): Doubts => ({
+  estimated_calls: Number(span.estimated),
+  incomplete_calls: Number(span.incomplete),
+  upper_bound_calls: Number(span.upper_bound),
+});

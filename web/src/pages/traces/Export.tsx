@@ -1,38 +1,67 @@
-import { Button, Menu } from "@mantine/core";
+import { Button, Menu, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { api, read, type Schemas } from "@/api/client";
+import { api, queryClient, read, type Schemas } from "@/api/client";
 import { downloadCsv, downloadJson } from "@/lib/download";
 import { count } from "@/lib/format";
 import { unique } from "@/lib/lists";
 import { Outcome } from "@/ui/Outcome";
 import type { TraceQuery } from "./TraceList";
 
-const MOST = 10_000;
+type Write = (name: string, traces: Schemas["TraceSummary"][]) => void;
+
+const PAGE = 10_000;
+/** The whole file is held in the tab's memory. */
+const MOST = 100_000;
 
 export function Export({ query }: { query: TraceQuery }) {
-  const list = api.useMutation("get", "/api/v1/traces");
-  const save = (write: (traces: Schemas["TraceSummary"][]) => void) => () =>
-    list.mutate(read({ ...query, limit: MOST }), { onSuccess: ({ traces }) => write(traces) });
+  const save = useMutation({
+    async mutationFn(write: Write) {
+      const { traces, more } = await fetchAll(query);
+      write(more ? `traces-first-${traces.length}` : "traces", traces);
+      return { traces: traces.length, more };
+    },
+  });
 
   return (
     <>
       <Menu shadow="md" position="bottom-end">
         <Menu.Target>
-          <Button variant="default" size="xs" leftSection={<Download />} loading={list.isPending}>
+          <Button variant="default" size="xs" leftSection={<Download />} loading={save.isPending}>
             Export
           </Button>
         </Menu.Target>
         <Menu.Dropdown>
-          <Menu.Item onClick={save(asCsv)}>CSV</Menu.Item>
-          <Menu.Item onClick={save((traces) => downloadJson("traces", traces))}>JSON</Menu.Item>
+          <Menu.Item onClick={() => save.mutate(asCsv)}>CSV</Menu.Item>
+          <Menu.Item onClick={() => save.mutate(downloadJson)}>JSON</Menu.Item>
         </Menu.Dropdown>
       </Menu>
-      {(list.error || list.data?.more) && <Outcome of={list} done={`Only the first ${count(MOST)} were exported`} />}
+      {save.isError && <Outcome of={save} />}
+      {save.data?.more && (
+        <Text role="alert" c="var(--warn)">
+          Only the first {count(save.data.traces)} were exported. For all, use tellwhy export.
+        </Text>
+      )}
     </>
   );
 }
 
-function asCsv(traces: Schemas["TraceSummary"][]) {
+async function fetchAll(query: TraceQuery) {
+  // New traces push old ones on to the next page, where they come again.
+  const byId = new Map<string, Schemas["TraceSummary"]>();
+  let more = true;
+  for (let offset = 0; more && offset < MOST; offset += PAGE) {
+    const request = read({ ...query, offset, limit: PAGE });
+    const page = await queryClient.fetchQuery(
+      api.queryOptions("get", "/api/v1/traces", request, { staleTime: 0, gcTime: 0 }),
+    );
+    for (const trace of page.traces) byId.set(trace.trace_id, trace);
+    more = page.more;
+  }
+  return { traces: [...byId.values()], more };
+}
+
+function asCsv(name: string, traces: Schemas["TraceSummary"][]) {
   const prefixed = (prefix: string, values: object = {}) =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [`${prefix}.${name}`, value as unknown]));
   const rows = traces.map(({ scores, flags, ...trace }) => ({
@@ -40,5 +69,5 @@ function asCsv(traces: Schemas["TraceSummary"][]) {
     ...prefixed("score", scores),
     ...prefixed("flag", flags),
   }));
-  downloadCsv("traces", unique(rows.flatMap(Object.keys)), rows);
+  downloadCsv(name, unique(rows.flatMap(Object.keys)), rows);
 }

@@ -4,6 +4,7 @@ import { useEffect, useMemo, useRef } from "react";
 import { api, read, type Schemas } from "@/api/client";
 import { useView } from "@/lib/view";
 import { TraceDrawer } from "@/pages/trace/TraceDrawer";
+import { LeftOut } from "@/ui/LeftOut";
 import { Loaded } from "@/ui/Loaded";
 import { ariaSort, SortButton } from "@/ui/SortButton";
 import { NoTraces } from "./NoTraces";
@@ -35,24 +36,29 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
   const loadMore = list.hasNextPage && !list.isFetching ? list.fetchNextPage : undefined;
 
   return (
-    <div className={styles.frame} aria-busy={list.isPlaceholderData}>
-      <Loaded query={list}>
-        {() =>
-          traces.length === 0 ? (
-            <NoTraces />
-          ) : (
-            <Rows
-              key={JSON.stringify(query)}
-              traces={traces}
-              mainScore={mainScore}
-              isSortable={!query.search && !isLive}
-              loadMore={loadMore}
-            />
-          )
-        }
-      </Loaded>
-      <TraceDrawer ids={traces.map((trace) => trace.trace_id)} />
-    </div>
+    <>
+      <div className={styles.frame} aria-busy={list.isPlaceholderData}>
+        <Loaded query={list}>
+          {() =>
+            traces.length === 0 ? (
+              <NoTraces />
+            ) : (
+              <Rows
+                key={JSON.stringify(query)}
+                traces={traces}
+                mainScore={mainScore}
+                isSortable={!query.search && !isLive}
+                loadMore={loadMore}
+              />
+            )
+          }
+        </Loaded>
+        <TraceDrawer ids={traces.map((trace) => trace.trace_id)} />
+      </div>
+      {isLive && list.data?.pages[0]?.more && (
+        <LeftOut>A live list has only the latest {traces.length} traces.</LeftOut>
+      )}
+    </>
   );
 }
 

@@ -3,13 +3,15 @@ import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { useRef, useState } from "react";
 import { useMayReadText, useSeries } from "@/api/hooks";
-import { plotOf, TimeChart } from "@/charts/TimeChart";
+import { plotOf } from "@/charts/plots";
+import { TimeChart } from "@/charts/TimeChart";
 import { DIMENSIONS } from "@/filters/dimensions";
 import { Scope } from "@/filters/Scope";
-import { compact, money, plural } from "@/lib/format";
+import { compact, plural } from "@/lib/format";
 import { useScoreNames } from "@/lib/scores";
 import { useView, useWhere } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
+import { Cost } from "@/ui/Cost";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { Export } from "./Export";
@@ -51,7 +53,13 @@ export default function Traces() {
     <Page
       title="Traces"
       fill={!view.by}
-      about={total && `${plural(total.traces, "trace")} · ${money(total.cost_usd)}`}
+      about={
+        total && (
+          <>
+            {plural(total.traces, "trace")} · <Cost of={total} />
+          </>
+        )
+      }
       actions={actions}
     >
       <Scope>
