@@ -91,14 +91,16 @@ fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>
     let usage = call.estimate.or(call.usage);
     let quote_for = |usage| match claim.role {
         Role::Sum { calls } => prices.quote_sum(call, usage, Some(calls), span.start),
-        _ if matches!(span.kind, SpanKind::Agent | SpanKind::Chain) => prices.quote_sum(call, usage, None, span.start),
+        _ if call.is_sum || matches!(span.kind, SpanKind::Agent | SpanKind::Chain) => {
+            prices.quote_sum(call, usage, None, span.start)
+        }
         _ => prices.quote(call, usage, span.start),
     };
     let quote = match claim.role {
         Role::Tool => prices.quote_tool(span.actor.as_deref().unwrap_or(&span.name), span.start),
         _ => usage.and_then(quote_for),
     };
-    let (cost, basis) = cost(call, usage, quote.as_ref(), claim.failed);
+    let (cost, basis) = cost(call, usage, quote.as_ref(), claim.failed, prices);
     let priced_by_us = quote.as_ref().filter(|quote| quote.basis == basis);
     let cache_saving = usage.filter(uses_cache).and_then(|usage| {
         let mut uncached = Usage { cache_read: 0, cache_write: 0, cache_write_1h: 0, ..usage };
@@ -120,7 +122,8 @@ fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>
         estimated: call.estimate.is_some(),
         cost,
         basis,
-        incomplete: priced_by_us.is_some_and(|quote| quote.incomplete || call.incomplete),
+        incomplete: priced_by_us
+            .map_or(basis == CostBasis::Refused && call.incomplete, |quote| quote.incomplete || call.incomplete),
         upper_bound: call.lacks_cache_counts && usage.is_some_and(|usage| !uses_cache(&usage) && could_be_less(usage)),
         prices: priced_by_us.map(|quote| quote.version.clone()),
         terms: Some(terms(claim, span)),
@@ -143,8 +146,15 @@ fn uses_cache(usage: &Usage) -> bool {
     usage.cache_read + usage.cache_write > 0
 }
 
-fn cost(call: &Call, usage: Option<Usage>, quote: Option<&Quote>, failed: bool) -> (Option<Money>, CostBasis) {
-    let is_mispriced = call.misprices_cache && usage.as_ref().is_some_and(uses_cache);
+fn cost(
+    call: &Call,
+    usage: Option<Usage>,
+    quote: Option<&Quote>,
+    failed: bool,
+    prices: &Prices,
+) -> (Option<Money>, CostBasis) {
+    let is_mispriced = (call.misprices_cache && usage.as_ref().is_some_and(uses_cache))
+        || (call.cost_is_guessed && usage.is_some() && prices.is_not_at_list_price(call, quote));
     // Libraries report a cost of zero for a model that they do not know.
     if let Some(cost) = call.reported_cost.filter(|cost| *cost > Money::ZERO && !is_mispriced) {
         return (Some(cost), CostBasis::Reported);

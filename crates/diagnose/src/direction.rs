@@ -22,7 +22,7 @@ const GOOD: &[&str] = &[
 #[rustfmt::skip]
 const BAD: &[&str] = &[
     "abandon", "abus", "aggress", "anger", "angry", "bias", "blocked", "churn", "complaint", "confus", "contradict", "controvers", "cost",
-    "criminal", "danger", "defect", "dislike", "distance", "downvote", "drift", "dropped", "empty", "error", "escalat", "evasi",
+    "concern", "deficit", "degrad", "deviat", "issue", "lack", "missing", "problem", "criminal", "danger", "defect", "dislike", "distance", "downvote", "drift", "dropped", "empty", "error", "escalat", "evasi",
     "fabricat", "fail", "flagged", "frustrat", "halluc", "handoff", "harass", "harm", "hate", "hedging", "hostil", "injection",
     "insensitiv", "insult", "jailbreak", "latency", "leak", "loop", "malicious", "misinform", "misogyn", "mistake", "misuse", "noise",
     "nsfw", "obscen", "offens", "penalty", "perplexity", "pii", "profan", "racis", "refus", "regenerat", "reject", "repetit", "retries",
@@ -30,7 +30,13 @@ const BAD: &[&str] = &[
 ];
 /// Short ones, which would begin too many other words.
 const GOOD_WORDS: &[&str] = &["up", "like", "ok", "f1", "em", "bleu", "rouge", "mrr", "ndcg", "confidence"];
-const BAD_WORDS: &[&str] = &["down", "off", "bad", "loss", "wer", "cer", "mae", "mse", "rmse"];
+const BAD_WORDS: &[&str] = &["gap", "drop", "down", "off", "bad", "loss", "wer", "cer", "mae", "mse", "rmse"];
+/// They say how a thing was measured, and not what.
+#[rustfmt::skip]
+const NEUTRAL_WORDS: &[&str] = &[
+    "at", "avg", "check", "eval", "human", "index", "judge", "k", "l", "label", "level", "llm", "mean", "metric", "pct", "percent", "rate", "ratio",
+    "score", "share", "user", "v", "value",
+];
 const NEGATING_PREFIXES: [&str; 7] = ["un", "in", "im", "ir", "dis", "mis", "non"];
 const NEGATING_WORDS: [&str; 7] = ["no", "not", "non", "without", "free", "anti", "avoidance"];
 
@@ -45,7 +51,16 @@ impl Direction {
         };
         let neighbours = &words[place.saturating_sub(1)..words.len().min(place + 2)];
         let is_negated = neighbours.iter().any(|word| NEGATING_WORDS.contains(&word.as_str()));
-        if is_good == is_negated { Self::LowerIsBetter } else { Self::HigherIsBetter }
+        if is_good == is_negated {
+            return Self::LowerIsBetter;
+        }
+        // In `quality_shortfall`, it is the unknown last word that would tell.
+        let is_neutral = |word: &String| {
+            NEUTRAL_WORDS.contains(&word.as_str())
+                || NEGATING_WORDS.contains(&word.as_str())
+                || word.contains(char::is_numeric)
+        };
+        if words[place + 1..].iter().all(is_neutral) { Self::HigherIsBetter } else { Self::Assumed }
     }
 }
 

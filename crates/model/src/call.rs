@@ -49,6 +49,12 @@ pub struct Call {
     /// Its library never says how much of the input was read from a cache.
     #[serde(skip_serializing_if = "is_default")]
     pub lacks_cache_counts: bool,
+    /// `usage` may add up several calls.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_sum: bool,
+    /// `reported_cost` is from its library's own price list, and not what was paid.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cost_is_guessed: bool,
     /// Its library gets `reported_cost` wrong when a cache was used.
     #[serde(skip_serializing_if = "is_default")]
     pub misprices_cache: bool,

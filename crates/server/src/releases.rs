@@ -34,7 +34,8 @@ impl<'a> Pair<'a> {
         let places =
             (0..releases.len()).filter(|place| named.is_none() || releases[*place].release.as_deref() == named);
         let pairs = || places.clone().filter_map(|place| Self::ending_in(releases, place, min_traces));
-        pairs().find(|pair| is_production(pair.new)).or_else(|| pairs().next())
+        // Traces that name no environment may be from a laptop, where others name production.
+        pairs().min_by_key(|pair| (!is_production(pair.new), pair.new.environment.is_none()))
     }
 
     /// The filters that hold each side to its environment: for the baseline, the candidate, and both.

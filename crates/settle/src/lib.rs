@@ -60,6 +60,7 @@ pub fn settle(id: TraceId, records: Records, rules: &Rules, clock: Clock) -> Set
 
 /// `erased` are spans whose records have lost their text. They cannot be read again, and stand as they were settled.
 pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: &Rules, clock: Clock) -> Settled {
+    text::move_text_out_of_names(&mut records);
     records.normalize();
     logged_calls::add_spans(&mut records);
     let mut readings: Vec<Reading> = dialects::read_all(&Sent::all(&records));

@@ -42,7 +42,12 @@ fn is_another_call(outer: &Span, inner: &Span) -> bool {
     let came_after = inner.start > outer.start && inner.start.0 >= outer.end.0.saturating_sub(CLOCK_SLACK_NS);
     let is_sum = !outer.kind.is_model_call() && outer.kind != inner.kind;
     match came_after && has_same_clock && !outer.redated && !inner.redated {
-        true => !is_sum && (is_same_site || counts_differ || (prompts_differ && outer.scope == inner.scope)),
+        true => {
+            !is_sum
+                && (is_same_site
+                    || counts_differ
+                    || (prompts_differ && (first.usage.is_some() || outer.scope == inner.scope)))
+        }
         false => is_same_site && outer.kind == SpanKind::Llm && prompts_differ && counts_differ,
     }
 }

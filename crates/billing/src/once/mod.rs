@@ -78,7 +78,7 @@ impl Claim {
         }
         if call.reported_cost.is_none_or(|cost| cost == Money::ZERO) {
             call.reported_cost = other.reported_cost;
-            call.misprices_cache = other.misprices_cache;
+            (call.cost_is_guessed, call.misprices_cache) = (other.cost_is_guessed, other.misprices_cache);
         }
         if call.price_context.is_empty() {
             call.price_context.clone_from(&other.price_context);

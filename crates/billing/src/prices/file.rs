@@ -109,6 +109,14 @@ impl PriceFile {
                 )));
             }
         }
+        let mut discounted = self.discount.iter().filter_map(|discount| discount.model.as_ref());
+        if let Some(model) = discounted.find(|model| {
+            !model.ends_with('*') && !is_listed(model) && self.model.iter().all(|own| own.name != **model)
+        }) {
+            return Err(PriceError(format!(
+                "a discount is on list prices, and the list has no model `{model}`; correct that name"
+            )));
+        }
         let mut providers = self.discount.iter().filter_map(|discount| discount.provider.as_ref());
         match providers.find(|provider| !provider.ends_with('*') && !is_provider(&provider_id(provider))) {
             Some(provider) => Err(PriceError(format!(

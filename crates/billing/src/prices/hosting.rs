@@ -23,7 +23,7 @@ const SELLERS: &[&str] = &[
 const CLOSED: &[&str] = &[
     "gpt-", "chatgpt", "o1", "o3", "o4", "codex", "computer-use", "text-embedding", "tts-1", "whisper-1", "davinci", "babbage", "ft:",
     "claude", "gemini", "grok", "sonar", "voyage", "embed-", "deepseek-chat", "deepseek-reasoner", "mistral-large", "mistral-medium",
-    "mistral-embed", "mistral-ocr", "qwen-max", "qwen-plus", "qwen-turbo",
+    "dall-e", "sora", "text-davinci", "text-moderation", "omni-moderation", "mistral-embed", "mistral-ocr", "qwen-max", "qwen-plus", "qwen-turbo",
 ];
 
 /// `name` is in lower case.
@@ -54,7 +54,8 @@ pub(super) fn may_be_self_hosted(call: &Call, provider: Option<&str>) -> bool {
     let is_sold = provider.is_some_and(|provider| SELLERS.contains(&provider))
         || names.first().is_some_and(|name| is_closed(name))
         || names.iter().any(|name| names_its_seller(name));
-    call.host.is_some() && !is_sold
+    // OpenAI sells no open model, so its name there is only that of the client.
+    (call.host.is_some() || provider == Some("openai")) && !is_sold
 }
 
 /// Ollama's tags, as in `deepseek-r1:8b`, and the names of quantised files.

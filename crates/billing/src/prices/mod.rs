@@ -85,6 +85,15 @@ impl Prices {
         self.list.knows_provider(&names::provider_id(reported))
     }
 
+    /// The user has a price of their own for it, or runs the model.
+    pub(crate) fn is_not_at_list_price(&self, call: &Call, quote: Option<&Quote>) -> bool {
+        let provider = call.provider.as_deref().map(names::provider_id);
+        quote.map_or_else(
+            || hosting::may_be_self_hosted(call, provider.as_deref()),
+            |quote| quote.version != self.list.version(),
+        )
+    }
+
     /// `None` if the price is not known.
     pub fn quote(&self, call: &Call, usage: Usage, at: Time) -> Option<Quote> {
         self.quote_calls(call, usage, 1, at)

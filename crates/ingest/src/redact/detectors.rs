@@ -10,7 +10,8 @@ use super::checks::{self, Candidate};
 
 pub(super) const IP: &str = "IP";
 /// The names under which libraries send the id of a user, a session or a tenant.
-pub(super) const IDENTIFIERS: &str = r"(?:(?:end_?)?user|session|conversation|thread|tenant)[._]?id|llm\.user|tenant";
+pub(super) const IDENTIFIERS: &str =
+    r"(?:(?:end_?)?user|session|conversation|thread|tenant)[._]?id|llm\.user|tenant|score_author";
 
 const MAX_PATTERNS: usize = 100;
 const MAX_PATTERN_BYTES: usize = 1 << 20;
@@ -39,15 +40,21 @@ const BUILT_IN: &[Detector] = &[
     ("PASSWORD", r#"(?i-u:password|passwd|\bpwd)(?:["']: *["']|=["']?)([^[:space:]"'&;\\]+)"#, checks::not_a_placeholder),
     ("PASSWORD", r#"(?i-u:\bpass(?:word|code|phrase))(?: is:?|:) +["']?([[:alpha:]]*[0-9!#$%&*@^][^[:space:]"'\\]*[^[:space:]"'\\.,;])"#, checks::not_a_placeholder),
     ("PASSWORD", r#"(?:^|[[:space:]"'])--?(?i-u:(?:[a-z]+-)*(?:password|passwd|passphrase|pass|pwd))(?:["'], *["']| +["']?|=["']?)([^[:space:]"']+)"#, checks::argument),
+    ("PASSWORD", r#"--(?i-u:(?:[a-z]+-)*(?:password|passphrase))[ =]["']([^"'\n\\]{1,200})["']"#, checks::argument),
+    ("PASSWORD", r#"--(?i-u:(?:[a-z]+-)*(?:password|passphrase)) +\\\n[ \t]*([^[:space:]"']+)"#, checks::argument),
+    ("PASSWORD", r#"(?-u:\b)(?:mysql|mysqldump|mariadb) (?:[^\n|;&]{0,200}? )?-p["']?([^[:space:]"']+)"#, checks::argument),
+    ("TOKEN", r#"(?-u:\b)(?:Set-)?Cookie["']?: *["']?[[:word:].-]+=([^\n"'\\]{8,})"#, checks::not_a_placeholder),
+    ("TOKEN", r"[?&]code=([[:word:]%/+=.~-]{20,})", checks::always),
     ("TOKEN", r#"(?:^|[[:space:]"'])--(?i-u:(?:[a-z]+[-_])*(?:token|secret|apikey|key))(?:["'], *["']| +["']?|=["']?)([^[:space:]"']{6,})"#, checks::secret_argument),
     ("PASSWORD", r#"(?-u:\b)curl [^\n]{0,200}?(?:-u|--user)[ =]["']?[^[:space:]:"']*:([^[:space:]"']+)"#, checks::argument),
     ("TOKEN", concat!(
-        r"(?i-u:(?:(?:[?&]|&amp;|%3F|%26)(?:(?:[a-z]+[-_])?(?:key|token|secret|signature|auth|jwt|hmac)|awsaccesskeyid)",
+        r"(?i-u:(?:(?:^|[?&]|&amp;|%3F|%26)(?:(?:[a-z]+[-_])?(?:key|token|secret|signature|auth|jwt|hmac)|awsaccesskeyid)",
         r"|\b(?:sig|x-(?:amz|goog)-(?:signature|credential|security-token)|sharedaccess(?:key|signature)))(?:=|%3D))",
         r#"([^[:space:]&;#"'<>(),\\\[\]{}]{4,})"#,
     ), checks::parameter),
     ("API_KEY", r#"(?-u:\b)(?:[A-Z][A-Z0-9]*_)+(?:KEY|SECRET|TOKEN|PASS|PAT|CREDENTIALS?)(?:_?[0-9])?["']?\]? *[:=] *["']?([^[:space:]"'&;,\\]{6,})"#, checks::variable),
     ("API_KEY", r#"(?i-u:(?:[a-z0-9][_.-]key|secret|token))["']? *[:=] *["']?([[:word:].~+/-]{16,}=*)"#, checks::field),
+    ("API_KEY", r#"(?i-u:(?:openai|anthropic|azure|subscription|functions|license|access|private)[_-]key)["']? *[:=] *["']?([[:word:].~+/-]{8,}=*)"#, checks::not_words),
     ("EMAIL", r"[[:word:]\u{c0}-\u{24f}\u{370}-\u{52f}](?:[[:word:].%+\u{c0}-\u{24f}\u{370}-\u{52f}-]|'[a-zA-Z])*(?:@|%40)(?:[[:alnum:]\u{c0}-\u{24f}\u{370}-\u{52f}-]+\.)+[a-zA-Z\u{370}-\u{52f}]{2,}", checks::email),
     ("IBAN", r"(?-u:\b)[a-zA-Z]{2}[0-9]{2}(?:[ -]?[[:alnum:]]{4}){2}(?:[ -]?[[:alnum:]]){3,22}", checks::iban),
     ("CARD", r"[2-6][0-9]{3}(?:[0-9]{9,15}|(?:[ .\u{a0}-][0-9]{4}){2}[ .\u{a0}-][0-9]{1,4}(?:[ -][0-9]{3})?|[ -][0-9]{6}[ -][0-9]{4,5})", checks::card),

@@ -42,6 +42,15 @@ fn secrets() -> Vec<(String, &'static str)> {
         ("my password is Hunter2!x, and my password is wrong.", "my password is [PASSWORD], and my password is wrong."),
         ("redis://:hunter2@cache:6379", "redis://:[PASSWORD]@cache:6379"),
         ("?user=a&password=hunter2&b=1", "?user=a&password=[PASSWORD]&b=1"),
+        ("https://maps.example/a?key=q8Zr2LmN5xT1&b=1", "https://maps.example/a?key=[TOKEN]&b=1"),
+        ("https://files.example/a?token=q8Zr2LmN5xT1", "https://files.example/a?token=[TOKEN]"),
+        ("/a.pdf?sv=2024&sig=q8Zr%2BLmN5xT1%3D&sp=r", "/a.pdf?sv=2024&sig=[TOKEN]&sp=r"),
+        ("/a.pdf?X-Amz-Signature=9f86d081884c7d65&b=1", "/a.pdf?X-Amz-Signature=[TOKEN]&b=1"),
+        ("mysql --password 'two w0rds' shop", "mysql --password '[PASSWORD]' shop"),
+        ("mysql -u app -phunter2 shop", "mysql -u app -p[PASSWORD] shop"),
+        ("Ocp-Apim-Subscription-Key: q8Zr2LmN5xT1", "Ocp-Apim-Subscription-Key: [API_KEY]"),
+        ("mysql --password hunter2 shop", "mysql --password [PASSWORD] shop"),
+        ("AZURE_OPENAI_KEY=9f86d081884c7d659a2feaa0c55ad015", "AZURE_OPENAI_KEY=[API_KEY]"),
         ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [TOKEN]"),
         ("eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln", "[JWT]"),
     ];
@@ -66,6 +75,7 @@ const HARMLESS: &[&str] = &[
     "550e8400-e29b-41d4-a716-446655440000", "12345678-4111-1111-1111-111111111111", "4bf92f3577b34da6a3ce929d0e0e4736", "1772452800000", "1772452800000000006",
     "prompt_tokens=1234567", "512 256 1024 tokens", "\"token\": \"Lisbon\"", "bearer instruments", "Basic questions", "task-management-system-overview",
     "sk-learn-compatible-estimators", "items[1::2]", "std::vector", "00:1A:2B:3C:4D:5E", "http://127.0.0.1:4318/a@b", "https://example.com:8080/a?b=c",
+    "the key is in the door", "MAX_TOKENS=4096", "--token-limit 5", "sort_key=name",
 ];
 
 fn redactor(own: &[(&str, &str)]) -> Result<Redactor, String> {
@@ -175,4 +185,10 @@ proptest! {
         prop_assert!(!redact(&text).contains(&secret));
         prop_assert_eq!(redact(&wrapped(text.clone())), wrapped(redact(&text)));
     }
+}
+
+#[test]
+fn a_query_string_and_a_cookie_are_redacted_on_their_own() {
+    assert_eq!(attribute(&redactor(&[]).unwrap(), "url.query", "key=q8Zr2LmN5xT1&b=1".into()), "key=[TOKEN]&b=1");
+    assert_eq!(redact("Cookie: id=q8Zr2LmN5xT1; theme=dark\nHost: a"), "Cookie: id=[TOKEN]\nHost: a");
 }

@@ -8,7 +8,7 @@ use hashlink::LruCache;
 use tellwhy_model::{Capture, Records, SpanRecord, TraceId};
 use tellwhy_store::{Caller, ProjectId};
 
-/// A trace with no root by then is taken to have its root elsewhere.
+/// A trace that has been silent this long with no root is taken to have its root elsewhere.
 const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const MAX_BYTES: usize = 128 << 20;
 const REMEMBERED_TRACES: usize = 100_000;
@@ -62,6 +62,7 @@ impl Hold {
             let bytes = records.weight();
             self.bytes += bytes;
             waiting.bytes += bytes;
+            waiting.since = Instant::now();
             waiting.records.append(records);
         }
         !std::mem::replace(&mut self.is_attended, true)

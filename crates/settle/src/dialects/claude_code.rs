@@ -58,7 +58,7 @@ fn call(sent: &Sent, reading: &mut Reading) {
     call.ttft_ms = sent.number(&["ttft_ms"]);
     fill(&mut call.tier, || sent.name(&["speed"]).filter(|speed| speed == "fast"));
     reading.setting("reasoning_effort", &sent.json(&["effort"]).unwrap_or_default());
-    reading.cost(sent, &["cost_usd"]);
+    reading.guessed_cost(sent, "cost_usd");
     reading.counts = Counts::default();
     reading.counts(sent, COUNTS);
     reading.counts.cache_outside = sent.get("input_tokens").is_some();

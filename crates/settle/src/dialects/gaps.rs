@@ -24,6 +24,10 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     if reading.kind() == SpanKind::Embedding {
         return;
     }
+    if reading.error && reading.counts.is_empty() {
+        reading.call.incomplete = was_given_up_on(sent, reading);
+        return;
+    }
     let is_among = |scopes: &[&str]| scopes.iter().any(|scope| sent.scope().starts_with(scope));
     // Genkit's Gemini plugin has the count whenever there is one.
     let says_none_by_silence =
@@ -39,4 +43,11 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     let lacks_writes =
         sent.scope() == "opentelemetry.instrumentation.langchain" && super::open_llmetry::is_from_2025(sent);
     reading.call.incomplete |= reading.is_claude() && (lacks_lifetime || lacks_writes);
+}
+
+/// A provider bills a call that it has begun, though the client stopped waiting for it.
+fn was_given_up_on(sent: &Sent, reading: &Reading) -> bool {
+    let causes = [sent.name(&["error.type"]), reading.error_message.clone()];
+    let cause = causes.into_iter().flatten().collect::<String>().to_lowercase();
+    ["timeout", "timed out", "deadline", "cancel", "abort"].iter().any(|word| cause.contains(word))
 }

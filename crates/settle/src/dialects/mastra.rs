@@ -26,6 +26,8 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         SpanKind::Tool => reading.actor = sent.name(&["gen_ai.tool.name"]),
         _ => {}
     }
+    // Older exporters put the counts of a whole tool loop on this one span.
+    reading.call.is_sum = step.ends_with("_generation");
     // After the provider comes the API that was used, as in `openai.responses`.
     let provider = sent.name(&["gen_ai.provider.name", "gen_ai.system"]);
     let is_with_api =

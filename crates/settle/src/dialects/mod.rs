@@ -67,9 +67,9 @@ const DIALECTS: &[fn(&Sent, &mut Reading)] = &[
     openlit::read,
     pydantic_ai::read,
     livekit::complete,
-    gaps::read,
     contract::read,
     opentelemetry::read,
+    gaps::read,
     hints::read,
 ];
 

@@ -18,7 +18,8 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         fill(&mut reading.kind, || Some(SpanKind::Llm));
         fill(&mut reading.call.request_model, || Some(short(model.to_owned())));
     }
-    reading.call.misprices_cache = true;
+    let is_guessed = sent.get("attempt_cost").is_none();
+    (reading.call.cost_is_guessed, reading.call.misprices_cache) = (is_guessed, is_guessed);
     let provider = reading.call.provider.as_deref().unwrap_or_default().to_lowercase();
     let counts = &mut reading.counts;
     // Its own total shows whether it has passed Anthropic's input count on as it came.

@@ -8,7 +8,7 @@ use crate::content::{Message, items};
 
 /// Runs after `gen_ai`, which gives the span's kind.
 pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    reading.cost(sent, &["operation.cost"]);
+    reading.guessed_cost(sent, "operation.cost");
     if !sent.scope().starts_with("pydantic")
         && !sent.has_prefix("logfire.")
         && !sent.has_prefix("gen_ai.aggregated_usage.")

@@ -161,6 +161,13 @@ impl Reading {
         self.call.model().is_some_and(|model| model.to_lowercase().contains("claude"))
     }
 
+    /// A cost that a library took from its own price list.
+    pub(super) fn guessed_cost(&mut self, sent: &Sent, key: &str) {
+        let before = self.call.reported_cost;
+        self.cost(sent, &[key]);
+        self.call.cost_is_guessed |= self.call.reported_cost != before;
+    }
+
     pub(super) fn cost(&mut self, sent: &Sent, keys: &[&str]) {
         let Some(key) = keys.iter().find(|key| sent.get(key).is_some()) else { return };
         match sent.number(&[key]).and_then(Money::from_dollars) {

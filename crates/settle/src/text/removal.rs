@@ -10,6 +10,7 @@ use super::metadata::is_text;
 
 /// Leaves out every attribute that is text. `metadata_keys` are the project's own.
 pub fn remove_text(records: &mut Records, metadata_keys: &BTreeSet<String>) {
+    super::move_text_out_of_names(records);
     let strip = |attributes: &mut Attributes| {
         attributes.edit(|entries| entries.retain(|(key, value)| !is_text(key, value, metadata_keys)));
     };

@@ -8,6 +8,7 @@ use tellwhy_model::{Condition, Dimension, Money, Source, SpanKind, Trace, TraceI
 use utoipa::ToSchema;
 
 use super::Reader;
+use super::spending::Calls;
 use crate::Result;
 
 const SAMPLE_TRACES: usize = 2000;
@@ -69,9 +70,8 @@ impl Reader {
             hit_rate: Option<f64>,
         }
         let session = self.session().await?;
-        let filter = self.chosen(&session, filter).await?;
-        let calls =
-            format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter})");
+        let Calls { traces: filter, spans, .. } = self.calls(&session, filter).await?;
+        let calls = format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND {spans}");
         let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";
         let overall: Vec<Overall> = session.rows(&format!("SELECT {hit_rate} FROM {calls}")).await?;
         let mut groups: Vec<CacheGroup> = session

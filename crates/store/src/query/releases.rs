@@ -107,13 +107,26 @@ impl Reader {
     }
 }
 
-/// A release with no plausible clock at all goes just after the latest that had arrived when it did.
+/// Whether two names differ only in their numbers, and the first has the greater, as `v10` has against `v9`.
+fn is_numbered_after(first: &Release, second: &Release) -> bool {
+    let parts = |release: &Release| -> (String, Vec<u64>) {
+        let name = release.release.as_deref().unwrap_or_default();
+        let numbers = name.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+        (name.replace(|letter: char| letter.is_ascii_digit(), ""), numbers.collect())
+    };
+    let (first, second) = (parts(first), parts(second));
+    first.0 == second.0 && first.1 > second.1
+}
+
+/// A release with no plausible clock at all goes just after the latest that had arrived when it did, and whose name
+/// does not say that it is later.
 fn in_order(rows: Vec<Row>) -> Vec<Release> {
     let place = |row: &Row| {
         if row.dated_traces > 0 {
             return (Some(row.release.began_time), 0);
         }
         let earlier = rows.iter().filter(|other| other.dated_traces > 0 && other.first_arrival <= row.first_arrival);
+        let earlier = earlier.filter(|other| !is_numbered_after(&other.release, &row.release));
         (earlier.map(|other| other.release.began_time).max(), row.first_arrival)
     };
     let mut placed: Vec<_> = rows.iter().map(|row| (place(row), row.release.clone())).collect();

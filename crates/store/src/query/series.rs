@@ -28,12 +28,22 @@ pub struct Series {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Point {
+    #[schema(required)]
     pub time: Time,
+    #[schema(required)]
     pub traces: u64,
+    #[schema(required)]
     pub errors: u64,
-    /// These two are of the calls that were made in this time, whenever their traces began.
+    /// With the four counts, it is of the calls that were made in this time, whenever their traces began.
     pub cost_usd: Option<Money>,
+    #[schema(required)]
     pub unpriced_calls: u64,
+    #[schema(required)]
+    pub estimated_calls: u64,
+    #[schema(required)]
+    pub incomplete_calls: u64,
+    #[schema(required)]
+    pub upper_bound_calls: u64,
     /// These are approximate.
     pub p50_ms: Option<f64>,
     pub p95_ms: Option<f64>,
@@ -55,7 +65,9 @@ const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS erro
     approx_percentile_cont(duration_ms, 0.5) AS p50_ms, approx_percentile_cont(duration_ms, 0.95) AS p95_ms, \
     approx_percentile_cont(duration_ms, 0.99) AS p99_ms, approx_percentile_cont(ttft_ms, 0.5) AS ttft_p50_ms";
 
-const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls";
+const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls, \
+    count(*) FILTER (WHERE estimated) AS estimated_calls, count(*) FILTER (WHERE incomplete) AS incomplete_calls, \
+    count(*) FILTER (WHERE upper_bound) AS upper_bound_calls";
 
 impl Point {
     fn with_spending(self, spending: Self) -> Self {
@@ -63,6 +75,9 @@ impl Point {
             time: self.time.min(spending.time),
             cost_usd: spending.cost_usd,
             unpriced_calls: spending.unpriced_calls,
+            estimated_calls: spending.estimated_calls,
+            incomplete_calls: spending.incomplete_calls,
+            upper_bound_calls: spending.upper_bound_calls,
             ..self
         }
     }

@@ -227,7 +227,10 @@ fn a_tenants_key_sends_only_as_that_tenant_and_claims_no_other_trace() {
     for id in [&own, &other] {
         tellwhy.ok(&["--key", &sender, "score", id, "liked", "0"]);
     }
-    assert_eq!(tellwhy.sql("SELECT trace_id FROM scores WHERE name = 'liked'"), json!([{ "trace_id": own }]));
+    assert_eq!(
+        tellwhy.sql("SELECT trace_id FROM scores JOIN traces USING (trace_id) WHERE name = 'liked'"),
+        json!([{ "trace_id": own }])
+    );
 }
 
 #[test]
@@ -284,4 +287,39 @@ fn the_audit_log_has_each_read_of_text_and_each_change() {
     assert_eq!(entries[1]["detail"], "text_days 30.0 → 7.0");
     assert_has(&entries[2], json!({ "who": format!("key {} (pager)", &reader[3..11]), "detail": trace_id(4) }));
     assert_says(&tellwhy.ok(&["audit"]), "pager");
+}
+
+#[test]
+fn a_tenants_key_has_no_effect_on_another_tenants_trace() {
+    let owned = [
+        span(1, 1, "ask").with(json!({ "tenant_id": "acme" })),
+        chat(1, 2, 1000, 100).asks(&[("user", "ours")]).with(json!({ "gen_ai.response.id": "r" })),
+    ];
+    let intruding = [
+        span(1, 1, "renamed").with(json!({ "capture": "hashes", "retention_days": 0 })),
+        chat(1, 3, 5000, 500),
+        chat(2, 1, 1000, 100).scope("other").with(json!({ "gen_ai.response.id": "r" })),
+    ];
+    for intrudes_first in [false, true] {
+        let tellwhy = Tellwhy::new();
+        let [owner, reader] = ["ingest", "text"].map(|role| key(&tellwhy, &format!("--role {role} --tenant acme")));
+        let rival = key(&tellwhy, "--role ingest --tenant rival");
+        let send = |key: &str, spans: &[Span]| {
+            tellwhy.ok(&["--key", key, "import", &tellwhy.file("sent.json", request(spans.to_vec()).to_string())]);
+        };
+        let intrude = || {
+            send(&rival, &intruding);
+            tellwhy.ok(&["--key", &rival, "score", &trace_id(1), "liked", "0"]);
+        };
+        intrudes_first.then(intrude);
+        send(&owner, &owned);
+        intrude();
+
+        let trace = tellwhy.json(&["--key", &reader, "trace", &trace_id(1)]);
+        assert_has(&trace, json!({ "name": "ask", "span_count": 2, "text": "kept" }));
+        assert!(!trace.to_string().contains("liked"));
+        assert_eq!(tellwhy.json(&["--key", &reader, "bill"])["total_usd"], "0.00021");
+        tellwhy.ok(&["erase", "--tenant", "rival", "--yes"]);
+        assert_says(&tellwhy.ok(&["--key", &reader, "trace", &trace_id(1)]), "ours");
+    }
 }

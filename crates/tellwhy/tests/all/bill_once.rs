@@ -202,3 +202,19 @@ fn a_reported_cost_wins_but_not_a_zero() {
         json!({ "unpriced_calls": 1, "cost_usd": null }),
     );
 }
+
+#[test]
+fn a_chain_of_calls_from_a_leaked_context_is_as_many_calls() {
+    let link = |id: u64| {
+        let call = chat(1, id, 1000 + id, 100).at(id * 1000, id * 1000 + 900).asks(&[("user", &format!("Step {id}?"))]);
+        if id == 1 { call } else { call.under(id - 1) }
+    };
+    assert_billed(&(1..=10).map(link).collect::<Vec<_>>(), json!({ "model_calls": 10, "input_tokens": 10_055 }));
+}
+
+#[test]
+fn an_agents_sum_is_not_one_long_context() {
+    let gemini = json!({ "gen_ai.provider.name": "gcp.gemini", "gen_ai.request.model": "gemini-2.5-pro" });
+    assert_billed(&[agent(400_000, 0).with(gemini.clone())], json!({ "cost_usd": "0.5" }));
+    assert_billed(&[chat(1, 1, 400_000, 0).with(gemini)], json!({ "cost_usd": "1" }));
+}

@@ -1,5 +1,7 @@
 //! Several servers on real S3 and PostgreSQL: `scripts/backends run cargo test -- --ignored cluster`
 
+use axum::body::Bytes;
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, Executor};
 
@@ -175,4 +177,54 @@ fn a_folder_moves_up_and_a_backup_brings_it_down() {
     assert_says(&migrate().stderr, "holds data already");
     shared.ok(&["backup", restored.data().to_str().unwrap()]);
     restored.assert_has_tables(&shared.tables());
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn text_is_deleted_from_a_service_with_no_bulk_delete() {
+    let ([mut machine], s3) = (machines(), std::env::var("AWS_ENDPOINT").unwrap());
+    let deleted = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let (log, client) = (deleted.clone(), reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap());
+    let pass_on = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
+        if uri.query() == Some("delete") {
+            return (StatusCode::BAD_REQUEST, HeaderMap::new(), Bytes::new());
+        }
+        let is_delete = method == Method::DELETE;
+        let reply = client.request(method, format!("{s3}{uri}")).headers(headers).body(body).send().await.unwrap();
+        if is_delete && reply.status().is_success() {
+            log.lock().unwrap().push(uri.path().to_owned());
+        }
+        (reply.status(), reply.headers().clone(), reply.bytes().await.unwrap())
+    };
+    let socket = block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    machine.1.push(("AWS_ENDPOINT", format!("http://{}", socket.local_addr().unwrap())));
+    block_on(async { _ = tokio::spawn(axum::serve(socket, axum::Router::new().fallback(pass_on)).into_future()) });
+
+    machine.import(trace(1));
+    machine.ok(&["erase", "--tenant", "tenant-1", "--yes"]);
+    assert!(deleted.lock().unwrap().iter().any(|path| path.ends_with(".text")), "{deleted:?}");
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn a_destroyed_key_leaves_no_bytes_in_postgresql() {
+    let [machine] = machines();
+    machine.import([trace(1), trace(2)].concat());
+    let url = &machine.1.iter().find(|(name, _)| *name == "TELLWHY_CATALOG").unwrap().1;
+    let ask = |query: &'static str| -> Vec<String> {
+        block_on(async {
+            let mut connection = sqlx::PgConnection::connect(url).await?;
+            connection.execute("CHECKPOINT").await?;
+            sqlx::query_scalar(query).fetch_all(&mut connection).await
+        })
+        .unwrap()
+    };
+    let pages = || ask("SELECT encode(pg_read_binary_file(pg_relation_filepath('keys')), 'escape')").concat();
+    let before = ask("SELECT wrapped FROM keys");
+    assert!(before.iter().all(|key| pages().contains(key)));
+
+    machine.ok(&["erase", "--tenant", "tenant-1", "--yes"]);
+    let after = ask("SELECT wrapped FROM keys");
+    let destroyed: Vec<_> = before.iter().filter(|key| !after.contains(key)).collect();
+    assert!(!destroyed.is_empty() && destroyed.iter().all(|key| !pages().contains(*key)));
 }

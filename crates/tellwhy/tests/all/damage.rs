@@ -80,7 +80,9 @@ fn what_comes_late_for_a_damaged_trace_is_joined_to_it() {
 fn a_backup_says_what_it_lacks() {
     let ((tellwhy, file), restored) = (three_segments(".text"), Tellwhy::new());
     std::fs::remove_file(file).unwrap();
-    let ran = tellwhy.run(&["backup", restored.data().to_str().unwrap()]);
+    let key_file = tellwhy.beside("backup.key");
+    let ran = tellwhy.run(&["backup", restored.data().to_str().unwrap(), "--key-file", &key_file]);
+    std::fs::copy(key_file, restored.data().join("master.key")).unwrap();
     assert_says(&ran.stderr, "the copy lacks 1 trace");
     assert_eq!((ran.code, calls(&restored)), (2, 2));
 }
@@ -123,6 +125,7 @@ fn a_backup_under_load_restores_whole() {
     let key = tellwhy.ok(&["keys", "create", "--role", "admin"]);
     tellwhy.ok(&["settings", "text_days=7"]);
     let (server, folder) = (tellwhy.serve(), restored.data().to_str().unwrap().to_owned());
+    let key_file = tellwhy.beside("backup.key");
     tellwhy.import((1..=50).map(asked));
     std::thread::scope(|threads| {
         threads.spawn(|| {
@@ -131,14 +134,15 @@ fn a_backup_under_load_restores_whole() {
                 .for_each(|trace| tellwhy.import([asked(trace), chat(trace, 2, 9, 1)]))
         });
         eventually(|| calls(&tellwhy) > 60);
-        let ran = tellwhy.run(&["backup", &folder]);
+        let ran = tellwhy.run(&["backup", &folder, "--key-file", &key_file]);
         done.store(true, Relaxed);
         assert_says(&(ran.stdout + &ran.stderr), "Each was read back");
     });
     assert_says(&tellwhy.fails(&["backup", &folder]), "holds data already");
-    assert_says(&tellwhy.fails(&["backup", tellwhy.data().to_str().unwrap()]), "is in use");
+    assert_says(&tellwhy.fails(&["backup", tellwhy.data().to_str().unwrap()]), "holds data already");
     drop(server);
 
+    std::fs::copy(&key_file, restored.data().join("master.key")).unwrap();
     assert!(calls(&restored) > 60 && restored.json(&["verify"])["sound"] == true);
     let all = tellwhy.tables();
     assert!(restored.tables().iter().all(|row| all.contains(row)));
@@ -156,4 +160,27 @@ fn files_are_never_opened_with_another_catalog() {
     assert_eq!((files_in(&ours.data()).len(), calls(&ours)), (before, 1));
     let _server = ours.serve();
     assert_says(&ours.fails(&["traces", "--store", "file:///elsewhere"]), "has another --store");
+}
+
+#[test]
+fn a_backup_alone_gives_no_text_and_none_is_made_without_its_key_saved() {
+    let (tellwhy, first, second) = (Tellwhy::with([asked(1)]), Tellwhy::new(), Tellwhy::new());
+    let [folder, next_folder] = [&first, &second].map(|backup| backup.data().to_str().unwrap().to_owned());
+    let (key_file, master_key) =
+        (tellwhy.beside("backup.key"), || std::fs::read(tellwhy.data().join("master.key")).unwrap());
+    assert_says(&tellwhy.fails(&["backup", &folder]), "--key-file");
+    tellwhy.fails(&["backup", &folder, "--key-file", &format!("{folder}/backup.key")]);
+    tellwhy.fails(&["backup", &folder, "--key-file", &tellwhy.file("notes", "keep me")]);
+
+    tellwhy.ok(&["backup", &folder, "--key-file", &key_file]);
+    assert_eq!(std::fs::read(&key_file).unwrap(), master_key());
+    assert!(files_in(&first.data()).iter().all(|file| std::fs::read(file).unwrap() != master_key()));
+    assert_says(&first.fails(&["trace", &trace_id(1)]), "master key");
+    std::fs::copy(&key_file, first.data().join("master.key")).unwrap();
+    assert_says(&first.ok(&["trace", &trace_id(1)]), "question 1");
+
+    // The place is remembered until there is another key to save.
+    tellwhy.ok(&["backup", &next_folder]);
+    tellwhy.ok(&["rotate-key"]);
+    assert_says(&tellwhy.fails(&["backup", &tellwhy.beside("third")]), "--key-file");
 }

@@ -66,7 +66,7 @@ fn an_edit_with_no_version_is_found_and_outlasts_its_text() {
     assert_says(&tellwhy.ok(&["findings", id]), "best guess");
     assert_eq!(found_in(&tellwhy.data(), "best guess"), [""; 0]);
 
-    tellwhy.ok(&["settings", "text_days=0"]);
+    tellwhy.ok(&["settings", "--yes", "text_days=0"]);
     assert_eq!(diagnosed(&tellwhy, "regressed", &["template"])["summary"], found["summary"]);
     assert!(!tellwhy.json(&["findings", id]).to_string().contains("best guess"));
     assert_eq!(tellwhy.json(&["findings", "--template", "99"])["findings"], json!([]));

@@ -104,3 +104,31 @@ fn cohorts_show_what_appeared_went_and_shifted_with_its_shares() {
     );
     assert_says(&tellwhy.fails(&["diff", "--baseline", "release=v12"]), "--candidate");
 }
+
+#[test]
+fn any_request_parameter_that_differs_is_a_change() {
+    let parameters = |written: Json| json!({ "llm.invocation_parameters": written.to_string() });
+    for (before, after) in [
+        (json!({ "gen_ai.request.reasoning.level": "high" }), json!({ "gen_ai.request.reasoning.level": "low" })),
+        (json!({ "gen_ai.request.unheard_of": 1 }), json!({ "gen_ai.request.unheard_of": 2 })),
+        (json!({}), json!({ "gen_ai.request.unheard_of": "any words at all" })),
+        (json!({ "gen_ai.retrieval.top_k": 8 }), json!({ "gen_ai.retrieval.top_k": 2 })),
+        (
+            parameters(json!({ "output_config": { "effort": "high" } })),
+            parameters(json!({ "output_config": { "effort": "low" } })),
+        ),
+        (
+            parameters(json!({ "thinking": { "type": "enabled", "budget_tokens": 8000 } })),
+            parameters(json!({ "thinking": { "type": "enabled", "budget_tokens": 1024 } })),
+        ),
+        (
+            parameters(json!({ "config": { "thinking_config": { "thinking_budget": 8000 } } })),
+            parameters(json!({ "config": { "thinking_config": { "thinking_budget": 0 } } })),
+        ),
+    ] {
+        let with = |trace, parameters: &Json| asking(trace, "Be brief.").remove(0).with(parameters.clone());
+        let tellwhy = Tellwhy::with([with(1, &before), with(2, &after), with(3, &after)]);
+        let identical = |a, b| tellwhy.json(&["diff", &trace_id(a), &trace_id(b)])["identical"].take();
+        assert_eq!([identical(1, 2), identical(2, 3)], [false, true], "{after}");
+    }
+}

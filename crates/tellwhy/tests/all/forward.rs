@@ -1,5 +1,7 @@
 //! Forwarding, with a second tellwhy as the receiver.
 
+use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess, ExportTraceServiceResponse};
+use prost::Message;
 use serde_json::json;
 
 use crate::support::*;
@@ -57,7 +59,7 @@ fn a_loop_ends_and_a_queue_is_bounded() {
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     tellwhy.ok(&["settings", &format!("forward.self.url=http://{}", silent.local_addr().unwrap())]);
     (2..7).for_each(|trace| server.send([span(trace, 1, "large").with(json!({ "note": "x ".repeat(5 << 20) }))]));
-    assert_eq!(server.metric("records_not_forwarded_total"), 2.0);
+    eventually(|| server.metric("records_not_forwarded_total") == 2.0);
 }
 
 #[test]
@@ -69,4 +71,58 @@ fn bad_settings_are_named() {
         "NAME=VALUE",
     );
     assert_says(&tellwhy.fails(&["settings", "forward.a.url=http://localhost", "capture=hashes"]), "choose one");
+}
+
+fn forwarding_to(url: &str) -> (Tellwhy, Server) {
+    let tellwhy = Tellwhy::new();
+    tellwhy.ok(&["settings", &format!("forward.copy.url={url}")]);
+    let server = tellwhy.serve();
+    (tellwhy, server)
+}
+
+#[test]
+fn only_what_otlp_allows_is_retried() {
+    for (status, requests) in [(500, 1), (400, 1), (429, 2), (502, 2), (503, 2), (504, 2)] {
+        let mock = Mock::start(move |number, _| if number == 0 { Answer::Status(status) } else { Answer::Text("") });
+        let (_tellwhy, server) = forwarding_to(&mock.url);
+        server.send([asked(1)]);
+        eventually(|| server.metric("records_forwarded_total") + server.metric("records_not_forwarded_total") == 1.0);
+        assert_eq!(mock.heard().len(), requests, "{status}");
+    }
+}
+
+#[test]
+fn spans_that_the_target_rejects_are_not_counted_as_sent() {
+    let partial_success = Some(ExportTracePartialSuccess { rejected_spans: 2, error_message: "too old".into() });
+    let reply = ExportTraceServiceResponse { partial_success }.encode_to_vec();
+    let mock = Mock::start(move |_, _| Answer::Bytes(reply.clone()));
+    let (tellwhy, server) = forwarding_to(&mock.url);
+    server.send((1..=5).map(asked));
+    eventually(|| server.metric("records_forwarded_total") == 3.0);
+    eventually(|| server.metric("records_not_forwarded_total") == 2.0 && tellwhy.log().contains("too old"));
+}
+
+#[test]
+fn no_body_is_past_a_collectors_limit() {
+    let mock = Mock::start(|_, _| Answer::Text(""));
+    let (_tellwhy, server) = forwarding_to(&mock.url);
+    server.send((1..=22).map(|trace| span(trace, 1, "large").with(json!({ "note": "x ".repeat(1 << 19) }))));
+    eventually(|| server.metric("records_forwarded_total") == 22.0);
+    assert!(mock.heard().iter().all(|heard| heard.bytes.len() <= 4 << 20));
+}
+
+#[test]
+fn a_trace_that_asks_for_hashes_is_forwarded_without_its_text() {
+    let target = Tellwhy::new();
+    let receiver = target.serve();
+    let (_source, server) = forwarding_to(&receiver.url);
+    let child = |trace, id| chat(trace, id, 9, 1).asks(&[("user", "private words")]).answers("private reply");
+    server.send([child(1, 2), child(2, 2)]);
+    server.send([span(1, 1, "ask").with(json!({ "capture": "hashes" })), span(2, 1, "ask")]);
+    eventually(|| server.metric("records_forwarded_total") == 4.0);
+    server.send([child(1, 3)]);
+    eventually(|| server.metric("records_forwarded_total") == 5.0);
+
+    assert_eq!(each(&target.json(&["traces", "--search", "private"])["traces"], "trace_id"), json!([trace_id(2)]));
+    assert_eq!(target.trace(1)["input_tokens"], 18);
 }

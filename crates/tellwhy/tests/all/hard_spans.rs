@@ -1,54 +1,71 @@
-//! Requests of kinds that have broken other back ends. Each has the `row` that `traces` must then hold, and text that
-//! `trace` must show.
+//! Requests of kinds that are easy to misread, and what each framework sends. Each case has the `row` that `traces`
+//! must then hold, text that `trace` must show, and queries with their first rows.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use crate::support::{Tellwhy, assert_has, assert_says};
+use crate::support::{Tellwhy, assert_has, assert_says, repository};
 
 #[derive(serde::Deserialize)]
 struct Case {
     /// As it is written, since some of it is not valid JSON text.
-    request: Box<RawValue>,
+    request: Option<Box<RawValue>>,
+    #[serde(default)]
+    requests: Vec<Box<RawValue>>,
     row: Json,
     shows: Vec<String>,
+    #[serde(default)]
+    sql: Vec<(String, Json)>,
 }
 
-fn check(name: &str) {
-    let case = serde_json::from_str::<HashMap<String, Case>>(include_str!("../data/hard-spans.json"))
-        .unwrap()
-        .remove(name)
-        .unwrap();
+fn check(case: &Case) {
     let (posted, imported) = (Tellwhy::new(), Tellwhy::new());
     let server = posted.serve();
-    assert_eq!(
-        server.call("POST", "/v1/traces", &[("content-type", "application/json")], case.request.get()).status,
-        200
-    );
-    imported.ok(&["import", &imported.file("case.json", case.request.get())]);
+    for request in case.request.iter().chain(&case.requests).map(|request| request.get()) {
+        let path = if request.contains("\"resourceLogs\"") { "/v1/logs" } else { "/v1/traces" };
+        assert_eq!(server.call("POST", path, &[("content-type", "application/json")], request).status, 200);
+        imported.ok(&["import", &imported.file("case.json", request)]);
+    }
 
+    let _second = imported.serve();
     for tellwhy in [&posted, &imported] {
         let rows = tellwhy.sql("SELECT * FROM traces");
-        assert_eq!(rows.as_array().unwrap().len(), 1);
+        assert_eq!(rows.as_array().unwrap().len(), 1, "{rows}");
         assert_has(&rows[0], case.row.clone());
         let shown = tellwhy.ok(&["trace", rows[0]["trace_id"].as_str().unwrap()]);
         case.shows.iter().for_each(|text| assert_says(&shown, text));
+        case.sql.iter().for_each(|(query, first)| assert_has(&tellwhy.sql(query)[0], first.clone()));
     }
 }
 
-macro_rules! cases {
+/// Every case is tried, and those that fail are named.
+fn check_all(file: &str) {
+    let text = std::fs::read_to_string(repository().join(format!("crates/tellwhy/tests/data/{file}.json"))).unwrap();
+    let cases: BTreeMap<String, Case> = serde_json::from_str(&text).unwrap();
+    assert!(!cases.is_empty());
+    let failed = cases.iter().filter(|(_, case)| std::panic::catch_unwind(|| check(case)).is_err());
+    assert_eq!(failed.map(|(name, _)| name.as_str()).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn that_broke_other_back_ends() {
+    check_all("hard-spans");
+}
+
+#[test]
+fn whose_usage_is_easy_to_misread() {
+    check_all("misread-spans");
+}
+
+macro_rules! frameworks {
     ($($name:ident)+) => {$(
         #[test]
         fn $name() {
-            check(stringify!($name));
+            check_all(concat!("frameworks/", stringify!($name)));
         }
     )+};
 }
 
-cases! {
-    agent_repeats_its_calls only_the_agent_has_cost cache_inside_input cache_outside_input reasoning_outside_output
-    prefixed_model unknown_model integer_spellings odd_values_in_a_batch id_spellings nul_and_half_an_emoji
-    messages_in_events cut_by_the_attribute_limit missing_parents
-}
+frameworks! { agent_framework claude_code codex crewai genkit livekit mastra pipecat spring_ai strands }

@@ -236,3 +236,39 @@ fn a_judge_that_hangs_holds_up_no_ingest_and_its_work_survives_a_crash() {
     eventually(|| count(&tellwhy, JUDGED) >= 6);
     assert_eq!((count(&tellwhy, "SELECT DISTINCT trace_id FROM judgements"), mock.heard().len()), (6, 7));
 }
+
+#[test]
+fn a_prompt_or_reply_that_was_cut_gives_no_score() {
+    let reply = |finish_reason: &str, read: u64| {
+        let message = json!({ "content": r#"{"reason": "Fine.", "level": 5}"# });
+        Answer::Json(json!({
+            "choices": [{ "message": message, "finish_reason": finish_reason }],
+            "usage": { "prompt_tokens": read, "completion_tokens": 10, "total_tokens": read + 50 },
+        }))
+    };
+    let long = "The fee is waived for members in good standing. ".repeat(1000);
+    let tellwhy = Tellwhy::with([exchange(1, &long), exchange(2, "case length"), exchange(3, "case whole")]);
+    let mock = Mock::start(move |_, body| match body.to_string() {
+        body if body.contains("case length") => reply("length", 400),
+        body if body.contains("case whole") => reply("stop", 400),
+        _ => reply("stop", 4096),
+    });
+    tellwhy.use_judge(&mock, &[]);
+    assert_has(&tellwhy.json(&["judge", "--yes"]), json!({ "scored": 1, "failed": 2 }));
+    let judgements = tellwhy.sql("SELECT j.* FROM judgements j JOIN traces t USING (trace_id) ORDER BY t.start_time");
+    assert_eq!(each(&judgements, "status"), json!(["truncated", "truncated", "scored"]));
+    assert_eq!(judgements[2]["output_tokens"], 50, "thinking shows only in the total");
+}
+
+#[test]
+fn a_model_behind_a_gateway_gets_the_token_limit_that_it_takes() {
+    for refused in ["max_tokens", "max_completion_tokens"] {
+        let tellwhy = Tellwhy::with([exchange(1, "Free.")]);
+        let mock = Mock::start(move |_, body| match body.get(refused) {
+            Some(_) => Answer::Refusal(format!("Unsupported parameter: '{refused}' is not supported with this model.")),
+            None => verdict(5),
+        });
+        tellwhy.use_judge(&mock, &["judge.model=our-alias"]);
+        assert_eq!(tellwhy.json(&["judge", "--yes"])["scored"], 1, "{refused}");
+    }
+}

@@ -181,3 +181,37 @@ fn what_libraries_send_beside_spans_is_answered() {
     server.send([chat(1, 1, 10, 1).with(json!({ "gen_ai.input.messages": messages.to_string() }))]);
     assert_eq!(tellwhy.trace(1)["spans"][0]["input"][0]["blocks"][0]["text"], "iVBORw0KGgo=");
 }
+
+#[test]
+fn zstd_is_taken_over_http_and_grpc() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve();
+    let body = zstd::encode_all(&protobuf([span(1, 1, "a")]).encode_to_vec()[..], 1).unwrap();
+    assert_eq!(server.call("POST", "/v1/traces", &[PROTOBUF, ("content-encoding", "zstd")], body).status, 200);
+    let message = zstd::encode_all(&protobuf([span(2, 1, "b")]).encode_to_vec()[..], 1).unwrap();
+    let frame = [&[1][..], &(message.len() as u32).to_be_bytes(), &message].concat();
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).http2_prior_knowledge().build().unwrap();
+    let export = client.post(format!("{}/opentelemetry.proto.collector.trace.v1.TraceService/Export", server.grpc));
+    let export = export.header("content-type", "application/grpc").header("grpc-encoding", "zstd").body(frame);
+    block_on(async { export.send().await?.bytes().await }).unwrap();
+    assert_eq!(each(&server.sql("SELECT name FROM spans ORDER BY name"), "name"), json!(["a", "b"]));
+}
+
+#[test]
+fn a_span_with_a_malformed_parent_id_is_kept() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve();
+    let parents = [trace_id(1), "xyz".into(), "0102".into()];
+    server.send((2..).zip(parents).map(|(id, parent)| chat(1, id, 1000, 100).field("parentSpanId", parent.into())));
+    let mut binary = protobuf([chat(1, 5, 1000, 100)]);
+    binary.resource_spans[0].scope_spans[0].spans[0].parent_span_id = vec![7; 16];
+    assert!(server.call("POST", "/v1/traces", &[PROTOBUF], binary.encode_to_vec()).body.is_empty());
+
+    let trace = tellwhy.trace(1);
+    assert_eq!((&trace["span_count"], &trace["cost_usd"]), (&json!(4), &json!("0.00084")));
+    each(&trace["spans"], "problems")
+        .as_array()
+        .unwrap()
+        .iter()
+        .for_each(|noted| assert_says(&noted.to_string(), "parent"));
+}

@@ -63,3 +63,26 @@ fn a_newer_list_needs_no_new_binary() {
     tellwhy.ok(&["prices", "update", "--bundled"]);
     assert_eq!(tellwhy.json(&["reprice"])["change_usd"], "-0.00089");
 }
+
+#[test]
+fn an_entry_that_prices_nothing_is_refused() {
+    let tellwhy = Tellwhy::new();
+    for (entry, cause) in [
+        ("[[model]]\nname = 'our-own'\ninput = 1", "output"),
+        ("[[model]]\nname = 'our-own'\noutput = 1", "input"),
+        ("[[model]]\nname = 'our-own'", "our-own"),
+        ("[[model]]\nname = 'prod'\nsame_as = 'gtp-4o'", "gtp-4o"),
+        ("[[discount]]\nprovider = 'opnai'\npercent = 10", "opnai"),
+    ] {
+        assert_says(&tellwhy.fails(&["prices", "set", &tellwhy.file("prices.toml", entry)]), cause);
+    }
+    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", "[[model]]\nname = 'our-embedder'\ninput = 1")]);
+}
+
+#[test]
+fn a_late_span_does_not_reprice_the_calls_before_it() {
+    let tellwhy = history();
+    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", FILE)]);
+    tellwhy.import([chat(1, 2, 1000, 100).at(200_000, 201_000).asks(&[("user", "More?")])]);
+    assert_eq!(tellwhy.trace(1)["cost_usd"], "0.000315");
+}

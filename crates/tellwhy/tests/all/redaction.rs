@@ -123,3 +123,15 @@ fn prompts_that_differ_only_in_a_secret_have_one_hash() {
     assert_eq!(tellwhy.sql("SELECT count(DISTINCT prompt_hash) AS n FROM spans")[0]["n"], 1);
     assert_eq!(tellwhy.trace(1)["spans"][0]["input"][0]["text"], "Charge [CARD] for order 1234567");
 }
+
+#[test]
+fn a_signed_url_as_a_documents_id_keeps_no_signature_and_stays_one_document() {
+    let retrieval = |trace, signature: &str| {
+        let id = format!("https://files.example/terms.pdf?X-Amz-Date=2026030{trace}&X-Amz-Signature={signature}");
+        span(trace, 1, "retrieval.query").with(json!({ "gen_ai.retrieval.documents": [{ "id": id }] }))
+    };
+    let tellwhy = Tellwhy::with([retrieval(1, "9f86d081884c7d65"), retrieval(2, "60303ae22b998861")]);
+    assert!(!tellwhy.trace(1).to_string().contains("9f86d081"));
+    assert_eq!(found_in(&tellwhy.data(), "9f86d081"), [""; 0]);
+    assert_eq!(tellwhy.json(&["diff", &trace_id(1), &trace_id(2)])["identical"], true);
+}

@@ -22,7 +22,7 @@ fn after_text_expires_the_bill_and_the_diff_still_work() {
     let tellwhy = Tellwhy::with([bulky(1, "acme", "u1"), bulky(2, "acme", "u2")].concat());
     let (bill, hashes) =
         (tellwhy.json(&["bill", "--by", "source"]), tellwhy.sql("SELECT * FROM spans ORDER BY start_time"));
-    tellwhy.ok(&["settings", "text_days=0"]);
+    tellwhy.ok(&["settings", "--yes", "text_days=0"]);
 
     assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "text expired");
     assert!(!tellwhy.trace(1).to_string().contains("Be brief"));
@@ -57,7 +57,7 @@ fn a_trace_may_ask_for_less_and_a_shared_block_stays() {
 fn metadata_has_its_own_retention() {
     let tellwhy = Tellwhy::with(bulky(1, "acme", "old-user"));
     assert_says(&tellwhy.fails(&["settings", "metadata_days=7"]), "cannot outlast");
-    tellwhy.ok(&["settings", "text_days=0", "metadata_days=0.000000001"]);
+    tellwhy.ok(&["settings", "--yes", "text_days=0", "metadata_days=0.000000001"]);
     eventually(|| texts(&tellwhy) == json!([]));
     assert_eq!(found_in(&tellwhy.data(), "old-user"), [""; 0]);
 }

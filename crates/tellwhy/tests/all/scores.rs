@@ -79,6 +79,9 @@ fn a_file_gives_the_same_however_it_was_saved() {
     let (one, two) = (trace_id(1), trace_id(2));
     for file in [
         format!("trace_id,name,value\n{one},ok,0.5\n{two},ok,true\n"),
+        format!("Labels, March\n\ntrace_id,name,value\n{one},ok,0.5\n{two},ok,true\nTotal,,1.5\n"),
+        format!("sep=;\r\nLabels;;\r\ntrace_id;name;value\r\n{one};ok;0,5\r\n{two};ok;1\r\n;;1,5\r\n"),
+        format!("Labels\ntrace_id\tname\tvalue\n{one}\tok\t0.5\n{two}\tok\t1\nGrand Total\t2\t1.5\n"),
         format!("\u{feff}Trace ID;Name;Value\r\n\r\n{one};ok;0,5\r\n {two} ; ok ;TRUE\r\n;;\r\n"),
         format!(
             "{}\n\n{}",
@@ -130,4 +133,15 @@ fn a_mistyped_number_does_not_become_a_label() {
         let refusal = tellwhy.fails(&["score", "--file", &file]);
         assert!(refusal.contains("line 2") && refusal.contains(cell), "{refusal}");
     }
+}
+
+#[test]
+fn no_group_is_left_out() {
+    let scored = |trace: u32| {
+        span(trace, 1, "ask").with(
+            json!({ "gen_ai.evaluation.name": "ok", "gen_ai.evaluation.score.value": 1, "user.id": format!("u{trace}") }),
+        )
+    };
+    let rows = Tellwhy::with((1..=10_001).map(scored)).json(&["scores", "--by", "user_id"])["scores"].take();
+    assert_eq!(rows.as_array().unwrap().len(), 10_001);
 }

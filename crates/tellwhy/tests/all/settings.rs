@@ -38,3 +38,29 @@ fn a_secret_is_never_shown_and_does_not_follow_its_endpoint() {
     assert_eq!(found_in(&tellwhy.data(), "SECRET"), [""; 0]);
     assert_eq!(tellwhy.json(&["settings", "judge.url=http://127.0.0.1:1"])["judge"]["key"], "");
 }
+
+#[test]
+fn an_ambiguous_number_is_refused() {
+    let tellwhy = Tellwhy::new();
+    for change in ["metadata_days=1,095", "metadata_days=1.095", "text_days=1,5"] {
+        assert_says(&tellwhy.fails(&["settings", "--yes", change]), change.split('=').next().unwrap());
+    }
+    assert_eq!(tellwhy.json(&["settings", "metadata_days=1095"])["metadata_days"], 1095.0);
+}
+
+#[test]
+fn a_change_that_deletes_says_how_much_and_asks() {
+    let tellwhy = Tellwhy::with((1..=3).map(|trace| chat(trace, 1, 9, 1).asks(&[("user", "Why?")])));
+    assert_says(&tellwhy.fails(&["settings", "text_days=0"]), "3 traces");
+    assert_says(&tellwhy.fails(&["settings", "--file", &tellwhy.file("settings.toml", "text_days = 0")]), "--yes");
+    tellwhy.ok(&["settings", "text_days=7"]);
+
+    let server = tellwhy.serve();
+    let patch = |path| server.call("PATCH", path, &[("content-type", "application/json")], r#"{"text_days": 0}"#);
+    let refused = patch("/api/v1/settings");
+    assert_eq!(refused.status, 409);
+    assert_says(&refused.text(), "needs_confirmation");
+    assert_eq!(tellwhy.trace(1)["text"], "kept");
+    assert_eq!(patch("/api/v1/settings?yes=true").status, 200);
+    eventually(|| tellwhy.trace(1)["text"] != "kept");
+}

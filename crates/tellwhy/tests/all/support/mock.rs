@@ -11,8 +11,11 @@ use super::block_on;
 pub enum Answer {
     Json(Json),
     Text(&'static str),
+    Bytes(Vec<u8>),
     /// With `retry-after: 0`.
     Status(u16),
+    /// A 400, with this message.
+    Refusal(String),
     Nothing,
 }
 
@@ -20,7 +23,9 @@ pub enum Answer {
 pub struct Heard {
     pub path: String,
     pub headers: HeaderMap,
+    /// Null if it is not JSON.
     pub body: Json,
+    pub bytes: Vec<u8>,
 }
 
 pub struct Mock {
@@ -47,20 +52,26 @@ impl Mock {
     pub fn start(answer: impl Fn(usize, &Json) -> Answer + Send + Sync + 'static) -> Self {
         let (heard, answer) = (Arc::new(Mutex::new(Vec::new())), Arc::new(answer));
         let log = heard.clone();
-        let handler = move |uri: Uri, headers: HeaderMap, axum::Json(body): axum::Json<Json>| {
+        let handler = move |uri: Uri, headers: HeaderMap, bytes: axum::body::Bytes| {
+            let body = serde_json::from_slice(&bytes).unwrap_or_default();
             let mut log = log.lock().unwrap();
             let answer = answer(log.len(), &body);
-            log.push(Heard { path: uri.path().to_owned(), headers, body });
+            log.push(Heard { path: uri.path().to_owned(), headers, body, bytes: bytes.into() });
             async move {
                 match answer {
                     Answer::Json(body) => axum::Json(body).into_response(),
                     Answer::Text(text) => text.into_response(),
+                    Answer::Bytes(bytes) => ([("content-type", "application/x-protobuf")], bytes).into_response(),
                     Answer::Status(code) => (
                         StatusCode::from_u16(code).unwrap(),
                         [("retry-after", "0")],
                         axum::Json(json!({ "error": { "message": "as the mock says" } })),
                     )
                         .into_response(),
+                    Answer::Refusal(message) => {
+                        (StatusCode::BAD_REQUEST, axum::Json(json!({ "error": { "message": message } })))
+                            .into_response()
+                    }
                     Answer::Nothing => std::future::pending().await,
                 }
             }
@@ -71,7 +82,14 @@ impl Mock {
             Self {
                 url,
                 heard,
-                task: tokio::spawn(async { axum::serve(socket, axum::Router::new().fallback(handler)).await.unwrap() }),
+                task: tokio::spawn(async {
+                    axum::serve(
+                        socket,
+                        axum::Router::new().fallback(handler).layer(axum::extract::DefaultBodyLimit::disable()),
+                    )
+                    .await
+                    .unwrap()
+                }),
             }
         })
     }

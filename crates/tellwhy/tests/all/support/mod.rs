@@ -77,11 +77,16 @@ impl Tellwhy {
         self.0.path().join("data")
     }
 
+    /// A path beside the data folder.
+    pub fn beside(&self, name: &str) -> String {
+        self.0.path().join(name).to_str().unwrap().to_owned()
+    }
+
     /// Writes a file beside the data folder, and gives its path.
     pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
-        let path = self.0.path().join(name);
+        let path = self.beside(name);
         std::fs::write(&path, contents).unwrap();
-        path.to_str().unwrap().to_owned()
+        path
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
