@@ -31,6 +31,7 @@ pub(crate) fn screen(sample: &mut Sample) -> Vec<SetAside> {
     for version in 0..sample.versions.len() {
         part_scales(sample, version);
         set_aside.extend(off_scale(sample, version));
+        set_aside.extend(lone_extreme(sample, version));
         set_aside.extend(overweight(sample, version));
     }
     let cap = weight_cap(sample.rows.iter().filter_map(|row| Some(row.success?.1)).collect());
@@ -81,6 +82,27 @@ fn off_scale(sample: &mut Sample, version: usize) -> Option<SetAside> {
         counted(off.len(), "value"),
         by_side(values)
     );
+    Some(SetAside { metric, values, summary })
+}
+
+/// A share among percentages is on their scale, and can still hide a change. Such a value lies further from all the
+/// others than they do from each other. Two of them may be real failures, and stay.
+fn lone_extreme(sample: &mut Sample, version: usize) -> Option<SetAside> {
+    let mut sorted: Vec<f64> = sample.scores[version].iter().map(|score| score.1).collect();
+    if sorted.len() < MIN_TRACES || sample.versions[version].is_signal {
+        return None;
+    }
+    sorted.sort_unstable_by(f64::total_cmp);
+    let [least, low, .., high, greatest] = sorted[..] else { return None };
+    let is_extreme = |value: f64| {
+        low < high
+            && ((value == least && low - least > greatest - low)
+                || (value == greatest && greatest - high > high - least))
+    };
+    let extreme = sample.scores[version].extract_if(.., |score| is_extreme(score.1)).next()?;
+    let values = sides(sample, &[extreme]).map(|values| values.len());
+    let metric = sample.versions[version].name.clone();
+    let summary = format!("Set aside: 1 value of {metric} far from all others, {} ({}).", extreme.1, by_side(values));
     Some(SetAside { metric, values, summary })
 }
 

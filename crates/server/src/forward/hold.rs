@@ -46,6 +46,10 @@ impl Default for Hold {
     }
 }
 
+fn is_root(span: &SpanRecord) -> bool {
+    span.parent_span_id.is_none() && span.attributes.get(SpanRecord::MALFORMED_PARENT).is_none()
+}
+
 impl Hold {
     /// True if the caller must start the task that releases them.
     pub(super) fn add(&mut self, caller: &Caller, records: Records, via: &str) -> bool {
@@ -53,8 +57,7 @@ impl Hold {
             let key = (caller.project, caller.tenant.clone(), id);
             if records.spans.iter().any(SpanRecord::asks_for_hashes) {
                 self.decided.insert(key.clone(), Capture::Hashes);
-            } else if !self.decided.contains_key(&key) && records.spans.iter().any(|span| span.parent_span_id.is_none())
-            {
+            } else if !self.decided.contains_key(&key) && records.spans.iter().any(is_root) {
                 self.decided.insert(key.clone(), Capture::Full);
             }
             let new = || Waiting { records: Records::default(), bytes: 0, via: via.to_owned(), since: Instant::now() };

@@ -96,10 +96,13 @@ async fn release_until_empty(app: App) {
     }
 }
 
-async fn dispatch(app: &App, project: ProjectId, traces: Vec<Released>, via: String) -> tellwhy_store::Result<()> {
+async fn dispatch(app: &App, project: ProjectId, mut traces: Vec<Released>, via: String) -> tellwhy_store::Result<()> {
     let reader = app.store.reader(Caller::admin(project, "forwarding")).await?;
+    let ids: Vec<_> = traces.iter().map(|trace| trace.id).collect();
+    let erased = reader.erased(&ids).await?;
+    traces.retain(|trace| !erased.contains(&trace.id));
     // The span that asked for hashes may have come before a restart, or to another server.
-    let uncaptured = reader.uncaptured(&traces.iter().map(|trace| trace.id).collect::<Vec<_>>()).await?;
+    let uncaptured = reader.uncaptured(&ids).await?;
     let targets = reader.settings().forward.clone();
     let wants_logs = targets.values().any(|target| target.logs);
     let pack = move || {

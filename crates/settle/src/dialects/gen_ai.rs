@@ -18,6 +18,13 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
     }
     reading.retrieval_parameters_under(sent, "gen_ai.retrieval.");
     reading.setting("retrieval.data_source", &sent.json(&["gen_ai.data_source.id"]).unwrap_or_default());
+    for (name, keys) in [
+        ("output_type", &["gen_ai.output.type"][..]),
+        ("dimensions", &["gen_ai.embeddings.dimension.count"]),
+        ("top_k", &["db.vector.query.top_k", "db.query.top_k"]),
+    ] {
+        reading.setting(name, &sent.json(keys).unwrap_or_default());
+    }
     reading.counts_under(sent, "gen_ai.usage.");
     if let Some(usage) = sent.json(&["gen_ai.usage.raw"]) {
         reading.counts.offer_usage_object(&usage);

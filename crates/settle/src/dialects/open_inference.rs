@@ -50,6 +50,11 @@ fn call(sent: &Sent, reading: &mut Reading) {
     });
     if let Some(parameters) = sent.json(&["llm.invocation_parameters", "embedding.invocation_parameters"]) {
         reading.request(&parameters);
+    } else if reading.kind().is_model_call()
+        && let Some(request) =
+            reading.input_text.as_deref().and_then(json::parse).filter(|body| body.get("model").is_some())
+    {
+        reading.parameters_in(&request);
     }
     // The response id is only in the provider's response. An answer that is JSON must not be taken for that.
     if reading.kind().is_model_call()

@@ -35,6 +35,11 @@ impl Reader {
         Ok(uncaptured)
     }
 
+    /// Those of the traces that were erased with their user.
+    pub async fn erased(&self, ids: &[TraceId]) -> Result<HashSet<TraceId>> {
+        self.shared.catalog.erased_among(self.caller.project, ids).await
+    }
+
     /// Leaves only what this project keeps in the clear.
     pub fn remove_text(&self, records: &mut Records) {
         tellwhy_settle::remove_text(records, &self.project.rules.metadata_keys);

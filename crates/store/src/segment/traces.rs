@@ -17,7 +17,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text("name", "The root span's name, or else the earliest span's", |row: &Row| Some(row.trace.name())),
         Column::time(
             "start_time",
-            "The earliest start of a span whose clock is plausible, or else the hour of its arrival",
+            "The earliest start of a span whose clock is plausible, or else the hour in which it came",
             |row: &Row| row.trace.start(),
         ),
         Column::float("duration_ms", "From there to the latest end", |row: &Row| Some(row.trace.duration_ms())),

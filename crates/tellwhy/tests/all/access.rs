@@ -55,7 +55,7 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("POST /projects", "", r#"{"name": "third"}"#, ""),
     ("POST /rotate-key", "", "{}", ""),
     ("POST /verify", "", "{}", ""),
-    ("POST /backup", "", r#"{"folder": "{folder}"}"#, ""),
+    ("POST /backup", "", r#"{"folder": "{folder}", "key_file": "{folder}.key"}"#, ""),
 ];
 
 /// Two traces of a tenant, whose text and metadata both name it.
@@ -228,7 +228,7 @@ fn a_tenants_key_sends_only_as_that_tenant_and_claims_no_other_trace() {
         tellwhy.ok(&["--key", &sender, "score", id, "liked", "0"]);
     }
     assert_eq!(
-        tellwhy.sql("SELECT trace_id FROM scores JOIN traces USING (trace_id) WHERE name = 'liked'"),
+        tellwhy.sql("SELECT trace_id FROM scores JOIN traces USING (trace_id) WHERE scores.name = 'liked'"),
         json!([{ "trace_id": own }])
     );
 }

@@ -111,6 +111,7 @@ fn any_request_parameter_that_differs_is_a_change() {
     for (before, after) in [
         (json!({ "gen_ai.request.reasoning.level": "high" }), json!({ "gen_ai.request.reasoning.level": "low" })),
         (json!({ "gen_ai.request.unheard_of": 1 }), json!({ "gen_ai.request.unheard_of": 2 })),
+        (json!({ "gen_ai.output.type": "json" }), json!({ "gen_ai.output.type": "text" })),
         (json!({}), json!({ "gen_ai.request.unheard_of": "any words at all" })),
         (json!({ "gen_ai.retrieval.top_k": 8 }), json!({ "gen_ai.retrieval.top_k": 2 })),
         (

@@ -88,5 +88,5 @@ fn money_belongs_to_the_time_of_its_call() {
 
     tellwhy.ok(&["settings", "alerts.every_seconds=0.1", "alerts.daily_usd=1"]);
     let _server = tellwhy.serve();
-    eventually(|| each(&tellwhy.json(&["alerts"])["alerts"], "kind") == json!(["budget"]));
+    eventually(|| tellwhy.ok(&["alerts"]).contains("daily budget"));
 }

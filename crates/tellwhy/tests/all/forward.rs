@@ -99,7 +99,7 @@ fn spans_that_the_target_rejects_are_not_counted_as_sent() {
     let (tellwhy, server) = forwarding_to(&mock.url);
     server.send((1..=5).map(asked));
     eventually(|| server.metric("records_forwarded_total") == 3.0);
-    eventually(|| server.metric("records_not_forwarded_total") == 2.0 && tellwhy.log().contains("too old"));
+    eventually(|| server.metric("records_not_forwarded_total") == 2.0 && tellwhy.log().contains("it rejected some"));
 }
 
 #[test]
@@ -117,7 +117,8 @@ fn a_trace_that_asks_for_hashes_is_forwarded_without_its_text() {
     let receiver = target.serve();
     let (_source, server) = forwarding_to(&receiver.url);
     let child = |trace, id| chat(trace, id, 9, 1).asks(&[("user", "private words")]).answers("private reply");
-    server.send([child(1, 2), child(2, 2)]);
+    server.send([child(1, 2).field("parentSpanId", trace_id(1).into()), child(2, 2)]);
+    std::thread::sleep(std::time::Duration::from_millis(600));
     server.send([span(1, 1, "ask").with(json!({ "capture": "hashes" })), span(2, 1, "ask")]);
     eventually(|| server.metric("records_forwarded_total") == 4.0);
     server.send([child(1, 3)]);
@@ -125,4 +126,15 @@ fn a_trace_that_asks_for_hashes_is_forwarded_without_its_text() {
 
     assert_eq!(each(&target.json(&["traces", "--search", "private"])["traces"], "trace_id"), json!([trace_id(2)]));
     assert_eq!(target.trace(1)["input_tokens"], 18);
+}
+
+#[test]
+fn an_erased_users_trace_is_not_forwarded() {
+    let mock = Mock::start(|_, _| Answer::Text(""));
+    let (tellwhy, server) = forwarding_to(&mock.url);
+    server.send([chat(1, 2, 9, 1).asks(&[("user", "private words")]).with(json!({ "user.id": "u1" }))]);
+    tellwhy.ok(&["erase", "--user", "u1", "--yes"]);
+    server.send([span(1, 1, "ask"), span(2, 1, "ask")]);
+    eventually(|| server.metric("records_forwarded_total") == 1.0);
+    assert!(!String::from_utf8_lossy(&mock.heard()[0].bytes).contains("private"));
 }

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value as Json;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value as Json};
 
 use crate::support::{Tellwhy, assert_has, assert_says, repository};
 
@@ -14,10 +14,19 @@ struct Case {
     request: Option<Box<RawValue>>,
     #[serde(default)]
     requests: Vec<Box<RawValue>>,
-    row: Json,
+    #[serde(default)]
+    row: Map<String, Json>,
     shows: Vec<String>,
     #[serde(default)]
     sql: Vec<(String, Json)>,
+}
+
+/// JSON's 998 and 998.0 are one number.
+fn whole_numbers(row: &Json) -> Json {
+    let plain = |value: &Json| {
+        value.as_f64().filter(|number| number.fract() == 0.0).map_or(value.clone(), |number| (number as i64).into())
+    };
+    row.as_object().unwrap().iter().map(|(name, value)| (name.clone(), plain(value))).collect()
 }
 
 fn check(case: &Case) {
@@ -33,7 +42,7 @@ fn check(case: &Case) {
     for tellwhy in [&posted, &imported] {
         let rows = tellwhy.sql("SELECT * FROM traces");
         assert_eq!(rows.as_array().unwrap().len(), 1, "{rows}");
-        assert_has(&rows[0], case.row.clone());
+        assert_has(&whole_numbers(&rows[0]), whole_numbers(&case.row.clone().into()));
         let shown = tellwhy.ok(&["trace", rows[0]["trace_id"].as_str().unwrap()]);
         case.shows.iter().for_each(|text| assert_says(&shown, text));
         case.sql.iter().for_each(|(query, first)| assert_has(&tellwhy.sql(query)[0], first.clone()));

@@ -191,7 +191,8 @@ fn zstd_is_taken_over_http_and_grpc() {
     let message = zstd::encode_all(&protobuf([span(2, 1, "b")]).encode_to_vec()[..], 1).unwrap();
     let frame = [&[1][..], &(message.len() as u32).to_be_bytes(), &message].concat();
     let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).http2_prior_knowledge().build().unwrap();
-    let export = client.post(format!("{}/opentelemetry.proto.collector.trace.v1.TraceService/Export", server.grpc));
+    let export =
+        client.post(format!("http://{}/opentelemetry.proto.collector.trace.v1.TraceService/Export", server.grpc));
     let export = export.header("content-type", "application/grpc").header("grpc-encoding", "zstd").body(frame);
     block_on(async { export.send().await?.bytes().await }).unwrap();
     assert_eq!(each(&server.sql("SELECT name FROM spans ORDER BY name"), "name"), json!(["a", "b"]));

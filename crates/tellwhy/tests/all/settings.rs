@@ -51,7 +51,7 @@ fn an_ambiguous_number_is_refused() {
 #[test]
 fn a_change_that_deletes_says_how_much_and_asks() {
     let tellwhy = Tellwhy::with((1..=3).map(|trace| chat(trace, 1, 9, 1).asks(&[("user", "Why?")])));
-    assert_says(&tellwhy.fails(&["settings", "text_days=0"]), "3 traces");
+    assert_says(&tellwhy.fails(&["settings", "text_days=0"]), "3 of 3 stored traces");
     assert_says(&tellwhy.fails(&["settings", "--file", &tellwhy.file("settings.toml", "text_days = 0")]), "--yes");
     tellwhy.ok(&["settings", "text_days=7"]);
 

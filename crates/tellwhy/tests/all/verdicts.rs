@@ -34,7 +34,7 @@ fn gate(tellwhy: &Tellwhy) -> (i32, String) {
 
 #[test]
 fn a_value_off_the_scale_is_set_aside() {
-    for (side, value) in [("v1", 85.0), ("v2", 85.0), ("v1", -999.0), ("v2", -999.0), ("v2", 1e300), ("v2", 4.0)] {
+    for (side, value) in [("v1", 85.0), ("v2", 85.0), ("v1", -999.0), ("v2", -999.0), ("v2", 1e12), ("v2", 4.0)] {
         let tellwhy = Tellwhy::with([regression(), vec![scored(250_000, side, "faithfulness", value)]].concat());
         let ran = tellwhy.run(&["gate", "--baseline", "release=v1", "--candidate", "release=v2"]);
         assert_eq!(ran.code, 1, "{value} in {side}: {}{}", ran.stdout, ran.stderr);
@@ -155,4 +155,16 @@ fn a_release_with_no_plausible_clock_keeps_its_place() {
         .map(|span| span.field("startTimeUnixNano", "5000000000".into()).field("endTimeUnixNano", "6000000000".into()));
     let tellwhy = Tellwhy::with(from_boot.chain(regression()));
     assert_eq!(each(&tellwhy.serve().get("/api/v1/releases").json()["releases"], "release"), json!(["v2", "v1", "v0"]));
+}
+
+#[test]
+fn one_share_among_percentages_hides_no_regression() {
+    let marks = |first: u32, release: &'static str, mean: f64| {
+        (first..first + 40).map(move |trace| scored(trace, release, "quality", mean + f64::from(trace % 9) - 4.0))
+    };
+    let tellwhy =
+        Tellwhy::with(marks(100, "v1", 85.0).chain(marks(200, "v2", 79.0)).chain([scored(99, "v1", "quality", 0.85)]));
+    let (code, said) = gate(&tellwhy);
+    assert_eq!(code, 1, "{said}");
+    assert_says(&said, "far from all others, 0.85");
 }
