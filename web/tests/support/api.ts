@@ -14,6 +14,12 @@ export async function ask<Reply>(url: string, path: string, body?: object, key?:
   return (await reply.json()) as Reply;
 }
 
+export async function changeSettings(url: string, patch: object) {
+  const headers = { "Content-Type": "application/json" };
+  const reply = await fetch(`${url}/api/v1/settings`, { method: "PATCH", headers, body: JSON.stringify(patch) });
+  if (!reply.ok) throw new Error(`the settings were refused: ${await reply.text()}`);
+}
+
 /** The web app does not wait for spans to settle, so a test does before it opens a page. */
 export const settle = (url: string) => ask(url, "/traces?limit=0");
 

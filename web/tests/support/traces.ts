@@ -13,10 +13,35 @@ export interface Span {
   children?: Span[];
 }
 
+export interface Trace {
+  root: Span;
+  release?: string;
+  environment?: string;
+  /** The instrumentation library. */
+  scope?: string;
+  minutesAgo?: number;
+}
+
 /** Sends one trace, and gives its id. */
-export async function send(url: string, root: Span, release = "v1"): Promise<string> {
-  const traceId = randomBytes(16).toString("hex");
-  const start = Date.now() - 60_000;
+export const send = async (url: string, root: Span, release = "v1") => (await sendAll(url, [{ root, release }]))[0]!;
+
+/** Sends traces in one request, and gives their ids. */
+export async function sendAll(url: string, traces: Trace[]): Promise<string[]> {
+  const ids = traces.map(() => randomBytes(16).toString("hex"));
+  const reply = await fetch(`${url}/v1/traces`, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ resourceSpans: traces.map((trace, index) => resourceSpans(trace, ids[index]!)) }),
+  });
+  if (!reply.ok) throw new Error(`the traces were refused: ${await reply.text()}`);
+  return ids;
+}
+
+export const times = <Item>(length: number, make: (index: number) => Item) =>
+  Array.from({ length }, (_, index) => make(index));
+
+function resourceSpans({ root, release = "v1", environment, scope, minutesAgo = 1 }: Trace, traceId: string) {
+  const start = Date.now() - minutesAgo * 60_000;
   const nanoseconds = (ms: number) => `${Math.round(start + ms)}000000`;
 
   function flatten(span: Span, parentSpanId?: string): object[] {
@@ -35,14 +60,12 @@ export async function send(url: string, root: Span, release = "v1"): Promise<str
     return [own, ...children.flatMap((child) => flatten(child, spanId))];
   }
 
-  const resource = { attributes: encode({ "service.name": "travel-agent", "service.version": release }) };
-  const reply = await fetch(`${url}/v1/traces`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ resourceSpans: [{ resource, scopeSpans: [{ spans: flatten(root) }] }] }),
+  const attributes = encode({
+    "service.name": "travel-agent",
+    "service.version": release,
+    ...(environment && { "deployment.environment.name": environment }),
   });
-  if (!reply.ok) throw new Error(`the trace was refused: ${await reply.text()}`);
-  return traceId;
+  return { resource: { attributes }, scopeSpans: [{ scope: { name: scope }, spans: flatten(root) }] };
 }
 
 const encode = (attributes: Record<string, unknown>) =>

@@ -26,6 +26,7 @@ export const VIEWS = {
   retention: [() => "/settings?tab=retention", "Days to keep text"],
   prices: [() => "/settings?tab=prices", "Save prices"],
   rubrics: [() => "/settings?tab=rubrics", "Share of traces to judge"],
+  gate: [() => "/settings?tab=gate", "Scores that should be high"],
   watching: [() => "/settings?tab=alerts", "Webhook"],
   audit: [() => "/settings?tab=audit", "Detail"],
 } satisfies Record<string, [(incident: Incident) => string, string | RegExp]>;
