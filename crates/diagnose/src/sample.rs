@@ -127,7 +127,9 @@ impl Sample {
             facts: Facts::of(trace),
             success: trace.outcome().map(|outcome| (outcome, 1.0)),
         });
-        for (score, value) in trace.all_scores().iter().filter_map(|score| Some((score, score.number()?))) {
+        let scores = trace.all_scores();
+        for of_trace in tellwhy_model::TraceScore::all(&scores) {
+            let (score, Some(value)) = (&scores[of_trace.latest], of_trace.number) else { continue };
             let version = self.version(ScoreVersion::new(&score.name, &score.version(), &score.source));
             self.add_score(row, version, value, score.weight.unwrap_or(1.0));
         }

@@ -41,7 +41,9 @@ named_enum! {
         Expired = "expired",
         Erased = "erased",
         NotCaptured = "not_captured",
-        /// The key may not read text.
+        /// The key that encrypts it is damaged.
+Damaged = "damaged",
+/// The key may not read text.
         Withheld = "withheld",
     }
 }

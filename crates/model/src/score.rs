@@ -13,6 +13,8 @@ pub mod score_keys {
     pub const LABEL: &str = "gen_ai.evaluation.score.label";
     pub const REASON: &str = "gen_ai.evaluation.explanation";
     pub const SOURCE: &str = "score_source";
+    pub const AUTHOR: &str = "score_author";
+    pub const WITHDRAW: &str = "score_withdraw";
     pub const ID: &str = "score_id";
     pub const WEIGHT: &str = "score_weight";
     pub const RUBRIC_ID: &str = "rubric_id";
@@ -54,6 +56,14 @@ pub struct Score {
     /// The sender's own id for it.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub author: Option<String>,
+    /// It has no value, and takes back its author's earlier scores of this name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_withdrawal: bool,
+    /// [`Trace::all_scores`] works it out.
+    #[serde(skip)]
+    pub status: crate::ScoreStatus,
     /// These two are left out where a span holds the score.
     #[serde(skip_serializing_if = "is_default")]
     pub span_id: Option<SpanId>,
@@ -131,7 +141,7 @@ pub struct Judgement {
 }
 
 impl Trace {
-    /// Every score, with its span, time and weight. A call that several spans report has each signal once.
+    /// Every score, with its span, time, weight and status. A call that several spans report has each signal once.
     pub fn all_scores(&self) -> Vec<Score> {
         let mut all = Vec::new();
         let mut reporters = std::collections::HashMap::new();
@@ -147,13 +157,13 @@ impl Trace {
                 ..score.clone()
             }));
         }
-        for score in &self.scores {
+        for score in self.scores_with_status() {
             let own = self
                 .judgements
                 .iter()
                 .filter(|made| (&made.rubric_id, &made.judge_model_id) == (&score.rubric_id, &score.judge_model_id));
             let weight = own.filter_map(|made| made.weight).chain(score.weight).reduce(f64::min);
-            all.push(Score { weight, ..score.clone() });
+            all.push(Score { weight, ..score });
         }
         all.sort_by_key(|score| score.time);
         all

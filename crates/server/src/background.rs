@@ -51,6 +51,11 @@ impl Background {
 
     pub fn of_server(app: &App) -> Self {
         let mut background = Self::start(&app.store);
+        let store = app.store.clone();
+        background.repeat("resuming jobs", COMPACT_EVERY, move || {
+            let store = store.clone();
+            async move { store.resume_jobs().await.map(|()| false) }
+        });
         background.for_each_project("judging", app, |app, project| async move {
             Ok(if judge::judge_new(&app, project).await? { Duration::ZERO } else { JUDGE_EVERY })
         });

@@ -135,12 +135,13 @@ pub(crate) async fn with_evidence(
     Ok(diagnosis)
 }
 
-/// Adds what the project's models can say of a diff, and stores it. Without them it stays as it is.
+/// Adds what the project's models can say of a diff. It is stored with `keep`, or if a report on it was paid for.
 pub(crate) async fn enrich(
     app: &App,
     reader: &Reader,
     mut diff: TraceDiff,
     [baseline, candidate]: &[StoredTrace; 2],
+    keep: bool,
 ) -> Result<TraceDiff, ApiError> {
     let (calls, settings) = (Calls { app, reader, trace: candidate.trace.id }, reader.settings());
     let (texts, mut problems): (Vec<_>, _) = (diff.unpaired().into_iter().map(|(_, text)| text).collect(), Vec::new());
@@ -149,7 +150,8 @@ pub(crate) async fn enrich(
         diff.pair_similar(embeddings.as_deref());
         diff.report.text = diff.sentence();
     }
-    let id = reader.keep_diff(&diff, [&baseline.trace, &candidate.trace]).await?;
+    let traces = [&baseline.trace, &candidate.trace];
+    let id = if keep { reader.keep_diff(&diff, traces).await? } else { reader.diff_id(traces)? };
 
     let has_model = !settings.judge.model.is_empty() && settings.reports.daily_calls > 0;
     if let Some(report) = reader.report(&id, [baseline, candidate]).await? {
@@ -171,6 +173,7 @@ pub(crate) async fn enrich(
         let read = |reply: &str| Some(Prompt::read::<Reply>(reply)?.report).filter(|text| !text.trim().is_empty());
         if let Some(text) = recorded(&calls, calls.ask(REPORT, &prompt, read).await?, "report", &mut problems).await? {
             let text = text[..text.floor_char_boundary(REPORT_BYTES)].to_owned();
+            reader.keep_diff(&diff, traces).await?;
             diff.report = reader
                 .keep_report(
                     &id,

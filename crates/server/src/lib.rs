@@ -8,6 +8,7 @@ mod explain;
 mod forward;
 mod judge;
 mod metrics;
+mod missing_data;
 mod models;
 mod otlp;
 mod releases;
@@ -28,6 +29,7 @@ pub use access::{PROJECT_HEADER, key_in};
 pub use background::Background;
 pub use error::{Code, ErrorBody};
 use metrics::Metrics;
+pub use missing_data::MISSING_DATA_HEADER;
 pub use serve::{Listeners, ServeError};
 
 #[derive(Clone, Copy, Debug)]

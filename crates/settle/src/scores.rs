@@ -14,7 +14,8 @@ pub(crate) fn is_score(attributes: &Attributes) -> bool {
 
 pub(crate) fn of_span(record: &SpanRecord, shelf: &mut Shelf) -> Vec<Score> {
     let events = record.events.iter().map(|event| &event.attributes);
-    std::iter::once(&record.attributes).chain(events).filter_map(|attributes| score(attributes, shelf)).collect()
+    let scores = std::iter::once(&record.attributes).chain(events).filter_map(|attributes| score(attributes, shelf));
+    scores.filter(|score| !score.is_withdrawal).collect()
 }
 
 pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], shelf: &mut Shelf) {
@@ -62,7 +63,10 @@ fn weight(attributes: &Attributes) -> Option<f64> {
 fn score(attributes: &Attributes, shelf: &mut Shelf) -> Option<Score> {
     let (named, value, label) =
         (name(attributes, key::NAME)?, number(attributes, key::VALUE), name(attributes, key::LABEL));
-    (value.is_some() || label.is_some()).then(|| Score {
+    let is_withdrawal = number(attributes, key::WITHDRAW) == Some(1.0);
+    (value.is_some() || label.is_some() || is_withdrawal).then(|| Score {
+        author: name(attributes, key::AUTHOR),
+        is_withdrawal,
         name: named,
         source: name(attributes, key::SOURCE).filter(|source| source != Score::SIGNAL).unwrap_or_else(|| "span".into()),
         value,

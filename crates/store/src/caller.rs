@@ -9,6 +9,8 @@ pub struct Caller {
     pub project: ProjectId,
     /// What the audit log calls them.
     pub name: String,
+    /// False for the data folder's owner, a server with no keys, and tellwhy's own background work.
+    pub has_key: bool,
     pub role: Role,
     /// The one tenant whose traces they may send or read.
     pub tenant: Option<String>,
@@ -16,7 +18,7 @@ pub struct Caller {
 
 impl Caller {
     pub fn admin(project: ProjectId, name: &str) -> Self {
-        Self { project, name: name.to_owned(), role: Role::Admin, tenant: None }
+        Self { project, name: name.to_owned(), has_key: false, role: Role::Admin, tenant: None }
     }
 }
 
@@ -37,6 +39,7 @@ impl Store {
         Ok(found.filter(|(_, key)| key.revoked_time.is_none()).map(|(project, key)| Caller {
             project,
             name: format!("key {} ({})", key.id, key.name),
+            has_key: true,
             role: key.role,
             tenant: key.tenant,
         }))

@@ -47,10 +47,14 @@ impl From<tellwhy_model::FilterError> for Error {
 fn is_damage(error: &(dyn std::error::Error + 'static)) -> bool {
     let causes = || std::iter::successors(Some(error), |error| error.source());
     match causes().find_map(|cause| cause.downcast_ref::<object_store::Error>()) {
-        Some(of_store) => matches!(of_store, object_store::Error::NotFound { .. }),
+        Some(of_store) => {
+            matches!(of_store, object_store::Error::NotFound { .. } | object_store::Error::Precondition { .. })
+        }
         None => causes().any(|cause| {
             cause.is::<ParquetError>()
                 || cause.is::<postcard::Error>()
+                || matches!(cause.downcast_ref(), Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)))
+                || cause.downcast_ref().is_some_and(tokio::task::JoinError::is_panic)
                 || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
         }),
     }

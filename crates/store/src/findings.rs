@@ -1,4 +1,4 @@
-//! Diffs and diagnoses, kept for good and without text. A model's report may quote text, so it is sealed and expires.
+//! Diffs and diagnoses, kept as long as the metadata, and without text. A model's report may quote text, so it is sealed and expires.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -46,10 +46,13 @@ pub struct FindingQuery<'a> {
 }
 
 impl Reader {
-    /// Gives its id, which is the same for the same two traces until one of them changes.
+    /// It is the same for the same two traces until one of them changes.
+    pub fn diff_id(&self, traces: [&Trace; 2]) -> Result<String> {
+        id_of(&diff_content(traces))
+    }
+
     pub async fn keep_diff(&self, diff: &TraceDiff, [baseline, candidate]: [&Trace; 2]) -> Result<String> {
-        let content = [baseline, candidate]
-            .map(|trace| (trace.id, trace.spans.iter().map(|span| (span.id, span.end)).collect::<Vec<_>>()));
+        let content = diff_content([baseline, candidate]);
         let kept = diff.without_text(baseline, candidate);
         let head = head("diff", &content, kept.report.text.clone(), &[baseline, candidate])?;
         let owner = baseline.owner().filter(|_| baseline.owner() == candidate.owner());
@@ -170,12 +173,20 @@ impl Reader {
     }
 }
 
+fn diff_content(traces: [&Trace; 2]) -> impl Serialize + Send + use<> {
+    traces.map(|trace| (trace.id, trace.spans.iter().map(|span| (span.id, span.end)).collect::<Vec<_>>()))
+}
+
+fn id_of(content: &impl Serialize) -> Result<String> {
+    Ok(hex::encode(&sha256(&serde_json::to_vec(content)?)[..6]))
+}
+
 fn head(kind: &str, content: &impl Serialize, summary: String, traces: &[&Trace]) -> Result<FindingHead> {
     let mut dimensions = traces.get(1).map(|candidate| candidate.dimensions()).unwrap_or_default();
     let [template, template_version, retriever_version] =
         [Dimension::Template, Dimension::TemplateVersion, Dimension::RetrieverVersion]
             .map(|name| dimensions.remove(&name));
-    let id = hex::encode(&sha256(&serde_json::to_vec(content)?)[..6]);
+    let id = id_of(content)?;
     Ok(FindingHead {
         id,
         kind: kind.to_owned(),

@@ -217,7 +217,8 @@ pub(crate) async fn retire_keys(shared: &Shared, age: Duration) -> Result<()> {
 /// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it is acknowledged.
 pub(crate) async fn read(shared: &Shared, file: &InboxFile) -> Result<Vec<Entry>> {
     let contents = shared.files.get(&file.name).await?;
-    let seal = shared.keys.get(key_of(&file.name).unwrap_or_default()).await?;
+    let key = key_of(&file.name).unwrap_or_default();
+    let seal = if shared.keys.is_damaged(key).await { None } else { shared.keys.get(key).await? };
     // The server that settled before this one may have finished with it just now.
     if shared.catalog.is_shared() && !shared.catalog.mark_as_read(&file.name).await? {
         return Ok(Vec::new());

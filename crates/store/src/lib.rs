@@ -16,6 +16,7 @@ mod files;
 mod findings;
 mod folder;
 mod inbox;
+mod jobs;
 mod judging;
 mod keys;
 mod load;
@@ -45,7 +46,7 @@ pub use alerts::{Alert, AlertKind, Notice};
 pub use budget::{Charged, host_of};
 pub use caller::Caller;
 use catalog::Catalog;
-pub use catalog::{ApiKey, AuditEntry, Backlog, ProjectId};
+pub use catalog::{ApiKey, AuditEntry, Backlog, Job, JobKind, JobState, ProjectId};
 pub use error::{Error, Result};
 pub use files::Requests;
 use files::{Files, Place};
@@ -65,7 +66,7 @@ pub use segment::{ColumnDoc, documented_tables};
 pub use settings::{AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings};
 pub use settler::Repriced;
 use settler::{Settler, Urgency};
-pub use verify::{DamagedSegment, Verified};
+pub use verify::{DamagedKey, DamagedSegment, MissingData, Verified};
 
 #[derive(Clone)]
 pub struct Store(Arc<Shared>);
@@ -80,6 +81,10 @@ pub(crate) struct Shared {
     inbox: Inbox,
     settler: Mutex<Settler>,
     merging: Mutex<()>,
+    /// The segments that have text under a damaged key.
+    unmergeable: parking_lot::Mutex<std::collections::HashSet<String>>,
+    job_locks: jobs::JobLocks,
+    read_budget: query::ReadBudget,
     is_worker: bool,
     epochs: turns::Epochs,
     changes_heard: Mutex<i64>,
@@ -122,7 +127,6 @@ impl Store {
             pairing::write(&files, &catalog.identity().await?.unwrap_or_default()).await?;
         }
         let engine = query::Engine::for_server(&files, query_memory_mib)?;
-        let (inbox, settler, merging, epochs, changes_heard, swept, verified, prices, projects) = Default::default();
         let shared = Shared {
             folder,
             files,
@@ -130,17 +134,19 @@ impl Store {
             keys,
             engine,
             scheduler,
-            inbox,
-            settler,
-            merging,
             is_worker,
-            epochs,
-            changes_heard,
-            swept,
-            verified,
-
-            prices,
-            projects,
+            read_budget: query::ReadBudget::new(query_memory_mib),
+            inbox: Inbox::default(),
+            settler: Mutex::default(),
+            merging: Mutex::default(),
+            unmergeable: Default::default(),
+            job_locks: jobs::JobLocks::default(),
+            epochs: turns::Epochs::default(),
+            changes_heard: Mutex::default(),
+            swept: Default::default(),
+            verified: Default::default(),
+            prices: prices::Cache::default(),
+            projects: project::Cache::default(),
         };
         if !shared.catalog.is_shared() {
             inbox::recover(&shared).await?;
@@ -205,6 +211,11 @@ impl Store {
             }
         }
         Ok(status)
+    }
+
+    /// What the project's answers leave out. `None` if it is whole.
+    pub async fn missing_data(&self, project: ProjectId) -> Result<Option<MissingData>> {
+        verify::missing_data(&self.0, project).await
     }
 
     /// Has [`Self::compact`], on whichever server does that, look for a damaged file and set it aside.

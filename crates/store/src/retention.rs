@@ -30,7 +30,6 @@ pub(crate) struct Retention {
     pub text_cutoff: i64,
     /// What arrived by then is to be forgotten.
     pub metadata_cutoff: i64,
-    capture: Capture,
 }
 
 /// What is stored with a trace about the life of its text.
@@ -44,8 +43,14 @@ pub(crate) struct TextLife {
 }
 
 impl TextLife {
-    pub(crate) fn from(arrived: Time) -> Self {
-        Self { arrived: arrived.0, text_until: NEVER, brief_until: None }
+    /// `capture` is the project's when the trace arrives. A later change of it does not reach back.
+    pub(crate) fn new(arrived: Time, capture: Capture) -> Self {
+        let text_until = if capture == Capture::Hashes { NOT_CAPTURED } else { NEVER };
+        Self { arrived: arrived.0, text_until, brief_until: None }
+    }
+
+    pub(crate) fn is_captured(self) -> bool {
+        self.text_until != NOT_CAPTURED
     }
 }
 
@@ -54,7 +59,7 @@ impl Retention {
         let now = Time::now();
         let [text_cutoff, metadata_cutoff] =
             [settings.text_days, settings.metadata_days].map(|days| now.0.saturating_sub(nanoseconds(days)));
-        Self { now, text_cutoff, metadata_cutoff, capture: settings.capture }
+        Self { now, text_cutoff, metadata_cutoff }
     }
 
     /// The life of a trace's text as it is settled now. It can only grow shorter.
@@ -63,8 +68,8 @@ impl Retention {
             Capture::Hashes => Some(NOT_CAPTURED),
             Capture::Full => Some(life.arrived.saturating_add(nanoseconds(span.retention_days?))),
         });
-        let by_project = (has_new_records && self.capture == Capture::Hashes).then_some(NOT_CAPTURED);
-        let life = TextLife { text_until: asked.chain(by_project).fold(life.text_until, i64::min), ..life };
+
+        let life = TextLife { text_until: asked.fold(life.text_until, i64::min), ..life };
         let brief_until = (brief_period(self.now) + 2) * BRIEF_PERIOD.as_nanos() as i64;
         TextLife {
             brief_until: (has_new_records && self.state(life) != TextState::Kept).then_some(brief_until),

@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use tellwhy_model::Time;
 use utoipa::ToSchema;
 
-use crate::catalog::{SegmentInfo, Snapshot};
+use crate::catalog::{Purpose, SegmentInfo, Snapshot};
+use crate::files::Checksum;
+use crate::retention::{NEVER, Retention};
+use crate::segment::pack::PackWriter;
+use crate::segment::{Effort, pack_file};
 use crate::{Admin, Caller, Error, ProjectId, Result, Shared, inbox, settler};
 
 /// It reads every byte, so a read that keeps failing must not keep it running.
@@ -24,6 +28,9 @@ pub struct Verified {
     /// How many segments were damaged, and are whole again.
     pub restored: u64,
     pub catalog_faults: Vec<String>,
+    pub damaged_keys: Vec<DamagedKey>,
+    /// Traces that were acknowledged, and wait in the inbox because something that they need is damaged.
+    pub unsettled_traces: u64,
     /// Inbox files that could not be read. A power cut leaves one, before its request is acknowledged.
     pub set_aside: Vec<String>,
 }
@@ -36,6 +43,65 @@ pub struct DamagedSegment {
     pub traces: u64,
     pub earliest: Time,
     pub latest: Time,
+}
+
+/// An encryption key that the master key cannot unwrap.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DamagedKey {
+    pub project: String,
+    /// `text`, `hash`, `settings` or `inbox`.
+    pub purpose: String,
+    /// For a text key.
+    pub tenant: Option<String>,
+}
+
+/// What a project's answers leave out.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+pub struct MissingData {
+    /// Traces in segments that are set aside.
+    pub damaged_traces: u64,
+    /// Traces that could not be settled.
+    pub unsettled_traces: u64,
+}
+
+/// `None` if the project is whole.
+pub(crate) async fn missing_data(shared: &Shared, project: ProjectId) -> Result<Option<MissingData>> {
+    let damaged_traces = shared.catalog.damaged_traces(project).await?;
+    let unsettled_traces = settler::unsettled_traces(shared, project).await?;
+    Ok((damaged_traces + unsettled_traces > 0).then_some(MissingData { damaged_traces, unsettled_traces }))
+}
+
+/// Retention cannot pick rows from a damaged segment, so it goes by the time that the segment was written, which is
+/// after the arrival of all its traces.
+pub(crate) async fn expire_damaged(
+    shared: &Shared,
+    project: ProjectId,
+    segment: &SegmentInfo,
+    retention: Retention,
+) -> Result<()> {
+    if segment.written <= retention.metadata_cutoff {
+        give_up(shared, project, segment).await?;
+    } else if segment.written <= retention.text_cutoff && has_text(segment) {
+        drop_text(shared, segment).await?;
+    }
+    Ok(())
+}
+
+fn has_text(segment: &SegmentInfo) -> bool {
+    segment.text_arrival != NEVER || segment.text_due != NEVER
+}
+
+/// Puts an empty text pack in the place of the segment's, and gives the segment as it then is.
+async fn drop_text(shared: &Shared, segment: &SegmentInfo) -> Result<SegmentInfo> {
+    let name = pack_file(&segment.name);
+    let empty = PackWriter::new(Effort::Quick)?.finish()?;
+    let mut segment = SegmentInfo { text_arrival: NEVER, text_due: NEVER, ..segment.clone() };
+    segment.checksums.pop();
+    segment.checksums.push(Checksum::of(&empty));
+    shared.files.put(&name, empty).await?;
+    shared.files.sync(vec![name]).await?;
+    shared.catalog.note_text_dropped(&segment).await?;
+    Ok(segment)
 }
 
 async fn faults_of(shared: &Shared, segment: &SegmentInfo) -> Result<Vec<String>> {
@@ -93,15 +159,35 @@ impl Admin {
     /// Reads every file of every project. With `drop_damaged`, a damaged segment is given up for good.
     pub async fn verify(&self, drop_damaged: bool) -> Result<Verified> {
         let caller = self.caller.clone();
-        self.store.detached(async move |shared| verify(&shared, caller, drop_damaged).await).await
+        self.store.settle_all().await?;
+        let report = self.store.detached(async move |shared| verify(&shared, caller, drop_damaged).await).await?;
+        // An erasure may have been waiting for what is now restored or dropped.
+        self.store.resume_jobs_waiting_for(Duration::ZERO).await?;
+        Ok(report)
     }
 }
 
 async fn verify(shared: &Arc<Shared>, caller: Caller, drop_damaged: bool) -> Result<Verified> {
     let _only_merger = shared.only_merger().await?;
     let mut report = Verified { catalog_faults: shared.catalog.faults().await?, ..Verified::default() };
+    let damaged_keys = shared.keys.damaged().await?;
+    shared.unmergeable.lock().clear();
     for (project, name) in shared.catalog.projects().await? {
-        let snapshot = shared.catalog.snapshot(project).await?;
+        report.unsettled_traces += settler::unsettled_traces(shared, project).await?;
+        for (_, key) in damaged_keys.iter().filter(|(_, key)| key.project == project) {
+            let holds_text = key.purpose.holds_text();
+            let is_of_tenant = matches!(key.purpose, Purpose::Text | Purpose::DamagedText) && !key.owner.is_empty();
+            report.damaged_keys.push(DamagedKey {
+                project: name.clone(),
+                purpose: if holds_text { Purpose::Text } else { key.purpose }.name().to_owned(),
+                tenant: is_of_tenant.then(|| key.owner.clone()),
+            });
+        }
+        let mut snapshot = shared.catalog.snapshot(project).await?;
+        // A backup may have brought back text that has expired since.
+        for segment in snapshot.damaged.iter_mut().filter(|segment| !has_text(segment)) {
+            *segment = drop_text(shared, segment).await?;
+        }
         for (place, segment) in snapshot.segments.iter().chain(&snapshot.damaged).enumerate() {
             (report.segments, report.bytes) = (report.segments + 1, report.bytes + segment.bytes as u64);
             let faults = faults_of(shared, segment).await?;
@@ -130,7 +216,19 @@ async fn verify(shared: &Arc<Shared>, caller: Caller, drop_damaged: bool) -> Res
     }
     report.set_aside =
         shared.files.list(inbox::DAMAGED_FOLDER).await?.iter().map(|file| file.location.to_string()).collect();
-    report.sound = report.catalog_faults.is_empty() && (report.damaged.is_empty() || drop_damaged);
+    let mut has_damaged_key = false;
+    for (id, key) in damaged_keys {
+        if drop_damaged && key.purpose.holds_text() {
+            shared.keys.destroy(key.purpose, |other, _| other == id).await?;
+            shared.audit(&Caller { project: key.project, ..caller.clone() }, "drop_key", id.0).await?;
+        } else {
+            has_damaged_key = true;
+        }
+    }
+    report.sound = report.catalog_faults.is_empty()
+        && !has_damaged_key
+        && report.unsettled_traces == 0
+        && (report.damaged.is_empty() || drop_damaged);
     Ok(report)
 }
 

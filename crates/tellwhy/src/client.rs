@@ -2,6 +2,7 @@
 
 use axum::body::Body;
 use std::path::Path;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -11,7 +12,7 @@ use bytes::Bytes;
 use http_body_util::BodyExt;
 use reqwest::Url;
 use serde::Serialize;
-use tellwhy_server::{App, ErrorBody, PROJECT_HEADER, Settings, api};
+use tellwhy_server::{App, ErrorBody, MISSING_DATA_HEADER, PROJECT_HEADER, Settings, api};
 use tellwhy_store::{Folder, Opened, Serving, Store};
 use tower::ServiceExt;
 
@@ -69,12 +70,7 @@ impl Client {
                     if let Err(error) = store.expire().await {
                         terminal::complain("warning", &format!("retention could not be applied: {error}"));
                     }
-                    if store.status().await?.damaged_segments > 0 {
-                        terminal::complain(
-                            "warning",
-                            "some traces are set aside as damaged; `tellwhy verify` says which",
-                        );
-                    }
+                    store.resume_jobs().await?;
                     let app = App::new(store.clone(), Settings::default())?;
                     (
                         "localhost".to_owned(),
@@ -181,20 +177,22 @@ impl Client {
             .header(header::CONTENT_TYPE, content_type)
             .body(body)
             .context("the request cannot be sent; check --key and --project")?;
-        match &self.transport {
-            Transport::InProcess(_, router) => {
-                let response = router.clone().oneshot(request.map(Body::from)).await?;
-                Ok((response.status(), response.into_body()))
-            }
+        let response = match &self.transport {
+            Transport::InProcess(_, router) => router.clone().oneshot(request.map(Body::from)).await?,
             Transport::Network(network) => {
                 let unreachable = |error: reqwest::Error| {
                     let cause = anyhow::Error::from(error).root_cause().to_string();
                     anyhow!("cannot reach {}: {cause}; check that `tellwhy serve` is running there", self.address())
                 };
                 let response = network.execute(request.try_into()?).await.map_err(unreachable)?;
-                Ok((response.status(), Body::new(reqwest::Body::from(response))))
+                http::Response::<reqwest::Body>::from(response).map(Body::new)
             }
+        };
+        if let Some(warning) = response.headers().get(MISSING_DATA_HEADER) {
+            static WARNED: Once = Once::new();
+            WARNED.call_once(|| terminal::complain("warning", &String::from_utf8_lossy(warning.as_bytes())));
         }
+        Ok((response.status(), response.into_body()))
     }
 }
 

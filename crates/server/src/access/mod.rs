@@ -45,11 +45,16 @@ pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) 
             Err(refusal) => return crate::otlp::refuse(&app, &parts, body, refusal),
         }
     }
+    let reads_traces = need == Need::Read && parts.uri.path().starts_with(crate::api::PREFIX);
+    let reader = parts.extensions.get::<Caller>().filter(|_| reads_traces).cloned();
     let response = next.run(Request::from_parts(parts, body)).await;
     if response.status() == StatusCode::INTERNAL_SERVER_ERROR {
         app.store.suspect_damage().await;
     }
-    response
+    match reader {
+        Some(caller) => crate::missing_data::mark(&app, &caller, response).await,
+        None => response,
+    }
 }
 
 /// Who the guard let in.

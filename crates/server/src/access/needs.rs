@@ -47,7 +47,7 @@ impl Need {
             "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}" if reads => Self::Read,
             "/bill" | "/outliers" | "/cache" | "/doctor" | "/export" if reads => Self::Read,
             "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" if reads => Self::ReadAll,
-            "/judge" | "/rubrics" | "/alerts/{id}/resolve" => Self::Admin,
+            "/judge" | "/rubrics" | "/alerts/{id}/resolve" | "/jobs" | "/jobs/{id}/cancel" => Self::Admin,
             "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}" | "/erase"
             | "/audit" => Self::Admin,
             _ => Self::Owner,

@@ -1,12 +1,14 @@
 //! `GET /diagnose` and `POST /gate`
 
 use axum::Json;
+use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::{Diagnosis, Gate, Looks, Rules};
 use utoipa::ToSchema;
 
 use super::change::Body;
 use super::read::{Read, answer, conditions};
+use crate::App;
 use crate::error::{ApiError, ApiResult, Code, ErrorBody};
 use crate::explain::{Cohorts, MOST_TRACES, with_evidence};
 
@@ -32,12 +34,13 @@ pub struct GateRequest {
         ("baseline" = Option<Vec<String>>, Query, description = "A filter such as `release=v12`"),
         ("candidate" = Option<Vec<String>>, Query),
         ("where" = Option<Vec<String>>, Query, description = "A filter on both"),
+        ("keep" = Option<bool>, Query, description = "With `false`, it is not stored as a finding"),
         ("wait" = Option<bool>, Query),
     ),
     responses((status = 200, body = Diagnosis), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
-    let reader = read.begin(&["baseline", "candidate", "where"]).await?;
+    let reader = read.begin(&["baseline", "candidate", "where", "keep"]).await?;
     answer(async {
         let diagnosis = read
             .cohorts()?
@@ -45,7 +48,7 @@ pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
             .await?
             .diagnose(&reader, &reader.settings().diagnose, Looks::Once, MOST_TRACES)
             .await?;
-        with_evidence(&reader, diagnosis, true).await
+        with_evidence(&reader, diagnosis, read.one("keep") != Some("false")).await
     })
     .await
 }
@@ -58,7 +61,7 @@ pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
     ),
     responses((status = 200, body = Gate), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn gate(read: Read, body: Body<GateRequest>) -> ApiResult<Gate> {
+pub(super) async fn gate(State(app): State<App>, read: Read, body: Body<GateRequest>) -> ApiResult<Gate> {
     let (Json(request), reader) = (body?, read.begin(&[]).await?);
     let rules = rules(&reader.settings().diagnose, request.rules.as_deref().unwrap_or_default())
         .map_err(|fault| Code::Invalid.because(format_args!("the rules cannot be used: {fault}")))?;
@@ -75,6 +78,11 @@ pub(super) async fn gate(read: Read, body: Body<GateRequest>) -> ApiResult<Gate>
             &rules,
             looks,
         );
+        if app.store.missing_data(reader.caller().project).await?.is_some() {
+            gate.passed = false;
+            gate.decided = true;
+            gate.reasons.push(crate::missing_data::WARNING.to_owned());
+        }
         gate.diagnosis = with_evidence(&reader, gate.diagnosis, gate.decided).await?;
         Ok::<_, ApiError>(gate)
     })

@@ -24,7 +24,7 @@ const MOST_MATCHED: u64 = 20_000;
 /// What changed between the prompts of two traces
 #[utoipa::path(
     get, path = "/diff/{baseline}/{candidate}", operation_id = "diffTraces",
-    params(("baseline" = String, Path, description = "A trace's id"), ("candidate" = String, Path), ("wait" = Option<bool>, Query)),
+    params(("baseline" = String, Path, description = "A trace's id"), ("candidate" = String, Path), ("keep" = Option<bool>, Query, description = "With `false`, it is not stored as a finding"), ("wait" = Option<bool>, Query)),
     responses((status = 200, body = TraceDiff), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn of_traces(
@@ -32,11 +32,11 @@ pub(super) async fn of_traces(
     read: Read,
     ids: Result<Path<(String, String)>, PathRejection>,
 ) -> ApiResult<TraceDiff> {
-    let (Path((baseline, candidate)), reader) = (ids?, read.begin(&[]).await?);
+    let (Path((baseline, candidate)), reader) = (ids?, read.begin(&["keep"]).await?);
     let (diff, pair) =
         in_time(async { explain::diff([reader.trace(&baseline).await?, reader.trace(&candidate).await?]).await })
             .await?;
-    Ok(axum::Json(explain::enrich(&app, &reader, diff, &pair).await?))
+    Ok(axum::Json(explain::enrich(&app, &reader, diff, &pair, read.one("keep") != Some("false")).await?))
 }
 
 /// Which blocks, versions and settings appeared, went or shifted between two cohorts

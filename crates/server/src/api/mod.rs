@@ -15,6 +15,7 @@ mod export;
 mod fields;
 pub mod findings;
 mod flush;
+pub mod jobs;
 pub mod judge;
 pub mod keys;
 pub mod outliers;
@@ -49,7 +50,7 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 #[derive(OpenApi)]
 #[openapi(info(
     title = "tellwhy",
-    description = "Traces, diffs and bills of LLM applications. Money is a decimal string." ), security((), ("key" = [])))]
+    description = "Traces, diffs and bills of LLM applications. Money is a decimal string. While some traces are set aside as damaged, each answer about traces also has `missing_data`." ), security((), ("key" = [])))]
 struct Document;
 
 pub(crate) fn routes() -> Router<App> {
@@ -93,6 +94,8 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(keys::rotate))
         .routes(routes!(projects::list, projects::create))
         .routes(routes!(erase::run))
+        .routes(routes!(jobs::list))
+        .routes(routes!(jobs::cancel))
         .routes(routes!(verify::run))
         .routes(routes!(backup::run))
         .routes(routes!(audit::list));

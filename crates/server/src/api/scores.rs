@@ -36,6 +36,11 @@ pub struct NewScore {
     pub label: Option<String>,
     /// `user` for feedback, `human` for a label, or anything else for an evaluator. By default `api`.
     pub source: Option<String>,
+    /// Who gives it: by default, the caller's key. An author's later score supersedes their earlier one.
+    pub author: Option<String>,
+    /// In place of a value: takes back the author's scores of this name, source and span. They stay in the history.
+    #[serde(default)]
+    pub withdraw: bool,
     #[serde(alias = "comment", alias = "explanation")]
     pub reason: Option<String>,
     pub rubric_id: Option<String>,
@@ -90,7 +95,8 @@ impl NewScore {
         );
         let faults = [
             (!(1..=MAX_NAME_BYTES).contains(&self.name.trim().len()), "its `name` must have from 1 to 200 bytes"),
-            (value.is_none() && label.is_none(), "it needs a `value` or a `label`"),
+            (value.is_none() && label.is_none() && !self.withdraw, "it needs a `value` or a `label`"),
+            ((value.is_some() || label.is_some()) && self.withdraw, "a withdrawal has no `value` or `label`"),
             (
                 value.is_some_and(|value: f64| !(-1e14..1e14).contains(&value)),
                 "its `value` is not a finite number under 1e14",
@@ -114,8 +120,14 @@ impl NewScore {
             (key::RUBRIC_TIME, self.rubric_time),
             (key::JUDGE, self.judge_model_id),
             (key::ID, self.id),
+            (key::AUTHOR, self.author.filter(|author| !author.trim().is_empty())),
         ];
-        let numbers = [(key::VALUE, value), (key::THRESHOLD, self.threshold), (key::WEIGHT, self.weight)];
+        let numbers = [
+            (key::VALUE, value),
+            (key::THRESHOLD, self.threshold),
+            (key::WEIGHT, self.weight),
+            (key::WITHDRAW, self.withdraw.then_some(1.0)),
+        ];
         let others: Vec<_> =
             self.others.into_iter().map(|(name, value)| (format!("score.{name}"), json::into_text(value))).collect();
         let attributes = others.iter().map(|(name, text)| (name.as_str(), Some(text.as_str().into())));
@@ -149,9 +161,10 @@ pub(super) async fn add(
     let now = Time::now();
     let records = list.into_iter().zip(1..).map(|(score, number)| {
         // Each has a time of its own, so that their order is kept.
-        let record = NewScore::deserialize(score)
-            .map_err(|fault| fault.to_string())
-            .and_then(|score| score.record(Time(now.0 + number)));
+        let record = NewScore::deserialize(score).map_err(|fault| fault.to_string()).and_then(|score| {
+            let author = score.author.clone().or_else(|| caller.has_key.then(|| caller.name.clone()));
+            NewScore { author, ..score }.record(Time(now.0 + number))
+        });
         record.map_err(|fault| Code::Invalid.because(format_args!("score {number}: {fault}; no score was added")))
     });
     let logs = records.collect::<Result<Vec<_>, _>>()?;

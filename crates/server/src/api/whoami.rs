@@ -27,7 +27,7 @@ pub struct Identity {
 )]
 pub(super) async fn show(
     State(app): State<App>,
-    Extension(Caller { project, name, role, tenant }): Extension<Caller>,
+    Extension(Caller { project, name, role, tenant, .. }): Extension<Caller>,
 ) -> ApiResult<Identity> {
     let project = app
         .store

@@ -19,7 +19,7 @@ const METADATA_KEYS: &[&str] = &[
     // The versions and names of the trace contract
     "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
     "prompt_template_version", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",
-    "api_version", "schema_id", "safety_filter", "normalizer_version", "rubric_id", "rubric_time", "judge_model_id", "capture", "score_source", "judge_status",
+    "api_version", "schema_id", "safety_filter", "normalizer_version", "rubric_id", "rubric_time", "judge_model_id", "capture", "score_source", "score_author", "judge_status",
     // Kinds, models and providers
     "gen_ai.operation.name", "gen_ai.provider.name", "gen_ai.system", "gen_ai.request.model", "gen_ai.response.model",
     "gen_ai.response.id", "gen_ai.response.finish_reasons", "gen_ai.tool.name", "gen_ai.agent.name", "gen_ai.evaluation.name",

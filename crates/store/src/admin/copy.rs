@@ -12,7 +12,7 @@ use super::Admin;
 use crate::catalog::{Catalog, SegmentInfo};
 use crate::files::{Files, Place};
 use crate::keys::MASTER_FILE;
-use crate::{Error, Folder, Opened, Result, Shared, pairing};
+use crate::{Error, Folder, Opened, Result, Shared, pairing, settler};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Copied {
@@ -23,6 +23,9 @@ pub struct Copied {
     pub already_there: u64,
     /// How many traces the copy lacks, because they are set aside as damaged.
     pub damaged_traces: u64,
+    /// How many encryption keys are damaged, in the copy as in the store.
+    #[serde(default)]
+    pub damaged_keys: u64,
     /// Where the master key that opens a backup was saved. Null if it comes from `TELLWHY_MASTER_KEY`.
     #[serde(default)]
     pub key_file: Option<String>,
@@ -107,21 +110,22 @@ async fn copy(shared: &Shared, files: &Files, catalog: &Catalog, folder: Option<
         draft.commit().await?;
     }
     for (project, _) in catalog.projects().await? {
-        let damaged = catalog.snapshot(project).await?.damaged;
-        copied.damaged_traces += damaged.iter().map(|segment| segment.traces as u64).sum::<u64>();
+        copied.damaged_traces +=
+            catalog.damaged_traces(project).await? + settler::unsettled_traces(shared, project).await?;
     }
+    copied.damaged_keys = shared.keys.damaged().await?.len() as u64;
     Ok(copied)
 }
 
 async fn copy_segment(shared: &Shared, to: &Files, segment: &SegmentInfo, copied: &mut Copied) -> Result<()> {
     for (name, written) in segment.files().into_iter().zip(&segment.checksums) {
         (copied.files, copied.bytes) = (copied.files + 1, copied.bytes + written.size);
-        if to.checksum(&name).await? == Some(*written) {
+        if to.checksum(&name).await?.as_ref() == Some(written) {
             copied.already_there += 1;
             continue;
         }
         shared.files.copy_to(to, &name).await?;
-        if to.checksum(&name).await? != Some(*written) {
+        if to.checksum(&name).await?.as_ref() != Some(written) {
             return Err(Error::damaged(format_args!("{name}, or its copy,")));
         }
     }

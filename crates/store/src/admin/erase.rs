@@ -1,19 +1,21 @@
-//! Erasure. When it returns, no file of the folder has what was erased.
+//! Erasure, as a durable job. Once it is done, no file of the store has what was erased, and the audit log says so.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Dimension, MAX_NAME_BYTES, Span};
+use tellwhy_model::{Dimension, MAX_NAME_BYTES, Span, Time, TraceId};
 use utoipa::ToSchema;
 
 use super::Admin;
 use crate::catalog::{Purpose, Seq, Snapshot};
 use crate::compaction::{self, Erasure};
+use crate::jobs::JobRun;
 use crate::query::quote;
 use crate::settler::twins;
-use crate::{Error, Result, Shared, inbox, load, settler};
+use crate::{Error, JobKind, ProjectId, Result, Shared, inbox, load, settler, verify};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Subject {
     /// Its key and its traces' text go. Their metadata, and so the bill, stays.
     Tenant(String),
@@ -26,98 +28,207 @@ pub struct Erased {
     pub traces: u64,
 }
 
+/// The job's checkpoint.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Erasing {
+    subject: Subject,
+    /// What arrives after this is not erased.
+    requested: Time,
+    /// How many traces it has found so far.
+    traces: u64,
+    /// The traces that are found only through others, which may be gone by the time that the job is resumed.
+    twins: BTreeSet<TraceId>,
+    stage: Stage,
+    is_key_destroyed: bool,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+enum Stage {
+    Counting,
+    Removing,
+    /// All that can be read is erased, and the rest is in damaged files.
+    AwaitingRepair,
+}
+
+/// What a project has of a subject.
+struct Found {
+    /// The ways that the subject's id may be stored, and its pseudonym.
+    spellings: [String; 3],
+    pseudonym: String,
+    ids: Vec<TraceId>,
+    twins: Vec<TraceId>,
+    /// Every stored row of those traces, superseded or not.
+    seqs: Vec<Seq>,
+    /// The live rows that may have other tenants' spans too.
+    shared_seqs: Vec<Seq>,
+    traces: u64,
+}
+
 #[derive(Deserialize)]
-struct Id {
-    trace_id: tellwhy_model::TraceId,
+struct Row {
+    trace_id: TraceId,
+    seq: Seq,
+    owner: Option<String>,
+}
+
+impl Subject {
+    fn column_and_id(&self) -> (&'static str, &str) {
+        match self {
+            Self::Tenant(tenant) => ("tenant", tenant.trim()),
+            Self::User(user) => ("user_id", user.trim()),
+        }
+    }
 }
 
 impl Admin {
     /// With `dry_run` it only counts.
     pub async fn erase(&self, subject: Subject, dry_run: bool) -> Result<Erased> {
-        self.store.settle_all().await?;
-        let admin = self.clone();
-        self.store.detached(async move |_| admin.erase_settled(subject, dry_run).await).await
-    }
-
-    async fn erase_settled(&self, subject: Subject, dry_run: bool) -> Result<Erased> {
-        let (shared, project) = (self.shared(), self.caller.project);
-        let (column, id) = match &subject {
-            Subject::Tenant(tenant) => ("tenant", tenant.trim()),
-            Subject::User(user) => ("user_id", user.trim()),
-        };
-        if id.is_empty() {
+        if subject.column_and_id().1.is_empty() {
             return Err(Error::Invalid("name the tenant or the user to erase".into()));
         }
-        let [stored_id, pseudonym] = shared.project(project).await?.spellings(id);
-        // Format 1 cut a long id, and a trace that had lost its text by then still has it so.
-        let cut_id = id[..id.floor_char_boundary(MAX_NAME_BYTES)].to_owned();
-        let spellings = [stored_id, pseudonym.clone(), cut_id];
-        let tests = spellings
-            .each_ref()
-            .map(|id| format!("{column} = {} OR array_has(also, {})", quote(id), quote(&format!("{column}={id}"))));
-        let theirs = format!("coalesce({}, false)", tests.join(" OR "));
-
-        let _only_writer = (shared.only_merger().await?, shared.only_settler().await?);
-        let snapshot = shared.catalog.snapshot(project).await?;
-        if !snapshot.damaged.is_empty() && !dry_run {
-            return Err(Error::Invalid(
-                "a damaged segment may hold their data; restore it or drop it first, as `tellwhy verify` says".into(),
-            ));
-        }
-        // An earlier settling of a trace may not have named them yet.
-        let sql = format!("SELECT seq FROM stored WHERE trace_id IN (SELECT trace_id FROM stored WHERE {theirs})");
-        let session = shared.engine.stored_traces(&snapshot)?;
-        let is_live = |seq: &Seq| snapshot.superseded.binary_search(seq).is_err();
-        let named = session.seqs(&sql).await?;
-        let twins = anonymous_twins(shared, &snapshot, &named, column).await?;
-        session.add_seqs("found", [named, twins].concat())?;
-        let of_found =
-            "FROM stored WHERE trace_id IN (SELECT trace_id FROM stored WHERE seq IN (SELECT seq FROM found))";
-        let seqs = session.seqs(&format!("SELECT seq {of_found}")).await?;
-        let erased = Erased { traces: seqs.iter().filter(|seq| is_live(seq)).count() as u64 };
-        if dry_run {
-            return Ok(erased);
-        }
-
-        let ids: Vec<Id> = session.rows(&format!("SELECT DISTINCT trace_id {of_found}")).await?;
-        let ids: Vec<_> = ids.into_iter().map(|row| row.trace_id).collect();
-        // The log names them by their pseudonym, which can be worked out again from their id, but not the other way.
-        let detail = format!("{pseudonym}, {} traces", erased.traces);
-        let erasure = match subject {
-            Subject::Tenant(_) => {
-                self.log("erase_tenant", detail).await?;
-                let mut mixed =
-                    session.seqs(&format!("SELECT seq FROM stored WHERE {theirs} AND owner IS NULL")).await?;
-                mixed.retain(is_live);
-                settler::erase_from_shared(shared, project, &mixed, &spellings).await?;
-                shared
-                    .keys
-                    .destroy(Purpose::Text, |_, name| name.project == project && spellings.contains(&name.owner))
-                    .await?;
-                Erasure::Text(seqs.clone())
-            }
-            Subject::User(_) => {
-                self.log("erase_user", detail).await?;
-                shared.catalog.add_erased(project, &ids).await?;
-                shared.catalog.erase_labelled_findings(project, &pseudonym).await?;
-                Erasure::Traces(seqs.clone())
-            }
+        self.store.settle_all().await?;
+        let erasing = Erasing {
+            subject,
+            requested: Time::now(),
+            traces: 0,
+            twins: BTreeSet::new(),
+            stage: Stage::Counting,
+            is_key_destroyed: false,
         };
-        shared.catalog.erase_findings(project, &ids, matches!(erasure, Erasure::Text(_))).await?;
-        let snapshot = shared.catalog.snapshot(project).await?;
-        for segment in snapshot.segments.iter().filter(|segment| segment.holds_any(&seqs)) {
-            compaction::rewrite(shared, project, snapshot.only(|other| other.name == segment.name), erasure.clone())
-                .await?;
+        if dry_run {
+            return Ok(Erased { traces: find(self.shared(), self.caller.project, &erasing).await?.traces });
         }
-        compaction::remove_all_retired(shared).await?;
-        inbox::retire_keys(shared, std::time::Duration::ZERO).await?;
-        shared.catalog.scrub().await?;
-        Ok(erased)
+        let caller = self.caller.clone();
+        self.store
+            .detached(async move |shared| run(JobRun::start(shared, &caller, JobKind::Erase, erasing).await?).await)
+            .await
     }
 }
 
+pub(super) async fn run(mut run: JobRun<Erasing>) -> Result<Erased> {
+    let result = erase(&mut run).await;
+    run.end(result).await
+}
+
+async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
+    let shared = &run.shared.clone();
+    let project = run.project;
+    if run.state.stage == Stage::AwaitingRepair {
+        require_whole_store(run).await?;
+    }
+    let _only_writer = (shared.only_merger().await?, shared.only_settler().await?);
+    let found = find(shared, project, &run.state).await?;
+    let state = &mut run.state;
+    match (&state.stage, &state.subject) {
+        (Stage::Removing, _) => {}
+        (_, Subject::User(_)) => state.traces += found.traces,
+        (_, Subject::Tenant(_)) => state.traces = state.traces.max(found.traces),
+    }
+    state.stage = Stage::Removing;
+    state.twins.extend(&found.twins);
+    run.checkpoint(0, 1).await?;
+
+    let (erasure, action) = match run.state.subject {
+        Subject::Tenant(_) => {
+            settler::erase_from_shared(shared, project, &found.shared_seqs, &found.spellings).await?;
+            destroy_keys(run, &found.spellings).await?;
+            (Erasure::Text(found.seqs.clone()), "erase_tenant")
+        }
+        Subject::User(_) => {
+            shared.catalog.add_erased(project, &found.ids).await?;
+            shared.catalog.erase_labelled_findings(project, &found.pseudonym).await?;
+            (Erasure::Traces(found.seqs.clone()), "erase_user")
+        }
+    };
+    shared.catalog.erase_findings(project, &found.ids, matches!(erasure, Erasure::Text(_))).await?;
+
+    // The oldest go first: a superseded row may not name the subject, and is found only through the row after it.
+    let snapshot = shared.catalog.snapshot(project).await?;
+    let segments = snapshot.only(|segment| segment.holds_any(&found.seqs)).segments;
+    for (done, segment) in segments.iter().enumerate() {
+        run.checkpoint(done, segments.len() + 1).await?;
+        if verify::set_aside_damaged(shared, std::slice::from_ref(segment)).await?.is_empty() {
+            compaction::rewrite(shared, project, snapshot.only(|other| other.name == segment.name), erasure.clone())
+                .await?;
+        }
+    }
+    compaction::remove_all_retired(shared).await?;
+    inbox::retire_keys(shared, Duration::ZERO).await?;
+    shared.catalog.scrub().await?;
+    require_whole_store(run).await?;
+
+    // The log names them by their pseudonym, which can be worked out again from their id, but not the other way.
+    let traces = run.state.traces;
+    shared.audit(&run.caller(), action, format!("{}, {traces} traces", found.pseudonym)).await?;
+    Ok(Erased { traces })
+}
+
+/// Only once: by the time that the job is resumed, the tenant may have a new key for new text.
+async fn destroy_keys(run: &mut JobRun<Erasing>, spellings: &[String]) -> Result<()> {
+    if !run.state.is_key_destroyed {
+        let project = run.project;
+        for purpose in [Purpose::Text, Purpose::DamagedText] {
+            run.shared
+                .keys
+                .destroy(purpose, |_, name| name.project == project && spellings.contains(&name.owner))
+                .await?;
+        }
+        run.state.is_key_destroyed = true;
+    }
+    Ok(())
+}
+
+async fn require_whole_store(run: &mut JobRun<Erasing>) -> Result<()> {
+    if verify::missing_data(&run.shared, run.project).await?.is_none() {
+        return Ok(());
+    }
+    run.state.stage = Stage::AwaitingRepair;
+    Err(Error::Invalid(format!(
+        "all that can be read is erased, but a damaged segment may hold their data; restore it or drop it, as \
+         `tellwhy verify` says, and job {} will finish",
+        run.id()
+    )))
+}
+
+async fn find(shared: &Shared, project: ProjectId, erasing: &Erasing) -> Result<Found> {
+    let (column, id) = erasing.subject.column_and_id();
+    let [stored_id, pseudonym] = shared.project(project).await?.spellings(id);
+    // Format 1 cut a long id, and a trace that had lost its text by then still has it so.
+    let cut_id = id[..id.floor_char_boundary(MAX_NAME_BYTES)].to_owned();
+    let spellings = [stored_id, pseudonym.clone(), cut_id];
+    let tests = spellings
+        .each_ref()
+        .map(|id| format!("{column} = {} OR array_has(also, {})", quote(id), quote(&format!("{column}={id}"))));
+    let theirs = format!("arrived <= {} AND coalesce({}, false)", erasing.requested.0, tests.join(" OR "));
+
+    let snapshot = shared.catalog.snapshot(project).await?;
+    let session = shared.engine.stored_traces(&snapshot)?;
+    let named = session.seqs(&format!("SELECT seq FROM stored WHERE {theirs}")).await?;
+    let mut twins = anonymous_twins(shared, &snapshot, &named, column).await?;
+    twins.extend(&erasing.twins);
+    session.add_trace_ids("twins", &twins)?;
+
+    // An earlier settling of a trace may not have named them yet.
+    let sql = format!(
+        "SELECT trace_id, seq, owner FROM stored WHERE trace_id IN \
+         (SELECT trace_id FROM stored WHERE {theirs} UNION ALL SELECT trace_id FROM twins) ORDER BY seq"
+    );
+    let rows: Vec<Row> = session.rows(&sql).await?;
+    let live = || rows.iter().filter(|row| snapshot.superseded.binary_search(&row.seq).is_err());
+    let is_shared = |row: &&Row| row.owner.is_none() && named.binary_search(&row.seq).is_ok();
+    Ok(Found {
+        spellings,
+        pseudonym,
+        ids: rows.iter().map(|row| row.trace_id).collect::<BTreeSet<_>>().into_iter().collect(),
+        twins,
+        seqs: rows.iter().map(|row| row.seq).collect(),
+        shared_seqs: live().filter(is_shared).map(|row| row.seq).collect(),
+        traces: live().count() as u64,
+    })
+}
+
 /// A second instrumentor may report a call in a trace of its own, which has the same prompt and names nobody.
-async fn anonymous_twins(shared: &Shared, snapshot: &Snapshot, seqs: &[Seq], column: &str) -> Result<Vec<Seq>> {
+async fn anonymous_twins(shared: &Shared, snapshot: &Snapshot, seqs: &[Seq], column: &str) -> Result<Vec<TraceId>> {
     const TRACES_A_STEP: usize = 1000;
     let mut found = Vec::new();
     for seqs in seqs.chunks(TRACES_A_STEP) {
@@ -136,7 +247,7 @@ async fn anonymous_twins(shared: &Shared, snapshot: &Snapshot, seqs: &[Seq], col
         for row in load::rows(shared, snapshot, &near).await? {
             let is_anonymous = Dimension::named(column).is_some_and(|name| !row.trace.dimensions().contains_key(&name));
             let is_all_twins = row.trace.spans.iter().filter(|span| span.kind.is_model_call()).all(is_twin);
-            found.extend((is_anonymous && is_all_twins).then_some(row.seq));
+            found.extend((is_anonymous && is_all_twins).then_some(row.trace.id));
         }
     }
     Ok(found)

@@ -3,6 +3,7 @@
 mod api_keys;
 mod copy;
 mod erase;
+mod jobs;
 mod key_file;
 mod rotate;
 mod settings;
@@ -16,7 +17,8 @@ pub use rotate::Rotated;
 
 use tellwhy_model::Time;
 
-use crate::{AuditEntry, Caller, Error, PriceSource, Repriced, Result, Shared, Store, prices, settler};
+use crate::jobs::JobRun;
+use crate::{AuditEntry, Caller, Error, JobKind, PriceSource, Repriced, Result, Shared, Store, prices, settler};
 
 const MAX_NAME_BYTES: usize = 64;
 
@@ -71,7 +73,11 @@ impl Admin {
     pub async fn reprice(&self) -> Result<Repriced> {
         self.store.settle_all().await?;
         self.log("reprice", "").await?;
-        let project = self.caller.project;
-        self.store.detached(async move |shared| settler::reprice(&shared, project).await).await
+        let caller = self.caller.clone();
+        let work = async move |shared: Arc<Shared>| {
+            let repricing = settler::Repricing::until(shared.catalog.snapshot(caller.project).await?.next_seq);
+            settler::reprice(JobRun::start(shared, &caller, JobKind::Reprice, repricing).await?).await
+        };
+        self.store.detached(work).await
     }
 }

@@ -118,13 +118,4 @@ impl Catalog {
         let count: i64 = count.bind(project.0).bind(after).bind(until).fetch_one(&self.pool).await?;
         Ok(count as u64)
     }
-
-    pub(crate) async fn forget_audit_entries(&self, project: ProjectId, until: i64) -> Result<()> {
-        sqlx::query("DELETE FROM audit WHERE project = $1 AND time <= $2")
-            .bind(project.0)
-            .bind(until)
-            .execute(&self.pool)
-            .await?;
-        Ok(())
-    }
 }

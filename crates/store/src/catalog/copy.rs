@@ -9,7 +9,7 @@ use super::{Catalog, ROWS_A_STATEMENT, SegmentInfo, joined};
 use crate::Result;
 
 /// The others hold only what is under way.
-const TABLES: [&str; 12] = [
+const TABLES: [&str; 13] = [
     "projects",
     "segments",
     "trace_index",
@@ -22,6 +22,7 @@ const TABLES: [&str; 12] = [
     "findings",
     "alerts",
     "erased",
+    "jobs",
 ];
 
 /// A copy that is not yet committed.

@@ -40,13 +40,4 @@ impl Catalog {
         }
         Ok(erased)
     }
-
-    pub(crate) async fn forget_erased(&self, project: ProjectId, until: i64) -> Result<()> {
-        sqlx::query("DELETE FROM erased WHERE project = $1 AND time <= $2")
-            .bind(project.0)
-            .bind(until)
-            .execute(&self.pool)
-            .await?;
-        Ok(())
-    }
 }

@@ -31,6 +31,20 @@ impl Catalog {
         Ok(sqlx::query_as("SELECT name, bytes FROM inbox ORDER BY name").fetch_all(&self.pool).await?)
     }
 
+    /// The names of the files that a flush waits for.
+    pub(crate) async fn inbox_files_to_settle(&self) -> Result<Vec<String>> {
+        Ok(sqlx::query_scalar("SELECT name FROM inbox WHERE is_read != 2").fetch_all(&self.pool).await?)
+    }
+
+    /// All of the file is settled that can be.
+    pub(crate) async fn mark_as_quarantined(&self, name: &str) -> Result<()> {
+        Ok(sqlx::query("UPDATE inbox SET is_read = 2 WHERE name = $1")
+            .bind(name)
+            .execute(&self.pool)
+            .await
+            .map(drop)?)
+    }
+
     /// False if it is no longer listed.
     pub(crate) async fn mark_as_read(&self, name: &str) -> Result<bool> {
         Ok(sqlx::query("UPDATE inbox SET is_read = 1 WHERE name = $1")

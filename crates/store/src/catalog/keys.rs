@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::news::announce_change;
 use super::{Catalog, ProjectId};
-use crate::Result;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct KeyId(pub i64);
@@ -13,6 +13,8 @@ pub(crate) struct KeyId(pub i64);
 pub(crate) enum Purpose {
     Hash,
     Text,
+    /// A text key that was found damaged. It is kept in case it can be restored, and new text gets a new key.
+    DamagedText,
     Settings,
     Inbox,
     /// For text that is held only until its trace is whole.
@@ -28,10 +30,18 @@ pub(crate) struct KeyName {
 }
 
 impl Purpose {
-    fn name(self) -> &'static str {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Hash, Self::Text, Self::DamagedText, Self::Settings, Self::Inbox, Self::Brief];
+
+    pub(crate) fn holds_text(self) -> bool {
+        matches!(self, Self::Text | Self::DamagedText | Self::Brief)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Hash => "hash",
             Self::Text => "text",
+            Self::DamagedText => "damaged_text",
             Self::Inbox => "inbox",
             Self::Settings => "settings",
             Self::Brief => "brief",
@@ -40,8 +50,25 @@ impl Purpose {
 }
 
 impl Catalog {
-    pub(crate) async fn any_key(&self) -> Result<Option<String>> {
-        Ok(sqlx::query_scalar("SELECT wrapped FROM keys LIMIT 1").fetch_optional(&self.pool).await?)
+    /// A few wrapped keys to try a master key on. One alone might be damaged.
+    pub(crate) async fn some_keys(&self) -> Result<Vec<String>> {
+        let ids: Vec<i64> = sqlx::query_scalar("SELECT id FROM keys LIMIT 5").fetch_all(&self.pool).await?;
+        let mut keys = Vec::new();
+        for id in ids {
+            match self.key(KeyId(id)).await {
+                Err(Error::Damaged(_)) => keys.push(String::new()),
+                found => keys.extend(found?),
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Frees the name of a text key for a new one.
+    pub(crate) async fn set_key_aside(&self, name: &KeyName) -> Result<()> {
+        let update = sqlx::query("UPDATE keys SET purpose = $1 WHERE project = $2 AND purpose = $3 AND owner = $4");
+        let update = update.bind(Purpose::DamagedText.name()).bind(name.project.0).bind(name.purpose.name());
+        update.bind(serde_json::to_string(&name.owner)?).execute(&self.pool).await?;
+        Ok(())
     }
 
     /// Tells this catalog from any other: it is the id of its first key. `None` if it is new.

@@ -182,6 +182,23 @@ impl Catalog {
             .map(drop)?)
     }
 
+    /// Records that the segment's text pack has been replaced by an empty one, whose checksum is the last.
+    pub(crate) async fn note_text_dropped(&self, segment: &SegmentInfo) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE segments SET checksums = $1, text_arrival = $2, text_due = $3 WHERE name = $4");
+        let update =
+            update.bind(serde_json::to_string(&segment.checksums)?).bind(segment.text_arrival).bind(segment.text_due);
+        update.bind(&segment.name).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// How many traces the project's damaged segments hold.
+    pub(crate) async fn damaged_traces(&self, project: ProjectId) -> Result<u64> {
+        let select = sqlx::query_scalar("SELECT traces FROM segments WHERE project = $1 AND damaged = 1");
+        let counts: Vec<i64> = select.bind(project.0).fetch_all(&self.pool).await?;
+        Ok(counts.into_iter().sum::<i64>() as u64)
+    }
+
     /// `outdated` are its traces that have been settled again since it was set aside.
     pub(crate) async fn take_back(&self, project: ProjectId, segment: &SegmentInfo, outdated: &[Seq]) -> Result<()> {
         let mut transaction = self.pool.begin().await?;

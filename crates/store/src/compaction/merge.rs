@@ -97,11 +97,15 @@ fn live_rows(sieve: &Sieve, batch: &RecordBatch) -> Option<RecordBatch> {
 async fn merge_text(shared: &Shared, inputs: &Snapshot, sieve: &Sieve, name: &str) -> Result<()> {
     let mut packs = Vec::new();
     for segment in &inputs.segments {
-        packs.push(Pack::open(&shared.files, &segment.name).await?);
+        packs.push(Pack::open(&shared.files, segment).await?);
     }
     let mut output = shared.files.writer(&segment::pack_file(name));
     let mut writer = PackWriter::new(Effort::Compact)?;
     for key in packs.iter().flat_map(Pack::keys).collect::<BTreeSet<_>>() {
+        // Only retention and erasure come here with a damaged key. They cannot pick from its text, so all of that goes.
+        if shared.keys.is_damaged(key).await {
+            continue;
+        }
         let Some(seal) = shared.keys.get(key).await? else { continue };
         let mut section = writer.section(seal);
         for pack in &packs {

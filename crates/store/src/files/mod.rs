@@ -1,6 +1,8 @@
 //! The object store that holds the inbox and the segments: a folder, or a bucket of S3.
 
 mod bucket;
+mod checked;
+mod checksum;
 mod delete;
 
 use std::ops::Range;
@@ -18,6 +20,9 @@ use tokio::io::AsyncWriteExt;
 
 use self::bucket::Bucket;
 pub use self::bucket::Requests;
+use self::checked::{CheckedStore, ExpectedFiles};
+pub(crate) use self::checksum::Checksum;
+use self::checksum::ChecksumBuilder;
 use crate::folder::sync_folder;
 use crate::{Error, Result};
 
@@ -54,24 +59,12 @@ impl std::fmt::Display for Place {
     }
 }
 
-/// What a file was when it was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Checksum {
-    pub size: u64,
-    crc32: u32,
-}
-
-impl Checksum {
-    pub(crate) fn of(bytes: &[u8]) -> Self {
-        Self { size: bytes.len() as u64, crc32: crc32fast::hash(bytes) }
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Files {
     pub objects: Arc<dyn ObjectStore>,
     pub place: Place,
     bucket: Option<Arc<Bucket>>,
+    expected: Arc<ExpectedFiles>,
 }
 
 impl Files {
@@ -79,13 +72,31 @@ impl Files {
         Ok(match &place {
             Place::Folder(root) => {
                 std::fs::create_dir_all(root)?;
-                Self { objects: Arc::new(LocalFileSystem::new_with_prefix(root)?), place, bucket: None }
+                Self {
+                    objects: Arc::new(LocalFileSystem::new_with_prefix(root)?),
+                    place,
+                    bucket: None,
+                    expected: Arc::default(),
+                }
             }
             Place::Bucket(url) => {
                 let bucket = Arc::new(Bucket::connect(url)?);
-                Self { objects: bucket.clone(), place, bucket: Some(bucket) }
+                Self { objects: bucket.clone(), place, bucket: Some(bucket), expected: Arc::default() }
             }
         })
+    }
+
+    /// The same files, read-only. A read of one that [`Self::expect`] has named fails if its bytes have changed.
+    pub(crate) fn checked(&self) -> Arc<dyn ObjectStore> {
+        Arc::new(CheckedStore { objects: self.objects.clone(), expected: self.expected.clone() })
+    }
+
+    pub(crate) fn expect(&self, name: &str, checksum: &Checksum) {
+        self.expected.insert(name, checksum);
+    }
+
+    pub(crate) async fn get_checked_range(&self, name: &str, range: Range<u64>) -> Result<Bytes> {
+        Ok(self.checked().get_range(&Path::from(name), range).await?)
     }
 
     /// `None` for a folder.
@@ -145,11 +156,11 @@ impl Files {
             Err(object_store::Error::NotFound { .. }) => return Ok(None),
             found => found?.size,
         };
-        let mut crc32 = crc32fast::Hasher::new();
+        let mut checksum = ChecksumBuilder::default();
         for part in parts(size) {
-            crc32.update(&self.get_range(name, part).await?);
+            checksum.add(&self.get_range(name, part).await?);
         }
-        Ok(Some(Checksum { size, crc32: crc32.finalize() }))
+        Ok(Some(checksum.finish()))
     }
 
     /// The copy is durable when this returns.

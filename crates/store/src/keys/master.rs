@@ -41,9 +41,10 @@ impl Master {
         Ok(Self { wrapper: Seal::new(KeyId::default(), &key.0)?, key, is_in_file })
     }
 
-    /// `witness` is any wrapped key of the catalog. With none, the folder is new.
-    pub(super) fn open(folder: &Folder, given: Option<MasterKey>, witness: Option<&str>) -> Result<Self> {
-        let fits = |master: &Self| witness.is_none_or(|wrapped| master.unwrap(wrapped).is_ok());
+    /// `witnesses` are some wrapped keys of the catalog. With none, the folder is new.
+    pub(super) fn open(folder: &Folder, given: Option<MasterKey>, witnesses: &[String]) -> Result<Self> {
+        let fits =
+            |master: &Self| witnesses.is_empty() || witnesses.iter().any(|wrapped| master.unwrap(wrapped).is_ok());
         let wrong = |source: &dyn std::fmt::Display| {
             Error::Storage(format!(
                 "the master key in {source} is not the one that this data folder was made with. Nothing was changed"
@@ -61,7 +62,7 @@ impl Master {
                 let key = text.parse().map_err(|error| Error::Storage(format!("{}: {error}", file.display())))?;
                 Some(Self::new(key, true)?).filter(fits).ok_or_else(|| wrong(&file.display()))
             }
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound && witness.is_none() => {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound && witnesses.is_empty() => {
                 let master = Self::new(MasterKey(random()?), true)?;
                 master.save(folder, FILE)?;
                 tracing::info!(

@@ -18,7 +18,7 @@ use self::seal::{SECRET_BYTES, Secret};
 pub(crate) use self::seal::{Seal, random};
 use crate::catalog::{Catalog, KeyId, KeyName, Purpose};
 use crate::retention::brief_period;
-use crate::{Folder, ProjectId, Result};
+use crate::{Error, Folder, ProjectId, Result};
 
 pub(crate) struct Keys {
     catalog: Catalog,
@@ -35,11 +35,13 @@ struct Cache {
 
 impl Keys {
     pub(crate) async fn open(folder: &Folder, catalog: &Catalog, given: Option<MasterKey>) -> Result<Self> {
-        let master = Master::open(folder, given, catalog.any_key().await?.as_deref())?;
+        let master = Master::open(folder, given, &catalog.some_keys().await?)?;
         let keys = Self { catalog: catalog.clone(), master: RwLock::new(master), cache: Mutex::default() };
         // From now on the catalog has a key to try a master key on.
-        keys.hasher(ProjectId::DEFAULT).await?;
-        Ok(keys)
+        match keys.hasher(ProjectId::DEFAULT).await {
+            Ok(_) | Err(Error::Damaged(_)) => Ok(keys),
+            Err(error) => Err(error),
+        }
     }
 
     /// The hash key is first made from the master key, so that two stores with one master key agree on hashes.
@@ -53,7 +55,41 @@ impl Keys {
 
     /// Text whose tenant is not known goes under the project's key.
     pub(crate) async fn for_text(&self, project: ProjectId, tenant: Option<&str>) -> Result<Arc<Seal>> {
-        self.named(KeyName { project, purpose: Purpose::Text, owner: tenant.unwrap_or_default().to_owned() }).await
+        let name = KeyName { project, purpose: Purpose::Text, owner: tenant.unwrap_or_default().to_owned() };
+        match self.named(name.clone()).await {
+            Err(Error::Damaged(_)) => {
+                tracing::error!(
+                    "a text key is damaged, so new text gets a new one; `tellwhy verify` says what is lost"
+                );
+                self.catalog.set_key_aside(&name).await?;
+                self.named(name).await
+            }
+            seal => seal,
+        }
+    }
+
+    pub(crate) async fn is_damaged(&self, id: KeyId) -> bool {
+        matches!(self.get(id).await, Err(Error::Damaged(_)))
+    }
+
+    /// Reads every key from the catalog, since the cache may still have a key as it was before.
+    pub(crate) async fn damaged(&self) -> Result<Vec<(KeyId, KeyName)>> {
+        let master = self.master.read().await;
+        let mut damaged = Vec::new();
+        for purpose in Purpose::ALL {
+            for (id, name) in self.catalog.key_names(purpose).await? {
+                match self
+                    .catalog
+                    .key(id)
+                    .await
+                    .and_then(|wrapped| wrapped.map(|wrapped| master.unwrap(&wrapped)).transpose())
+                {
+                    Err(Error::Damaged(_)) => damaged.push((id, name)),
+                    other => drop(other?),
+                }
+            }
+        }
+        Ok(damaged)
     }
 
     pub(crate) async fn for_brief_text(&self, now: Time) -> Result<Arc<Seal>> {

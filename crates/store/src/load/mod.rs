@@ -32,7 +32,7 @@ pub(crate) struct Row {
     pub trace: Trace,
     pub life: TextLife,
     pub seq: Seq,
-    key: KeyId,
+    pub key: KeyId,
     skeleton: Skeleton,
 }
 
@@ -63,10 +63,8 @@ fn decode(batch: &RecordBatch) -> Result<Vec<Row>> {
 pub(crate) async fn restore(
     shared: &Shared,
     snapshot: &Snapshot,
-    rows: Vec<Row>,
-    state: impl Fn(&Row) -> TextState,
+    rows: Vec<(TextState, Row)>,
 ) -> Result<Vec<StoredTrace>> {
-    let rows: Vec<_> = rows.into_iter().map(|row| (state(&row), row)).collect();
     let wanted = rows.iter().filter(|(state, _)| *state == TextState::Kept).map(|(_, row)| (row.seq, row.key, None));
     let mut text = text(shared, snapshot, wanted.collect()).await?;
     let restored = tokio::task::spawn_blocking(move || {

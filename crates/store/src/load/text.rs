@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use futures::TryStreamExt;
 use tellwhy_model::PieceId;
 
-use crate::catalog::{KeyId, Seq, Snapshot};
+use crate::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
 use crate::segment::pack::{Pack, Slot, read_ahead};
 use crate::{Result, Shared};
 
@@ -19,14 +19,15 @@ pub(crate) async fn text(
     snapshot: &Snapshot,
     requests: Vec<TextRequest>,
 ) -> Result<HashMap<Seq, Vec<String>>> {
-    let mut grouped = BTreeMap::<&str, BTreeMap<KeyId, Wanted>>::new();
+    let mut grouped = BTreeMap::<Seq, (&SegmentInfo, BTreeMap<KeyId, Wanted>)>::new();
     for (seq, key, only) in requests {
         if let Some(segment) = snapshot.segment_of(seq) {
-            grouped.entry(&segment.name).or_default().entry(key).or_default().insert(seq, only);
+            let (_, by_key) = grouped.entry(segment.first_seq).or_insert((segment, BTreeMap::new()));
+            by_key.entry(key).or_default().insert(seq, only);
         }
     }
     let mut text = HashMap::new();
-    for (segment, by_key) in grouped {
+    for (segment, by_key) in grouped.into_values() {
         let pack = Pack::open(&shared.files, segment).await?;
         let sections = by_key.into_iter().map(|(key, wanted)| of_section(shared, &pack, key, wanted));
         text.extend(read_ahead(sections.collect()).try_concat().await?);

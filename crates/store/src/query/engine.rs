@@ -5,7 +5,7 @@
 use datafusion::error::DataFusionError;
 use std::sync::Arc;
 
-use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch};
+use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::datasource::MemTable;
 use datafusion::datasource::file_format::parquet::ParquetFormat;
@@ -17,6 +17,7 @@ use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
+use tellwhy_model::TraceId;
 
 use super::semi_join::HoldSubquery;
 use super::{json_rows, opaque};
@@ -31,6 +32,7 @@ const FOOTER_CACHE_BYTES: usize = 24 << 20;
 
 pub(crate) struct Engine {
     runtime: Arc<RuntimeEnv>,
+    files: Files,
     pub(super) memory_bytes: usize,
 }
 
@@ -58,6 +60,7 @@ impl Engine {
                 .with_metadata_cache_limit(FOOTER_CACHE_BYTES)
                 .with_object_store_registry(only_store(files)?)
                 .build_arc()?,
+            files: files.clone(),
             memory_bytes,
         })
     }
@@ -98,6 +101,9 @@ impl Engine {
                         .register_table("logs_only", rows.clone().filter(col("span_count").eq(lit(0)))?.into_view())?;
                 }
                 rows = rows.filter(col("span_count").gt(lit(0)))?;
+            }
+            if table == Table::Scores && columns == Columns::All {
+                rows = trace_scores(rows)?;
             }
             if columns == Columns::Public {
                 rows = rows.select_columns(
@@ -145,20 +151,30 @@ impl Engine {
         config.options_mut().execution.parquet.reorder_filters = true;
         let context = SessionContext::new_with_config_rt(config, self.runtime.clone());
         context.add_optimizer_rule(Arc::new(HoldSubquery));
-        Session { context, scheduler: None }
+        Session { context, files: self.files.clone(), scheduler: None }
     }
+}
+
+/// All of tellwhy's own queries see `scores` with one row for each trace, name and version: the trace's score.
+fn trace_scores(scores: DataFrame) -> Result<DataFrame> {
+    let mut rows = scores.filter(col("leads").is_not_null())?;
+    for name in ["number", "label"] {
+        rows = rows.with_column(name, col(format!("trace_{name}")))?;
+    }
+    Ok(rows)
 }
 
 /// No other store is known, so no query can name a file.
 pub(super) fn only_store(files: &Files) -> Result<Arc<dyn ObjectStoreRegistry>> {
     let stores = DefaultObjectStoreRegistry::new();
     stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
-    stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.objects.clone());
+    stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.checked());
     Ok(Arc::new(stores))
 }
 
 pub(crate) struct Session {
     pub(super) context: SessionContext,
+    files: Files,
     scheduler: Option<String>,
 }
 
@@ -179,6 +195,7 @@ impl Session {
 
     /// Every stored row, superseded or not.
     fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
+        snapshot.segments.iter().for_each(|segment| segment.expect_in(&self.files));
         let files = snapshot.segments.iter().filter_map(|segment| segment.file(table));
         let urls =
             files.map(|file| ListingTableUrl::parse(format!("{STORE_URL}/{file}"))).collect::<Result<Vec<_>, _>>()?;
@@ -195,7 +212,16 @@ impl Session {
 
     /// Makes a table with the one column `seq`.
     pub(crate) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
-        let batch = RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?;
+        self.add_table(name, RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?)
+    }
+
+    /// Makes a table with the one column `trace_id`.
+    pub(crate) fn add_trace_ids(&self, name: &str, ids: &[TraceId]) -> Result<()> {
+        let ids = StringArray::from_iter_values(ids.iter().map(TraceId::to_string));
+        self.add_table(name, RecordBatch::try_from_iter([("trace_id", Arc::new(ids) as _)])?)
+    }
+
+    fn add_table(&self, name: &str, batch: RecordBatch) -> Result<()> {
         self.context.register_table(name, Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?))?;
         Ok(())
     }

@@ -94,9 +94,7 @@ impl Export {
 
 impl Reader {
     async fn as_otlp(&self, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<u8>> {
-        let mut rows = load::rows(&self.shared, snapshot, seqs).await?;
-        rows.retain(|row| self.may_see(&row.trace));
-        let traces = load::restore(&self.shared, snapshot, rows, |row| self.text_state(row.life)).await?;
+        let traces = self.restore(snapshot, load::rows(&self.shared, snapshot, seqs).await?).await?;
         self.log_read("export", traces.iter().map(|stored| (stored.trace.id, stored.text))).await?;
         let encode = move || {
             let (mut records, mut lines) = (Records::default(), Vec::new());

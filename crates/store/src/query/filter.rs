@@ -131,7 +131,7 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
                     ["attributes", "resource"].map(|map| loosely(&entry(map), condition, Some(hasher)));
                 any_of("spans", format!("{} OR {}", span?, resource?))
             }
-            Family::Score => any_of("scores", format!("name = {} AND {}", quote(name), score(condition)?)),
+            Family::Score => any_of("scores", format!("leads AND name = {} AND {}", quote(name), score(condition)?)),
         });
     }
 

@@ -53,10 +53,13 @@ pub use series::Series;
 pub use sessions::SessionSummary;
 pub use sql::{SqlJob, SqlRows};
 pub use totals::{Spent, Totals};
+pub use trace::MemoryShare;
+pub(crate) use trace::ReadBudget;
 pub use traces::{Page, TraceList, TraceSummary};
 
 use self::engine::Columns;
-use crate::catalog::Snapshot;
+use crate::catalog::{KeyId, Snapshot};
+use crate::load::{self, Row, StoredTrace};
 use crate::project::Project;
 use crate::retention::{Retention, TextLife};
 use crate::{Caller, PriceSource, Result, Shared};
@@ -127,8 +130,23 @@ impl Reader {
         !trace.spans.is_empty() && self.tenant.as_ref().is_none_or(is_theirs)
     }
 
-    fn text_state(&self, life: TextLife) -> TextState {
-        if self.caller.role.reads_text() { self.retention.state(life) } else { TextState::Withheld }
+    async fn text_state(&self, life: TextLife, key: KeyId) -> TextState {
+        match self.retention.state(life) {
+            _ if !self.caller.role.reads_text() => TextState::Withheld,
+            TextState::Kept if self.shared.keys.is_damaged(key).await => TextState::Damaged,
+            state => state,
+        }
+    }
+
+    /// Those of the rows that the caller may see, with what text the caller may read.
+    async fn restore(&self, snapshot: &Snapshot, rows: Vec<Row>) -> Result<Vec<StoredTrace>> {
+        let mut visible = Vec::new();
+        for row in rows {
+            if self.may_see(&row.trace) {
+                visible.push((self.text_state(row.life, row.key).await, row));
+            }
+        }
+        load::restore(&self.shared, snapshot, visible).await
     }
 
     /// Text is given only once its read is in the audit log.

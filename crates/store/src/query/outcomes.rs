@@ -23,7 +23,7 @@ struct Version {
 }
 
 impl Reader {
-    /// `among` is an expression over `traces`. Of a trace's scores of one name, the latest counts.
+    /// `among` is an expression over `traces`.
     pub(super) async fn outcomes(
         &self,
         session: &Session,

@@ -34,10 +34,12 @@ impl Search {
     }
 
     pub(super) async fn in_segment(&self, shared: &Shared, segment: &SegmentInfo) -> Result<Vec<Seq>> {
-        let pack = Pack::open(&shared.files, &segment.name).await?;
+        let pack = Pack::open(&shared.files, segment).await?;
         let mut sections = Vec::new();
         for key in pack.keys() {
-            sections.extend(pack.section(key, &shared.keys).await?);
+            if !shared.keys.is_damaged(key).await {
+                sections.extend(pack.section(key, &shared.keys).await?);
+            }
         }
         read_ahead(sections.iter().map(|section| self.in_section(section)).collect()).try_concat().await
     }

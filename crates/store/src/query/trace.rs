@@ -1,7 +1,10 @@
 //! One trace, with its text if the caller may read it.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
-use tellwhy_model::TraceId;
+use tellwhy_model::{Trace, TraceId};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Reader;
 use crate::load::{self, StoredTrace};
@@ -10,23 +13,60 @@ use crate::{Error, Result};
 /// The fewest hex digits that may stand for a trace's id.
 const MIN_PREFIX: usize = 4;
 
+/// The memory that whole traces may take while they are read. It is counted in KiB.
+pub(crate) struct ReadBudget {
+    kib: Arc<Semaphore>,
+    largest_share: u32,
+}
+
+/// A part of the [`ReadBudget`], which goes back when this is dropped.
+pub struct MemoryShare(OwnedSemaphorePermit);
+
+impl ReadBudget {
+    pub(crate) fn new(mib: u32) -> Self {
+        let kib = mib.saturating_mul(1024).max(2);
+        Self { kib: Arc::new(Semaphore::new(kib as usize)), largest_share: kib / 2 }
+    }
+
+    /// A trace's size is known only once its row is read. No trace takes over half, so one cannot hold up all others.
+    async fn largest_share(&self) -> Result<MemoryShare> {
+        let permit = self.kib.clone().acquire_many_owned(self.largest_share).await;
+        permit.map(MemoryShare).map_err(|closed| Error::Storage(closed.to_string()))
+    }
+}
+
+impl MemoryShare {
+    fn shrink_to(&mut self, kib: usize) {
+        drop(self.0.split(self.0.num_permits().saturating_sub(kib)));
+    }
+}
+
+/// About what the trace takes once its text is put back. A long chat repeats its history in every call.
+fn restored_kib(trace: &Trace) -> usize {
+    trace.spans.iter().map(|span| 8 + 2 * (span.input.len() + span.output.len() + span.hits.len())).sum()
+}
+
 impl Reader {
     /// `id` may be only the beginning of one, and in either letter case.
     pub async fn trace(&self, id: &str) -> Result<StoredTrace> {
+        Ok(self.trace_with_share(id).await?.0)
+    }
+
+    /// For a caller that holds the trace for a while: other readers wait for the memory until the share is dropped.
+    pub async fn trace_with_share(&self, id: &str) -> Result<(StoredTrace, MemoryShare)> {
         let id = self.own_trace(id).await?;
         // Between the look-up and the read, the trace may be settled again and its old row dropped.
         for _ in 0..3 {
             let Some(indexed) = self.shared.catalog.look_up(self.caller.project, &[id]).await?.remove(&id) else {
                 break;
             };
+            let mut share = self.shared.read_budget.largest_share().await?;
             let snapshot = self.snapshot().await?;
-            let mut rows = load::rows(&self.shared, &snapshot, &[indexed.seq]).await?;
-            rows.retain(|row| self.may_see(&row.trace));
-            if let Some(stored) =
-                load::restore(&self.shared, &snapshot, rows, |row| self.text_state(row.life)).await?.pop()
-            {
+            let rows = load::rows(&self.shared, &snapshot, &[indexed.seq]).await?;
+            share.shrink_to(rows.iter().map(|row| restored_kib(&row.trace)).sum());
+            if let Some(stored) = self.restore(&snapshot, rows).await?.pop() {
                 self.log_read("read_trace", [(id, stored.text)]).await?;
-                return Ok(stored);
+                return Ok((stored, share));
             }
         }
         Err(not_found(id))

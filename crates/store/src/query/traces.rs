@@ -57,7 +57,7 @@ pub struct TraceSummary {
     pub flags: std::collections::BTreeMap<String, String>,
     pub outcome: Option<bool>,
     pub ttft_ms: Option<f64>,
-    /// The latest of each name, but for the signals that found nothing wrong.
+    /// The trace's score of each name, but for the signals that found nothing wrong.
     #[serde(default)]
     pub scores: std::collections::BTreeMap<String, f64>,
     /// Whether its text can be read, or else why not.
@@ -134,13 +134,16 @@ impl Reader {
         let more = rows.len() > limit;
         rows.truncate(limit);
         self.add_scores(&snapshot, &mut rows).await?;
-        let readable = rows.iter().filter(|row| self.text_state(row.life) == TextState::Kept);
+        for row in &mut rows {
+            row.summary.text = self.text_state(row.life, row.text_key).await;
+        }
+        let readable = rows.iter().filter(|row| row.summary.text == TextState::Kept);
         let wanted = readable
             .map(|row| (row.seq, row.text_key, Some(row.question_piece.into_iter().chain(row.answer_piece).collect())));
         let mut previews = load::text(&self.shared, &snapshot, wanted.collect()).await?;
         let traces = rows.into_iter().map(|row| {
             let pieces = previews.remove(&row.seq);
-            let text = self.text_state(row.life).given(pieces.is_some());
+            let text = row.summary.text.given(pieces.is_some());
             let mut pieces = pieces.into_iter().flatten();
             let [question, answer] =
                 [row.question_piece, row.answer_piece].map(|piece| piece.and_then(|_| pieces.next()));
@@ -206,8 +209,8 @@ impl Reader {
         let session = self.session_on(&snapshot.only(|segment| segment.holds_any(&seqs)))?;
         session.add_seqs("listed", seqs)?;
         let sql = format!(
-            "SELECT seq, name, last_value(number ORDER BY time) AS value, bool_and(source = 'signal') AS is_signal FROM scores \
-         WHERE seq BETWEEN {first} AND {last} AND seq IN (SELECT seq FROM listed) AND number IS NOT NULL GROUP BY 1, 2"
+            "SELECT seq, name, number AS value, source = 'signal' AS is_signal FROM scores \
+             WHERE seq BETWEEN {first} AND {last} AND seq IN (SELECT seq FROM listed) AND leads AND number IS NOT NULL"
         );
         let mut by_seq: HashMap<_, _> = rows.iter_mut().map(|row| (row.seq, &mut row.summary.scores)).collect();
         for Scored { seq, name, value, is_signal } in session.rows(&sql).await? {
@@ -262,7 +265,7 @@ impl Order {
         let (join, column) = match Family::of(field) {
             Some((Family::Score, name)) => (
                 format!(
-                    "LEFT JOIN (SELECT seq, last_value(number ORDER BY time) AS sorted FROM scores WHERE name = {} GROUP BY seq) USING (seq)",
+                    "LEFT JOIN (SELECT seq, number AS sorted FROM scores WHERE leads AND name = {}) USING (seq)",
                     super::quote(name)
                 ),
                 "sorted",

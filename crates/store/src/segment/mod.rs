@@ -116,6 +116,13 @@ impl SegmentInfo {
         (self.rows(table) > 0).then(|| table_file(&self.name, table))
     }
 
+    /// Has every read of its files checked.
+    pub(crate) fn expect_in(&self, files: &crate::Files) {
+        for (name, checksum) in self.files().iter().zip(&self.checksums) {
+            files.expect(name, checksum);
+        }
+    }
+
     pub(crate) fn files(&self) -> Vec<String> {
         Table::ALL.into_iter().filter_map(|table| self.file(table)).chain([pack_file(&self.name)]).collect()
     }

@@ -1,8 +1,9 @@
 //! The columns of `scores`.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use tellwhy_model::Score;
+use tellwhy_model::{Score, ScoreStatus, TraceScore};
 
 use super::column::{Column, HIDDEN};
 use super::rows::TraceRow;
@@ -10,10 +11,18 @@ use super::rows::TraceRow;
 pub(super) struct Row {
     of: Arc<TraceRow>,
     score: Score,
+    /// The trace's score of this name and version. One of the rows that it comes from has it.
+    of_trace: Option<TraceScore>,
 }
 
 pub(super) fn rows(of: &Arc<TraceRow>) -> impl Iterator<Item = Row> {
-    of.trace.all_scores().into_iter().map(|score| Row { of: of.clone(), score })
+    let scores = of.trace.all_scores();
+    let mut of_trace: HashMap<_, _> = TraceScore::all(&scores).into_iter().map(|score| (score.latest, score)).collect();
+    scores.into_iter().enumerate().map(move |(place, score)| Row {
+        of: of.clone(),
+        score,
+        of_trace: of_trace.remove(&place),
+    })
 }
 
 pub(super) fn columns() -> Vec<Column<Row>> {
@@ -26,9 +35,11 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text("label", "The score as a word. For a signal, what was wrong", |row: &Row| {
             row.score.label.as_deref()
         }),
-        Column::float("number", "`value`, or else 1 or 0 for a label such as `pass` or `fail`", |row: &Row| {
-            row.score.number()
-        }),
+        Column::float(
+            "number",
+            "`value`, or else 1 or 0 for a label such as `pass` or `fail`. Null unless it is current",
+            |row: &Row| row.score.number().filter(|_| row.score.status == ScoreStatus::Current),
+        ),
         Column::text(
             "source",
             "`signal`, `judge`, `span`, `api`, `user`, `human`, or what the sender named",
@@ -48,6 +59,13 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             "How many traces it stands for: a mean is `sum(number * weight) / sum(weight)`, where `number` is not null",
             |row: &Row| Some(row.score.weight.unwrap_or(1.0)),
         ),
+        Column::text("author", "Who gave it, if that is known", |row: &Row| row.score.author.as_deref()),
+        Column::text("status", "`current`, `superseded` by its author's later score, or `withdrawn`", |row: &Row| {
+            Some(row.score.status.name())
+        }),
+        Column::float("trace_number", HIDDEN, |row: &Row| row.of_trace.as_ref()?.number),
+        Column::text("trace_label", HIDDEN, |row: &Row| row.of_trace.as_ref()?.label.as_deref()),
+        Column::boolean("leads", HIDDEN, |row: &Row| Some(row.of_trace.as_ref()?.leads)),
         Column::text("owner", HIDDEN, |row: &Row| row.of.owner.as_deref()),
         Column::integer("seq", HIDDEN, |row: &Row| Some(row.of.seq)),
     ]

@@ -16,7 +16,10 @@ use crate::segment::{self, NewTrace};
 use crate::{ProjectId, Result, Shared};
 
 /// A trace's new records.
+#[derive(Clone)]
 pub(super) struct Arrival {
+    /// The numbers of the inbox files that they came in.
+    pub files: Vec<u64>,
     pub id: TraceId,
     pub records: Records,
     pub arrived: Time,
@@ -38,9 +41,9 @@ pub(super) async fn commit(shared: &Arc<Shared>, id: ProjectId, arrivals: Vec<Ar
     let project = shared.project(id).await?;
     let routed = route(shared, id, &snapshot, arrivals).await?;
     let work = on_every_core(routed, move |Routed { arrival, stored, is_taken_over }| match stored {
-        Some(stored) if is_taken_over => stored.replaced_by(arrival, &project.rules).map(Some),
-        Some(stored) => stored.with(arrival.records, &project.rules),
-        None => Work::new(arrival, &project.rules).map(Some),
+        Some(stored) if is_taken_over => stored.replaced_by(arrival, &project).map(Some),
+        Some(stored) => stored.with(arrival.records, &project),
+        None => Work::new(arrival, &project).map(Some),
     });
     bill_and_store(shared, id, &snapshot, work.await?, Pricing::AsBefore).await.map(drop)
 }

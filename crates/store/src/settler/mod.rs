@@ -2,6 +2,7 @@
 
 mod commit;
 mod erase;
+mod quarantine;
 mod rejoin;
 mod reprice;
 mod routing;
@@ -18,9 +19,11 @@ use crate::catalog::SETTLING;
 use crate::inbox::{self, InboxFile};
 use crate::{Error, Result, Shared};
 pub(crate) use erase::erase_from_shared;
+use quarantine::Quarantine;
+pub(crate) use quarantine::unsettled_traces;
 pub(crate) use rejoin::rejoin;
 pub use reprice::Repriced;
-pub(crate) use reprice::reprice;
+pub(crate) use reprice::{Repricing, reprice};
 pub(crate) use upgrade::upgrade_traces;
 use waiting::Waiting;
 
@@ -41,6 +44,9 @@ pub(crate) struct Settler {
     /// Files that have been read, and are not yet wholly settled, by the order of reading.
     open_files: BTreeMap<u64, InboxFile>,
     files_read: u64,
+    quarantine: Quarantine,
+    /// Set once a commit has met damage. From then on, records are copied before each commit, to try them again in parts.
+    has_met_damage: bool,
     /// All that was acknowledged before this is settled.
     settled_until: Option<Instant>,
     /// That of the lease under which all this was read.
@@ -54,7 +60,7 @@ pub(crate) async fn flush(shared: &Arc<Shared>) -> Result<()> {
     if !shared.catalog.is_shared() {
         return run(shared, Urgency::All).await.map(drop);
     }
-    let (mut left, asked) = (shared.catalog.inbox_files().await?, Instant::now());
+    let (mut left, asked) = (shared.catalog.inbox_files_to_settle().await?, Instant::now());
     if !left.is_empty() {
         shared.catalog.ask_for_flush().await?;
     }
@@ -67,7 +73,7 @@ pub(crate) async fn flush(shared: &Arc<Shared>) -> Result<()> {
         if shared.is_worker {
             run(shared, Urgency::Due).await?;
         }
-        let still: HashSet<_> = shared.catalog.inbox_files().await?.into_iter().collect();
+        let still: HashSet<_> = shared.catalog.inbox_files_to_settle().await?.into_iter().collect();
         left.retain(|file| still.contains(file));
         tokio::time::sleep(if left.is_empty() { Duration::ZERO } else { LOOK_EVERY }).await;
     }
@@ -97,13 +103,24 @@ pub(crate) async fn run(shared: &Arc<Shared>, mut urgency: Urgency) -> Result<bo
     loop {
         if let Err(error) = settler.round(shared, urgency, until).await {
             // Nothing is lost: the files are still there, and will be read again.
-            shared.inbox.give_back(std::mem::take(&mut *settler).open_files.into_values());
+            let failed = std::mem::take(&mut *settler);
+            shared.inbox.give_back(failed.open_files.into_values());
             if shared.catalog.is_shared() {
                 // They count toward the lag again.
                 _ = shared.catalog.mark_all_as_unread().await;
             }
+            if matches!(error, Error::Damaged(_)) && !failed.has_met_damage {
+                *settler = Settler {
+                    has_met_damage: true,
+                    epoch: failed.epoch,
+                    flushes: failed.flushes,
+                    ..Settler::default()
+                };
+                continue;
+            }
             return Err(error);
         }
+        settler.quarantine.report(shared).await?;
         let more = shared.inbox.has_unread(until);
         if urgency == Urgency::Due {
             return Ok(more);
@@ -127,16 +144,35 @@ impl Settler {
                 bytes += self.waiting.add(self.files_read, entry);
             }
         }
+        let mut is_retry = false;
+        while bytes < ROUND_BYTES
+            && let Some(number) = self.quarantine.release_file()
+        {
+            is_retry = true;
+            for entry in inbox::read(shared, &self.open_files[&number]).await? {
+                bytes += self.waiting.add(number, entry);
+            }
+        }
         self.waiting.look_up_new(&shared.catalog).await?;
         // While the inbox has more, a trace's root may be in it.
         let everything = urgency == Urgency::All && !shared.inbox.has_unread(until);
-        for (project, arrivals) in self.waiting.take_due(everything) {
-            commit::commit(shared, project, arrivals).await?;
+        let due = self.waiting.take_due(everything || is_retry);
+        let has_committed = !due.is_empty();
+        for (project, arrivals) in due {
+            match self.has_met_damage {
+                true => self.quarantine.commit(shared, project, arrivals).await?,
+                false => commit::commit(shared, project, arrivals).await?,
+            }
         }
         let needed = self.waiting.files_in_use();
         for number in self.open_files.keys().copied().filter(|number| !needed.contains(number)).collect::<Vec<_>>() {
-            inbox::remove(shared, &self.open_files[&number]).await?;
-            self.open_files.remove(&number);
+            let file = &self.open_files[&number];
+            if !self.quarantine.holds(number) {
+                inbox::remove(shared, file).await?;
+                self.open_files.remove(&number);
+            } else if has_committed && shared.catalog.is_shared() {
+                shared.catalog.mark_as_quarantined(&file.name).await?;
+            }
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Bills stored traces again, at the current prices.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::Money;
@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use super::commit::{Pricing, again, bill_and_store};
 use crate::catalog::Seq;
 
-use crate::{ProjectId, Result, Shared};
+use crate::Result;
+use crate::jobs::JobRun;
 
 /// Ingest goes on between one step and the next.
 const TRACES_A_STEP: Seq = 2000;
@@ -22,20 +23,39 @@ pub struct Repriced {
     pub change_usd: Money,
 }
 
-pub(crate) async fn reprice(shared: &Arc<Shared>, project: ProjectId) -> Result<Repriced> {
-    let mut repriced = Repriced::default();
-    // What is settled from here on has the current prices.
-    let end = shared.catalog.snapshot(project).await?.next_seq;
-    for first in (1..end).step_by(TRACES_A_STEP as usize) {
-        let _only_writer = shared.only_settler().await?;
-        let snapshot = shared.catalog.snapshot(project).await?;
-        let live: Vec<Seq> = (first..end.min(first + TRACES_A_STEP))
-            .filter(|seq| snapshot.superseded.binary_search(seq).is_err())
-            .collect();
-        let work = again(shared, project, &snapshot, &live).await?;
-        let (traces, cost) = bill_and_store(shared, project, &snapshot, work, Pricing::Current).await?;
-        repriced.changed_traces += traces;
-        repriced.change_usd += cost;
+/// The job's checkpoint.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Repricing {
+    /// The sequence numbers that are still to do. What is settled after them has the current prices.
+    remaining: Range<Seq>,
+    so_far: Repriced,
+}
+
+impl Repricing {
+    pub(crate) fn until(next_seq: Seq) -> Self {
+        Self { remaining: 1..next_seq, so_far: Repriced::default() }
     }
-    Ok(repriced)
+}
+
+pub(crate) async fn reprice(mut run: JobRun<Repricing>) -> Result<Repriced> {
+    let result = reprice_in_steps(&mut run).await;
+    run.end(result).await
+}
+
+async fn reprice_in_steps(run: &mut JobRun<Repricing>) -> Result<Repriced> {
+    let shared = run.shared.clone();
+    let Range { start, end } = run.state.remaining;
+    for first in (start..end).step_by(TRACES_A_STEP as usize) {
+        let step = first..end.min(first + TRACES_A_STEP);
+        let _only_writer = shared.only_settler().await?;
+        let snapshot = shared.catalog.snapshot(run.project).await?;
+        let live: Vec<Seq> = step.clone().filter(|seq| snapshot.superseded.binary_search(seq).is_err()).collect();
+        let work = again(&shared, run.project, &snapshot, &live).await?;
+        let (traces, cost) = bill_and_store(&shared, run.project, &snapshot, work, Pricing::Current).await?;
+        run.state.so_far.changed_traces += traces;
+        run.state.so_far.change_usd += cost;
+        run.state.remaining.start = step.end;
+        run.checkpoint(step.end as usize - 1, end as usize - 1).await?;
+    }
+    Ok(run.state.so_far.clone())
 }

@@ -97,5 +97,5 @@ fn set_apart(arrival: &mut Arrival, tenant: &str) -> Arrival {
     };
     records.spans.iter_mut().for_each(|span| span.trace_id = id);
     records.logs.iter_mut().for_each(|log| log.trace_id = id);
-    Arrival { id, records, arrived: arrival.arrived, may_be_stored: true }
+    Arrival { id, records, files: arrival.files.clone(), arrived: arrival.arrived, may_be_stored: true }
 }

@@ -104,6 +104,7 @@ impl Waiting {
                 arrived: pending.arrived,
                 may_be_stored: pending.stored.flatten().is_some(),
                 records: pending.records,
+                files: pending.files,
             };
             match groups.last_mut().filter(|(same, _)| *same == project && bytes <= GROUP_BYTES) {
                 Some((_, arrivals)) => arrivals.push(arrival),

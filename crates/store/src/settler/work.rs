@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use tellwhy_model::{Clock, Dimension, Records, Span, SpanId, TextState, Time, Trace, TraceId};
+use tellwhy_model::{Capture, Clock, Dimension, Records, Span, SpanId, TextState, Time, Trace, TraceId};
 use tellwhy_settle::{AttributeMaps, Rules, Textless, erase_text, settle, settle_beside};
 
 use super::commit::Arrival;
 use crate::catalog::{KeyId, Seq, Snapshot};
 use crate::load::{self, StoredTrace};
+use crate::project::Project;
 use crate::retention::TextLife;
 use crate::segment::Packed;
 use crate::{Result, Shared};
@@ -28,9 +29,14 @@ pub(super) struct Before {
 }
 
 impl Work {
-    pub(super) fn new(Arrival { id, records, arrived, .. }: Arrival, rules: &Rules) -> Result<Self> {
-        let settled = Packed::of(settle(id, records, rules, Clock { arrived }))?;
-        Ok(Self { settled, life: TextLife::from(arrived), before: None, has_new_records: true })
+    pub(super) fn new(Arrival { id, records, arrived, .. }: Arrival, project: &Project) -> Result<Self> {
+        let settled = Packed::of(settle(id, records, &project.rules, Clock { arrived }))?;
+        Ok(Self {
+            settled,
+            life: TextLife::new(arrived, project.settings.capture),
+            before: None,
+            has_new_records: true,
+        })
     }
 }
 
@@ -38,20 +44,22 @@ pub(super) struct Stored {
     stored: StoredTrace,
     /// Only if its text is gone.
     attributes: Option<Vec<AttributeMaps>>,
+    /// New spans whose text is not to be kept, as they were settled while they still had it.
+    withheld: Vec<Span>,
 }
 
 impl Stored {
     /// With whatever text is still there, even if nobody may read it.
     pub(super) async fn load(shared: &Shared, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Self>> {
-        let traces =
-            load::restore(shared, snapshot, load::rows(shared, snapshot, seqs).await?, |_| TextState::Kept).await?;
+        let rows = load::rows(shared, snapshot, seqs).await?.into_iter().map(|row| (TextState::Kept, row));
+        let traces = load::restore(shared, snapshot, rows.collect()).await?;
         let is_textless = |stored: &StoredTrace| stored.text != TextState::Kept;
         let textless: Vec<_> = traces.iter().filter(|stored| is_textless(stored)).map(|stored| stored.seq).collect();
         let mut maps = load::attributes(shared, snapshot, &textless).await?;
         let each = traces.into_iter().map(|stored| {
             let of_spans =
                 stored.trace.spans.iter().map(|span| maps.remove(&(stored.seq, span.id)).unwrap_or_default());
-            Self { attributes: is_textless(&stored).then(|| of_spans.collect()), stored }
+            Self { attributes: is_textless(&stored).then(|| of_spans.collect()), stored, withheld: Vec::new() }
         });
         Ok(each.collect())
     }
@@ -65,9 +73,9 @@ impl Stored {
     }
 
     /// As a new trace in its place, to which nothing of this one's text or life carries over.
-    pub(super) fn replaced_by(self, arrival: Arrival, rules: &Rules) -> Result<Work> {
+    pub(super) fn replaced_by(self, arrival: Arrival, project: &Project) -> Result<Work> {
         let StoredTrace { trace, seq, life, key, .. } = self.stored;
-        Ok(Work { before: Some(Before { seq, trace, life, key }), ..Work::new(arrival, rules)? })
+        Ok(Work { before: Some(Before { seq, trace, life, key }), ..Work::new(arrival, project)? })
     }
 
     /// With the text of one tenant's spans erased. `None` if no other text would be left.
@@ -90,7 +98,8 @@ impl Stored {
     }
 
     /// `None` if the records are all stored already.
-    pub(super) fn with(mut self, mut new: Records, rules: &Rules) -> Result<Option<Work>> {
+    pub(super) fn with(mut self, mut new: Records, project: &Project) -> Result<Option<Work>> {
+        let rules = &project.rules;
         if self.attributes.is_some() {
             return Ok(Some(self.settle(new, rules)?).filter(|work| work.has_new_records));
         }
@@ -99,10 +108,31 @@ impl Stored {
             self.stored.trace.spans.iter().filter(|span| span.text_erased).map(|span| span.id).collect();
         new.spans.retain(|span| !erased.contains(&span.span_id));
         new.logs.retain(|log| log.span_id.is_none_or(|span| !erased.contains(&span)));
+        if project.settings.capture == Capture::Hashes && self.stored.life.is_captured() {
+            self.withhold_text_of(&mut new, rules);
+        }
         new.append(self.stored.records.clone());
         new.normalize();
         let is_changed = std::mem::replace(&mut self.stored.records, new) != self.stored.records;
         is_changed.then(|| Ok(Work { has_new_records: true, ..self.again(rules)? })).transpose()
+    }
+
+    /// The project has stopped capturing text since this trace was stored. The stored spans keep their text, and the
+    /// new ones keep only their hashes.
+    fn withhold_text_of(&mut self, new: &mut Records, rules: &Rules) {
+        let StoredTrace { trace, records, life, .. } = &mut self.stored;
+        let stored_ids: HashSet<_> = trace.spans.iter().map(|span| span.id).collect();
+        new.spans.retain(|span| !stored_ids.contains(&span.span_id));
+        new.logs.retain(|log| !records.logs.contains(log));
+
+        let mut all = records.clone();
+        all.append(new.clone());
+        let with_text = settle(trace.id, all, rules, Clock { arrived: Time(life.arrived) });
+        for mut span in with_text.trace.spans.into_iter().filter(|span| !stored_ids.contains(&span.id)) {
+            span.forget_text();
+            self.withheld.push(span);
+        }
+        erase_text(new, |_| true, &rules.metadata_keys);
     }
 
     /// With the records of a later settling that knew nothing of this one, and in its place.
@@ -128,7 +158,8 @@ impl Stored {
         let (settled, has_new_records) = match self.attributes {
             Some(attributes) => Textless { trace: trace.clone(), records, attributes }.settle_with(new, rules, clock),
             None => {
-                let erased: Vec<_> = trace.spans.iter().filter(|span| span.text_erased).cloned().collect();
+                let erased: Vec<_> =
+                    trace.spans.iter().filter(|span| span.text_erased).cloned().chain(self.withheld).collect();
                 let mut settled = settle_beside(trace.id, records, &erased, rules, clock);
                 rules.signals.carry_over(&trace, &mut settled.trace);
                 (settled, false)

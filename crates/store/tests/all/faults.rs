@@ -9,8 +9,8 @@ use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use object_store::path::Path;
 use object_store::*;
-use tellwhy_model::Records;
-use tellwhy_store::Store;
+use tellwhy_model::{Records, Time};
+use tellwhy_store::{Store, Subject};
 
 use crate::{Site, accept, contents, owner, traffic};
 
@@ -154,4 +154,48 @@ async fn a_fault_at_any_step_changes_nothing_in_the_end() {
     {
         assert!(outcome(Some(fault)).await.0 == expected, "{fault:?} of {steps} steps");
     }
+}
+
+#[tokio::test]
+async fn an_erasure_that_a_crash_breaks_off_is_finished_before_the_audit_log_says_so() {
+    const ANOTHER_USER: u8 = 9;
+    let of_user = |trace: u8| {
+        let mut records = traffic::span(trace, 1, 0, [1, 0, 0, 0]);
+        let user = if trace == ANOTHER_USER { "bob" } else { "ada" };
+        records.spans[0].attributes.edit(|entries| entries.push(("user.id".into(), user.into())));
+        records
+    };
+    let says_erased = async |store: &Store| {
+        let entries = store.admin(owner()).audit_log(Time(0), Time(i64::MAX), 100).await.unwrap();
+        entries.into_iter().find(|entry| entry.action == "erase_user").map(|entry| entry.detail)
+    };
+    let mut crashes = 0;
+    for step in (0..).step_by(17) {
+        let site = Site::new().await;
+        let store = site.open().await;
+        for trace in [1, 2, ANOTHER_USER, 3] {
+            accept(&store, of_user(trace)).await;
+            store.settle_all().await.unwrap();
+        }
+        store.close().await.unwrap();
+        drop(store);
+
+        let steps = Arc::new(Steps { taken: 0.into(), fault: Some((step + 5, Fault::Crash)) });
+        let store =
+            site.open_behind(Some(Arc::new(move |files| Arc::new(Faulty(files, steps.clone()))))).await.unwrap();
+        if store.admin(owner()).erase(Subject::User("ada".into()), false).await.is_ok() {
+            break;
+        }
+        crashes += 1;
+        assert_eq!(says_erased(&store).await, None);
+        _ = store.close().await;
+        drop(store);
+
+        let store = site.open().await;
+        store.admin(owner()).verify(false).await.unwrap();
+        assert!(says_erased(&store).await.unwrap().ends_with("3 traces"), "at step {step}");
+        let left = contents(&store).await.concat();
+        assert!(left.contains("bob") && !left.contains("\"ada\""), "at step {step}");
+    }
+    assert!(crashes > 1);
 }

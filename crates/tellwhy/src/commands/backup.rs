@@ -57,10 +57,16 @@ impl Args {
 
 /// A copy that lacks traces is still made, and the command fails.
 pub(super) fn if_whole(copied: &Copied, output: Output) -> Result<Output> {
-    if copied.damaged_traces == 0 {
+    if copied.damaged_traces + copied.damaged_keys == 0 {
         return Ok(output);
     }
     output.print()?;
+    if copied.damaged_keys > 0 {
+        bail!(
+            "the store has {}, and so has the copy; `tellwhy verify` says which",
+            counted(copied.damaged_keys, "damaged key")
+        );
+    }
     bail!(
         "the copy lacks {} set aside as damaged; `tellwhy verify` says which",
         counted(copied.damaged_traces, "trace")

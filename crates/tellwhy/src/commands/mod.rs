@@ -17,6 +17,7 @@ mod export;
 mod findings;
 mod gate;
 mod import;
+mod jobs;
 mod judge;
 mod keys;
 mod migrate;
@@ -114,6 +115,8 @@ pub enum Question {
     Projects(projects::Args),
     /// Remove a tenant's text, or a user's traces, for good
     Erase(erase::Args),
+    /// List erasures and repricings with their progress, or cancel one
+    Jobs(jobs::Args),
     /// Show who read text, and who changed what
     Audit(audit::Args),
     /// Check every stored file, and set damaged ones aside
@@ -211,6 +214,7 @@ impl Question {
             Self::Keys(args) => args.run(api).await,
             Self::Projects(args) => args.run(api).await,
             Self::Erase(args) => args.run(api).await,
+            Self::Jobs(args) => args.run(api).await,
             Self::Audit(args) => args.run(api).await,
             Self::Verify(args) => args.run(api).await,
             Self::Backup(args) => args.run(api).await,

@@ -11,7 +11,7 @@ use crate::terminal::{self, DIM, Output, PLAIN, Page, RED};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Delete each damaged segment for good, with its traces
+    /// Delete each damaged segment for good, with its traces, and each damaged text key, with its text
     #[arg(long)]
     drop_damaged: bool,
     /// Do not ask first
@@ -25,7 +25,11 @@ impl Args {
             let found: Verified = api.fetch(Call::send(Method::POST, &["verify"], &VerifyRequest::default())?).await?;
             let traces = counted(found.damaged.iter().map(|segment| segment.traces).sum(), "trace");
             let segments = counted(found.damaged.len() as u64, "damaged segment");
-            terminal::confirm(&format!("Delete {traces} in {segments} for good?"), "nothing was deleted")?;
+            let keys = counted(found.damaged_keys.len() as u64, "damaged key");
+            terminal::confirm(
+                &format!("Delete {traces} in {segments}, and the text under {keys}, for good?"),
+                "nothing was deleted",
+            )?;
         }
         let reply = api
             .client
@@ -37,7 +41,7 @@ impl Args {
             return Ok(output);
         }
         output.print()?;
-        if !verified.catalog_faults.is_empty() {
+        if !verified.catalog_faults.is_empty() || verified.damaged_keys.iter().any(|key| key.purpose != "text") {
             bail!("the catalog is damaged; go on from a backup");
         }
         bail!(
@@ -56,6 +60,20 @@ fn page(verified: &Verified, dropped: bool) -> Page {
             format_args!(
                 "  {fate}: {traces} of the project {}, from {} to {}.",
                 segment.project, segment.earliest, segment.latest
+            ),
+        );
+    }
+    for key in &verified.damaged_keys {
+        let tenant = key.tenant.as_ref().map(|tenant| format!("tenant {tenant} in ")).unwrap_or_default();
+        let fate = if dropped && key.purpose == "text" { "was deleted, with its text" } else { "is damaged" };
+        page.line(RED, format_args!("The {} key of {tenant}the project {} {fate}.", key.purpose, key.project));
+    }
+    if verified.unsettled_traces > 0 {
+        page.line(
+            RED,
+            format_args!(
+                "{} cannot be settled until the damage is mended.",
+                counted(verified.unsettled_traces, "trace")
             ),
         );
     }

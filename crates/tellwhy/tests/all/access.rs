@@ -51,6 +51,8 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("DELETE /keys/{id}", "", "", "A"),
     ("POST /erase", "", r#"{"tenant": "acme", "dry_run": true}"#, "A"),
     ("GET /audit", "", "", "A"),
+    ("GET /jobs", "", "", "A"),
+    ("POST /jobs/{id}/cancel", "", "", "A"),
     ("GET /projects", "", "", ""),
     ("POST /projects", "", r#"{"name": "third"}"#, ""),
     ("POST /rotate-key", "", "{}", ""),
@@ -145,6 +147,7 @@ fn every_route_is_tried_with_every_key() {
             "keys" => spare[3..11].to_owned(),
             "findings" => first_id(&tellwhy.json(&["findings", "--trace", &trace_id(1)])["findings"]),
             "alerts" => first_id(&tellwhy.json(&["alerts"])["alerts"]),
+            "jobs" => first_id(&tellwhy.json(&["jobs"])["jobs"]),
             _ => trace_id(1),
         };
         let path = path.replace("{id}", &id).replace("{baseline}", &trace_id(1)).replace("{candidate}", &trace_id(2));

@@ -12,7 +12,7 @@ fn asked(trace: u32) -> Span {
 }
 
 /// Three segments, and the second's file with that ending.
-fn three_segments(ending: &str) -> (Tellwhy, PathBuf) {
+pub fn three_segments(ending: &str) -> (Tellwhy, PathBuf) {
     let tellwhy = Tellwhy::new();
     (1..=3).for_each(|trace| tellwhy.import([asked(trace)]));
     let is_second = |name: &str| name.contains("/000000000002-") && name.ends_with(ending);

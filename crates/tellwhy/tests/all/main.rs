@@ -29,6 +29,7 @@ mod forward;
 mod gate;
 mod hard_spans;
 mod import;
+mod isolation;
 mod judge;
 mod mcp;
 mod otlp;

@@ -119,3 +119,18 @@ fn erasing_a_user_leaves_no_byte_of_their_traces() {
     assert_says(&tellwhy.fails(&["trace", &trace_id(1)]), "there is no trace");
     assert_eq!(tellwhy.trace(2)["spans"][0]["input"][0]["text"], "stays");
 }
+
+#[test]
+fn a_finding_is_kept_only_if_asked_for_and_as_long_as_the_metadata() {
+    let tellwhy = Tellwhy::with([chat(1, 1, 9, 1).release("v1"), chat(2, 1, 9, 1).release("v2")]);
+    let server = tellwhy.serve();
+    let kept = || tellwhy.json(&["findings"])["findings"].as_array().unwrap().len();
+    for path in ["diagnose".to_owned(), format!("diff/{}/{}", trace_id(1), trace_id(2))] {
+        assert_eq!(server.get(&format!("/api/v1/{path}?keep=false")).status, 200);
+    }
+    assert_eq!(kept(), 0);
+    tellwhy.ok(&["diagnose"]);
+    assert_eq!(kept(), 1);
+    tellwhy.ok(&["settings", "--yes", "text_days=0", "metadata_days=0.000000001"]);
+    eventually(|| kept() == 0);
+}

@@ -1,6 +1,6 @@
 //! Scores from outside: the API, the command line, spans, events and log records.
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
@@ -144,4 +144,61 @@ fn no_group_is_left_out() {
     };
     let rows = Tellwhy::with((1..=10_001).map(scored)).json(&["scores", "--by", "user_id"])["scores"].take();
     assert_eq!(rows.as_array().unwrap().len(), 10_001);
+}
+
+#[test]
+fn a_traces_score_has_one_definition() {
+    let tellwhy = Tellwhy::with([chat(1, 1, 9, 1).with(json!({ "user.id": "u1" }))]);
+    let _server = tellwhy.serve();
+    let id = trace_id(1);
+    let label = |more: &[&str]| tellwhy.ok(&[&["score", &id, "quality"], more].concat());
+    let assert_score = |expected: Json| {
+        let by_user = tellwhy.json(&["scores", "--by", "user_id"]);
+        let mean = by_user["scores"].as_array().unwrap().iter().find(|row| row["name"] == "quality");
+        let in_sql = tellwhy.sql("SELECT avg(number) AS mean FROM scores WHERE name = 'quality'");
+        let everywhere = [
+            &tellwhy.json(&["traces"])["traces"][0]["scores"]["quality"],
+            &tellwhy.trace(1)["score_values"]["quality"],
+            mean.map_or(&Json::Null, |row| &row["mean"]),
+            &in_sql[0]["mean"],
+        ];
+        assert_eq!(everywhere, [&expected; 4]);
+        assert_eq!(tellwhy.json(&["traces", "--where", "score.quality<0.3"])["traces"], json!([]));
+    };
+    label(&["0.25"]);
+    label(&["0.75"]);
+    assert_score(json!(0.75));
+    label(&["0.25", "--author", "second@example.com"]);
+    assert_score(json!(0.5));
+    label(&["--withdraw", "--author", "second@example.com"]);
+    assert_score(json!(0.75));
+    label(&["--withdraw"]);
+    assert_score(Json::Null);
+
+    let history = tellwhy.sql("SELECT status FROM scores WHERE name = 'quality' ORDER BY time");
+    assert_eq!(each(&history, "status"), json!(["superseded", "withdrawn", "withdrawn"]));
+    assert_eq!(found_in(&tellwhy.data(), "second@example.com"), [""; 0]);
+}
+
+#[test]
+fn a_score_or_late_span_leaves_what_was_stored_under_earlier_settings() {
+    let tellwhy = Tellwhy::with([chat(1, 1, 1000, 100).asks(&[("user", "earlier words")])]);
+    tellwhy.ok(&["settings", "capture=hashes"]);
+    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", "[[discount]]\nprovider = 'openai'\npercent = 50")]);
+    tellwhy.ok(&["score", &trace_id(1), "quality", "1", "--reason", "later reason"]);
+    assert_has(&tellwhy.trace(1), json!({ "text": "kept", "cost_usd": "0.00021" }));
+
+    let late = chat(1, 2, 1000, 100).at(200_000, 201_000).asks(&[("user", "later words")]);
+    for _ in 0..2 {
+        tellwhy.import([late.clone()]);
+    }
+    let trace = tellwhy.trace(1);
+    assert_has(&trace, json!({ "span_count": 2, "cost_usd": "0.000315" }));
+    assert!(trace["spans"][1]["prompt_hash"].is_string());
+    let shown = trace.to_string();
+    assert!(
+        shown.contains("earlier words") && !shown.contains("later words") && !shown.contains("later reason"),
+        "{shown}"
+    );
+    assert_eq!(tellwhy.json(&["traces", "--search", "later"])["traces"], json!([]));
 }

@@ -3,19 +3,22 @@
 mod content;
 mod score;
 mod span;
+mod stream;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
+use axum::http::header;
+use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{LogRecord, Money, SpanId, TextState, Time, TraceId, Tree, Usage};
+use tellwhy_model::{Money, SpanId, TextState, Time, TraceId, TraceScore, Usage};
 use tellwhy_store::StoredTrace;
 use utoipa::ToSchema;
 
-use super::read::{Read, answer};
+use super::read::{Read, in_time};
 use crate::ErrorBody;
-use crate::error::{ApiError, ApiResult};
+use crate::error::ApiError;
 pub use content::{BlockView, HitView, MessageView};
 pub use score::{JudgementView, ScoreView};
 pub use span::{EventView, LinkView, SpanView};
@@ -46,13 +49,17 @@ pub struct TraceView {
     pub dimensions: BTreeMap<String, String>,
     pub flags: BTreeMap<String, String>,
     pub outcome: Option<bool>,
+    /// The trace's score of each name, as lists, filters and diagnoses have it.
+    pub score_values: BTreeMap<String, f64>,
     /// All of them, the earliest first. Each span has its own again.
     pub scores: Vec<ScoreView>,
     pub judgements: Vec<JudgementView>,
-    /// Each before its children, and siblings in order of their start.
-    pub spans: Vec<SpanView>,
+
     /// Log records of the trace whose span has not come, or that name none.
     pub logs: Vec<EventView>,
+    /// Each before its children, and siblings in order of their start.
+    // It must stay the last field: see `stream`.
+    pub spans: Vec<SpanView>,
 }
 
 /// Null on a span that is not billed, so that a plain sum is right.
@@ -85,64 +92,55 @@ impl UsageView {
     params(("id" = String, Path, description = "The id, or at least its first 4 digits"), ("wait" = Option<bool>, Query)),
     responses((status = 200, body = TraceView), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn show(read: Read, id: Result<Path<String>, PathRejection>) -> ApiResult<TraceView> {
-    let (Path(id), reader) = (id?, read.begin(&[]).await?);
-    answer(async {
-        let stored = reader.trace(&id).await?;
-        Ok::<_, ApiError>(tokio::task::spawn_blocking(move || view(&stored)).await?)
-    })
-    .await
+pub(super) async fn show(read: Read, id: Result<Path<String>, PathRejection>) -> Result<impl IntoResponse, ApiError> {
+    let Path(id) = id?;
+    let (stored, share) = in_time(read.begin(&[]).await?.trace_with_share(&id)).await?;
+    Ok(([(header::CONTENT_TYPE, "application/json")], stream::body(stored, share)))
 }
 
-fn view(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> TraceView {
-    let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
-    records.logs.iter().for_each(|log| logs.entry(log.span_id).or_default().push(log));
-    let scores: Vec<_> = trace.all_scores().into_iter().map(|score| ScoreView::new(score, pieces)).collect();
-    let mut scores_of = HashMap::<_, Vec<_>>::new();
-    scores.iter().for_each(|score| scores_of.entry(score.span_id).or_default().push(score.clone()));
-    let tree = Tree::of(&trace.spans);
-    let spans = tree.order.iter().filter_map(|&index| {
-        let span = &trace.spans[index];
-        Some(SpanView::new(
-            span,
-            records.spans.get(index)?,
-            &logs.remove(&Some(span.id)).unwrap_or_default(),
-            tree.depth[index],
-            scores_of.remove(&Some(span.id)).unwrap_or_default(),
-            pieces,
-        ))
-    });
-    let spans = spans.collect();
-    let totals = trace.totals();
-    TraceView {
-        trace_id: trace.id,
-        name: trace.name().to_owned(),
-        start_time: trace.start(),
-        duration_ms: trace.duration_ms(),
-        span_count: trace.spans.len(),
-        model_calls: totals.model_calls,
-        unpriced_calls: totals.unpriced_calls,
-        estimated_calls: totals.estimated_calls,
-        incomplete_calls: totals.incomplete_calls,
-        upper_bound_calls: totals.upper_bound_calls,
-        error: trace.error(),
-        complete: trace.root().is_some(),
-        text: *text,
-        last_span_id: trace.last_span().map(|span| span.id),
-        last_span: trace.last_span().map(|span| span.name.clone()),
-        usage: UsageView::new(totals.usage, totals.cost),
-        dimensions: trace.dimensions().into_iter().map(|(dimension, value)| (dimension.to_string(), value)).collect(),
-        flags: trace.flags(),
-        outcome: trace.outcome(),
-        scores,
-        judgements: trace
-            .judgements
-            .iter()
-            .filter(|made| made.status != tellwhy_model::JudgeStatus::Reweighed)
-            .cloned()
-            .map(JudgementView::new)
-            .collect(),
-        spans,
-        logs: records.logs.iter().filter(|log| logs.contains_key(&log.span_id)).map(EventView::of_log).collect(),
+impl TraceView {
+    fn without_spans(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> Self {
+        let span_ids: HashSet<_> = trace.spans.iter().map(|span| Some(span.id)).collect();
+        let scores = trace.all_scores();
+        let leading = TraceScore::all(&scores).into_iter().filter(|score| score.leads);
+        let totals = trace.totals();
+        Self {
+            trace_id: trace.id,
+            name: trace.name().to_owned(),
+            start_time: trace.start(),
+            duration_ms: trace.duration_ms(),
+            span_count: trace.spans.len(),
+            model_calls: totals.model_calls,
+            unpriced_calls: totals.unpriced_calls,
+            estimated_calls: totals.estimated_calls,
+            incomplete_calls: totals.incomplete_calls,
+            upper_bound_calls: totals.upper_bound_calls,
+            error: trace.error(),
+            complete: trace.root().is_some(),
+            text: *text,
+            last_span_id: trace.last_span().map(|span| span.id),
+            last_span: trace.last_span().map(|span| span.name.clone()),
+            usage: UsageView::new(totals.usage, totals.cost),
+            dimensions: trace
+                .dimensions()
+                .into_iter()
+                .map(|(dimension, value)| (dimension.to_string(), value))
+                .collect(),
+            flags: trace.flags(),
+            outcome: trace.outcome(),
+            score_values: leading
+                .filter_map(|score| Some((scores[score.latest].name.clone(), score.number?)))
+                .collect(),
+            scores: scores.into_iter().map(|score| ScoreView::new(score, pieces)).collect(),
+            judgements: trace
+                .judgements
+                .iter()
+                .filter(|made| made.status != tellwhy_model::JudgeStatus::Reweighed)
+                .cloned()
+                .map(JudgementView::new)
+                .collect(),
+            logs: records.logs.iter().filter(|log| !span_ids.contains(&log.span_id)).map(EventView::of_log).collect(),
+            spans: Vec::new(),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! A score, with its reason put back.
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{JudgeStatus, Judgement, Money, Pieces, Score, SpanId, Time};
+use tellwhy_model::{JudgeStatus, Judgement, Money, Pieces, Score, ScoreStatus, SpanId, Time};
 use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -10,6 +10,9 @@ pub struct ScoreView {
     pub value: Option<f64>,
     pub label: Option<String>,
     pub source: String,
+    pub author: Option<String>,
+    /// Only a current score counts. The others are its history.
+    pub status: ScoreStatus,
     pub span_id: Option<SpanId>,
     pub time: Time,
     pub rubric_id: Option<String>,
@@ -33,35 +36,21 @@ pub struct JudgementView {
 
 impl ScoreView {
     pub(super) fn new(score: Score, pieces: &Pieces) -> Self {
-        let Score {
-            name,
-            value,
-            label,
-            source,
-            span_id,
-            time,
-            rubric_id,
-            rubric_time,
-            threshold,
-            judge_model_id,
-            weight,
-            reason,
-            ..
-        } = score;
-        let reason = reason.and_then(|reason| pieces.text(&reason)).map(str::to_owned);
         Self {
-            name,
-            value,
-            label,
-            source,
-            span_id,
-            time,
-            rubric_id,
-            rubric_time,
-            threshold,
-            judge_model_id,
-            weight,
-            reason,
+            name: score.name,
+            value: score.value,
+            label: score.label,
+            source: score.source,
+            author: score.author,
+            status: score.status,
+            span_id: score.span_id,
+            time: score.time,
+            rubric_id: score.rubric_id,
+            rubric_time: score.rubric_time,
+            threshold: score.threshold,
+            judge_model_id: score.judge_model_id,
+            weight: score.weight,
+            reason: score.reason.and_then(|reason| pieces.text(&reason)).map(str::to_owned),
         }
     }
 }

@@ -10,3 +10,21 @@ CREATE TABLE erased (
     time BIGINT NOT NULL,
     PRIMARY KEY (project, id_high, id_low)
 );
+
+
+-- Long work that outlasts a crash, and that any server may go on with.
+CREATE TABLE jobs (
+    project BIGINT NOT NULL,
+    id TEXT NOT NULL PRIMARY KEY,
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    who TEXT NOT NULL,
+    created BIGINT NOT NULL,
+    updated BIGINT NOT NULL,
+    done BIGINT NOT NULL,
+    total BIGINT NOT NULL,
+    -- Why it is waiting, or empty.
+    note TEXT NOT NULL,
+    -- Encrypted JSON: all that is needed to go on. It is empty once the job has ended.
+    checkpoint TEXT NOT NULL
+);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::{Stream, TryStreamExt};
 
 use super::{END_OF_PIECE, Frame, PieceNumber, Section, Slot, TraceSlots, read_ahead};
-use crate::catalog::{KeyId, Seq};
+use crate::catalog::{KeyId, SegmentInfo, Seq};
 use crate::keys::{Keys, Seal};
 use crate::{Error, Files, Result};
 
@@ -21,15 +21,16 @@ pub(crate) struct Pack {
 }
 
 impl Pack {
-    pub(crate) async fn open(files: &Files, segment: &str) -> Result<Self> {
-        let name = crate::segment::pack_file(segment);
-        let size = files.head(&name).await?.size;
-        let mut tail = files.get_range(&name, size.saturating_sub(TAIL_BYTES)..size).await?;
+    pub(crate) async fn open(files: &Files, segment: &SegmentInfo) -> Result<Self> {
+        segment.expect_in(files);
+        let name = crate::segment::pack_file(&segment.name);
+        let size = segment.checksums.last().map_or(0, |checksum| checksum.size);
+        let mut tail = files.get_checked_range(&name, size.saturating_sub(TAIL_BYTES)..size).await?;
         let length =
             tail.last_chunk().map(|length| u64::from(u32::from_le_bytes(*length)) + 4).filter(|length| *length <= size);
         let length = length.ok_or_else(|| Error::damaged(&name))?;
         if length > tail.len() as u64 {
-            tail = files.get_range(&name, size - length..size).await?;
+            tail = files.get_checked_range(&name, size - length..size).await?;
         }
         let sections =
             postcard::from_bytes(&tail[tail.len() - length as usize..]).map_err(|_| Error::damaged(&name))?;
@@ -110,8 +111,11 @@ impl SectionReader<'_> {
     }
 
     async fn open(&self, frame: Frame) -> Result<Vec<u8>> {
-        let sealed =
-            self.pack.files.get_range(&self.pack.name, frame.offset..frame.offset.saturating_add(frame.length)).await?;
+        let sealed = self
+            .pack
+            .files
+            .get_checked_range(&self.pack.name, frame.offset..frame.offset.saturating_add(frame.length))
+            .await?;
         let seal = self.seal.clone();
         let plain = tokio::task::spawn_blocking(move || {
             let compressed = seal.open(&sealed)?;

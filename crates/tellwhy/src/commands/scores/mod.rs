@@ -59,7 +59,9 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
 }
 
 #[derive(clap::Args)]
-#[command(override_usage = "tellwhy score TRACE NAME VALUE [--reason TEXT]\n       tellwhy score --file FILE")]
+#[command(
+    override_usage = "tellwhy score TRACE NAME VALUE [--reason TEXT]\n       tellwhy score TRACE NAME --withdraw\n       tellwhy score --file FILE"
+)]
 pub struct AddArgs {
     /// The trace's id. Give all of it for a trace that has not come yet
     #[arg(required_unless_present = "file")]
@@ -68,8 +70,14 @@ pub struct AddArgs {
     #[arg(required_unless_present = "file")]
     name: Option<String>,
     /// A number, true or false, or a word
-    #[arg(required_unless_present = "file", allow_negative_numbers = true)]
+    #[arg(required_unless_present_any = ["file", "withdraw"], allow_negative_numbers = true)]
     value: Option<String>,
+    /// Take back your score of this name. It stays in the trace's history
+    #[arg(long, conflicts_with_all = ["value", "file"])]
+    withdraw: bool,
+    /// Who gives it: by default, your key. An author's later score supersedes their earlier one
+    #[arg(long, value_name = "NAME")]
+    author: Option<String>,
     /// Many scores, as CSV or JSON lines with trace_id, name and value
     #[arg(long, conflicts_with_all = ["trace", "reason", "span"])]
     file: Option<PathBuf>,
@@ -89,12 +97,12 @@ pub struct AddArgs {
 
 impl AddArgs {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let defaults = json!({ "source": self.source, "rubric_id": self.rubric_id });
+        let defaults = json!({ "source": self.source, "rubric_id": self.rubric_id, "author": self.author });
         let scores = match (&self.file, self.trace) {
             (Some(path), _) => file::scores(&crate::files::read(path)?, &defaults)
                 .with_context(|| format!("no score was added from {}", path.display()))?,
             (None, trace) => {
-                let mut score = json!({ "trace_id": whole_id(api, trace.unwrap_or_default()).await?, "name": self.name, "value": self.value, "reason": self.reason, "span_id": self.span });
+                let mut score = json!({ "trace_id": whole_id(api, trace.unwrap_or_default()).await?, "name": self.name, "value": self.value, "reason": self.reason, "span_id": self.span, "withdraw": self.withdraw });
                 json_patch::merge(&mut score, &defaults);
                 vec![score]
             }
@@ -106,7 +114,10 @@ impl AddArgs {
         Ok(if api.json {
             Output::Json(serde_json::to_vec(&added)?.into())
         } else {
-            Output::Page(Page::of(format_args!("Added {}.", counted(added.scores as u64, "score"))))
+            Output::Page(match self.withdraw {
+                true => Page::of("Your score of that name, if there was one, is withdrawn."),
+                false => Page::of(format_args!("Added {}.", counted(added.scores as u64, "score"))),
+            })
         })
     }
 }

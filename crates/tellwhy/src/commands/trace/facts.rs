@@ -1,6 +1,6 @@
 //! What a span says in names and numbers.
 
-use tellwhy_model::{CostBasis, Score};
+use tellwhy_model::{CostBasis, Score, ScoreStatus};
 use tellwhy_server::api::trace::ScoreView;
 use tellwhy_server::api::trace::{SpanView, TraceView, UsageView};
 
@@ -102,6 +102,8 @@ pub(super) fn scores<'a>(details: &mut Details, scores: impl Iterator<Item = &'a
             score.rubric_id.as_ref().map(|rubric| format!("rubric={rubric}")),
             score.judge_model_id.as_ref().map(|judge| format!("judge={judge}")),
             Some(format!("source={}", score.source)).filter(|_| !matches!(score.source.as_str(), "span" | "judge")),
+            score.author.as_ref().map(|author| format!("by {author}")),
+            (score.status != ScoreStatus::Current).then(|| format!("({})", score.status)),
         ];
         details.add(
             "score",
