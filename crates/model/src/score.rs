@@ -119,7 +119,7 @@ named_enum! {
 
 impl JudgeStatus {
     /// Whether the same request may do later.
-    pub fn is_passing(self) -> bool {
+    pub fn is_retryable(self) -> bool {
         matches!(self, Self::RateLimited | Self::Unavailable | Self::TimedOut)
     }
 }

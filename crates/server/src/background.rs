@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::ApiError;
-use crate::{App, judge, watch};
+use crate::{App, alerts, judge};
 
 const SETTLE_EVERY: Duration = Duration::from_millis(500);
 const COMPACT_EVERY: Duration = Duration::from_secs(2);
@@ -61,11 +61,11 @@ impl Background {
         });
         background.for_each_project("watching for alerts", app, |app, project| async move {
             let began = Instant::now();
-            let every = watch::look(&app, project).await?;
+            let every = alerts::check(&app, project).await?;
             Ok(every.max((began.elapsed() * REST).min(every * REST)))
         });
         background.for_each_project("sending alerts", app, |app, project| async move {
-            watch::deliver(&app, project).await.map(|()| ASK_EVERY)
+            alerts::deliver(&app, project).await.map(|()| ASK_EVERY)
         });
         background
     }
@@ -133,7 +133,7 @@ async fn keep_up<F: Future<Output = Result<Duration, ApiError>>>(
     loop {
         let changed = app.settings_changed.notified();
         let (job, own_step) = (format!("{name} in {project:?}"), step(app.clone(), project));
-        let done = app.store.alone(&job, own_step).await.map_err(ApiError::from);
+        let done = app.store.run_if_leader(&job, own_step).await.map_err(ApiError::from);
         let pause = match done.and_then(|done| done.unwrap_or(Ok(WHILE_ANOTHERS))) {
             Ok(pause) => {
                 back_off = AFTER_A_FAILURE;

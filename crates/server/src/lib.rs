@@ -1,6 +1,7 @@
 //! OTLP and the API over HTTP and gRPC, and the work that goes on in the background.
 
 mod access;
+mod alerts;
 pub mod api;
 mod background;
 mod error;
@@ -14,7 +15,6 @@ mod otlp;
 mod releases;
 mod serve;
 pub mod sql_worker;
-mod watch;
 mod web;
 
 use std::sync::Arc;

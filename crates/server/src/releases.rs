@@ -57,7 +57,7 @@ impl<'a> Pair<'a> {
             .as_ref()
             .map_or("those that name no environment".into(), |name| format!("those of {name}"));
         Some(format!(
-            "The traces are of several environments, and only {own} are compared; for another, add --where {}.",
+            "The traces are of several environments, and only {own} are compared; for another, add the filter {}.",
             of_environment(other)
         ))
     }

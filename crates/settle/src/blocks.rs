@@ -3,7 +3,7 @@
 use tellwhy_model::{Block, BlockKind, Digest, Fingerprint, Source, SpanKind, json, sha256};
 
 use crate::content::{Message, Part};
-use crate::text::{Cut, CutKind, Shelf};
+use crate::text::{Cut, CutKind, PieceInterner};
 
 /// The weight of an image, a sound or a file, as bytes of text: about the tokens of one image.
 pub(crate) const MEDIA_LENGTH: u64 = 3000;
@@ -19,13 +19,13 @@ pub(crate) fn of(
     side: Side,
     tools: &[Part],
     messages: &[Message],
-    shelf: &mut Shelf,
+    interner: &mut PieceInterner,
 ) -> (Vec<Block>, Option<Fingerprint>) {
     let mut blocks = Vec::new();
     for (number, tool) in tools.iter().enumerate() {
         let block =
             Block { role: "tools".into(), source: Source::ToolSchema, message: number as u32, ..Block::default() };
-        add_part(tool, block, false, &mut blocks, shelf);
+        add_part(tool, block, false, &mut blocks, interner);
     }
     let is_user_turn = |message: &Message| {
         message.role == "user" && message.parts.iter().any(|part| part.kind != BlockKind::ToolResult)
@@ -41,14 +41,14 @@ pub(crate) fn of(
             let block =
                 Block { role: message.role.clone(), source, message: (tools.len() + index) as u32, ..Block::default() };
             let may_hold_documents = matches!(side, Side::Input(SpanKind::Llm)) && message.role != "assistant";
-            add_part(part, block, may_hold_documents, &mut blocks, shelf);
+            add_part(part, block, may_hold_documents, &mut blocks, interner);
         }
         let Some(first) = blocks.get_mut(first) else { continue };
-        let digest = message_digest(&message.parts, shelf);
-        first.message_hash = Some(shelf.fingerprint(&digest)).filter(|hash| *hash != first.text.hash);
+        let digest = message_digest(&message.parts, interner);
+        first.message_hash = Some(interner.fingerprint(&digest)).filter(|hash| *hash != first.text.hash);
         prompt.extend(message.role.bytes().chain([0]).chain(digest));
     }
-    (blocks, (!prompt.is_empty()).then(|| shelf.fingerprint(&sha256(&prompt))))
+    (blocks, (!prompt.is_empty()).then(|| interner.fingerprint(&sha256(&prompt))))
 }
 
 fn source(side: Side, message: &Message, part: &Part, is_history: bool) -> Source {
@@ -67,50 +67,58 @@ fn source(side: Side, message: &Message, part: &Part, is_history: bool) -> Sourc
     }
 }
 
-fn add_part(part: &Part, block: Block, may_hold_documents: bool, blocks: &mut Vec<Block>, shelf: &mut Shelf) {
-    let tool_call_id = part.tool_call_id.as_deref().map(|id| shelf.put(id));
+fn add_part(
+    part: &Part,
+    block: Block,
+    may_hold_documents: bool,
+    blocks: &mut Vec<Block>,
+    interner: &mut PieceInterner,
+) {
+    let tool_call_id = part.tool_call_id.as_deref().map(|id| interner.put(id));
     let block = Block { kind: part.kind, name: part.name.clone(), tool_call_id, ..block };
     if part.kind.is_media() {
-        return blocks.push(Block { text: shelf.media(&part.text), length: MEDIA_LENGTH, ..block });
+        return blocks.push(Block { text: interner.media(&part.text), length: MEDIA_LENGTH, ..block });
     }
     let cuts = match part.kind {
         BlockKind::ToolCall | BlockKind::ToolSchema => vec![Cut::whole(&part.text)],
         BlockKind::ToolResult if part.text.trim().is_empty() => vec![Cut::whole(&part.text)],
-        _ => shelf.cut(&part.text, may_hold_documents),
+        _ => interner.cut(&part.text, may_hold_documents),
     };
     let mut previous_end = None;
     for (index, cut) in cuts.iter().enumerate() {
         let text = &part.text[cut.range.clone()];
-        let gap = previous_end.replace(cut.range.end).map(|end| shelf.put(&part.text[end..cut.range.start]));
-        let mut block = Block { text: shelf.searchable(text), gap, length: text.len() as u64, ..block.clone() };
+        let gap = previous_end.replace(cut.range.end).map(|end| interner.put(&part.text[end..cut.range.start]));
+        let mut block = Block { text: interner.searchable(text), gap, length: text.len() as u64, ..block.clone() };
         match cut.kind {
             CutKind::Prose => {}
             CutKind::Document(number) => {
-                let document = shelf.document(number);
+                let document = interner.document(number);
                 (block.source, block.doc_id, block.chunk_index) =
                     (Source::Retrieved, document.id.clone(), document.chunk_index);
             }
             CutKind::Label(number) => {
                 // With its id taken out, the label of one document is that of the next.
-                let pattern = shelf.document(number).id.as_ref().map_or(text.to_owned(), |id| text.replace(id, "{id}"));
-                block.text.hash = shelf.fingerprint(&sha256(tellwhy_model::canonical::canonical(&pattern).as_bytes()));
+                let pattern =
+                    interner.document(number).id.as_ref().map_or(text.to_owned(), |id| text.replace(id, "{id}"));
+                block.text.hash =
+                    interner.fingerprint(&sha256(tellwhy_model::canonical::canonical(&pattern).as_bytes()));
                 (block.source, block.kind) = (Source::Retrieved, BlockKind::Label);
             }
         }
         if let Some(next) = cuts.get(index + 1) {
-            shelf.seam(&part.text, cut.range.end, next.range.start);
+            interner.seam(&part.text, cut.range.end, next.range.start);
         }
         blocks.push(block);
     }
 }
 
 /// The digest of a message's text, however it is divided into parts and paragraphs.
-fn message_digest(parts: &[Part], shelf: &mut Shelf) -> Digest {
+fn message_digest(parts: &[Part], interner: &mut PieceInterner) -> Digest {
     if let [only] = parts
         && only.name.is_none()
         && !only.kind.is_media()
     {
-        return shelf.digest_of(&only.text);
+        return interner.digest_of(&only.text);
     }
     let words = parts.iter().map(|part| match part.kind {
         kind if kind.is_media() => {
@@ -119,5 +127,5 @@ fn message_digest(parts: &[Part], shelf: &mut Shelf) -> Digest {
         BlockKind::ToolCall => format!("<call {}> {}", part.name.as_deref().unwrap_or_default(), part.text),
         _ => part.text.clone(),
     });
-    shelf.digest_of(&words.collect::<Vec<_>>().join(" "))
+    interner.digest_of(&words.collect::<Vec<_>>().join(" "))
 }

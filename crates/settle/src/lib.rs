@@ -29,10 +29,10 @@ use tellwhy_quality::Signals;
 use tellwhy_model::{Clock, ProjectHasher, Records, Span, Trace, TraceId};
 
 pub use clocks::redate;
-use dialects::{Reading, Sent};
+use dialects::{ParsedSpan, RawSpan};
 pub use tenancy::{Claims, apart_from};
 pub use text::{AttributeMaps, NO_TEXT, Skeleton, TraceText, erase_text, remove_text};
-use text::{Documents, Shelf};
+use text::{Documents, PieceInterner};
 
 pub use textless::Textless;
 
@@ -63,12 +63,17 @@ pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: 
     text::move_text_out_of_names(&mut records);
     records.normalize();
     logged_calls::add_spans(&mut records);
-    let mut readings: Vec<Reading> = dialects::read_all(&Sent::all(&records));
-    let hints: Vec<_> = readings.iter_mut().map(|reading| std::mem::take(&mut reading.hints)).collect();
+    let mut parsed_spans: Vec<ParsedSpan> = dialects::read_all(&RawSpan::all(&records));
+    let hints: Vec<_> = parsed_spans.iter_mut().map(|parsed| std::mem::take(&mut parsed.hints)).collect();
 
-    let mut shelf = Shelf::new(&rules.hasher, Documents::of(readings.iter().flat_map(|reading| &reading.documents)));
-    let (spans, counts): (Vec<_>, Vec<_>) =
-        records.spans.iter().zip(readings).map(|(record, reading)| span::build(record, reading, &mut shelf)).unzip();
+    let mut interner =
+        PieceInterner::new(&rules.hasher, Documents::of(parsed_spans.iter().flat_map(|parsed| &parsed.documents)));
+    let (spans, counts): (Vec<_>, Vec<_>) = records
+        .spans
+        .iter()
+        .zip(parsed_spans)
+        .map(|(record, parsed)| span::build(record, parsed, &mut interner))
+        .unzip();
     let log_service = records
         .logs
         .iter()
@@ -78,9 +83,9 @@ pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: 
         Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())), ..Trace::default() };
     clocks::redate(&mut trace.spans, &records.spans, clock);
     provenance::complete(&mut trace);
-    estimate::fill_missing_counts(&mut trace, &counts, &mut shelf);
+    estimate::fill_missing_counts(&mut trace, &counts, &mut interner);
 
-    rules.signals.score(&mut trace, &hints, &|piece| shelf.get(piece));
+    rules.signals.score(&mut trace, &hints, &|piece| interner.get(piece));
     let erased: HashMap<_, _> = erased.iter().map(|span| (span.id, span)).collect();
     for span in &mut trace.spans {
         if let Some(earlier) = erased.get(&span.id) {
@@ -88,8 +93,8 @@ pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: 
         }
     }
     tenancy::mark(&mut trace, &records);
-    scores::add_logged(&mut trace, &records.logs, &mut shelf);
+    scores::add_logged(&mut trace, &records.logs, &mut interner);
     let attributes = AttributeMaps::of(&records.spans, rules);
-    let (skeleton, text) = Skeleton::part(records, &trace, shelf, rules);
+    let (skeleton, text) = Skeleton::part(records, &trace, interner, rules);
     Settled { trace, skeleton, text: Some(text), attributes }
 }

@@ -5,27 +5,31 @@ use tellwhy_model::{
     Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage, score_keys as key,
 };
 
-use crate::text::Shelf;
+use crate::text::PieceInterner;
 use crate::{content, tenancy};
 
 pub(crate) fn is_score(attributes: &Attributes) -> bool {
     attributes.get(key::NAME).is_some()
 }
 
-pub(crate) fn of_span(record: &SpanRecord, shelf: &mut Shelf) -> Vec<Score> {
+pub(crate) fn of_span(record: &SpanRecord, interner: &mut PieceInterner) -> Vec<Score> {
     let events = record.events.iter().map(|event| &event.attributes);
-    let scores = std::iter::once(&record.attributes).chain(events).filter_map(|attributes| score(attributes, shelf));
+    let scores = std::iter::once(&record.attributes).chain(events).filter_map(|attributes| score(attributes, interner));
     scores.filter(|score| !score.is_withdrawal).collect()
 }
 
-pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], shelf: &mut Shelf) {
+pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], interner: &mut PieceInterner) {
     for log in logs
         .iter()
         .filter(|log| is_score(&log.attributes) && tenancy::may_score(trace, &log.origin))
         .collect::<Vec<_>>()
     {
         let time = Time::from_otlp(log.best_time());
-        trace.scores.extend(score(&log.attributes, shelf).map(|score| Score { span_id: log.span_id, time, ..score }));
+        trace.scores.extend(score(&log.attributes, interner).map(|score| Score {
+            span_id: log.span_id,
+            time,
+            ..score
+        }));
         trace.judgements.extend(judgement(&log.attributes, time));
     }
     put_in_order(trace);
@@ -60,7 +64,7 @@ fn weight(attributes: &Attributes) -> Option<f64> {
 }
 
 /// An evaluation that failed has neither a value nor a label, and is no score.
-fn score(attributes: &Attributes, shelf: &mut Shelf) -> Option<Score> {
+fn score(attributes: &Attributes, interner: &mut PieceInterner) -> Option<Score> {
     let (named, value, label) =
         (name(attributes, key::NAME)?, number(attributes, key::VALUE), name(attributes, key::LABEL));
     let is_withdrawal = number(attributes, key::WITHDRAW) == Some(1.0);
@@ -75,9 +79,9 @@ fn score(attributes: &Attributes, shelf: &mut Shelf) -> Option<Score> {
         rubric_time: name(attributes, key::RUBRIC_TIME),
         threshold: number(attributes, key::THRESHOLD),
         judge_model_id: name(attributes, key::JUDGE),
-        reason: attributes.get(key::REASON).map(|reason| shelf.searchable(&reason.to_text())),
+        reason: attributes.get(key::REASON).map(|reason| interner.searchable(&reason.to_text())),
         weight: weight(attributes),
-        id: attributes.get(key::ID).map(|id| shelf.exact(&id.to_text()).hash.to_string()),
+        id: attributes.get(key::ID).map(|id| interner.exact(&id.to_text()).hash.to_string()),
         ..Score::default()
     })
 }

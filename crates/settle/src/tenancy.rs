@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use tellwhy_model::{Dimension, Origin, Records, Trace, TraceId, sha256, shortened};
 
-use crate::dialects::{self, Sent};
+use crate::dialects::{self, RawSpan};
 
 /// The trace's spans and those of the records are in one order.
 pub(crate) fn mark(trace: &mut Trace, records: &Records) {
@@ -34,8 +34,8 @@ impl Claims {
     pub fn add_new(&mut self, records: &Records) {
         self.add_bound(records);
         if !self.bound.is_empty() {
-            let unbound = Sent::all(records).into_iter().filter(|sent| sent.record.origin.bound_tenant().is_none());
-            self.vouched.extend(unbound.filter_map(|sent| dialects::read(&sent).dimensions.remove(&Dimension::Tenant)));
+            let unbound = RawSpan::all(records).into_iter().filter(|raw| raw.record.origin.bound_tenant().is_none());
+            self.vouched.extend(unbound.filter_map(|raw| dialects::read(&raw).dimensions.remove(&Dimension::Tenant)));
         }
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use tellwhy_model::{Clock, Records, Trace};
 
-use crate::text::{Documents, Shelf};
+use crate::text::{Documents, PieceInterner};
 use crate::{AttributeMaps, Rules, Settled, Skeleton, provenance, settle, tenancy};
 
 /// What is left of a trace. The three lists of spans are in one order.
@@ -58,7 +58,8 @@ impl Textless {
         provenance::complete(&mut trace);
         crate::scores::put_in_order(&mut trace);
         let has_changed = records != before;
-        let (skeleton, _) = Skeleton::part(records, &trace, Shelf::new(&rules.hasher, Documents::default()), rules);
+        let (skeleton, _) =
+            Skeleton::part(records, &trace, PieceInterner::new(&rules.hasher, Documents::default()), rules);
         (Settled { trace, skeleton, text: None, attributes }, has_changed)
     }
 }

@@ -1,8 +1,8 @@
 //! Who is asking. Every read, write and change is made for a [`Caller`].
 
-use tellwhy_model::{BOUND_TENANT, Origin, Role, Time, sha256};
+use tellwhy_model::{BOUND_TENANT, Origin, Role, Time};
 
-use crate::{AuditEntry, Error, ProjectId, Result, Shared, Store};
+use crate::{AuditEntry, Error, ProjectId, Result, Store, StoreInner};
 
 #[derive(Clone, Debug)]
 pub struct Caller {
@@ -27,29 +27,7 @@ pub(crate) fn bind(origin: &mut Origin, tenant: &str) {
     origin.resource.edit(|entries| entries.push((BOUND_TENANT.to_owned(), tenant.into())));
 }
 
-/// A key is long and random, so a plain hash protects it.
-pub(crate) fn hash_of(key: &str) -> String {
-    hex::encode(sha256(key.as_bytes()))
-}
-
 impl Store {
-    /// `None` for a key that is unknown or revoked.
-    pub async fn caller_with(&self, key: &str) -> Result<Option<Caller>> {
-        let found = self.0.catalog.api_key_by_hash(&hash_of(key)).await?;
-        Ok(found.filter(|(_, key)| key.revoked_time.is_none()).map(|(project, key)| Caller {
-            project,
-            name: format!("key {} ({})", key.id, key.name),
-            has_key: true,
-            role: key.role,
-            tenant: key.tenant,
-        }))
-    }
-
-    /// How many keys have been made, in all projects, and how many of those are not revoked.
-    pub async fn count_keys(&self) -> Result<(u64, u64)> {
-        self.0.catalog.count_api_keys().await
-    }
-
     pub async fn project_named(&self, name: &str) -> Result<ProjectId> {
         let projects = self.0.catalog.projects().await?;
         let found = projects.iter().find(|(_, known)| known.eq_ignore_ascii_case(name.trim()));
@@ -59,7 +37,7 @@ impl Store {
     }
 }
 
-impl Shared {
+impl StoreInner {
     /// The detail is kept in the clear, so it names ids and settings, and never text.
     pub(crate) async fn audit(&self, caller: &Caller, action: &str, detail: impl ToString) -> Result<()> {
         let entry = AuditEntry {
@@ -68,6 +46,6 @@ impl Shared {
             action: action.to_owned(),
             detail: detail.to_string(),
         };
-        self.catalog.add_audit_entry(caller.project, &entry).await
+        Ok(self.catalog.add_audit_entry(caller.project, &entry).await?)
     }
 }

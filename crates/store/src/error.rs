@@ -5,6 +5,7 @@ use std::fmt::Display;
 use datafusion::arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 use datafusion::parquet::errors::ParquetError;
+use tellwhy_storage::Error as StorageError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -33,7 +34,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn damaged(what: impl Display) -> Self {
-        Self::Damaged(format!("{what} is damaged; `tellwhy verify` says what to do"))
+        StorageError::damaged(what).into()
     }
 }
 
@@ -43,58 +44,63 @@ impl From<tellwhy_model::FilterError> for Error {
     }
 }
 
-/// DataFusion and Parquet wrap what the store reports. Any other fault of theirs in reading is one of the bytes.
-fn is_damage(error: &(dyn std::error::Error + 'static)) -> bool {
-    let causes = || std::iter::successors(Some(error), |error| error.source());
-    match causes().find_map(|cause| cause.downcast_ref::<object_store::Error>()) {
-        Some(of_store) => {
-            matches!(of_store, object_store::Error::NotFound { .. } | object_store::Error::Precondition { .. })
-        }
-        None => causes().any(|cause| {
-            cause.is::<ParquetError>()
-                || cause.is::<postcard::Error>()
-                || matches!(cause.downcast_ref(), Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)))
-                || cause.downcast_ref().is_some_and(tokio::task::JoinError::is_panic)
-                || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
-        }),
-    }
-}
-
-fn of_storage(doing: &str, error: &(dyn std::error::Error + 'static)) -> Error {
-    match is_damage(error) {
-        true => Error::Damaged(format!("{doing}: {error}; `tellwhy verify` looks for damage")),
-        false => Error::Storage(format!("{doing}: {error}")),
-    }
-}
-
 impl From<DataFusionError> for Error {
     fn from(error: DataFusionError) -> Self {
         match error.find_root() {
             DataFusionError::ResourcesExhausted(_) => Self::Storage(
                 "the queries under way need more memory than they may have; ask again, ask about less time, or raise --query-memory-mib".into(),
             ),
-            _ => of_storage("a query failed", &error),
+            _ => of_parquet("a query failed", &error),
         }
     }
 }
 
-macro_rules! storage_errors {
-    ($($type:ty => $doing:literal,)+) => {$(
+impl From<ParquetError> for Error {
+    fn from(error: ParquetError) -> Self {
+        of_parquet("a segment could not be read or written", &error)
+    }
+}
+
+impl From<ArrowError> for Error {
+    fn from(error: ArrowError) -> Self {
+        of_parquet("a segment could not be read or written", &error)
+    }
+}
+
+/// DataFusion and Parquet wrap what the object store reports. Any other fault of theirs in reading is one of the bytes.
+fn of_parquet(doing: &str, error: &(dyn std::error::Error + 'static)) -> Error {
+    StorageError::from_cause(doing, error, |cause| {
+        cause.is::<ParquetError>() || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
+    })
+    .into()
+}
+
+impl From<StorageError> for Error {
+    fn from(error: StorageError) -> Self {
+        match error {
+            StorageError::Invalid(cause) => Self::Invalid(cause),
+            StorageError::Overloaded(cause) => Self::Overloaded(cause),
+            StorageError::Storage(cause) => Self::Storage(cause),
+            StorageError::Damaged(cause) => Self::Damaged(cause),
+        }
+    }
+}
+
+macro_rules! from_storage {
+    ($($type:ty),+) => {$(
         impl From<$type> for Error {
             fn from(error: $type) -> Self {
-                of_storage($doing, &error)
+                StorageError::from(error).into()
             }
         }
     )+};
 }
 
-storage_errors! {
-    sqlx::Error => "the catalog failed",
-    object_store::Error => "a stored file could not be read or written",
-    std::io::Error => "a stored file could not be read or written",
-    ParquetError => "a segment could not be read or written",
-    ArrowError => "a segment could not be read or written",
-    serde_json::Error => "a row could not be read or written",
-    postcard::Error => "a record could not be read or written",
-    tokio::task::JoinError => "background work stopped",
-}
+from_storage!(
+    sqlx::Error,
+    object_store::Error,
+    std::io::Error,
+    serde_json::Error,
+    postcard::Error,
+    tokio::task::JoinError
+);

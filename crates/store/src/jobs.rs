@@ -8,11 +8,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tellwhy_model::Time;
+use tellwhy_storage::catalog::{Job, JobKind, JobState, Lease};
+use tellwhy_storage::encryption::random;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use crate::catalog::{Job, JobKind, JobState, Lease};
-use crate::keys::random;
-use crate::{Caller, Error, ProjectId, Result, Shared};
+use crate::{Caller, Error, ProjectId, Result, StoreInner};
 
 /// One job of each kind runs at a time. Between servers, a lease sees to that.
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(crate) struct JobLocks([Arc<Mutex<()>>; 2]);
 
 /// A job that this task has claimed. `S` is what its checkpoint holds.
 pub(crate) struct JobRun<S> {
-    pub shared: Arc<Shared>,
+    pub inner: Arc<StoreInner>,
     pub project: ProjectId,
     pub state: S,
     job: Job,
@@ -33,9 +33,9 @@ fn lease_name(kind: JobKind) -> String {
 
 impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
     /// The job is durable when this returns.
-    pub(crate) async fn start(shared: Arc<Shared>, caller: &Caller, kind: JobKind, state: S) -> Result<Self> {
-        let lock = shared.job_locks.0[kind as usize].clone().lock_owned().await;
-        let lease = shared.catalog.seize(&lease_name(kind)).await?;
+    pub(crate) async fn start(inner: Arc<StoreInner>, caller: &Caller, kind: JobKind, state: S) -> Result<Self> {
+        let lock = inner.job_locks.0[kind as usize].clone().lock_owned().await;
+        let lease = inner.catalog.acquire(&lease_name(kind)).await?;
         let job = Job {
             id: hex::encode(random::<6>()?),
             kind,
@@ -47,23 +47,23 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
             total: 0,
             note: None,
         };
-        let run = Self { shared, project: caller.project, state, job, _claim: (lease, lock) };
-        run.shared.catalog.add_job(run.project, &run.job, &run.encrypted_state().await?).await?;
+        let run = Self { inner, project: caller.project, state, job, _claim: (lease, lock) };
+        run.inner.catalog.add_job(run.project, &run.job, &run.encrypted_state().await?).await?;
         Ok(run)
     }
 
     /// `None` if a job of its kind is running, here or on another server, or if it has ended meanwhile.
-    pub(crate) async fn resume(shared: Arc<Shared>, project: ProjectId, job: &Job) -> Result<Option<Self>> {
-        let Ok(lock) = shared.job_locks.0[job.kind as usize].clone().try_lock_owned() else { return Ok(None) };
-        let Some(lease) = shared.catalog.claim(&lease_name(job.kind)).await? else { return Ok(None) };
-        let found = shared.catalog.job(project, &job.id).await?;
+    pub(crate) async fn resume(inner: Arc<StoreInner>, project: ProjectId, job: &Job) -> Result<Option<Self>> {
+        let Ok(lock) = inner.job_locks.0[job.kind as usize].clone().try_lock_owned() else { return Ok(None) };
+        let Some(lease) = inner.catalog.try_acquire(&lease_name(job.kind)).await? else { return Ok(None) };
+        let found = inner.catalog.job(project, &job.id).await?;
         let Some((job, checkpoint)) = found.filter(|(_, checkpoint)| !checkpoint.is_empty()) else { return Ok(None) };
 
-        let key = shared.keys.for_settings(project).await?;
+        let key = inner.keys.for_settings(project).await?;
         let json = BASE64_STANDARD.decode(checkpoint).ok().and_then(|encrypted| key.open(&encrypted));
         let state = serde_json::from_slice(&json.ok_or_else(|| Error::damaged(format_args!("job {}", job.id)))?)?;
         let job = Job { state: JobState::Running, note: None, ..job };
-        Ok(Some(Self { shared, project, state, job, _claim: (lease, lock) }))
+        Ok(Some(Self { inner, project, state, job, _claim: (lease, lock) }))
     }
 
     pub(crate) fn id(&self) -> &str {
@@ -79,7 +79,7 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
     pub(crate) async fn checkpoint(&mut self, done: usize, total: usize) -> Result<()> {
         self.job.done = done as u64;
         self.job.total = total as u64;
-        if self.shared.catalog.update_job(&self.job, &self.encrypted_state().await?).await? {
+        if self.inner.catalog.update_job(&self.job, &self.encrypted_state().await?).await? {
             return Ok(());
         }
         Err(Error::Invalid(format!("job {} was cancelled; what it had done stays done", self.job.id)))
@@ -99,13 +99,13 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
                 checkpoint = self.encrypted_state().await?;
             }
         }
-        self.shared.catalog.update_job(&self.job, &checkpoint).await?;
+        self.inner.catalog.update_job(&self.job, &checkpoint).await?;
         result
     }
 
     /// The state may name a user.
     async fn encrypted_state(&self) -> Result<String> {
-        let key = self.shared.keys.for_settings(self.project).await?;
+        let key = self.inner.keys.for_settings(self.project).await?;
         Ok(BASE64_STANDARD.encode(key.seal(serde_json::to_vec(&self.state)?)?))
     }
 }

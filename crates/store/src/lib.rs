@@ -1,82 +1,80 @@
 //! Where traces are kept, and how they are asked for. `docs/architecture.md` has the way of the data.
 //!
-//! - [`Store::accept`] redacts records, and makes them durable in the `inbox`.
-//! - The `settler` turns them, a trace at a time, into immutable `segment`s, which the `catalog` lists.
-//! - `compaction` merges segments and drops what was superseded or has expired.
-//! - A [`Reader`] answers every question, and an [`Admin`] makes every change, for one [`Caller`].
+//! [`Store::accept`] redacts records and makes them durable. A [`Reader`] answers every question, and an [`Admin`] makes every change, for one [`Caller`].
+//!
+//! The layers import only downward: `features`, then `query` and `pipeline`, then `load`, `engine` and `tables`. Below them is the `tellwhy-storage` crate.
 
 mod admin;
-mod alerts;
-mod budget;
 mod caller;
-mod catalog;
-mod compaction;
+mod engine;
 mod error;
-mod files;
-mod findings;
-mod folder;
-mod inbox;
+mod features;
 mod jobs;
-mod judging;
-mod keys;
 mod load;
+mod locks;
 mod options;
-mod pairing;
-mod prices;
+mod pipeline;
 mod project;
 mod query;
 mod retention;
-mod rubrics;
-mod segment;
-mod settings;
-mod settler;
-mod turns;
+mod tables;
 mod upgrade;
-mod verify;
 
 use std::sync::Arc;
-
 use std::time::{Duration, Instant};
 
 use tellwhy_model::Records;
+use tellwhy_storage::catalog::Catalog;
+use tellwhy_storage::catalog_identity;
+use tellwhy_storage::encryption::Keys;
+use tellwhy_storage::files::{Files, Place};
 use tokio::sync::Mutex;
 
-pub use admin::*;
-pub use alerts::{Alert, AlertKind, Notice};
-pub use budget::{Charged, host_of};
+use engine::Engine;
+use pipeline::inbox::{self, Inbox};
+use pipeline::settler::{self, Settler, Urgency};
+use pipeline::{compaction, verify};
+use project::prices;
+
+pub use admin::Admin;
 pub use caller::Caller;
-use catalog::Catalog;
-pub use catalog::{ApiKey, AuditEntry, Backlog, Job, JobKind, JobState, ProjectId};
+pub use engine::TIME_LIMIT;
+#[cfg(feature = "ballista")]
+pub use engine::ballista;
 pub use error::{Error, Result};
-pub use files::Requests;
-use files::{Files, Place};
-pub use findings::{Finding, FindingHead, FindingQuery};
-pub use folder::{Folder, Opened, Serving};
-use inbox::Inbox;
-pub use inbox::Prepared;
-pub use judging::{JudgeCursor, Pick, Plan};
-use keys::Keys;
-pub use keys::{MasterKey, random_token};
+pub use features::alerts::{Alert, AlertKind, Notice};
+pub use features::api_keys::table::ApiKey;
+pub use features::api_keys::{NewKey, ShownKey};
+pub use features::backup::Copied;
+pub use features::erasure::{Erased, Subject};
+pub use features::findings::{Finding, FindingHead, FindingQuery};
+pub use features::judging::budget::{Charged, host_of};
+pub use features::judging::rubrics::Rubrics;
+pub use features::judging::{JudgeCursor, Pick, Plan};
+pub use features::rotation::Rotated;
 pub use load::StoredTrace;
 pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
-pub use prices::PriceSource;
+pub use pipeline::inbox::Prepared;
+pub use pipeline::settler::Repriced;
+pub use pipeline::verify::{DamagedKey, DamagedSegment, MissingData, Verified};
+pub use project::prices::PriceSource;
+pub use project::settings::{AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings};
 pub use query::*;
-pub use rubrics::Rubrics;
-pub use segment::{ColumnDoc, documented_tables};
-pub use settings::{AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings};
-pub use settler::Repriced;
-use settler::{Settler, Urgency};
-pub use verify::{DamagedKey, DamagedSegment, MissingData, Verified};
+pub use tables::{ColumnDoc, documented_tables};
+pub use tellwhy_storage::catalog::{AuditEntry, Backlog, Job, JobKind, JobState, ProjectId};
+pub use tellwhy_storage::encryption::{MasterKey, random_token};
+pub use tellwhy_storage::files::Requests;
+pub use tellwhy_storage::folder::{Folder, Opened, Serving};
 
 #[derive(Clone)]
-pub struct Store(Arc<Shared>);
+pub struct Store(Arc<StoreInner>);
 
-pub(crate) struct Shared {
+pub(crate) struct StoreInner {
     folder: Folder,
     files: Files,
     catalog: Catalog,
     keys: Keys,
-    engine: query::Engine,
+    engine: Engine,
     scheduler: Option<String>,
     inbox: Inbox,
     settler: Mutex<Settler>,
@@ -86,7 +84,7 @@ pub(crate) struct Shared {
     job_locks: jobs::JobLocks,
     read_budget: query::ReadBudget,
     is_worker: bool,
-    epochs: turns::Epochs,
+    epochs: locks::Epochs,
     changes_heard: Mutex<i64>,
     /// When the files were last listed for strays, and last read for damage and found whole.
     swept: parking_lot::Mutex<Option<Instant>>,
@@ -121,13 +119,13 @@ impl Store {
             Some(url) => Catalog::at(&url).await?,
             None => Catalog::in_folder(&folder).await?,
         };
-        let is_paired = pairing::check(&files, &catalog).await?;
+        let is_paired = catalog_identity::check(&files, &catalog).await?;
         let keys = Keys::open(&folder, &catalog, master_key).await?;
         if !is_paired {
-            pairing::write(&files, &catalog.identity().await?.unwrap_or_default()).await?;
+            catalog_identity::write(&files, &catalog.identity().await?.unwrap_or_default()).await?;
         }
-        let engine = query::Engine::for_server(&files, query_memory_mib)?;
-        let shared = Shared {
+        let engine = Engine::for_server(&files, query_memory_mib)?;
+        let inner = StoreInner {
             folder,
             files,
             catalog,
@@ -141,19 +139,19 @@ impl Store {
             merging: Mutex::default(),
             unmergeable: Default::default(),
             job_locks: jobs::JobLocks::default(),
-            epochs: turns::Epochs::default(),
+            epochs: locks::Epochs::default(),
             changes_heard: Mutex::default(),
             swept: Default::default(),
             verified: Default::default(),
             prices: prices::Cache::default(),
             projects: project::Cache::default(),
         };
-        if !shared.catalog.is_shared() {
-            inbox::recover(&shared).await?;
-            compaction::remove_strays(&shared).await?;
+        if !inner.catalog.is_shared() {
+            inbox::recover(&inner).await?;
+            compaction::remove_strays(&inner).await?;
         }
-        let store = Self(Arc::new(shared));
-        store.detached(async |shared| upgrade::run(&shared).await).await?;
+        let store = Self(Arc::new(inner));
+        store.detached(async |inner| upgrade::run(&inner).await).await?;
         Ok(store)
     }
 
@@ -173,7 +171,7 @@ impl Store {
         mut records: Records,
         also: impl FnOnce(&Records, &ProjectSettings) -> T + Send + 'static,
     ) -> Result<(Prepared, T)> {
-        self.0.catch_up().await?;
+        self.0.refresh_caches().await?;
         let (id, tenant, project) = (caller.project, caller.tenant.clone(), self.0.project(caller.project).await?);
         let prepare = move || {
             project.redactor.redact(&mut records);
@@ -227,22 +225,26 @@ impl Store {
 
     /// Settles the traces whose time has come. True if there is more to do at once.
     pub async fn settle_due(&self) -> Result<bool> {
-        self.detached(async |shared| settler::run(&shared, Urgency::Due).await).await
+        self.detached(async |inner| settler::run(&inner, Urgency::Due).await).await
     }
 
     /// Settles all that has been acknowledged, so that the next read sees it.
     pub async fn settle_all(&self) -> Result<()> {
-        self.detached(async |shared| settler::flush(&shared).await).await
+        self.detached(async |inner| settler::flush(&inner).await).await
     }
 
     /// Merges one run of segments, and deletes files that no reader can still need. True if it merged.
     pub async fn compact(&self) -> Result<bool> {
-        self.detached(async |shared| compaction::run(&shared).await).await
+        self.detached(async |inner| compaction::run(&inner).await).await
     }
 
     /// Takes what retention has ended off the disk, and destroys the keys whose time has passed.
     pub async fn expire(&self) -> Result<()> {
-        self.detached(async |shared| compaction::expire(&shared).await).await
+        self.detached(async |inner| {
+            compaction::expire(&inner).await?;
+            features::findings::expire_reports(&inner).await
+        })
+        .await
     }
 
     pub async fn reader(&self, caller: Caller) -> Result<Reader> {
@@ -250,7 +252,7 @@ impl Store {
     }
 
     pub async fn projects(&self) -> Result<Vec<(ProjectId, String)>> {
-        self.0.catalog.projects().await
+        Ok(self.0.catalog.projects().await?)
     }
 
     /// Whether the caller may make changes is for the server to check.
@@ -270,7 +272,7 @@ impl Store {
     }
 
     /// Runs work that must not stop half way when its caller goes away.
-    async fn detached<T, F>(&self, work: impl FnOnce(Arc<Shared>) -> F) -> Result<T>
+    async fn detached<T, F>(&self, work: impl FnOnce(Arc<StoreInner>) -> F) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,

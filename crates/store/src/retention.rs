@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Capture, TextState, Time, Trace};
 
-use crate::{ProjectId, ProjectSettings, Result, Shared};
+use crate::{ProjectId, ProjectSettings, Result, StoreInner};
 
 /// Text that may not be kept is still needed to settle the rest of its trace. For that it is held, unreadable, under a
 /// key that is made for this period and destroyed when the next has ended.
@@ -100,7 +100,7 @@ impl Retention {
 
 /// What the new settings would delete at once that the old ones keep, in words.
 pub(crate) async fn loss(
-    shared: &Shared,
+    inner: &StoreInner,
     project: ProjectId,
     old: &ProjectSettings,
     new: &ProjectSettings,
@@ -123,10 +123,10 @@ pub(crate) async fn loss(
         after.is_readable_sql(),
         before.metadata_cutoff
     );
-    let session = shared.engine.session(&shared.catalog.snapshot(project).await?)?;
+    let context = inner.engine.context(&inner.catalog.snapshot(project).await?)?;
     let Counts { whole, texts, traces } =
-        session.rows(&sql).await?.pop().unwrap_or(Counts { whole: 0, texts: 0, traces: 0 });
-    let entries = shared.catalog.count_audit_entries(project, before.metadata_cutoff, after.metadata_cutoff).await?;
+        context.rows(&sql).await?.pop().unwrap_or(Counts { whole: 0, texts: 0, traces: 0 });
+    let entries = inner.catalog.count_audit_entries(project, before.metadata_cutoff, after.metadata_cutoff).await?;
     let parts = [
         (whole, format!("{whole} of {traces} stored traces")),
         (texts, format!("the text of {texts} of {traces} stored traces")),

@@ -56,5 +56,9 @@ pub(super) async fn revoke(Change(admin): Change, id: Result<Path<String>, PathR
 )]
 pub(super) async fn rotate(Change(admin): Change, body: Body<Rotation>) -> ApiResult<Rotated> {
     let Json(Rotation { master_key, reseal }) = body?;
-    Ok(Json(admin.rotate_keys(master_key.map(|key| key.parse()).transpose()?, reseal).await?))
+    Ok(Json(
+        admin
+            .rotate_keys(master_key.map(|key| key.parse()).transpose().map_err(tellwhy_store::Error::from)?, reseal)
+            .await?,
+    ))
 }

@@ -89,7 +89,7 @@ impl Http {
                 // The limit is on all our calls, not on this one.
                 self.take_turn(&request.url, pause.min(LONGEST_PAUSE), Duration::ZERO);
             }
-            if !failure.status.is_passing() || attempt == ATTEMPTS || pause > LONGEST_PAUSE {
+            if !failure.status.is_retryable() || attempt == ATTEMPTS || pause > LONGEST_PAUSE {
                 return Err(failure);
             }
             tokio::time::sleep(pause).await;

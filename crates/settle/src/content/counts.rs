@@ -34,7 +34,7 @@ pub(crate) enum Count {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Counts {
-    sent: BTreeMap<Count, u64>,
+    raw: BTreeMap<Count, u64>,
     /// The dialect knows that the input count leaves the cache out, whatever the numbers look like.
     pub cache_outside: bool,
     /// Likewise for the output count and reasoning.
@@ -51,7 +51,7 @@ pub(crate) struct Counts {
 
 impl Counts {
     pub(crate) fn get(&self, count: Count) -> Option<u64> {
-        self.sent.get(&count).copied()
+        self.raw.get(&count).copied()
     }
 
     fn count(&self, count: Count) -> u64 {
@@ -69,7 +69,7 @@ impl Counts {
     }
 
     fn keep(&mut self, count: Count, tokens: u64) {
-        let kept = self.sent.entry(count).or_default();
+        let kept = self.raw.entry(count).or_default();
         *kept = if *kept > 0 { *kept } else { tokens };
     }
 
@@ -103,7 +103,7 @@ impl Counts {
             has(&["cache_read_input_tokens", "cache_creation_input_tokens"]) && !has(&["prompt_tokens"]);
         counts.reasoning_outside = has(&["candidatesTokenCount", "candidates_token_count", "citation_tokens"]);
         if let Some(output) = counts.get(Count::Output).filter(|_| has(&["citation_tokens"])) {
-            counts.sent.insert(Count::Output, output + counts.count(Count::Meter(Meter::Citations)));
+            counts.raw.insert(Count::Output, output + counts.count(Count::Meter(Meter::Citations)));
         }
         counts
     }
@@ -121,9 +121,9 @@ impl Counts {
         self.reasoning_outside |= other.reasoning_outside && same_output;
         self.has_unknown |= other.has_unknown;
         if !same_input || !same_output {
-            other.sent.remove(&Count::Total);
+            other.raw.remove(&Count::Total);
         }
-        other.sent.into_iter().for_each(|(count, tokens)| self.keep(count, tokens));
+        other.raw.into_iter().for_each(|(count, tokens)| self.keep(count, tokens));
     }
 
     /// For a form in which each token is in one count only, so that `input` is what no finer count has.
@@ -138,7 +138,7 @@ impl Counts {
                 .map(Meter);
         let input = sum(&[Input, CacheRead, InputText, InputAudio, image_in, video_in]) + self.cache_write();
         let output = sum(&[Output, Reasoning, OutputText, OutputAudio, image_out, video_out]);
-        self.sent.extend([(Input, input), (Output, output)].into_iter().filter(|(_, tokens)| *tokens > 0));
+        self.raw.extend([(Input, input), (Output, output)].into_iter().filter(|(_, tokens)| *tokens > 0));
         self.cache_outside = false;
     }
 
@@ -215,7 +215,7 @@ impl Counts {
 
     fn meters(&self, input: u64, output: u64) -> Meters {
         let mut meters = Meters::NONE;
-        for (count, tokens) in &self.sent {
+        for (count, tokens) in &self.raw {
             let Count::Meter(meter) = *count else { continue };
             let most = match meter {
                 Meter::InputImage | Meter::InputVideo | Meter::CachedAudio | Meter::CachedImage => input,

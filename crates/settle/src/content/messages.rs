@@ -117,10 +117,10 @@ fn parts(message: &Json, role: &str) -> Vec<Part> {
 }
 
 /// Roles are metadata, so only known ones are kept.
-fn role_name(sent: &str) -> Option<&'static str> {
-    let sent = sent.to_lowercase();
-    let sent = sent.trim_start_matches("messagerole.").trim_end_matches("chunk").trim_end_matches("message");
-    Some(match sent {
+fn role_name(raw: &str) -> Option<&'static str> {
+    let raw = raw.to_lowercase();
+    let raw = raw.trim_start_matches("messagerole.").trim_end_matches("chunk").trim_end_matches("message");
+    Some(match raw {
         "system" => "system",
         "developer" => "developer",
         "user" | "human" => "user",

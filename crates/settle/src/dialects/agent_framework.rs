@@ -2,15 +2,15 @@
 
 use tellwhy_model::SpanKind;
 
-use super::reading::fill;
-use super::{Reading, Sent};
+use super::parsed::fill;
+use super::{ParsedSpan, RawSpan};
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    if !sent.scope().starts_with("agent_framework") && !sent.scope().contains("Microsoft.") {
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if !raw.scope().starts_with("agent_framework") && !raw.scope().contains("Microsoft.") {
         return;
     }
     let is_plumbing = ["workflow", "executor.", "edge_group.", "message.send", "orchestrate_tools"];
-    fill(&mut reading.kind, || {
-        is_plumbing.iter().any(|name| sent.record.name.starts_with(name)).then_some(SpanKind::Chain)
+    fill(&mut parsed.kind, || {
+        is_plumbing.iter().any(|name| raw.record.name.starts_with(name)).then_some(SpanKind::Chain)
     });
 }

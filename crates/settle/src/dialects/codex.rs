@@ -2,8 +2,8 @@
 
 use tellwhy_model::{Dimension, SpanKind};
 
-use super::reading::fill;
-use super::{Reading, Sent};
+use super::parsed::fill;
+use super::{ParsedSpan, RawSpan};
 use crate::content::Count;
 
 const COUNTS: &[(Count, &str)] = &[
@@ -18,53 +18,52 @@ const COUNTS: &[(Count, &str)] = &[
 /// How far above a call's span its model is looked for.
 const MAX_STEPS_UP: usize = 4;
 
-fn is_codex(sent: &Sent) -> bool {
-    sent.scope().starts_with("codex") || sent.record.name.starts_with("codex.")
+fn is_codex(raw: &RawSpan) -> bool {
+    raw.scope().starts_with("codex") || raw.record.name.starts_with("codex.")
 }
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    if !is_codex(sent) {
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if !is_codex(raw) {
         return;
     }
-    let thread = sent.name(&["thread.id"]).filter(|_| sent.get("turn.id").is_some());
-    reading.dimension(Dimension::SessionId, sent.name(&["conversation.id"]).or(thread));
-    reading.counts(sent, COUNTS);
-    if sent.get("input_token_count").is_some() || sent.has_prefix("gen_ai.usage.") {
-        reading.kind = Some(SpanKind::Llm);
-        reading.call.request_model = sent.name(&["model"]);
-        reading.call.ttft_ms = sent.number(&["ttft_ms"]);
-        reading.counts_under(sent, "codex.usage.");
-        reading.setting(
+    let thread = raw.name(&["thread.id"]).filter(|_| raw.get("turn.id").is_some());
+    parsed.dimension(Dimension::SessionId, raw.name(&["conversation.id"]).or(thread));
+    parsed.counts(raw, COUNTS);
+    if raw.get("input_token_count").is_some() || raw.has_prefix("gen_ai.usage.") {
+        parsed.kind = Some(SpanKind::Llm);
+        parsed.call.request_model = raw.name(&["model"]);
+        parsed.call.ttft_ms = raw.number(&["ttft_ms"]);
+        parsed.counts_under(raw, "codex.usage.");
+        parsed.setting(
             "reasoning_effort",
-            &sent.json(&["reasoning_effort", "model_reasoning_effort"]).unwrap_or_default(),
+            &raw.json(&["reasoning_effort", "model_reasoning_effort"]).unwrap_or_default(),
         );
-        reading.requested_tier = sent.name(&["service_tier"]);
-    } else if sent.record.name == "codex.tool_result" || sent.get("codex.tool.phase").is_some() {
-        reading.kind = Some(SpanKind::Tool);
-        reading.actor = sent.name(&["tool_name"]);
-        reading.input_text = sent.text(&["arguments"]);
-        reading.output_text = sent.text(&["output"]);
-        reading.error |= sent.name(&["success"]).is_some_and(|success| success == "false");
+        parsed.requested_tier = raw.name(&["service_tier"]);
+    } else if raw.record.name == "codex.tool_result" || raw.get("codex.tool.phase").is_some() {
+        parsed.kind = Some(SpanKind::Tool);
+        parsed.actor = raw.name(&["tool_name"]);
+        parsed.input_text = raw.text(&["arguments"]);
+        parsed.output_text = raw.text(&["output"]);
+        parsed.error |= raw.name(&["success"]).is_some_and(|success| success == "false");
     }
-    fill(&mut reading.input_text, || sent.in_event("codex.user_prompt", "prompt").filter(|text| text != "[REDACTED]"));
-    fill(&mut reading.output_text, || sent.in_event("codex.agent_response", "response"));
-    if matches!(sent.record.name.as_str(), "codex.conversation" | "session_task.turn") {
-        reading.kind = Some(SpanKind::Agent);
-        reading.actor = Some("codex".into());
+    fill(&mut parsed.input_text, || raw.in_event("codex.user_prompt", "prompt").filter(|text| text != "[REDACTED]"));
+    fill(&mut parsed.output_text, || raw.in_event("codex.agent_response", "response"));
+    if matches!(raw.record.name.as_str(), "codex.conversation" | "session_task.turn") {
+        parsed.kind = Some(SpanKind::Agent);
+        parsed.actor = Some("codex".into());
     }
 }
 
 /// The span that has a call's counts names no model. One above it does.
-pub(super) fn relate(spans: &[Sent], readings: &mut [Reading]) {
+pub(super) fn relate(spans: &[RawSpan], parsed_spans: &mut [ParsedSpan]) {
     if !spans.iter().any(is_codex) {
         return;
     }
     let places = super::places(spans);
-    for (sent, reading) in
-        spans.iter().zip(readings).filter(|(sent, reading)| is_codex(sent) && reading.kind() == SpanKind::Llm)
+    for (raw, parsed) in
+        spans.iter().zip(parsed_spans).filter(|(raw, parsed)| is_codex(raw) && parsed.kind() == SpanKind::Llm)
     {
-        let upwards =
-            std::iter::successors(Some(sent), |sent| Some(&spans[*places.get(&sent.record.parent_span_id?)?]));
-        fill(&mut reading.call.request_model, || upwards.take(MAX_STEPS_UP).find_map(|sent| sent.name(&["model"])));
+        let upwards = std::iter::successors(Some(raw), |raw| Some(&spans[*places.get(&raw.record.parent_span_id?)?]));
+        fill(&mut parsed.call.request_model, || upwards.take(MAX_STEPS_UP).find_map(|raw| raw.name(&["model"])));
     }
 }

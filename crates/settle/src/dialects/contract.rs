@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 use tellwhy_model::{BOUND_TENANT, Capture, ContextBlock, Dimension, SpanKind, Truncation};
 
-use super::reading::{fill, fill_list};
-use super::{Reading, Sent};
+use super::parsed::{fill, fill_list};
+use super::{ParsedSpan, RawSpan};
 use crate::content::{self, Count, field, items, named, whole};
 
 const DIMENSIONS: &[(Dimension, &[&str])] = &[
@@ -33,49 +33,49 @@ const SETTINGS: &[&str] = &[
     "normalizer_version",
 ];
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    privacy(sent, reading);
-    fill(&mut reading.kind, || kind_of_stage(&sent.record.name));
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    privacy(raw, parsed);
+    fill(&mut parsed.kind, || kind_of_stage(&raw.record.name));
     for (dimension, keys) in DIMENSIONS {
         // The contract is the application's own word, so it comes before a library's guess.
-        reading.dimensions.extend(sent.name_anywhere(keys).map(|value| (*dimension, value)));
+        parsed.dimensions.extend(raw.name_anywhere(keys).map(|value| (*dimension, value)));
     }
     // And the key that the span came with comes before that.
-    reading.dimensions.extend(
-        sent.record
+    parsed.dimensions.extend(
+        raw.record
             .origin
             .resource
             .get(BOUND_TENANT)
             .map(|tenant| (Dimension::Tenant, content::short(tenant.to_text().into_owned()))),
     );
-    if let Some(flags) = sent
+    if let Some(flags) = raw
         .anywhere("feature_flags")
-        .map(|flags| sent.json_of("feature_flags", flags))
-        .or_else(|| sent.tree("feature_flags."))
+        .map(|flags| raw.json_of("feature_flags", flags))
+        .or_else(|| raw.tree("feature_flags."))
     {
         let each = flags.as_object().into_iter().flatten();
-        reading
+        parsed
             .flags
             .extend(each.map(|(name, value)| (content::short(name.clone()), content::short(content::text(value)))));
     }
-    fill(&mut reading.outcome, || boolean(&sent.anywhere("outcome")?.to_text()));
+    fill(&mut parsed.outcome, || boolean(&raw.anywhere("outcome")?.to_text()));
     for name in SETTINGS {
-        if let Some(value) = sent.anywhere(name) {
-            reading.setting(name, &sent.json_of(name, value));
+        if let Some(value) = raw.anywhere(name) {
+            parsed.setting(name, &raw.json_of(name, value));
         }
     }
-    inference(sent, reading);
-    assembly(sent, reading);
+    inference(raw, parsed);
+    assembly(raw, parsed);
 }
 
-fn privacy(sent: &Sent, reading: &mut Reading) {
-    if sent.record.asks_for_hashes() {
-        reading.capture = Capture::Hashes;
+fn privacy(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if raw.record.asks_for_hashes() {
+        parsed.capture = Capture::Hashes;
     }
-    if let Some(days) = sent.anywhere("retention_days") {
-        reading.retention_days = content::number(&days.to_json()).filter(|days| *days >= 0.0);
-        reading.problems.extend(
-            reading
+    if let Some(days) = raw.anywhere("retention_days") {
+        parsed.retention_days = content::number(&days.to_json()).filter(|days| *days >= 0.0);
+        parsed.problems.extend(
+            parsed
                 .retention_days
                 .is_none()
                 .then(|| "`retention_days` is not a number of days, and was left out".to_owned()),
@@ -103,49 +103,49 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
     }
 }
 
-fn inference(sent: &Sent, reading: &mut Reading) {
-    reading.counts(
-        sent,
+fn inference(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    parsed.counts(
+        raw,
         &[(Count::Input, "prompt_tokens"), (Count::Output, "completion_tokens"), (Count::Total, "total_tokens")],
     );
-    reading.cost(sent, &["attempt_cost"]);
-    fill(&mut reading.call.finish_reason, || sent.name(&["stop_reason"]));
-    fill(&mut reading.call.response_id, || sent.name(&["provider_request_id"]));
-    fill(&mut reading.call.retry_count, || {
-        sent.number(&["retry_count"]).filter(|count| *count >= 0.0).map(|count| count as u64)
+    parsed.cost(raw, &["attempt_cost"]);
+    fill(&mut parsed.call.finish_reason, || raw.name(&["stop_reason"]));
+    fill(&mut parsed.call.response_id, || raw.name(&["provider_request_id"]));
+    fill(&mut parsed.call.retry_count, || {
+        raw.number(&["retry_count"]).filter(|count| *count >= 0.0).map(|count| count as u64)
     });
 
-    let is_call = reading.kind().is_model_call() || !reading.counts.is_empty() || reading.call.reported_cost.is_some();
+    let is_call = parsed.kind().is_model_call() || !parsed.counts.is_empty() || parsed.call.reported_cost.is_some();
     if is_call {
-        let own_model: &[&str] = match reading.kind() {
+        let own_model: &[&str] = match parsed.kind() {
             SpanKind::Evaluator => &["judge_model_id", "model_id"],
             SpanKind::Retriever | SpanKind::Embedding => &["model_id", "embedding_model"],
             SpanKind::Reranker => &["model_id", "ranking_model"],
             _ => &["model_id"],
         };
-        fill(&mut reading.call.request_model, || sent.name(own_model));
-        if reading.kind.is_none() && sent.get("attempt_cost").is_some() {
-            reading.kind = Some(SpanKind::Llm);
+        fill(&mut parsed.call.request_model, || raw.name(own_model));
+        if parsed.kind.is_none() && raw.get("attempt_cost").is_some() {
+            parsed.kind = Some(SpanKind::Llm);
         }
-    } else if let Some(model) = sent.name_anywhere(&["model_id"]) {
-        reading.setting("model_id", &model.into());
+    } else if let Some(model) = raw.name_anywhere(&["model_id"]) {
+        parsed.setting("model_id", &model.into());
     }
-    if let Some(top_k) = sent.anywhere("top_k") {
-        reading.setting(if reading.kind() == SpanKind::Llm { "sampling_top_k" } else { "top_k" }, &top_k.to_json());
+    if let Some(top_k) = raw.anywhere("top_k") {
+        parsed.setting(if parsed.kind() == SpanKind::Llm { "sampling_top_k" } else { "top_k" }, &top_k.to_json());
     }
 }
 
-fn assembly(sent: &Sent, reading: &mut Reading) {
-    fill(&mut reading.assembled_prompt_hash, || sent.name(&["assembled_prompt_hash"]));
-    fill(&mut reading.input_text, || sent.text(&["prompt_variables"]));
-    fill_list(&mut reading.context, || {
-        let blocks = sent.json(&["context_blocks"])?;
+fn assembly(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    fill(&mut parsed.assembled_prompt_hash, || raw.name(&["assembled_prompt_hash"]));
+    fill(&mut parsed.input_text, || raw.text(&["prompt_variables"]));
+    fill_list(&mut parsed.context, || {
+        let blocks = raw.json(&["context_blocks"])?;
         let mut ordered: Vec<&Json> = blocks.as_array()?.iter().collect();
         ordered.sort_by_key(|block| whole(block, &["order"]));
         Some(ordered.into_iter().filter_map(chunk).collect())
     });
-    fill(&mut reading.truncation, || {
-        let plan = sent.json(&["truncation_plan"]).filter(Json::is_object)?;
+    fill(&mut parsed.truncation, || {
+        let plan = raw.json(&["truncation_plan"]).filter(Json::is_object)?;
         // `dropped_blocks` is a count, or the blocks themselves.
         let listed = field(&plan, &["dropped_blocks", "dropped"]).filter(|blocks| blocks.is_array()).map(items);
         Some(Truncation {

@@ -2,7 +2,7 @@
 
 use tellwhy_model::SpanKind;
 
-use super::{Reading, Sent};
+use super::{ParsedSpan, RawSpan};
 
 /// The beginnings of scopes whose spans, in some or all versions, have no count of cached tokens.
 const WITHOUT_CACHE_COUNTS: &[&str] = &[
@@ -20,34 +20,33 @@ const WITHOUT_CACHE_COUNTS: &[&str] = &[
 const WITHOUT_CACHE_LIFETIMES: &[&str] = &["opentelemetry.instrumentation.anthropic", "gen_ai"];
 
 /// Runs after the dialects that read counts.
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    if reading.kind() == SpanKind::Embedding {
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if parsed.kind() == SpanKind::Embedding {
         return;
     }
-    if reading.error && reading.counts.is_empty() {
-        reading.call.incomplete = was_given_up_on(sent, reading);
+    if parsed.error && parsed.counts.is_empty() {
+        parsed.call.incomplete = was_given_up_on(raw, parsed);
         return;
     }
-    let is_among = |scopes: &[&str]| scopes.iter().any(|scope| sent.scope().starts_with(scope));
+    let is_among = |scopes: &[&str]| scopes.iter().any(|scope| raw.scope().starts_with(scope));
     // Genkit's Gemini plugin has the count whenever there is one.
-    let says_none_by_silence =
-        sent.scope() == "genkit-tracer" && reading.provider_is(&["google", "vertex", "anthropic"]);
-    if is_among(WITHOUT_CACHE_COUNTS) && !reading.counts.tells_of_cache() && !says_none_by_silence {
+    let says_none_by_silence = raw.scope() == "genkit-tracer" && parsed.provider_is(&["google", "vertex", "anthropic"]);
+    if is_among(WITHOUT_CACHE_COUNTS) && !parsed.counts.tells_of_cache() && !says_none_by_silence {
         // Where the input count leaves the cache out too, those tokens are not billed at all.
-        match reading.counts.cache_outside {
-            true => reading.call.incomplete = true,
-            false => reading.call.lacks_cache_counts = true,
+        match parsed.counts.cache_outside {
+            true => parsed.call.incomplete = true,
+            false => parsed.call.lacks_cache_counts = true,
         }
     }
-    let lacks_lifetime = is_among(WITHOUT_CACHE_LIFETIMES) && reading.counts.lacks_cache_lifetime();
+    let lacks_lifetime = is_among(WITHOUT_CACHE_LIFETIMES) && parsed.counts.lacks_cache_lifetime();
     let lacks_writes =
-        sent.scope() == "opentelemetry.instrumentation.langchain" && super::open_llmetry::is_from_2025(sent);
-    reading.call.incomplete |= reading.is_claude() && (lacks_lifetime || lacks_writes);
+        raw.scope() == "opentelemetry.instrumentation.langchain" && super::open_llmetry::is_from_2025(raw);
+    parsed.call.incomplete |= parsed.is_claude() && (lacks_lifetime || lacks_writes);
 }
 
 /// A provider bills a call that it has begun, though the client stopped waiting for it.
-fn was_given_up_on(sent: &Sent, reading: &Reading) -> bool {
-    let causes = [sent.name(&["error.type"]), reading.error_message.clone()];
+fn was_given_up_on(raw: &RawSpan, parsed: &ParsedSpan) -> bool {
+    let causes = [raw.name(&["error.type"]), parsed.error_message.clone()];
     let cause = causes.into_iter().flatten().collect::<String>().to_lowercase();
     ["timeout", "timed out", "deadline", "cancel", "abort"].iter().any(|word| cause.contains(word))
 }

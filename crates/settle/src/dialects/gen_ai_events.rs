@@ -3,9 +3,9 @@
 use serde_json::Value as Json;
 use tellwhy_model::Value;
 
-use super::reading::fill_list;
-use super::sent::Happening;
-use super::{Reading, Sent};
+use super::parsed::fill_list;
+use super::raw::Happening;
+use super::{ParsedSpan, RawSpan};
 use crate::content::{Message, opened};
 
 /// In the order that they are given when their times are equal.
@@ -16,10 +16,10 @@ const INPUT_EVENTS: &[(&str, &str)] = &[
     ("gen_ai.tool.message", "tool"),
 ];
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    fill_list(&mut reading.input, || {
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    fill_list(&mut parsed.input, || {
         let mut messages = Vec::new();
-        for event in &sent.events {
+        for event in &raw.events {
             if let Some(rank) = INPUT_EVENTS.iter().position(|(name, _)| event.name == *name) {
                 // A span's own events are in order already.
                 let order = (event.time, if event.body.is_some() { rank } else { 0 });
@@ -29,8 +29,8 @@ pub(super) fn read(sent: &Sent, reading: &mut Reading) {
         messages.sort_by_key(|(order, _)| *order);
         Some(messages.into_iter().map(|(_, message)| message).filter(|message| !message.parts.is_empty()).collect())
     });
-    fill_list(&mut reading.output, || {
-        let choices = sent.events.iter().filter(|event| event.name == "gen_ai.choice");
+    fill_list(&mut parsed.output, || {
+        let choices = raw.events.iter().filter(|event| event.name == "gen_ai.choice");
         Some(choices.map(|event| Message::read(&payload(event), "assistant")).collect())
     });
 }

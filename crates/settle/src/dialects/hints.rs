@@ -4,8 +4,8 @@ use serde_json::Value as Json;
 use tellwhy_model::SpanKind;
 
 use super::contract::boolean;
-use super::reading::fill;
-use super::{Reading, Sent};
+use super::parsed::fill;
+use super::{ParsedSpan, RawSpan};
 use crate::content::{field, opened};
 
 const FORMAT_KEYS: &[&str] = &[
@@ -18,19 +18,19 @@ const FORMAT_KEYS: &[&str] = &[
 const OUTPUT_KEYS: &[&str] =
     &["gen_ai.output.messages", "gen_ai.completion", "llm.output_messages.", "ai.response.text"];
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    let (kind, hints) = (reading.kind(), &mut reading.hints);
-    hints.format = sent.json(FORMAT_KEYS).or(hints.format.take());
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    let (kind, hints) = (parsed.kind(), &mut parsed.hints);
+    hints.format = raw.json(FORMAT_KEYS).or(hints.format.take());
     fill(&mut hints.format, || {
-        sent.json(&["response_format", "gen_ai.output.type", "gen_ai.openai.request.response_format"])
+        raw.json(&["response_format", "gen_ai.output.type", "gen_ai.openai.request.response_format"])
     });
-    fill(&mut hints.mean_logprob, || mean_logprob(&sent.json(&["logprobs", "gen_ai.response.logprobs"])?));
-    hints.has_output = !reading.output.is_empty() || OUTPUT_KEYS.iter().any(|key| sent.has_prefix(key));
-    hints.sample_group = sent.name(&["sample_group"]);
-    hints.refusal_expected = sent.anywhere("refusal_expected").and_then(|value| boolean(&value.to_text()));
-    hints.valid = sent
+    fill(&mut hints.mean_logprob, || mean_logprob(&raw.json(&["logprobs", "gen_ai.response.logprobs"])?));
+    hints.has_output = !parsed.output.is_empty() || OUTPUT_KEYS.iter().any(|key| raw.has_prefix(key));
+    hints.sample_group = raw.name(&["sample_group"]);
+    hints.refusal_expected = raw.anywhere("refusal_expected").and_then(|value| boolean(&value.to_text()));
+    hints.valid = raw
         .get("valid")
-        .filter(|_| kind == SpanKind::Guardrail || sent.get("schema_id").is_some())
+        .filter(|_| kind == SpanKind::Guardrail || raw.get("schema_id").is_some())
         .and_then(|value| boolean(&value.to_text()));
 }
 

@@ -3,64 +3,64 @@
 use serde_json::Value as Json;
 use tellwhy_model::{Dimension, SpanKind};
 
-use super::reading::{fill, fill_list};
-use super::{Reading, Sent};
+use super::parsed::{fill, fill_list};
+use super::{ParsedSpan, RawSpan};
 use crate::content::{self, Message, Part, items, named};
 
 /// These name a model, and the call is on a span above or below them.
 const NO_CALLS: &[&str] = &["llm_request_run", "llm_fallback_adapter", "tts_node", "tts_request", "tts_request_run"];
 
-fn is_livekit(sent: &Sent) -> bool {
-    sent.scope().starts_with("livekit") || sent.has_prefix("lk.")
+fn is_livekit(raw: &RawSpan) -> bool {
+    raw.scope().starts_with("livekit") || raw.has_prefix("lk.")
 }
 
-fn said(sent: &Sent, name: &str) -> Option<String> {
-    sent.text(&[&format!("lk.{name}"), &format!("lk.pii.{name}")])
+fn said(raw: &RawSpan, name: &str) -> Option<String> {
+    raw.text(&[&format!("lk.{name}"), &format!("lk.pii.{name}")])
 }
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    if !is_livekit(sent) {
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if !is_livekit(raw) {
         return;
     }
-    let name = sent.record.name.as_str();
-    if let Some(tool) = sent.name(&["lk.function_tool.name"]) {
-        reading.kind = Some(SpanKind::Tool);
-        reading.actor = Some(tool);
-        reading.input_text = said(sent, "function_tool.arguments");
-        reading.output_text = said(sent, "function_tool.output");
-        reading.error |= sent.name(&["lk.function_tool.is_error"]).is_some_and(|is_error| is_error == "true");
+    let name = raw.record.name.as_str();
+    if let Some(tool) = raw.name(&["lk.function_tool.name"]) {
+        parsed.kind = Some(SpanKind::Tool);
+        parsed.actor = Some(tool);
+        parsed.input_text = said(raw, "function_tool.arguments");
+        parsed.output_text = said(raw, "function_tool.output");
+        parsed.error |= raw.name(&["lk.function_tool.is_error"]).is_some_and(|is_error| is_error == "true");
         return;
     }
-    let has_counts = sent.has_prefix("gen_ai.usage.") || sent.get("lk.realtime_model_metrics").is_some();
-    reading.is_no_call = NO_CALLS.contains(&name) || (name == "llm_node" && !has_counts);
-    fill(&mut reading.kind, || match name {
-        _ if reading.is_no_call => Some(SpanKind::Chain),
+    let has_counts = raw.has_prefix("gen_ai.usage.") || raw.get("lk.realtime_model_metrics").is_some();
+    parsed.is_no_call = NO_CALLS.contains(&name) || (name == "llm_node" && !has_counts);
+    fill(&mut parsed.kind, || match name {
+        _ if parsed.is_no_call => Some(SpanKind::Chain),
         "llm_request" | "realtime_metrics" => Some(SpanKind::Llm),
         "judge_evaluation" => Some(SpanKind::Evaluator),
         _ if has_counts => Some(SpanKind::Llm),
         _ => name.ends_with("agent_turn").then_some(SpanKind::Agent),
     });
-    fill(&mut reading.actor, || sent.name(&["lk.agent_label"]));
-    reading.input_text = ["user_input", "user_transcript", "input_text"].into_iter().find_map(|name| said(sent, name));
-    reading.output_text = said(sent, "response.text");
+    fill(&mut parsed.actor, || raw.name(&["lk.agent_label"]));
+    parsed.input_text = ["user_input", "user_transcript", "input_text"].into_iter().find_map(|name| said(raw, name));
+    parsed.output_text = said(raw, "response.text");
 }
 
 /// Runs after `gen_ai`, and adds what only LiveKit's own keys have.
-pub(super) fn complete(sent: &Sent, reading: &mut Reading) {
-    if !is_livekit(sent) {
+pub(super) fn complete(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if !is_livekit(raw) {
         return;
     }
-    reading.dimension(Dimension::SessionId, sent.name(&["gen_ai.conversation.id", "lk.room_name"]));
-    let json = |name| content::opened(&said(sent, name).map(Json::String).unwrap_or_default()).into_owned();
-    fill_list(&mut reading.input, || Some(items(&json("chat_ctx")["items"]).iter().filter_map(message).collect()));
-    fill_list(&mut reading.output, || {
+    parsed.dimension(Dimension::SessionId, raw.name(&["gen_ai.conversation.id", "lk.room_name"]));
+    let json = |name| content::opened(&said(raw, name).map(Json::String).unwrap_or_default()).into_owned();
+    fill_list(&mut parsed.input, || Some(items(&json("chat_ctx")["items"]).iter().filter_map(message).collect()));
+    fill_list(&mut parsed.output, || {
         let calls: Vec<_> = items(&json("response.function_calls")).iter().map(Part::tool_call).collect();
-        let words = said(sent, "response.text").map(|text| Part::of(tellwhy_model::BlockKind::Text, text));
+        let words = said(raw, "response.text").map(|text| Part::of(tellwhy_model::BlockKind::Text, text));
         (!calls.is_empty()).then(|| vec![Message::of("assistant", words.into_iter().chain(calls).collect())])
     });
 
-    let Some(mut metrics) = sent.json(&["lk.llm_metrics", "lk.realtime_model_metrics"]) else { return };
-    let call = &mut reading.call;
+    let Some(mut metrics) = raw.json(&["lk.llm_metrics", "lk.realtime_model_metrics"]) else { return };
+    let call = &mut parsed.call;
     fill(&mut call.response_id, || named(&metrics, &["request_id"]));
     fill(&mut call.request_model, || named(&metrics["metadata"], &["model_name"]));
     fill(&mut call.ttft_ms, || content::number(&metrics["ttft"]).map(|seconds| seconds * 1000.0));
@@ -71,7 +71,7 @@ pub(super) fn complete(sent: &Sent, reading: &mut Reading) {
     }
     if let Some(fields) = metrics.as_object_mut() {
         fields.retain(|name, _| name.contains("token"));
-        reading.counts.offer_usage_object(&metrics);
+        parsed.counts.offer_usage_object(&metrics);
     }
 }
 

@@ -25,10 +25,10 @@ mod open_llmetry;
 mod openlit;
 mod opentelemetry;
 mod parameters;
+mod parsed;
 mod pipecat;
 mod pydantic_ai;
-mod reading;
-mod sent;
+mod raw;
 mod spring_ai;
 mod strands;
 mod vercel;
@@ -38,11 +38,11 @@ use std::collections::HashMap;
 use tellwhy_model::SpanId;
 
 pub(crate) use parameters::is_plain;
-pub(crate) use reading::Reading;
-pub(crate) use sent::Sent;
+pub(crate) use parsed::ParsedSpan;
+pub(crate) use raw::RawSpan;
 
 /// The particular before the general.
-const DIALECTS: &[fn(&Sent, &mut Reading)] = &[
+const DIALECTS: &[fn(&RawSpan, &mut ParsedSpan)] = &[
     claude_code::read,
     codex::read,
     genkit::read,
@@ -73,22 +73,22 @@ const DIALECTS: &[fn(&Sent, &mut Reading)] = &[
     hints::read,
 ];
 
-pub(crate) fn read(sent: &Sent) -> Reading {
-    let mut reading = Reading::default();
-    DIALECTS.iter().for_each(|read| read(sent, &mut reading));
-    reading.finish(sent)
+pub(crate) fn read(raw: &RawSpan) -> ParsedSpan {
+    let mut parsed = ParsedSpan::default();
+    DIALECTS.iter().for_each(|read| read(raw, &mut parsed));
+    parsed.finish(raw)
 }
 
 /// A trace's spans. Some libraries say on one span what is needed to read another.
-pub(crate) fn read_all(spans: &[Sent]) -> Vec<Reading> {
-    let mut readings: Vec<_> = spans.iter().map(read).collect();
+pub(crate) fn read_all(spans: &[RawSpan]) -> Vec<ParsedSpan> {
+    let mut parsed_spans: Vec<_> = spans.iter().map(read).collect();
     for relate in [codex::relate, spring_ai::relate, crewai::relate] {
-        relate(spans, &mut readings);
+        relate(spans, &mut parsed_spans);
     }
-    readings
+    parsed_spans
 }
 
 /// Each span's place, by its id.
-fn places(spans: &[Sent]) -> HashMap<SpanId, usize> {
-    spans.iter().enumerate().map(|(place, sent)| (sent.record.span_id, place)).collect()
+fn places(spans: &[RawSpan]) -> HashMap<SpanId, usize> {
+    spans.iter().enumerate().map(|(place, raw)| (raw.record.span_id, place)).collect()
 }

@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 use tellwhy_model::words_of;
 
-use super::reading::fill;
-use super::{Reading, Sent};
+use super::parsed::fill;
+use super::{ParsedSpan, RawSpan};
 use crate::content::{self, field, named};
 
 /// Our name for a sampling setting, and its names in providers' requests.
@@ -65,7 +65,7 @@ pub(crate) fn is_plain(name: &str, value: &str) -> bool {
     }
 }
 
-impl Reading {
+impl ParsedSpan {
     pub(super) fn setting(&mut self, name: &str, value: &Json) {
         let written = match (value, content::number(value)) {
             (Json::Null, _) => return,
@@ -88,8 +88,8 @@ impl Reading {
     }
 
     /// Parameters that are attributes, `prefix` and then a provider's name for each.
-    pub(super) fn parameters_under(&mut self, sent: &Sent, prefix: &str) {
-        if let Some(parameters) = sent.tree(prefix) {
+    pub(super) fn parameters_under(&mut self, raw: &RawSpan, prefix: &str) {
+        if let Some(parameters) = raw.tree(prefix) {
             self.parameters_in(&parameters);
         }
     }
@@ -153,8 +153,8 @@ impl Reading {
     }
 
     /// A retriever's parameters, which are attributes under `prefix`.
-    pub(super) fn retrieval_parameters_under(&mut self, sent: &Sent, prefix: &str) {
-        for (name, value) in sent.under(prefix) {
+    pub(super) fn retrieval_parameters_under(&mut self, raw: &RawSpan, prefix: &str) {
+        for (name, value) in raw.under(prefix) {
             match name {
                 "top_k" | "k" => self.setting("top_k", &value.to_json()),
                 "filter" | "filters" => self.setting("filters", &value.to_json()),

@@ -2,61 +2,60 @@
 
 use tellwhy_model::{Dimension, Meter, SpanKind};
 
-use super::reading::fill;
-use super::{Reading, Sent};
+use super::parsed::fill;
+use super::{ParsedSpan, RawSpan};
 use crate::content::{Count, Message, Part};
 
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    if !sent.scope().starts_with("pipecat") {
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    if !raw.scope().starts_with("pipecat") {
         return;
     }
-    reading.dimension(Dimension::SessionId, sent.name(&["conversation.id"]));
-    let operation = sent.name(&["gen_ai.operation.name"]).unwrap_or_else(|| sent.record.name.clone());
-    reading.kind = Some(match operation.as_str() {
+    parsed.dimension(Dimension::SessionId, raw.name(&["conversation.id"]));
+    let operation = raw.name(&["gen_ai.operation.name"]).unwrap_or_else(|| raw.record.name.clone());
+    parsed.kind = Some(match operation.as_str() {
         "chat" | "llm" | "llm_response" => {
-            call(sent, reading);
+            call(raw, parsed);
             SpanKind::Llm
         }
         "stt" => {
-            reading.output_text = sent.text(&["transcript"]);
-            reading.counts(sent, &[(Count::Meter(Meter::AudioMilliseconds), "metrics.audio_seconds")]);
+            parsed.output_text = raw.text(&["transcript"]);
+            parsed.counts(raw, &[(Count::Meter(Meter::AudioMilliseconds), "metrics.audio_seconds")]);
             SpanKind::Other
         }
         "tts" => {
-            reading.input_text = sent.text(&["text"]);
-            reading.counts(sent, &[(Count::Meter(Meter::Characters), "metrics.character_count")]);
+            parsed.input_text = raw.text(&["text"]);
+            parsed.counts(raw, &[(Count::Meter(Meter::Characters), "metrics.character_count")]);
             SpanKind::Other
         }
         "execute_tool" | "llm_tool_call" => {
-            reading.actor = sent.name(&["tool.function_name"]);
-            reading.input_text = sent.text(&["tool.arguments"]);
+            parsed.actor = raw.name(&["tool.function_name"]);
+            parsed.input_text = raw.text(&["tool.arguments"]);
             SpanKind::Tool
         }
         _ => {
-            reading.output_text = sent.text(&["tool.result"]);
+            parsed.output_text = raw.text(&["tool.result"]);
             SpanKind::Chain
         }
     });
 }
 
-fn call(sent: &Sent, reading: &mut Reading) {
-    reading.input = sent.text(&["input"]).map(|input| Message::from_payload(&input, "user")).unwrap_or_default();
-    if let Some(system) =
-        sent.text(&["system"]).filter(|_| reading.input.iter().all(|message| message.role != "system"))
+fn call(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    parsed.input = raw.text(&["input"]).map(|input| Message::from_payload(&input, "user")).unwrap_or_default();
+    if let Some(system) = raw.text(&["system"]).filter(|_| parsed.input.iter().all(|message| message.role != "system"))
     {
-        reading.input.insert(0, Message::text("system", system));
+        parsed.input.insert(0, Message::text("system", system));
     }
-    reading.output.extend(sent.text(&["output", "text_output"]).map(|answer| Message::text("assistant", answer)));
-    reading.tools = sent.json(&["tools"]).map(|tools| Part::tool_schemas(&tools)).unwrap_or_default();
-    reading.call.ttft_ms = sent.number(&["metrics.ttfb"]).map(|seconds| seconds * 1000.0);
-    fill(&mut reading.call.provider, || sent.name(&["gen_ai.provider.name", "gen_ai.system"]));
-    fill(&mut reading.call.request_model, || sent.name(&["gen_ai.request.model"]));
-    reading.parameters_under(sent, "param.");
-    reading.parameters_under(sent, "extra.");
-    reading.counts(sent, &[(Count::Total, "tokens.total")]);
+    parsed.output.extend(raw.text(&["output", "text_output"]).map(|answer| Message::text("assistant", answer)));
+    parsed.tools = raw.json(&["tools"]).map(|tools| Part::tool_schemas(&tools)).unwrap_or_default();
+    parsed.call.ttft_ms = raw.number(&["metrics.ttfb"]).map(|seconds| seconds * 1000.0);
+    fill(&mut parsed.call.provider, || raw.name(&["gen_ai.provider.name", "gen_ai.system"]));
+    fill(&mut parsed.call.request_model, || raw.name(&["gen_ai.request.model"]));
+    parsed.parameters_under(raw, "param.");
+    parsed.parameters_under(raw, "extra.");
+    parsed.counts(raw, &[(Count::Total, "tokens.total")]);
 
     // It passes each provider's counts on as they are, under the standard keys.
-    reading.counts.cache_outside = reading.provider_is(&["anthropic", "bedrock"]);
-    reading.counts.reasoning_outside =
-        reading.provider_is(&["gcp", "google"]) && sent.get("gen_ai.usage.reasoning_tokens").is_some();
+    parsed.counts.cache_outside = parsed.provider_is(&["anthropic", "bedrock"]);
+    parsed.counts.reasoning_outside =
+        parsed.provider_is(&["gcp", "google"]) && raw.get("gen_ai.usage.reasoning_tokens").is_some();
 }

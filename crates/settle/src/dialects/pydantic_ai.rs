@@ -2,43 +2,43 @@
 
 use tellwhy_model::SpanKind;
 
-use super::reading::{fill, fill_list};
-use super::{Reading, Sent};
+use super::parsed::{fill, fill_list};
+use super::{ParsedSpan, RawSpan};
 use crate::content::{Message, items};
 
 /// Runs after `gen_ai`, which gives the span's kind.
-pub(super) fn read(sent: &Sent, reading: &mut Reading) {
-    reading.guessed_cost(sent, "operation.cost");
-    if !sent.scope().starts_with("pydantic")
-        && !sent.has_prefix("logfire.")
-        && !sent.has_prefix("gen_ai.aggregated_usage.")
+pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
+    parsed.guessed_cost(raw, "operation.cost");
+    if !raw.scope().starts_with("pydantic")
+        && !raw.has_prefix("logfire.")
+        && !raw.has_prefix("gen_ai.aggregated_usage.")
     {
         return;
     }
-    if sent.get("agent_name").is_some() && sent.get("gen_ai.request.model").is_none() {
-        fill(&mut reading.kind, || Some(SpanKind::Agent));
+    if raw.get("agent_name").is_some() && raw.get("gen_ai.request.model").is_none() {
+        fill(&mut parsed.kind, || Some(SpanKind::Agent));
     }
-    match reading.kind() {
+    match parsed.kind() {
         SpanKind::Agent => {
-            reading.counts_under(sent, "gen_ai.aggregated_usage.");
-            fill(&mut reading.call.request_model, || sent.name(&["model_name"]));
-            fill(&mut reading.actor, || sent.name(&["agent_name"]));
-            fill(&mut reading.output_text, || sent.text(&["final_result"]));
+            parsed.counts_under(raw, "gen_ai.aggregated_usage.");
+            fill(&mut parsed.call.request_model, || raw.name(&["model_name"]));
+            fill(&mut parsed.actor, || raw.name(&["agent_name"]));
+            fill(&mut parsed.output_text, || raw.text(&["final_result"]));
         }
         SpanKind::Tool => {
-            fill(&mut reading.input_text, || sent.text(&["tool_arguments"]));
-            fill(&mut reading.output_text, || sent.text(&["tool_response"]));
+            fill(&mut parsed.input_text, || raw.text(&["tool_arguments"]));
+            fill(&mut parsed.output_text, || raw.text(&["tool_response"]));
         }
-        SpanKind::Embedding => fill_list(&mut reading.input, || Some(Message::list(&sent.json(&["inputs"])?, "user"))),
+        SpanKind::Embedding => fill_list(&mut parsed.input, || Some(Message::list(&raw.json(&["inputs"])?, "user"))),
         // In its first format, all the messages are in one attribute.
         _ => {
-            let events = sent.json(&["events"]).unwrap_or_default();
+            let events = raw.json(&["events"]).unwrap_or_default();
             let said = |is_choice: bool, role| {
                 let those = items(&events).iter().filter(|event| (event["event.name"] == "gen_ai.choice") == is_choice);
                 Some(those.map(|event| Message::read(event, role)).collect())
             };
-            fill_list(&mut reading.input, || said(false, "user"));
-            fill_list(&mut reading.output, || said(true, "assistant"));
+            fill_list(&mut parsed.input, || said(false, "user"));
+            fill_list(&mut parsed.output, || said(true, "assistant"));
         }
     }
 }

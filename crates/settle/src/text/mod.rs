@@ -5,16 +5,16 @@
 
 mod cut;
 mod documents;
+mod interner;
 mod metadata;
 mod names;
 mod removal;
-mod shelf;
 mod skeleton;
 
 pub(crate) use cut::{Cut, CutKind};
 pub(crate) use documents::Documents;
+pub(crate) use interner::{PieceInterner, media_digest};
 pub use metadata::AttributeMaps;
 pub(crate) use names::move_text_out_of_names;
 pub use removal::{erase_text, remove_text};
-pub(crate) use shelf::{Shelf, media_digest};
 pub use skeleton::{NO_TEXT, Skeleton, TraceText};

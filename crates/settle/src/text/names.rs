@@ -13,7 +13,7 @@ pub(crate) fn move_text_out_of_names(records: &mut Records) {
             Some((_, "_execute_core")) => "crewai._execute_core",
             Some(_) => continue,
         };
-        let sent = Value::String(std::mem::replace(&mut span.name, plain.into()));
-        span.attributes.edit(|entries| entries.push((SENT_NAME.into(), sent)));
+        let raw = Value::String(std::mem::replace(&mut span.name, plain.into()));
+        span.attributes.edit(|entries| entries.push((SENT_NAME.into(), raw)));
     }
 }

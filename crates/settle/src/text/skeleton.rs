@@ -4,8 +4,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Strings, Trace, Value, json};
 
+use super::interner::{Escape, Parts, PieceInterner};
 use super::metadata::{is_metadata, is_text};
-use super::shelf::{Escape, Parts, Shelf};
 use crate::Rules;
 
 /// How much of the question and the answer a list of traces can show.
@@ -71,24 +71,29 @@ impl Structured {
 }
 
 impl Skeleton {
-    pub(crate) fn part(records: Records, trace: &Trace, mut shelf: Shelf, rules: &Rules) -> (Self, TraceText) {
+    pub(crate) fn part(
+        records: Records,
+        trace: &Trace,
+        mut interner: PieceInterner,
+        rules: &Rules,
+    ) -> (Self, TraceText) {
         let mut skeleton = Self { records: records.flatten(), ..Self::default() };
-        skeleton.structured = Structured::take_all(&mut skeleton.records, rules, |text| shelf.put(text));
+        skeleton.structured = Structured::take_all(&mut skeleton.records, rules, |text| interner.put(text));
         skeleton.records.for_each_string(&mut |key, text| {
             let is_text = !text.is_empty() && !is_metadata(key, text, &rules.metadata_keys);
-            skeleton.taken.push(is_text.then(|| shelf.put(&std::mem::take(text))));
+            skeleton.taken.push(is_text.then(|| interner.put(&std::mem::take(text))));
         });
-        let [question, answer] = [trace.question(), trace.answer()].map(|block| preview(block?, &mut shelf));
+        let [question, answer] = [trace.question(), trace.answer()].map(|block| preview(block?, &mut interner));
 
-        let mut searchable: Vec<bool> = shelf.entries.values().map(|entry| entry.searchable).collect();
-        for (piece, entry) in shelf.entries.values().enumerate().rev().filter(|(_, entry)| !entry.parts.is_empty()) {
+        let mut searchable: Vec<bool> = interner.entries.values().map(|entry| entry.searchable).collect();
+        for (piece, entry) in interner.entries.values().enumerate().rev().filter(|(_, entry)| !entry.parts.is_empty()) {
             if std::mem::take(&mut searchable[piece]) {
                 entry.parts.iter().for_each(|(part, _)| searchable[*part as usize] = true);
             }
         }
-        let plain = shelf.entries.iter().filter(|(_, entry)| entry.parts.is_empty());
+        let plain = interner.entries.iter().filter(|(_, entry)| entry.parts.is_empty());
         let mut pieces = Strings::with_capacity(searchable.len(), plain.map(|(text, _)| text.len()).sum());
-        for (piece, (text, entry)) in shelf.entries.into_iter().enumerate() {
+        for (piece, (text, entry)) in interner.entries.into_iter().enumerate() {
             if entry.parts.is_empty() {
                 pieces.push(&text);
             } else {
@@ -141,11 +146,11 @@ impl Skeleton {
     }
 }
 
-fn preview(block: &Block, shelf: &mut Shelf) -> Option<PieceId> {
-    let (text, entry) = shelf.entries.get_index(block.text.piece as usize).filter(|_| !block.kind.is_media())?;
+fn preview(block: &Block, interner: &mut PieceInterner) -> Option<PieceId> {
+    let (text, entry) = interner.entries.get_index(block.text.piece as usize).filter(|_| !block.kind.is_media())?;
     if entry.parts.is_empty() && text.len() <= PREVIEW_BYTES * 10 {
         return Some(block.text.piece);
     }
     let beginning = format!("{}…", &text[..text.floor_char_boundary(PREVIEW_BYTES)]);
-    Some(shelf.whole(&beginning))
+    Some(interner.whole(&beginning))
 }

@@ -7,19 +7,19 @@ use datafusion::arrow::array::{AsArray, MapArray};
 use datafusion::arrow::datatypes::Int64Type;
 use tellwhy_model::{SpanId, StringPairs};
 use tellwhy_settle::AttributeMaps;
+use tellwhy_storage::catalog::{Seq, Snapshot};
+use tellwhy_storage::segment::Table;
 
-use crate::catalog::{Seq, Snapshot};
-use crate::segment::Table;
-use crate::{Result, Shared};
+use crate::{Result, StoreInner};
 
 pub(crate) async fn attributes(
-    shared: &Shared,
+    inner: &StoreInner,
     snapshot: &Snapshot,
     seqs: &[Seq],
 ) -> Result<HashMap<(Seq, SpanId), AttributeMaps>> {
     let mut found = HashMap::new();
     for batch in
-        shared.engine.rows_of(snapshot, Table::Spans, seqs, &["seq", "span_id", "attributes", "resource"]).await?
+        inner.engine.rows_of(snapshot, Table::Spans, seqs, &["seq", "span_id", "attributes", "resource"]).await?
     {
         let (seqs, ids) = (batch.column(0).as_primitive::<Int64Type>(), batch.column(1).as_string::<i32>());
         for row in 0..batch.num_rows() {

@@ -7,13 +7,14 @@ use datafusion::arrow::array::{Array, AsArray, RecordBatch};
 use datafusion::arrow::datatypes::Int64Type;
 use tellwhy_model::{Pieces, Records, TextState, Trace};
 use tellwhy_settle::Skeleton;
+use tellwhy_storage::catalog::{KeyId, Seq, Snapshot};
+use tellwhy_storage::segment::Table;
+
+use crate::retention::TextLife;
+use crate::{Result, StoreInner};
 
 pub(crate) use self::attributes::attributes;
 pub(crate) use self::text::text;
-use crate::catalog::{KeyId, Seq, Snapshot};
-use crate::retention::TextLife;
-use crate::segment::Table;
-use crate::{Result, Shared};
 
 #[derive(Clone, Debug)]
 pub struct StoredTrace {
@@ -37,9 +38,9 @@ pub(crate) struct Row {
 }
 
 /// A number whose row has been dropped gives nothing.
-pub(crate) async fn rows(shared: &Shared, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Row>> {
+pub(crate) async fn rows(inner: &StoreInner, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<Row>> {
     let columns = ["seq", "arrived", "text_until", "brief_until", "text_key", "detail", "skeleton", "draw"];
-    let batches = shared.engine.rows_of(snapshot, Table::Traces, seqs, &columns).await?;
+    let batches = inner.engine.rows_of(snapshot, Table::Traces, seqs, &columns).await?;
     let rows = tokio::task::spawn_blocking(move || batches.iter().map(decode).collect::<Result<Vec<_>>>()).await??;
     Ok(rows.into_iter().flatten().collect())
 }
@@ -61,12 +62,12 @@ fn decode(batch: &RecordBatch) -> Result<Vec<Row>> {
 
 /// Only the text of a row whose state is `Kept` is read.
 pub(crate) async fn restore(
-    shared: &Shared,
+    inner: &StoreInner,
     snapshot: &Snapshot,
     rows: Vec<(TextState, Row)>,
 ) -> Result<Vec<StoredTrace>> {
     let wanted = rows.iter().filter(|(state, _)| *state == TextState::Kept).map(|(_, row)| (row.seq, row.key, None));
-    let mut text = text(shared, snapshot, wanted.collect()).await?;
+    let mut text = text(inner, snapshot, wanted.collect()).await?;
     let restored = tokio::task::spawn_blocking(move || {
         let restore = |(state, Row { trace, life, seq, key, skeleton })| {
             let pieces = text.remove(&seq);

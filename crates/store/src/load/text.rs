@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use futures::TryStreamExt;
 use tellwhy_model::PieceId;
+use tellwhy_storage::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
+use tellwhy_storage::text_pack::{Pack, Slot, read_ahead};
 
-use crate::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
-use crate::segment::pack::{Pack, Slot, read_ahead};
-use crate::{Result, Shared};
+use crate::{Result, StoreInner};
 
 /// A trace, the key of its text, and the pieces that are wanted if not all are.
 pub(crate) type TextRequest = (Seq, KeyId, Option<Vec<PieceId>>);
@@ -15,7 +15,7 @@ type Wanted = HashMap<Seq, Option<Vec<PieceId>>>;
 
 /// Each frame is read once, however many traces share it. A trace whose text is gone is not in the result.
 pub(crate) async fn text(
-    shared: &Shared,
+    inner: &StoreInner,
     snapshot: &Snapshot,
     requests: Vec<TextRequest>,
 ) -> Result<HashMap<Seq, Vec<String>>> {
@@ -28,15 +28,15 @@ pub(crate) async fn text(
     }
     let mut text = HashMap::new();
     for (segment, by_key) in grouped.into_values() {
-        let pack = Pack::open(&shared.files, segment).await?;
-        let sections = by_key.into_iter().map(|(key, wanted)| of_section(shared, &pack, key, wanted));
+        let pack = Pack::open(&inner.files, segment).await?;
+        let sections = by_key.into_iter().map(|(key, wanted)| of_section(inner, &pack, key, wanted));
         text.extend(read_ahead(sections.collect()).try_concat().await?);
     }
     Ok(text)
 }
 
-async fn of_section(shared: &Shared, pack: &Pack, key: KeyId, wanted: Wanted) -> Result<Vec<(Seq, Vec<String>)>> {
-    let Some(section) = pack.section(key, &shared.keys).await? else { return Ok(Vec::new()) };
+async fn of_section(inner: &StoreInner, pack: &Pack, key: KeyId, wanted: Wanted) -> Result<Vec<(Seq, Vec<String>)>> {
+    let Some(section) = pack.section(key, &inner.keys).await? else { return Ok(Vec::new()) };
     let mut traces = section.slots_of(&wanted.keys().copied().collect::<Vec<_>>()).await?;
     for (seq, slots) in &mut traces {
         if let Some(Some(only)) = wanted.get(seq) {

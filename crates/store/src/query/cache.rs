@@ -69,19 +69,19 @@ impl Reader {
         struct Overall {
             hit_rate: Option<f64>,
         }
-        let session = self.session().await?;
-        let Calls { traces: filter, spans, .. } = self.calls(&session, filter).await?;
+        let context = self.context().await?;
+        let Calls { traces: filter, spans, .. } = self.calls(&context, filter).await?;
         let calls = format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND {spans}");
         let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";
-        let overall: Vec<Overall> = session.rows(&format!("SELECT {hit_rate} FROM {calls}")).await?;
-        let mut groups: Vec<CacheGroup> = session
+        let overall: Vec<Overall> = context.rows(&format!("SELECT {hit_rate} FROM {calls}")).await?;
+        let mut groups: Vec<CacheGroup> = context
             .rows(&format!(
                 "SELECT service, feature, template, model, count(*) AS calls, count(*) FILTER (WHERE cache_read_tokens > 0) AS calls_with_a_hit, \
                  sum(input_tokens) AS input_tokens, sum(cache_read_tokens) AS cache_read_tokens, {hit_rate}, sum(cost_usd) AS cost_usd \
                  FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 "
             ))
             .await?;
-        let sample = session.latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES).await?;
+        let sample = context.latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES).await?;
         for group in groups.iter_mut().take(STUDIED_GROUPS) {
             self.study(group, &sample).await?;
         }

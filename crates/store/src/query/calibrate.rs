@@ -5,11 +5,11 @@ use tellwhy_model::{Comparison, Condition};
 use tellwhy_quality::{Calibration, Labelled, calibrate};
 use utoipa::ToSchema;
 
-use super::engine::{MAX_ROWS, check_rows};
+use super::Reader;
 use super::filter::Family;
 use super::outcomes::by_people;
 use super::scales::off_scale;
-use super::{Reader, Session, quote};
+use crate::engine::{MAX_ROWS, QueryContext, check_rows, quote};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -37,25 +37,25 @@ struct Range {
     high: f64,
 }
 
-async fn ranges(session: &Session, test: &str) -> Result<Vec<Range>> {
+async fn ranges(context: &QueryContext, test: &str) -> Result<Vec<Range>> {
     let sql = format!(
         "SELECT version, least(min(number), 0) AS low, greatest(max(number), 1) AS high FROM scores WHERE {test} AND number IS NOT NULL GROUP BY 1 ORDER BY max(time) DESC"
     );
-    session.rows(&sql).await
+    context.rows(&sql).await
 }
 
 impl Reader {
     /// With nothing in `against`, the truth is people's labels of the same name, or else the project's success.
     pub async fn calibrate(&self, name: &str, against: &[Condition], filter: &[Condition]) -> Result<Calibrations> {
-        let session = self.session().await?;
-        Family::Score.check(name, &session).await?;
-        self.chosen(&session, against).await?;
-        let among = format!("{} AND NOT failed", self.chosen(&session, filter).await?);
+        let context = self.context().await?;
+        Family::Score.check(name, &context).await?;
+        self.chosen(&context, against).await?;
+        let among = format!("{} AND NOT failed", self.chosen(&context, filter).await?);
         let (of_name, by_people) =
-            (format!("name = {} AND NOT {}", quote(name), off_scale(&session).await?), by_people());
+            (format!("name = {} AND NOT {}", quote(name), off_scale(&context).await?), by_people());
         let is_lower_better = self.project.settings.diagnose.is_lower_better(name);
 
-        let labels = ranges(&session, &format!("{of_name} AND {by_people}")).await?;
+        let labels = ranges(&context, &format!("{of_name} AND {by_people}")).await?;
         let by_labels = labels.first().map(|Range { high, .. }| Condition {
             field: format!("score.{name}"),
             comparison: if is_lower_better { Comparison::Less } else { Comparison::AtLeast },
@@ -69,10 +69,10 @@ impl Reader {
         let is_by_people = truth
             .iter()
             .any(|condition| matches!(Family::of(&condition.field), Some((Family::Score, other)) if other == name));
-        let outcomes = self.outcomes(&session, &truth, &among, is_by_people).await?;
+        let outcomes = self.outcomes(&context, &truth, &among, is_by_people).await?;
 
         let (mut versions, by_others) = (Vec::new(), format!("{of_name} AND NOT {by_people}"));
-        for Range { version, low, high } in ranges(&session, &by_others).await? {
+        for Range { version, low, high } in ranges(&context, &by_others).await? {
             let scale @ [zero, one] = if is_lower_better { [high, low] } else { [low, high] };
             let sql = format!(
                 "SELECT success AS truth, (number - {zero:e}) / {:e} AS value, coalesce(own_weight, 1e0) AS weight FROM ({}) LEFT JOIN ( \
@@ -82,7 +82,7 @@ impl Reader {
                 outcomes.sql,
                 quote(&version)
             );
-            let labelled: Vec<Labelled> = session.rows(&sql).await?;
+            let labelled: Vec<Labelled> = context.rows(&sql).await?;
             check_rows(labelled.len())?;
             versions.extend(calibrate(&labelled).map(|calibration| Calibrated { version, scale, calibration }));
         }

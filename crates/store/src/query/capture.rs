@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 use tellwhy_model::{Records, TextState, TraceId};
+use tellwhy_storage::segment::Table;
 
-use super::{Reader, json_rows};
+use super::Reader;
 use crate::Result;
+use crate::engine::json_rows;
 use crate::retention::TextLife;
-use crate::segment::Table;
 
 #[derive(Deserialize)]
 struct Row {
@@ -20,12 +21,12 @@ struct Row {
 impl Reader {
     /// Those of the traces that are stored, and whose text was not to be captured.
     pub async fn uncaptured(&self, ids: &[TraceId]) -> Result<HashSet<TraceId>> {
-        let indexed = self.shared.catalog.look_up(self.caller.project, ids).await?;
+        let indexed = self.inner.catalog.look_up(self.caller.project, ids).await?;
         let ids: HashMap<_, _> = indexed.into_iter().map(|(id, indexed)| (indexed.seq, id)).collect();
         let seqs: Vec<_> = ids.keys().copied().collect();
         let columns = ["seq", "arrived", "text_until", "brief_until"];
         let mut uncaptured = HashSet::new();
-        for batch in self.shared.engine.rows_of(&self.snapshot().await?, Table::Traces, &seqs, &columns).await? {
+        for batch in self.inner.engine.rows_of(&self.snapshot().await?, Table::Traces, &seqs, &columns).await? {
             let rows = json_rows::parsed::<Row>(&batch)?.into_iter();
             uncaptured.extend(
                 rows.filter(|row| self.retention.state(row.life) == TextState::NotCaptured)
@@ -37,7 +38,7 @@ impl Reader {
 
     /// Those of the traces that were erased with their user.
     pub async fn erased(&self, ids: &[TraceId]) -> Result<HashSet<TraceId>> {
-        self.shared.catalog.erased_among(self.caller.project, ids).await
+        Ok(self.inner.catalog.erased_among(self.caller.project, ids).await?)
     }
 
     /// Leaves only what this project keeps in the clear.

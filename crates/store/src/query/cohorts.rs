@@ -1,11 +1,11 @@
 //! How often each factor holds in two cohorts. It reads no text.
 
-use super::Session;
 use serde::Deserialize;
 use tellwhy_model::{CohortSize, Cohorts, Condition, FactorCount, TraceId};
 
 use super::Reader;
 use super::filter::Reach;
+use crate::engine::QueryContext;
 use crate::{Error, Result};
 
 /// Of the blocks and of the settings, those whose shares differ most.
@@ -33,14 +33,14 @@ impl Reader {
     /// An expression over `traces` for each.
     pub(super) async fn cohort_filters(
         &self,
-        session: &Session,
+        context: &QueryContext,
         cohorts: [&[Condition]; 2],
         both: &[Condition],
     ) -> Result<[String; 2]> {
-        let (within, mut filters) = (self.chosen(session, both).await?, [String::new(), String::new()]);
-        let any_span = [self.chosen(session, cohorts[0]).await?, self.chosen(session, cohorts[1]).await?];
+        let (within, mut filters) = (self.chosen(context, both).await?, [String::new(), String::new()]);
+        let any_span = [self.chosen(context, cohorts[0]).await?, self.chosen(context, cohorts[1]).await?];
         for (side, filter) in filters.iter_mut().enumerate() {
-            let strictly = self.filter_sql(session, cohorts[side], Reach::TraceOnly).await?;
+            let strictly = self.filter_sql(context, cohorts[side], Reach::TraceOnly).await?;
             // A trace whose spans are on both sides goes where its root is.
             *filter = match any_span[side] == strictly {
                 true => format!("{within} AND {strictly}"),
@@ -56,12 +56,12 @@ impl Reader {
         candidate: &[Condition],
         both: &[Condition],
     ) -> Result<Cohorts> {
-        let session = self.session().await?;
-        let (mut filters, mut sizes) = (self.cohort_filters(&session, [baseline, candidate], both).await?, Vec::new());
+        let context = self.context().await?;
+        let (mut filters, mut sizes) = (self.cohort_filters(&context, [baseline, candidate], both).await?, Vec::new());
         for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)].into_iter().zip(&mut filters) {
             let all_traces;
-            (all_traces, *filter) = session.sampled(filter, MOST_TRACES).await?;
-            let size: Vec<Size> = session
+            (all_traces, *filter) = context.sampled(filter, MOST_TRACES).await?;
+            let size: Vec<Size> = context
                 .rows(&format!(
                     "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM traces WHERE {filter}"
                 ))
@@ -96,7 +96,7 @@ impl Reader {
                 side(0),
                 side(1),
             );
-            let rows: Vec<Row> = session.rows(&sql).await?;
+            let rows: Vec<Row> = context.rows(&sql).await?;
             more_factors += rows.first().map_or(0, |row| row.differing.saturating_sub(MAX_FACTORS as u64));
             factors.extend(rows.into_iter().filter_map(|Row { factor, baseline, candidate, example, .. }| {
                 Some(FactorCount { factor: factor.parse().ok()?, baseline, candidate, example })

@@ -13,10 +13,12 @@ use serde::Serialize;
 use tellwhy_ingest::encode_json;
 use tellwhy_model::{Attributes, Condition, Records, TextState, TraceId, Value, did_you_mean};
 use tellwhy_settle::NO_TEXT;
+use tellwhy_storage::catalog::{Seq, Snapshot};
+use tellwhy_storage::segment::{Effort, Table};
 
-use super::{Reader, json_rows};
-use crate::catalog::{Seq, Snapshot};
-use crate::segment::{Effort, Table, writer_properties};
+use super::Reader;
+use crate::engine::json_rows;
+use crate::tables::{TableLayout, writer_properties};
 use crate::{Error, Result, load};
 
 /// Spans with their text take far more memory than their rows.
@@ -47,12 +49,12 @@ impl Reader {
             ExportFormat::JsonLines(name) => (Some(table_named(name)?), None),
             ExportFormat::Parquet(name) => (Some(table_named(name)?), Some(parquet_writer(table_named(name)?)?)),
         };
-        let session = self.session().await?;
+        let context = self.context().await?;
         let sql = format!(
             "SELECT arrow_cast(trace_id, 'Utf8'), span_count FROM traces WHERE {} ORDER BY seq",
-            self.chosen(&session, filter).await?
+            self.chosen(&context, filter).await?
         );
-        let (mut batches, mut traces) = (session.stream(&sql).await?, VecDeque::new());
+        let (mut batches, mut traces) = (context.stream(&sql).await?, VecDeque::new());
         while let Some(batch) = batches.try_next().await? {
             let ids = batch
                 .column(0)
@@ -78,13 +80,13 @@ impl Export {
         if ids.is_empty() {
             return Ok(self.parquet.take().map(ArrowWriter::into_inner).transpose()?);
         }
-        let shared = &self.reader.shared;
+        let inner = &self.reader.inner;
         let seqs: Vec<_> =
-            shared.catalog.look_up(self.reader.caller.project, &ids).await?.values().map(|found| found.seq).collect();
+            inner.catalog.look_up(self.reader.caller.project, &ids).await?.values().map(|found| found.seq).collect();
         let snapshot = self.reader.snapshot().await?;
         let Some(table) = self.table else { return self.reader.as_otlp(&snapshot, &seqs).await.map(Some) };
         let columns: Vec<_> = table.layout().public.iter().map(|column| column.name.as_str()).collect();
-        let batches = shared.engine.rows_of(&snapshot, table, &seqs, &columns).await?;
+        let batches = inner.engine.rows_of(&snapshot, table, &seqs, &columns).await?;
         let Some(parquet) = &mut self.parquet else { return as_json_lines(&batches).map(Some) };
         batches.iter().try_for_each(|batch| parquet.write(batch))?;
         parquet.flush()?;
@@ -94,7 +96,7 @@ impl Export {
 
 impl Reader {
     async fn as_otlp(&self, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<u8>> {
-        let traces = self.restore(snapshot, load::rows(&self.shared, snapshot, seqs).await?).await?;
+        let traces = self.restore(snapshot, load::rows(&self.inner, snapshot, seqs).await?).await?;
         self.log_read("export", traces.iter().map(|stored| (stored.trace.id, stored.text))).await?;
         let encode = move || {
             let (mut records, mut lines) = (Records::default(), Vec::new());

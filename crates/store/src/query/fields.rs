@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Time};
+use tellwhy_storage::segment::Table;
 use utoipa::ToSchema;
 
+use super::Reader;
 use super::filter::{Family, is_comparable};
-use super::{Reader, Session, quote};
 use crate::Result;
-use crate::segment::{ColumnType, Table};
+use crate::engine::{QueryContext, quote};
+use crate::tables::{ColumnType, TableLayout};
 
 /// The names of attributes, of which there may be no end, are taken from this many of the latest settlings.
 const LATEST: i64 = 20_000;
@@ -53,15 +55,15 @@ impl Reader {
             }
         }
         let snapshot = self.snapshot().await?;
-        let (session, latest) = (self.session_on(&snapshot)?, format!("seq > {}", snapshot.next_seq - LATEST));
+        let (context, latest) = (self.context_on(&snapshot)?, format!("seq > {}", snapshot.next_seq - LATEST));
         for (family, kind, meaning) in [
             (Family::Score, "float", "A score"),
             (Family::Flag, "text", "A feature flag"),
             (Family::Attribute, "text", "An attribute"),
         ] {
             let names = match family {
-                Family::Attribute => family.names(&session, &latest, MOST_ATTRIBUTES).await?,
-                Family::Score | Family::Flag => family.names(&session, "true", super::engine::MAX_ROWS).await?,
+                Family::Attribute => family.names(&context, &latest, MOST_ATTRIBUTES).await?,
+                Family::Score | Family::Flag => family.names(&context, "true", crate::engine::MAX_ROWS).await?,
             };
             fields.extend(names.iter().map(|name| field(&format!("{}.{name}", family.prefix()), kind, meaning)));
         }
@@ -76,7 +78,7 @@ impl Reader {
         filter: &[Condition],
         limit: usize,
     ) -> Result<Vec<FieldValue>> {
-        let session: Session = self.session().await?;
+        let context: QueryContext = self.context().await?;
         let is_listed = |table: Table| {
             table
                 .layout()
@@ -96,9 +98,9 @@ impl Reader {
             "SELECT value, count(DISTINCT seq) AS traces, min(start_time) AS first_time, max(start_time) AS last_time \
              FROM (SELECT CAST({value} AS VARCHAR) AS value, seq, start_time FROM {table} WHERE seq IN (SELECT seq FROM traces WHERE {})) \
              WHERE value NOT LIKE 'text:%' AND strpos(lower(value), {}) > 0 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}",
-            self.chosen(&session, filter).await?,
+            self.chosen(&context, filter).await?,
             quote(&containing.to_lowercase())
         );
-        session.rows(&sql).await
+        context.rows(&sql).await
     }
 }

@@ -2,9 +2,11 @@
 
 use serde::Deserialize;
 use tellwhy_model::{Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean};
+use tellwhy_storage::segment::Table;
 
-use super::{Reader, Session, quote};
-use crate::segment::{ColumnDoc, ColumnType, Table};
+use super::Reader;
+use crate::engine::{QueryContext, quote};
+use crate::tables::{ColumnDoc, ColumnType, TableLayout};
 use crate::{Error, Result};
 
 const MAX_CONDITIONS: usize = 64;
@@ -42,9 +44,9 @@ impl Family {
     }
 
     /// Those in the rows that `among` finds.
-    pub(super) async fn names(self, session: &Session, among: &str, most: usize) -> Result<Vec<String>> {
+    pub(super) async fn names(self, context: &QueryContext, among: &str, most: usize) -> Result<Vec<String>> {
         self.query_names(
-            session,
+            context,
             &format!("SELECT DISTINCT name FROM ({} WHERE {among}) ORDER BY 1 LIMIT {most}", self.all_names()),
         )
         .await
@@ -60,19 +62,19 @@ impl Family {
         }
     }
 
-    async fn query_names(self, session: &Session, sql: &str) -> Result<Vec<String>> {
+    async fn query_names(self, context: &QueryContext, sql: &str) -> Result<Vec<String>> {
         #[derive(Deserialize)]
         struct Named {
             name: String,
         }
-        Ok(session.rows::<Named>(sql).await?.into_iter().map(|row| row.name).collect())
+        Ok(context.rows::<Named>(sql).await?.into_iter().map(|row| row.name).collect())
     }
 
     /// A name that no trace has is an error if one like it exists. Otherwise it may just not have been sent yet.
-    pub(super) async fn check(self, name: &str, session: &Session) -> Result<()> {
+    pub(super) async fn check(self, name: &str, context: &QueryContext) -> Result<()> {
         if !self
             .query_names(
-                session,
+                context,
                 &format!("SELECT name FROM ({}) WHERE name = {} LIMIT 1", self.all_names(), quote(name)),
             )
             .await?
@@ -80,7 +82,7 @@ impl Family {
         {
             return Ok(());
         }
-        let known = self.names(session, "true", 20_000).await?;
+        let known = self.names(context, "true", 20_000).await?;
         let Some(like) = closest(name, known.iter().map(String::as_str)) else { return Ok(()) };
         Err(Error::Invalid(format!("no trace has `{0}.{name}`; did you mean `{0}.{like}`?", self.prefix())))
     }
@@ -88,12 +90,17 @@ impl Family {
 
 impl Reader {
     /// An expression over `traces` for the traces that the filter finds by any of their spans.
-    pub(crate) async fn chosen(&self, session: &Session, conditions: &[Condition]) -> Result<String> {
-        self.filter_sql(session, conditions, Reach::AnySpan).await
+    pub(crate) async fn chosen(&self, context: &QueryContext, conditions: &[Condition]) -> Result<String> {
+        self.filter_sql(context, conditions, Reach::AnySpan).await
     }
 
     /// An expression that is never null.
-    pub(super) async fn filter_sql(&self, session: &Session, conditions: &[Condition], reach: Reach) -> Result<String> {
+    pub(super) async fn filter_sql(
+        &self,
+        context: &QueryContext,
+        conditions: &[Condition],
+        reach: Reach,
+    ) -> Result<String> {
         if conditions.len() > MAX_CONDITIONS {
             return Err(Error::Invalid(format!("a filter may have up to {MAX_CONDITIONS} conditions")));
         }
@@ -102,7 +109,7 @@ impl Reader {
         for condition in conditions {
             terms.push(term(condition, reach, &self.project.rules.hasher)?);
             if let Some((family, name)) = Family::of(&condition.field) {
-                family.check(name, session).await?;
+                family.check(name, context).await?;
             }
         }
         Ok(format!("({})", terms.join(" AND ")))

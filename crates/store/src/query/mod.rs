@@ -1,20 +1,15 @@
 //! Every read. A [`Reader`] applies its caller's project, tenant and role, and each of its questions has a file here.
 
-#[cfg(feature = "ballista")]
-pub mod ballista;
 mod bill;
 mod cache;
 mod calibrate;
 mod capture;
 mod cohorts;
 mod doctor;
-mod engine;
 mod export;
 mod fields;
 mod filter;
-mod json_rows;
 mod observe;
-mod opaque;
 mod outcomes;
 mod outliers;
 mod releases;
@@ -22,7 +17,6 @@ mod sample;
 mod scales;
 mod scores;
 mod search;
-mod semi_join;
 mod series;
 mod sessions;
 mod spending;
@@ -32,17 +26,21 @@ mod trace;
 mod traces;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tellwhy_billing::Prices;
-
 use tellwhy_model::{TextState, Trace, TraceId};
+use tellwhy_storage::catalog::{KeyId, Snapshot};
+
+use crate::engine::{Columns, QueryContext};
+use crate::load::{self, Row, StoredTrace};
+use crate::project::Project;
+use crate::retention::{Retention, TextLife};
+use crate::{Caller, PriceSource, Result, StoreInner};
 
 pub use bill::{Bill, BillRow, JudgeBill, UnpricedModel};
 pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
 pub use calibrate::{Calibrated, Calibrations};
 pub use doctor::{Checkup, ServiceGrade};
-pub(crate) use engine::{Engine, Session, quote};
 pub use export::{Export, ExportFormat};
 pub use fields::{Field, FieldValue};
 pub(crate) use filter::check_condition;
@@ -57,18 +55,8 @@ pub use trace::MemoryShare;
 pub(crate) use trace::ReadBudget;
 pub use traces::{Page, TraceList, TraceSummary};
 
-use self::engine::Columns;
-use crate::catalog::{KeyId, Snapshot};
-use crate::load::{self, Row, StoredTrace};
-use crate::project::Project;
-use crate::retention::{Retention, TextLife};
-use crate::{Caller, PriceSource, Result, Shared};
-
-/// No read may take longer: the files that it began with may be deleted after that.
-pub const TIME_LIMIT: Duration = Duration::from_secs(60);
-
 pub struct Reader {
-    pub(crate) shared: Arc<Shared>,
+    pub(crate) inner: Arc<StoreInner>,
     pub(crate) caller: Caller,
     pub(crate) project: Arc<Project>,
     pub(crate) retention: Retention,
@@ -77,15 +65,15 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub(crate) async fn new(shared: Arc<Shared>, caller: Caller) -> Result<Self> {
-        shared.catch_up().await?;
-        let project = shared.project(caller.project).await?;
+    pub(crate) async fn new(inner: Arc<StoreInner>, caller: Caller) -> Result<Self> {
+        inner.refresh_caches().await?;
+        let project = inner.project(caller.project).await?;
         let tenant = caller.tenant.as_deref().map(|tenant| project.spellings(tenant));
-        Ok(Self { retention: project.retention(), shared, caller, project, tenant })
+        Ok(Self { retention: project.retention(), inner, caller, project, tenant })
     }
 
     pub async fn prices(&self) -> Result<Arc<Prices>> {
-        crate::prices::current(&self.shared, self.caller.project).await
+        crate::project::prices::current(&self.inner, self.caller.project).await
     }
 
     /// With their secrets: they are for the server's own use.
@@ -103,27 +91,27 @@ impl Reader {
     }
 
     pub async fn price_file(&self) -> Result<Option<String>> {
-        self.shared.catalog.setting(self.caller.project, PriceSource::File.setting()).await
+        Ok(self.inner.catalog.setting(self.caller.project, PriceSource::File.setting()).await?)
     }
 
     pub(crate) async fn snapshot(&self) -> Result<Snapshot> {
-        self.shared.catalog.snapshot(self.caller.project).await
+        Ok(self.inner.catalog.snapshot(self.caller.project).await?)
     }
 
-    pub(crate) async fn session(&self) -> Result<Session> {
-        self.session_on(&self.snapshot().await?)
+    pub(crate) async fn context(&self) -> Result<QueryContext> {
+        self.context_on(&self.snapshot().await?)
     }
 
     /// For a question that reads many traces. It goes to Ballista, if there is one.
-    async fn large_session(&self) -> Result<Session> {
-        Ok(self.session().await?.on_cluster(self.shared.scheduler.clone()))
+    async fn large_context(&self) -> Result<QueryContext> {
+        Ok(self.context().await?.on_cluster(self.inner.scheduler.clone()))
     }
 
-    pub(crate) fn session_on(&self, snapshot: &Snapshot) -> Result<Session> {
-        self.shared.engine.session_with(snapshot, Columns::All, self.tenant.as_ref())
+    pub(crate) fn context_on(&self, snapshot: &Snapshot) -> Result<QueryContext> {
+        self.inner.engine.context_with(snapshot, Columns::All, self.tenant.as_ref())
     }
 
-    /// What the tables of [`Self::session`] would hold.
+    /// What the tables of [`Self::context`] would hold.
     fn may_see(&self, trace: &Trace) -> bool {
         let is_theirs =
             |tenant: &[String; 2]| trace.owner().is_some_and(|owner| tenant.iter().any(|spelling| spelling == owner));
@@ -133,7 +121,7 @@ impl Reader {
     async fn text_state(&self, life: TextLife, key: KeyId) -> TextState {
         match self.retention.state(life) {
             _ if !self.caller.role.reads_text() => TextState::Withheld,
-            TextState::Kept if self.shared.keys.is_damaged(key).await => TextState::Damaged,
+            TextState::Kept if self.inner.keys.is_damaged(key).await => TextState::Damaged,
             state => state,
         }
     }
@@ -146,13 +134,13 @@ impl Reader {
                 visible.push((self.text_state(row.life, row.key).await, row));
             }
         }
-        load::restore(&self.shared, snapshot, visible).await
+        load::restore(&self.inner, snapshot, visible).await
     }
 
     /// Text is given only once its read is in the audit log.
     async fn log_read(&self, action: &str, traces: impl IntoIterator<Item = (TraceId, TextState)>) -> Result<()> {
         let read: Vec<_> =
             traces.into_iter().filter(|(_, text)| *text == TextState::Kept).map(|(id, _)| id.to_string()).collect();
-        if read.is_empty() { Ok(()) } else { self.shared.audit(&self.caller, action, read.join(" ")).await }
+        if read.is_empty() { Ok(()) } else { self.inner.audit(&self.caller, action, read.join(" ")).await }
     }
 }

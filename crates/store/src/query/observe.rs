@@ -8,9 +8,10 @@ use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type};
 use futures::TryStreamExt;
 use tellwhy_diagnose::{Observed, SEGMENTS, Sample, ScoreVersion, Side};
 use tellwhy_model::Condition;
+use tellwhy_storage::catalog::Seq;
 
-use super::{Reader, Session};
-use crate::catalog::Seq;
+use super::Reader;
+use crate::engine::QueryContext;
 use crate::{Error, Result};
 
 fn strings(column: &ArrayRef) -> Result<StringArray> {
@@ -24,17 +25,17 @@ fn at(strings: &StringArray, row: usize) -> Option<&str> {
 impl Reader {
     /// Of a cohort with more than `most` traces, a sample is taken.
     pub async fn observe(&self, cohorts: [&[Condition]; 2], both: &[Condition], most: u64) -> Result<Sample> {
-        let session = self.large_session().await?;
+        let context = self.large_context().await?;
         let (mut sample, mut volume) = (Sample::default(), [0; 2]);
-        let mut filters = self.cohort_filters(&session, cohorts, both).await?;
+        let mut filters = self.cohort_filters(&context, cohorts, both).await?;
         for (count, filter) in volume.iter_mut().zip(&mut filters) {
-            (*count, *filter) = session.sampled(filter, most).await?;
+            (*count, *filter) = context.sampled(filter, most).await?;
         }
         // One version of a score defines success for both, and so the outcomes are found once.
         let outcomes = self
-            .outcomes(&session, &self.project.success, &format!("(({}) OR ({}))", filters[0], filters[1]), false)
+            .outcomes(&context, &self.project.success, &format!("(({}) OR ({}))", filters[0], filters[1]), false)
             .await?;
-        let successes = successes(&session, &outcomes.sql).await?;
+        let successes = successes(&context, &outcomes.sql).await?;
         for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
             // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every trace.
             let wide = if filter.contains("SELECT") {
@@ -46,14 +47,14 @@ impl Reader {
             let sql = format!(
                 "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM traces WHERE {wide} ORDER BY start_time, trace_id"
             );
-            let (mut batches, mut rows) = (session.stream(&sql).await?, HashMap::new());
+            let (mut batches, mut rows) = (context.stream(&sql).await?, HashMap::new());
             while let Some(batch) = batches.try_next().await? {
                 add_traces(&mut sample, side, &batch, &successes, &mut rows)?;
             }
             let sql = format!(
                 "SELECT seq, number, weight, name, version, source FROM scores WHERE number IS NOT NULL AND seq IN (SELECT seq FROM traces WHERE {filter})"
             );
-            let mut batches = session.stream(&sql).await?;
+            let mut batches = context.stream(&sql).await?;
             while let Some(batch) = batches.try_next().await? {
                 add_scores(&mut sample, &batch, &rows)?;
             }
@@ -63,9 +64,9 @@ impl Reader {
     }
 }
 
-async fn successes(session: &Session, outcomes: &str) -> Result<HashMap<Seq, (bool, f64)>> {
+async fn successes(context: &QueryContext, outcomes: &str) -> Result<HashMap<Seq, (bool, f64)>> {
     let (mut batches, mut known) = (
-        session.stream(&format!("SELECT seq, success, weight FROM ({outcomes}) WHERE success IS NOT NULL")).await?,
+        context.stream(&format!("SELECT seq, success, weight FROM ({outcomes}) WHERE success IS NOT NULL")).await?,
         HashMap::new(),
     );
     while let Some(batch) = batches.try_next().await? {

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use tellwhy_model::{Condition, Score};
 
+use super::Reader;
 use super::filter::{self, Family, Reach};
-use super::{Reader, Session, quote};
 use crate::Result;
+use crate::engine::{QueryContext, quote};
 
 pub(super) struct Outcomes {
     /// A query with `seq`, `failed`, `success` and `weight`. `success` is null where it is not known.
@@ -26,7 +27,7 @@ impl Reader {
     /// `among` is an expression over `traces`.
     pub(super) async fn outcomes(
         &self,
-        session: &Session,
+        context: &QueryContext,
         conditions: &[Condition],
         among: &str,
         only_people: bool,
@@ -45,7 +46,7 @@ impl Reader {
             let source = if only_people { by_people() } else { "true".into() };
             let of_name =
                 format!("name = {} AND {source} AND seq IN (SELECT seq FROM traces WHERE {among})", quote(name));
-            let (is_of_version, version) = latest_version(session, &of_name).await?;
+            let (is_of_version, version) = latest_version(context, &of_name).await?;
             joins += &format!(
                 " LEFT JOIN (SELECT seq AS seq_{number}, last_value(coalesce({}, false) ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
                  FROM scores WHERE {of_name} AND {is_of_version} GROUP BY seq) ON seq = seq_{number}",
@@ -86,12 +87,12 @@ pub(super) fn by_people() -> String {
 
 /// No figure mixes two versions. This is the one that began last, of those that are more than a trial. People's labels
 /// are there to check an evaluator of the same name, and do not take its place.
-async fn latest_version(session: &Session, of_name: &str) -> Result<(String, Option<String>)> {
+async fn latest_version(context: &QueryContext, of_name: &str) -> Result<(String, Option<String>)> {
     let by_people = by_people();
     let sql = format!(
         "SELECT rubric_id, judge_model_id, {by_people} AS by_people, count(*) AS scores FROM scores WHERE {of_name} GROUP BY 1, 2, 3 ORDER BY min(time) DESC, 1, 2"
     );
-    let mut versions: Vec<Version> = session.rows(&sql).await?;
+    let mut versions: Vec<Version> = context.rows(&sql).await?;
     let has_only_people = versions.iter().all(|version| version.by_people);
     versions.retain(|version| version.by_people == has_only_people);
     let most = versions.iter().map(|version| version.scores).max().unwrap_or(0);

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use super::Reader;
 use crate::Result;
-use crate::segment::share_columns;
+use crate::tables::share_columns;
 
 /// How many times the median, or its own first prompt, a trace must reach.
 const FACTOR: u32 = 5;
@@ -41,8 +41,8 @@ pub struct Outlier {
 impl Reader {
     /// The dearest first.
     pub async fn outliers(&self, filter: &[Condition], limit: usize) -> Result<Vec<Outlier>> {
-        let session = self.session().await?;
-        let filter = self.chosen(&session, filter).await?;
+        let context = self.context().await?;
+        let filter = self.chosen(&context, filter).await?;
         let sums: Vec<_> =
             Source::ALL.iter().map(|source| (source, format!("sum({})", share_columns(*source).0))).collect();
         let most = sums.iter().map(|(_, sum)| sum.as_str()).collect::<Vec<_>>().join(", ");
@@ -66,6 +66,6 @@ impl Reader {
             )
             SELECT * FROM judged WHERE dear OR runaway ORDER BY cost_usd DESC NULLS LAST, trace_id LIMIT {limit}"
         );
-        session.rows(&sql).await
+        context.rows(&sql).await
     }
 }

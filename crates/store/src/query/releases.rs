@@ -54,8 +54,8 @@ impl Release {
 impl Reader {
     /// The latest first. With `of_every_span`, services that hold no root count too.
     pub async fn releases(&self, filter: &[Condition], of_every_span: bool) -> Result<Vec<Release>> {
-        let session = self.session().await?;
-        let filter = self.chosen(&session, filter).await?;
+        let context = self.context().await?;
+        let filter = self.chosen(&context, filter).await?;
         let traces = match of_every_span {
             true => format!(
                 "SELECT service, environment, release, min(start_time) AS start_time, dated, arrived \
@@ -83,7 +83,7 @@ impl Reader {
                  coalesce(max(last) FILTER (WHERE whole - so_far + dated > least({MOST_STRAYS}, whole / 20)), max(minute)) AS ended_time
              FROM counted GROUP BY 1, 2, 3"
         );
-        let mut releases = in_order(session.rows(&sql).await?);
+        let mut releases = in_order(context.rows(&sql).await?);
         let sql = format!(
             "{minutes}, latest AS (
                  SELECT coalesce(service, '') AS of_service, coalesce(environment, '') AS of_environment, min(minute) AS since FROM (
@@ -95,7 +95,7 @@ impl Reader {
                  FROM latest JOIN each ON of_service = coalesce(service, '') AND of_environment = coalesce(environment, '') WHERE minute >= since
              ) WHERE age <= {LATEST}"
         );
-        let live: HashSet<Key> = session.rows(&sql).await?.into_iter().collect();
+        let live: HashSet<Key> = context.rows(&sql).await?.into_iter().collect();
         for row in &mut releases {
             row.is_live = live.contains(&Key {
                 service: row.service.clone(),

@@ -4,12 +4,12 @@ use datafusion::arrow::array::AsArray;
 use futures::TryStreamExt;
 use tellwhy_model::Trace;
 
-use super::Session;
 use crate::Result;
+use crate::engine::QueryContext;
 
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 
-impl Session {
+impl QueryContext {
     /// The latest traces that an expression over `traces` finds, without their text. Very large ones make it fewer.
     pub(super) async fn latest_traces(&self, filter: &str, limit: usize) -> Result<Vec<Trace>> {
         let latest = format!("SELECT seq FROM traces WHERE {filter} ORDER BY start_time DESC, trace_id LIMIT {limit}");

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use tellwhy_model::Scale;
 
-use super::{Session, quote};
 use crate::Result;
+use crate::engine::{QueryContext, quote};
 
 /// Of each version, the scale is told from this many of the latest values.
 const LATEST_VALUES: usize = 10_000;
@@ -19,7 +19,7 @@ struct Version {
 }
 
 /// An expression over `scores`, which is true for a number that is off its scale.
-pub(super) async fn off_scale(session: &Session) -> Result<String> {
+pub(super) async fn off_scale(context: &QueryContext) -> Result<String> {
     // Most scores are shares, and then there is nothing to find out.
     let sql = format!(
         "WITH wider AS (SELECT name, version, min(number) AS least, max(number) AS greatest FROM scores WHERE number < 0 OR number > 1 GROUP BY 1, 2)
@@ -29,7 +29,7 @@ pub(super) async fn off_scale(session: &Session) -> Result<String> {
          ) WHERE age <= {LATEST_VALUES} GROUP BY 1, 2, 3, 4"
     );
     let tests =
-        session.rows(&sql).await?.into_iter().filter_map(|Version { name, version, least, greatest, numbers }| {
+        context.rows(&sql).await?.into_iter().filter_map(|Version { name, version, least, greatest, numbers }| {
             let [low, high] =
                 Scale::of(&[&numbers]).filter(|scale| !scale.holds(least) || !scale.holds(greatest))?.bounds();
             Some(format!(

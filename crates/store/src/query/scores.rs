@@ -7,8 +7,8 @@ use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
 use utoipa::ToSchema;
 
 use super::Reader;
-use super::engine::{MAX_ROWS, check_rows};
 use super::scales::off_scale;
+use crate::engine::{MAX_ROWS, check_rows};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -77,15 +77,15 @@ impl Sums {
 
 impl Reader {
     pub async fn score_summaries(&self, filter: &[Condition], by: Option<&str>) -> Result<Vec<ScoreSummary>> {
-        let session = self.session().await?;
+        let context = self.context().await?;
         let (filter, group) = (
-            self.chosen(&session, filter).await?,
+            self.chosen(&context, filter).await?,
             by.map(dimension_named).transpose()?.map_or("CAST(NULL AS VARCHAR)", Dimension::name),
         );
         let mut all = HashMap::<_, Sums>::new();
-        let is_off = off_scale(&session).await?;
-        for part in session.in_parts(&filter).await? {
-            for sums in session.rows::<Sums>(&sums_sql(&filter, &part, group, &is_off)).await? {
+        let is_off = off_scale(&context).await?;
+        for part in context.in_parts(&filter).await? {
+            for sums in context.rows::<Sums>(&sums_sql(&filter, &part, group, &is_off)).await? {
                 let key = (sums.name.clone(), sums.version.clone(), sums.group.clone());
                 all.entry(key).and_modify(|earlier| earlier.add(&sums)).or_insert(sums);
             }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use futures::TryStreamExt;
 use regex::bytes::{Regex, RegexBuilder};
 use tellwhy_model::json;
+use tellwhy_storage::catalog::{SegmentInfo, Seq};
+use tellwhy_storage::text_pack::{Pack, PieceNumber, SectionReader, read_ahead};
 
-use crate::catalog::{SegmentInfo, Seq};
-use crate::segment::pack::{Pack, PieceNumber, SectionReader, read_ahead};
-use crate::{Error, Result, Shared};
+use crate::{Error, Result, StoreInner};
 
 const MAX_BYTES: usize = 4000;
 
@@ -33,12 +33,12 @@ impl Search {
         Ok(Some(Self { paragraphs: paragraphs.ok_or_else(too_long)? }).filter(|search| !search.paragraphs.is_empty()))
     }
 
-    pub(super) async fn in_segment(&self, shared: &Shared, segment: &SegmentInfo) -> Result<Vec<Seq>> {
-        let pack = Pack::open(&shared.files, segment).await?;
+    pub(super) async fn in_segment(&self, inner: &StoreInner, segment: &SegmentInfo) -> Result<Vec<Seq>> {
+        let pack = Pack::open(&inner.files, segment).await?;
         let mut sections = Vec::new();
         for key in pack.keys() {
-            if !shared.keys.is_damaged(key).await {
-                sections.extend(pack.section(key, &shared.keys).await?);
+            if !inner.keys.is_damaged(key).await {
+                sections.extend(pack.section(key, &inner.keys).await?);
             }
         }
         read_ahead(sections.iter().map(|section| self.in_section(section)).collect()).try_concat().await

@@ -7,9 +7,9 @@ use tellwhy_model::{Condition, Money, Time};
 use utoipa::ToSchema;
 
 use super::Reader;
-use super::engine::{MAX_ROWS, check_rows};
 use super::scales::off_scale;
 use crate::Result;
+use crate::engine::{MAX_ROWS, check_rows};
 
 const MOST_POINTS: i64 = 100;
 /// In seconds. Beyond the last, a multiple of it.
@@ -91,15 +91,15 @@ impl Reader {
             point: Point,
             last: Time,
         }
-        let session = self.session().await?;
-        let traces = format!("traces WHERE {}", self.chosen(&session, filter).await?);
-        let calls = format!("spans WHERE cost_basis IS NOT NULL AND {}", self.calls(&session, filter).await?.spans);
+        let context = self.context().await?;
+        let traces = format!("traces WHERE {}", self.chosen(&context, filter).await?);
+        let calls = format!("spans WHERE cost_basis IS NOT NULL AND {}", self.calls(&context, filter).await?.spans);
         let mut wholes: Vec<Whole> = Vec::new();
         for (figures, rows) in [(FIGURES, &traces), (SPENDING, &calls)] {
             let sql = format!(
                 "SELECT min(start_time) AS time, max(start_time) AS last, {figures} FROM {rows} HAVING count(*) > 0"
             );
-            wholes.extend(session.rows(&sql).await?);
+            wholes.extend(context.rows(&sql).await?);
         }
         let last = wholes.iter().map(|whole| whole.last).max().unwrap_or_default();
         let Some(total) = wholes.into_iter().map(|whole| whole.point).reduce(Point::with_spending) else {
@@ -112,13 +112,13 @@ impl Reader {
             "SELECT time, name, version, source = 'signal' AS is_signal, sum(number * weight) / sum(weight) AS mean, count(*) AS scores \
              FROM (SELECT seq, {time} FROM {traces}) JOIN (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL AND NOT {}) USING (seq) \
              GROUP BY 1, 2, 3, 4 ORDER BY 4, 2, 3, 1 LIMIT {MAX_ROWS} + 1",
-            off_scale(&session).await?
+            off_scale(&context).await?
         );
-        let scores = session.rows(&scores).await?;
+        let scores = context.rows(&scores).await?;
         check_rows(scores.len())?;
         let mut points = BTreeMap::<Time, Point>::new();
         for (figures, rows) in [(FIGURES, &traces), (SPENDING, &calls)] {
-            for point in session.rows::<Point>(&format!("SELECT {time}, {figures} FROM {rows} GROUP BY 1")).await? {
+            for point in context.rows::<Point>(&format!("SELECT {time}, {figures} FROM {rows} GROUP BY 1")).await? {
                 let point = points
                     .remove(&point.time)
                     .into_iter()

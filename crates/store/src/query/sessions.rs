@@ -27,8 +27,8 @@ pub struct SessionSummary {
 impl Reader {
     /// The sessions that have a trace which the filter finds, each whole, the latest first.
     pub async fn sessions(&self, filter: &[Condition], limit: usize) -> Result<Vec<SessionSummary>> {
-        let session = self.session().await?;
-        let filter = self.chosen(&session, filter).await?;
+        let context = self.context().await?;
+        let filter = self.chosen(&context, filter).await?;
         let sql = format!(
             "SELECT session_id, min(user_id) AS user_id, min(start_time) AS first_time, max(start_time) AS last_time, count(*) AS traces, \
              count(*) FILTER (WHERE error) AS errors, sum(unpriced_calls) AS unpriced_calls, sum(estimated_calls) AS estimated_calls, \
@@ -37,6 +37,6 @@ impl Reader {
              FROM traces WHERE session_id IN (SELECT session_id FROM traces WHERE {filter}) \
              GROUP BY session_id ORDER BY last_time DESC, session_id LIMIT {limit}"
         );
-        session.rows(&sql).await
+        context.rows(&sql).await
     }
 }

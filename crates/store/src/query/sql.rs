@@ -7,13 +7,13 @@ use datafusion::prelude::SQLOptions;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
+use tellwhy_storage::catalog::Snapshot;
+use tellwhy_storage::files::{Files, Place};
 use utoipa::ToSchema;
 
-use super::engine::{Columns, Engine};
-use super::{Reader, json_rows};
-use crate::catalog::Snapshot;
-use crate::files::Place;
-use crate::{Error, Files, Result};
+use super::Reader;
+use crate::engine::{Columns, Engine, json_rows};
+use crate::{Error, Result};
 
 const PROCESS_BYTES: u64 = 1536 << 20;
 const MAX_RESULT_BYTES: usize = 256 << 20;
@@ -43,9 +43,9 @@ pub struct SqlRows {
 impl Reader {
     pub async fn sql_job(&self, sql: &str, max_rows: usize) -> Result<SqlJob> {
         Ok(SqlJob {
-            place: self.shared.files.place.clone(),
-            memory_bytes: self.shared.engine.memory_bytes,
-            scheduler: self.shared.scheduler.clone(),
+            place: self.inner.files.place.clone(),
+            memory_bytes: self.inner.engine.memory_bytes,
+            scheduler: self.inner.scheduler.clone(),
             snapshot: self.snapshot().await?,
             tenant: self.tenant.clone(),
             sql: sql.to_owned(),
@@ -62,16 +62,16 @@ impl SqlJob {
 
     /// Gives [`SqlRows`] as JSON, which takes far less memory than the rows themselves.
     pub async fn run(self) -> Result<String> {
-        let session = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?
-            .session_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?
+        let context = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?
+            .context_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?
             .on_cluster(self.scheduler);
         let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
-        let query = session
-            .context
+        let query = context
+            .datafusion
             .sql_with_options(self.sql.trim_start_matches('\u{feff}'), read_only)
             .await
             .map_err(explain)?;
-        let mut batches = session.run(query).await.map_err(explain)?;
+        let mut batches = context.run(query).await.map_err(explain)?;
         let columns = json_rows::column_names(&batches.schema());
 
         let (mut rows, mut count) = (String::new(), 0);

@@ -33,7 +33,7 @@ impl Reader {
              WHERE start_time >= to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({0}) GROUP BY 1 ORDER BY 1",
             end.0
         );
-        self.session_on(&self.snapshot().await?.only(|segment| segment.latest >= start))?.rows(&sql).await
+        self.context_on(&self.snapshot().await?.only(|segment| segment.latest >= start))?.rows(&sql).await
     }
 
     pub async fn totals(
@@ -43,9 +43,9 @@ impl Reader {
         length: Duration,
         stretches: u32,
     ) -> Result<Vec<Totals>> {
-        let (session, length) = (self.session().await?, length.as_nanos().max(1) as i64);
+        let (context, length) = (self.context().await?, length.as_nanos().max(1) as i64);
         let (filter, end, start) = (
-            self.chosen(&session, filter).await?,
+            self.chosen(&context, filter).await?,
             end.0,
             end.0.saturating_sub(length.saturating_mul(stretches.into())).max(0),
         );
@@ -53,6 +53,6 @@ impl Reader {
             "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete FROM traces \
              WHERE {filter} AND start_time > to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({end}) GROUP BY 1 ORDER BY 1"
         );
-        session.rows(&sql).await
+        context.rows(&sql).await
     }
 }

@@ -57,12 +57,12 @@ impl Reader {
         let id = self.own_trace(id).await?;
         // Between the look-up and the read, the trace may be settled again and its old row dropped.
         for _ in 0..3 {
-            let Some(indexed) = self.shared.catalog.look_up(self.caller.project, &[id]).await?.remove(&id) else {
+            let Some(indexed) = self.inner.catalog.look_up(self.caller.project, &[id]).await?.remove(&id) else {
                 break;
             };
-            let mut share = self.shared.read_budget.largest_share().await?;
+            let mut share = self.inner.read_budget.largest_share().await?;
             let snapshot = self.snapshot().await?;
-            let rows = load::rows(&self.shared, &snapshot, &[indexed.seq]).await?;
+            let rows = load::rows(&self.inner, &snapshot, &[indexed.seq]).await?;
             share.shrink_to(rows.iter().map(|row| restored_kib(&row.trace)).sum());
             if let Some(stored) = self.restore(&snapshot, rows).await?.pop() {
                 self.log_read("read_trace", [(id, stored.text)]).await?;
@@ -80,7 +80,7 @@ impl Reader {
             .ok()
             .zip(self.tenant.as_ref())
             .map(|(id, [tenant, _])| tellwhy_settle::apart_from(id, tenant));
-        let indexed = self.shared.catalog.look_up(self.caller.project, apart.as_slice()).await?;
+        let indexed = self.inner.catalog.look_up(self.caller.project, apart.as_slice()).await?;
         match indexed.into_iter().find(|(_, indexed)| indexed.spans > 0) {
             Some((id, _)) => Ok(id),
             None => self.resolve(given).await,
@@ -115,10 +115,10 @@ impl Reader {
         }
         // The index knows nothing of tenants.
         if self.tenant.is_none() || lowest == highest {
-            return self.shared.catalog.ids_between(self.caller.project, lowest, highest).await;
+            return Ok(self.inner.catalog.ids_between(self.caller.project, lowest, highest).await?);
         }
         let sql = format!("SELECT trace_id FROM traces WHERE trace_id BETWEEN '{lowest}' AND '{highest}' LIMIT 2");
-        Ok(self.session().await?.rows::<Found>(&sql).await?.into_iter().map(|found| found.trace_id).collect())
+        Ok(self.context().await?.rows::<Found>(&sql).await?.into_iter().map(|found| found.trace_id).collect())
     }
 }
 

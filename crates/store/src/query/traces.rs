@@ -1,18 +1,20 @@
 //! Lists of traces, newest first.
 
-use super::filter::{Family, is_comparable};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, PieceId, TextState, Time, TraceId};
+use tellwhy_storage::catalog::{KeyId, Seq, Snapshot};
+use tellwhy_storage::segment::Table;
 use utoipa::ToSchema;
 
+use super::Reader;
+use super::filter::{Family, is_comparable};
 use super::search::Search;
-use super::{Reader, Session, json_rows};
-use crate::catalog::{KeyId, Seq, Snapshot};
+use crate::engine::{QueryContext, json_rows};
 use crate::retention::TextLife;
-use crate::segment::Table;
+use crate::tables::TableLayout;
 use crate::{Error, Result, load};
 
 /// How many of the latest traces are looked at first, for a page of the newest.
@@ -118,8 +120,8 @@ impl Reader {
         Page { sort, offset, limit }: Page<'_>,
     ) -> Result<TraceList> {
         let snapshot = self.snapshot().await?;
-        let session = self.session_on(&snapshot)?;
-        let filter = self.chosen(&session, filter).await?;
+        let context = self.context_on(&snapshot)?;
+        let filter = self.chosen(&context, filter).await?;
         let (search, order) = (search.map(Search::new).transpose()?.flatten(), Order::new(sort)?);
         let mut rows = match &search {
             Some(_) if !order.is_newest_first => {
@@ -140,7 +142,7 @@ impl Reader {
         let readable = rows.iter().filter(|row| row.summary.text == TextState::Kept);
         let wanted = readable
             .map(|row| (row.seq, row.text_key, Some(row.question_piece.into_iter().chain(row.answer_piece).collect())));
-        let mut previews = load::text(&self.shared, &snapshot, wanted.collect()).await?;
+        let mut previews = load::text(&self.inner, &snapshot, wanted.collect()).await?;
         let traces = rows.into_iter().map(|row| {
             let pieces = previews.remove(&row.seq);
             let text = row.summary.text.given(pieces.is_some());
@@ -155,7 +157,7 @@ impl Reader {
         } else {
             // Even a search that finds nothing tells something of the text.
             let found: Vec<_> = traces.iter().map(|trace| trace.trace_id.to_string()).collect();
-            self.shared.audit(&self.caller, "search", found.join(" ")).await?;
+            self.inner.audit(&self.caller, "search", found.join(" ")).await?;
         }
         Ok(TraceList { traces, more })
     }
@@ -180,7 +182,7 @@ impl Reader {
             });
             let horizon = beyond.map(|segment| segment.latest);
             let recent =
-                self.session_on(&snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)))?;
+                self.context_on(&snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)))?;
             let found = order.first(&recent, filter, offset, limit).await?;
             if horizon.is_none_or(|horizon| found.get(limit - 1).is_some_and(|oldest| oldest.start_time.0 > horizon)) {
                 return self.rows_of(snapshot, &found).await;
@@ -196,7 +198,7 @@ impl Reader {
             .chain(["seq", "arrived", "text_until", "brief_until", "text_key", "question_piece", "answer_piece"])
             .collect();
         let (seqs, mut rows): (Vec<_>, _) = (places.iter().map(|place| place.seq).collect(), HashMap::new());
-        for batch in self.shared.engine.rows_of(snapshot, Table::Traces, &seqs, &columns).await? {
+        for batch in self.inner.engine.rows_of(snapshot, Table::Traces, &seqs, &columns).await? {
             rows.extend(json_rows::parsed::<Row>(&batch)?.into_iter().map(|row| (row.seq, row)));
         }
         Ok(seqs.iter().filter_map(|seq| rows.remove(seq)).collect())
@@ -206,14 +208,14 @@ impl Reader {
         let mut seqs: Vec<_> = rows.iter().map(|row| row.seq).collect();
         seqs.sort_unstable();
         let (Some(first), Some(last)) = (seqs.first().copied(), seqs.last().copied()) else { return Ok(()) };
-        let session = self.session_on(&snapshot.only(|segment| segment.holds_any(&seqs)))?;
-        session.add_seqs("listed", seqs)?;
+        let context = self.context_on(&snapshot.only(|segment| segment.holds_any(&seqs)))?;
+        context.add_seqs("listed", seqs)?;
         let sql = format!(
             "SELECT seq, name, number AS value, source = 'signal' AS is_signal FROM scores \
              WHERE seq BETWEEN {first} AND {last} AND seq IN (SELECT seq FROM listed) AND leads AND number IS NOT NULL"
         );
         let mut by_seq: HashMap<_, _> = rows.iter_mut().map(|row| (row.seq, &mut row.summary.scores)).collect();
-        for Scored { seq, name, value, is_signal } in session.rows(&sql).await? {
+        for Scored { seq, name, value, is_signal } in context.rows(&sql).await? {
             let flawless = if self.project.settings.diagnose.is_lower_better(&name) { 0.0 } else { 1.0 };
             by_seq.get_mut(&seq).filter(|_| !is_signal || value != flawless).map(|scores| scores.insert(name, value));
         }
@@ -235,13 +237,13 @@ impl Reader {
             if found.get(limit - 1).is_some_and(|oldest| oldest.start_time.0 > segment.latest) {
                 break;
             }
-            let seqs = search.in_segment(&self.shared, segment).await?;
+            let seqs = search.in_segment(&self.inner, segment).await?;
             if !seqs.is_empty() {
-                let session = self.session_on(&snapshot.only(|other| other.name == segment.name))?;
-                session.add_seqs("found", seqs)?;
+                let context = self.context_on(&snapshot.only(|other| other.name == segment.name))?;
+                context.add_seqs("found", seqs)?;
                 found.extend(
                     Order::new(None)?
-                        .first(&session, &format!("{filter} AND seq IN (SELECT seq FROM found)"), 0, limit)
+                        .first(&context, &format!("{filter} AND seq IN (SELECT seq FROM found)"), 0, limit)
                         .await?,
                 );
                 found.sort_by_key(|row| Reverse((row.start_time, row.trace_id)));
@@ -266,7 +268,7 @@ impl Order {
             Some((Family::Score, name)) => (
                 format!(
                     "LEFT JOIN (SELECT seq, number AS sorted FROM scores WHERE leads AND name = {}) USING (seq)",
-                    super::quote(name)
+                    crate::engine::quote(name)
                 ),
                 "sorted",
             ),
@@ -285,8 +287,8 @@ impl Order {
         })
     }
 
-    async fn first(&self, session: &Session, filter: &str, offset: usize, limit: usize) -> Result<Vec<Place>> {
+    async fn first(&self, context: &QueryContext, filter: &str, offset: usize, limit: usize) -> Result<Vec<Place>> {
         let Self { join, by, .. } = self;
-        session.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM traces WHERE {filter}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
+        context.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM traces WHERE {filter}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
     }
 }

@@ -19,7 +19,7 @@ fn a_usage_key_that_is_not_understood_marks_the_cost() {
     assert_eq!(each(&tellwhy.sql("SELECT * FROM traces ORDER BY start_time"), "incomplete_calls"), json!([1, 0]));
     assert_eq!(tellwhy.json(&["bill"])["total"]["incomplete_calls"], 1);
     assert_says(&tellwhy.ok(&["bill"]), "is incomplete (+?)");
-    assert_says(&tellwhy.ok(&["doctor"]), "hologram_frames");
+    assert_says(&tellwhy.ok(&["doctor"]), "a count that tellwhy does not know");
     assert_eq!(tellwhy.serve().get("/api/v1/series").json()["total"]["incomplete_calls"], 1);
 }
 

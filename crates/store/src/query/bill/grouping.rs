@@ -2,8 +2,8 @@
 
 use tellwhy_model::{Dimension, did_you_mean};
 
+use crate::engine::{QueryContext, quote};
 use crate::query::filter::Family;
-use crate::query::{Session, quote};
 use crate::{Error, Result};
 
 const MAX_GROUPINGS: usize = 16;
@@ -32,10 +32,10 @@ pub(super) enum Level {
 }
 
 impl Grouping {
-    pub(super) async fn all(by: &[String], session: &Session) -> Result<Vec<Self>> {
+    pub(super) async fn all(by: &[String], context: &QueryContext) -> Result<Vec<Self>> {
         let mut groups: Vec<Self> = Vec::new();
         for asked in by.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-            let group = Self::named(asked, session).await?;
+            let group = Self::named(asked, context).await?;
             if !groups.iter().any(|earlier| earlier.name == group.name) {
                 groups.push(group);
             }
@@ -46,9 +46,9 @@ impl Grouping {
         Ok(groups)
     }
 
-    async fn named(asked: &str, session: &Session) -> Result<Self> {
+    async fn named(asked: &str, context: &QueryContext) -> Result<Self> {
         if let Some((Family::Flag, flag)) = Family::of(asked) {
-            Family::Flag.check(flag, session).await?;
+            Family::Flag.check(flag, context).await?;
             return Ok(Self {
                 name: format!("flag.{flag}"),
                 sql: format!("flags[{}]", quote(flag)),

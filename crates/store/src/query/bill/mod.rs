@@ -10,10 +10,10 @@ use utoipa::ToSchema;
 
 use self::grouping::Grouping;
 use self::part::Part;
-use super::engine::check_rows;
+use super::Reader;
 use super::spending::Calls;
-use super::{Reader, Session};
 use crate::Result;
+use crate::engine::{QueryContext, check_rows};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Bill {
@@ -104,24 +104,24 @@ pub struct UnpricedModel {
 impl Reader {
     /// With no `success`, the project's definition holds.
     pub async fn bill(&self, by: &[String], filter: &[Condition], success: &[Condition]) -> Result<Bill> {
-        let session = self.large_session().await?;
-        let chosen = self.calls(&session, filter).await?;
-        let groups = Grouping::all(by, &session).await?;
-        self.chosen(&session, success).await?;
+        let context = self.large_context().await?;
+        let chosen = self.calls(&context, filter).await?;
+        let groups = Grouping::all(by, &context).await?;
+        self.chosen(&context, success).await?;
         let outcomes = self
-            .outcomes(&session, if success.is_empty() { &self.project.success } else { success }, &chosen.traces, false)
+            .outcomes(&context, if success.is_empty() { &self.project.success } else { success }, &chosen.traces, false)
             .await?;
-        let is_any_known = !session
+        let is_any_known = !context
             .seqs(&format!("SELECT seq FROM ({}) WHERE success IS NOT NULL LIMIT 1", outcomes.sql))
             .await?
             .is_empty();
         let known = Some(outcomes.sql.as_str()).filter(|_| is_any_known);
 
-        let total = rows(&session, &[], &chosen, known).await?.pop().unwrap_or_default();
+        let total = rows(&context, &[], &chosen, known).await?.pop().unwrap_or_default();
         let mut rows = if groups.is_empty() {
             Vec::from_iter((total.traces > 0).then(|| total.clone()))
         } else {
-            rows(&session, &groups, &chosen, known).await?
+            rows(&context, &groups, &chosen, known).await?
         };
         let period = groups.first().filter(|group| group.is_period()).map(|group| &group.name);
         rows.sort_by_cached_key(|row| {
@@ -136,52 +136,57 @@ impl Reader {
             incomplete_calls: total.incomplete_calls,
             upper_bound_calls: total.upper_bound_calls,
             unpriced: if total.unpriced_calls > 0 {
-                unpriced_models(&session, &chosen.spans).await?
+                unpriced_models(&context, &chosen.spans).await?
             } else {
                 Vec::new()
             },
             total,
             success: outcomes.definition,
-            judges: judges(&session, &chosen.judgements).await?,
+            judges: judges(&context, &chosen.judgements).await?,
         })
     }
 }
 
-async fn judges(session: &Session, chosen: &str) -> Result<JudgeBill> {
+async fn judges(context: &QueryContext, chosen: &str) -> Result<JudgeBill> {
     let sql = format!(
         "SELECT coalesce(sum(cost_usd), 0) AS cost_usd, count(*) AS calls, count(*) FILTER (WHERE status != 'scored') AS failed_calls, \
          count(*) - count(cost_usd) AS unpriced_calls, coalesce(sum(input_tokens), 0) AS input_tokens, \
          coalesce(sum(output_tokens), 0) AS output_tokens FROM judgements WHERE {chosen}"
     );
-    Ok(session.rows(&sql).await?.pop().unwrap_or_default())
+    Ok(context.rows(&sql).await?.pop().unwrap_or_default())
 }
 
-pub(super) async fn unpriced_models(session: &Session, among: &str) -> Result<Vec<UnpricedModel>> {
+pub(super) async fn unpriced_models(context: &QueryContext, among: &str) -> Result<Vec<UnpricedModel>> {
     let sql = format!(
         "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM spans \
          WHERE cost_basis = 'unpriced' AND {among} GROUP BY 1, 2 ORDER BY calls DESC, model, provider"
     );
-    let mut models: Vec<UnpricedModel> = session.rows(&sql).await?;
+    let mut models: Vec<UnpricedModel> = context.rows(&sql).await?;
     for row in models.iter_mut().filter(|row| row.calls > row.calls_without_counts) {
         row.lines_to_add = row.model.as_deref().map(tellwhy_billing::price_file_entry);
     }
     Ok(models)
 }
 
-async fn rows(session: &Session, groups: &[Grouping], chosen: &Calls, outcomes: Option<&str>) -> Result<Vec<BillRow>> {
+async fn rows(
+    context: &QueryContext,
+    groups: &[Grouping],
+    chosen: &Calls,
+    outcomes: Option<&str>,
+) -> Result<Vec<BillRow>> {
     let mut rows = Vec::new();
     for part in Part::all(groups, chosen) {
         let mut successes = std::collections::HashMap::new();
         if let Some(outcomes) = outcomes {
             successes.extend(
-                session
+                context
                     .rows::<Successes>(&part.successes(outcomes))
                     .await?
                     .into_iter()
                     .map(|row| (row.group.clone(), row)),
             );
         }
-        for mut row in session.rows::<BillRow>(&part.sums()).await? {
+        for mut row in context.rows::<BillRow>(&part.sums()).await? {
             if let Some(found) = successes.get(&row.group) {
                 (row.known_outcomes, row.successes) = (found.known, found.successes.round() as u64);
                 // In millionths of a success, so that the money stays a whole number.

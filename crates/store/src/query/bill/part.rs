@@ -3,10 +3,9 @@
 use tellwhy_model::Source;
 
 use super::grouping::{Grouping, Level};
-use crate::query::engine::MAX_ROWS;
-use crate::query::quote;
+use crate::engine::{MAX_ROWS, quote};
 use crate::query::spending::Calls;
-use crate::segment::share_columns;
+use crate::tables::share_columns;
 
 /// The billed traces, their billed spans, or those spans' shares of one source.
 pub(super) struct Part {

@@ -8,8 +8,9 @@ use tellwhy_model::{Condition, TraceId};
 use utoipa::ToSchema;
 
 use self::checks::CHECKS;
-use super::{Reader, Session, UnpricedModel, bill};
+use super::{Reader, UnpricedModel, bill};
 use crate::Result;
+use crate::engine::QueryContext;
 
 /// Of each service. Older ones say little of how it is instrumented today.
 const LATEST_TRACES: usize = 20_000;
@@ -77,7 +78,7 @@ struct Row {
 impl Reader {
     pub async fn checkup(&self, filter: &[Condition]) -> Result<Checkup> {
         let snapshot = self.snapshot().await?;
-        let whole = self.session_on(&snapshot)?;
+        let whole = self.context_on(&snapshot)?;
         let conditions = self.chosen(&whole, filter).await?;
         let aged = format!(
             "SELECT seq, row_number() OVER (PARTITION BY service ORDER BY start_time DESC, trace_id) AS age FROM traces WHERE {conditions}"
@@ -85,12 +86,12 @@ impl Reader {
         let latest = whole.seqs(&format!("SELECT seq FROM ({aged}) WHERE age <= {LATEST_TRACES}")).await?;
         let traces = whole.seqs(&format!("SELECT count(*) FROM traces WHERE {conditions}")).await?.pop().unwrap_or(0);
         let older_traces = (traces as u64).saturating_sub(latest.len() as u64);
-        let session = self.session_on(&snapshot.only(|segment| segment.holds_any(&latest)))?;
-        session.add_seqs("latest", latest)?;
+        let context = self.context_on(&snapshot.only(|segment| segment.holds_any(&latest)))?;
+        context.add_seqs("latest", latest)?;
         let chosen = "seq IN (SELECT seq FROM latest)";
         // A span with a wrong clock may be dated anywhere, so these are looked for in all the traces.
         let problems = problems(&whole, &format!("seq IN (SELECT seq FROM traces WHERE {conditions})")).await?;
-        let rows: Vec<Row> = session.rows(&grades_sql(chosen)).await?;
+        let rows: Vec<Row> = context.rows(&grades_sql(chosen)).await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
             let logs_only: Vec<ServiceGrade> = whole
@@ -103,7 +104,7 @@ impl Reader {
             let no_calls = || Map::from_iter([("0".to_owned(), 0.into())]);
             services.extend(others.into_iter().map(|row| grade(Row { grade: row, shares: no_calls() }, &[])));
         }
-        Ok(Checkup { services, older_traces, unpriced: bill::unpriced_models(&session, chosen).await? })
+        Ok(Checkup { services, older_traces, unpriced: bill::unpriced_models(&context, chosen).await? })
     }
 }
 
@@ -134,14 +135,14 @@ fn grades_sql(chosen: &str) -> String {
     )
 }
 
-async fn problems(session: &Session, chosen: &str) -> Result<Vec<Problem>> {
+async fn problems(context: &QueryContext, chosen: &str) -> Result<Vec<Problem>> {
     // Problems that differ only in an index or a count are one.
     let sql = format!(
         "SELECT service, min(problem) AS problem, count(*) AS spans, max(trace_id) AS example_trace_id \
          FROM (SELECT service, trace_id, unnest(problems) AS problem FROM spans WHERE {chosen}) \
          GROUP BY service, regexp_replace(problem, '[0-9]+', '', 'g') ORDER BY spans DESC, problem"
     );
-    session.rows(&sql).await
+    context.rows(&sql).await
 }
 
 fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {

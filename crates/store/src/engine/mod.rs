@@ -1,0 +1,300 @@
+//! DataFusion over the segments of a snapshot. The tables are stock scans and filters.
+//!
+//! A join holds its left side in memory, so our SQL puts the smaller one there.
+
+#[cfg(feature = "ballista")]
+pub mod ballista;
+pub(crate) mod json_rows;
+mod opaque;
+mod semi_join;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
+use datafusion::arrow::datatypes::Int64Type;
+use datafusion::datasource::MemTable;
+use datafusion::datasource::file_format::parquet::ParquetFormat;
+use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
+use datafusion::error::DataFusionError;
+use datafusion::execution::SendableRecordBatchStream;
+use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
+use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl};
+use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
+use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
+use futures::TryStreamExt;
+use serde::de::DeserializeOwned;
+use tellwhy_model::TraceId;
+use tellwhy_storage::catalog::{SegmentInfo, Seq, Snapshot};
+use tellwhy_storage::files::Files;
+use tellwhy_storage::segment::Table;
+
+use self::semi_join::HoldSubquery;
+use crate::Result;
+use crate::tables::TableLayout;
+
+/// No read may take longer: the files that it began with may be deleted after that.
+pub const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+const STORE_URL: &str = "tellwhy://store";
+const TRACES_A_PART: usize = 50_000;
+/// For Parquet footers. Those of segments that have been merged away stay until they are pushed out.
+const FOOTER_CACHE_BYTES: usize = 24 << 20;
+
+pub(crate) struct Engine {
+    runtime: Arc<RuntimeEnv>,
+    files: Files,
+    pub(crate) memory_bytes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Columns {
+    All,
+    Public,
+}
+
+impl Engine {
+    pub(crate) fn for_server(files: &Files, memory_mib: u32) -> Result<Self> {
+        Self::new(files, (memory_mib as usize) << 20, RuntimeEnvBuilder::new())
+    }
+
+    /// A user's query may not fill the disk with what does not fit in its memory.
+    pub(crate) fn for_user(files: &Files, memory_bytes: usize) -> Result<Self> {
+        let no_disk = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
+        Self::new(files, memory_bytes, RuntimeEnvBuilder::new().with_disk_manager_builder(no_disk))
+    }
+
+    fn new(files: &Files, memory_bytes: usize, runtime: RuntimeEnvBuilder) -> Result<Self> {
+        Ok(Self {
+            runtime: runtime
+                .with_memory_limit(memory_bytes, 1.0)
+                .with_metadata_cache_limit(FOOTER_CACHE_BYTES)
+                .with_object_store_registry(only_store(files)?)
+                .build_arc()?,
+            files: files.clone(),
+            memory_bytes,
+        })
+    }
+
+    pub(crate) fn context(&self, snapshot: &Snapshot) -> Result<QueryContext> {
+        self.context_with(snapshot, Columns::All, None)
+    }
+
+    /// Has the one table `stored`: every row of `traces`, hidden or not.
+    pub(crate) fn stored_traces(&self, snapshot: &Snapshot) -> Result<QueryContext> {
+        let context = self.bare_context(SessionConfig::new());
+        context.datafusion.register_table("stored", context.scan(snapshot, Table::Traces)?.into_view())?;
+        Ok(context)
+    }
+
+    /// With a tenant, the tables have only its rows.
+    pub(crate) fn context_with(
+        &self,
+        snapshot: &Snapshot,
+        columns: Columns,
+        tenant: Option<&[String; 2]>,
+    ) -> Result<QueryContext> {
+        let context = self.bare_context(SessionConfig::new().with_information_schema(columns == Columns::Public));
+        for table in Table::ALL {
+            let mut rows = context.scan(snapshot, table)?;
+            if !snapshot.superseded.is_empty() {
+                rows =
+                    rows.filter(col("seq").in_list(snapshot.superseded.iter().map(|seq| lit(*seq)).collect(), true))?;
+            }
+            if let Some(spellings) = tenant {
+                rows = rows.filter(col("owner").in_list(spellings.iter().map(lit).collect(), false))?;
+            }
+            if table == Table::Traces {
+                // A trace of which only logs have come is stored, and is not shown.
+                if columns == Columns::All {
+                    context
+                        .datafusion
+                        .register_table("logs_only", rows.clone().filter(col("span_count").eq(lit(0)))?.into_view())?;
+                }
+                rows = rows.filter(col("span_count").gt(lit(0)))?;
+            }
+            if table == Table::Scores && columns == Columns::All {
+                rows = trace_scores(rows)?;
+            }
+            if columns == Columns::Public {
+                rows = rows.select_columns(
+                    &table.layout().public.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
+                )?;
+            }
+            let is_shared = columns == Columns::Public && tenant.is_some();
+            context
+                .datafusion
+                .register_table(table.name(), if is_shared { opaque::table(rows)? } else { rows.into_view() })?;
+        }
+        Ok(context)
+    }
+
+    /// Every row of one segment, in today's columns: one that was added since it was written is null.
+    pub(crate) async fn rows_in_order(&self, segment: &SegmentInfo, table: Table) -> Result<SendableRecordBatchStream> {
+        let mut config = SessionConfig::new().with_target_partitions(1).with_batch_size(table.rows_a_batch());
+        config.options_mut().execution.parquet.schema_force_view_types = false;
+        let only = Snapshot { segments: vec![segment.clone()], ..Snapshot::default() };
+        Ok(self.bare_context(config).scan(&only, table)?.execute_stream().await?)
+    }
+
+    /// Some columns of the rows that have these numbers, in their stored types.
+    pub(crate) async fn rows_of(
+        &self,
+        snapshot: &Snapshot,
+        table: Table,
+        seqs: &[Seq],
+        columns: &[&str],
+    ) -> Result<Vec<RecordBatch>> {
+        let mut seqs = seqs.to_vec();
+        seqs.sort_unstable();
+        let (Some(&lowest), Some(&highest)) = (seqs.first(), seqs.last()) else { return Ok(Vec::new()) };
+        let wanted = col("seq")
+            .between(lit(lowest), lit(highest))
+            .and(col("seq").in_list(seqs.iter().map(|seq| lit(*seq)).collect(), false));
+        let scan =
+            self.bare_context(SessionConfig::new()).scan(&snapshot.only(|segment| segment.holds_any(&seqs)), table)?;
+        Ok(scan.filter(wanted)?.select_columns(columns)?.collect().await?)
+    }
+
+    fn bare_context(&self, config: SessionConfig) -> QueryContext {
+        let mut config = config.with_collect_statistics(false);
+        config.options_mut().execution.parquet.pushdown_filters = true;
+        config.options_mut().execution.parquet.reorder_filters = true;
+        let datafusion = SessionContext::new_with_config_rt(config, self.runtime.clone());
+        datafusion.add_optimizer_rule(Arc::new(HoldSubquery));
+        QueryContext { datafusion, files: self.files.clone(), scheduler: None }
+    }
+}
+
+/// All of tellwhy's own queries see `scores` with one row for each trace, name and version: the trace's score.
+fn trace_scores(scores: DataFrame) -> Result<DataFrame> {
+    let mut rows = scores.filter(col("leads").is_not_null())?;
+    for name in ["number", "label"] {
+        rows = rows.with_column(name, col(format!("trace_{name}")))?;
+    }
+    Ok(rows)
+}
+
+/// No other store is known, so no query can name a file.
+pub(crate) fn only_store(files: &Files) -> Result<Arc<dyn ObjectStoreRegistry>> {
+    let stores = DefaultObjectStoreRegistry::new();
+    stores.deregister_store(ObjectStoreUrl::local_filesystem().as_ref())?;
+    stores.register_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), files.checked());
+    Ok(Arc::new(stores))
+}
+
+pub(crate) struct QueryContext {
+    pub(crate) datafusion: SessionContext,
+    files: Files,
+    scheduler: Option<String>,
+}
+
+impl QueryContext {
+    pub(crate) fn on_cluster(self, scheduler: Option<String>) -> Self {
+        Self { scheduler, ..self }
+    }
+
+    pub(crate) async fn run(&self, query: DataFrame) -> Result<SendableRecordBatchStream, DataFusionError> {
+        match &self.scheduler {
+            #[cfg(feature = "ballista")]
+            Some(scheduler) if ballista::reads_only_files(query.logical_plan())? => {
+                ballista::submit(query, scheduler).await
+            }
+            _ => query.execute_stream().await,
+        }
+    }
+
+    /// Every stored row, superseded or not.
+    fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
+        snapshot.segments.iter().for_each(|segment| segment.expect_in(&self.files));
+        let files = snapshot.segments.iter().filter_map(|segment| segment.file(table));
+        let urls =
+            files.map(|file| ListingTableUrl::parse(format!("{STORE_URL}/{file}"))).collect::<Result<Vec<_>, _>>()?;
+        if urls.is_empty() {
+            return Ok(self.datafusion.read_batch(RecordBatch::new_empty(table.schema()))?);
+        }
+        let state = self.datafusion.state();
+        let format = ParquetFormat::default().with_options(state.default_table_options().parquet);
+        let options = ListingOptions::new(Arc::new(format));
+        let config =
+            ListingTableConfig::new_with_multi_paths(urls).with_listing_options(options).with_schema(table.schema());
+        Ok(self.datafusion.read_table(Arc::new(ListingTable::try_new(config)?))?)
+    }
+
+    /// Makes a table with the one column `seq`.
+    pub(crate) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
+        self.add_table(name, RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?)
+    }
+
+    /// Makes a table with the one column `trace_id`.
+    pub(crate) fn add_trace_ids(&self, name: &str, ids: &[TraceId]) -> Result<()> {
+        let ids = StringArray::from_iter_values(ids.iter().map(TraceId::to_string));
+        self.add_table(name, RecordBatch::try_from_iter([("trace_id", Arc::new(ids) as _)])?)
+    }
+
+    fn add_table(&self, name: &str, batch: RecordBatch) -> Result<()> {
+        self.datafusion.register_table(name, Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?))?;
+        Ok(())
+    }
+
+    pub(crate) async fn stream(&self, sql: &str) -> Result<SendableRecordBatchStream> {
+        Ok(self.run(self.datafusion.sql(sql).await?).await?)
+    }
+
+    /// The one column of a query, sorted.
+    pub(crate) async fn seqs(&self, sql: &str) -> Result<Vec<Seq>> {
+        let batches: Vec<RecordBatch> = self.stream(sql).await?.try_collect().await?;
+        let mut seqs: Vec<Seq> =
+            batches.iter().flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values()).copied().collect();
+        seqs.sort_unstable();
+        Ok(seqs)
+    }
+
+    /// How many traces the filter finds, and a filter for a sample of about `most` of them.
+    pub(crate) async fn sampled(&self, filter: &str, most: u64) -> Result<(u64, String)> {
+        let count = self.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
+        if count <= most {
+            return Ok((count, filter.to_owned()));
+        }
+        Ok((count, format!("{filter} AND draw < {}", (u128::from(most) << 32) / u128::from(count))))
+    }
+
+    /// Conditions on `seq` that divide the chosen traces, for a grouping that would not fit in memory whole.
+    pub(crate) async fn in_parts(&self, filter: &str) -> Result<Vec<String>> {
+        let seqs = self.seqs(&format!("SELECT seq FROM traces WHERE {filter}")).await?;
+        Ok(seqs
+            .chunks(TRACES_A_PART)
+            .map(|part| format!("seq BETWEEN {} AND {}", part[0], part[part.len() - 1]))
+            .collect())
+    }
+
+    pub(crate) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {
+        let (mut batches, mut rows) = (self.stream(sql).await?, Vec::new());
+        while let Some(batch) = batches.try_next().await? {
+            rows.extend(json_rows::parsed(&batch)?);
+        }
+        Ok(rows)
+    }
+}
+
+/// Text as an SQL expression.
+pub(crate) fn quote(text: &str) -> String {
+    match text.contains(['\'', '\\', '\0']) {
+        false => format!("'{text}'"),
+        // Written in hex, awkward text does not depend on the parser's rules of escaping.
+        true => format!("CAST(X'{}' AS VARCHAR)", hex::encode(text)),
+    }
+}
+
+/// The most rows of an answer.
+pub(crate) const MAX_ROWS: usize = 1_000_000;
+
+/// An answer that would have too many rows is refused, and never cut.
+pub(crate) fn check_rows(rows: usize) -> Result<()> {
+    if rows > MAX_ROWS {
+        return Err(crate::Error::Invalid(format!(
+            "this answer has over {MAX_ROWS} rows; narrow it with a filter, or group it by less"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Listing, cancelling and resuming [jobs](crate::jobs).
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tellwhy_model::Time;
+use tellwhy_storage::catalog::{Job, JobKind, JobState};
+
+use crate::features::erasure;
+use crate::jobs::JobRun;
+use crate::pipeline::settler;
+use crate::{Admin, Error, ProjectId, Result, Store, StoreInner};
+
+/// How long a job that has failed waits before it is tried again.
+const RETRY_AFTER: Duration = Duration::from_secs(60);
+
+impl Admin {
+    /// The latest first.
+    pub async fn jobs(&self, limit: usize) -> Result<Vec<Job>> {
+        Ok(self.inner().catalog.jobs(self.caller.project, limit).await?)
+    }
+
+    /// The job stops at its next checkpoint. What it has done stays done, and one that has ended stays as it is.
+    pub async fn cancel_job(&self, id: &str) -> Result<Job> {
+        let found = self.inner().catalog.job(self.caller.project, id.trim()).await?;
+        let (job, _) =
+            found.ok_or_else(|| Error::NotFound(format!("there is no job `{id}`; `tellwhy jobs` lists them")))?;
+        let cancelled = Job { state: JobState::Cancelled, note: None, ..job.clone() };
+        if !self.inner().catalog.update_job(&cancelled, "").await? {
+            return Ok(job);
+        }
+        self.log("cancel_job", &cancelled.id).await?;
+        Ok(cancelled)
+    }
+}
+
+impl Store {
+    /// Goes on with the jobs that a crash broke off, and with those that have waited long enough after a failure.
+    pub async fn resume_jobs(&self) -> Result<()> {
+        self.resume_jobs_waiting_for(RETRY_AFTER).await
+    }
+
+    pub(crate) async fn resume_jobs_waiting_for(&self, time: Duration) -> Result<()> {
+        for (project, job) in self.0.catalog.unfinished_jobs().await? {
+            if job.state == JobState::Running || Time::now().since(job.updated_time) >= time {
+                let id = job.id.clone();
+                if let Err(error) = self.detached(|inner| resume(inner, project, job)).await {
+                    tracing::error!("job {id} has not finished, and will be tried again: {error}");
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+async fn resume(inner: Arc<StoreInner>, project: ProjectId, job: Job) -> Result<()> {
+    match job.kind {
+        JobKind::Erase => {
+            if let Some(run) = JobRun::resume(inner, project, &job).await? {
+                erasure::run(run).await?;
+            }
+        }
+        JobKind::Reprice => {
+            if let Some(run) = JobRun::resume(inner, project, &job).await? {
+                settler::reprice(run).await?;
+            }
+        }
+    }
+    Ok(())
+}

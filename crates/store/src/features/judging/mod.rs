@@ -1,0 +1,195 @@
+//! What the judge has to do, and how far it has got.
+//!
+//! There is no queue. A trace holds its own judgements, so what is to do can always be worked out again.
+
+pub(crate) mod budget;
+pub(crate) mod rubrics;
+pub(crate) mod table;
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{Condition, JudgeStatus, Money, Time, Trace, TraceId, Usage};
+use tellwhy_quality::{Case, Rubric, Sampling};
+use tellwhy_storage::catalog::Seq;
+use utoipa::ToSchema;
+
+use self::budget::DAY;
+use crate::{Error, ProjectId, Reader, Result, StoreInner, load};
+
+const CURSOR: &str = "judge_cursor";
+const TRACES_A_STEP: Seq = 1000;
+const MAX_PICKS: usize = 200_000;
+/// In the background, a judgement that fails for a passing reason is tried this often.
+const ATTEMPTS: usize = 3;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Plan {
+    /// How many traces the filter finds that are whole and still have their text.
+    pub traces: u64,
+    pub picks: Vec<Pick>,
+    pub calls: u64,
+    /// These three are estimates. The cost is null if the model has no price.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: Option<Money>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Pick {
+    pub trace_id: TraceId,
+    pub weight: f64,
+    /// The ids of the rubrics to score it by.
+    pub rubrics: Vec<String>,
+    /// And of those that it has a score by, whose weight is now less.
+    pub reweigh: Vec<String>,
+}
+
+/// All that was settled before `seq` has been seen. What arrived before `since` is history, even if it is settled again.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JudgeCursor {
+    seq: Seq,
+    since: i64,
+}
+
+#[derive(Deserialize)]
+struct Candidate {
+    seq: Seq,
+    trace_id: TraceId,
+    stratum: u64,
+}
+
+impl StoreInner {
+    pub(crate) async fn begin_judging(&self, project: ProjectId) -> Result<()> {
+        let cursor = JudgeCursor { seq: self.catalog.snapshot(project).await?.next_seq, since: Time::now().0 };
+        Ok(self.catalog.set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?)).await?)
+    }
+}
+
+impl Reader {
+    /// With no `names`, the rubrics are those of the settings. With no `rate`, so is that.
+    pub async fn plan_history(&self, filter: &[Condition], names: &[String], rate: Option<f64>) -> Result<Plan> {
+        let (context, judge) = (self.context().await?, &self.project.settings.judge);
+        if judge.model.is_empty() {
+            return Err(Error::Invalid(
+                "no judge is set; set one with `tellwhy settings judge.model=MODEL judge.url=URL judge.key=KEY`".into(),
+            ));
+        }
+        let filter =
+            format!("{} AND complete AND {}", self.chosen(&context, filter).await?, self.retention.is_readable_sql());
+        let sql = format!(
+            "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM traces WHERE {filter} ORDER BY seq"
+        );
+        let sampling = Sampling { rate: rate.unwrap_or(judge.rate), floor: judge.floor };
+        self.plan(context.rows(&sql).await?, sampling, if names.is_empty() { &judge.rubrics } else { names }, true)
+            .await
+    }
+
+    /// The next of the new traces, and the cursor to save once they are judged. `None` if there are none.
+    pub async fn plan_new(&self) -> Result<Option<(Plan, JudgeCursor)>> {
+        let judge = &self.project.settings.judge;
+        let saved = self
+            .inner
+            .catalog
+            .setting(self.caller.project, CURSOR)
+            .await?
+            .filter(|_| !judge.model.is_empty() && judge.rate > 0.0);
+        let Some(JudgeCursor { seq, since }) = saved.map(|saved| serde_json::from_str(&saved)).transpose()? else {
+            return Ok(None);
+        };
+        let snapshot = self.snapshot().await?;
+        let end = snapshot.next_seq.min(seq + TRACES_A_STEP);
+        if end <= seq {
+            return Ok(None);
+        }
+        // An intent's stratum is all of it that has arrived on the same day.
+        let recent = snapshot.only(|segment| segment.last_seq >= seq || segment.written > Time::now().0 - 2 * DAY);
+        let sql = format!(
+            "WITH keyed AS (SELECT *, coalesce(intent, '') AS kind, arrived / {DAY} AS day FROM traces), \
+             strata AS (SELECT kind, day, count(*) AS stratum FROM keyed GROUP BY 1, 2) \
+             SELECT seq, trace_id, stratum FROM keyed JOIN strata USING (kind, day) \
+             WHERE seq >= {seq} AND seq < {end} AND arrived >= {since} AND complete AND {} ORDER BY seq",
+            self.retention.is_readable_sql()
+        );
+        let candidates = self.context_on(&recent)?.rows(&sql).await?;
+        let plan =
+            self.plan(candidates, Sampling { rate: judge.rate, floor: judge.floor }, &judge.rubrics, false).await?;
+        Ok(Some((plan, JudgeCursor { seq: end, since })))
+    }
+
+    pub async fn save_cursor(&self, cursor: JudgeCursor) -> Result<()> {
+        let (catalog, project) = (&self.inner.catalog, self.caller.project);
+        let saved: Option<JudgeCursor> =
+            catalog.setting(project, CURSOR).await?.map(|saved| serde_json::from_str(&saved)).transpose()?;
+        // Judging may have been stopped and begun again meanwhile.
+        if saved.is_some_and(|saved| saved.since != cursor.since) {
+            return Ok(());
+        }
+        Ok(catalog.set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?)).await?)
+    }
+
+    async fn plan(
+        &self,
+        candidates: Vec<Candidate>,
+        sampling: Sampling,
+        names: &[String],
+        is_asked_for: bool,
+    ) -> Result<Plan> {
+        let all = self.rubrics().await?;
+        let named = |name: &String| {
+            all.current()
+                .find(|rubric| rubric.name == *name)
+                .ok_or_else(|| Error::NotFound(format!("there is no rubric `{name}`; `tellwhy rubrics` lists them")))
+        };
+        let mut rubrics = names.iter().map(named).collect::<Result<Vec<_>>>()?;
+        rubrics.sort_by_key(|rubric| &rubric.id);
+        rubrics.dedup();
+        let drawn: Vec<_> = candidates
+            .iter()
+            .filter_map(|trace| Some((trace.seq, sampling.weight(trace.trace_id, trace.stratum)?)))
+            .collect();
+        if drawn.len() > MAX_PICKS {
+            return Err(Error::Invalid(format!(
+                "that is over {MAX_PICKS} traces to judge; narrow the filter, or lower the rate"
+            )));
+        }
+        let (snapshot, mut plan, mut cost) =
+            (self.snapshot().await?, Plan { traces: candidates.len() as u64, ..Plan::default() }, Some(Money::ZERO));
+        for drawn in drawn.chunks(TRACES_A_STEP as usize) {
+            let weights: HashMap<_, _> = drawn.iter().copied().collect();
+            for row in load::rows(&self.inner, &snapshot, &weights.keys().copied().collect::<Vec<_>>()).await? {
+                let (pick, estimates) = self.pick(&row.trace, weights[&row.seq], &rubrics, is_asked_for);
+                for usage in estimates {
+                    (plan.calls, plan.input_tokens, plan.output_tokens) =
+                        (plan.calls + 1, plan.input_tokens + usage.input, plan.output_tokens + usage.output);
+                    cost = cost.zip(self.price(&self.judge_call("", usage)).await?).map(|(sum, one)| sum + one);
+                }
+                plan.picks.extend((!pick.rubrics.is_empty() || !pick.reweigh.is_empty()).then_some(pick));
+            }
+        }
+        // In no order of time, so that a run that is cut short is still a fair sample.
+        plan.picks.sort_by_cached_key(|pick| tellwhy_model::sha256(&pick.trace_id.0));
+        Ok(Plan { cost_usd: cost, ..plan })
+    }
+
+    fn pick(&self, trace: &Trace, weight: f64, rubrics: &[&Rubric], is_asked_for: bool) -> (Pick, Vec<Usage>) {
+        let (case, model) = (Case::of(trace), Some(&self.project.settings.judge.model));
+        let (mut pick, mut estimates) =
+            (Pick { trace_id: trace.id, weight, rubrics: Vec::new(), reweigh: Vec::new() }, Vec::new());
+        for rubric in rubrics.iter().filter(|rubric| rubric.applies_to(&case)) {
+            let made: Vec<_> = trace
+                .judgements
+                .iter()
+                .filter(|made| made.rubric_id.as_ref() == Some(&rubric.id) && made.judge_model_id.as_ref() == model)
+                .collect();
+            if made.iter().any(|made| made.status == JudgeStatus::Scored) {
+                let is_lighter = made.iter().all(|made| made.weight > Some(weight));
+                pick.reweigh.extend((is_asked_for && is_lighter).then(|| rubric.id.clone()));
+            } else if is_asked_for || (made.len() < ATTEMPTS && made.iter().all(|made| made.status.is_retryable())) {
+                pick.rubrics.push(rubric.id.clone());
+                estimates.push(rubric.estimate(&case));
+            }
+        }
+        (pick, estimates)
+    }
+}

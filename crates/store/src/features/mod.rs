@@ -1,0 +1,11 @@
+//! What users do with a store, besides sending and querying traces. A feature keeps its rows in its own `table`.
+
+pub(crate) mod alerts;
+pub(crate) mod api_keys;
+pub(crate) mod backup;
+pub(crate) mod erasure;
+pub(crate) mod findings;
+pub(crate) mod jobs;
+pub(crate) mod judging;
+pub(crate) mod rotation;
+pub(crate) mod settings;

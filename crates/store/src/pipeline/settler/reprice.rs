@@ -1,0 +1,60 @@
+//! Bills stored traces again, at the current prices.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::Money;
+use tellwhy_storage::catalog::Seq;
+use utoipa::ToSchema;
+
+use super::commit::{Pricing, again, bill_and_store};
+use crate::Result;
+use crate::jobs::JobRun;
+
+/// Ingest goes on between one step and the next.
+const TRACES_A_STEP: Seq = 2000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Repriced {
+    /// How many traces were billed differently.
+    pub changed_traces: u64,
+    /// What that added to the bill. It may be below zero.
+    pub change_usd: Money,
+}
+
+/// The job's checkpoint.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Repricing {
+    /// The sequence numbers that are still to do. What is settled after them has the current prices.
+    remaining: Range<Seq>,
+    so_far: Repriced,
+}
+
+impl Repricing {
+    pub(crate) fn until(next_seq: Seq) -> Self {
+        Self { remaining: 1..next_seq, so_far: Repriced::default() }
+    }
+}
+
+pub(crate) async fn reprice(mut run: JobRun<Repricing>) -> Result<Repriced> {
+    let result = reprice_in_steps(&mut run).await;
+    run.end(result).await
+}
+
+async fn reprice_in_steps(run: &mut JobRun<Repricing>) -> Result<Repriced> {
+    let inner = run.inner.clone();
+    let Range { start, end } = run.state.remaining;
+    for first in (start..end).step_by(TRACES_A_STEP as usize) {
+        let step = first..end.min(first + TRACES_A_STEP);
+        let _write_lock = inner.lock_settling().await?;
+        let snapshot = inner.catalog.snapshot(run.project).await?;
+        let live: Vec<Seq> = step.clone().filter(|seq| snapshot.superseded.binary_search(seq).is_err()).collect();
+        let work = again(&inner, run.project, &snapshot, &live).await?;
+        let (traces, cost) = bill_and_store(&inner, run.project, &snapshot, work, Pricing::Current).await?;
+        run.state.so_far.changed_traces += traces;
+        run.state.so_far.change_usd += cost;
+        run.state.remaining.start = step.end;
+        run.checkpoint(step.end as usize - 1, end as usize - 1).await?;
+    }
+    Ok(run.state.so_far.clone())
+}
