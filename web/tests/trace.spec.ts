@@ -43,7 +43,7 @@ test("a score is added from the keyboard", async ({ page, server }) => {
   await page.keyboard.type("It is just off by one");
   await page.keyboard.press("Enter");
 
-  await expect(region(page, "Scores")).toContainText(/0\.25qualityby humanIt is just off by one/);
+  await expect(region(page, "Scores")).toContainText(/0\.25qualityby humanWithdrawIt is just off by one/);
   const { scores } = await ask<Schemas["TraceView"]>(server, `/traces/${id}`);
   expect(scores).toContainEqual(expect.objectContaining({ name: "quality", value: 0.25, source: "human" }));
 });

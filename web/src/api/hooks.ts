@@ -42,6 +42,10 @@ export const useBill = (by: string[], where: string[]) =>
 export const useScores = (by: string | undefined, where: string[]) =>
   api.useQuery("get", "/api/v1/scores", read({ by, where }));
 
+/** Opening a page stores no finding. */
+export const useDiagnosis = (cohorts: { baseline?: string[]; candidate?: string[]; where: string[] }, enabled = true) =>
+  api.useQuery("get", "/api/v1/diagnose", read({ ...cohorts, keep: false }), { enabled });
+
 export const costPerTrace = ({ cost_usd, traces }: Schemas["BillRow" | "Point"]) =>
   cost_usd && traces ? Number(cost_usd) / traces : null;
 

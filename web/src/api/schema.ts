@@ -361,6 +361,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Erasures and repricings, with their progress; the latest first */
+        get: operations["listJobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/jobs/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a job. What it has done stays done */
+        post: operations["cancelJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/judge": {
         parameters: {
             query?: never;
@@ -1222,6 +1256,11 @@ export interface components {
             bytes: number;
             /**
              * Format: int64
+             * @description How many encryption keys are damaged, in the copy as in the store.
+             */
+            damaged_keys?: number;
+            /**
+             * Format: int64
              * @description How many traces the copy lacks, because they are set aside as damaged.
              */
             damaged_traces: number;
@@ -1252,6 +1291,14 @@ export interface components {
             candidate_usd: components["schemas"]["Money"];
             /** @description They sum to the candidate less the baseline. */
             parts: components["schemas"]["CostPart"][];
+        };
+        /** @description An encryption key that the master key cannot unwrap. */
+        DamagedKey: {
+            project: string;
+            /** @description `text`, `hash`, `settings` or `inbox`. */
+            purpose: string;
+            /** @description For a text key. */
+            tenant?: string | null;
         };
         DamagedSegment: {
             earliest: components["schemas"]["Time"];
@@ -1473,6 +1520,32 @@ export interface components {
             tokens?: number | null;
             value?: string | null;
         };
+        Job: {
+            created_time: components["schemas"]["Time"];
+            /**
+             * Format: int64
+             * @description Its progress, in steps.
+             */
+            done: number;
+            id: string;
+            kind: components["schemas"]["JobKind"];
+            /** @description Why it is waiting. */
+            note?: string | null;
+            state: components["schemas"]["JobState"];
+            /** Format: int64 */
+            total: number;
+            updated_time: components["schemas"]["Time"];
+            who: string;
+        };
+        /** @enum {string} */
+        JobKind: "erase" | "reprice";
+        JobList: {
+            jobs: components["schemas"]["Job"][];
+            /** @description Whether the limit left some out. */
+            more: boolean;
+        };
+        /** @enum {string} */
+        JobState: "running" | "waiting" | "done" | "cancelled";
         JudgeBill: {
             /** Format: int64 */
             calls: number;
@@ -1702,6 +1775,8 @@ export interface components {
         };
         /** @description Any other field is kept as text, with the score's record. */
         NewScore: {
+            /** @description Who gives it: by default, the caller's key. An author's later score supersedes their earlier one. */
+            author?: string | null;
             /** @description The same score under the same id counts once. */
             id?: string | null;
             judge_model_id?: string | null;
@@ -1727,6 +1802,8 @@ export interface components {
              * @description How many traces it stands for, if only a sample is scored.
              */
             weight?: number | null;
+            /** @description In place of a value: takes back the author's scores of this name, source and span. They stay in the history. */
+            withdraw?: boolean;
         };
         Outlier: {
             cost_usd?: components["schemas"]["Money"] | null;
@@ -2193,6 +2270,8 @@ export interface components {
             time: components["schemas"]["Time"];
             version: string;
         };
+        /** @enum {string} */
+        ScoreStatus: "current" | "superseded" | "withdrawn";
         ScoreSummary: {
             /** @description The value of the dimension that was grouped by. */
             group?: string | null;
@@ -2220,6 +2299,7 @@ export interface components {
             version: string;
         };
         ScoreView: {
+            author?: string | null;
             judge_model_id?: string | null;
             label?: string | null;
             name: string;
@@ -2228,6 +2308,8 @@ export interface components {
             rubric_time?: string | null;
             source: string;
             span_id?: components["schemas"]["SpanId"] | null;
+            /** @description Only a current score counts. The others are its history. */
+            status: components["schemas"]["ScoreStatus"];
             /** Format: double */
             threshold?: number | null;
             time: components["schemas"]["Time"];
@@ -2501,7 +2583,7 @@ export interface components {
         /** @enum {string} */
         Status: "worse" | "better" | "unchanged" | "traffic_mix" | "not_comparable" | "too_few";
         /** @enum {string} */
-        TextState: "kept" | "expired" | "erased" | "not_captured" | "withheld";
+        TextState: "kept" | "expired" | "erased" | "not_captured" | "damaged" | "withheld";
         /** @description What comes of calling a trace good from this score up. */
         Threshold: {
             /** Format: double */
@@ -2575,7 +2657,7 @@ export interface components {
             reasoning_tokens?: number | null;
             release?: string | null;
             retriever_version?: string | null;
-            /** @description The latest of each name, but for the signals that found nothing wrong. */
+            /** @description The trace's score of each name, but for the signals that found nothing wrong. */
             scores?: {
                 [key: string]: number;
             };
@@ -2624,6 +2706,10 @@ export interface components {
             model_calls: number;
             name: string;
             outcome?: boolean | null;
+            /** @description The trace's score of each name, as lists, filters and diagnoses have it. */
+            score_values: {
+                [key: string]: number;
+            };
             /** @description All of them, the earliest first. Each span has its own again. */
             scores: components["schemas"]["ScoreView"][];
             span_count: number;
@@ -2703,6 +2789,7 @@ export interface components {
             bytes: number;
             catalog_faults: string[];
             damaged: components["schemas"]["DamagedSegment"][];
+            damaged_keys: components["schemas"]["DamagedKey"][];
             /**
              * Format: int64
              * @description How many segments were damaged, and are whole again.
@@ -2714,6 +2801,11 @@ export interface components {
             set_aside: string[];
             /** @description Whether every segment is whole, or has been dropped. */
             sound: boolean;
+            /**
+             * Format: int64
+             * @description Traces that were acknowledged, and wait in the inbox because something that they need is damaged.
+             */
+            unsettled_traces: number;
         };
         VerifyRequest: {
             /**
@@ -3032,6 +3124,8 @@ export interface operations {
                 candidate?: string[];
                 /** @description A filter on both */
                 where?: string[];
+                /** @description With `false`, it is not stored as a finding */
+                keep?: boolean;
                 wait?: boolean;
             };
             header?: never;
@@ -3095,6 +3189,8 @@ export interface operations {
     diffTraces: {
         parameters: {
             query?: {
+                /** @description With `false`, it is not stored as a finding */
+                keep?: boolean;
                 wait?: boolean;
             };
             header?: never;
@@ -3386,6 +3482,65 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Gate"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listJobs: {
+        parameters: {
+            query?: {
+                /** @description 50 by default */
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    cancelJob: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Job"];
                 };
             };
             "4XX": {

@@ -5,7 +5,9 @@ import { Outlet, useLocation } from "@tanstack/react-router";
 import { Search } from "lucide-react";
 import { problemOf } from "@/api/client";
 import { useIdentity } from "@/api/hooks";
+import { useRefreshAfterRepair } from "@/api/missingData";
 import { Loaded } from "@/ui/Loaded";
+import { MissingData } from "@/ui/MissingData";
 import { Brand } from "./Brand";
 import { Finder } from "./Finder";
 import { Menu } from "./Menu";
@@ -16,6 +18,7 @@ export function Shell() {
   const identity = useIdentity();
   const [isMenuOpen, menu] = useDisclosure();
   const pathname = useLocation({ select: (location) => location.pathname });
+  useRefreshAfterRepair();
   if (identity.error && problemOf(identity.error).code === "unauthenticated") return <SignIn />;
 
   return (
@@ -39,10 +42,13 @@ export function Shell() {
           <Drawer opened={isMenuOpen} onClose={menu.close} size={260} title={<Brand />} closeButtonProps={CLOSE}>
             <Menu onLeave={menu.close} />
           </Drawer>
-          {/* The key starts each page at its top. */}
-          <main id="main" key={pathname} tabIndex={-1} className={styles.main}>
-            <Outlet />
-          </main>
+          <div className={styles.content}>
+            <MissingData />
+            {/* The key starts each page at its top. */}
+            <main id="main" key={pathname} tabIndex={-1} className={styles.main}>
+              <Outlet />
+            </main>
+          </div>
           <Finder />
         </div>
       )}

@@ -1,8 +1,8 @@
 import { Group } from "@mantine/core";
 import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, problemOf, read, type Schemas } from "@/api/client";
-import { useReleases } from "@/api/hooks";
+import { problemOf, type Schemas } from "@/api/client";
+import { useDiagnosis, useReleases } from "@/api/hooks";
 import { useView } from "@/lib/view";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
@@ -28,7 +28,7 @@ export function Cohorts({ children }: Props) {
   const isDefault = baseline.length + candidate.length === 0;
   const releases = useReleases([]);
   const mayChoose = isDefault && !!releases.data?.releases.length;
-  const latest = api.useQuery("get", "/api/v1/diagnose", read({ where }), { enabled: mayChoose });
+  const latest = useDiagnosis({ where }, mayChoose);
   const chosen = mayChoose ? latest.data : undefined;
   const pair = chosen
     ? { baseline: chosen.baseline, candidate: chosen.candidate, where: chosen.where }

@@ -9,6 +9,7 @@ const REASONS = {
   expired: ["Text expired", "It is older than the project keeps text."],
   erased: ["Text erased", "It was removed for good."],
   not_captured: ["Text not captured", "Only its hashes were kept."],
+  damaged: ["Text damaged", "It cannot be read. To learn what to do, run tellwhy verify."],
 } as const;
 
 const reasonOf = (state: State) => (state && state !== "kept" ? REASONS[state] : undefined);

@@ -1,23 +1,31 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
+const BINARY = process.env.TELLWHY_BIN ?? "tellwhy";
+// The variables that point a developer's commands at their own server must not reach this one.
+const inherited = Object.entries(process.env).filter(([name]) => !/^TELLWHY_(?!WEB_DIR$)/.test(name));
+const ENV = { ...Object.fromEntries(inherited), TELLWHY_LOG: "error" };
+
 export interface Server {
   url: string;
+  /** Its data folder. */
+  data: string;
   stop: () => Promise<void>;
 }
+
+/** Runs `tellwhy verify`, which only the data folder's owner may, and tells whether the store is sound. */
+export const verify = ({ data }: Server) => spawnSync(BINARY, ["verify", "--data", data], { env: ENV }).status === 0;
 
 /** Starts the real binary on free ports and an empty folder. The demo is ready when its traffic is in. */
 export async function startServer(command: "serve" | "demo"): Promise<Server> {
   const data = await mkdtemp(join(tmpdir(), "tellwhy-web-"));
   const flags = ["--json", "--data", data, "--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"];
-  // The variables that point a developer's commands at their own server must not reach this one.
-  const inherited = Object.entries(process.env).filter(([name]) => !/^TELLWHY_(?!WEB_DIR$)/.test(name));
-  const child = spawn(process.env.TELLWHY_BIN ?? "tellwhy", [command, ...flags], {
-    env: { ...Object.fromEntries(inherited), TELLWHY_LOG: "error" },
+  const child = spawn(BINARY, [command, ...flags], {
+    env: ENV,
     stdio: ["ignore", "pipe", "inherit"],
   });
   await once(child, "spawn").catch((cause: unknown) => {
@@ -38,5 +46,5 @@ export async function startServer(command: "serve" | "demo"): Promise<Server> {
     await exited;
     await rm(data, { recursive: true, force: true });
   };
-  return { url, stop };
+  return { url, data, stop };
 }

@@ -1,9 +1,11 @@
 import { test as base, expect } from "@playwright/test";
-import { startServer } from "./server";
+import { startServer, type Server } from "./server";
 
 interface Fixtures {
   /** The address of a server that has no data, for this test alone. */
   server: string;
+  /** The same server, with its data folder. */
+  serverProcess: Server;
   /** The statuses that the test means to be refused with. Chromium logs each refusal as an error. */
   refusals: number[];
   quiet: void;
@@ -19,13 +21,14 @@ export const test = base.extend<Fixtures, { demo: string }>({
     },
     { scope: "worker", timeout: 600_000 },
   ],
-  server: async ({ page }, use) => {
+  serverProcess: async ({ page }, use) => {
     const server = await startServer("serve");
-    await use(server.url);
+    await use(server);
     // A page that outlived its server would complain of it.
     await page.close();
     await server.stop();
   },
+  server: ({ serverProcess }, use) => use(serverProcess.url),
   refusals: ({}, use) => use([]),
 
   // Every test fails on an error or a warning in the console, which is also where a breach of the policy shows.

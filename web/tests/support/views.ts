@@ -28,6 +28,7 @@ export const VIEWS = {
   rubrics: [() => "/settings?tab=rubrics", "Share of traces to judge"],
   gate: [() => "/settings?tab=gate", "Scores that should be high"],
   watching: [() => "/settings?tab=alerts", "Webhook"],
+  jobs: [() => "/settings?tab=jobs", "Erasures and repricings"],
   audit: [() => "/settings?tab=audit", "Detail"],
 } satisfies Record<string, [(incident: Incident) => string, string | RegExp]>;
 

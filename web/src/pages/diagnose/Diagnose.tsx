@@ -1,6 +1,8 @@
-import { api, read } from "@/api/client";
+import { client, read, type Schemas } from "@/api/client";
+import { useDiagnosis } from "@/api/hooks";
 import { Cohorts, type Pair } from "@/filters/Cohorts";
 import { Findings } from "@/pages/findings/Findings";
+import { KeepFinding } from "@/pages/findings/KeepFinding";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Diagnosis } from "./Diagnosis";
@@ -9,7 +11,7 @@ export default function Diagnose() {
   return (
     <Page title="Why" about="What moved between two cohorts, and what caused it">
       <Cohorts>
-        {(pair, diagnosis) => (diagnosis ? <Diagnosis diagnosis={diagnosis} /> : <Result pair={pair} />)}
+        {(pair, diagnosis) => (diagnosis ? <Keepable pair={pair} diagnosis={diagnosis} /> : <Result pair={pair} />)}
       </Cohorts>
       <Findings />
     </Page>
@@ -17,6 +19,11 @@ export default function Diagnose() {
 }
 
 function Result({ pair }: { pair: Pair }) {
-  const query = api.useQuery("get", "/api/v1/diagnose", read(pair));
-  return <Loaded query={query}>{(diagnosis) => <Diagnosis diagnosis={diagnosis} />}</Loaded>;
+  return <Loaded query={useDiagnosis(pair)}>{(diagnosis) => <Keepable pair={pair} diagnosis={diagnosis} />}</Loaded>;
+}
+
+function Keepable({ pair, diagnosis }: { pair: Pair; diagnosis: Schemas["Diagnosis"] }) {
+  // The key clears "Kept" when the cohorts change.
+  const keep = <KeepFinding key={JSON.stringify(pair)} ask={() => client.GET("/api/v1/diagnose", read(pair))} />;
+  return <Diagnosis diagnosis={diagnosis} actions={keep} />;
 }

@@ -1,4 +1,5 @@
 import { Group, List, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
 import type { Pair } from "@/filters/Cohorts";
@@ -24,7 +25,7 @@ const VERDICTS: Record<Schemas["Verdict"], Tone> = {
   insufficient_data: "warn",
 };
 
-export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
+export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosis"]; actions?: ReactNode }) {
   const { verdict, baseline, candidate, where, traces, causes, cost, also_changed } = diagnosis;
   const extent = [
     `${traces.map(count).join(" and ")} traces`,
@@ -43,6 +44,7 @@ export function Diagnosis({ diagnosis }: { diagnosis: Schemas["Diagnosis"] }) {
         <Text c="dimmed" mr="auto">
           {extent.filter(Boolean).join(", ")}
         </Text>
+        {actions}
         <LinkButton to="/diff" search={{ baseline, candidate, where }}>
           All that changed
         </LinkButton>

@@ -9,6 +9,7 @@ import { Alerts } from "./Alerts";
 import { Audit } from "./Audit";
 import { Doctor } from "./Doctor";
 import { Gate } from "./Gate";
+import { Jobs } from "./Jobs";
 import { Keys } from "./Keys";
 import { Prices } from "./Prices";
 import { Retention } from "./Retention";
@@ -23,6 +24,7 @@ const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
   rubrics: Rubrics,
   gate: Gate,
   alerts: Alerts,
+  jobs: Jobs,
   audit: Audit,
 };
 

@@ -6,5 +6,6 @@ export const SECTIONS = {
   rubrics: "Judge and rubrics",
   gate: "Gate rules",
   alerts: "Alerts",
+  jobs: "Jobs",
   audit: "Audit log",
 };

@@ -13,6 +13,7 @@ WHERE kind = 'llm'
 GROUP BY model`,
   "Scores by retriever": `SELECT scores.name, rubric_id, retriever_version, avg(value) AS mean, count(*) AS scores
 FROM scores JOIN traces USING (trace_id)
+WHERE scores.status = 'current'
 GROUP BY 1, 2, 3
 ORDER BY 1, 2, 3`,
   Columns: "DESCRIBE spans",

@@ -1,9 +1,10 @@
 import { Button, Group, Kbd, Stack, TextInput } from "@mantine/core";
 import { useHotkeys } from "@mantine/hooks";
 import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { api, refresh, settled } from "@/api/client";
+import { api } from "@/api/client";
 import { beginsAsNumber, numberProblem } from "@/lib/numbers";
 import { Outcome } from "@/ui/Outcome";
+import { refreshScores } from "./useTrace";
 
 /** The name is kept from one trace to the next, for labelling many in a row. */
 const NAME = "tellwhy-score-name";
@@ -23,9 +24,7 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
 
   const add = api.useMutation("post", "/api/v1/scores", {
     async onSuccess() {
-      await settled();
-      void refresh("/api/v1/traces/{id}");
-      void refresh("/api/v1/traces");
+      await refreshScores();
       close();
     },
   });

@@ -1,13 +1,11 @@
 import { Group, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { useMayReadText } from "@/api/hooks";
-import { moment } from "@/lib/format";
 import { useLowerIsBetter } from "@/lib/scores";
-import { Plain } from "@/text/Plain";
 import { Paged } from "@/ui/Paged";
 import { ScoreTag } from "@/ui/ScoreTag";
-import { Tag } from "@/ui/Tag";
 import { AddScore } from "./AddScore";
+import { GivenScore } from "./GivenScore";
 
 const HEADING = (
   <Text component="h2" fw={600}>
@@ -23,51 +21,47 @@ const failureOf = (status: Schemas["JudgeStatus"]) =>
 export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
   // The roles that read text are also the readers that may add a score.
   const mayScore = useMayReadText();
-  const given = trace.scores.filter(({ source }) => source !== "signal");
-  // Each call has its own signals; the last of each name is about the final answer.
-  const signals = new Map(trace.scores.filter(({ source }) => source === "signal").map((score) => [score.name, score]));
-  const lowerIsBetter = useLowerIsBetter();
-  const goodness = ({ name, value }: Schemas["ScoreView"]) => (lowerIsBetter(name) ? 1 - (value ?? 0) : (value ?? 0));
+  const signals = trace.scores.filter(({ source }) => source === "signal").map(({ name }) => name);
+  const current = trace.scores.filter(({ source, status }) => source !== "signal" && status === "current");
+  const history = trace.scores.filter(({ status }) => status !== "current");
+  // Where a name has several current scores, none of them alone is what lists and filters use.
+  const repeated = current.map(({ name }) => name).filter((name, index, names) => names.indexOf(name) < index);
   const failed = trace.judgements.filter(({ status }) => status !== "scored" && status !== "reweighed");
 
   return (
     <Stack component="section" aria-label="Scores" gap={10}>
       {mayScore ? <AddScore traceId={trace.trace_id}>{HEADING}</AddScore> : HEADING}
       {trace.scores.length === 0 && <Text c="dimmed">None yet.</Text>}
-      <Paged items={given}>{(score, index) => <Given key={index} score={score} />}</Paged>
+      <TraceScores title="The trace’s score" names={repeated} trace={trace} />
+      <Paged items={[...current, ...history]}>
+        {(score, index) => <GivenScore key={index} traceId={trace.trace_id} score={score} />}
+      </Paged>
       {failed.map(({ name, status }, index) => (
         <Text key={index} fz="xs" c="var(--warn)">
           The judge gave no {name}: {failureOf(status)}.
         </Text>
       ))}
-      {signals.size > 0 && (
-        <Group gap={4}>
-          <Text fz="xs" c="dimmed" w="100%">
-            Built-in signals
-          </Text>
-          {[...signals.values()]
-            .sort((a, b) => goodness(a) - goodness(b))
-            .map(({ name, value }) => (
-              <ScoreTag key={name} name={name} value={value} />
-            ))}
-        </Group>
-      )}
+      <TraceScores title="Built-in signals" names={signals} trace={trace} />
     </Stack>
   );
 }
 
-function Given({ score }: { score: Schemas["ScoreView"] }) {
+function TraceScores({ title, names, trace }: { title: string; names: string[]; trace: Schemas["TraceView"] }) {
+  const lowerIsBetter = useLowerIsBetter();
+  const scores = Object.entries(trace.score_values).filter(([name]) => names.includes(name));
+  const goodness = ([name, value]: [string, number]) => (lowerIsBetter(name) ? 1 - value : value);
+  if (scores.length === 0) return null;
+
   return (
-    <div>
-      <Group gap="0 6px">
-        {score.value != null && <ScoreTag bare name={score.name} value={score.value} />}
-        <Text fw={550}>{score.name}</Text>
-        {score.label && <Tag>{score.label}</Tag>}
-        <Text fz="xs" c="dimmed" title={[score.rubric_id, moment(score.time)].filter(Boolean).join(", ")}>
-          by {score.judge_model_id ?? score.source}
-        </Text>
-      </Group>
-      {score.reason && <Plain text={score.reason} />}
-    </div>
+    <Group gap={4}>
+      <Text fz="xs" c="dimmed" w="100%">
+        {title}
+      </Text>
+      {scores
+        .sort((a, b) => goodness(a) - goodness(b))
+        .map(([name, value]) => (
+          <ScoreTag key={name} name={name} value={value} />
+        ))}
+    </Group>
   );
 }

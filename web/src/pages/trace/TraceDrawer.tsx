@@ -5,6 +5,7 @@ import { ChevronDown, ChevronUp, Maximize2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useView, type View } from "@/lib/view";
 import { LinkButton } from "@/ui/LinkButton";
+import { MissingData } from "@/ui/MissingData";
 import { TraceView } from "./TraceView";
 
 /** Opens a trace in the page's drawer. */
@@ -65,6 +66,8 @@ export function TraceDrawer({ ids }: { ids: string[] }) {
             Full page
           </LinkButton>
         </Group>
+        {/* The drawer covers the page's banner. */}
+        <MissingData />
         {trace && <TraceView key={trace} id={trace} />}
       </Drawer.Content>
     </Drawer.Root>

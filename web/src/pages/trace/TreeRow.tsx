@@ -23,7 +23,9 @@ const DEEPEST = 8;
 export function TreeRow({ trace, span, isSelected, isOpen, onSelect, onToggle }: Props) {
   const share = (ms: number) => `${(100 * ms) / (trace.duration_ms || 1)}%`;
   const offset = Date.parse(span.start_time) - Date.parse(trace.start_time);
-  const score = span.scores.find(({ source, value }) => source !== "signal" && value != null);
+  const score = span.scores.find(
+    ({ status, source, value }) => status === "current" && source !== "signal" && value != null,
+  );
 
   return (
     <div

@@ -1,4 +1,4 @@
-import { api, read, readAt } from "@/api/client";
+import { api, read, readAt, refresh, settled } from "@/api/client";
 
 export const useTrace = (id: string, enabled = true) =>
   api.useQuery("get", "/api/v1/traces/{id}", readAt({ id }), {
@@ -8,6 +8,13 @@ export const useTrace = (id: string, enabled = true) =>
     gcTime: 30_000,
     refetchInterval: ({ state }) => (state.data?.complete === false ? 10_000 : false),
   });
+
+/** Shows a score that was just added or withdrawn. */
+export async function refreshScores() {
+  await settled();
+  void refresh("/api/v1/traces/{id}");
+  void refresh("/api/v1/traces");
+}
 
 /** A trace's row in a list, which has its question and answer. */
 export const useSummary = (id: string | undefined) =>

@@ -1,0 +1,22 @@
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect } from "@playwright/test";
+import { settle } from "./api";
+import { verify, type Server } from "./server";
+
+/** Deletes a file of the traces sent so far, and has the server notice. Gives the way to repair it. */
+export async function damageSegment(server: Server) {
+  await settle(server.url);
+  const names = await readdir(server.data, { recursive: true });
+  const name = names.find((name) => name.endsWith("spans.parquet"));
+  if (!name) throw new Error("the server has written no segment");
+  const file = join(server.data, name);
+  const bytes = await readFile(file);
+  await rm(file);
+  expect(verify(server)).toBe(false);
+
+  return async () => {
+    await writeFile(file, bytes);
+    expect(verify(server)).toBe(true);
+  };
+}
