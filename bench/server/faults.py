@@ -55,7 +55,7 @@ def call(trace: int, number: int, year: int = 2026) -> dict[str, Any]:
 def kills(data: Path, times: int = 200) -> str:
     """Text lasts 40 s, so retention keeps rewriting segments. An acknowledged request is never sent again."""
     server, done, dice = Server(data), threading.Event(), random.Random(9)
-    server.run("settings", f"text_days={40 / 86400}")
+    server.run("settings", "--yes", f"text_days={40 / 86400}")
     source = itertools.takewhile(lambda _: not done.is_set(), load.requests(10**7))
     rotations = 0
     with ThreadPoolExecutor() as threads:
@@ -120,7 +120,7 @@ def overload(data: Path) -> str:
             ]
 
         statuses = [status for statuses in threads.map(hammer, range(200)) for status in statuses]
-        assert set(statuses) <= {200, 429, 503}, set(statuses)
+        assert set(statuses) <= {200, 503}, set(statuses)
         spans = check(server, load.send(requests, lambda: server.port))
     times = len(statuses) / statuses.count(200)
     return f"it was offered {times:.0f} times what it took; {peak[0]:.0f} MB at the peak; {spans:,} spans, each once"

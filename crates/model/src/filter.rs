@@ -1,4 +1,4 @@
-//! The syntax of a filter, `field=value`. The store knows which fields there are.
+//! The syntax of a filter: `field=value`, `field in (a, b)`, or `(one=a or other>1)`. The store knows which fields there are.
 
 use std::str::FromStr;
 
@@ -20,8 +20,12 @@ named_enum! {
     }
 }
 
+const SIGNS: [char; 4] = ['=', '!', '<', '>'];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Condition {
+    /// If there are any, it holds when one of them does, and its own field and value are empty.
+    pub alternatives: Vec<Condition>,
     pub field: String,
     pub comparison: Comparison,
     pub value: String,
@@ -35,7 +39,76 @@ impl FromStr for Condition {
     type Err = FilterError;
 
     fn from_str(text: &str) -> Result<Self, FilterError> {
-        let parts = text.find(['=', '!', '<', '>']).filter(|at| *at > 0).and_then(|at| {
+        let alternatives: Vec<Self> = if let Some(inner) = in_brackets(text) {
+            split_outside_quotes(inner, " or ").into_iter().map(Self::of_alternative).collect::<Result<_, _>>()?
+        } else if let Some((field, list)) = field_and_list(text) {
+            let values = split_outside_quotes(list, ",").into_iter().map(unquoted);
+            values.map(|value| Ok(Self::equal(field, value?))).collect::<Result<_, _>>()?
+        } else {
+            return Self::of_comparison(text);
+        };
+        Ok(Self { alternatives, ..Self::equal("", "") })
+    }
+}
+
+fn in_brackets(text: &str) -> Option<&str> {
+    text.trim().strip_prefix('(')?.strip_suffix(')')
+}
+
+fn field_and_list(text: &str) -> Option<(&str, &str)> {
+    let at = text.to_ascii_lowercase().find(" in ")?;
+    let field = text[..at].trim();
+    let list = in_brackets(&text[at + " in ".len()..])?;
+    (!field.is_empty() && !field.contains(SIGNS)).then_some((field, list))
+}
+
+/// `separator` is in lower case, and matches any.
+fn split_outside_quotes<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+    let lower = text.to_ascii_lowercase();
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut is_quoted = false;
+    let mut is_escaped = false;
+    for (at, letter) in text.char_indices() {
+        if letter == '"' && !is_escaped {
+            is_quoted = !is_quoted;
+        } else if !is_quoted && at >= start && lower[at..].starts_with(separator) {
+            parts.push(&text[start..at]);
+            start = at + separator.len();
+        }
+        is_escaped = letter == '\\' && !is_escaped;
+    }
+    parts.push(&text[start..]);
+    parts
+}
+
+/// Within brackets, a value may be written as a JSON string.
+fn unquoted(value: &str) -> Result<String, FilterError> {
+    let value = value.trim();
+    if !value.starts_with('"') {
+        return Ok(value.to_owned());
+    }
+    serde_json::from_str(value)
+        .map_err(|_| FilterError(format!("`{value}` begins with a quotation mark, and must end with one")))
+}
+
+impl Condition {
+    fn of_alternative(text: &str) -> Result<Self, FilterError> {
+        let condition = Self::of_comparison(text)?;
+        Ok(Self { value: unquoted(&condition.value)?, ..condition })
+    }
+
+    /// Its alternatives, or else itself.
+    pub fn comparisons(&self) -> &[Self] {
+        if self.alternatives.is_empty() { std::slice::from_ref(self) } else { &self.alternatives }
+    }
+
+    pub fn comparisons_mut(&mut self) -> &mut [Self] {
+        if self.alternatives.is_empty() { std::slice::from_mut(self) } else { &mut self.alternatives }
+    }
+
+    fn of_comparison(text: &str) -> Result<Self, FilterError> {
+        let parts = text.find(SIGNS).filter(|at| *at > 0).and_then(|at| {
             let (field, rest) = text.split_at(at);
             let rest = if rest.starts_with("==") { &rest[1..] } else { rest };
             let mut comparisons = Comparison::ALL.iter().copied();
@@ -44,19 +117,33 @@ impl FromStr for Condition {
         let Some((field, comparison, value)) = parts else {
             return Err(FilterError(format!("`{text}` is not a filter: write field=value, or use !=, <, <=, > or >=")));
         };
-        Ok(Self { field: field.trim().to_owned(), comparison, value: value.trim().to_owned() })
+        Ok(Self { comparison, ..Self::equal(field.trim(), value.trim()) })
     }
 }
 
 impl std::fmt::Display for Condition {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}{}{}", self.field, self.comparison, self.value)
+        if self.alternatives.is_empty() {
+            return write!(formatter, "{}{}{}", self.field, self.comparison, self.value);
+        }
+        let written = |one: &Self| {
+            let is_plain = one.value.chars().all(|letter| letter.is_alphanumeric() || "._-:/".contains(letter));
+            let value =
+                if is_plain { one.value.clone() } else { serde_json::Value::from(one.value.as_str()).to_string() };
+            format!("{}{}{value}", one.field, one.comparison)
+        };
+        write!(formatter, "({})", self.alternatives.iter().map(written).collect::<Vec<_>>().join(" or "))
     }
 }
 
 impl Condition {
     pub fn equal(field: &str, value: impl ToString) -> Self {
-        Self { field: field.to_owned(), comparison: Comparison::Equal, value: value.to_string() }
+        Self {
+            field: field.to_owned(),
+            comparison: Comparison::Equal,
+            value: value.to_string(),
+            alternatives: Vec::new(),
+        }
     }
 
     pub fn number(&self) -> Result<f64, FilterError> {

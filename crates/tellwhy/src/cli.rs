@@ -13,7 +13,8 @@ use crate::config::Config;
 
 pub const FILTER_HELP: &str = "\
 A filter is FIELD=VALUE, or uses != < <= > >=. A field is a column of `traces` or `spans`, `model`, flag.NAME, \
-score.NAME, attr.KEY, `since` or `until`: release=v13, cost_usd>0.01, since=7d.";
+score.NAME, attr.KEY, `since` or `until`: release=v13, cost_usd>0.01, since=7d. For any of several, \
+write `release in (v12, v13)` or `(error=true or cost_usd>0.01)`.";
 
 /// Tells why an LLM application got worse: traces, diffs and bills in one binary
 #[derive(Parser)]

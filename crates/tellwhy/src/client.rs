@@ -2,7 +2,7 @@
 
 use axum::body::Body;
 use std::path::Path;
-use std::sync::Once;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -26,6 +26,8 @@ pub struct Client {
     key: Option<String>,
     project: Option<String>,
     transport: Transport,
+    /// The server's words, once it has said that some data is missing.
+    pub warning: Arc<OnceLock<String>>,
 }
 
 enum Transport {
@@ -94,14 +96,26 @@ impl Client {
         let (key, project) = (given(&global.key).or(owner_token), given(&global.project));
         let base = Url::parse(&if url.contains("://") { url } else { format!("http://{url}") }).ok();
         let base = base.filter(|base| matches!(base.scheme(), "http" | "https"));
-        Ok(Self { base: base.context("--url must be like http://localhost:4318")?, key, project, transport })
+        Ok(Self {
+            base: base.context("--url must be like http://localhost:4318")?,
+            key,
+            project,
+            transport,
+            warning: Arc::default(),
+        })
     }
 
     /// Asks a server from within, as the sender of these headers.
     pub fn within(app: &App, headers: &http::HeaderMap) -> Result<Self> {
         let project = headers.get(PROJECT_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
         let transport = Transport::InProcess(None, app.router());
-        Ok(Self { base: Url::parse("http://localhost")?, key: tellwhy_server::key_in(headers), project, transport })
+        Ok(Self {
+            base: Url::parse("http://localhost")?,
+            key: tellwhy_server::key_in(headers),
+            project,
+            transport,
+            warning: Arc::default(),
+        })
     }
 
     /// The store, if this process holds it.
@@ -189,8 +203,10 @@ impl Client {
             }
         };
         if let Some(warning) = response.headers().get(MISSING_DATA_HEADER) {
-            static WARNED: Once = Once::new();
-            WARNED.call_once(|| terminal::complain("warning", &String::from_utf8_lossy(warning.as_bytes())));
+            let warning = String::from_utf8_lossy(warning.as_bytes());
+            if self.warning.set(warning.to_string()).is_ok() {
+                terminal::complain("warning", &warning);
+            }
         }
         Ok((response.status(), response.into_body()))
     }

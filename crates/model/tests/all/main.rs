@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tellwhy_model::canonical::canonical;
-use tellwhy_model::{Money, Usage, json};
+use tellwhy_model::{Condition, Money, Usage, json};
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
@@ -38,5 +38,16 @@ proptest! {
         let text = serde_json::json!({ "first": 1, "rest": [rest, { "deep": true }] }).to_string();
         let kept = &text[..text.floor_char_boundary("{\"first\":1,".len() + cut)];
         prop_assert_eq!(json::parse_truncated(kept).map(|value| value["first"].clone()), Some(1.into()));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(14), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn alternatives_keep_their_values_when_written_and_read(values in prop::collection::vec(r#"( or |[a",()=\\é ]){0,6}"#, 1..4)) {
+        let alternatives = values.iter().map(|value| Condition::equal("attr.note", value)).collect();
+        let condition = Condition { alternatives, ..Condition::equal("", "") };
+        prop_assert_eq!(condition.to_string().parse::<Condition>().unwrap(), condition);
     }
 }

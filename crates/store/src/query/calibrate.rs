@@ -57,6 +57,7 @@ impl Reader {
 
         let labels = ranges(&context, &format!("{of_name} AND {by_people}")).await?;
         let by_labels = labels.first().map(|Range { high, .. }| Condition {
+            alternatives: Vec::new(),
             field: format!("score.{name}"),
             comparison: if is_lower_better { Comparison::Less } else { Comparison::AtLeast },
             value: (if *high > 1.0 { (high + 1.0) / 2.0 } else { 0.5 }).to_string(),

@@ -1,5 +1,7 @@
 //! Filters to SQL over `traces`. A filter always selects whole traces, and finds a trace by any of its spans.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use tellwhy_model::{Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean};
 use tellwhy_storage::segment::Table;
@@ -101,14 +103,20 @@ impl Reader {
         conditions: &[Condition],
         reach: Reach,
     ) -> Result<String> {
-        if conditions.len() > MAX_CONDITIONS {
-            return Err(Error::Invalid(format!("a filter may have up to {MAX_CONDITIONS} conditions")));
+        if conditions.iter().flat_map(Condition::comparisons).count() > MAX_CONDITIONS {
+            return Err(Error::Invalid(format!(
+                "a filter may have up to {MAX_CONDITIONS} conditions, with each value of a list"
+            )));
         }
 
         let mut terms = vec!["true".to_owned()];
         for condition in conditions {
             terms.push(term(condition, reach, &self.project.rules.hasher)?);
-            if let Some((family, name)) = Family::of(&condition.field) {
+        }
+        let fields: BTreeSet<_> =
+            conditions.iter().flat_map(Condition::comparisons).map(|one| one.field.as_str()).collect();
+        for field in fields {
+            if let Some((family, name)) = Family::of(field) {
                 family.check(name, context).await?;
             }
         }
@@ -121,6 +129,10 @@ pub(crate) fn check_condition(condition: &Condition, hasher: &ProjectHasher) -> 
 }
 
 pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<String> {
+    if !condition.alternatives.is_empty() {
+        let terms = condition.alternatives.iter().map(|one| term(one, reach, hasher));
+        return Ok(format!("({})", terms.collect::<Result<Vec<_>>>()?.join(" OR ")));
+    }
     // `!=` is "not `=`", so it also finds the traces that lack the field.
     if condition.comparison == Comparison::NotEqual {
         return Ok(format!(

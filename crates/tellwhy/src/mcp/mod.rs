@@ -60,7 +60,9 @@ impl Tools {
             Self::OfCommand(global) => Client::connect(global).await?,
             Self::OfServer(app) => Client::within(app, &http.context("the request has no headers")?.headers)?,
         };
-        part(&question.ask(client, false).await?.into_plain_text(), page as usize)
+        let warning = client.warning.clone();
+        let reply = part(&question.ask(client, false).await?.into_plain_text(), page as usize)?;
+        Ok(warning.get().map(|warning| format!("{warning}\n\n")).unwrap_or_default() + &reply)
     }
 }
 

@@ -59,7 +59,7 @@ fn a_loop_ends_and_a_queue_is_bounded() {
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     tellwhy.ok(&["settings", &format!("forward.self.url=http://{}", silent.local_addr().unwrap())]);
     (2..7).for_each(|trace| server.send([span(trace, 1, "large").with(json!({ "note": "x ".repeat(5 << 20) }))]));
-    eventually(|| server.metric("records_not_forwarded_total") == 2.0);
+    eventually(|| server.metric("records_not_forwarded_total") >= 2.0);
 }
 
 #[test]

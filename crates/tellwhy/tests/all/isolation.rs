@@ -96,6 +96,9 @@ fn every_answer_from_incomplete_data_says_so() {
     assert!(server.post("/api/v1/sql", &json!({ "sql": "SELECT 1" })).json()["missing_data"].is_object());
     assert!(server.get("/api/v1/export").headers.contains_key("x-tellwhy-missing-data"));
     assert_says(&tellwhy.run(&["bill"]).stderr, "may be incomplete");
+    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "bill" } });
+    let headers = [("content-type", "application/json"), ("accept", "application/json, text/event-stream")];
+    assert_says(&server.call("POST", "/mcp", &headers, call.to_string()).text(), "may be incomplete");
     let gate = tellwhy.run(&["gate"]);
     assert_eq!(gate.code, 1);
     assert_says(&gate.stdout, "may be incomplete");

@@ -100,3 +100,36 @@ fn sessions_group_their_traces() {
     assert_has(&sessions[0], json!({ "session_id": "s2", "traces": 1, "errors": 1, "cost_usd": null }));
     assert_has(&sessions[1], json!({ "session_id": "s1", "traces": 2, "input_tokens": 1010, "cost_usd": "0.000245" }));
 }
+
+#[test]
+fn a_filter_may_have_alternatives_and_lists() {
+    let tellwhy = Tellwhy::with([
+        chat(1, 1, 9, 1).release("v1").with(json!({ "note": "a, or b", "user.id": "ada@example.com" })),
+        chat(2, 1, 9, 1).release("v2").failed("no"),
+        chat(3, 1, 9, 1).release("v3"),
+    ]);
+    let _server = tellwhy.serve();
+    for (filter, found) in [
+        ("release in (v1, v3)", vec![3, 1]),
+        ("(error=true OR release=v3)", vec![3, 2]),
+        (r#"(attr.note="a, or b" or score.quality<1 or release=v2)"#, vec![2, 1]),
+        ("user_id IN (ada@example.com)", vec![1]),
+    ] {
+        let expected: Vec<_> = found.into_iter().map(trace_id).collect();
+        assert_eq!(
+            each(&tellwhy.json(&["traces", "--where", filter])["traces"], "trace_id"),
+            json!(expected),
+            "{filter}"
+        );
+        assert_eq!(tellwhy.json(&["bill", "--where", filter])["total"]["traces"], expected.len(), "{filter}");
+    }
+    assert_says(&tellwhy.fails(&["traces", "--where", "(error=true or relase=v1)"]), "did you mean `release`");
+    tellwhy.ok(&[
+        "diagnose",
+        "--baseline",
+        "user_id in (ada@example.com, u2)",
+        "--candidate",
+        "(attr.note=x or release=v2)",
+    ]);
+    assert_eq!(crate::support::found_in(&tellwhy.data(), "ada@example.com"), [""; 0]);
+}

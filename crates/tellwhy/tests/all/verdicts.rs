@@ -90,7 +90,7 @@ fn a_wrong_clock_orders_no_release() {
             ),
             json!([{ "n": 300 + u32::from(is_alone) }])
         );
-        assert_says(&tellwhy.ok(&["doctor"]), "clock");
+        assert_says(&tellwhy.ok(&["doctor"]), if time == 0 { "no start time" } else { "clock" });
     }
 }
 

@@ -206,28 +206,34 @@ pub(crate) fn redact_filters(diagnosis: &mut Diagnosis, project: &Project) -> Ve
     let mut pseudonyms = Vec::new();
     for filter in diagnosis.baseline.iter_mut().chain(&mut diagnosis.candidate).chain(&mut diagnosis.both) {
         let Ok(mut condition) = filter.parse::<Condition>() else { continue };
-        let typed = std::mem::take(&mut condition.value);
-        let hasher = &project.rules.hasher;
-        pseudonyms.push(if typed.starts_with("anon-") { typed.clone() } else { hasher.pseudonym(&typed) });
-        let field = condition.field.to_lowercase();
-        let text_key = condition
-            .field
-            .get("attr.".len()..)
-            .filter(|key| field.starts_with("attr.") && !project.rules.is_metadata(key));
-        let is_amount = typed.len() <= 8 && (typed.parse::<f64>().is_ok() || typed.parse::<bool>().is_ok());
-        condition.value = if text_key.is_some() && !is_amount && !typed.starts_with("text:") {
-            hasher.stand_in(&typed)
-        } else if ["user", "session", "tenant"].iter().any(|id| field.contains(id)) {
-            project.redactor.identifier(&typed)
-        } else {
-            let mut redacted = typed;
-            project.redactor.text(&mut redacted);
-            redacted
-        };
-        project.redactor.text(&mut condition.field);
+        pseudonyms.extend(condition.comparisons_mut().iter_mut().map(|one| redact_comparison(one, project)));
         *filter = condition.to_string();
     }
     pseudonyms
+}
+
+/// Gives the pseudonym of the value as it was typed.
+fn redact_comparison(condition: &mut Condition, project: &Project) -> String {
+    let typed = std::mem::take(&mut condition.value);
+    let hasher = &project.rules.hasher;
+    let pseudonym = if typed.starts_with("anon-") { typed.clone() } else { hasher.pseudonym(&typed) };
+    let field = condition.field.to_lowercase();
+    let text_key = condition
+        .field
+        .get("attr.".len()..)
+        .filter(|key| field.starts_with("attr.") && !project.rules.is_metadata(key));
+    let is_amount = typed.len() <= 8 && (typed.parse::<f64>().is_ok() || typed.parse::<bool>().is_ok());
+    condition.value = if text_key.is_some() && !is_amount && !typed.starts_with("text:") {
+        hasher.stand_in(&typed)
+    } else if ["user", "session", "tenant"].iter().any(|id| field.contains(id)) {
+        project.redactor.identifier(&typed)
+    } else {
+        let mut redacted = typed;
+        project.redactor.text(&mut redacted);
+        redacted
+    };
+    project.redactor.text(&mut condition.field);
+    pseudonym
 }
 
 /// Format 1 kept a diagnosis's filters as they were typed.
