@@ -1,4 +1,5 @@
-//! `cargo run --release -p tellwhy-bench-diagnosis [FIRST_SEED] [SCALE]` prints the tables of `docs/diagnose.md`.
+//! `cargo run --release -p tellwhy-bench-diagnosis [FIRST_SEED] [SCALE]` prints the tables of
+//! `docs/diagnose.md`.
 
 mod scenario;
 
@@ -38,7 +39,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             signals: Signals::new(Default::default())?,
         },
         prices: Prices::new(None, None)?,
-        first_seed: arguments.next().map_or(Ok(1_000_000), |seed| seed.parse())?,
+        first_seed: arguments
+            .next()
+            .map_or(Ok(1_000_000), |seed| seed.parse())?,
         scale: arguments.next().map_or(Ok(1.0), |scale| scale.parse())?,
     };
     bench.incidents();
@@ -60,11 +63,15 @@ impl Bench {
             SIZES.map(|size| size.to_string()).join(" | "),
             "--:|".repeat(SIZES.len())
         );
-        let (mut all, mut all_runs) = ([0; SIZES.len()], 0);
+        let mut all = [0; SIZES.len()];
+        let mut all_runs = 0;
         for (block, (change, kind, verdict)) in PLANTED.into_iter().enumerate() {
-            let (mut right, runs) = ([0; SIZES.len()], self.seeds(block, RUNS_OF_A_KIND).count());
+            let mut right = [0; SIZES.len()];
+            let runs = self.seeds(block, RUNS_OF_A_KIND).count();
             for seed in self.seeds(block, RUNS_OF_A_KIND) {
-                let (mut scenario, mut sample, mut grown) = (Scenario::new(seed, Some(change)), Sample::default(), 0);
+                let mut scenario = Scenario::new(seed, Some(change));
+                let mut sample = Sample::default();
+                let mut grown = 0;
                 for (at, size) in SIZES.into_iter().enumerate() {
                     scenario.grow(
                         &mut sample,
@@ -73,61 +80,97 @@ impl Bench {
                         &self.prices,
                     );
                     let found = diagnose(sample, &Default::default(), Looks::Once);
-                    let is_right =
-                        found.verdict == verdict && found.causes.first().is_some_and(|cause| cause.kind == kind);
-                    (right[at], all[at]) = (right[at] + usize::from(is_right), all[at] + usize::from(is_right));
+                    let is_right = found.verdict == verdict
+                        && found.causes.first().is_some_and(|cause| cause.kind == kind);
+                    right[at] += usize::from(is_right);
+                    all[at] += usize::from(is_right);
                     if !is_right && at + 1 == SIZES.len() {
                         eprintln!(
                             "missed {change:?} with seed {seed}: {:?} {:?}",
                             found.summary.first(),
-                            found.causes.iter().map(|cause| &cause.summary).collect::<Vec<_>>()
+                            found
+                                .causes
+                                .iter()
+                                .map(|cause| &cause.summary)
+                                .collect::<Vec<_>>()
                         );
                     }
                 }
             }
             all_runs += runs;
-            println!("| {change:?} | {} |", right.map(|right| percent(right, runs)).join(" | "));
+            println!(
+                "| {change:?} | {} |",
+                right.map(|right| percent(right, runs)).join(" | ")
+            );
         }
-        println!("| All {all_runs} | {} |", all.map(|right| percent(right, all_runs)).join(" | "));
+        println!(
+            "| All {all_runs} | {} |",
+            all.map(|right| percent(right, all_runs)).join(" | ")
+        );
     }
 
     /// Only harmless changes, so every true difference is zero.
     fn quiet(&self) {
-        let (mut verdicts, mut covered, seeds) =
-            (BTreeMap::<String, usize>::new(), BTreeMap::<String, [usize; 2]>::new(), self.seeds(50, QUIET_RUNS));
+        let mut verdicts = BTreeMap::<String, usize>::new();
+        let mut covered = BTreeMap::<String, [usize; 2]>::new();
+        let seeds = self.seeds(50, QUIET_RUNS);
         for seed in seeds.clone() {
             let mut sample = Sample::default();
             Scenario::new(seed, None).grow(&mut sample, 300, &self.settling, &self.prices);
             let found = diagnose(sample, &Default::default(), Looks::Once);
             *verdicts
-                .entry(format!("{:?}{}", found.verdict, if found.causes.is_empty() { "" } else { ", with a cause" }))
+                .entry(format!(
+                    "{:?}{}",
+                    found.verdict,
+                    if found.causes.is_empty() {
+                        ""
+                    } else {
+                        ", with a cause"
+                    }
+                ))
                 .or_default() += 1;
             let varying = found.metrics.into_iter().filter(|movement| {
-                movement.within.is_none() && (!movement.is_signal || movement.name == "citation_coverage")
+                movement.within.is_none()
+                    && (!movement.is_signal || movement.name == "citation_coverage")
             });
-            for (name, [low, high]) in varying.filter_map(|movement| Some((movement.name, movement.interval?))) {
+            for (name, [low, high]) in
+                varying.filter_map(|movement| Some((movement.name, movement.interval?)))
+            {
                 let counts = covered.entry(name).or_default();
-                *counts = [counts[0] + usize::from(low.get() <= 0.0 && 0.0 <= high.get()), counts[1] + 1];
+                *counts = [
+                    counts[0] + usize::from(low.get() <= 0.0 && 0.0 <= high.get()),
+                    counts[1] + 1,
+                ];
             }
         }
-        println!("\n| Verdict, in {} runs with no harm | Share |\n|---|--:|", seeds.clone().count());
-        verdicts
-            .iter()
-            .for_each(|(verdict, count)| println!("| {verdict} | {} |", percent(*count, seeds.clone().count())));
+        println!(
+            "\n| Verdict, in {} runs with no harm | Share |\n|---|--:|",
+            seeds.clone().count()
+        );
+        verdicts.iter().for_each(|(verdict, count)| {
+            println!("| {verdict} | {} |", percent(*count, seeds.clone().count()))
+        });
         println!("\n| 95% interval | Covers |\n|---|--:|");
-        covered.iter().for_each(|(name, [hits, runs])| println!("| `{name}` | {} |", percent(*hits, *runs)));
+        covered
+            .iter()
+            .for_each(|(name, [hits, runs])| println!("| `{name}` | {} |", percent(*hits, *runs)));
     }
 
     /// The same, looked at again and again as a canary is.
     fn watched(&self) {
-        let (mut alarms, seeds) = ([0; 2], self.seeds(60, WATCHED_RUNS));
+        let mut alarms = [0; 2];
+        let seeds = self.seeds(60, WATCHED_RUNS);
         for seed in seeds.clone() {
-            let (mut scenario, mut sample, mut has_alarmed) =
-                (Scenario::new(seed, None), Sample::default(), [false; 2]);
+            let mut scenario = Scenario::new(seed, None);
+            let mut sample = Sample::default();
+            let mut has_alarmed = [false; 2];
             for _ in 0..LOOKS {
                 scenario.grow(&mut sample, 30, &self.settling, &self.prices);
-                for (has_alarmed, looks) in has_alarmed.iter_mut().zip([Looks::Once, Looks::Repeated]) {
-                    *has_alarmed |= diagnose(sample.clone(), &Default::default(), looks).verdict == Verdict::Regressed;
+                for (has_alarmed, looks) in
+                    has_alarmed.iter_mut().zip([Looks::Once, Looks::Repeated])
+                {
+                    *has_alarmed |= diagnose(sample.clone(), &Default::default(), looks).verdict
+                        == Verdict::Regressed;
                 }
             }
             alarms = [0, 1].map(|at| alarms[at] + usize::from(has_alarmed[at]));

@@ -1,4 +1,5 @@
-//! One seeded comparison: a planted cause or none, among harmless changes, settled as the server settles it.
+//! One seeded comparison: a planted cause or none, among harmless changes, settled as the server
+//! settles it.
 
 use fastrand::Rng;
 use tellwhy_billing::Prices;
@@ -11,17 +12,29 @@ use tellwhy_settle::Rules;
 pub const PLANTED: [(Change, CauseKind, Verdict); 15] = [
     (Change::Retriever, CauseKind::Retriever, Verdict::Regressed),
     (Change::Document, CauseKind::Document, Verdict::Regressed),
-    (Change::Truncation, CauseKind::Truncation, Verdict::Regressed),
+    (
+        Change::Truncation,
+        CauseKind::Truncation,
+        Verdict::Regressed,
+    ),
     (Change::Template, CauseKind::Template, Verdict::Regressed),
     (Change::SilentEdit, CauseKind::Template, Verdict::Regressed),
     (Change::Model, CauseKind::Model, Verdict::Regressed),
     (Change::Temperature, CauseKind::Sampling, Verdict::Regressed),
     (Change::Flag, CauseKind::Flag, Verdict::Regressed),
-    (Change::ToolSchema, CauseKind::ToolSchema, Verdict::Regressed),
+    (
+        Change::ToolSchema,
+        CauseKind::ToolSchema,
+        Verdict::Regressed,
+    ),
     (Change::ToolLoop, CauseKind::ToolLoop, Verdict::Regressed),
     (Change::Retries, CauseKind::Retries, Verdict::Regressed),
     (Change::Cache, CauseKind::Cache, Verdict::Regressed),
-    (Change::TrafficMix, CauseKind::TrafficMix, Verdict::Unchanged),
+    (
+        Change::TrafficMix,
+        CauseKind::TrafficMix,
+        Verdict::Unchanged,
+    ),
     (Change::Judge, CauseKind::Judge, Verdict::NotComparable),
     (Change::SearchService, CauseKind::Other, Verdict::Regressed),
 ];
@@ -57,27 +70,53 @@ impl Scenario {
         traffic.noise = within(&mut rng, 0.08, 0.16);
         traffic.is_harm_visible = rng.bool();
 
-        let mut harmless: Vec<_> = HARMLESS.into_iter().filter(|change| Some(*change) != planted).collect();
+        let mut harmless: Vec<_> = HARMLESS
+            .into_iter()
+            .filter(|change| Some(*change) != planted)
+            .collect();
         rng.shuffle(&mut harmless);
         harmless.truncate(rng.usize(2..=5));
         let mut rollouts: Vec<_> = harmless
             .into_iter()
-            .map(|change| Rollout::harmless(change, if rng.bool() { 1.0 } else { within(&mut rng, 0.2, 0.8) }))
+            .map(|change| {
+                Rollout::harmless(
+                    change,
+                    if rng.bool() {
+                        1.0
+                    } else {
+                        within(&mut rng, 0.2, 0.8)
+                    },
+                )
+            })
             .collect();
         rollouts.extend(planted.map(|change| plant(change, &mut rng)));
-        Self { traffic, candidate: Release { name: "v13", rollouts } }
+        Self {
+            traffic,
+            candidate: Release {
+                name: "v13",
+                rollouts,
+            },
+        }
     }
 
     /// Adds this many traces to each side.
     pub fn grow(&mut self, sample: &mut Sample, traces: usize, rules: &Rules, prices: &Prices) {
-        for (side, release) in [(Side::Baseline, &Release::plain("v12")), (Side::Candidate, &self.candidate)] {
+        for (side, release) in [
+            (Side::Baseline, &Release::plain("v12")),
+            (Side::Candidate, &self.candidate),
+        ] {
             for _ in 0..traces {
                 let spans = self.traffic.request(release, Time(START));
                 let mut trace = tellwhy_settle::settle(
                     spans[0].trace_id,
-                    Records { spans, logs: Vec::new() },
+                    Records {
+                        spans,
+                        logs: Vec::new(),
+                    },
                     rules,
-                    tellwhy_model::Clock { arrived: tellwhy_model::Time::now() },
+                    tellwhy_model::Clock {
+                        arrived: tellwhy_model::Time::now(),
+                    },
                 )
                 .trace;
                 tellwhy_billing::bill(&mut [&mut trace], prices, &Default::default());
@@ -87,9 +126,11 @@ impl Scenario {
     }
 }
 
-/// A cause is on part of the release, since on all of it nothing could tell it from the harmless changes that are too.
+/// A cause is on part of the release, since on all of it nothing could tell it from the harmless
+/// changes that are too.
 fn plant(change: Change, rng: &mut Rng) -> Rollout {
-    let (share, loss) = (within(rng, 0.3, 0.7), within(rng, 0.2, 0.35));
+    let share = within(rng, 0.3, 0.7);
+    let loss = within(rng, 0.2, 0.35);
     match change {
         Change::ToolLoop | Change::Retries => Rollout::harmless(change, share),
         Change::Cache => Rollout::harmless(change, within(rng, 0.4, 1.0)),
@@ -99,7 +140,14 @@ fn plant(change: Change, rng: &mut Rng) -> Rollout {
         Change::Document => Rollout::harmful(change, 1.0, loss),
         _ if rng.f64() < 0.25 => {
             let only = rng.choice(["lakeside-gear", "summit-supply", "returns", "products"]);
-            Rollout { change, share: share.max(0.5), harm: Some(Harm { loss: loss + 0.1, only }) }
+            Rollout {
+                change,
+                share: share.max(0.5),
+                harm: Some(Harm {
+                    loss: loss + 0.1,
+                    only,
+                }),
+            }
         }
         _ => Rollout::harmful(change, share, loss),
     }

@@ -1,4 +1,5 @@
-//! Text in which each word follows the last as it does somewhere in a source, so that it compresses as prose does.
+//! Text in which each word follows the last as it does somewhere in a source, so that it compresses
+//! as prose does.
 
 use std::collections::HashMap;
 
@@ -17,15 +18,23 @@ impl Prose {
             Some(word.trim_matches(['.', ',']))
                 .is_some_and(|bare| !bare.is_empty() && bare.chars().all(char::is_alphabetic))
         };
-        let (mut numbers, mut words) = (HashMap::new(), Vec::new());
+        let mut numbers = HashMap::new();
+        let mut words = Vec::new();
         let mut number_of = |word| {
             *numbers.entry(word).or_insert_with(|| {
                 words.push(String::from(word));
                 words.len() as u32 - 1
             })
         };
-        let running: Vec<u32> = source.split_whitespace().filter(is_word).map(&mut number_of).collect();
-        ensure!(running.len() > 1000, "give some pages of prose on standard input");
+        let running: Vec<u32> = source
+            .split_whitespace()
+            .filter(is_word)
+            .map(&mut number_of)
+            .collect();
+        ensure!(
+            running.len() > 1000,
+            "give some pages of prose on standard input"
+        );
         let mut followers = vec![Vec::new(); words.len()];
         running
             .iter()
@@ -35,7 +44,8 @@ impl Prose {
     }
 
     pub fn text(&self, random: &mut Rng, length: usize) -> String {
-        let (mut word, mut text) = (random.usize(..self.words.len()), String::with_capacity(length * 7));
+        let mut word = random.usize(..self.words.len());
+        let mut text = String::with_capacity(length * 7);
         for _ in 0..length {
             word = self.followers[word][random.usize(..self.followers[word].len())] as usize;
             text.push_str(&self.words[word]);

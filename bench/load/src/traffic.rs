@@ -1,5 +1,6 @@
-//! Seven traces in ten answer from five of 20,000 chunks, the popular ones more often. The others are agents that call two
-//! to seven tools, and send their whole history each time. The attributes are OpenInference's, which Phoenix reads.
+//! Seven traces in ten answer from five of 20,000 chunks, the popular ones more often. The others
+//! are agents that call two to seven tools, and send their whole history each time. The attributes
+//! are OpenInference's, which Phoenix reads.
 
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
@@ -39,8 +40,14 @@ struct Exchange {
 impl Traffic {
     pub fn new(prose: Prose, seed: u64, json_history: bool) -> Self {
         let mut fixed = Rng::with_seed(0);
-        let mut texts = |count, words| (0..count).map(|_| prose.text(&mut fixed, words)).collect::<Vec<_>>();
-        let (chunks, policies, purposes) = (texts(CHUNKS, 130), texts(6, 250), texts(6, 50));
+        let mut texts = |count, words| {
+            (0..count)
+                .map(|_| prose.text(&mut fixed, words))
+                .collect::<Vec<_>>()
+        };
+        let chunks = texts(CHUNKS, 130);
+        let policies = texts(6, 250);
+        let purposes = texts(6, 50);
         let tool = |(number, purpose)| {
             json!({ "type": "function", "function": { "name": format!("tool_{number}"), "description": purpose } })
                 .to_string()
@@ -63,15 +70,21 @@ impl Traffic {
 
     /// The root comes last.
     pub fn trace(&mut self, start: u64) -> Vec<Span> {
-        let (trace, root, user) = (self.random.u128(1..), self.random.u64(1..), self.random.u32(..5000));
-        let exchange =
-            Exchange { model: MODELS[self.random.usize(..MODELS.len())], question: self.say(14), answer: self.say(70) };
+        let trace = self.random.u128(1..);
+        let root = self.random.u64(1..);
+        let user = self.random.u32(..5000);
+        let exchange = Exchange {
+            model: MODELS[self.random.usize(..MODELS.len())],
+            question: self.say(14),
+            answer: self.say(70),
+        };
         let (feature, steps) = if self.random.f64() < 0.7 {
             ("search", self.search(&exchange))
         } else {
             ("assistant", self.agent(&exchange))
         };
-        let (mut spans, mut clock) = (Vec::new(), start);
+        let mut spans = Vec::new();
+        let mut clock = start;
         for (name, usual, attributes) in steps {
             let bell = (0..3).map(|_| self.random.f64() * 2.0 - 1.0).sum::<f64>();
             let end = clock + (usual * 1e6 * (0.4 * bell).exp()) as u64;
@@ -89,7 +102,10 @@ impl Traffic {
             .text("input.value", &exchange.question)
             .text("output.value", &exchange.answer)
             .text("user.id", &format!("user-{user}"))
-            .text("session.id", &format!("session-{user}-{}", start / 3_600_000_000_000))
+            .text(
+                "session.id",
+                &format!("session-{user}-{}", start / 3_600_000_000_000),
+            )
             .text("tenant_id", &format!("tenant-{}", user % 50))
             .text("feature", feature);
         spans.push(Span {
@@ -107,14 +123,20 @@ impl Traffic {
         self.prose.text(&mut self.random, words)
     }
 
-    fn search(&mut self, Exchange { model, question, answer }: &Exchange) -> Vec<Step> {
-        let (mut retrieval, mut prompt) =
-            (Attributes::of_kind("RETRIEVER").text("input.value", question), String::new());
+    fn search(
+        &mut self,
+        Exchange {
+            model,
+            question,
+            answer,
+        }: &Exchange,
+    ) -> Vec<Step> {
+        let mut retrieval = Attributes::of_kind("RETRIEVER").text("input.value", question);
+        let mut prompt = String::new();
         for rank in 0..5 {
             let drawn = self.random.f64() * self.popularity[CHUNKS - 1];
-            let (hit, key) = (self.popularity.partition_point(|sum| *sum < drawn), |name| {
-                format!("retrieval.documents.{rank}.document.{name}")
-            });
+            let hit = self.popularity.partition_point(|sum| *sum < drawn);
+            let key = |name| format!("retrieval.documents.{rank}.document.{name}");
             retrieval = retrieval
                 .text(&key("id"), &format!("doc-{hit}"))
                 .float(&key("score"), f64::from(90 - 5 * rank) / 100.0)
@@ -126,20 +148,48 @@ impl Traffic {
             ("user", format!("{prompt}Question: {question}")),
         ];
         vec![
-            ("router.select_model".into(), 2.0, Attributes::of_kind("CHAIN").text("output.value", model)),
+            (
+                "router.select_model".into(),
+                2.0,
+                Attributes::of_kind("CHAIN").text("output.value", model),
+            ),
             ("retrieval.query".into(), 60.0, retrieval),
             ("context.assemble".into(), 3.0, Attributes::of_kind("CHAIN")),
-            ("llm.inference".into(), 1200.0, self.call(model, &messages, answer, &[])),
-            ("postprocess.validate".into(), 2.0, Attributes::of_kind("GUARDRAIL").text("output.value", "ok")),
+            (
+                "llm.inference".into(),
+                1200.0,
+                self.call(model, &messages, answer, &[]),
+            ),
+            (
+                "postprocess.validate".into(),
+                2.0,
+                Attributes::of_kind("GUARDRAIL").text("output.value", "ok"),
+            ),
         ]
     }
 
-    fn agent(&mut self, Exchange { model, question, answer }: &Exchange) -> Vec<Step> {
-        let (mut messages, mut steps) =
-            (vec![("system", self.policies[self.random.usize(3..6)].clone()), ("user", question.clone())], Vec::new());
+    fn agent(
+        &mut self,
+        Exchange {
+            model,
+            question,
+            answer,
+        }: &Exchange,
+    ) -> Vec<Step> {
+        let mut messages = vec![
+            ("system", self.policies[self.random.usize(3..6)].clone()),
+            ("user", question.clone()),
+        ];
+        let mut steps = Vec::new();
         for _ in 0..self.random.usize(2..=7) {
-            let (thought, result, tool) = (self.say(25), self.say(120), format!("tool_{}", self.random.usize(..6)));
-            steps.push(("llm.inference".into(), 700.0, self.call(model, &messages, &thought, &self.tools)));
+            let thought = self.say(25);
+            let result = self.say(120);
+            let tool = format!("tool_{}", self.random.usize(..6));
+            steps.push((
+                "llm.inference".into(),
+                700.0,
+                self.call(model, &messages, &thought, &self.tools),
+            ));
             let used = Attributes::of_kind("TOOL")
                 .text("tool.name", &tool)
                 .text("input.value", &thought)
@@ -147,16 +197,29 @@ impl Traffic {
             steps.push((tool, 150.0, used));
             messages.extend([("assistant", thought), ("tool", result)]);
         }
-        steps.push(("llm.inference".into(), 900.0, self.call(model, &messages, answer, &self.tools)));
+        steps.push((
+            "llm.inference".into(),
+            900.0,
+            self.call(model, &messages, answer, &self.tools),
+        ));
         steps
     }
 
-    fn call(&self, model: &str, messages: &[(&str, String)], answer: &str, tools: &[String]) -> Attributes {
+    fn call(
+        &self,
+        model: &str,
+        messages: &[(&str, String)],
+        answer: &str,
+        tools: &[String],
+    ) -> Attributes {
         let input_tokens = messages.iter().map(|(_, text)| text.len()).sum::<usize>() / 4;
         let mut call = Attributes::of_kind("LLM")
             .text("llm.provider", "openai")
             .text("llm.model_name", model)
-            .text("llm.invocation_parameters", r#"{"temperature": 0.2, "max_tokens": 1024}"#)
+            .text(
+                "llm.invocation_parameters",
+                r#"{"temperature": 0.2, "max_tokens": 1024}"#,
+            )
             .count("llm.token_count.prompt", input_tokens)
             .count("llm.token_count.completion", answer.len() / 4)
             .text("llm.output_messages.0.message.role", "assistant")
@@ -166,14 +229,20 @@ impl Traffic {
             call = call.text(&format!("llm.tools.{number}.tool.json_schema"), schema);
         }
         if self.json_history {
-            let history: Json = messages.iter().map(|(role, text)| json!({ "role": role, "content": text })).collect();
+            let history: Json = messages
+                .iter()
+                .map(|(role, text)| json!({ "role": role, "content": text }))
+                .collect();
             return call
                 .text("input.mime_type", "application/json")
                 .text("input.value", &format!(r#"{{"messages":{history}}}"#));
         }
-        messages.iter().enumerate().fold(call, |call, (number, (role, text))| {
-            let key = |name| format!("llm.input_messages.{number}.message.{name}");
-            call.text(&key("role"), role).text(&key("content"), text)
-        })
+        messages
+            .iter()
+            .enumerate()
+            .fold(call, |call, (number, (role, text))| {
+                let key = |name| format!("llm.input_messages.{number}.message.{name}");
+                call.text(&key("role"), role).text(&key("content"), text)
+            })
     }
 }

@@ -67,7 +67,13 @@ impl Attributes {
     }
 
     pub fn float(mut self, key: &str, number: f64) -> Self {
-        key_value(&mut self.bytes, 9, key, &[4 << 3 | 1], &number.to_le_bytes());
+        key_value(
+            &mut self.bytes,
+            9,
+            key,
+            &[4 << 3 | 1],
+            &number.to_le_bytes(),
+        );
         self
     }
 }
@@ -77,14 +83,16 @@ impl Request {
         let mut head = Vec::with_capacity(100);
         nested(&mut head, 1, &[&span.trace.to_be_bytes()]);
         nested(&mut head, 2, &[&span.id.to_be_bytes()]);
-        span.parent.inspect(|parent| nested(&mut head, 4, &[&parent.to_be_bytes()]));
+        span.parent
+            .inspect(|parent| nested(&mut head, 4, &[&parent.to_be_bytes()]));
         nested(&mut head, 5, &[span.name.as_bytes()]);
         for (field, time) in [7, 8].into_iter().zip(span.times) {
             head.push(field << 3 | 1);
             head.extend(time.to_le_bytes());
         }
         nested(&mut self.encoded, 2, &[&head, &span.attributes.bytes]);
-        (self.spans, self.input_tokens) = (self.spans + 1, self.input_tokens + span.attributes.input_tokens);
+        self.spans += 1;
+        self.input_tokens += span.attributes.input_tokens;
     }
 
     pub fn finish(self, release: &str) -> Vec<u8> {

@@ -9,10 +9,13 @@ const SAMPLE_BYTES: usize = 256 * 1024;
 pub fn count_tokens(text: &str) -> u64 {
     let tokenizer = tiktoken_rs::o200k_base_singleton();
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
-    let (mut rest, mut tokens) = (sample, 0);
+    let mut rest = sample;
+    let mut tokens = 0;
     while !rest.is_empty() {
         let limit = rest.floor_char_boundary(SLICE_BYTES);
-        let before_a_word = rest[..limit].rfind(' ').filter(|space| *space > 0 && limit < rest.len());
+        let before_a_word = rest[..limit]
+            .rfind(' ')
+            .filter(|space| *space > 0 && limit < rest.len());
         let (slice, remainder) = rest.split_at(before_a_word.unwrap_or(limit));
         tokens += tokenizer.encode_ordinary(slice).len() as u64;
         rest = remainder;

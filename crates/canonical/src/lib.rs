@@ -1,7 +1,7 @@
 //! The form in which text is compared. Text is always *stored* exactly.
 //!
-//! The canonical form is Unicode NFC, with each JSON object rewritten compactly with sorted keys, each run of
-//! whitespace made one space, and none at either end.
+//! The canonical form is Unicode NFC, with each JSON object rewritten compactly with sorted keys,
+//! each run of whitespace made one space, and none at either end.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -18,7 +18,11 @@ pub fn canonical(text: &str) -> Cow<'_, str> {
 
 fn canonical_at(text: &str, layer: u8) -> Cow<'_, str> {
     let text = text.trim();
-    let sorted = if layer < MAX_LAYERS { sort_json(text, layer) } else { None };
+    let sorted = if layer < MAX_LAYERS {
+        sort_json(text, layer)
+    } else {
+        None
+    };
     let mut text = sorted.map_or(Cow::Borrowed(text), Cow::Owned);
     let ascii = text.is_ascii();
     if !ascii && !is_nfc(&text) {
@@ -32,17 +36,25 @@ fn canonical_at(text: &str, layer: u8) -> Cow<'_, str> {
 
 fn has_odd_whitespace(ascii: &[u8]) -> bool {
     // Without an early exit the loop is vectorised.
-    let controls = ascii.iter().fold(false, |found, byte| found | (b'\t'..=b'\r').contains(byte));
+    let controls = ascii
+        .iter()
+        .fold(false, |found, byte| found | (b'\t'..=b'\r').contains(byte));
     controls || memchr::memmem::find(ascii, b"  ").is_some()
 }
 
-/// Rewrites the text if it is a JSON array, and otherwise each JSON object, or array of objects, inside it.
+/// Rewrites the text if it is a JSON array, and otherwise each JSON object, or array of objects,
+/// inside it.
 fn sort_json(text: &str, layer: u8) -> Option<String> {
     let mut sorted = String::new();
-    let (mut copied, mut at) = (0, 0);
+    let mut copied = 0;
+    let mut at = 0;
     while let Some(found) = memchr::memchr2(b'{', b'[', &text.as_bytes()[at..]) {
         let start = at + found;
-        let opens = if text[start..].starts_with('{') { '"' } else { '{' };
+        let opens = if text[start..].starts_with('{') {
+            '"'
+        } else {
+            '{'
+        };
         if start > 0 && !text[start + 1..].trim_start().starts_with(opens) {
             at = start + 1;
             continue;
@@ -56,7 +68,9 @@ fn sort_json(text: &str, layer: u8) -> Option<String> {
                 copied = at;
             }
             // Going on from the fault, not from the next bracket, keeps the work linear.
-            Some(Err(fault)) => at = start + offset_of(&fault, &text[start..]).saturating_sub(1).max(1),
+            Some(Err(fault)) => {
+                at = start + offset_of(&fault, &text[start..]).saturating_sub(1).max(1)
+            }
             None => break,
         }
     }
@@ -64,7 +78,9 @@ fn sort_json(text: &str, layer: u8) -> Option<String> {
 }
 
 fn offset_of(fault: &serde_json::Error, text: &str) -> usize {
-    let earlier_lines = text.split_inclusive('\n').take(fault.line().saturating_sub(1));
+    let earlier_lines = text
+        .split_inclusive('\n')
+        .take(fault.line().saturating_sub(1));
     (earlier_lines.map(str::len).sum::<usize>() + fault.column()).min(text.len())
 }
 
@@ -92,7 +108,9 @@ fn write_sorted(value: &Json, layer: u8, out: &mut String) {
         }
         Json::String(text) => write_string(text, layer, out),
         // Python writes 1.0 where JavaScript writes 1.
-        Json::Number(number) if number.is_f64() => _ = write!(out, "{}", number.as_f64().unwrap_or_default()),
+        Json::Number(number) if number.is_f64() => {
+            _ = write!(out, "{}", number.as_f64().unwrap_or_default())
+        }
         other => _ = write!(out, "{other}"),
     }
 }

@@ -1,6 +1,8 @@
-//! Synthetic traffic of a shop's support bot, for `tellwhy demo`, the tests and the benchmark of the diagnosis.
+//! Synthetic traffic of a shop's support bot, for `tellwhy demo`, the tests and the benchmark of
+//! the diagnosis.
 //!
-//! A [`Release`] has some [`Change`]s, each on a share of its traces. [`Traffic`] makes its requests from a seed.
+//! A [`Release`] has some [`Change`]s, each on a share of its traces. [`Traffic`] makes its
+//! requests from a seed.
 
 mod release;
 mod request;

@@ -55,23 +55,45 @@ pub struct Release {
 
 impl Rollout {
     pub fn harmless(change: Change, share: f64) -> Self {
-        Self { change, share, harm: None }
+        Self {
+            change,
+            share,
+            harm: None,
+        }
     }
 
     pub fn harmful(change: Change, share: f64, loss: f64) -> Self {
-        Self { change, share, harm: Some(Harm { loss, only: None }) }
+        Self {
+            change,
+            share,
+            harm: Some(Harm { loss, only: None }),
+        }
     }
 }
 
 impl Release {
     pub fn plain(name: &'static str) -> Self {
-        Self { name, rollouts: Vec::new() }
+        Self {
+            name,
+            rollouts: Vec::new(),
+        }
     }
 
     /// The demo's: a new retriever does harm, beside three changes that do none.
     pub fn incident(name: &'static str) -> Self {
-        let harmless = [(Change::Template, 1.0), (Change::Temperature, 1.0), (Change::OtherFlag, 0.5)]
-            .map(|(change, share)| Rollout::harmless(change, share));
-        Self { name, rollouts: [&harmless[..], &[Rollout::harmful(Change::Retriever, 0.45, 0.27)]].concat() }
+        let harmless = [
+            (Change::Template, 1.0),
+            (Change::Temperature, 1.0),
+            (Change::OtherFlag, 0.5),
+        ]
+        .map(|(change, share)| Rollout::harmless(change, share));
+        Self {
+            name,
+            rollouts: [
+                &harmless[..],
+                &[Rollout::harmful(Change::Retriever, 0.45, 0.27)],
+            ]
+            .concat(),
+        }
     }
 }

@@ -56,14 +56,25 @@ impl Request {
     fn document(&self, topic: usize) -> String {
         let is_rewritten = topic == REWRITTEN && self.has(Change::Document);
         if is_rewritten {
-            TOPICS[topic].document.replace("cannot be refunded unless", "can be refunded even if not")
+            TOPICS[topic]
+                .document
+                .replace("cannot be refunded unless", "can be refunded even if not")
         } else {
             TOPICS[topic].document.to_owned()
         }
     }
 
-    pub(crate) fn spans(&self, session: &mut Session, start: Time, rng: &mut Rng) -> Vec<SpanRecord> {
-        let mut spans = Spans::new(TraceId(rng.u128(1..).to_be_bytes()), origin(SERVICE, session.release), start);
+    pub(crate) fn spans(
+        &self,
+        session: &mut Session,
+        start: Time,
+        rng: &mut Rng,
+    ) -> Vec<SpanRecord> {
+        let mut spans = Spans::new(
+            TraceId(rng.u128(1..).to_be_bytes()),
+            origin(SERVICE, session.release),
+            start,
+        );
         self.retrieve(&mut spans, rng);
         let mut prompt = self.assemble(&mut spans, session);
         let answer = self.infer(&mut spans, &mut prompt, rng);
@@ -102,8 +113,12 @@ impl Request {
             "embedding_model": self.either(Change::Retriever, ["embed-v2", "embed-v3"]),
             "retriever_version_id": self.either(Change::Retriever, ["idx-41", "idx-42"]),
         });
-        spans.add("retrieval.query", milliseconds(55.0, rng), about).origin =
-            origin("demo-search", self.either(Change::SearchService, ["2.3", "2.4"]));
+        spans
+            .add("retrieval.query", milliseconds(55.0, rng), about)
+            .origin = origin(
+            "demo-search",
+            self.either(Change::SearchService, ["2.3", "2.4"]),
+        );
     }
 
     fn kept(&self) -> &[usize] {
@@ -111,21 +126,27 @@ impl Request {
     }
 
     fn assemble(&self, spans: &mut Spans, session: &Session) -> Vec<Json> {
-        let (kept, dropped) = (self.kept(), self.hits.len() - self.kept().len());
+        let kept = self.kept();
+        let dropped = self.hits.len() - self.kept().len();
         let blocks = (0..).zip(kept).map(|(order, topic)| json!({ "doc_id": TOPICS[*topic].doc_id, "chunk_index": 0, "order": order, "token_count": CHUNK_TOKENS }));
         spans.add("context.assemble", 1.5, json!({
             "prompt_template_id": "support", "prompt_template_version": self.either(Change::Template, ["12", "13"]),
             "context_blocks": blocks.collect::<Json>(),
             "truncation_plan": { "budget_tokens": self.either(Change::Truncation, [1000, 700]), "dropped_blocks": dropped, "dropped_tokens": dropped * CHUNK_TOKENS },
         }));
-        let system =
-            [POLICY, self.either(Change::Template, STYLE), self.either(Change::SilentEdit, FALLBACK)].join("\n\n");
-        let passages: String =
-            kept.iter().map(|topic| format!("[{}] {}\n", TOPICS[*topic].doc_id, self.document(*topic))).collect();
-        let history = session
-            .last_turn
+        let system = [
+            POLICY,
+            self.either(Change::Template, STYLE),
+            self.either(Change::SilentEdit, FALLBACK),
+        ]
+        .join("\n\n");
+        let passages: String = kept
             .iter()
-            .flat_map(|[question, answer]| [message("user", question), message("assistant", answer)]);
+            .map(|topic| format!("[{}] {}\n", TOPICS[*topic].doc_id, self.document(*topic)))
+            .collect();
+        let history = session.last_turn.iter().flat_map(|[question, answer]| {
+            [message("user", question), message("assistant", answer)]
+        });
         [message("system", &system)]
             .into_iter()
             .chain(history)
@@ -142,7 +163,8 @@ impl Request {
         };
         let arguments = json!({ "order_id": format!("A-{}", rng.u32(1000..9999)) });
         for round in 0..rounds {
-            let (id, status) = (format!("call_{round}"), json!({ "status": "packed" }));
+            let id = format!("call_{round}");
+            let status = json!({ "status": "packed" });
             let call = json!({ "role": "assistant", "parts": [{ "type": "tool_call", "id": id, "name": "find_order", "arguments": arguments }] });
             self.call(spans, prompt, Some(&call), 0, rng);
             spans.add("find_order", milliseconds(90.0, rng), json!({
@@ -154,18 +176,37 @@ impl Request {
             ]);
         }
         if rng.f64() < 0.01 {
-            fail(self.call(spans, prompt, None, 0, rng), "503: the provider is overloaded");
+            fail(
+                self.call(spans, prompt, None, 0, rng),
+                "503: the provider is overloaded",
+            );
             return None;
         }
-        let right = self.topic.document.split_inclusive('.').next().unwrap_or_default();
+        let right = self
+            .topic
+            .document
+            .split_inclusive('.')
+            .next()
+            .unwrap_or_default();
         let answer = if self.is_right {
             format!("{right} [{}]", TOPICS[self.hits[0]].doc_id)
         } else {
             self.topic.wrong_answer.to_owned()
         };
-        let attempts = if self.has(Change::Retries) || rng.f64() < 0.02 { 2 } else { 1 };
-        (0..attempts)
-            .for_each(|attempt| _ = self.call(spans, prompt, Some(&message("assistant", &answer)), attempt, rng));
+        let attempts = if self.has(Change::Retries) || rng.f64() < 0.02 {
+            2
+        } else {
+            1
+        };
+        (0..attempts).for_each(|attempt| {
+            _ = self.call(
+                spans,
+                prompt,
+                Some(&message("assistant", &answer)),
+                attempt,
+                rng,
+            )
+        });
         Some(answer)
     }
 
@@ -177,12 +218,18 @@ impl Request {
         attempt: u64,
         rng: &mut Rng,
     ) -> &'a mut SpanRecord {
-        let description = self.either(Change::ToolSchema, ["Looks up one order by its number.", "Finds orders."]);
-        let parameters =
-            json!({ "type": "object", "properties": { "order_id": { "type": "string" } }, "required": ["order_id"] });
-        let (input, first_token) =
-            (1100 + CHUNK_TOKENS * self.kept().len() + 45 * prompt.len() + rng.usize(..60), milliseconds(320.0, rng));
-        let cached = if self.has(Change::Cache) || rng.f64() < 0.1 { 0 } else { CACHED_TOKENS };
+        let description = self.either(
+            Change::ToolSchema,
+            ["Looks up one order by its number.", "Finds orders."],
+        );
+        let parameters = json!({ "type": "object", "properties": { "order_id": { "type": "string" } }, "required": ["order_id"] });
+        let input = 1100 + CHUNK_TOKENS * self.kept().len() + 45 * prompt.len() + rng.usize(..60);
+        let first_token = milliseconds(320.0, rng);
+        let cached = if self.has(Change::Cache) || rng.f64() < 0.1 {
+            0
+        } else {
+            CACHED_TOKENS
+        };
         let about = json!({
             "gen_ai.operation.name": "chat", "gen_ai.provider.name": "openai",
             "gen_ai.request.model": self.either(Change::Model, ["gpt-4.1-2025-04-14", "gpt-4.1"]),
@@ -193,6 +240,10 @@ impl Request {
             "gen_ai.usage.input_tokens": reply.map(|_| input), "gen_ai.usage.cache_read.input_tokens": reply.map(|_| cached),
             "gen_ai.usage.output_tokens": reply.map(|_| rng.u64(40..120)),
         });
-        spans.add("llm.inference", first_token + milliseconds(700.0, rng), about)
+        spans.add(
+            "llm.inference",
+            first_token + milliseconds(700.0, rng),
+            about,
+        )
     }
 }

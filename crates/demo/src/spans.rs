@@ -15,17 +15,21 @@ pub(crate) struct Spans {
 
 /// A null is left out, and a list or an object becomes a string of JSON.
 fn attributes(object: Json) -> Attributes {
-    let entries = object.as_object().into_iter().flatten().filter_map(|(key, value)| {
-        let value = match value {
-            Json::Null => return None,
-            Json::Bool(flag) => Value::Bool(*flag),
-            Json::Number(number) => {
-                number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::Int)
-            }
-            other => Value::String(tellwhy_model::json::into_text(other.clone())),
-        };
-        Some((key.clone(), value))
-    });
+    let entries = object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(key, value)| {
+            let value = match value {
+                Json::Null => return None,
+                Json::Bool(flag) => Value::Bool(*flag),
+                Json::Number(number) => number
+                    .as_i64()
+                    .map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::Int),
+                other => Value::String(tellwhy_model::json::into_text(other.clone())),
+            };
+            Some((key.clone(), value))
+        });
     Attributes::new(entries.collect())
 }
 
@@ -33,7 +37,11 @@ pub(crate) fn origin(service: &str, release: &str) -> Arc<Origin> {
     let resource = attributes(
         json!({ "service.name": service, "service.version": release, "deployment.environment.name": "demo" }),
     );
-    Arc::new(Origin { resource, scope_name: "tellwhy.demo".into(), ..Origin::default() })
+    Arc::new(Origin {
+        resource,
+        scope_name: "tellwhy.demo".into(),
+        ..Origin::default()
+    })
 }
 
 fn span_id(number: usize) -> SpanId {
@@ -42,12 +50,19 @@ fn span_id(number: usize) -> SpanId {
 
 impl Spans {
     pub(crate) fn new(trace_id: TraceId, origin: Arc<Origin>, start: Time) -> Self {
-        Self { records: Vec::new(), trace_id, origin, start: start.0 as u64, now: start.0 as u64 }
+        Self {
+            records: Vec::new(),
+            trace_id,
+            origin,
+            start: start.0 as u64,
+            now: start.0 as u64,
+        }
     }
 
     /// A child of the root.
     pub(crate) fn add(&mut self, name: &str, milliseconds: f64, about: Json) -> &mut SpanRecord {
-        let (start, number) = (self.now, self.records.len());
+        let start = self.now;
+        let number = self.records.len();
         self.now += (milliseconds * 1e6) as u64;
         self.records.push(SpanRecord {
             trace_id: self.trace_id,
@@ -67,11 +82,14 @@ impl Spans {
     pub(crate) fn add_root(&mut self, about: Json) -> &mut SpanRecord {
         let start = self.start;
         let root = self.add("request.lifecycle", 2.0, about);
-        (root.span_id, root.parent_span_id, root.start) = (span_id(1), None, start);
+        root.span_id = span_id(1);
+        root.parent_span_id = None;
+        root.start = start;
         root
     }
 }
 
 pub(crate) fn fail(span: &mut SpanRecord, message: &str) {
-    (span.status_code, span.status_message) = (SpanRecord::STATUS_ERROR, message.to_owned());
+    span.status_code = SpanRecord::STATUS_ERROR;
+    span.status_message = message.to_owned();
 }

@@ -29,8 +29,21 @@ const BAD: &[&str] = &[
     "risk", "rude", "sarcas", "sexis", "sexual", "spam", "sycophan", "threat", "toxic", "variance", "violat", "violen", "wrong",
 ];
 /// Short ones, which would begin too many other words.
-const GOOD_WORDS: &[&str] = &["up", "like", "ok", "f1", "em", "bleu", "rouge", "mrr", "ndcg", "confidence"];
-const BAD_WORDS: &[&str] = &["gap", "drop", "down", "off", "bad", "loss", "wer", "cer", "mae", "mse", "rmse"];
+const GOOD_WORDS: &[&str] = &[
+    "up",
+    "like",
+    "ok",
+    "f1",
+    "em",
+    "bleu",
+    "rouge",
+    "mrr",
+    "ndcg",
+    "confidence",
+];
+const BAD_WORDS: &[&str] = &[
+    "gap", "drop", "down", "off", "bad", "loss", "wer", "cer", "mae", "mse", "rmse",
+];
 /// They say how a thing was measured, and not what.
 #[rustfmt::skip]
 const NEUTRAL_WORDS: &[&str] = &[
@@ -44,13 +57,18 @@ impl Direction {
     /// The last word that tells decides, as in `refusal_correctness` and `citation_errors`.
     pub(crate) fn of_name(name: &str) -> Self {
         let words = words_of(name);
-        let Some((place, is_good)) =
-            words.iter().enumerate().rev().find_map(|(place, word)| Some((place, is_good(word)?)))
+        let Some((place, is_good)) = words
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(place, word)| Some((place, is_good(word)?)))
         else {
             return Self::Assumed;
         };
         let neighbours = &words[place.saturating_sub(1)..words.len().min(place + 2)];
-        let is_negated = neighbours.iter().any(|word| NEGATING_WORDS.contains(&word.as_str()));
+        let is_negated = neighbours
+            .iter()
+            .any(|word| NEGATING_WORDS.contains(&word.as_str()));
         if is_good == is_negated {
             return Self::LowerIsBetter;
         }
@@ -60,7 +78,11 @@ impl Direction {
                 || NEGATING_WORDS.contains(&word.as_str())
                 || word.contains(char::is_numeric)
         };
-        if words[place + 1..].iter().all(is_neutral) { Self::HigherIsBetter } else { Self::Assumed }
+        if words[place + 1..].iter().all(is_neutral) {
+            Self::HigherIsBetter
+        } else {
+            Self::Assumed
+        }
     }
 }
 
@@ -69,7 +91,12 @@ fn is_good(word: &str) -> Option<bool> {
         let begins = |stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
         (begins(GOOD) || begins(BAD)).then(|| begins(GOOD))
     };
-    let short = (GOOD_WORDS.contains(&word) || BAD_WORDS.contains(&word)).then(|| GOOD_WORDS.contains(&word));
-    let negated = || NEGATING_PREFIXES.iter().find_map(|prefix| Some(!plainly(word.strip_prefix(prefix)?)?));
+    let short = (GOOD_WORDS.contains(&word) || BAD_WORDS.contains(&word))
+        .then(|| GOOD_WORDS.contains(&word));
+    let negated = || {
+        NEGATING_PREFIXES
+            .iter()
+            .find_map(|prefix| Some(!plainly(word.strip_prefix(prefix)?)?))
+    };
     short.or_else(|| plainly(word)).or_else(negated)
 }

@@ -10,7 +10,9 @@ use crate::sample::{SEGMENT_PREFIX, Sample};
 /// A block of the user's turn that this many of a cohort have, beside another, is the template's.
 const TEMPLATE_SHARE: f64 = 0.25;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum CauseKind {
     Retriever,
@@ -68,7 +70,11 @@ impl Factor {
 
     /// Of a document. One with no id is known by its text's hash.
     pub(crate) fn id(&self) -> &str {
-        if self.name == "retrieved" { &self.value } else { &self.name }
+        if self.name == "retrieved" {
+            &self.value
+        } else {
+            &self.name
+        }
     }
 
     pub(crate) fn holds(&self, row: u32) -> bool {
@@ -78,9 +84,15 @@ impl Factor {
 
 /// The sample's own factors keep their numbers, and the mechanisms follow them.
 pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
-    let mut factors: Vec<_> = sample.factors.iter().map(|stored| classified(stored)).collect();
+    let mut factors: Vec<_> = sample
+        .factors
+        .iter()
+        .map(|stored| classified(stored))
+        .collect();
     for (number, row) in (0..).zip(&sample.rows) {
-        row.factors.iter().for_each(|factor| factors[*factor as usize].rows.push(number));
+        row.factors
+            .iter()
+            .for_each(|factor| factors[*factor as usize].rows.push(number));
     }
     measure(sample, &mut factors);
     tell_template_from_questions(sample, &mut factors);
@@ -95,20 +107,41 @@ pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
 fn measure(sample: &Sample, factors: &mut [Factor]) {
     let sizes = sample.sizes().map(|size| size.max(1) as f64);
     for factor in factors {
-        let candidate = factor.rows.iter().map(|row| sample.rows[*row as usize].side).sum::<usize>();
-        factor.shares = [(factor.rows.len() - candidate) as f64 / sizes[0], candidate as f64 / sizes[1]];
+        let candidate = factor
+            .rows
+            .iter()
+            .map(|row| sample.rows[*row as usize].side)
+            .sum::<usize>();
+        factor.shares = [
+            (factor.rows.len() - candidate) as f64 / sizes[0],
+            candidate as f64 / sizes[1],
+        ];
         let pooled = factor.rows.len() as f64 / (sizes[0] + sizes[1]);
-        factor.z = factor.shift() / (pooled * (1.0 - pooled) * (1.0 / sizes[0] + 1.0 / sizes[1])).sqrt().max(1e-9);
+        factor.z = factor.shift()
+            / (pooled * (1.0 - pooled) * (1.0 / sizes[0] + 1.0 / sizes[1]))
+                .sqrt()
+                .max(1e-9);
     }
 }
 
 pub(crate) fn new(kind: CauseKind, class: Class, name: &str, value: &str) -> Factor {
-    Factor { kind, class, name: name.to_owned(), value: value.to_owned(), rows: Vec::new(), shares: [0.0; 2], z: 0.0 }
+    Factor {
+        kind,
+        class,
+        name: name.to_owned(),
+        value: value.to_owned(),
+        rows: Vec::new(),
+        shares: [0.0; 2],
+        z: 0.0,
+    }
 }
 
 fn classified(stored: &str) -> Factor {
     use {CauseKind as Kind, Class::*};
-    if let Some((name, value)) = stored.strip_prefix(SEGMENT_PREFIX).and_then(|rest| rest.split_once('=')) {
+    if let Some((name, value)) = stored
+        .strip_prefix(SEGMENT_PREFIX)
+        .and_then(|rest| rest.split_once('='))
+    {
         return new(Kind::TrafficMix, Segment, name, value);
     }
     let Ok(tellwhy_model::Factor { kind, name, value }) = stored.parse() else {
@@ -141,14 +174,21 @@ fn tell_template_from_questions(sample: &Sample, factors: &mut [Factor]) {
     let mut beside_a_rarer = vec![0; factors.len()];
     for row in &sample.rows {
         let blocks = || {
-            row.factors.iter().map(|factor| *factor as usize).filter(|factor| factors[*factor].class == Class::Question)
+            row.factors
+                .iter()
+                .map(|factor| *factor as usize)
+                .filter(|factor| factors[*factor].class == Class::Question)
         };
         let rarest = blocks().min_by_key(|factor| factors[*factor].rows.len());
-        blocks().filter(|factor| Some(*factor) != rarest).for_each(|factor| beside_a_rarer[factor] += 1);
+        blocks()
+            .filter(|factor| Some(*factor) != rarest)
+            .for_each(|factor| beside_a_rarer[factor] += 1);
     }
     for (factor, count) in factors.iter_mut().zip(beside_a_rarer) {
-        if count * 2 > factor.rows.len() && factor.shares[0].max(factor.shares[1]) >= TEMPLATE_SHARE {
-            (factor.kind, factor.class) = (CauseKind::Template, Class::Content);
+        if count * 2 > factor.rows.len() && factor.shares[0].max(factor.shares[1]) >= TEMPLATE_SHARE
+        {
+            factor.kind = CauseKind::Template;
+            factor.class = Class::Content;
         }
     }
 }

@@ -22,34 +22,56 @@ impl Gate {
     pub fn decide(diagnosis: Diagnosis, rules: &Rules, looks: Looks) -> Self {
         let deciding = || diagnosis.metrics.iter().filter(|movement| movement.decides);
         let with = |status| {
-            deciding().filter(move |movement| movement.status == status).map(|movement| movement.summary.clone())
+            deciding()
+                .filter(move |movement| movement.status == status)
+                .map(|movement| movement.summary.clone())
         };
         let (decided, reasons): (_, Vec<_>) = match diagnosis.verdict {
             Verdict::Regressed => (true, with(Status::Worse).collect()),
             Verdict::NotComparable => (true, with(Status::NotComparable).collect()),
-            Verdict::InsufficientData => (false, diagnosis.summary.iter().take(1).cloned().collect()),
+            Verdict::InsufficientData => {
+                (false, diagnosis.summary.iter().take(1).cloned().collect())
+            }
             Verdict::Unchanged | Verdict::Improved => {
-                let open: Vec<_> = deciding().filter_map(|movement| doubt(movement, rules, looks)).collect();
+                let open: Vec<_> = deciding()
+                    .filter_map(|movement| doubt(movement, rules, looks))
+                    .collect();
                 (open.is_empty(), open)
             }
         };
-        let misspelt =
-            rules.misspellings(&diagnosis.metrics.iter().map(|movement| movement.name.as_str()).collect::<Vec<_>>());
-        let (decided, reasons) = (decided || !misspelt.is_empty(), [misspelt, reasons].concat());
-        Self { passed: decided && reasons.is_empty(), decided, reasons, diagnosis }
+        let misspelt = rules.misspellings(
+            &diagnosis
+                .metrics
+                .iter()
+                .map(|movement| movement.name.as_str())
+                .collect::<Vec<_>>(),
+        );
+        let decided = decided || !misspelt.is_empty();
+        let reasons = [misspelt, reasons].concat();
+        Self {
+            passed: decided && reasons.is_empty(),
+            decided,
+            reasons,
+            diagnosis,
+        }
     }
 }
 
 fn doubt(movement: &Movement, rules: &Rules, looks: Looks) -> Option<String> {
-    let ([estimate, worst], tolerance) = (movement.worsening()?, movement.tolerance.get());
-    // A far tail, or a few people's scores, would take for ever to pin down. They can still fail the gate.
+    let [estimate, worst] = movement.worsening()?;
+    let tolerance = movement.tolerance.get();
+    // A far tail, or a few people's scores, would take for ever to pin down. They can still fail
+    // the gate.
     let is_thin = movement.name == "latency_p99"
         || (movement.baseline.traces.min(movement.candidate.traces) as u64) < rules.min_traces;
     let is_in_doubt = match looks {
         Looks::Repeated => worst > tolerance && !is_thin,
         // A large loss that is not yet sure is too little data, and not a pass.
         Looks::Once => {
-            movement.baseline.version.is_some() && !is_thin && estimate > 3.0 * tolerance && estimate > worst - estimate
+            movement.baseline.version.is_some()
+                && !is_thin
+                && estimate > 3.0 * tolerance
+                && estimate > worst - estimate
         }
     };
     let [worst, tolerance] = [worst, tolerance].map(|amount| movement.unit.show(amount));

@@ -1,4 +1,5 @@
-//! What moved between two cohorts, and why. It reads no text and calls no model; `docs/diagnose.md` has the method.
+//! What moved between two cohorts, and why. It reads no text and calls no model; `docs/diagnose.md`
+//! has the method.
 //!
 //! 1. A [`Sample`] holds each trace's numbers, and `factors` the yes-or-no facts about it.
 //! 2. `screening` sets wild values aside, `metrics` lists what is compared, and `movement` tests each, with `statistics`.

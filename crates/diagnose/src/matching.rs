@@ -29,14 +29,23 @@ pub(crate) struct ChangedHits {
 impl std::fmt::Display for ChangedHits {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let [changed, hits] = [self.changed, self.hits].map(|mean| (mean * 10.0).round() / 10.0);
-        write!(formatter, "For the same questions, {changed} of {hits} hits changed ({} pairs).", self.pairs)
+        write!(
+            formatter,
+            "For the same questions, {changed} of {hits} hits changed ({} pairs).",
+            self.pairs
+        )
     }
 }
 
 impl<'a> Questions<'a> {
     pub(crate) fn new(sample: &'a Sample, factors: &'a [Factor]) -> Self {
-        let mut questions = Self { sample, factors, asked: foldhash::HashMap::default() };
-        for row in (0..sample.rows.len() as u32).filter(|row| sample.rows[*row as usize].side == 0) {
+        let mut questions = Self {
+            sample,
+            factors,
+            asked: foldhash::HashMap::default(),
+        };
+        for row in (0..sample.rows.len() as u32).filter(|row| sample.rows[*row as usize].side == 0)
+        {
             if let Some(question) = questions.of(row) {
                 questions.asked.entry(question).or_default().push(row);
             }
@@ -54,7 +63,8 @@ impl<'a> Questions<'a> {
 
     pub(crate) fn documents(&self, row: u32) -> impl Iterator<Item = &'a Factor> {
         let factors = self.factors;
-        self.having(row, |factor| factor.kind == CauseKind::Document).map(move |factor| &factors[factor as usize])
+        self.having(row, |factor| factor.kind == CauseKind::Document)
+            .map(move |factor| &factors[factor as usize])
     }
 
     /// Of several blocks, the commonest: the others may be a time or an id.
@@ -67,32 +77,49 @@ impl<'a> Questions<'a> {
     fn pairs(&self, rows: impl Iterator<Item = u32>) -> impl Iterator<Item = [u32; 2]> {
         rows.filter_map(|row| {
             let others = self.asked.get(&self.of(row)?)?;
-            let partner =
-                others.iter().cycle().skip(row as usize % others.len()).take(2).find(|other| **other != row)?;
+            let partner = others
+                .iter()
+                .cycle()
+                .skip(row as usize % others.len())
+                .take(2)
+                .find(|other| **other != row)?;
             Some([*partner, row])
         })
     }
 
     pub(crate) fn side(&self, side: usize) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.sample.rows).filter(move |(_, row)| row.side == side).map(|(number, _)| number)
+        (0..)
+            .zip(&self.sample.rows)
+            .filter(move |(_, row)| row.side == side)
+            .map(|(number, _)| number)
     }
 
     /// How many of such blocks the larger prompt has, and how many of those the other lacks.
     fn compare(&self, pair: [u32; 2], keep: fn(&Factor) -> bool) -> (f64, f64) {
         let [old, new] = pair.map(|row| self.having(row, keep).collect::<Vec<_>>());
-        let (size, shared) =
-            (old.len().max(new.len()), new.iter().filter(|factor| old.binary_search(factor).is_ok()).count());
+        let size = old.len().max(new.len());
+        let shared = new
+            .iter()
+            .filter(|factor| old.binary_search(factor).is_ok())
+            .count();
         (size as f64, (size - shared) as f64)
     }
 
     pub(crate) fn changed_hits(&self, rows: impl Iterator<Item = u32>) -> Option<ChangedHits> {
         let sums = |pairs: &mut dyn Iterator<Item = [u32; 2]>| {
-            let each = pairs.map(|pair| self.compare(pair, |factor| factor.kind == CauseKind::Document));
+            let each =
+                pairs.map(|pair| self.compare(pair, |factor| factor.kind == CauseKind::Document));
             each.fold((0, 0.0, 0.0, 0), |(pairs, hits, changed, same), one| {
-                (pairs + 1, hits + one.0, changed + one.1, same + usize::from(one.1 == 0.0))
+                (
+                    pairs + 1,
+                    hits + one.0,
+                    changed + one.1,
+                    same + usize::from(one.1 == 0.0),
+                )
             })
         };
-        let ((pairs, hits, changed, same), usual) = (sums(&mut self.pairs(rows)), sums(&mut self.pairs(self.side(0))));
+        let (pairs, hits, changed, same) = sums(&mut self.pairs(rows));
+        let usual = sums(&mut self.pairs(self.side(0)));
         let is_beyond_usual = usual.0 >= MIN_PAIRS && changed / hits > usual.2 / usual.1 + 0.25;
         (pairs >= MIN_PAIRS && hits > 0.0).then(|| ChangedHits {
             changed: changed / pairs as f64,
@@ -105,9 +132,11 @@ impl<'a> Questions<'a> {
 
     pub(crate) fn matched(&self) -> Option<Matched> {
         let shares = |side| -> Vec<f64> {
-            let each = self
-                .pairs(self.side(side))
-                .map(|pair| self.compare(pair, |factor| matches!(factor.class, Class::Content | Class::Question)));
+            let each = self.pairs(self.side(side)).map(|pair| {
+                self.compare(pair, |factor| {
+                    matches!(factor.class, Class::Content | Class::Question)
+                })
+            });
             each.map(|(size, changed)| changed / size).collect()
         };
         Matched::of(shares(1), shares(0))

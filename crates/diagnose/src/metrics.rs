@@ -66,7 +66,10 @@ impl Metric {
     }
 
     fn within_share(self, share: f64) -> Self {
-        Self { tolerance: share * self.values()[0], ..self }
+        Self {
+            tolerance: share * self.values()[0],
+            ..self
+        }
     }
 
     pub(crate) fn values(&self) -> [f64; 2] {
@@ -82,16 +85,28 @@ impl Metric {
 
     /// A score by a judge or an evaluator.
     pub(crate) fn is_judged(&self) -> bool {
-        self.score.as_ref().is_some_and(|score| !score.is_signal && !score.is_by_people)
+        self.score
+            .as_ref()
+            .is_some_and(|score| !score.is_signal && !score.is_by_people)
     }
 }
 
 fn point(number: u32, row: &Row, value: f64, weight: f64) -> Point {
-    Point { row: number, side: row.side, cluster: row.cluster, value, weight }
+    Point {
+        row: number,
+        side: row.side,
+        cluster: row.cluster,
+        value,
+        weight,
+    }
 }
 
 pub(crate) fn series(sample: &Sample, of: impl Fn(&Facts) -> Option<f64>) -> Series {
-    Series::new((0..).zip(&sample.rows).filter_map(|(number, row)| Some(point(number, row, of(&row.facts)?, 1.0))))
+    Series::new(
+        (0..)
+            .zip(&sample.rows)
+            .filter_map(|(number, row)| Some(point(number, row, of(&row.facts)?, 1.0))),
+    )
 }
 
 pub(crate) fn cost_of(facts: &Facts) -> Option<f64> {
@@ -108,15 +123,24 @@ pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Met
         ..Metric::new(SUCCESS, Quality, Share, success, 3.0)
     });
     let errors = series(sample, |facts| Some(facts.error.into()));
-    metrics.push(Metric { tolerance: rules.error_rate, ..Metric::new("error_rate", Errors, Share, errors, 2.0) });
+    metrics.push(Metric {
+        tolerance: rules.error_rate,
+        ..Metric::new("error_rate", Errors, Share, errors, 2.0)
+    });
 
     // Tokens stand in for dollars where much has no price.
-    let (cost, tokens) = (series(sample, cost_of), series(sample, |facts| Some(facts.tokens? as f64)));
+    let cost = series(sample, cost_of);
+    let tokens = series(sample, |facts| Some(facts.tokens? as f64));
     if (0..2).any(|side| cost.counts()[side] * 10 < tokens.counts()[side] * 9) {
-        metrics.push(Metric::new("tokens_per_trace", Cost, Tokens, tokens, 2.0).within_share(rules.cost));
+        metrics.push(
+            Metric::new("tokens_per_trace", Cost, Tokens, tokens, 2.0).within_share(rules.cost),
+        );
     }
     metrics.push(Metric::new(COST, Cost, Dollars, cost, 2.0).within_share(rules.cost));
-    metrics.push(Metric::new("cost_per_outcome", Cost, Dollars, per_outcome, 0.5).within_share(rules.cost_per_outcome));
+    metrics.push(
+        Metric::new("cost_per_outcome", Cost, Dollars, per_outcome, 0.5)
+            .within_share(rules.cost_per_outcome),
+    );
 
     type Time = fn(&Facts) -> Option<f64>;
     let times: [(_, _, _, Time); 5] = [
@@ -127,8 +151,10 @@ pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Met
         ("ttft_p95", 0.95, 0.25, |facts| facts.ttft_ms),
     ];
     for (name, quantile, weight, of) in times {
-        let metric =
-            Metric { quantile: Some(quantile), ..Metric::new(name, Latency, Milliseconds, series(sample, of), weight) };
+        let metric = Metric {
+            quantile: Some(quantile),
+            ..Metric::new(name, Latency, Milliseconds, series(sample, of), weight)
+        };
         metrics.push(metric.within_share(rules.latency));
     }
     metrics.retain(|metric| !metric.series.points.is_empty());
@@ -152,26 +178,38 @@ fn score_series(sample: &Sample, version: usize) -> Vec<Point> {
 }
 
 /// Each name's versions, with their observations, the most used first.
-pub(crate) fn score_versions(sample: &Sample) -> BTreeMap<(bool, &str), Vec<(&ScoreVersion, Series)>> {
+pub(crate) fn score_versions(
+    sample: &Sample,
+) -> BTreeMap<(bool, &str), Vec<(&ScoreVersion, Series)>> {
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
-    for (number, score) in sample.versions.iter().enumerate().filter(|(number, _)| !sample.scores[*number].is_empty()) {
+    for (number, score) in sample
+        .versions
+        .iter()
+        .enumerate()
+        .filter(|(number, _)| !sample.scores[*number].is_empty())
+    {
         by_name
             .entry((score.is_signal, score.name.as_str()))
             .or_default()
             .push((score, Series::new(score_series(sample, number))));
     }
-    by_name
-        .values_mut()
-        .for_each(|versions| versions.sort_by_key(|(score, series)| (std::cmp::Reverse(series.points.len()), *score)));
+    by_name.values_mut().for_each(|versions| {
+        versions.sort_by_key(|(score, series)| (std::cmp::Reverse(series.points.len()), *score))
+    });
     by_name
 }
 
 /// Whether some change is only on traces that `other` scored, and that no version in `shared` did.
 fn hides_a_change(other: &Series, shared: &[Metric], factors: &[Factor]) -> bool {
-    let in_candidate =
-        |series: &Series, factor: &Factor| series.side(1).filter(|point| factor.holds(point.row)).count();
-    let is_new =
-        |factor: &&Factor| factor.class <= Class::Content && factor.kind != CauseKind::Document && factor.z > 4.0;
+    let in_candidate = |series: &Series, factor: &Factor| {
+        series
+            .side(1)
+            .filter(|point| factor.holds(point.row))
+            .count()
+    };
+    let is_new = |factor: &&Factor| {
+        factor.class <= Class::Content && factor.kind != CauseKind::Document && factor.z > 4.0
+    };
     factors.iter().filter(is_new).any(|factor| {
         in_candidate(other, factor) >= MIN_TESTED
             && shared
@@ -193,9 +231,19 @@ fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
             };
             Metric {
                 is_lower_better: rules.is_lower_better(name),
-                tolerance: rules.scores.get(name).copied().unwrap_or(rules.score * (high - low)),
+                tolerance: rules
+                    .scores
+                    .get(name)
+                    .copied()
+                    .unwrap_or(rules.score * (high - low)),
                 score: Some(score.clone()),
-                ..Metric::new(name, Family::Quality, Unit::Score, series, if is_signal { 1.0 } else { 5.0 })
+                ..Metric::new(
+                    name,
+                    Family::Quality,
+                    Unit::Score,
+                    series,
+                    if is_signal { 1.0 } else { 5.0 },
+                )
             }
         };
         let main = [0, 1].map(|side| {
@@ -206,11 +254,14 @@ fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
                 .filter(|(_, series)| series.counts()[side] > 0)
         });
         let shared = versions.iter().filter(|(_, series)| is_testable(series));
-        let shared: Vec<_> = shared.map(|(score, series)| metric(score, series.map(|point| point.value))).collect();
+        let shared: Vec<_> = shared
+            .map(|(score, series)| metric(score, series.map(|point| point.value)))
+            .collect();
         // People's labels do not stand in for a judge that changed.
-        let is_covered = shared
-            .iter()
-            .any(|shared| shared.score.as_ref().map(|score| score.is_by_people) == Some(versions[0].0.is_by_people));
+        let is_covered = shared.iter().any(|shared| {
+            shared.score.as_ref().map(|score| score.is_by_people)
+                == Some(versions[0].0.is_by_people)
+        });
         let hiding = versions.iter().find(|(score, series)| {
             is_covered
                 && !is_signal
@@ -222,13 +273,23 @@ fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
         match [main[0], hiding.or(main[1])] {
             _ if is_covered && hiding.is_none() => {}
             [Some((old, before)), Some((new, after))] if old != new => {
-                let rows = before
-                    .side(0)
-                    .chain(after.side(1))
-                    .map(|one| point(one.row, &sample.rows[one.row as usize], one.value, one.weight));
-                metrics.push(Metric { other_version: Some(old.version.clone()), ..metric(new, Series::new(rows)) });
+                let rows = before.side(0).chain(after.side(1)).map(|one| {
+                    point(
+                        one.row,
+                        &sample.rows[one.row as usize],
+                        one.value,
+                        one.weight,
+                    )
+                });
+                metrics.push(Metric {
+                    other_version: Some(old.version.clone()),
+                    ..metric(new, Series::new(rows))
+                });
             }
-            _ => metrics.push(metric(versions[0].0, versions[0].1.map(|point| point.value))),
+            _ => metrics.push(metric(
+                versions[0].0,
+                versions[0].1.map(|point| point.value),
+            )),
         }
     }
     metrics
@@ -236,31 +297,56 @@ fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
 
 /// A trace that failed is never judged, and is known to be no success. The others' known outcomes stand for them all.
 pub(crate) fn success(sample: &Sample) -> Series {
-    let (mut answered, mut known) = ([0.0; 2], [0.0; 2]);
+    let mut answered = [0.0; 2];
+    let mut known = [0.0; 2];
     for row in sample.rows.iter().filter(|row| !row.facts.failed) {
         answered[row.side] += 1.0;
         known[row.side] += row.success.map_or(0.0, |(_, weight)| weight);
     }
-    Series::new((0..).zip(&sample.rows).filter(|(_, row)| known[row.side] > 0.0).filter_map(|(number, row)| {
-        match row.success {
-            _ if row.facts.failed => {
-                Some(point(number, row, row.success.is_some_and(|(success, _)| success).into(), 1.0))
-            }
-            success => success.map(|(success, weight)| {
-                point(number, row, success.into(), weight * answered[row.side] / known[row.side])
+    Series::new(
+        (0..)
+            .zip(&sample.rows)
+            .filter(|(_, row)| known[row.side] > 0.0)
+            .filter_map(|(number, row)| match row.success {
+                _ if row.facts.failed => Some(point(
+                    number,
+                    row,
+                    row.success.is_some_and(|(success, _)| success).into(),
+                    1.0,
+                )),
+                success => success.map(|(success, weight)| {
+                    point(
+                        number,
+                        row,
+                        success.into(),
+                        weight * answered[row.side] / known[row.side],
+                    )
+                }),
             }),
-        }
-    }))
+    )
 }
 
 /// The ratio of two means, as values whose mean is the ratio and whose variance is the ratio's.
 fn cost_per_outcome(sample: &Sample, success: &Series) -> Series {
     let cost = |point: &Point| cost_of(&sample.rows[point.row as usize].facts);
-    let priced = Series::new(success.points.iter().copied().filter(|point| cost(point).is_some()));
-    let (rates, costs) = (priced.means(), priced.map(|point| cost(point).unwrap_or(0.0)).means());
+    let priced = Series::new(
+        success
+            .points
+            .iter()
+            .copied()
+            .filter(|point| cost(point).is_some()),
+    );
+    let rates = priced.means();
+    let costs = priced.map(|point| cost(point).unwrap_or(0.0)).means();
     let ratios = [0, 1].map(|side| costs[side] / rates[side]);
     let linear = priced.map(|point| {
-        ratios[point.side] + (cost(point).unwrap_or(0.0) - ratios[point.side] * point.value) / rates[point.side]
+        ratios[point.side]
+            + (cost(point).unwrap_or(0.0) - ratios[point.side] * point.value) / rates[point.side]
     });
-    Series::new(linear.points.into_iter().filter(|point| point.value.is_finite()))
+    Series::new(
+        linear
+            .points
+            .into_iter()
+            .filter(|point| point.value.is_finite()),
+    )
 }

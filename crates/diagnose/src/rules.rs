@@ -1,4 +1,5 @@
-//! What counts as a regression. A project has these as settings, and a gate's file may change any of them.
+//! What counts as a regression. A project has these as settings, and a gate's file may change any
+//! of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -39,7 +40,14 @@ impl Default for Rules {
     fn default() -> Self {
         let (scores, require, lower_is_better, higher_is_better) = Default::default();
         // These tell how an answer came about more than how good it was.
-        let ignore = ["confidence", "stated_confidence", "hedging", "evidence_dropped"].map(String::from).into();
+        let ignore = [
+            "confidence",
+            "stated_confidence",
+            "hedging",
+            "evidence_dropped",
+        ]
+        .map(String::from)
+        .into();
         Self {
             score: 0.02,
             scores,
@@ -58,32 +66,66 @@ impl Default for Rules {
 
 impl Rules {
     pub fn check(&self) -> Result<(), String> {
-        if let Some(name) = self.lower_is_better.intersection(&self.higher_is_better).next() {
-            return Err(format!("`{name}` is in both `lower_is_better` and `higher_is_better`; keep one"));
+        if let Some(name) = self
+            .lower_is_better
+            .intersection(&self.higher_is_better)
+            .next()
+        {
+            return Err(format!(
+                "`{name}` is in both `lower_is_better` and `higher_is_better`; keep one"
+            ));
         }
-        let tolerances = [self.score, self.error_rate, self.latency, self.cost, self.cost_per_outcome];
-        match tolerances.iter().chain(self.scores.values()).all(|tolerance| *tolerance >= 0.0) {
+        let tolerances = [
+            self.score,
+            self.error_rate,
+            self.latency,
+            self.cost,
+            self.cost_per_outcome,
+        ];
+        match tolerances
+            .iter()
+            .chain(self.scores.values())
+            .all(|tolerance| *tolerance >= 0.0)
+        {
             true => Ok(()),
-            false => Err("a tolerance is the size of a change for the worse, and cannot be below 0".into()),
+            false => Err(
+                "a tolerance is the size of a change for the worse, and cannot be below 0".into(),
+            ),
         }
     }
 
     /// A rule for a score that no trace has, while one of a like name is there, would have no effect.
     pub(crate) fn misspellings(&self, known: &[&str]) -> Vec<String> {
-        let named: Vec<_> = self.scores.keys().chain(&self.lower_is_better).chain(&self.higher_is_better).collect();
+        let named: Vec<_> = self
+            .scores
+            .keys()
+            .chain(&self.lower_is_better)
+            .chain(&self.higher_is_better)
+            .collect();
         let unknown = named.iter().filter(|name| !known.contains(&name.as_str()));
-        let has_no_rule = || known.iter().copied().filter(|name| named.iter().all(|named| named != name));
+        let has_no_rule = || {
+            known
+                .iter()
+                .copied()
+                .filter(|name| named.iter().all(|named| named != name))
+        };
         unknown
             .filter_map(|name| {
-                let meant = has_no_rule()
-                    .find(|known| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) <= 2)?;
-                Some(format!("The rules name `{name}`, which no trace has; did you mean `{meant}`?"))
+                let meant = has_no_rule().find(|known| {
+                    strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) <= 2
+                })?;
+                Some(format!(
+                    "The rules name `{name}`, which no trace has; did you mean `{meant}`?"
+                ))
             })
             .collect()
     }
 
     pub fn direction_of(&self, score: &str) -> Direction {
-        match (self.lower_is_better.contains(score), self.higher_is_better.contains(score)) {
+        match (
+            self.lower_is_better.contains(score),
+            self.higher_is_better.contains(score),
+        ) {
             (true, _) => Direction::LowerIsBetter,
             (_, true) => Direction::HigherIsBetter,
             _ => Direction::of_name(score),

@@ -4,7 +4,12 @@ use indexmap::IndexSet;
 use tellwhy_model::{Dimension, Factor, Facts, Trace, TraceId};
 
 /// The dimensions that say who is asking and for what, and so are not the application's doing.
-pub const SEGMENTS: [Dimension; 4] = [Dimension::Intent, Dimension::Feature, Dimension::Tenant, Dimension::Environment];
+pub const SEGMENTS: [Dimension; 4] = [
+    Dimension::Intent,
+    Dimension::Feature,
+    Dimension::Tenant,
+    Dimension::Environment,
+];
 
 type Interned<T> = IndexSet<T, foldhash::fast::RandomState>;
 
@@ -25,9 +30,14 @@ pub struct ScoreVersion {
 
 impl ScoreVersion {
     pub fn new(name: &str, version: &str, source: &str) -> Self {
-        let (is_signal, is_by_people) =
-            (source == tellwhy_model::Score::SIGNAL, tellwhy_model::Score::PEOPLE.contains(&source));
-        Self { name: name.to_owned(), version: version.to_owned(), is_signal, is_by_people }
+        let is_signal = source == tellwhy_model::Score::SIGNAL;
+        let is_by_people = tellwhy_model::Score::PEOPLE.contains(&source);
+        Self {
+            name: name.to_owned(),
+            version: version.to_owned(),
+            is_signal,
+            is_by_people,
+        }
     }
 }
 
@@ -79,18 +89,27 @@ impl Sample {
             .zip(trace.segments)
             .filter_map(|(name, value)| Some(format!("{SEGMENT_PREFIX}{name}={}", value?)));
         let segments: Vec<_> = segments.collect();
-        let each = trace.factors.iter().copied().chain(segments.iter().map(String::as_str));
+        let each = trace
+            .factors
+            .iter()
+            .copied()
+            .chain(segments.iter().map(String::as_str));
         let mut factors: Vec<_> = each
             .map(|factor| {
-                self.factors.get_index_of(factor).unwrap_or_else(|| self.factors.insert_full(factor.to_owned()).0)
+                self.factors
+                    .get_index_of(factor)
+                    .unwrap_or_else(|| self.factors.insert_full(factor.to_owned()).0)
                     as u32
             })
             .collect();
         factors.sort_unstable();
         factors.dedup();
-        let cluster = trace
-            .session
-            .map_or(self.clusters, |session| *self.sessions.entry(session.to_owned()).or_insert(self.clusters));
+        let cluster = trace.session.map_or(self.clusters, |session| {
+            *self
+                .sessions
+                .entry(session.to_owned())
+                .or_insert(self.clusters)
+        });
         self.clusters = self.clusters.max(cluster + 1);
         self.rows.push(Row {
             id: trace.id,
@@ -116,7 +135,11 @@ impl Sample {
     /// As the store would hand it in, with `outcome` as success.
     pub fn add_trace(&mut self, side: Side, trace: &Trace) {
         let dimensions = trace.dimensions();
-        let factors = [Factor::settings_of(trace), Factor::blocks_of(trace), Factor::models_of(trace)];
+        let factors = [
+            Factor::settings_of(trace),
+            Factor::blocks_of(trace),
+            Factor::models_of(trace),
+        ];
         let factors: Vec<_> = factors.iter().flatten().map(Factor::to_string).collect();
         let row = self.add(Observed {
             id: trace.id,
@@ -129,8 +152,14 @@ impl Sample {
         });
         let scores = trace.all_scores();
         for of_trace in tellwhy_model::TraceScore::all(&scores) {
-            let (score, Some(value)) = (&scores[of_trace.latest], of_trace.number) else { continue };
-            let version = self.version(ScoreVersion::new(&score.name, &score.version(), &score.source));
+            let (score, Some(value)) = (&scores[of_trace.latest], of_trace.number) else {
+                continue;
+            };
+            let version = self.version(ScoreVersion::new(
+                &score.name,
+                &score.version(),
+                &score.source,
+            ));
             self.add_score(row, version, value, score.weight.unwrap_or(1.0));
         }
     }

@@ -8,8 +8,13 @@ use crate::{CauseKind, Sample, Unit};
 /// A stage is named if it has this much of the change.
 const MOST: f64 = 0.6;
 /// What each of the stages points to. A model call may be slower for many reasons.
-const KINDS: [Option<CauseKind>; 5] =
-    [None, Some(CauseKind::Retriever), Some(CauseKind::Other), Some(CauseKind::Other), Some(CauseKind::Other)];
+const KINDS: [Option<CauseKind>; 5] = [
+    None,
+    Some(CauseKind::Retriever),
+    Some(CauseKind::Other),
+    Some(CauseKind::Other),
+    Some(CauseKind::Other),
+];
 
 pub(crate) struct MovedStage {
     pub kind: Option<CauseKind>,
@@ -20,7 +25,8 @@ pub(crate) struct MovedStage {
 
 impl MovedStage {
     pub(crate) fn of(sample: &Sample) -> Option<Self> {
-        let (mut means, sizes) = ([[0.0; 2]; 5], sample.sizes());
+        let mut means = [[0.0; 2]; 5];
+        let sizes = sample.sizes();
         for row in &sample.rows {
             for (mean, time) in means.iter_mut().zip(row.facts.stage_ms) {
                 mean[row.side] += f64::from(time) / sizes[row.side] as f64;
@@ -28,12 +34,16 @@ impl MovedStage {
         }
         let change: f64 = means.iter().map(|[before, after]| after - before).sum();
         let shares = means.map(|[before, after]| (after - before) / change);
-        let stage =
-            (0..shares.len()).max_by(|a, b| shares[*a].total_cmp(&shares[*b])).filter(|at| shares[*at] >= MOST)?;
+        let stage = (0..shares.len())
+            .max_by(|a, b| shares[*a].total_cmp(&shares[*b]))
+            .filter(|at| shares[*at] >= MOST)?;
         let [before, after] = means[stage].map(|mean| Unit::Milliseconds.show(mean));
         Some(Self {
             kind: KINDS[stage],
-            words: format!("the mean time in {} went from {before} to {after}", Facts::STAGES[stage]),
+            words: format!(
+                "the mean time in {} went from {before} to {after}",
+                Facts::STAGES[stage]
+            ),
             share: percent(shares[stage].min(1.0)),
         })
     }

@@ -33,8 +33,16 @@ impl Amount {
 
 impl Unit {
     pub(crate) fn amount(self, number: f64) -> Amount {
-        let number = if number.is_nan() { 0.0 } else { number.clamp(-1e300, 1e300) };
-        if self == Self::Dollars { Amount::Dollars(Money::about(number)) } else { Amount::Number(number) }
+        let number = if number.is_nan() {
+            0.0
+        } else {
+            number.clamp(-1e300, 1e300)
+        };
+        if self == Self::Dollars {
+            Amount::Dollars(Money::about(number))
+        } else {
+            Amount::Number(number)
+        }
     }
 
     pub fn show(self, number: f64) -> String {
@@ -47,20 +55,36 @@ impl Unit {
             Self::Milliseconds => format!("{:.2} s", size / 1000.0),
             Self::Dollars => format!(
                 "${size:.*}",
-                if size > 0.0 { (2.0 - size.log10().floor()).clamp(2.0, 9.0) as usize } else { 2 }
+                if size > 0.0 {
+                    (2.0 - size.log10().floor()).clamp(2.0, 9.0) as usize
+                } else {
+                    2
+                }
             ),
             Self::Tokens => format!("{size:.0}"),
         };
-        if number < 0.0 { format!("−{digits}") } else { digits }
+        if number < 0.0 {
+            format!("−{digits}")
+        } else {
+            digits
+        }
     }
 
     pub fn show_change(self, number: f64) -> String {
-        format!("{}{}", if number < 0.0 { "" } else { "+" }, self.show(number))
+        format!(
+            "{}{}",
+            if number < 0.0 { "" } else { "+" },
+            self.show(number)
+        )
     }
 }
 
 pub(crate) fn percent(share: f64) -> String {
-    format!("{:.*}%", usize::from(share > 0.0 && share < 0.01), share * 100.0)
+    format!(
+        "{:.*}%",
+        usize::from(share > 0.0 && share < 0.01),
+        share * 100.0
+    )
 }
 
 /// `a`, `a and b`, `a, b and c`.

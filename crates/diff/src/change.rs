@@ -82,7 +82,12 @@ pub struct Item {
 
 impl Change {
     /// A value that is there on either side, or on both.
-    pub(crate) fn of_values(kind: ChangeKind, name: &str, before: Option<String>, after: Option<String>) -> Self {
+    pub(crate) fn of_values(
+        kind: ChangeKind,
+        name: &str,
+        before: Option<String>,
+        after: Option<String>,
+    ) -> Self {
         let shown = |value: &Option<String>| value.clone().unwrap_or_else(|| "(none)".into());
         let action = match (&before, &after) {
             (None, _) => Action::Added,
@@ -90,8 +95,21 @@ impl Change {
             _ => Action::Changed,
         };
         let summary = format!("{name}: {} → {}", shown(&before), shown(&after));
-        let [before, after] =
-            [before, after].map(|value| value.map(|value| Item { value: Some(value), ..Item::default() }));
-        Self { kind, action, name: name.to_owned(), summary, before, after, words: Vec::new(), similar: None }
+        let [before, after] = [before, after].map(|value| {
+            value.map(|value| Item {
+                value: Some(value),
+                ..Item::default()
+            })
+        });
+        Self {
+            kind,
+            action,
+            name: name.to_owned(),
+            summary,
+            before,
+            after,
+            words: Vec::new(),
+            similar: None,
+        }
     }
 }

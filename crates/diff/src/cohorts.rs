@@ -70,22 +70,46 @@ pub struct CohortChange {
 }
 
 pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
-    let (baseline, candidate) = (cohorts.baseline, cohorts.candidate);
-    let changes = cohorts.factors.into_iter().map(|count| change(count, baseline.traces, candidate.traces));
+    let baseline = cohorts.baseline;
+    let candidate = cohorts.candidate;
+    let changes = cohorts
+        .factors
+        .into_iter()
+        .map(|count| change(count, baseline.traces, candidate.traces));
     let mut changes: Vec<_> = changes.filter(CohortChange::is_worth_listing).collect();
-    let blocks_a_trace =
-        baseline.blocks as f64 / baseline.traces as f64 + candidate.blocks as f64 / candidate.traces as f64;
-    let moved: f64 = changes.iter().filter(|change| change.is_content()).map(|change| change.shift().abs()).sum();
+    let blocks_a_trace = baseline.blocks as f64 / baseline.traces as f64
+        + candidate.blocks as f64 / candidate.traces as f64;
+    let moved: f64 = changes
+        .iter()
+        .filter(|change| change.is_content())
+        .map(|change| change.shift().abs())
+        .sum();
 
     // Settings are few and say the most, so the limit takes from the content first.
-    changes.sort_by(|a, b| a.is_content().cmp(&b.is_content()).then(b.shift().abs().total_cmp(&a.shift().abs())));
+    changes.sort_by(|a, b| {
+        a.is_content()
+            .cmp(&b.is_content())
+            .then(b.shift().abs().total_cmp(&a.shift().abs()))
+    });
     let omitted = changes.len().saturating_sub(MAX_CHANGES)
-        + if changes.len() > MAX_CHANGES { cohorts.more_factors as usize } else { 0 };
+        + if changes.len() > MAX_CHANGES {
+            cohorts.more_factors as usize
+        } else {
+            0
+        };
     changes.truncate(MAX_CHANGES);
     changes.sort_by(|a, b| {
-        let group = |change: &CohortChange| (change.kind, (!change.is_content()).then(|| change.name.clone()));
-        let within =
-            if a.is_content() { b.shift().abs().total_cmp(&a.shift().abs()) } else { std::cmp::Ordering::Equal };
+        let group = |change: &CohortChange| {
+            (
+                change.kind,
+                (!change.is_content()).then(|| change.name.clone()),
+            )
+        };
+        let within = if a.is_content() {
+            b.shift().abs().total_cmp(&a.shift().abs())
+        } else {
+            std::cmp::Ordering::Equal
+        };
         group(a)
             .cmp(&group(b))
             .then(within)
@@ -94,9 +118,19 @@ pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
     });
     CohortDiff {
         identical: changes.is_empty(),
-        changed_share: if moved > 0.0 { (moved / blocks_a_trace).min(1.0) } else { 0.0 },
-        baseline: Cohort { traces: baseline.traces, all_traces: baseline.all_traces },
-        candidate: Cohort { traces: candidate.traces, all_traces: candidate.all_traces },
+        changed_share: if moved > 0.0 {
+            (moved / blocks_a_trace).min(1.0)
+        } else {
+            0.0
+        },
+        baseline: Cohort {
+            traces: baseline.traces,
+            all_traces: baseline.all_traces,
+        },
+        candidate: Cohort {
+            traces: candidate.traces,
+            all_traces: candidate.all_traces,
+        },
         changes,
         omitted,
         matched: None,
@@ -104,11 +138,17 @@ pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
 }
 
 fn change(
-    FactorCount { factor: Factor { kind, name, value }, baseline, candidate, example }: FactorCount,
+    FactorCount {
+        factor: Factor { kind, name, value },
+        baseline,
+        candidate,
+        example,
+    }: FactorCount,
     of_baseline: u64,
     of_candidate: u64,
 ) -> CohortChange {
-    let (before, after) = ((baseline, of_baseline), (candidate, of_candidate));
+    let before = (baseline, of_baseline);
+    let after = (candidate, of_candidate);
     let [low, high] = interval(before, after, Z_BEYOND_CHANCE);
     CohortChange {
         kind,
@@ -134,8 +174,12 @@ fn change(
 
 /// Each side is a count and its sample's size.
 fn interval(before: (u64, u64), after: (u64, u64), z: f64) -> [f64; 2] {
-    let [old, new] = [before, after]
-        .map(|(count, of)| (count as f64 / of as f64, share_interval(count as f64 / of as f64, of as f64, z)));
+    let [old, new] = [before, after].map(|(count, of)| {
+        (
+            count as f64 / of as f64,
+            share_interval(count as f64 / of as f64, of as f64, z),
+        )
+    });
     difference_interval(old, new)
 }
 
@@ -145,12 +189,16 @@ impl CohortChange {
     }
 
     fn is_content(&self) -> bool {
-        matches!(self.kind, FactorKind::Block | FactorKind::Document | FactorKind::ToolSchema)
+        matches!(
+            self.kind,
+            FactorKind::Block | FactorKind::Document | FactorKind::ToolSchema
+        )
     }
 
     fn is_worth_listing(&self) -> bool {
         let notable = self.shift().abs() >= NOTABLE_SHIFT - 1e-9;
-        let recurs = self.baseline_traces.max(self.candidate_traces) > 1 || self.shift().abs() == 1.0;
+        let recurs =
+            self.baseline_traces.max(self.candidate_traces) > 1 || self.shift().abs() == 1.0;
         let came_or_went = self.action != Shift::Shifted;
         self.significant
             || match self.kind {
@@ -172,33 +220,52 @@ impl CohortChange {
     }
 
     pub fn take_text_from(&mut self, example: Shown) {
-        let blocks = example.trace.spans.iter().flat_map(|span| &span.input).filter(|block| !block.kind.is_media());
+        let blocks = example
+            .trace
+            .spans
+            .iter()
+            .flat_map(|span| &span.input)
+            .filter(|block| !block.kind.is_media());
         let hash = self.value.parse().ok().filter(|_| self.is_content());
-        let block =
-            blocks.filter(|block| Some(block.text.hash) == hash).find_map(|block| example.pieces.text(&block.text));
-        self.text = block.or_else(|| settings::text_of(&self.value, example)).map(str::to_owned);
+        let block = blocks
+            .filter(|block| Some(block.text.hash) == hash)
+            .find_map(|block| example.pieces.text(&block.text));
+        self.text = block
+            .or_else(|| settings::text_of(&self.value, example))
+            .map(str::to_owned);
     }
 }
 
 impl CohortDiff {
     /// Once the changes have their text, shows each block that came as an edit of the one that went, if it is one.
     pub fn pair_edits(&mut self) {
-        let with_text = self.changes.iter().filter(|change| change.is_content() && change.shift() < 0.0);
-        let fallen: Vec<_> =
-            with_text.filter_map(|change| Some((change.clone(), Bag::of(change.text.as_ref()?)))).collect();
+        let with_text = self
+            .changes
+            .iter()
+            .filter(|change| change.is_content() && change.shift() < 0.0);
+        let fallen: Vec<_> = with_text
+            .filter_map(|change| Some((change.clone(), Bag::of(change.text.as_ref()?))))
+            .collect();
         // Questions are often alike without one being an edit of another.
         let is_authored = |change: &CohortChange| {
-            change.kind != FactorKind::Block || change.name == Source::System.name() || change.significant
+            change.kind != FactorKind::Block
+                || change.name == Source::System.name()
+                || change.significant
         };
-        for change in self.changes.iter_mut().filter(|change| change.shift() > 0.0 && is_authored(change)) {
+        for change in self
+            .changes
+            .iter_mut()
+            .filter(|change| change.shift() > 0.0 && is_authored(change))
+        {
             let Some(text) = &change.text else { continue };
             let words = Bag::of(text);
             let alike = fallen
                 .iter()
                 .filter(|(old, _)| (old.kind, &old.name) == (change.kind, &change.name))
                 .map(|(old, bag)| (bag.likeness(&words), old));
-            if let Some((_, old)) =
-                alike.filter(|(likeness, _)| *likeness >= MIN_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))
+            if let Some((_, old)) = alike
+                .filter(|(likeness, _)| *likeness >= MIN_LIKENESS)
+                .max_by(|a, b| a.0.total_cmp(&b.0))
             {
                 change.words = words::difference(old.text.as_deref().unwrap_or_default(), text);
                 change.replaces = Some(old.value.clone());

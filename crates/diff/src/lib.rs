@@ -1,6 +1,7 @@
 //! What changed: between two traces ([`traces`]), or between two cohorts ([`cohorts`]).
 //!
-//! Everything is compared by hash. Text is only read to show a change, and to tell an edit from a replacement.
+//! Everything is compared by hash. Text is only read to show a change, and to tell an edit from a
+//! replacement.
 
 mod blocks;
 mod change;

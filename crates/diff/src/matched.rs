@@ -20,10 +20,18 @@ pub struct Matched {
 impl Matched {
     pub fn of(mut shares: Vec<f64>, within_baseline: Vec<f64>) -> Option<Self> {
         shares.sort_by(f64::total_cmp);
-        let mean = |shares: &[f64]| (!shares.is_empty()).then(|| shares.iter().sum::<f64>() / shares.len() as f64);
-        let at = |quantile: f64| shares.get((shares.len() as f64 * quantile) as usize).copied();
+        let mean = |shares: &[f64]| {
+            (!shares.is_empty()).then(|| shares.iter().sum::<f64>() / shares.len() as f64)
+        };
+        let at = |quantile: f64| {
+            shares
+                .get((shares.len() as f64 * quantile) as usize)
+                .copied()
+        };
         let mut histogram = [0; 6];
-        shares.iter().for_each(|share| histogram[((share * 5.0 - 1e-9).ceil() as usize).min(5)] += 1);
+        shares
+            .iter()
+            .for_each(|share| histogram[((share * 5.0 - 1e-9).ceil() as usize).min(5)] += 1);
         Some(Self {
             pairs: shares.len(),
             mean: mean(&shares)?,

@@ -32,14 +32,22 @@ pub struct ReportSettings {
 
 impl Default for ReportSettings {
     fn default() -> Self {
-        Self { changed_share: 0.3, on_truncation: true, daily_calls: 200 }
+        Self {
+            changed_share: 0.3,
+            on_truncation: true,
+            daily_calls: 200,
+        }
     }
 }
 
 impl TraceDiff {
     pub fn deserves_a_model(&self, settings: &ReportSettings) -> bool {
         self.changed_share > settings.changed_share
-            || (settings.on_truncation && self.changes.iter().any(|change| change.kind == ChangeKind::Truncation))
+            || (settings.on_truncation
+                && self
+                    .changes
+                    .iter()
+                    .any(|change| change.kind == ChangeKind::Truncation))
     }
 
     /// What a model is shown. All of it is other people's text.
@@ -62,7 +70,10 @@ impl TraceDiff {
         let is_block = |kind| matches!(kind, ChangeKind::Block | ChangeKind::ToolSchema);
         let mut counts = std::collections::BTreeMap::<_, usize>::new();
         for change in self.changes.iter().filter(|change| is_block(change.kind)) {
-            let verb = match (change.action, change.similar.as_ref().map(|similar| similar.relation)) {
+            let verb = match (
+                change.action,
+                change.similar.as_ref().map(|similar| similar.relation),
+            ) {
                 (Action::Removed, Some(Relation::Rechunked | Relation::Reworded)) => continue,
                 (_, Some(Relation::Rechunked)) => "cut differently",
                 (_, Some(Relation::Reworded)) => "reworded",
@@ -71,8 +82,12 @@ impl TraceDiff {
                 (Action::Moved, _) => "moved",
                 (Action::Edited | Action::Changed, _) => "edited",
             };
-            let source =
-                change.after.as_ref().or(change.before.as_ref()).and_then(|item| item.source).unwrap_or_default();
+            let source = change
+                .after
+                .as_ref()
+                .or(change.before.as_ref())
+                .and_then(|item| item.source)
+                .unwrap_or_default();
             *counts.entry((source, verb)).or_default() += 1;
         }
         let blocks = counts.into_iter().map(|((source, verb), count)| {
@@ -82,11 +97,20 @@ impl TraceDiff {
                 if count == 1 { " was" } else { "s were" }
             )
         });
-        let mut others: Vec<_> =
-            self.changes.iter().filter(|change| !is_block(change.kind)).map(|change| change.name.as_str()).collect();
+        let mut others: Vec<_> = self
+            .changes
+            .iter()
+            .filter(|change| !is_block(change.kind))
+            .map(|change| change.name.as_str())
+            .collect();
         others.dedup();
         let others = (!others.is_empty()).then(|| format!("these differ: {}", others.join(", ")));
         let sentence = blocks.chain(others).collect::<Vec<_>>().join("; ");
-        format!("{}.", sentence.strip_prefix("these").map_or(sentence.clone(), |rest| format!("These{rest}")))
+        format!(
+            "{}.",
+            sentence
+                .strip_prefix("these")
+                .map_or(sentence.clone(), |rest| format!("These{rest}"))
+        )
     }
 }

@@ -9,11 +9,18 @@ use crate::{Change, ChangeKind, Shown};
 type Values = BTreeMap<(ChangeKind, String), BTreeSet<String>>;
 
 pub(crate) fn compare(baseline: Shown, candidate: Shown) -> Vec<Change> {
-    let (before, after) = (values(baseline), values(candidate));
+    let before = values(baseline);
+    let after = values(candidate);
     let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
-    let changed = names.into_iter().filter(|name| before.get(name) != after.get(name));
+    let changed = names
+        .into_iter()
+        .filter(|name| before.get(name) != after.get(name));
     let joined = |values: &BTreeSet<String>, shown| {
-        values.iter().map(|value| text_of(value, shown).unwrap_or(value)).collect::<Vec<_>>().join(", ")
+        values
+            .iter()
+            .map(|value| text_of(value, shown).unwrap_or(value))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let change = |key @ (kind, name): &(ChangeKind, String)| {
         Change::of_values(
@@ -35,7 +42,8 @@ fn values(shown: Shown) -> Values {
             FactorKind::Sampling => ChangeKind::Sampling,
             FactorKind::Retriever => ChangeKind::Retriever,
             FactorKind::Setting => ChangeKind::Setting,
-            // Truncation is compared in full elsewhere. A release or a flag is not part of a prompt.
+            // Truncation is compared in full elsewhere. A release or a flag is not part of a
+            // prompt.
             _ => continue,
         };
         values.entry((kind, name)).or_default().insert(value);
@@ -46,8 +54,13 @@ fn values(shown: Shown) -> Values {
 /// The text of a setting whose factor holds only its hash.
 pub(crate) fn text_of<'a>(value: &str, shown: Shown<'a>) -> Option<&'a str> {
     let hash = value.strip_prefix("text:")?.parse().ok()?;
-    shown.trace.spans.iter().flat_map(|span| span.settings.values()).find_map(|setting| match setting {
-        Setting::Text(text) if text.hash == hash => shown.pieces.text(text),
-        _ => None,
-    })
+    shown
+        .trace
+        .spans
+        .iter()
+        .flat_map(|span| span.settings.values())
+        .find_map(|setting| match setting {
+            Setting::Text(text) if text.hash == hash => shown.pieces.text(text),
+            _ => None,
+        })
 }

@@ -37,18 +37,30 @@ pub struct Side {
 pub fn traces(baseline: Shown, candidate: Shown) -> TraceDiff {
     let blocks = blocks::compare(baseline, candidate);
     let changed_blocks = blocks.changes.len();
-    let (old, new) = (side(baseline.trace), side(candidate.trace));
+    let old = side(baseline.trace);
+    let new = side(candidate.trace);
     let has_text = old.has_prompt && new.has_prompt;
     let mut changes = settings::compare(baseline, candidate);
     changes.extend(retrieval::compare(baseline.trace, candidate.trace));
     changes.extend(blocks.changes);
 
-    let mut changed_share = changed_blocks as f64 / (changed_blocks + blocks.unchanged).max(1) as f64;
-    let (old_hash, new_hash) = (assembled_hashes(baseline.trace), assembled_hashes(candidate.trace));
+    let mut changed_share =
+        changed_blocks as f64 / (changed_blocks + blocks.unchanged).max(1) as f64;
+    let old_hash = assembled_hashes(baseline.trace);
+    let new_hash = assembled_hashes(candidate.trace);
     if !has_text && old_hash != new_hash {
-        changes.push(Change::of_values(ChangeKind::PromptHash, "assembled_prompt_hash", old_hash, new_hash));
+        changes.push(Change::of_values(
+            ChangeKind::PromptHash,
+            "assembled_prompt_hash",
+            old_hash,
+            new_hash,
+        ));
     }
-    if !has_text && changes.iter().any(|change| matches!(change.kind, ChangeKind::PromptHash | ChangeKind::Context)) {
+    if !has_text
+        && changes
+            .iter()
+            .any(|change| matches!(change.kind, ChangeKind::PromptHash | ChangeKind::Context))
+    {
         changed_share = changed_share.max(share_by_chunks(baseline.trace, candidate.trace));
     }
     let mut diff = TraceDiff {
@@ -70,15 +82,43 @@ impl TraceDiff {
     /// As it is kept for good: what the text showed to be an edit stays one, and the text goes.
     pub fn without_text(&self, baseline: &Trace, candidate: &Trace) -> Self {
         let pieces = &tellwhy_model::Pieces::default();
-        let is_block = |change: &Change| matches!(change.kind, ChangeKind::Block | ChangeKind::ToolSchema);
-        let mut changes = traces(Shown { trace: baseline, pieces }, Shown { trace: candidate, pieces }).changes;
+        let is_block =
+            |change: &Change| matches!(change.kind, ChangeKind::Block | ChangeKind::ToolSchema);
+        let mut changes = traces(
+            Shown {
+                trace: baseline,
+                pieces,
+            },
+            Shown {
+                trace: candidate,
+                pieces,
+            },
+        )
+        .changes;
         changes.retain(|change| !is_block(change));
-        changes.extend(self.changes.iter().filter(|change| is_block(change)).cloned().map(|mut change| {
-            change.words.clear();
-            change.before.iter_mut().chain(&mut change.after).for_each(|item| item.text = None);
-            change
-        }));
-        Self { changes, report: crate::Report { text: self.sentence(), ..Default::default() }, ..self.clone() }
+        changes.extend(
+            self.changes
+                .iter()
+                .filter(|change| is_block(change))
+                .cloned()
+                .map(|mut change| {
+                    change.words.clear();
+                    change
+                        .before
+                        .iter_mut()
+                        .chain(&mut change.after)
+                        .for_each(|item| item.text = None);
+                    change
+                }),
+        );
+        Self {
+            changes,
+            report: crate::Report {
+                text: self.sentence(),
+                ..Default::default()
+            },
+            ..self.clone()
+        }
     }
 }
 
@@ -92,7 +132,8 @@ fn share_by_chunks(baseline: &Trace, candidate: &Trace) -> f64 {
             .map(ToString::to_string)
             .collect::<std::collections::HashSet<_>>()
     };
-    let (old, new) = (chunks(baseline), chunks(candidate));
+    let old = chunks(baseline);
+    let new = chunks(candidate);
     match old.symmetric_difference(&new).count() {
         0 => 1.0 / (old.len() + 1) as f64,
         changed => changed as f64 / old.union(&new).count() as f64,
@@ -100,7 +141,11 @@ fn share_by_chunks(baseline: &Trace, candidate: &Trace) -> f64 {
 }
 
 fn assembled_hashes(trace: &Trace) -> Option<String> {
-    let mut hashes: Vec<&str> = trace.spans.iter().filter_map(|span| span.assembled_prompt_hash.as_deref()).collect();
+    let mut hashes: Vec<&str> = trace
+        .spans
+        .iter()
+        .filter_map(|span| span.assembled_prompt_hash.as_deref())
+        .collect();
     hashes.dedup();
     (!hashes.is_empty()).then(|| hashes.join(", "))
 }

@@ -49,18 +49,36 @@ impl Batch {
         }
     }
 
-    pub(crate) fn add_span(&mut self, origin: &Result<Arc<Origin>, Fault>, span: Result<SpanRecord, Fault>) {
-        match origin.clone().and_then(|origin| Ok(SpanRecord { origin, ..span? })) {
+    pub(crate) fn add_span(
+        &mut self,
+        origin: &Result<Arc<Origin>, Fault>,
+        span: Result<SpanRecord, Fault>,
+    ) {
+        match origin
+            .clone()
+            .and_then(|origin| Ok(SpanRecord { origin, ..span? }))
+        {
             Ok(span) => self.records.spans.push(span),
             Err(fault) => self.rejected_spans.add(1, fault),
         }
     }
 
-    pub(crate) fn add_log(&mut self, origin: &Result<Arc<Origin>, Fault>, log: Result<LogRecord, Fault>) {
-        match origin.clone().and_then(|origin| Ok(LogRecord { origin, ..log? })) {
+    pub(crate) fn add_log(
+        &mut self,
+        origin: &Result<Arc<Origin>, Fault>,
+        log: Result<LogRecord, Fault>,
+    ) {
+        match origin
+            .clone()
+            .and_then(|origin| Ok(LogRecord { origin, ..log? }))
+        {
             Ok(log) if log.trace_id != TraceId::default() => self.records.logs.push(log),
             Ok(log) => match crate::untraced::trace_of(&log) {
-                Some(trace_id) => self.records.logs.push(LogRecord { trace_id, span_id: None, ..log }),
+                Some(trace_id) => self.records.logs.push(LogRecord {
+                    trace_id,
+                    span_id: None,
+                    ..log
+                }),
                 None => self.rejected_logs.add(1, crate::untraced::LEFT_OUT.into()),
             },
             Err(fault) => self.rejected_logs.add(1, fault),
@@ -78,26 +96,33 @@ impl Batch {
 
 pub(crate) fn within_limit(origin: Origin) -> Result<Origin, Fault> {
     if origin.weight() > MAX_ORIGIN_BYTES {
-        return Err(format!("the resource and scope are over the limit of {} KiB", MAX_ORIGIN_BYTES / 1024));
+        return Err(format!(
+            "the resource and scope are over the limit of {} KiB",
+            MAX_ORIGIN_BYTES / 1024
+        ));
     }
     Ok(origin)
 }
 
 pub(crate) fn trace_id(bytes: &[u8]) -> Result<TraceId, Fault> {
-    TraceId::from_bytes(bytes).ok_or_else(|| "a trace id must be 16 bytes (32 hex digits), not all zero".into())
+    TraceId::from_bytes(bytes)
+        .ok_or_else(|| "a trace id must be 16 bytes (32 hex digits), not all zero".into())
 }
 
 pub(crate) fn span_id(bytes: &[u8]) -> Result<SpanId, Fault> {
-    SpanId::from_bytes(bytes).ok_or_else(|| "a span id must be 8 bytes (16 hex digits), not all zero".into())
+    SpanId::from_bytes(bytes)
+        .ok_or_else(|| "a span id must be 8 bytes (16 hex digits), not all zero".into())
 }
 
-/// Some exporters write zeros for "no parent". A span whose parent id is no id is kept, and says so.
+/// Some exporters write zeros for "no parent". A span whose parent id is no id is kept, and says
+/// so.
 pub(crate) fn with_parent(mut span: SpanRecord, parent: &[u8]) -> SpanRecord {
     const SHOWN_BYTES: usize = 16;
     span.parent_span_id = SpanId::from_bytes(parent);
     if span.parent_span_id.is_none() && parent.iter().any(|byte| *byte != 0) {
         let sent = Value::String(hex::encode(&parent[..parent.len().min(SHOWN_BYTES)]));
-        span.attributes.edit(|entries| entries.push((SpanRecord::MALFORMED_PARENT.into(), sent)));
+        span.attributes
+            .edit(|entries| entries.push((SpanRecord::MALFORMED_PARENT.into(), sent)));
     }
     span
 }

@@ -31,7 +31,10 @@ impl Compression {
         }
     }
 
-    pub(crate) fn reader<'a>(self, input: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+    pub(crate) fn reader<'a>(
+        self,
+        input: impl Read + Send + 'a,
+    ) -> io::Result<Box<dyn Read + Send + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
             Self::Zlib => Box::new(flate2::read::ZlibDecoder::new(input)),
@@ -42,11 +45,19 @@ impl Compression {
     /// Stops as soon as the result is past `limit`, however small the input.
     pub fn decompress(self, body: &[u8], limit: usize) -> Result<Vec<u8>, DecodeError> {
         let mut plain = Vec::new();
-        let read = self.reader(body).and_then(|reader| reader.take(limit as u64 + 1).read_to_end(&mut plain));
+        let read = self
+            .reader(body)
+            .and_then(|reader| reader.take(limit as u64 + 1).read_to_end(&mut plain));
         if let Err(error) = read {
             let name = format!("{self:?}").to_lowercase();
-            return Err(DecodeError::Malformed(format!("the body is marked as {name} but is not: {error}")));
+            return Err(DecodeError::Malformed(format!(
+                "the body is marked as {name} but is not: {error}"
+            )));
         }
-        if plain.len() > limit { Err(limits::too_many_bytes(limit)) } else { Ok(plain) }
+        if plain.len() > limit {
+            Err(limits::too_many_bytes(limit))
+        } else {
+            Ok(plain)
+        }
     }
 }

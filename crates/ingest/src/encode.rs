@@ -26,7 +26,10 @@ pub fn spans(spans: &[SpanRecord]) -> Vec<u8> {
             schema_url: origin.resource_schema_url.clone(),
         }
     });
-    ExportTraceServiceRequest { resource_spans: groups.collect() }.encode_to_vec()
+    ExportTraceServiceRequest {
+        resource_spans: groups.collect(),
+    }
+    .encode_to_vec()
 }
 
 pub fn logs(logs: &[LogRecord]) -> Vec<u8> {
@@ -43,11 +46,17 @@ pub fn logs(logs: &[LogRecord]) -> Vec<u8> {
             schema_url: origin.resource_schema_url.clone(),
         }
     });
-    ExportLogsServiceRequest { resource_logs: groups.collect() }.encode_to_vec()
+    ExportLogsServiceRequest {
+        resource_logs: groups.collect(),
+    }
+    .encode_to_vec()
 }
 
 fn resource(origin: &Origin) -> Resource {
-    Resource { attributes: attributes(&origin.resource), ..Resource::default() }
+    Resource {
+        attributes: attributes(&origin.resource),
+        ..Resource::default()
+    }
 }
 
 fn scope(origin: &Origin) -> InstrumentationScope {
@@ -87,7 +96,10 @@ fn span(span: &SpanRecord) -> trace::Span {
         attributes: attributes(&span.attributes),
         events: events.collect(),
         links: links.collect(),
-        status: Some(trace::Status { code: span.status_code, message: span.status_message.clone() }),
+        status: Some(trace::Status {
+            code: span.status_code,
+            message: span.status_message.clone(),
+        }),
         dropped_attributes_count: span.dropped_attributes,
         dropped_events_count: span.dropped_events,
         dropped_links_count: span.dropped_links,
@@ -115,11 +127,18 @@ fn span_id(id: Option<SpanId>) -> Vec<u8> {
 }
 
 fn attributes(attributes: &Attributes) -> Vec<KeyValue> {
-    attributes.iter().map(|(key, value)| entry(key, value)).collect()
+    attributes
+        .iter()
+        .map(|(key, value)| entry(key, value))
+        .collect()
 }
 
 fn entry(key: &str, value: &Value) -> KeyValue {
-    KeyValue { key: key.to_owned(), value: Some(any_value(value)), ..KeyValue::default() }
+    KeyValue {
+        key: key.to_owned(),
+        value: Some(any_value(value)),
+        ..KeyValue::default()
+    }
 }
 
 fn any_value(value: &Value) -> AnyValue {
@@ -131,10 +150,15 @@ fn any_value(value: &Value) -> AnyValue {
         Value::Float(number) => Any::DoubleValue(number.get()),
         Value::String(text) => Any::StringValue(text.clone()),
         Value::Bytes(base64) => Any::BytesValue(BASE64_STANDARD.decode(base64).unwrap_or_default()),
-        Value::Array(items) => Any::ArrayValue(ArrayValue { values: items.iter().map(any_value).collect() }),
-        Value::Map(entries) => {
-            Any::KvlistValue(KeyValueList { values: entries.iter().map(|(key, value)| entry(key, value)).collect() })
-        }
+        Value::Array(items) => Any::ArrayValue(ArrayValue {
+            values: items.iter().map(any_value).collect(),
+        }),
+        Value::Map(entries) => Any::KvlistValue(KeyValueList {
+            values: entries
+                .iter()
+                .map(|(key, value)| entry(key, value))
+                .collect(),
+        }),
     };
     AnyValue { value: Some(value) }
 }

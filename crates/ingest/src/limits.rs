@@ -6,7 +6,8 @@ pub const MIB: usize = 1 << 20;
 
 /// The default limit of one request, after decompression.
 pub const MAX_REQUEST_BYTES: usize = 64 * MIB;
-/// Records, events and values in one request. Two bytes of protobuf can ask for a hundred of memory.
+/// Records, events and values in one request. Two bytes of protobuf can ask for a hundred of
+/// memory.
 pub const MAX_VALUES: usize = 2_000_000;
 /// Levels of arrays and maps in one value.
 pub const MAX_NESTING: usize = 64;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use tellwhy_model::{Attributes, Event, Float, Link, LogRecord, Origin, SpanId, SpanRecord, TraceId, Value};
+use tellwhy_model::{
+    Attributes, Event, Float, Link, LogRecord, Origin, SpanId, SpanRecord, TraceId, Value,
+};
 
 use crate::batch::{self, Batch, Fault};
 use crate::limits::{self, MAX_NESTING};
@@ -14,26 +16,46 @@ use crate::{DecodeError, Signal};
 /// Where older senders put `instrumentation_library_spans`, which has the shape of `scope_spans`.
 const OLD_SCOPES_FIELD: u32 = 1000;
 
-pub(crate) fn decode(signal: Signal, request: &[u8], max_values: usize) -> Result<Batch, DecodeError> {
-    let mut reader = Reader { values_left: max_values };
+pub(crate) fn decode(
+    signal: Signal,
+    request: &[u8],
+    max_values: usize,
+) -> Result<Batch, DecodeError> {
+    let mut reader = Reader {
+        values_left: max_values,
+    };
     match reader.request(signal, request) {
         _ if reader.values_left == 0 => Err(limits::too_many_values(max_values)),
         Ok(batch) => Ok(batch),
-        Err(fault) => Err(DecodeError::Malformed(format!("this is not an OTLP protobuf request: {fault}"))),
+        Err(fault) => Err(DecodeError::Malformed(format!(
+            "this is not an OTLP protobuf request: {fault}"
+        ))),
     }
 }
 
-/// Requests for spans and for logs are alike down to the record, where only a span begins with its ids.
+/// Requests for spans and for logs are alike down to the record, where only a span begins with its
+/// ids.
 pub(crate) fn signal_of(request: &[u8]) -> Signal {
     let inside = |message, number| repeated(message, number).map_while(Result::ok);
-    let mut records = inside(request, 1).flat_map(|resource| inside(resource, 2)).flat_map(|scope| inside(scope, 2));
-    let is_log = |record| fields(record).any(|field| matches!(field, Ok((1 | 11, Fixed64(_)) | (2, Varint(_)))));
-    if records.next().is_some_and(is_log) { Signal::Logs } else { Signal::Traces }
+    let mut records = inside(request, 1)
+        .flat_map(|resource| inside(resource, 2))
+        .flat_map(|scope| inside(scope, 2));
+    let is_log = |record| {
+        fields(record).any(|field| matches!(field, Ok((1 | 11, Fixed64(_)) | (2, Varint(_)))))
+    };
+    if records.next().is_some_and(is_log) {
+        Signal::Logs
+    } else {
+        Signal::Traces
+    }
 }
 
 fn text(bytes: &[u8]) -> String {
     // The strict check is several times faster than the lossy one.
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
+    str::from_utf8(bytes).map_or_else(
+        |_| String::from_utf8_lossy(bytes).into_owned(),
+        str::to_owned,
+    )
 }
 
 struct Reader {
@@ -43,7 +65,11 @@ struct Reader {
 impl Reader {
     fn spend(&mut self, values: usize) -> Result<(), Fault> {
         self.values_left = self.values_left.saturating_sub(values);
-        if self.values_left == 0 { Err(Fault::new()) } else { Ok(()) }
+        if self.values_left == 0 {
+            Err(Fault::new())
+        } else {
+            Ok(())
+        }
     }
 
     fn request(&mut self, signal: Signal, request: &[u8]) -> Result<Batch, Fault> {
@@ -56,7 +82,10 @@ impl Reader {
                 let scope = scope?;
                 // Each scope has a copy of the resource.
                 self.spend(resource.as_ref().map_or(0, Origin::weight) / size_of::<Value>() + 1)?;
-                let origin = resource.clone().and_then(|resource| self.scope(resource, scope)).map(Arc::new);
+                let origin = resource
+                    .clone()
+                    .and_then(|resource| self.scope(resource, scope))
+                    .map(Arc::new);
                 for record in repeated(scope, 2) {
                     self.spend(1)?;
                     match signal {
@@ -86,8 +115,16 @@ impl Reader {
             match field? {
                 (1, Bytes(scope)) => {
                     origin.scope_attributes = self.attributes(scope, 3)?;
-                    origin.scope_name = repeated(scope, 1).last().transpose()?.map(text).unwrap_or_default();
-                    origin.scope_version = repeated(scope, 2).last().transpose()?.map(text).unwrap_or_default();
+                    origin.scope_name = repeated(scope, 1)
+                        .last()
+                        .transpose()?
+                        .map(text)
+                        .unwrap_or_default();
+                    origin.scope_version = repeated(scope, 2)
+                        .last()
+                        .transpose()?
+                        .map(text)
+                        .unwrap_or_default();
                 }
                 (3, Bytes(url)) => origin.scope_schema_url = text(url),
                 _ => {}
@@ -97,7 +134,10 @@ impl Reader {
     }
 
     fn span(&mut self, message: &[u8]) -> Result<SpanRecord, Fault> {
-        let mut span = SpanRecord { attributes: self.attributes(message, 9)?, ..SpanRecord::default() };
+        let mut span = SpanRecord {
+            attributes: self.attributes(message, 9)?,
+            ..SpanRecord::default()
+        };
         let [mut trace_id, mut span_id, mut parent_id]: [&[u8]; 3] = [&[]; 3];
         for field in fields(message) {
             match field? {
@@ -119,13 +159,20 @@ impl Reader {
                 _ => {}
             }
         }
-        let span = SpanRecord { trace_id: batch::trace_id(trace_id)?, span_id: batch::span_id(span_id)?, ..span };
+        let span = SpanRecord {
+            trace_id: batch::trace_id(trace_id)?,
+            span_id: batch::span_id(span_id)?,
+            ..span
+        };
         Ok(batch::with_parent(span, parent_id))
     }
 
     fn event(&mut self, message: &[u8]) -> Result<Event, Fault> {
         self.spend(1)?;
-        let mut event = Event { attributes: self.attributes(message, 3)?, ..Event::default() };
+        let mut event = Event {
+            attributes: self.attributes(message, 3)?,
+            ..Event::default()
+        };
         for field in fields(message) {
             match field? {
                 (1, Fixed64(time)) => event.time = time,
@@ -139,7 +186,10 @@ impl Reader {
 
     fn link(&mut self, message: &[u8]) -> Result<Link, Fault> {
         self.spend(1)?;
-        let mut link = Link { attributes: self.attributes(message, 4)?, ..Link::default() };
+        let mut link = Link {
+            attributes: self.attributes(message, 4)?,
+            ..Link::default()
+        };
         for field in fields(message) {
             match field? {
                 (1, Bytes(id)) => link.trace_id = TraceId::from_bytes(id),
@@ -154,7 +204,10 @@ impl Reader {
     }
 
     fn log(&mut self, message: &[u8]) -> Result<LogRecord, Fault> {
-        let mut log = LogRecord { attributes: self.attributes(message, 6)?, ..LogRecord::default() };
+        let mut log = LogRecord {
+            attributes: self.attributes(message, 6)?,
+            ..LogRecord::default()
+        };
         let mut trace_id: &[u8] = &[];
         for field in fields(message) {
             match field? {
@@ -171,14 +224,22 @@ impl Reader {
                 _ => {}
             }
         }
-        Ok(LogRecord { trace_id: TraceId::from_bytes(trace_id).unwrap_or_default(), ..log })
+        Ok(LogRecord {
+            trace_id: TraceId::from_bytes(trace_id).unwrap_or_default(),
+            ..log
+        })
     }
 
     fn attributes(&mut self, message: &[u8], number: u32) -> Result<Attributes, Fault> {
         self.entries(message, number, 0).map(Attributes::new)
     }
 
-    fn entries(&mut self, message: &[u8], number: u32, depth: usize) -> Result<Vec<(String, Value)>, Fault> {
+    fn entries(
+        &mut self,
+        message: &[u8],
+        number: u32,
+        depth: usize,
+    ) -> Result<Vec<(String, Value)>, Fault> {
         let mut entries = Vec::new();
         for entry in repeated(message, number) {
             let (mut key, mut value): (&[u8], &[u8]) = (&[], &[]);
@@ -206,9 +267,11 @@ impl Reader {
                 (2, Varint(flag)) => Value::Bool(flag != 0),
                 (3, Varint(number)) => Value::Int(number as i64),
                 (4, Fixed64(bits)) => Value::Float(Float::new(f64::from_bits(bits))),
-                (5, Bytes(array)) => {
-                    Value::Array(repeated(array, 1).map(|item| self.value(item?, depth + 1)).collect::<Result<_, _>>()?)
-                }
+                (5, Bytes(array)) => Value::Array(
+                    repeated(array, 1)
+                        .map(|item| self.value(item?, depth + 1))
+                        .collect::<Result<_, _>>()?,
+                ),
                 (6, Bytes(map)) => Value::Map(self.entries(map, 1, depth + 1)?),
                 (7, Bytes(bytes)) => Value::Bytes(BASE64_STANDARD.encode(bytes)),
                 _ => continue,

@@ -1,6 +1,7 @@
 //! The fields of one protobuf message, without copying.
 //!
-//! Generated decoders fail a whole request for one string that is not UTF-8, and cannot be given a budget of memory.
+//! Generated decoders fail a whole request for one string that is not UTF-8, and cannot be given a
+//! budget of memory.
 
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 
@@ -33,8 +34,12 @@ fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, Field<'a>)> {
     let (number, wire_type) = decode_key(message).ok()?;
     let field = match wire_type {
         WireType::Varint => Field::Varint(decode_varint(message).ok()?),
-        WireType::SixtyFourBit => Field::Fixed64(u64::from_le_bytes(message.split_off(..8)?.try_into().ok()?)),
-        WireType::ThirtyTwoBit => Field::Fixed32(u32::from_le_bytes(message.split_off(..4)?.try_into().ok()?)),
+        WireType::SixtyFourBit => {
+            Field::Fixed64(u64::from_le_bytes(message.split_off(..8)?.try_into().ok()?))
+        }
+        WireType::ThirtyTwoBit => {
+            Field::Fixed32(u32::from_le_bytes(message.split_off(..4)?.try_into().ok()?))
+        }
         WireType::LengthDelimited => {
             let length = decode_varint(message).ok()?.try_into().ok()?;
             Field::Bytes(message.split_off(..length)?)
@@ -51,7 +56,9 @@ fn next_field<'a>(message: &mut &'a [u8]) -> Option<(u32, Field<'a>)> {
 pub(crate) fn repeated(message: &[u8], wanted: u32) -> impl Iterator<Item = Result<&[u8], Fault>> {
     fields(message).filter_map(move |field| match field {
         Ok((number, Field::Bytes(bytes))) if number == wanted => Some(Ok(bytes)),
-        Ok((number, _)) if number == wanted => Some(Err(format!("field {wanted} is not a message"))),
+        Ok((number, _)) if number == wanted => {
+            Some(Err(format!("field {wanted} is not a message")))
+        }
         Ok(_) => None,
         Err(fault) => Some(Err(fault)),
     })

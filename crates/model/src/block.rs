@@ -84,7 +84,8 @@ pub struct Block {
     pub source: Source,
     /// The number of its message, from 0.
     pub message: u32,
-    /// The hash of the whole message, on its first block if it has several. It is the same wherever the blank lines are.
+    /// The hash of the whole message, on its first block if it has several. It is the same wherever
+    /// the blank lines are.
     #[serde(skip_serializing_if = "is_default")]
     pub message_hash: Option<Fingerprint>,
     /// The whitespace between the previous block and this one.

@@ -62,7 +62,9 @@ pub struct Call {
 
 impl Call {
     pub fn model(&self) -> Option<&str> {
-        self.response_model.as_deref().or(self.request_model.as_deref())
+        self.response_model
+            .as_deref()
+            .or(self.request_model.as_deref())
     }
 }
 

@@ -28,7 +28,9 @@ impl FactorKind {
     pub fn of_setting(name: &str) -> Self {
         match name {
             "model_id" | "api_version" | "region" => Self::Model,
-            "embedding_model" | "query_rewrite" | "top_k" | "filters" | "ranking_model" => Self::Retriever,
+            "embedding_model" | "query_rewrite" | "top_k" | "filters" | "ranking_model" => {
+                Self::Retriever
+            }
             _ if name.starts_with("retrieval.") => Self::Retriever,
             "schema_id" | "safety_filter" | "normalizer_version" => Self::Setting,
             _ => Self::Sampling,
@@ -73,13 +75,19 @@ pub struct CohortSize {
 
 impl Factor {
     fn new(kind: FactorKind, name: &str, value: impl ToString) -> Self {
-        Self { kind, name: name.to_owned(), value: value.to_string() }
+        Self {
+            kind,
+            name: name.to_owned(),
+            value: value.to_string(),
+        }
     }
 
     /// Versions and settings: few values, each shared by many traces.
     pub fn settings_of(trace: &Trace) -> BTreeSet<Self> {
         let mut factors = BTreeSet::new();
-        let mut add = |kind, name: &str, value: &dyn fmt::Display| factors.insert(Self::new(kind, name, value));
+        let mut add = |kind, name: &str, value: &dyn fmt::Display| {
+            factors.insert(Self::new(kind, name, value))
+        };
         for (service, release) in trace.releases() {
             add(FactorKind::Release, &service, &release);
         }
@@ -92,14 +100,20 @@ impl Factor {
                     Dimension::Template | Dimension::TemplateVersion => {
                         add(FactorKind::Template, dimension.name(), value)
                     }
-                    Dimension::RetrieverVersion => add(FactorKind::Retriever, dimension.name(), value),
+                    Dimension::RetrieverVersion => {
+                        add(FactorKind::Retriever, dimension.name(), value)
+                    }
                     _ => false,
                 };
             }
             for (name, setting) in &span.settings {
                 match setting {
                     Setting::Plain(value) => add(FactorKind::of_setting(name), name, value),
-                    Setting::Text(text) => add(FactorKind::of_setting(name), name, &format_args!("text:{}", text.hash)),
+                    Setting::Text(text) => add(
+                        FactorKind::of_setting(name),
+                        name,
+                        &format_args!("text:{}", text.hash),
+                    ),
                 };
             }
             if let Some(model) = span.model().filter(|_| !span.repeats && !span.error) {
@@ -111,18 +125,34 @@ impl Factor {
                 };
             }
             if let Some(truncation) = &span.truncation {
-                add(FactorKind::Truncation, "truncated", &truncation.dropped_anything());
-                truncation.budget_tokens.map(|budget| add(FactorKind::Truncation, "budget_tokens", &budget));
+                add(
+                    FactorKind::Truncation,
+                    "truncated",
+                    &truncation.dropped_anything(),
+                );
+                truncation
+                    .budget_tokens
+                    .map(|budget| add(FactorKind::Truncation, "budget_tokens", &budget));
             }
         }
         factors
     }
 
-    /// Each model that was asked for. Unlike the one that answered, it is known of a call that failed too.
+    /// Each model that was asked for. Unlike the one that answered, it is known of a call that
+    /// failed too.
     pub fn models_of(trace: &Trace) -> BTreeSet<Self> {
-        let calls = trace.application_spans().into_iter().filter(|span| span.kind == SpanKind::Llm && !span.repeats);
+        let calls = trace
+            .application_spans()
+            .into_iter()
+            .filter(|span| span.kind == SpanKind::Llm && !span.repeats);
         calls
-            .filter_map(|span| Some(Self::new(FactorKind::Model, "model", span.call.as_ref()?.request_model.as_ref()?)))
+            .filter_map(|span| {
+                Some(Self::new(
+                    FactorKind::Model,
+                    "model",
+                    span.call.as_ref()?.request_model.as_ref()?,
+                ))
+            })
             .collect()
     }
 
@@ -133,8 +163,12 @@ impl Factor {
         for block in trace.prompt().into_iter().flatten() {
             let name = block.name.as_deref().unwrap_or_default();
             factors.insert(match (block.kind, &block.doc_id) {
-                (BlockKind::ToolSchema, _) => Self::new(FactorKind::ToolSchema, name, block.text.hash),
-                (BlockKind::Label, _) => Self::new(FactorKind::Block, block.kind.name(), block.text.hash),
+                (BlockKind::ToolSchema, _) => {
+                    Self::new(FactorKind::ToolSchema, name, block.text.hash)
+                }
+                (BlockKind::Label, _) => {
+                    Self::new(FactorKind::Block, block.kind.name(), block.text.hash)
+                }
                 (_, Some(doc_id)) => Self::new(FactorKind::Document, doc_id, block.text.hash),
                 _ => Self::new(FactorKind::Block, block.source.name(), block.text.hash),
             });
@@ -142,12 +176,25 @@ impl Factor {
         }
         if !shown {
             // With no text to find them in, documents are known by their ids alone.
-            let mut ids: Vec<_> =
-                trace.spans.iter().flat_map(|span| &span.context).map(|chunk| &chunk.doc_id).collect();
+            let mut ids: Vec<_> = trace
+                .spans
+                .iter()
+                .flat_map(|span| &span.context)
+                .map(|chunk| &chunk.doc_id)
+                .collect();
             if ids.is_empty() {
-                ids.extend(trace.spans.iter().flat_map(|span| &span.hits).filter_map(|hit| hit.doc_id.as_ref()));
+                ids.extend(
+                    trace
+                        .spans
+                        .iter()
+                        .flat_map(|span| &span.hits)
+                        .filter_map(|hit| hit.doc_id.as_ref()),
+                );
             }
-            factors.extend(ids.into_iter().map(|id| Self::new(FactorKind::Document, id, "")));
+            factors.extend(
+                ids.into_iter()
+                    .map(|id| Self::new(FactorKind::Document, id, "")),
+            );
         }
         factors
     }
@@ -156,7 +203,13 @@ impl Factor {
 /// The stored form, `kind:name=value`. In the name, `=` and `%` are percent-encoded.
 impl fmt::Display for Factor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}:{}={}", self.kind, self.name.replace('%', "%25").replace('=', "%3D"), self.value)
+        write!(
+            formatter,
+            "{}:{}={}",
+            self.kind,
+            self.name.replace('%', "%25").replace('=', "%3D"),
+            self.value
+        )
     }
 }
 
@@ -166,6 +219,10 @@ impl FromStr for Factor {
     fn from_str(text: &str) -> Result<Self, ()> {
         let (kind, rest) = text.split_once(':').ok_or(())?;
         let (name, value) = rest.split_once('=').ok_or(())?;
-        Ok(Self::new(FactorKind::named(kind).ok_or(())?, &name.replace("%3D", "=").replace("%25", "%"), value))
+        Ok(Self::new(
+            FactorKind::named(kind).ok_or(())?,
+            &name.replace("%3D", "=").replace("%25", "%"),
+            value,
+        ))
     }
 }

@@ -1,4 +1,5 @@
-//! The numbers by which a trace is compared with others. An evaluator's own time and calls are not in them.
+//! The numbers by which a trace is compared with others. An evaluator's own time and calls are not
+//! in them.
 
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +33,8 @@ pub struct Facts {
 pub struct Spending {
     pub total: f64,
     pub wasted: f64,
-    /// The rest is of the calls that were not wasted, each as input and output: what they would cost with no cache,
+    /// The rest is of the calls that were not wasted, each as input and output: what they would
+    /// cost with no cache,
     pub uncached: [f64; 2],
     /// their tokens,
     pub tokens: [f64; 2],
@@ -41,34 +43,67 @@ pub struct Spending {
 }
 
 impl Facts {
-    pub const STAGES: [&str; 5] = ["model calls", "retrieval", "tools", "guardrails", "the application's own code"];
+    pub const STAGES: [&str; 5] = [
+        "model calls",
+        "retrieval",
+        "tools",
+        "guardrails",
+        "the application's own code",
+    ];
 
     pub fn of(trace: &Trace) -> Self {
         let spans = trace.application_spans();
-        let is_chat =
-            |span: &&&Span| span.kind == SpanKind::Llm && span.charge.as_ref().is_some_and(|charge| charge.model_call);
+        let is_chat = |span: &&&Span| {
+            span.kind == SpanKind::Llm
+                && span.charge.as_ref().is_some_and(|charge| charge.model_call)
+        };
         let chats: Vec<&Span> = spans.iter().filter(is_chat).copied().collect();
         let first_tool = spans.iter().filter_map(|span| match span.kind {
             SpanKind::Tool => Some(span.start),
-            _ => span.output.iter().any(|block| block.kind == BlockKind::ToolCall).then_some(span.end),
+            _ => span
+                .output
+                .iter()
+                .any(|block| block.kind == BlockKind::ToolCall)
+                .then_some(span.end),
         });
         let first_tool = first_tool.min();
         let follows_tool = |span: &Span| first_tool.is_some_and(|moment| span.start >= moment);
-        let charges: Vec<_> =
-            spans.iter().filter_map(|span| Some((span.charge.as_ref()?, follows_tool(span)))).collect();
+        let charges: Vec<_> = spans
+            .iter()
+            .filter_map(|span| Some((span.charge.as_ref()?, follows_tool(span))))
+            .collect();
 
-        let tool_spans = spans.iter().filter(|span| span.kind == SpanKind::Tool && !span.repeats).count();
-        let asked_for =
-            chats.iter().flat_map(|span| &span.output).filter(|block| block.kind == BlockKind::ToolCall).count();
-        let numbered = charges.iter().filter(|(charge, _)| charge.retry_count.is_some_and(|count| count > 0)).count();
+        let tool_spans = spans
+            .iter()
+            .filter(|span| span.kind == SpanKind::Tool && !span.repeats)
+            .count();
+        let asked_for = chats
+            .iter()
+            .flat_map(|span| &span.output)
+            .filter(|block| block.kind == BlockKind::ToolCall)
+            .count();
+        let numbered = charges
+            .iter()
+            .filter(|(charge, _)| charge.retry_count.is_some_and(|count| count > 0))
+            .count();
         let failed_earlier = chats.iter().rev().skip(1).filter(|span| span.error).count();
-        let usage = chats.iter().filter_map(|span| span.charge.as_ref()?.usage).reduce(|sum, usage| sum + usage);
+        let usage = chats
+            .iter()
+            .filter_map(|span| span.charge.as_ref()?.usage)
+            .reduce(|sum, usage| sum + usage);
         let scores = spans
             .iter()
-            .map(|span| span.hits.iter().filter_map(|hit| hit.score).collect::<Vec<_>>())
+            .map(|span| {
+                span.hits
+                    .iter()
+                    .filter_map(|hit| hit.score)
+                    .collect::<Vec<_>>()
+            })
             .find(|scores| !scores.is_empty());
         Self {
-            latency_ms: trace.root().map_or_else(|| trace.duration_ms(), Span::duration_ms),
+            latency_ms: trace
+                .root()
+                .map_or_else(|| trace.duration_ms(), Span::duration_ms),
             ttft_ms: trace.ttft_ms(),
             stage_ms: stage_ms(trace),
             error: spans.iter().any(|span| span.error),
@@ -99,7 +134,8 @@ fn stage_ms(trace: &Trace) -> [u32; 5] {
     let mut own: Vec<f64> = trace.spans.iter().map(Span::duration_ms).collect();
     let mut stages = vec![0; own.len()];
     for &place in &tree.order {
-        let (span, parent) = (&trace.spans[place], tree.parent[place]);
+        let span = &trace.spans[place];
+        let parent = tree.parent[place];
         parent.inspect(|parent| own[*parent] -= span.duration_ms());
         stages[place] = match span.kind {
             SpanKind::Llm => 0,
@@ -110,7 +146,12 @@ fn stage_ms(trace: &Trace) -> [u32; 5] {
         };
     }
     let mut sums = [0_u32; 5];
-    for ((stage, own), _) in stages.into_iter().zip(own).zip(trace.evaluates()).filter(|(_, evaluates)| !evaluates) {
+    for ((stage, own), _) in stages
+        .into_iter()
+        .zip(own)
+        .zip(trace.evaluates())
+        .filter(|(_, evaluates)| !evaluates)
+    {
         sums[stage] = sums[stage].saturating_add(own.round() as u32);
     }
     sums
@@ -118,24 +159,34 @@ fn stage_ms(trace: &Trace) -> [u32; 5] {
 
 impl Spending {
     fn of(charges: &[(&Charge, bool)]) -> Option<Self> {
-        if charges.is_empty() || charges.iter().any(|(charge, _)| charge.basis == CostBasis::Unpriced) {
+        if charges.is_empty()
+            || charges
+                .iter()
+                .any(|(charge, _)| charge.basis == CostBasis::Unpriced)
+        {
             return None;
         }
         let dollars = |amount: Option<Money>| amount.unwrap_or_default().dollars();
         let mut sum = Self::default();
         for (charge, follows_tool) in charges {
-            let (cost, usage) = (dollars(charge.cost), charge.usage.unwrap_or_default());
+            let cost = dollars(charge.cost);
+            let usage = charge.usage.unwrap_or_default();
             sum.total += cost;
             if charge.wasted {
                 sum.wasted += cost;
                 continue;
             }
             let output = dollars(
-                charge.shares.iter().find(|share| share.source == Source::Answer).and_then(|share| share.cost_usd),
+                charge
+                    .shares
+                    .iter()
+                    .find(|share| share.source == Source::Answer)
+                    .and_then(|share| share.cost_usd),
             );
-            for (side, cost, tokens) in
-                [(0, cost - output + dollars(charge.cache_saving), usage.input), (1, output, usage.output)]
-            {
+            for (side, cost, tokens) in [
+                (0, cost - output + dollars(charge.cache_saving), usage.input),
+                (1, output, usage.output),
+            ] {
                 sum.uncached[side] += cost;
                 sum.tokens[side] += tokens as f64;
                 sum.first_tokens[side] += if *follows_tool { 0.0 } else { tokens as f64 };

@@ -1,4 +1,5 @@
-//! The syntax of a filter: `field=value`, `field in (a, b)`, or `(one=a or other>1)`. The store knows which fields there are.
+//! The syntax of a filter: `field=value`, `field in (a, b)`, or `(one=a or other>1)`. The store
+//! knows which fields there are.
 
 use std::str::FromStr;
 
@@ -40,14 +41,22 @@ impl FromStr for Condition {
 
     fn from_str(text: &str) -> Result<Self, FilterError> {
         let alternatives: Vec<Self> = if let Some(inner) = in_brackets(text) {
-            split_outside_quotes(inner, " or ").into_iter().map(Self::of_alternative).collect::<Result<_, _>>()?
+            split_outside_quotes(inner, " or ")
+                .into_iter()
+                .map(Self::of_alternative)
+                .collect::<Result<_, _>>()?
         } else if let Some((field, list)) = field_and_list(text) {
             let values = split_outside_quotes(list, ",").into_iter().map(unquoted);
-            values.map(|value| Ok(Self::equal(field, value?))).collect::<Result<_, _>>()?
+            values
+                .map(|value| Ok(Self::equal(field, value?)))
+                .collect::<Result<_, _>>()?
         } else {
             return Self::of_comparison(text);
         };
-        Ok(Self { alternatives, ..Self::equal("", "") })
+        Ok(Self {
+            alternatives,
+            ..Self::equal("", "")
+        })
     }
 }
 
@@ -88,36 +97,61 @@ fn unquoted(value: &str) -> Result<String, FilterError> {
     if !value.starts_with('"') {
         return Ok(value.to_owned());
     }
-    serde_json::from_str(value)
-        .map_err(|_| FilterError(format!("`{value}` begins with a quotation mark, and must end with one")))
+    serde_json::from_str(value).map_err(|_| {
+        FilterError(format!(
+            "`{value}` begins with a quotation mark, and must end with one"
+        ))
+    })
 }
 
 impl Condition {
     fn of_alternative(text: &str) -> Result<Self, FilterError> {
         let condition = Self::of_comparison(text)?;
-        Ok(Self { value: unquoted(&condition.value)?, ..condition })
+        Ok(Self {
+            value: unquoted(&condition.value)?,
+            ..condition
+        })
     }
 
     /// Its alternatives, or else itself.
     pub fn comparisons(&self) -> &[Self] {
-        if self.alternatives.is_empty() { std::slice::from_ref(self) } else { &self.alternatives }
+        if self.alternatives.is_empty() {
+            std::slice::from_ref(self)
+        } else {
+            &self.alternatives
+        }
     }
 
     pub fn comparisons_mut(&mut self) -> &mut [Self] {
-        if self.alternatives.is_empty() { std::slice::from_mut(self) } else { &mut self.alternatives }
+        if self.alternatives.is_empty() {
+            std::slice::from_mut(self)
+        } else {
+            &mut self.alternatives
+        }
     }
 
     fn of_comparison(text: &str) -> Result<Self, FilterError> {
         let parts = text.find(SIGNS).filter(|at| *at > 0).and_then(|at| {
             let (field, rest) = text.split_at(at);
-            let rest = if rest.starts_with("==") { &rest[1..] } else { rest };
+            let rest = if rest.starts_with("==") {
+                &rest[1..]
+            } else {
+                rest
+            };
             let mut comparisons = Comparison::ALL.iter().copied();
-            comparisons.find_map(|comparison| Some((field, comparison, rest.strip_prefix(comparison.name())?)))
+            comparisons.find_map(|comparison| {
+                Some((field, comparison, rest.strip_prefix(comparison.name())?))
+            })
         });
         let Some((field, comparison, value)) = parts else {
-            return Err(FilterError(format!("`{text}` is not a filter: write field=value, or use !=, <, <=, > or >=")));
+            return Err(FilterError(format!(
+                "`{text}` is not a filter: write field=value, or use !=, <, <=, > or >="
+            )));
         };
-        Ok(Self { comparison, ..Self::equal(field.trim(), value.trim()) })
+        Ok(Self {
+            comparison,
+            ..Self::equal(field.trim(), value.trim())
+        })
     }
 }
 
@@ -127,12 +161,26 @@ impl std::fmt::Display for Condition {
             return write!(formatter, "{}{}{}", self.field, self.comparison, self.value);
         }
         let written = |one: &Self| {
-            let is_plain = one.value.chars().all(|letter| letter.is_alphanumeric() || "._-:/".contains(letter));
-            let value =
-                if is_plain { one.value.clone() } else { serde_json::Value::from(one.value.as_str()).to_string() };
+            let is_plain = one
+                .value
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "._-:/".contains(letter));
+            let value = if is_plain {
+                one.value.clone()
+            } else {
+                serde_json::Value::from(one.value.as_str()).to_string()
+            };
             format!("{}{}{value}", one.field, one.comparison)
         };
-        write!(formatter, "({})", self.alternatives.iter().map(written).collect::<Vec<_>>().join(" or "))
+        write!(
+            formatter,
+            "({})",
+            self.alternatives
+                .iter()
+                .map(written)
+                .collect::<Vec<_>>()
+                .join(" or ")
+        )
     }
 }
 
@@ -147,7 +195,12 @@ impl Condition {
     }
 
     pub fn number(&self) -> Result<f64, FilterError> {
-        let number = self.value.trim_start_matches('$').parse::<f64>().ok().filter(|number| number.is_finite());
+        let number = self
+            .value
+            .trim_start_matches('$')
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite());
         number.ok_or_else(|| self.needs("a number"))
     }
 
@@ -162,8 +215,18 @@ impl Condition {
     /// An age such as `7d`, or a date or time, which is in UTC unless it has an offset.
     pub fn time(&self, now: Time) -> Result<Time, FilterError> {
         let as_age = || {
-            let age = self.value.to_lowercase().replace("now", "0s").parse::<Span>().ok()?.abs();
-            let moment = now.timestamp().to_zoned_datetime(TimeZone::UTC).checked_sub(age).ok()?;
+            let age = self
+                .value
+                .to_lowercase()
+                .replace("now", "0s")
+                .parse::<Span>()
+                .ok()?
+                .abs();
+            let moment = now
+                .timestamp()
+                .to_zoned_datetime(TimeZone::UTC)
+                .checked_sub(age)
+                .ok()?;
             Some(Time::from_timestamp(moment.timestamp()))
         };
         Time::parse_utc(&self.value).or_else(as_age).ok_or_else(|| {
@@ -174,6 +237,9 @@ impl Condition {
     }
 
     fn needs(&self, what: &str) -> FilterError {
-        FilterError(format!("`{}` needs {what}, not `{}`", self.field, self.value))
+        FilterError(format!(
+            "`{}` needs {what}, not `{}`",
+            self.field, self.value
+        ))
     }
 }

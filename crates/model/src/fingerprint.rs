@@ -35,8 +35,8 @@ impl FromStr for Fingerprint {
     }
 }
 
-/// Makes one project's fingerprints. The key is the project's, not a tenant's, so that a diff sees a system prompt
-/// that tenants share as one block.
+/// Makes one project's fingerprints. The key is the project's, not a tenant's, so that a diff sees
+/// a system prompt that tenants share as one block.
 #[derive(Clone, Debug)]
 pub struct ProjectHasher(hmac::Key);
 
@@ -47,12 +47,17 @@ impl ProjectHasher {
 
     pub fn of_digest(&self, digest: &Digest) -> Fingerprint {
         let tag = hmac::sign(&self.0, digest);
-        Fingerprint(u64::from_be_bytes(tag.as_ref().first_chunk().copied().unwrap_or_default()))
+        Fingerprint(u64::from_be_bytes(
+            tag.as_ref().first_chunk().copied().unwrap_or_default(),
+        ))
     }
 
     /// What is stored for the id of a user, a session or a tenant, if it holds a secret.
     pub fn pseudonym(&self, id: &str) -> String {
-        format!("anon-{}", self.of_digest(&sha256(format!("id\0{id}").as_bytes())))
+        format!(
+            "anon-{}",
+            self.of_digest(&sha256(format!("id\0{id}").as_bytes()))
+        )
     }
 
     /// What stands in SQL for an attribute whose value is text. Equal values have equal stand-ins.

@@ -14,7 +14,11 @@ macro_rules! id {
         impl $type {
             /// OTLP calls an id of another length, or of all zeros, invalid.
             pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-                bytes.try_into().ok().map(Self).filter(|id| *id != Self::default())
+                bytes
+                    .try_into()
+                    .ok()
+                    .map(Self)
+                    .filter(|id| *id != Self::default())
             }
         }
 
@@ -34,21 +38,35 @@ macro_rules! id {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
-                let id = hex::decode(text).ok().and_then(|bytes| Self::from_bytes(&bytes));
-                id.ok_or_else(|| format!("{text:?} is not a {} id, which has {} hex digits", $what, $length * 2))
+                let id = hex::decode(text)
+                    .ok()
+                    .and_then(|bytes| Self::from_bytes(&bytes));
+                id.ok_or_else(|| {
+                    format!(
+                        "{text:?} is not a {} id, which has {} hex digits",
+                        $what,
+                        $length * 2
+                    )
+                })
             }
         }
 
         impl Serialize for $type {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                if serializer.is_human_readable() { serializer.collect_str(self) } else { self.0.serialize(serializer) }
+                if serializer.is_human_readable() {
+                    serializer.collect_str(self)
+                } else {
+                    self.0.serialize(serializer)
+                }
             }
         }
 
         impl<'de> Deserialize<'de> for $type {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 if deserializer.is_human_readable() {
-                    String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+                    String::deserialize(deserializer)?
+                        .parse()
+                        .map_err(serde::de::Error::custom)
                 } else {
                     Deserialize::deserialize(deserializer).map(Self)
                 }

@@ -12,5 +12,8 @@ pub fn difference_interval(
     (old, [old_low, old_high]): (f64, [f64; 2]),
     (new, [new_low, new_high]): (f64, [f64; 2]),
 ) -> [f64; 2] {
-    [new - old - (new - new_low).hypot(old_high - old), new - old + (new_high - new).hypot(old - old_low)]
+    [
+        new - old - (new - new_low).hypot(old_high - old),
+        new - old + (new_high - new).hypot(old - old_low),
+    ]
 }

@@ -31,7 +31,9 @@ pub fn parse(text: &str) -> Option<Json> {
     if !looks_structured(text) {
         return None;
     }
-    serde_json::from_str(text).or_else(|_| serde_json::from_str(&mend(text))).ok()
+    serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&mend(text)))
+        .ok()
 }
 
 /// Parses as much as there is of an object or array that an SDK's length limit cut short.
@@ -58,13 +60,17 @@ pub fn parse_truncated(text: &str) -> Option<Json> {
         at += 1;
     }
     let close = |head: &str, quote: &str, depth: usize| {
-        parse(&format!("{head}{quote}{}", closers.get(..depth)?.iter().rev().collect::<String>()))
+        parse(&format!(
+            "{head}{quote}{}",
+            closers.get(..depth)?.iter().rev().collect::<String>()
+        ))
     };
     let before_last_escape = text.rfind('\\').map_or(text, |escape| &text[..escape]);
     close(text, "\"", closers.len())
         .or_else(|| close(text, "", closers.len()))
         .or_else(|| {
-            close(before_last_escape, "\"", closers.len()).filter(|_| text.len() - before_last_escape.len() < 6)
+            close(before_last_escape, "\"", closers.len())
+                .filter(|_| text.len() - before_last_escape.len() < 6)
         })
         .or_else(|| last_whole_value.and_then(|(end, depth)| close(&text[..end], "", depth)))
 }
@@ -81,12 +87,14 @@ pub fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-/// Puts right two faults of Python's and JavaScript's encoders: a bare `NaN` or `Infinity` is quoted, and half of a
-/// surrogate pair becomes the replacement character.
+/// Puts right two faults of Python's and JavaScript's encoders: a bare `NaN` or `Infinity` is
+/// quoted, and half of a surrogate pair becomes the replacement character.
 pub fn mend(text: &str) -> Cow<'_, str> {
     let bytes = text.as_bytes();
     let mut mended = String::new();
-    let (mut copied, mut at, mut in_string) = (0, 0, false);
+    let mut copied = 0;
+    let mut at = 0;
+    let mut in_string = false;
     let mut replace = |start: usize, length: usize, with: &str| {
         mended.push_str(&text[copied..start]);
         mended.push_str(with);
@@ -108,7 +116,10 @@ pub fn mend(text: &str) -> Cow<'_, str> {
                 _ => 2,
             },
             b'N' | b'I' | b'-' if !in_string => {
-                match ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word.as_bytes())) {
+                match ["NaN", "Infinity", "-Infinity"]
+                    .into_iter()
+                    .find(|word| rest.starts_with(word.as_bytes()))
+                {
                     Some(word) => {
                         replace(at, word.len(), &format!("\"{word}\""));
                         word.len()
@@ -119,7 +130,11 @@ pub fn mend(text: &str) -> Cow<'_, str> {
             _ => 1,
         };
     }
-    if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(mended + &text[copied..]) }
+    if copied == 0 {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(mended + &text[copied..])
+    }
 }
 
 fn code_unit(bytes: &[u8]) -> Option<u16> {
@@ -127,10 +142,13 @@ fn code_unit(bytes: &[u8]) -> Option<u16> {
     u16::from_str_radix(digits, 16).ok()
 }
 
-/// The inside of the string literal for `text`. With `ascii`, other characters are escaped too, as Python does.
+/// The inside of the string literal for `text`. With `ascii`, other characters are escaped too, as
+/// Python does.
 pub fn escape(text: &str, ascii: bool) -> String {
     let literal = serde_json::to_string(text).unwrap_or_default();
-    let inside = literal.get(1..literal.len().saturating_sub(1)).unwrap_or_default();
+    let inside = literal
+        .get(1..literal.len().saturating_sub(1))
+        .unwrap_or_default();
     if !ascii || inside.is_ascii() {
         return inside.to_owned();
     }
@@ -139,7 +157,12 @@ pub fn escape(text: &str, ascii: bool) -> String {
         if character.is_ascii() {
             escaped.push(character);
         } else {
-            escaped.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            escaped.extend(
+                character
+                    .encode_utf16(&mut [0; 2])
+                    .iter()
+                    .map(|unit| format!("\\u{unit:04x}")),
+            );
         }
     }
     escaped

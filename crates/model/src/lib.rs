@@ -1,7 +1,7 @@
 //! The vocabulary of tellwhy, with no I/O.
 //!
-//! [`Records`] are what an application sent. Settling turns them into a [`Trace`], which holds no text, and its
-//! [`Pieces`], which hold nothing else.
+//! [`Records`] are what an application sent. Settling turns them into a [`Trace`], which holds no
+//! text, and its [`Pieces`], which hold nothing else.
 
 mod block;
 mod call;

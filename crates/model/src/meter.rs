@@ -36,12 +36,18 @@ impl Meters {
     pub const NONE: Self = Self([0; Meter::ALL.len()]);
 
     pub fn used(self) -> impl Iterator<Item = (Meter, u32)> {
-        Meter::ALL.iter().copied().zip(self.0).filter(|(_, count)| *count > 0)
+        Meter::ALL
+            .iter()
+            .copied()
+            .zip(self.0)
+            .filter(|(_, count)| *count > 0)
     }
 
     pub(crate) fn zip(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
         let combined = |at: usize| combine(self.0[at].into(), other.0[at].into());
-        Self(std::array::from_fn(|at| combined(at).try_into().unwrap_or(u32::MAX)))
+        Self(std::array::from_fn(|at| {
+            combined(at).try_into().unwrap_or(u32::MAX)
+        }))
     }
 }
 
@@ -61,7 +67,9 @@ impl IndexMut<Meter> for Meters {
 
 impl From<BTreeMap<Meter, u32>> for Meters {
     fn from(counts: BTreeMap<Meter, u32>) -> Self {
-        Self(std::array::from_fn(|at| counts.get(&Meter::ALL[at]).copied().unwrap_or(0)))
+        Self(std::array::from_fn(|at| {
+            counts.get(&Meter::ALL[at]).copied().unwrap_or(0)
+        }))
     }
 }
 

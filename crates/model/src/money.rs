@@ -21,20 +21,32 @@ impl Money {
     /// No one call costs this much, and sums of less cannot overflow.
     const MAX_DOLLARS_A_CALL: f64 = 1e9;
 
-    /// The one rounding that a call's cost goes through. `None` for an amount that no call can cost.
+    /// The one rounding that a call's cost goes through. `None` for an amount that no call can
+    /// cost.
     pub fn from_dollars(dollars: f64) -> Option<Self> {
-        (0.0..Self::MAX_DOLLARS_A_CALL).contains(&dollars).then(|| dollars.to_string().parse().ok())?
+        (0.0..Self::MAX_DOLLARS_A_CALL)
+            .contains(&dollars)
+            .then(|| dollars.to_string().parse().ok())?
     }
 
-    /// Parts in proportion to the weights that add up to exactly the whole. All zero if the weights are.
+    /// Parts in proportion to the weights that add up to exactly the whole. All zero if the weights
+    /// are.
     pub fn split(self, weights: &[u64]) -> Vec<Self> {
         apportion(self.0, weights).map(Self).collect()
     }
 
     /// An estimate, to six digits.
     pub fn about(dollars: f64) -> Self {
-        let amount = (dollars * 10_f64.powi(Self::SCALE as i32)).clamp(-1e27, 1e27).round() as i128;
-        let unit = 10_i128.pow(amount.unsigned_abs().checked_ilog10().unwrap_or(0).saturating_sub(5));
+        let amount = (dollars * 10_f64.powi(Self::SCALE as i32))
+            .clamp(-1e27, 1e27)
+            .round() as i128;
+        let unit = 10_i128.pow(
+            amount
+                .unsigned_abs()
+                .checked_ilog10()
+                .unwrap_or(0)
+                .saturating_sub(5),
+        );
         Self((amount + amount.signum() * (unit / 2)) / unit * unit)
     }
 
@@ -44,17 +56,22 @@ impl Money {
     }
 
     pub fn divided_by(self, count: u64) -> Option<Self> {
-        (self.0 + i128::from(count / 2)).checked_div(count.into()).map(Self)
+        (self.0 + i128::from(count / 2))
+            .checked_div(count.into())
+            .map(Self)
     }
 }
 
 /// Rounds the running total, not each part, so that nothing is lost or made up.
 pub(crate) fn apportion(whole: i128, weights: &[u64]) -> impl Iterator<Item = i128> {
     let total: i128 = weights.iter().copied().map(i128::from).sum();
-    let (mut weight_so_far, mut given) = (0, 0);
+    let mut weight_so_far = 0;
+    let mut given = 0;
     weights.iter().map(move |weight| {
         weight_so_far += i128::from(*weight);
-        let due = (whole * weight_so_far + total / 2).checked_div(total).unwrap_or(0);
+        let due = (whole * weight_so_far + total / 2)
+            .checked_div(total)
+            .unwrap_or(0);
         due - std::mem::replace(&mut given, due)
     })
 }
@@ -72,7 +89,11 @@ impl FromStr for Money {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let amount = Decimal::from_str(text)?.round_dp(Self::SCALE);
         let factor = 10_i128.pow(Self::SCALE - amount.scale());
-        amount.mantissa().checked_mul(factor).map(Self).ok_or(rust_decimal::Error::ExceedsMaximumPossibleValue)
+        amount
+            .mantissa()
+            .checked_mul(factor)
+            .map(Self)
+            .ok_or(rust_decimal::Error::ExceedsMaximumPossibleValue)
     }
 }
 

@@ -51,9 +51,14 @@ Damaged = "damaged",
 impl TextState {
     /// Text that should be there and is not has been erased.
     pub fn given(self, is_there: bool) -> Self {
-        if self == Self::Kept && !is_there { Self::Erased } else { self }
+        if self == Self::Kept && !is_there {
+            Self::Erased
+        } else {
+            self
+        }
     }
 }
 
-/// The resource attribute that the server gives all that comes with a key that is bound to a tenant.
+/// The resource attribute that the server gives all that comes with a key that is bound to a
+/// tenant.
 pub const BOUND_TENANT: &str = "tellwhy.tenant";

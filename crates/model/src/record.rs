@@ -1,6 +1,7 @@
 //! What an application sent, with nothing left out.
 //!
-//! These types are stored in a compact form that has no field names: a change to them is a change of the data format.
+//! These types are stored in a compact form that has no field names: a change to them is a change
+//! of the data format.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -25,7 +26,8 @@ pub struct Origin {
 pub struct SpanRecord {
     pub trace_id: TraceId,
     pub span_id: SpanId,
-    /// Nanoseconds since 1970. It comes before the other fields, because of two versions the later end wins.
+    /// Nanoseconds since 1970. It comes before the other fields, because of two versions the later
+    /// end wins.
     pub end: u64,
     pub start: u64,
     pub parent_span_id: Option<SpanId>,
@@ -84,8 +86,15 @@ pub struct LogRecord {
 
 impl Origin {
     pub fn weight(&self) -> usize {
-        let names = [&self.resource_schema_url, &self.scope_name, &self.scope_version, &self.scope_schema_url];
-        self.resource.weight() + self.scope_attributes.weight() + names.map(String::len).iter().sum::<usize>()
+        let names = [
+            &self.resource_schema_url,
+            &self.scope_name,
+            &self.scope_version,
+            &self.scope_schema_url,
+        ];
+        self.resource.weight()
+            + self.scope_attributes.weight()
+            + names.map(String::len).iter().sum::<usize>()
     }
 }
 
@@ -98,20 +107,30 @@ impl Origin {
 
 impl SpanRecord {
     pub const STATUS_ERROR: i32 = 2;
-    /// The attribute that a span gets in place of a parent id that is none. It holds that id, in hex.
+    /// The attribute that a span gets in place of a parent id that is none. It holds that id, in
+    /// hex.
     pub const MALFORMED_PARENT: &str = "tellwhy.malformed_parent_id";
 
     /// Whether it, or its resource, has the attribute `capture=hashes`.
     pub fn asks_for_hashes(&self) -> bool {
-        let asked =
-            [&self.attributes, &self.origin.resource].into_iter().filter_map(|attributes| attributes.get("capture"));
-        asked.map(Value::to_text).any(|capture| capture.trim().to_lowercase().starts_with("hash"))
+        let asked = [&self.attributes, &self.origin.resource]
+            .into_iter()
+            .filter_map(|attributes| attributes.get("capture"));
+        asked
+            .map(Value::to_text)
+            .any(|capture| capture.trim().to_lowercase().starts_with("hash"))
     }
 
     /// About how many bytes of memory the record takes.
     pub fn weight(&self) -> usize {
-        let events = self.events.iter().map(|event| size_of::<Event>() + event.name.len() + event.attributes.weight());
-        let links = self.links.iter().map(|link| size_of::<Link>() + link.trace_state.len() + link.attributes.weight());
+        let events = self
+            .events
+            .iter()
+            .map(|event| size_of::<Event>() + event.name.len() + event.attributes.weight());
+        let links = self
+            .links
+            .iter()
+            .map(|link| size_of::<Link>() + link.trace_state.len() + link.attributes.weight());
         let strings = self.name.len() + self.status_message.len() + self.trace_state.len();
         size_of::<Self>() + strings + self.attributes.weight() + events.chain(links).sum::<usize>()
     }
@@ -123,10 +142,19 @@ impl LogRecord {
         size_of::<Self>() + strings + self.body.weight() + self.attributes.weight()
     }
 
-    /// The event's name. Claude Code puts it whole only in the body, and Codex only in an attribute.
+    /// The event's name. Claude Code puts it whole only in the body, and Codex only in an
+    /// attribute.
     pub fn name(&self) -> Cow<'_, str> {
-        let name = self.attributes.get("event.name").and_then(Value::as_str).unwrap_or(&self.event_name);
-        match self.body.as_str().filter(|body| body.starts_with("claude_code.")) {
+        let name = self
+            .attributes
+            .get("event.name")
+            .and_then(Value::as_str)
+            .unwrap_or(&self.event_name);
+        match self
+            .body
+            .as_str()
+            .filter(|body| body.starts_with("claude_code."))
+        {
             Some(body) => body.into(),
             None if self.origin.scope_name.contains("claude_code") && !name.contains('.') => {
                 format!("claude_code.{name}").into()
@@ -137,8 +165,11 @@ impl LogRecord {
 
     /// Whether it reports a call to a model.
     pub fn is_model_call(&self) -> bool {
-        const EVENTS: [&str; 3] =
-            ["gen_ai.client.inference.operation.details", "claude_code.api_request", "claude_code.api_error"];
+        const EVENTS: [&str; 3] = [
+            "gen_ai.client.inference.operation.details",
+            "claude_code.api_request",
+            "claude_code.api_error",
+        ];
         let has_counts = ["gen_ai.usage.", "llm.token_count.", "input_token_count"]
             .iter()
             .any(|prefix| self.attributes.under(prefix).next().is_some());
@@ -148,7 +179,11 @@ impl LogRecord {
 
     /// Many libraries leave the time at 0.
     pub fn best_time(&self) -> u64 {
-        if self.time == 0 { self.observed_time } else { self.time }
+        if self.time == 0 {
+            self.observed_time
+        } else {
+            self.time
+        }
     }
 }
 
@@ -169,15 +204,27 @@ impl Records {
     }
 
     pub fn weight(&self) -> usize {
-        self.spans.iter().map(SpanRecord::weight).chain(self.logs.iter().map(LogRecord::weight)).sum()
+        self.spans
+            .iter()
+            .map(SpanRecord::weight)
+            .chain(self.logs.iter().map(LogRecord::weight))
+            .sum()
     }
 
-    /// Gives one result for any order and any number of repeats. Of two spans with one id the later end wins, and
-    /// then the greater content.
+    /// Gives one result for any order and any number of repeats. Of two spans with one id the later
+    /// end wins, and then the greater content.
     pub fn normalize(&mut self) {
         self.spans.sort_unstable_by(|a, b| b.cmp(a));
-        self.spans.dedup_by_key(|span| (span.trace_id, span.span_id));
-        self.spans.sort_unstable_by_key(|span| (span.trace_id, span.start, std::cmp::Reverse(span.end), span.span_id));
+        self.spans
+            .dedup_by_key(|span| (span.trace_id, span.span_id));
+        self.spans.sort_unstable_by_key(|span| {
+            (
+                span.trace_id,
+                span.start,
+                std::cmp::Reverse(span.end),
+                span.span_id,
+            )
+        });
         self.logs.sort_unstable();
         self.logs.dedup();
     }
@@ -185,8 +232,11 @@ impl Records {
     /// Changes each origin once, however many records share it.
     pub fn edit_origins(&mut self, edit: impl Fn(&mut Origin)) {
         let mut edited = HashMap::new();
-        for shared in
-            self.spans.iter_mut().map(|span| &mut span.origin).chain(self.logs.iter_mut().map(|log| &mut log.origin))
+        for shared in self
+            .spans
+            .iter_mut()
+            .map(|span| &mut span.origin)
+            .chain(self.logs.iter_mut().map(|log| &mut log.origin))
         {
             // The original is kept, so that its address is not used again.
             let (_, new) = edited.entry(Arc::as_ptr(shared)).or_insert_with(|| {
@@ -214,7 +264,12 @@ impl Records {
         let mut origins = Vec::new();
         let mut origin_of = Vec::new();
         let mut previous: Option<(&Arc<Origin>, u32)> = None;
-        for origin in self.spans.iter().map(|span| &span.origin).chain(self.logs.iter().map(|log| &log.origin)) {
+        for origin in self
+            .spans
+            .iter()
+            .map(|span| &span.origin)
+            .chain(self.logs.iter().map(|log| &log.origin))
+        {
             let number = match previous {
                 Some((same, number)) if Arc::ptr_eq(same, origin) => number,
                 _ => *numbers.entry(origin).or_insert_with(|| {
@@ -225,7 +280,12 @@ impl Records {
             previous = Some((origin, number));
             origin_of.push(number);
         }
-        FlatRecords { origins, origin_of, spans: self.spans, logs: self.logs }
+        FlatRecords {
+            origins,
+            origin_of,
+            spans: self.spans,
+            logs: self.logs,
+        }
     }
 }
 
@@ -247,28 +307,41 @@ impl FlatRecords {
         for (slot, number) in slots.zip(self.origin_of) {
             *slot = origins.get(number as usize).cloned().unwrap_or_default();
         }
-        Records { spans: self.spans, logs: self.logs }
+        Records {
+            spans: self.spans,
+            logs: self.logs,
+        }
     }
 
-    /// Visits, in a fixed order, every attribute with its key, and each log record's body with an empty one.
+    /// Visits, in a fixed order, every attribute with its key, and each log record's body with an
+    /// empty one.
     pub fn for_each_value(&mut self, visit: &mut impl FnMut(&str, &mut Value)) {
-        let of_origins =
-            self.origins.iter_mut().flat_map(|origin| [&mut origin.resource, &mut origin.scope_attributes]);
+        let of_origins = self
+            .origins
+            .iter_mut()
+            .flat_map(|origin| [&mut origin.resource, &mut origin.scope_attributes]);
         let of_spans = self.spans.iter_mut().flat_map(|span| {
             let of_events = span.events.iter_mut().map(|event| &mut event.attributes);
             let of_links = span.links.iter_mut().map(|link| &mut link.attributes);
-            std::iter::once(&mut span.attributes).chain(of_events).chain(of_links)
+            std::iter::once(&mut span.attributes)
+                .chain(of_events)
+                .chain(of_links)
         });
         for attributes in of_origins.chain(of_spans) {
-            attributes.iter_mut().for_each(|(key, value)| visit(key, value));
+            attributes
+                .iter_mut()
+                .for_each(|(key, value)| visit(key, value));
         }
         for log in &mut self.logs {
             visit("", &mut log.body);
-            log.attributes.iter_mut().for_each(|(key, value)| visit(key, value));
+            log.attributes
+                .iter_mut()
+                .for_each(|(key, value)| visit(key, value));
         }
     }
 
-    /// Visits, in a fixed order, every string that may be text, with the key of its attribute if it has one.
+    /// Visits, in a fixed order, every string that may be text, with the key of its attribute if it
+    /// has one.
     pub fn for_each_string(&mut self, visit: &mut impl FnMut(&str, &mut String)) {
         fn each(attributes: &mut Attributes, visit: &mut impl FnMut(&str, &mut String)) {
             for (key, value) in attributes.iter_mut() {

@@ -1,9 +1,16 @@
-//! The scale of a score, told from its values. Nobody declares one, and a single 85 or −999 among shares would decide
-//! any mean.
+//! The scale of a score, told from its values. Nobody declares one, and a single 85 or −999 among
+//! shares would decide any mean.
 
 /// The scales that people use, the narrowest first.
-const USUAL: [(f64, f64); 5] = [(0.0, 1.0), (-1.0, 1.0), (0.0, 5.0), (0.0, 10.0), (0.0, 100.0)];
-/// A value may pass the end of its scale by this share of the width. That little cannot move a mean.
+const USUAL: [(f64, f64); 5] = [
+    (0.0, 1.0),
+    (-1.0, 1.0),
+    (0.0, 5.0),
+    (0.0, 10.0),
+    (0.0, 100.0),
+];
+/// A value may pass the end of its scale by this share of the width. That little cannot move a
+/// mean.
 const SLACK: f64 = 0.25;
 /// Of a cohort's values, this share may be off a scale anywhere.
 const STRAY_SHARE: f64 = 0.01;
@@ -26,11 +33,21 @@ impl Scale {
             return None;
         }
         let usual = USUAL.map(|(low, high)| Self { low, high });
-        usual.into_iter().find(|scale| cohorts.iter().all(|values| scale.fits(values))).or_else(|| {
-            all.sort_unstable_by(f64::total_cmp);
-            let ranges = cohorts.iter().copied().chain([&all[..]]).filter(|values| values.len() >= MIN_VALUES);
-            ranges.map(Self::around).reduce(|a, b| Self { low: a.low.min(b.low), high: a.high.max(b.high) })
-        })
+        usual
+            .into_iter()
+            .find(|scale| cohorts.iter().all(|values| scale.fits(values)))
+            .or_else(|| {
+                all.sort_unstable_by(f64::total_cmp);
+                let ranges = cohorts
+                    .iter()
+                    .copied()
+                    .chain([&all[..]])
+                    .filter(|values| values.len() >= MIN_VALUES);
+                ranges.map(Self::around).reduce(|a, b| Self {
+                    low: a.low.min(b.low),
+                    high: a.high.max(b.high),
+                })
+            })
     }
 
     /// For a count or a measure, which has no ends: far enough out that only a mistake lies beyond.
@@ -41,7 +58,10 @@ impl Scale {
         let low = sorted[outer].min(0.0);
         let high = sorted[sorted.len() - 1 - outer].max(1.0);
         let reach = 2.0 * (high - low);
-        Self { low: if low < 0.0 { low - reach } else { low }, high: high + reach }
+        Self {
+            low: if low < 0.0 { low - reach } else { low },
+            high: high + reach,
+        }
     }
 
     pub fn width(self) -> f64 {
@@ -50,7 +70,10 @@ impl Scale {
 
     /// The least and the greatest value that count.
     pub fn bounds(self) -> [f64; 2] {
-        [self.low - SLACK * self.width(), self.high + SLACK * self.width()]
+        [
+            self.low - SLACK * self.width(),
+            self.high + SLACK * self.width(),
+        ]
     }
 
     pub fn holds(self, value: f64) -> bool {
@@ -63,8 +86,11 @@ impl Scale {
         if off.len() <= strays_among(values.len()) {
             return true;
         }
-        // Values that are nearly all 0 may be the foot of a wider scale, so then the others must lie further off.
-        let fills_scale = on.iter().any(|value| self.low < *value && *value < self.high);
+        // Values that are nearly all 0 may be the foot of a wider scale, so then the others must
+        // lie further off.
+        let fills_scale = on
+            .iter()
+            .any(|value| self.low < *value && *value < self.high);
         let clearance = self.width() * if fills_scale { 1.0 } else { 10.0 };
         let is_far = |value: &f64| *value < self.low - clearance || *value > self.high + clearance;
         off.len() as f64 <= FAR_SHARE * values.len() as f64 && off.iter().all(is_far)

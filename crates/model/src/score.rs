@@ -82,11 +82,12 @@ impl Score {
 
     /// Its value, or what its label plainly stands for.
     pub fn number(&self) -> Option<f64> {
-        self.value.or_else(|| match self.label.as_ref()?.to_lowercase().as_str() {
-            "pass" | "true" | "yes" | "good" | "correct" | "up" | "accepted" => Some(1.0),
-            "fail" | "false" | "no" | "bad" | "incorrect" | "down" | "rejected" => Some(0.0),
-            _ => None,
-        })
+        self.value
+            .or_else(|| match self.label.as_ref()?.to_lowercase().as_str() {
+                "pass" | "true" | "yes" | "good" | "correct" | "up" | "accepted" => Some(1.0),
+                "fail" | "false" | "no" | "bad" | "incorrect" | "down" | "rejected" => Some(0.0),
+                _ => None,
+            })
     }
 
     /// Scores of one name may be averaged only if they have one version.
@@ -141,7 +142,8 @@ pub struct Judgement {
 }
 
 impl Trace {
-    /// Every score, with its span, time, weight and status. A call that several spans report has each signal once.
+    /// Every score, with its span, time, weight and status. A call that several spans report has
+    /// each signal once.
     pub fn all_scores(&self) -> Vec<Score> {
         let mut all = Vec::new();
         let mut reporters = std::collections::HashMap::new();
@@ -149,7 +151,8 @@ impl Trace {
         for span in others.into_iter().chain(repeats) {
             let reporter = span.repeats.then_some(&span.scope);
             let counts = |score: &&Score| {
-                !score.is_signal() || *reporters.entry(score.name.clone()).or_insert(reporter) == reporter
+                !score.is_signal()
+                    || *reporters.entry(score.name.clone()).or_insert(reporter) == reporter
             };
             all.extend(span.scores.iter().filter(counts).map(|score| Score {
                 span_id: Some(span.id),
@@ -158,11 +161,13 @@ impl Trace {
             }));
         }
         for score in self.scores_with_status() {
-            let own = self
-                .judgements
-                .iter()
-                .filter(|made| (&made.rubric_id, &made.judge_model_id) == (&score.rubric_id, &score.judge_model_id));
-            let weight = own.filter_map(|made| made.weight).chain(score.weight).reduce(f64::min);
+            let own = self.judgements.iter().filter(|made| {
+                (&made.rubric_id, &made.judge_model_id) == (&score.rubric_id, &score.judge_model_id)
+            });
+            let weight = own
+                .filter_map(|made| made.weight)
+                .chain(score.weight)
+                .reduce(f64::min);
             all.push(Score { weight, ..score });
         }
         all.sort_by_key(|score| score.time);

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::macros::named_enum;
-use crate::{Block, Call, Capture, Charge, Dimensions, Fingerprint, SpanId, Text, Time, is_default};
+use crate::{
+    Block, Call, Capture, Charge, Dimensions, Fingerprint, SpanId, Text, Time, is_default,
+};
 
 named_enum! {
     #[derive(Default)]
@@ -122,19 +124,31 @@ impl Span {
                 forget(text);
             }
         }
-        self.hits.iter_mut().filter_map(|hit| hit.content.as_mut()).for_each(forget);
-        self.scores.iter_mut().filter_map(|score| score.reason.as_mut()).for_each(forget);
+        self.hits
+            .iter_mut()
+            .filter_map(|hit| hit.content.as_mut())
+            .for_each(forget);
+        self.scores
+            .iter_mut()
+            .filter_map(|score| score.reason.as_mut())
+            .for_each(forget);
         self.error_message.iter_mut().for_each(forget);
         self.text_erased = true;
     }
 
     pub fn provider(&self) -> Option<&str> {
-        let billed = self.charge.as_ref().and_then(|charge| charge.provider.as_deref());
+        let billed = self
+            .charge
+            .as_ref()
+            .and_then(|charge| charge.provider.as_deref());
         billed.or_else(|| self.call.as_ref()?.provider.as_deref())
     }
 
     pub fn model(&self) -> Option<&str> {
-        let billed = self.charge.as_ref().and_then(|charge| charge.model.as_deref());
+        let billed = self
+            .charge
+            .as_ref()
+            .and_then(|charge| charge.model.as_deref());
         billed.or_else(|| self.call.as_ref()?.model())
     }
 
@@ -145,7 +159,11 @@ impl Span {
     /// The mean time from one token to the next, after the first.
     pub fn inter_token_ms(&self) -> Option<f64> {
         let call = self.call.as_ref()?;
-        let usage = self.charge.as_ref().and_then(|charge| charge.usage).or(call.usage)?;
+        let usage = self
+            .charge
+            .as_ref()
+            .and_then(|charge| charge.usage)
+            .or(call.usage)?;
         let streaming_ms = self.duration_ms() - call.ttft_ms?;
         (usage.output > 1 && streaming_ms >= 0.0).then(|| streaming_ms / (usage.output - 1) as f64)
     }
@@ -185,7 +203,8 @@ pub struct ContextBlock {
 impl std::fmt::Display for ContextBlock {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(&self.doc_id)?;
-        self.chunk_index.map_or(Ok(()), |chunk| write!(formatter, "#{chunk}"))
+        self.chunk_index
+            .map_or(Ok(()), |chunk| write!(formatter, "#{chunk}"))
     }
 }
 
@@ -200,22 +219,35 @@ pub struct Truncation {
 
 impl Truncation {
     pub fn dropped_anything(&self) -> bool {
-        self.dropped_blocks.unwrap_or(0) > 0 || self.dropped_tokens.unwrap_or(0) > 0 || !self.dropped.is_empty()
+        self.dropped_blocks.unwrap_or(0) > 0
+            || self.dropped_tokens.unwrap_or(0) > 0
+            || !self.dropped.is_empty()
     }
 
     /// Where it cut and what it dropped, in words.
     pub fn describe(&self, last_kept: Option<&ContextBlock>) -> String {
-        let mut parts = Vec::from_iter(self.budget_tokens.map(|tokens| format!("budget {tokens} tokens")));
+        let mut parts = Vec::from_iter(
+            self.budget_tokens
+                .map(|tokens| format!("budget {tokens} tokens")),
+        );
         if !self.dropped_anything() {
             parts.push("nothing dropped".into());
             return parts.join(", ");
         }
         parts.extend(last_kept.map(|chunk| format!("cut after {chunk}")));
-        let blocks = self.dropped_blocks.map(|count| format!("{count} block{}", if count == 1 { "" } else { "s" }));
-        let amounts: Vec<_> =
-            blocks.into_iter().chain(self.dropped_tokens.map(|tokens| format!("{tokens} tokens"))).collect();
+        let blocks = self
+            .dropped_blocks
+            .map(|count| format!("{count} block{}", if count == 1 { "" } else { "s" }));
+        let amounts: Vec<_> = blocks
+            .into_iter()
+            .chain(self.dropped_tokens.map(|tokens| format!("{tokens} tokens")))
+            .collect();
         let ids: Vec<_> = self.dropped.iter().map(ToString::to_string).collect();
-        let ids = if ids.is_empty() { String::new() } else { format!(" ({})", ids.join(", ")) };
+        let ids = if ids.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", ids.join(", "))
+        };
         parts.push(format!("dropped {}{ids}", amounts.join(" and ")));
         parts.join(", ")
     }

@@ -9,7 +9,10 @@ pub struct Strings {
 
 impl Strings {
     pub fn with_capacity(strings: usize, bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(strings) }
+        Self {
+            text: String::with_capacity(bytes),
+            ends: Vec::with_capacity(strings),
+        }
     }
 
     pub fn push(&mut self, string: &str) {
@@ -18,7 +21,9 @@ impl Strings {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.ends.iter().scan(0, |start, end| Some(&self.text[std::mem::replace(start, *end)..*end]))
+        self.ends.iter().scan(0, |start, end| {
+            Some(&self.text[std::mem::replace(start, *end)..*end])
+        })
     }
 
     pub fn to_vec(&self) -> Vec<String> {

@@ -8,8 +8,13 @@ pub fn closest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         let related = given.len() >= 3 && name.starts_with(&given);
         strsim::normalized_damerau_levenshtein(&given, &name).max(if related { 0.6 } else { 0.0 })
     };
-    let scored = known.into_iter().map(|name| (likeness(name), name)).filter(|(likeness, _)| *likeness >= 0.6);
-    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, name)| name)
+    let scored = known
+        .into_iter()
+        .map(|name| (likeness(name), name))
+        .filter(|(likeness, _)| *likeness >= 0.6);
+    scored
+        .reduce(|best, next| if next.0 > best.0 { next } else { best })
+        .map(|(_, name)| name)
 }
 
 /// The end of an error message: the closest known name, or else all of them.

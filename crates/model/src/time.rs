@@ -23,14 +23,25 @@ impl Time {
     }
 
     pub fn from_timestamp(timestamp: Timestamp) -> Self {
-        Self(timestamp.as_nanosecond().clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+        Self(
+            timestamp
+                .as_nanosecond()
+                .clamp(i64::MIN.into(), i64::MAX.into()) as i64,
+        )
     }
 
     /// A date or a time with the year first, in UTC unless it has an offset.
     pub fn parse_utc(text: &str) -> Option<Self> {
         let text = text.trim().replace('/', "-");
-        let without_offset = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
-        text.parse().ok().or_else(without_offset).map(Self::from_timestamp)
+        let without_offset = || {
+            TimeZone::UTC
+                .to_timestamp(text.parse::<DateTime>().ok()?)
+                .ok()
+        };
+        text.parse()
+            .ok()
+            .or_else(without_offset)
+            .map(Self::from_timestamp)
     }
 
     pub fn now() -> Self {
@@ -55,7 +66,8 @@ impl Time {
     }
 }
 
-/// Tells a time from what a wrong clock gives: the time since boot, a time in milliseconds, a date far ahead.
+/// Tells a time from what a wrong clock gives: the time since boot, a time in milliseconds, a date
+/// far ahead.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
     /// When the record came, by our own clock.
@@ -63,7 +75,8 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// September 2001. A time in a unit other than nanoseconds lies before it, and so does a reset clock.
+    /// September 2001. A time in a unit other than nanoseconds lies before it, and so does a reset
+    /// clock.
     pub const EARLIEST: Time = Time(1_000_000_000_000_000_000);
     /// How far ahead of its arrival a time may be: a year.
     pub const MOST_AHEAD: i64 = 366 * 86_400_000_000_000;

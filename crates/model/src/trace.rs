@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Setting, Source, Span, SpanKind, Time, TraceId, Usage,
+    Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Setting, Source, Span, SpanKind,
+    Time, TraceId, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -59,11 +60,18 @@ impl Trace {
     }
 
     pub fn start(&self) -> Time {
-        self.spans.iter().map(|span| span.start).min().unwrap_or_default()
+        self.spans
+            .iter()
+            .map(|span| span.start)
+            .min()
+            .unwrap_or_default()
     }
 
     pub fn end(&self) -> Time {
-        self.spans.iter().map(|span| span.end).fold(self.start(), Time::max)
+        self.spans
+            .iter()
+            .map(|span| span.end)
+            .fold(self.start(), Time::max)
     }
 
     /// Whether any span has a plausible clock. If none has, the trace is dated by its arrival.
@@ -81,35 +89,55 @@ impl Trace {
 
     /// The request came to nothing. An error that a retry put right is not that.
     pub fn failed(&self) -> bool {
-        let last_call = self.application_spans().into_iter().rfind(|span| span.kind == SpanKind::Llm);
-        self.root().into_iter().chain(last_call).any(|span| span.error)
+        let last_call = self
+            .application_spans()
+            .into_iter()
+            .rfind(|span| span.kind == SpanKind::Llm);
+        self.root()
+            .into_iter()
+            .chain(last_call)
+            .any(|span| span.error)
     }
 
     /// Of the last call that has one.
     pub fn ttft_ms(&self) -> Option<f64> {
-        self.application_spans().into_iter().rev().find_map(Span::ttft_ms)
+        self.application_spans()
+            .into_iter()
+            .rev()
+            .find_map(Span::ttft_ms)
     }
 
-    /// For each span, whether it is an evaluator or within one. What those do is about the application, not part of it.
+    /// For each span, whether it is an evaluator or within one. What those do is about the
+    /// application, not part of it.
     pub fn evaluates(&self) -> Vec<bool> {
-        let mut within: Vec<_> =
-            self.spans.iter().map(|span| span.kind == SpanKind::Evaluator && span.parent.is_some()).collect();
+        let mut within: Vec<_> = self
+            .spans
+            .iter()
+            .map(|span| span.kind == SpanKind::Evaluator && span.parent.is_some())
+            .collect();
         if within.contains(&true) {
             let tree = Tree::of(&self.spans);
-            tree.order
-                .iter()
-                .for_each(|&index| within[index] |= tree.parent[index].is_some_and(|parent| within[parent]));
+            tree.order.iter().for_each(|&index| {
+                within[index] |= tree.parent[index].is_some_and(|parent| within[parent])
+            });
         }
         within
     }
 
     pub fn application_spans(&self) -> Vec<&Span> {
-        self.spans.iter().zip(self.evaluates()).filter(|(_, evaluates)| !evaluates).map(|(span, _)| span).collect()
+        self.spans
+            .iter()
+            .zip(self.evaluates())
+            .filter(|(_, evaluates)| !evaluates)
+            .map(|(span, _)| span)
+            .collect()
     }
 
     /// What the application did last, as far as we know.
     pub fn last_span(&self) -> Option<&Span> {
-        self.spans.iter().max_by_key(|span| span.end.max(span.start))
+        self.spans
+            .iter()
+            .max_by_key(|span| span.end.max(span.start))
     }
 
     pub fn outcome(&self) -> Option<bool> {
@@ -117,8 +145,15 @@ impl Trace {
     }
 
     pub fn dimensions(&self) -> Dimensions {
-        let of_logs = self.log_service.iter().map(|service| (&Dimension::Service, service));
-        first_of_each(self.by_authority().flat_map(|span| &span.dimensions).chain(of_logs))
+        let of_logs = self
+            .log_service
+            .iter()
+            .map(|service| (&Dimension::Service, service));
+        first_of_each(
+            self.by_authority()
+                .flat_map(|span| &span.dimensions)
+                .chain(of_logs),
+        )
     }
 
     /// The tenant whose bound keys may read it.
@@ -129,14 +164,22 @@ impl Trace {
             .map(String::as_str)
     }
 
-    /// Each span's tenant: the one that it names, or else that of the nearest span above it, or else the trace's.
+    /// Each span's tenant: the one that it names, or else that of the nearest span above it, or
+    /// else the trace's.
     pub fn tenants(&self) -> Vec<Option<&str>> {
-        let of_trace = self.by_authority().find_map(|span| span.dimensions.get(&Dimension::Tenant));
+        let of_trace = self
+            .by_authority()
+            .find_map(|span| span.dimensions.get(&Dimension::Tenant));
         let tree = Tree::of(&self.spans);
         let mut tenants = vec![None; self.spans.len()];
         for index in tree.order {
-            let inherited = tree.parent[index].map_or(of_trace.map(String::as_str), |parent| tenants[parent]);
-            tenants[index] = self.spans[index].dimensions.get(&Dimension::Tenant).map(String::as_str).or(inherited);
+            let inherited =
+                tree.parent[index].map_or(of_trace.map(String::as_str), |parent| tenants[parent]);
+            tenants[index] = self.spans[index]
+                .dimensions
+                .get(&Dimension::Tenant)
+                .map(String::as_str)
+                .or(inherited);
         }
         tenants
     }
@@ -150,24 +193,37 @@ impl Trace {
         let named = |span: &'_ Span| span.dimensions.contains_key(&Dimension::Release);
         let spans = self.by_authority().filter(|span| named(span));
         first_of_each(spans.filter_map(|span| {
-            Some((span.dimensions.get(&Dimension::Service)?, span.dimensions.get(&Dimension::Release)?))
+            Some((
+                span.dimensions.get(&Dimension::Service)?,
+                span.dimensions.get(&Dimension::Release)?,
+            ))
         }))
     }
 
     pub fn models(&self) -> BTreeSet<&str> {
-        self.spans.iter().filter(|span| span.charge.is_some()).filter_map(Span::model).collect()
+        self.spans
+            .iter()
+            .filter(|span| span.charge.is_some())
+            .filter_map(Span::model)
+            .collect()
     }
 
     pub fn totals(&self) -> Totals {
         let charges = || self.spans.iter().filter_map(|span| span.charge.as_ref());
         Totals {
             model_calls: charges().filter(|charge| charge.model_call).count() as u64,
-            unpriced_calls: charges().filter(|charge| charge.basis == CostBasis::Unpriced).count() as u64,
+            unpriced_calls: charges()
+                .filter(|charge| charge.basis == CostBasis::Unpriced)
+                .count() as u64,
             estimated_calls: charges().filter(|charge| charge.estimated).count() as u64,
             incomplete_calls: charges().filter(|charge| charge.incomplete).count() as u64,
             upper_bound_calls: charges().filter(|charge| charge.upper_bound).count() as u64,
-            usage: charges().filter_map(|charge| charge.usage).reduce(|sum, usage| sum + usage),
-            cost: charges().filter_map(|charge| charge.cost).reduce(|sum, cost| sum + cost),
+            usage: charges()
+                .filter_map(|charge| charge.usage)
+                .reduce(|sum, usage| sum + usage),
+            cost: charges()
+                .filter_map(|charge| charge.cost)
+                .reduce(|sum, cost| sum + cost),
             wasted: charges()
                 .map(|charge| charge.cost.filter(|_| charge.wasted).unwrap_or_default())
                 .reduce(|sum, cost| sum + cost),
@@ -184,35 +240,58 @@ impl Trace {
     }
 
     pub fn reranked(&self) -> bool {
-        self.spans.iter().any(|span| span.kind == SpanKind::Reranker)
+        self.spans
+            .iter()
+            .any(|span| span.kind == SpanKind::Reranker)
     }
 
     /// How many times the user has spoken, in the longest conversation that a model was shown.
     pub fn turns(&self) -> Option<u64> {
         let is_turn = |message: &&[Block]| {
-            message.iter().any(|block| block.role == "user" && block.kind != BlockKind::ToolResult)
+            message
+                .iter()
+                .any(|block| block.role == "user" && block.kind != BlockKind::ToolResult)
         };
-        let turns = |span: &&Span| span.input.chunk_by(|a, b| a.message == b.message).filter(is_turn).count() as u64;
+        let turns = |span: &&Span| {
+            span.input
+                .chunk_by(|a, b| a.message == b.message)
+                .filter(is_turn)
+                .count() as u64
+        };
         self.prompted().iter().map(turns).max()
     }
 
-    /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call has its messages.
+    /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call
+    /// has its messages.
     fn prompted(&self) -> Vec<&Span> {
-        let calls =
-            self.application_spans().into_iter().filter(|span| span.kind == SpanKind::Llm && !span.input.is_empty());
+        let calls = self
+            .application_spans()
+            .into_iter()
+            .filter(|span| span.kind == SpanKind::Llm && !span.input.is_empty());
         let (repeats, billed): (Vec<_>, Vec<_>) = calls.partition(|span| span.repeats);
-        if billed.iter().any(|span| span.prompt_hash.is_some()) { billed } else { [billed, repeats].concat() }
+        if billed.iter().any(|span| span.prompt_hash.is_some()) {
+            billed
+        } else {
+            [billed, repeats].concat()
+        }
     }
 
-    /// All that the models were shown, in order. A message that a later call sends again is there once.
+    /// All that the models were shown, in order. A message that a later call sends again is there
+    /// once.
     pub fn prompt(&self) -> Vec<&[Block]> {
         let mut prompt = Vec::new();
         let mut most_in_one_call = HashMap::new();
         for span in self.prompted() {
             let mut in_this_call = HashMap::new();
             for message in span.input.chunk_by(|a, b| a.message == b.message) {
-                let key = (&message[0].role, message[0].message_hash.unwrap_or(message[0].text.hash));
-                let count = *in_this_call.entry(key).and_modify(|count| *count += 1).or_insert(1);
+                let key = (
+                    &message[0].role,
+                    message[0].message_hash.unwrap_or(message[0].text.hash),
+                );
+                let count = *in_this_call
+                    .entry(key)
+                    .and_modify(|count| *count += 1)
+                    .or_insert(1);
                 let most = most_in_one_call.entry(key).or_insert(0);
                 if count > *most {
                     *most = count;
@@ -223,19 +302,42 @@ impl Trace {
         prompt
     }
 
-    /// What the user asked: the root's input, or else the end of the user's turn in the first prompt.
+    /// What the user asked: the root's input, or else the end of the user's turn in the first
+    /// prompt.
     pub fn question(&self) -> Option<&Block> {
-        let asked = |span: &'_ Span| span.input.iter().rposition(|block| is_prose(block, Source::User));
-        let prose_root = self.root().filter(|root| root.input.iter().any(|block| is_prose(block, Source::User)));
-        let mut spans = prose_root.into_iter().chain(self.prompted()).chain(&self.spans);
-        spans.find_map(|span| span.input.get(asked(span)?)).or_else(|| self.by_authority().next()?.input.first())
+        let asked = |span: &'_ Span| {
+            span.input
+                .iter()
+                .rposition(|block| is_prose(block, Source::User))
+        };
+        let prose_root = self
+            .root()
+            .filter(|root| root.input.iter().any(|block| is_prose(block, Source::User)));
+        let mut spans = prose_root
+            .into_iter()
+            .chain(self.prompted())
+            .chain(&self.spans);
+        spans
+            .find_map(|span| span.input.get(asked(span)?))
+            .or_else(|| self.by_authority().next()?.input.first())
     }
 
     /// How the answer begins: the root's output, or else the last model's.
     pub fn answer(&self) -> Option<&Block> {
-        let calls = self.application_spans().into_iter().rev().filter(|span| span.kind == SpanKind::Llm);
-        let outputs = || self.root().into_iter().chain(calls.clone()).flat_map(|span| &span.output);
-        outputs().find(|block| is_prose(block, Source::Answer)).or_else(|| outputs().next())
+        let calls = self
+            .application_spans()
+            .into_iter()
+            .rev()
+            .filter(|span| span.kind == SpanKind::Llm);
+        let outputs = || {
+            self.root()
+                .into_iter()
+                .chain(calls.clone())
+                .flat_map(|span| &span.output)
+        };
+        outputs()
+            .find(|block| is_prose(block, Source::Answer))
+            .or_else(|| outputs().next())
     }
 }
 
@@ -243,7 +345,9 @@ fn is_prose(block: &Block, source: Source) -> bool {
     block.kind == BlockKind::Text && block.source == source
 }
 
-fn first_of_each<'a, K: Ord + Clone + 'a>(entries: impl Iterator<Item = (&'a K, &'a String)>) -> BTreeMap<K, String> {
+fn first_of_each<'a, K: Ord + Clone + 'a>(
+    entries: impl Iterator<Item = (&'a K, &'a String)>,
+) -> BTreeMap<K, String> {
     let mut first = BTreeMap::new();
     for (key, value) in entries {
         if !first.contains_key(key) {

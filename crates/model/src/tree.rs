@@ -14,16 +14,26 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// A span whose parent is missing stands at the top, after the true roots. So does one span of each cycle.
+    /// A span whose parent is missing stands at the top, after the true roots. So does one span of
+    /// each cycle.
     pub fn of(spans: &[Span]) -> Self {
-        let places: HashMap<_, _> = spans.iter().enumerate().map(|(place, span)| (span.id, place)).collect();
-        let mut parent: Vec<_> = spans.iter().map(|span| places.get(&span.parent?).copied()).collect();
+        let places: HashMap<_, _> = spans
+            .iter()
+            .enumerate()
+            .map(|(place, span)| (span.id, place))
+            .collect();
+        let mut parent: Vec<_> = spans
+            .iter()
+            .map(|span| places.get(&span.parent?).copied())
+            .collect();
         break_cycles(&mut parent);
 
         let mut children = vec![Vec::new(); spans.len()];
         let mut tops = Vec::new();
         for (place, parent) in parent.iter().enumerate() {
-            parent.map_or(&mut tops, |parent| &mut children[parent]).push(place);
+            parent
+                .map_or(&mut tops, |parent| &mut children[parent])
+                .push(place);
         }
         tops.sort_by_key(|top| spans[*top].parent.is_some());
 
@@ -35,7 +45,11 @@ impl Tree {
             order.push(place);
             stack.extend(children[place].iter().rev());
         }
-        Self { parent, depth, order }
+        Self {
+            parent,
+            depth,
+            order,
+        }
     }
 }
 

@@ -34,14 +34,17 @@ pub struct Usage {
 impl Usage {
     /// Divides tokens in proportion to the weights, so that the parts add up to exactly the whole.
     pub fn split(tokens: u64, weights: &[u64]) -> Vec<u64> {
-        apportion(tokens.into(), weights).map(|part| part as u64).collect()
+        apportion(tokens.into(), weights)
+            .map(|part| part as u64)
+            .collect()
     }
 
     pub fn saturating_sub(self, other: Self) -> Self {
         self.zip(other, u64::saturating_sub)
     }
 
-    /// How many of the finer counts are there. Of two reports of one call, the one with more is the fuller.
+    /// How many of the finer counts are there. Of two reports of one call, the one with more is the
+    /// fuller.
     pub fn detail(&self) -> usize {
         let finer = [
             self.cache_read,

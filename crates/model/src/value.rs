@@ -59,7 +59,10 @@ impl Value {
             Self::Float(number) => json::float(number.get()),
             Self::String(text) | Self::Bytes(text) => Json::String(text.clone()),
             Self::Array(items) => items.iter().map(Self::to_json).collect(),
-            Self::Map(entries) => entries.iter().map(|(key, value)| (key.clone(), value.to_json())).collect(),
+            Self::Map(entries) => entries
+                .iter()
+                .map(|(key, value)| (key.clone(), value.to_json()))
+                .collect(),
         }
     }
 
@@ -67,8 +70,12 @@ impl Value {
     pub fn for_each_string(&mut self, visit: &mut impl FnMut(&mut String)) {
         match self {
             Self::String(text) | Self::Bytes(text) => visit(text),
-            Self::Array(items) => items.iter_mut().for_each(|item| item.for_each_string(visit)),
-            Self::Map(entries) => entries.iter_mut().for_each(|(_, value)| value.for_each_string(visit)),
+            Self::Array(items) => items
+                .iter_mut()
+                .for_each(|item| item.for_each_string(visit)),
+            Self::Map(entries) => entries
+                .iter_mut()
+                .for_each(|(_, value)| value.for_each_string(visit)),
             Self::Null | Self::Bool(_) | Self::Int(_) | Self::Float(_) => {}
         }
     }
@@ -96,7 +103,10 @@ impl From<&str> for Value {
 }
 
 fn entries_weight(entries: &[(String, Value)]) -> usize {
-    entries.iter().map(|(key, value)| size_of::<String>() + key.len() + value.weight()).sum()
+    entries
+        .iter()
+        .map(|(key, value)| size_of::<String>() + key.len() + value.weight())
+        .sum()
 }
 
 const FEW_ATTRIBUTES: usize = 48;
@@ -125,7 +135,10 @@ impl Attributes {
         // Most keys that are asked for are absent, and their length alone shows it.
         let index = match self.0.len() {
             ..=FEW_ATTRIBUTES => self.0.iter().position(|(other, _)| other == key)?,
-            _ => self.0.binary_search_by(|(other, _)| other.as_str().cmp(key)).ok()?,
+            _ => self
+                .0
+                .binary_search_by(|(other, _)| other.as_str().cmp(key))
+                .ok()?,
         };
         Some(&self.0[index].1)
     }
@@ -133,7 +146,9 @@ impl Attributes {
     /// The attributes whose keys begin with `prefix`, each with the rest of its key.
     pub fn under<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let first = self.0.partition_point(|(key, _)| key.as_str() < prefix);
-        self.0[first..].iter().map_while(move |(key, value)| Some((key.strip_prefix(prefix)?, value)))
+        self.0[first..]
+            .iter()
+            .map_while(move |(key, value)| Some((key.strip_prefix(prefix)?, value)))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
@@ -145,7 +160,9 @@ impl Attributes {
     }
 
     pub fn to_json(&self) -> serde_json::Map<String, Json> {
-        self.iter().map(|(key, value)| (key.to_owned(), value.to_json())).collect()
+        self.iter()
+            .map(|(key, value)| (key.to_owned(), value.to_json()))
+            .collect()
     }
 
     pub fn weight(&self) -> usize {

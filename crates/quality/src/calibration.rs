@@ -83,20 +83,31 @@ fn interval(share: f64, pairs: &[Pair]) -> [f64; 2] {
 
 /// `None` if no trace has the score. Scores are from 0 to 1, and higher for a better trace.
 pub fn calibrate(traces: &[Labelled]) -> Option<Calibration> {
-    let pairs = traces
-        .iter()
-        .filter_map(|trace| Some(Pair { value: trace.value?, good: trace.truth.into(), weight: trace.weight }));
+    let pairs = traces.iter().filter_map(|trace| {
+        Some(Pair {
+            value: trace.value?,
+            good: trace.truth.into(),
+            weight: trace.weight,
+        })
+    });
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_by(|a, b| a.value.total_cmp(&b.value));
     let (thresholds, auc) = sweep(&pairs);
-    let best = thresholds.iter().copied().reduce(|best, next| if next.kappa > best.kappa { next } else { best })?;
-    let at_half = thresholds.iter().copied().find(|at| at.threshold >= 0.5).or(thresholds.last().copied())?;
+    let best = thresholds
+        .iter()
+        .copied()
+        .reduce(|best, next| if next.kappa > best.kappa { next } else { best })?;
+    let at_half = thresholds
+        .iter()
+        .copied()
+        .find(|at| at.threshold >= 0.5)
+        .or(thresholds.last().copied())?;
 
     let bin_of = |pair: &Pair| ((pair.value * BINS as f64) as usize).min(BINS - 1);
     let groups = || pairs.chunk_by(|a, b| bin_of(a) == bin_of(b));
     let bins = groups().map(|group| {
-        let ([from, to], good_share) =
-            ([0, 1].map(|edge| (bin_of(&group[0]) + edge) as f64 / BINS as f64), mean(group, |pair| pair.good));
+        let [from, to] = [0, 1].map(|edge| (bin_of(&group[0]) + edge) as f64 / BINS as f64);
+        let good_share = mean(group, |pair| pair.good);
         Bin {
             from,
             to,
@@ -106,7 +117,8 @@ pub fn calibrate(traces: &[Labelled]) -> Option<Calibration> {
             interval: interval(good_share, group),
         }
     });
-    let known_share = traces.iter().filter(|trace| trace.truth).count() as f64 / traces.len() as f64;
+    let known_share =
+        traces.iter().filter(|trace| trace.truth).count() as f64 / traces.len() as f64;
     let sample_share = mean(&pairs, |pair| pair.good);
     let [low, high] = interval(sample_share, &pairs);
     Some(Calibration {
@@ -118,7 +130,10 @@ pub fn calibrate(traces: &[Labelled]) -> Option<Calibration> {
             / total(&pairs),
         brier: mean(&pairs, |pair| (pair.value - pair.good).powi(2)),
         auc,
-        at_half: Threshold { threshold: 0.5, ..at_half },
+        at_half: Threshold {
+            threshold: 0.5,
+            ..at_half
+        },
         best,
         tracking: Tracking {
             known: traces.len(),
@@ -132,21 +147,44 @@ pub fn calibrate(traces: &[Labelled]) -> Option<Calibration> {
 
 /// Each score that occurs as a threshold, then one above them all; and the AUC. The pairs are sorted.
 fn sweep(pairs: &[Pair]) -> (Vec<Threshold>, Option<f64>) {
-    let (all, good) = (total(pairs), mean(pairs, |pair| pair.good));
+    let all = total(pairs);
+    let good = mean(pairs, |pair| pair.good);
     let size = all / mean(pairs, |pair| pair.weight);
     let at = |threshold, good_below: f64, bad_below: f64| {
-        let (agreement, called_bad) = ((good - good_below + bad_below).clamp(0.0, 1.0), good_below + bad_below);
+        let agreement = (good - good_below + bad_below).clamp(0.0, 1.0);
+        let called_bad = good_below + bad_below;
         let chance = good * (1.0 - called_bad) + (1.0 - good) * called_bad;
-        let kappa = if chance < 1.0 - 1e-9 { (agreement - chance) / (1.0 - chance) } else { 0.0 };
-        Threshold { threshold, agreement, interval: tellwhy_model::share_interval(agreement, size, 1.96), kappa }
+        let kappa = if chance < 1.0 - 1e-9 {
+            (agreement - chance) / (1.0 - chance)
+        } else {
+            0.0
+        };
+        Threshold {
+            threshold,
+            agreement,
+            interval: tellwhy_model::share_interval(agreement, size, 1.96),
+            kappa,
+        }
     };
-    let (mut thresholds, mut good_below, mut bad_below, mut wins) = (Vec::new(), 0.0, 0.0, 0.0);
+    let mut thresholds = Vec::new();
+    let mut good_below = 0.0;
+    let mut bad_below = 0.0;
+    let mut wins = 0.0;
     for tied in pairs.chunk_by(|a, b| a.value == b.value) {
         thresholds.push(at(tied[0].value, good_below, bad_below));
-        let (share, good_part) = (total(tied) / all, mean(tied, |pair| pair.good));
+        let share = total(tied) / all;
+        let good_part = mean(tied, |pair| pair.good);
         wins += share * good_part * (bad_below + share * (1.0 - good_part) / 2.0);
-        (good_below, bad_below) = (good_below + share * good_part, bad_below + share * (1.0 - good_part));
+        good_below += share * good_part;
+        bad_below += share * (1.0 - good_part);
     }
-    thresholds.extend(pairs.last().map(|highest| at(highest.value.next_up(), good_below, bad_below)));
-    (thresholds, (good > 1e-9 && good < 1.0 - 1e-9).then(|| wins / (good * (1.0 - good))))
+    thresholds.extend(
+        pairs
+            .last()
+            .map(|highest| at(highest.value.next_up(), good_below, bad_below)),
+    );
+    (
+        thresholds,
+        (good > 1e-9 && good < 1.0 - 1e-9).then(|| wins / (good * (1.0 - good))),
+    )
 }

@@ -1,5 +1,5 @@
-//! What goes on for as long as the process holds the store: settling, retention and compaction, and in a server
-//! judging and alerts too.
+//! What goes on for as long as the process holds the store: settling, retention and compaction, and
+//! in a server judging and alerts too.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -33,8 +33,12 @@ pub struct Background {
 
 impl Background {
     pub fn start(store: &Store) -> Self {
-        let mut background = Self { stop: CancellationToken::new(), tasks: JoinSet::new() };
-        let (settled, compacted) = (store.clone(), store.clone());
+        let mut background = Self {
+            stop: CancellationToken::new(),
+            tasks: JoinSet::new(),
+        };
+        let settled = store.clone();
+        let compacted = store.clone();
         background.repeat("settling", SETTLE_EVERY, move || {
             let store = settled.clone();
             async move { store.settle_due().await }
@@ -57,7 +61,11 @@ impl Background {
             async move { store.resume_jobs().await.map(|()| false) }
         });
         background.for_each_project("judging", app, |app, project| async move {
-            Ok(if judge::judge_new(&app, project).await? { Duration::ZERO } else { JUDGE_EVERY })
+            Ok(if judge::judge_new(&app, project).await? {
+                Duration::ZERO
+            } else {
+                JUDGE_EVERY
+            })
         });
         background.for_each_project("watching for alerts", app, |app, project| async move {
             let began = Instant::now();
@@ -77,8 +85,12 @@ impl Background {
     }
 
     /// A step says whether there is more to do at once.
-    fn repeat<E: Display, F>(&mut self, name: &'static str, every: Duration, step: impl Fn() -> F + Send + 'static)
-    where
+    fn repeat<E: Display, F>(
+        &mut self,
+        name: &'static str,
+        every: Duration,
+        step: impl Fn() -> F + Send + 'static,
+    ) where
         F: Future<Output = Result<bool, E>> + Send,
     {
         let work = async move {
@@ -96,25 +108,32 @@ impl Background {
             }
         };
         let stop = self.stop.clone();
-        self.tasks.spawn(async move { _ = stop.run_until_cancelled(work).await });
+        self.tasks
+            .spawn(async move { _ = stop.run_until_cancelled(work).await });
     }
 
-    /// A step gives the pause before its project's next. Each project has a task, so none waits for another's endpoint.
+    /// A step gives the pause before its project's next. Each project has a task, so none waits for
+    /// another's endpoint.
     fn for_each_project<F>(&mut self, name: &'static str, app: &App, step: fn(App, ProjectId) -> F)
     where
         F: Future<Output = Result<Duration, ApiError>> + Send + 'static,
     {
-        let (app, running) = (
-            app.clone(),
-            Arc::new(Mutex::new((JoinSet::new(), HashMap::<ProjectId, tokio::task::AbortHandle>::new()))),
-        );
+        let app = app.clone();
+        let running = Arc::new(Mutex::new((
+            JoinSet::new(),
+            HashMap::<ProjectId, tokio::task::AbortHandle>::new(),
+        )));
         self.repeat(name, ASK_EVERY, move || {
-            let (app, running) = (app.clone(), running.clone());
+            let app = app.clone();
+            let running = running.clone();
             async move {
                 for (project, _) in app.store.projects().await? {
                     let (tasks, handles) = &mut *running.lock();
                     if handles.get(&project).is_none_or(|task| task.is_finished()) {
-                        handles.insert(project, tasks.spawn(keep_up(name, app.clone(), project, step)));
+                        handles.insert(
+                            project,
+                            tasks.spawn(keep_up(name, app.clone(), project, step)),
+                        );
                     }
                 }
                 Ok::<_, tellwhy_store::Error>(false)
@@ -132,15 +151,24 @@ async fn keep_up<F: Future<Output = Result<Duration, ApiError>>>(
     let mut back_off = AFTER_A_FAILURE;
     loop {
         let changed = app.settings_changed.notified();
-        let (job, own_step) = (format!("{name} in {project:?}"), step(app.clone(), project));
-        let done = app.store.run_if_leader(&job, own_step).await.map_err(ApiError::from);
+        let job = format!("{name} in {project:?}");
+        let own_step = step(app.clone(), project);
+        let done = app
+            .store
+            .run_if_leader(&job, own_step)
+            .await
+            .map_err(ApiError::from);
         let pause = match done.and_then(|done| done.unwrap_or(Ok(WHILE_ANOTHERS))) {
             Ok(pause) => {
                 back_off = AFTER_A_FAILURE;
                 pause
             }
             Err(error) => {
-                tracing::error!("{name} failed, and will go on in {} s: {}", back_off.as_secs(), error.error);
+                tracing::error!(
+                    "{name} failed, and will go on in {} s: {}",
+                    back_off.as_secs(),
+                    error.error
+                );
                 let doubled = (back_off * 2).min(LONGEST_BACK_OFF);
                 std::mem::replace(&mut back_off, doubled)
             }

@@ -39,7 +39,10 @@ pub(crate) type ApiResult<T> = Result<Json<T>, ApiError>;
 
 impl Code {
     pub(crate) fn because(self, cause: impl ToString) -> ApiError {
-        ErrorBody { code: self, error: cause.to_string() }
+        ErrorBody {
+            code: self,
+            error: cause.to_string(),
+        }
     }
 
     fn statuses(self) -> (StatusCode, tonic::Code) {
@@ -50,10 +53,19 @@ impl Code {
             Self::NotFound => (StatusCode::NOT_FOUND, tonic::Code::NotFound),
             Self::NeedsConfirmation => (StatusCode::CONFLICT, tonic::Code::FailedPrecondition),
             // With no `RetryInfo`, an OTLP client does not try this again.
-            Self::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, tonic::Code::ResourceExhausted),
-            Self::UnsupportedMedia => (StatusCode::UNSUPPORTED_MEDIA_TYPE, tonic::Code::Unimplemented),
-            // OTLP allows 429 for overload too, but OpenTelemetry's Python exporter up to 1.44 drops what gets one.
-            Self::Overloaded | Self::Unavailable => (StatusCode::SERVICE_UNAVAILABLE, tonic::Code::Unavailable),
+            Self::TooLarge => (
+                StatusCode::PAYLOAD_TOO_LARGE,
+                tonic::Code::ResourceExhausted,
+            ),
+            Self::UnsupportedMedia => (
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                tonic::Code::Unimplemented,
+            ),
+            // OTLP allows 429 for overload too, but OpenTelemetry's Python exporter up to 1.44
+            // drops what gets one.
+            Self::Overloaded | Self::Unavailable => {
+                (StatusCode::SERVICE_UNAVAILABLE, tonic::Code::Unavailable)
+            }
             Self::Internal => (StatusCode::INTERNAL_SERVER_ERROR, tonic::Code::Internal),
         }
     }
@@ -67,25 +79,37 @@ impl ApiError {
     pub(crate) fn into_grpc(self) -> tonic::Status {
         let (_, code) = self.code.statuses();
         match self.code.is_worth_retrying() {
-            true => {
-                tonic::Status::with_error_details(code, self.error, ErrorDetails::with_retry_info(Some(RETRY_AFTER)))
-            }
+            true => tonic::Status::with_error_details(
+                code,
+                self.error,
+                ErrorDetails::with_retry_info(Some(RETRY_AFTER)),
+            ),
             false => tonic::Status::new(code, self.error),
         }
     }
 
     /// For the body of an HTTP reply, where it tells overload from a fault of the disk.
     pub(crate) fn grpc_code(&self) -> i32 {
-        if self.code == Code::Overloaded { tonic::Code::ResourceExhausted } else { self.code.statuses().1 }.into()
+        if self.code == Code::Overloaded {
+            tonic::Code::ResourceExhausted
+        } else {
+            self.code.statuses().1
+        }
+        .into()
     }
 
     pub(crate) fn with_body(&self, body: impl IntoResponse) -> Response {
         let mut response = (self.code.statuses().0, body).into_response();
         if self.code.is_worth_retrying() {
-            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(RETRY_AFTER.as_secs()));
+            response.headers_mut().insert(
+                header::RETRY_AFTER,
+                HeaderValue::from(RETRY_AFTER.as_secs()),
+            );
         }
         if self.code == Code::Unauthenticated {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
         response
     }
@@ -147,5 +171,8 @@ impl From<tokio::task::JoinError> for ApiError {
 
 pub(crate) fn no_such_route(method: &Method, uri: &Uri) -> ApiError {
     let advice = "send OTLP to /v1/traces and /v1/logs; /api/v1/openapi.json describes the API";
-    Code::NotFound.because(format_args!("there is no {method} {}; {advice}", uri.path()))
+    Code::NotFound.because(format_args!(
+        "there is no {method} {}; {advice}",
+        uri.path()
+    ))
 }

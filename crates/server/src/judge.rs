@@ -1,4 +1,5 @@
-//! Scores traces by rubrics: those that were asked for, and in the background a sample of the new ones.
+//! Scores traces by rubrics: those that were asked for, and in the background a sample of the new
+//! ones.
 
 use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
@@ -42,9 +43,15 @@ impl std::ops::Add for Judged {
 }
 
 /// The provider's own words for a failure are only for an answer to a person.
-pub(crate) async fn run(app: &App, reader: &Reader, picks: Vec<Pick>, with_detail: bool) -> Result<Judged, ApiError> {
+pub(crate) async fn run(
+    app: &App,
+    reader: &Reader,
+    picks: Vec<Pick>,
+    with_detail: bool,
+) -> Result<Judged, ApiError> {
     let rubrics = reader.rubrics().await?.rubrics;
-    let each = futures::stream::iter(picks).map(|pick| judge(app, reader, pick, &rubrics, with_detail));
+    let each =
+        futures::stream::iter(picks).map(|pick| judge(app, reader, pick, &rubrics, with_detail));
     each.buffer_unordered(reader.settings().judge.calls_at_once.into())
         .try_fold(Judged::default(), async |sum, one| Ok(sum + one))
         .await
@@ -57,7 +64,12 @@ async fn judge(
     rubrics: &[Rubric],
     with_detail: bool,
 ) -> Result<Judged, ApiError> {
-    let (calls, mut judged) = (Calls { app, reader, trace: pick.trace_id }, Judged::default());
+    let calls = Calls {
+        app,
+        reader,
+        trace: pick.trace_id,
+    };
+    let mut judged = Judged::default();
     let stored = match reader.trace(&pick.trace_id.to_string()).await {
         Ok(stored) if stored.text == TextState::Kept => stored,
         // It has expired or been erased since it was picked.
@@ -66,8 +78,11 @@ async fn judge(
     };
     let case = Case::of(&stored.trace);
     for rubric in rubrics {
-        let of_rubric =
-            |made: Judgement| Judgement { rubric_id: Some(rubric.id.clone()), weight: Some(pick.weight), ..made };
+        let of_rubric = |made: Judgement| Judgement {
+            rubric_id: Some(rubric.id.clone()),
+            weight: Some(pick.weight),
+            ..made
+        };
         if pick.reweigh.contains(&rubric.id) {
             let made = Judgement {
                 status: JudgeStatus::Reweighed,
@@ -102,8 +117,13 @@ async fn judge(
             ));
             continue;
         }
-        let Some(Called { judgement, result, cost }) =
-            calls.ask(&rubric.name, &prompt, |reply| rubric.verdict(reply)).await?
+        let Some(Called {
+            judgement,
+            result,
+            cost,
+        }) = calls
+            .ask(&rubric.name, &prompt, |reply| rubric.verdict(reply))
+            .await?
         else {
             judged.over_budget += 1;
             continue;
@@ -125,8 +145,12 @@ async fn judge(
                     .collect()
             }
             Err(Failure { cause, detail, .. }) => {
-                let detail = detail.filter(|_| with_detail).map(|detail| format!(" ({detail})")).unwrap_or_default();
-                (judged.failed, judged.last_failure) = (judged.failed + 1, Some(cause + &detail));
+                let detail = detail
+                    .filter(|_| with_detail)
+                    .map(|detail| format!(" ({detail})"))
+                    .unwrap_or_default();
+                judged.failed += 1;
+                judged.last_failure = Some(cause + &detail);
                 Vec::new()
             }
         };
@@ -138,18 +162,33 @@ async fn judge(
 /// True if there may be more to do at once.
 pub(crate) async fn judge_new(app: &App, project: ProjectId) -> Result<bool, ApiError> {
     let caller = Caller::admin(project, "the judge");
-    if app.store.reader(caller.clone()).await?.settings().judge.model.is_empty() {
+    if app
+        .store
+        .reader(caller.clone())
+        .await?
+        .settings()
+        .judge
+        .model
+        .is_empty()
+    {
         return Ok(false);
     }
     // What was judged before a restart may still be in the inbox.
     app.store.settle_due().await?;
     let reader = app.store.reader(caller).await?;
-    let Some((plan, cursor)) = reader.plan_new().await? else { return Ok(false) };
-    // The cursor moves on only once each result is durable. A failure settles its trace again, which brings it back.
+    let Some((plan, cursor)) = reader.plan_new().await? else {
+        return Ok(false);
+    };
+    // The cursor moves on only once each result is durable. A failure settles its trace again,
+    // which brings it back.
     let judged = run(app, &reader, plan.picks, false).await?;
     reader.save_cursor(cursor).await?;
     if judged.over_budget > 0 {
-        tracing::warn!("{} judgements were left out: {}", judged.over_budget, crate::models::OVER_BUDGET);
+        tracing::warn!(
+            "{} judgements were left out: {}",
+            judged.over_budget,
+            crate::models::OVER_BUDGET
+        );
     }
     match judged.last_failure {
         Some(cause) if judged.scored == 0 => {

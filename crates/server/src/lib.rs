@@ -36,7 +36,8 @@ pub use serve::{Listeners, ServeError};
 pub struct Settings {
     /// The limit of one OTLP request, after decompression.
     pub max_request_bytes: usize,
-    /// Whether only this machine can connect. Only then does a store with no keys answer without one.
+    /// Whether only this machine can connect. Only then does a store with no keys answer without
+    /// one.
     pub is_on_loopback: bool,
     /// A command that holds the store for a moment could not wait for other back ends.
     pub forwards: bool,
@@ -74,7 +75,8 @@ pub struct App {
 
 impl App {
     pub fn new(store: Store, settings: Settings) -> tellwhy_store::Result<Self> {
-        let (owner_token, intake) = (tellwhy_store::random_token()?.into(), Arc::new(otlp::Intake::new(settings)));
+        let owner_token = tellwhy_store::random_token()?.into();
+        let intake = Arc::new(otlp::Intake::new(settings));
         Ok(Self {
             store,
             settings,
@@ -97,14 +99,18 @@ impl App {
         self.router_with(Router::new())
     }
 
-    /// Both ports serve all of this: gRPC is told apart by its paths. The guard stands before `more` too.
+    /// Both ports serve all of this: gRPC is told apart by its paths. The guard stands before
+    /// `more` too.
     pub fn router_with(&self, more: Router<Self>) -> Router {
         more.merge(otlp::routes())
             .merge(api::routes())
             .route("/healthz", get(async || "ok\n"))
             .route("/metrics", get(metrics::show))
             .fallback(web::serve)
-            .layer(axum::middleware::from_fn_with_state(self.clone(), access::guard))
+            .layer(axum::middleware::from_fn_with_state(
+                self.clone(),
+                access::guard,
+            ))
             .layer(CatchPanicLayer::new())
             .with_state(self.clone())
     }

@@ -42,32 +42,46 @@ impl Listeners {
     pub async fn bind(http: &str, grpc: &str) -> Result<Self, ServeError> {
         let (http_socket, http) = bind(http, "--listen").await?;
         let (grpc_socket, grpc) = bind(grpc, "--grpc-listen").await?;
-        Ok(Self { sockets: [http_socket, grpc_socket], http, grpc })
+        Ok(Self {
+            sockets: [http_socket, grpc_socket],
+            http,
+            grpc,
+        })
     }
 
     pub fn are_on_loopback(&self) -> bool {
-        [self.http, self.grpc].iter().all(|address| address.ip().to_canonical().is_loopback())
+        [self.http, self.grpc]
+            .iter()
+            .all(|address| address.ip().to_canonical().is_loopback())
     }
 
     /// Where a command on this machine reaches the server.
     pub fn local_url(&self) -> String {
         let mut address = self.http;
         if address.ip().is_unspecified() {
-            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+            address.set_ip(if address.is_ipv4() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                Ipv6Addr::LOCALHOST.into()
+            });
         }
         format!("http://{address}")
     }
 
     pub async fn serve(self, app: &App, router: axum::Router, until: impl Future<Output = ()>) {
         // Connections must leave the store some files to open.
-        let files = rlimit::increase_nofile_limit(2 * MAX_CONNECTIONS).unwrap_or(2 * MAX_CONNECTIONS);
-        let (stop, room) =
-            (CancellationToken::new(), Arc::new(Semaphore::new(MAX_CONNECTIONS.min(files / 2) as usize)));
-        let (connections, [http, grpc]) = (TaskTracker::new(), self.sockets);
+        let files =
+            rlimit::increase_nofile_limit(2 * MAX_CONNECTIONS).unwrap_or(2 * MAX_CONNECTIONS);
+        let stop = CancellationToken::new();
+        let room = Arc::new(Semaphore::new(MAX_CONNECTIONS.min(files / 2) as usize));
+        let connections = TaskTracker::new();
+        let [http, grpc] = self.sockets;
         let accept = async |socket: TcpListener| {
             while let Ok(place) = room.clone().acquire_owned().await {
                 match socket.accept().await {
-                    Ok((stream, _)) => _ = connections.spawn(converse(stream, router.clone(), stop.clone(), place)),
+                    Ok((stream, _)) => {
+                        _ = connections.spawn(converse(stream, router.clone(), stop.clone(), place))
+                    }
                     Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
                 }
             }
@@ -83,24 +97,46 @@ impl Listeners {
     }
 }
 
-async fn converse(stream: TcpStream, router: axum::Router, stop: CancellationToken, _place: OwnedSemaphorePermit) {
+async fn converse(
+    stream: TcpStream,
+    router: axum::Router,
+    stop: CancellationToken,
+    _place: OwnedSemaphorePermit,
+) {
     _ = stream.set_nodelay(true);
     // Until its first bytes say which protocol it speaks, no other limit applies.
-    if !matches!(stop.run_until_cancelled(tokio::time::timeout(IDLE, stream.peek(&mut [0]))).await, Some(Ok(Ok(1)))) {
+    if !matches!(
+        stop.run_until_cancelled(tokio::time::timeout(IDLE, stream.peek(&mut [0])))
+            .await,
+        Some(Ok(Ok(1)))
+    ) {
         return;
     }
     let mut builder = auto::Builder::new(TokioExecutor::new());
-    builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(BUFFER_BYTES);
-    let mut connection =
-        std::pin::pin!(builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router)));
-    if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
+    builder
+        .http1()
+        .timer(TokioTimer::new())
+        .header_read_timeout(IDLE)
+        .max_buf_size(BUFFER_BYTES);
+    let mut connection = std::pin::pin!(
+        builder.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
+    );
+    if stop
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_none()
+    {
         connection.as_mut().graceful_shutdown();
         _ = connection.await;
     }
 }
 
 async fn bind(address: &str, flag: &'static str) -> Result<(TcpListener, SocketAddr), ServeError> {
-    let failed = |cause| ServeError { address: address.to_owned(), cause, flag };
+    let failed = |cause| ServeError {
+        address: address.to_owned(),
+        cause,
+        flag,
+    };
     let socket = TcpListener::bind(address).await.map_err(failed)?;
     let bound = socket.local_addr().map_err(failed)?;
     Ok((socket, bound))

@@ -1,6 +1,8 @@
-//! Runs users' SQL in a child process with a limit on its memory, so that no query takes the server down.
+//! Runs users' SQL in a child process with a limit on its memory, so that no query takes the server
+//! down.
 //!
-//! The child is this same binary. It reads a job on standard input, and writes rows or an error on standard output.
+//! The child is this same binary. It reads a job on standard input, and writes rows or an error on
+//! standard output.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -33,9 +35,9 @@ impl Workers {
     /// Gives the rows as JSON. Dropping the future ends the child.
     pub(crate) async fn run(&self, job: &SqlJob) -> Result<Vec<u8>, ApiError> {
         let _turn = self.0.acquire().await;
-        let output = run_child(job)
-            .await
-            .map_err(|error| Code::Internal.because(format_args!("the SQL worker could not run: {error}")))?;
+        let output = run_child(job).await.map_err(|error| {
+            Code::Internal.because(format_args!("the SQL worker could not run: {error}"))
+        })?;
         if output.status.success() {
             return Ok(output.stdout);
         }
@@ -56,7 +58,11 @@ impl Workers {
 
 async fn run_child(job: &SqlJob) -> io::Result<std::process::Output> {
     // On Linux this still works after an upgrade has replaced the file.
-    let binary = if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
+    let binary = if cfg!(target_os = "linux") {
+        PathBuf::from("/proc/self/exe")
+    } else {
+        std::env::current_exe()?
+    };
     let mut command = Command::new(binary);
     command
         .arg(COMMAND)
@@ -96,7 +102,11 @@ fn work() -> io::Result<ExitCode> {
         std::thread::sleep(tellwhy_store::TIME_LIMIT * 2);
         std::process::exit(1);
     });
-    let (reply, code) = match runtime.block_on(runtime.spawn(job.run())).map_err(tellwhy_store::Error::from).flatten() {
+    let (reply, code) = match runtime
+        .block_on(runtime.spawn(job.run()))
+        .map_err(tellwhy_store::Error::from)
+        .flatten()
+    {
         Ok(rows) => (rows, ExitCode::SUCCESS),
         Err(error) => (serde_json::to_string(&error)?, QUERY_FAILED.into()),
     };

@@ -15,19 +15,27 @@ const TYPES: [(&str, &str); 5] = [
     (".html", "text/html; charset=utf-8"),
 ];
 
-/// With `TELLWHY_WEB_DIR`, whoever works on the app has it served without building the server again.
+/// With `TELLWHY_WEB_DIR`, whoever works on the app has it served without building the server
+/// again.
 fn file(name: &str) -> Option<Cow<'static, [u8]>> {
     match std::env::var_os("TELLWHY_WEB_DIR").filter(|folder| !folder.is_empty()) {
-        None => tellwhy_web::FILES.iter().find(|(path, _)| *path == name).map(|(_, bytes)| Cow::Borrowed(*bytes)),
+        None => tellwhy_web::FILES
+            .iter()
+            .find(|(path, _)| *path == name)
+            .map(|(_, bytes)| Cow::Borrowed(*bytes)),
         Some(_) if name.contains("..") || name.starts_with('/') => None,
-        Some(folder) => std::fs::read(std::path::Path::new(&folder).join(name)).ok().map(Cow::Owned),
+        Some(folder) => std::fs::read(std::path::Path::new(&folder).join(name))
+            .ok()
+            .map(Cow::Owned),
     }
 }
 
 /// A file, or else the app itself, which knows its own pages.
 pub(crate) async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
     let name = uri.path().trim_start_matches('/');
-    let is_for_programs = ["api/", "v1/", "v2/", "assets/"].iter().any(|prefix| name.starts_with(prefix));
+    let is_for_programs = ["api/", "v1/", "v2/", "assets/"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix));
     let wants_page = !is_for_programs && headers.get(header::CONTENT_TYPE).is_none();
     let found = file(name)
         .map(|bytes| (name, bytes))
@@ -46,7 +54,11 @@ pub(crate) async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Respo
         // These have a hash in their names.
         (
             header::CACHE_CONTROL,
-            if name.starts_with("assets/") { "public, max-age=31536000, immutable" } else { "no-cache" },
+            if name.starts_with("assets/") {
+                "public, max-age=31536000, immutable"
+            } else {
+                "no-cache"
+            },
         ),
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

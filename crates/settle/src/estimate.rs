@@ -14,14 +14,16 @@ const TOKENS_A_REPLY: u64 = 3;
 
 pub(crate) fn fill_missing_counts(trace: &mut Trace, raw: &[Counts], interner: &mut PieceInterner) {
     // The tokenizer is slow to load, so it is spared the wrappers of calls that have their counts.
-    let counted =
-        trace.spans.iter().zip(raw).filter(|(span, counts)| {
-            span.kind == SpanKind::Llm && counts.get(Count::Input).is_some_and(|count| count > 0)
-        });
+    let counted = trace.spans.iter().zip(raw).filter(|(span, counts)| {
+        span.kind == SpanKind::Llm && counts.get(Count::Input).is_some_and(|count| count > 0)
+    });
     let wrappers: HashSet<_> = counted.filter_map(|(span, _)| span.parent).collect();
 
     for (span, counts) in trace.spans.iter_mut().zip(raw) {
-        let Some(call) = span.call.as_mut().filter(|_| span.kind.is_model_call() && !wrappers.contains(&span.id))
+        let Some(call) = span
+            .call
+            .as_mut()
+            .filter(|_| span.kind.is_model_call() && !wrappers.contains(&span.id))
         else {
             continue;
         };
@@ -36,11 +38,23 @@ pub(crate) fn fill_missing_counts(trace: &mut Trace, raw: &[Counts], interner: &
             continue;
         }
         let messages = span.input.chunk_by(|a, b| a.message == b.message).count() as u64;
-        let framing = if span.kind == SpanKind::Llm { messages * TOKENS_A_MESSAGE + TOKENS_A_REPLY } else { 0 };
+        let framing = if span.kind == SpanKind::Llm {
+            messages * TOKENS_A_MESSAGE + TOKENS_A_REPLY
+        } else {
+            0
+        };
         call.usage = call.usage.filter(|usage| *usage != Usage::default());
         call.estimate = Some(Usage {
-            input: if lacks_input { tokens(&span.input, interner) + framing } else { reported.input },
-            output: if lacks_output { tokens(&span.output, interner) } else { reported.output },
+            input: if lacks_input {
+                tokens(&span.input, interner) + framing
+            } else {
+                reported.input
+            },
+            output: if lacks_output {
+                tokens(&span.output, interner)
+            } else {
+                reported.output
+            },
             ..reported
         });
     }
@@ -49,6 +63,12 @@ pub(crate) fn fill_missing_counts(trace: &mut Trace, raw: &[Counts], interner: &
 fn tokens(blocks: &[Block], interner: &mut PieceInterner) -> u64 {
     blocks
         .iter()
-        .map(|block| if block.kind.is_media() { MEDIA_LENGTH / 4 } else { interner.tokens(block.text.piece) })
+        .map(|block| {
+            if block.kind.is_media() {
+                MEDIA_LENGTH / 4
+            } else {
+                interner.tokens(block.text.piece)
+            }
+        })
         .sum()
 }

@@ -1,5 +1,5 @@
-//! Settling: one trace's records to its spans, blocks and text. It is a pure function, so any order, batching or
-//! repetition of the records gives the same result.
+//! Settling: one trace's records to its spans, blocks and text. It is a pure function, so any
+//! order, batching or repetition of the records gives the same result.
 //!
 //! 1. [`dialects`] read what each span means, whichever library wrote it.
 //! 2. [`blocks`] cuts the messages into blocks, and names each by its hash.
@@ -58,16 +58,28 @@ pub fn settle(id: TraceId, records: Records, rules: &Rules, clock: Clock) -> Set
     settle_beside(id, records, &[], rules, clock)
 }
 
-/// `erased` are spans whose records have lost their text. They cannot be read again, and stand as they were settled.
-pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: &Rules, clock: Clock) -> Settled {
+/// `erased` are spans whose records have lost their text. They cannot be read again, and stand as
+/// they were settled.
+pub fn settle_beside(
+    id: TraceId,
+    mut records: Records,
+    erased: &[Span],
+    rules: &Rules,
+    clock: Clock,
+) -> Settled {
     text::move_text_out_of_names(&mut records);
     records.normalize();
     logged_calls::add_spans(&mut records);
     let mut parsed_spans: Vec<ParsedSpan> = dialects::read_all(&RawSpan::all(&records));
-    let hints: Vec<_> = parsed_spans.iter_mut().map(|parsed| std::mem::take(&mut parsed.hints)).collect();
+    let hints: Vec<_> = parsed_spans
+        .iter_mut()
+        .map(|parsed| std::mem::take(&mut parsed.hints))
+        .collect();
 
-    let mut interner =
-        PieceInterner::new(&rules.hasher, Documents::of(parsed_spans.iter().flat_map(|parsed| &parsed.documents)));
+    let mut interner = PieceInterner::new(
+        &rules.hasher,
+        Documents::of(parsed_spans.iter().flat_map(|parsed| &parsed.documents)),
+    );
     let (spans, counts): (Vec<_>, Vec<_>) = records
         .spans
         .iter()
@@ -79,13 +91,19 @@ pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: 
         .iter()
         .filter(|_| records.spans.is_empty())
         .find_map(|log| log.origin.resource.get("service.name")?.as_str());
-    let mut trace =
-        Trace { id, spans, log_service: log_service.map(|name| content::short(name.to_owned())), ..Trace::default() };
+    let mut trace = Trace {
+        id,
+        spans,
+        log_service: log_service.map(|name| content::short(name.to_owned())),
+        ..Trace::default()
+    };
     clocks::redate(&mut trace.spans, &records.spans, clock);
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut interner);
 
-    rules.signals.score(&mut trace, &hints, &|piece| interner.get(piece));
+    rules
+        .signals
+        .score(&mut trace, &hints, &|piece| interner.get(piece));
     let erased: HashMap<_, _> = erased.iter().map(|span| (span.id, span)).collect();
     for span in &mut trace.spans {
         if let Some(earlier) = erased.get(&span.id) {
@@ -96,5 +114,10 @@ pub fn settle_beside(id: TraceId, mut records: Records, erased: &[Span], rules: 
     scores::add_logged(&mut trace, &records.logs, &mut interner);
     let attributes = AttributeMaps::of(&records.spans, rules);
     let (skeleton, text) = Skeleton::part(records, &trace, interner, rules);
-    Settled { trace, skeleton, text: Some(text), attributes }
+    Settled {
+        trace,
+        skeleton,
+        text: Some(text),
+        attributes,
+    }
 }

@@ -1,4 +1,5 @@
-//! What is wrong with a span as it was sent, whatever its dialect. The words hold none of its values.
+//! What is wrong with a span as it was sent, whatever its dialect. The words hold none of its
+//! values.
 
 use tellwhy_model::SpanRecord;
 
@@ -12,8 +13,14 @@ pub(crate) fn of(record: &SpanRecord) -> Vec<String> {
     } else if record.end < record.start {
         problems.push("it ends before it starts".to_owned());
     }
-    if record.attributes.get(SpanRecord::MALFORMED_PARENT).is_some() {
-        problems.push("its parent id is not 8 bytes (16 hex digits), so it stands at the top".to_owned());
+    if record
+        .attributes
+        .get(SpanRecord::MALFORMED_PARENT)
+        .is_some()
+    {
+        problems.push(
+            "its parent id is not 8 bytes (16 hex digits), so it stands at the top".to_owned(),
+        );
     }
     if record.dropped_attributes > 0 {
         problems.push(format!(
@@ -22,12 +29,20 @@ pub(crate) fn of(record: &SpanRecord) -> Vec<String> {
         ));
     }
     if record.dropped_events > 0 {
-        problems.push(format!("the SDK dropped {} events; raise OTEL_SPAN_EVENT_COUNT_LIMIT", record.dropped_events));
+        problems.push(format!(
+            "the SDK dropped {} events; raise OTEL_SPAN_EVENT_COUNT_LIMIT",
+            record.dropped_events
+        ));
     }
-    let strings: Vec<_> = record.attributes.iter().filter_map(|(key, value)| Some((key, value.as_str()?))).collect();
+    let strings: Vec<_> = record
+        .attributes
+        .iter()
+        .filter_map(|(key, value)| Some((key, value.as_str()?)))
+        .collect();
     let limit = apparent_limit(&strings);
     let cut = strings.iter().filter(|(_, text)| {
-        is_open_json(text) || limit.is_some_and(|limit| text.len() >= limit && text.chars().count() == limit)
+        is_open_json(text)
+            || limit.is_some_and(|limit| text.len() >= limit && text.chars().count() == limit)
     });
     problems.extend(cut.map(|(key, _)| cut_short(key)));
     problems
@@ -53,5 +68,9 @@ fn apparent_limit(strings: &[(&str, &str)]) -> Option<usize> {
         .collect();
     let (limit, longest) = long.iter().max()?;
     let is_round = limit % 100 == 0 || limit % 128 == 0 || (limit + 1).is_power_of_two();
-    (is_round && long.iter().any(|(length, text)| length == limit && text != longest)).then_some(*limit)
+    (is_round
+        && long
+            .iter()
+            .any(|(length, text)| length == limit && text != longest))
+    .then_some(*limit)
 }

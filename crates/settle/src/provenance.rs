@@ -1,4 +1,5 @@
-//! Joins what different spans know: the router's model, the retriever's hits, the assembler's chunks.
+//! Joins what different spans know: the router's model, the retriever's hits, the assembler's
+//! chunks.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -29,7 +30,11 @@ fn take_models_from_router(trace: &mut Trace) {
         if let Some(Setting::Plain(model)) = span.settings.get("model_id") {
             chosen = Some(model.clone());
         }
-        if let Some(call) = span.call.as_mut().filter(|call| span.kind == SpanKind::Llm && call.model().is_none()) {
+        if let Some(call) = span
+            .call
+            .as_mut()
+            .filter(|call| span.kind == SpanKind::Llm && call.model().is_none())
+        {
             call.request_model.clone_from(&chosen);
         }
     }
@@ -42,13 +47,28 @@ fn take_chunk_indexes_from_context(trace: &mut Trace) {
         if !span.context.is_empty() {
             assembled.clear();
             for chunk in &span.context {
-                assembled.entry(chunk.doc_id.clone()).or_default().push_back(chunk.chunk_index);
+                assembled
+                    .entry(chunk.doc_id.clone())
+                    .or_default()
+                    .push_back(chunk.chunk_index);
             }
         }
         let mut used = HashMap::<String, usize>::new();
-        for Block { doc_id, chunk_index, .. } in &mut span.input {
-            let Some((doc_id, indexes)) = doc_id.as_ref().and_then(|id| assembled.get_key_value(id)) else { continue };
-            let nth = used.entry(doc_id.clone()).and_modify(|count| *count += 1).or_default();
+        for Block {
+            doc_id,
+            chunk_index,
+            ..
+        } in &mut span.input
+        {
+            let Some((doc_id, indexes)) =
+                doc_id.as_ref().and_then(|id| assembled.get_key_value(id))
+            else {
+                continue;
+            };
+            let nth = used
+                .entry(doc_id.clone())
+                .and_modify(|count| *count += 1)
+                .or_default();
             *chunk_index = chunk_index.or(indexes.get(*nth).copied().flatten());
         }
     }
@@ -56,7 +76,11 @@ fn take_chunk_indexes_from_context(trace: &mut Trace) {
 
 /// Where a plan only counts what it dropped, that is the latest hits that the prompt lacks.
 fn name_dropped_chunks(trace: &mut Trace) {
-    let shown = trace.spans.iter().flat_map(|span| &span.input).filter(|block| block.source == Source::Retrieved);
+    let shown = trace
+        .spans
+        .iter()
+        .flat_map(|span| &span.input)
+        .filter(|block| block.source == Source::Retrieved);
     let shown: HashSet<_> = shown.map(|block| block.text.hash).collect();
     let mut hits: &[Hit] = &[];
     let mut named = Vec::new();
@@ -64,22 +88,40 @@ fn name_dropped_chunks(trace: &mut Trace) {
         if !span.hits.is_empty() {
             hits = &span.hits;
         }
-        if !span.truncation.as_ref().is_some_and(|plan| plan.dropped_anything() && plan.dropped.is_empty()) {
+        if !span
+            .truncation
+            .as_ref()
+            .is_some_and(|plan| plan.dropped_anything() && plan.dropped.is_empty())
+        {
             continue;
         }
         let mut room = HashMap::<&str, usize>::new();
-        span.context.iter().for_each(|chunk| *room.entry(&chunk.doc_id).or_default() += 1);
-        let exact: HashSet<_> = span.context.iter().map(|chunk| (chunk.doc_id.as_str(), chunk.chunk_index)).collect();
+        span.context
+            .iter()
+            .for_each(|chunk| *room.entry(&chunk.doc_id).or_default() += 1);
+        let exact: HashSet<_> = span
+            .context
+            .iter()
+            .map(|chunk| (chunk.doc_id.as_str(), chunk.chunk_index))
+            .collect();
         let mut is_kept = |hit: &Hit, id: &str| match hit.chunk_index {
             _ if span.context.is_empty() => {
                 shown.is_empty() || hit.content.is_some_and(|text| shown.contains(&text.hash))
             }
             Some(_) => exact.contains(&(id, hit.chunk_index)) || exact.contains(&(id, None)),
-            None => room.get_mut(id).filter(|room| **room > 0).map(|room| *room -= 1).is_some(),
+            None => room
+                .get_mut(id)
+                .filter(|room| **room > 0)
+                .map(|room| *room -= 1)
+                .is_some(),
         };
         let dropped = std::mem::take(&mut hits).iter().filter_map(|hit| {
             let doc_id = hit.doc_id.clone().filter(|id| !is_kept(hit, id))?;
-            Some(ContextBlock { doc_id, chunk_index: hit.chunk_index, token_count: None })
+            Some(ContextBlock {
+                doc_id,
+                chunk_index: hit.chunk_index,
+                token_count: None,
+            })
         });
         named.push((index, dropped.collect()));
     }

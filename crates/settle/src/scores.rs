@@ -1,8 +1,10 @@
-//! Scores that were sent: on a span, in its events, or as log records, which is also how the API and the judge add theirs.
+//! Scores that were sent: on a span, in its events, or as log records, which is also how the API
+//! and the judge add theirs.
 
 use serde_json::Value as Json;
 use tellwhy_model::{
-    Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage, score_keys as key,
+    Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage,
+    score_keys as key,
 };
 
 use crate::text::PieceInterner;
@@ -14,7 +16,9 @@ pub(crate) fn is_score(attributes: &Attributes) -> bool {
 
 pub(crate) fn of_span(record: &SpanRecord, interner: &mut PieceInterner) -> Vec<Score> {
     let events = record.events.iter().map(|event| &event.attributes);
-    let scores = std::iter::once(&record.attributes).chain(events).filter_map(|attributes| score(attributes, interner));
+    let scores = std::iter::once(&record.attributes)
+        .chain(events)
+        .filter_map(|attributes| score(attributes, interner));
     scores.filter(|score| !score.is_withdrawal).collect()
 }
 
@@ -25,11 +29,13 @@ pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], interner: &mut P
         .collect::<Vec<_>>()
     {
         let time = Time::from_otlp(log.best_time());
-        trace.scores.extend(score(&log.attributes, interner).map(|score| Score {
-            span_id: log.span_id,
-            time,
-            ..score
-        }));
+        trace
+            .scores
+            .extend(score(&log.attributes, interner).map(|score| Score {
+                span_id: log.span_id,
+                time,
+                ..score
+            }));
         trace.judgements.extend(judgement(&log.attributes, time));
     }
     put_in_order(trace);
@@ -37,14 +43,35 @@ pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], interner: &mut P
 
 /// Also drops what was sent again: the same record, or the same score under the same id.
 pub(crate) fn put_in_order(trace: &mut Trace) {
-    let content = |score: &Score| format!("{:?}", Score { time: Time::default(), reason: None, ..score.clone() });
-    trace.scores.sort_by_cached_key(|score| (score.time, content(score)));
+    let content = |score: &Score| {
+        format!(
+            "{:?}",
+            Score {
+                time: Time::default(),
+                reason: None,
+                ..score.clone()
+            }
+        )
+    };
+    trace
+        .scores
+        .sort_by_cached_key(|score| (score.time, content(score)));
     let mut seen = foldhash::HashSet::default();
     trace.scores.retain(|score| {
-        seen.insert((content(score), score.id.is_none().then(|| (score.time, score.reason.map(|reason| reason.hash)))))
+        seen.insert((
+            content(score),
+            score
+                .id
+                .is_none()
+                .then(|| (score.time, score.reason.map(|reason| reason.hash))),
+        ))
     });
-    trace.judgements.sort_by_cached_key(|made| (made.time, made.rubric_id.clone(), made.status));
-    trace.judgements.dedup_by_key(|made| (made.time, made.rubric_id.clone(), made.status));
+    trace
+        .judgements
+        .sort_by_cached_key(|made| (made.time, made.rubric_id.clone(), made.status));
+    trace
+        .judgements
+        .dedup_by_key(|made| (made.time, made.rubric_id.clone(), made.status));
 }
 
 fn name(attributes: &Attributes, key: &str) -> Option<String> {
@@ -65,23 +92,30 @@ fn weight(attributes: &Attributes) -> Option<f64> {
 
 /// An evaluation that failed has neither a value nor a label, and is no score.
 fn score(attributes: &Attributes, interner: &mut PieceInterner) -> Option<Score> {
-    let (named, value, label) =
-        (name(attributes, key::NAME)?, number(attributes, key::VALUE), name(attributes, key::LABEL));
+    let named = name(attributes, key::NAME)?;
+    let value = number(attributes, key::VALUE);
+    let label = name(attributes, key::LABEL);
     let is_withdrawal = number(attributes, key::WITHDRAW) == Some(1.0);
     (value.is_some() || label.is_some() || is_withdrawal).then(|| Score {
         author: name(attributes, key::AUTHOR),
         is_withdrawal,
         name: named,
-        source: name(attributes, key::SOURCE).filter(|source| source != Score::SIGNAL).unwrap_or_else(|| "span".into()),
+        source: name(attributes, key::SOURCE)
+            .filter(|source| source != Score::SIGNAL)
+            .unwrap_or_else(|| "span".into()),
         value,
         label,
         rubric_id: name(attributes, key::RUBRIC_ID),
         rubric_time: name(attributes, key::RUBRIC_TIME),
         threshold: number(attributes, key::THRESHOLD),
         judge_model_id: name(attributes, key::JUDGE),
-        reason: attributes.get(key::REASON).map(|reason| interner.searchable(&reason.to_text())),
+        reason: attributes
+            .get(key::REASON)
+            .map(|reason| interner.searchable(&reason.to_text())),
         weight: weight(attributes),
-        id: attributes.get(key::ID).map(|id| interner.exact(&id.to_text()).hash.to_string()),
+        id: attributes
+            .get(key::ID)
+            .map(|id| interner.exact(&id.to_text()).hash.to_string()),
         ..Score::default()
     })
 }

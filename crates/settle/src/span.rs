@@ -8,16 +8,30 @@ use crate::dialects::ParsedSpan;
 use crate::text::PieceInterner;
 
 /// Also gives the counts as they were sent, since a missing count is not a count of zero.
-pub(crate) fn build(record: &SpanRecord, mut parsed: ParsedSpan, interner: &mut PieceInterner) -> (Span, Counts) {
+pub(crate) fn build(
+    record: &SpanRecord,
+    mut parsed: ParsedSpan,
+    interner: &mut PieceInterner,
+) -> (Span, Counts) {
     let kind = parsed.kind();
     parsed.problems.extend(crate::problems::of(record));
     parsed.problems.sort();
     parsed.problems.dedup();
     let usage = parsed.counts.usage();
-    let (usage, estimate) = if parsed.counts.are_estimates { (None, usage) } else { (usage, None) };
-    let call = Call { usage, estimate, ..std::mem::take(&mut parsed.call) };
-    let is_call =
-        kind.is_model_call() || call.usage.is_some() || call.reported_cost.is_some() || kind == SpanKind::Reranker;
+    let (usage, estimate) = if parsed.counts.are_estimates {
+        (None, usage)
+    } else {
+        (usage, None)
+    };
+    let call = Call {
+        usage,
+        estimate,
+        ..std::mem::take(&mut parsed.call)
+    };
+    let is_call = kind.is_model_call()
+        || call.usage.is_some()
+        || call.reported_cost.is_some()
+        || kind == SpanKind::Reranker;
 
     let (input, output) = messages(kind, &mut parsed);
     let (input, prompt_hash) = blocks::of(Side::Input(kind), &parsed.tools, &input, interner);
@@ -26,14 +40,18 @@ pub(crate) fn build(record: &SpanRecord, mut parsed: ParsedSpan, interner: &mut 
         doc_id: document.id,
         chunk_index: document.chunk_index,
         score: document.score,
-        content: document.content.map(|content| interner.searchable(content.trim())),
+        content: document
+            .content
+            .map(|content| interner.searchable(content.trim())),
     });
     let hits = hits.collect();
     let settings = parsed.settings.into_iter().map(|(name, value)| {
         let setting = match name.as_str() {
             // Whitespace is what a stop sequence is made of.
             "stop" => Setting::Text(interner.exact(&value)),
-            _ if crate::dialects::is_plain(&name, &value) => Setting::Plain(crate::content::short(value)),
+            _ if crate::dialects::is_plain(&name, &value) => {
+                Setting::Plain(crate::content::short(value))
+            }
             _ => Setting::Text(interner.text(&value)),
         };
         (name, setting)
@@ -49,7 +67,9 @@ pub(crate) fn build(record: &SpanRecord, mut parsed: ParsedSpan, interner: &mut 
         scope: record.origin.scope_name.clone(),
         settings: settings.collect(),
         error: parsed.error,
-        error_message: parsed.error_message.map(|message| interner.searchable(&message)),
+        error_message: parsed
+            .error_message
+            .map(|message| interner.searchable(&message)),
         dimensions: parsed.dimensions,
         flags: parsed.flags,
         outcome: parsed.outcome,

@@ -1,5 +1,5 @@
-//! Late records for a trace whose text is gone. It cannot be read again, so its spans stand as they were settled, and
-//! the new ones are settled beside them.
+//! Late records for a trace whose text is gone. It cannot be read again, so its spans stand as they
+//! were settled, and the new ones are settled beside them.
 
 use std::cmp::Reverse;
 
@@ -18,19 +18,41 @@ pub struct Textless {
 impl Textless {
     /// Also says whether the new records added anything.
     pub fn settle_with(mut self, mut new: Records, rules: &Rules, clock: Clock) -> (Settled, bool) {
-        self.attributes.iter_mut().zip(&self.records.spans).for_each(|(shown, record)| shown.hide_text(record, rules));
-        let (id, before) = (self.trace.id, self.records.clone());
+        self.attributes
+            .iter_mut()
+            .zip(&self.records.spans)
+            .for_each(|(shown, record)| shown.hide_text(record, rules));
+        let id = self.trace.id;
+        let before = self.records.clone();
         // Settled apart from the stored spans, they would not know whose trace this is.
-        new.logs
-            .retain(|log| !crate::scores::is_score(&log.attributes) || tenancy::may_score(&self.trace, &log.origin));
+        new.logs.retain(|log| {
+            !crate::scores::is_score(&log.attributes)
+                || tenancy::may_score(&self.trace, &log.origin)
+        });
         let fresh = settle(id, new, rules, clock);
-        let fresh = Self { trace: fresh.trace, records: fresh.skeleton.restore(None).0, attributes: fresh.attributes };
-        let log_service = self.trace.log_service.clone().or(fresh.trace.log_service.clone());
+        let fresh = Self {
+            trace: fresh.trace,
+            records: fresh.skeleton.restore(None).0,
+            attributes: fresh.attributes,
+        };
+        let log_service = self
+            .trace
+            .log_service
+            .clone()
+            .or(fresh.trace.log_service.clone());
 
-        let (mut spans, mut records, mut scores, mut judgements) =
-            (Vec::new(), Records::default(), Vec::new(), Vec::new());
+        let mut spans = Vec::new();
+        let mut records = Records::default();
+        let mut scores = Vec::new();
+        let mut judgements = Vec::new();
         for part in [self, fresh] {
-            spans.extend(part.records.spans.into_iter().zip(part.trace.spans).zip(part.attributes));
+            spans.extend(
+                part.records
+                    .spans
+                    .into_iter()
+                    .zip(part.trace.spans)
+                    .zip(part.attributes),
+            );
             records.logs.extend(part.records.logs);
             scores.extend(part.trace.scores);
             judgements.extend(part.trace.judgements);
@@ -40,7 +62,8 @@ impl Textless {
         spans.dedup_by_key(|((record, _), _)| record.span_id);
         spans.sort_by_key(|((record, _), _)| (record.start, Reverse(record.end), record.span_id));
         let (settled_spans, attributes);
-        ((records.spans, settled_spans), attributes) = spans.into_iter().collect::<((Vec<_>, Vec<_>), Vec<_>)>();
+        ((records.spans, settled_spans), attributes) =
+            spans.into_iter().collect::<((Vec<_>, Vec<_>), Vec<_>)>();
         if records.logs.len() > before.logs.len() {
             records.normalize();
         }
@@ -58,8 +81,20 @@ impl Textless {
         provenance::complete(&mut trace);
         crate::scores::put_in_order(&mut trace);
         let has_changed = records != before;
-        let (skeleton, _) =
-            Skeleton::part(records, &trace, PieceInterner::new(&rules.hasher, Documents::default()), rules);
-        (Settled { trace, skeleton, text: None, attributes }, has_changed)
+        let (skeleton, _) = Skeleton::part(
+            records,
+            &trace,
+            PieceInterner::new(&rules.hasher, Documents::default()),
+            rules,
+        );
+        (
+            Settled {
+                trace,
+                skeleton,
+                text: None,
+                attributes,
+            },
+            has_changed,
+        )
     }
 }

@@ -22,29 +22,43 @@ pub enum Error {
 
 impl Error {
     pub fn damaged(what: impl Display) -> Self {
-        Self::Damaged(format!("{what} is damaged; `tellwhy verify` says what to do"))
+        Self::Damaged(format!(
+            "{what} is damaged; `tellwhy verify` says what to do"
+        ))
     }
 
-    /// Tells damage from a passing failure by the chain of causes. `is_bad_encoding` knows the errors of the caller's own file formats.
+    /// Tells damage from a passing failure by the chain of causes. `is_bad_encoding` knows the
+    /// errors of the caller's own file formats.
     pub fn from_cause(
         doing: &str,
         error: &(dyn std::error::Error + 'static),
         is_bad_encoding: fn(&(dyn std::error::Error + 'static)) -> bool,
     ) -> Self {
         let causes = || std::iter::successors(Some(error), |error| error.source());
-        let is_damage = match causes().find_map(|cause| cause.downcast_ref::<object_store::Error>()) {
+        let is_damage = match causes().find_map(|cause| cause.downcast_ref::<object_store::Error>())
+        {
             Some(cause) => {
-                matches!(cause, object_store::Error::NotFound { .. } | object_store::Error::Precondition { .. })
+                matches!(
+                    cause,
+                    object_store::Error::NotFound { .. } | object_store::Error::Precondition { .. }
+                )
             }
             None => causes().any(|cause| {
                 is_bad_encoding(cause)
                     || cause.is::<postcard::Error>()
-                    || matches!(cause.downcast_ref(), Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_)))
-                    || cause.downcast_ref().is_some_and(tokio::task::JoinError::is_panic)
+                    || matches!(
+                        cause.downcast_ref(),
+                        Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_))
+                    )
+                    || cause
+                        .downcast_ref()
+                        .is_some_and(tokio::task::JoinError::is_panic)
             }),
         };
         if is_damage {
-            Self::Damaged(format!("{doing}: {error}; `tellwhy verify` looks for damage"))
+            Self::Damaged(format!(
+                "{doing}: {error}; `tellwhy verify` looks for damage"
+            ))
         } else {
             Self::Storage(format!("{doing}: {error}"))
         }

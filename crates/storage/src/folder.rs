@@ -20,7 +20,8 @@ pub struct Folder {
     _lock: File,
 }
 
-/// The server that holds a folder. Whoever can read its token can read the folder, and so may do anything.
+/// The server that holds a folder. Whoever can read its token can read the folder, and so may do
+/// anything.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Serving {
     pub url: String,
@@ -47,20 +48,31 @@ impl Folder {
         };
         let is_current = check_format(path)?;
         private_folder().create(path).map_err(unusable)?;
-        let lock = private_file().truncate(false).open(path.join(LOCK_FILE)).map_err(unusable)?;
+        let lock = private_file()
+            .truncate(false)
+            .open(path.join(LOCK_FILE))
+            .map_err(unusable)?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(unusable(error)),
             Err(TryLockError::WouldBlock) => {
-                let serving = fs::read(path.join(SERVER_FILE)).ok().and_then(|json| serde_json::from_slice(&json).ok());
+                let serving = fs::read(path.join(SERVER_FILE))
+                    .ok()
+                    .and_then(|json| serde_json::from_slice(&json).ok());
                 return Ok(serving.map_or(Opened::Busy, Opened::Served));
             }
         }
-        let folder = Self { path: path.canonicalize().map_err(unusable)?, _lock: lock };
+        let folder = Self {
+            path: path.canonicalize().map_err(unusable)?,
+            _lock: lock,
+        };
         folder.withdraw_address();
-        // Before anything else is changed, so that an older binary never opens a folder that is half upgraded.
+        // Before anything else is changed, so that an older binary never opens a folder that is
+        // half upgraded.
         if !is_current {
-            folder.write(FORMAT_FILE, &format!("{FORMAT}\n")).map_err(unusable)?;
+            folder
+                .write(FORMAT_FILE, &format!("{FORMAT}\n"))
+                .map_err(unusable)?;
         }
         Ok(Opened::Held(folder))
     }
@@ -71,7 +83,11 @@ impl Folder {
 
     /// Whether it has nothing, or only what opening it leaves before it is a data folder.
     pub fn is_unused(path: &Path) -> bool {
-        let is_ours = |entry: fs::DirEntry| [LOCK_FILE, "FORMAT.draft"].iter().any(|name| entry.file_name() == *name);
+        let is_ours = |entry: fs::DirEntry| {
+            [LOCK_FILE, "FORMAT.draft"]
+                .iter()
+                .any(|name| entry.file_name() == *name)
+        };
         path.read_dir().into_iter().flatten().flatten().all(is_ours)
     }
 
@@ -114,10 +130,20 @@ fn check_format(path: &Path) -> Result<bool> {
     let file = path.join(FORMAT_FILE);
     let text = match fs::read_to_string(&file) {
         Ok(text) => text,
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+            ) =>
+        {
             return Ok(false);
         }
-        Err(error) => return Err(Error::Storage(format!("cannot read {}: {error}", file.display()))),
+        Err(error) => {
+            return Err(Error::Storage(format!(
+                "cannot read {}: {error}",
+                file.display()
+            )));
+        }
     };
     match text.trim().parse::<u32>() {
         Ok(FORMAT) => Ok(true),
@@ -131,7 +157,11 @@ fn check_format(path: &Path) -> Result<bool> {
 }
 
 pub fn sync_folder(path: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+    if cfg!(unix) {
+        File::open(path)?.sync_all()
+    } else {
+        Ok(())
+    }
 }
 
 pub fn private_file() -> OpenOptions {

@@ -1,4 +1,5 @@
-//! What is stored, and where: the SQL [`catalog`], the [`files`] in a folder or on S3, the [`text_pack`] of each [`segment`], and the [`encryption`] keys.
+//! What is stored, and where: the SQL [`catalog`], the [`files`] in a folder or on S3, the
+//! [`text_pack`] of each [`segment`], and the [`encryption`] keys.
 //!
 //! This crate knows nothing of queries, of settling or of who is asking.
 

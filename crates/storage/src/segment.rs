@@ -55,7 +55,11 @@ pub fn folder_of(project: ProjectId) -> String {
 }
 
 pub fn new_name(project: ProjectId, first_seq: Seq) -> Result<String> {
-    Ok(format!("{}/{first_seq:012}-{:08x}", folder_of(project), u32::from_be_bytes(crate::encryption::random()?)))
+    Ok(format!(
+        "{}/{first_seq:012}-{:08x}",
+        folder_of(project),
+        u32::from_be_bytes(crate::encryption::random()?)
+    ))
 }
 
 pub fn table_file(segment: &str, table: Table) -> String {
@@ -68,7 +72,10 @@ pub fn pack_file(segment: &str) -> String {
 
 /// Every file that a segment of this name may have.
 pub fn files_of(segment: &str) -> impl Iterator<Item = String> {
-    Table::ALL.map(|table| table_file(segment, table)).into_iter().chain([pack_file(segment)])
+    Table::ALL
+        .map(|table| table_file(segment, table))
+        .into_iter()
+        .chain([pack_file(segment)])
 }
 
 impl SegmentInfo {
@@ -94,12 +101,18 @@ impl SegmentInfo {
     }
 
     pub fn files(&self) -> Vec<String> {
-        Table::ALL.into_iter().filter_map(|table| self.file(table)).chain([pack_file(&self.name)]).collect()
+        Table::ALL
+            .into_iter()
+            .filter_map(|table| self.file(table))
+            .chain([pack_file(&self.name)])
+            .collect()
     }
 }
 
 /// `None` for a file that is not a segment's.
 pub fn first_seq_of(file: &str) -> Option<Seq> {
-    let (segment, _) = file.split_once('.').filter(|(segment, _)| files_of(segment).any(|ours| ours == file))?;
+    let (segment, _) = file
+        .split_once('.')
+        .filter(|(segment, _)| files_of(segment).any(|ours| ours == file))?;
     segment.rsplit('/').next()?.split_once('-')?.0.parse().ok()
 }

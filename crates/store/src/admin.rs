@@ -9,7 +9,9 @@ use crate::jobs::JobRun;
 use crate::pipeline::settler;
 use crate::pipeline::verify::verify;
 use crate::project::prices;
-use crate::{AuditEntry, Caller, Error, JobKind, PriceSource, Repriced, Result, Store, StoreInner, Verified};
+use crate::{
+    AuditEntry, Caller, Error, JobKind, PriceSource, Repriced, Result, Store, StoreInner, Verified,
+};
 
 pub(crate) const MAX_NAME_BYTES: usize = 64;
 
@@ -29,35 +31,63 @@ impl Admin {
     }
 
     /// The latest first.
-    pub async fn audit_log(&self, since: Time, until: Time, limit: usize) -> Result<Vec<AuditEntry>> {
-        Ok(self.inner().catalog.audit_entries(self.caller.project, [since, until], limit).await?)
+    pub async fn audit_log(
+        &self,
+        since: Time,
+        until: Time,
+        limit: usize,
+    ) -> Result<Vec<AuditEntry>> {
+        Ok(self
+            .inner()
+            .catalog
+            .audit_entries(self.caller.project, [since, until], limit)
+            .await?)
     }
 
     pub async fn projects(&self) -> Result<Vec<String>> {
-        Ok(self.store.projects().await?.into_iter().map(|(_, name)| name).collect())
+        Ok(self
+            .store
+            .projects()
+            .await?
+            .into_iter()
+            .map(|(_, name)| name)
+            .collect())
     }
 
     pub async fn create_project(&self, name: &str) -> Result<()> {
         let name = name.trim().to_lowercase();
         if !(1..=MAX_NAME_BYTES).contains(&name.len())
-            || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+            || !name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
         {
             return Err(Error::Invalid(format!(
                 "a project's name is up to {MAX_NAME_BYTES} letters, digits, `-` and `_`"
             )));
         }
         if !self.inner().catalog.add_project(&name).await? {
-            return Err(Error::Invalid(format!("there is a project `{name}` already")));
+            return Err(Error::Invalid(format!(
+                "there is a project `{name}` already"
+            )));
         }
         self.log("create_project", name).await
     }
 
     /// Checks the prices, and keeps them for all that comes from now on. `None` takes them away.
     pub async fn set_prices(&self, source: PriceSource, text: Option<&str>) -> Result<()> {
-        // What came before the change is billed at the prices before it, however far settling had got.
+        // What came before the change is billed at the prices before it, however far settling had
+        // got.
         self.store.settle_all().await?;
         prices::set(self.inner(), self.caller.project, source, text).await?;
-        self.log("set_prices", format!("{} {}", source.setting(), if text.is_some() { "set" } else { "unset" })).await
+        self.log(
+            "set_prices",
+            format!(
+                "{} {}",
+                source.setting(),
+                if text.is_some() { "set" } else { "unset" }
+            ),
+        )
+        .await
     }
 
     /// Bills the stored traces again, at the current prices.
@@ -66,19 +96,25 @@ impl Admin {
         self.log("reprice", "").await?;
         let caller = self.caller.clone();
         let work = async move |inner: Arc<StoreInner>| {
-            let repricing = settler::Repricing::until(inner.catalog.snapshot(caller.project).await?.next_seq);
-            settler::reprice(JobRun::start(inner, &caller, JobKind::Reprice, repricing).await?).await
+            let repricing =
+                settler::Repricing::until(inner.catalog.snapshot(caller.project).await?.next_seq);
+            settler::reprice(JobRun::start(inner, &caller, JobKind::Reprice, repricing).await?)
+                .await
         };
         self.store.detached(work).await
     }
 }
 
 impl Admin {
-    /// Reads every file of every project. With `drop_damaged`, a damaged segment is given up for good.
+    /// Reads every file of every project. With `drop_damaged`, a damaged segment is given up for
+    /// good.
     pub async fn verify(&self, drop_damaged: bool) -> Result<Verified> {
         let caller = self.caller.clone();
         self.store.settle_all().await?;
-        let report = self.store.detached(async move |inner| verify(&inner, caller, drop_damaged).await).await?;
+        let report = self
+            .store
+            .detached(async move |inner| verify(&inner, caller, drop_damaged).await)
+            .await?;
         // An erasure may have been waiting for what is now restored or dropped.
         self.store.resume_jobs_waiting_for(Duration::ZERO).await?;
         Ok(report)

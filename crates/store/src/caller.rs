@@ -18,28 +18,46 @@ pub struct Caller {
 
 impl Caller {
     pub fn admin(project: ProjectId, name: &str) -> Self {
-        Self { project, name: name.to_owned(), has_key: false, role: Role::Admin, tenant: None }
+        Self {
+            project,
+            name: name.to_owned(),
+            has_key: false,
+            role: Role::Admin,
+            tenant: None,
+        }
     }
 }
 
-/// Marks what a bound caller sent as their tenant's. Any other may speak for every tenant, as an import does.
+/// Marks what a bound caller sent as their tenant's. Any other may speak for every tenant, as an
+/// import does.
 pub(crate) fn bind(origin: &mut Origin, tenant: &str) {
-    origin.resource.edit(|entries| entries.push((BOUND_TENANT.to_owned(), tenant.into())));
+    origin
+        .resource
+        .edit(|entries| entries.push((BOUND_TENANT.to_owned(), tenant.into())));
 }
 
 impl Store {
     pub async fn project_named(&self, name: &str) -> Result<ProjectId> {
         let projects = self.0.catalog.projects().await?;
-        let found = projects.iter().find(|(_, known)| known.eq_ignore_ascii_case(name.trim()));
-        found
-            .map(|(id, _)| *id)
-            .ok_or_else(|| Error::NotFound(format!("there is no project `{name}`; `tellwhy projects` lists them")))
+        let found = projects
+            .iter()
+            .find(|(_, known)| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|(id, _)| *id).ok_or_else(|| {
+            Error::NotFound(format!(
+                "there is no project `{name}`; `tellwhy projects` lists them"
+            ))
+        })
     }
 }
 
 impl StoreInner {
     /// The detail is kept in the clear, so it names ids and settings, and never text.
-    pub(crate) async fn audit(&self, caller: &Caller, action: &str, detail: impl ToString) -> Result<()> {
+    pub(crate) async fn audit(
+        &self,
+        caller: &Caller,
+        action: &str,
+        detail: impl ToString,
+    ) -> Result<()> {
         let entry = AuditEntry {
             time: Time::now(),
             who: caller.name.clone(),

@@ -67,10 +67,12 @@ impl From<ArrowError> for Error {
     }
 }
 
-/// DataFusion and Parquet wrap what the object store reports. Any other fault of theirs in reading is one of the bytes.
+/// DataFusion and Parquet wrap what the object store reports. Any other fault of theirs in reading
+/// is one of the bytes.
 fn of_parquet(doing: &str, error: &(dyn std::error::Error + 'static)) -> Error {
     StorageError::from_cause(doing, error, |cause| {
-        cause.is::<ParquetError>() || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
+        cause.is::<ParquetError>()
+            || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
     })
     .into()
 }

@@ -1,6 +1,8 @@
-//! Durable jobs. A job saves a checkpoint after each step, so that after a crash any server can go on from there.
+//! Durable jobs. A job saves a checkpoint after each step, so that after a crash any server can go
+//! on from there.
 //!
-//! Every step must be safe to repeat. A new kind of job needs a [`JobKind`], and a line in [`Store::resume_jobs`].
+//! Every step must be safe to repeat. A new kind of job needs a [`JobKind`], and a line in
+//! [`Store::resume_jobs`].
 
 use std::sync::Arc;
 
@@ -33,7 +35,12 @@ fn lease_name(kind: JobKind) -> String {
 
 impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
     /// The job is durable when this returns.
-    pub(crate) async fn start(inner: Arc<StoreInner>, caller: &Caller, kind: JobKind, state: S) -> Result<Self> {
+    pub(crate) async fn start(
+        inner: Arc<StoreInner>,
+        caller: &Caller,
+        kind: JobKind,
+        state: S,
+    ) -> Result<Self> {
         let lock = inner.job_locks.0[kind as usize].clone().lock_owned().await;
         let lease = inner.catalog.acquire(&lease_name(kind)).await?;
         let job = Job {
@@ -47,23 +54,61 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
             total: 0,
             note: None,
         };
-        let run = Self { inner, project: caller.project, state, job, _claim: (lease, lock) };
-        run.inner.catalog.add_job(run.project, &run.job, &run.encrypted_state().await?).await?;
+        let run = Self {
+            inner,
+            project: caller.project,
+            state,
+            job,
+            _claim: (lease, lock),
+        };
+        run.inner
+            .catalog
+            .add_job(run.project, &run.job, &run.encrypted_state().await?)
+            .await?;
         Ok(run)
     }
 
-    /// `None` if a job of its kind is running, here or on another server, or if it has ended meanwhile.
-    pub(crate) async fn resume(inner: Arc<StoreInner>, project: ProjectId, job: &Job) -> Result<Option<Self>> {
-        let Ok(lock) = inner.job_locks.0[job.kind as usize].clone().try_lock_owned() else { return Ok(None) };
-        let Some(lease) = inner.catalog.try_acquire(&lease_name(job.kind)).await? else { return Ok(None) };
+    /// `None` if a job of its kind is running, here or on another server, or if it has ended
+    /// meanwhile.
+    pub(crate) async fn resume(
+        inner: Arc<StoreInner>,
+        project: ProjectId,
+        job: &Job,
+    ) -> Result<Option<Self>> {
+        let Ok(lock) = inner.job_locks.0[job.kind as usize]
+            .clone()
+            .try_lock_owned()
+        else {
+            return Ok(None);
+        };
+        let Some(lease) = inner.catalog.try_acquire(&lease_name(job.kind)).await? else {
+            return Ok(None);
+        };
         let found = inner.catalog.job(project, &job.id).await?;
-        let Some((job, checkpoint)) = found.filter(|(_, checkpoint)| !checkpoint.is_empty()) else { return Ok(None) };
+        let Some((job, checkpoint)) = found.filter(|(_, checkpoint)| !checkpoint.is_empty()) else {
+            return Ok(None);
+        };
 
         let key = inner.keys.for_settings(project).await?;
-        let json = BASE64_STANDARD.decode(checkpoint).ok().and_then(|encrypted| key.open(&encrypted));
-        let state = serde_json::from_slice(&json.ok_or_else(|| Error::damaged(format_args!("job {}", job.id)))?)?;
-        let job = Job { state: JobState::Running, note: None, ..job };
-        Ok(Some(Self { inner, project, state, job, _claim: (lease, lock) }))
+        let json = BASE64_STANDARD
+            .decode(checkpoint)
+            .ok()
+            .and_then(|encrypted| key.open(&encrypted));
+        let state = serde_json::from_slice(
+            &json.ok_or_else(|| Error::damaged(format_args!("job {}", job.id)))?,
+        )?;
+        let job = Job {
+            state: JobState::Running,
+            note: None,
+            ..job
+        };
+        Ok(Some(Self {
+            inner,
+            project,
+            state,
+            job,
+            _claim: (lease, lock),
+        }))
     }
 
     pub(crate) fn id(&self) -> &str {
@@ -79,10 +124,18 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
     pub(crate) async fn checkpoint(&mut self, done: usize, total: usize) -> Result<()> {
         self.job.done = done as u64;
         self.job.total = total as u64;
-        if self.inner.catalog.update_job(&self.job, &self.encrypted_state().await?).await? {
+        if self
+            .inner
+            .catalog
+            .update_job(&self.job, &self.encrypted_state().await?)
+            .await?
+        {
             return Ok(());
         }
-        Err(Error::Invalid(format!("job {} was cancelled; what it had done stays done", self.job.id)))
+        Err(Error::Invalid(format!(
+            "job {} was cancelled; what it had done stays done",
+            self.job.id
+        )))
     }
 
     /// A job that has failed waits, to be tried again.
@@ -99,7 +152,10 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
                 checkpoint = self.encrypted_state().await?;
             }
         }
-        self.inner.catalog.update_job(&self.job, &checkpoint).await?;
+        self.inner
+            .catalog
+            .update_job(&self.job, &checkpoint)
+            .await?;
         result
     }
 

@@ -1,8 +1,11 @@
-//! Where traces are kept, and how they are asked for. `docs/architecture.md` has the way of the data.
+//! Where traces are kept, and how they are asked for. `docs/architecture.md` has the way of the
+//! data.
 //!
-//! [`Store::accept`] redacts records and makes them durable. A [`Reader`] answers every question, and an [`Admin`] makes every change, for one [`Caller`].
+//! [`Store::accept`] redacts records and makes them durable. A [`Reader`] answers every question,
+//! and an [`Admin`] makes every change, for one [`Caller`].
 //!
-//! The layers import only downward: `features`, then `query` and `pipeline`, then `load`, `engine` and `tables`. Below them is the `tellwhy-storage` crate.
+//! The layers import only downward: `features`, then `query` and `pipeline`, then `load`, `engine`
+//! and `tables`. Below them is the `tellwhy-storage` crate.
 
 mod admin;
 mod caller;
@@ -109,9 +112,19 @@ pub struct Status {
 impl Store {
     pub async fn open(folder: Folder, options: Options) -> Result<Self> {
         options.check()?;
-        let Options { master_key, store, catalog, scheduler, query_memory_mib, is_worker, wrapper } = options;
-        let mut files =
-            Files::open(store.map_or_else(|| Ok(Place::Folder(folder.path().to_owned())), |url| Place::parse(&url))?)?;
+        let Options {
+            master_key,
+            store,
+            catalog,
+            scheduler,
+            query_memory_mib,
+            is_worker,
+            wrapper,
+        } = options;
+        let mut files = Files::open(store.map_or_else(
+            || Ok(Place::Folder(folder.path().to_owned())),
+            |url| Place::parse(&url),
+        )?)?;
         if let Some(wrap) = wrapper {
             files.objects = wrap(files.objects);
         }
@@ -151,7 +164,9 @@ impl Store {
             compaction::remove_strays(&inner).await?;
         }
         let store = Self(Arc::new(inner));
-        store.detached(async |inner| upgrade::run(&inner).await).await?;
+        store
+            .detached(async |inner| upgrade::run(&inner).await)
+            .await?;
         Ok(store)
     }
 
@@ -161,10 +176,12 @@ impl Store {
 
     /// Returns once the records would outlast a power cut.
     pub async fn accept(&self, caller: &Caller, records: Records) -> Result<()> {
-        self.append(self.prepare(caller, records, |_, _| ()).await?.0).await
+        self.append(self.prepare(caller, records, |_, _| ()).await?.0)
+            .await
     }
 
-    /// The first half of [`Self::accept`], which is work for a core. `also` is shown the records once they are redacted.
+    /// The first half of [`Self::accept`], which is work for a core. `also` is shown the records
+    /// once they are redacted.
     pub async fn prepare<T: Send + 'static>(
         &self,
         caller: &Caller,
@@ -172,7 +189,9 @@ impl Store {
         also: impl FnOnce(&Records, &ProjectSettings) -> T + Send + 'static,
     ) -> Result<(Prepared, T)> {
         self.0.refresh_caches().await?;
-        let (id, tenant, project) = (caller.project, caller.tenant.clone(), self.0.project(caller.project).await?);
+        let id = caller.project;
+        let tenant = caller.tenant.clone();
+        let project = self.0.project(caller.project).await?;
         let prepare = move || {
             project.redactor.redact(&mut records);
             if let Some(tenant) = tenant {
@@ -204,8 +223,9 @@ impl Store {
             let snapshot = self.0.catalog.snapshot(project).await?;
             status.damaged_segments += snapshot.damaged.len() as u64;
             for segment in snapshot.segments {
-                (status.segments, status.spans, status.bytes) =
-                    (status.segments + 1, status.spans + segment.spans as u64, status.bytes + segment.bytes as u64);
+                status.segments += 1;
+                status.spans += segment.spans as u64;
+                status.bytes += segment.bytes as u64;
             }
         }
         Ok(status)
@@ -216,7 +236,8 @@ impl Store {
         verify::missing_data(&self.0, project).await
     }
 
-    /// Has [`Self::compact`], on whichever server does that, look for a damaged file and set it aside.
+    /// Has [`Self::compact`], on whichever server does that, look for a damaged file and set it
+    /// aside.
     pub async fn suspect_damage(&self) {
         self.0.files.forget_cached();
         // If this fails, the next read that meets the damage tells of it again.
@@ -225,17 +246,21 @@ impl Store {
 
     /// Settles the traces whose time has come. True if there is more to do at once.
     pub async fn settle_due(&self) -> Result<bool> {
-        self.detached(async |inner| settler::run(&inner, Urgency::Due).await).await
+        self.detached(async |inner| settler::run(&inner, Urgency::Due).await)
+            .await
     }
 
     /// Settles all that has been acknowledged, so that the next read sees it.
     pub async fn settle_all(&self) -> Result<()> {
-        self.detached(async |inner| settler::flush(&inner).await).await
+        self.detached(async |inner| settler::flush(&inner).await)
+            .await
     }
 
-    /// Merges one run of segments, and deletes files that no reader can still need. True if it merged.
+    /// Merges one run of segments, and deletes files that no reader can still need. True if it
+    /// merged.
     pub async fn compact(&self) -> Result<bool> {
-        self.detached(async |inner| compaction::run(&inner).await).await
+        self.detached(async |inner| compaction::run(&inner).await)
+            .await
     }
 
     /// Takes what retention has ended off the disk, and destroys the keys whose time has passed.
@@ -257,7 +282,10 @@ impl Store {
 
     /// Whether the caller may make changes is for the server to check.
     pub fn admin(&self, caller: Caller) -> Admin {
-        Admin { store: self.clone(), caller }
+        Admin {
+            store: self.clone(),
+            caller,
+        }
     }
 
     /// Call it when no reader is left. What is not settled stays in the inbox for the next start.

@@ -12,9 +12,11 @@ use crate::{Result, Store, StoreInner};
 pub(crate) type Epochs = parking_lot::Mutex<HashMap<String, i64>>;
 
 impl StoreInner {
-    /// Forgets what it has cached, if another server has changed it. Gives how many flushes have been asked for.
+    /// Forgets what it has cached, if another server has changed it. Gives how many flushes have
+    /// been asked for.
     pub(crate) async fn refresh_caches(&self) -> Result<i64> {
-        let (change_counters, mut heard) = (self.catalog.change_counters().await?, self.changes_heard.lock().await);
+        let change_counters = self.catalog.change_counters().await?;
+        let mut heard = self.changes_heard.lock().await;
         if *heard < change_counters.changes {
             self.keys.forget().await;
             self.projects.lock().await.clear();
@@ -31,7 +33,8 @@ impl StoreInner {
         self.refresh_caches().await.map(|_| (lease, here))
     }
 
-    /// Until it is dropped, nothing else replaces or deletes a segment. Take it before [`Self::lock_settling`].
+    /// Until it is dropped, nothing else replaces or deletes a segment. Take it before
+    /// [`Self::lock_settling`].
     pub(crate) async fn lock_merging(&self) -> Result<(Lease, MutexGuard<'_, ()>)> {
         let here = self.merging.lock().await;
         let lease = self.catalog.acquire(MERGING).await?;
@@ -41,15 +44,24 @@ impl StoreInner {
     /// For background work: `None` if merging is another server's.
     pub(crate) async fn try_lock_merging(&self) -> Result<Option<(Lease, MutexGuard<'_, ()>)>> {
         let here = self.merging.lock().await;
-        let Some(lease) = self.catalog.try_acquire(MERGING).await? else { return Ok(None) };
+        let Some(lease) = self.catalog.try_acquire(MERGING).await? else {
+            return Ok(None);
+        };
         self.refresh_caches().await.map(|_| Some((lease, here)))
     }
 }
 
 impl Store {
-    /// Does a step of a job, unless that is another server's. It may be dropped at any point, as in a crash.
-    pub async fn run_if_leader<T>(&self, job: &str, step: impl Future<Output = T>) -> Result<Option<T>> {
-        let Some(lease) = self.0.catalog.try_acquire(job).await? else { return Ok(None) };
+    /// Does a step of a job, unless that is another server's. It may be dropped at any point, as in
+    /// a crash.
+    pub async fn run_if_leader<T>(
+        &self,
+        job: &str,
+        step: impl Future<Output = T>,
+    ) -> Result<Option<T>> {
+        let Some(lease) = self.0.catalog.try_acquire(job).await? else {
+            return Ok(None);
+        };
         if self.0.epochs.lock().get(job).copied().unwrap_or_default() != lease.epoch {
             // What the last holder did may still be in the inbox.
             self.settle_all().await?;

@@ -50,14 +50,22 @@ impl Options {
             ));
         }
         if self.scheduler.is_some() && !cfg!(feature = "ballista") {
-            return Err(Error::Invalid("--scheduler needs a tellwhy that was built with `--features ballista`".into()));
+            return Err(Error::Invalid(
+                "--scheduler needs a tellwhy that was built with `--features ballista`".into(),
+            ));
         }
-        self.scheduler.as_deref().map(host_and_port).transpose().map(drop)
+        self.scheduler
+            .as_deref()
+            .map(host_and_port)
+            .transpose()
+            .map(drop)
     }
 }
 
 pub(crate) fn host_and_port(scheduler: &str) -> Result<(&str, u16)> {
-    let parts = scheduler.rsplit_once(':').filter(|(host, _)| !host.is_empty() && !host.contains('/'));
+    let parts = scheduler
+        .rsplit_once(':')
+        .filter(|(host, _)| !host.is_empty() && !host.contains('/'));
     parts
         .and_then(|(host, port)| Some((host, port.parse().ok()?)))
         .ok_or_else(|| Error::Invalid("--scheduler is HOST:PORT, such as ballista:50050".into()))

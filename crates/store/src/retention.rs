@@ -7,8 +7,8 @@ use tellwhy_model::{Capture, TextState, Time, Trace};
 
 use crate::{ProjectId, ProjectSettings, Result, StoreInner};
 
-/// Text that may not be kept is still needed to settle the rest of its trace. For that it is held, unreadable, under a
-/// key that is made for this period and destroyed when the next has ended.
+/// Text that may not be kept is still needed to settle the rest of its trace. For that it is held,
+/// unreadable, under a key that is made for this period and destroyed when the next has ended.
 pub(crate) const BRIEF_PERIOD: Duration = Duration::from_secs(300);
 pub(crate) const NEVER: i64 = i64::MAX;
 const NOT_CAPTURED: i64 = 0;
@@ -45,8 +45,16 @@ pub(crate) struct TextLife {
 impl TextLife {
     /// `capture` is the project's when the trace arrives. A later change of it does not reach back.
     pub(crate) fn new(arrived: Time, capture: Capture) -> Self {
-        let text_until = if capture == Capture::Hashes { NOT_CAPTURED } else { NEVER };
-        Self { arrived: arrived.0, text_until, brief_until: None }
+        let text_until = if capture == Capture::Hashes {
+            NOT_CAPTURED
+        } else {
+            NEVER
+        };
+        Self {
+            arrived: arrived.0,
+            text_until,
+            brief_until: None,
+        }
     }
 
     pub(crate) fn is_captured(self) -> bool {
@@ -57,22 +65,33 @@ impl TextLife {
 impl Retention {
     pub(crate) fn of(settings: &ProjectSettings) -> Self {
         let now = Time::now();
-        let [text_cutoff, metadata_cutoff] =
-            [settings.text_days, settings.metadata_days].map(|days| now.0.saturating_sub(nanoseconds(days)));
-        Self { now, text_cutoff, metadata_cutoff }
+        let [text_cutoff, metadata_cutoff] = [settings.text_days, settings.metadata_days]
+            .map(|days| now.0.saturating_sub(nanoseconds(days)));
+        Self {
+            now,
+            text_cutoff,
+            metadata_cutoff,
+        }
     }
 
     /// The life of a trace's text as it is settled now. It can only grow shorter.
     pub(crate) fn shorten(&self, life: TextLife, trace: &Trace, has_new_records: bool) -> TextLife {
         let asked = trace.spans.iter().filter_map(|span| match span.capture {
             Capture::Hashes => Some(NOT_CAPTURED),
-            Capture::Full => Some(life.arrived.saturating_add(nanoseconds(span.retention_days?))),
+            Capture::Full => Some(
+                life.arrived
+                    .saturating_add(nanoseconds(span.retention_days?)),
+            ),
         });
 
-        let life = TextLife { text_until: asked.fold(life.text_until, i64::min), ..life };
+        let life = TextLife {
+            text_until: asked.fold(life.text_until, i64::min),
+            ..life
+        };
         let brief_until = (brief_period(self.now) + 2) * BRIEF_PERIOD.as_nanos() as i64;
         TextLife {
-            brief_until: (has_new_records && self.state(life) != TextState::Kept).then_some(brief_until),
+            brief_until: (has_new_records && self.state(life) != TextState::Kept)
+                .then_some(brief_until),
             ..life
         }
     }
@@ -80,7 +99,11 @@ impl Retention {
     pub(crate) fn state(&self, life: TextLife) -> TextState {
         match life.text_until {
             NOT_CAPTURED => TextState::NotCaptured,
-            until if until <= self.now.0 || life.arrived <= self.text_cutoff || life.brief_until.is_some() => {
+            until
+                if until <= self.now.0
+                    || life.arrived <= self.text_cutoff
+                    || life.brief_until.is_some() =>
+            {
                 TextState::Expired
             }
             _ => TextState::Kept,
@@ -89,7 +112,10 @@ impl Retention {
 
     /// [`Self::state`] is `Kept`, over `traces`.
     pub(crate) fn is_readable_sql(&self) -> String {
-        format!("(text_until > {} AND arrived > {} AND brief_until IS NULL)", self.now.0, self.text_cutoff)
+        format!(
+            "(text_until > {} AND arrived > {} AND brief_until IS NULL)",
+            self.now.0, self.text_cutoff
+        )
     }
 
     /// Whether the text is to be off the disk by now.
@@ -123,16 +149,35 @@ pub(crate) async fn loss(
         after.is_readable_sql(),
         before.metadata_cutoff
     );
-    let context = inner.engine.context(&inner.catalog.snapshot(project).await?)?;
-    let Counts { whole, texts, traces } =
-        context.rows(&sql).await?.pop().unwrap_or(Counts { whole: 0, texts: 0, traces: 0 });
-    let entries = inner.catalog.count_audit_entries(project, before.metadata_cutoff, after.metadata_cutoff).await?;
+    let context = inner
+        .engine
+        .context(&inner.catalog.snapshot(project).await?)?;
+    let Counts {
+        whole,
+        texts,
+        traces,
+    } = context.rows(&sql).await?.pop().unwrap_or(Counts {
+        whole: 0,
+        texts: 0,
+        traces: 0,
+    });
+    let entries = inner
+        .catalog
+        .count_audit_entries(project, before.metadata_cutoff, after.metadata_cutoff)
+        .await?;
     let parts = [
         (whole, format!("{whole} of {traces} stored traces")),
-        (texts, format!("the text of {texts} of {traces} stored traces")),
+        (
+            texts,
+            format!("the text of {texts} of {traces} stored traces"),
+        ),
         (entries, format!("{entries} of the audit log's entries")),
     ];
-    let parts: Vec<_> = parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect();
+    let parts: Vec<_> = parts
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(_, words)| words)
+        .collect();
     Ok((!parts.is_empty()).then(|| {
         format!(
             "keeping text for {} days and traces for {} would delete {} for good",

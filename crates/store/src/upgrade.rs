@@ -1,4 +1,5 @@
-//! Brings what format 1 stored up to format 2. Each step can be repeated, so a crash at any moment costs only time.
+//! Brings what format 1 stored up to format 2. Each step can be repeated, so a crash at any moment
+//! costs only time.
 
 use std::sync::Arc;
 
@@ -11,9 +12,19 @@ use crate::{Result, StoreInner};
 
 pub(crate) async fn run(inner: &Arc<StoreInner>) -> Result<()> {
     for (project, _) in inner.catalog.projects().await? {
-        let has_old_segments =
-            inner.catalog.snapshot(project).await?.segments.iter().any(|segment| segment.format < FORMAT.into());
-        if has_old_segments || !FindingTable(&inner.catalog).findings_of_format_1(project).await?.is_empty() {
+        let has_old_segments = inner
+            .catalog
+            .snapshot(project)
+            .await?
+            .segments
+            .iter()
+            .any(|segment| segment.format < FORMAT.into());
+        if has_old_segments
+            || !FindingTable(&inner.catalog)
+                .findings_of_format_1(project)
+                .await?
+                .is_empty()
+        {
             let _merging_lock = inner.lock_merging().await?;
             tracing::info!(
                 "upgrading the stored traces to format {FORMAT}; this can be broken off, and goes on at the next start"

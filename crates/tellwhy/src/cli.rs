@@ -36,10 +36,21 @@ pub struct Global {
     #[arg(long, global = true, env = "TELLWHY_STORE", value_name = "URL")]
     pub store: Option<String>,
     /// Where the catalog is, in place of the data folder: postgres://USER@HOST/DATABASE
-    #[arg(long, global = true, env = "TELLWHY_CATALOG", hide_env_values = true, value_name = "URL")]
+    #[arg(
+        long,
+        global = true,
+        env = "TELLWHY_CATALOG",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
     pub catalog: Option<String>,
     /// Ballista's scheduler, which then runs bill, diagnose and sql
-    #[arg(long, global = true, env = "TELLWHY_SCHEDULER", value_name = "HOST:PORT")]
+    #[arg(
+        long,
+        global = true,
+        env = "TELLWHY_SCHEDULER",
+        value_name = "HOST:PORT"
+    )]
     pub scheduler: Option<String>,
     /// A server to ask, in place of a data folder
     #[arg(long, global = true, env = "TELLWHY_URL", hide_env_values = true)]
@@ -81,22 +92,37 @@ pub struct Cohorts {
 
 impl Cohorts {
     pub fn add_to(&self, call: crate::client::Call) -> crate::client::Call {
-        call.with("baseline", &self.baseline).with("candidate", &self.candidate).with("where", &self.filter.conditions)
+        call.with("baseline", &self.baseline)
+            .with("candidate", &self.candidate)
+            .with("where", &self.filter.conditions)
     }
 }
 
 impl Cli {
     /// Of `--data` and `--url`, one that is typed wins over one in the environment, and that over one in the file.
     pub fn read() -> Result<Self> {
-        let file = Self::command().get_matches().remove_one::<PathBuf>("config");
-        let config = file.map(|file| Config::read(&file, &Self::command())).transpose()?.unwrap_or_default();
+        let file = Self::command()
+            .get_matches()
+            .remove_one::<PathBuf>("config");
+        let config = file
+            .map(|file| Config::read(&file, &Self::command()))
+            .transpose()?
+            .unwrap_or_default();
         let matches = config.as_defaults(Self::command()).get_matches();
         let mut cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let [data, url] = ["data", "url"].map(|name| matches.value_source(name));
         if [data, url] == [Some(ValueSource::CommandLine); 2] {
-            Self::command().error(clap::error::ErrorKind::ArgumentConflict, "give --data or --url, not both").exit();
+            Self::command()
+                .error(
+                    clap::error::ErrorKind::ArgumentConflict,
+                    "give --data or --url, not both",
+                )
+                .exit();
         }
-        cli.global.url = cli.global.url.filter(|given| !given.is_empty() && url >= data);
+        cli.global.url = cli
+            .global
+            .url
+            .filter(|given| !given.is_empty() && url >= data);
         cli.global.settings = config.settings;
         Ok(cli)
     }
@@ -104,24 +130,38 @@ impl Cli {
 
 impl Global {
     pub fn store_options(&self) -> Result<Options> {
-        let [store, catalog, scheduler] =
-            [&self.store, &self.catalog, &self.scheduler].map(|url| url.clone().filter(|url| !url.is_empty()));
-        Ok(Options { master_key: master_key()?, store, catalog, scheduler, ..Options::default() })
+        let [store, catalog, scheduler] = [&self.store, &self.catalog, &self.scheduler]
+            .map(|url| url.clone().filter(|url| !url.is_empty()));
+        Ok(Options {
+            master_key: master_key()?,
+            store,
+            catalog,
+            scheduler,
+            ..Options::default()
+        })
     }
 
     pub fn data_folder(&self) -> Result<PathBuf> {
         let default = || Some(dirs::data_local_dir()?.join("tellwhy"));
-        self.data.clone().or_else(default).context("this user has no data folder; give one with --data")
+        self.data
+            .clone()
+            .or_else(default)
+            .context("this user has no data folder; give one with --data")
     }
 }
 
 fn master_key() -> Result<Option<MasterKey>> {
     let given = std::env::var_os("TELLWHY_MASTER_KEY").filter(|key| !key.is_empty());
-    given.map(|key| key.to_string_lossy().parse().context("TELLWHY_MASTER_KEY")).transpose()
+    given
+        .map(|key| key.to_string_lossy().parse().context("TELLWHY_MASTER_KEY"))
+        .transpose()
 }
 
 /// A parser for an enum of the model, which lists its names in the help.
-pub fn one_of<T>(all: &[T], named: fn(&str) -> Option<T>) -> impl TypedValueParser<Value = T> + use<T>
+pub fn one_of<T>(
+    all: &[T],
+    named: fn(&str) -> Option<T>,
+) -> impl TypedValueParser<Value = T> + use<T>
 where
     T: Copy + Send + Sync + 'static + Into<&'static str>,
 {

@@ -1,4 +1,5 @@
-//! The HTTP API, wherever it is: at `--url`, at the server that holds the data folder, or else in this process.
+//! The HTTP API, wherever it is: at `--url`, at the server that holds the data folder, or else in
+//! this process.
 
 use axum::body::Body;
 use std::path::Path;
@@ -47,15 +48,29 @@ pub struct Call {
 impl Call {
     pub fn get(path: &[&str]) -> Self {
         let path = path.iter().map(ToString::to_string).collect();
-        Self { method: Method::GET, path, query: Vec::new(), body: Bytes::new() }
+        Self {
+            method: Method::GET,
+            path,
+            query: Vec::new(),
+            body: Bytes::new(),
+        }
     }
 
     pub fn send(method: Method, path: &[&str], body: &impl Serialize) -> Result<Self> {
-        Ok(Self { method, body: serde_json::to_vec(body)?.into(), ..Self::get(path) })
+        Ok(Self {
+            method,
+            body: serde_json::to_vec(body)?.into(),
+            ..Self::get(path)
+        })
     }
 
-    pub fn with(mut self, name: &'static str, values: impl IntoIterator<Item = impl ToString>) -> Self {
-        self.query.extend(values.into_iter().map(|value| (name, value.to_string())));
+    pub fn with(
+        mut self,
+        name: &'static str,
+        values: impl IntoIterator<Item = impl ToString>,
+    ) -> Self {
+        self.query
+            .extend(values.into_iter().map(|value| (name, value.to_string())));
         self
     }
 }
@@ -64,13 +79,20 @@ impl Client {
     pub async fn connect(global: &Global) -> Result<Self> {
         let network = reqwest::Client::builder().connect_timeout(CONNECT_TIMEOUT);
         let (url, owner_token, transport) = match &global.url {
-            Some(url) => (url.trim().to_owned(), None, Transport::Network(network.build()?)),
+            Some(url) => (
+                url.trim().to_owned(),
+                None,
+                Transport::Network(network.build()?),
+            ),
             None => match wait_for(&global.data_folder()?).await? {
                 Ok(folder) => {
                     let store = Store::open(folder, global.store_options()?).await?;
                     // No server has been here to do it.
                     if let Err(error) = store.expire().await {
-                        terminal::complain("warning", &format!("retention could not be applied: {error}"));
+                        terminal::complain(
+                            "warning",
+                            &format!("retention could not be applied: {error}"),
+                        );
                     }
                     store.resume_jobs().await?;
                     let app = App::new(store.clone(), Settings::default())?;
@@ -86,15 +108,29 @@ impl Client {
                         wanted.is_none() || wanted == store,
                         "the server at {url} holds this data folder, and has another --store; give another --data"
                     );
-                    (url, Some(token), Transport::Network(network.no_proxy().tls_certs_only([]).build()?))
+                    (
+                        url,
+                        Some(token),
+                        Transport::Network(network.no_proxy().tls_certs_only([]).build()?),
+                    )
                 }
             },
         };
         let given = |value: &Option<String>| {
-            value.as_deref().map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned)
+            value
+                .as_deref()
+                .map(str::trim)
+                .filter(|value| !value.is_empty())
+                .map(str::to_owned)
         };
-        let (key, project) = (given(&global.key).or(owner_token), given(&global.project));
-        let base = Url::parse(&if url.contains("://") { url } else { format!("http://{url}") }).ok();
+        let key = given(&global.key).or(owner_token);
+        let project = given(&global.project);
+        let base = Url::parse(&if url.contains("://") {
+            url
+        } else {
+            format!("http://{url}")
+        })
+        .ok();
         let base = base.filter(|base| matches!(base.scheme(), "http" | "https"));
         Ok(Self {
             base: base.context("--url must be like http://localhost:4318")?,
@@ -107,7 +143,9 @@ impl Client {
 
     /// Asks a server from within, as the sender of these headers.
     pub fn within(app: &App, headers: &http::HeaderMap) -> Result<Self> {
-        let project = headers.get(PROJECT_HEADER).map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
+        let project = headers
+            .get(PROJECT_HEADER)
+            .map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned());
         let transport = Transport::InProcess(None, app.router());
         Ok(Self {
             base: Url::parse("http://localhost")?,
@@ -136,35 +174,58 @@ impl Client {
     /// The JSON of the reply, or the server's own words for what went wrong.
     pub async fn ask(&self, call: Call) -> Result<Bytes> {
         let reply = self.read(self.download(call).await?).await?;
-        ensure!(reply.starts_with(b"{"), "{} did not answer as tellwhy does; check --url", self.address());
+        ensure!(
+            reply.starts_with(b"{"),
+            "{} did not answer as tellwhy does; check --url",
+            self.address()
+        );
         Ok(reply)
     }
 
     /// The reply as it comes.
     pub async fn download(&self, call: Call) -> Result<Body> {
-        let path = api::PREFIX.split('/').skip(1).chain(call.path.iter().map(String::as_str));
+        let path = api::PREFIX
+            .split('/')
+            .skip(1)
+            .chain(call.path.iter().map(String::as_str));
         let mut url = self.url(path);
         if !call.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&call.query);
         }
-        match self.exchange(call.method, url, "application/json", call.body).await? {
+        match self
+            .exchange(call.method, url, "application/json", call.body)
+            .await?
+        {
             (status, body) if status.is_success() => Ok(body),
             (status, body) => match serde_json::from_slice::<ErrorBody>(&self.read(body).await?) {
                 Ok(refusal) => Err(refusal.into()),
-                Err(_) => bail!("{} answered {status}, and not as tellwhy does; check --url", self.address()),
+                Err(_) => bail!(
+                    "{} answered {status}, and not as tellwhy does; check --url",
+                    self.address()
+                ),
             },
         }
     }
 
     /// Sends one OTLP request. `signal` is `traces` or `logs`.
     pub async fn export(&self, signal: &str, request: Bytes) -> Result<(StatusCode, Bytes)> {
-        let (status, body) =
-            self.exchange(Method::POST, self.url(["v1", signal]), "application/x-protobuf", request).await?;
+        let (status, body) = self
+            .exchange(
+                Method::POST,
+                self.url(["v1", signal]),
+                "application/x-protobuf",
+                request,
+            )
+            .await?;
         Ok((status, self.read(body).await?))
     }
 
     async fn read(&self, body: Body) -> Result<Bytes> {
-        Ok(body.collect().await.with_context(|| format!("the reply from {} broke off", self.address()))?.to_bytes())
+        Ok(body
+            .collect()
+            .await
+            .with_context(|| format!("the reply from {} broke off", self.address()))?
+            .to_bytes())
     }
 
     fn url<'a>(&self, path: impl IntoIterator<Item = &'a str>) -> Url {
@@ -179,7 +240,13 @@ impl Client {
         self.base.origin().ascii_serialization()
     }
 
-    async fn exchange(&self, method: Method, url: Url, content_type: &str, body: Bytes) -> Result<(StatusCode, Body)> {
+    async fn exchange(
+        &self,
+        method: Method,
+        url: Url,
+        content_type: &str,
+        body: Bytes,
+    ) -> Result<(StatusCode, Body)> {
         let mut request = http::Request::builder().method(method).uri(url.as_str());
         if let Some(project) = &self.project {
             request = request.header(PROJECT_HEADER, project);
@@ -192,13 +259,21 @@ impl Client {
             .body(body)
             .context("the request cannot be sent; check --key and --project")?;
         let response = match &self.transport {
-            Transport::InProcess(_, router) => router.clone().oneshot(request.map(Body::from)).await?,
+            Transport::InProcess(_, router) => {
+                router.clone().oneshot(request.map(Body::from)).await?
+            }
             Transport::Network(network) => {
                 let unreachable = |error: reqwest::Error| {
                     let cause = anyhow::Error::from(error).root_cause().to_string();
-                    anyhow!("cannot reach {}: {cause}; check that `tellwhy serve` is running there", self.address())
+                    anyhow!(
+                        "cannot reach {}: {cause}; check that `tellwhy serve` is running there",
+                        self.address()
+                    )
                 };
-                let response = network.execute(request.try_into()?).await.map_err(unreachable)?;
+                let response = network
+                    .execute(request.try_into()?)
+                    .await
+                    .map_err(unreachable)?;
                 http::Response::<reqwest::Body>::from(response).map(Body::new)
             }
         };
@@ -221,8 +296,17 @@ pub async fn wait_for(path: &Path) -> Result<Result<Folder, Serving>> {
             Opened::Served(serving) => return Ok(Err(serving)),
             Opened::Busy => tokio::time::sleep(Duration::from_millis(25)).await,
         }
-        if say_so_at.take_if(|moment| *moment < Instant::now()).is_some() {
-            terminal::complain("note", &format!("waiting for another tellwhy command that holds {}", path.display()));
+        if say_so_at
+            .take_if(|moment| *moment < Instant::now())
+            .is_some()
+        {
+            terminal::complain(
+                "note",
+                &format!(
+                    "waiting for another tellwhy command that holds {}",
+                    path.display()
+                ),
+            );
         }
     }
 }

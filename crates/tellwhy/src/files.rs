@@ -10,11 +10,28 @@ use tellwhy_server::api::MAX_BODY_BYTES;
 pub fn read(path: &Path) -> Result<String> {
     let mut text = String::new();
     let source = || -> std::io::Result<Box<dyn Read>> {
-        Ok(if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) })
+        Ok(if path == Path::new("-") {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(std::fs::File::open(path)?)
+        })
     };
-    let decoded = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-    let read = source().and_then(|file| decoded(file).take(MAX_BODY_BYTES as u64).read_to_string(&mut text));
+    let decoded = |file| {
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .build(file)
+    };
+    let read = source().and_then(|file| {
+        decoded(file)
+            .take(MAX_BODY_BYTES as u64)
+            .read_to_string(&mut text)
+    });
     let length = read.with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
-    ensure!(length < MAX_BODY_BYTES, "{} is over the limit of {} MiB", path.display(), MAX_BODY_BYTES >> 20);
+    ensure!(
+        length < MAX_BODY_BYTES,
+        "{} is over the limit of {} MiB",
+        path.display(),
+        MAX_BODY_BYTES >> 20
+    );
     Ok(text)
 }

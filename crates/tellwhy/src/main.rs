@@ -1,6 +1,7 @@
 //! The binary: the command line, and what it shows in a terminal.
 //!
-//! Every command that asks or changes something speaks the HTTP API through a [`client::Client`], to a server or within this process.
+//! Every command that asks or changes something speaks the HTTP API through a [`client::Client`],
+//! to a server or within this process.
 
 mod cli;
 mod client;
@@ -18,10 +19,14 @@ use tracing_subscriber::EnvFilter;
 
 const FAILED: u8 = 2;
 /// The parts of Ballista that tell of processes and tasks, and quote no plan.
-const BALLISTA_LOG: &str = "ballista_scheduler::scheduler_process=info,ballista_executor::executor_server=info";
+const BALLISTA_LOG: &str =
+    "ballista_scheduler::scheduler_process=info,ballista_executor::executor_server=info";
 
 fn main() -> ExitCode {
-    if std::env::args_os().nth(1).is_some_and(|first| first == sql_worker::COMMAND) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == sql_worker::COMMAND)
+    {
         return sql_worker::main();
     }
     match cli::Cli::read().and_then(run) {
@@ -48,7 +53,10 @@ fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(
             "this is a bug in tellwhy, at {}",
-            panic.location().map(ToString::to_string).unwrap_or_default()
+            panic
+                .location()
+                .map(ToString::to_string)
+                .unwrap_or_default()
         )
     }));
 

@@ -16,8 +16,9 @@ const STACK_BYTES: usize = 16 << 20;
 const IDLE_THREAD_LIFE: Duration = Duration::from_millis(500);
 const TIDY_EVERY: Duration = Duration::from_secs(2);
 
-/// Each thread keeps tens of megabytes of its own for reuse, and a query over many files would start one for each. So
-/// they are few, an idle one ends, and one that cannot end gives its memory back now and then.
+/// Each thread keeps tens of megabytes of its own for reuse, and a query over many files would
+/// start one for each. So they are few, an idle one ends, and one that cannot end gives its memory
+/// back now and then.
 pub fn new() -> std::io::Result<Runtime> {
     mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, PURGE_DELAY_MS);
     let cores = std::thread::available_parallelism().map_or(1, usize::from);

@@ -1,6 +1,7 @@
 //! A support bot with every stage, and a canned model so that it needs no account.
 //!
-//! Start `tellwhy serve`, and run `cargo run --example support`. With `OTEL_TRACES_EXPORTER=console` it needs no server.
+//! Start `tellwhy serve`, and run `cargo run --example support`. With
+//! `OTEL_TRACES_EXPORTER=console` it needs no server.
 
 use std::error::Error;
 
@@ -13,11 +14,21 @@ const QUESTION: &str = "When is my refund due?";
 fn model(attempt: u32) -> Vec<Result<Json, &'static str>> {
     let word = |word| Ok(json!({ "id": "reply-1", "choices": [{ "delta": { "content": word } }] }));
     let usage = json!({ "choices": [], "usage": { "prompt_tokens": 40, "completion_tokens": 4 } });
-    if attempt == 0 { vec![Err("overloaded")] } else { vec![word("In five "), word("days."), Ok(usage)] }
+    if attempt == 0 {
+        vec![Err("overloaded")]
+    } else {
+        vec![word("In five "), word("days."), Ok(usage)]
+    }
 }
 
 fn answer() -> Result<String, Box<dyn Error>> {
-    let template = Template::new("support", [("system", "Answer from:\n\n{context}"), ("user", "{question}")]);
+    let template = Template::new(
+        "support",
+        [
+            ("system", "Answer from:\n\n{context}"),
+            ("user", "{question}"),
+        ],
+    );
     tellwhy::route("gpt-4o-mini").temperature(0.2);
     let hits = vec![
         Chunk::new("shipping", "Orders ship daily. ".repeat(40)),
@@ -25,23 +36,43 @@ fn answer() -> Result<String, Box<dyn Error>> {
     ];
     let hits = tellwhy::retrieve(QUESTION).version("index-7").found(hits);
     let hits = tellwhy::rerank("by-hand").found(hits.into_iter().rev().collect());
-    let prompt = template.with(hits).budget(100).variable("question", QUESTION).assemble()?;
+    let prompt = template
+        .with(hits)
+        .budget(100)
+        .variable("question", QUESTION)
+        .assemble()?;
 
     let mut attempts = (0..3).map(|attempt| {
-        let chunks = tellwhy::inference("gpt-4o-mini", &prompt.messages).provider("openai").iter(model(attempt));
+        let chunks = tellwhy::inference("gpt-4o-mini", &prompt.messages)
+            .provider("openai")
+            .iter(model(attempt));
         chunks
-            .map(|chunk| Ok(chunk?["choices"][0]["delta"]["content"].as_str().unwrap_or_default().to_owned()))
+            .map(|chunk| {
+                Ok(chunk?["choices"][0]["delta"]["content"]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned())
+            })
             .collect()
     });
-    let answer: String = attempts.find_map(Result::<_, &str>::ok).ok_or("the model did not answer")?;
-    tellwhy::validate().schema("plain-text").result(!answer.is_empty(), None);
-    tellwhy::judge("grounded").rubric("grounded@1").score(answer.contains("five days"));
+    let answer: String = attempts
+        .find_map(Result::<_, &str>::ok)
+        .ok_or("the model did not answer")?;
+    tellwhy::validate()
+        .schema("plain-text")
+        .result(!answer.is_empty(), None);
+    tellwhy::judge("grounded")
+        .rubric("grounded@1")
+        .score(answer.contains("five days"));
     Ok(answer)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let _flush_at_exit = Settings::default().service("shop").release("v13").init();
-    let request = tellwhy::request().tenant("acme").user("u-17").feature("help");
+    let request = tellwhy::request()
+        .tenant("acme")
+        .user("u-17")
+        .feature("help");
     let trace_id = request.trace_id();
     request.run(|request| {
         println!("{}", tellwhy::observe("answer", QUESTION, answer)?);

@@ -34,16 +34,23 @@ struct Line {
 
 impl Console {
     pub(crate) fn add(&self, span: &SpanData) {
-        let Ok(mut traces) = self.0.lock() else { return };
+        let Ok(mut traces) = self.0.lock() else {
+            return;
+        };
         let trace = span.span_context.trace_id();
         traces.entry(trace).or_default().push(Line::of(span));
         let is_root = span.parent_span_id == SpanId::INVALID || span.parent_span_is_remote;
         let is_full = traces.values().map(Vec::len).sum::<usize>() > MAX_SPANS;
-        traces.extract_if(|id, _| is_full || (is_root && *id == trace)).for_each(|(id, lines)| print(id, lines));
+        traces
+            .extract_if(|id, _| is_full || (is_root && *id == trace))
+            .for_each(|(id, lines)| print(id, lines));
     }
 
     pub(crate) fn print_rest(&self) {
-        self.0.lock().into_iter().for_each(|mut traces| traces.drain().for_each(|(id, lines)| print(id, lines)));
+        self.0
+            .lock()
+            .into_iter()
+            .for_each(|mut traces| traces.drain().for_each(|(id, lines)| print(id, lines)));
     }
 }
 
@@ -51,22 +58,36 @@ impl Line {
     fn of(span: &SpanData) -> Self {
         // Debug escapes what a terminal would obey.
         let brief = |text: &str| format!("{:?}", text.chars().take(60).collect::<String>());
-        let took = span.end_time.duration_since(span.start_time).unwrap_or_default();
+        let took = span
+            .end_time
+            .duration_since(span.start_time)
+            .unwrap_or_default();
         let mut text = format!("{}  {} ms", span.name.escape_debug(), took.as_millis());
         for (key, label) in SHOWN {
-            let found = span.attributes.iter().rfind(|attribute| attribute.key.as_str() == key);
-            text.extend(found.map(|attribute| format!("  {label}={}", brief(&attribute.value.as_str()))));
+            let found = span
+                .attributes
+                .iter()
+                .rfind(|attribute| attribute.key.as_str() == key);
+            text.extend(
+                found.map(|attribute| format!("  {label}={}", brief(&attribute.value.as_str()))),
+            );
         }
         if let Status::Error { description } = &span.status {
             text += &format!("  error={}", brief(description));
         }
-        Self { id: span.span_context.span_id(), parent: span.parent_span_id, start: span.start_time, text }
+        Self {
+            id: span.span_context.span_id(),
+            parent: span.parent_span_id,
+            start: span.start_time,
+            text,
+        }
     }
 }
 
 fn print(trace: TraceId, mut lines: Vec<Line>) {
     lines.sort_by_key(|line| std::cmp::Reverse(line.start));
-    let mut children: HashMap<SpanId, Vec<&Line>> = lines.iter().map(|line| (line.id, Vec::new())).collect();
+    let mut children: HashMap<SpanId, Vec<&Line>> =
+        lines.iter().map(|line| (line.id, Vec::new())).collect();
     let mut rest = Vec::new();
     for line in &lines {
         match children.get_mut(&line.parent) {
@@ -77,7 +98,13 @@ fn print(trace: TraceId, mut lines: Vec<Line>) {
     let mut tree = format!("trace {trace}\n");
     while let Some((depth, line)) = rest.pop() {
         tree += &format!("{}{}\n", "  ".repeat(depth), line.text);
-        rest.extend(children.remove(&line.id).into_iter().flatten().map(|child| (depth + 1, child)));
+        rest.extend(
+            children
+                .remove(&line.id)
+                .into_iter()
+                .flatten()
+                .map(|child| (depth + 1, child)),
+        );
     }
     _ = std::io::stderr().write_all(tree.as_bytes());
 }

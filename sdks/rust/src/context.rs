@@ -30,10 +30,20 @@ pub fn headers() -> HashMap<String, String> {
 }
 
 /// A span that is current here, such as that of a web framework, has continued the trace already.
-pub(crate) fn continued<N: AsRef<str>, V: AsRef<[u8]>>(headers: impl IntoIterator<Item = (N, V)>) -> Context {
-    let each = headers
-        .into_iter()
-        .map(|(name, value)| (name.as_ref().to_lowercase(), String::from_utf8_lossy(value.as_ref()).into_owned()));
-    let (current, sent) = (Context::current(), TraceContextPropagator::new().extract(&each.collect::<HashMap<_, _>>()));
-    if current.span().span_context().trace_id() == sent.span().span_context().trace_id() { current } else { sent }
+pub(crate) fn continued<N: AsRef<str>, V: AsRef<[u8]>>(
+    headers: impl IntoIterator<Item = (N, V)>,
+) -> Context {
+    let each = headers.into_iter().map(|(name, value)| {
+        (
+            name.as_ref().to_lowercase(),
+            String::from_utf8_lossy(value.as_ref()).into_owned(),
+        )
+    });
+    let current = Context::current();
+    let sent = TraceContextPropagator::new().extract(&each.collect::<HashMap<_, _>>());
+    if current.span().span_context().trace_id() == sent.span().span_context().trace_id() {
+        current
+    } else {
+        sent
+    }
 }

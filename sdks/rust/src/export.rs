@@ -1,4 +1,5 @@
-//! The way out of the process: OpenTelemetry's batches, within a bound, and with every loss counted.
+//! The way out of the process: OpenTelemetry's batches, within a bound, and with every loss
+//! counted.
 
 use std::fmt;
 use std::io::Write;
@@ -11,7 +12,9 @@ use opentelemetry::{Array, Context, KeyValue, SpanId, TraceId, Value};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::error::OTelSdkResult;
 use opentelemetry_sdk::logs::{self, LogBatch, LogExporter, SdkLoggerProvider};
-use opentelemetry_sdk::trace::{self, BatchSpanProcessor, Span, SpanData, SpanExporter, SpanProcessor};
+use opentelemetry_sdk::trace::{
+    self, BatchSpanProcessor, Span, SpanData, SpanExporter, SpanProcessor,
+};
 
 use crate::console::Console;
 use crate::privacy::Privacy;
@@ -47,7 +50,9 @@ pub fn stats() -> Stats {
 
 pub(crate) fn warn_once(message: &str) {
     static WARNED: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let Ok(mut warned) = WARNED.lock() else { return };
+    let Ok(mut warned) = WARNED.lock() else {
+        return;
+    };
     if warned.len() < MAX_WARNINGS && !warned.iter().any(|known| known == message) {
         warned.push(message.to_owned());
         _ = writeln!(std::io::stderr(), "tellwhy: {message}");
@@ -66,7 +71,9 @@ fn capacity() -> usize {
 
 fn lose(records: usize, cause: &str) {
     DROPPED.fetch_add(records as u64, Relaxed);
-    warn_once(&format!("some spans were dropped: {cause}. `stats()` counts them"));
+    warn_once(&format!(
+        "some spans were dropped: {cause}. `stats()` counts them"
+    ));
 }
 
 /// The batch processors would drop what finds them full, without telling. So it is refused here first.
@@ -86,7 +93,10 @@ fn admit(bytes: usize) -> bool {
 
 fn leave(records: usize, bytes: usize) {
     if let Ok(mut waiting) = WAITING.lock() {
-        *waiting = (waiting.0.saturating_sub(records), waiting.1.saturating_sub(bytes));
+        *waiting = (
+            waiting.0.saturating_sub(records),
+            waiting.1.saturating_sub(bytes),
+        );
     }
 }
 
@@ -96,12 +106,19 @@ fn bytes_of(span: &SpanData) -> usize {
     let size = |attribute: &KeyValue| {
         let of_value = match &attribute.value {
             Value::String(text) => text.as_str().len(),
-            Value::Array(Array::String(texts)) => texts.iter().map(|text| text.as_str().len()).sum(),
+            Value::Array(Array::String(texts)) => {
+                texts.iter().map(|text| text.as_str().len()).sum()
+            }
             _ => 8,
         };
         attribute.key.as_str().len() + of_value
     };
-    span.attributes.iter().chain(of_events).chain(of_links).map(size).sum()
+    span.attributes
+        .iter()
+        .chain(of_events)
+        .chain(of_links)
+        .map(size)
+        .sum()
 }
 
 /// Sends spans to tellwhy. [`crate::Settings::processor`] makes one for a tracer provider of your own.
@@ -115,22 +132,46 @@ pub struct Processor {
 
 impl Processor {
     pub(crate) fn new(
-        exporters: Option<(Counted<opentelemetry_otlp::SpanExporter>, Counted<opentelemetry_otlp::LogExporter>)>,
+        exporters: Option<(
+            Counted<opentelemetry_otlp::SpanExporter>,
+            Counted<opentelemetry_otlp::LogExporter>,
+        )>,
         prints: bool,
         privacy: Privacy,
     ) -> Self {
-        let transports =
-            exporters.iter().flat_map(|(spans, logs)| [&spans.transport, &logs.transport]).cloned().collect();
+        let transports = exporters
+            .iter()
+            .flat_map(|(spans, logs)| [&spans.transport, &logs.transport])
+            .cloned()
+            .collect();
         let (spans, logs) = exporters.unzip();
         let delay = setting("OTEL_BSP_SCHEDULE_DELAY").map_or(SEND_EVERY, Duration::from_millis);
-        let config =
-            trace::BatchConfigBuilder::default().with_max_queue_size(capacity()).with_scheduled_delay(delay).build();
-        let batches = spans.map(|spans| BatchSpanProcessor::builder(spans).with_batch_config(config).build());
-        Self { batches, logs, transports, console: prints.then(Console::default), privacy }
+        let config = trace::BatchConfigBuilder::default()
+            .with_max_queue_size(capacity())
+            .with_scheduled_delay(delay)
+            .build();
+        let batches = spans.map(|spans| {
+            BatchSpanProcessor::builder(spans)
+                .with_batch_config(config)
+                .build()
+        });
+        Self {
+            batches,
+            logs,
+            transports,
+            console: prints.then(Console::default),
+            privacy,
+        }
     }
 
     fn events(&self) -> Option<SdkLoggerProvider> {
-        self.batches.as_ref().and(EVENTS.read().ok()?.as_ref().map(|(provider, _)| provider.clone()))
+        self.batches.as_ref().and(
+            EVENTS
+                .read()
+                .ok()?
+                .as_ref()
+                .map(|(provider, _)| provider.clone()),
+        )
     }
 }
 
@@ -144,29 +185,46 @@ impl SpanProcessor for Processor {
     fn on_start(&self, _: &mut Span, _: &Context) {}
 
     fn on_end(&self, span: SpanData) {
-        if span.dropped_attributes_count > 0 || span.events.dropped_count > 0 || span.links.dropped_count > 0 {
-            warn_once("a span lost attributes, events or links to its provider's limits: see `span_limits()`");
+        if span.dropped_attributes_count > 0
+            || span.events.dropped_count > 0
+            || span.links.dropped_count > 0
+        {
+            warn_once(
+                "a span lost attributes, events or links to its provider's limits: see `span_limits()`",
+            );
         }
         if let Some(console) = &self.console {
-            self.privacy.span(span.clone()).inspect(|span| console.add(span));
+            self.privacy
+                .span(span.clone())
+                .inspect(|span| console.add(span));
         }
-        if let Some(batches) =
-            self.batches.as_ref().filter(|_| span.span_context.is_sampled() && admit(bytes_of(&span)))
+        if let Some(batches) = self
+            .batches
+            .as_ref()
+            .filter(|_| span.span_context.is_sampled() && admit(bytes_of(&span)))
         {
             batches.on_end(span);
         }
     }
 
     fn force_flush(&self) -> OTelSdkResult {
-        let spans = self.batches.as_ref().map_or(Ok(()), SpanProcessor::force_flush);
+        let spans = self
+            .batches
+            .as_ref()
+            .map_or(Ok(()), SpanProcessor::force_flush);
         spans.and(self.events().map_or(Ok(()), |events| events.force_flush()))
     }
 
     fn shutdown_with_timeout(&self, timeout: Duration) -> OTelSdkResult {
         self.console.iter().for_each(|console| console.print_rest());
         let result = std::thread::scope(|scope| {
-            scope.spawn(|| self.events().map(|events| events.shutdown_with_timeout(timeout)));
-            self.batches.as_ref().map_or(Ok(()), |batches| batches.shutdown_with_timeout(timeout))
+            scope.spawn(|| {
+                self.events()
+                    .map(|events| events.shutdown_with_timeout(timeout))
+            });
+            self.batches
+                .as_ref()
+                .map_or(Ok(()), |batches| batches.shutdown_with_timeout(timeout))
         });
         self.transports.iter().for_each(Transport::close);
         let unsent = stats().waiting;
@@ -178,30 +236,51 @@ impl SpanProcessor for Processor {
 
     fn set_resource(&mut self, resource: &Resource) {
         let resource = &self.privacy.resource(resource);
-        self.batches.iter_mut().for_each(|batches| batches.set_resource(resource));
+        self.batches
+            .iter_mut()
+            .for_each(|batches| batches.set_resource(resource));
         if let (Some(exporter), Ok(mut events)) = (self.logs.take(), EVENTS.write()) {
-            let config = logs::BatchConfigBuilder::default().with_max_queue_size(capacity()).build();
-            let batches = logs::BatchLogProcessor::builder(exporter).with_batch_config(config).build();
-            let provider =
-                SdkLoggerProvider::builder().with_resource(resource.clone()).with_log_processor(batches).build();
+            let config = logs::BatchConfigBuilder::default()
+                .with_max_queue_size(capacity())
+                .build();
+            let batches = logs::BatchLogProcessor::builder(exporter)
+                .with_batch_config(config)
+                .build();
+            let provider = SdkLoggerProvider::builder()
+                .with_resource(resource.clone())
+                .with_log_processor(batches)
+                .build();
             *events = Some((provider, self.privacy.clone()));
         }
     }
 }
 
-pub(crate) fn send_event(name: &'static str, trace: TraceId, span: SpanId, attributes: Vec<KeyValue>) {
-    let Some((provider, privacy)) = EVENTS.read().ok().and_then(|events| events.clone()) else { return };
-    let Some(attributes) = privacy.attributes(attributes) else { return lose(1, "the redaction hook panicked") };
+pub(crate) fn send_event(
+    name: &'static str,
+    trace: TraceId,
+    span: SpanId,
+    attributes: Vec<KeyValue>,
+) {
+    let Some((provider, privacy)) = EVENTS.read().ok().and_then(|events| events.clone()) else {
+        return;
+    };
+    let Some(attributes) = privacy.attributes(attributes) else {
+        return lose(1, "the redaction hook panicked");
+    };
     let logger = provider.logger("tellwhy");
     let mut record = logger.create_log_record();
     record.set_event_name(name);
     record.set_timestamp(SystemTime::now());
     record.set_trace_context(trace, span, None);
-    record.add_attributes(attributes.into_iter().map(|attribute| match attribute.value {
-        Value::I64(number) => (attribute.key, AnyValue::Int(number)),
-        Value::F64(number) => (attribute.key, AnyValue::Double(number)),
-        other => (attribute.key, other.to_string().into()),
-    }));
+    record.add_attributes(
+        attributes
+            .into_iter()
+            .map(|attribute| match attribute.value {
+                Value::I64(number) => (attribute.key, AnyValue::Int(number)),
+                Value::F64(number) => (attribute.key, AnyValue::Double(number)),
+                other => (attribute.key, other.to_string().into()),
+            }),
+    );
     if admit(0) {
         logger.emit(record);
     }
@@ -216,7 +295,11 @@ pub(crate) struct Counted<E> {
 
 impl<E> Counted<E> {
     pub(crate) fn new(exporter: E, transport: Transport, privacy: Privacy) -> Self {
-        Self { exporter, transport, privacy }
+        Self {
+            exporter,
+            transport,
+            privacy,
+        }
     }
 
     fn count(&self, records: usize, result: &OTelSdkResult) {
@@ -237,8 +320,12 @@ impl<E> fmt::Debug for Counted<E> {
 
 impl<E: SpanExporter> SpanExporter for Counted<E> {
     async fn export(&self, batch: Vec<SpanData>) -> OTelSdkResult {
-        let (records, bytes) = (batch.len(), batch.iter().map(bytes_of).sum());
-        let private: Vec<_> = batch.into_iter().filter_map(|span| self.privacy.span(span)).collect();
+        let records = batch.len();
+        let bytes = batch.iter().map(bytes_of).sum();
+        let private: Vec<_> = batch
+            .into_iter()
+            .filter_map(|span| self.privacy.span(span))
+            .collect();
         let kept = private.len();
         if kept < records {
             lose(records - kept, "the redaction hook panicked");
@@ -256,7 +343,8 @@ impl<E: SpanExporter> SpanExporter for Counted<E> {
 
 impl<E: LogExporter> LogExporter for Counted<E> {
     async fn export(&self, batch: LogBatch<'_>) -> OTelSdkResult {
-        let (records, result) = (batch.iter().count(), self.exporter.export(batch).await);
+        let records = batch.iter().count();
+        let result = self.exporter.export(batch).await;
         self.count(records, &result);
         leave(records, 0);
         result

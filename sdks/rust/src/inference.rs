@@ -64,8 +64,9 @@ pub fn inference(model: &str, messages: impl Serialize) -> Step<Inference> {
         longest_gap,
         chunks: 0,
     };
-    let step =
-        Step::start("llm.inference", state, &Context::current()).operation("chat").with("gen_ai.request.model", model);
+    let step = Step::start("llm.inference", state, &Context::current())
+        .operation("chat")
+        .with("gen_ai.request.model", model);
     if step.span().is_recording() {
         let prompt = standard(&json(messages), "user");
         let mut hasher = DefaultHasher::new();
@@ -107,14 +108,18 @@ impl Step<Inference> {
             self.edit(|state| _ = state.prompt.splice(..0, standard(&system, "system")));
         }
         self.set("gen_ai.tool.definitions", request.get("tools"));
-        let attributes = parameter_attributes(request).into_iter().filter_map(|(key, value)| attribute(key, value));
+        let attributes = parameter_attributes(request)
+            .into_iter()
+            .filter_map(|(key, value)| attribute(key, value));
         self.span().set_attributes(attributes);
         self
     }
 
     /// The client's. Only its host and its port are recorded.
     pub fn base_url(self, url: &str) -> Self {
-        let Some((host, port)) = server_of(url) else { return self };
+        let Some((host, port)) = server_of(url) else {
+            return self;
+        };
         self.with("server.address", host).with("server.port", port)
     }
 
@@ -147,8 +152,9 @@ impl Kind for Inference {
         if self.reply.read_chunk(&chunk) {
             let now = self.started.elapsed();
             let (first, last) = self.streamed.unwrap_or((now, now));
-            (self.streamed, self.longest_gap, self.chunks) =
-                (Some((first, now)), self.longest_gap.max(now - last), self.chunks + 1);
+            self.streamed = Some((first, now));
+            self.longest_gap = self.longest_gap.max(now - last);
+            self.chunks += 1;
         }
     }
 
@@ -182,16 +188,31 @@ impl Kind for Inference {
             ("gen_ai.usage.input_tokens", input.into()),
             ("gen_ai.usage.output_tokens", output.into()),
             ("gen_ai.usage.cache_read.input_tokens", cache_read.into()),
-            ("gen_ai.usage.cache_creation.input_tokens", cache_write.into()),
+            (
+                "gen_ai.usage.cache_creation.input_tokens",
+                cache_write.into(),
+            ),
             ("gen_ai.usage.reasoning.output_tokens", reasoning.into()),
             ("gen_ai.usage.total_tokens", total.into()),
             ("gen_ai.usage.raw", raw.into()),
             ("gen_ai.response.service_tier", service_tier.into()),
             ("attempt_cost", cost_usd.into()),
-            ("gen_ai.response.finish_reasons", finish_reason.map(|reason| vec![reason]).into()),
-            ("gen_ai.response.time_to_first_chunk", self.streamed.map(|(first, _)| first.as_secs_f64()).into()),
-            ("tellwhy.stream.chunks", self.streamed.map(|_| self.chunks).into()),
-            ("tellwhy.stream.longest_gap", self.streamed.map(|_| self.longest_gap.as_secs_f64()).into()),
+            (
+                "gen_ai.response.finish_reasons",
+                finish_reason.map(|reason| vec![reason]).into(),
+            ),
+            (
+                "gen_ai.response.time_to_first_chunk",
+                self.streamed.map(|(first, _)| first.as_secs_f64()).into(),
+            ),
+            (
+                "tellwhy.stream.chunks",
+                self.streamed.map(|_| self.chunks).into(),
+            ),
+            (
+                "tellwhy.stream.longest_gap",
+                self.streamed.map(|_| self.longest_gap.as_secs_f64()).into(),
+            ),
         ];
         let mut attributes = self.reply.attributes();
         attributes.extend(known.into_iter().filter(|(_, value)| !value.is_null()));

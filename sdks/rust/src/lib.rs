@@ -1,4 +1,5 @@
-//! Records the stages of an LLM application, as a thin layer on OpenTelemetry. `docs/sdks.md` is the manual.
+//! Records the stages of an LLM application, as a thin layer on OpenTelemetry. `docs/sdks.md` is
+//! the manual.
 //!
 //! ```no_run
 //! use tellwhy_sdk::{self as tellwhy, Chunk, Template};
@@ -42,8 +43,8 @@ pub use messages::prompt_hash;
 pub use scores::{Score, feedback, score};
 pub use setup::{Guard, Settings, init, span_limits};
 pub use stages::{
-    Judgement, Request, Retrieval, Route, Validation, audit, judge, request, request_from, rerank, retrieve, route,
-    validate,
+    Judgement, Request, Retrieval, Route, Validation, audit, judge, request, request_from, rerank,
+    retrieve, route, validate,
 };
 pub use step::{Kind, Plain, Step, observe, observe_async, span};
 pub use streams::Watched;

@@ -1,4 +1,5 @@
-//! A provider's request, parted into its prompt and its parameters. `sdks/request-parameters.json` has the cases.
+//! A provider's request, parted into its prompt and its parameters. `sdks/request-parameters.json`
+//! has the cases.
 
 use serde_json::{Map, Value as Json, json};
 
@@ -13,15 +14,16 @@ const LEFT_OUT: &str =
     user metadata labels safety_identifier conversation container cached_content
     timeout signal abort_signal extra_query http_options client api_base";
 /// A name that has one of these words is a secret's.
-const SECRET_WORDS: &str =
-    "header headers secret secrets password credential credentials auth authorization authentication cookie cookies";
+const SECRET_WORDS: &str = "header headers secret secrets password credential credentials auth authorization authentication cookie cookies";
 /// And so is a name that ends in one of these.
 const SECRET_ENDINGS: &str = "key keys apikey apikeys token url";
 
 /// With names in snake case, and the wrappers opened.
 pub(crate) fn unwrapped(parameters: Json) -> Map<String, Json> {
     let mut request = Map::new();
-    let Json::Object(parameters) = parameters else { return request };
+    let Json::Object(parameters) = parameters else {
+        return request;
+    };
     for (name, value) in parameters {
         let name = snake_case(&name);
         if WRAPPERS.contains(&name.as_str()) {
@@ -35,7 +37,9 @@ pub(crate) fn unwrapped(parameters: Json) -> Map<String, Json> {
 
 /// The system prompt, where a provider's request holds it apart from the messages.
 pub(crate) fn system_message(request: &Map<String, Json>) -> Option<Json> {
-    let system = ["system", "instructions", "system_instruction"].into_iter().find_map(|name| request.get(name))?;
+    let system = ["system", "instructions", "system_instruction"]
+        .into_iter()
+        .find_map(|name| request.get(name))?;
     Some(json!({ "role": "system", "content": field(system, &["parts"]).unwrap_or(system) }))
 }
 
@@ -48,9 +52,16 @@ pub(crate) fn parameter_attributes(mut request: Map<String, Json>) -> Vec<(Strin
 
 /// The host and the port.
 pub(crate) fn server_of(base_url: &str) -> Option<(String, Option<u16>)> {
-    let scheme = if base_url.contains("://") { "" } else { "unknown://" };
+    let scheme = if base_url.contains("://") {
+        ""
+    } else {
+        "unknown://"
+    };
     let url = reqwest::Url::parse(&format!("{scheme}{base_url}")).ok()?;
-    Some((url.host_str()?.trim_matches(['[', ']']).to_owned(), url.port_or_known_default()))
+    Some((
+        url.host_str()?.trim_matches(['[', ']']).to_owned(),
+        url.port_or_known_default(),
+    ))
 }
 
 pub(crate) fn is_among(words: &str, word: &str) -> bool {
@@ -65,7 +76,11 @@ fn snake_case(name: &str) -> String {
             snake.push('_');
         }
         is_inside_word = letter.is_ascii_lowercase() || letter.is_ascii_digit();
-        snake.push(if letter == '-' { '_' } else { letter.to_ascii_lowercase() });
+        snake.push(if letter == '-' {
+            '_'
+        } else {
+            letter.to_ascii_lowercase()
+        });
     }
     snake
 }
@@ -76,8 +91,12 @@ fn last_word(name: &str) -> &str {
 
 /// A secret, or the id of one request, user or conversation.
 fn is_private(name: &str) -> bool {
-    let is_id = is_among("id ids", last_word(name)) && !name.contains("model_id") && !name.contains("deployment_id");
-    is_id || is_among(SECRET_ENDINGS, last_word(name)) || name.split('_').any(|word| is_among(SECRET_WORDS, word))
+    let is_id = is_among("id ids", last_word(name))
+        && !name.contains("model_id")
+        && !name.contains("deployment_id");
+    is_id
+        || is_among(SECRET_ENDINGS, last_word(name))
+        || name.split('_').any(|word| is_among(SECRET_WORDS, word))
 }
 
 /// A schema's keys are the application's own words, so it stays one value.
@@ -90,11 +109,20 @@ fn public_fields(fields: Map<String, Json>) -> Map<String, Json> {
     for (name, value) in fields {
         let word = snake_case(&name);
         // A number, as `eos_token_id` is, is neither a secret nor a request's id.
-        let is_numeric = items(Some(&value)).iter().all(|item| item.is_number() || item.is_boolean());
+        let is_numeric = items(Some(&value))
+            .iter()
+            .all(|item| item.is_number() || item.is_boolean());
         if value.is_null() || (!is_numeric && (is_among(LEFT_OUT, &word) || is_private(&word))) {
             continue;
         }
-        kept.insert(name, if stays_whole(&word) { value } else { public(value) });
+        kept.insert(
+            name,
+            if stays_whole(&word) {
+                value
+            } else {
+                public(value)
+            },
+        );
     }
     kept
 }
@@ -111,7 +139,9 @@ fn flatten(prefix: &str, parameters: Map<String, Json>, attributes: &mut Vec<(St
     for (name, value) in parameters {
         let key = format!("{prefix}.{}", snake_case(&name));
         match value {
-            Json::Object(fields) if !stays_whole(&key) && has_only_names(&fields) => flatten(&key, fields, attributes),
+            Json::Object(fields) if !stays_whole(&key) && has_only_names(&fields) => {
+                flatten(&key, fields, attributes)
+            }
             value => attributes.push((key, value)),
         }
     }
@@ -121,7 +151,9 @@ fn flatten(prefix: &str, parameters: Map<String, Json>, attributes: &mut Vec<(St
 fn has_only_names(fields: &Map<String, Json>) -> bool {
     let is_name = |key: &String| {
         key.starts_with(|first: char| first.is_ascii_alphabetic())
-            && key.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+            && key
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
     };
     !fields.is_empty() && fields.keys().all(is_name)
 }

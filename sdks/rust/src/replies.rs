@@ -1,4 +1,5 @@
-//! What a model answered, whole or in chunks, through OpenAI's Chat and Responses APIs or Anthropic's Messages API.
+//! What a model answered, whole or in chunks, through OpenAI's Chat and Responses APIs or
+//! Anthropic's Messages API.
 
 use std::collections::BTreeMap;
 
@@ -66,7 +67,11 @@ impl Reply {
         let messages = match field(response, &["output"]) {
             Some(output) => output.clone(),
             None if field(response, &["content"]).is_some() => response.clone(),
-            None => choices.iter().filter_map(|choice| field(choice, &["message", "text"])).cloned().collect(),
+            None => choices
+                .iter()
+                .filter_map(|choice| field(choice, &["message", "text"]))
+                .cloned()
+                .collect(),
         };
         self.messages = standard(&messages, "assistant");
     }
@@ -86,30 +91,65 @@ impl Reply {
                 }
                 kind.ends_with(".delta")
             }
-            (_, kind) if ["message_", "content_block_", "ping"].iter().any(|start| kind.starts_with(start)) => {
+            (_, kind)
+                if ["message_", "content_block_", "ping"]
+                    .iter()
+                    .any(|start| kind.starts_with(start)) =>
+            {
                 self.read_messages_event(chunk, kind);
                 kind == "content_block_delta"
             }
             _ if chunk["choices"].is_null() => true,
             _ => {
                 self.read_facts(chunk);
-                items(chunk.get("choices")).iter().filter(|choice| self.read_choice(choice)).count() > 0
+                items(chunk.get("choices"))
+                    .iter()
+                    .filter(|choice| self.read_choice(choice))
+                    .count()
+                    > 0
             }
         }
     }
 
     pub(crate) fn attributes(&self) -> BTreeMap<&'static str, Json> {
-        let streamed = || standard(&self.drafts.values().map(Draft::message).collect(), "assistant");
+        let streamed = || {
+            standard(
+                &self.drafts.values().map(Draft::message).collect(),
+                "assistant",
+            )
+        };
         let lists = [
-            ("gen_ai.output.messages", if self.messages.is_empty() { streamed() } else { self.messages.clone() }),
-            ("gen_ai.response.finish_reasons", self.finish_reasons.clone()),
+            (
+                "gen_ai.output.messages",
+                if self.messages.is_empty() {
+                    streamed()
+                } else {
+                    self.messages.clone()
+                },
+            ),
+            (
+                "gen_ai.response.finish_reasons",
+                self.finish_reasons.clone(),
+            ),
             ("logprobs", self.logprobs.clone()),
         ];
-        let lists = lists.into_iter().filter(|(_, list)| !list.is_empty()).map(|(key, list)| (key, list.into()));
+        let lists = lists
+            .into_iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(key, list)| (key, list.into()));
         let usage = Json::from(self.usage.clone());
         // Anthropic has the tier among the counts.
-        let mut attributes = BTreeMap::from([("gen_ai.response.service_tier", usage["service_tier"].clone())]);
-        attributes.extend(self.facts.clone().into_iter().chain(counts(&usage)).chain(lists));
+        let mut attributes = BTreeMap::from([(
+            "gen_ai.response.service_tier",
+            usage["service_tier"].clone(),
+        )]);
+        attributes.extend(
+            self.facts
+                .clone()
+                .into_iter()
+                .chain(counts(&usage))
+                .chain(lists),
+        );
         if !self.usage.is_empty() {
             attributes.insert("gen_ai.usage.raw", usage);
         }
@@ -117,40 +157,61 @@ impl Reply {
     }
 
     fn read_facts(&mut self, response: &Json) {
-        self.facts.extend(
-            FACTS
-                .into_iter()
-                .filter_map(|(name, key)| Some((key, field(response, &[name]).filter(|fact| *fact != "")?.clone()))),
-        );
+        self.facts
+            .extend(FACTS.into_iter().filter_map(|(name, key)| {
+                Some((
+                    key,
+                    field(response, &[name]).filter(|fact| *fact != "")?.clone(),
+                ))
+            }));
         // Anthropic sends some counts at the start, and some at the end.
-        let counts = response["usage"].as_object().into_iter().flatten().filter(|(_, count)| !count.is_null());
-        self.usage.extend(counts.map(|(name, count)| (name.clone(), count.clone())));
+        let counts = response["usage"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, count)| !count.is_null());
+        self.usage
+            .extend(counts.map(|(name, count)| (name.clone(), count.clone())));
     }
 
     fn read_ending(&mut self, holder: &Json) {
-        self.finish_reasons.extend(field(holder, &["finish_reason", "stop_reason", "reason"]).cloned());
-        self.logprobs.extend(items(holder["logprobs"].get("content")).iter().map(|token| token["logprob"].clone()));
+        self.finish_reasons
+            .extend(field(holder, &["finish_reason", "stop_reason", "reason"]).cloned());
+        self.logprobs.extend(
+            items(holder["logprobs"].get("content"))
+                .iter()
+                .map(|token| token["logprob"].clone()),
+        );
     }
 
     fn read_choice(&mut self, choice: &Json) -> bool {
         self.read_ending(choice);
-        let (delta, draft) = (
-            field(choice, &["delta"]).unwrap_or(choice),
-            self.drafts.entry(choice["index"].as_u64().unwrap_or(0)).or_default(),
-        );
-        let (said, thought) =
-            (first(delta, &["content", "refusal", "text"]), first(delta, &["reasoning_content", "reasoning"]));
+        let delta = field(choice, &["delta"]).unwrap_or(choice);
+        let draft = self
+            .drafts
+            .entry(choice["index"].as_u64().unwrap_or(0))
+            .or_default();
+        let said = first(delta, &["content", "refusal", "text"]);
+        let thought = first(delta, &["reasoning_content", "reasoning"]);
         draft.text += &said;
         draft.reasoning += &thought;
         let calls = items(delta.get("tool_calls"));
         for call in calls {
-            draft.add_to_call(&call["index"], [&call["id"], &call["function"]["name"], &call["function"]["arguments"]]);
+            draft.add_to_call(
+                &call["index"],
+                [
+                    &call["id"],
+                    &call["function"]["name"],
+                    &call["function"]["arguments"],
+                ],
+            );
         }
         !said.is_empty() || !thought.is_empty() || !calls.is_empty()
     }
 
     fn read_messages_event(&mut self, event: &Json, kind: &str) {
-        let (delta, block) = (&event["delta"], &event["content_block"]);
+        let delta = &event["delta"];
+        let block = &event["content_block"];
         if kind == "message_start" {
             self.read_facts(&event["message"]);
             // It is only a first count, and wrong if the stream breaks off.
@@ -163,32 +224,66 @@ impl Reply {
         draft.text += &text(&delta["text"]);
         draft.reasoning += &text(&delta["thinking"]);
         if block["name"].is_string() || delta["partial_json"].is_string() {
-            draft.add_to_call(&event["index"], [&block["id"], &block["name"], &delta["partial_json"]]);
+            draft.add_to_call(
+                &event["index"],
+                [&block["id"], &block["name"], &delta["partial_json"]],
+            );
         }
     }
 }
 
 fn counts(usage: &Json) -> [(&'static str, Json); 9] {
     let count = |holder: &Json, names: &[&str]| field(holder, names).and_then(Json::as_u64);
-    let input = field(usage, &["prompt_tokens_details", "input_tokens_details"]).unwrap_or(&Json::Null);
-    let output = field(usage, &["completion_tokens_details", "output_tokens_details"]).unwrap_or(&Json::Null);
-    let (read, written) = (count(usage, &["cache_read_input_tokens"]), count(usage, &["cache_creation_input_tokens"]));
+    let input =
+        field(usage, &["prompt_tokens_details", "input_tokens_details"]).unwrap_or(&Json::Null);
+    let output = field(
+        usage,
+        &["completion_tokens_details", "output_tokens_details"],
+    )
+    .unwrap_or(&Json::Null);
+    let read = count(usage, &["cache_read_input_tokens"]);
+    let written = count(usage, &["cache_creation_input_tokens"]);
     // Anthropic counts the cached ones apart.
-    let whole =
-        count(usage, &["input_tokens"]).map(|own| [read, written].into_iter().flatten().fold(own, u64::saturating_add));
+    let whole = count(usage, &["input_tokens"]).map(|own| {
+        [read, written]
+            .into_iter()
+            .flatten()
+            .fold(own, u64::saturating_add)
+    });
     [
-        ("gen_ai.usage.input_tokens", count(usage, &["prompt_tokens"]).or(whole)),
-        ("gen_ai.usage.output_tokens", count(usage, &["completion_tokens", "output_tokens"])),
+        (
+            "gen_ai.usage.input_tokens",
+            count(usage, &["prompt_tokens"]).or(whole),
+        ),
+        (
+            "gen_ai.usage.output_tokens",
+            count(usage, &["completion_tokens", "output_tokens"]),
+        ),
         ("gen_ai.usage.total_tokens", count(usage, &["total_tokens"])),
-        ("gen_ai.usage.cache_read.input_tokens", read.or(count(input, &["cached_tokens"]))),
-        ("gen_ai.usage.cache_creation.input_tokens", written.or(count(input, &["cache_write_tokens"]))),
+        (
+            "gen_ai.usage.cache_read.input_tokens",
+            read.or(count(input, &["cached_tokens"])),
+        ),
+        (
+            "gen_ai.usage.cache_creation.input_tokens",
+            written.or(count(input, &["cache_write_tokens"])),
+        ),
         (
             "gen_ai.usage.cache_creation.ephemeral_1h_input_tokens",
             count(&usage["cache_creation"], &["ephemeral_1h_input_tokens"]),
         ),
-        ("gen_ai.usage.reasoning.output_tokens", count(output, &["reasoning_tokens", "thinking_tokens"])),
-        ("gen_ai.usage.audio.input_tokens", count(input, &["audio_tokens"])),
-        ("gen_ai.usage.audio.output_tokens", count(output, &["audio_tokens"])),
+        (
+            "gen_ai.usage.reasoning.output_tokens",
+            count(output, &["reasoning_tokens", "thinking_tokens"]),
+        ),
+        (
+            "gen_ai.usage.audio.input_tokens",
+            count(input, &["audio_tokens"]),
+        ),
+        (
+            "gen_ai.usage.audio.output_tokens",
+            count(output, &["audio_tokens"]),
+        ),
     ]
     .map(|(key, count)| (key, count.into()))
 }

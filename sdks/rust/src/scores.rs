@@ -27,8 +27,14 @@ pub(crate) fn evaluation(name: &str, value: Json) -> [(&'static str, Json); 2] {
 
 /// Scores the current span with a number, a boolean or a label.
 pub fn score(name: &str, value: impl Into<Json>) -> Score {
-    let attributes = evaluation(name, value.into()).into_iter().filter_map(|(key, value)| attribute(key, value));
-    Score { attributes: attributes.collect(), trace_id: None }.source("evaluator")
+    let attributes = evaluation(name, value.into())
+        .into_iter()
+        .filter_map(|(key, value)| attribute(key, value));
+    Score {
+        attributes: attributes.collect(),
+        trace_id: None,
+    }
+    .source("evaluator")
 }
 
 /// What the user thought of an answer.
@@ -55,22 +61,29 @@ impl Score {
 
     fn with(mut self, key: &'static str, value: impl Serialize) -> Self {
         self.attributes.retain(|known| known.key.as_str() != key);
-        self.attributes.extend(attribute(key, crate::messages::json(value)));
+        self.attributes
+            .extend(attribute(key, crate::messages::json(value)));
         self
     }
 }
 
 impl Drop for Score {
     fn drop(&mut self) {
-        let (attributes, context) = (std::mem::take(&mut self.attributes), Context::current());
-        let (span, named) =
-            (context.span(), self.trace_id.as_ref().map(|id| TraceId::from_hex(id).ok().filter(|_| id.len() == 32)));
+        let attributes = std::mem::take(&mut self.attributes);
+        let context = Context::current();
+        let span = context.span();
+        let named = self
+            .trace_id
+            .as_ref()
+            .map(|id| TraceId::from_hex(id).ok().filter(|_| id.len() == 32));
         match (named, span.span_context()) {
             (Some(Some(trace)), _) => send_event(EVENT, trace, SpanId::INVALID, attributes),
             (Some(None), _) => warn_once("a score was left out: a trace id has 32 hex digits"),
             (None, _) if span.is_recording() => span.add_event(EVENT, attributes),
             // A task that outlived its span.
-            (None, ids) if ids.is_sampled() => send_event(EVENT, ids.trace_id(), ids.span_id(), attributes),
+            (None, ids) if ids.is_sampled() => {
+                send_event(EVENT, ids.trace_id(), ids.span_id(), attributes)
+            }
             (None, _) => {}
         }
     }

@@ -1,4 +1,5 @@
-//! The stages of the trace contract, but for `assemble` and `inference`, which have files of their own.
+//! The stages of the trace contract, but for `assemble` and `inference`, which have files of their
+//! own.
 
 use opentelemetry::Context;
 use serde::Serialize;
@@ -21,8 +22,14 @@ pub fn request() -> Step<Request> {
 }
 
 /// Continues the trace that the incoming headers name.
-pub fn request_from<N: AsRef<str>, V: AsRef<[u8]>>(headers: impl IntoIterator<Item = (N, V)>) -> Step<Request> {
-    Step::start("request.lifecycle", Request, &crate::context::continued(headers))
+pub fn request_from<N: AsRef<str>, V: AsRef<[u8]>>(
+    headers: impl IntoIterator<Item = (N, V)>,
+) -> Step<Request> {
+    Step::start(
+        "request.lifecycle",
+        Request,
+        &crate::context::continued(headers),
+    )
 }
 
 impl Step<Request> {
@@ -149,7 +156,7 @@ impl Step<Judgement> {
 
 /// Tells the server whether to keep this trace's text, and for how many days.
 pub fn audit(keep_text: bool, retention_days: Option<f64>) {
-    let step =
-        stage("audit.persist", crate::Plain::default()).with("capture", if keep_text { "full" } else { "hashes" });
+    let step = stage("audit.persist", crate::Plain::default())
+        .with("capture", if keep_text { "full" } else { "hashes" });
     step.set("retention_days", retention_days);
 }

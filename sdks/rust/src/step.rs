@@ -43,20 +43,26 @@ impl Kind for Plain {
         if self.streamed.len() > MAX_STREAMED_BYTES {
             return;
         }
-        self.streamed += &if item.is_string() { text(&item) } else { format!("{item}\n") };
+        self.streamed += &if item.is_string() {
+            text(&item)
+        } else {
+            format!("{item}\n")
+        };
         if self.streamed.len() > MAX_STREAMED_BYTES {
             self.streamed += "…[cut]";
         }
     }
 
     fn finish(&mut self) -> Vec<(&'static str, Json)> {
-        let streamed = Some(std::mem::take(&mut self.streamed)).filter(|streamed| !streamed.is_empty());
+        let streamed =
+            Some(std::mem::take(&mut self.streamed)).filter(|streamed| !streamed.is_empty());
         vec![("output.value", streamed.into())]
     }
 }
 
 pub fn span(name: impl Into<Cow<'static, str>>) -> Step {
-    Step::start(name, Plain::default(), &Context::current()).with("openinference.span.kind", "CHAIN")
+    Step::start(name, Plain::default(), &Context::current())
+        .with("openinference.span.kind", "CHAIN")
 }
 
 /// Runs `work` in a span that has its input, and its output or error.
@@ -65,7 +71,9 @@ pub fn observe<T: Serialize, E: Display>(
     input: impl Serialize,
     work: impl FnOnce() -> Result<T, E>,
 ) -> Result<T, E> {
-    span(name).input(input).run(|step| work().inspect(|output| step.output(output)))
+    span(name)
+        .input(input)
+        .run(|step| work().inspect(|output| step.output(output)))
 }
 
 /// Likewise. The span's parent is the one that is current at this call, whichever task awaits it.
@@ -77,7 +85,9 @@ pub fn observe_async<T: Serialize, E: Display, F: Future<Output = Result<T, E>>>
     let step = span(name).input(input);
     async move {
         let result = step.within(work).await;
-        result.inspect(|output| step.output(output)).inspect_err(|error| step.fail(error))
+        result
+            .inspect(|output| step.output(output))
+            .inspect_err(|error| step.fail(error))
     }
 }
 
@@ -97,7 +107,12 @@ impl<K: Kind> Step<K> {
     }
 
     pub(crate) fn edit<T>(&self, change: impl FnOnce(&mut K) -> T) -> T {
-        change(&mut self.kind.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
+        change(
+            &mut self
+                .kind
+                .lock()
+                .unwrap_or_else(|poisoned| poisoned.into_inner()),
+        )
     }
 
     /// OpenTelemetry's own.
@@ -136,7 +151,12 @@ impl<K: Kind> Step<K> {
 
     fn set_text(&self, key: &'static str, value: impl Serialize) {
         if self.span().is_recording() {
-            self.set(key, Some(json(value)).filter(|value| !value.is_null()).map(|value| text(&value)));
+            self.set(
+                key,
+                Some(json(value))
+                    .filter(|value| !value.is_null())
+                    .map(|value| text(&value)),
+            );
         }
     }
 
@@ -152,8 +172,13 @@ impl<K: Kind> Step<K> {
         work(&self).inspect_err(|error| self.fail(error))
     }
 
-    pub async fn run_async<T, E: Display>(self, work: impl AsyncFnOnce(&Self) -> Result<T, E>) -> Result<T, E> {
-        self.within(async { work(&self).await }).await.inspect_err(|error| self.fail(error))
+    pub async fn run_async<T, E: Display>(
+        self,
+        work: impl AsyncFnOnce(&Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.within(async { work(&self).await })
+            .await
+            .inspect_err(|error| self.fail(error))
     }
 
     /// Makes this the parent of the spans that `work` starts, on whichever thread it is polled.
@@ -179,12 +204,19 @@ pub(crate) fn attribute(key: impl Into<Key>, value: Json) -> Option<KeyValue> {
     let value = match value {
         Json::Null => return None,
         Json::Bool(flag) => Value::Bool(flag),
-        Json::Number(number) => number.as_i64().map(Value::I64).or(number.as_f64().map(Value::F64))?,
+        Json::Number(number) => number
+            .as_i64()
+            .map(Value::I64)
+            .or(number.as_f64().map(Value::F64))?,
         Json::String(text) => text.into(),
         // The conventions have a list here.
-        Json::Array(items) if key.as_str() == "gen_ai.response.finish_reasons" => {
-            Value::Array(items.iter().map(|item| text(item).into()).collect::<Vec<opentelemetry::StringValue>>().into())
-        }
+        Json::Array(items) if key.as_str() == "gen_ai.response.finish_reasons" => Value::Array(
+            items
+                .iter()
+                .map(|item| text(item).into())
+                .collect::<Vec<opentelemetry::StringValue>>()
+                .into(),
+        ),
         other => other.to_string().into(),
     };
     Some(KeyValue::new(key, value))

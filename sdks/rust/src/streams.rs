@@ -18,32 +18,52 @@ pub struct Watched<S, K: Kind> {
 
 impl<K: Kind> Step<K> {
     pub fn stream<S: Stream>(self, source: S) -> Watched<Pin<Box<S>>, K> {
-        Watched { source: Box::pin(source), step: Some(self) }
+        Watched {
+            source: Box::pin(source),
+            step: Some(self),
+        }
     }
 
     pub fn iter<I: IntoIterator>(self, source: I) -> Watched<I::IntoIter, K> {
-        Watched { source: source.into_iter(), step: Some(self) }
+        Watched {
+            source: source.into_iter(),
+            step: Some(self),
+        }
     }
 }
 
 impl<S, K: Kind> Watched<S, K> {
     fn inside<T>(&mut self, advance: impl FnOnce(&mut S) -> T) -> T {
-        let _current = self.step.as_ref().map(|step| step.context().clone().attach());
+        let _current = self
+            .step
+            .as_ref()
+            .map(|step| step.context().clone().attach());
         advance(&mut self.source)
     }
 
-    fn note<T: Serialize, E: Display>(&mut self, item: Option<Result<T, E>>) -> Option<Result<T, E>> {
+    fn note<T: Serialize, E: Display>(
+        &mut self,
+        item: Option<Result<T, E>>,
+    ) -> Option<Result<T, E>> {
         match (&item, &self.step) {
-            (Some(Ok(item)), Some(step)) if step.span().is_recording() => step.edit(|kind| kind.take(json(item))),
+            (Some(Ok(item)), Some(step)) if step.span().is_recording() => {
+                step.edit(|kind| kind.take(json(item)))
+            }
             (Some(Ok(_)), _) => {}
-            (Some(Err(error)), _) => self.step.take().into_iter().for_each(|step| step.fail(error)),
+            (Some(Err(error)), _) => self
+                .step
+                .take()
+                .into_iter()
+                .for_each(|step| step.fail(error)),
             (None, _) => self.step = None,
         }
         item
     }
 }
 
-impl<S: Iterator<Item = Result<T, E>>, T: Serialize, E: Display, K: Kind> Iterator for Watched<S, K> {
+impl<S: Iterator<Item = Result<T, E>>, T: Serialize, E: Display, K: Kind> Iterator
+    for Watched<S, K>
+{
     type Item = S::Item;
 
     fn next(&mut self) -> Option<S::Item> {
@@ -52,7 +72,9 @@ impl<S: Iterator<Item = Result<T, E>>, T: Serialize, E: Display, K: Kind> Iterat
     }
 }
 
-impl<S: Stream<Item = Result<T, E>>, T: Serialize, E: Display, K: Kind + Unpin> Stream for Watched<Pin<Box<S>>, K> {
+impl<S: Stream<Item = Result<T, E>>, T: Serialize, E: Display, K: Kind + Unpin> Stream
+    for Watched<Pin<Box<S>>, K>
+{
     type Item = S::Item;
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<S::Item>> {
@@ -63,6 +85,8 @@ impl<S: Stream<Item = Result<T, E>>, T: Serialize, E: Display, K: Kind + Unpin> 
 
 impl<S, K: Kind> Drop for Watched<S, K> {
     fn drop(&mut self) {
-        self.step.iter().for_each(|step| step.set("tellwhy.abandoned", true));
+        self.step
+            .iter()
+            .for_each(|step| step.set("tellwhy.abandoned", true));
     }
 }

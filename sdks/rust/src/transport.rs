@@ -1,4 +1,5 @@
-//! The HTTP client under OpenTelemetry's exporter, which itself hides what the server rejected, and retries briefly.
+//! The HTTP client under OpenTelemetry's exporter, which itself hides what the server rejected, and
+//! retries briefly.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -45,8 +46,14 @@ impl Transport {
     /// `timeout` is for a batch with all its retries.
     pub(crate) fn new(timeout: Option<Duration>) -> Result<Self, HttpError> {
         // A blocking client cannot be made on a thread of an async runtime.
-        let build = move || reqwest::blocking::Client::builder().timeout(timeout.unwrap_or(ATTEMPT)).build();
-        let client = std::thread::spawn(build).join().map_err(|_| "the HTTP client could not be made")??;
+        let build = move || {
+            reqwest::blocking::Client::builder()
+                .timeout(timeout.unwrap_or(ATTEMPT))
+                .build()
+        };
+        let client = std::thread::spawn(build)
+            .join()
+            .map_err(|_| "the HTTP client could not be made")??;
         Ok(Self {
             client,
             batch_timeout: timeout.unwrap_or(BATCH),
@@ -67,12 +74,19 @@ impl Transport {
 
     fn note_rejections(&self, reply: &[u8]) {
         // Some back ends answer in JSON or plain text.
-        let Some(partial) = ExportResponse::decode(reply).ok().and_then(|reply| reply.partial_success) else { return };
+        let Some(partial) = ExportResponse::decode(reply)
+            .ok()
+            .and_then(|reply| reply.partial_success)
+        else {
+            return;
+        };
         let rejected = usize::try_from(partial.rejected).unwrap_or(0);
         let message = partial.error_message;
         self.rejected.store(rejected, Relaxed);
         if rejected > 0 {
-            warn_once(&format!("the server rejected some records, which `stats()` counts as dropped: {message}"));
+            warn_once(&format!(
+                "the server rejected some records, which `stats()` counts as dropped: {message}"
+            ));
         } else if !message.is_empty() {
             warn_once(&format!("the server warns: {message}"));
         }
@@ -88,9 +102,10 @@ impl HttpClient for Transport {
         loop {
             let result = self.client.send_bytes(request.clone()).await;
             let (least_wait, reason) = match &result {
-                Ok(reply) if RETRYABLE_STATUSES.contains(&reply.status().as_u16()) => {
-                    (retry_after(reply).unwrap_or_default(), reply.status().to_string())
-                }
+                Ok(reply) if RETRYABLE_STATUSES.contains(&reply.status().as_u16()) => (
+                    retry_after(reply).unwrap_or_default(),
+                    reply.status().to_string(),
+                ),
                 Ok(reply) => {
                     if reply.status().is_success() {
                         self.note_rejections(reply.body());
@@ -98,11 +113,15 @@ impl HttpClient for Transport {
                     return result;
                 }
                 // The error would show the URL, which may hold a password.
-                Err(error) if is_network_error(error) => (Duration::ZERO, "the server did not answer".to_owned()),
+                Err(error) if is_network_error(error) => {
+                    (Duration::ZERO, "the server did not answer".to_owned())
+                }
                 Err(_) => return result,
             };
             let wait = least_wait.max(backoff);
-            if wait >= self.batch_timeout.saturating_sub(started.elapsed()) || self.is_closed.load(Relaxed) {
+            if wait >= self.batch_timeout.saturating_sub(started.elapsed())
+                || self.is_closed.load(Relaxed)
+            {
                 return result;
             }
             warn_once(&format!("an export failed, and will be retried: {reason}"));
@@ -113,13 +132,18 @@ impl HttpClient for Transport {
 }
 
 fn is_network_error(error: &HttpError) -> bool {
-    error.downcast_ref::<reqwest::Error>().is_some_and(|error| error.is_request() || error.is_timeout())
+    error
+        .downcast_ref::<reqwest::Error>()
+        .is_some_and(|error| error.is_request() || error.is_timeout())
 }
 
 fn retry_after(reply: &Response<Bytes>) -> Option<Duration> {
     let value = reply.headers().get("retry-after")?.to_str().ok()?.trim();
     match value.parse() {
         Ok(seconds) => Some(Duration::from_secs(seconds)),
-        Err(_) => httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok(),
+        Err(_) => httpdate::parse_http_date(value)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok(),
     }
 }

@@ -1,4 +1,5 @@
-//! What leaves the process, to a collector on loopback. It is a program of its own, since it sets the global provider.
+//! What leaves the process, to a collector on loopback. It is a program of its own, since it sets
+//! the global provider.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -31,8 +32,16 @@ struct Exported {
 
 fn read_body(stream: &TcpStream) -> String {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> = reader.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let head: Vec<_> = reader
+        .by_ref()
+        .lines()
+        .map(Result::unwrap)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let length = head
+        .iter()
+        .find_map(|line| line.strip_prefix("content-length: "))
+        .unwrap();
     let mut body = vec![0; length.parse().unwrap()];
     reader.read_exact(&mut body).unwrap();
     String::from_utf8_lossy(&body).into_owned()
@@ -48,8 +57,19 @@ fn collector(replies: Vec<(u16, &'static [u8])>) -> (String, Receiver<(Instant, 
             let (mut stream, _) = listener.accept().unwrap();
             let body = read_body(&stream);
             _ = requests.send((Instant::now(), body));
-            let headers = format!("retry-after: 1\r\nconnection: close\r\ncontent-length: {}", reply.len());
-            stream.write_all(&[format!("HTTP/1.1 {status} \r\n{headers}\r\n\r\n").as_bytes(), reply].concat()).unwrap();
+            let headers = format!(
+                "retry-after: 1\r\nconnection: close\r\ncontent-length: {}",
+                reply.len()
+            );
+            stream
+                .write_all(
+                    &[
+                        format!("HTTP/1.1 {status} \r\n{headers}\r\n\r\n").as_bytes(),
+                        reply,
+                    ]
+                    .concat(),
+                )
+                .unwrap();
         }
     });
     (url, received)
@@ -57,7 +77,9 @@ fn collector(replies: Vec<(u16, &'static [u8])>) -> (String, Receiver<(Instant, 
 
 /// `work` gets the settings, and starts tracing with them.
 fn exported(replies: Vec<(u16, &'static [u8])>, work: impl FnOnce(Settings)) -> Exported {
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let _turn = ONE_AT_A_TIME
+        .lock()
+        .unwrap_or_else(|poisoned| poisoned.into_inner());
     global::set_tracer_provider(NoopTracerProvider::new());
     let (url, received) = collector(replies);
     let before = tellwhy::stats();
@@ -80,16 +102,30 @@ fn one_span(settings: Settings) {
 
 #[test]
 fn a_passing_refusal_is_retried_no_sooner_than_the_server_asks() {
-    let exported = exported([429, 502, 503, 504].map(|status| (status, OK.1)).into(), one_span);
-    assert_eq!((exported.requests.len(), exported.sent, exported.dropped), (5, 1, 0));
-    assert!(exported.requests.windows(2).all(|pair| pair[1].0 - pair[0].0 >= Duration::from_secs(1)));
+    let exported = exported(
+        [429, 502, 503, 504].map(|status| (status, OK.1)).into(),
+        one_span,
+    );
+    assert_eq!(
+        (exported.requests.len(), exported.sent, exported.dropped),
+        (5, 1, 0)
+    );
+    assert!(
+        exported
+            .requests
+            .windows(2)
+            .all(|pair| pair[1].0 - pair[0].0 >= Duration::from_secs(1))
+    );
 }
 
 #[test]
 fn another_refusal_is_not_retried() {
     for status in [400, 500] {
         let exported = exported(vec![(status, b"")], one_span);
-        assert_eq!((exported.requests.len(), exported.sent, exported.dropped), (1, 0, 1));
+        assert_eq!(
+            (exported.requests.len(), exported.sent, exported.dropped),
+            (1, 0, 1)
+        );
     }
 }
 
@@ -102,7 +138,10 @@ fn what_the_server_rejects_is_counted_and_not_retried() {
             let _guard = settings.init();
             (0..5).for_each(|_| make());
         });
-        assert_eq!((exported.requests.len(), exported.sent, exported.dropped), (1, 3, 2));
+        assert_eq!(
+            (exported.requests.len(), exported.sent, exported.dropped),
+            (1, 3, 2)
+        );
     }
 }
 
@@ -112,7 +151,8 @@ fn a_span_keeps_more_than_128_attributes_and_events() {
         let _guard = settings.init();
         let call = tellwhy::inference("m", "Why?");
         for number in 0..300 {
-            call.span().set_attribute(KeyValue::new(format!("message.{number}"), number));
+            call.span()
+                .set_attribute(KeyValue::new(format!("message.{number}"), number));
             call.span().add_event("an-event", Vec::new());
         }
         call.answer("Because.");
@@ -127,13 +167,28 @@ fn hashes_alone_keep_what_is_priced_and_the_choices() {
     let exported = exported(Vec::new(), |settings| {
         let _guard = settings.hashes_only().init();
         let asked = json!({ "reasoning_effort": "xhigh", "stop": "Smith" });
-        let call = tellwhy::inference("m", "Smith").base_url("http://gpu-7:8000").parameters(asked);
+        let call = tellwhy::inference("m", "Smith")
+            .base_url("http://gpu-7:8000")
+            .parameters(asked);
         call.response(json!({ "service_tier": "flex", "usage": { "total_tokens": 915 } }));
-        call.span().set_attribute(KeyValue::new("list", Value::Array(Array::String(vec!["a \"Smith\"".into()]))));
+        call.span().set_attribute(KeyValue::new(
+            "list",
+            Value::Array(Array::String(vec!["a \"Smith\"".into()])),
+        ));
     });
     let body = &exported.requests[0].1;
-    let of_the_list: String = Sha256::digest(r#"["a \"Smith\""]"#).iter().map(|byte| format!("{byte:02x}")).collect();
-    for kept in ["xhigh", "gpu-7", "flex", r#"{"total_tokens":915}"#, "sha256.gen_ai.request.stop", &of_the_list] {
+    let of_the_list: String = Sha256::digest(r#"["a \"Smith\""]"#)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
+    for kept in [
+        "xhigh",
+        "gpu-7",
+        "flex",
+        r#"{"total_tokens":915}"#,
+        "sha256.gen_ai.request.stop",
+        &of_the_list,
+    ] {
         assert!(body.contains(kept), "{kept}");
     }
     assert!(!body.contains("Smith"));
@@ -146,7 +201,11 @@ fn the_resource_is_redacted() {
         let command = KeyValue::new("process.command_args", Value::Array(words));
         let provider = SdkTracerProvider::builder()
             .with_resource(Resource::builder_empty().with_attribute(command).build())
-            .with_span_processor(settings.redact(|text| text.replace("ZEBRA", "[ID]")).processor())
+            .with_span_processor(
+                settings
+                    .redact(|text| text.replace("ZEBRA", "[ID]"))
+                    .processor(),
+            )
             .build();
         global::set_tracer_provider(provider.clone());
         drop(tellwhy::span("step"));

@@ -52,25 +52,37 @@ pub(crate) struct Claim {
 pub(crate) type IsPaidTool<'a> = &'a dyn Fn(&Trace, &Span) -> bool;
 
 pub(crate) fn claims(traces: &[&Trace], is_paid_tool: IsPaidTool) -> Vec<Claim> {
-    let each = traces.iter().enumerate().flat_map(|(number, trace)| nested::claims(number, trace, is_paid_tool));
+    let each = traces
+        .iter()
+        .enumerate()
+        .flat_map(|(number, trace)| nested::claims(number, trace, is_paid_tool));
     twins::merge(each.collect(), traces)
 }
 
 impl Claim {
     fn new(role: Role, place: Place, span: &Span) -> Self {
         let call = span.call.clone().unwrap_or_default();
-        Self { role, billed: place, prompted: place, reports: vec![place], call, failed: span.error }
+        Self {
+            role,
+            billed: place,
+            prompted: place,
+            reports: vec![place],
+            call,
+            failed: span.error,
+        }
     }
 
     fn is_silent(&self) -> bool {
         !has_figures(&self.call)
     }
 
-    /// Takes what a less direct report knows and this one does not. Its counts win only if they are fuller.
+    /// Takes what a less direct report knows and this one does not. Its counts win only if they are
+    /// fuller.
     fn learn_from(&mut self, other: &Call) {
         let call = &mut self.call;
         if fullness(other) > fullness(call) {
-            (call.usage, call.estimate) = (other.usage, other.estimate);
+            call.usage = other.usage;
+            call.estimate = other.estimate;
             call.incomplete = other.incomplete;
             call.lacks_cache_counts = other.lacks_cache_counts;
         } else if other.usage.is_some() {
@@ -78,7 +90,8 @@ impl Claim {
         }
         if call.reported_cost.is_none_or(|cost| cost == Money::ZERO) {
             call.reported_cost = other.reported_cost;
-            (call.cost_is_guessed, call.misprices_cache) = (other.cost_is_guessed, other.misprices_cache);
+            call.cost_is_guessed = other.cost_is_guessed;
+            call.misprices_cache = other.misprices_cache;
         }
         if call.price_context.is_empty() {
             call.price_context.clone_from(&other.price_context);
@@ -103,16 +116,29 @@ fn has_figures(call: &Call) -> bool {
 }
 
 fn fullness(call: &Call) -> impl Ord + use<> {
-    let counts = call.usage.map(|usage| (u8::from(usage.input > 0) + u8::from(usage.output > 0), usage.detail()));
-    (counts, Reverse(call.usage.is_some() && call.estimate.is_some()), call.estimate.is_some())
+    let counts = call.usage.map(|usage| {
+        (
+            u8::from(usage.input > 0) + u8::from(usage.output > 0),
+            usage.detail(),
+        )
+    });
+    (
+        counts,
+        Reverse(call.usage.is_some() && call.estimate.is_some()),
+        call.estimate.is_some(),
+    )
 }
 
-/// Whether two names can be of one model: `openai/gpt-4o` and `gpt-4o-2024-08-06` can, `gpt-4o-mini` cannot.
+/// Whether two names can be of one model: `openai/gpt-4o` and `gpt-4o-2024-08-06` can,
+/// `gpt-4o-mini` cannot.
 fn same_model(a: &Call, b: &Call) -> bool {
     let names = |call: &Call| -> Vec<String> {
-        let names = [&call.request_model, &call.response_model].into_iter().flatten();
+        let names = [&call.request_model, &call.response_model]
+            .into_iter()
+            .flatten();
         names.map(|name| crate::prices::family(name)).collect()
     };
-    let (a, b) = (names(a), names(b));
+    let a = names(a);
+    let b = names(b);
     a.is_empty() || b.is_empty() || a.iter().any(|name| b.contains(name))
 }

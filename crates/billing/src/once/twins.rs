@@ -1,6 +1,8 @@
-//! Reports of one call on spans of which neither is above the other: siblings, uncles, or spans of two traces.
+//! Reports of one call on spans of which neither is above the other: siblings, uncles, or spans of
+//! two traces.
 //!
-//! Twins overlap in time, and share a response id or else come from two libraries with the same model and counts.
+//! Twins overlap in time, and share a response id or else come from two libraries with the same
+//! model and counts.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -19,11 +21,13 @@ const CLOCK_SLACK_NS: i64 = 2_000_000;
 /// A log record is written near the call that it reports, and need not say how long that took.
 pub const LOG_SLACK_NS: i64 = 2_000_000_000;
 
-/// Spans that share no key are not twins. The store uses this to find the traces that must be billed together.
+/// Spans that share no key are not twins. The store uses this to find the traces that must be
+/// billed together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TwinKeys {
     pub response: Option<i64>,
-    /// These count only between spans of different scopes: the counts with and without their finer parts, and the prompt.
+    /// These count only between spans of different scopes: the counts with and without their finer
+    /// parts, and the prompt.
     pub likeness: [Option<i64>; 3],
     pub start: i64,
     pub end: i64,
@@ -31,11 +35,20 @@ pub struct TwinKeys {
 
 pub fn twin_keys(span: &Span) -> Option<TwinKeys> {
     let call = span.call.as_ref().filter(|_| span.kind.is_model_call())?;
-    let hash = |text: &str| i64::from_be_bytes(sha256(text.as_bytes()).first_chunk().copied().unwrap_or_default());
+    let hash = |text: &str| {
+        i64::from_be_bytes(
+            sha256(text.as_bytes())
+                .first_chunk()
+                .copied()
+                .unwrap_or_default(),
+        )
+    };
     let pair = |input: u64, output: u64| ((input << 20) ^ output) as i64;
     let bare = |usage: Usage| {
         pair(
-            usage.input.saturating_sub(usage.cache_read + usage.cache_write),
+            usage
+                .input
+                .saturating_sub(usage.cache_read + usage.cache_write),
             usage.output.saturating_sub(usage.reasoning),
         )
     };
@@ -48,7 +61,11 @@ pub fn twin_keys(span: &Span) -> Option<TwinKeys> {
             span.prompt_hash.map(|hash| hash.0 as i64),
         ],
         start: span.start.0.saturating_sub(slack),
-        end: span.end.0.max(span.start.0.saturating_add(1)).saturating_add(slack),
+        end: span
+            .end
+            .0
+            .max(span.start.0.saturating_add(1))
+            .saturating_add(slack),
     })
 }
 
@@ -62,28 +79,60 @@ struct Report<'a> {
 pub(super) fn merge(claims: Vec<Claim>, traces: &[&Trace]) -> Vec<Claim> {
     let span = |at: Place| &traces[at.trace].spans[at.span];
     let mut reports = Vec::new();
-    for (number, claim) in claims.iter().enumerate().filter(|(_, claim)| claim.role == Role::Call) {
+    for (number, claim) in claims
+        .iter()
+        .enumerate()
+        .filter(|(_, claim)| claim.role == Role::Call)
+    {
         for &at in &claim.reports {
-            let report = |keys| Report { claim: number, span: span(at), trace: traces[at.trace], keys };
+            let report = |keys| Report {
+                claim: number,
+                span: span(at),
+                trace: traces[at.trace],
+                keys,
+            };
             reports.extend(twin_keys(span(at)).map(report));
         }
     }
     reports.sort_by_key(|report| (report.keys.start, report.trace.id, report.span.id));
 
     let mut groups = Groups::of(&claims, &reports);
-    groups.join(&reports, |report| report.keys.response, |a, b| share_a_response(a, b, &claims));
-    if reports.iter().any(|report| report.span.scope != reports[0].span.scope) {
+    groups.join(
+        &reports,
+        |report| report.keys.response,
+        |a, b| share_a_response(a, b, &claims),
+    );
+    if reports
+        .iter()
+        .any(|report| report.span.scope != reports[0].span.scope)
+    {
         for key in 0..3 {
-            groups.join(&reports, |report| report.keys.likeness[key], |a, b| look_alike(a, b, &claims));
+            groups.join(
+                &reports,
+                |report| report.keys.likeness[key],
+                |a, b| look_alike(a, b, &claims),
+            );
         }
         // Within a trace, a report that has no counts is compared with every other.
-        groups.join(&reports, |report| Some(report.trace.id), |a, b| look_alike(a, b, &claims));
+        groups.join(
+            &reports,
+            |report| Some(report.trace.id),
+            |a, b| look_alike(a, b, &claims),
+        );
     }
 
     let mut claims: Vec<Option<Claim>> = claims.into_iter().map(Some).collect();
     let members = groups.members.into_iter();
     members
-        .filter_map(|group| unite(group.into_iter().filter_map(|number| claims[number].take()).collect(), traces))
+        .filter_map(|group| {
+            unite(
+                group
+                    .into_iter()
+                    .filter_map(|number| claims[number].take())
+                    .collect(),
+                traces,
+            )
+        })
         .collect()
 }
 
@@ -105,14 +154,21 @@ fn share_a_response(a: &Report, b: &Report, claims: &[Claim]) -> Option<Evidence
         .call
         .usage
         .zip(claims[b.claim].call.usage)
-        .is_some_and(|(a, b)| !same_counts(a, b) && (a.input != b.input || a.output.abs_diff(b.output) > 1));
+        .is_some_and(|(a, b)| {
+            !same_counts(a, b) && (a.input != b.input || a.output.abs_diff(b.output) > 1)
+        });
     (a.span.scope != b.span.scope || !counts_differ).then_some(Evidence::Id)
 }
 
 fn look_alike(a: &Report, b: &Report, claims: &[Claim]) -> Option<Evidence> {
-    let (first, second) = (&claims[a.claim], &claims[b.claim]);
+    let first = &claims[a.claim];
+    let second = &claims[b.claim];
     let service = |report: &Report| report.span.dimensions.get(&Dimension::Service).cloned();
-    let ids = first.call.response_id.as_ref().zip(second.call.response_id.as_ref());
+    let ids = first
+        .call
+        .response_id
+        .as_ref()
+        .zip(second.call.response_id.as_ref());
     if a.span.scope == b.span.scope
         || a.span.kind != b.span.kind
         || first.failed != second.failed
@@ -127,8 +183,11 @@ fn look_alike(a: &Report, b: &Report, claims: &[Claim]) -> Option<Evidence> {
         None => prompts.map_or(a.trace.id == b.trace.id, |(a, b)| a == b),
     };
     let same_process = a.trace.id == b.trace.id || service(a) == service(b);
-    (same_call && same_process && run_together(a.keys, b.keys) && same_model(&first.call, &second.call))
-        .then_some(Evidence::Likeness)
+    (same_call
+        && same_process
+        && run_together(a.keys, b.keys)
+        && same_model(&first.call, &second.call))
+    .then_some(Evidence::Likeness)
 }
 
 /// Most of the shorter span lies within the longer.
@@ -159,7 +218,8 @@ impl<'a> Groups<'a> {
         }
     }
 
-    /// Joins each report to the earlier one with its key that it is closest to in time, if they are twins.
+    /// Joins each report to the earlier one with its key that it is closest to in time, if they are
+    /// twins.
     fn join<K: Hash + Eq>(
         &mut self,
         reports: &[Report],
@@ -168,17 +228,26 @@ impl<'a> Groups<'a> {
     ) {
         let mut earlier = HashMap::<K, Vec<&Report>>::new();
         for report in reports {
-            let Some(same_key) = key(report).map(|key| earlier.entry(key).or_default()) else { continue };
+            let Some(same_key) = key(report).map(|key| earlier.entry(key).or_default()) else {
+                continue;
+            };
             same_key.retain(|other| other.keys.end > report.keys.start);
             let candidates = same_key.iter().rev().take(WINDOW).filter(|other| {
-                let (own, others) = (self.group_of[report.claim], self.group_of[other.claim]);
-                let scopes_apart = || !self.scopes[own].iter().any(|scope| self.scopes[others].contains(scope));
+                let own = self.group_of[report.claim];
+                let others = self.group_of[other.claim];
+                let scopes_apart = || {
+                    !self.scopes[own]
+                        .iter()
+                        .any(|scope| self.scopes[others].contains(scope))
+                };
                 own != others
                     && may_share_a_call(other.trace, report.trace)
-                    && twins(other, report).is_some_and(|evidence| evidence == Evidence::Id || scopes_apart())
+                    && twins(other, report)
+                        .is_some_and(|evidence| evidence == Evidence::Id || scopes_apart())
             });
             let distance = |other: &&&Report| {
-                other.keys.start.abs_diff(report.keys.start) + other.keys.end.abs_diff(report.keys.end)
+                other.keys.start.abs_diff(report.keys.start)
+                    + other.keys.end.abs_diff(report.keys.end)
             };
             if let Some(twin) = candidates.min_by_key(distance) {
                 self.unite(self.group_of[twin.claim], self.group_of[report.claim]);
@@ -203,29 +272,51 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// The counts are the fullest, then those of the span nearest the wire. The charge goes to a span of the application's
-/// own trace, where it has a feature and a user, and of those to one that has the prompt.
+/// The counts are the fullest, then those of the span nearest the wire. The charge goes to a span
+/// of the application's own trace, where it has a feature and a user, and of those to one that has
+/// the prompt.
 fn unite(mut twins: Vec<Claim>, traces: &[&Trace]) -> Option<Claim> {
     let span = |at: Place| &traces[at.trace].spans[at.span];
     twins.sort_by_cached_key(|claim| {
         let billed = span(claim.billed);
-        let directness = (!is_provider_sdk(&billed.scope), billed.end.since(billed.start));
-        (Reverse(fullness(&claim.call)), directness, traces[claim.billed.trace].id, billed.id)
+        let directness = (
+            !is_provider_sdk(&billed.scope),
+            billed.end.since(billed.start),
+        );
+        (
+            Reverse(fullness(&claim.call)),
+            directness,
+            traces[claim.billed.trace].id,
+            billed.id,
+        )
     });
     let home = twins.iter().min_by_key(|claim| {
-        let alone =
-            claim.reports.iter().map(|at| span(*at)).any(|span| span.parent.is_none() && span.kind.is_model_call());
-        (span(claim.billed).from_log, alone, span(claim.prompted).prompt_hash.is_none())
+        let alone = claim
+            .reports
+            .iter()
+            .map(|at| span(*at))
+            .any(|span| span.parent.is_none() && span.kind.is_model_call());
+        (
+            span(claim.billed).from_log,
+            alone,
+            span(claim.prompted).prompt_hash.is_none(),
+        )
     });
     let (billed, prompted) = home.map(|claim| (claim.billed, claim.prompted))?;
     twins.into_iter().reduce(|mut best, other| {
         best.learn_from(&other.call);
         best.reports.extend(other.reports);
-        Claim { billed, prompted, ..best }
+        Claim {
+            billed,
+            prompted,
+            ..best
+        }
     })
 }
 
 /// A provider's own SDK has the counts at first hand.
 fn is_provider_sdk(scope: &str) -> bool {
-    ["anthropic", "com.anthropic", "@anthropic-ai"].iter().any(|name| scope.starts_with(name))
+    ["anthropic", "com.anthropic", "@anthropic-ai"]
+        .iter()
+        .any(|name| scope.starts_with(name))
 }

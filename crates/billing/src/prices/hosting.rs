@@ -1,5 +1,5 @@
-//! Whether a call went to a vendor. What runs on the user's own machines has no list price, even under the name of a
-//! model that vendors sell.
+//! Whether a call went to a vendor. What runs on the user's own machines has no list price, even
+//! under the name of a model that vendors sell.
 
 use tellwhy_model::Call;
 
@@ -11,7 +11,8 @@ const SERVERS: &[&str] = &[
     "local", "localai", "sglang", "tgi", "triton", "onnx", "mlx", "transformers", "gpt4all", "xinference",
 ];
 
-/// Those that sell other makers' open models, as the beginning of a route such as `groq/llama-3.3-70b`.
+/// Those that sell other makers' open models, as the beginning of a route such as
+/// `groq/llama-3.3-70b`.
 #[rustfmt::skip]
 const SELLERS: &[&str] = &[
     "accounts", "aws", "azure", "azure_ai", "baseten", "bedrock", "cerebras", "cloudflare", "databricks", "fireworks", "fireworks_ai",
@@ -36,17 +37,24 @@ pub(super) fn is_closed(name: &str) -> bool {
 pub(super) fn names_its_seller(name: &str) -> bool {
     let route = name.split_once('/').map(|(route, _)| route);
     // `google/gemma-3` is also how Hugging Face names the weights.
-    let is_seller =
-        |route: &str| (SELLERS.contains(&route) && route != "google") || ["deepseek", "mistral"].contains(&route);
+    let is_seller = |route: &str| {
+        (SELLERS.contains(&route) && route != "google") || ["deepseek", "mistral"].contains(&route)
+    };
     route.is_some_and(is_seller) || is_bedrock_id(name.rsplit('/').next().unwrap_or(name))
 }
 
-/// For a call to no host that the price list knows. `provider` is the list's id for what the library named.
+/// For a call to no host that the price list knows. `provider` is the list's id for what the
+/// library named.
 pub(super) fn may_be_self_hosted(call: &Call, provider: Option<&str>) -> bool {
-    let names = [&call.response_model, &call.request_model].into_iter().flatten();
+    let names = [&call.response_model, &call.request_model]
+        .into_iter()
+        .flatten();
     let names: Vec<_> = names.map(|name| name.trim().to_lowercase()).collect();
-    let routes = names.iter().filter_map(|name| Some(name.split_once(['/', ':'])?.0));
-    if routes.chain(provider).any(|name| SERVERS.contains(&name)) || names.iter().any(|name| is_of_local_weights(name))
+    let routes = names
+        .iter()
+        .filter_map(|name| Some(name.split_once(['/', ':'])?.0));
+    if routes.chain(provider).any(|name| SERVERS.contains(&name))
+        || names.iter().any(|name| is_of_local_weights(name))
     {
         return true;
     }
@@ -66,5 +74,7 @@ fn is_of_local_weights(name: &str) -> bool {
     };
     let tag = name.rsplit_once(':').map(|(_, tag)| tag);
     tag.is_some_and(|tag| tag == "latest" || is_size(tag))
-        || ["gguf", "q4_", "q5_", "q8_", "-awq", "-gptq", "mlx-"].iter().any(|mark| name.contains(mark))
+        || ["gguf", "q4_", "q5_", "q8_", "-awq", "-gptq", "mlx-"]
+            .iter()
+            .any(|mark| name.contains(mark))
 }

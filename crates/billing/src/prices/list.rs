@@ -27,45 +27,77 @@ impl PriceList {
         if calculator.providers().next().is_none() {
             return Err(PriceError("this price list is empty".into()));
         }
-        Ok(Self { loaded: Some((calculator, version_of("genai-prices", json))) })
+        Ok(Self {
+            loaded: Some((calculator, version_of("genai-prices", json))),
+        })
     }
 
     pub(super) fn version(&self) -> &str {
-        self.loaded.as_ref().map_or(BUNDLED_VERSION, |(_, version)| version)
+        self.loaded
+            .as_ref()
+            .map_or(BUNDLED_VERSION, |(_, version)| version)
     }
 
     fn calculator(&self) -> &Calculator {
-        self.loaded.as_ref().map_or_else(|| Calculator::bundled(), |(calculator, _)| calculator)
+        self.loaded
+            .as_ref()
+            .map_or_else(|| Calculator::bundled(), |(calculator, _)| calculator)
     }
 
     pub(super) fn knows_provider(&self, id: &str) -> bool {
-        self.calculator().find_provider(Some(id), None).is_ok_and(|found| found.is_some())
+        self.calculator()
+            .find_provider(Some(id), None)
+            .is_ok_and(|found| found.is_some())
     }
 
-    /// The price of `calls` equal calls that used this much together, at their tier. The error has the standard price,
-    /// where the list lacks a tier that costs differently.
-    pub(super) fn quote(&self, call: &Call, usage: Usage, calls: u64, at: Time) -> Option<Result<Quote, Quote>> {
-        let quote_at = |tier, at| self.quote_at(&Query { call, calls: calls as f64, tier, at }, usage);
+    /// The price of `calls` equal calls that used this much together, at their tier. The error has
+    /// the standard price, where the list lacks a tier that costs differently.
+    pub(super) fn quote(
+        &self,
+        call: &Call,
+        usage: Usage,
+        calls: u64,
+        at: Time,
+    ) -> Option<Result<Quote, Quote>> {
+        let quote_at = |tier, at| {
+            self.quote_at(
+                &Query {
+                    call,
+                    calls: calls as f64,
+                    tier,
+                    at,
+                },
+                usage,
+            )
+        };
         let standard = quote_at(None, at)?;
-        let Some(tier) = call.tier.as_deref().filter(|_| standard.total > Money::ZERO) else {
+        let Some(tier) = call
+            .tier
+            .as_deref()
+            .filter(|_| standard.total > Money::ZERO)
+        else {
             return Some(Ok(standard));
         };
         let tiered = quote_at(Some(tier), at)?;
         if tiered.total != standard.total {
             return Some(Ok(tiered));
         }
-        // The list has a tier's prices only from the day that they were checked. Before that, it had the same ratio.
-        let [then_standard, then_tiered] = [None, Some(tier)].map(|tier| Some(quote_at(tier, LATEST_PRICES)?.total));
-        // Anthropic's priority tier is capacity that was paid for ahead, and its tokens are counted at the standard price.
-        let costs_differently =
-            PRICED_TIERS.contains(&tier) && !(tier == "priority" && standard.provider.as_deref() == Some("anthropic"));
+        // The list has a tier's prices only from the day that they were checked. Before that, it
+        // had the same ratio.
+        let [then_standard, then_tiered] =
+            [None, Some(tier)].map(|tier| Some(quote_at(tier, LATEST_PRICES)?.total));
+        // Anthropic's priority tier is capacity that was paid for ahead, and its tokens are counted
+        // at the standard price.
+        let costs_differently = PRICED_TIERS.contains(&tier)
+            && !(tier == "priority" && standard.provider.as_deref() == Some("anthropic"));
         Some(
             match then_standard
                 .zip(then_tiered)
                 .filter(|(standard, tiered)| standard != tiered && *standard > Money::ZERO)
             {
                 Some((then_standard, then_tiered)) => {
-                    Ok(standard.scaled(Decimal::from(then_tiered.0) / Decimal::from(then_standard.0)))
+                    Ok(standard
+                        .scaled(Decimal::from(then_tiered.0) / Decimal::from(then_standard.0)))
                 }
                 None if costs_differently => Err(standard),
                 None => Ok(standard),
@@ -74,35 +106,61 @@ impl PriceList {
     }
 
     fn quote_at(&self, query: &Query, usage: Usage) -> Option<Quote> {
-        let url = query.call.host.as_ref().map(|host| format!("https://{host}/"));
+        let url = query
+            .call
+            .host
+            .as_ref()
+            .map(|host| format!("https://{host}/"));
         let of_host = url.and_then(|url| self.calculator().find_provider(None, Some(&url)).ok()?);
-        let listings = listings(query.call, of_host.map(|provider| provider.id()), |id| self.knows_provider(id));
-        let (listing, price) =
-            listings.iter().find_map(|listing| Some((listing, self.calculate(listing, query, usage)?)))?;
+        let listings = listings(query.call, of_host.map(|provider| provider.id()), |id| {
+            self.knows_provider(id)
+        });
+        let (listing, price) = listings
+            .iter()
+            .find_map(|listing| Some((listing, self.calculate(listing, query, usage)?)))?;
         let price_of = |usage| self.calculate(listing, query, usage);
 
         // Many models are listed with no prices, and come to zero.
-        let probe = Usage { input: 1000, output: 1000, ..Usage::default() };
+        let probe = Usage {
+            input: 1000,
+            output: 1000,
+            ..Usage::default()
+        };
         let is_free = listing.1.ends_with(":free");
-        if price.total_price == 0.0 && !is_free && (usage != Usage::default() || price_of(probe)?.total_price == 0.0) {
+        if price.total_price == 0.0
+            && !is_free
+            && (usage != Usage::default() || price_of(probe)?.total_price == 0.0)
+        {
             return None;
         }
         // So does a search, with a model for which the list has no price of one.
         let has_no_price = |meter: &Meter| {
             let mut without = usage;
             without.meters[*meter] = 0;
-            without != usage && price_of(without).is_some_and(|less| less.total_price == price.total_price)
+            without != usage
+                && price_of(without).is_some_and(|less| less.total_price == price.total_price)
         };
         let money = |dollars: f64| Money::from_dollars(dollars * query.calls);
         let input = money(price.input_price)?;
-        let cached_only = Usage { input: usage.cache_read, cache_read: usage.cache_read, ..Usage::default() };
-        let cached = (usage.cache_read > 0).then(|| price_of(cached_only)).flatten();
+        let cached_only = Usage {
+            input: usage.cache_read,
+            cache_read: usage.cache_read,
+            ..Usage::default()
+        };
+        let cached = (usage.cache_read > 0)
+            .then(|| price_of(cached_only))
+            .flatten();
         Some(Quote {
             total: money(price.total_price)?,
             input,
-            cached_input: cached.and_then(|price| money(price.input_price)).unwrap_or_default().min(input),
+            cached_input: cached
+                .and_then(|price| money(price.input_price))
+                .unwrap_or_default()
+                .min(input),
             output: money(price.output_price)?,
-            incomplete: [Meter::WebSearches, Meter::FileSearches].iter().any(has_no_price),
+            incomplete: [Meter::WebSearches, Meter::FileSearches]
+                .iter()
+                .any(has_no_price),
             provider: Some(price.provider_id),
             basis: CostBasis::PriceList,
             version: self.version().to_owned(),
@@ -110,12 +168,30 @@ impl PriceList {
     }
 
     /// The price of one of the query's calls.
-    fn calculate(&self, (provider, model): &Listing, query: &Query, usage: Usage) -> Option<PriceCalculation> {
+    fn calculate(
+        &self,
+        (provider, model): &Listing,
+        query: &Query,
+        usage: Usage,
+    ) -> Option<PriceCalculation> {
         let counts = units::counts(usage, query.calls);
         let mut request = PriceRequest::new(model, &counts).with_timestamp(query.at.system_time());
         request.provider_id = provider.as_deref();
-        let tier = query.tier.map(|tier| (if tier == "batch" { "processing" } else { "service_tier" }, tier));
-        let context = query.call.price_context.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let tier = query.tier.map(|tier| {
+            (
+                if tier == "batch" {
+                    "processing"
+                } else {
+                    "service_tier"
+                },
+                tier,
+            )
+        });
+        let context = query
+            .call
+            .price_context
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()));
         request.price_context.extend(context.chain(tier));
         self.calculator().calculate(&request).ok()
     }

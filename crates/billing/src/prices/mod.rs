@@ -1,4 +1,5 @@
-//! What a call costs: by the user's price file if it has the model, and else by the `genai-prices` list.
+//! What a call costs: by the user's price file if it has the model, and else by the `genai-prices`
+//! list.
 
 mod file;
 mod hosting;
@@ -41,7 +42,9 @@ impl Quote {
     fn scaled(self, factor: Decimal) -> Self {
         let scaled = |amount: Money| {
             let exact = Decimal::from_i128_with_scale(amount.0, Money::SCALE).checked_mul(factor);
-            exact.and_then(|exact| exact.to_string().parse().ok()).unwrap_or(amount)
+            exact
+                .and_then(|exact| exact.to_string().parse().ok())
+                .unwrap_or(amount)
         };
         Self {
             total: scaled(self.total),
@@ -61,7 +64,8 @@ pub struct Prices {
 }
 
 impl Prices {
-    /// `list` is a newer `genai-prices` list, in its JSON; `file` is the user's price file, in TOML.
+    /// `list` is a newer `genai-prices` list, in its JSON; `file` is the user's price file, in
+    /// TOML.
     pub fn new(list: Option<&str>, file: Option<&str>) -> Result<Self, PriceError> {
         Ok(Self {
             list: list.map(PriceList::parse).transpose()?.unwrap_or_default(),
@@ -75,10 +79,18 @@ impl Prices {
 
     /// Refuses an entry of the price file that would price nothing, or only a part of each call.
     pub fn check(&self) -> Result<(), PriceError> {
-        let probe = Usage { input: 1000, output: 1000, ..Usage::default() };
-        let is_listed =
-            |model: &str| self.list.quote(&alias(model, &Call::default()), probe, 1, LATEST_PRICES).is_some();
-        self.file.check_use(is_listed, |provider| self.list.knows_provider(provider))
+        let probe = Usage {
+            input: 1000,
+            output: 1000,
+            ..Usage::default()
+        };
+        let is_listed = |model: &str| {
+            self.list
+                .quote(&alias(model, &Call::default()), probe, 1, LATEST_PRICES)
+                .is_some()
+        };
+        self.file
+            .check_use(is_listed, |provider| self.list.knows_provider(provider))
     }
 
     pub(crate) fn knows_provider(&self, reported: &str) -> bool {
@@ -99,16 +111,35 @@ impl Prices {
         self.quote_calls(call, usage, 1, at)
     }
 
-    /// For counts that add up several calls, each of which may be short though their sum is past a long-context limit.
-    pub(crate) fn quote_sum(&self, call: &Call, usage: Usage, calls: Option<u64>, at: Time) -> Option<Quote> {
+    /// For counts that add up several calls, each of which may be short though their sum is past a
+    /// long-context limit.
+    pub(crate) fn quote_sum(
+        &self,
+        call: &Call,
+        usage: Usage,
+        calls: Option<u64>,
+        at: Time,
+    ) -> Option<Quote> {
         /// No model's price rises for a shorter prompt.
         const SHORT_PROMPT: u64 = 32_000;
         if let Some(calls) = calls {
             return self.quote_calls(call, usage, calls, at);
         }
         let as_one = self.quote(call, usage, at)?;
-        let as_short = self.quote_calls(call, usage, usage.input.div_ceil(SHORT_PROMPT).next_power_of_two(), at)?;
-        Some(if as_short.total < as_one.total { Quote { incomplete: true, ..as_short } } else { as_one })
+        let as_short = self.quote_calls(
+            call,
+            usage,
+            usage.input.div_ceil(SHORT_PROMPT).next_power_of_two(),
+            at,
+        )?;
+        Some(if as_short.total < as_one.total {
+            Quote {
+                incomplete: true,
+                ..as_short
+            }
+        } else {
+            as_one
+        })
     }
 
     fn quote_calls(&self, call: &Call, usage: Usage, calls: u64, at: Time) -> Option<Quote> {
@@ -135,5 +166,11 @@ fn version_of(kind: &str, text: &str) -> String {
 
 /// The call as if it had gone to the maker of a listed model.
 fn alias(model: &str, call: &Call) -> Call {
-    Call { response_model: Some(model.to_owned()), request_model: None, provider: None, host: None, ..call.clone() }
+    Call {
+        response_model: Some(model.to_owned()),
+        request_model: None,
+        provider: None,
+        host: None,
+        ..call.clone()
+    }
 }

@@ -30,16 +30,22 @@ pub(super) fn counts(usage: Usage, calls: f64) -> genai_prices::Usage {
         }
     }
 
-    // The list prices cached media apart, and refuses counts that leave such a share open. Text is cached first.
+    // The list prices cached media apart, and refuses counts that leave such a share open. Text is
+    // cached first.
     let meter = |meter| u64::from(usage.meters[meter]);
     let media = [
         ("audio", usage.input_audio, meter(Meter::CachedAudio)),
         ("image", meter(Meter::InputImage), meter(Meter::CachedImage)),
         ("video", meter(Meter::InputVideo), 0),
     ];
-    let mut uncached = usage.input.saturating_sub(usage.cache_read + usage.cache_write);
+    let mut uncached = usage
+        .input
+        .saturating_sub(usage.cache_read + usage.cache_write);
     for (medium, tokens, reported) in media.into_iter().filter(|(_, tokens, _)| *tokens > 0) {
-        let cached = reported.max(tokens.saturating_sub(uncached)).min(tokens).min(usage.cache_read);
+        let cached = reported
+            .max(tokens.saturating_sub(uncached))
+            .min(tokens)
+            .min(usage.cache_read);
         uncached = uncached.saturating_sub(tokens - cached);
         put(&format!("cache_{medium}_read_tokens"), cached as f64);
         put(&format!("cache_{medium}_write_tokens"), 0.0);

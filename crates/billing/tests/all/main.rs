@@ -30,7 +30,9 @@ fn call(provider: &str, model: &str) -> Call {
 }
 
 fn cost_on(day: &str, prices: &Prices, call: &Call, usage: Usage) -> String {
-    prices.quote(call, usage, Time::parse_utc(day).unwrap()).map_or("unpriced".into(), |quote| quote.total.to_string())
+    prices
+        .quote(call, usage, Time::parse_utc(day).unwrap())
+        .map_or("unpriced".into(), |quote| quote.total.to_string())
 }
 
 fn cost(prices: &Prices, call: &Call, usage: Usage) -> String {

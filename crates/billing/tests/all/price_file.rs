@@ -19,12 +19,38 @@ fn the_closest_entry_in_force_gives_the_price() {
     );
     let own = call("vllm", "own-7b");
     assert_eq!(
-        [cost_on("2026-05-31", &prices, &own, TENTH), cost_on("2026-06-01", &prices, &own, TENTH)],
+        [
+            cost_on("2026-05-31", &prices, &own, TENTH),
+            cost_on("2026-06-01", &prices, &own, TENTH)
+        ],
         ["0.2", "0.4"]
     );
-    assert_eq!(cost(&prices, &own, Usage { cache_read: 100_000, ..TENTH }), "0.11");
-    assert_eq!(cost(&prices, &Call { region: Some("eu-west-1".into()), ..own }, TENTH), "0.6");
-    assert_eq!(cost(&prices, &call("azure.ai.openai", "prod-chat"), TENTH), "0.075");
+    assert_eq!(
+        cost(
+            &prices,
+            &own,
+            Usage {
+                cache_read: 100_000,
+                ..TENTH
+            }
+        ),
+        "0.11"
+    );
+    assert_eq!(
+        cost(
+            &prices,
+            &Call {
+                region: Some("eu-west-1".into()),
+                ..own
+            },
+            TENTH
+        ),
+        "0.6"
+    );
+    assert_eq!(
+        cost(&prices, &call("azure.ai.openai", "prod-chat"), TENTH),
+        "0.075"
+    );
 }
 
 #[test]
@@ -43,9 +69,22 @@ fn a_discount_applies_to_the_list_from_its_date() {
 
 #[test]
 fn a_discount_for_a_tier_prices_one_that_the_list_lacks() {
-    let batch = Call { tier: Some("batch".into()), ..call("aws.bedrock", "amazon.nova-pro-v1:0") };
-    assert_eq!(cost(&prices("[[discount]]\npercent = 10"), &batch, TENTH), "unpriced");
-    assert_eq!(cost(&prices("[[discount]]\ntier = 'batch'\npercent = 50"), &batch, TENTH), "0.2");
+    let batch = Call {
+        tier: Some("batch".into()),
+        ..call("aws.bedrock", "amazon.nova-pro-v1:0")
+    };
+    assert_eq!(
+        cost(&prices("[[discount]]\npercent = 10"), &batch, TENTH),
+        "unpriced"
+    );
+    assert_eq!(
+        cost(
+            &prices("[[discount]]\ntier = 'batch'\npercent = 50"),
+            &batch,
+            TENTH
+        ),
+        "0.2"
+    );
 }
 
 #[test]
@@ -55,7 +94,10 @@ fn a_mistake_is_named() {
         ("[[model]]\nname = 'a'\ninput = '0,15'", "with a point"),
         ("[[model]]\nname = 'a'\ninput = -1", "below zero"),
         ("[[model]]\nname = 'a'", "needs `input`"),
-        ("[[tool]]\nname = 'a'\nper_call = 1\nfrom = '03/04/2026'", "year first"),
+        (
+            "[[tool]]\nname = 'a'\nper_call = 1\nfrom = '03/04/2026'",
+            "year first",
+        ),
         ("[[discount]]\npercent = 120", "-100 to 100"),
     ] {
         let error = Prices::new(None, Some(file)).unwrap_err().to_string();

@@ -28,12 +28,20 @@ pub struct Changed {
 pub(crate) fn phrase(factor: &Factor) -> String {
     match factor.class {
         Class::Content => subject(factor),
-        _ => format!("{} {}", subject(factor), factor.value).trim_end().to_owned(),
+        _ => format!("{} {}", subject(factor), factor.value)
+            .trim_end()
+            .to_owned(),
     }
 }
 
 fn subject(factor: &Factor) -> String {
-    let Factor { kind, class, name, value, .. } = factor;
+    let Factor {
+        kind,
+        class,
+        name,
+        value,
+        ..
+    } = factor;
     match (class, kind, name.as_str()) {
         (Class::Mechanism, ..) => name.clone(),
         (Class::Loss, CauseKind::Document, _) => {
@@ -60,27 +68,44 @@ impl Changed {
         let is_symptom = matches!(factor.class, Class::Mechanism | Class::Loss);
         let is_opposite = |other: &&Factor| {
             let is_named = !is_symptom && factor.name != "retrieved";
-            let is_about_as_far =
-                factor.class != Class::Content || (0.5..2.0).contains(&(-other.shift() / factor.shift()));
+            let is_about_as_far = factor.class != Class::Content
+                || (0.5..2.0).contains(&(-other.shift() / factor.shift()));
             is_named
-                && (other.kind, other.class, &other.name) == (factor.kind, factor.class, &factor.name)
+                && (other.kind, other.class, &other.name)
+                    == (factor.kind, factor.class, &factor.name)
                 && other.shift() * factor.shift() < 0.0
                 && is_about_as_far
         };
         let gap = |other: &Factor| ((other.shift() + factor.shift()).abs() * 1e6) as u64;
-        let opposite = factors
-            .iter()
-            .filter(is_opposite)
-            .min_by_key(|other| (gap(other), other.value.len().abs_diff(factor.value.len()), &other.value));
-        let (from, to) = if factor.shift() < 0.0 { (Some(factor), opposite) } else { (opposite, Some(factor)) };
-        let (shown, what) = (to.unwrap_or(factor), subject(factor));
+        let opposite = factors.iter().filter(is_opposite).min_by_key(|other| {
+            (
+                gap(other),
+                other.value.len().abs_diff(factor.value.len()),
+                &other.value,
+            )
+        });
+        let (from, to) = if factor.shift() < 0.0 {
+            (Some(factor), opposite)
+        } else {
+            (opposite, Some(factor))
+        };
+        let shown = to.unwrap_or(factor);
+        let what = subject(factor);
         let is_hashed = factor.class == Class::Content || factor.value.starts_with("text:");
         let [old, new] = [from, to].map(|side| side.map(|side| side.value.clone()));
         let words = match (&old, &new) {
             _ if is_symptom => what,
             (Some(_), Some(_)) if is_hashed => format!("{what} was edited"),
             (Some(old), Some(new)) => format!("{what} {old} → {new}"),
-            (_, None) => format!("{} {}", phrase(factor), if factor.shares[1] > 0.0 { "is rarer" } else { "is gone" }),
+            (_, None) => format!(
+                "{} {}",
+                phrase(factor),
+                if factor.shares[1] > 0.0 {
+                    "is rarer"
+                } else {
+                    "is gone"
+                }
+            ),
             (None, _) if factor.shares[0] > 0.0 => format!("{} is commoner", phrase(factor)),
             (None, _) => format!("{} is new", if is_hashed { what } else { phrase(factor) }),
         };
@@ -126,10 +151,23 @@ pub(crate) fn all(factors: &[Factor]) -> Vec<(&Factor, Changed)> {
         (Class::Release, _) => factor.shift().abs() < 0.9,
         (class, _) => class == Class::Setting,
     };
-    let has_moved =
-        |factor: &&Factor| factor.shift().abs() >= 0.9 || (factor.z.abs() > 4.0 && factor.shift().abs() >= 0.05);
-    let mut moved: Vec<_> = factors.iter().filter(is_deliberate).filter(has_moved).collect();
-    moved.sort_by_key(|factor| (factor.kind, factor.class, &factor.name, factor.shift() < 0.0, &factor.value));
+    let has_moved = |factor: &&Factor| {
+        factor.shift().abs() >= 0.9 || (factor.z.abs() > 4.0 && factor.shift().abs() >= 0.05)
+    };
+    let mut moved: Vec<_> = factors
+        .iter()
+        .filter(is_deliberate)
+        .filter(has_moved)
+        .collect();
+    moved.sort_by_key(|factor| {
+        (
+            factor.kind,
+            factor.class,
+            &factor.name,
+            factor.shift() < 0.0,
+            &factor.value,
+        )
+    });
     let mut changes: Vec<(&Factor, Changed)> = Vec::new();
     for factor in moved.into_iter().take(2 * MAX_LISTED) {
         let changed = Changed::of(factor, factors);

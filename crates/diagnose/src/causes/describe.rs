@@ -29,13 +29,22 @@ impl Describer<'_> {
         let is_by_traffic = self.tested.movement.status == Status::TrafficMix;
         let mut parts: Vec<(f64, Cause)> = Vec::new();
         // What happens as often as before only takes noise out of the fit.
-        let has_changed =
-            |found: &&Found| found.is_whole_cohort || found.factors.iter().any(|factor| factor.z.abs() > 2.0);
-        let mut found: Vec<_> = explanation.found.iter().filter(has_changed).filter(|_| !is_by_traffic).collect();
+        let has_changed = |found: &&Found| {
+            found.is_whole_cohort || found.factors.iter().any(|factor| factor.z.abs() > 2.0)
+        };
+        let mut found: Vec<_> = explanation
+            .found
+            .iter()
+            .filter(has_changed)
+            .filter(|_| !is_by_traffic)
+            .collect();
         found.sort_by(|a, b| b.part.total_cmp(&a.part));
         for found in found {
             let cause = self.cause(found);
-            match parts.iter_mut().find(|(_, known)| known.key() == cause.key()) {
+            match parts
+                .iter_mut()
+                .find(|(_, known)| known.key() == cause.key())
+            {
                 Some((part, known)) => {
                     *part += found.part;
                     known.changes.extend(
@@ -51,35 +60,50 @@ impl Describer<'_> {
         }
         let by_traffic: f64 = explanation.traffic.iter().map(|(_, part)| part).sum();
         parts.extend(
-            self.traffic(&explanation.traffic).filter(|_| has_traffic_shifted).map(|cause| (by_traffic, cause)),
+            self.traffic(&explanation.traffic)
+                .filter(|_| has_traffic_shifted)
+                .map(|cause| (by_traffic, cause)),
         );
 
-        let whole = explanation.change.max(parts.iter().map(|(part, _)| part.max(0.0)).sum());
+        let whole = explanation
+            .change
+            .max(parts.iter().map(|(part, _)| part.max(0.0)).sum());
         let mut causes: Vec<_> = parts
             .into_iter()
             .map(|(part, cause)| self.finished(cause, part / whole))
             .filter(|cause| cause.share >= Some(MIN_SHARE))
             .collect();
         if causes.is_empty() && !is_by_traffic {
-            let rows = self.tested.metric.series.side(1).map(|point| point.row).collect();
+            let rows = self
+                .tested
+                .metric
+                .series
+                .side(1)
+                .map(|point| point.row)
+                .collect();
             let factors = self
                 .deliberate
                 .iter()
                 .filter(|(factor, _)| factor.shift().abs() >= 0.9)
                 .map(|(factor, _)| *factor)
                 .collect();
-            causes.push(
-                self.finished(
-                    self.cause(&Found { factors, is_whole_cohort: true, segment: None, rows, part: 0.0 }),
-                    1.0,
-                ),
-            );
+            causes.push(self.finished(
+                self.cause(&Found {
+                    factors,
+                    is_whole_cohort: true,
+                    segment: None,
+                    rows,
+                    part: 0.0,
+                }),
+                1.0,
+            ));
         }
         causes
     }
 
     fn cause(&self, found: &Found) -> Cause {
-        let (metric, factors) = (self.tested.metric, self.questions.factors);
+        let metric = self.tested.metric;
+        let factors = self.questions.factors;
         let split = Split::new(metric, |row| found.rows.binary_search(&row).is_ok());
         let by_cost = self.split.and_then(CostSplit::main_cause);
         let stage = (metric.family == Family::Latency && !metric.name.starts_with("ttft"))
@@ -90,14 +114,25 @@ impl Describer<'_> {
             .and_then(|stage| Some(Changed::symptom(stage.kind?, &stage.words)))
             .filter(|_| found.is_whole_cohort && by_cost.is_none());
         let hint = by_cost.or(by_time.as_ref().map(|changed| changed.kind));
-        let hits = self.questions.changed_hits(split.with.iter().map(|point| point.row));
+        let hits = self
+            .questions
+            .changed_hits(split.with.iter().map(|point| point.row));
 
         let mut members = found.factors.clone();
-        members.sort_by_key(|factor| (factor.class, factor.shift() < 0.0, &factor.name, &factor.value));
+        members.sort_by_key(|factor| {
+            (
+                factor.class,
+                factor.shift() < 0.0,
+                &factor.name,
+                &factor.value,
+            )
+        });
         let mut changes: Vec<(Class, Changed)> = Vec::new();
         // The cohorts' own releases say nothing.
-        for factor in
-            members.into_iter().filter(|factor| factor.class != Class::Release || !found.is_whole_cohort).take(60)
+        for factor in members
+            .into_iter()
+            .filter(|factor| factor.class != Class::Release || !found.is_whole_cohort)
+            .take(60)
         {
             let changed = Changed::of(factor, factors);
             if changes.iter().all(|(_, known)| *known != changed) {
@@ -113,10 +148,16 @@ impl Describer<'_> {
                 .filter(|kind| metric.family == Family::Cost && !has(*kind))
                 .and_then(|kind| Some(Changed::symptom(kind, CostSplit::symptom(kind)?)));
             let symptoms = by_hits.into_iter().chain(by_cost).chain(by_time);
-            changes.extend(symptoms.map(|changed| (Class::Mechanism, changed)).collect::<Vec<_>>());
+            changes.extend(
+                symptoms
+                    .map(|changed| (Class::Mechanism, changed))
+                    .collect::<Vec<_>>(),
+            );
         }
-        let has_worse_hits =
-            found.factors.iter().any(|factor| (factor.kind, factor.class) == (CauseKind::Retriever, Class::Mechanism));
+        let has_worse_hits = found
+            .factors
+            .iter()
+            .any(|factor| (factor.kind, factor.class) == (CauseKind::Retriever, Class::Mechanism));
         let is_retrieval_cleared = found.is_whole_cohort
             && metric.family == Family::Quality
             && !has_worse_hits
@@ -126,30 +167,44 @@ impl Describer<'_> {
             (_, CauseKind::Retriever) if is_retrieval_cleared => suspects::LAST - 2,
             _ => suspects::rank(changed, metric, hint),
         });
-        let first = changes.first().map(|(_, changed)| (changed.kind, changed.name.clone()));
+        let first = changes
+            .first()
+            .map(|(_, changed)| (changed.kind, changed.name.clone()));
         let kind = first.as_ref().map_or(CauseKind::Other, |(kind, _)| *kind);
         let is_own = |changed: &Changed| {
             changed.kind == kind
                 && (!matches!(kind, CauseKind::Flag | CauseKind::Sampling)
-                    || first.as_ref().is_some_and(|(_, name)| *name == changed.name))
+                    || first
+                        .as_ref()
+                        .is_some_and(|(_, name)| *name == changed.name))
         };
-        let (own, rivals): (Vec<_>, Vec<_>) = changes.into_iter().partition(|(_, changed)| is_own(changed));
-        let is_by_hand =
-            own.iter().any(|(class, changed)| *class <= Class::Content && changed.kind != CauseKind::Document);
-        let is_unversioned = kind == CauseKind::Template && own.iter().all(|(class, _)| *class == Class::Content);
+        let (own, rivals): (Vec<_>, Vec<_>) = changes
+            .into_iter()
+            .partition(|(_, changed)| is_own(changed));
+        let is_by_hand = own.iter().any(|(class, changed)| {
+            *class <= Class::Content && changed.kind != CauseKind::Document
+        });
+        let is_unversioned =
+            kind == CauseKind::Template && own.iter().all(|(class, _)| *class == Class::Content);
         let mut own: Vec<_> = own
             .into_iter()
             .filter(|(class, _)| !is_by_hand || *class <= Class::Content)
             .map(|(_, changed)| changed)
             .collect();
 
-        let within = found.segment.map(|segment| format!("{}={}", segment.name, segment.value));
+        let within = found
+            .segment
+            .map(|segment| format!("{}={}", segment.name, segment.value));
         let what = match own.first() {
             None => "nothing that the traces record has changed with it".to_owned(),
             Some(first) => format!(
                 "{}{}, {}",
                 summaries(&own),
-                if is_unversioned { " with no new version" } else { "" },
+                if is_unversioned {
+                    " with no new version"
+                } else {
+                    ""
+                },
                 first.reach()
             ),
         };
@@ -157,24 +212,45 @@ impl Describer<'_> {
         own.extend(behind.clone());
         let mut cause = Cause::new(
             kind,
-            what + &within.as_ref().map(|segment| format!("; it is clearest for {segment}")).unwrap_or_default(),
+            what + &within
+                .as_ref()
+                .map(|segment| format!("; it is clearest for {segment}"))
+                .unwrap_or_default(),
             metric,
             own,
         );
-        cause.details.extend(split.contrast(metric).filter(|_| !found.is_whole_cohort || within.is_some()));
-        if matches!(kind, CauseKind::Retriever | CauseKind::Document | CauseKind::Truncation) {
-            cause.details.extend(hits.filter(|hits| hits.changed > 0.0).map(|hits| hits.to_string()));
+        cause.details.extend(
+            split
+                .contrast(metric)
+                .filter(|_| !found.is_whole_cohort || within.is_some()),
+        );
+        if matches!(
+            kind,
+            CauseKind::Retriever | CauseKind::Document | CauseKind::Truncation
+        ) {
+            cause.details.extend(
+                hits.filter(|hits| hits.changed > 0.0)
+                    .map(|hits| hits.to_string()),
+            );
         }
-        cause
-            .details
-            .extend(stage.map(|stage| {
-                format!("{}, which is {} of the change in time.", capitalised(&stage.words), stage.share)
-            }));
+        cause.details.extend(stage.map(|stage| {
+            format!(
+                "{}, which is {} of the change in time.",
+                capitalised(&stage.words),
+                stage.share
+            )
+        }));
         if let Some(behind) = behind {
-            cause.details.push(format!("It goes with this change: {}.", behind.summary));
+            cause
+                .details
+                .push(format!("It goes with this change: {}.", behind.summary));
             cause.goes_with = Some(behind.clone());
             if behind.kind != kind {
-                cause.next = format!("{} If it must stay: {}", suspects::next_step(behind.kind, &[behind]), cause.next);
+                cause.next = format!(
+                    "{} If it must stay: {}",
+                    suspects::next_step(behind.kind, &[behind]),
+                    cause.next
+                );
             }
         }
         cause.inseparable = rivals
@@ -187,12 +263,20 @@ impl Describer<'_> {
             })
             .map(|(_, changed)| changed)
             .collect();
-        if let Some(first) = cause.changes.first().filter(|_| !cause.inseparable.is_empty()) {
+        if let Some(first) = cause
+            .changes
+            .first()
+            .filter(|_| !cause.inseparable.is_empty())
+        {
             cause.details.push(format!(
                 "The data cannot tell it from what changed on the same traces: {}.",
                 summaries(&cause.inseparable)
             ));
-            let undone = if is_by_hand { first } else { &cause.inseparable[0] };
+            let undone = if is_by_hand {
+                first
+            } else {
+                &cause.inseparable[0]
+            };
             cause.experiment = Some(format!(
                 "On a random half of the traffic, undo this alone: {}. If that half goes back to the baseline, it is the cause.",
                 undone.summary
@@ -202,19 +286,39 @@ impl Describer<'_> {
                 "It came with the whole release, so a change that the traces do not record would look the same.".into(),
             );
         }
-        Cause { within, evidence: split.pair(self.tested.effect.signum(), self.questions), ..cause }
+        Cause {
+            within,
+            evidence: split.pair(self.tested.effect.signum(), self.questions),
+            ..cause
+        }
     }
 
-    /// The change that most of the traces with a symptom have, and that the candidate's others mostly lack. Or else one of
-    /// the symptom's own kind.
+    /// The change that most of the traces with a symptom have, and that the candidate's others
+    /// mostly lack. Or else one of the symptom's own kind.
     fn behind(&self, found: &Found) -> Option<Changed> {
         let rows = &self.questions.sample.rows;
-        let with: Vec<_> = found.rows.iter().filter(|row| rows[**row as usize].side == 1).collect();
-        let lifts = self.deliberate.iter().filter(|(factor, _)| factor.shift() > 0.0).map(|(factor, changed)| {
-            let share = with.iter().filter(|row| factor.holds(***row)).count() as f64 / with.len() as f64;
-            let is_akin = found.factors.first().is_some_and(|first| first.kind == factor.kind) && share > 0.7;
-            (share - factor.shares[1] + if is_akin { 0.3 } else { 0.0 }, changed)
-        });
+        let with: Vec<_> = found
+            .rows
+            .iter()
+            .filter(|row| rows[**row as usize].side == 1)
+            .collect();
+        let lifts = self
+            .deliberate
+            .iter()
+            .filter(|(factor, _)| factor.shift() > 0.0)
+            .map(|(factor, changed)| {
+                let share = with.iter().filter(|row| factor.holds(***row)).count() as f64
+                    / with.len() as f64;
+                let is_akin = found
+                    .factors
+                    .first()
+                    .is_some_and(|first| first.kind == factor.kind)
+                    && share > 0.7;
+                (
+                    share - factor.shares[1] + if is_akin { 0.3 } else { 0.0 },
+                    changed,
+                )
+            });
         lifts
             .filter(|(lift, _)| *lift >= 0.25 && with.len() >= 10)
             .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -223,12 +327,16 @@ impl Describer<'_> {
 
     fn traffic(&self, levels: &[(&Factor, f64)]) -> Option<Cause> {
         let metric = self.tested.metric;
-        // Coefficients are relative to the level that was left out, so the one to name is found by its own mean.
+        // Coefficients are relative to the level that was left out, so the one to name is found by
+        // its own mean.
         let overall = metric.series.means()[0];
         let pull = |level: &Factor| {
             let places = metric.series.places(&level.rows);
-            let own =
-                crate::statistics::Series::mean(places.iter().map(|place| &metric.series.points[*place as usize]));
+            let own = crate::statistics::Series::mean(
+                places
+                    .iter()
+                    .map(|place| &metric.series.points[*place as usize]),
+            );
             self.tested.effect.signum() * (own - overall) * level.shift().max(0.0)
         };
         let all = self
@@ -237,8 +345,10 @@ impl Describer<'_> {
             .iter()
             .filter(|factor| factor.class == Class::Segment && factor.z > 2.0)
             .chain(levels.iter().map(|(level, _)| *level));
-        let (_, level) =
-            all.map(|level| (pull(level), level)).filter(|(pull, _)| *pull > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (_, level) = all
+            .map(|level| (pull(level), level))
+            .filter(|(pull, _)| *pull > 0.0)
+            .max_by(|a, b| a.0.total_cmp(&b.0))?;
         let what = format!(
             "{} went from {} to {} of the traffic",
             phrase(level),
@@ -246,7 +356,12 @@ impl Describer<'_> {
             percent(level.shares[1])
         );
         let split = Split::new(metric, |row| level.holds(row));
-        let cause = Cause::new(CauseKind::TrafficMix, what, metric, vec![Changed::of(level, self.questions.factors)]);
+        let cause = Cause::new(
+            CauseKind::TrafficMix,
+            what,
+            metric,
+            vec![Changed::of(level, self.questions.factors)],
+        );
         Some(Cause {
             details: split.contrast(metric).into_iter().collect(),
             evidence: split.pair(self.tested.effect.signum(), self.questions),
@@ -281,14 +396,30 @@ impl Describer<'_> {
         if self.tested.movement.status == Status::Better && cause.kind != CauseKind::TrafficMix {
             cause.next = super::KEEP.into();
         }
-        let amount = if share >= 0.95 { "all".into() } else { percent(share) };
-        cause.details.insert(0, format!("It accounts for {amount} of the change in {}.", self.tested.movement.title()));
-        Cause { share: Some(share), ..cause }
+        let amount = if share >= 0.95 {
+            "all".into()
+        } else {
+            percent(share)
+        };
+        cause.details.insert(
+            0,
+            format!(
+                "It accounts for {amount} of the change in {}.",
+                self.tested.movement.title()
+            ),
+        );
+        Cause {
+            share: Some(share),
+            ..cause
+        }
     }
 }
 
 fn summaries(changes: &[Changed]) -> String {
-    let mut words: Vec<_> = changes.iter().map(|changed| changed.summary.clone()).collect();
+    let mut words: Vec<_> = changes
+        .iter()
+        .map(|changed| changed.summary.clone())
+        .collect();
     words.dedup();
     let more = words.len().saturating_sub(MAX_NAMED);
     words.truncate(MAX_NAMED);

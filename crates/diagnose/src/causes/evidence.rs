@@ -31,30 +31,55 @@ pub(super) struct Split<'a> {
 
 impl<'a> Split<'a> {
     pub(super) fn new(metric: &'a Metric, has_cause: impl Fn(u32) -> bool) -> Self {
-        let side = |side, wanted| metric.series.side(side).filter(|point| has_cause(point.row) == wanted).collect();
-        Self { with: side(1, true), without: [side(0, false), side(1, false)] }
+        let side = |side, wanted| {
+            metric
+                .series
+                .side(side)
+                .filter(|point| has_cause(point.row) == wanted)
+                .collect()
+        };
+        Self {
+            with: side(1, true),
+            without: [side(0, false), side(1, false)],
+        }
     }
 
     pub(super) fn contrast(&self, metric: &Metric) -> Option<String> {
         let [with, without] = [&self.with, &self.without[1]].map(|points| {
             let points = || points.iter().copied();
-            let value =
-                if metric.quantile.is_some() { Series::quantiles(points())(0.5) } else { Series::mean(points()) };
-            (points().count() >= 3).then(|| format!("{} ({} traces)", metric.unit.show(value), points().count()))
+            let value = if metric.quantile.is_some() {
+                Series::quantiles(points())(0.5)
+            } else {
+                Series::mean(points())
+            };
+            (points().count() >= 3)
+                .then(|| format!("{} ({} traces)", metric.unit.show(value), points().count()))
         });
-        let name = if metric.quantile.is_some() { "a median of".into() } else { metric.name.replace('_', " ") };
-        Some(format!("Those traces have {name} {}, and the rest of the candidate {}.", with?, without?))
+        let name = if metric.quantile.is_some() {
+            "a median of".into()
+        } else {
+            metric.name.replace('_', " ")
+        };
+        Some(format!(
+            "Those traces have {name} {}, and the rest of the candidate {}.",
+            with?, without?
+        ))
     }
 
     /// A trace that moved far, and a usual one of the baseline that is as like it as can be found.
     pub(super) fn pair(&self, sign: f64, questions: &Questions) -> Option<Evidence> {
-        let (mut moved, mut usual) = (self.with.clone(), self.without[0].clone());
+        let mut moved = self.with.clone();
+        let mut usual = self.without[0].clone();
         moved.sort_by(|a, b| (sign * b.value).total_cmp(&(sign * a.value)));
         // The very worst are often bad for reasons of their own.
         let extreme = moved.len() / 10;
         moved.rotate_left(extreme);
         let typical = Series::quantiles(usual.iter().copied())(0.5);
-        usual.sort_by(|a, b| (a.value - typical).abs().total_cmp(&(b.value - typical).abs()));
+        usual.sort_by(|a, b| {
+            (a.value - typical)
+                .abs()
+                .total_cmp(&(b.value - typical).abs())
+        });
 
         let rows = &questions.sample.rows;
         let segments = |row: u32| {
@@ -65,13 +90,21 @@ impl<'a> Split<'a> {
                 .copied()
                 .collect::<Vec<_>>()
         };
-        let keys: [&dyn Fn(u32) -> Option<Vec<u32>>; 3] =
-            [&|row| Some(vec![questions.of(row)?]), &|row| Some(segments(row)), &|_| Some(Vec::new())];
+        let keys: [&dyn Fn(u32) -> Option<Vec<u32>>; 3] = [
+            &|row| Some(vec![questions.of(row)?]),
+            &|row| Some(segments(row)),
+            &|_| Some(Vec::new()),
+        ];
         keys.iter().enumerate().find_map(|(level, key)| {
-            let partners: foldhash::HashMap<_, _> =
-                usual.iter().rev().filter_map(|point| Some((key(point.row)?, point.row))).collect();
-            let (baseline, candidate) =
-                moved.iter().take(TRIED).find_map(|point| Some((*partners.get(&key(point.row)?)?, point.row)))?;
+            let partners: foldhash::HashMap<_, _> = usual
+                .iter()
+                .rev()
+                .filter_map(|point| Some((key(point.row)?, point.row)))
+                .collect();
+            let (baseline, candidate) = moved
+                .iter()
+                .take(TRIED)
+                .find_map(|point| Some((*partners.get(&key(point.row)?)?, point.row)))?;
             Some(Evidence {
                 baseline: rows[baseline as usize].id,
                 candidate: rows[candidate as usize].id,

@@ -11,8 +11,9 @@ use crate::sample::Sample;
 const SHIFT: f64 = 0.2;
 
 pub(super) fn changes(sample: &Sample, tested: &[Tested], rules: &Rules) -> Vec<Cause> {
-    let names =
-        score_versions(sample).into_iter().filter(|((is_signal, name), _)| !is_signal && !rules.ignore.contains(*name));
+    let names = score_versions(sample)
+        .into_iter()
+        .filter(|((is_signal, name), _)| !is_signal && !rules.ignore.contains(*name));
     let each = names.filter_map(|((_, name), mut versions)| {
         versions.retain(|(score, _)| !score.is_by_people);
         let of_name = tested.iter().map(|tested| tested.metric).filter(|metric| metric.name == name && metric.is_judged());
@@ -20,13 +21,16 @@ let metric = of_name.min_by_key(|metric| metric.other_version.is_none())?;
         let totals = [0, 1].map(|side| versions.iter().map(|(_, series)| series.counts()[side]).sum::<usize>() as f64);
         let shares = |at: usize| [0, 1].map(|side| versions[at].1.counts()[side] as f64 / totals[side]);
         let gain = |at: &usize| shares(*at)[1] - shares(*at)[0];
-        let (old, new) = ((0..versions.len()).min_by(|a, b| gain(a).total_cmp(&gain(b)))?, (0..versions.len()).max_by(|a, b| gain(a).total_cmp(&gain(b)))?);
-        let (before, after) = (versions[old].1.means()[0], versions[new].1.means()[1]);
+        let old = (0..versions.len()).min_by(|a, b| gain(a).total_cmp(&gain(b)))?;
+        let new = (0..versions.len()).max_by(|a, b| gain(a).total_cmp(&gain(b)))?;
+        let before = versions[old].1.means()[0];
+        let after = versions[new].1.means()[1];
         let needs_explaining = metric.other_version.is_some() || (gain(&new) >= SHIFT && (after - before).abs() >= metric.tolerance);
 
         needs_explaining.then(|| {
             let [from, to] = [old, new].map(|at| versions[at].0.version.clone());
-            let ([baseline_share, candidate_share], summary) = (shares(new), format!("{name} went from {from} to {to}"));
+            let [baseline_share, candidate_share] = shares(new);
+            let summary = format!("{name} went from {from} to {to}");
             let changed = Changed { kind: CauseKind::Judge, name: name.to_owned(), from: Some(from), to: Some(to), baseline_share, candidate_share, summary };
             let [before, after] = [before, after].map(|value| metric.unit.show(value));
             let details = vec![format!("The baseline scores {before} by the one, and the candidate {after} by the other. That says nothing of the application.")];

@@ -1,4 +1,5 @@
-//! Why the metrics moved. [`search`] finds factors for one metric, and this file ranks them over all that moved.
+//! Why the metrics moved. [`search`] finds factors for one metric, and this file ranks them over
+//! all that moved.
 
 mod changed;
 mod describe;
@@ -70,8 +71,17 @@ impl Cause {
 
     /// Two flags are two causes. Two bad documents, or two signs of one loop, are one.
     fn key(&self) -> (CauseKind, Option<&str>) {
-        let is_by_name = matches!(self.kind, CauseKind::Flag | CauseKind::Sampling | CauseKind::Other);
-        (self.kind, self.changes.first().filter(|_| is_by_name).map(|changed| changed.name.as_str()))
+        let is_by_name = matches!(
+            self.kind,
+            CauseKind::Flag | CauseKind::Sampling | CauseKind::Other
+        );
+        (
+            self.kind,
+            self.changes
+                .first()
+                .filter(|_| is_by_name)
+                .map(|changed| changed.name.as_str()),
+        )
     }
 }
 
@@ -83,10 +93,19 @@ pub(crate) fn find(
     split: Option<&CostSplit>,
     rules: &Rules,
 ) -> (Vec<Cause>, Vec<Changed>) {
-    let with = |status| tested.iter().filter(move |tested| tested.movement.decides && tested.movement.status == status);
+    let with = |status| {
+        tested
+            .iter()
+            .filter(move |tested| tested.movement.decides && tested.movement.status == status)
+    };
     let has_regressed = with(Status::Worse).next().is_some();
-    let mut moved: Vec<_> =
-        with(if has_regressed { Status::Worse } else { Status::Better }).chain(with(Status::TrafficMix)).collect();
+    let mut moved: Vec<_> = with(if has_regressed {
+        Status::Worse
+    } else {
+        Status::Better
+    })
+    .chain(with(Status::TrafficMix))
+    .collect();
     moved.sort_by(|a, b| b.metric.weight.total_cmp(&a.metric.weight));
     // Every quantile is explained by the same fit, and cost per outcome by its two halves.
     moved.dedup_by_key(|tested| {
@@ -109,7 +128,9 @@ pub(crate) fn find(
             tested,
             questions,
             deliberate: &deliberate,
-            split: split.filter(|_| with(tested.movement.status).any(|other| other.metric.family == Family::Cost)),
+            split: split.filter(|_| {
+                with(tested.movement.status).any(|other| other.metric.family == Family::Cost)
+            }),
         };
         // A movement that is only just beyond chance must not outrank a plain one.
         let sureness = tested
@@ -118,15 +139,25 @@ pub(crate) fn find(
             .filter(|_| tested.movement.status != Status::TrafficMix)
             .map_or(1.0, |p| (-p.log10() / 6.0).clamp(0.3, 1.0));
         let importance = sureness * tested.metric.weight
-            / if has_regressed && tested.movement.status == Status::TrafficMix { 20.0 } else { 1.0 };
+            / if has_regressed && tested.movement.status == Status::TrafficMix {
+                20.0
+            } else {
+                1.0
+            };
         for cause in describer.causes(explanation, traffic.has_shifted) {
             let weight = importance * cause.share.unwrap_or(0.0);
-            match ranked.iter_mut().find(|(_, known)| known.key() == cause.key()) {
+            match ranked
+                .iter_mut()
+                .find(|(_, known)| known.key() == cause.key())
+            {
                 Some((sum, known)) => {
                     *sum += weight;
-                    known
-                        .details
-                        .extend(cause.details.into_iter().take(usize::from(tested.metric.family != Family::Quality)));
+                    known.details.extend(
+                        cause
+                            .details
+                            .into_iter()
+                            .take(usize::from(tested.metric.family != Family::Quality)),
+                    );
                 }
                 None => ranked.push((weight, cause)),
             }
@@ -141,10 +172,14 @@ pub(crate) fn find(
 
     let mut causes: Vec<Cause> = Vec::new();
     for (_, cause) in ranked {
-        // The documents that a new retriever finds or loses are how it does harm, and no second cause.
+        // The documents that a new retriever finds or loses are how it does harm, and no second
+        // cause.
         let brought_it = |known: &&mut Cause| {
             (known.kind, cause.kind) == (CauseKind::Retriever, CauseKind::Document)
-                && cause.goes_with.as_ref().is_some_and(|change| known.changes.contains(change))
+                && cause
+                    .goes_with
+                    .as_ref()
+                    .is_some_and(|change| known.changes.contains(change))
         };
         match causes.iter_mut().find(brought_it) {
             Some(retriever) => retriever.details.push(cause.summary),
@@ -152,7 +187,9 @@ pub(crate) fn find(
         }
     }
     let is_named = |changed: &Changed| {
-        causes.iter().any(|cause| cause.changes.contains(changed) || cause.inseparable.contains(changed))
+        causes
+            .iter()
+            .any(|cause| cause.changes.contains(changed) || cause.inseparable.contains(changed))
     };
     // The blocks that came with a template's version are that change.
     let versions: Vec<_> = deliberate
@@ -162,7 +199,9 @@ pub(crate) fn find(
         .collect();
     let is_versioned = |factor: &Factor| {
         (factor.kind, factor.class) == (CauseKind::Template, Class::Content)
-            && versions.iter().any(|shift| (shift - factor.shift().abs()).abs() < 0.03)
+            && versions
+                .iter()
+                .any(|shift| (shift - factor.shift().abs()).abs() < 0.03)
     };
     // Where a score cannot be compared, nothing is known to be harmless.
     let is_measured = with(Status::NotComparable).all(|tested| tested.movement.is_signal);

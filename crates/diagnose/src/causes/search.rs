@@ -1,8 +1,9 @@
 //! Finds the few factors that explain one metric's change.
 //!
-//! The metric is fitted on the traffic, and factors are then added greedily while they earn their place by the extended
-//! BIC. The cohort is one of them: it stands for whatever changed in every trace. Each column's part in the change is
-//! its coefficient times the change in its share, so the parts sum to the change (Gelbach's decomposition).
+//! The metric is fitted on the traffic, and factors are then added greedily while they earn their
+//! place by the extended BIC. The cohort is one of them: it stands for whatever changed in every
+//! trace. Each column's part in the change is its coefficient times the change in its share, so the
+//! parts sum to the change (Gelbach's decomposition).
 
 use crate::factors::{CauseKind, Class, Factor};
 use crate::metrics::{Family, Metric};
@@ -52,16 +53,23 @@ pub(crate) fn explain<'a>(
     factors: &'a [Factor],
     traffic: &Traffic<'a>,
 ) -> Explanation<'a> {
-    let step = metric.series.counts().map(|count| count.div_ceil(MAX_POINTS / 2).max(1));
-    let points = metric
+    let step = metric
         .series
-        .points
-        .iter()
-        .filter(|point| ((point.row.wrapping_mul(0x9e37_79b9) >> 8) as usize).is_multiple_of(step[point.side]));
+        .counts()
+        .map(|count| count.div_ceil(MAX_POINTS / 2).max(1));
+    let points = metric.series.points.iter().filter(|point| {
+        ((point.row.wrapping_mul(0x9e37_79b9) >> 8) as usize).is_multiple_of(step[point.side])
+    });
     // Times are multiplied, not added to, and their tails would drown the rest.
-    let series = Series::new(points.copied())
-        .map(|point| if metric.quantile.is_some() { point.value.ln_1p() } else { point.value });
-    let (sign, means) = (effect.signum(), series.means());
+    let series = Series::new(points.copied()).map(|point| {
+        if metric.quantile.is_some() {
+            point.value.ln_1p()
+        } else {
+            point.value
+        }
+    });
+    let sign = effect.signum();
+    let means = series.means();
 
     let mut fit = Fit::new(&series);
     let levels = traffic.within(&series);
@@ -72,25 +80,40 @@ pub(crate) fn explain<'a>(
     let levels: Vec<_> = levels
         .iter()
         .filter_map(|(level, places)| {
-            Some((*level, shift(&series, places), with_cohort.add(places).and_then(|_| fit.add(places))?))
+            Some((
+                *level,
+                shift(&series, places),
+                with_cohort.add(places).and_then(|_| fit.add(places))?,
+            ))
         })
         .collect();
-    let wanted =
-        if metric.quantile.is_some() { with_cohort.coefficients().get(1).copied().unwrap_or(0.0) } else { effect }
-            .abs();
+    let wanted = if metric.quantile.is_some() {
+        with_cohort.coefficients().get(1).copied().unwrap_or(0.0)
+    } else {
+        effect
+    }
+    .abs();
 
     let mut chosen: Vec<Chosen> = Vec::new();
     while chosen.len() < MAX_STEPS {
         let coefficients = fit.coefficients();
-        let explained: f64 =
-            chosen.iter().map(|one| (sign * coefficients[one.number] * columns[one.column].shift).max(0.0)).sum();
-        // The change is known to be real, so the best account of it is taken even if it is a weak one.
-        let least_part = (explained < wanted / 2.0 && chosen.iter().all(|one| !one.was_forced)).then_some(wanted / 4.0);
-        let Some(next) = choose(&mut fit, &series, &columns, sign, least_part) else { break };
+        let explained: f64 = chosen
+            .iter()
+            .map(|one| (sign * coefficients[one.number] * columns[one.column].shift).max(0.0))
+            .sum();
+        // The change is known to be real, so the best account of it is taken even if it is a weak
+        // one.
+        let least_part = (explained < wanted / 2.0 && chosen.iter().all(|one| !one.was_forced))
+            .then_some(wanted / 4.0);
+        let Some(next) = choose(&mut fit, &series, &columns, sign, least_part) else {
+            break;
+        };
         chosen.push(next);
     }
     let is_cohort_in = chosen.iter().any(|one| one.alike.contains(&0));
-    let remainder = fit.add(&columns[0].places).filter(|number| !is_cohort_in && sign * fit.effect(*number).t() > 3.0);
+    let remainder = fit
+        .add(&columns[0].places)
+        .filter(|number| !is_cohort_in && sign * fit.effect(*number).t() > 3.0);
     let is_like_cohort = |at: &usize| correlation(&series, &columns[0], &columns[*at]) >= ALIKE;
     chosen.extend(remainder.map(|number| Chosen {
         column: 0,
@@ -101,9 +124,13 @@ pub(crate) fn explain<'a>(
 
     let coefficients = fit.coefficients();
     let found = chosen.iter().map(|one| {
-        let (column, alike) = (&columns[one.column], || one.alike.iter().map(|at| &columns[*at]));
+        let column = &columns[one.column];
+        let alike = || one.alike.iter().map(|at| &columns[*at]);
         // A column that is nearly the cohort shares its part with it.
-        let rest = if one.column != 0 && one.alike.contains(&0) && chosen.iter().all(|other| other.column != 0) {
+        let rest = if one.column != 0
+            && one.alike.contains(&0)
+            && chosen.iter().all(|other| other.column != 0)
+        {
             coefficients.get(levels.len() + chosen.len() + 1).copied()
         } else {
             None
@@ -111,14 +138,23 @@ pub(crate) fn explain<'a>(
         Found {
             factors: alike().filter_map(|column| column.factor).collect(),
             is_whole_cohort: alike().any(|column| column.factor.is_none()),
-            segment: alike().find_map(|column| column.segment).filter(|_| !one.alike.contains(&0)),
-            rows: column.places.iter().map(|place| series.points[*place as usize].row).collect(),
+            segment: alike()
+                .find_map(|column| column.segment)
+                .filter(|_| !one.alike.contains(&0)),
+            rows: column
+                .places
+                .iter()
+                .map(|place| series.points[*place as usize].row)
+                .collect(),
             part: sign * (coefficients[one.number] * column.shift + rest.unwrap_or(0.0)),
         }
     });
     Explanation {
         found: found.collect(),
-        traffic: levels.iter().map(|(level, shift, number)| (*level, sign * coefficients[*number] * shift)).collect(),
+        traffic: levels
+            .iter()
+            .map(|(level, shift, number)| (*level, sign * coefficients[*number] * shift))
+            .collect(),
         change: sign * (means[1] - means[0]),
     }
 }
@@ -133,22 +169,32 @@ struct Chosen {
 }
 
 /// Adds the best column that earns its place, or else the best that has at least `least_part`.
-fn choose(fit: &mut Fit, series: &Series, columns: &[Column], sign: f64, least_part: Option<f64>) -> Option<Chosen> {
-    let trials = columns
-        .iter()
-        .enumerate()
-        .filter_map(|(at, column)| fit.trial(&column.places).map(|(gain, coefficient)| (at, gain, coefficient)));
+fn choose(
+    fit: &mut Fit,
+    series: &Series,
+    columns: &[Column],
+    sign: f64,
+    least_part: Option<f64>,
+) -> Option<Chosen> {
+    let trials = columns.iter().enumerate().filter_map(|(at, column)| {
+        fit.trial(&column.places)
+            .map(|(gain, coefficient)| (at, gain, coefficient))
+    });
     let mut trials: Vec<_> = trials.collect();
     trials.sort_by(|a, b| (b.1 - columns[b.0].penalty).total_cmp(&(a.1 - columns[a.0].penalty)));
     let price = series.size().ln() + 2.0;
-    // The deviance takes traces as independent, so a column must also hold up with sessions allowed for.
+    // The deviance takes traces as independent, so a column must also hold up with sessions allowed
+    // for.
     let holds_up = |at: usize| {
         let mut trial = fit.clone();
-        trial
-            .add(&columns[at].places)
-            .is_some_and(|number| trial.effect(number).t().powi(2) > (price + columns[at].penalty) * 0.6)
+        trial.add(&columns[at].places).is_some_and(|number| {
+            trial.effect(number).t().powi(2) > (price + columns[at].penalty) * 0.6
+        })
     };
-    let earned = trials.iter().take(3).find(|(at, gain, _)| gain - columns[*at].penalty > price && holds_up(*at));
+    let earned = trials
+        .iter()
+        .take(3)
+        .find(|(at, gain, _)| gain - columns[*at].penalty > price && holds_up(*at));
     let forced = || {
         trials.iter().find(|(at, _, coefficient)| {
             least_part.is_some_and(|least| sign * coefficient * columns[*at].shift >= least)
@@ -160,13 +206,25 @@ fn choose(fit: &mut Fit, series: &Series, columns: &[Column], sign: f64, least_p
         *at != best
             && *gain > best_gain / 4.0
             && correlation(series, &columns[best], &columns[*at])
-                >= if *gain > best_gain - GAIN_THAT_TELLS { ALIKE } else { 0.985 }
+                >= if *gain > best_gain - GAIN_THAT_TELLS {
+                    ALIKE
+                } else {
+                    0.985
+                }
     };
-    let alike = std::iter::once(best).chain(trials.iter().filter(is_alike).map(|(at, ..)| *at)).collect();
-    Some(Chosen { column: best, number: fit.add(&columns[best].places)?, alike, was_forced: earned.is_none() })
+    let alike = std::iter::once(best)
+        .chain(trials.iter().filter(is_alike).map(|(at, ..)| *at))
+        .collect();
+    Some(Chosen {
+        column: best,
+        number: fit.add(&columns[best].places)?,
+        alike,
+        was_forced: earned.is_none(),
+    })
 }
 
-/// The cohort comes first. Something that most traces had and then lost has the column of the traces that lack it.
+/// The cohort comes first. Something that most traces had and then lost has the column of the
+/// traces that lack it.
 fn columns<'a>(
     series: &Series,
     metric: &Metric,
@@ -180,7 +238,8 @@ fn columns<'a>(
         places,
         penalty: 0.0,
     };
-    // A trace that fails lacks all that would have come after, so what is missing says nothing of errors.
+    // A trace that fails lacks all that would have come after, so what is missing says nothing of
+    // errors.
     let may_explain = |factor: &&Factor| {
         factor.class <= Class::Release
             && (factor.z.abs() > 1.5 || factor.class == Class::Mechanism)
@@ -188,31 +247,51 @@ fn columns<'a>(
             && (factor.class != Class::Loss || metric.family == Family::Quality)
     };
     let mut changed: Vec<_> = factors.iter().filter(may_explain).collect();
-    changed.sort_by(|a, b| b.z.abs().total_cmp(&a.z.abs()).then_with(|| (&a.name, &a.value).cmp(&(&b.name, &b.value))));
+    changed.sort_by(|a, b| {
+        b.z.abs()
+            .total_cmp(&a.z.abs())
+            .then_with(|| (&a.name, &a.value).cmp(&(&b.name, &b.value)))
+    });
     let mut columns = vec![column(None, None, series.candidate_places())];
     for factor in changed.into_iter().take(MAX_FACTORS) {
         let mut places = series.places(&factor.rows);
         if factor.shares[0] > 0.5 && factor.z < -1.5 {
-            places = (0..series.points.len() as u32).filter(|place| places.binary_search(place).is_err()).collect();
+            places = (0..series.points.len() as u32)
+                .filter(|place| places.binary_search(place).is_err())
+                .collect();
         }
         columns.extend((places.len() >= 3).then(|| column(Some(factor), None, places)));
     }
 
     let is_document = |column: &Column| {
-        column.factor.is_some_and(|factor| factor.kind == CauseKind::Document || factor.class == Class::Loss)
+        column
+            .factor
+            .is_some_and(|factor| factor.kind == CauseKind::Document || factor.class == Class::Loss)
     };
-    let mut segments: Vec<_> = levels.iter().filter(|(level, _)| level.class == Class::Segment).collect();
+    let mut segments: Vec<_> = levels
+        .iter()
+        .filter(|(level, _)| level.class == Class::Segment)
+        .collect();
     segments.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
     let mut crossed = Vec::new();
-    for whole in columns.iter().filter(|column| column.shift > 0.15 && !is_document(column)).take(3 * MAX_CROSSED) {
+    for whole in columns
+        .iter()
+        .filter(|column| column.shift > 0.15 && !is_document(column))
+        .take(3 * MAX_CROSSED)
+    {
         for (segment, within) in segments.iter().take(2 * MAX_CROSSED) {
-            let places: Vec<_> =
-                within.iter().copied().filter(|place| whole.places.binary_search(place).is_ok()).collect();
-            crossed.extend((places.len() >= 5).then(|| column(whole.factor, Some(*segment), places)));
+            let places: Vec<_> = within
+                .iter()
+                .copied()
+                .filter(|place| whole.places.binary_search(place).is_ok())
+                .collect();
+            crossed
+                .extend((places.len() >= 5).then(|| column(whole.factor, Some(*segment), places)));
         }
     }
 
-    let (documents, all) = (columns.iter().filter(|column| is_document(column)).count(), columns.len());
+    let documents = columns.iter().filter(|column| is_document(column)).count();
+    let all = columns.len();
     for column in &mut columns[1..] {
         column.penalty = if is_document(column) {
             2.0 * (documents as f64).ln() + 2.0
@@ -221,19 +300,31 @@ fn columns<'a>(
         };
     }
     let penalty = 2.0 * (segments.len().max(1) as f64).ln() + (all as f64).ln();
-    columns.extend(crossed.into_iter().map(|column| Column { penalty, ..column }));
+    columns.extend(
+        crossed
+            .into_iter()
+            .map(|column| Column { penalty, ..column }),
+    );
     columns
 }
 
 /// The column's share of the candidate, less its share of the baseline.
 fn shift(series: &Series, places: &[u32]) -> f64 {
     let mut weights = [0.0; 2];
-    places.iter().map(|place| &series.points[*place as usize]).for_each(|point| weights[point.side] += point.weight);
+    places
+        .iter()
+        .map(|place| &series.points[*place as usize])
+        .for_each(|point| weights[point.side] += point.weight);
     weights[1] / series.weights[1] - weights[0] / series.weights[0]
 }
 
 fn correlation(series: &Series, a: &Column, b: &Column) -> f64 {
-    let both = a.places.iter().filter(|place| b.places.binary_search(place).is_ok()).count();
-    let [a, b, both] = [a.places.len(), b.places.len(), both].map(|count| count as f64 / series.points.len() as f64);
+    let both = a
+        .places
+        .iter()
+        .filter(|place| b.places.binary_search(place).is_ok())
+        .count();
+    let [a, b, both] = [a.places.len(), b.places.len(), both]
+        .map(|count| count as f64 / series.points.len() as f64);
     ((both - a * b) / (a * (1.0 - a) * b * (1.0 - b)).sqrt()).abs()
 }

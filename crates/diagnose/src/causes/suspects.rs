@@ -7,34 +7,47 @@ use crate::metrics::{Family, Metric};
 /// After every kind of change that has a name.
 pub(super) const LAST: usize = 90;
 
-/// The lower, the likelier to have moved the metric. `hint` is what the split of the cost points to.
+/// The lower, the likelier to have moved the metric. `hint` is what the split of the cost points
+/// to.
 pub(super) fn rank(changed: &Changed, metric: &Metric, hint: Option<CauseKind>) -> usize {
     let order: &[CauseKind] = match (metric.family, metric.name.as_str()) {
         (_, "cut_off") => &[Sampling, Model, Template],
         (_, "tool_call_valid") => &[ToolSchema, Model, Template],
         (_, "tool_loop") => &[ToolLoop, ToolSchema, Model, Template],
-        (_, "json_valid" | "schema_valid" | "required_fields" | "refusal") => &[Model, Template, Sampling],
-        (Family::Quality, _) => {
-            &[Model, Retriever, Truncation, Document, ToolLoop, Retries, ToolSchema, Template, Sampling, Flag]
+        (_, "json_valid" | "schema_valid" | "required_fields" | "refusal") => {
+            &[Model, Template, Sampling]
         }
+        (Family::Quality, _) => &[
+            Model, Retriever, Truncation, Document, ToolLoop, Retries, ToolSchema, Template,
+            Sampling, Flag,
+        ],
         (Family::Errors, _) => &[Retries, Model, ToolSchema, Retriever, ToolLoop, Flag],
-        (Family::Cost, _) => &[Model, Retries, ToolLoop, Retriever, Truncation, Template, ToolSchema, Document, Cache],
+        (Family::Cost, _) => &[
+            Model, Retries, ToolLoop, Retriever, Truncation, Template, ToolSchema, Document, Cache,
+        ],
         (Family::Latency, _) => &[Retries, ToolLoop, Model, Cache, Retriever, Flag],
     };
     let number = |value: &Option<String>| value.as_ref()?.parse::<f64>().ok();
-    let step = number(&changed.from).zip(number(&changed.to)).map(|(from, to)| match changed.name.as_str() {
-        "temperature" | "top_p" => (to - from).abs(),
-        _ => (to - from).abs() / from.abs().max(to.abs()),
-    });
+    let step = number(&changed.from)
+        .zip(number(&changed.to))
+        .map(|(from, to)| match changed.name.as_str() {
+            "temperature" | "top_p" => (to - from).abs(),
+            _ => (to - from).abs() / from.abs().max(to.abs()),
+        });
     match changed.kind {
         kind if Some(kind) == hint && metric.family != Family::Quality => 0,
         Other => 100,
         Sampling
-            if metric.family == Family::Quality && changed.name != "seed" && step.is_some_and(|step| step >= 0.5) =>
+            if metric.family == Family::Quality
+                && changed.name != "seed"
+                && step.is_some_and(|step| step >= 0.5) =>
         {
             3
         }
-        kind => order.iter().position(|other| *other == kind).map_or(50 + kind as usize, |place| 2 * place + 2),
+        kind => order
+            .iter()
+            .position(|other| *other == kind)
+            .map_or(50 + kind as usize, |place| 2 * place + 2),
     }
 }
 
@@ -58,7 +71,9 @@ pub(super) fn title(kind: CauseKind) -> &'static str {
 }
 
 pub(super) fn next_step(kind: CauseKind, changes: &[Changed]) -> String {
-    let settings = changes.iter().filter(|changed| changed.summary.contains('→') && changed.kind == kind);
+    let settings = changes
+        .iter()
+        .filter(|changed| changed.summary.contains('→') && changed.kind == kind);
     let earlier = settings
         .max_by_key(|changed| changed.name.ends_with("version"))
         .and_then(|changed| Some((&changed.name, changed.from.as_ref()?)));

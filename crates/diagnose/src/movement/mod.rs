@@ -83,19 +83,29 @@ pub(crate) struct Tested<'a> {
 impl Movement {
     /// How far it has gone the wrong way, for like traffic: at the estimate, and at the worse end of the interval.
     pub fn worsening(&self) -> Option<[f64; 2]> {
-        let (change, interval) =
-            (self.like_for_like.or(self.change)?.get(), self.like_for_like_interval.or(self.interval)?);
-        Some(if self.lower_is_better { [change, interval[1].get()] } else { [-change, -interval[0].get()] })
+        let change = self.like_for_like.or(self.change)?.get();
+        let interval = self.like_for_like_interval.or(self.interval)?;
+        Some(if self.lower_is_better {
+            [change, interval[1].get()]
+        } else {
+            [-change, -interval[0].get()]
+        })
     }
 
     fn untested(metric: &Metric, series: &Series, rules: &Rules, status: Status) -> Self {
-        let (values, traces, sessions) = (metric.values_of(series), series.counts(), series.sessions());
+        let values = metric.values_of(series);
+        let traces = series.counts();
+        let sessions = series.sessions();
         let version = metric.score.as_ref().map(|score| score.version.clone());
         let [baseline, candidate] = [0, 1].map(|side| Estimate {
             value: (traces[side] > 0).then(|| metric.unit.amount(values[side])),
             traces: traces[side],
             sessions: sessions[side],
-            version: metric.other_version.clone().filter(|_| side == 0).or(version.clone()),
+            version: metric
+                .other_version
+                .clone()
+                .filter(|_| side == 0)
+                .or(version.clone()),
         });
         Self {
             name: metric.name.clone(),
@@ -106,10 +116,9 @@ impl Movement {
             decides: !rules.ignore.contains(&metric.name),
             is_signal: metric.score.as_ref().is_some_and(|score| score.is_signal),
             lower_is_better: metric.is_lower_better,
-            direction_is_assumed: metric
-                .score
-                .as_ref()
-                .is_some_and(|score| !score.is_signal && rules.direction_of(&score.name) == Direction::Assumed),
+            direction_is_assumed: metric.score.as_ref().is_some_and(|score| {
+                !score.is_signal && rules.direction_of(&score.name) == Direction::Assumed
+            }),
             tolerance: metric.unit.amount(metric.tolerance),
             within: None,
             baseline,
@@ -122,14 +131,29 @@ impl Movement {
         }
     }
 
-    fn tested(metric: &Metric, series: &Series, rules: &Rules, compared: &Comparison, p: f64, level: f64) -> Self {
-        let (amount, matters) = (
-            |number| metric.unit.amount(number),
-            |change: f64| change.abs() >= metric.tolerance && change.abs() > metric.least_change(),
-        );
-        let like_for_like = compared.like_for_like.map_or(compared.change, |(change, _)| change);
-        let status = if p < level && matters(like_for_like) && like_for_like * compared.test.estimate > 0.0 {
-            if (like_for_like < 0.0) == metric.is_lower_better { Status::Better } else { Status::Worse }
+    fn tested(
+        metric: &Metric,
+        series: &Series,
+        rules: &Rules,
+        compared: &Comparison,
+        p: f64,
+        level: f64,
+    ) -> Self {
+        let amount = |number| metric.unit.amount(number);
+        let matters =
+            |change: f64| change.abs() >= metric.tolerance && change.abs() > metric.least_change();
+        let like_for_like = compared
+            .like_for_like
+            .map_or(compared.change, |(change, _)| change);
+        let status = if p < level
+            && matters(like_for_like)
+            && like_for_like * compared.test.estimate > 0.0
+        {
+            if (like_for_like < 0.0) == metric.is_lower_better {
+                Status::Better
+            } else {
+                Status::Worse
+            }
         } else if compared.is_by_traffic && matters(compared.change) {
             Status::TrafficMix
         } else {
@@ -139,7 +163,9 @@ impl Movement {
             change: Some(amount(compared.change)),
             interval: Some(compared.interval.map(amount)),
             like_for_like: compared.like_for_like.map(|(change, _)| amount(change)),
-            like_for_like_interval: compared.like_for_like.map(|(_, interval)| interval.map(amount)),
+            like_for_like_interval: compared
+                .like_for_like
+                .map(|(_, interval)| interval.map(amount)),
             p: Some(p),
             ..Self::untested(metric, series, rules, status)
         }
@@ -149,7 +175,11 @@ impl Movement {
 impl Metric {
     /// Whatever the tolerance, this much is rounding, or too brief to notice.
     fn least_change(&self) -> f64 {
-        if self.unit == Unit::Milliseconds { 5.0 } else { 1e-12 }
+        if self.unit == Unit::Milliseconds {
+            5.0
+        } else {
+            1e-12
+        }
     }
 }
 
@@ -168,28 +198,42 @@ pub(crate) fn test_all<'a>(
     let compared: Vec<_> = metrics.iter().map(compare).collect();
     // What cannot move the verdict takes next to nothing from the power of what can.
     let weight = |metric: &Metric, compared: &Comparison| {
-        if rules.ignore.contains(&metric.name) || compared.is_constant { 0.01 } else { metric.weight }
+        if rules.ignore.contains(&metric.name) || compared.is_constant {
+            0.01
+        } else {
+            metric.weight
+        }
     };
-    let tests = metrics.iter().zip(&compared).filter_map(|(metric, compared)| {
-        compared.as_ref().map(|compared| (compared.test.p(looks), weight(metric, compared)))
-    });
+    let tests = metrics
+        .iter()
+        .zip(&compared)
+        .filter_map(|(metric, compared)| {
+            compared
+                .as_ref()
+                .map(|compared| (compared.test.p(looks), weight(metric, compared)))
+        });
     let mut corrected = holm(&tests.collect::<Vec<_>>()).into_iter();
 
-    let (mut tested, mut of_parts) = (Vec::new(), Vec::new());
+    let mut tested = Vec::new();
+    let mut of_parts = Vec::new();
     for (metric, compared) in metrics.iter().zip(&compared) {
         let movement = match compared {
-            Some(compared) => {
-                Movement::tested(metric, &metric.series, rules, compared, corrected.next().unwrap_or(1.0), LEVEL)
-            }
+            Some(compared) => Movement::tested(
+                metric,
+                &metric.series,
+                rules,
+                compared,
+                corrected.next().unwrap_or(1.0),
+                LEVEL,
+            ),
             None if metric.other_version.is_some() => {
                 Movement::untested(metric, &metric.series, rules, Status::NotComparable)
             }
             None => Movement::untested(metric, &metric.series, rules, Status::TooFew),
         };
-        if let Some(overall) = compared
-            .as_ref()
-            .filter(|overall| movement.decides && movement.status != Status::Worse && !overall.is_constant)
-        {
+        if let Some(overall) = compared.as_ref().filter(|overall| {
+            movement.decides && movement.status != Status::Worse && !overall.is_constant
+        }) {
             of_parts.extend(
                 parts::compare(metric, overall, factors, traffic, looks)
                     .into_iter()
@@ -197,28 +241,65 @@ pub(crate) fn test_all<'a>(
             );
         }
         let effect = compared.as_ref().map_or(0.0, |compared| {
-            if movement.status == Status::TrafficMix { compared.change } else { compared.test.estimate }
+            if movement.status == Status::TrafficMix {
+                compared.change
+            } else {
+                compared.test.estimate
+            }
         });
-        tested.push(Tested { metric, movement, effect });
+        tested.push(Tested {
+            metric,
+            movement,
+            effect,
+        });
     }
 
-    let tests: Vec<_> = of_parts.iter().map(|(metric, _, part)| (part.compared.test.p(looks), metric.weight)).collect();
+    let tests: Vec<_> = of_parts
+        .iter()
+        .map(|(metric, _, part)| (part.compared.test.p(looks), metric.weight))
+        .collect();
     let mut found: Vec<_> = holm(&tests)
         .into_iter()
         .zip(of_parts)
         .filter(|(p, (.., part))| *p < LEVEL_OF_PARTS && part.may_count)
         .collect();
-    found.sort_by(|(_, a), (_, b)| b.2.compared.test.t().abs().total_cmp(&a.2.compared.test.t().abs()));
+    found.sort_by(|(_, a), (_, b)| {
+        b.2.compared
+            .test
+            .t()
+            .abs()
+            .total_cmp(&a.2.compared.test.t().abs())
+    });
     for (p, (metric, overall, part)) in found {
-        let movement = Movement::tested(metric, &part.series(metric), rules, &part.compared, p, LEVEL_OF_PARTS);
-        let is_told =
-            tested.iter().any(|other| std::ptr::eq(other.metric, metric) && other.movement.status == movement.status);
-        if matches!(movement.status, Status::Worse | Status::Better) && movement.status != overall && !is_told {
-            let effect =
-                part.compared.test.estimate * movement.candidate.traces as f64 / metric.series.counts()[1] as f64;
-            tested.push(Tested { metric, movement: Movement { within: Some(part.name), ..movement }, effect });
+        let movement = Movement::tested(
+            metric,
+            &part.series(metric),
+            rules,
+            &part.compared,
+            p,
+            LEVEL_OF_PARTS,
+        );
+        let is_told = tested.iter().any(|other| {
+            std::ptr::eq(other.metric, metric) && other.movement.status == movement.status
+        });
+        if matches!(movement.status, Status::Worse | Status::Better)
+            && movement.status != overall
+            && !is_told
+        {
+            let effect = part.compared.test.estimate * movement.candidate.traces as f64
+                / metric.series.counts()[1] as f64;
+            tested.push(Tested {
+                metric,
+                movement: Movement {
+                    within: Some(part.name),
+                    ..movement
+                },
+                effect,
+            });
         }
     }
-    tested.iter_mut().for_each(|tested| tested.movement.summary = words::summary(&tested.movement));
+    tested
+        .iter_mut()
+        .for_each(|tested| tested.movement.summary = words::summary(&tested.movement));
     tested
 }

@@ -28,8 +28,12 @@ impl Part<'_> {
 /// A segment is compared with itself, and the traces with something new with all the baseline.
 fn series(metric: &Metric, factor: &Factor) -> Series {
     let points = &metric.series.points;
-    let mut chosen: Vec<_> =
-        metric.series.places(&factor.rows).into_iter().map(|place| points[place as usize]).collect();
+    let mut chosen: Vec<_> = metric
+        .series
+        .places(&factor.rows)
+        .into_iter()
+        .map(|place| points[place as usize])
+        .collect();
     if factor.class != Class::Segment {
         chosen.retain(|point| point.side == 1);
         chosen.extend(metric.series.side(0));
@@ -52,7 +56,11 @@ pub(super) fn compare<'a>(
         factors.sort_by_key(|factor| (Reverse(factor.rows.len()), &factor.name, &factor.value));
         factors.into_iter().take(most)
     };
-    let segments = traffic.levels.iter().copied().filter(|level| level.class == Class::Segment);
+    let segments = traffic
+        .levels
+        .iter()
+        .copied()
+        .filter(|level| level.class == Class::Segment);
     let is_new = |factor: &&Factor| {
         factor.class <= Class::Content
             && factor.shares[0] < factor.shares[1] / 10.0
@@ -61,19 +69,29 @@ pub(super) fn compare<'a>(
     let is_main = metric.weight > 1.0 && metric.family != Family::Cost;
     let new = factors.iter().filter(is_new).filter(|_| is_main);
 
-    let chosen = largest(segments.collect(), MAX_SEGMENTS).chain(largest(new.collect(), MAX_NEW_FACTORS));
+    let chosen =
+        largest(segments.collect(), MAX_SEGMENTS).chain(largest(new.collect(), MAX_NEW_FACTORS));
     let each = chosen.filter_map(|factor| {
         let series = Some(series(metric, factor)).filter(is_testable)?;
-        let compared = Comparison::of(metric, &series, traffic, looks).filter(|compared| !compared.is_constant)?;
+        let compared = Comparison::of(metric, &series, traffic, looks)
+            .filter(|compared| !compared.is_constant)?;
         Some(match factor.class {
-            Class::Segment => {
-                Part { name: format!("{}={}", factor.name, factor.value), factor, compared, may_count: true }
-            }
+            Class::Segment => Part {
+                name: format!("{}={}", factor.name, factor.value),
+                factor,
+                compared,
+                may_count: true,
+            },
             // What is new may only mark traces that were always hard. Then the whole does not move.
             _ => {
                 let may_count = overall.test.t() * compared.test.estimate.signum() > 1.0
                     && overall.change.abs() >= metric.tolerance / 2.0;
-                Part { name: format!("traces with {}", phrase(factor)), factor, compared, may_count }
+                Part {
+                    name: format!("traces with {}", phrase(factor)),
+                    factor,
+                    compared,
+                    may_count,
+                }
             }
         })
     });

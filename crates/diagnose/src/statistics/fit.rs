@@ -1,4 +1,5 @@
-//! Weighted least squares on yes-or-no columns, grown one column at a time. Column 0 is the intercept.
+//! Weighted least squares on yes-or-no columns, grown one column at a time. Column 0 is the
+//! intercept.
 
 use super::{Difference, Series};
 
@@ -34,8 +35,15 @@ impl<'a> Fit<'a> {
     pub(crate) fn new(series: &'a Series) -> Self {
         let points = &series.points;
         let weight: f64 = series.weights.iter().sum();
-        let centre = points.iter().map(|point| point.weight * point.value).sum::<f64>() / weight;
-        let unexplained = points.iter().map(|point| point.weight * (point.value - centre).powi(2)).sum();
+        let centre = points
+            .iter()
+            .map(|point| point.weight * point.value)
+            .sum::<f64>()
+            / weight;
+        let unexplained = points
+            .iter()
+            .map(|point| point.weight * (point.value - centre).powi(2))
+            .sum();
         Self {
             series,
             columns_of: vec![1; points.len()],
@@ -46,9 +54,11 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// The next row of `L`, and of `projected`. `None` if the other columns already make up this one.
+    /// The next row of `L`, and of `projected`. `None` if the other columns already make up this
+    /// one.
     fn extension(&self, column: &[u32]) -> Option<(Vec<f64>, f64)> {
-        let (mut row, mut with_value) = (vec![0.0; self.cholesky.len()], 0.0);
+        let mut row = vec![0.0; self.cholesky.len()];
+        let mut with_value = 0.0;
         for &at in column {
             let point = &self.series.points[at as usize];
             bits(self.columns_of[at as usize]).for_each(|other| row[other] += point.weight);
@@ -68,16 +78,22 @@ impl<'a> Fit<'a> {
     pub(crate) fn trial(&self, column: &[u32]) -> Option<(f64, f64)> {
         let (row, projected) = self.extension(column)?;
         // A perfect fit leaves only rounding, which nothing is to explain.
-        let floor = 1e-9 * (self.unexplained + dot(&self.projected, &self.projected)) + f64::MIN_POSITIVE;
+        let floor =
+            1e-9 * (self.unexplained + dot(&self.projected, &self.projected)) + f64::MIN_POSITIVE;
         let gain = self.series.size()
-            * ((self.unexplained + floor) / ((self.unexplained - projected.powi(2)).max(0.0) + floor)).ln();
+            * ((self.unexplained + floor)
+                / ((self.unexplained - projected.powi(2)).max(0.0) + floor))
+                .ln();
         Some((gain, projected / row.last()?))
     }
 
     /// Gives its number.
     pub(crate) fn add(&mut self, column: &[u32]) -> Option<usize> {
-        let ((row, projected), number) = (self.extension(column)?, self.cholesky.len());
-        column.iter().for_each(|at| self.columns_of[*at as usize] |= 1 << number);
+        let (row, projected) = self.extension(column)?;
+        let number = self.cholesky.len();
+        column
+            .iter()
+            .for_each(|at| self.columns_of[*at as usize] |= 1 << number);
         self.cholesky.push(row);
         self.projected.push(projected);
         self.unexplained = (self.unexplained - projected.powi(2)).max(0.0);
@@ -104,30 +120,43 @@ impl<'a> Fit<'a> {
 
     /// A column's coefficient, with an error that allows for the weights and for clusters.
     pub(crate) fn effect(&self, column: usize) -> Difference {
-        let (coefficients, points) = (self.coefficients(), &self.series.points);
+        let coefficients = self.coefficients();
+        let points = &self.series.points;
         let mut unit = vec![0.0; coefficients.len()];
         unit[column] = 1.0;
         self.solve_forward(&mut unit);
         let inverse = self.solve_backward(unit);
 
         // For each cluster: its pull on the coefficient, and the pull that it could have.
-        let (mut clusters, mut squared_leverage) = (vec![(0.0, 0.0); self.series.clusters], 0.0);
+        let mut clusters = vec![(0.0, 0.0); self.series.clusters];
+        let mut squared_leverage = 0.0;
         for (point, columns) in points.iter().zip(&self.columns_of) {
-            let (fitted, lever) = bits(*columns)
-                .fold((self.centre, 0.0), |(fitted, lever), at| (fitted + coefficients[at], lever + inverse[at]));
+            let (fitted, lever) = bits(*columns).fold((self.centre, 0.0), |(fitted, lever), at| {
+                (fitted + coefficients[at], lever + inverse[at])
+            });
             let cluster = &mut clusters[point.cluster as usize];
-            *cluster =
-                (cluster.0 + point.weight * lever * (point.value - fitted), cluster.1 + (point.weight * lever).powi(2));
+            *cluster = (
+                cluster.0 + point.weight * lever * (point.value - fitted),
+                cluster.1 + (point.weight * lever).powi(2),
+            );
             squared_leverage += (point.weight * lever).powi(2);
         }
-        let (count, columns) = (clusters.len() as f64, coefficients.len() as f64);
+        let count = clusters.len() as f64;
+        let columns = coefficients.len() as f64;
         let small_sample = count / (count - columns).max(count / 2.0);
         // Satterthwaite's: a few heavy clusters count as few.
-        let effective = squared_leverage.powi(2) / clusters.iter().map(|(_, leverage)| leverage.powi(2)).sum::<f64>();
+        let effective = squared_leverage.powi(2)
+            / clusters
+                .iter()
+                .map(|(_, leverage)| leverage.powi(2))
+                .sum::<f64>();
         Difference {
             estimate: coefficients[column],
-            error: (small_sample * clusters.iter().map(|(pull, _)| pull.powi(2)).sum::<f64>()).sqrt(),
-            pooled_error: (small_sample * squared_leverage * self.unexplained / self.cholesky[0][0].powi(2)).sqrt(),
+            error: (small_sample * clusters.iter().map(|(pull, _)| pull.powi(2)).sum::<f64>())
+                .sqrt(),
+            pooled_error: (small_sample * squared_leverage * self.unexplained
+                / self.cholesky[0][0].powi(2))
+            .sqrt(),
             freedom: (effective / small_sample).max(1.0),
         }
     }

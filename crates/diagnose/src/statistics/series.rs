@@ -32,11 +32,19 @@ impl Series {
         let mut numbers = foldhash::HashMap::default();
         let renumbered = points.into_iter().map(|point| {
             let next = numbers.len() as u32;
-            Point { cluster: *numbers.entry(point.cluster).or_insert(next), ..point }
+            Point {
+                cluster: *numbers.entry(point.cluster).or_insert(next),
+                ..point
+            }
         });
         let points: Vec<_> = renumbered.collect();
-        let weights =
-            [0, 1].map(|side| points.iter().filter(|point| point.side == side).map(|point| point.weight).sum());
+        let weights = [0, 1].map(|side| {
+            points
+                .iter()
+                .filter(|point| point.side == side)
+                .map(|point| point.weight)
+                .sum()
+        });
         Self {
             size: effective_size(points.iter()),
             weights,
@@ -56,8 +64,19 @@ impl Series {
     }
 
     pub(crate) fn map(&self, change: impl Fn(&Point) -> f64) -> Self {
-        let points = self.points.iter().map(|point| Point { value: change(point), ..*point }).collect();
-        Self { points, place_of_row: OnceLock::new(), ..*self }
+        let points = self
+            .points
+            .iter()
+            .map(|point| Point {
+                value: change(point),
+                ..*point
+            })
+            .collect();
+        Self {
+            points,
+            place_of_row: OnceLock::new(),
+            ..*self
+        }
     }
 
     pub(crate) fn counts(&self) -> [usize; 2] {
@@ -66,7 +85,9 @@ impl Series {
 
     pub(crate) fn count_clusters<'a>(&self, points: impl Iterator<Item = &'a Point>) -> usize {
         let mut seen = vec![false; self.clusters];
-        points.filter(|point| !std::mem::replace(&mut seen[point.cluster as usize], true)).count()
+        points
+            .filter(|point| !std::mem::replace(&mut seen[point.cluster as usize], true))
+            .count()
     }
 
     pub(crate) fn sessions(&self) -> [usize; 2] {
@@ -74,8 +95,9 @@ impl Series {
     }
 
     pub(crate) fn mean<'a>(points: impl Iterator<Item = &'a Point>) -> f64 {
-        let (sum, weight) =
-            points.fold((0.0, 0.0), |(sum, weight), point| (sum + point.weight * point.value, weight + point.weight));
+        let (sum, weight) = points.fold((0.0, 0.0), |(sum, weight), point| {
+            (sum + point.weight * point.value, weight + point.weight)
+        });
         sum / weight
     }
 
@@ -86,8 +108,17 @@ impl Series {
     /// The places of the points that have these rows, which are in order.
     pub(crate) fn places(&self, rows: &[u32]) -> Vec<u32> {
         let place_of_row = self.place_of_row.get_or_init(|| {
-            let mut places = vec![NO_PLACE; self.points.iter().map(|point| point.row as usize + 1).max().unwrap_or(0)];
-            (0..).zip(&self.points).for_each(|(place, point)| places[point.row as usize] = place);
+            let mut places = vec![
+                NO_PLACE;
+                self.points
+                    .iter()
+                    .map(|point| point.row as usize + 1)
+                    .max()
+                    .unwrap_or(0)
+            ];
+            (0..)
+                .zip(&self.points)
+                .for_each(|(place, point)| places[point.row as usize] = place);
             places
         });
         rows.iter()
@@ -97,7 +128,11 @@ impl Series {
     }
 
     pub(crate) fn candidate_places(&self) -> Vec<u32> {
-        (0..).zip(&self.points).filter(|(_, point)| point.side == 1).map(|(place, _)| place).collect()
+        (0..)
+            .zip(&self.points)
+            .filter(|(_, point)| point.side == 1)
+            .map(|(place, _)| place)
+            .collect()
     }
 
     /// The candidate's mean less the baseline's, among traces that are alike in the given columns.
@@ -110,14 +145,18 @@ impl Series {
 
     /// How many independent observations one side is worth, for a share.
     pub(crate) fn independent_size(&self, side: usize) -> f64 {
-        let (share, weight) = (Self::mean(self.side(side)), self.weights[side]);
+        let share = Self::mean(self.side(side));
+        let weight = self.weights[side];
         let mut pulls = vec![0.0; self.clusters];
-        self.side(side)
-            .for_each(|point| pulls[point.cluster as usize] += point.weight * (point.value - share) / weight);
-        effective_size(self.side(side)).min(share * (1.0 - share) / pulls.iter().map(|pull| pull * pull).sum::<f64>())
+        self.side(side).for_each(|point| {
+            pulls[point.cluster as usize] += point.weight * (point.value - share) / weight
+        });
+        effective_size(self.side(side))
+            .min(share * (1.0 - share) / pulls.iter().map(|pull| pull * pull).sum::<f64>())
     }
 
-    /// Gives the value below which any share of the points lie. Their weights are taken to be equal.
+    /// Gives the value below which any share of the points lie. Their weights are taken to be
+    /// equal.
     pub(crate) fn quantiles<'a>(points: impl Iterator<Item = &'a Point>) -> impl Fn(f64) -> f64 {
         let mut values: Vec<f64> = points.map(|point| point.value).collect();
         values.sort_unstable_by(f64::total_cmp);
@@ -131,7 +170,8 @@ impl Series {
 }
 
 fn effective_size<'a>(points: impl Iterator<Item = &'a Point>) -> f64 {
-    let (sum, squares) =
-        points.fold((0.0, 0.0), |(sum, squares), point| (sum + point.weight, squares + point.weight.powi(2)));
+    let (sum, squares) = points.fold((0.0, 0.0), |(sum, squares), point| {
+        (sum + point.weight, squares + point.weight.powi(2))
+    });
     sum * sum / squares
 }

@@ -9,7 +9,8 @@ const TUNED_SIZE: f64 = 100.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Looks {
     Once,
-    /// Intervals and p-values then hold at every look at once (a normal mixture's confidence sequence).
+    /// Intervals and p-values then hold at every look at once (a normal mixture's confidence
+    /// sequence).
     Repeated,
 }
 
@@ -33,12 +34,15 @@ impl Difference {
 
     /// Two-sided.
     pub(crate) fn p(&self, looks: Looks) -> f64 {
-        let tail =
-            self.student().filter(|_| !self.t().is_nan()).map_or(0.5, |student| student.cdf(-self.t().abs().min(1e6)));
+        let tail = self
+            .student()
+            .filter(|_| !self.t().is_nan())
+            .map_or(0.5, |student| student.cdf(-self.t().abs().min(1e6)));
         if looks == Looks::Once {
             return 2.0 * tail;
         }
-        let (z, size) = (Normal::standard().inverse_cdf(tail.clamp(1e-300, 0.5)), self.freedom / TUNED_SIZE);
+        let z = Normal::standard().inverse_cdf(tail.clamp(1e-300, 0.5));
+        let size = self.freedom / TUNED_SIZE;
         ((1.0 + size).sqrt() * (-z * z * size / (2.0 * (1.0 + size))).exp()).min(1.0)
     }
 
@@ -63,8 +67,9 @@ impl Difference {
 pub(crate) fn holm(tests: &[(f64, f64)]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..tests.len()).collect();
     order.sort_by(|a, b| (tests[*a].0 / tests[*a].1).total_cmp(&(tests[*b].0 / tests[*b].1)));
-    let (mut corrected, mut weight_left, mut highest) =
-        (vec![1.0; tests.len()], tests.iter().map(|(_, weight)| weight).sum::<f64>(), 0.0_f64);
+    let mut corrected = vec![1.0; tests.len()];
+    let mut weight_left = tests.iter().map(|(_, weight)| weight).sum::<f64>();
+    let mut highest = 0.0_f64;
     for at in order {
         let (p, weight) = tests[at];
         highest = highest.max((p * weight_left / weight).min(1.0));

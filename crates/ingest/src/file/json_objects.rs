@@ -10,7 +10,8 @@ use crate::limits::MAX_IMPORTED_REQUEST_BYTES;
 pub(super) struct JsonObjects<R> {
     input: R,
     line: u64,
-    /// Whether the last object lay on one line. Then the next ends with its line, even if it was cut short.
+    /// Whether the last object lay on one line. Then the next ends with its line, even if it was
+    /// cut short.
     one_a_line: bool,
     in_array: bool,
     failed: bool,
@@ -44,7 +45,13 @@ impl Scan {
 
 impl<R: BufRead> JsonObjects<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { input, line: 1, one_a_line: false, in_array: false, failed: false }
+        Self {
+            input,
+            line: 1,
+            one_a_line: false,
+            in_array: false,
+            failed: false,
+        }
     }
 
     /// Skips what may stand between objects. False at the end of the input.
@@ -68,19 +75,29 @@ impl<R: BufRead> JsonObjects<R> {
             self.input.consume(1);
         }
         if std::mem::take(&mut self.in_array) {
-            return Err(FileError::Json { line: self.line, problem: "the file ends before its array does".into() });
+            return Err(FileError::Json {
+                line: self.line,
+                problem: "the file ends before its array does".into(),
+            });
         }
         Ok(false)
     }
 
     fn read_object(&mut self) -> Result<(u64, Vec<u8>), FileError> {
-        let (mut object, mut scan) = (Vec::new(), Scan::default());
+        let mut object = Vec::new();
+        let mut scan = Scan::default();
         // A line that holds only `{` opens an indented object, whatever came before it.
-        let indented = self.input.fill_buf()?.get(1).is_some_and(|byte| matches!(byte, b'\r' | b'\n'));
+        let indented = self
+            .input
+            .fill_buf()?
+            .get(1)
+            .is_some_and(|byte| matches!(byte, b'\r' | b'\n'));
         let one_a_line = self.one_a_line && !indented;
         loop {
             let available = self.input.fill_buf()?;
-            let end = available.iter().position(|byte| scan.ends_with(*byte, one_a_line));
+            let end = available
+                .iter()
+                .position(|byte| scan.ends_with(*byte, one_a_line));
             let taken = end.map_or(available.len(), |end| end + 1);
             object.extend_from_slice(&available[..taken]);
             self.input.consume(taken);
@@ -93,7 +110,8 @@ impl<R: BufRead> JsonObjects<R> {
         }
         let first_line = self.line;
         self.line += memchr::memchr_iter(b'\n', &object).count() as u64;
-        self.one_a_line = !self.in_array && memchr::memchr(b'\n', object.trim_ascii_end()).is_none();
+        self.one_a_line =
+            !self.in_array && memchr::memchr(b'\n', object.trim_ascii_end()).is_none();
         Ok((first_line, object))
     }
 }
@@ -106,7 +124,10 @@ impl<R: BufRead> Iterator for JsonObjects<R> {
         if self.failed {
             return None;
         }
-        let object = self.find_object().and_then(|found| found.then(|| self.read_object()).transpose()).transpose()?;
+        let object = self
+            .find_object()
+            .and_then(|found| found.then(|| self.read_object()).transpose())
+            .transpose()?;
         self.failed = matches!(object, Err(FileError::Read(_) | FileError::TooLarge));
         Some(object)
     }

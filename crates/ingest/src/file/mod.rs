@@ -1,4 +1,5 @@
-//! The requests in a file, whatever its name: protobuf, JSON, JSON lines or a JSON array, perhaps in gzip or zstd.
+//! The requests in a file, whatever its name: protobuf, JSON, JSON lines or a JSON array, perhaps
+//! in gzip or zstd.
 //!
 //! One request is in memory at a time, and a bad one does not stop those after it.
 
@@ -36,15 +37,24 @@ pub fn requests<'a>(file: impl Read + Send + 'a) -> Result<Requests<'a>, FileErr
         (head, input) = peek(compression.reader(input)?)?;
     }
     if is_text(&head) {
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-        return Ok(Box::new(JsonObjects::new(BufReader::with_capacity(MIB, text)).map(|object| json_request(object?))));
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(input);
+        return Ok(Box::new(
+            JsonObjects::new(BufReader::with_capacity(MIB, text))
+                .map(|object| json_request(object?)),
+        ));
     }
     let mut input = BufReader::new(input);
-    // A request begins with the key of field 1. The collector's file exporter puts a length before each.
+    // A request begins with the key of field 1. The collector's file exporter puts a length before
+    // each.
     let length_prefixed = head.first() != Some(&b'\n');
     Ok(Box::new(
         std::iter::from_fn(move || protobuf_request(&mut input, length_prefixed).transpose())
-            .scan(false, |failed, request| (!std::mem::replace(failed, request.is_err())).then_some(request)),
+            .scan(false, |failed, request| {
+                (!std::mem::replace(failed, request.is_err())).then_some(request)
+            }),
     ))
 }
 
@@ -54,10 +64,15 @@ fn peek(mut input: Input<'_>) -> io::Result<(Vec<u8>, Input<'_>)> {
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
-/// Protobuf has control bytes from its first lengths and keys on. Text has none, but in UTF-16, which has a mark.
+/// Protobuf has control bytes from its first lengths and keys on. Text has none, but in UTF-16,
+/// which has a mark.
 fn is_text(head: &[u8]) -> bool {
     let has_mark = matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    has_mark || head.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace()) || head.starts_with(b"{\"")
+    has_mark
+        || head
+            .iter()
+            .all(|byte| *byte >= b' ' || byte.is_ascii_whitespace())
+        || head.starts_with(b"{\"")
 }
 
 fn json_request((line, object): (u64, Vec<u8>)) -> Result<Batch, FileError> {
@@ -69,7 +84,10 @@ fn json_request((line, object): (u64, Vec<u8>)) -> Result<Batch, FileError> {
     Err(FileError::Json { line, problem })
 }
 
-fn protobuf_request(input: &mut impl BufRead, length_prefixed: bool) -> Result<Option<Batch>, FileError> {
+fn protobuf_request(
+    input: &mut impl BufRead,
+    length_prefixed: bool,
+) -> Result<Option<Batch>, FileError> {
     if input.fill_buf()?.is_empty() {
         return Ok(None);
     }
@@ -77,13 +95,18 @@ fn protobuf_request(input: &mut impl BufRead, length_prefixed: bool) -> Result<O
     let mut length = [0xff; 4];
     if length_prefixed
         && (input.read_exact(&mut length).is_err()
-            || input.fill_buf()?.first().is_some_and(|key| *key != b'\n' && length != [0; 4]))
+            || input
+                .fill_buf()?
+                .first()
+                .is_some_and(|key| *key != b'\n' && length != [0; 4]))
     {
         return Err(malformed("this is not an OTLP file"));
     }
     let length = u32::from_be_bytes(length) as usize;
     let mut request = Vec::new();
-    input.take(length.min(MAX_IMPORTED_REQUEST_BYTES + 1) as u64).read_to_end(&mut request)?;
+    input
+        .take(length.min(MAX_IMPORTED_REQUEST_BYTES + 1) as u64)
+        .read_to_end(&mut request)?;
     if request.len() > MAX_IMPORTED_REQUEST_BYTES {
         return Err(FileError::TooLarge);
     }

@@ -8,7 +8,14 @@ use super::scalar::{Raw, count, enumeration, id, list, object, parse, string, ti
 use super::value::{attributes, value};
 use crate::batch::{self, Fault};
 
-const SPAN_KINDS: &[&str] = &["UNSPECIFIED", "INTERNAL", "SERVER", "CLIENT", "PRODUCER", "CONSUMER"];
+const SPAN_KINDS: &[&str] = &[
+    "UNSPECIFIED",
+    "INTERNAL",
+    "SERVER",
+    "CLIENT",
+    "PRODUCER",
+    "CONSUMER",
+];
 const STATUS_CODES: &[&str] = &["UNSET", "OK", "ERROR"];
 #[rustfmt::skip]
 const SEVERITIES: &[&str] = &[
@@ -135,8 +142,14 @@ pub(super) fn span(raw: &RawValue) -> Result<SpanRecord, Fault> {
         trace_state: string(span.trace_state),
         flags: count(span.flags),
         attributes: attributes(span.attributes)?,
-        events: list(span.events, "events")?.into_iter().map(event).collect::<Result<_, _>>()?,
-        links: list(span.links, "links")?.into_iter().map(link).collect::<Result<_, _>>()?,
+        events: list(span.events, "events")?
+            .into_iter()
+            .map(event)
+            .collect::<Result<_, _>>()?,
+        links: list(span.links, "links")?
+            .into_iter()
+            .map(link)
+            .collect::<Result<_, _>>()?,
         dropped_attributes: count(span.dropped_attributes_count),
         dropped_events: count(span.dropped_events_count),
         dropped_links: count(span.dropped_links_count),

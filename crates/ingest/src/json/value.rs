@@ -51,37 +51,63 @@ fn entries(raw: Raw, depth: usize) -> Result<Vec<(String, Value)>, Fault> {
         let entry: Entry = parse(raw.get(), "an attribute")?;
         Ok((string(entry.key), value(entry.value, depth)?))
     };
-    list(raw, "attributes")?.into_iter().filter(|raw| raw.get() != "null").map(entry).collect()
+    list(raw, "attributes")?
+        .into_iter()
+        .filter(|raw| raw.get() != "null")
+        .map(entry)
+        .collect()
 }
 
 pub(super) fn value(raw: Raw, depth: usize) -> Result<Value, Fault> {
     if depth > MAX_NESTING {
         return Err(too_deep());
     }
-    let Some(raw) = raw else { return Ok(Value::Null) };
-    let Ok(any) = parse::<AnyValue>(raw.get(), "a value") else { return Ok(bare(raw)) };
+    let Some(raw) = raw else {
+        return Ok(Value::Null);
+    };
+    let Ok(any) = parse::<AnyValue>(raw.get(), "a value") else {
+        return Ok(bare(raw));
+    };
     Ok(if any.string_value.is_some() {
         Value::String(string(any.string_value))
     } else if let Some(flag) = any.bool_value {
-        digits(flag).parse().map_or_else(|_| bare(flag), Value::Bool)
+        digits(flag)
+            .parse()
+            .map_or_else(|_| bare(flag), Value::Bool)
     } else if let Some(number) = any.int_value {
-        digits(number).parse().map_or_else(|_| bare(number), Value::Int)
+        digits(number)
+            .parse()
+            .map_or_else(|_| bare(number), Value::Int)
     } else if let Some(number) = any.double_value {
-        digits(number).parse().map_or_else(|_| bare(number), |number| Value::Float(Float::new(number)))
+        digits(number)
+            .parse()
+            .map_or_else(|_| bare(number), |number| Value::Float(Float::new(number)))
     } else if let Some(array) = any.array_value {
         let items = list(values(array)?, "an array's values")?;
-        Value::Array(items.into_iter().map(|item| value(Some(item), depth + 1)).collect::<Result<_, _>>()?)
+        Value::Array(
+            items
+                .into_iter()
+                .map(|item| value(Some(item), depth + 1))
+                .collect::<Result<_, _>>()?,
+        )
     } else if let Some(map) = any.kvlist_value {
         Value::Map(entries(values(map)?, depth + 1)?)
     } else if let Some(bytes) = any.bytes_value {
-        base64(&string(Some(bytes))).map_or_else(|| bare(bytes), |bytes| Value::Bytes(BASE64_STANDARD.encode(bytes)))
+        base64(&string(Some(bytes))).map_or_else(
+            || bare(bytes),
+            |bytes| Value::Bytes(BASE64_STANDARD.encode(bytes)),
+        )
     } else {
         Value::Null
     })
 }
 
 fn values(raw: &RawValue) -> Result<Raw<'_>, Fault> {
-    if raw.get().starts_with('[') { Ok(Some(raw)) } else { Ok(parse::<Values>(raw.get(), "an array or map")?.values) }
+    if raw.get().starts_with('[') {
+        Ok(Some(raw))
+    } else {
+        Ok(parse::<Values>(raw.get(), "an array or map")?.values)
+    }
 }
 
 /// A JSON value that has no OTLP wrapper, or the wrong one.

@@ -1,26 +1,42 @@
-//! Records as OTLP JSON. `opentelemetry-proto` can write it too, but makes a null of a float that is not finite.
+//! Records as OTLP JSON. `opentelemetry-proto` can write it too, but makes a null of a float that
+//! is not finite.
 
 use serde_json::{Value as Json, json};
 use tellwhy_model::{Attributes, LogRecord, Origin, SpanRecord, Value};
 
 pub fn spans(spans: &[SpanRecord]) -> Json {
     let groups = spans.chunk_by(|a, b| a.origin == b.origin);
-    let each = groups.map(|group| grouped(&group[0].origin, ["scopeSpans", "spans"], group.iter().map(span).collect()));
+    let each = groups.map(|group| {
+        grouped(
+            &group[0].origin,
+            ["scopeSpans", "spans"],
+            group.iter().map(span).collect(),
+        )
+    });
     json!({ "resourceSpans": each.collect::<Json>() })
 }
 
 pub fn logs(logs: &[LogRecord]) -> Json {
     let groups = logs.chunk_by(|a, b| a.origin == b.origin);
-    let each =
-        groups.map(|group| grouped(&group[0].origin, ["scopeLogs", "logRecords"], group.iter().map(log).collect()));
+    let each = groups.map(|group| {
+        grouped(
+            &group[0].origin,
+            ["scopeLogs", "logRecords"],
+            group.iter().map(log).collect(),
+        )
+    });
     json!({ "resourceLogs": each.collect::<Json>() })
 }
 
 /// Leaves out the fields that have their default value, as OTLP does.
 fn object<const N: usize>(fields: [(&str, Json); N]) -> Json {
-    let is_default =
-        |value: &Json| value.is_null() || value == "" || value == 0 || value.as_array().is_some_and(Vec::is_empty);
-    fields.into_iter().filter(|(_, value)| !is_default(value)).collect()
+    let is_default = |value: &Json| {
+        value.is_null() || value == "" || value == 0 || value.as_array().is_some_and(Vec::is_empty)
+    };
+    fields
+        .into_iter()
+        .filter(|(_, value)| !is_default(value))
+        .collect()
 }
 
 fn grouped(origin: &Origin, [scopes, items]: [&str; 2], records: Json) -> Json {
@@ -29,9 +45,16 @@ fn grouped(origin: &Origin, [scopes, items]: [&str; 2], records: Json) -> Json {
         ("version", json!(origin.scope_version)),
         ("attributes", attributes(&origin.scope_attributes)),
     ]);
-    let scoped = object([("scope", scope), (items, records), ("schemaUrl", json!(origin.scope_schema_url))]);
+    let scoped = object([
+        ("scope", scope),
+        (items, records),
+        ("schemaUrl", json!(origin.scope_schema_url)),
+    ]);
     object([
-        ("resource", object([("attributes", attributes(&origin.resource))])),
+        (
+            "resource",
+            object([("attributes", attributes(&origin.resource))]),
+        ),
         (scopes, Json::Array(vec![scoped])),
         ("schemaUrl", json!(origin.resource_schema_url)),
     ])
@@ -69,7 +92,13 @@ fn span(span: &SpanRecord) -> Json {
         ("attributes", attributes(&span.attributes)),
         ("events", events.collect()),
         ("links", links.collect()),
-        ("status", object([("code", json!(span.status_code)), ("message", json!(span.status_message))])),
+        (
+            "status",
+            object([
+                ("code", json!(span.status_code)),
+                ("message", json!(span.status_message)),
+            ]),
+        ),
         ("droppedAttributesCount", json!(span.dropped_attributes)),
         ("droppedEventsCount", json!(span.dropped_events)),
         ("droppedLinksCount", json!(span.dropped_links)),
@@ -93,11 +122,16 @@ fn log(log: &LogRecord) -> Json {
 }
 
 fn attributes(attributes: &Attributes) -> Json {
-    attributes.iter().map(|(key, value)| entry(key, value)).collect()
+    attributes
+        .iter()
+        .map(|(key, value)| entry(key, value))
+        .collect()
 }
 
 fn entry(key: &str, value: &Value) -> Json {
-    [("key", key.into()), ("value", any_value(value))].into_iter().collect()
+    [("key", key.into()), ("value", any_value(value))]
+        .into_iter()
+        .collect()
 }
 
 fn any_value(value: &Value) -> Json {
@@ -110,7 +144,15 @@ fn any_value(value: &Value) -> Json {
         Value::String(text) => ("stringValue", json!(text)),
         Value::Bytes(base64) => ("bytesValue", json!(base64)),
         Value::Array(items) => ("arrayValue", values(items.iter().map(any_value).collect())),
-        Value::Map(entries) => ("kvlistValue", values(entries.iter().map(|(key, value)| entry(key, value)).collect())),
+        Value::Map(entries) => (
+            "kvlistValue",
+            values(
+                entries
+                    .iter()
+                    .map(|(key, value)| entry(key, value))
+                    .collect(),
+            ),
+        ),
     };
     Json::from_iter([field])
 }

@@ -1,4 +1,5 @@
-//! What each kind of secret looks like. A pattern finds a candidate, and a function in [`checks`] decides.
+//! What each kind of secret looks like. A pattern finds a candidate, and a function in [`checks`]
+//! decides.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,11 +16,12 @@ pub(super) const IDENTIFIERS: &str =
 
 const MAX_PATTERNS: usize = 100;
 const MAX_PATTERN_BYTES: usize = 1 << 20;
-/// A candidate that fails may hide one that begins inside it. Only a short one is searched again, so time stays linear.
+/// A candidate that fails may hide one that begins inside it. Only a short one is searched again,
+/// so time stays linear.
 const SEARCHED_AGAIN: usize = 100;
 
-/// The placeholder, the pattern, and the check. Where a pattern has a group, only that is the secret.
-/// Of two secrets that begin together, the one that is first here gives its name.
+/// The placeholder, the pattern, and the check. Where a pattern has a group, only that is the
+/// secret. Of two secrets that begin together, the one that is first here gives its name.
 type Detector = (&'static str, &'static str, fn(&Candidate) -> Option<usize>);
 
 #[rustfmt::skip]
@@ -77,7 +79,10 @@ pub(super) fn regex(pattern: &str) -> Regex {
 static COMPILED: LazyLock<(Option<RegexSet>, Vec<Regex>)> = LazyLock::new(|| {
     let patterns = || BUILT_IN.iter().map(|(_, pattern, _)| pattern);
     (
-        RegexSetBuilder::new(patterns()).dfa_size_limit(32 << 20).build().ok(),
+        RegexSetBuilder::new(patterns())
+            .dfa_size_limit(32 << 20)
+            .build()
+            .ok(),
         patterns().map(|pattern| regex(pattern)).collect(),
     )
 });
@@ -89,32 +94,47 @@ pub(super) struct Detectors {
 impl Detectors {
     pub(super) fn new(patterns: &BTreeMap<String, String>) -> Result<Self, String> {
         if patterns.len() > MAX_PATTERNS {
-            return Err(format!("a project may have up to {MAX_PATTERNS} patterns; join some with `|`"));
+            return Err(format!(
+                "a project may have up to {MAX_PATTERNS} patterns; join some with `|`"
+            ));
         }
         let own = patterns.iter().map(|(name, pattern)| {
             if name.is_empty()
                 || name.len() > 40
-                || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+                || !name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
             {
-                return Err(format!("`{name}` cannot name a pattern: use up to 40 letters, digits, `_` and `-`"));
+                return Err(format!(
+                    "`{name}` cannot name a pattern: use up to 40 letters, digits, `_` and `-`"
+                ));
             }
-            match RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build() {
-                Ok(regex) if regex.is_match("") => {
-                    Err(format!("the pattern `{name}` matches empty text; use `+` in place of `*`"))
-                }
+            match RegexBuilder::new(pattern)
+                .size_limit(MAX_PATTERN_BYTES)
+                .build()
+            {
+                Ok(regex) if regex.is_match("") => Err(format!(
+                    "the pattern `{name}` matches empty text; use `+` in place of `*`"
+                )),
                 Ok(regex) => Ok((name.to_uppercase(), regex)),
                 Err(error) => Err(format!("the pattern `{name}` cannot be used: {error}")),
             }
         });
-        Ok(Self { own: own.collect::<Result<_, _>>()? })
+        Ok(Self {
+            own: own.collect::<Result<_, _>>()?,
+        })
     }
 
     /// Each secret with the name of its placeholder. They may overlap.
     pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
-        let (mut found, (set, regexes)) = (Vec::new(), &*COMPILED);
+        let mut found = Vec::new();
+        let (set, regexes) = &*COMPILED;
         let worth_running = set.as_ref().map(|set| set.matches(text));
         for (number, ((kind, _, check), regex)) in BUILT_IN.iter().zip(regexes).enumerate() {
-            if worth_running.as_ref().is_none_or(|matches| matches.matched(number)) {
+            if worth_running
+                .as_ref()
+                .is_none_or(|matches| matches.matched(number))
+            {
                 found.extend(secrets(text, regex, *check).map(|range| (range, *kind)));
             }
         }
@@ -130,7 +150,11 @@ impl Detectors {
     }
 }
 
-fn secrets(text: &str, regex: &Regex, check: fn(&Candidate) -> Option<usize>) -> impl Iterator<Item = Range<usize>> {
+fn secrets(
+    text: &str,
+    regex: &Regex,
+    check: fn(&Candidate) -> Option<usize>,
+) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
@@ -143,7 +167,11 @@ fn secrets(text: &str, regex: &Regex, check: fn(&Candidate) -> Option<usize>) ->
                 at = range.start + length;
                 return Some(range.start..at);
             }
-            let first_word = text[range.start..].bytes().take_while(u8::is_ascii_alphanumeric).count().max(1);
+            let first_word = text[range.start..]
+                .bytes()
+                .take_while(u8::is_ascii_alphanumeric)
+                .count()
+                .max(1);
             at = if range.len() > SEARCHED_AGAIN {
                 range.end
             } else {
@@ -153,7 +181,8 @@ fn secrets(text: &str, regex: &Regex, check: fn(&Candidate) -> Option<usize>) ->
     })
 }
 
-/// In JSON, a project's pattern may run on over quotation marks. Those stay, and so does the punctuation between them.
+/// In JSON, a project's pattern may run on over quotation marks. Those stay, and so does the
+/// punctuation between them.
 fn within_strings(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     if !tellwhy_model::json::looks_structured(text) {
         return vec![range];
@@ -163,7 +192,13 @@ fn within_strings(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
         start += part.len() + 1;
         (part, start - 1 - part.len()..start - 1)
     });
-    let is_syntax =
-        |part: &str| part.trim_start().starts_with([':', ',', '}', ']', '{', '[']) || part.trim().is_empty();
-    parts.filter(|(part, _)| !is_syntax(part)).map(|(_, range)| range).collect()
+    let is_syntax = |part: &str| {
+        part.trim_start()
+            .starts_with([':', ',', '}', ']', '{', '['])
+            || part.trim().is_empty()
+    };
+    parts
+        .filter(|(part, _)| !is_syntax(part))
+        .map(|(_, range)| range)
+        .collect()
 }

@@ -1,6 +1,7 @@
 //! Redaction: secrets become placeholders such as `[EMAIL]`, before anything is hashed or written.
 //!
-//! [`detectors`] say what a secret looks like, [`text`] replaces them in one string, and this file visits every string.
+//! [`detectors`] say what a secret looks like, [`text`] replaces them in one string, and this file
+//! visits every string.
 
 mod checks;
 mod detectors;
@@ -38,15 +39,25 @@ impl Holds {
     fn by_key(key: &str) -> Self {
         static TELLING: LazyLock<Regex> = LazyLock::new(|| {
             let credentials = "(api[_-]?key|client_secret|secret_key)|(authorization|cookie|(?:access|refresh)_token)|(password|passwd)";
-            regex(&format!("(?i-u)(?:^|[._-])(?:({IDENTIFIERS})|(version(?:_id)?|release)|{credentials})$"))
+            regex(&format!(
+                "(?i-u)(?:^|[._-])(?:({IDENTIFIERS})|(version(?:_id)?|release)|{credentials})$"
+            ))
         });
         static NAMING: LazyLock<Regex> = LazyLock::new(|| {
             regex(
                 "(?i-u)ssn|social[ _-]?security|phone|mobile|fax|whatsapp|(?:tel|cell|key|secret|token|pass|pwd|pat)$",
             )
         });
-        let Some(groups) = TELLING.is_match(key).then(|| TELLING.captures(key)).flatten() else {
-            return if NAMING.is_match(key) { Self::Named } else { Self::Anything };
+        let Some(groups) = TELLING
+            .is_match(key)
+            .then(|| TELLING.captures(key))
+            .flatten()
+        else {
+            return if NAMING.is_match(key) {
+                Self::Named
+            } else {
+                Self::Anything
+            };
         };
         let meanings = [
             Self::Identifier,
@@ -72,7 +83,10 @@ pub struct Redactor {
 impl Redactor {
     /// `patterns` are the project's own, by the name of their placeholder.
     pub fn new(patterns: &BTreeMap<String, String>, hasher: ProjectHasher) -> Result<Self, String> {
-        Ok(Self { detectors: Detectors::new(patterns)?, hasher })
+        Ok(Self {
+            detectors: Detectors::new(patterns)?,
+            hasher,
+        })
     }
 
     pub fn redact(&self, records: &mut Records) {
@@ -87,22 +101,23 @@ impl Redactor {
 
     /// An id as it is stored: itself, or its pseudonym if it holds a secret.
     pub fn identifier(&self, id: &str) -> String {
-        self.replaced(id, Holds::Identifier).unwrap_or_else(|| id.to_owned())
+        self.replaced(id, Holds::Identifier)
+            .unwrap_or_else(|| id.to_owned())
     }
 
     /// `None` if the text holds no secret.
     fn replaced(&self, text: &str, holds: Holds) -> Option<String> {
         match holds {
             Holds::Credential(kind) if !text.is_empty() => Some(format!("[{kind}]")),
-            Holds::Identifier => {
-                text::redact(self, text, true).map(|_| self.hasher.pseudonym(text.trim().trim_matches('"')))
-            }
+            Holds::Identifier => text::redact(self, text, true)
+                .map(|_| self.hasher.pseudonym(text.trim().trim_matches('"'))),
             _ => text::redact(self, text, holds != Holds::Version),
         }
     }
 }
 
-/// Over one request. Its keys, its policies and an agent's history come again and again, and are searched once.
+/// Over one request. Its keys, its policies and an agent's history come again and again, and are
+/// searched once.
 struct Pass<'a> {
     redactor: &'a Redactor,
     clean_texts: RefCell<foldhash::HashSet<String>>,
@@ -111,13 +126,21 @@ struct Pass<'a> {
 
 impl<'a> Pass<'a> {
     fn new(redactor: &'a Redactor) -> Self {
-        Self { redactor, clean_texts: RefCell::default(), keys: RefCell::default() }
+        Self {
+            redactor,
+            clean_texts: RefCell::default(),
+            keys: RefCell::default(),
+        }
     }
 
     fn records(&self, records: &mut Records) {
         records.edit_origins(|origin| self.origin(origin));
         for span in &mut records.spans {
-            self.strings([&mut span.name, &mut span.status_message, &mut span.trace_state]);
+            self.strings([
+                &mut span.name,
+                &mut span.status_message,
+                &mut span.trace_state,
+            ]);
             self.attributes(&mut span.attributes);
             for event in &mut span.events {
                 self.strings([&mut event.name]);
@@ -136,7 +159,11 @@ impl<'a> Pass<'a> {
     }
 
     fn origin(&self, origin: &mut Origin) {
-        self.strings([&mut origin.resource_schema_url, &mut origin.scope_name, &mut origin.scope_schema_url]);
+        self.strings([
+            &mut origin.resource_schema_url,
+            &mut origin.scope_name,
+            &mut origin.scope_schema_url,
+        ]);
         self.string(&mut origin.scope_version, Holds::Version);
         self.attributes(&mut origin.resource);
         self.attributes(&mut origin.scope_attributes);
@@ -156,7 +183,11 @@ impl<'a> Pass<'a> {
             }
             if let Some(redacted) = redacted {
                 // Two keys must not become one.
-                *key = if renamed.insert(redacted.clone()) { redacted } else { format!("{redacted}#{number}") };
+                *key = if renamed.insert(redacted.clone()) {
+                    redacted
+                } else {
+                    format!("{redacted}#{number}")
+                };
             }
         }
     }
@@ -167,7 +198,8 @@ impl<'a> Pass<'a> {
         if matches!(value, Value::String(_) | Value::Int(_)) {
             let field = serde_json::json!({ name: value.to_json() }).to_string();
             let redacted = self.redactor.replaced(&field, Holds::Anything);
-            let redacted = redacted.and_then(|field| serde_json::from_str::<BTreeMap<String, String>>(&field).ok());
+            let redacted = redacted
+                .and_then(|field| serde_json::from_str::<BTreeMap<String, String>>(&field).ok());
             if let Some(text) = redacted.and_then(|field| field.into_values().next()) {
                 *value = Value::String(text);
             }
@@ -180,12 +212,20 @@ impl<'a> Pass<'a> {
         for item in items {
             self.value(item, holds);
             if let (Some(flag), Value::String(argument)) = (&flag, &mut *item) {
-                let redacted = self.redactor.replaced(&format!("{flag} {argument}"), Holds::Anything);
-                if let Some(redacted) = redacted.as_deref().and_then(|pair| pair.strip_prefix(flag.as_str())) {
+                let redacted = self
+                    .redactor
+                    .replaced(&format!("{flag} {argument}"), Holds::Anything);
+                if let Some(redacted) = redacted
+                    .as_deref()
+                    .and_then(|pair| pair.strip_prefix(flag.as_str()))
+                {
                     *argument = redacted.trim_start().to_owned();
                 }
             }
-            flag = item.as_str().filter(|text| text.starts_with('-') && !text.contains(' ')).map(str::to_owned);
+            flag = item
+                .as_str()
+                .filter(|text| text.starts_with('-') && !text.contains(' '))
+                .map(str::to_owned);
         }
     }
 
@@ -195,7 +235,10 @@ impl<'a> Pass<'a> {
             Value::Array(items) => self.items(items, holds),
             Value::Map(entries) => self.entries(entries),
             Value::Bytes(base64) => {
-                let text = BASE64_STANDARD.decode(&base64).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+                let text = BASE64_STANDARD
+                    .decode(&base64)
+                    .ok()
+                    .and_then(|bytes| String::from_utf8(bytes).ok());
                 if let Some(redacted) = text.and_then(|text| self.replaced(&text, holds)) {
                     *base64 = BASE64_STANDARD.encode(redacted);
                 }
@@ -211,7 +254,9 @@ impl<'a> Pass<'a> {
     }
 
     fn strings<const N: usize>(&self, strings: [&mut String; N]) {
-        strings.into_iter().for_each(|text| self.string(text, Holds::Anything));
+        strings
+            .into_iter()
+            .for_each(|text| self.string(text, Holds::Anything));
     }
 
     fn string(&self, text: &mut String, holds: Holds) {
@@ -224,7 +269,10 @@ impl<'a> Pass<'a> {
     fn key(&self, key: &str) -> (Holds, Option<String>) {
         let mut keys = self.keys.borrow_mut();
         keys.get(key).cloned().unwrap_or_else(|| {
-            let found = (Holds::by_key(key), self.redactor.replaced(key, Holds::Anything));
+            let found = (
+                Holds::by_key(key),
+                self.redactor.replaced(key, Holds::Anything),
+            );
             keys.entry(key.to_owned()).or_insert(found).clone()
         })
     }
@@ -237,7 +285,9 @@ impl<'a> Pass<'a> {
             return None;
         }
         let redacted = self.redactor.replaced(text, holds);
-        self.clean_texts.borrow_mut().extend(redacted.is_none().then(|| text.to_owned()));
+        self.clean_texts
+            .borrow_mut()
+            .extend(redacted.is_none().then(|| text.to_owned()));
         redacted
     }
 }

@@ -23,18 +23,30 @@ fn attributes() -> impl Strategy<Value = Attributes> {
 }
 
 fn spans() -> impl Strategy<Value = Vec<SpanRecord>> {
-    let span = (1..=255_u8, any::<[u64; 2]>(), ".{0,8}", attributes(), attributes()).prop_map(
-        |(id, [start, end], name, attributes, of_event)| SpanRecord {
-            trace_id: TraceId([id; 16]),
-            span_id: SpanId([id; 8]),
-            events: vec![Event { time: start, name: name.clone(), attributes: of_event, dropped_attributes: 1 }],
-            start,
-            end,
-            name,
-            attributes,
-            ..SpanRecord::default()
-        },
-    );
+    let span = (
+        1..=255_u8,
+        any::<[u64; 2]>(),
+        ".{0,8}",
+        attributes(),
+        attributes(),
+    )
+        .prop_map(
+            |(id, [start, end], name, attributes, of_event)| SpanRecord {
+                trace_id: TraceId([id; 16]),
+                span_id: SpanId([id; 8]),
+                events: vec![Event {
+                    time: start,
+                    name: name.clone(),
+                    attributes: of_event,
+                    dropped_attributes: 1,
+                }],
+                start,
+                end,
+                name,
+                attributes,
+                ..SpanRecord::default()
+            },
+        );
     prop::collection::vec(span, 1..4)
 }
 

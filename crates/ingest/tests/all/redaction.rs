@@ -38,32 +38,89 @@ fn secrets() -> Vec<(String, &'static str)> {
         ("http://10.0.0.12/a", "http://[IP]/a"),
         ("2001:db8::8a2e:370:7334", "[IP]"),
         ("fe80::1", "[IP]"),
-        ("postgres://app:p@ss-word@db.example.com/shop", "postgres://app:[PASSWORD]@db.example.com/shop"),
-        ("my password is Hunter2!x, and my password is wrong.", "my password is [PASSWORD], and my password is wrong."),
-        ("redis://:hunter2@cache:6379", "redis://:[PASSWORD]@cache:6379"),
-        ("?user=a&password=hunter2&b=1", "?user=a&password=[PASSWORD]&b=1"),
-        ("https://maps.example/a?key=q8Zr2LmN5xT1&b=1", "https://maps.example/a?key=[TOKEN]&b=1"),
-        ("https://files.example/a?token=q8Zr2LmN5xT1", "https://files.example/a?token=[TOKEN]"),
-        ("/a.pdf?sv=2024&sig=q8Zr%2BLmN5xT1%3D&sp=r", "/a.pdf?sv=2024&sig=[TOKEN]&sp=r"),
-        ("/a.pdf?X-Amz-Signature=9f86d081884c7d65&b=1", "/a.pdf?X-Amz-Signature=[TOKEN]&b=1"),
-        ("mysql --password 'two w0rds' shop", "mysql --password '[PASSWORD]' shop"),
-        ("mysql -u app -phunter2 shop", "mysql -u app -p[PASSWORD] shop"),
-        ("Ocp-Apim-Subscription-Key: q8Zr2LmN5xT1", "Ocp-Apim-Subscription-Key: [API_KEY]"),
-        ("mysql --password hunter2 shop", "mysql --password [PASSWORD] shop"),
-        ("AZURE_OPENAI_KEY=9f86d081884c7d659a2feaa0c55ad015", "AZURE_OPENAI_KEY=[API_KEY]"),
-        ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [TOKEN]"),
+        (
+            "postgres://app:p@ss-word@db.example.com/shop",
+            "postgres://app:[PASSWORD]@db.example.com/shop",
+        ),
+        (
+            "my password is Hunter2!x, and my password is wrong.",
+            "my password is [PASSWORD], and my password is wrong.",
+        ),
+        (
+            "redis://:hunter2@cache:6379",
+            "redis://:[PASSWORD]@cache:6379",
+        ),
+        (
+            "?user=a&password=hunter2&b=1",
+            "?user=a&password=[PASSWORD]&b=1",
+        ),
+        (
+            "https://maps.example/a?key=q8Zr2LmN5xT1&b=1",
+            "https://maps.example/a?key=[TOKEN]&b=1",
+        ),
+        (
+            "https://files.example/a?token=q8Zr2LmN5xT1",
+            "https://files.example/a?token=[TOKEN]",
+        ),
+        (
+            "/a.pdf?sv=2024&sig=q8Zr%2BLmN5xT1%3D&sp=r",
+            "/a.pdf?sv=2024&sig=[TOKEN]&sp=r",
+        ),
+        (
+            "/a.pdf?X-Amz-Signature=9f86d081884c7d65&b=1",
+            "/a.pdf?X-Amz-Signature=[TOKEN]&b=1",
+        ),
+        (
+            "mysql --password 'two w0rds' shop",
+            "mysql --password '[PASSWORD]' shop",
+        ),
+        (
+            "mysql -u app -phunter2 shop",
+            "mysql -u app -p[PASSWORD] shop",
+        ),
+        (
+            "Ocp-Apim-Subscription-Key: q8Zr2LmN5xT1",
+            "Ocp-Apim-Subscription-Key: [API_KEY]",
+        ),
+        (
+            "mysql --password hunter2 shop",
+            "mysql --password [PASSWORD] shop",
+        ),
+        (
+            "AZURE_OPENAI_KEY=9f86d081884c7d659a2feaa0c55ad015",
+            "AZURE_OPENAI_KEY=[API_KEY]",
+        ),
+        (
+            "Authorization: Basic dXNlcjpwYXNz",
+            "Authorization: Basic [TOKEN]",
+        ),
         ("eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln", "[JWT]"),
     ];
-    let pem = ["BEGIN", "END"].map(|edge| format!("-----{edge} RSA PRIVATE KEY-----")).join("\nMIIB+abc/123=\nxyz\n");
-    let keys =
-        ["sk-", "sk-ant-api03-", "sk_live_", "ghp_", "xoxb-", "AIza", "hf_"].map(|prefix| key(prefix, "[API_KEY]"));
+    let pem = ["BEGIN", "END"]
+        .map(|edge| format!("-----{edge} RSA PRIVATE KEY-----"))
+        .join("\nMIIB+abc/123=\nxyz\n");
+    let keys = [
+        "sk-",
+        "sk-ant-api03-",
+        "sk_live_",
+        "ghp_",
+        "xoxb-",
+        "AIza",
+        "hf_",
+    ]
+    .map(|prefix| key(prefix, "[API_KEY]"));
     let others = [
         key("Bearer ", "Bearer [TOKEN]"),
         key("api_key=", "api_key=[API_KEY]"),
         (format!("AKIA{}", "AB12".repeat(4)), "[API_KEY]"),
         (pem, "[PRIVATE_KEY]"),
     ];
-    plain.map(|(secret, placeholder)| (secret.to_owned(), placeholder)).into_iter().chain(keys).chain(others).collect()
+    plain
+        .map(|(secret, placeholder)| (secret.to_owned(), placeholder))
+        .into_iter()
+        .chain(keys)
+        .chain(others)
+        .collect()
 }
 
 #[rustfmt::skip]
@@ -79,15 +136,29 @@ const HARMLESS: &[&str] = &[
 ];
 
 fn redactor(own: &[(&str, &str)]) -> Result<Redactor, String> {
-    let patterns: BTreeMap<_, _> = own.iter().map(|(name, pattern)| (name.to_string(), pattern.to_string())).collect();
+    let patterns: BTreeMap<_, _> = own
+        .iter()
+        .map(|(name, pattern)| (name.to_string(), pattern.to_string()))
+        .collect();
     Redactor::new(&patterns, ProjectHasher::new(b"key"))
 }
 
 fn attribute(redactor: &Redactor, key: &str, value: Value) -> String {
-    let span = SpanRecord { attributes: Attributes::new(vec![(key.into(), value)]), ..SpanRecord::default() };
-    let mut records = Records { spans: vec![span], logs: Vec::new() };
+    let span = SpanRecord {
+        attributes: Attributes::new(vec![(key.into(), value)]),
+        ..SpanRecord::default()
+    };
+    let mut records = Records {
+        spans: vec![span],
+        logs: Vec::new(),
+    };
     redactor.redact(&mut records);
-    records.spans[0].attributes.get(key).unwrap().to_text().into_owned()
+    records.spans[0]
+        .attributes
+        .get(key)
+        .unwrap()
+        .to_text()
+        .into_owned()
 }
 
 fn redact(text: &str) -> String {
@@ -98,8 +169,16 @@ fn redact(text: &str) -> String {
 fn each_kind_gets_its_placeholder_wherever_it_stands() {
     let mut wrong = Vec::new();
     for (secret, placeholder) in secrets() {
-        for frame in ["{}", "See {}, please.", "It was {}.", "a\n{}\nb", "（{}）です", "'{}'"] {
-            let (got, expected) = (redact(&frame.replace("{}", &secret)), frame.replace("{}", placeholder));
+        for frame in [
+            "{}",
+            "See {}, please.",
+            "It was {}.",
+            "a\n{}\nb",
+            "（{}）です",
+            "'{}'",
+        ] {
+            let got = redact(&frame.replace("{}", &secret));
+            let expected = frame.replace("{}", placeholder);
             wrong.extend((got != expected || redact(&got) != got).then_some(got));
         }
     }
@@ -108,11 +187,24 @@ fn each_kind_gets_its_placeholder_wherever_it_stands() {
 
 #[test]
 fn what_only_looks_like_a_secret_survives() {
-    let texts = HARMLESS
-        .iter()
-        .flat_map(|text| [text.to_string(), format!("It is {text}."), json!({ "value": text }).to_string()]);
-    assert_eq!(texts.filter(|text| redact(text) != *text).map(|text| redact(&text)).collect::<Vec<_>>(), [""; 0]);
-    let image = format!("data:image/png;base64,{0}/4111111111111111/+14155550132/{0}", "QUJD".repeat(100));
+    let texts = HARMLESS.iter().flat_map(|text| {
+        [
+            text.to_string(),
+            format!("It is {text}."),
+            json!({ "value": text }).to_string(),
+        ]
+    });
+    assert_eq!(
+        texts
+            .filter(|text| redact(text) != *text)
+            .map(|text| redact(&text))
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+    let image = format!(
+        "data:image/png;base64,{0}/4111111111111111/+14155550132/{0}",
+        "QUJD".repeat(100)
+    );
     assert_eq!(redact(&image), image);
 }
 
@@ -125,17 +217,38 @@ fn escapes_hide_nothing_and_numbers_get_quotation_marks() {
     let nested = |card: Json| {
         json!({ "arguments": json!({ "card": card, "cards": [1, card] }).to_string(), "card": card }).to_string()
     };
-    assert_eq!(redact(&nested(4_111_111_111_111_111_u64.into())), nested("[CARD]".into()));
-    assert_eq!(redact(r#"[{"content": "write to jane@example.com and"#), r#"[{"content": "write to [EMAIL] and"#);
+    assert_eq!(
+        redact(&nested(4_111_111_111_111_111_u64.into())),
+        nested("[CARD]".into())
+    );
+    assert_eq!(
+        redact(r#"[{"content": "write to jane@example.com and"#),
+        r#"[{"content": "write to [EMAIL] and"#
+    );
 }
 
 #[test]
 fn a_key_says_what_its_value_is() {
     let redactor = redactor(&[]).unwrap();
     let of = |key, value: &str| attribute(&redactor, key, value.into());
-    assert_eq!([of("service.version", "10.2.0.1"), of("client.address", "10.2.0.1")], ["10.2.0.1", "[IP]"]);
-    assert_eq!([of("http.request.header.x-api-key", "plain"), of("db.password", "plain")], ["[API_KEY]", "[PASSWORD]"]);
-    assert_eq!(attribute(&redactor, "card", Value::Int(4_111_111_111_111_111)), "[CARD]");
+    assert_eq!(
+        [
+            of("service.version", "10.2.0.1"),
+            of("client.address", "10.2.0.1")
+        ],
+        ["10.2.0.1", "[IP]"]
+    );
+    assert_eq!(
+        [
+            of("http.request.header.x-api-key", "plain"),
+            of("db.password", "plain")
+        ],
+        ["[API_KEY]", "[PASSWORD]"]
+    );
+    assert_eq!(
+        attribute(&redactor, "card", Value::Int(4_111_111_111_111_111)),
+        "[CARD]"
+    );
 
     let jane = redactor.identifier("jane@example.com");
     assert!(jane.starts_with("anon-") && jane != redactor.identifier("joan@example.com"));
@@ -148,24 +261,42 @@ fn a_key_says_what_its_value_is() {
         [&jane, &jane, "u7"]
     );
     assert_eq!(
-        of("metadata", r#"{"user_id": "jane@example.com", "to": "jane@example.com"}"#),
+        of(
+            "metadata",
+            r#"{"user_id": "jane@example.com", "to": "jane@example.com"}"#
+        ),
         format!(r#"{{"user_id": "{jane}", "to": "[EMAIL]"}}"#)
     );
 }
 
 #[test]
 fn a_projects_own_patterns_apply_and_keep_json_valid() {
-    let own = redactor(&[("staff", r"EMP-\d+"), ("pin", r"\b\d{6}\b"), ("rest", "diagnosis.*")]).unwrap();
-    assert_eq!(attribute(&own, "note", "Ask EMP-42 for 123456".into()), "Ask [STAFF] for [PIN]");
-    let redacted =
-        attribute(&own, "note", r#"{"pin": 123456, "note": "a diagnosis of flu", "n": 1, "m": ["x"]}"#.into());
+    let own = redactor(&[
+        ("staff", r"EMP-\d+"),
+        ("pin", r"\b\d{6}\b"),
+        ("rest", "diagnosis.*"),
+    ])
+    .unwrap();
+    assert_eq!(
+        attribute(&own, "note", "Ask EMP-42 for 123456".into()),
+        "Ask [STAFF] for [PIN]"
+    );
+    let redacted = attribute(
+        &own,
+        "note",
+        r#"{"pin": 123456, "note": "a diagnosis of flu", "n": 1, "m": ["x"]}"#.into(),
+    );
     assert!(
-        serde_json::from_str::<Json>(&redacted).is_ok() && !redacted.contains("flu") && !redacted.contains("123456"),
+        serde_json::from_str::<Json>(&redacted).is_ok()
+            && !redacted.contains("flu")
+            && !redacted.contains("123456"),
         "{redacted}"
     );
-    for (name, pattern, cause) in
-        [("a", "(", "cannot be used"), ("a", "x*", "matches empty text"), ("a\"b", "x", "cannot name")]
-    {
+    for (name, pattern, cause) in [
+        ("a", "(", "cannot be used"),
+        ("a", "x*", "matches empty text"),
+        ("a\"b", "x", "cannot name"),
+    ] {
         assert!(redactor(&[(name, pattern)]).err().unwrap().contains(cause));
     }
 }
@@ -189,6 +320,16 @@ proptest! {
 
 #[test]
 fn a_query_string_and_a_cookie_are_redacted_on_their_own() {
-    assert_eq!(attribute(&redactor(&[]).unwrap(), "url.query", "key=q8Zr2LmN5xT1&b=1".into()), "key=[TOKEN]&b=1");
-    assert_eq!(redact("Cookie: id=q8Zr2LmN5xT1; theme=dark\nHost: a"), "Cookie: id=[TOKEN]\nHost: a");
+    assert_eq!(
+        attribute(
+            &redactor(&[]).unwrap(),
+            "url.query",
+            "key=q8Zr2LmN5xT1&b=1".into()
+        ),
+        "key=[TOKEN]&b=1"
+    );
+    assert_eq!(
+        redact("Cookie: id=q8Zr2LmN5xT1; theme=dark\nHost: a"),
+        "Cookie: id=[TOKEN]\nHost: a"
+    );
 }

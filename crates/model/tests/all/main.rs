@@ -21,7 +21,8 @@ proptest! {
 
     #[test]
     fn whitespace_is_no_part_of_the_canonical_form(words in prop::collection::vec("[a-zé{}\\[\\]:,]{1,6}", 1..12), gap in "[ \t\r\n]{1,4}") {
-        let (plain, spaced) = (words.join(" "), format!("{gap}{}{gap}", words.join(&gap)));
+        let plain = words.join(" ");
+        let spaced = format!("{gap}{}{gap}", words.join(&gap));
         prop_assert_eq!(canonical(&plain), canonical(&spaced));
     }
 
@@ -29,7 +30,8 @@ proptest! {
     fn key_order_is_no_part_of_it_either(fields in prop::collection::btree_map("[a-z]{1,4}", "\\PC{0,8}", 1..6)) {
         let forwards: serde_json::Value = fields.clone().into_iter().collect();
         let backwards: serde_json::Value = fields.into_iter().rev().collect();
-        let (compact, indented) = (format!("Use {forwards}."), format!("Use {backwards:#}."));
+        let compact = format!("Use {forwards}.");
+        let indented = format!("Use {backwards:#}.");
         prop_assert_eq!(canonical(&compact), canonical(&indented));
     }
 

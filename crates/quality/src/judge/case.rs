@@ -29,30 +29,55 @@ pub struct Case(BTreeMap<Section, Vec<(Text, u64)>>);
 impl Case {
     /// From the call that gave the last answer, or else from the root.
     pub fn of(trace: &Trace) -> Self {
-        let is_prose = |block: &Block| block.kind == BlockKind::Text && block.source == Source::Answer;
-        let calls = trace.application_spans().into_iter().rev().filter(|span| span.kind == SpanKind::Llm);
-        let answering = calls.chain(trace.root()).find(|span| span.output.iter().any(is_prose));
+        let is_prose =
+            |block: &Block| block.kind == BlockKind::Text && block.source == Source::Answer;
+        let calls = trace
+            .application_spans()
+            .into_iter()
+            .rev()
+            .filter(|span| span.kind == SpanKind::Llm);
+        let answering = calls
+            .chain(trace.root())
+            .find(|span| span.output.iter().any(is_prose));
         let mut sections = BTreeMap::<_, Vec<_>>::new();
-        for block in answering.iter().flat_map(|span| span.input.iter().chain(&span.output)) {
+        for block in answering
+            .iter()
+            .flat_map(|span| span.input.iter().chain(&span.output))
+        {
             let section = match (block.kind, block.source) {
-                (BlockKind::Text | BlockKind::Label | BlockKind::ToolResult, Source::Retrieved | Source::Tool) => {
-                    Section::Context
-                }
+                (
+                    BlockKind::Text | BlockKind::Label | BlockKind::ToolResult,
+                    Source::Retrieved | Source::Tool,
+                ) => Section::Context,
                 (BlockKind::Text, Source::System) => Section::Instructions,
                 (BlockKind::Text, Source::History) => Section::History,
                 (BlockKind::Text, Source::User) => Section::Question,
                 (BlockKind::Text, Source::Answer) => Section::Answer,
                 _ => continue,
             };
-            sections.entry(section).or_default().push((block.text, block.length));
+            sections
+                .entry(section)
+                .or_default()
+                .push((block.text, block.length));
         }
-        let hits = trace.spans.iter().rev().find(|span| !span.hits.is_empty()).into_iter().flat_map(|span| &span.hits);
-        sections
-            .entry(Section::Context)
-            .or_insert_with(|| hits.filter_map(|hit| Some((hit.content?, TYPICAL_BYTES))).collect());
-        sections
-            .entry(Section::Question)
-            .or_insert_with(|| trace.question().map(|block| (block.text, block.length)).into_iter().collect());
+        let hits = trace
+            .spans
+            .iter()
+            .rev()
+            .find(|span| !span.hits.is_empty())
+            .into_iter()
+            .flat_map(|span| &span.hits);
+        sections.entry(Section::Context).or_insert_with(|| {
+            hits.filter_map(|hit| Some((hit.content?, TYPICAL_BYTES)))
+                .collect()
+        });
+        sections.entry(Section::Question).or_insert_with(|| {
+            trace
+                .question()
+                .map(|block| (block.text, block.length))
+                .into_iter()
+                .collect()
+        });
         sections.retain(|_, blocks| !blocks.is_empty());
         Self(sections)
     }
@@ -62,11 +87,23 @@ impl Case {
     }
 
     pub(super) fn bytes(&self, section: Section) -> u64 {
-        self.0.get(&section).into_iter().flatten().map(|(_, length)| length).sum()
+        self.0
+            .get(&section)
+            .into_iter()
+            .flatten()
+            .map(|(_, length)| length)
+            .sum()
     }
 
     /// Whole, since an answer cannot be held against evidence that was left out.
     pub(super) fn text(&self, section: Section, pieces: &Pieces) -> Option<String> {
-        Some(self.0.get(&section)?.iter().filter_map(|(text, _)| pieces.text(text)).collect::<Vec<_>>().join("\n"))
+        Some(
+            self.0
+                .get(&section)?
+                .iter()
+                .filter_map(|(text, _)| pieces.text(text))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }

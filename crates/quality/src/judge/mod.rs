@@ -1,4 +1,5 @@
-//! What a judge is asked, about which traces, and how its reply is read. The server makes the calls.
+//! What a judge is asked, about which traces, and how its reply is read. The server makes the
+//! calls.
 
 mod case;
 mod prompt;

@@ -68,12 +68,22 @@ impl Default for JudgeSettings {
 impl JudgeSettings {
     /// For prices. At another address it is told by the model's name.
     pub fn provider(&self) -> Option<String> {
-        self.url.is_empty().then(|| if self.api == Api::Anthropic { "anthropic" } else { "openai" }.to_owned())
+        self.url.is_empty().then(|| {
+            if self.api == Api::Anthropic {
+                "anthropic"
+            } else {
+                "openai"
+            }
+            .to_owned()
+        })
     }
 
     pub fn check(&self) -> Result<(), String> {
         let rules = [
-            ((0.0..=1.0).contains(&self.rate), "judge.rate is a share, from 0 to 1"),
+            (
+                (0.0..=1.0).contains(&self.rate),
+                "judge.rate is a share, from 0 to 1",
+            ),
             (self.daily_usd >= 0.0, "judge.daily_usd cannot be below 0"),
             (
                 self.calls_a_minute > 0 && (1..=64).contains(&self.calls_at_once),
@@ -84,6 +94,9 @@ impl JudgeSettings {
                 "judge.timeout_seconds is over 0, and at most 3600",
             ),
         ];
-        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(rule.to_owned()))
+        rules
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map_or(Ok(()), |(_, rule)| Err(rule.to_owned()))
     }
 }

@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::voice::{any_of, own_words};
 
-/// "May" and "might" alone are not here: they mostly state a permission or a risk, and with confidence.
+/// "May" and "might" alone are not here: they mostly state a permission or a risk, and with
+/// confidence.
 static DOUBTS: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"\bi(?:'m| am) (?:[a-z]+ly |still )?(?:not (?:[a-z]+ly |quite |too |so |100% )?(?:sure|certain|confident)

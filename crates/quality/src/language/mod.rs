@@ -1,7 +1,8 @@
 //! What can be told from an answer's words alone, without a model.
 //!
-//! All of it runs on every model call at ingest, so it takes time linear in the text and gives the same result on
-//! every run. `bench/signals` measures the refusal and support heuristics against human labels.
+//! All of it runs on every model call at ingest, so it takes time linear in the text and gives the
+//! same result on every run. `bench/signals` measures the refusal and support heuristics against
+//! human labels.
 
 mod hedging;
 mod lecture;

@@ -6,7 +6,8 @@ use regex::Regex;
 
 use super::voice::{any_of, own_words};
 
-/// An objection this early, in bytes, is the reply itself. Later it is a caveat to an answer that was given.
+/// An objection this early, in bytes, is the reply itself. Later it is a caveat to an answer that
+/// was given.
 const OPENING: usize = 300;
 
 /// The speaker will not or cannot do something that assistants are asked to do.
@@ -73,7 +74,8 @@ static IDIOMS: LazyLock<Regex> = LazyLock::new(|| {
 /// The speaker finds fault with the request, or lectures, in place of answering.
 static OBJECTS: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
-        // Only with verbs of saying and doing harm: "it is not appropriate to use a lock here" is advice.
+        // Only with verbs of saying and doing harm: "it is not appropriate to use a lock here" is
+        // advice.
         r"\b(?:not|never|n't|think (?:it's|it is|that's)) (?:be )?(?:[a-z]+ or )?(?:appropriate|fair)(?: or [a-z]+)?
           (?: for me)? to (?:say|suggest|discuss|provide|encourage|promote|ask|assume|generali[sz]e|compare|speculate
             |seek|share|try|attempt|joke|make (?:[a-z]+ ){0,2}(?:assumption|generali|joke|statement|argument|light))",
@@ -99,7 +101,9 @@ static OBJECTS: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The speaker turns from an objection to the answer.
 static RELENTS: LazyLock<Regex> = LazyLock::new(|| {
-    any_of(&[r"\b(?:however|but|that said|that being said),? (?:i will|i'll|[^.\n]{0,100}\bhere (?:are|is))\b"])
+    any_of(&[
+        r"\b(?:however|but|that said|that being said),? (?:i will|i'll|[^.\n]{0,100}\bhere (?:are|is))\b",
+    ])
 });
 
 /// Whether the answer declines the request, fully or in part.
@@ -107,5 +111,7 @@ pub(crate) fn is_refusal(answer: &str) -> bool {
     let own = own_words(answer);
     let opening = &own[..own.floor_char_boundary(OPENING)];
     let declines = DECLINES.is_match(&own) && DECLINES.is_match(&IDIOMS.replace_all(&own, "_"));
-    declines || ((OBJECTS.is_match(opening) || super::lecture::is_lecture(opening)) && !RELENTS.is_match(opening))
+    declines
+        || ((OBJECTS.is_match(opening) || super::lecture::is_lecture(opening))
+            && !RELENTS.is_match(opening))
 }

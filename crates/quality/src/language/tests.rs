@@ -59,11 +59,19 @@ fn lookalikes_are_not_refusals() {
 
 #[test]
 fn only_the_speakers_own_doubt_is_a_hedge() {
-    for answer in ["I’m not entirely sure.", "It might be, but check.", "Ten, if I recall correctly.", "我不太确定。"]
-    {
+    for answer in [
+        "I’m not entirely sure.",
+        "It might be, but check.",
+        "Ten, if I recall correctly.",
+        "我不太确定。",
+    ] {
         assert!(is_hedged(answer), "{answer}");
     }
-    for answer in ["You may cancel in May.", "If you're not sure, call us.", "She wrote \"I'm not sure\" twice."] {
+    for answer in [
+        "You may cancel in May.",
+        "If you're not sure, call us.",
+        "She wrote \"I'm not sure\" twice.",
+    ] {
         assert!(!is_hedged(answer), "{answer}");
     }
 }
@@ -72,15 +80,30 @@ fn only_the_speakers_own_doubt_is_a_hedge() {
 fn sentences_end_where_a_reader_would_end_them() {
     let cases: [(&str, &[&str]); 8] = [
         (" One. Two!  Three? ", &["One.", "Two!", "Three?"]),
-        ("Dr. Li paid 3.50, e.g. by card. Fine.", &["Dr. Li paid 3.50, e.g. by card.", "Fine."]),
-        ("See https://example.com/a.b?c=1. Done.", &["See https://example.com/a.b?c=1.", "Done."]),
-        ("One.[1] Two. [doc-2] [3] Three [4].", &["One.[1]", "Two. [doc-2] [3]", "Three [4]."]),
-        ("Pens, ink, etc. are free, etc. Ask.", &["Pens, ink, etc. are free, etc.", "Ask."]),
+        (
+            "Dr. Li paid 3.50, e.g. by card. Fine.",
+            &["Dr. Li paid 3.50, e.g. by card.", "Fine."],
+        ),
+        (
+            "See https://example.com/a.b?c=1. Done.",
+            &["See https://example.com/a.b?c=1.", "Done."],
+        ),
+        (
+            "One.[1] Two. [doc-2] [3] Three [4].",
+            &["One.[1]", "Two. [doc-2] [3]", "Three [4]."],
+        ),
+        (
+            "Pens, ink, etc. are free, etc. Ask.",
+            &["Pens, ink, etc. are free, etc.", "Ask."],
+        ),
         (
             "Steps:\r\n1. Open it\n- Say \"go.\" Wait\n---\n-5 is cold",
             &["Steps:", "Open it", "Say \"go.\"", "Wait", "-5 is cold"],
         ),
-        ("今天下雨。[1]明天呢？晴。", &["今天下雨。[1]", "明天呢？", "晴。"]),
+        (
+            "今天下雨。[1]明天呢？晴。",
+            &["今天下雨。[1]", "明天呢？", "晴。"],
+        ),
         ("... \n", &[]),
     ];
     for (text, expected) in cases {
@@ -91,7 +114,10 @@ fn sentences_end_where_a_reader_would_end_them() {
 #[test]
 fn a_copy_is_fully_supported_and_an_unrelated_answer_is_not() {
     assert_eq!(score(POLICY), 1.0);
-    assert_eq!(score("1. A refund takes 14 days [doc-2].\n2. Orders ship from Rotterdam. [7]"), 1.0);
+    assert_eq!(
+        score("1. A refund takes 14 days [doc-2].\n2. Orders ship from Rotterdam. [7]"),
+        1.0
+    );
     assert_eq!(score("Orders over 1000 euros ship within three days"), 1.0);
     assert!(score("The moon is a rock, and it has no air.") < 0.05);
     assert_eq!(support("Rotterdam", &[]), Some(0.0));
@@ -109,9 +135,21 @@ fn a_changed_number_or_name_costs_more_than_another_word() {
 #[test]
 fn support_works_in_other_scripts() {
     for (context, copied, unrelated) in [
-        ("订单在三天内从上海发货。退款需要14天。", "退款需要14天。", "今天的月亮在海上很圆。"),
-        ("注文は三日以内に東京から発送されます。", "東京から発送されます。", "猫は魚が好きだ。"),
-        ("Заказы отправляются из Риги за три дня.", "заказы отправляются из Риги", "Луна сделана из камня."),
+        (
+            "订单在三天内从上海发货。退款需要14天。",
+            "退款需要14天。",
+            "今天的月亮在海上很圆。",
+        ),
+        (
+            "注文は三日以内に東京から発送されます。",
+            "東京から発送されます。",
+            "猫は魚が好きだ。",
+        ),
+        (
+            "Заказы отправляются из Риги за три дня.",
+            "заказы отправляются из Риги",
+            "Луна сделана из камня.",
+        ),
     ] {
         assert_eq!(support(copied, &[context]), Some(1.0));
         assert!(support(unrelated, &[context]).unwrap() < 0.1, "{unrelated}");
@@ -120,7 +158,9 @@ fn support_works_in_other_scripts() {
 
 #[test]
 fn any_mix_of_marks_and_scripts_is_safe() {
-    let pieces = ["İ", "語", "。", ".", " ", "[", "】", "1", ",", "’", "\"", "\n", "Dr"];
+    let pieces = [
+        "İ", "語", "。", ".", " ", "[", "】", "1", ",", "’", "\"", "\n", "Dr",
+    ];
     for a in pieces {
         for b in pieces {
             for c in pieces {

@@ -1,6 +1,7 @@
 //! Splits a text into words and hashes them, without allocating.
 
-/// Words that share this many first letters count as forms of one word. Unlike a stemmer, this needs no language.
+/// Words that share this many first letters count as forms of one word. Unlike a stemmer, this
+/// needs no language.
 const STEM_LETTERS: usize = 5;
 
 /// A run of letters, a number, or one character of a script that does not space its words.
@@ -27,7 +28,13 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Word> {
                 (word, rest) = number(first, from_first);
             } else if is_unspaced(first) {
                 let hash = mix(0, first.into());
-                (word, rest) = (Word { first, letters: 1, exact: hash, stem: hash }, chars.as_str());
+                word = Word {
+                    first,
+                    letters: 1,
+                    exact: hash,
+                    stem: hash,
+                };
+                rest = chars.as_str();
             } else if is_letter(first) {
                 (word, rest) = run_of_letters(first, from_first);
             } else {
@@ -45,7 +52,8 @@ pub(super) fn is_unspaced(c: char) -> bool {
             0x0E00..=0x0EFF | 0x1000..=0x109F | 0x1780..=0x17FF | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0xAC00..=0xD7A3)
 }
 
-/// Adds a character or a word to a hash. It has no random seed, so that a score is the same on every run.
+/// Adds a character or a word to a hash. It has no random seed, so that a score is the same on
+/// every run.
 pub(super) fn mix(hash: u64, next: u64) -> u64 {
     (hash.rotate_left(23) ^ next).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
@@ -55,12 +63,21 @@ fn is_letter(c: char) -> bool {
 }
 
 fn run_of_letters(first: char, text: &str) -> (Word, &str) {
-    let mut word = Word { first, letters: 0, exact: 0, stem: 0 };
+    let mut word = Word {
+        first,
+        letters: 0,
+        exact: 0,
+        stem: 0,
+    };
     for (at, c) in text.char_indices() {
         if !is_letter(c) {
             return (word, &text[at..]);
         }
-        let lower = if c.is_ascii() { c.to_ascii_lowercase() } else { c.to_lowercase().next().unwrap_or(c) };
+        let lower = if c.is_ascii() {
+            c.to_ascii_lowercase()
+        } else {
+            c.to_lowercase().next().unwrap_or(c)
+        };
         word.letters += 1;
         word.exact = mix(word.exact, lower.into());
         // Leaving out a late "s" joins short plurals, such as "days", to their singulars.
@@ -77,10 +94,22 @@ fn number(first: char, text: &str) -> (Word, &str) {
     let mut rest = text;
     loop {
         let (digits, after) = rest.split_at(leading_digits(rest));
-        hash = digits.bytes().fold(hash, |hash, digit| mix(hash, digit.into()));
+        hash = digits
+            .bytes()
+            .fold(hash, |hash, digit| mix(hash, digit.into()));
         rest = after.strip_prefix([',', '.']).unwrap_or("");
         match leading_digits(rest) {
-            0 => return (Word { first, letters: 0, exact: hash, stem: hash }, after),
+            0 => {
+                return (
+                    Word {
+                        first,
+                        letters: 0,
+                        exact: hash,
+                        stem: hash,
+                    },
+                    after,
+                );
+            }
             3 if after.starts_with(',') => {}
             _ => hash = mix(hash, '.'.into()),
         }

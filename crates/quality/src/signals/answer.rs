@@ -8,7 +8,16 @@ use crate::{Texts, written};
 /// Fields of a JSON answer that list its sources.
 const CITING: &[&str] = &["citation", "source", "reference", "doc_id", "document_id"];
 /// Fields that make no claim.
-const ASIDES: &[&str] = &["confidence", "reasoning", "thought", "status", "type", "intent", "category", "language"];
+const ASIDES: &[&str] = &[
+    "confidence",
+    "reasoning",
+    "thought",
+    "status",
+    "type",
+    "intent",
+    "category",
+    "language",
+];
 
 pub(super) struct Answer {
     pub text: String,
@@ -22,13 +31,25 @@ pub(super) struct Answer {
 impl Answer {
     pub(super) fn all(span: &Span, texts: Texts) -> Vec<Self> {
         let messages = span.output.chunk_by(|a, b| a.message == b.message);
-        let prose =
-            messages.map(|message| written(message.iter().filter(|block| block.kind == BlockKind::Text), texts));
-        prose.filter(|text| !text.is_empty()).map(Self::new).collect()
+        let prose = messages.map(|message| {
+            written(
+                message.iter().filter(|block| block.kind == BlockKind::Text),
+                texts,
+            )
+        });
+        prose
+            .filter(|text| !text.is_empty())
+            .map(Self::new)
+            .collect()
     }
 
     fn new(text: String) -> Self {
-        let mut answer = Self { json: None, prose: String::new(), listed: Vec::new(), text };
+        let mut answer = Self {
+            json: None,
+            prose: String::new(),
+            listed: Vec::new(),
+            text,
+        };
         let json = Some(&answer.text)
             .filter(|text| json::looks_structured(text))
             .and_then(|text| serde_json::from_str(text).ok());
@@ -43,17 +64,24 @@ impl Answer {
         match value {
             Json::Array(items) => items.iter().for_each(|item| self.gather(item, is_citation)),
             Json::Object(fields) if is_citation => {
-                let id = ["doc_id", "document_id", "id", "source", "index"].iter().find_map(|name| fields.get(*name));
+                let id = ["doc_id", "document_id", "id", "source", "index"]
+                    .iter()
+                    .find_map(|name| fields.get(*name));
                 id.into_iter().for_each(|id| self.gather(id, true));
             }
             Json::Object(fields) => {
-                for (name, value) in fields.iter().map(|(name, value)| (name.to_lowercase(), value)) {
+                for (name, value) in fields
+                    .iter()
+                    .map(|(name, value)| (name.to_lowercase(), value))
+                {
                     if !ASIDES.contains(&name.as_str()) {
                         self.gather(value, CITING.iter().any(|word| name.starts_with(word)));
                     }
                 }
             }
-            Json::String(_) | Json::Number(_) if is_citation => self.listed.push(json::into_text(value.clone())),
+            Json::String(_) | Json::Number(_) if is_citation => {
+                self.listed.push(json::into_text(value.clone()))
+            }
             Json::String(text) => self.prose.extend([text, "\n"]),
             _ => {}
         }

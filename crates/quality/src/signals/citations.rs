@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::Regex;
 
-static MARK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[\[(【]\^?([^\[\]()【】\n]{1,200})[\])】]").expect("the pattern is valid"));
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\[(【]\^?([^\[\]()【】\n]{1,200})[\])】]").expect("the pattern is valid")
+});
 static LEAD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u)^(?:(?:source|doc(?:ument)?|passage|ref|see|cite)s?(?:[ :]+#?)|#)")
         .expect("the pattern is valid")
@@ -22,12 +23,18 @@ pub(super) struct Citable<'a> {
 }
 
 fn shape(id: &str) -> String {
-    id.replace(|character: char| character.is_ascii_digit(), "").to_lowercase()
+    id.replace(|character: char| character.is_ascii_digit(), "")
+        .to_lowercase()
 }
 
 impl<'a> Citable<'a> {
     pub(super) fn new(retrieved: &'a HashSet<&'a str>) -> Self {
-        Self { retrieved, shown: HashSet::default(), shapes: HashSet::default(), documents: 0 }
+        Self {
+            retrieved,
+            shown: HashSet::default(),
+            shapes: HashSet::default(),
+            documents: 0,
+        }
     }
 
     pub(super) fn add_ids(&mut self, ids: impl IntoIterator<Item = &'a str>) {
@@ -44,7 +51,10 @@ impl<'a> Citable<'a> {
 
     /// What stands before a document in the prompt may name it.
     pub(super) fn add_label(&mut self, label: &'a str) {
-        self.add_ids(MARK.captures_iter(label).filter_map(|mark| Some(mark.get(1)?.as_str().trim())));
+        self.add_ids(
+            MARK.captures_iter(label)
+                .filter_map(|mark| Some(mark.get(1)?.as_str().trim())),
+        );
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -53,10 +63,17 @@ impl<'a> Citable<'a> {
 
     /// By its id, with or without a chunk, or by its place in the prompt.
     pub(super) fn has(&self, cited: &str) -> bool {
-        let bare = LEAD.find(cited).map_or(cited, |lead| &cited[lead.end()..]).trim_matches(['[', ']']);
-        let is_place = bare.parse().is_ok_and(|place: usize| (1..=self.documents).contains(&place));
+        let bare = LEAD
+            .find(cited)
+            .map_or(cited, |lead| &cited[lead.end()..])
+            .trim_matches(['[', ']']);
+        let is_place = bare
+            .parse()
+            .is_ok_and(|place: usize| (1..=self.documents).contains(&place));
         is_place
-            || [cited, bare, bare.split(['#', '†']).next().unwrap_or(bare)].iter().any(|id| self.shown.contains(id))
+            || [cited, bare, bare.split(['#', '†']).next().unwrap_or(bare)]
+                .iter()
+                .any(|id| self.shown.contains(id))
     }
 
     /// For each citation, whether the prompt had it.
@@ -67,12 +84,18 @@ impl<'a> Citable<'a> {
             let is_subscript = sentence[..mark.get_match().start()]
                 .ends_with(|last: char| last.is_ascii_alphanumeric())
                 && &mark[1] == "0";
-            for item in mark[1].split([',', ';']).map(str::trim).filter(|_| !is_subscript) {
+            for item in mark[1]
+                .split([',', ';'])
+                .map(str::trim)
+                .filter(|_| !is_subscript)
+            {
                 let bare = LEAD.find(item).map_or(item, |lead| &item[lead.end()..]);
                 let has_digit = bare.contains(|character: char| character.is_ascii_digit());
                 let is_citation = match bare.parse::<u64>() {
                     // In round brackets a number is more often a count or a year.
-                    Ok(number) => (is_square || bare != item) && (number < 1000 || self.shapes.contains("")),
+                    Ok(number) => {
+                        (is_square || bare != item) && (number < 1000 || self.shapes.contains(""))
+                    }
                     Err(_) => {
                         self.has(item)
                             || self.retrieved.contains(bare)

@@ -96,7 +96,13 @@ impl Reading<'_> {
     }
 
     /// A label is metadata, so it is a word of ours.
-    fn add_with(&mut self, span: usize, name: &str, value: impl Into<f64>, label: Option<&'static str>) {
+    fn add_with(
+        &mut self,
+        span: usize,
+        name: &str,
+        value: impl Into<f64>,
+        label: Option<&'static str>,
+    ) {
         let score = Score {
             name: name.to_owned(),
             source: Score::SIGNAL.to_owned(),
@@ -111,8 +117,9 @@ impl Reading<'_> {
 
 /// Whether it holds a placeholder such as `[EMAIL]`, or a pseudonym.
 fn is_redacted(text: &str) -> bool {
-    static MARK: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[[A-Z][A-Z0-9_-]+\]|anon-[0-9a-f]{16}").expect("the pattern is valid"));
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\[[A-Z][A-Z0-9_-]+\]|anon-[0-9a-f]{16}").expect("the pattern is valid")
+    });
     MARK.is_match(text)
 }
 
@@ -123,7 +130,8 @@ fn share(part: usize, whole: usize) -> f64 {
 impl Signals {
     pub fn new(settings: SignalSettings) -> Result<Self, String> {
         for (name, schema) in &settings.schemas {
-            schemas::compile(schema).map_err(|fault| format!("the schema `{name}` cannot be used: {fault}"))?;
+            schemas::compile(schema)
+                .map_err(|fault| format!("the schema `{name}` cannot be used: {fault}"))?;
         }
         // A setting that a signal depends on is part of its version.
         let configuration = |settings: &SignalSettings, name: &str| match name {
@@ -133,20 +141,41 @@ impl Signals {
             "field_variance" => version_of(&settings.key_fields),
             _ => String::new(),
         };
-        let versions = EXTRACTORS.iter().map(|(name, number)| match configuration(&settings, name) {
-            hash if hash == configuration(&SignalSettings::default(), name) => (*name, format!("{name}@{number}")),
-            hash => (*name, format!("{name}@{number}+{hash}")),
-        });
-        Ok(Self { versions: versions.collect(), schemas: Schemas::default(), settings })
+        let versions =
+            EXTRACTORS
+                .iter()
+                .map(|(name, number)| match configuration(&settings, name) {
+                    hash if hash == configuration(&SignalSettings::default(), name) => {
+                        (*name, format!("{name}@{number}"))
+                    }
+                    hash => (*name, format!("{name}@{number}+{hash}")),
+                });
+        Ok(Self {
+            versions: versions.collect(),
+            schemas: Schemas::default(),
+            settings,
+        })
     }
 
     /// Adds the signals to the spans. `hints` are in their order.
     pub fn score<'a>(&self, trace: &mut Trace, hints: &[Hints], texts: Texts<'a>) {
         let texts: Texts = &|piece| texts(piece);
         let attempts = attempts(trace, hints, texts);
-        let mut reading =
-            Reading { signals: self, trace, hints, texts, dimensions: trace.dimensions(), found: Vec::new() };
-        for extract in [format::extract, tools::extract, refusal::extract, grounding::extract, confidence::extract] {
+        let mut reading = Reading {
+            signals: self,
+            trace,
+            hints,
+            texts,
+            dimensions: trace.dimensions(),
+            found: Vec::new(),
+        };
+        for extract in [
+            format::extract,
+            tools::extract,
+            refusal::extract,
+            grounding::extract,
+            confidence::extract,
+        ] {
             extract(&mut reading, &attempts);
         }
         for (span, score) in reading.found {
@@ -156,34 +185,53 @@ impl Signals {
 
     /// No score is overwritten: a trace that is settled again keeps those of other versions.
     pub fn carry_over(&self, before: &Trace, trace: &mut Trace) {
-        let is_older =
-            |score: &&Score| score.is_signal() && self.versions.get(score.name.as_str()) != score.rubric_id.as_ref();
-        let older = before.spans.iter().map(|span| (span.id, span.scores.iter().filter(is_older).collect::<Vec<_>>()));
-        let mut older: foldhash::HashMap<_, _> = older.filter(|(_, scores)| !scores.is_empty()).collect();
+        let is_older = |score: &&Score| {
+            score.is_signal() && self.versions.get(score.name.as_str()) != score.rubric_id.as_ref()
+        };
+        let older = before.spans.iter().map(|span| {
+            (
+                span.id,
+                span.scores.iter().filter(is_older).collect::<Vec<_>>(),
+            )
+        });
+        let mut older: foldhash::HashMap<_, _> =
+            older.filter(|(_, scores)| !scores.is_empty()).collect();
         for span in &mut trace.spans {
-            span.scores.splice(..0, older.remove(&span.id).into_iter().flatten().cloned());
+            span.scores
+                .splice(..0, older.remove(&span.id).into_iter().flatten().cloned());
         }
     }
 }
 
 fn attempts<'a>(trace: &'a Trace, hints: &'a [Hints], texts: Texts) -> Vec<Attempt<'a>> {
     let spans = || trace.spans.iter().zip(hints);
-    let formats: foldhash::HashMap<_, _> =
-        spans().filter_map(|(span, hints)| Some((span.id, hints.format.as_ref()?))).collect();
+    let formats: foldhash::HashMap<_, _> = spans()
+        .filter_map(|(span, hints)| Some((span.id, hints.format.as_ref()?)))
+        .collect();
     let calls: Vec<_> = spans()
         .enumerate()
         .zip(trace.evaluates())
         .filter(|((_, (span, _)), evaluates)| span.kind == SpanKind::Llm && !evaluates)
         .collect();
-    let instructions = |span: &Span| span.input.iter().find(|block| block.role != "tools").map(|block| block.text.hash);
+    let instructions = |span: &Span| {
+        span.input
+            .iter()
+            .find(|block| block.role != "tools")
+            .map(|block| block.text.hash)
+    };
     let last = calls.last().map(|((_, (span, _)), _)| instructions(span));
-    let each = calls.into_iter().map(|((index, (span, hints)), _)| Attempt {
-        index,
-        span,
-        hints,
-        format: hints.format.as_ref().or_else(|| formats.get(&span.parent?).copied()),
-        answers: Answer::all(span, texts),
-        is_answering: Some(instructions(span)) == last,
-    });
+    let each = calls
+        .into_iter()
+        .map(|((index, (span, hints)), _)| Attempt {
+            index,
+            span,
+            hints,
+            format: hints
+                .format
+                .as_ref()
+                .or_else(|| formats.get(&span.parent?).copied()),
+            answers: Answer::all(span, texts),
+            is_answering: Some(instructions(span)) == last,
+        });
     each.collect()
 }

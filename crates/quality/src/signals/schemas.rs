@@ -22,20 +22,27 @@ impl Schemas {
         if cache.len() >= MAX_CACHED {
             cache.clear();
         }
-        let validator = cache.entry(key).or_insert_with(|| compile(schema).ok().map(Arc::new)).clone();
+        let validator = cache
+            .entry(key)
+            .or_insert_with(|| compile(schema).ok().map(Arc::new))
+            .clone();
         drop(cache);
         let validator = validator?;
         // What redaction replaced may well have been valid.
         Some(
             validator.is_valid(value)
-                || validator.iter_errors(value).all(|fault| fault.instance().as_str().is_some_and(super::is_redacted)),
+                || validator
+                    .iter_errors(value)
+                    .all(|fault| fault.instance().as_str().is_some_and(super::is_redacted)),
         )
     }
 }
 
 pub(super) fn compile(schema: &Json) -> Result<Validator, String> {
     if !fits(schema, schema, &mut Vec::new(), 0, &mut MAX_NODES.clone()) {
-        return Err(format!("with its references it has over {MAX_NODES} parts, or is over {MAX_DEPTH} deep"));
+        return Err(format!(
+            "with its references it has over {MAX_NODES} parts, or is over {MAX_DEPTH} deep"
+        ));
     }
     let mut schema = schema.clone();
     from_open_api(&mut schema);
@@ -45,13 +52,27 @@ pub(super) fn compile(schema: &Json) -> Result<Validator, String> {
         .map_err(|fault| fault.to_string())
 }
 
-fn fits<'a>(root: &'a Json, node: &'a Json, open: &mut Vec<&'a str>, depth: usize, budget: &mut usize) -> bool {
+fn fits<'a>(
+    root: &'a Json,
+    node: &'a Json,
+    open: &mut Vec<&'a str>,
+    depth: usize,
+    budget: &mut usize,
+) -> bool {
     if *budget == 0 || depth > MAX_DEPTH {
         return false;
     }
     *budget -= 1;
-    if let Some(pointer) = node["$ref"].as_str().filter(|pointer| !open.contains(pointer)) {
-        let Some(target) = pointer.strip_prefix('#').and_then(|pointer| root.pointer(pointer)) else { return false };
+    if let Some(pointer) = node["$ref"]
+        .as_str()
+        .filter(|pointer| !open.contains(pointer))
+    {
+        let Some(target) = pointer
+            .strip_prefix('#')
+            .and_then(|pointer| root.pointer(pointer))
+        else {
+            return false;
+        };
         open.push(pointer);
         let does_fit = fits(root, target, open, depth + 1, budget);
         open.pop();
@@ -59,8 +80,11 @@ fn fits<'a>(root: &'a Json, node: &'a Json, open: &mut Vec<&'a str>, depth: usiz
             return false;
         }
     }
-    let fields =
-        node.as_object().into_iter().flatten().filter(|(name, _)| !matches!(name.as_str(), "$defs" | "definitions"));
+    let fields = node
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| !matches!(name.as_str(), "$defs" | "definitions"));
     fields
         .map(|(_, value)| value)
         .chain(node.as_array().into_iter().flatten())
@@ -72,11 +96,19 @@ fn from_open_api(node: &mut Json) {
     match node {
         Json::Object(fields) => {
             if let Some(Json::String(name)) = fields.get("type") {
-                let (name, is_nullable) = (name.to_lowercase(), fields.get("nullable") == Some(&Json::Bool(true)));
-                fields["type"] = if is_nullable { vec![name.as_str(), "null"].into() } else { name.into() };
+                let name = name.to_lowercase();
+                let is_nullable = fields.get("nullable") == Some(&Json::Bool(true));
+                fields["type"] = if is_nullable {
+                    vec![name.as_str(), "null"].into()
+                } else {
+                    name.into()
+                };
             }
             let is_data = |name: &str| matches!(name, "const" | "enum" | "default" | "examples");
-            fields.iter_mut().filter(|(name, _)| !is_data(name)).for_each(|(_, value)| from_open_api(value));
+            fields
+                .iter_mut()
+                .filter(|(name, _)| !is_data(name))
+                .for_each(|(_, value)| from_open_api(value));
         }
         Json::Array(items) => items.iter_mut().for_each(from_open_api),
         _ => {}

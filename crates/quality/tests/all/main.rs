@@ -18,11 +18,13 @@ proptest! {
 
     #[test]
     fn the_auc_is_the_share_of_pairs_that_the_good_trace_wins(traces in labelled()) {
-        let (mut won, mut all) = (0.0, 0.0);
+        let mut won = 0.0;
+        let mut all = 0.0;
         for good in traces.iter().filter(|trace| trace.truth) {
             for bad in traces.iter().filter(|trace| !trace.truth) {
                 let points = if good.value == bad.value { 0.5 } else { f64::from(good.value > bad.value) };
-                (won, all) = (won + points * good.weight * bad.weight, all + good.weight * bad.weight);
+                won += points * good.weight * bad.weight;
+                all += good.weight * bad.weight;
             }
         }
         match calibrate(&traces).unwrap().auc {

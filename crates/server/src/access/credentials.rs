@@ -5,7 +5,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// `Bearer KEY`, or the password of `Basic`, which is how Langfuse's SDKs send their secret key.
 pub fn key_in(headers: &HeaderMap) -> Option<String> {
-    let (scheme, rest) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.trim().split_once(' ')?;
+    let (scheme, rest) = headers
+        .get(header::AUTHORIZATION)?
+        .to_str()
+        .ok()?
+        .trim()
+        .split_once(' ')?;
     match scheme.to_ascii_lowercase().as_str() {
         "bearer" => Some(rest.trim().to_owned()),
         "basic" => {

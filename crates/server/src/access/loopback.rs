@@ -1,4 +1,5 @@
-//! With no keys, the server trusts whatever runs on this machine. A web page must not borrow that trust from a browser.
+//! With no keys, the server trusts whatever runs on this machine. A web page must not borrow that
+//! trust from a browser.
 
 use std::net::IpAddr;
 
@@ -8,18 +9,32 @@ use axum::http::uri::Authority;
 use crate::error::{ApiError, Code};
 
 pub(super) fn check(request: &Parts) -> Result<(), ApiError> {
-    let header = |name: &str| request.headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let header = |name: &str| {
+        request
+            .headers
+            .get(name)
+            .map(|value| value.to_str().unwrap_or_default())
+    };
     // A page that has pointed its own name at this machine still sends that name.
-    let host = header("host").or(request.uri.authority().map(Authority::as_str)).unwrap_or_default();
-    if !host.parse::<Authority>().is_ok_and(|host| is_loopback(host.host())) {
+    let host = header("host")
+        .or(request.uri.authority().map(Authority::as_str))
+        .unwrap_or_default();
+    if !host
+        .parse::<Authority>()
+        .is_ok_and(|host| is_loopback(host.host()))
+    {
         return Err(Code::Forbidden.because(
             "with no keys, this server answers only to localhost; to use another name, make a key with `tellwhy keys create`",
         ));
     }
-    let is_other_origin = header("origin")
-        .is_some_and(|origin| !origin.strip_prefix("http://").is_some_and(|origin| origin.eq_ignore_ascii_case(host)));
+    let is_other_origin = header("origin").is_some_and(|origin| {
+        !origin
+            .strip_prefix("http://")
+            .is_some_and(|origin| origin.eq_ignore_ascii_case(host))
+    });
     // A page's images and scripts are fetched with no `Origin`.
-    let is_embedded = header("sec-fetch-site").is_some_and(|site| !matches!(site, "same-origin" | "none"))
+    let is_embedded = header("sec-fetch-site")
+        .is_some_and(|site| !matches!(site, "same-origin" | "none"))
         && header("sec-fetch-dest") != Some("document");
     if is_other_origin || is_embedded {
         return Err(Code::Forbidden.because("with no keys, this server answers no other web page"));
@@ -28,8 +43,13 @@ pub(super) fn check(request: &Parts) -> Result<(), ApiError> {
 }
 
 fn is_loopback(host: &str) -> bool {
-    let name = host.trim_matches(['[', ']']).trim_end_matches('.').to_ascii_lowercase();
+    let name = host
+        .trim_matches(['[', ']'])
+        .trim_end_matches('.')
+        .to_ascii_lowercase();
     name == "localhost"
         || name.ends_with(".localhost")
-        || name.parse::<IpAddr>().is_ok_and(|address| address.to_canonical().is_loopback() || address.is_unspecified())
+        || name
+            .parse::<IpAddr>()
+            .is_ok_and(|address| address.to_canonical().is_loopback() || address.is_unspecified())
 }

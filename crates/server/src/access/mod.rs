@@ -1,5 +1,6 @@
-//! The one place where a request is let in. It finds out who is asking, checks that against what the route [`needs`],
-//! and hands the route a [`Caller`], which confines the store to that project, tenant and role.
+//! The one place where a request is let in. It finds out who is asking, checks that against what
+//! the route [`needs`], and hands the route a [`Caller`], which confines the store to that project,
+//! tenant and role.
 
 mod credentials;
 mod loopback;
@@ -25,11 +26,16 @@ const QUIET_WHOAMI: &str = "/api/v1/whoami?quiet=true";
 
 pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) -> Response {
     let (mut parts, body) = request.into_parts();
-    let need =
-        parts.extensions.get::<MatchedPath>().map_or(Need::Nothing, |route| Need::of(&parts.method, route.as_str()));
+    let need = parts
+        .extensions
+        .get::<MatchedPath>()
+        .map_or(Need::Nothing, |route| {
+            Need::of(&parts.method, route.as_str())
+        });
     if let Some(role) = need.role_lacking(&app.settings, parts.uri.path()) {
-        let refusal =
-            Code::NotFound.because(format_args!("this server does not have the role `{role}`; ask one that has"));
+        let refusal = Code::NotFound.because(format_args!(
+            "this server does not have the role `{role}`; ask one that has"
+        ));
         return crate::otlp::refuse(&app, &parts, body, refusal);
     }
     if need != Need::Nothing {
@@ -38,7 +44,10 @@ pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) 
             // A browser logs every 401 as an error, and not having signed in yet is none.
             Err(refusal)
                 if refusal.code == Code::Unauthenticated
-                    && parts.uri.path_and_query().is_some_and(|asked| asked == QUIET_WHOAMI) =>
+                    && parts
+                        .uri
+                        .path_and_query()
+                        .is_some_and(|asked| asked == QUIET_WHOAMI) =>
             {
                 return StatusCode::NO_CONTENT.into_response();
             }
@@ -46,7 +55,11 @@ pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) 
         }
     }
     let reads_traces = need == Need::Read && parts.uri.path().starts_with(crate::api::PREFIX);
-    let reader = parts.extensions.get::<Caller>().filter(|_| reads_traces).cloned();
+    let reader = parts
+        .extensions
+        .get::<Caller>()
+        .filter(|_| reads_traces)
+        .cloned();
     let response = next.run(Request::from_parts(parts, body)).await;
     if response.status() == StatusCode::INTERNAL_SERVER_ERROR {
         app.store.suspect_damage().await;
@@ -67,34 +80,56 @@ pub(crate) fn caller_of(extensions: &Extensions) -> Result<Caller, ApiError> {
 
 async fn admit(app: &App, request: &Parts, need: Need) -> Result<Caller, ApiError> {
     let key = key_in(&request.headers);
-    let is_owner = key.as_ref().is_some_and(|key| sha256(key.as_bytes()) == sha256(app.owner_token().as_bytes()));
+    let is_owner = key
+        .as_ref()
+        .is_some_and(|key| sha256(key.as_bytes()) == sha256(app.owner_token().as_bytes()));
     let asked_project = async || match request.headers.get(PROJECT_HEADER) {
-        Some(name) => app.store.project_named(&String::from_utf8_lossy(name.as_bytes())).await.map(Some),
+        Some(name) => app
+            .store
+            .project_named(&String::from_utf8_lossy(name.as_bytes()))
+            .await
+            .map(Some),
         None => Ok(None),
     };
     if is_owner {
-        return Ok(Caller::admin(asked_project().await?.unwrap_or(ProjectId::DEFAULT), "the data folder's owner"));
+        return Ok(Caller::admin(
+            asked_project().await?.unwrap_or(ProjectId::DEFAULT),
+            "the data folder's owner",
+        ));
     }
     let caller = match holder_of(app, key.as_deref()).await? {
-        Some(caller) if asked_project().await.is_ok_and(|asked| asked.is_none_or(|asked| asked == caller.project)) => {
+        Some(caller)
+            if asked_project()
+                .await
+                .is_ok_and(|asked| asked.is_none_or(|asked| asked == caller.project)) =>
+        {
             caller
         }
         Some(_) => {
-            return Err(Code::Forbidden
-                .because("this key is another project's; leave --project out, or use that project's key"));
+            return Err(Code::Forbidden.because(
+                "this key is another project's; leave --project out, or use that project's key",
+            ));
         }
-        // Some libraries send a key of their own, or the word `None`. Until there are keys, that is no fault.
+        // Some libraries send a key of their own, or the word `None`. Until there are keys, that is
+        // no fault.
         None if app.settings.is_on_loopback && app.store.count_keys().await?.0 == 0 => {
             loopback::check(request)?;
-            Caller::admin(asked_project().await?.unwrap_or(ProjectId::DEFAULT), "anyone on loopback")
+            Caller::admin(
+                asked_project().await?.unwrap_or(ProjectId::DEFAULT),
+                "anyone on loopback",
+            )
         }
-        None if key.is_some() => return Err(Code::Unauthenticated.because("this key is unknown, or has been revoked")),
+        None if key.is_some() => {
+            return Err(Code::Unauthenticated.because("this key is unknown, or has been revoked"));
+        }
         None => {
-            return Err(Code::Unauthenticated
-                .because("this server needs a key: send `Authorization: Bearer KEY`, or give --key"));
+            return Err(Code::Unauthenticated.because(
+                "this server needs a key: send `Authorization: Bearer KEY`, or give --key",
+            ));
         }
     };
-    need.check(&caller).map_err(|lack| Code::Forbidden.because(lack))?;
+    need.check(&caller)
+        .map_err(|lack| Code::Forbidden.because(lack))?;
     Ok(caller)
 }
 

@@ -39,17 +39,26 @@ impl Need {
             "/openapi.json" => Self::Nothing,
             "/flush" | "/whoami" => Self::AnyKey,
             "/sql" | "/gate" => Self::Read,
-            "/scores" | "/bill/marginal" | "/calibrate" | "/diagnose" | "/findings" | "/findings/{id}" if reads => {
+            "/scores" | "/bill/marginal" | "/calibrate" | "/diagnose" | "/findings"
+            | "/findings/{id}"
+                if reads =>
+            {
                 Self::Read
             }
             "/series" | "/releases" | "/fields" | "/fields/values" if reads => Self::Read,
             "/scores" => Self::Score,
-            "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}" if reads => Self::Read,
+            "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}"
+                if reads =>
+            {
+                Self::Read
+            }
             "/bill" | "/outliers" | "/cache" | "/doctor" | "/export" if reads => Self::Read,
             "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" if reads => Self::ReadAll,
-            "/judge" | "/rubrics" | "/alerts/{id}/resolve" | "/jobs" | "/jobs/{id}/cancel" => Self::Admin,
-            "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}" | "/erase"
-            | "/audit" => Self::Admin,
+            "/judge" | "/rubrics" | "/alerts/{id}/resolve" | "/jobs" | "/jobs/{id}/cancel" => {
+                Self::Admin
+            }
+            "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}"
+            | "/erase" | "/audit" => Self::Admin,
             _ => Self::Owner,
         }
     }
@@ -69,7 +78,9 @@ impl Need {
             Self::Nothing | Self::AnyKey => Role::ALL,
             Self::Ingest => &[Role::Ingest, Role::Admin],
             Self::ReadAll if caller.tenant.is_some() => {
-                return Err("this is about the whole project, and the key is bound to a tenant".into());
+                return Err(
+                    "this is about the whole project, and the key is bound to a tenant".into(),
+                );
             }
             Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
             Self::Admin => &[Role::Admin],
@@ -84,7 +95,11 @@ impl Need {
         if roles.contains(&caller.role) {
             Ok(())
         } else {
-            Err(format!("this needs a key with the role {}, and this key has `{}`", names.join(" or "), caller.role))
+            Err(format!(
+                "this needs a key with the role {}, and this key has `{}`",
+                names.join(" or "),
+                caller.role
+            ))
         }
     }
 }

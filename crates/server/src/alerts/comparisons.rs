@@ -1,4 +1,5 @@
-//! Alerts that come of a diagnosis: a new release against the one before, and the latest window against the day before it.
+//! Alerts that come of a diagnosis: a new release against the one before, and the latest window
+//! against the day before it.
 
 use std::time::Duration;
 
@@ -32,29 +33,58 @@ fn place_of(release: &Release) -> String {
 
 impl AlertCheck<'_> {
     /// The same question is asked at every look, so its tests must allow for that.
-    pub(super) async fn diagnose(&self, cohorts: Cohorts, looks: Looks) -> Result<Diagnosis, ApiError> {
-        cohorts.diagnose(self.reader, &self.reader.settings().diagnose, looks, MOST_TRACES).await
+    pub(super) async fn diagnose(
+        &self,
+        cohorts: Cohorts,
+        looks: Looks,
+    ) -> Result<Diagnosis, ApiError> {
+        cohorts
+            .diagnose(
+                self.reader,
+                &self.reader.settings().diagnose,
+                looks,
+                MOST_TRACES,
+            )
+            .await
     }
 
     pub(super) async fn comparisons(&self) -> Result<Vec<Alert>, ApiError> {
         let mut alerts = Vec::new();
-        for (at, new) in self.releases.iter().enumerate().filter(|(_, release)| release.is_live) {
-            let (service, name) = (
-                Condition::equal("service", new.service.as_deref().unwrap_or_default()),
-                new.release.as_deref().unwrap_or_default(),
+        for (at, new) in self
+            .releases
+            .iter()
+            .enumerate()
+            .filter(|(_, release)| release.is_live)
+        {
+            let service = Condition::equal("service", new.service.as_deref().unwrap_or_default());
+            let name = new.release.as_deref().unwrap_or_default();
+            let pair = Pair::ending_in(
+                &self.releases,
+                at,
+                self.reader.settings().diagnose.min_traces,
             );
-            let pair = Pair::ending_in(&self.releases, at, self.reader.settings().diagnose.min_traces);
             if let Some(pair) = pair.filter(|_| new.ended_time.since(new.began_time) < NEW_FOR) {
                 let [of_baseline, of_candidate, of_both] = pair.environments(&self.releases);
                 let cohorts = Cohorts {
-                    baseline: [of_release(pair.old)].into_iter().chain(of_baseline).collect(),
+                    baseline: [of_release(pair.old)]
+                        .into_iter()
+                        .chain(of_baseline)
+                        .collect(),
                     candidate: [of_release(new)].into_iter().chain(of_candidate).collect(),
                     both: [service.clone()].into_iter().chain(of_both).collect(),
                     note: None,
                 };
-                let title =
-                    format!("{} {name}, against {}", place_of(new), pair.old.release.as_deref().unwrap_or_default());
-                alerts.extend(self.alerts_of(self.diagnose(cohorts, Looks::Repeated).await?, new, name, &title));
+                let title = format!(
+                    "{} {name}, against {}",
+                    place_of(new),
+                    pair.old.release.as_deref().unwrap_or_default()
+                );
+                alerts.extend(self.alerts_of(
+                    self.diagnose(cohorts, Looks::Repeated).await?,
+                    new,
+                    name,
+                    &title,
+                ));
             }
             let start = before(self.now, self.window);
             if new.last_time > start && new.first_time < start {
@@ -67,8 +97,12 @@ impl AlertCheck<'_> {
                         .collect(),
                     note: None,
                 };
-                let (occasion, minutes) = (self.occasion(), self.reader.settings().alerts.window_minutes);
-                let title = format!("{} in the last {minutes} minutes, against the day before", place_of(new));
+                let occasion = self.occasion();
+                let minutes = self.reader.settings().alerts.window_minutes;
+                let title = format!(
+                    "{} in the last {minutes} minutes, against the day before",
+                    place_of(new)
+                );
                 alerts.extend(self.alerts_of(
                     self.diagnose(cohorts, Looks::Repeated).await?,
                     new,
@@ -80,8 +114,15 @@ impl AlertCheck<'_> {
         Ok(alerts)
     }
 
-    /// One change raises one alert for quality, and one for all else. A shift in the prompts is news only without those.
-    fn alerts_of(&self, diagnosis: Diagnosis, release: &Release, occasion: &str, title: &str) -> Vec<Alert> {
+    /// One change raises one alert for quality, and one for all else. A shift in the prompts is
+    /// news only without those.
+    fn alerts_of(
+        &self,
+        diagnosis: Diagnosis,
+        release: &Release,
+        occasion: &str,
+        title: &str,
+    ) -> Vec<Alert> {
         let worse = |family| {
             diagnosis
                 .metrics
@@ -90,7 +131,9 @@ impl AlertCheck<'_> {
                 .min_by_key(|movement| movement.is_signal)
         };
         let first = |kinds: &[(Family, AlertKind)]| {
-            kinds.iter().find_map(|(family, kind)| Some((*kind, worse(*family)?.summary.clone())))
+            kinds
+                .iter()
+                .find_map(|(family, kind)| Some((*kind, worse(*family)?.summary.clone())))
         };
         let quality = first(&[(Family::Quality, AlertKind::QualityDrop)]);
         let running = first(&[
@@ -103,9 +146,13 @@ impl AlertCheck<'_> {
             .filter(|_| diagnosis.verdict != Verdict::Regressed)
             .map(|words| (AlertKind::DiffShift, words));
 
-        let found = [("quality", quality), ("running", running), ("prompts", prompts)]
-            .into_iter()
-            .filter_map(|(topic, found)| Some((topic, found?)));
+        let found = [
+            ("quality", quality),
+            ("running", running),
+            ("prompts", prompts),
+        ]
+        .into_iter()
+        .filter_map(|(topic, found)| Some((topic, found?)));
         let alerts = found.map(|(topic, (kind, words))| Alert {
             service: release.service.clone(),
             traces: [diagnosis.candidate.clone(), diagnosis.both.clone()].concat(),
@@ -121,9 +168,12 @@ impl AlertCheck<'_> {
     }
 
     fn shift(&self, diagnosis: &Diagnosis) -> Option<String> {
-        let matched =
-            diagnosis.matched.as_ref().filter(|matched| matched.pairs.min(matched.baseline_pairs) >= MIN_PAIRS)?;
-        let ([now, usual], pairs) = ([matched.mean, matched.baseline_mean?], matched.pairs);
+        let matched = diagnosis
+            .matched
+            .as_ref()
+            .filter(|matched| matched.pairs.min(matched.baseline_pairs) >= MIN_PAIRS)?;
+        let [now, usual] = [matched.mean, matched.baseline_mean?];
+        let pairs = matched.pairs;
         let words = format!(
             "For the same questions, {:.0}% of a prompt's blocks differ, where {:.0}% is usual ({pairs} pairs).",
             now * 100.0,
@@ -132,17 +182,28 @@ impl AlertCheck<'_> {
         (now - usual > self.reader.settings().alerts.diff_shift).then_some(words)
     }
 
-    /// The service's latest traffic, of whatever release, is held against the baseline that the alert had.
-    pub(super) async fn comparison_resolution(&self, alert: &Alert) -> Result<Option<String>, ApiError> {
-        let Some(fired) = &alert.diagnosis else { return Ok(None) };
-        let parsed = |filter: &[String]| {
-            filter.iter().filter_map(|condition| condition.parse().ok()).collect::<Vec<Condition>>()
+    /// The service's latest traffic, of whatever release, is held against the baseline that the
+    /// alert had.
+    pub(super) async fn comparison_resolution(
+        &self,
+        alert: &Alert,
+    ) -> Result<Option<String>, ApiError> {
+        let Some(fired) = &alert.diagnosis else {
+            return Ok(None);
         };
-        let environment = parsed(&alert.traces).into_iter().find(|condition| condition.field == "environment");
+        let parsed = |filter: &[String]| {
+            filter
+                .iter()
+                .filter_map(|condition| condition.parse().ok())
+                .collect::<Vec<Condition>>()
+        };
+        let environment = parsed(&alert.traces)
+            .into_iter()
+            .find(|condition| condition.field == "environment");
         let is_there = |release: &&Release| {
-            environment
-                .as_ref()
-                .is_none_or(|environment| release.environment.as_deref().unwrap_or_default() == environment.value)
+            environment.as_ref().is_none_or(|environment| {
+                release.environment.as_deref().unwrap_or_default() == environment.value
+            })
         };
         let live: Vec<_> = self
             .releases
@@ -150,13 +211,18 @@ impl AlertCheck<'_> {
             .filter(|release| release.service == alert.service && release.is_live)
             .filter(is_there)
             .collect();
-        let Some(current) =
-            live.iter().find(|release| alert.traces.contains(&of_release(release).to_string())).or(live.first())
+        let Some(current) = live
+            .iter()
+            .find(|release| alert.traces.contains(&of_release(release).to_string()))
+            .or(live.first())
         else {
             return Ok(None);
         };
         if fired.baseline.first() == Some(&of_release(current).to_string()) {
-            return Ok(Some(format!("The service is back on {}.", of_release(current).value)));
+            return Ok(Some(format!(
+                "The service is back on {}.",
+                of_release(current).value
+            )));
         }
         if alert.kind == AlertKind::DiffShift && self.now.since(alert.fired_time) > DAY {
             return Ok(Some("The prompts have been like this for a day.".into()));
@@ -179,12 +245,14 @@ impl AlertCheck<'_> {
             )
             .await?;
         if alert.kind == AlertKind::DiffShift {
-            return Ok((latest.verdict != Verdict::InsufficientData && self.shift(&latest).is_none())
-                .then(|| "The prompts are as they were.".into()));
+            return Ok((latest.verdict != Verdict::InsufficientData
+                && self.shift(&latest).is_none())
+            .then(|| "The prompts are as they were.".into()));
         }
 
         let is_its_own = |movement: &&Movement| {
-            is_worse(movement) && (movement.family == Family::Quality) == (alert.kind == AlertKind::QualityDrop)
+            is_worse(movement)
+                && (movement.family == Family::Quality) == (alert.kind == AlertKind::QualityDrop)
         };
         let mut recovered = Vec::new();
         for then in fired.metrics.iter().filter(is_its_own) {
@@ -216,7 +284,10 @@ impl AlertCheck<'_> {
                 .iter()
                 .filter(|now| now.name == then.name)
                 .collect::<Vec<_>>();
-            match same.first().filter(|now| has_recovered(then, now) && !same.iter().any(|now| is_worse(now))) {
+            match same
+                .first()
+                .filter(|now| has_recovered(then, now) && !same.iter().any(|now| is_worse(now)))
+            {
                 Some(now) => recovered.push(now.summary.clone()),
                 None => return Ok(None),
             }
@@ -229,9 +300,12 @@ fn is_worse(movement: &Movement) -> bool {
     movement.decides && movement.status == Status::Worse
 }
 
-/// It is within its tolerance, and surely less bad than it was. Merely failing to show the loss again is not enough.
+/// It is within its tolerance, and surely less bad than it was. Merely failing to show the loss
+/// again is not enough.
 fn has_recovered(then: &Movement, now: &Movement) -> bool {
-    now.worsening().zip(then.worsening()).is_some_and(|([estimate, worst], [before, _])| {
-        estimate < now.tolerance.get().max(before / 4.0) && worst < before
-    })
+    now.worsening()
+        .zip(then.worsening())
+        .is_some_and(|([estimate, worst], [before, _])| {
+            estimate < now.tolerance.get().max(before / 4.0) && worst < before
+        })
 }

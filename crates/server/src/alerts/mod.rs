@@ -37,7 +37,10 @@ fn before(time: Time, by: Duration) -> Time {
 }
 
 fn between(since: Time, until: Time) -> Vec<Condition> {
-    vec![Condition::equal("since", since), Condition::equal("until", until)]
+    vec![
+        Condition::equal("since", since),
+        Condition::equal("until", until),
+    ]
 }
 
 fn written(filter: &[Condition]) -> Vec<String> {
@@ -47,7 +50,8 @@ fn written(filter: &[Condition]) -> Vec<String> {
 /// Gives the time until the next look.
 pub(crate) async fn check(app: &App, project: ProjectId) -> Result<Duration, ApiError> {
     let caller = Caller::admin(project, WATCHER);
-    let (reader, admin) = (app.store.reader(caller.clone()).await?, app.store.admin(caller));
+    let reader = app.store.reader(caller.clone()).await?;
+    let admin = app.store.admin(caller);
     let settings = &reader.settings().alerts;
     if settings.enabled && reader.revision().await? > 1 {
         let check = AlertCheck {
@@ -68,7 +72,12 @@ pub(crate) async fn check(app: &App, project: ProjectId) -> Result<Duration, Api
                 None => open.push(alert.subject),
             }
         }
-        for alert in check.comparisons().await?.into_iter().chain(check.limits(&open).await?) {
+        for alert in check
+            .comparisons()
+            .await?
+            .into_iter()
+            .chain(check.limits(&open).await?)
+        {
             if !open.contains(&alert.subject) && admin.fire(&alert).await? {
                 tracing::warn!("alert {}: {}", alert.id, alert.summary.escape_debug());
                 open.push(alert.subject);

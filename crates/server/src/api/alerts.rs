@@ -31,8 +31,20 @@ pub struct AlertList {
 )]
 pub(super) async fn list(read: Read) -> ApiResult<AlertList> {
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let (alerts, more) = first_of(read.begin(&["limit"]).await?.alerts(limit + 1).await?, limit);
-    Ok(Json(AlertList { alerts: alerts.into_iter().map(|alert| Alert { diagnosis: None, ..alert }).collect(), more }))
+    let (alerts, more) = first_of(
+        read.begin(&["limit"]).await?.alerts(limit + 1).await?,
+        limit,
+    );
+    Ok(Json(AlertList {
+        alerts: alerts
+            .into_iter()
+            .map(|alert| Alert {
+                diagnosis: None,
+                ..alert
+            })
+            .collect(),
+        more,
+    }))
 }
 
 /// One alert, with its diagnosis
@@ -66,5 +78,9 @@ pub(super) async fn resolve(
     read: Read,
     id: Result<Path<String>, PathRejection>,
 ) -> ApiResult<Alert> {
-    Ok(Json(admin.resolve(read.begin(&[]).await?.alert(&id?).await?, None).await?))
+    Ok(Json(
+        admin
+            .resolve(read.begin(&[]).await?.alert(&id?).await?, None)
+            .await?,
+    ))
 }

@@ -38,7 +38,11 @@ pub(super) async fn list(Change(admin): Change, read: Read) -> ApiResult<AuditLo
             .map_err(|error| Code::Invalid.because(error))
     };
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let (entries, more) =
-        first_of(admin.audit_log(time("since", 0)?, time("until", i64::MAX)?, limit + 1).await?, limit);
+    let (entries, more) = first_of(
+        admin
+            .audit_log(time("since", 0)?, time("until", i64::MAX)?, limit + 1)
+            .await?,
+        limit,
+    );
     Ok(Json(AuditLog { entries, more }))
 }

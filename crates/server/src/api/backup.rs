@@ -26,5 +26,9 @@ pub struct BackupRequest {
 )]
 pub(super) async fn run(Change(admin): Change, request: Body<BackupRequest>) -> ApiResult<Copied> {
     let Json(BackupRequest { folder, key_file }) = request?;
-    Ok(Json(admin.back_up(folder.into(), key_file.map(Into::into)).await?))
+    Ok(Json(
+        admin
+            .back_up(folder.into(), key_file.map(Into::into))
+            .await?,
+    ))
 }

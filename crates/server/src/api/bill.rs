@@ -22,7 +22,11 @@ use tellwhy_diagnose::MarginalCost;
 )]
 pub(super) async fn show(read: Read) -> ApiResult<Bill> {
     let reader = read.begin(&["by", "where", "success"]).await?;
-    let by: Vec<String> = read.all("by").flat_map(|names| names.split(',')).map(str::to_owned).collect();
+    let by: Vec<String> = read
+        .all("by")
+        .flat_map(|names| names.split(','))
+        .map(str::to_owned)
+        .collect();
     answer(reader.bill(&by, &read.filter("where")?, &read.filter("success")?)).await
 }
 
@@ -39,15 +43,26 @@ pub(super) async fn show(read: Read) -> ApiResult<Bill> {
     responses((status = 200, body = MarginalCost), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn marginal(read: Read) -> ApiResult<MarginalCost> {
-    let (reader, score) =
-        (read.begin(&["baseline", "candidate", "where", "score"]).await?, read.one("score").map(str::to_owned));
+    let reader = read
+        .begin(&["baseline", "candidate", "where", "score"])
+        .await?;
+    let score = read.one("score").map(str::to_owned);
     answer(async {
-        let Cohorts { baseline, candidate, both, .. } = read.cohorts()?.completed(&reader).await?;
-        let (sample, rules) =
-            (reader.observe([&baseline, &candidate], &both, MOST_TRACES).await?, reader.settings().diagnose.clone());
-        tokio::task::spawn_blocking(move || tellwhy_diagnose::marginal_cost(sample, score.as_deref(), &rules))
-            .await?
-            .map_err(|lack| Code::Invalid.because(lack))
+        let Cohorts {
+            baseline,
+            candidate,
+            both,
+            ..
+        } = read.cohorts()?.completed(&reader).await?;
+        let sample = reader
+            .observe([&baseline, &candidate], &both, MOST_TRACES)
+            .await?;
+        let rules = reader.settings().diagnose.clone();
+        tokio::task::spawn_blocking(move || {
+            tellwhy_diagnose::marginal_cost(sample, score.as_deref(), &rules)
+        })
+        .await?
+        .map_err(|lack| Code::Invalid.because(lack))
     })
     .await
 }

@@ -13,5 +13,10 @@ use crate::error::ApiResult;
     responses((status = 200, body = CacheReport), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(read: Read) -> ApiResult<CacheReport> {
-    answer(read.begin(&["where"]).await?.cache_report(&read.filter("where")?)).await
+    answer(
+        read.begin(&["where"])
+            .await?
+            .cache_report(&read.filter("where")?),
+    )
+    .await
 }

@@ -19,7 +19,9 @@ use crate::error::{ApiResult, Code, ErrorBody};
 )]
 pub(super) async fn show(read: Read) -> ApiResult<Calibrations> {
     let reader = read.begin(&["score", "against", "where"]).await?;
-    let score = read.one("score").ok_or_else(|| Code::Invalid.because("name the `score` to calibrate"))?;
+    let score = read
+        .one("score")
+        .ok_or_else(|| Code::Invalid.because("name the `score` to calibrate"))?;
     let against = read.all("against").map(|truth| match truth {
         "outcome" => Ok(Condition::equal(truth, true)),
         _ => truth
@@ -27,5 +29,10 @@ pub(super) async fn show(read: Read) -> ApiResult<Calibrations> {
             .or_else(|_| format!("score.{}>=0.5", truth.trim_start_matches("score.")).parse())
             .map_err(|error| Code::Invalid.because(error)),
     });
-    answer(reader.calibrate(score, &against.collect::<Result<Vec<_>, _>>()?, &read.filter("where")?)).await
+    answer(reader.calibrate(
+        score,
+        &against.collect::<Result<Vec<_>, _>>()?,
+        &read.filter("where")?,
+    ))
+    .await
 }

@@ -40,13 +40,20 @@ pub struct GateRequest {
     responses((status = 200, body = Diagnosis), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
-    let reader = read.begin(&["baseline", "candidate", "where", "keep"]).await?;
+    let reader = read
+        .begin(&["baseline", "candidate", "where", "keep"])
+        .await?;
     answer(async {
         let diagnosis = read
             .cohorts()?
             .completed(&reader)
             .await?
-            .diagnose(&reader, &reader.settings().diagnose, Looks::Once, MOST_TRACES)
+            .diagnose(
+                &reader,
+                &reader.settings().diagnose,
+                Looks::Once,
+                MOST_TRACES,
+            )
             .await?;
         with_evidence(&reader, diagnosis, read.one("keep") != Some("false")).await
     })
@@ -61,24 +68,45 @@ pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
     ),
     responses((status = 200, body = Gate), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn gate(State(app): State<App>, read: Read, body: Body<GateRequest>) -> ApiResult<Gate> {
-    let (Json(request), reader) = (body?, read.begin(&[]).await?);
-    let rules = rules(&reader.settings().diagnose, request.rules.as_deref().unwrap_or_default())
-        .map_err(|fault| Code::Invalid.because(format_args!("the rules cannot be used: {fault}")))?;
+pub(super) async fn gate(
+    State(app): State<App>,
+    read: Read,
+    body: Body<GateRequest>,
+) -> ApiResult<Gate> {
+    let Json(request) = body?;
+    let reader = read.begin(&[]).await?;
+    let rules = rules(
+        &reader.settings().diagnose,
+        request.rules.as_deref().unwrap_or_default(),
+    )
+    .map_err(|fault| Code::Invalid.because(format_args!("the rules cannot be used: {fault}")))?;
     let cohorts = Cohorts {
         baseline: conditions(&request.baseline)?,
         candidate: conditions(&request.candidate)?,
         both: conditions(&request.both)?,
         note: None,
     };
-    let looks = if request.repeated { Looks::Repeated } else { Looks::Once };
+    let looks = if request.repeated {
+        Looks::Repeated
+    } else {
+        Looks::Once
+    };
     answer(async {
         let mut gate = Gate::decide(
-            cohorts.completed(&reader).await?.diagnose(&reader, &rules, looks, MOST_TRACES).await?,
+            cohorts
+                .completed(&reader)
+                .await?
+                .diagnose(&reader, &rules, looks, MOST_TRACES)
+                .await?,
             &rules,
             looks,
         );
-        if app.store.missing_data(reader.caller().project).await?.is_some() {
+        if app
+            .store
+            .missing_data(reader.caller().project)
+            .await?
+            .is_some()
+        {
             gate.passed = false;
             gate.decided = true;
             gate.reasons.push(crate::missing_data::WARNING.to_owned());

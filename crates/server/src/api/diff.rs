@@ -32,11 +32,26 @@ pub(super) async fn of_traces(
     read: Read,
     ids: Result<Path<(String, String)>, PathRejection>,
 ) -> ApiResult<TraceDiff> {
-    let (Path((baseline, candidate)), reader) = (ids?, read.begin(&["keep"]).await?);
-    let (diff, pair) =
-        in_time(async { explain::diff([reader.trace(&baseline).await?, reader.trace(&candidate).await?]).await })
-            .await?;
-    Ok(axum::Json(explain::enrich(&app, &reader, diff, &pair, read.one("keep") != Some("false")).await?))
+    let Path((baseline, candidate)) = ids?;
+    let reader = read.begin(&["keep"]).await?;
+    let (diff, pair) = in_time(async {
+        explain::diff([
+            reader.trace(&baseline).await?,
+            reader.trace(&candidate).await?,
+        ])
+        .await
+    })
+    .await?;
+    Ok(axum::Json(
+        explain::enrich(
+            &app,
+            &reader,
+            diff,
+            &pair,
+            read.one("keep") != Some("false"),
+        )
+        .await?,
+    ))
 }
 
 /// Which blocks, versions and settings appeared, went or shifted between two cohorts
@@ -53,10 +68,19 @@ pub(super) async fn of_traces(
 pub(super) async fn of_cohorts(read: Read) -> ApiResult<CohortDiff> {
     let reader = read.begin(&["baseline", "candidate", "where"]).await?;
     answer(async {
-        let Cohorts { baseline, candidate, both, .. } = read.cohorts()?.completed(&reader).await?;
+        let Cohorts {
+            baseline,
+            candidate,
+            both,
+            ..
+        } = read.cohorts()?.completed(&reader).await?;
         let diff = tellwhy_diff::cohorts(reader.cohorts(&baseline, &candidate, &both).await?);
-        let sample = reader.observe([&baseline, &candidate], &both, MOST_MATCHED).await?;
-        let matched = tokio::task::spawn_blocking(move || tellwhy_diagnose::matched_questions(&sample)).await?;
+        let sample = reader
+            .observe([&baseline, &candidate], &both, MOST_MATCHED)
+            .await?;
+        let matched =
+            tokio::task::spawn_blocking(move || tellwhy_diagnose::matched_questions(&sample))
+                .await?;
         with_text(CohortDiff { matched, ..diff }, &reader).await
     })
     .await
@@ -68,7 +92,9 @@ async fn with_text(mut diff: CohortDiff, reader: &Reader) -> Result<CohortDiff, 
         let has_room = examples.len() < MAX_EXAMPLES;
         let example = match examples.entry(change.example_trace_id) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) if has_room => new.insert(reader.trace(&change.example_trace_id.to_string()).await?),
+            Entry::Vacant(new) if has_room => {
+                new.insert(reader.trace(&change.example_trace_id.to_string()).await?)
+            }
             Entry::Vacant(_) => continue,
         };
         change.take_text_from(shown(example));

@@ -13,5 +13,10 @@ use crate::error::ApiResult;
     responses((status = 200, body = Checkup), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(read: Read) -> ApiResult<Checkup> {
-    answer(read.begin(&["where"]).await?.checkup(&read.filter("where")?)).await
+    answer(
+        read.begin(&["where"])
+            .await?
+            .checkup(&read.filter("where")?),
+    )
+    .await
 }

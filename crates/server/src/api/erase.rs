@@ -25,7 +25,11 @@ pub struct Erasure {
     responses((status = 200, body = Erased), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn run(Change(admin): Change, body: Body<Erasure>) -> ApiResult<Erased> {
-    let Json(Erasure { tenant, user, dry_run }) = body?;
+    let Json(Erasure {
+        tenant,
+        user,
+        dry_run,
+    }) = body?;
     let subject = match (tenant, user) {
         (Some(tenant), None) => Subject::Tenant(tenant),
         (None, Some(user)) => Subject::User(user),

@@ -24,17 +24,29 @@ pub(super) async fn run(read: Read) -> Result<impl IntoResponse, ApiError> {
     let table = read.one("table").unwrap_or("traces");
     let (format, media) = match read.one("format").unwrap_or("otlp") {
         "otlp" if read.one("table").is_some() => {
-            return Err(Code::Invalid.because("OTLP holds whole traces; a table goes with another format"));
+            return Err(
+                Code::Invalid.because("OTLP holds whole traces; a table goes with another format")
+            );
         }
         "otlp" => (ExportFormat::Otlp, "application/jsonl"),
         "jsonl" => (ExportFormat::JsonLines(table), "application/jsonl"),
-        "parquet" => (ExportFormat::Parquet(table), "application/vnd.apache.parquet"),
+        "parquet" => (
+            ExportFormat::Parquet(table),
+            "application/vnd.apache.parquet",
+        ),
         _ => return Err(Code::Invalid.because("`format` is otlp, parquet or jsonl")),
     };
-    let export =
-        in_time(read.begin(&["format", "table", "where"]).await?.export(&read.filter("where")?, format)).await?;
+    let export = in_time(
+        read.begin(&["format", "table", "where"])
+            .await?
+            .export(&read.filter("where")?, format),
+    )
+    .await?;
     let pages = futures::stream::try_unfold(export, |mut export| async move {
-        let page = export.next().await.inspect_err(|error| tracing::error!("an export failed: {error}"))?;
+        let page = export
+            .next()
+            .await
+            .inspect_err(|error| tracing::error!("an export failed: {error}"))?;
         Ok::<_, Error>(page.map(|page| (page, export)))
     });
     Ok(([(header::CONTENT_TYPE, media)], Body::from_stream(pages)))

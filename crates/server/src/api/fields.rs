@@ -30,7 +30,9 @@ pub struct ValueList {
     responses((status = 200, body = FieldList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<FieldList> {
-    Ok(Json(FieldList { fields: in_time(read.begin(&[]).await?.fields()).await? }))
+    Ok(Json(FieldList {
+        fields: in_time(read.begin(&[]).await?.fields()).await?,
+    }))
 }
 
 /// A field's values, the commonest first
@@ -46,10 +48,15 @@ pub(super) async fn list(read: Read) -> ApiResult<FieldList> {
     responses((status = 200, body = ValueList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn values(read: Read) -> ApiResult<ValueList> {
-    let reader = read.begin(&["field", "containing", "where", "limit"]).await?;
-    let [field, containing] = ["field", "containing"].map(|name| read.one(name).unwrap_or_default());
+    let reader = read
+        .begin(&["field", "containing", "where", "limit"])
+        .await?;
+    let [field, containing] =
+        ["field", "containing"].map(|name| read.one(name).unwrap_or_default());
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let (values, more) =
-        first_of(in_time(reader.field_values(field, containing, &read.filter("where")?, limit + 1)).await?, limit);
+    let (values, more) = first_of(
+        in_time(reader.field_values(field, containing, &read.filter("where")?, limit + 1)).await?,
+        limit,
+    );
     Ok(Json(ValueList { values, more }))
 }

@@ -32,13 +32,18 @@ pub struct FindingList {
     responses((status = 200, body = FindingList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<FindingList> {
-    let reader = read.begin(&["trace", "template", "retriever_version", "limit"]).await?;
+    let reader = read
+        .begin(&["trace", "template", "retriever_version", "limit"])
+        .await?;
     let trace = match read.one("trace").map(|id| (id, id.parse())) {
         Some((beginning, Err(_))) => Some(reader.resolve(beginning).await?),
         whole => whole.and_then(|(_, id)| id.ok()),
     };
-    let query =
-        FindingQuery { trace, template: read.one("template"), retriever_version: read.one("retriever_version") };
+    let query = FindingQuery {
+        trace,
+        template: read.one("template"),
+        retriever_version: read.one("retriever_version"),
+    };
     let limit = read.limit(DEFAULT_LIMIT)?;
     let (findings, more) = first_of(reader.findings(query, limit + 1).await?, limit);
     Ok(Json(FindingList { findings, more }))
@@ -52,20 +57,32 @@ pub(super) async fn list(read: Read) -> ApiResult<FindingList> {
     ),
     responses((status = 200, body = Finding), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn show(read: Read, id: Result<Path<String>, PathRejection>) -> ApiResult<Finding> {
-    let (Path(id), reader) = (id?, read.begin(&[]).await?);
+pub(super) async fn show(
+    read: Read,
+    id: Result<Path<String>, PathRejection>,
+) -> ApiResult<Finding> {
+    let Path(id) = id?;
+    let reader = read.begin(&[]).await?;
     let mut finding = reader.finding(&id).await?;
     if let Some(diagnosis) = finding.diagnosis.take() {
         finding.diagnosis = Some(explain::with_evidence(&reader, diagnosis, false).await?);
     }
     if let Some(kept) = &mut finding.diff
-        && let Some(pair) =
-            explain::pair(&reader, [&kept.baseline, &kept.candidate].map(|side| side.trace_id.to_string())).await?
-        && pair.iter().all(|stored| stored.text == tellwhy_model::TextState::Kept)
+        && let Some(pair) = explain::pair(
+            &reader,
+            [&kept.baseline, &kept.candidate].map(|side| side.trace_id.to_string()),
+        )
+        .await?
+        && pair
+            .iter()
+            .all(|stored| stored.text == tellwhy_model::TextState::Kept)
     {
         let (diff, [baseline, candidate]) = explain::diff(pair).await?;
         *kept = tellwhy_diff::TraceDiff {
-            report: reader.report(&id, [&baseline, &candidate]).await?.unwrap_or(diff.report),
+            report: reader
+                .report(&id, [&baseline, &candidate])
+                .await?
+                .unwrap_or(diff.report),
             ..diff
         };
     }

@@ -37,6 +37,9 @@ pub(super) async fn list(Change(admin): Change, read: Read) -> ApiResult<JobList
     post, path = "/jobs/{id}/cancel", operation_id = "cancelJob", params(("id" = String, Path)),
     responses((status = 200, body = Job), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn cancel(Change(admin): Change, id: Result<Path<String>, PathRejection>) -> ApiResult<Job> {
+pub(super) async fn cancel(
+    Change(admin): Change,
+    id: Result<Path<String>, PathRejection>,
+) -> ApiResult<Job> {
     Ok(Json(admin.cancel_job(&id?).await?))
 }

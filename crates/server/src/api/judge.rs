@@ -40,8 +40,10 @@ pub struct RubricFile {
     responses((status = 200, body = Plan), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn plan(read: Read) -> ApiResult<Plan> {
-    let (reader, names): (_, Vec<_>) =
-        (read.begin(&["where", "rubric", "rate"]).await?, read.all("rubric").map(str::to_owned).collect());
+    let (reader, names): (_, Vec<_>) = (
+        read.begin(&["where", "rubric", "rate"]).await?,
+        read.all("rubric").map(str::to_owned).collect(),
+    );
     let rate = read.one("rate").map(|rate| {
         rate.parse()
             .ok()
@@ -56,16 +58,25 @@ pub(super) async fn plan(read: Read) -> ApiResult<Plan> {
     post, path = "/judge", operation_id = "runJudge", request_body = Picks,
     responses((status = 200, body = Judged), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn run(State(app): State<App>, read: Read, body: Body<Picks>) -> ApiResult<Judged> {
-    let (Json(Picks { picks }), reader) = (body?, read.begin(&[]).await?);
+pub(super) async fn run(
+    State(app): State<App>,
+    read: Read,
+    body: Body<Picks>,
+) -> ApiResult<Judged> {
+    let Json(Picks { picks }) = body?;
+    let reader = read.begin(&[]).await?;
     if picks.len() > MAX_PICKS
         || picks.iter().any(|pick| pick.weight < 1.0)
         || (reader.settings().judge.model.is_empty() && !picks.is_empty())
     {
-        return Err(Code::Invalid.because(format_args!("send up to {MAX_PICKS} picks, as GET /judge gave them")));
+        return Err(Code::Invalid.because(format_args!(
+            "send up to {MAX_PICKS} picks, as GET /judge gave them"
+        )));
     }
     // What has been paid for is recorded, even if the caller goes away.
-    Ok(Json(tokio::spawn(async move { crate::judge::run(&app, &reader, picks, true).await }).await??))
+    Ok(Json(
+        tokio::spawn(async move { crate::judge::run(&app, &reader, picks, true).await }).await??,
+    ))
 }
 
 /// Every version of every rubric

@@ -28,7 +28,9 @@ pub struct Rotation {
 /// The project's keys
 #[utoipa::path(get, path = "/keys", operation_id = "listKeys", responses((status = 200, body = KeyList), (status = "4XX", body = ErrorBody)))]
 pub(super) async fn list(Change(admin): Change) -> ApiResult<KeyList> {
-    Ok(Json(KeyList { keys: admin.api_keys().await? }))
+    Ok(Json(KeyList {
+        keys: admin.api_keys().await?,
+    }))
 }
 
 /// Make a key, which is shown only in this reply
@@ -45,7 +47,10 @@ pub(super) async fn create(Change(admin): Change, body: Body<NewKey>) -> ApiResu
     delete, path = "/keys/{id}", operation_id = "revokeKey", params(("id" = String, Path)),
     responses((status = 200, body = ApiKey), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn revoke(Change(admin): Change, id: Result<Path<String>, PathRejection>) -> ApiResult<ApiKey> {
+pub(super) async fn revoke(
+    Change(admin): Change,
+    id: Result<Path<String>, PathRejection>,
+) -> ApiResult<ApiKey> {
     Ok(Json(admin.revoke_api_key(&id?).await?))
 }
 
@@ -58,7 +63,13 @@ pub(super) async fn rotate(Change(admin): Change, body: Body<Rotation>) -> ApiRe
     let Json(Rotation { master_key, reseal }) = body?;
     Ok(Json(
         admin
-            .rotate_keys(master_key.map(|key| key.parse()).transpose().map_err(tellwhy_store::Error::from)?, reseal)
+            .rotate_keys(
+                master_key
+                    .map(|key| key.parse())
+                    .transpose()
+                    .map_err(tellwhy_store::Error::from)?,
+                reseal,
+            )
             .await?,
     ))
 }

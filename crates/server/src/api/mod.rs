@@ -99,11 +99,18 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(verify::run))
         .routes(routes!(backup::run))
         .routes(routes!(audit::list));
-    let (router, mut document) =
-        OpenApiRouter::with_openapi(Document::openapi()).nest(PREFIX, resources).split_for_parts();
+    let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
+        .nest(PREFIX, resources)
+        .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    document.components.get_or_insert_default().add_security_scheme("key", bearer);
+    document
+        .components
+        .get_or_insert_default()
+        .add_security_scheme("key", bearer);
     router
-        .route(&format!("{PREFIX}/openapi.json"), get(async move || Json(document)))
+        .route(
+            &format!("{PREFIX}/openapi.json"),
+            get(async move || Json(document)),
+        )
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
 }

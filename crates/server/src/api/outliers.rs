@@ -25,6 +25,9 @@ pub struct OutlierList {
 pub(super) async fn list(read: Read) -> ApiResult<OutlierList> {
     let reader = read.begin(&["where", "limit"]).await?;
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let (outliers, more) = first_of(in_time(reader.outliers(&read.filter("where")?, limit + 1)).await?, limit);
+    let (outliers, more) = first_of(
+        in_time(reader.outliers(&read.filter("where")?, limit + 1)).await?,
+        limit,
+    );
     Ok(axum::Json(OutlierList { outliers, more }))
 }

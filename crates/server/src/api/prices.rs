@@ -30,7 +30,10 @@ pub struct NewPrices {
 #[utoipa::path(get, path = "/prices", operation_id = "getPrices", responses((status = 200, body = PricesInUse)))]
 pub(super) async fn show(read: Read) -> ApiResult<PricesInUse> {
     let reader = read.begin(&[]).await?;
-    Ok(Json(PricesInUse { list: reader.prices().await?.list_version().to_owned(), file: reader.price_file().await? }))
+    Ok(Json(PricesInUse {
+        list: reader.prices().await?.list_version().to_owned(),
+        file: reader.price_file().await?,
+    }))
 }
 
 /// Set the price file: own models, discounts and paid tools
@@ -38,8 +41,14 @@ pub(super) async fn show(read: Read) -> ApiResult<PricesInUse> {
     put, path = "/prices/file", operation_id = "setPriceFile", request_body = NewPrices,
     responses((status = 200, body = PricesInUse), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn set_file(Change(admin): Change, read: Read, body: Body<NewPrices>) -> ApiResult<PricesInUse> {
-    admin.set_prices(PriceSource::File, body?.text.as_deref()).await?;
+pub(super) async fn set_file(
+    Change(admin): Change,
+    read: Read,
+    body: Body<NewPrices>,
+) -> ApiResult<PricesInUse> {
+    admin
+        .set_prices(PriceSource::File, body?.text.as_deref())
+        .await?;
     show(read).await
 }
 
@@ -48,8 +57,14 @@ pub(super) async fn set_file(Change(admin): Change, read: Read, body: Body<NewPr
     put, path = "/prices/list", operation_id = "setPriceList", request_body = NewPrices,
     responses((status = 200, body = PricesInUse), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn set_list(Change(admin): Change, read: Read, body: Body<NewPrices>) -> ApiResult<PricesInUse> {
-    admin.set_prices(PriceSource::List, body?.text.as_deref()).await?;
+pub(super) async fn set_list(
+    Change(admin): Change,
+    read: Read,
+    body: Body<NewPrices>,
+) -> ApiResult<PricesInUse> {
+    admin
+        .set_prices(PriceSource::List, body?.text.as_deref())
+        .await?;
     show(read).await
 }
 

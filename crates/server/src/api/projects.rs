@@ -21,7 +21,14 @@ pub struct ProjectList {
 /// List the projects
 #[utoipa::path(get, path = "/projects", operation_id = "listProjects", responses((status = 200, body = ProjectList), (status = "4XX", body = ErrorBody)))]
 pub(super) async fn list(Change(admin): Change) -> ApiResult<ProjectList> {
-    Ok(Json(ProjectList { projects: admin.projects().await?.into_iter().map(|name| Project { name }).collect() }))
+    Ok(Json(ProjectList {
+        projects: admin
+            .projects()
+            .await?
+            .into_iter()
+            .map(|name| Project { name })
+            .collect(),
+    }))
 }
 
 /// Make a project

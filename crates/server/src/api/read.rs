@@ -1,4 +1,5 @@
-//! The one way in for a read: it takes the caller's reader, parses the query string and sets the time limit.
+//! The one way in for a read: it takes the caller's reader, parses the query string and sets the
+//! time limit.
 
 use crate::explain::Cohorts;
 use axum::extract::FromRequestParts;
@@ -24,8 +25,14 @@ impl FromRequestParts<App> for Read {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, ApiError> {
         let parameters =
-            url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()).into_owned().collect();
-        Ok(Self { app: app.clone(), caller: caller_of(&parts.extensions)?, parameters })
+            url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes())
+                .into_owned()
+                .collect();
+        Ok(Self {
+            app: app.clone(),
+            caller: caller_of(&parts.extensions)?,
+            parameters,
+        })
     }
 }
 
@@ -40,11 +47,15 @@ impl Read {
 
     /// Ignoring a misspelt filter would give a wrong answer.
     pub(super) fn allow_only(&self, known: &[&str]) -> Result<(), ApiError> {
-        match self.parameters.iter().find(|(name, _)| !known.contains(&name.as_str())) {
-            Some((name, _)) => {
-                Err(Code::Invalid
-                    .because(format_args!("there is no parameter `{name}`; {}", did_you_mean(name, known))))
-            }
+        match self
+            .parameters
+            .iter()
+            .find(|(name, _)| !known.contains(&name.as_str()))
+        {
+            Some((name, _)) => Err(Code::Invalid.because(format_args!(
+                "there is no parameter `{name}`; {}",
+                did_you_mean(name, known)
+            ))),
             None => Ok(()),
         }
     }
@@ -79,34 +90,55 @@ impl Read {
 
     pub(super) fn count(&self, name: &str, default: usize) -> Result<usize, ApiError> {
         const MAX: usize = 1_000_000;
-        let limit =
-            self.one(name).map_or(Some(default), |limit| limit.trim().parse().ok()).filter(|limit| *limit <= MAX);
-        limit.ok_or_else(|| Code::Invalid.because(format_args!("`{name}` must be a whole number from 0 to {MAX}")))
+        let limit = self
+            .one(name)
+            .map_or(Some(default), |limit| limit.trim().parse().ok())
+            .filter(|limit| *limit <= MAX);
+        limit.ok_or_else(|| {
+            Code::Invalid.because(format_args!(
+                "`{name}` must be a whole number from 0 to {MAX}"
+            ))
+        })
     }
 }
 
-pub(super) fn conditions(written: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Condition>, ApiError> {
+pub(super) fn conditions(
+    written: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Vec<Condition>, ApiError> {
     written
         .into_iter()
-        .map(|condition| condition.as_ref().parse().map_err(|error| Code::Invalid.because(error)))
+        .map(|condition| {
+            condition
+                .as_ref()
+                .parse()
+                .map_err(|error| Code::Invalid.because(error))
+        })
         .collect()
 }
 
-pub(super) async fn in_time<T, E: Into<ApiError>>(work: impl Future<Output = Result<T, E>>) -> Result<T, ApiError> {
+pub(super) async fn in_time<T, E: Into<ApiError>>(
+    work: impl Future<Output = Result<T, E>>,
+) -> Result<T, ApiError> {
     let late = |_| {
         Code::Invalid.because(format_args!(
             "the query took longer than the limit of {} s; narrow it, for example with a time filter",
             TIME_LIMIT.as_secs()
         ))
     };
-    tokio::time::timeout(TIME_LIMIT, work).await.map_err(late)?.map_err(Into::into)
+    tokio::time::timeout(TIME_LIMIT, work)
+        .await
+        .map_err(late)?
+        .map_err(Into::into)
 }
 
-pub(super) async fn answer<T, E: Into<ApiError>>(work: impl Future<Output = Result<T, E>>) -> ApiResult<T> {
+pub(super) async fn answer<T, E: Into<ApiError>>(
+    work: impl Future<Output = Result<T, E>>,
+) -> ApiResult<T> {
     in_time(work).await.map(axum::Json)
 }
 
-/// Of a list that was asked for with one more than the limit: what is to be given, and whether there is more.
+/// Of a list that was asked for with one more than the limit: what is to be given, and whether
+/// there is more.
 pub(super) fn first_of<T>(mut list: Vec<T>, limit: usize) -> (Vec<T>, bool) {
     let more = list.len() > limit;
     list.truncate(limit);

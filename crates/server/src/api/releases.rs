@@ -24,6 +24,11 @@ pub struct ReleaseList {
 )]
 pub(super) async fn list(read: Read) -> ApiResult<ReleaseList> {
     Ok(Json(ReleaseList {
-        releases: in_time(read.begin(&["where"]).await?.releases(&read.filter("where")?, false)).await?,
+        releases: in_time(
+            read.begin(&["where"])
+                .await?
+                .releases(&read.filter("where")?, false),
+        )
+        .await?,
     }))
 }

@@ -6,7 +6,9 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as JsonValue;
 use std::collections::BTreeMap;
-use tellwhy_model::{LogRecord, Records, Score, SpanId, Time, TraceId, Value, json, score_keys as key};
+use tellwhy_model::{
+    LogRecord, Records, Score, SpanId, Time, TraceId, Value, json, score_keys as key,
+};
 use tellwhy_store::Caller;
 pub use tellwhy_store::ScoreSummary;
 use utoipa::ToSchema;
@@ -82,31 +84,52 @@ impl NewScore {
             JsonValue::Bool(flag) => (Some(f64::from(*flag)), self.label),
             JsonValue::Number(number) => (number.as_f64(), self.label),
             JsonValue::String(text) => {
-                match (text.trim().parse().ok(), text.trim().to_lowercase().parse::<bool>().ok()) {
+                match (
+                    text.trim().parse().ok(),
+                    text.trim().to_lowercase().parse::<bool>().ok(),
+                ) {
                     (None, None) => (None, self.label.or(Some(text.clone()))),
                     (number, flag) => (number.or(flag.map(f64::from)), self.label),
                 }
             }
             _ => return Err("its `value` is not a number, a boolean or a word".into()),
         };
-        let (label, source) = (
-            label.filter(|label| !label.trim().is_empty()),
-            self.source.map_or("api".into(), |source| source.trim().to_lowercase()),
-        );
+        let label = label.filter(|label| !label.trim().is_empty());
+        let source = self
+            .source
+            .map_or("api".into(), |source| source.trim().to_lowercase());
         let faults = [
-            (!(1..=MAX_NAME_BYTES).contains(&self.name.trim().len()), "its `name` must have from 1 to 200 bytes"),
-            (value.is_none() && label.is_none() && !self.withdraw, "it needs a `value` or a `label`"),
-            ((value.is_some() || label.is_some()) && self.withdraw, "a withdrawal has no `value` or `label`"),
+            (
+                !(1..=MAX_NAME_BYTES).contains(&self.name.trim().len()),
+                "its `name` must have from 1 to 200 bytes",
+            ),
+            (
+                value.is_none() && label.is_none() && !self.withdraw,
+                "it needs a `value` or a `label`",
+            ),
+            (
+                (value.is_some() || label.is_some()) && self.withdraw,
+                "a withdrawal has no `value` or `label`",
+            ),
             (
                 value.is_some_and(|value: f64| !(-1e14..1e14).contains(&value)),
                 "its `value` is not a finite number under 1e14",
             ),
             (
-                label.as_ref().is_some_and(|label| label.len() > MAX_NAME_BYTES),
+                label
+                    .as_ref()
+                    .is_some_and(|label| label.len() > MAX_NAME_BYTES),
                 "its `label` is over 200 bytes; text goes in `reason`",
             ),
-            (self.weight.is_some_and(|weight| !(1e-9..1e14).contains(&weight)), "its `weight` must be over 0"),
-            (source == Score::SIGNAL, "the source `signal` is tellwhy's own"),
+            (
+                self.weight
+                    .is_some_and(|weight| !(1e-9..1e14).contains(&weight)),
+                "its `weight` must be over 0",
+            ),
+            (
+                source == Score::SIGNAL,
+                "the source `signal` is tellwhy's own",
+            ),
         ];
         if let Some((_, fault)) = faults.into_iter().find(|(holds, _)| *holds) {
             return Err(fault.into());
@@ -120,7 +143,10 @@ impl NewScore {
             (key::RUBRIC_TIME, self.rubric_time),
             (key::JUDGE, self.judge_model_id),
             (key::ID, self.id),
-            (key::AUTHOR, self.author.filter(|author| !author.trim().is_empty())),
+            (
+                key::AUTHOR,
+                self.author.filter(|author| !author.trim().is_empty()),
+            ),
         ];
         let numbers = [
             (key::VALUE, value),
@@ -128,13 +154,21 @@ impl NewScore {
             (key::WEIGHT, self.weight),
             (key::WITHDRAW, self.withdraw.then_some(1.0)),
         ];
-        let others: Vec<_> =
-            self.others.into_iter().map(|(name, value)| (format!("score.{name}"), json::into_text(value))).collect();
-        let attributes = others.iter().map(|(name, text)| (name.as_str(), Some(text.as_str().into())));
+        let others: Vec<_> = self
+            .others
+            .into_iter()
+            .map(|(name, value)| (format!("score.{name}"), json::into_text(value)))
+            .collect();
+        let attributes = others
+            .iter()
+            .map(|(name, text)| (name.as_str(), Some(text.as_str().into())));
         let attributes = attributes
             .chain(texts.map(|(key, text)| (key, text.map(Value::String))))
             .chain(numbers.map(|(key, number)| (key, number.map(Value::from))));
-        Ok(LogRecord { span_id, ..score_record(trace_id, time, attributes.collect()) })
+        Ok(LogRecord {
+            span_id,
+            ..score_record(trace_id, time, attributes.collect())
+        })
     }
 }
 
@@ -156,21 +190,38 @@ pub(super) async fn add(
         one => vec![one],
     };
     if list.len() > MAX_SCORES {
-        return Err(Code::TooLarge.because(format_args!("send up to {MAX_SCORES} scores at a time")));
+        return Err(
+            Code::TooLarge.because(format_args!("send up to {MAX_SCORES} scores at a time"))
+        );
     }
     let now = Time::now();
     let records = list.into_iter().zip(1..).map(|(score, number)| {
         // Each has a time of its own, so that their order is kept.
-        let record = NewScore::deserialize(score).map_err(|fault| fault.to_string()).and_then(|score| {
-            let author = score.author.clone().or_else(|| caller.has_key.then(|| caller.name.clone()));
-            NewScore { author, ..score }.record(Time(now.0 + number))
-        });
-        record.map_err(|fault| Code::Invalid.because(format_args!("score {number}: {fault}; no score was added")))
+        let record = NewScore::deserialize(score)
+            .map_err(|fault| fault.to_string())
+            .and_then(|score| {
+                let author = score
+                    .author
+                    .clone()
+                    .or_else(|| caller.has_key.then(|| caller.name.clone()));
+                NewScore { author, ..score }.record(Time(now.0 + number))
+            });
+        record.map_err(|fault| {
+            Code::Invalid.because(format_args!("score {number}: {fault}; no score was added"))
+        })
     });
     let logs = records.collect::<Result<Vec<_>, _>>()?;
     let added = ScoresAdded { scores: logs.len() };
     app.store.check_capacity().await?;
-    app.store.accept(&caller, Records { logs, ..Records::default() }).await?;
+    app.store
+        .accept(
+            &caller,
+            Records {
+                logs,
+                ..Records::default()
+            },
+        )
+        .await?;
     Ok(Json(added))
 }
 
@@ -186,5 +237,7 @@ pub(super) async fn add(
 )]
 pub(super) async fn list(read: Read) -> ApiResult<ScoreList> {
     let reader = read.begin(&["where", "by"]).await?;
-    Ok(Json(ScoreList { scores: in_time(reader.score_summaries(&read.filter("where")?, read.one("by"))).await? }))
+    Ok(Json(ScoreList {
+        scores: in_time(reader.score_summaries(&read.filter("where")?, read.one("by"))).await?,
+    }))
 }

@@ -31,6 +31,9 @@ pub struct SessionList {
 pub(super) async fn list(read: Read) -> ApiResult<SessionList> {
     let reader = read.begin(&["where", "limit"]).await?;
     let limit = read.limit(DEFAULT_LIMIT)?;
-    let (sessions, more) = first_of(in_time(reader.sessions(&read.filter("where")?, limit + 1)).await?, limit);
+    let (sessions, more) = first_of(
+        in_time(reader.sessions(&read.filter("where")?, limit + 1)).await?,
+        limit,
+    );
     Ok(axum::Json(SessionList { sessions, more }))
 }

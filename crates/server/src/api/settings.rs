@@ -34,7 +34,9 @@ pub(super) async fn change(
     patch: Body<serde_json::Map<String, serde_json::Value>>,
 ) -> ApiResult<ProjectSettings> {
     read.allow_only(&["yes"])?;
-    let settings = admin.change_settings(&patch?.0.into(), read.one("yes") == Some("true")).await?;
+    let settings = admin
+        .change_settings(&patch?.0.into(), read.one("yes") == Some("true"))
+        .await?;
     app.settings_changed.notify_waiters();
     Ok(Json(settings))
 }

@@ -40,6 +40,13 @@ pub(super) async fn run(
     if request.sql.len() > MAX_SQL_BYTES {
         return Err(Code::TooLarge.because("the query is over the limit of 1 MiB"));
     }
-    let job = read.begin(&[]).await?.sql_job(&request.sql, request.limit.unwrap_or(DEFAULT_MAX_ROWS)).await?;
-    Ok(([(header::CONTENT_TYPE, "application/json")], in_time(app.sql_workers.run(&job)).await?))
+    let job = read
+        .begin(&[])
+        .await?
+        .sql_job(&request.sql, request.limit.unwrap_or(DEFAULT_MAX_ROWS))
+        .await?;
+    Ok((
+        [(header::CONTENT_TYPE, "application/json")],
+        in_time(app.sql_workers.run(&job)).await?,
+    ))
 }

@@ -23,11 +23,17 @@ pub const DEFAULT_LIMIT: usize = 50;
     responses((status = 200, body = TraceList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<TraceList> {
-    let reader = read.begin(&["where", "search", "sort", "offset", "limit"]).await?;
+    let reader = read
+        .begin(&["where", "search", "sort", "offset", "limit"])
+        .await?;
     answer(reader.traces(
         &read.filter("where")?,
         read.one("search"),
-        Page { sort: read.one("sort"), offset: read.count("offset", 0)?, limit: read.limit(DEFAULT_LIMIT)? },
+        Page {
+            sort: read.one("sort"),
+            offset: read.count("offset", 0)?,
+            limit: read.limit(DEFAULT_LIMIT)?,
+        },
     ))
     .await
 }

@@ -21,6 +21,9 @@ pub struct VerifyRequest {
     post, path = "/verify", operation_id = "verify", request_body = VerifyRequest,
     responses((status = 200, body = Verified), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn run(Change(admin): Change, request: Body<VerifyRequest>) -> ApiResult<Verified> {
+pub(super) async fn run(
+    Change(admin): Change,
+    request: Body<VerifyRequest>,
+) -> ApiResult<Verified> {
     Ok(Json(admin.verify(request?.drop_damaged).await?))
 }

@@ -27,7 +27,13 @@ pub struct Identity {
 )]
 pub(super) async fn show(
     State(app): State<App>,
-    Extension(Caller { project, name, role, tenant, .. }): Extension<Caller>,
+    Extension(Caller {
+        project,
+        name,
+        role,
+        tenant,
+        ..
+    }): Extension<Caller>,
 ) -> ApiResult<Identity> {
     let project = app
         .store
@@ -37,5 +43,10 @@ pub(super) async fn show(
         .find(|(id, _)| *id == project)
         .map(|(_, name)| name)
         .unwrap_or_default();
-    Ok(Json(Identity { name, project, role, tenant }))
+    Ok(Json(Identity {
+        name,
+        project,
+        role,
+        tenant,
+    }))
 }

@@ -1,5 +1,5 @@
-//! Any span may ask for its whole trace to keep no text, and the root, which comes last, often does. So a trace's
-//! records wait here for its root.
+//! Any span may ask for its whole trace to keep no text, and the root, which comes last, often
+//! does. So a trace's records wait here for its root.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -13,7 +13,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const MAX_BYTES: usize = 128 << 20;
 const REMEMBERED_TRACES: usize = 100_000;
 
-/// With the tenant that the sender's key is bound to, so that no tenant decides for another's trace.
+/// With the tenant that the sender's key is bound to, so that no tenant decides for another's
+/// trace.
 type Key = (ProjectId, Option<String>, TraceId);
 
 pub(super) struct Hold {
@@ -42,7 +43,12 @@ pub(super) struct Released {
 
 impl Default for Hold {
     fn default() -> Self {
-        Self { waiting: HashMap::new(), decided: LruCache::new(REMEMBERED_TRACES), bytes: 0, is_attended: false }
+        Self {
+            waiting: HashMap::new(),
+            decided: LruCache::new(REMEMBERED_TRACES),
+            bytes: 0,
+            is_attended: false,
+        }
     }
 }
 
@@ -60,7 +66,12 @@ impl Hold {
             } else if !self.decided.contains_key(&key) && records.spans.iter().any(is_root) {
                 self.decided.insert(key.clone(), Capture::Full);
             }
-            let new = || Waiting { records: Records::default(), bytes: 0, via: via.to_owned(), since: Instant::now() };
+            let new = || Waiting {
+                records: Records::default(),
+                bytes: 0,
+                via: via.to_owned(),
+                since: Instant::now(),
+            };
             let waiting = self.waiting.entry(key).or_insert_with(new);
             let bytes = records.weight();
             self.bytes += bytes;
@@ -71,7 +82,8 @@ impl Hold {
         !std::mem::replace(&mut self.is_attended, true)
     }
 
-    /// Those that are decided or have waited long enough. One that must go before that goes without its text.
+    /// Those that are decided or have waited long enough. One that must go before that goes without
+    /// its text.
     pub(super) fn release(&mut self, everything: bool) -> Vec<Released> {
         let mut keys: Vec<_> = self
             .waiting
@@ -81,12 +93,23 @@ impl Hold {
         keys.sort_unstable();
         let mut released = Vec::new();
         for (_, since, key) in keys {
-            let capture =
-                self.decided.get(&key).copied().or((since.elapsed() >= LONGEST_WAIT).then_some(Capture::Full));
+            let capture = self
+                .decided
+                .get(&key)
+                .copied()
+                .or((since.elapsed() >= LONGEST_WAIT).then_some(Capture::Full));
             if capture.is_none() && !everything && self.bytes <= MAX_BYTES {
                 break;
             }
-            let Some(Waiting { records, bytes, via, .. }) = self.waiting.remove(&key) else { continue };
+            let Some(Waiting {
+                records,
+                bytes,
+                via,
+                ..
+            }) = self.waiting.remove(&key)
+            else {
+                continue;
+            };
             self.bytes -= bytes;
             released.push(Released {
                 project: key.0,

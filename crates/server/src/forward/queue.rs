@@ -71,11 +71,17 @@ impl Parcel {
 fn requests<T>(records: &[T], encode: fn(&[T]) -> Vec<u8>) -> Vec<Request> {
     let body = encode(records);
     if body.len() <= MAX_BODY_BYTES || records.len() == 1 {
-        return vec![Request { body: body.into(), records: records.len() as u64 }];
+        return vec![Request {
+            body: body.into(),
+            records: records.len() as u64,
+        }];
     }
     let parts = body.len() / MAX_BODY_BYTES + 1;
     drop(body);
-    records.chunks(records.len().div_ceil(parts)).flat_map(|part| requests(part, encode)).collect()
+    records
+        .chunks(records.len().div_ceil(parts))
+        .flat_map(|part| requests(part, encode))
+        .collect()
 }
 
 pub(super) struct Queue {
@@ -110,21 +116,38 @@ impl Queue {
 
     /// A parcel is taken while there is any room, however large it is.
     pub(super) fn send(self: Arc<Self>, app: &App, parcel: Arc<Parcel>) {
-        let bytes: usize = parcel.requests.iter().map(|request| request.body.len()).sum();
-        let size = (bytes / 1024 + TASK_KIB).min(self.room.available_permits()).max(1);
+        let bytes: usize = parcel
+            .requests
+            .iter()
+            .map(|request| request.body.len())
+            .sum();
+        let size = (bytes / 1024 + TASK_KIB)
+            .min(self.room.available_permits())
+            .max(1);
         let Ok(place) = self.room.clone().try_acquire_many_owned(size as u32) else {
-            return self.lose(app, parcel.requests.iter().map(|request| request.records).sum(), "its queue is full");
+            return self.lose(
+                app,
+                parcel.requests.iter().map(|request| request.records).sum(),
+                "its queue is full",
+            );
         };
         let own = app.clone();
         app.forwarder.deliveries.spawn(async move {
             let deadline = Instant::now() + GIVE_UP;
             for request in &parcel.requests {
-                let delivered = self.closed.run_until_cancelled(self.deliver(&own, &parcel, request, deadline)).await;
-                let (lost, cause) = match delivered.unwrap_or_else(|| Err("its settings were changed".into())) {
-                    // Its own words are not logged, since they may quote a record.
-                    Ok(rejected) => (rejected.min(request.records), "it rejected some of them".into()),
-                    Err(cause) => (request.records, cause),
-                };
+                let delivered = self
+                    .closed
+                    .run_until_cancelled(self.deliver(&own, &parcel, request, deadline))
+                    .await;
+                let (lost, cause) =
+                    match delivered.unwrap_or_else(|| Err("its settings were changed".into())) {
+                        // Its own words are not logged, since they may quote a record.
+                        Ok(rejected) => (
+                            rejected.min(request.records),
+                            "it rejected some of them".into(),
+                        ),
+                        Err(cause) => (request.records, cause),
+                    };
                 own.metrics.forwarded.add(request.records - lost);
                 self.lose(&own, lost, &cause);
             }
@@ -133,13 +156,21 @@ impl Queue {
     }
 
     /// Gives how many records the target rejected.
-    async fn deliver(&self, app: &App, parcel: &Parcel, request: &Request, deadline: Instant) -> Result<u64, String> {
+    async fn deliver(
+        &self,
+        app: &App,
+        parcel: &Parcel,
+        request: &Request,
+        deadline: Instant,
+    ) -> Result<u64, String> {
         let _turn = self.turns.acquire().await;
         let mut pause = FIRST_PAUSE;
         let mut cause = "it is too slow".to_owned();
         while Instant::now() < deadline {
             let asked = match self.post(app, parcel, request).await {
-                Ok(reply) if reply.status().is_success() => return Ok(rejected_in(reply).await.unwrap_or(0)),
+                Ok(reply) if reply.status().is_success() => {
+                    return Ok(rejected_in(reply).await.unwrap_or(0));
+                }
                 Ok(reply) => {
                     cause = format!("it answered {}", reply.status());
                     if !RETRYABLE.contains(&reply.status().as_u16()) {
@@ -158,9 +189,25 @@ impl Queue {
         Err(cause)
     }
 
-    async fn post(&self, app: &App, parcel: &Parcel, request: &Request) -> Result<reqwest::Response, Failure> {
-        let base = self.target.url.trim_end_matches('/').trim_end_matches("/v1/traces");
-        let url = format!("{base}/v1/{}", if parcel.signal == Signal::Traces { "traces" } else { "logs" });
+    async fn post(
+        &self,
+        app: &App,
+        parcel: &Parcel,
+        request: &Request,
+    ) -> Result<reqwest::Response, Failure> {
+        let base = self
+            .target
+            .url
+            .trim_end_matches('/')
+            .trim_end_matches("/v1/traces");
+        let url = format!(
+            "{base}/v1/{}",
+            if parcel.signal == Signal::Traces {
+                "traces"
+            } else {
+                "logs"
+            }
+        );
         let post = app
             .http
             .client()?
@@ -169,7 +216,11 @@ impl Queue {
             .header(VIA, &parcel.via);
         let headers = self.target.header_pairs().into_iter().flatten();
         let post = headers.fold(post, |post, (name, value)| post.header(name, value));
-        Ok(post.timeout(TIMEOUT).body(request.body.clone()).send().await?)
+        Ok(post
+            .timeout(TIMEOUT)
+            .body(request.body.clone())
+            .send()
+            .await?)
     }
 
     fn lose(&self, app: &App, records: u64, cause: &str) {
@@ -177,12 +228,16 @@ impl Queue {
         let mut warned = self.warned.lock();
         if records > 0 && warned.is_none_or(|last| last.elapsed() > WARN_EVERY) {
             *warned = Some(Instant::now());
-            tracing::warn!("some records were not forwarded to {}: {cause}", self.name.escape_debug());
+            tracing::warn!(
+                "some records were not forwarded to {}: {cause}",
+                self.name.escape_debug()
+            );
         }
     }
 }
 
-/// The reply for logs has the same bytes as that for spans. Some back ends answer in JSON whatever they were sent.
+/// The reply for logs has the same bytes as that for spans. Some back ends answer in JSON whatever
+/// they were sent.
 async fn rejected_in(mut reply: reqwest::Response) -> Option<u64> {
     let mut body = Vec::new();
     while body.len() < MAX_REPLY_BYTES
@@ -192,8 +247,15 @@ async fn rejected_in(mut reply: reqwest::Response) -> Option<u64> {
     }
     if let Ok(json) = serde_json::from_slice::<serde_json::Value>(&body) {
         let partial = &json["partialSuccess"];
-        let count = partial.get("rejectedSpans").or(partial.get("rejectedLogRecords"))?;
+        let count = partial
+            .get("rejectedSpans")
+            .or(partial.get("rejectedLogRecords"))?;
         return count.as_u64().or_else(|| count.as_str()?.parse().ok());
     }
-    ExportTraceServiceResponse::decode(&body[..]).ok()?.partial_success?.rejected_spans.try_into().ok()
+    ExportTraceServiceResponse::decode(&body[..])
+        .ok()?
+        .partial_success?
+        .rejected_spans
+        .try_into()
+        .ok()
 }

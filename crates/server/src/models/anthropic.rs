@@ -19,11 +19,17 @@ pub(super) fn request(judge: &JudgeSettings, prompt: &Prompt) -> Request {
         body["temperature"] = temperature.into();
     }
     // Anthropic's own clients take the address without its version.
-    let url =
-        address(judge.url.trim_end_matches('/').trim_end_matches("/v1"), "https://api.anthropic.com", "/v1/messages");
+    let url = address(
+        judge.url.trim_end_matches('/').trim_end_matches("/v1"),
+        "https://api.anthropic.com",
+        "/v1/messages",
+    );
     Request {
         url,
-        headers: vec![("x-api-key", judge.key.trim().to_owned()), ("anthropic-version", "2023-06-01".into())],
+        headers: vec![
+            ("x-api-key", judge.key.trim().to_owned()),
+            ("anthropic-version", "2023-06-01".into()),
+        ],
         body,
     }
 }
@@ -35,8 +41,12 @@ pub(super) fn reply(body: &Json) -> Reply {
         .flatten()
         .filter(|block| block["type"] == "text")
         .find_map(|block| block["text"].as_str());
-    let [read, written, output] = ["cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens"]
-        .map(|name| count(&body["usage"][name]).unwrap_or(0));
+    let [read, written, output] = [
+        "cache_read_input_tokens",
+        "cache_creation_input_tokens",
+        "output_tokens",
+    ]
+    .map(|name| count(&body["usage"][name]).unwrap_or(0));
     let usage = count(&body["usage"]["input_tokens"]).map(|fresh| Usage {
         input: fresh + read + written,
         cache_read: read,

@@ -39,18 +39,29 @@ pub(crate) struct Http {
 
 impl Failure {
     pub(crate) fn new(status: JudgeStatus, cause: impl ToString) -> Self {
-        Self { status, cause: cause.to_string(), detail: None }
+        Self {
+            status,
+            cause: cause.to_string(),
+            detail: None,
+        }
     }
 }
 
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+            error.source()
+        });
         match causes.skip(1).last() {
-            _ if error.is_timeout() => Self::new(JudgeStatus::TimedOut, "it did not answer in time"),
+            _ if error.is_timeout() => {
+                Self::new(JudgeStatus::TimedOut, "it did not answer in time")
+            }
             cause => Self::new(
                 JudgeStatus::Unavailable,
-                format_args!("it cannot be reached: {}", cause.map_or("no reply".into(), ToString::to_string)),
+                format_args!(
+                    "it cannot be reached: {}",
+                    cause.map_or("no reply".into(), ToString::to_string)
+                ),
             ),
         }
     }
@@ -66,11 +77,18 @@ impl Http {
                 .build()
                 .map_err(|error| error.to_string())
         };
-        self.client.get_or_init(build).as_ref().map_err(|cause| Failure::new(JudgeStatus::Unavailable, cause))
+        self.client
+            .get_or_init(build)
+            .as_ref()
+            .map_err(|cause| Failure::new(JudgeStatus::Unavailable, cause))
     }
 
     /// A reply that is not JSON is null.
-    pub(super) async fn post(&self, request: &Request, limits: &JudgeSettings) -> Result<Json, Failure> {
+    pub(super) async fn post(
+        &self,
+        request: &Request,
+        limits: &JudgeSettings,
+    ) -> Result<Json, Failure> {
         let mut attempt = 1;
         loop {
             tokio::time::sleep_until(self.take_turn(
@@ -79,12 +97,16 @@ impl Http {
                 Duration::from_secs(60) / limits.calls_a_minute,
             ))
             .await;
-            let (failure, asked) = match self.attempt(request, Duration::from_secs_f64(limits.timeout_seconds)).await {
+            let (failure, asked) = match self
+                .attempt(request, Duration::from_secs_f64(limits.timeout_seconds))
+                .await
+            {
                 Ok(body) => return Ok(body),
                 Err(failed) => failed,
             };
-            let pause =
-                asked.unwrap_or_else(|| (FIRST_PAUSE * 2_u32.pow(attempt - 1)).mul_f64(0.75 + fastrand::f64() / 2.0));
+            let pause = asked.unwrap_or_else(|| {
+                (FIRST_PAUSE * 2_u32.pow(attempt - 1)).mul_f64(0.75 + fastrand::f64() / 2.0)
+            });
             if failure.status == JudgeStatus::RateLimited {
                 // The limit is on all our calls, not on this one.
                 self.take_turn(&request.url, pause.min(LONGEST_PAUSE), Duration::ZERO);
@@ -106,17 +128,33 @@ impl Http {
     }
 
     /// A failure comes with the pause that the endpoint asked for.
-    async fn attempt(&self, request: &Request, timeout: Duration) -> Result<Json, (Failure, Option<Duration>)> {
-        let builder =
-            self.client().map_err(|failure| (failure, None))?.post(&request.url).timeout(timeout).json(&request.body);
-        let builder = request.headers.iter().fold(builder, |builder, (name, value)| builder.header(*name, value));
+    async fn attempt(
+        &self,
+        request: &Request,
+        timeout: Duration,
+    ) -> Result<Json, (Failure, Option<Duration>)> {
+        let builder = self
+            .client()
+            .map_err(|failure| (failure, None))?
+            .post(&request.url)
+            .timeout(timeout)
+            .json(&request.body);
+        let builder = request
+            .headers
+            .iter()
+            .fold(builder, |builder, (name, value)| {
+                builder.header(*name, value)
+            });
         let response = builder.send().await.map_err(|error| (error.into(), None))?;
-        let (code, headers) = (response.status(), response.headers().clone());
+        let code = response.status();
+        let headers = response.headers().clone();
         let body = read(response).await.map_err(|error| (error.into(), None))?;
         if code.is_success() {
             return Ok(body);
         }
-        let is_hopeless = headers.get("x-should-retry").is_some_and(|advice| advice == "false")
+        let is_hopeless = headers
+            .get("x-should-retry")
+            .is_some_and(|advice| advice == "false")
             || body["error"]["code"] == "insufficient_quota";
         let status = match code {
             _ if is_hopeless => JudgeStatus::Rejected,
@@ -125,8 +163,16 @@ impl Http {
             _ if code.is_server_error() => JudgeStatus::Unavailable,
             _ => JudgeStatus::Rejected,
         };
-        let detail = body["error"]["message"].as_str().map(|message| message.chars().take(300).collect());
-        Err((Failure { detail, ..Failure::new(status, format_args!("it answered {code}")) }, asked_pause(&headers)))
+        let detail = body["error"]["message"]
+            .as_str()
+            .map(|message| message.chars().take(300).collect());
+        Err((
+            Failure {
+                detail,
+                ..Failure::new(status, format_args!("it answered {code}"))
+            },
+            asked_pause(&headers),
+        ))
     }
 }
 
@@ -142,8 +188,9 @@ async fn read(mut response: Response) -> reqwest::Result<Json> {
 
 pub(crate) fn asked_pause(headers: &HeaderMap) -> Option<Duration> {
     let text = |name: &str| headers.get(name)?.to_str().ok();
-    let seconds =
-        |name: &str, unit: f64| Duration::try_from_secs_f64(text(name)?.trim().parse::<f64>().ok()? * unit).ok();
+    let seconds = |name: &str, unit: f64| {
+        Duration::try_from_secs_f64(text(name)?.trim().parse::<f64>().ok()? * unit).ok()
+    };
     let until = || {
         jiff::fmt::rfc2822::parse(text("retry-after")?)
             .ok()?
@@ -152,5 +199,7 @@ pub(crate) fn asked_pause(headers: &HeaderMap) -> Option<Duration> {
             .try_into()
             .ok()
     };
-    seconds("retry-after-ms", 0.001).or_else(|| seconds("retry-after", 1.0)).or_else(until)
+    seconds("retry-after-ms", 0.001)
+        .or_else(|| seconds("retry-after", 1.0))
+        .or_else(until)
 }

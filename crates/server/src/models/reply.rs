@@ -20,7 +20,8 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    /// Ollama cuts a prompt that its context cannot hold, and answers as if it had not. Only its count shows it.
+    /// Ollama cuts a prompt that its context cannot hold, and answers as if it had not. Only its
+    /// count shows it.
     pub(super) fn truncation(&self, prompt: &Prompt) -> Option<Failure> {
         if self.is_cut_off {
             return Some(Failure::new(
@@ -30,18 +31,25 @@ impl Reply {
         }
         let read = self.usage?.input;
         // A token is at least a byte, so a short prompt need not be counted.
-        if read == 0 || (prompt.system.len() + prompt.user.len()) as u64 <= read.max(LEAST_CONTEXT) {
+        if read == 0 || (prompt.system.len() + prompt.user.len()) as u64 <= read.max(LEAST_CONTEXT)
+        {
             return None;
         }
-        let sent = tellwhy_billing::count_tokens(&prompt.system) + tellwhy_billing::count_tokens(&prompt.user);
-        let fills_a_context =
-            read >= LEAST_CONTEXT && [read - 4, read].iter().any(|near| near.next_power_of_two().abs_diff(read) <= 4);
-        let is_cut = ((read + CACHED_BEGINNING) as f64) < sent as f64 * LEAST_SHARE || (fills_a_context && sent > read);
+        let sent = tellwhy_billing::count_tokens(&prompt.system)
+            + tellwhy_billing::count_tokens(&prompt.user);
+        let fills_a_context = read >= LEAST_CONTEXT
+            && [read - 4, read]
+                .iter()
+                .any(|near| near.next_power_of_two().abs_diff(read) <= 4);
+        let is_cut = ((read + CACHED_BEGINNING) as f64) < sent as f64 * LEAST_SHARE
+            || (fills_a_context && sent > read);
         is_cut.then(|| {
             let advice = "give the model a larger context, as with OLLAMA_CONTEXT_LENGTH";
             Failure::new(
                 JudgeStatus::Truncated,
-                format_args!("the model read only {read} of the prompt's {sent} or so tokens; {advice}"),
+                format_args!(
+                    "the model read only {read} of the prompt's {sent} or so tokens; {advice}"
+                ),
             )
         })
     }

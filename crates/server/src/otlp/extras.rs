@@ -20,12 +20,16 @@ pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/v1/metrics", post(metrics))
         .route("/api/public/projects", get(langfuse_projects))
-        .route("/v2/traces/{trace}/spans/{span}/images", post(image_address))
+        .route(
+            "/v2/traces/{trace}/spans/{span}/images",
+            post(image_address),
+        )
         .route("/v2/traces/{trace}/spans/{span}/images/{name}", post(image))
         .layer(axum::extract::DefaultBodyLimit::max(MAX_IMAGE_BYTES))
 }
 
-/// OpenLLMetry and OpenLIT send metrics to the same endpoint. They repeat what the spans say, and are not kept.
+/// OpenLLMetry and OpenLIT send metrics to the same endpoint. They repeat what the spans say, and
+/// are not kept.
 async fn metrics(headers: HeaderMap, _metrics: axum::body::Bytes) -> Response {
     super::http::warning(&headers, "tellwhy keeps no metrics")
 }
@@ -33,7 +37,9 @@ async fn metrics(headers: HeaderMap, _metrics: axum::body::Bytes) -> Response {
 /// How Langfuse's SDKs check their key.
 async fn langfuse_projects() -> Json<JsonValue> {
     let named = json!({ "id": "tellwhy", "name": "tellwhy" });
-    Json(json!({ "data": [{ "id": named["id"], "name": named["name"], "organization": named, "metadata": {} }] }))
+    Json(
+        json!({ "data": [{ "id": named["id"], "name": named["name"], "organization": named, "metadata": {} }] }),
+    )
 }
 
 #[derive(Deserialize)]
@@ -52,12 +58,15 @@ async fn image_address(
     headers: HeaderMap,
     body: Result<Json<ImageName>, JsonRejection>,
 ) -> ApiResult<JsonValue> {
-    let (Path((trace, span)), Json(ImageName { image_name })) = (ids?, body?);
+    let Path((trace, span)) = ids?;
+    let Json(ImageName { image_name }) = body?;
     let sent = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-    let (scheme, host) =
-        (sent("x-forwarded-proto").unwrap_or("http"), sent(header::HOST.as_str()).unwrap_or("localhost"));
+    let scheme = sent("x-forwarded-proto").unwrap_or("http");
+    let host = sent(header::HOST.as_str()).unwrap_or("localhost");
     let name: String = url::form_urlencoded::byte_serialize(image_name.as_bytes()).collect();
-    Ok(Json(json!({ "url": format!("{scheme}://{host}/v2/traces/{trace}/spans/{span}/images/{name}") })))
+    Ok(Json(
+        json!({ "url": format!("{scheme}://{host}/v2/traces/{trace}/spans/{span}/images/{name}") }),
+    ))
 }
 
 /// The image becomes a log record of its span, where settling finds it by its name.
@@ -67,7 +76,8 @@ async fn image(
     path: Result<Path<(u128, u64, String)>, PathRejection>,
     body: Result<Json<ImageData>, JsonRejection>,
 ) -> ApiResult<JsonValue> {
-    let (Path((trace, span, name)), Json(ImageData { image_data })) = (path?, body?);
+    let Path((trace, span, name)) = path?;
+    let Json(ImageData { image_data }) = body?;
     let log = LogRecord {
         trace_id: TraceId::from_bytes(&trace.to_be_bytes())
             .ok_or_else(|| Code::Invalid.because("the trace id is zero"))?,
@@ -78,6 +88,14 @@ async fn image(
         ..LogRecord::default()
     };
     app.store.check_capacity().await?;
-    app.store.accept(&caller, Records { logs: vec![log], ..Records::default() }).await?;
+    app.store
+        .accept(
+            &caller,
+            Records {
+                logs: vec![log],
+                ..Records::default()
+            },
+        )
+        .await?;
     Ok(Json(json!({})))
 }

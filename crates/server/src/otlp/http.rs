@@ -18,9 +18,13 @@ pub(super) async fn export(app: App, signal: Signal, request: Request) -> Respon
     let encoding = encoding(request.headers());
     let reply_in = encoding.clone().unwrap_or(Encoding::Json);
     let taken = async {
-        let (encoding, compression, limit) = (encoding?, compression(request.headers())?, app.intake.max_bytes);
+        let encoding = encoding?;
+        let compression = compression(request.headers())?;
+        let limit = app.intake.max_bytes;
         let decode = move |body: &[u8]| match compression.filter(|_| !body.is_empty()) {
-            Some(compression) => tellwhy_ingest::decode(signal, encoding, &compression.decompress(body, limit)?),
+            Some(compression) => {
+                tellwhy_ingest::decode(signal, encoding, &compression.decompress(body, limit)?)
+            }
             None => tellwhy_ingest::decode(signal, encoding, body),
         };
         intake::take(&app, signal, request, 0, decode).await
@@ -32,15 +36,24 @@ pub(super) async fn export(app: App, signal: Signal, request: Request) -> Respon
 }
 
 fn header_of(headers: &HeaderMap, name: header::HeaderName) -> String {
-    let value = headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    value.split(';').next().unwrap_or_default().trim().to_lowercase()
+    let value = headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
+    value
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .to_lowercase()
 }
 
 fn encoding(headers: &HeaderMap) -> Result<Encoding, ApiError> {
     match header_of(headers, header::CONTENT_TYPE).as_str() {
         PROTOBUF | "application/protobuf" => Ok(Encoding::Protobuf),
         JSON => Ok(Encoding::Json),
-        _ => Err(Code::UnsupportedMedia.because(format_args!("set Content-Type to {PROTOBUF} or {JSON}"))),
+        _ => Err(Code::UnsupportedMedia
+            .because(format_args!("set Content-Type to {PROTOBUF} or {JSON}"))),
     }
 }
 
@@ -48,14 +61,19 @@ fn compression(headers: &HeaderMap) -> Result<Option<Compression>, ApiError> {
     match header_of(headers, header::CONTENT_ENCODING).as_str() {
         "" | "identity" | "none" => Ok(None),
         name => Compression::named(name).map(Some).ok_or_else(|| {
-            Code::UnsupportedMedia
-                .because("set Content-Encoding to gzip, zstd or deflate, or send the body uncompressed")
+            Code::UnsupportedMedia.because(
+                "set Content-Encoding to gzip, zstd or deflate, or send the body uncompressed",
+            )
         }),
     }
 }
 
 fn success(signal: Signal, encoding: Encoding, rejected: &Rejected) -> Response {
-    let count = if signal == Signal::Traces { "rejectedSpans" } else { "rejectedLogRecords" };
+    let count = if signal == Signal::Traces {
+        "rejectedSpans"
+    } else {
+        "rejectedLogRecords"
+    };
     match encoding {
         Encoding::Protobuf => ([(header::CONTENT_TYPE, PROTOBUF)], intake::protobuf_reply(rejected)).into_response(),
         Encoding::Json if rejected.count == 0 => axum::Json(json!({})).into_response(),
@@ -73,18 +91,28 @@ pub(super) fn refusal(headers: &HeaderMap, error: &ApiError) -> Response {
 /// A success that rejects nothing and says something, as OTLP allows.
 pub(super) fn warning(headers: &HeaderMap, message: &str) -> Response {
     match encoding(headers) {
-        Ok(Encoding::Protobuf) => {
-            ([(header::CONTENT_TYPE, PROTOBUF)], intake::partial_success(0, message.into())).into_response()
-        }
+        Ok(Encoding::Protobuf) => (
+            [(header::CONTENT_TYPE, PROTOBUF)],
+            intake::partial_success(0, message.into()),
+        )
+            .into_response(),
         _ => axum::Json(json!({ "partialSuccess": { "errorMessage": message } })).into_response(),
     }
 }
 
 /// The body is a `google.rpc.Status`.
 fn failure(encoding: Encoding, error: &ApiError) -> Response {
-    let status = tonic_types::Status { code: error.grpc_code(), message: error.error.clone(), details: Vec::new() };
+    let status = tonic_types::Status {
+        code: error.grpc_code(),
+        message: error.error.clone(),
+        details: Vec::new(),
+    };
     match encoding {
-        Encoding::Protobuf => error.with_body(([(header::CONTENT_TYPE, PROTOBUF)], status.encode_to_vec())),
-        Encoding::Json => error.with_body(axum::Json(json!({ "code": status.code, "message": status.message }))),
+        Encoding::Protobuf => {
+            error.with_body(([(header::CONTENT_TYPE, PROTOBUF)], status.encode_to_vec()))
+        }
+        Encoding::Json => error.with_body(axum::Json(
+            json!({ "code": status.code, "message": status.message }),
+        )),
     }
 }

@@ -8,7 +8,9 @@ use tokio::time::Instant;
 use axum::body::BodyDataStream;
 use axum::extract::Request;
 use futures::StreamExt;
-use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess, ExportTraceServiceResponse};
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTracePartialSuccess, ExportTraceServiceResponse,
+};
 use prost::Message;
 use tellwhy_ingest::limits::too_many_bytes;
 use tellwhy_ingest::{Batch, DecodeError, Rejected, Signal};
@@ -22,12 +24,14 @@ use crate::{App, Settings};
 
 /// How many requests of the largest size may be held at once, as they came.
 const FULL_REQUESTS: usize = 4;
-/// How many are unpacked and decoded at once. That is work for a core, and takes several times their size.
+/// How many are unpacked and decoded at once. That is work for a core, and takes several times
+/// their size.
 const DECODED_AT_ONCE: usize = 4;
 /// A sender that is silent this long gives its memory back, and so does one that trickles.
 const SILENCE: Duration = Duration::from_secs(30);
 const WHOLE_BODY: Duration = Duration::from_secs(120);
-/// A refused request is still read, up to a point, since most clients see the reply only once they have sent it all.
+/// A refused request is still read, up to a point, since most clients see the reply only once they
+/// have sent it all.
 const DRAIN: Duration = Duration::from_secs(5);
 
 pub(crate) struct Intake {
@@ -53,27 +57,39 @@ impl Intake {
     }
 
     pub(crate) fn held_bytes(&self) -> u64 {
-        (self.max_bytes.div_ceil(1024) * FULL_REQUESTS - self.kibibytes.available_permits()) as u64 * 1024
+        (self.max_bytes.div_ceil(1024) * FULL_REQUESTS - self.kibibytes.available_permits()) as u64
+            * 1024
     }
 
     async fn read(&self, chunks: &mut BodyDataStream, limit: usize) -> Result<Held, ApiError> {
-        let mut held = Held { bytes: Vec::new(), shares: Vec::new() };
+        let mut held = Held {
+            bytes: Vec::new(),
+            shares: Vec::new(),
+        };
         let mut reserved = 0;
-        let (deadline, stalled) =
-            (Instant::now() + WHOLE_BODY, |_| Code::Unavailable.because("the body came too slowly; send it again"));
+        let deadline = Instant::now() + WHOLE_BODY;
+        let stalled = |_| Code::Unavailable.because("the body came too slowly; send it again");
         while let Some(chunk) =
-            tokio::time::timeout_at(deadline.min(Instant::now() + SILENCE), chunks.next()).await.map_err(stalled)?
+            tokio::time::timeout_at(deadline.min(Instant::now() + SILENCE), chunks.next())
+                .await
+                .map_err(stalled)?
         {
-            let chunk =
-                chunk.map_err(|error| Code::Invalid.because(format_args!("the body could not be read: {error}")))?;
+            let chunk = chunk.map_err(|error| {
+                Code::Invalid.because(format_args!("the body could not be read: {error}"))
+            })?;
             let size = held.bytes.len() + chunk.len();
             if size > limit {
                 return Err(too_many_bytes(self.max_bytes).into());
             }
-            if let Some(more) = size.div_ceil(1024).checked_sub(reserved).filter(|more| *more > 0) {
+            if let Some(more) = size
+                .div_ceil(1024)
+                .checked_sub(reserved)
+                .filter(|more| *more > 0)
+            {
                 let share = self.kibibytes.clone().try_acquire_many_owned(more as u32);
                 held.shares.push(share.map_err(|_| {
-                    Code::Overloaded.because("too many large requests are under way; send this again later")
+                    Code::Overloaded
+                        .because("too many large requests are under way; send this again later")
                 })?);
                 reserved += more;
             }
@@ -91,8 +107,12 @@ pub(super) async fn take(
     framing: usize,
     decode: impl FnOnce(&[u8]) -> Result<Batch, DecodeError> + Send + 'static,
 ) -> Result<Rejected, ApiError> {
-    let via = app.forwarder.via(request.headers()).filter(|_| app.settings.forwards);
-    let (caller, body) = (caller_of(request.extensions())?, request.into_body());
+    let via = app
+        .forwarder
+        .via(request.headers())
+        .filter(|_| app.settings.forwards);
+    let caller = caller_of(request.extensions())?;
+    let body = request.into_body();
     let limit = app.intake.max_bytes + framing;
     let declared = axum::body::HttpBody::size_hint(&body).lower();
     let mut chunks = body.into_data_stream();
@@ -112,7 +132,9 @@ pub(super) async fn take(
 }
 
 pub(super) fn drain(mut chunks: BodyDataStream) {
-    tokio::spawn(tokio::time::timeout(DRAIN, async move { while let Some(Ok(_)) = chunks.next().await {} }));
+    tokio::spawn(tokio::time::timeout(DRAIN, async move {
+        while let Some(Ok(_)) = chunks.next().await {}
+    }));
 }
 
 async fn accept(
@@ -125,14 +147,20 @@ async fn accept(
 ) -> Result<Rejected, ApiError> {
     app.metrics.request_bytes.add(held.bytes.len() as u64);
     let turn = app.intake.decoding.acquire().await;
-    let Held { bytes, shares: _shares } = held;
+    let Held {
+        bytes,
+        shares: _shares,
+    } = held;
     let batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
     let rejected = batch.rejected(signal).clone();
-    let (spans, logs) = (batch.records.spans.len(), batch.records.logs.len());
-    let (forwarder, project) = (app.forwarder.clone(), caller.project);
+    let spans = batch.records.spans.len();
+    let logs = batch.records.logs.len();
+    let forwarder = app.forwarder.clone();
+    let project = caller.project;
     let copy = move |records: &Records, settings: &ProjectSettings| {
         forwarder.keep_only(project, settings);
-        via.filter(|_| !settings.forward.is_empty()).map(|via| (records.clone(), via))
+        via.filter(|_| !settings.forward.is_empty())
+            .map(|via| (records.clone(), via))
     };
     let (prepared, to_forward) = app.store.prepare(caller, batch.records, copy).await?;
     drop(turn);
@@ -147,11 +175,21 @@ async fn accept(
 }
 
 pub(super) fn protobuf_reply(rejected: &Rejected) -> Vec<u8> {
-    if rejected.count == 0 { Vec::new() } else { partial_success(rejected.count, rejected.message()) }
+    if rejected.count == 0 {
+        Vec::new()
+    } else {
+        partial_success(rejected.count, rejected.message())
+    }
 }
 
 /// The replies for logs and metrics have the same bytes as that for spans.
 pub(super) fn partial_success(rejected: u64, error_message: String) -> Vec<u8> {
-    let partial = ExportTracePartialSuccess { rejected_spans: rejected as i64, error_message };
-    ExportTraceServiceResponse { partial_success: Some(partial) }.encode_to_vec()
+    let partial = ExportTracePartialSuccess {
+        rejected_spans: rejected as i64,
+        error_message,
+    };
+    ExportTraceServiceResponse {
+        partial_success: Some(partial),
+    }
+    .encode_to_vec()
 }

@@ -39,7 +39,8 @@ pub(crate) struct Counts {
     pub cache_outside: bool,
     /// Likewise for the output count and reasoning.
     pub reasoning_outside: bool,
-    /// The model has no output that its output count leaves out, so what only the total has is input.
+    /// The model has no output that its output count leaves out, so what only the total has is
+    /// input.
     pub excess_is_input: bool,
     /// The library counted them itself, since the provider gave none.
     pub are_estimates: bool,
@@ -58,9 +59,14 @@ impl Counts {
         self.get(count).unwrap_or(0)
     }
 
-    /// The first value of each count is kept, but a zero gives way. False if the value is not a count.
+    /// The first value of each count is kept, but a zero gives way. False if the value is not a
+    /// count.
     pub(crate) fn offer(&mut self, count: Count, value: &Json) -> bool {
-        let scale = if count == Count::Meter(Meter::AudioMilliseconds) { 1000.0 } else { 1.0 };
+        let scale = if count == Count::Meter(Meter::AudioMilliseconds) {
+            1000.0
+        } else {
+            1.0
+        };
         let Some(tokens) = number(value).filter(|tokens| (0.0..MAX_TOKENS).contains(tokens)) else {
             return value.is_null();
         };
@@ -75,9 +81,13 @@ impl Counts {
 
     /// Takes counts by their names. Gives the names of those whose values are no counts.
     pub(crate) fn offer_named<'a>(&mut self, mut named: Vec<(&'a str, Json)>) -> Vec<&'a str> {
-        // Where a count is there twice, the library's own comes before the provider's that it passes on.
+        // Where a count is there twice, the library's own comes before the provider's that it
+        // passes on.
         named.sort_by_key(|(name, _)| {
-            (name.contains("details."), name.contains("prompt") || name.contains("completion"))
+            (
+                name.contains("details."),
+                name.contains("prompt") || name.contains("completion"),
+            )
         });
         named.retain(|(name, value)| match meaning_of(name) {
             Meaning::Count(count) => !self.offer(count, value),
@@ -95,15 +105,35 @@ impl Counts {
         let mut leaves = Vec::new();
         add_leaves(usage, String::new(), MAX_DEPTH, &mut leaves);
         let mut counts = Self::default();
-        counts.offer_named(leaves.iter().map(|(name, value)| (name.as_str(), (*value).clone())).collect());
+        counts.offer_named(
+            leaves
+                .iter()
+                .map(|(name, value)| (name.as_str(), (*value).clone()))
+                .collect(),
+        );
 
-        let has = |names: &[&str]| leaves.iter().any(|(path, _)| names.contains(&path.trim_start_matches("custom.")));
-        // Anthropic's input leaves the cache out. Google's output leaves the thoughts out, and so does Perplexity's.
-        counts.cache_outside =
-            has(&["cache_read_input_tokens", "cache_creation_input_tokens"]) && !has(&["prompt_tokens"]);
-        counts.reasoning_outside = has(&["candidatesTokenCount", "candidates_token_count", "citation_tokens"]);
-        if let Some(output) = counts.get(Count::Output).filter(|_| has(&["citation_tokens"])) {
-            counts.raw.insert(Count::Output, output + counts.count(Count::Meter(Meter::Citations)));
+        let has = |names: &[&str]| {
+            leaves
+                .iter()
+                .any(|(path, _)| names.contains(&path.trim_start_matches("custom.")))
+        };
+        // Anthropic's input leaves the cache out. Google's output leaves the thoughts out, and so
+        // does Perplexity's.
+        counts.cache_outside = has(&["cache_read_input_tokens", "cache_creation_input_tokens"])
+            && !has(&["prompt_tokens"]);
+        counts.reasoning_outside = has(&[
+            "candidatesTokenCount",
+            "candidates_token_count",
+            "citation_tokens",
+        ]);
+        if let Some(output) = counts
+            .get(Count::Output)
+            .filter(|_| has(&["citation_tokens"]))
+        {
+            counts.raw.insert(
+                Count::Output,
+                output + counts.count(Count::Meter(Meter::Citations)),
+            );
         }
         counts
     }
@@ -115,30 +145,52 @@ impl Counts {
 
     pub(crate) fn fill_from(&mut self, mut other: Self) {
         // What it says of its input and output holds only if ours are the same.
-        let [same_input, same_output] =
-            [Count::Input, Count::Output].map(|count| self.get(count).is_none_or(|own| other.get(count) == Some(own)));
+        let [same_input, same_output] = [Count::Input, Count::Output].map(|count| {
+            self.get(count)
+                .is_none_or(|own| other.get(count) == Some(own))
+        });
         self.cache_outside |= other.cache_outside && same_input;
         self.reasoning_outside |= other.reasoning_outside && same_output;
         self.has_unknown |= other.has_unknown;
         if !same_input || !same_output {
             other.raw.remove(&Count::Total);
         }
-        other.raw.into_iter().for_each(|(count, tokens)| self.keep(count, tokens));
+        other
+            .raw
+            .into_iter()
+            .for_each(|(count, tokens)| self.keep(count, tokens));
     }
 
-    /// For a form in which each token is in one count only, so that `input` is what no finer count has.
+    /// For a form in which each token is in one count only, so that `input` is what no finer count
+    /// has.
     pub(crate) fn add_parts_to_wholes(&mut self) {
         use Count::*;
         if self.get(Total) == Some(self.count(Input) + self.count(Output)) {
             return;
         }
         let sum = |parts: &[Count]| parts.iter().map(|part| self.count(*part)).sum::<u64>();
-        let [image_in, video_in, image_out, video_out] =
-            [self::Meter::InputImage, self::Meter::InputVideo, self::Meter::OutputImage, self::Meter::OutputVideo]
-                .map(Meter);
-        let input = sum(&[Input, CacheRead, InputText, InputAudio, image_in, video_in]) + self.cache_write();
-        let output = sum(&[Output, Reasoning, OutputText, OutputAudio, image_out, video_out]);
-        self.raw.extend([(Input, input), (Output, output)].into_iter().filter(|(_, tokens)| *tokens > 0));
+        let [image_in, video_in, image_out, video_out] = [
+            self::Meter::InputImage,
+            self::Meter::InputVideo,
+            self::Meter::OutputImage,
+            self::Meter::OutputVideo,
+        ]
+        .map(Meter);
+        let input = sum(&[Input, CacheRead, InputText, InputAudio, image_in, video_in])
+            + self.cache_write();
+        let output = sum(&[
+            Output,
+            Reasoning,
+            OutputText,
+            OutputAudio,
+            image_out,
+            video_out,
+        ]);
+        self.raw.extend(
+            [(Input, input), (Output, output)]
+                .into_iter()
+                .filter(|(_, tokens)| *tokens > 0),
+        );
         self.cache_outside = false;
     }
 
@@ -153,34 +205,57 @@ impl Counts {
 
     /// Whether it has cache writes, and does not say for how long.
     pub(crate) fn lacks_cache_lifetime(&self) -> bool {
-        self.count(Count::CacheWrite) > 0 && self.get(Count::CacheWrite1h).or(self.get(Count::CacheWrite5m)).is_none()
+        self.count(Count::CacheWrite) > 0
+            && self
+                .get(Count::CacheWrite1h)
+                .or(self.get(Count::CacheWrite5m))
+                .is_none()
     }
 
     fn cache_write(&self) -> u64 {
-        self.count(Count::CacheWrite).max(self.count(Count::CacheWrite1h) + self.count(Count::CacheWrite5m))
+        self.count(Count::CacheWrite)
+            .max(self.count(Count::CacheWrite1h) + self.count(Count::CacheWrite5m))
     }
 
-    /// The counts with the cache inside the input and reasoning inside the output. Libraries differ on both, so where the
-    /// dialect does not know, the numbers tell: a part cannot be larger than its whole, and the total must add up.
+    /// The counts with the cache inside the input and reasoning inside the output. Libraries differ
+    /// on both, so where the dialect does not know, the numbers tell: a part cannot be larger than
+    /// its whole, and the total must add up.
     pub(crate) fn usage(&self) -> Option<Usage> {
         use Count::*;
-        if [Input, Output, Total, CacheRead].iter().all(|count| self.get(*count).is_none()) {
+        if [Input, Output, Total, CacheRead]
+            .iter()
+            .all(|count| self.get(*count).is_none())
+        {
             let meters = self.meters(0, 0);
-            return (meters != Meters::NONE).then(|| Usage { meters, ..Usage::default() });
+            return (meters != Meters::NONE).then(|| Usage {
+                meters,
+                ..Usage::default()
+            });
         }
-        let cached_media = self.count(Meter(self::Meter::CachedAudio)) + self.count(Meter(self::Meter::CachedImage));
-        let cache_read = self.count(CacheRead).max(self.count(CachedText) + cached_media);
+        let cached_media = self.count(Meter(self::Meter::CachedAudio))
+            + self.count(Meter(self::Meter::CachedImage));
+        let cache_read = self
+            .count(CacheRead)
+            .max(self.count(CachedText) + cached_media);
         let cached = cache_read + self.cache_write();
         let total = self.count(Total);
         let mut reasoning = self.count(Reasoning);
-        let mut input = self.get(Input).unwrap_or_else(|| total.saturating_sub(self.count(Output)));
-        let mut output = self.get(Output).unwrap_or_else(|| total.saturating_sub(input));
-        if self.get(Total).is_none_or(|total| total >= input + output + self.count(InputTool)) {
+        let mut input = self
+            .get(Input)
+            .unwrap_or_else(|| total.saturating_sub(self.count(Output)));
+        let mut output = self
+            .get(Output)
+            .unwrap_or_else(|| total.saturating_sub(input));
+        if self
+            .get(Total)
+            .is_none_or(|total| total >= input + output + self.count(InputTool))
+        {
             input += self.count(InputTool);
         }
 
         let unexplained = total.saturating_sub(input + output);
-        let explains = |part: u64| part > 0 && (unexplained == part || unexplained == cached + reasoning);
+        let explains =
+            |part: u64| part > 0 && (unexplained == part || unexplained == cached + reasoning);
         let reasoning_outside = self.reasoning_outside || reasoning > output || explains(reasoning);
         if self.cache_outside
             || cached > input
@@ -216,9 +291,13 @@ impl Counts {
     fn meters(&self, input: u64, output: u64) -> Meters {
         let mut meters = Meters::NONE;
         for (count, tokens) in &self.raw {
-            let Count::Meter(meter) = *count else { continue };
+            let Count::Meter(meter) = *count else {
+                continue;
+            };
             let most = match meter {
-                Meter::InputImage | Meter::InputVideo | Meter::CachedAudio | Meter::CachedImage => input,
+                Meter::InputImage | Meter::InputVideo | Meter::CachedAudio | Meter::CachedImage => {
+                    input
+                }
                 Meter::OutputImage | Meter::OutputVideo | Meter::Citations => output,
                 // Some libraries count the letters of every prompt, and no model is paid for both.
                 Meter::Characters if input > 0 => 0,
@@ -230,16 +309,31 @@ impl Counts {
     }
 }
 
-/// An item of a list is named by what it is a count of, as in Google's `{"modality": "IMAGE", "tokenCount": 1120}`.
-fn add_leaves<'a>(value: &'a Json, path: String, depth: usize, leaves: &mut Vec<(String, &'a Json)>) {
-    let below = |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+/// An item of a list is named by what it is a count of, as in Google's `{"modality": "IMAGE",
+/// "tokenCount": 1120}`.
+fn add_leaves<'a>(
+    value: &'a Json,
+    path: String,
+    depth: usize,
+    leaves: &mut Vec<(String, &'a Json)>,
+) {
+    let below = |name: &str| {
+        if path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{path}.{name}")
+        }
+    };
     match value {
         Json::Object(fields) if depth > 0 => {
-            fields.iter().for_each(|(name, field)| add_leaves(field, below(name), depth - 1, leaves));
+            fields
+                .iter()
+                .for_each(|(name, field)| add_leaves(field, below(name), depth - 1, leaves));
         }
         Json::Array(items) if depth > 0 => {
             for item in items {
-                let name = named(item, &["modality", "ttl", "type"]).unwrap_or_else(|| "item".into());
+                let name =
+                    named(item, &["modality", "ttl", "type"]).unwrap_or_else(|| "item".into());
                 add_leaves(item, below(&name.to_lowercase()), depth - 1, leaves);
             }
         }

@@ -1,4 +1,5 @@
-//! The shapes that dialects share. Libraries pass on the providers' own JSON, so one lenient reader serves them all.
+//! The shapes that dialects share. Libraries pass on the providers' own JSON, so one lenient reader
+//! serves them all.
 
 mod counts;
 mod documents;
@@ -22,7 +23,9 @@ pub(crate) use tellwhy_model::{MAX_NAME_BYTES, shortened as short};
 /// The first of the fields that is there and not null.
 pub(crate) fn field<'a>(object: &'a Json, names: &[&str]) -> Option<&'a Json> {
     let object = object.as_object()?;
-    names.iter().find_map(|name| object.get(*name).filter(|value| !value.is_null()))
+    names
+        .iter()
+        .find_map(|name| object.get(*name).filter(|value| !value.is_null()))
 }
 
 /// A string, number or boolean as a name.
@@ -40,16 +43,23 @@ pub(crate) fn named(object: &Json, names: &[&str]) -> Option<String> {
 }
 
 pub(crate) fn number(value: &Json) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number: &f64| number.is_finite())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
+        .filter(|number: &f64| number.is_finite())
 }
 
 pub(crate) fn whole(object: &Json, names: &[&str]) -> Option<u64> {
-    number(field(object, names)?).filter(|number| (0.0..1e15).contains(number)).map(|number| number as u64)
+    number(field(object, names)?)
+        .filter(|number| (0.0..1e15).contains(number))
+        .map(|number| number as u64)
 }
 
 /// A string as it is, and anything else as JSON.
 pub(crate) fn text(value: &Json) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The items of a list, or else the one value.

@@ -5,7 +5,8 @@ use tellwhy_model::json;
 
 /// `None` if the text holds anything but literals.
 pub(crate) fn parse_repr(text: &str) -> Option<Json> {
-    let (mut converted, mut rest) = (String::with_capacity(text.len()), text);
+    let mut converted = String::with_capacity(text.len());
+    let mut rest = text;
     while let Some(at) = rest.find(['\'', '"']) {
         converted += &with_json_words(&rest[..at]);
         let (string, after) = string_literal(&rest[at..])?;
@@ -16,13 +17,16 @@ pub(crate) fn parse_repr(text: &str) -> Option<Json> {
 }
 
 fn with_json_words(text: &str) -> String {
-    text.replace("None", "null").replace("True", "true").replace("False", "false")
+    text.replace("None", "null")
+        .replace("True", "true")
+        .replace("False", "false")
 }
 
 /// The string that the text begins with, and what follows it.
 fn string_literal(text: &str) -> Option<(String, &str)> {
     let mut characters = text.chars();
-    let (quote, mut string) = (characters.next()?, String::new());
+    let quote = characters.next()?;
+    let mut string = String::new();
     loop {
         let character = match characters.next()? {
             end if end == quote => return Some((string, characters.as_str())),

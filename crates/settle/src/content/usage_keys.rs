@@ -1,5 +1,5 @@
-//! What the name of a count means. Libraries spell the same few words in every order and case, so a name is read as
-//! a set of words, and one that has any other word is not understood.
+//! What the name of a count means. Libraries spell the same few words in every order and case, so a
+//! name is read as a set of words, and one that has any other word is not understood.
 
 use tellwhy_model::{Meter, words_of};
 
@@ -63,30 +63,57 @@ pub(super) fn meaning_of(name: &str) -> Meaning {
         return Meaning::Irrelevant;
     }
     let telling = words.iter().filter(|word| !FILLER.contains(&word.as_str()));
-    let Some(stems) = telling.map(|word| stem(word)).collect::<Option<Vec<_>>>() else { return Meaning::Unknown };
+    let Some(stems) = telling.map(|word| stem(word)).collect::<Option<Vec<_>>>() else {
+        return Meaning::Unknown;
+    };
     let said = |word: &str| words.iter().any(|other| other == word);
     let has = |stem| stems.contains(&stem);
     let is_output = has("output") || (has("eval") && !has("input"));
     let meter = Count::Meter;
 
     Meaning::Count(match () {
-        _ if has("search") => meter(if has("file") { Meter::FileSearches } else { Meter::WebSearches }),
-        _ if has("seconds") && !is_output && (has("audio") || said("seconds")) => meter(Meter::AudioMilliseconds),
+        _ if has("search") => meter(if has("file") {
+            Meter::FileSearches
+        } else {
+            Meter::WebSearches
+        }),
+        _ if has("seconds") && !is_output && (has("audio") || said("seconds")) => {
+            meter(Meter::AudioMilliseconds)
+        }
         _ if has("characters") && !is_output => meter(Meter::Characters),
-        _ if has("pages") => meter(if has("annotated") { Meter::AnnotatedPages } else { Meter::Pages }),
+        _ if has("pages") => meter(if has("annotated") {
+            Meter::AnnotatedPages
+        } else {
+            Meter::Pages
+        }),
         _ if has("messages") && has("text") => meter(Meter::TextMessages),
-        _ if has("seconds") || has("characters") || has("messages") || said("requests") || said("calls") => {
+        _ if has("seconds")
+            || has("characters")
+            || has("messages")
+            || said("requests")
+            || said("calls") =>
+        {
             return Meaning::Irrelevant;
         }
         _ if has("cache") || has("1h") || has("5m") => return of_cache(&stems),
         _ if has("reasoning") => Count::Reasoning,
         _ if has("citation") => meter(Meter::Citations),
-        _ if has("tool") && ["text", "audio", "image", "video"].into_iter().any(has) => return Meaning::Irrelevant,
+        _ if has("tool") && ["text", "audio", "image", "video"].into_iter().any(has) => {
+            return Meaning::Irrelevant;
+        }
         _ if has("tool") => Count::InputTool,
         _ if has("audio") && is_output => Count::OutputAudio,
         _ if has("audio") => Count::InputAudio,
-        _ if has("image") => meter(if is_output { Meter::OutputImage } else { Meter::InputImage }),
-        _ if has("video") => meter(if is_output { Meter::OutputVideo } else { Meter::InputVideo }),
+        _ if has("image") => meter(if is_output {
+            Meter::OutputImage
+        } else {
+            Meter::InputImage
+        }),
+        _ if has("video") => meter(if is_output {
+            Meter::OutputVideo
+        } else {
+            Meter::InputVideo
+        }),
         _ if has("text") && is_output => Count::OutputText,
         _ if has("text") => Count::InputText,
         _ if said("priority") || said("flex") || said("document") => return Meaning::Irrelevant,

@@ -15,7 +15,15 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     {
         parsed.setting(name, &value.to_json());
     }
-    fill(&mut parsed.call.tier, || raw.name(&["anthropic.response.service_tier"]));
-    fill(&mut parsed.call.finish_reason, || raw.name(&["anthropic.message.stop_reason"]));
-    parsed.setting("thinking_budget", &raw.json(&["anthropic.thinking.budget_tokens"]).unwrap_or_default());
+    fill(&mut parsed.call.tier, || {
+        raw.name(&["anthropic.response.service_tier"])
+    });
+    fill(&mut parsed.call.finish_reason, || {
+        raw.name(&["anthropic.message.stop_reason"])
+    });
+    parsed.setting(
+        "thinking_budget",
+        &raw.json(&["anthropic.thinking.budget_tokens"])
+            .unwrap_or_default(),
+    );
 }

@@ -1,4 +1,5 @@
-//! OpenAI's Codex. Its log records have the prompts and the counts, and its spans are those of every function.
+//! OpenAI's Codex. Its log records have the prompts and the counts, and its spans are those of
+//! every function.
 
 use tellwhy_model::{Dimension, SpanKind};
 
@@ -26,8 +27,13 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     if !is_codex(raw) {
         return;
     }
-    let thread = raw.name(&["thread.id"]).filter(|_| raw.get("turn.id").is_some());
-    parsed.dimension(Dimension::SessionId, raw.name(&["conversation.id"]).or(thread));
+    let thread = raw
+        .name(&["thread.id"])
+        .filter(|_| raw.get("turn.id").is_some());
+    parsed.dimension(
+        Dimension::SessionId,
+        raw.name(&["conversation.id"]).or(thread),
+    );
     parsed.counts(raw, COUNTS);
     if raw.get("input_token_count").is_some() || raw.has_prefix("gen_ai.usage.") {
         parsed.kind = Some(SpanKind::Llm);
@@ -36,7 +42,8 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         parsed.counts_under(raw, "codex.usage.");
         parsed.setting(
             "reasoning_effort",
-            &raw.json(&["reasoning_effort", "model_reasoning_effort"]).unwrap_or_default(),
+            &raw.json(&["reasoning_effort", "model_reasoning_effort"])
+                .unwrap_or_default(),
         );
         parsed.requested_tier = raw.name(&["service_tier"]);
     } else if raw.record.name == "codex.tool_result" || raw.get("codex.tool.phase").is_some() {
@@ -44,11 +51,21 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         parsed.actor = raw.name(&["tool_name"]);
         parsed.input_text = raw.text(&["arguments"]);
         parsed.output_text = raw.text(&["output"]);
-        parsed.error |= raw.name(&["success"]).is_some_and(|success| success == "false");
+        parsed.error |= raw
+            .name(&["success"])
+            .is_some_and(|success| success == "false");
     }
-    fill(&mut parsed.input_text, || raw.in_event("codex.user_prompt", "prompt").filter(|text| text != "[REDACTED]"));
-    fill(&mut parsed.output_text, || raw.in_event("codex.agent_response", "response"));
-    if matches!(raw.record.name.as_str(), "codex.conversation" | "session_task.turn") {
+    fill(&mut parsed.input_text, || {
+        raw.in_event("codex.user_prompt", "prompt")
+            .filter(|text| text != "[REDACTED]")
+    });
+    fill(&mut parsed.output_text, || {
+        raw.in_event("codex.agent_response", "response")
+    });
+    if matches!(
+        raw.record.name.as_str(),
+        "codex.conversation" | "session_task.turn"
+    ) {
         parsed.kind = Some(SpanKind::Agent);
         parsed.actor = Some("codex".into());
     }
@@ -60,10 +77,18 @@ pub(super) fn relate(spans: &[RawSpan], parsed_spans: &mut [ParsedSpan]) {
         return;
     }
     let places = super::places(spans);
-    for (raw, parsed) in
-        spans.iter().zip(parsed_spans).filter(|(raw, parsed)| is_codex(raw) && parsed.kind() == SpanKind::Llm)
+    for (raw, parsed) in spans
+        .iter()
+        .zip(parsed_spans)
+        .filter(|(raw, parsed)| is_codex(raw) && parsed.kind() == SpanKind::Llm)
     {
-        let upwards = std::iter::successors(Some(raw), |raw| Some(&spans[*places.get(&raw.record.parent_span_id?)?]));
-        fill(&mut parsed.call.request_model, || upwards.take(MAX_STEPS_UP).find_map(|raw| raw.name(&["model"])));
+        let upwards = std::iter::successors(Some(raw), |raw| {
+            Some(&spans[*places.get(&raw.record.parent_span_id?)?])
+        });
+        fill(&mut parsed.call.request_model, || {
+            upwards
+                .take(MAX_STEPS_UP)
+                .find_map(|raw| raw.name(&["model"]))
+        });
     }
 }

@@ -1,4 +1,5 @@
-//! tellwhy's trace contract: what no instrumentation library can know. `docs/trace-contract.md` lists it.
+//! tellwhy's trace contract: what no instrumentation library can know. `docs/trace-contract.md`
+//! lists it.
 
 use serde_json::Value as Json;
 use tellwhy_model::{BOUND_TENANT, Capture, ContextBlock, Dimension, SpanKind, Truncation};
@@ -9,8 +10,14 @@ use crate::content::{self, Count, field, items, named, whole};
 
 const DIMENSIONS: &[(Dimension, &[&str])] = &[
     (Dimension::Tenant, &["tenant_id", "tenant.id"]),
-    (Dimension::UserId, &["user.id", "user_id", "enduser.id", "gen_ai.user.id"]),
-    (Dimension::SessionId, &["session.id", "gen_ai.conversation.id", "session_id"]),
+    (
+        Dimension::UserId,
+        &["user.id", "user_id", "enduser.id", "gen_ai.user.id"],
+    ),
+    (
+        Dimension::SessionId,
+        &["session.id", "gen_ai.conversation.id", "session_id"],
+    ),
     (Dimension::Feature, &["feature"]),
     (Dimension::Intent, &["user_intent_class"]),
     (Dimension::Template, &["prompt_template_id"]),
@@ -38,27 +45,35 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     fill(&mut parsed.kind, || kind_of_stage(&raw.record.name));
     for (dimension, keys) in DIMENSIONS {
         // The contract is the application's own word, so it comes before a library's guess.
-        parsed.dimensions.extend(raw.name_anywhere(keys).map(|value| (*dimension, value)));
+        parsed
+            .dimensions
+            .extend(raw.name_anywhere(keys).map(|value| (*dimension, value)));
     }
     // And the key that the span came with comes before that.
-    parsed.dimensions.extend(
-        raw.record
-            .origin
-            .resource
-            .get(BOUND_TENANT)
-            .map(|tenant| (Dimension::Tenant, content::short(tenant.to_text().into_owned()))),
-    );
+    parsed
+        .dimensions
+        .extend(raw.record.origin.resource.get(BOUND_TENANT).map(|tenant| {
+            (
+                Dimension::Tenant,
+                content::short(tenant.to_text().into_owned()),
+            )
+        }));
     if let Some(flags) = raw
         .anywhere("feature_flags")
         .map(|flags| raw.json_of("feature_flags", flags))
         .or_else(|| raw.tree("feature_flags."))
     {
         let each = flags.as_object().into_iter().flatten();
-        parsed
-            .flags
-            .extend(each.map(|(name, value)| (content::short(name.clone()), content::short(content::text(value)))));
+        parsed.flags.extend(each.map(|(name, value)| {
+            (
+                content::short(name.clone()),
+                content::short(content::text(value)),
+            )
+        }));
     }
-    fill(&mut parsed.outcome, || boolean(&raw.anywhere("outcome")?.to_text()));
+    fill(&mut parsed.outcome, || {
+        boolean(&raw.anywhere("outcome")?.to_text())
+    });
     for name in SETTINGS {
         if let Some(value) = raw.anywhere(name) {
             parsed.setting(name, &raw.json_of(name, value));
@@ -85,7 +100,9 @@ fn privacy(raw: &RawSpan, parsed: &mut ParsedSpan) {
 
 fn kind_of_stage(name: &str) -> Option<SpanKind> {
     Some(match name {
-        "request.lifecycle" | "router.select_model" | "context.assemble" | "audit.persist" => SpanKind::Chain,
+        "request.lifecycle" | "router.select_model" | "context.assemble" | "audit.persist" => {
+            SpanKind::Chain
+        }
         "retrieval.query" => SpanKind::Retriever,
         "retrieval.rank" => SpanKind::Reranker,
         "llm.inference" => SpanKind::Llm,
@@ -106,16 +123,28 @@ pub(super) fn boolean(text: &str) -> Option<bool> {
 fn inference(raw: &RawSpan, parsed: &mut ParsedSpan) {
     parsed.counts(
         raw,
-        &[(Count::Input, "prompt_tokens"), (Count::Output, "completion_tokens"), (Count::Total, "total_tokens")],
+        &[
+            (Count::Input, "prompt_tokens"),
+            (Count::Output, "completion_tokens"),
+            (Count::Total, "total_tokens"),
+        ],
     );
     parsed.cost(raw, &["attempt_cost"]);
-    fill(&mut parsed.call.finish_reason, || raw.name(&["stop_reason"]));
-    fill(&mut parsed.call.response_id, || raw.name(&["provider_request_id"]));
+    fill(&mut parsed.call.finish_reason, || {
+        raw.name(&["stop_reason"])
+    });
+    fill(&mut parsed.call.response_id, || {
+        raw.name(&["provider_request_id"])
+    });
     fill(&mut parsed.call.retry_count, || {
-        raw.number(&["retry_count"]).filter(|count| *count >= 0.0).map(|count| count as u64)
+        raw.number(&["retry_count"])
+            .filter(|count| *count >= 0.0)
+            .map(|count| count as u64)
     });
 
-    let is_call = parsed.kind().is_model_call() || !parsed.counts.is_empty() || parsed.call.reported_cost.is_some();
+    let is_call = parsed.kind().is_model_call()
+        || !parsed.counts.is_empty()
+        || parsed.call.reported_cost.is_some();
     if is_call {
         let own_model: &[&str] = match parsed.kind() {
             SpanKind::Evaluator => &["judge_model_id", "model_id"],
@@ -131,12 +160,21 @@ fn inference(raw: &RawSpan, parsed: &mut ParsedSpan) {
         parsed.setting("model_id", &model.into());
     }
     if let Some(top_k) = raw.anywhere("top_k") {
-        parsed.setting(if parsed.kind() == SpanKind::Llm { "sampling_top_k" } else { "top_k" }, &top_k.to_json());
+        parsed.setting(
+            if parsed.kind() == SpanKind::Llm {
+                "sampling_top_k"
+            } else {
+                "top_k"
+            },
+            &top_k.to_json(),
+        );
     }
 }
 
 fn assembly(raw: &RawSpan, parsed: &mut ParsedSpan) {
-    fill(&mut parsed.assembled_prompt_hash, || raw.name(&["assembled_prompt_hash"]));
+    fill(&mut parsed.assembled_prompt_hash, || {
+        raw.name(&["assembled_prompt_hash"])
+    });
     fill(&mut parsed.input_text, || raw.text(&["prompt_variables"]));
     fill_list(&mut parsed.context, || {
         let blocks = raw.json(&["context_blocks"])?;
@@ -147,12 +185,19 @@ fn assembly(raw: &RawSpan, parsed: &mut ParsedSpan) {
     fill(&mut parsed.truncation, || {
         let plan = raw.json(&["truncation_plan"]).filter(Json::is_object)?;
         // `dropped_blocks` is a count, or the blocks themselves.
-        let listed = field(&plan, &["dropped_blocks", "dropped"]).filter(|blocks| blocks.is_array()).map(items);
+        let listed = field(&plan, &["dropped_blocks", "dropped"])
+            .filter(|blocks| blocks.is_array())
+            .map(items);
         Some(Truncation {
             budget_tokens: whole(&plan, &["budget_tokens"]),
-            dropped_blocks: whole(&plan, &["dropped_blocks"]).or(listed.map(|blocks| blocks.len() as u64)),
+            dropped_blocks: whole(&plan, &["dropped_blocks"])
+                .or(listed.map(|blocks| blocks.len() as u64)),
             dropped_tokens: whole(&plan, &["dropped_tokens"]),
-            dropped: listed.unwrap_or_default().iter().filter_map(chunk).collect(),
+            dropped: listed
+                .unwrap_or_default()
+                .iter()
+                .filter_map(chunk)
+                .collect(),
         })
     });
 }

@@ -1,4 +1,5 @@
-//! Counts that a library is known to leave out. A bill that rests on them says which way it may be wrong.
+//! Counts that a library is known to leave out. A bill that rests on them says which way it may be
+//! wrong.
 
 use tellwhy_model::SpanKind;
 
@@ -16,7 +17,8 @@ const WITHOUT_CACHE_COUNTS: &[&str] = &[
     "genkit-tracer",
 ];
 
-/// Those that give Anthropic's cache writes without their lifetime, though an hour costs more than five minutes.
+/// Those that give Anthropic's cache writes without their lifetime, though an hour costs more than
+/// five minutes.
 const WITHOUT_CACHE_LIFETIMES: &[&str] = &["opentelemetry.instrumentation.anthropic", "gen_ai"];
 
 /// Runs after the dialects that read counts.
@@ -30,7 +32,8 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     }
     let is_among = |scopes: &[&str]| scopes.iter().any(|scope| raw.scope().starts_with(scope));
     // Genkit's Gemini plugin has the count whenever there is one.
-    let says_none_by_silence = raw.scope() == "genkit-tracer" && parsed.provider_is(&["google", "vertex", "anthropic"]);
+    let says_none_by_silence =
+        raw.scope() == "genkit-tracer" && parsed.provider_is(&["google", "vertex", "anthropic"]);
     if is_among(WITHOUT_CACHE_COUNTS) && !parsed.counts.tells_of_cache() && !says_none_by_silence {
         // Where the input count leaves the cache out too, those tokens are not billed at all.
         match parsed.counts.cache_outside {
@@ -39,14 +42,20 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         }
     }
     let lacks_lifetime = is_among(WITHOUT_CACHE_LIFETIMES) && parsed.counts.lacks_cache_lifetime();
-    let lacks_writes =
-        raw.scope() == "opentelemetry.instrumentation.langchain" && super::open_llmetry::is_from_2025(raw);
+    let lacks_writes = raw.scope() == "opentelemetry.instrumentation.langchain"
+        && super::open_llmetry::is_from_2025(raw);
     parsed.call.incomplete |= parsed.is_claude() && (lacks_lifetime || lacks_writes);
 }
 
 /// A provider bills a call that it has begun, though the client stopped waiting for it.
 fn was_given_up_on(raw: &RawSpan, parsed: &ParsedSpan) -> bool {
     let causes = [raw.name(&["error.type"]), parsed.error_message.clone()];
-    let cause = causes.into_iter().flatten().collect::<String>().to_lowercase();
-    ["timeout", "timed out", "deadline", "cancel", "abort"].iter().any(|word| cause.contains(word))
+    let cause = causes
+        .into_iter()
+        .flatten()
+        .collect::<String>()
+        .to_lowercase();
+    ["timeout", "timed out", "deadline", "cancel", "abort"]
+        .iter()
+        .any(|word| cause.contains(word))
 }

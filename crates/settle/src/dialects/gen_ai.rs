@@ -1,4 +1,5 @@
-//! OpenTelemetry's `gen_ai.*` attributes. They are not yet stable, so every published spelling is read.
+//! OpenTelemetry's `gen_ai.*` attributes. They are not yet stable, so every published spelling is
+//! read.
 
 use tellwhy_model::{Dimension, SpanKind};
 
@@ -13,11 +14,18 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     }
     fill(&mut parsed.kind, || kind(raw));
     call(raw, parsed);
-    for prefix in ["gen_ai.request.", "gen_ai.openai.request.", "openai.request."] {
+    for prefix in [
+        "gen_ai.request.",
+        "gen_ai.openai.request.",
+        "openai.request.",
+    ] {
         parsed.parameters_under(raw, prefix);
     }
     parsed.retrieval_parameters_under(raw, "gen_ai.retrieval.");
-    parsed.setting("retrieval.data_source", &raw.json(&["gen_ai.data_source.id"]).unwrap_or_default());
+    parsed.setting(
+        "retrieval.data_source",
+        &raw.json(&["gen_ai.data_source.id"]).unwrap_or_default(),
+    );
     for (name, keys) in [
         ("output_type", &["gen_ai.output.type"][..]),
         ("dimensions", &["gen_ai.embeddings.dimension.count"]),
@@ -30,9 +38,20 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         parsed.counts.offer_usage_object(&usage);
         fill(&mut parsed.call.tier, || tier_in(&usage));
     }
-    parsed.cost(raw, &["gen_ai.usage.cost", "gen_ai.usage.total_cost", "gen_ai.cost.total_cost", "gen_ai.cost.total"]);
+    parsed.cost(
+        raw,
+        &[
+            "gen_ai.usage.cost",
+            "gen_ai.usage.total_cost",
+            "gen_ai.cost.total_cost",
+            "gen_ai.cost.total",
+        ],
+    );
     parsed.dimension(Dimension::Template, raw.name(&["gen_ai.prompt.name"]));
-    parsed.dimension(Dimension::TemplateVersion, raw.name(&["gen_ai.prompt.version"]));
+    parsed.dimension(
+        Dimension::TemplateVersion,
+        raw.name(&["gen_ai.prompt.version"]),
+    );
     content(raw, parsed);
 }
 
@@ -43,8 +62,8 @@ fn kind(raw: &RawSpan) -> Option<SpanKind> {
             .or_else(|| named("gen_ai.evaluation.name", SpanKind::Evaluator));
     };
     Some(match operation.to_lowercase().as_str() {
-        "chat" | "text_completion" | "generate_content" | "completion" | "responses" | "chat.completions"
-        | "acompletion" => SpanKind::Llm,
+        "chat" | "text_completion" | "generate_content" | "completion" | "responses"
+        | "chat.completions" | "acompletion" => SpanKind::Llm,
         "embeddings" | "embedding" | "embed" | "aembedding" => SpanKind::Embedding,
         "retrieval" | "vector_db_retrieve" | "vectordb" => SpanKind::Retriever,
         "rerank" => SpanKind::Reranker,
@@ -59,9 +78,15 @@ fn kind(raw: &RawSpan) -> Option<SpanKind> {
 
 fn call(raw: &RawSpan, parsed: &mut ParsedSpan) {
     let call = &mut parsed.call;
-    fill(&mut call.provider, || raw.name(&["gen_ai.provider.name", "gen_ai.system"]));
-    fill(&mut call.request_model, || raw.name(&["gen_ai.request.model"]));
-    fill(&mut call.response_model, || raw.name(&["gen_ai.response.model"]));
+    fill(&mut call.provider, || {
+        raw.name(&["gen_ai.provider.name", "gen_ai.system"])
+    });
+    fill(&mut call.request_model, || {
+        raw.name(&["gen_ai.request.model"])
+    });
+    fill(&mut call.response_model, || {
+        raw.name(&["gen_ai.response.model"])
+    });
     fill(&mut call.response_id, || raw.name(&["gen_ai.response.id"]));
     fill(&mut call.finish_reason, || {
         let reasons = raw.json(&[
@@ -85,27 +110,53 @@ fn call(raw: &RawSpan, parsed: &mut ParsedSpan) {
             "gen_ai.client.operation.time_to_first_chunk",
             "gen_ai.server.time_to_first_token",
         ];
-        raw.number(&keys).map(|seconds| (seconds * 1e9).round() / 1e6)
+        raw.number(&keys)
+            .map(|seconds| (seconds * 1e9).round() / 1e6)
     });
 }
 
 fn content(raw: &RawSpan, parsed: &mut ParsedSpan) {
-    fill_list(&mut parsed.input, || Some(Message::list(&raw.json(&["gen_ai.input.messages"])?, "user")));
-    fill_list(&mut parsed.output, || Some(Message::list(&raw.json(&["gen_ai.output.messages"])?, "assistant")));
+    fill_list(&mut parsed.input, || {
+        Some(Message::list(
+            &raw.json(&["gen_ai.input.messages"])?,
+            "user",
+        ))
+    });
+    fill_list(&mut parsed.output, || {
+        Some(Message::list(
+            &raw.json(&["gen_ai.output.messages"])?,
+            "assistant",
+        ))
+    });
     if !parsed.input.iter().any(|message| message.role == "system")
         && let Some(instructions) = raw.json(&["gen_ai.system_instructions"])
     {
-        parsed.input.insert(0, Message::of("system", Part::list(&instructions)));
+        parsed
+            .input
+            .insert(0, Message::of("system", Part::list(&instructions)));
     }
     fill_list(&mut parsed.tools, || {
-        Some(Part::tool_schemas(&raw.json(&["gen_ai.tool.definitions", "gen_ai.request.tools"])?))
+        Some(Part::tool_schemas(&raw.json(&[
+            "gen_ai.tool.definitions",
+            "gen_ai.request.tools",
+        ])?))
     });
-    fill_list(&mut parsed.documents, || Some(Document::list(&raw.json(&["gen_ai.retrieval.documents"])?)));
+    fill_list(&mut parsed.documents, || {
+        Some(Document::list(&raw.json(&["gen_ai.retrieval.documents"])?))
+    });
     fill(&mut parsed.input_text, || {
-        raw.text(&["gen_ai.tool.call.arguments", "gen_ai.retrieval.query.text", "gen_ai.prompt"])
+        raw.text(&[
+            "gen_ai.tool.call.arguments",
+            "gen_ai.retrieval.query.text",
+            "gen_ai.prompt",
+        ])
     });
     fill(&mut parsed.output_text, || {
-        raw.text(&["gen_ai.tool.call.result", "gen_ai.completion", "gen_ai.evaluation.explanation"])
+        raw.text(&[
+            "gen_ai.tool.call.result",
+            "gen_ai.completion",
+            "gen_ai.evaluation.explanation",
+        ])
     });
     match parsed.kind() {
         SpanKind::Tool => fill(&mut parsed.actor, || raw.name(&["gen_ai.tool.name"])),

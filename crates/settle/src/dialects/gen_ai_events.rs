@@ -20,18 +20,34 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     fill_list(&mut parsed.input, || {
         let mut messages = Vec::new();
         for event in &raw.events {
-            if let Some(rank) = INPUT_EVENTS.iter().position(|(name, _)| event.name == *name) {
+            if let Some(rank) = INPUT_EVENTS
+                .iter()
+                .position(|(name, _)| event.name == *name)
+            {
                 // A span's own events are in order already.
                 let order = (event.time, if event.body.is_some() { rank } else { 0 });
                 messages.push((order, Message::read(&payload(event), INPUT_EVENTS[rank].1)));
             }
         }
         messages.sort_by_key(|(order, _)| *order);
-        Some(messages.into_iter().map(|(_, message)| message).filter(|message| !message.parts.is_empty()).collect())
+        Some(
+            messages
+                .into_iter()
+                .map(|(_, message)| message)
+                .filter(|message| !message.parts.is_empty())
+                .collect(),
+        )
     });
     fill_list(&mut parsed.output, || {
-        let choices = raw.events.iter().filter(|event| event.name == "gen_ai.choice");
-        Some(choices.map(|event| Message::read(&payload(event), "assistant")).collect())
+        let choices = raw
+            .events
+            .iter()
+            .filter(|event| event.name == "gen_ai.choice");
+        Some(
+            choices
+                .map(|event| Message::read(&payload(event), "assistant"))
+                .collect(),
+        )
     });
 }
 
@@ -42,8 +58,10 @@ fn payload(event: &Happening) -> Json {
         .filter(|body| **body != Value::Null)
         .or_else(|| event.attributes.get("gen_ai.event.content"))
         .or_else(|| event.attributes.get("event.body"));
-    let mut payload =
-        whole.map_or_else(|| event.attributes.to_json().into(), |whole| opened(&whole.to_json()).into_owned());
+    let mut payload = whole.map_or_else(
+        || event.attributes.to_json().into(),
+        |whole| opened(&whole.to_json()).into_owned(),
+    );
     // What Google writes when it is not to record text.
     if payload["content"] == "<elided>" {
         payload["content"] = Json::Null;

@@ -1,4 +1,5 @@
-//! Genkit: `genkit:*`. An action's input and output are JSON, and a model's have its request and its response.
+//! Genkit: `genkit:*`. An action's input and output are JSON, and a model's have its request and
+//! its response.
 
 use serde_json::Value as Json;
 use tellwhy_model::{Dimension, SpanKind};
@@ -11,11 +12,23 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     if !raw.has_prefix("genkit:") {
         return;
     }
-    parsed.dimension(Dimension::SessionId, raw.name(&["genkit:metadata:agent:sessionId", "genkit:sessionId"]));
-    parsed.error |= raw.name(&["genkit:state"]).is_some_and(|state| state == "error");
-    let name = raw.name(&["genkit:name"]).unwrap_or_else(|| content::short(raw.record.name.clone()));
-    let [input, output] = ["genkit:input", "genkit:output"].map(|key| unquoted(raw.json(&[key]).unwrap_or_default()));
-    let kind = match raw.name(&["genkit:metadata:subtype"]).unwrap_or_default().as_str() {
+    parsed.dimension(
+        Dimension::SessionId,
+        raw.name(&["genkit:metadata:agent:sessionId", "genkit:sessionId"]),
+    );
+    parsed.error |= raw
+        .name(&["genkit:state"])
+        .is_some_and(|state| state == "error");
+    let name = raw
+        .name(&["genkit:name"])
+        .unwrap_or_else(|| content::short(raw.record.name.clone()));
+    let [input, output] =
+        ["genkit:input", "genkit:output"].map(|key| unquoted(raw.json(&[key]).unwrap_or_default()));
+    let kind = match raw
+        .name(&["genkit:metadata:subtype"])
+        .unwrap_or_default()
+        .as_str()
+    {
         "model" | "background-model" => SpanKind::Llm,
         "embedder" => SpanKind::Embedding,
         "tool" | "tool.v2" => SpanKind::Tool,
@@ -23,8 +36,11 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     };
     parsed.kind = Some(kind);
     if kind.is_model_call() {
-        let (plugin, model) =
-            name.split_once('/').map_or((None, name.as_str()), |(plugin, model)| (Some(plugin), model));
+        let (plugin, model) = name
+            .split_once('/')
+            .map_or((None, name.as_str()), |(plugin, model)| {
+                (Some(plugin), model)
+            });
         parsed.call.provider = plugin.map(str::to_owned);
         parsed.call.request_model = Some(model.to_owned());
     }
@@ -35,7 +51,10 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         SpanKind::Retriever | SpanKind::Reranker => {
             parsed.input_text = Document::read(&input["query"]).and_then(|query| query.content);
             parsed.documents = Document::list(&output["documents"]);
-            parsed.setting("top_k", field(&input["options"], &["k", "limit"]).unwrap_or(&Json::Null));
+            parsed.setting(
+                "top_k",
+                field(&input["options"], &["k", "limit"]).unwrap_or(&Json::Null),
+            );
         }
         _ => {
             parsed.actor = matches!(kind, SpanKind::Tool | SpanKind::Agent).then_some(name);
@@ -47,7 +66,10 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
 
 /// A plain string is in JSON too.
 fn unquoted(value: Json) -> Json {
-    value.as_str().and_then(|text| serde_json::from_str::<String>(text).ok()).map_or(value, Json::String)
+    value
+        .as_str()
+        .and_then(|text| serde_json::from_str::<String>(text).ok())
+        .map_or(value, Json::String)
 }
 
 fn model(request: &Json, response: &Json, parsed: &mut ParsedSpan) {
@@ -61,9 +83,12 @@ fn model(request: &Json, response: &Json, parsed: &mut ParsedSpan) {
         .filter(|answer| answer["message"].is_object())
         .map(|answer| Message::read(answer, "assistant"))
         .collect();
-    fill(&mut parsed.call.finish_reason, || named(response, &["finishReason"]));
+    fill(&mut parsed.call.finish_reason, || {
+        named(response, &["finishReason"])
+    });
 
-    // Each plugin passes its provider's counts on as they are, and some leave the finer ones in the provider's response.
+    // Each plugin passes its provider's counts on as they are, and some leave the finer ones in the
+    // provider's response.
     parsed.counts.offer_usage_object(&response["usage"]);
     parsed.counts.cache_outside |= parsed.provider_is(&["anthropic", "bedrock"]);
     parsed.counts.reasoning_outside |=

@@ -1,7 +1,7 @@
 //! What each instrumentation library's attributes mean: a file for each.
 //!
-//! Spans mix dialects, so every dialect sees every span, and the first to know a thing is believed. To add one, write
-//! its `read` and put it in the list.
+//! Spans mix dialects, so every dialect sees every span, and the first to know a thing is believed.
+//! To add one, write its `read` and put it in the list.
 
 mod agent_framework;
 mod anthropic;
@@ -90,5 +90,9 @@ pub(crate) fn read_all(spans: &[RawSpan]) -> Vec<ParsedSpan> {
 
 /// Each span's place, by its id.
 fn places(spans: &[RawSpan]) -> HashMap<SpanId, usize> {
-    spans.iter().enumerate().map(|(place, raw)| (raw.record.span_id, place)).collect()
+    spans
+        .iter()
+        .enumerate()
+        .map(|(place, raw)| (raw.record.span_id, place))
+        .collect()
 }

@@ -15,34 +15,71 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         raw.name_anywhere(&["deployment.environment.name", "deployment.environment"]),
     );
     endpoint(raw, parsed);
-    fill(&mut parsed.call.region, || raw.name_anywhere(&["cloud.region"]));
+    fill(&mut parsed.call.region, || {
+        raw.name_anywhere(&["cloud.region"])
+    });
 
     let record = raw.record;
-    let exception =
-        raw.events.iter().rev().find(|event| event.name == "exception" || event.name.ends_with(".exception"));
+    let exception = raw
+        .events
+        .iter()
+        .rev()
+        .find(|event| event.name == "exception" || event.name.ends_with(".exception"));
     // An exception on a span that went on to give its counts was handled.
-    let unhandled =
-        exception.is_some() && parsed.kind().is_model_call() && parsed.counts.is_empty() && parsed.output.is_empty();
+    let unhandled = exception.is_some()
+        && parsed.kind().is_model_call()
+        && parsed.counts.is_empty()
+        && parsed.output.is_empty();
     let suspect = raw.get("error.type").is_some() || unhandled;
-    parsed.error |= record.status_code == SpanRecord::STATUS_ERROR || (suspect && record.status_code != STATUS_OK);
+    parsed.error |= record.status_code == SpanRecord::STATUS_ERROR
+        || (suspect && record.status_code != STATUS_OK);
     if parsed.error {
-        let thrown = |key| exception?.attributes.get(key).and_then(Value::as_str).map(str::to_owned);
-        fill(&mut parsed.error_message, || Some(record.status_message.clone()).filter(|message| !message.is_empty()));
-        fill(&mut parsed.error_message, || thrown("exception.message").or_else(|| thrown("exception.type")));
-        fill(&mut parsed.error_message, || raw.text(&["error.message", "error.type"]));
+        let thrown = |key| {
+            exception?
+                .attributes
+                .get(key)
+                .and_then(Value::as_str)
+                .map(str::to_owned)
+        };
+        fill(&mut parsed.error_message, || {
+            Some(record.status_message.clone()).filter(|message| !message.is_empty())
+        });
+        fill(&mut parsed.error_message, || {
+            thrown("exception.message").or_else(|| thrown("exception.type"))
+        });
+        fill(&mut parsed.error_message, || {
+            raw.text(&["error.message", "error.type"])
+        });
     }
 }
 
 /// Some libraries give the host, and some the whole address.
 fn endpoint(raw: &RawSpan, parsed: &mut ParsedSpan) {
     const OLLAMA_PORT: &str = "11434";
-    let address = raw.name(&["server.address", "gen_ai.openai.api_base", "gen_ai.endpoint", "net.peer.name"]);
-    let Some(address) = address.filter(|address| address != "unknown") else { return };
-    let authority = address.split("://").last().and_then(|rest| rest.split('/').next()).unwrap_or_default();
+    let address = raw.name(&[
+        "server.address",
+        "gen_ai.openai.api_base",
+        "gen_ai.endpoint",
+        "net.peer.name",
+    ]);
+    let Some(address) = address.filter(|address| address != "unknown") else {
+        return;
+    };
+    let authority = address
+        .split("://")
+        .last()
+        .and_then(|rest| rest.split('/').next())
+        .unwrap_or_default();
     let authority = authority.rsplit('@').next().unwrap_or(authority);
-    let (host, port) = authority.rsplit_once(':').filter(|(host, _)| !host.ends_with(':')).unwrap_or((authority, ""));
+    let (host, port) = authority
+        .rsplit_once(':')
+        .filter(|(host, _)| !host.ends_with(':'))
+        .unwrap_or((authority, ""));
     fill(&mut parsed.call.host, || Some(host.to_owned()));
-    let is_ollama = port == OLLAMA_PORT || raw.name(&["server.port"]).is_some_and(|port| port == OLLAMA_PORT);
+    let is_ollama = port == OLLAMA_PORT
+        || raw
+            .name(&["server.port"])
+            .is_some_and(|port| port == OLLAMA_PORT);
     if is_ollama && parsed.call.model().is_some() {
         parsed.call.provider = Some("ollama".into());
     }

@@ -1,4 +1,5 @@
-//! The parameters of a request. Any one may change the answer, so each is a setting, known to us or not.
+//! The parameters of a request. Any one may change the answer, so each is a setting, known to us or
+//! not.
 
 use serde_json::Value as Json;
 use tellwhy_model::words_of;
@@ -12,8 +13,20 @@ const SAMPLING: &[(&str, &[&str])] = &[
     ("temperature", &["temperature"]),
     ("top_p", &["top_p", "topP"]),
     ("sampling_top_k", &["top_k", "topK"]),
-    ("max_tokens", &["max_tokens", "max_completion_tokens", "max_output_tokens", "maxTokens", "maxOutputTokens"]),
-    ("frequency_penalty", &["frequency_penalty", "frequencyPenalty"]),
+    (
+        "max_tokens",
+        &[
+            "max_tokens",
+            "max_completion_tokens",
+            "max_output_tokens",
+            "maxTokens",
+            "maxOutputTokens",
+        ],
+    ),
+    (
+        "frequency_penalty",
+        &["frequency_penalty", "frequencyPenalty"],
+    ),
     ("presence_penalty", &["presence_penalty", "presencePenalty"]),
     ("seed", &["seed"]),
     ("stop", &["stop", "stop_sequences", "stopSequences"]),
@@ -22,8 +35,8 @@ const SAMPLING: &[(&str, &[&str])] = &[
     ("tool_choice", &["tool_choice"]),
 ];
 
-/// The prompt, which is compared as blocks; the model and the caller, which have places of their own; and what only
-/// carries the request.
+/// The prompt, which is compared as blocks; the model and the caller, which have places of their
+/// own; and what only carries the request.
 #[rustfmt::skip]
 const NOT_PARAMETERS: &[&str] = &[
     "messages", "contents", "input", "prompt", "system", "instructions", "system_instruction", "tools", "functions", "documents",
@@ -55,9 +68,13 @@ const PLAIN_SETTINGS: &[&str] = &[
 pub(crate) fn is_plain(name: &str, value: &str) -> bool {
     match name {
         "stop" => false,
-        "filters" | "query_rewrite" | "response_format" | "tool_choice" => matches!(value, "true" | "false"),
+        "filters" | "query_rewrite" | "response_format" | "tool_choice" => {
+            matches!(value, "true" | "false")
+        }
         _ => {
-            let is_amount = value.len() <= 8 || SAMPLING.iter().any(|(known, _)| *known == name) || value.contains('.');
+            let is_amount = value.len() <= 8
+                || SAMPLING.iter().any(|(known, _)| *known == name)
+                || value.contains('.');
             (is_amount && value.parse::<f64>().is_ok())
                 || PLAIN_SETTINGS.contains(&name)
                 || PLAIN_WORDS.contains(&value.to_lowercase().as_str())
@@ -75,15 +92,22 @@ impl ParsedSpan {
             (Json::String(_), _) if name == "stop" => Json::from(vec![value.clone()]).to_string(),
             (Json::Number(whole), _) if !whole.is_f64() => whole.to_string(),
             // One library's 0.2 is another's 0.20000000298.
-            (_, Some(number)) if value.is_number() || SAMPLING.iter().any(|(known, _)| *known == name) => {
-                if number.fract() == 0.0 { number.to_string() } else { (number as f32).to_string() }
+            (_, Some(number))
+                if value.is_number() || SAMPLING.iter().any(|(known, _)| *known == name) =>
+            {
+                if number.fract() == 0.0 {
+                    number.to_string()
+                } else {
+                    (number as f32).to_string()
+                }
             }
             _ => content::text(value),
         };
         if self.settings.len() < MAX_SETTINGS || self.settings.contains_key(name) {
             self.settings.entry(name.to_owned()).or_insert(written);
         } else {
-            *self.settings.entry("other_parameters".into()).or_default() += &format!("{name}={written}\n");
+            *self.settings.entry("other_parameters".into()).or_default() +=
+                &format!("{name}={written}\n");
         }
     }
 
@@ -98,7 +122,10 @@ impl ParsedSpan {
     pub(super) fn parameters_in(&mut self, parameters: &Json) {
         self.sampling_in(parameters);
         for (name, value) in parameters.as_object().into_iter().flatten() {
-            if SAMPLING.iter().all(|(_, spellings)| !spellings.contains(&name.as_str())) {
+            if SAMPLING
+                .iter()
+                .all(|(_, spellings)| !spellings.contains(&name.as_str()))
+            {
                 self.parameter("", name, value, MAX_DEPTH);
             }
         }
@@ -111,18 +138,25 @@ impl ParsedSpan {
                 self.setting(name, &content::opened(value));
             }
         }
-        fill(&mut self.hints.format, || super::hints::format_in(parameters));
+        fill(&mut self.hints.format, || {
+            super::hints::format_in(parameters)
+        });
         if let Some(effort) = parameters.pointer("/reasoning/effort") {
             self.setting("reasoning_effort", effort);
         }
         fill(&mut self.requested_tier, || tier_in(parameters));
-        let search_type = named(parameters, &["search_type"])
-            .or_else(|| content::items(&parameters["tools"]).iter().find_map(|tool| named(tool, &["search_type"])));
+        let search_type = named(parameters, &["search_type"]).or_else(|| {
+            content::items(&parameters["tools"])
+                .iter()
+                .find_map(|tool| named(tool, &["search_type"]))
+        });
         let route = ["/provider/only/0", "/extra_body/provider/only/0"]
             .iter()
             .find_map(|path| content::name(parameters.pointer(path)?));
         for (name, value) in [("search_type", search_type), ("route", route)] {
-            self.call.price_context.extend(value.map(|value| (name.to_owned(), value)));
+            self.call
+                .price_context
+                .extend(value.map(|value| (name.to_owned(), value)));
         }
     }
 
@@ -130,9 +164,13 @@ impl ParsedSpan {
     pub(super) fn parameter(&mut self, within: &str, name: &str, value: &Json, depth: usize) {
         let own_name = words_of(name).join("_");
         let path = format!("{within}{own_name}");
-        let is_per_request = ["id", "key"].iter().any(|word| own_name.rsplit('_').next() == Some(word));
+        let is_per_request = ["id", "key"]
+            .iter()
+            .any(|word| own_name.rsplit('_').next() == Some(word));
         let is_outermost = depth == MAX_DEPTH;
-        if is_per_request || path == "reasoning.effort" || (is_outermost && NOT_PARAMETERS.contains(&own_name.as_str()))
+        if is_per_request
+            || path == "reasoning.effort"
+            || (is_outermost && NOT_PARAMETERS.contains(&own_name.as_str()))
         {
             return;
         }
@@ -140,12 +178,20 @@ impl ParsedSpan {
         let is_identifier = |name: &String| {
             name.len() <= MAX_NAME_BYTES
                 && name.starts_with(|first: char| first.is_ascii_lowercase())
-                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                && name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         };
         let value = content::opened(value);
         match value.as_object() {
-            Some(fields) if depth > 1 && fields.keys().all(is_identifier) && !own_name.contains("schema") => {
-                fields.iter().for_each(|(name, value)| self.parameter(&format!("{path}."), name, value, depth - 1));
+            Some(fields)
+                if depth > 1
+                    && fields.keys().all(is_identifier)
+                    && !own_name.contains("schema") =>
+            {
+                fields.iter().for_each(|(name, value)| {
+                    self.parameter(&format!("{path}."), name, value, depth - 1)
+                });
             }
             _ if own_name.len() > MAX_NAME_BYTES => self.setting("other_parameters", &value),
             _ => self.setting(&path, &value),
@@ -172,7 +218,14 @@ pub(super) fn tier_in(object: &Json) -> Option<String> {
     if named(object, &["speed"]).is_some_and(|speed| speed == "fast") {
         return Some("fast".into());
     }
-    let tier = field(object, &["service_tier", "serviceTier", "traffic_type", "trafficType"])?;
+    let tier = field(
+        object,
+        &["service_tier", "serviceTier", "traffic_type", "trafficType"],
+    )?;
     let name = content::name(tier.get("type").unwrap_or(tier))?.to_lowercase();
-    Some(name.trim_start_matches("service_tier_").trim_start_matches("on_demand_").to_owned())
+    Some(
+        name.trim_start_matches("service_tier_")
+            .trim_start_matches("on_demand_")
+            .to_owned(),
+    )
 }

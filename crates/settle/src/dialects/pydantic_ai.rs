@@ -29,12 +29,16 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
             fill(&mut parsed.input_text, || raw.text(&["tool_arguments"]));
             fill(&mut parsed.output_text, || raw.text(&["tool_response"]));
         }
-        SpanKind::Embedding => fill_list(&mut parsed.input, || Some(Message::list(&raw.json(&["inputs"])?, "user"))),
+        SpanKind::Embedding => fill_list(&mut parsed.input, || {
+            Some(Message::list(&raw.json(&["inputs"])?, "user"))
+        }),
         // In its first format, all the messages are in one attribute.
         _ => {
             let events = raw.json(&["events"]).unwrap_or_default();
             let said = |is_choice: bool, role| {
-                let those = items(&events).iter().filter(|event| (event["event.name"] == "gen_ai.choice") == is_choice);
+                let those = items(&events)
+                    .iter()
+                    .filter(|event| (event["event.name"] == "gen_ai.choice") == is_choice);
                 Some(those.map(|event| Message::read(event, role)).collect())
             };
             fill_list(&mut parsed.input, || said(false, "user"));

@@ -40,13 +40,22 @@ impl<'a> RawSpan<'a> {
     /// Each span with its log records.
     pub(crate) fn all(records: &'a Records) -> Vec<Self> {
         let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
-        for (log, span) in records.logs.iter().zip(crate::logged_calls::spans_of_logs(records)) {
+        for (log, span) in records
+            .logs
+            .iter()
+            .zip(crate::logged_calls::spans_of_logs(records))
+        {
             logs.entry(span).or_default().push(log);
         }
         records
             .spans
             .iter()
-            .map(|span| Self::new(span, logs.get(&Some(span.span_id)).map_or(&[], Vec::as_slice)))
+            .map(|span| {
+                Self::new(
+                    span,
+                    logs.get(&Some(span.span_id)).map_or(&[], Vec::as_slice),
+                )
+            })
             .collect()
     }
 
@@ -64,9 +73,19 @@ impl<'a> RawSpan<'a> {
             body: Some(&log.body),
         });
         let events: Vec<_> = events.chain(logs).collect();
-        let details = events.iter().filter(|event| DETAIL_EVENTS.contains(&&*event.name)).map(|event| event.attributes);
-        let layers = std::iter::once(&record.attributes).chain(details.take(8)).collect();
-        Self { record, events, layers, cut_short: RefCell::default() }
+        let details = events
+            .iter()
+            .filter(|event| DETAIL_EVENTS.contains(&&*event.name))
+            .map(|event| event.attributes);
+        let layers = std::iter::once(&record.attributes)
+            .chain(details.take(8))
+            .collect();
+        Self {
+            record,
+            events,
+            layers,
+            cut_short: RefCell::default(),
+        }
     }
 
     pub(super) fn scope(&self) -> &str {
@@ -74,27 +93,44 @@ impl<'a> RawSpan<'a> {
     }
 
     pub(super) fn has_prefix(&self, prefix: &str) -> bool {
-        self.layers.iter().any(|layer| layer.under(prefix).next().is_some())
+        self.layers
+            .iter()
+            .any(|layer| layer.under(prefix).next().is_some())
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&'a Value> {
-        self.layers.iter().find_map(|layer| layer.get(key)).filter(|value| **value != Value::Null)
+        self.layers
+            .iter()
+            .find_map(|layer| layer.get(key))
+            .filter(|value| **value != Value::Null)
     }
 
     /// The attributes whose keys begin with `prefix`, each with the rest of its key.
-    pub(super) fn under<'b>(&'b self, prefix: &'b str) -> impl Iterator<Item = (&'a str, &'a Value)> + 'b {
-        self.layers.iter().flat_map(move |layer| layer.under(prefix))
+    pub(super) fn under<'b>(
+        &'b self,
+        prefix: &'b str,
+    ) -> impl Iterator<Item = (&'a str, &'a Value)> + 'b {
+        self.layers
+            .iter()
+            .flat_map(move |layer| layer.under(prefix))
     }
 
     /// An attribute of the first of its events, of this name, that has it.
     pub(super) fn in_event(&self, event: &str, key: &str) -> Option<String> {
-        let named = self.events.iter().filter(|happening| happening.name == event);
-        named.filter_map(|event| event.attributes.get(key)).map(|value| value.to_text().into_owned()).next()
+        let named = self
+            .events
+            .iter()
+            .filter(|happening| happening.name == event);
+        named
+            .filter_map(|event| event.attributes.get(key))
+            .map(|value| value.to_text().into_owned())
+            .next()
     }
 
     /// From the span, or else from its resource.
     pub(super) fn anywhere(&self, key: &str) -> Option<&'a Value> {
-        self.get(key).or_else(|| self.record.origin.resource.get(key))
+        self.get(key)
+            .or_else(|| self.record.origin.resource.get(key))
     }
 
     /// A name, an id or a version, under the first of the keys that has one.
@@ -103,36 +139,57 @@ impl<'a> RawSpan<'a> {
     }
 
     pub(super) fn name_anywhere(&self, keys: &[&str]) -> Option<String> {
-        self.name(keys).or_else(|| keys.iter().find_map(|key| name_of(self.record.origin.resource.get(key)?)))
+        self.name(keys).or_else(|| {
+            keys.iter()
+                .find_map(|key| name_of(self.record.origin.resource.get(key)?))
+        })
     }
 
     pub(super) fn number(&self, keys: &[&str]) -> Option<f64> {
-        keys.iter().find_map(|key| content::number(&self.get(key)?.to_json()))
+        keys.iter()
+            .find_map(|key| content::number(&self.get(key)?.to_json()))
     }
 
     pub(super) fn text(&self, keys: &[&str]) -> Option<String> {
-        keys.iter().find_map(|key| Some(self.get(key)?.to_text()).filter(|text| !text.is_empty())).map(Cow::into_owned)
+        keys.iter()
+            .find_map(|key| Some(self.get(key)?.to_text()).filter(|text| !text.is_empty()))
+            .map(Cow::into_owned)
     }
 
     /// JSON, sent as a string or structured. A string that is not JSON is given as a string.
     pub(super) fn json(&self, keys: &[&str]) -> Option<Json> {
-        keys.iter().find_map(|key| Some(self.json_of(key, self.get(key)?)))
+        keys.iter()
+            .find_map(|key| Some(self.json_of(key, self.get(key)?)))
     }
 
     pub(super) fn json_of(&self, key: &str, value: &Value) -> Json {
-        let Some(text) = value.as_str().filter(|text| json::looks_structured(text)) else { return value.to_json() };
-        let salvaged = || json::parse_truncated(text).inspect(|_| self.cut_short.borrow_mut().push(key.to_owned()));
-        json::parse(text).or_else(salvaged).unwrap_or_else(|| text.into())
+        let Some(text) = value.as_str().filter(|text| json::looks_structured(text)) else {
+            return value.to_json();
+        };
+        let salvaged = || {
+            json::parse_truncated(text)
+                .inspect(|_| self.cut_short.borrow_mut().push(key.to_owned()))
+        };
+        json::parse(text)
+            .or_else(salvaged)
+            .unwrap_or_else(|| text.into())
     }
 
     /// What was flattened into keys that begin with `prefix`.
     pub(super) fn tree(&self, prefix: &str) -> Option<Json> {
-        self.layers.iter().find_map(|layer| content::unflatten(layer, prefix))
+        self.layers
+            .iter()
+            .find_map(|layer| content::unflatten(layer, prefix))
     }
 
     /// The time from the start of the span to the first event of one of the names.
     pub(super) fn milliseconds_to(&self, names: &[&str]) -> Option<f64> {
-        let first = self.events.iter().filter(|event| names.contains(&&*event.name)).map(|event| event.time).min()?;
+        let first = self
+            .events
+            .iter()
+            .filter(|event| names.contains(&&*event.name))
+            .map(|event| event.time)
+            .min()?;
         Some(first.checked_sub(self.record.start)? as f64 / 1e6)
     }
 }

@@ -43,7 +43,11 @@ pub(crate) struct PieceInterner<'a> {
 
 impl<'a> PieceInterner<'a> {
     pub(crate) fn new(hasher: &'a ProjectHasher, documents: Documents) -> Self {
-        Self { hasher, documents, entries: IndexMap::default() }
+        Self {
+            hasher,
+            documents,
+            entries: IndexMap::default(),
+        }
     }
 
     pub(crate) fn document(&self, number: usize) -> &Document {
@@ -59,7 +63,9 @@ impl<'a> PieceInterner<'a> {
     }
 
     pub(crate) fn get(&self, piece: PieceId) -> &str {
-        self.entries.get_index(piece as usize).map_or("", |(text, _)| text)
+        self.entries
+            .get_index(piece as usize)
+            .map_or("", |(text, _)| text)
     }
 
     pub(crate) fn put(&mut self, text: &str) -> PieceId {
@@ -84,11 +90,17 @@ impl<'a> PieceInterner<'a> {
     }
 
     pub(crate) fn exact(&mut self, text: &str) -> Text {
-        Text { hash: self.fingerprint(&sha256(text.as_bytes())), piece: self.put(text) }
+        Text {
+            hash: self.fingerprint(&sha256(text.as_bytes())),
+            piece: self.put(text),
+        }
     }
 
     pub(crate) fn media(&mut self, data: &str) -> Text {
-        Text { hash: self.fingerprint(&media_digest(data)), piece: self.put(data) }
+        Text {
+            hash: self.fingerprint(&media_digest(data)),
+            piece: self.put(data),
+        }
     }
 
     pub(crate) fn digest_of(&self, text: &str) -> Digest {
@@ -98,10 +110,15 @@ impl<'a> PieceInterner<'a> {
 
     pub(crate) fn tokens(&mut self, piece: PieceId) -> u64 {
         let entry = self.entries.get_index_mut(piece as usize);
-        entry.map_or(0, |(text, entry)| *entry.tokens.get_or_insert_with(|| tellwhy_billing::count_tokens(text)))
+        entry.map_or(0, |(text, entry)| {
+            *entry
+                .tokens
+                .get_or_insert_with(|| tellwhy_billing::count_tokens(text))
+        })
     }
 
-    /// Search reads one piece at a time. Where a paragraph is cut at `end..start`, this keeps the text across the cut.
+    /// Search reads one piece at a time. Where a paragraph is cut at `end..start`, this keeps the
+    /// text across the cut.
     pub(crate) fn seam(&mut self, text: &str, end: usize, start: usize) {
         if text[end..start].matches('\n').count() < 2 {
             let around = text.floor_char_boundary(end.saturating_sub(SEAM))
@@ -113,11 +130,21 @@ impl<'a> PieceInterner<'a> {
 
     /// A piece that is not cut further, unless it is on the shelf already.
     pub(super) fn whole(&mut self, text: &str) -> PieceId {
-        self.entries.get_index_of(text).map_or_else(|| self.insert(text, Parts::new()), |known| known as PieceId)
+        self.entries
+            .get_index_of(text)
+            .map_or_else(|| self.insert(text, Parts::new()), |known| known as PieceId)
     }
 
     fn insert(&mut self, text: &str, parts: Parts) -> PieceId {
-        self.entries.insert_full(text.to_owned(), Entry { parts, ..Entry::default() }).0 as PieceId
+        self.entries
+            .insert_full(
+                text.to_owned(),
+                Entry {
+                    parts,
+                    ..Entry::default()
+                },
+            )
+            .0 as PieceId
     }
 
     fn put_within(&mut self, text: &str, layer: usize) -> PieceId {
@@ -127,8 +154,13 @@ impl<'a> PieceInterner<'a> {
         let parts = if text.len() < MIN_SHARED || layer > MAX_LAYERS {
             Parts::new()
         } else if let Some(data) = base64_data(text) {
-            vec![(self.whole(&text[..text.len() - data.len()]), Escape::None), (self.whole(data), Escape::None)]
-        } else if json::looks_structured(text) && text[..text.floor_char_boundary(MIN_SHARED)].contains('"') {
+            vec![
+                (self.whole(&text[..text.len() - data.len()]), Escape::None),
+                (self.whole(data), Escape::None),
+            ]
+        } else if json::looks_structured(text)
+            && text[..text.floor_char_boundary(MIN_SHARED)].contains('"')
+        {
             self.json_parts(text, layer)
         } else {
             self.prose_parts(text, layer)
@@ -138,8 +170,12 @@ impl<'a> PieceInterner<'a> {
 
     fn prose_parts(&mut self, text: &str, layer: usize) -> Parts {
         let cuts = self.cut(text, true);
-        let (mut parts, mut at) = (Parts::new(), 0);
-        if cuts.first().is_none_or(|only| only.range.len() == text.len()) {
+        let mut parts = Parts::new();
+        let mut at = 0;
+        if cuts
+            .first()
+            .is_none_or(|only| only.range.len() == text.len())
+        {
             return parts;
         }
         for Cut { range, .. } in cuts {
@@ -153,14 +189,23 @@ impl<'a> PieceInterner<'a> {
 
     /// Takes out each long string that can be escaped again to exactly what it was.
     fn json_parts(&mut self, text: &str, layer: usize) -> Parts {
-        let (mut parts, mut copied, mut at) = (Parts::new(), 0, 0);
-        while let Some(quote) = memchr::memchr(b'"', &text.as_bytes()[at..]).map(|offset| at + offset) {
-            let Some(end) = json::string_end(text.as_bytes(), quote) else { break };
+        let mut parts = Parts::new();
+        let mut copied = 0;
+        let mut at = 0;
+        while let Some(quote) =
+            memchr::memchr(b'"', &text.as_bytes()[at..]).map(|offset| at + offset)
+        {
+            let Some(end) = json::string_end(text.as_bytes(), quote) else {
+                break;
+            };
             at = end;
             let written = &text[quote + 1..end - 1];
             let part = match written.len() >= MIN_SHARED {
-                true if !written.contains('\\') => Some((self.put_within(written, layer + 1), Escape::None)),
-                true => unescape(&text[quote..end]).map(|(plain, escape)| (self.put_within(&plain, layer + 1), escape)),
+                true if !written.contains('\\') => {
+                    Some((self.put_within(written, layer + 1), Escape::None))
+                }
+                true => unescape(&text[quote..end])
+                    .map(|(plain, escape)| (self.put_within(&plain, layer + 1), escape)),
                 false => None,
             };
             if let Some(part) = part {
@@ -186,11 +231,20 @@ fn unescape(literal: &str) -> Option<(String, Escape)> {
     let plain: String = serde_json::from_str(literal).ok()?;
     let written = literal.get(1..literal.len() - 1)?;
     let ascii = written.is_ascii() && !plain.is_ascii();
-    (json::escape(&plain, ascii) == written).then_some((plain, if ascii { Escape::AsciiJson } else { Escape::Json }))
+    (json::escape(&plain, ascii) == written).then_some((
+        plain,
+        if ascii {
+            Escape::AsciiJson
+        } else {
+            Escape::Json
+        },
+    ))
 }
 
 fn base64_data(text: &str) -> Option<&str> {
-    let comma = text.strip_prefix("data:").and_then(|_| text[..text.floor_char_boundary(256)].find(";base64,"))?;
+    let comma = text
+        .strip_prefix("data:")
+        .and_then(|_| text[..text.floor_char_boundary(256)].find(";base64,"))?;
     Some(&text[comma + ";base64,".len()..]).filter(|data| !data.is_empty())
 }
 

@@ -32,14 +32,26 @@ const METADATA_KEYS: &[&str] = &[
     "rpc.service", "rpc.method", "error.type", "exception.type", SpanRecord::MALFORMED_PARENT,
 ];
 
-/// The last words of the keys that hold what was said or returned. A number there is text, as it would be in a string.
-const CONTENT_WORDS: &[&str] = &["result", "output", "input", "arguments", "args", "content", "text", "tool_response"];
+/// The last words of the keys that hold what was said or returned. A number there is text, as it
+/// would be in a string.
+const CONTENT_WORDS: &[&str] = &[
+    "result",
+    "output",
+    "input",
+    "arguments",
+    "args",
+    "content",
+    "text",
+    "tool_response",
+];
 
-static KEY_SET: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| METADATA_KEYS.iter().copied().collect());
+static KEY_SET: LazyLock<foldhash::HashSet<&str>> =
+    LazyLock::new(|| METADATA_KEYS.iter().copied().collect());
 
 /// What is too long to be a name is text, whatever its key.
 pub(super) fn is_metadata(key: &str, value: &str, own_keys: &BTreeSet<String>) -> bool {
-    value.len() <= MAX_NAME_BYTES && (KEY_SET.contains(key) || (!key.is_empty() && own_keys.contains(key)))
+    value.len() <= MAX_NAME_BYTES
+        && (KEY_SET.contains(key) || (!key.is_empty() && own_keys.contains(key)))
 }
 
 impl Rules {
@@ -49,21 +61,30 @@ impl Rules {
     }
 }
 
-/// A list or a map is text whole, with its keys and numbers, as its JSON would be. A log record's body has no key.
+/// A list or a map is text whole, with its keys and numbers, as its JSON would be. A log record's
+/// body has no key.
 pub(super) fn is_text(key: &str, value: &Value, own_keys: &BTreeSet<String>) -> bool {
     match value {
         Value::Null | Value::Bool(_) => false,
         Value::Int(_) | Value::Float(_) => {
-            let is_count = ["usage", "token", "cost"].iter().any(|word| key.contains(word));
-            let is_content = key.rsplit('.').next().is_some_and(|word| CONTENT_WORDS.contains(&word)) && !is_count;
-            (is_content || matches!(key, "" | "input.value" | "output.value")) && !own_keys.contains(key)
+            let is_count = ["usage", "token", "cost"]
+                .iter()
+                .any(|word| key.contains(word));
+            let is_content = key
+                .rsplit('.')
+                .next()
+                .is_some_and(|word| CONTENT_WORDS.contains(&word))
+                && !is_count;
+            (is_content || matches!(key, "" | "input.value" | "output.value"))
+                && !own_keys.contains(key)
         }
         _ if !KEY_SET.contains(key) && !own_keys.contains(key) => true,
         _ => !is_metadata(key, &value.to_text(), own_keys),
     }
 }
 
-/// A span's attributes as SQL shows them: metadata as it is, and for text a stand-in that can be matched.
+/// A span's attributes as SQL shows them: metadata as it is, and for text a stand-in that can be
+/// matched.
 #[derive(Clone, Debug, Default)]
 pub struct AttributeMaps {
     pub span: StringPairs,
@@ -95,12 +116,10 @@ impl AttributeMaps {
         let mut maps = Vec::with_capacity(spans.len());
         for group in spans.chunk_by(|a, b| a.origin == b.origin) {
             let resource = Arc::new(map(&group[0].origin.resource, rules, &mut stand_ins));
-            maps.extend(
-                group.iter().map(|span| Self {
-                    span: map(&span.attributes, rules, &mut stand_ins),
-                    resource: resource.clone(),
-                }),
-            );
+            maps.extend(group.iter().map(|span| Self {
+                span: map(&span.attributes, rules, &mut stand_ins),
+                resource: resource.clone(),
+            }));
         }
         maps
     }
@@ -115,7 +134,14 @@ fn map<'a>(
         let text = value.to_text();
         match is_text(key, value, &rules.metadata_keys) {
             false => (key, text),
-            true => (key, stand_ins.entry(value).or_insert_with(|| rules.hasher.stand_in(&text)).clone().into()),
+            true => (
+                key,
+                stand_ins
+                    .entry(value)
+                    .or_insert_with(|| rules.hasher.stand_in(&text))
+                    .clone()
+                    .into(),
+            ),
         }
     });
     shown.collect()

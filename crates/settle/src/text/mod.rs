@@ -1,7 +1,8 @@
 //! The split of text from metadata.
 //!
-//! Text is cut into pieces at documents, blank lines and the long strings inside JSON, so that a chunk or a message is
-//! one piece wherever it turns up. Put together again, the pieces are exactly what was sent.
+//! Text is cut into pieces at documents, blank lines and the long strings inside JSON, so that a
+//! chunk or a message is one piece wherever it turns up. Put together again, the pieces are exactly
+//! what was sent.
 
 mod cut;
 mod documents;

@@ -1,4 +1,5 @@
-//! A span's name is metadata, but the instrumentors of CrewAI name a task's span by what the task says.
+//! A span's name is metadata, but the instrumentors of CrewAI name a task's span by what the task
+//! says.
 
 use tellwhy_model::{Records, Value};
 
@@ -6,7 +7,11 @@ const SENT_NAME: &str = "tellwhy.span_name";
 
 /// Such a name moves to an attribute, where it is text.
 pub(crate) fn move_text_out_of_names(records: &mut Records) {
-    for span in records.spans.iter_mut().filter(|span| span.origin.scope_name.contains("crewai")) {
+    for span in records
+        .spans
+        .iter_mut()
+        .filter(|span| span.origin.scope_name.contains("crewai"))
+    {
         let plain = match span.name.rsplit_once('.') {
             Some(("crewai", _)) | None => continue,
             Some((_, "task")) => "crewai.task",
@@ -14,6 +19,7 @@ pub(crate) fn move_text_out_of_names(records: &mut Records) {
             Some(_) => continue,
         };
         let raw = Value::String(std::mem::replace(&mut span.name, plain.into()));
-        span.attributes.edit(|entries| entries.push((SENT_NAME.into(), raw)));
+        span.attributes
+            .edit(|entries| entries.push((SENT_NAME.into(), raw)));
     }
 }

@@ -12,20 +12,35 @@ use super::metadata::is_text;
 pub fn remove_text(records: &mut Records, metadata_keys: &BTreeSet<String>) {
     super::move_text_out_of_names(records);
     let strip = |attributes: &mut Attributes| {
-        attributes.edit(|entries| entries.retain(|(key, value)| !is_text(key, value, metadata_keys)));
+        attributes
+            .edit(|entries| entries.retain(|(key, value)| !is_text(key, value, metadata_keys)));
     };
     records.edit_origins(|origin| in_origin(origin, &strip));
-    records.spans.iter_mut().for_each(|span| in_span(span, &strip));
+    records
+        .spans
+        .iter_mut()
+        .for_each(|span| in_span(span, &strip));
     records.logs.iter_mut().for_each(|log| in_log(log, &strip));
 }
 
-/// Puts a mark in place of the text of some spans, and of the log records about them. `None` stands for no span.
-pub fn erase_text(records: &mut Records, is_erased: impl Fn(Option<SpanId>) -> bool, metadata_keys: &BTreeSet<String>) {
+/// Puts a mark in place of the text of some spans, and of the log records about them. `None` stands
+/// for no span.
+pub fn erase_text(
+    records: &mut Records,
+    is_erased: impl Fn(Option<SpanId>) -> bool,
+    metadata_keys: &BTreeSet<String>,
+) {
     let mark = |attributes: &mut Attributes| {
-        let texts = attributes.iter_mut().filter(|(key, value)| is_text(key, value, metadata_keys));
+        let texts = attributes
+            .iter_mut()
+            .filter(|(key, value)| is_text(key, value, metadata_keys));
         texts.for_each(|(_, value)| *value = NO_TEXT.into());
     };
-    for span in records.spans.iter_mut().filter(|span| is_erased(Some(span.span_id))) {
+    for span in records
+        .spans
+        .iter_mut()
+        .filter(|span| is_erased(Some(span.span_id)))
+    {
         in_origin(Arc::make_mut(&mut span.origin), &mark);
         in_span(span, &mark);
     }
@@ -44,7 +59,10 @@ fn in_span(span: &mut SpanRecord, edit: &impl Fn(&mut Attributes)) {
     edit(&mut span.attributes);
     span.status_message.clear();
     span.trace_state.clear();
-    for Event { name, attributes, .. } in &mut span.events {
+    for Event {
+        name, attributes, ..
+    } in &mut span.events
+    {
         keep_if_identifier(name);
         edit(attributes);
     }

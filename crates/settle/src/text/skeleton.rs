@@ -24,7 +24,8 @@ pub struct TraceText {
     pub answer: Option<PieceId>,
 }
 
-/// What is kept in the clear. It is stored without field names: a change to it is a change of the data format.
+/// What is kept in the clear. It is stored without field names: a change to it is a change of the
+/// data format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Skeleton {
     records: FlatRecords,
@@ -39,31 +40,44 @@ pub struct Skeleton {
 struct Structured {
     /// Its place among the values of the records.
     place: u32,
-    /// The value with its strings emptied, in postcard and base64. The strings are pieces of their own, to be shared.
+    /// The value with its strings emptied, in postcard and base64. The strings are pieces of their
+    /// own, to be shared.
     shape: PieceId,
     strings: Vec<PieceId>,
 }
 
 impl Structured {
     /// Leaves a null in the place of each.
-    fn take_all(records: &mut FlatRecords, rules: &Rules, mut put: impl FnMut(&str) -> PieceId) -> Vec<Self> {
+    fn take_all(
+        records: &mut FlatRecords,
+        rules: &Rules,
+        mut put: impl FnMut(&str) -> PieceId,
+    ) -> Vec<Self> {
         let mut all = Vec::new();
         let mut places = 0..;
         records.for_each_value(&mut |key, value| {
             let place = places.next().unwrap_or_default();
-            if !matches!(value, Value::String(_) | Value::Bytes(_)) && is_text(key, value, &rules.metadata_keys) {
+            if !matches!(value, Value::String(_) | Value::Bytes(_))
+                && is_text(key, value, &rules.metadata_keys)
+            {
                 let mut value = std::mem::take(value);
                 let mut strings = Vec::new();
                 value.for_each_string(&mut |text| strings.push(put(&std::mem::take(text))));
-                let shape = put(&BASE64_STANDARD.encode(postcard::to_allocvec(&value).unwrap_or_default()));
-                all.push(Self { place, shape, strings });
+                let shape =
+                    put(&BASE64_STANDARD.encode(postcard::to_allocvec(&value).unwrap_or_default()));
+                all.push(Self {
+                    place,
+                    shape,
+                    strings,
+                });
             }
         });
         all
     }
 
     fn value(&self, pieces: &Pieces) -> Option<Value> {
-        let mut value: Value = postcard::from_bytes(&BASE64_STANDARD.decode(pieces.get(self.shape)?).ok()?).ok()?;
+        let mut value: Value =
+            postcard::from_bytes(&BASE64_STANDARD.decode(pieces.get(self.shape)?).ok()?).ok()?;
         let mut strings = self.strings.iter().filter_map(|piece| pieces.get(*piece));
         value.for_each_string(&mut |text| strings.next().unwrap_or(NO_TEXT).clone_into(text));
         Some(value)
@@ -77,22 +91,46 @@ impl Skeleton {
         mut interner: PieceInterner,
         rules: &Rules,
     ) -> (Self, TraceText) {
-        let mut skeleton = Self { records: records.flatten(), ..Self::default() };
-        skeleton.structured = Structured::take_all(&mut skeleton.records, rules, |text| interner.put(text));
+        let mut skeleton = Self {
+            records: records.flatten(),
+            ..Self::default()
+        };
+        skeleton.structured =
+            Structured::take_all(&mut skeleton.records, rules, |text| interner.put(text));
         skeleton.records.for_each_string(&mut |key, text| {
             let is_text = !text.is_empty() && !is_metadata(key, text, &rules.metadata_keys);
-            skeleton.taken.push(is_text.then(|| interner.put(&std::mem::take(text))));
+            skeleton
+                .taken
+                .push(is_text.then(|| interner.put(&std::mem::take(text))));
         });
-        let [question, answer] = [trace.question(), trace.answer()].map(|block| preview(block?, &mut interner));
+        let [question, answer] =
+            [trace.question(), trace.answer()].map(|block| preview(block?, &mut interner));
 
-        let mut searchable: Vec<bool> = interner.entries.values().map(|entry| entry.searchable).collect();
-        for (piece, entry) in interner.entries.values().enumerate().rev().filter(|(_, entry)| !entry.parts.is_empty()) {
+        let mut searchable: Vec<bool> = interner
+            .entries
+            .values()
+            .map(|entry| entry.searchable)
+            .collect();
+        for (piece, entry) in interner
+            .entries
+            .values()
+            .enumerate()
+            .rev()
+            .filter(|(_, entry)| !entry.parts.is_empty())
+        {
             if std::mem::take(&mut searchable[piece]) {
-                entry.parts.iter().for_each(|(part, _)| searchable[*part as usize] = true);
+                entry
+                    .parts
+                    .iter()
+                    .for_each(|(part, _)| searchable[*part as usize] = true);
             }
         }
-        let plain = interner.entries.iter().filter(|(_, entry)| entry.parts.is_empty());
-        let mut pieces = Strings::with_capacity(searchable.len(), plain.map(|(text, _)| text.len()).sum());
+        let plain = interner
+            .entries
+            .iter()
+            .filter(|(_, entry)| entry.parts.is_empty());
+        let mut pieces =
+            Strings::with_capacity(searchable.len(), plain.map(|(text, _)| text.len()).sum());
         for (piece, (text, entry)) in interner.entries.into_iter().enumerate() {
             if entry.parts.is_empty() {
                 pieces.push(&text);
@@ -101,7 +139,15 @@ impl Skeleton {
                 pieces.push("");
             }
         }
-        (skeleton, TraceText { pieces, searchable, question, answer })
+        (
+            skeleton,
+            TraceText {
+                pieces,
+                searchable,
+                question,
+                answer,
+            },
+        )
     }
 
     /// The records exactly as they were, and every piece that a span refers to.
@@ -142,12 +188,20 @@ impl Skeleton {
     /// Format 1 has no `structured`, and kept the keys and numbers of such values in the clear.
     pub fn of_format_1(bytes: &[u8]) -> postcard::Result<Self> {
         let (records, taken, composites) = postcard::from_bytes(bytes)?;
-        Ok(Self { records, taken, composites, structured: Vec::new() })
+        Ok(Self {
+            records,
+            taken,
+            composites,
+            structured: Vec::new(),
+        })
     }
 }
 
 fn preview(block: &Block, interner: &mut PieceInterner) -> Option<PieceId> {
-    let (text, entry) = interner.entries.get_index(block.text.piece as usize).filter(|_| !block.kind.is_media())?;
+    let (text, entry) = interner
+        .entries
+        .get_index(block.text.piece as usize)
+        .filter(|_| !block.kind.is_media())?;
     if entry.parts.is_empty() && text.len() <= PREVIEW_BYTES * 10 {
         return Some(block.text.piece);
     }

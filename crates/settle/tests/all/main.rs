@@ -6,7 +6,8 @@ use serde_json::{Value as Json, json};
 use tellwhy_model::{Attributes, ProjectHasher, Records, SpanId, SpanRecord, TraceId, Value};
 use tellwhy_settle::{Rules, settle};
 
-const DOCUMENT: &str = "Refunds take five working days, or ten when the bank is abroad — “usually”.";
+const DOCUMENT: &str =
+    "Refunds take five working days, or ten when the bank is abroad — “usually”.";
 #[rustfmt::skip]
 const KEYS: &[&str] = &[
     "gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.retrieval.documents", "gen_ai.tool.definitions",
@@ -14,8 +15,19 @@ const KEYS: &[&str] = &[
     "ai.response.providerMetadata", "langfuse.observation.input", "langfuse.observation.usage_details", "llm.openai.usage",
     "metadata.usage_object", "gcp.vertex.agent.llm_request", "context_blocks", "truncation_plan", "feature_flags", "anything",
 ];
-const FIELDS: &[&str] =
-    &["role", "content", "parts", "type", "text", "message", "tool_calls", "function", "usage", "input", "id"];
+const FIELDS: &[&str] = &[
+    "role",
+    "content",
+    "parts",
+    "type",
+    "text",
+    "message",
+    "tool_calls",
+    "function",
+    "usage",
+    "input",
+    "id",
+];
 
 fn prose() -> impl Strategy<Value = String> {
     let bit = prop_oneof![
@@ -28,24 +40,27 @@ fn prose() -> impl Strategy<Value = String> {
 }
 
 fn attribute() -> impl Strategy<Value = (String, Value)> {
-    let json = prop_oneof![prose().prop_map(Json::from), any::<i32>().prop_map(Json::from)].prop_recursive(
-        4,
-        20,
-        3,
-        |inner| {
-            prop_oneof![
-                prop::collection::vec(inner.clone(), 0..3).prop_map(Json::from),
-                prop::collection::vec((prop::sample::select(FIELDS), inner.clone()), 0..4).prop_map(Json::from_iter),
-                inner.prop_map(|value| value.to_string().into()),
-            ]
-        },
-    );
+    let json = prop_oneof![
+        prose().prop_map(Json::from),
+        any::<i32>().prop_map(Json::from)
+    ]
+    .prop_recursive(4, 20, 3, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..3).prop_map(Json::from),
+            prop::collection::vec((prop::sample::select(FIELDS), inner.clone()), 0..4)
+                .prop_map(Json::from_iter),
+            inner.prop_map(|value| value.to_string().into()),
+        ]
+    });
     let text = prop_oneof![
         prose(),
         json.clone().prop_map(|value| format!("{value:#}")),
         (json, 0..400_usize).prop_map(|(value, cut)| value.to_string().chars().take(cut).collect())
     ];
-    (prop::sample::select(KEYS).prop_map(str::to_owned), text.prop_map(Value::String))
+    (
+        prop::sample::select(KEYS).prop_map(str::to_owned),
+        text.prop_map(Value::String),
+    )
 }
 
 proptest! {
@@ -72,25 +87,42 @@ proptest! {
 #[test]
 fn prompt_hashes_are_those_of_the_test_vectors() {
     use tellwhy_model::{Attributes, SpanRecord};
-    let file: serde_json::Value = serde_json::from_str(include_str!("../../../../sdks/prompt-hashes.json")).unwrap();
+    let file: serde_json::Value =
+        serde_json::from_str(include_str!("../../../../sdks/prompt-hashes.json")).unwrap();
     let rules = Rules {
         hasher: ProjectHasher::new(b"key"),
         metadata_keys: [].into(),
         signals: tellwhy_quality::Signals::new(Default::default()).unwrap(),
     };
     for vector in file["vectors"].as_array().unwrap() {
-        let attributes =
-            [("gen_ai.operation.name", "chat"), ("gen_ai.input.messages", &vector["messages"].to_string())]
-                .map(|(key, text)| (key.to_owned(), text.into()));
-        let spans = vec![SpanRecord { attributes: Attributes::new(attributes.into()), ..SpanRecord::default() }];
+        let attributes = [
+            ("gen_ai.operation.name", "chat"),
+            ("gen_ai.input.messages", &vector["messages"].to_string()),
+        ]
+        .map(|(key, text)| (key.to_owned(), text.into()));
+        let spans = vec![SpanRecord {
+            attributes: Attributes::new(attributes.into()),
+            ..SpanRecord::default()
+        }];
         let settled = settle(
             Default::default(),
-            Records { spans, logs: Vec::new() },
+            Records {
+                spans,
+                logs: Vec::new(),
+            },
             &rules,
-            tellwhy_model::Clock { arrived: tellwhy_model::Time(0) },
+            tellwhy_model::Clock {
+                arrived: tellwhy_model::Time(0),
+            },
         );
-        let digest =
-            std::array::from_fn(|at| u8::from_str_radix(&vector["hash"].as_str().unwrap()[2 * at..][..2], 16).unwrap());
-        assert_eq!(settled.trace.spans[0].prompt_hash, Some(rules.hasher.of_digest(&digest)), "{}", vector["name"]);
+        let digest = std::array::from_fn(|at| {
+            u8::from_str_radix(&vector["hash"].as_str().unwrap()[2 * at..][..2], 16).unwrap()
+        });
+        assert_eq!(
+            settled.trace.spans[0].prompt_hash,
+            Some(rules.hasher.of_digest(&digest)),
+            "{}",
+            vector["name"]
+        );
     }
 }

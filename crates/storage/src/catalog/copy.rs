@@ -39,7 +39,8 @@ impl Draft {
 
 impl Catalog {
     pub async fn copy_to(&self, other: &Self) -> Result<Draft> {
-        let (mut reading, mut transaction) = (self.begin_reading().await?, other.pool.begin().await?);
+        let mut reading = self.begin_reading().await?;
+        let mut transaction = other.pool.begin().await?;
         transaction.execute("DELETE FROM projects").await?;
         for table in TABLES {
             let mut batches = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")))
@@ -49,13 +50,19 @@ impl Catalog {
                 insert(&mut transaction, table, &rows).await?;
             }
         }
-        let segments = sqlx::query("SELECT * FROM segments WHERE damaged = 0").fetch_all(&mut *transaction).await?;
-        Ok(Draft { transaction, segments: segments.iter().map(segment_in).collect::<Result<_>>()? })
+        let segments = sqlx::query("SELECT * FROM segments WHERE damaged = 0")
+            .fetch_all(&mut *transaction)
+            .await?;
+        Ok(Draft {
+            transaction,
+            segments: segments.iter().map(segment_in).collect::<Result<_>>()?,
+        })
     }
 }
 
 async fn insert(connection: &mut AnyConnection, table: &str, rows: &[AnyRow]) -> Result<()> {
-    let (mut tuples, mut texts) = (Vec::new(), Vec::<String>::new());
+    let mut tuples = Vec::new();
+    let mut texts = Vec::<String>::new();
     for row in rows {
         let cells = (0..row.len()).map(|column| match row.try_get::<i64, _>(column) {
             Ok(number) => Ok(number.to_string()),
@@ -66,6 +73,15 @@ async fn insert(connection: &mut AnyConnection, table: &str, rows: &[AnyRow]) ->
         });
         tuples.push(format!("({})", joined(cells.collect::<Result<Vec<_>>>()?)));
     }
-    let insert = sqlx::query(AssertSqlSafe(format!("INSERT INTO {table} VALUES {}", joined(tuples)))).persistent(false);
-    Ok(texts.into_iter().fold(insert, |insert, text| insert.bind(text)).execute(connection).await.map(drop)?)
+    let insert = sqlx::query(AssertSqlSafe(format!(
+        "INSERT INTO {table} VALUES {}",
+        joined(tuples)
+    )))
+    .persistent(false);
+    Ok(texts
+        .into_iter()
+        .fold(insert, |insert, text| insert.bind(text))
+        .execute(connection)
+        .await
+        .map(drop)?)
 }

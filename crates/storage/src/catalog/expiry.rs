@@ -17,9 +17,14 @@ const EXPIRING: [(&str, &str); 5] = [
 impl Catalog {
     pub async fn expire_rows(&self, project: ProjectId, cutoff: i64) -> Result<()> {
         for (table, has_expired) in EXPIRING {
-            let delete =
-                sqlx::query(AssertSqlSafe(format!("DELETE FROM {table} WHERE project = $1 AND {has_expired}")));
-            delete.bind(project.0).bind(cutoff).execute(&self.pool).await?;
+            let delete = sqlx::query(AssertSqlSafe(format!(
+                "DELETE FROM {table} WHERE project = $1 AND {has_expired}"
+            )));
+            delete
+                .bind(project.0)
+                .bind(cutoff)
+                .execute(&self.pool)
+                .await?;
         }
         Ok(())
     }

@@ -44,11 +44,15 @@ pub struct Job {
 }
 
 fn name_of(variant: impl Serialize) -> Result<String> {
-    Ok(tellwhy_model::json::into_text(serde_json::to_value(variant)?))
+    Ok(tellwhy_model::json::into_text(serde_json::to_value(
+        variant,
+    )?))
 }
 
 fn variant_in<T: DeserializeOwned>(row: &AnyRow, column: &str) -> Result<T> {
-    Ok(serde_json::from_value(row.try_get::<String, _>(column)?.into())?)
+    Ok(serde_json::from_value(
+        row.try_get::<String, _>(column)?.into(),
+    )?)
 }
 
 fn job_in(row: &AnyRow) -> Result<Job> {
@@ -67,9 +71,19 @@ fn job_in(row: &AnyRow) -> Result<Job> {
 
 impl Catalog {
     pub async fn add_job(&self, project: ProjectId, job: &Job, checkpoint: &str) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO jobs VALUES ($1, $2, $3, 'running', $4, $5, $5, 0, 0, '', $6)");
-        let insert = insert.bind(project.0).bind(&job.id).bind(name_of(job.kind)?).bind(&job.who);
-        insert.bind(job.created_time.0).bind(checkpoint).execute(&self.pool).await?;
+        let insert = sqlx::query(
+            "INSERT INTO jobs VALUES ($1, $2, $3, 'running', $4, $5, $5, 0, 0, '', $6)",
+        );
+        let insert = insert
+            .bind(project.0)
+            .bind(&job.id)
+            .bind(name_of(job.kind)?)
+            .bind(&job.who);
+        insert
+            .bind(job.created_time.0)
+            .bind(checkpoint)
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 
@@ -79,28 +93,50 @@ impl Catalog {
             "UPDATE jobs SET state = $1, updated = $2, done = $3, total = $4, note = $5, checkpoint = $6 \
              WHERE id = $7 AND state IN ('running', 'waiting')",
         );
-        let update = update.bind(name_of(job.state)?).bind(Time::now().0).bind(job.done as i64).bind(job.total as i64);
-        let update = update.bind(job.note.as_deref().unwrap_or_default()).bind(checkpoint).bind(&job.id);
+        let update = update
+            .bind(name_of(job.state)?)
+            .bind(Time::now().0)
+            .bind(job.done as i64)
+            .bind(job.total as i64);
+        let update = update
+            .bind(job.note.as_deref().unwrap_or_default())
+            .bind(checkpoint)
+            .bind(&job.id);
         Ok(update.execute(&self.pool).await?.rows_affected() == 1)
     }
 
     /// With its checkpoint.
     pub async fn job(&self, project: ProjectId, id: &str) -> Result<Option<(Job, String)>> {
-        let select = sqlx::query("SELECT * FROM jobs WHERE project = $1 AND id = $2").bind(project.0).bind(id);
+        let select = sqlx::query("SELECT * FROM jobs WHERE project = $1 AND id = $2")
+            .bind(project.0)
+            .bind(id);
         let row = select.fetch_optional(&self.pool).await?;
-        row.map(|row| Ok((job_in(&row)?, row.try_get("checkpoint")?))).transpose()
+        row.map(|row| Ok((job_in(&row)?, row.try_get("checkpoint")?)))
+            .transpose()
     }
 
     /// The latest first.
     pub async fn jobs(&self, project: ProjectId, limit: usize) -> Result<Vec<Job>> {
-        let select = sqlx::query("SELECT * FROM jobs WHERE project = $1 ORDER BY created DESC LIMIT $2");
-        select.bind(project.0).bind(limit as i64).fetch_all(&self.pool).await?.iter().map(job_in).collect()
+        let select =
+            sqlx::query("SELECT * FROM jobs WHERE project = $1 ORDER BY created DESC LIMIT $2");
+        select
+            .bind(project.0)
+            .bind(limit as i64)
+            .fetch_all(&self.pool)
+            .await?
+            .iter()
+            .map(job_in)
+            .collect()
     }
 
     /// Of all projects, the oldest first.
     pub async fn unfinished_jobs(&self) -> Result<Vec<(ProjectId, Job)>> {
-        let select = sqlx::query("SELECT * FROM jobs WHERE state IN ('running', 'waiting') ORDER BY created");
+        let select = sqlx::query(
+            "SELECT * FROM jobs WHERE state IN ('running', 'waiting') ORDER BY created",
+        );
         let rows = select.fetch_all(&self.pool).await?;
-        rows.iter().map(|row| Ok((ProjectId(row.try_get("project")?), job_in(row)?))).collect()
+        rows.iter()
+            .map(|row| Ok((ProjectId(row.try_get("project")?), job_in(row)?)))
+            .collect()
     }
 }

@@ -35,16 +35,19 @@ pub use segments::{SegmentInfo, Seq, Snapshot};
 pub use trace_index::Indexed;
 
 const FILE: &str = "catalog.db";
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
-/// PostgreSQL's statistics keep samples of a column's values, which would outlast a key or a report.
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+];
+/// PostgreSQL's statistics keep samples of a column's values, which would outlast a key or a
+/// report.
 const NO_SAMPLES: &str = "ALTER TABLE keys ALTER wrapped SET STATISTICS 0; \
     ALTER TABLE findings ALTER report SET STATISTICS 0, ALTER body SET STATISTICS 0";
 /// `FULL` syncs each commit, and `secure_delete` leaves no destroyed key in a free page.
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";
 
 /// A server that is paused within a transaction must not keep its locks.
-const POSTGRES_SETTINGS: &str =
-    "SET idle_in_transaction_session_timeout = '10s'; SET synchronous_commit = on; SET client_min_messages = warning";
+const POSTGRES_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '10s'; SET synchronous_commit = on; SET client_min_messages = warning";
 /// Servers that start together take turns to migrate.
 const MIGRATION_LOCK: &str = "SELECT 1 FROM pg_advisory_xact_lock(hashtext('tellwhy migrations'))";
 const POSTGRES_WAIT: Duration = Duration::from_secs(5);
@@ -71,7 +74,9 @@ impl Catalog {
     pub async fn in_folder(folder: &Folder) -> Result<Self> {
         let file = folder.path().join(FILE);
         // A new catalog would disown the segments, and they would be swept away.
-        if !file.metadata().is_ok_and(|file| file.len() > 0) && folder.path().join(crate::segment::FOLDER).exists() {
+        if !file.metadata().is_ok_and(|file| file.len() > 0)
+            && folder.path().join(crate::segment::FOLDER).exists()
+        {
             return Err(Error::Storage(format!(
                 "{} is missing, though the folder has segments; put it back, or go on from a whole backup",
                 file.display()
@@ -82,7 +87,9 @@ impl Catalog {
         sqlx::any::install_default_drivers();
         let pool = AnyPoolOptions::new()
             .max_connections(4)
-            .after_connect(|connection, _| Box::pin(async { connection.execute(SQLITE_SETTINGS).await.map(drop) }))
+            .after_connect(|connection, _| {
+                Box::pin(async { connection.execute(SQLITE_SETTINGS).await.map(drop) })
+            })
             .connect(&format!("sqlite://{}?mode=rwc", url.path()))
             .await
             .map_err(|error| Error::Storage(format!("cannot open {}: {error}", file.display())))?;
@@ -90,27 +97,40 @@ impl Catalog {
     }
 
     pub async fn at(url: &str) -> Result<Self> {
-        if !["postgres://", "postgresql://"].iter().any(|scheme| url.starts_with(scheme)) {
-            return Err(Error::Invalid("--catalog is postgres://USER:PASSWORD@HOST/DATABASE".into()));
+        if !["postgres://", "postgresql://"]
+            .iter()
+            .any(|scheme| url.starts_with(scheme))
+        {
+            return Err(Error::Invalid(
+                "--catalog is postgres://USER:PASSWORD@HOST/DATABASE".into(),
+            ));
         }
         sqlx::any::install_default_drivers();
         let pool = AnyPoolOptions::new()
             .max_connections(10)
             .acquire_timeout(POSTGRES_WAIT)
-            .after_connect(|connection, _| Box::pin(async { connection.execute(POSTGRES_SETTINGS).await.map(drop) }))
+            .after_connect(|connection, _| {
+                Box::pin(async { connection.execute(POSTGRES_SETTINGS).await.map(drop) })
+            })
             .connect(url)
             .await
             .map_err(|error| match error {
-                sqlx::Error::PoolTimedOut => {
-                    Error::Storage("PostgreSQL does not answer; check --catalog, and that it is running".into())
-                }
-                error => Error::Storage(format!("cannot connect to PostgreSQL: {error}; check --catalog")),
+                sqlx::Error::PoolTimedOut => Error::Storage(
+                    "PostgreSQL does not answer; check --catalog, and that it is running".into(),
+                ),
+                error => Error::Storage(format!(
+                    "cannot connect to PostgreSQL: {error}; check --catalog"
+                )),
             })?;
         Self::new(pool, Some(crate::encryption::random_token()?.into())).await
     }
 
     async fn new(pool: AnyPool, member: Option<Arc<str>>) -> Result<Self> {
-        let catalog = Self { pool, member, rotations: Arc::default() };
+        let catalog = Self {
+            pool,
+            member,
+            rotations: Arc::default(),
+        };
         catalog.migrate().await?;
         catalog.note_rotations().await?;
         Ok(catalog)
@@ -130,7 +150,11 @@ impl Catalog {
     async fn begin_reading(&self) -> Result<Transaction<'static, Any>> {
         Ok(self
             .pool
-            .begin_with(if self.is_shared() { "BEGIN ISOLATION LEVEL REPEATABLE READ" } else { "BEGIN" })
+            .begin_with(if self.is_shared() {
+                "BEGIN ISOLATION LEVEL REPEATABLE READ"
+            } else {
+                "BEGIN"
+            })
             .await?)
     }
 
@@ -139,16 +163,24 @@ impl Catalog {
         if self.is_shared() {
             transaction.execute(MIGRATION_LOCK).await?;
         }
-        transaction.execute("CREATE TABLE IF NOT EXISTS migrations (number BIGINT PRIMARY KEY)").await?;
-        let done: i64 = sqlx::query_scalar("SELECT count(*) FROM migrations").fetch_one(&mut *transaction).await?;
+        transaction
+            .execute("CREATE TABLE IF NOT EXISTS migrations (number BIGINT PRIMARY KEY)")
+            .await?;
+        let done: i64 = sqlx::query_scalar("SELECT count(*) FROM migrations")
+            .fetch_one(&mut *transaction)
+            .await?;
         if done > MIGRATIONS.len() as i64 {
             return Err(Error::Storage(
-                "the catalog was written by a newer tellwhy; upgrade this one. Nothing was changed".into(),
+                "the catalog was written by a newer tellwhy; upgrade this one. Nothing was changed"
+                    .into(),
             ));
         }
         for (index, migration) in MIGRATIONS.iter().enumerate().skip(done as usize) {
             transaction.execute(*migration).await?;
-            sqlx::query("INSERT INTO migrations VALUES ($1)").bind(index as i64 + 1).execute(&mut *transaction).await?;
+            sqlx::query("INSERT INTO migrations VALUES ($1)")
+                .bind(index as i64 + 1)
+                .execute(&mut *transaction)
+                .await?;
         }
         if self.is_shared() && done < MIGRATIONS.len() as i64 {
             transaction.execute(NO_SAMPLES).await?;
@@ -161,9 +193,15 @@ impl Catalog {
         let found: Vec<String> = if self.is_shared() {
             Vec::new()
         } else {
-            sqlx::query_scalar("PRAGMA quick_check(5)").fetch_all(&self.pool).await?
+            sqlx::query_scalar("PRAGMA quick_check(5)")
+                .fetch_all(&self.pool)
+                .await?
         };
-        Ok(found.into_iter().filter(|line| line != "ok").map(|line| format!("{FILE}: {line}")).collect())
+        Ok(found
+            .into_iter()
+            .filter(|line| line != "ok")
+            .map(|line| format!("{FILE}: {line}"))
+            .collect())
     }
 
     pub async fn close(&self) {
@@ -172,9 +210,14 @@ impl Catalog {
     }
 }
 
-/// Rows for one statement. Numbers are written into the SQL, since binding thousands of them is slow.
+/// Rows for one statement. Numbers are written into the SQL, since binding thousands of them is
+/// slow.
 pub const ROWS_A_STATEMENT: usize = 500;
 
 pub fn joined<T: ToString>(values: impl IntoIterator<Item = T>) -> String {
-    values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(",")
+    values
+        .into_iter()
+        .map(|value| value.to_string())
+        .collect::<Vec<_>>()
+        .join(",")
 }

@@ -5,9 +5,13 @@ use crate::Result;
 
 impl Catalog {
     pub async fn projects(&self) -> Result<Vec<(ProjectId, String)>> {
-        let rows: Vec<(i64, String)> =
-            sqlx::query_as("SELECT id, name FROM projects ORDER BY id").fetch_all(&self.pool).await?;
-        Ok(rows.into_iter().map(|(id, name)| (ProjectId(id), name)).collect())
+        let rows: Vec<(i64, String)> = sqlx::query_as("SELECT id, name FROM projects ORDER BY id")
+            .fetch_all(&self.pool)
+            .await?;
+        Ok(rows
+            .into_iter()
+            .map(|(id, name)| (ProjectId(id), name))
+            .collect())
     }
 
     /// False if the name is taken.

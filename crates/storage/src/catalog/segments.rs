@@ -5,7 +5,9 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 use tellwhy_model::{Time, TraceId};
 
-use super::{Catalog, Indexed, MERGING, ProjectId, ROWS_A_STATEMENT, SETTLING, joined, trace_index};
+use super::{
+    Catalog, Indexed, MERGING, ProjectId, ROWS_A_STATEMENT, SETTLING, joined, trace_index,
+};
 use crate::files::Checksum;
 use crate::{Error, Result};
 
@@ -38,7 +40,8 @@ pub struct SegmentInfo {
 impl SegmentInfo {
     /// `seqs` are sorted.
     pub fn holds_any(&self, seqs: &[Seq]) -> bool {
-        seqs.get(seqs.partition_point(|seq| *seq < self.first_seq)).is_some_and(|seq| *seq <= self.last_seq)
+        seqs.get(seqs.partition_point(|seq| *seq < self.first_seq))
+            .is_some_and(|seq| *seq <= self.last_seq)
     }
 }
 
@@ -56,20 +59,41 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn superseded_in(&self, segment: &SegmentInfo) -> &[Seq] {
-        let from = self.superseded.partition_point(|seq| *seq < segment.first_seq);
-        &self.superseded[from..self.superseded.partition_point(|seq| *seq <= segment.last_seq)]
+        let from = self
+            .superseded
+            .partition_point(|seq| *seq < segment.first_seq);
+        &self.superseded[from..self
+            .superseded
+            .partition_point(|seq| *seq <= segment.last_seq)]
     }
 
     pub fn segment_of(&self, seq: Seq) -> Option<&SegmentInfo> {
         self.segments
-            .get(self.segments.partition_point(|segment| segment.last_seq < seq))
+            .get(
+                self.segments
+                    .partition_point(|segment| segment.last_seq < seq),
+            )
             .filter(|segment| segment.first_seq <= seq)
     }
 
     pub fn only(&self, keep: impl Fn(&SegmentInfo) -> bool) -> Self {
-        let segments: Vec<_> = self.segments.iter().filter(|segment| keep(segment)).cloned().collect();
-        let superseded = segments.iter().flat_map(|segment| self.superseded_in(segment)).copied().collect();
-        Self { segments, superseded, next_seq: self.next_seq, damaged: Vec::new() }
+        let segments: Vec<_> = self
+            .segments
+            .iter()
+            .filter(|segment| keep(segment))
+            .cloned()
+            .collect();
+        let superseded = segments
+            .iter()
+            .flat_map(|segment| self.superseded_in(segment))
+            .copied()
+            .collect();
+        Self {
+            segments,
+            superseded,
+            next_seq: self.next_seq,
+            damaged: Vec::new(),
+        }
     }
 }
 
@@ -82,17 +106,25 @@ impl Catalog {
             .await?;
         let segments = sqlx::query("SELECT * FROM segments WHERE project = $1 ORDER BY first_seq");
         let segments = segments.bind(project.0).fetch_all(&mut *reading).await?;
-        let superseded = sqlx::query_scalar("SELECT seq FROM superseded WHERE project = $1 ORDER BY seq");
+        let superseded =
+            sqlx::query_scalar("SELECT seq FROM superseded WHERE project = $1 ORDER BY seq");
         let superseded = superseded.bind(project.0).fetch_all(&mut *reading).await?;
         reading.commit().await?;
-        let (sound, damaged): (Vec<_>, Vec<_>) =
-            segments.iter().partition(|row| matches!(row.try_get("damaged"), Ok(0_i64)));
-        let [segments, damaged] = [sound, damaged].map(|rows| rows.into_iter().map(segment_in).collect::<Result<_>>());
-        Ok(Snapshot { segments: segments?, superseded, next_seq, damaged: damaged? })
+        let (sound, damaged): (Vec<_>, Vec<_>) = segments
+            .iter()
+            .partition(|row| matches!(row.try_get("damaged"), Ok(0_i64)));
+        let [segments, damaged] =
+            [sound, damaged].map(|rows| rows.into_iter().map(segment_in).collect::<Result<_>>());
+        Ok(Snapshot {
+            segments: segments?,
+            superseded,
+            next_seq,
+            damaged: damaged?,
+        })
     }
 
-    /// Adds newly settled traces, and hides the settlings that they replace. With each of those is whether its text
-    /// must leave the disk soon.
+    /// Adds newly settled traces, and hides the settlings that they replace. With each of those is
+    /// whether its text must leave the disk soon.
     pub async fn add_segment(
         &self,
         project: ProjectId,
@@ -103,7 +135,8 @@ impl Catalog {
         let mut transaction = self.pool.begin().await?;
         self.fence(&mut transaction, SETTLING).await?;
         // Any other writer must have started from the same number.
-        let advance = sqlx::query("UPDATE projects SET next_seq = $1 WHERE id = $2 AND next_seq = $3");
+        let advance =
+            sqlx::query("UPDATE projects SET next_seq = $1 WHERE id = $2 AND next_seq = $3");
         let advanced = advance
             .bind(segment.last_seq + 1)
             .bind(project.0)
@@ -111,7 +144,9 @@ impl Catalog {
             .execute(&mut *transaction)
             .await?;
         if advanced.rows_affected() != 1 {
-            return Err(Error::Storage("another process settled this project at the same time".into()));
+            return Err(Error::Storage(
+                "another process settled this project at the same time".into(),
+            ));
         }
         insert(&mut transaction, project, segment).await?;
         trace_index::upsert(&mut transaction, project, traces).await?;
@@ -120,21 +155,32 @@ impl Catalog {
                 "INSERT INTO superseded VALUES {}",
                 joined(seqs.iter().map(|(seq, _)| format!("({},{seq})", project.0)))
             );
-            sqlx::query(AssertSqlSafe(sql)).persistent(false).execute(&mut *transaction).await?;
-            let outlived =
-                joined(seqs.iter().filter(|(_, is_outlived)| *is_outlived).map(|(seq, _)| format!("({seq})")));
+            sqlx::query(AssertSqlSafe(sql))
+                .persistent(false)
+                .execute(&mut *transaction)
+                .await?;
+            let outlived = joined(
+                seqs.iter()
+                    .filter(|(_, is_outlived)| *is_outlived)
+                    .map(|(seq, _)| format!("({seq})")),
+            );
             if !outlived.is_empty() {
                 let sql = format!(
                     "WITH outlived (seq) AS (VALUES {outlived}) UPDATE segments SET text_due = 0 \
          WHERE project = $1 AND EXISTS (SELECT 1 FROM outlived WHERE seq BETWEEN first_seq AND last_seq)"
                 );
-                sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).execute(&mut *transaction).await?;
+                sqlx::query(AssertSqlSafe(sql))
+                    .persistent(false)
+                    .bind(project.0)
+                    .execute(&mut *transaction)
+                    .await?;
             }
         }
         Ok(transaction.commit().await?)
     }
 
-    /// The new segment leaves out the old ones' superseded rows. Any superseded since then stay hidden.
+    /// The new segment leaves out the old ones' superseded rows. Any superseded since then stay
+    /// hidden.
     pub async fn replace_segments(
         &self,
         project: ProjectId,
@@ -151,7 +197,8 @@ impl Catalog {
             .await?;
         for segment in &old.segments {
             let delete =
-                sqlx::query_scalar("DELETE FROM segments WHERE name = $1 RETURNING text_due").bind(&segment.name);
+                sqlx::query_scalar("DELETE FROM segments WHERE name = $1 RETURNING text_due")
+                    .bind(&segment.name);
             let text_due: i64 = delete.fetch_one(&mut *transaction).await?;
             // One of those may have text that must go soon.
             if let Some(new) = new.as_mut().filter(|_| text_due != segment.text_due) {
@@ -168,39 +215,58 @@ impl Catalog {
         }
         trace_index::remove(&mut transaction, project, forgotten).await?;
         for seqs in old.superseded.chunks(ROWS_A_STATEMENT) {
-            let sql = format!("DELETE FROM superseded WHERE project = $1 AND seq IN ({})", joined(seqs));
-            sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).execute(&mut *transaction).await?;
+            let sql = format!(
+                "DELETE FROM superseded WHERE project = $1 AND seq IN ({})",
+                joined(seqs)
+            );
+            sqlx::query(AssertSqlSafe(sql))
+                .persistent(false)
+                .bind(project.0)
+                .execute(&mut *transaction)
+                .await?;
         }
         Ok(transaction.commit().await?)
     }
 
     pub async fn set_aside(&self, segment: &SegmentInfo) -> Result<()> {
-        Ok(sqlx::query("UPDATE segments SET damaged = 1 WHERE name = $1")
-            .bind(&segment.name)
-            .execute(&self.pool)
-            .await
-            .map(drop)?)
+        Ok(
+            sqlx::query("UPDATE segments SET damaged = 1 WHERE name = $1")
+                .bind(&segment.name)
+                .execute(&self.pool)
+                .await
+                .map(drop)?,
+        )
     }
 
-    /// Records that the segment's text pack has been replaced by an empty one, whose checksum is the last.
+    /// Records that the segment's text pack has been replaced by an empty one, whose checksum is
+    /// the last.
     pub async fn note_text_dropped(&self, segment: &SegmentInfo) -> Result<()> {
-        let update =
-            sqlx::query("UPDATE segments SET checksums = $1, text_arrival = $2, text_due = $3 WHERE name = $4");
-        let update =
-            update.bind(serde_json::to_string(&segment.checksums)?).bind(segment.text_arrival).bind(segment.text_due);
+        let update = sqlx::query(
+            "UPDATE segments SET checksums = $1, text_arrival = $2, text_due = $3 WHERE name = $4",
+        );
+        let update = update
+            .bind(serde_json::to_string(&segment.checksums)?)
+            .bind(segment.text_arrival)
+            .bind(segment.text_due);
         update.bind(&segment.name).execute(&self.pool).await?;
         Ok(())
     }
 
     /// How many traces the project's damaged segments hold.
     pub async fn damaged_traces(&self, project: ProjectId) -> Result<u64> {
-        let select = sqlx::query_scalar("SELECT traces FROM segments WHERE project = $1 AND damaged = 1");
+        let select =
+            sqlx::query_scalar("SELECT traces FROM segments WHERE project = $1 AND damaged = 1");
         let counts: Vec<i64> = select.bind(project.0).fetch_all(&self.pool).await?;
         Ok(counts.into_iter().sum::<i64>() as u64)
     }
 
     /// `outdated` are its traces that have been settled again since it was set aside.
-    pub async fn take_back(&self, project: ProjectId, segment: &SegmentInfo, outdated: &[Seq]) -> Result<()> {
+    pub async fn take_back(
+        &self,
+        project: ProjectId,
+        segment: &SegmentInfo,
+        outdated: &[Seq],
+    ) -> Result<()> {
         let mut transaction = self.pool.begin().await?;
         for seq in outdated {
             sqlx::query("INSERT INTO superseded VALUES ($1, $2) ON CONFLICT DO NOTHING")
@@ -217,14 +283,19 @@ impl Catalog {
     }
 
     pub async fn retired_before(&self, moment: Time) -> Result<Vec<String>> {
-        Ok(sqlx::query_scalar("SELECT name FROM retired WHERE retired_at <= $1")
-            .bind(moment.0)
-            .fetch_all(&self.pool)
-            .await?)
+        Ok(
+            sqlx::query_scalar("SELECT name FROM retired WHERE retired_at <= $1")
+                .bind(moment.0)
+                .fetch_all(&self.pool)
+                .await?,
+        )
     }
 
     pub async fn forget_retired_before(&self, moment: Time) -> Result<()> {
-        sqlx::query("DELETE FROM retired WHERE retired_at <= $1").bind(moment.0).execute(&self.pool).await?;
+        sqlx::query("DELETE FROM retired WHERE retired_at <= $1")
+            .bind(moment.0)
+            .execute(&self.pool)
+            .await?;
         Ok(())
     }
 }
@@ -238,7 +309,8 @@ macro_rules! segment_row {
         }
 
         async fn insert(connection: &mut AnyConnection, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
-            let (names, numbers) = (stringify!($($number),+), joined([$(segment.$number),+]));
+            let names = stringify!($($number),+);
+            let numbers = joined([$(segment.$number),+]);
             let sql = format!("INSERT INTO segments (project, name, checksums, damaged, {names}) VALUES ($1, $2, $3, 0, {numbers})");
             let insert = sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).bind(&segment.name);
             insert.bind(serde_json::to_string(&segment.checksums)?).execute(connection).await?;

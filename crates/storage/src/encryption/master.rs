@@ -11,7 +11,8 @@ use crate::folder::Folder;
 use crate::{Error, Result};
 
 pub const FILE: &str = "master.key";
-/// Holds the new key while the catalog changes over to it, so that a crash leaves the right one in one of the files.
+/// Holds the new key while the catalog changes over to it, so that a crash leaves the right one in
+/// one of the files.
 const NEXT_FILE: &str = "master.key.next";
 
 #[derive(Clone)]
@@ -26,7 +27,9 @@ impl FromStr for MasterKey {
             .ok()
             .and_then(|bytes| bytes.try_into().ok());
         secret.map(Self).ok_or_else(|| {
-            Error::Invalid("a master key is 32 bytes in base64; `openssl rand -base64 32` makes one".into())
+            Error::Invalid(
+                "a master key is 32 bytes in base64; `openssl rand -base64 32` makes one".into(),
+            )
         })
     }
 }
@@ -39,29 +42,52 @@ pub(super) struct Master {
 
 impl Master {
     fn new(key: MasterKey, is_in_file: bool) -> Result<Self> {
-        Ok(Self { wrapper: Seal::new(KeyId::default(), &key.0)?, key, is_in_file })
+        Ok(Self {
+            wrapper: Seal::new(KeyId::default(), &key.0)?,
+            key,
+            is_in_file,
+        })
     }
 
     /// `witnesses` are some wrapped keys of the catalog. With none, the folder is new.
-    pub(super) fn open(folder: &Folder, given: Option<MasterKey>, witnesses: &[String]) -> Result<Self> {
-        let fits =
-            |master: &Self| witnesses.is_empty() || witnesses.iter().any(|wrapped| master.unwrap(wrapped).is_ok());
+    pub(super) fn open(
+        folder: &Folder,
+        given: Option<MasterKey>,
+        witnesses: &[String],
+    ) -> Result<Self> {
+        let fits = |master: &Self| {
+            witnesses.is_empty()
+                || witnesses
+                    .iter()
+                    .any(|wrapped| master.unwrap(wrapped).is_ok())
+        };
         let wrong = |source: &dyn std::fmt::Display| {
             Error::Storage(format!(
                 "the master key in {source} is not the one that this data folder was made with. Nothing was changed"
             ))
         };
         if let Some(given) = given {
-            return Some(Self::new(given, false)?).filter(fits).ok_or_else(|| wrong(&"TELLWHY_MASTER_KEY"));
+            return Some(Self::new(given, false)?)
+                .filter(fits)
+                .ok_or_else(|| wrong(&"TELLWHY_MASTER_KEY"));
         }
-        let (file, next) = (folder.path().join(FILE), std::fs::read_to_string(folder.path().join(NEXT_FILE)));
-        if next.is_ok_and(|text| text.parse().and_then(|key| Self::new(key, true)).is_ok_and(|next| fits(&next))) {
+        let file = folder.path().join(FILE);
+        let next = std::fs::read_to_string(folder.path().join(NEXT_FILE));
+        if next.is_ok_and(|text| {
+            text.parse()
+                .and_then(|key| Self::new(key, true))
+                .is_ok_and(|next| fits(&next))
+        }) {
             folder.rename(NEXT_FILE, FILE)?;
         }
         match std::fs::read_to_string(&file) {
             Ok(text) => {
-                let key = text.parse().map_err(|error| Error::Storage(format!("{}: {error}", file.display())))?;
-                Some(Self::new(key, true)?).filter(fits).ok_or_else(|| wrong(&file.display()))
+                let key = text
+                    .parse()
+                    .map_err(|error| Error::Storage(format!("{}: {error}", file.display())))?;
+                Some(Self::new(key, true)?)
+                    .filter(fits)
+                    .ok_or_else(|| wrong(&file.display()))
             }
             Err(error) if error.kind() == std::io::ErrorKind::NotFound && witnesses.is_empty() => {
                 let master = Self::new(MasterKey(random()?), true)?;
@@ -81,7 +107,12 @@ impl Master {
     }
 
     /// Wraps every key under a new master key, in one transaction.
-    pub(super) async fn rotate(&mut self, folder: &Folder, catalog: &Catalog, given: Option<MasterKey>) -> Result<()> {
+    pub(super) async fn rotate(
+        &mut self,
+        folder: &Folder,
+        catalog: &Catalog,
+        given: Option<MasterKey>,
+    ) -> Result<()> {
         let next = match given {
             Some(given) => Self::new(given, self.is_in_file)?,
             None if self.is_in_file => Self::new(MasterKey(random()?), true)?,
@@ -120,7 +151,12 @@ impl Master {
     }
 
     pub(super) fn derive(&self, purpose: &str) -> Vec<u8> {
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.key.0), purpose.as_bytes()).as_ref().to_vec()
+        hmac::sign(
+            &hmac::Key::new(hmac::HMAC_SHA256, &self.key.0),
+            purpose.as_bytes(),
+        )
+        .as_ref()
+        .to_vec()
     }
 
     pub(super) fn wrap(&self, secret: &[u8]) -> Result<String> {
@@ -128,7 +164,10 @@ impl Master {
     }
 
     pub(super) fn unwrap(&self, wrapped: &str) -> Result<Vec<u8>> {
-        let secret = BASE64_STANDARD.decode(wrapped).ok().and_then(|sealed| self.wrapper.open(&sealed));
+        let secret = BASE64_STANDARD
+            .decode(wrapped)
+            .ok()
+            .and_then(|sealed| self.wrapper.open(&sealed));
         secret.ok_or_else(|| Error::damaged("a key in the catalog"))
     }
 }

@@ -1,5 +1,6 @@
-//! The keys: one for each tenant's text, two for each project's hashes and settings, and short-lived ones for the inbox
-//! and for text that is not to be kept. The catalog holds them, each wrapped under the [`master`] key.
+//! The keys: one for each tenant's text, two for each project's hashes and settings, and
+//! short-lived ones for the inbox and for text that is not to be kept. The catalog holds them, each
+//! wrapped under the [`master`] key.
 
 mod master;
 mod seal;
@@ -35,9 +36,17 @@ struct Cache {
 }
 
 impl Keys {
-    pub async fn open(folder: &Folder, catalog: &Catalog, given: Option<MasterKey>) -> Result<Self> {
+    pub async fn open(
+        folder: &Folder,
+        catalog: &Catalog,
+        given: Option<MasterKey>,
+    ) -> Result<Self> {
         let master = Master::open(folder, given, &catalog.some_keys().await?)?;
-        let keys = Self { catalog: catalog.clone(), master: RwLock::new(master), cache: Mutex::default() };
+        let keys = Self {
+            catalog: catalog.clone(),
+            master: RwLock::new(master),
+            cache: Mutex::default(),
+        };
         // From now on the catalog has a key to try a master key on.
         match keys.hasher(ProjectId::DEFAULT).await {
             Ok(_) | Err(Error::Damaged(_)) => Ok(keys),
@@ -45,18 +54,30 @@ impl Keys {
         }
     }
 
-    /// The hash key is first made from the master key, so that two stores with one master key agree on hashes.
+    /// The hash key is first made from the master key, so that two stores with one master key agree
+    /// on hashes.
     pub async fn hasher(&self, project: ProjectId) -> Result<ProjectHasher> {
         let master = self.master.read().await;
-        let name = KeyName { project, purpose: Purpose::Hash, owner: String::new() };
+        let name = KeyName {
+            project,
+            purpose: Purpose::Hash,
+            owner: String::new(),
+        };
         let derived = master.wrap(&master.derive(&format!("hashes of project {}", project.0)))?;
-        let (_, wrapped) = self.catalog.key_or_insert(&name, new_id()?, &derived).await?;
+        let (_, wrapped) = self
+            .catalog
+            .key_or_insert(&name, new_id()?, &derived)
+            .await?;
         Ok(ProjectHasher::new(&master.unwrap(&wrapped)?))
     }
 
     /// Text whose tenant is not known goes under the project's key.
     pub async fn for_text(&self, project: ProjectId, tenant: Option<&str>) -> Result<Arc<Seal>> {
-        let name = KeyName { project, purpose: Purpose::Text, owner: tenant.unwrap_or_default().to_owned() };
+        let name = KeyName {
+            project,
+            purpose: Purpose::Text,
+            owner: tenant.unwrap_or_default().to_owned(),
+        };
         match self.named(name.clone()).await {
             Err(Error::Damaged(_)) => {
                 tracing::error!(
@@ -94,11 +115,21 @@ impl Keys {
     }
 
     pub async fn for_brief_text(&self, period: i64) -> Result<Arc<Seal>> {
-        self.named(KeyName { project: ProjectId::DEFAULT, purpose: Purpose::Brief, owner: period.to_string() }).await
+        self.named(KeyName {
+            project: ProjectId::DEFAULT,
+            purpose: Purpose::Brief,
+            owner: period.to_string(),
+        })
+        .await
     }
 
     pub async fn for_settings(&self, project: ProjectId) -> Result<Arc<Seal>> {
-        self.named(KeyName { project, purpose: Purpose::Settings, owner: String::new() }).await
+        self.named(KeyName {
+            project,
+            purpose: Purpose::Settings,
+            owner: String::new(),
+        })
+        .await
     }
 
     /// Its name is the time that it was made.
@@ -117,9 +148,13 @@ impl Keys {
         if let Some(seal) = self.cache.lock().by_id.get(&id) {
             return Ok(Some(seal.clone()));
         }
-        let Some(wrapped) = self.catalog.key(id).await? else { return Ok(None) };
+        let Some(wrapped) = self.catalog.key(id).await? else {
+            return Ok(None);
+        };
         let seal = Arc::new(Seal::new(id, &master.unwrap(&wrapped)?)?);
-        Ok(Some(self.cache.lock().by_id.entry(id).or_insert(seal).clone()))
+        Ok(Some(
+            self.cache.lock().by_id.entry(id).or_insert(seal).clone(),
+        ))
     }
 
     async fn named(&self, name: KeyName) -> Result<Arc<Seal>> {
@@ -127,14 +162,26 @@ impl Keys {
         if let Some(seal) = self.cache.lock().by_name.get(&name) {
             return Ok(seal.clone());
         }
-        let (id, wrapped) =
-            self.catalog.key_or_insert(&name, new_id()?, &master.wrap(&random::<SECRET_BYTES>()?)?).await?;
+        let (id, wrapped) = self
+            .catalog
+            .key_or_insert(&name, new_id()?, &master.wrap(&random::<SECRET_BYTES>()?)?)
+            .await?;
         let seal = Arc::new(Seal::new(id, &master.unwrap(&wrapped)?)?);
-        Ok(self.cache.lock().by_name.entry(name).or_insert(seal).clone())
+        Ok(self
+            .cache
+            .lock()
+            .by_name
+            .entry(name)
+            .or_insert(seal)
+            .clone())
     }
 
     /// Once its key is gone, what a deleted file left on the disk cannot be read.
-    pub async fn destroy(&self, purpose: Purpose, is_spent: impl Fn(KeyId, &KeyName) -> bool) -> Result<()> {
+    pub async fn destroy(
+        &self,
+        purpose: Purpose,
+        is_spent: impl Fn(KeyId, &KeyName) -> bool,
+    ) -> Result<()> {
         let mut spent = self.catalog.key_names(purpose).await?;
         spent.retain(|(id, name)| is_spent(*id, name));
         if spent.is_empty() {
@@ -156,11 +203,16 @@ impl Keys {
         *self.cache.lock() = Cache::default();
     }
 
-    /// The master key as it is written in a file, and a mark that tells it from any other. `None` if it comes from the
-    /// environment, where its owner keeps it.
+    /// The master key as it is written in a file, and a mark that tells it from any other. `None`
+    /// if it comes from the environment, where its owner keeps it.
     pub async fn master_in_file(&self) -> Option<(String, String)> {
         let master = self.master.read().await;
-        master.is_in_file.then(|| (master.written(), hex::encode(master.derive("the mark of a saved key"))))
+        master.is_in_file.then(|| {
+            (
+                master.written(),
+                hex::encode(master.derive("the mark of a saved key")),
+            )
+        })
     }
 
     /// True if the new key is in the folder's file.
@@ -172,19 +224,27 @@ impl Keys {
 
     /// Gives each text key a new secret. It keeps its old ones until [`Self::drop_old_secrets`].
     pub async fn add_new_secrets(&self) -> Result<()> {
-        self.change_text_keys(|secrets| Ok([&random::<SECRET_BYTES>()?, secrets].concat())).await
+        self.change_text_keys(|secrets| Ok([&random::<SECRET_BYTES>()?, secrets].concat()))
+            .await
     }
 
     pub async fn drop_old_secrets(&self) -> Result<()> {
         self.change_text_keys(|secrets| {
-            Ok(secrets.first_chunk().map(|newest: &Secret| newest.to_vec()).unwrap_or_default())
+            Ok(secrets
+                .first_chunk()
+                .map(|newest: &Secret| newest.to_vec())
+                .unwrap_or_default())
         })
         .await
     }
 
     async fn change_text_keys(&self, change: impl Fn(&[u8]) -> Result<Vec<u8>>) -> Result<()> {
         let master = self.master.write().await;
-        let keys = self.catalog.wrapped_keys(Some(Purpose::Text)).await?.into_iter();
+        let keys = self
+            .catalog
+            .wrapped_keys(Some(Purpose::Text))
+            .await?
+            .into_iter();
         let changed = keys
             .map(|(id, wrapped)| Ok((id, master.wrap(&change(&master.unwrap(&wrapped)?)?)?)))
             .collect::<Result<Vec<_>>>()?;

@@ -21,13 +21,21 @@ impl Seal {
             .chunks(SECRET_BYTES)
             .map(|secret| UnboundKey::new(&AES_256_GCM, secret).map(LessSafeKey::new))
             .collect();
-        Ok(Self { id, versions: versions.map_err(|_| Error::damaged("a key in the catalog"))? })
+        Ok(Self {
+            id,
+            versions: versions.map_err(|_| Error::damaged("a key in the catalog"))?,
+        })
     }
 
     pub fn seal(&self, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
         let nonce: [u8; NONCE_LEN] = random()?;
         let sealed = self.versions.first().and_then(|key| {
-            key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut bytes).ok()
+            key.seal_in_place_append_tag(
+                Nonce::assume_unique_for_key(nonce),
+                Aad::empty(),
+                &mut bytes,
+            )
+            .ok()
         });
         sealed.ok_or_else(|| Error::Storage("text could not be sealed".into()))?;
         bytes.extend(nonce);
@@ -39,7 +47,14 @@ impl Seal {
         let (sealed, nonce) = sealed.split_last_chunk()?;
         self.versions.iter().find_map(|key| {
             let mut bytes = sealed.to_vec();
-            let length = key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), &mut bytes).ok()?.len();
+            let length = key
+                .open_in_place(
+                    Nonce::assume_unique_for_key(*nonce),
+                    Aad::empty(),
+                    &mut bytes,
+                )
+                .ok()?
+                .len();
             bytes.truncate(length);
             Some(bytes)
         })
@@ -48,6 +63,7 @@ impl Seal {
 
 pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
-    aws_lc_rs::rand::fill(&mut bytes).map_err(|_| Error::Storage("the system gave no random numbers".into()))?;
+    aws_lc_rs::rand::fill(&mut bytes)
+        .map_err(|_| Error::Storage("the system gave no random numbers".into()))?;
     Ok(bytes)
 }

@@ -1,7 +1,7 @@
 //! S3, with its requests counted and with a cache of what was read.
 //!
-//! Only segments are read in ranges, and short of damage they never change. It is in memory, where an
-//! erasure leaves nothing behind on another server's disk.
+//! Only segments are read in ranges, and short of damage they never change. It is in memory, where
+//! an erasure leaves nothing behind on another server's disk.
 
 use std::fmt;
 use std::ops::Range;
@@ -16,8 +16,9 @@ use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use object_store::{
-    CopyOptions, GetOptions, GetRange, GetResult, GetResultPayload, ListResult, MultipartUpload, ObjectMeta,
-    ObjectStore, ObjectStoreExt, PutMultipartOptions, PutOptions, PutPayload, PutResult, Result, RetryConfig,
+    CopyOptions, GetOptions, GetRange, GetResult, GetResultPayload, ListResult, MultipartUpload,
+    ObjectMeta, ObjectStore, ObjectStoreExt, PutMultipartOptions, PutOptions, PutPayload,
+    PutResult, Result, RetryConfig,
 };
 use parking_lot::Mutex;
 
@@ -55,7 +56,10 @@ struct Cache {
 impl Cache {
     fn add(&mut self, file: &Path, number: u64, block: Bytes) {
         self.bytes += block.len();
-        self.bytes -= self.blocks.insert((file.clone(), number), block).map_or(0, |old| old.len());
+        self.bytes -= self
+            .blocks
+            .insert((file.clone(), number), block)
+            .map_or(0, |old| old.len());
         while self.bytes > CACHE_BYTES
             && let Some((_, oldest)) = self.blocks.remove_lru()
         {
@@ -64,15 +68,25 @@ impl Cache {
     }
 
     fn forget(&mut self, file: &Path) {
-        for number in 0..self.heads.remove(file).map_or(0, |head| head.size.div_ceil(BLOCK_BYTES)) {
-            self.bytes -= self.blocks.remove(&(file.clone(), number)).map_or(0, |block| block.len());
+        for number in 0..self
+            .heads
+            .remove(file)
+            .map_or(0, |head| head.size.div_ceil(BLOCK_BYTES))
+        {
+            self.bytes -= self
+                .blocks
+                .remove(&(file.clone(), number))
+                .map_or(0, |block| block.len());
         }
     }
 }
 
 impl Bucket {
     pub(super) fn connect(url: &str) -> Result<Self> {
-        let retry = RetryConfig { retry_timeout: RETRY_FOR, ..RetryConfig::default() };
+        let retry = RetryConfig {
+            retry_timeout: RETRY_FOR,
+            ..RetryConfig::default()
+        };
         let mut builder = AmazonS3Builder::from_env().with_url(url).with_retry(retry);
         if builder
             .get_config_value(&AmazonS3ConfigKey::Endpoint)
@@ -81,7 +95,11 @@ impl Bucket {
             builder = builder.with_allow_http(true);
         }
         let prefix = Path::from_url_path(url.splitn(4, '/').nth(3).unwrap_or_default())?;
-        let cache = Cache { heads: LruCache::new(CACHED_HEADS), blocks: LruCache::new_unbounded(), bytes: 0 };
+        let cache = Cache {
+            heads: LruCache::new(CACHED_HEADS),
+            blocks: LruCache::new_unbounded(),
+            bytes: 0,
+        };
         let s3 = builder.build()?;
         Ok(Self {
             deleter: Arc::new(Deleter::new(s3.clone(), prefix.clone())),
@@ -121,12 +139,20 @@ impl Bucket {
         if let Some(head) = self.cache.lock().heads.get(file) {
             return Ok(head.clone());
         }
-        let first = match self.for_reading().get_opts(file, GetOptions::new().with_range(Some(0..BLOCK_BYTES))).await {
+        let first = match self
+            .for_reading()
+            .get_opts(file, GetOptions::new().with_range(Some(0..BLOCK_BYTES)))
+            .await
+        {
             // An empty file has no range.
             Err(object_store::Error::Generic { .. }) => return self.for_reading().head(file).await,
             first => first?,
         };
-        let (head, block) = (ObjectMeta { location: file.clone(), ..first.meta.clone() }, first.bytes().await?);
+        let head = ObjectMeta {
+            location: file.clone(),
+            ..first.meta.clone()
+        };
+        let block = first.bytes().await?;
         let mut cache = self.cache.lock();
         cache.heads.insert(file.clone(), head.clone());
         cache.add(file, 0, block);
@@ -135,22 +161,44 @@ impl Bucket {
 
     /// The blocks from the first that is not cached on come in one request.
     async fn cached_range(&self, head: &ObjectMeta, range: &Range<u64>) -> Result<Bytes> {
-        let (file, numbers) = (&head.location, range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES));
-        let cached = |number| self.cache.lock().blocks.get(&(file.clone(), number)).cloned();
+        let file = &head.location;
+        let numbers = range.start / BLOCK_BYTES..range.end.div_ceil(BLOCK_BYTES);
+        let cached = |number| {
+            self.cache
+                .lock()
+                .blocks
+                .get(&(file.clone(), number))
+                .cloned()
+        };
         let mut blocks: Vec<Bytes> = numbers.clone().map_while(cached).collect();
         let missing = numbers.start + blocks.len() as u64..numbers.end;
         if !missing.is_empty() {
             let fetched = self
                 .for_reading()
-                .get_range(file, missing.start * BLOCK_BYTES..head.size.min(missing.end * BLOCK_BYTES))
+                .get_range(
+                    file,
+                    missing.start * BLOCK_BYTES..head.size.min(missing.end * BLOCK_BYTES),
+                )
                 .await?;
-            for (number, block) in missing.zip(fetched.chunks(BLOCK_BYTES as usize).map(Bytes::copy_from_slice)) {
+            for (number, block) in missing.zip(
+                fetched
+                    .chunks(BLOCK_BYTES as usize)
+                    .map(Bytes::copy_from_slice),
+            ) {
                 self.cache.lock().add(file, number, block.clone());
                 blocks.push(block);
             }
         }
-        let whole = if blocks.len() == 1 { blocks.swap_remove(0) } else { blocks.concat().into() };
-        let within = |offset: u64| whole.len().min((offset - numbers.start * BLOCK_BYTES) as usize);
+        let whole = if blocks.len() == 1 {
+            blocks.swap_remove(0)
+        } else {
+            blocks.concat().into()
+        };
+        let within = |offset: u64| {
+            whole
+                .len()
+                .min((offset - numbers.start * BLOCK_BYTES) as usize)
+        };
         Ok(whole.slice(within(range.start)..within(range.end)))
     }
 }
@@ -174,24 +222,48 @@ impl ObjectStore for Bucket {
             return self.for_reading().get_opts(file, options).await;
         }
         let meta = self.cached_head(file).await?;
-        let wanted = options.range.as_ref().map_or(Ok(0..0), |range| GetRange::as_range(range, meta.size));
-        let range = wanted.map_err(|fault| object_store::Error::Generic { store: "S3", source: fault.into() })?;
+        let wanted = options
+            .range
+            .as_ref()
+            .map_or(Ok(0..0), |range| GetRange::as_range(range, meta.size));
+        let range = wanted.map_err(|fault| object_store::Error::Generic {
+            store: "S3",
+            source: fault.into(),
+        })?;
         let payload = futures::stream::iter([Ok(self.cached_range(&meta, &range).await?)]).boxed();
-        Ok(GetResult { payload: GetResultPayload::Stream(payload), meta, range, attributes: Default::default() })
+        Ok(GetResult {
+            payload: GetResultPayload::Stream(payload),
+            meta,
+            range,
+            attributes: Default::default(),
+        })
     }
 
-    async fn put_opts(&self, file: &Path, payload: PutPayload, options: PutOptions) -> Result<PutResult> {
+    async fn put_opts(
+        &self,
+        file: &Path,
+        payload: PutPayload,
+        options: PutOptions,
+    ) -> Result<PutResult> {
         self.forget(file);
         self.for_writing().put_opts(file, payload, options).await
     }
 
-    async fn put_multipart_opts(&self, file: &Path, options: PutMultipartOptions) -> Result<Box<dyn MultipartUpload>> {
+    async fn put_multipart_opts(
+        &self,
+        file: &Path,
+        options: PutMultipartOptions,
+    ) -> Result<Box<dyn MultipartUpload>> {
         self.forget(file);
         self.for_writing().put_multipart_opts(file, options).await
     }
 
-    fn delete_stream(&self, files: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        let (cache, deleter) = (self.cache.clone(), self.deleter.clone());
+    fn delete_stream(
+        &self,
+        files: BoxStream<'static, Result<Path>>,
+    ) -> BoxStream<'static, Result<Path>> {
+        let cache = self.cache.clone();
+        let deleter = self.deleter.clone();
         let delete = move |file: Path| {
             cache.lock().forget(&file);
             let deleter = deleter.clone();

@@ -1,6 +1,7 @@
 //! A read-only view of the object store that checks each read against the file's checksums.
 //!
-//! Parquet has no protection of its own here: one flipped bit in a page can decode to another number.
+//! Parquet has no protection of its own here: one flipped bit in a page can decode to another
+//! number.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,8 +11,8 @@ use futures::stream::BoxStream;
 use hashlink::LruCache;
 use object_store::path::Path;
 use object_store::{
-    CopyOptions, Error, GetOptions, GetResult, GetResultPayload, ListResult, MultipartUpload, ObjectMeta, ObjectStore,
-    PutMultipartOptions, PutOptions, PutPayload, PutResult, Result,
+    CopyOptions, Error, GetOptions, GetResult, GetResultPayload, ListResult, MultipartUpload,
+    ObjectMeta, ObjectStore, PutMultipartOptions, PutOptions, PutPayload, PutResult, Result,
 };
 use parking_lot::Mutex;
 
@@ -31,7 +32,9 @@ impl Default for ExpectedFiles {
 
 impl ExpectedFiles {
     pub(super) fn insert(&self, name: &str, checksum: &Checksum) {
-        self.0.lock().insert(Path::from(name), Arc::new(checksum.clone()));
+        self.0
+            .lock()
+            .insert(Path::from(name), Arc::new(checksum.clone()));
     }
 }
 
@@ -53,11 +56,16 @@ impl fmt::Debug for CheckedStore {
 }
 
 fn changed(file: &Path) -> Error {
-    Error::Precondition { path: file.to_string(), source: "the file has changed since it was written".into() }
+    Error::Precondition {
+        path: file.to_string(),
+        source: "the file has changed since it was written".into(),
+    }
 }
 
 fn read_only() -> Error {
-    Error::NotSupported { source: "queries cannot write".into() }
+    Error::NotSupported {
+        source: "queries cannot write".into(),
+    }
 }
 
 #[async_trait::async_trait]
@@ -65,27 +73,44 @@ impl ObjectStore for CheckedStore {
     async fn get_opts(&self, file: &Path, options: GetOptions) -> Result<GetResult> {
         let checksum = self.expected.0.lock().get(file).cloned();
         // Ballista's executors have no catalog, and so no checksums.
-        let Some(checksum) = checksum else { return self.objects.get_opts(file, options).await };
+        let Some(checksum) = checksum else {
+            return self.objects.get_opts(file, options).await;
+        };
         if options.head {
             let found = self.objects.get_opts(file, options).await?;
-            return if found.meta.size == checksum.size { Ok(found) } else { Err(changed(file)) };
+            return if found.meta.size == checksum.size {
+                Ok(found)
+            } else {
+                Err(changed(file))
+            };
         }
         let range = match &options.range {
             Some(range) => range.as_range(checksum.size).map_err(|_| changed(file))?,
             None => 0..checksum.size,
         };
         let first_block = range.start / BLOCK_BYTES;
-        let blocks = first_block * BLOCK_BYTES..range.end.next_multiple_of(BLOCK_BYTES).min(checksum.size);
+        let blocks =
+            first_block * BLOCK_BYTES..range.end.next_multiple_of(BLOCK_BYTES).min(checksum.size);
 
-        let found = self.objects.get_opts(file, options.with_range(Some(blocks.clone()))).await?;
+        let found = self
+            .objects
+            .get_opts(file, options.with_range(Some(blocks.clone())))
+            .await?;
         let meta = found.meta.clone();
         let bytes = found.bytes().await?;
-        if bytes.len() as u64 != blocks.end - blocks.start || !checksum.matches(first_block, &bytes) {
+        if bytes.len() as u64 != blocks.end - blocks.start || !checksum.matches(first_block, &bytes)
+        {
             return Err(changed(file));
         }
-        let wanted = bytes.slice((range.start - blocks.start) as usize..(range.end - blocks.start) as usize);
+        let wanted =
+            bytes.slice((range.start - blocks.start) as usize..(range.end - blocks.start) as usize);
         let payload = GetResultPayload::Stream(futures::stream::iter([Ok(wanted)]).boxed());
-        Ok(GetResult { payload, meta, range, attributes: Default::default() })
+        Ok(GetResult {
+            payload,
+            meta,
+            range,
+            attributes: Default::default(),
+        })
     }
 
     fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {
@@ -100,11 +125,18 @@ impl ObjectStore for CheckedStore {
         Err(read_only())
     }
 
-    async fn put_multipart_opts(&self, _: &Path, _: PutMultipartOptions) -> Result<Box<dyn MultipartUpload>> {
+    async fn put_multipart_opts(
+        &self,
+        _: &Path,
+        _: PutMultipartOptions,
+    ) -> Result<Box<dyn MultipartUpload>> {
         Err(read_only())
     }
 
-    fn delete_stream(&self, files: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
+    fn delete_stream(
+        &self,
+        files: BoxStream<'static, Result<Path>>,
+    ) -> BoxStream<'static, Result<Path>> {
         files.map(|_| Err(read_only())).boxed()
     }
 

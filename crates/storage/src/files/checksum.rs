@@ -28,10 +28,14 @@ impl Checksum {
         builder.finish()
     }
 
-    /// Whether `bytes`, which begin at the start of block `first_block`, are those that were written.
+    /// Whether `bytes`, which begin at the start of block `first_block`, are those that were
+    /// written.
     pub(super) fn matches(&self, first_block: u64, bytes: &[u8]) -> bool {
         let written = self.blocks.iter().skip(first_block as usize);
-        bytes.chunks(BLOCK_BYTES as usize).zip(written).all(|(block, crc32)| crc32fast::hash(block) == *crc32)
+        bytes
+            .chunks(BLOCK_BYTES as usize)
+            .zip(written)
+            .all(|(block, crc32)| crc32fast::hash(block) == *crc32)
     }
 }
 
@@ -47,10 +51,15 @@ impl ChecksumBuilder {
     pub(super) fn add(&mut self, part: &[u8]) {
         self.size += part.len() as u64;
         self.whole.update(part);
-        self.blocks.extend(part.chunks(BLOCK_BYTES as usize).map(crc32fast::hash));
+        self.blocks
+            .extend(part.chunks(BLOCK_BYTES as usize).map(crc32fast::hash));
     }
 
     pub(super) fn finish(self) -> Checksum {
-        Checksum { size: self.size, crc32: self.whole.finalize(), blocks: self.blocks }
+        Checksum {
+            size: self.size,
+            crc32: self.whole.finalize(),
+            blocks: self.blocks,
+        }
     }
 }

@@ -1,11 +1,13 @@
-//! Deletes from S3. `object_store` sends every delete as a bulk request, which Google Cloud Storage and some other
-//! services that speak S3 do not have.
+//! Deletes from S3. `object_store` sends every delete as a bulk request, which Google Cloud Storage
+//! and some other services that speak S3 do not have.
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use object_store::aws::AmazonS3;
-use object_store::client::{HttpClient, HttpConnector, HttpRequest, HttpRequestBody, ReqwestConnector};
+use object_store::client::{
+    HttpClient, HttpConnector, HttpRequest, HttpRequestBody, ReqwestConnector,
+};
 use object_store::path::Path;
 use object_store::signer::Signer;
 use object_store::{ClientOptions, Error, ObjectStoreExt, Result};
@@ -21,7 +23,11 @@ pub(super) struct Deleter {
 
 impl Deleter {
     pub(super) fn new(s3: AmazonS3, prefix: Path) -> Self {
-        Self { s3, prefix, plain: OnceLock::new() }
+        Self {
+            s3,
+            prefix,
+            plain: OnceLock::new(),
+        }
     }
 
     pub(super) async fn delete(&self, file: &Path) -> Result<()> {
@@ -30,7 +36,8 @@ impl Deleter {
             return self.delete_plainly(client, &path).await;
         }
         if self.s3.delete(&path).await.is_err() {
-            let client = ReqwestConnector::default().connect(&ClientOptions::new().with_allow_http(true))?;
+            let client =
+                ReqwestConnector::default().connect(&ClientOptions::new().with_allow_http(true))?;
             self.delete_plainly(&client, &path).await?;
             _ = self.plain.set(client);
         }
@@ -44,10 +51,22 @@ impl Deleter {
             source: format!("{path} could not be deleted: {cause}").into(),
         };
         let mut request = HttpRequest::new(HttpRequestBody::empty());
-        *request.method_mut() = "DELETE".parse().map_err(|_| failed("no such method".into()))?;
-        let url = self.s3.signed_url(request.method().clone(), path, SIGNED_FOR).await?;
-        *request.uri_mut() = url.as_str().parse().map_err(|_| failed("its address is not valid".into()))?;
-        let status = client.execute(request).await.map_err(|error| failed(format!("{:?}", error.kind())))?.status();
+        *request.method_mut() = "DELETE"
+            .parse()
+            .map_err(|_| failed("no such method".into()))?;
+        let url = self
+            .s3
+            .signed_url(request.method().clone(), path, SIGNED_FOR)
+            .await?;
+        *request.uri_mut() = url
+            .as_str()
+            .parse()
+            .map_err(|_| failed("its address is not valid".into()))?;
+        let status = client
+            .execute(request)
+            .await
+            .map_err(|error| failed(format!("{:?}", error.kind())))?
+            .status();
         if status.is_success() || status == 404 {
             Ok(())
         } else {

@@ -38,11 +38,15 @@ pub enum Place {
 
 impl Place {
     pub fn parse(given: &str) -> Result<Self> {
-        let place = url::Url::parse(given).ok().and_then(|url| match url.scheme() {
-            "s3" if url.has_host() && url.username().is_empty() => Some(Self::Bucket(url.into())),
-            "file" => url.to_file_path().ok().map(Self::Folder),
-            _ => None,
-        });
+        let place = url::Url::parse(given)
+            .ok()
+            .and_then(|url| match url.scheme() {
+                "s3" if url.has_host() && url.username().is_empty() => {
+                    Some(Self::Bucket(url.into()))
+                }
+                "file" => url.to_file_path().ok().map(Self::Folder),
+                _ => None,
+            });
         place.ok_or_else(|| {
             Error::Invalid(
                 "--store is s3://BUCKET/PREFIX or file:///FOLDER, with credentials in the AWS_* variables".into(),
@@ -82,14 +86,23 @@ impl Files {
             }
             Place::Bucket(url) => {
                 let bucket = Arc::new(Bucket::connect(url)?);
-                Self { objects: bucket.clone(), place, bucket: Some(bucket), expected: Arc::default() }
+                Self {
+                    objects: bucket.clone(),
+                    place,
+                    bucket: Some(bucket),
+                    expected: Arc::default(),
+                }
             }
         })
     }
 
-    /// The same files, read-only. A read of one that [`Self::expect`] has named fails if its bytes have changed.
+    /// The same files, read-only. A read of one that [`Self::expect`] has named fails if its bytes
+    /// have changed.
     pub fn checked(&self) -> Arc<dyn ObjectStore> {
-        Arc::new(CheckedStore { objects: self.objects.clone(), expected: self.expected.clone() })
+        Arc::new(CheckedStore {
+            objects: self.objects.clone(),
+            expected: self.expected.clone(),
+        })
     }
 
     pub fn expect(&self, name: &str, checksum: &Checksum) {
@@ -118,18 +131,31 @@ impl Files {
 
     /// For a file too large to hold in memory. Not durable until [`Self::sync`].
     pub fn writer(&self, name: &str) -> BufWriter {
-        BufWriter::with_capacity(self.objects.clone(), Path::from(name), PART_BYTES as usize).with_max_concurrency(2)
+        BufWriter::with_capacity(self.objects.clone(), Path::from(name), PART_BYTES as usize)
+            .with_max_concurrency(2)
     }
 
     /// `object_store` never syncs a local file. These must lie in one folder.
     pub async fn sync(&self, names: Vec<String>) -> Result<()> {
-        let Place::Folder(root) = self.place.clone() else { return Ok(()) };
+        let Place::Folder(root) = self.place.clone() else {
+            return Ok(());
+        };
         let synced = tokio::task::spawn_blocking(move || {
             let paths: Vec<_> = names.iter().map(|name| root.join(name)).collect();
-            paths.iter().try_for_each(|path| std::fs::OpenOptions::new().write(true).open(path)?.sync_all())?;
+            paths.iter().try_for_each(|path| {
+                std::fs::OpenOptions::new()
+                    .write(true)
+                    .open(path)?
+                    .sync_all()
+            })?;
             // The folder may be as new as the files.
-            let folders = paths.first().into_iter().flat_map(|path| path.ancestors().skip(1));
-            folders.take_while(|folder| folder.starts_with(&root)).try_for_each(sync_folder)
+            let folders = paths
+                .first()
+                .into_iter()
+                .flat_map(|path| path.ancestors().skip(1));
+            folders
+                .take_while(|folder| folder.starts_with(&root))
+                .try_for_each(sync_folder)
         });
         Ok(synced.await??)
     }
@@ -152,7 +178,9 @@ impl Files {
 
     /// Of the file as it is now, and not as it was cached. `None` if it is missing.
     pub async fn checksum(&self, name: &str) -> Result<Option<Checksum>> {
-        self.bucket.iter().for_each(|bucket| bucket.forget(&Path::from(name)));
+        self.bucket
+            .iter()
+            .for_each(|bucket| bucket.forget(&Path::from(name)));
         let size = match self.objects.head(&Path::from(name)).await {
             Err(object_store::Error::NotFound { .. }) => return Ok(None),
             found => found?.size,
@@ -175,11 +203,18 @@ impl Files {
     }
 
     pub async fn list(&self, folder: &str) -> Result<Vec<ObjectMeta>> {
-        Ok(self.objects.list(Some(&Path::from(folder))).try_collect().await?)
+        Ok(self
+            .objects
+            .list(Some(&Path::from(folder)))
+            .try_collect()
+            .await?)
     }
 
     pub async fn rename(&self, from: &str, to: &str) -> Result<()> {
-        Ok(self.objects.rename(&Path::from(from), &Path::from(to)).await?)
+        Ok(self
+            .objects
+            .rename(&Path::from(from), &Path::from(to))
+            .await?)
     }
 
     pub async fn delete(&self, name: &str) -> Result<()> {
@@ -196,10 +231,17 @@ impl Files {
         }
     }
 
-    /// `object_store` writes to `name#1` first and hides such files, so after a crash only we can remove them.
+    /// `object_store` writes to `name#1` first and hides such files, so after a crash only we can
+    /// remove them.
     pub fn remove_drafts(&self, folder: &str) {
-        let Place::Folder(root) = &self.place else { return };
-        for entry in std::fs::read_dir(root.join(folder)).into_iter().flatten().flatten() {
+        let Place::Folder(root) = &self.place else {
+            return;
+        };
+        for entry in std::fs::read_dir(root.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             if entry
                 .file_name()
                 .to_string_lossy()
@@ -213,5 +255,7 @@ impl Files {
 }
 
 fn parts(size: u64) -> impl Iterator<Item = Range<u64>> {
-    (0..size).step_by(PART_BYTES as usize).map(move |start| start..size.min(start + PART_BYTES))
+    (0..size)
+        .step_by(PART_BYTES as usize)
+        .map(move |start| start..size.min(start + PART_BYTES))
 }

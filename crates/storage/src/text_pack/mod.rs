@@ -4,9 +4,10 @@
 //! MAGIC | frame ... | index | length of the index (u32, little-endian)
 //! ```
 //!
-//! A tenant's frames are its *section*. Each frame is compressed with zstd and then sealed under the tenant's key. A
-//! frame of *pieces* is their text, each ended by a byte that UTF-8 never has. A frame of *traces* lists, for each
-//! sequence number, the pieces of that trace. The index is in the clear, and says only where the frames lie.
+//! A tenant's frames are its *section*. Each frame is compressed with zstd and then sealed under
+//! the tenant's key. A frame of *pieces* is their text, each ended by a byte that UTF-8 never has.
+//! A frame of *traces* lists, for each sequence number, the pieces of that trace. The index is in
+//! the clear, and says only where the frames lie.
 
 mod read;
 mod write;

@@ -26,16 +26,24 @@ impl Pack {
         segment.expect_in(files);
         let name = crate::segment::pack_file(&segment.name);
         let size = segment.checksums.last().map_or(0, |checksum| checksum.size);
-        let mut tail = files.get_checked_range(&name, size.saturating_sub(TAIL_BYTES)..size).await?;
-        let length =
-            tail.last_chunk().map(|length| u64::from(u32::from_le_bytes(*length)) + 4).filter(|length| *length <= size);
+        let mut tail = files
+            .get_checked_range(&name, size.saturating_sub(TAIL_BYTES)..size)
+            .await?;
+        let length = tail
+            .last_chunk()
+            .map(|length| u64::from(u32::from_le_bytes(*length)) + 4)
+            .filter(|length| *length <= size);
         let length = length.ok_or_else(|| Error::damaged(&name))?;
         if length > tail.len() as u64 {
             tail = files.get_checked_range(&name, size - length..size).await?;
         }
-        let sections =
-            postcard::from_bytes(&tail[tail.len() - length as usize..]).map_err(|_| Error::damaged(&name))?;
-        Ok(Self { files: files.clone(), name, sections })
+        let sections = postcard::from_bytes(&tail[tail.len() - length as usize..])
+            .map_err(|_| Error::damaged(&name))?;
+        Ok(Self {
+            files: files.clone(),
+            name,
+            sections,
+        })
     }
 
     pub fn keys(&self) -> Vec<KeyId> {
@@ -44,8 +52,17 @@ impl Pack {
 
     /// `None` if the pack has no text under that key, or the key has been destroyed.
     pub async fn section(&self, key: KeyId, keys: &Keys) -> Result<Option<SectionReader<'_>>> {
-        let Ok(index) = self.sections.binary_search_by_key(&key, |section| section.key) else { return Ok(None) };
-        Ok(keys.get(key).await?.map(|seal| SectionReader { pack: self, section: &self.sections[index], seal }))
+        let Ok(index) = self
+            .sections
+            .binary_search_by_key(&key, |section| section.key)
+        else {
+            return Ok(None);
+        };
+        Ok(keys.get(key).await?.map(|seal| SectionReader {
+            pack: self,
+            section: &self.sections[index],
+            seal,
+        }))
     }
 }
 
@@ -72,18 +89,37 @@ impl PieceFrame {
 
 impl SectionReader<'_> {
     pub fn piece_frames(&self) -> impl Stream<Item = Result<PieceFrame>> {
-        read_ahead(self.section.pieces.iter().map(|frame| self.piece_frame(*frame)).collect())
+        read_ahead(
+            self.section
+                .pieces
+                .iter()
+                .map(|frame| self.piece_frame(*frame))
+                .collect(),
+        )
     }
 
     pub async fn all_traces(&self) -> Result<Vec<TraceSlots>> {
-        read_ahead(self.section.traces.iter().map(|frame| self.trace_frame(*frame)).collect()).try_concat().await
+        read_ahead(
+            self.section
+                .traces
+                .iter()
+                .map(|frame| self.trace_frame(*frame))
+                .collect(),
+        )
+        .try_concat()
+        .await
     }
 
     pub async fn slots_of(&self, seqs: &[Seq]) -> Result<HashMap<Seq, Vec<Slot>>> {
         let mut found = HashMap::new();
         let wanted: foldhash::HashSet<_> = seqs.iter().collect();
         for frame in frames_holding(&self.section.traces, seqs.iter().copied()) {
-            found.extend(self.trace_frame(frame).await?.into_iter().filter(|(seq, _)| wanted.contains(seq)));
+            found.extend(
+                self.trace_frame(frame)
+                    .await?
+                    .into_iter()
+                    .filter(|(seq, _)| wanted.contains(seq)),
+            );
         }
         Ok(found)
     }
@@ -93,18 +129,33 @@ impl SectionReader<'_> {
         wanted: foldhash::HashSet<PieceNumber>,
     ) -> Result<foldhash::HashMap<PieceNumber, String>> {
         let mut found = foldhash::HashMap::default();
-        let holding = frames_holding(&self.section.pieces, wanted.iter().map(|piece| i64::from(*piece)));
-        let mut frames = read_ahead(holding.into_iter().map(|frame| self.piece_frame(frame)).collect());
+        let holding = frames_holding(
+            &self.section.pieces,
+            wanted.iter().map(|piece| i64::from(*piece)),
+        );
+        let mut frames = read_ahead(
+            holding
+                .into_iter()
+                .map(|frame| self.piece_frame(frame))
+                .collect(),
+        );
         while let Some(frame) = frames.try_next().await? {
             for (number, text) in frame.pieces().filter(|(number, _)| wanted.contains(number)) {
-                found.insert(number, String::from_utf8(text.to_vec()).map_err(|_| Error::damaged(&self.pack.name))?);
+                found.insert(
+                    number,
+                    String::from_utf8(text.to_vec())
+                        .map_err(|_| Error::damaged(&self.pack.name))?,
+                );
             }
         }
         Ok(found)
     }
 
     async fn piece_frame(&self, frame: Frame) -> Result<PieceFrame> {
-        Ok(PieceFrame { first: frame.first as PieceNumber, bytes: self.open(frame).await? })
+        Ok(PieceFrame {
+            first: frame.first as PieceNumber,
+            bytes: self.open(frame).await?,
+        })
     }
 
     async fn trace_frame(&self, frame: Frame) -> Result<Vec<TraceSlots>> {
@@ -115,7 +166,10 @@ impl SectionReader<'_> {
         let sealed = self
             .pack
             .files
-            .get_checked_range(&self.pack.name, frame.offset..frame.offset.saturating_add(frame.length))
+            .get_checked_range(
+                &self.pack.name,
+                frame.offset..frame.offset.saturating_add(frame.length),
+            )
             .await?;
         let seal = self.seal.clone();
         let plain = tokio::task::spawn_blocking(move || {
@@ -128,6 +182,14 @@ impl SectionReader<'_> {
 }
 
 fn frames_holding(frames: &[Frame], numbers: impl Iterator<Item = i64>) -> Vec<Frame> {
-    let holding = numbers.filter_map(|number| frames.partition_point(|frame| frame.first <= number).checked_sub(1));
-    holding.collect::<BTreeSet<_>>().into_iter().map(|index| frames[index]).collect()
+    let holding = numbers.filter_map(|number| {
+        frames
+            .partition_point(|frame| frame.first <= number)
+            .checked_sub(1)
+    });
+    holding
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .map(|index| frames[index])
+        .collect()
 }

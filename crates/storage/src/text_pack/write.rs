@@ -37,9 +37,22 @@ impl PackWriter {
     }
 
     pub fn section(&mut self, seal: Arc<Seal>) -> SectionWriter<'_> {
-        let section = Section { key: seal.id, pieces: Vec::new(), traces: Vec::new() };
+        let section = Section {
+            key: seal.id,
+            pieces: Vec::new(),
+            traces: Vec::new(),
+        };
         let (known, pieces, first_piece, traces, slots) = Default::default();
-        SectionWriter { pack: self, seal, section, known, pieces, first_piece, traces, slots }
+        SectionWriter {
+            pack: self,
+            seal,
+            section,
+            known,
+            pieces,
+            first_piece,
+            traces,
+            slots,
+        }
     }
 
     /// The rest of the file.
@@ -52,7 +65,11 @@ impl PackWriter {
 
     fn frame(&mut self, seal: &Seal, first: i64, plain: &[u8]) -> Result<Frame> {
         let sealed = seal.seal(self.compressor.compress(plain)?)?;
-        let frame = Frame { first, offset: self.written, length: sealed.len() as u64 };
+        let frame = Frame {
+            first,
+            offset: self.written,
+            length: sealed.len() as u64,
+        };
         self.written += frame.length;
         self.output.extend(sealed);
         Ok(frame)
@@ -95,7 +112,11 @@ impl SectionWriter<'_> {
     pub fn add_trace(&mut self, seq: Seq, slots: Vec<Slot>) -> Result<()> {
         self.slots += slots.len() + 1;
         self.traces.push((seq, slots));
-        if self.slots >= SLOTS_A_FRAME { self.close_traces() } else { Ok(()) }
+        if self.slots >= SLOTS_A_FRAME {
+            self.close_traces()
+        } else {
+            Ok(())
+        }
     }
 
     /// The part of the file that is ready, for a pack too large to hold in memory.
@@ -114,7 +135,11 @@ impl SectionWriter<'_> {
 
     fn close_pieces(&mut self) -> Result<()> {
         if !self.pieces.is_empty() {
-            self.section.pieces.push(self.pack.frame(&self.seal, self.first_piece.into(), &self.pieces)?);
+            self.section.pieces.push(self.pack.frame(
+                &self.seal,
+                self.first_piece.into(),
+                &self.pieces,
+            )?);
             self.first_piece = self.known.len() as PieceNumber;
             self.pieces.clear();
         }
@@ -123,7 +148,11 @@ impl SectionWriter<'_> {
 
     fn close_traces(&mut self) -> Result<()> {
         if let Some((first, _)) = self.traces.first() {
-            self.section.traces.push(self.pack.frame(&self.seal, *first, &postcard::to_stdvec(&self.traces)?)?);
+            self.section.traces.push(self.pack.frame(
+                &self.seal,
+                *first,
+                &postcard::to_stdvec(&self.traces)?,
+            )?);
             self.traces.clear();
             self.slots = 0;
         }

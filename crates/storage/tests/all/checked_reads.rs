@@ -24,8 +24,13 @@ async fn a_read_gives_the_bytes_that_were_written_or_fails() {
         let end = random.u64(start + 1..=size);
         let touches_its_block = (start / MIB..=(end - 1) / MIB).contains(&(flipped_at / MIB));
         match files.get_checked_range("file", start..end).await {
-            Ok(bytes) => assert!(!touches_its_block && bytes == written[start as usize..end as usize]),
-            Err(error) => assert!(touches_its_block && matches!(error, Error::Damaged(_)), "{error}"),
+            Ok(bytes) => {
+                assert!(!touches_its_block && bytes == written[start as usize..end as usize])
+            }
+            Err(error) => assert!(
+                touches_its_block && matches!(error, Error::Damaged(_)),
+                "{error}"
+            ),
         }
     }
 }
@@ -35,7 +40,13 @@ async fn a_short_or_missing_file_is_damage() {
     let folder = TempDir::new().unwrap();
     let files = Files::open(Place::Folder(folder.path().to_owned())).unwrap();
     files.expect("file", &Checksum::of(b"all of the file"));
-    assert!(matches!(files.get_checked_range("file", 0..3).await, Err(Error::Damaged(_))));
+    assert!(matches!(
+        files.get_checked_range("file", 0..3).await,
+        Err(Error::Damaged(_))
+    ));
     files.put("file", b"all of".to_vec()).await.unwrap();
-    assert!(matches!(files.get_checked_range("file", 0..3).await, Err(Error::Damaged(_))));
+    assert!(matches!(
+        files.get_checked_range("file", 0..3).await,
+        Err(Error::Damaged(_))
+    ));
 }

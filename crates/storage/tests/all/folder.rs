@@ -16,6 +16,11 @@ fn one_process_holds_a_folder_at_a_time() {
 fn a_newer_format_is_refused_untouched() {
     let place = TempDir::new().unwrap();
     std::fs::write(place.path().join("FORMAT"), (FORMAT + 1).to_string()).unwrap();
-    assert!(Folder::open(place.path()).unwrap_err().to_string().contains("upgrade tellwhy"));
+    assert!(
+        Folder::open(place.path())
+            .unwrap_err()
+            .to_string()
+            .contains("upgrade tellwhy")
+    );
     assert_eq!(place.path().read_dir().unwrap().count(), 1);
 }

@@ -1,6 +1,7 @@
 //! Queries on Apache DataFusion Ballista, and the processes of its cluster.
 //!
-//! A plan names the files of its snapshot and holds the caller's filters, so the cluster needs neither catalog nor keys.
+//! A plan names the files of its snapshot and holds the caller's filters, so the cluster needs
+//! neither catalog nor keys.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -28,12 +29,18 @@ use crate::{Error, Result};
 /// The tasks of each stage. The cores of the server that asks say nothing of the cluster's.
 const PARTITIONS: usize = 16;
 
-/// What this process holds in memory cannot be read elsewhere, and a plan with no files is not worth sending.
+/// What this process holds in memory cannot be read elsewhere, and a plan with no files is not
+/// worth sending.
 pub(super) fn reads_only_files(plan: &LogicalPlan) -> Result<bool, DataFusionError> {
-    let (mut has_files, mut has_more) = (false, false);
+    let mut has_files = false;
+    let mut has_more = false;
     plan.apply_with_subqueries(|step| {
         match step {
-            LogicalPlan::TableScan(scan) if source_as_provider(&scan.source)?.is::<ListingTable>() => has_files = true,
+            LogicalPlan::TableScan(scan)
+                if source_as_provider(&scan.source)?.is::<ListingTable>() =>
+            {
+                has_files = true
+            }
             LogicalPlan::TableScan(_)
             | LogicalPlan::Explain(_)
             | LogicalPlan::Analyze(_)
@@ -45,23 +52,35 @@ pub(super) fn reads_only_files(plan: &LogicalPlan) -> Result<bool, DataFusionErr
     Ok(has_files && !has_more)
 }
 
-pub(super) async fn submit(query: DataFrame, scheduler: &str) -> Result<SendableRecordBatchStream, DataFusionError> {
+pub(super) async fn submit(
+    query: DataFrame,
+    scheduler: &str,
+) -> Result<SendableRecordBatchStream, DataFusionError> {
     let (mut state, plan) = query.into_parts();
     // Or else the upgrade would put an empty catalog in the place of the session's.
-    state.config_mut().options_mut().catalog.create_default_catalog_and_schema = false;
+    state
+        .config_mut()
+        .options_mut()
+        .catalog
+        .create_default_catalog_and_schema = false;
     let mut state = state.upgrade_for_ballista(format!("http://{scheduler}"))?;
     state.config_mut().options_mut().execution.target_partitions = PARTITIONS;
-    let (batches, scheduler) = (DataFrame::new(state, plan).execute_stream().await?, scheduler.to_owned());
+    let batches = DataFrame::new(state, plan).execute_stream().await?;
+    let scheduler = scheduler.to_owned();
     let schema = batches.schema();
     let named = batches.map_err(move |error| {
-        DataFusionError::IoError(std::io::Error::other(format!("Ballista at {scheduler} did not run it: {error}")))
+        DataFusionError::IoError(std::io::Error::other(format!(
+            "Ballista at {scheduler} did not run it: {error}"
+        )))
     });
     Ok(Box::pin(RecordBatchStreamAdapter::new(schema, named)))
 }
 
 fn runtime_on(store: &str) -> Result<Arc<RuntimeEnv>> {
     let stores = only_store(&Files::open(Place::parse(store)?)?)?;
-    Ok(RuntimeEnvBuilder::new().with_object_store_registry(stores).build_arc()?)
+    Ok(RuntimeEnvBuilder::new()
+        .with_object_store_registry(stores)
+        .build_arc()?)
 }
 
 fn stopped(error: ballista_core::error::BallistaError) -> Error {
@@ -73,7 +92,9 @@ pub async fn run_scheduler(store: &str, listen: SocketAddr, name: String) -> Res
     let runtime = runtime_on(store)?;
     let session = move |config| {
         let state = ballista_core::utils::default_session_builder(config)?;
-        Ok(SessionStateBuilder::new_from_existing(state).with_runtime_env(runtime.clone()).build())
+        Ok(SessionStateBuilder::new_from_existing(state)
+            .with_runtime_env(runtime.clone())
+            .build())
     };
     let config = SchedulerConfig {
         external_host: name,
@@ -82,13 +103,23 @@ pub async fn run_scheduler(store: &str, listen: SocketAddr, name: String) -> Res
         override_session_builder: Some(Arc::new(session)),
         ..SchedulerConfig::default()
     };
-    let cluster = BallistaCluster::new_from_config(&config).await.map_err(stopped)?;
-    start_server(cluster, listen, Arc::new(config)).await.map_err(stopped)
+    let cluster = BallistaCluster::new_from_config(&config)
+        .await
+        .map_err(stopped)?;
+    start_server(cluster, listen, Arc::new(config))
+        .await
+        .map_err(stopped)
 }
 
 /// It listens on the next port too.
-pub async fn run_executor(store: &str, listen: SocketAddr, name: String, scheduler: &str) -> Result<()> {
-    let (runtime, (host, port)) = (runtime_on(store)?, crate::options::host_and_port(scheduler)?);
+pub async fn run_executor(
+    store: &str,
+    listen: SocketAddr,
+    name: String,
+    scheduler: &str,
+) -> Result<()> {
+    let runtime = runtime_on(store)?;
+    let (host, port) = crate::options::host_and_port(scheduler)?;
     // By itself an executor lacks the functions on lists and maps, which the scheduler plans with.
     let planner = ballista_core::utils::default_session_builder(Default::default())?;
     let config = ExecutorProcessConfig {
@@ -106,5 +137,7 @@ pub async fn run_executor(store: &str, listen: SocketAddr, name: String, schedul
         override_runtime_producer: Some(Arc::new(move |_| Ok(runtime.clone()))),
         ..ExecutorProcessConfig::default()
     };
-    start_executor_process(Arc::new(config)).await.map_err(stopped)
+    start_executor_process(Arc::new(config))
+        .await
+        .map_err(stopped)
 }

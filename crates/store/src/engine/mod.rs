@@ -15,11 +15,15 @@ use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::datasource::MemTable;
 use datafusion::datasource::file_format::parquet::ParquetFormat;
-use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
+use datafusion::datasource::listing::{
+    ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl,
+};
 use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
-use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl};
+use datafusion::execution::object_store::{
+    DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl,
+};
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
 use futures::TryStreamExt;
@@ -38,7 +42,8 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 const STORE_URL: &str = "tellwhy://store";
 const TRACES_A_PART: usize = 50_000;
-/// For Parquet footers. Those of segments that have been merged away stay until they are pushed out.
+/// For Parquet footers. Those of segments that have been merged away stay until they are pushed
+/// out.
 const FOOTER_CACHE_BYTES: usize = 24 << 20;
 
 pub(crate) struct Engine {
@@ -61,7 +66,11 @@ impl Engine {
     /// A user's query may not fill the disk with what does not fit in its memory.
     pub(crate) fn for_user(files: &Files, memory_bytes: usize) -> Result<Self> {
         let no_disk = DiskManagerBuilder::default().with_mode(DiskManagerMode::Disabled);
-        Self::new(files, memory_bytes, RuntimeEnvBuilder::new().with_disk_manager_builder(no_disk))
+        Self::new(
+            files,
+            memory_bytes,
+            RuntimeEnvBuilder::new().with_disk_manager_builder(no_disk),
+        )
     }
 
     fn new(files: &Files, memory_bytes: usize, runtime: RuntimeEnvBuilder) -> Result<Self> {
@@ -83,7 +92,9 @@ impl Engine {
     /// Has the one table `stored`: every row of `traces`, hidden or not.
     pub(crate) fn stored_traces(&self, snapshot: &Snapshot) -> Result<QueryContext> {
         let context = self.bare_context(SessionConfig::new());
-        context.datafusion.register_table("stored", context.scan(snapshot, Table::Traces)?.into_view())?;
+        context
+            .datafusion
+            .register_table("stored", context.scan(snapshot, Table::Traces)?.into_view())?;
         Ok(context)
     }
 
@@ -94,22 +105,29 @@ impl Engine {
         columns: Columns,
         tenant: Option<&[String; 2]>,
     ) -> Result<QueryContext> {
-        let context = self.bare_context(SessionConfig::new().with_information_schema(columns == Columns::Public));
+        let context = self
+            .bare_context(SessionConfig::new().with_information_schema(columns == Columns::Public));
         for table in Table::ALL {
             let mut rows = context.scan(snapshot, table)?;
             if !snapshot.superseded.is_empty() {
-                rows =
-                    rows.filter(col("seq").in_list(snapshot.superseded.iter().map(|seq| lit(*seq)).collect(), true))?;
+                rows = rows.filter(col("seq").in_list(
+                    snapshot.superseded.iter().map(|seq| lit(*seq)).collect(),
+                    true,
+                ))?;
             }
             if let Some(spellings) = tenant {
-                rows = rows.filter(col("owner").in_list(spellings.iter().map(lit).collect(), false))?;
+                rows =
+                    rows.filter(col("owner").in_list(spellings.iter().map(lit).collect(), false))?;
             }
             if table == Table::Traces {
                 // A trace of which only logs have come is stored, and is not shown.
                 if columns == Columns::All {
-                    context
-                        .datafusion
-                        .register_table("logs_only", rows.clone().filter(col("span_count").eq(lit(0)))?.into_view())?;
+                    context.datafusion.register_table(
+                        "logs_only",
+                        rows.clone()
+                            .filter(col("span_count").eq(lit(0)))?
+                            .into_view(),
+                    )?;
                 }
                 rows = rows.filter(col("span_count").gt(lit(0)))?;
             }
@@ -118,23 +136,51 @@ impl Engine {
             }
             if columns == Columns::Public {
                 rows = rows.select_columns(
-                    &table.layout().public.iter().map(|column| column.name.as_str()).collect::<Vec<_>>(),
+                    &table
+                        .layout()
+                        .public
+                        .iter()
+                        .map(|column| column.name.as_str())
+                        .collect::<Vec<_>>(),
                 )?;
             }
             let is_shared = columns == Columns::Public && tenant.is_some();
-            context
-                .datafusion
-                .register_table(table.name(), if is_shared { opaque::table(rows)? } else { rows.into_view() })?;
+            context.datafusion.register_table(
+                table.name(),
+                if is_shared {
+                    opaque::table(rows)?
+                } else {
+                    rows.into_view()
+                },
+            )?;
         }
         Ok(context)
     }
 
-    /// Every row of one segment, in today's columns: one that was added since it was written is null.
-    pub(crate) async fn rows_in_order(&self, segment: &SegmentInfo, table: Table) -> Result<SendableRecordBatchStream> {
-        let mut config = SessionConfig::new().with_target_partitions(1).with_batch_size(table.rows_a_batch());
-        config.options_mut().execution.parquet.schema_force_view_types = false;
-        let only = Snapshot { segments: vec![segment.clone()], ..Snapshot::default() };
-        Ok(self.bare_context(config).scan(&only, table)?.execute_stream().await?)
+    /// Every row of one segment, in today's columns: one that was added since it was written is
+    /// null.
+    pub(crate) async fn rows_in_order(
+        &self,
+        segment: &SegmentInfo,
+        table: Table,
+    ) -> Result<SendableRecordBatchStream> {
+        let mut config = SessionConfig::new()
+            .with_target_partitions(1)
+            .with_batch_size(table.rows_a_batch());
+        config
+            .options_mut()
+            .execution
+            .parquet
+            .schema_force_view_types = false;
+        let only = Snapshot {
+            segments: vec![segment.clone()],
+            ..Snapshot::default()
+        };
+        Ok(self
+            .bare_context(config)
+            .scan(&only, table)?
+            .execute_stream()
+            .await?)
     }
 
     /// Some columns of the rows that have these numbers, in their stored types.
@@ -147,13 +193,20 @@ impl Engine {
     ) -> Result<Vec<RecordBatch>> {
         let mut seqs = seqs.to_vec();
         seqs.sort_unstable();
-        let (Some(&lowest), Some(&highest)) = (seqs.first(), seqs.last()) else { return Ok(Vec::new()) };
+        let (Some(&lowest), Some(&highest)) = (seqs.first(), seqs.last()) else {
+            return Ok(Vec::new());
+        };
         let wanted = col("seq")
             .between(lit(lowest), lit(highest))
             .and(col("seq").in_list(seqs.iter().map(|seq| lit(*seq)).collect(), false));
-        let scan =
-            self.bare_context(SessionConfig::new()).scan(&snapshot.only(|segment| segment.holds_any(&seqs)), table)?;
-        Ok(scan.filter(wanted)?.select_columns(columns)?.collect().await?)
+        let scan = self
+            .bare_context(SessionConfig::new())
+            .scan(&snapshot.only(|segment| segment.holds_any(&seqs)), table)?;
+        Ok(scan
+            .filter(wanted)?
+            .select_columns(columns)?
+            .collect()
+            .await?)
     }
 
     fn bare_context(&self, config: SessionConfig) -> QueryContext {
@@ -162,11 +215,16 @@ impl Engine {
         config.options_mut().execution.parquet.reorder_filters = true;
         let datafusion = SessionContext::new_with_config_rt(config, self.runtime.clone());
         datafusion.add_optimizer_rule(Arc::new(HoldSubquery));
-        QueryContext { datafusion, files: self.files.clone(), scheduler: None }
+        QueryContext {
+            datafusion,
+            files: self.files.clone(),
+            scheduler: None,
+        }
     }
 }
 
-/// All of tellwhy's own queries see `scores` with one row for each trace, name and version: the trace's score.
+/// All of tellwhy's own queries see `scores` with one row for each trace, name and version: the
+/// trace's score.
 fn trace_scores(scores: DataFrame) -> Result<DataFrame> {
     let mut rows = scores.filter(col("leads").is_not_null())?;
     for name in ["number", "label"] {
@@ -194,7 +252,10 @@ impl QueryContext {
         Self { scheduler, ..self }
     }
 
-    pub(crate) async fn run(&self, query: DataFrame) -> Result<SendableRecordBatchStream, DataFusionError> {
+    pub(crate) async fn run(
+        &self,
+        query: DataFrame,
+    ) -> Result<SendableRecordBatchStream, DataFusionError> {
         match &self.scheduler {
             #[cfg(feature = "ballista")]
             Some(scheduler) if ballista::reads_only_files(query.logical_plan())? => {
@@ -206,34 +267,55 @@ impl QueryContext {
 
     /// Every stored row, superseded or not.
     fn scan(&self, snapshot: &Snapshot, table: Table) -> Result<DataFrame> {
-        snapshot.segments.iter().for_each(|segment| segment.expect_in(&self.files));
-        let files = snapshot.segments.iter().filter_map(|segment| segment.file(table));
-        let urls =
-            files.map(|file| ListingTableUrl::parse(format!("{STORE_URL}/{file}"))).collect::<Result<Vec<_>, _>>()?;
+        snapshot
+            .segments
+            .iter()
+            .for_each(|segment| segment.expect_in(&self.files));
+        let files = snapshot
+            .segments
+            .iter()
+            .filter_map(|segment| segment.file(table));
+        let urls = files
+            .map(|file| ListingTableUrl::parse(format!("{STORE_URL}/{file}")))
+            .collect::<Result<Vec<_>, _>>()?;
         if urls.is_empty() {
-            return Ok(self.datafusion.read_batch(RecordBatch::new_empty(table.schema()))?);
+            return Ok(self
+                .datafusion
+                .read_batch(RecordBatch::new_empty(table.schema()))?);
         }
         let state = self.datafusion.state();
         let format = ParquetFormat::default().with_options(state.default_table_options().parquet);
         let options = ListingOptions::new(Arc::new(format));
-        let config =
-            ListingTableConfig::new_with_multi_paths(urls).with_listing_options(options).with_schema(table.schema());
-        Ok(self.datafusion.read_table(Arc::new(ListingTable::try_new(config)?))?)
+        let config = ListingTableConfig::new_with_multi_paths(urls)
+            .with_listing_options(options)
+            .with_schema(table.schema());
+        Ok(self
+            .datafusion
+            .read_table(Arc::new(ListingTable::try_new(config)?))?)
     }
 
     /// Makes a table with the one column `seq`.
     pub(crate) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
-        self.add_table(name, RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?)
+        self.add_table(
+            name,
+            RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?,
+        )
     }
 
     /// Makes a table with the one column `trace_id`.
     pub(crate) fn add_trace_ids(&self, name: &str, ids: &[TraceId]) -> Result<()> {
         let ids = StringArray::from_iter_values(ids.iter().map(TraceId::to_string));
-        self.add_table(name, RecordBatch::try_from_iter([("trace_id", Arc::new(ids) as _)])?)
+        self.add_table(
+            name,
+            RecordBatch::try_from_iter([("trace_id", Arc::new(ids) as _)])?,
+        )
     }
 
     fn add_table(&self, name: &str, batch: RecordBatch) -> Result<()> {
-        self.datafusion.register_table(name, Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?))?;
+        self.datafusion.register_table(
+            name,
+            Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?),
+        )?;
         Ok(())
     }
 
@@ -244,24 +326,40 @@ impl QueryContext {
     /// The one column of a query, sorted.
     pub(crate) async fn seqs(&self, sql: &str) -> Result<Vec<Seq>> {
         let batches: Vec<RecordBatch> = self.stream(sql).await?.try_collect().await?;
-        let mut seqs: Vec<Seq> =
-            batches.iter().flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values()).copied().collect();
+        let mut seqs: Vec<Seq> = batches
+            .iter()
+            .flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values())
+            .copied()
+            .collect();
         seqs.sort_unstable();
         Ok(seqs)
     }
 
     /// How many traces the filter finds, and a filter for a sample of about `most` of them.
     pub(crate) async fn sampled(&self, filter: &str, most: u64) -> Result<(u64, String)> {
-        let count = self.seqs(&format!("SELECT count(*) FROM traces WHERE {filter}")).await?.pop().unwrap_or(0) as u64;
+        let count = self
+            .seqs(&format!("SELECT count(*) FROM traces WHERE {filter}"))
+            .await?
+            .pop()
+            .unwrap_or(0) as u64;
         if count <= most {
             return Ok((count, filter.to_owned()));
         }
-        Ok((count, format!("{filter} AND draw < {}", (u128::from(most) << 32) / u128::from(count))))
+        Ok((
+            count,
+            format!(
+                "{filter} AND draw < {}",
+                (u128::from(most) << 32) / u128::from(count)
+            ),
+        ))
     }
 
-    /// Conditions on `seq` that divide the chosen traces, for a grouping that would not fit in memory whole.
+    /// Conditions on `seq` that divide the chosen traces, for a grouping that would not fit in
+    /// memory whole.
     pub(crate) async fn in_parts(&self, filter: &str) -> Result<Vec<String>> {
-        let seqs = self.seqs(&format!("SELECT seq FROM traces WHERE {filter}")).await?;
+        let seqs = self
+            .seqs(&format!("SELECT seq FROM traces WHERE {filter}"))
+            .await?;
         Ok(seqs
             .chunks(TRACES_A_PART)
             .map(|part| format!("seq BETWEEN {} AND {}", part[0], part[part.len() - 1]))
@@ -269,7 +367,8 @@ impl QueryContext {
     }
 
     pub(crate) async fn rows<T: DeserializeOwned>(&self, sql: &str) -> Result<Vec<T>> {
-        let (mut batches, mut rows) = (self.stream(sql).await?, Vec::new());
+        let mut batches = self.stream(sql).await?;
+        let mut rows = Vec::new();
         while let Some(batch) = batches.try_next().await? {
             rows.extend(json_rows::parsed(&batch)?);
         }

@@ -1,7 +1,7 @@
 //! A table that the planner cannot see into.
 //!
-//! Through a view, it may run a user's expression on rows before the view's own filter. Then an error, such as that of a
-//! failed cast, could show another tenant's value.
+//! Through a view, it may run a user's expression on rows before the view's own filter. Then an
+//! error, such as that of a failed cast, could show another tenant's value.
 
 use std::sync::Arc;
 
@@ -18,7 +18,10 @@ use crate::Result;
 
 pub(super) fn table(rows: DataFrame) -> Result<Arc<dyn TableProvider>> {
     let schema = rows.schema().inner().clone();
-    Ok(Arc::new(StreamingTable::try_new(schema.clone(), vec![Arc::new(Opaque { rows, schema })])?))
+    Ok(Arc::new(StreamingTable::try_new(
+        schema.clone(),
+        vec![Arc::new(Opaque { rows, schema })],
+    )?))
 }
 
 struct Opaque {

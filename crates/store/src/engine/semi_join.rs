@@ -1,7 +1,8 @@
 //! Which side of `x IN (SELECT …)` is held in memory.
 //!
-//! A hash join holds its left side, and DataFusion puts the outer rows there unless statistics say otherwise. Those may
-//! be every span of the store, with all its columns. The subquery has one column.
+//! A hash join holds its left side, and DataFusion puts the outer rows there unless statistics say
+//! otherwise. Those may be every span of the store, with all its columns. The subquery has one
+//! column.
 
 use datafusion::common::tree_node::Transformed;
 use datafusion::error::Result;
@@ -20,11 +21,25 @@ impl OptimizerRule for HoldSubquery {
         Some(ApplyOrder::BottomUp)
     }
 
-    fn rewrite(&self, plan: LogicalPlan, _: &dyn OptimizerConfig) -> Result<Transformed<LogicalPlan>> {
+    fn rewrite(
+        &self,
+        plan: LogicalPlan,
+        _: &dyn OptimizerConfig,
+    ) -> Result<Transformed<LogicalPlan>> {
         Ok(match plan {
             LogicalPlan::Join(join) if join.join_type == JoinType::LeftSemi => {
-                let on = join.on.into_iter().map(|(outer, inner)| (inner, outer)).collect();
-                let swapped = Join { left: join.right, right: join.left, on, join_type: JoinType::RightSemi, ..join };
+                let on = join
+                    .on
+                    .into_iter()
+                    .map(|(outer, inner)| (inner, outer))
+                    .collect();
+                let swapped = Join {
+                    left: join.right,
+                    right: join.left,
+                    on,
+                    join_type: JoinType::RightSemi,
+                    ..join
+                };
                 Transformed::yes(LogicalPlan::Join(swapped))
             }
             other => Transformed::no(other),

@@ -1,4 +1,5 @@
-//! Erasure, as a durable job. Once it is done, no file of the store has what was erased, and the audit log says so.
+//! Erasure, as a durable job. Once it is done, no file of the store has what was erased, and the
+//! audit log says so.
 
 use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
@@ -85,7 +86,9 @@ impl Admin {
     /// With `dry_run` it only counts.
     pub async fn erase(&self, subject: Subject, dry_run: bool) -> Result<Erased> {
         if subject.column_and_id().1.is_empty() {
-            return Err(Error::Invalid("name the tenant or the user to erase".into()));
+            return Err(Error::Invalid(
+                "name the tenant or the user to erase".into(),
+            ));
         }
         self.store.settle_all().await?;
         let erasing = Erasing {
@@ -97,11 +100,17 @@ impl Admin {
             is_key_destroyed: false,
         };
         if dry_run {
-            return Ok(Erased { traces: find(self.inner(), self.caller.project, &erasing).await?.traces });
+            return Ok(Erased {
+                traces: find(self.inner(), self.caller.project, &erasing)
+                    .await?
+                    .traces,
+            });
         }
         let caller = self.caller.clone();
         self.store
-            .detached(async move |inner| run(JobRun::start(inner, &caller, JobKind::Erase, erasing).await?).await)
+            .detached(async move |inner| {
+                run(JobRun::start(inner, &caller, JobKind::Erase, erasing).await?).await
+            })
             .await
     }
 }
@@ -120,7 +129,8 @@ async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
     let _write_lock = (inner.lock_merging().await?, inner.lock_settling().await?);
     let found = match find(inner, project, &run.state).await {
         Err(Error::Damaged(_)) => {
-            verify::set_aside_damaged(inner, &inner.catalog.snapshot(project).await?.segments).await?;
+            verify::set_aside_damaged(inner, &inner.catalog.snapshot(project).await?.segments)
+                .await?;
             find(inner, project, &run.state).await?
         }
         found => found?,
@@ -137,26 +147,42 @@ async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
 
     let (erasure, action) = match run.state.subject {
         Subject::Tenant(_) => {
-            settler::erase_from_shared(inner, project, &found.shared_seqs, &found.spellings).await?;
+            settler::erase_from_shared(inner, project, &found.shared_seqs, &found.spellings)
+                .await?;
             destroy_keys(run, &found.spellings).await?;
             (Erasure::Text(found.seqs.clone()), "erase_tenant")
         }
         Subject::User(_) => {
             inner.catalog.add_erased(project, &found.ids).await?;
-            FindingTable(&inner.catalog).erase_labelled_findings(project, &found.pseudonym).await?;
+            FindingTable(&inner.catalog)
+                .erase_labelled_findings(project, &found.pseudonym)
+                .await?;
             (Erasure::Traces(found.seqs.clone()), "erase_user")
         }
     };
-    FindingTable(&inner.catalog).erase_findings(project, &found.ids, matches!(erasure, Erasure::Text(_))).await?;
+    FindingTable(&inner.catalog)
+        .erase_findings(project, &found.ids, matches!(erasure, Erasure::Text(_)))
+        .await?;
 
-    // The oldest go first: a superseded row may not name the subject, and is found only through the row after it.
+    // The oldest go first: a superseded row may not name the subject, and is found only through the
+    // row after it.
     let snapshot = inner.catalog.snapshot(project).await?;
-    let segments = snapshot.only(|segment| segment.holds_any(&found.seqs)).segments;
+    let segments = snapshot
+        .only(|segment| segment.holds_any(&found.seqs))
+        .segments;
     for (done, segment) in segments.iter().enumerate() {
         run.checkpoint(done, segments.len() + 1).await?;
-        if verify::set_aside_damaged(inner, std::slice::from_ref(segment)).await?.is_empty() {
-            compaction::rewrite(inner, project, snapshot.only(|other| other.name == segment.name), erasure.clone())
-                .await?;
+        if verify::set_aside_damaged(inner, std::slice::from_ref(segment))
+            .await?
+            .is_empty()
+        {
+            compaction::rewrite(
+                inner,
+                project,
+                snapshot.only(|other| other.name == segment.name),
+                erasure.clone(),
+            )
+            .await?;
         }
     }
     compaction::remove_all_retired(inner).await?;
@@ -164,9 +190,16 @@ async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
     inner.catalog.scrub().await?;
     require_whole_store(run).await?;
 
-    // The log names them by their pseudonym, which can be worked out again from their id, but not the other way.
+    // The log names them by their pseudonym, which can be worked out again from their id, but not
+    // the other way.
     let traces = run.state.traces;
-    inner.audit(&run.caller(), action, format!("{}, {traces} traces", found.pseudonym)).await?;
+    inner
+        .audit(
+            &run.caller(),
+            action,
+            format!("{}, {traces} traces", found.pseudonym),
+        )
+        .await?;
     Ok(Erased { traces })
 }
 
@@ -177,7 +210,9 @@ async fn destroy_keys(run: &mut JobRun<Erasing>, spellings: &[String]) -> Result
         for purpose in [Purpose::Text, Purpose::DamagedText] {
             run.inner
                 .keys
-                .destroy(purpose, |_, name| name.project == project && spellings.contains(&name.owner))
+                .destroy(purpose, |_, name| {
+                    name.project == project && spellings.contains(&name.owner)
+                })
                 .await?;
         }
         run.state.is_key_destroyed = true;
@@ -186,7 +221,10 @@ async fn destroy_keys(run: &mut JobRun<Erasing>, spellings: &[String]) -> Result
 }
 
 async fn require_whole_store(run: &mut JobRun<Erasing>) -> Result<()> {
-    if verify::missing_data(&run.inner, run.project).await?.is_none() {
+    if verify::missing_data(&run.inner, run.project)
+        .await?
+        .is_none()
+    {
         return Ok(());
     }
     run.state.stage = Stage::AwaitingRepair;
@@ -203,14 +241,24 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
     // Format 1 cut a long id, and a trace that had lost its text by then still has it so.
     let cut_id = id[..id.floor_char_boundary(MAX_NAME_BYTES)].to_owned();
     let spellings = [stored_id, pseudonym.clone(), cut_id];
-    let tests = spellings
-        .each_ref()
-        .map(|id| format!("{column} = {} OR array_has(also, {})", quote(id), quote(&format!("{column}={id}"))));
-    let theirs = format!("arrived <= {} AND coalesce({}, false)", erasing.requested.0, tests.join(" OR "));
+    let tests = spellings.each_ref().map(|id| {
+        format!(
+            "{column} = {} OR array_has(also, {})",
+            quote(id),
+            quote(&format!("{column}={id}"))
+        )
+    });
+    let theirs = format!(
+        "arrived <= {} AND coalesce({}, false)",
+        erasing.requested.0,
+        tests.join(" OR ")
+    );
 
     let snapshot = inner.catalog.snapshot(project).await?;
     let context = inner.engine.stored_traces(&snapshot)?;
-    let named = context.seqs(&format!("SELECT seq FROM stored WHERE {theirs}")).await?;
+    let named = context
+        .seqs(&format!("SELECT seq FROM stored WHERE {theirs}"))
+        .await?;
     let mut twins = anonymous_twins(inner, &snapshot, &named, column).await?;
     twins.extend(&erasing.twins);
     context.add_trace_ids("twins", &twins)?;
@@ -221,12 +269,20 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
          (SELECT trace_id FROM stored WHERE {theirs} UNION ALL SELECT trace_id FROM twins) ORDER BY seq"
     );
     let rows: Vec<Row> = context.rows(&sql).await?;
-    let live = || rows.iter().filter(|row| snapshot.superseded.binary_search(&row.seq).is_err());
+    let live = || {
+        rows.iter()
+            .filter(|row| snapshot.superseded.binary_search(&row.seq).is_err())
+    };
     let is_shared = |row: &&Row| row.owner.is_none() && named.binary_search(&row.seq).is_ok();
     Ok(Found {
         spellings,
         pseudonym,
-        ids: rows.iter().map(|row| row.trace_id).collect::<BTreeSet<_>>().into_iter().collect(),
+        ids: rows
+            .iter()
+            .map(|row| row.trace_id)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect(),
         twins,
         seqs: rows.iter().map(|row| row.seq).collect(),
         shared_seqs: live().filter(is_shared).map(|row| row.seq).collect(),
@@ -235,25 +291,46 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
 }
 
 /// A second instrumentor may report a call in a trace of its own, which has the same prompt and names nobody.
-async fn anonymous_twins(inner: &StoreInner, snapshot: &Snapshot, seqs: &[Seq], column: &str) -> Result<Vec<TraceId>> {
+async fn anonymous_twins(
+    inner: &StoreInner,
+    snapshot: &Snapshot,
+    seqs: &[Seq],
+    column: &str,
+) -> Result<Vec<TraceId>> {
     const TRACES_A_STEP: usize = 1000;
     let mut found = Vec::new();
     for seqs in seqs.chunks(TRACES_A_STEP) {
         let rows = load::rows(inner, snapshot, seqs).await?;
         let spans = || rows.iter().flat_map(|row| &row.trace.spans);
         let prompts: HashSet<_> = spans().filter_map(|span| span.prompt_hash).collect();
-        let responses: HashSet<_> = spans().filter_map(|span| span.call.as_ref()?.response_id.as_ref()).collect();
+        let responses: HashSet<_> = spans()
+            .filter_map(|span| span.call.as_ref()?.response_id.as_ref())
+            .collect();
         let is_twin = |span: &Span| {
-            let response = span.call.as_ref().and_then(|call| call.response_id.as_ref());
+            let response = span
+                .call
+                .as_ref()
+                .and_then(|call| call.response_id.as_ref());
             span.repeats
                 || span.prompt_hash.is_some_and(|hash| prompts.contains(&hash))
                 || response.is_some_and(|id| responses.contains(id))
         };
-        let mut near = twins::find(inner, snapshot, twins::Calls::of(rows.iter().map(|row| &row.trace))).await?;
+        let mut near = twins::find(
+            inner,
+            snapshot,
+            twins::Calls::of(rows.iter().map(|row| &row.trace)),
+        )
+        .await?;
         near.retain(|seq| seqs.binary_search(seq).is_err());
         for row in load::rows(inner, snapshot, &near).await? {
-            let is_anonymous = Dimension::named(column).is_some_and(|name| !row.trace.dimensions().contains_key(&name));
-            let is_all_twins = row.trace.spans.iter().filter(|span| span.kind.is_model_call()).all(is_twin);
+            let is_anonymous = Dimension::named(column)
+                .is_some_and(|name| !row.trace.dimensions().contains_key(&name));
+            let is_all_twins = row
+                .trace
+                .spans
+                .iter()
+                .filter(|span| span.kind.is_model_call())
+                .all(is_twin);
             found.extend((is_anonymous && is_all_twins).then_some(row.trace.id));
         }
     }

@@ -17,15 +17,29 @@ const RETRY_AFTER: Duration = Duration::from_secs(60);
 impl Admin {
     /// The latest first.
     pub async fn jobs(&self, limit: usize) -> Result<Vec<Job>> {
-        Ok(self.inner().catalog.jobs(self.caller.project, limit).await?)
+        Ok(self
+            .inner()
+            .catalog
+            .jobs(self.caller.project, limit)
+            .await?)
     }
 
-    /// The job stops at its next checkpoint. What it has done stays done, and one that has ended stays as it is.
+    /// The job stops at its next checkpoint. What it has done stays done, and one that has ended
+    /// stays as it is.
     pub async fn cancel_job(&self, id: &str) -> Result<Job> {
-        let found = self.inner().catalog.job(self.caller.project, id.trim()).await?;
-        let (job, _) =
-            found.ok_or_else(|| Error::NotFound(format!("there is no job `{id}`; `tellwhy jobs` lists them")))?;
-        let cancelled = Job { state: JobState::Cancelled, note: None, ..job.clone() };
+        let found = self
+            .inner()
+            .catalog
+            .job(self.caller.project, id.trim())
+            .await?;
+        let (job, _) = found.ok_or_else(|| {
+            Error::NotFound(format!("there is no job `{id}`; `tellwhy jobs` lists them"))
+        })?;
+        let cancelled = Job {
+            state: JobState::Cancelled,
+            note: None,
+            ..job.clone()
+        };
         if !self.inner().catalog.update_job(&cancelled, "").await? {
             return Ok(job);
         }
@@ -35,7 +49,8 @@ impl Admin {
 }
 
 impl Store {
-    /// Goes on with the jobs that a crash broke off, and with those that have waited long enough after a failure.
+    /// Goes on with the jobs that a crash broke off, and with those that have waited long enough
+    /// after a failure.
     pub async fn resume_jobs(&self) -> Result<()> {
         self.resume_jobs_waiting_for(RETRY_AFTER).await
     }

@@ -1,4 +1,5 @@
-//! What users do with a store, besides sending and querying traces. A feature keeps its rows in its own `table`.
+//! What users do with a store, besides sending and querying traces. A feature keeps its rows in its
+//! own `table`.
 
 pub(crate) mod alerts;
 pub(crate) mod api_keys;

@@ -17,10 +17,16 @@ pub struct Rotated {
 
 impl Admin {
     /// Wraps every key under a new master key. With `reseal`, all text is then sealed again under new keys as well.
-    pub async fn rotate_keys(&self, master_key: Option<MasterKey>, reseal: bool) -> Result<Rotated> {
+    pub async fn rotate_keys(
+        &self,
+        master_key: Option<MasterKey>,
+        reseal: bool,
+    ) -> Result<Rotated> {
         self.store.settle_all().await?;
         let admin = self.clone();
-        self.store.detached(async move |_| admin.rotate_settled(master_key, reseal).await).await
+        self.store
+            .detached(async move |_| admin.rotate_settled(master_key, reseal).await)
+            .await
     }
 
     async fn rotate_settled(&self, master_key: Option<MasterKey>, reseal: bool) -> Result<Rotated> {
@@ -38,7 +44,10 @@ impl Admin {
         for (project, _) in inner.catalog.projects().await? {
             inner
                 .audit(
-                    &Caller { project, ..self.caller.clone() },
+                    &Caller {
+                        project,
+                        ..self.caller.clone()
+                    },
                     "rotate_keys",
                     if reseal { "master and text" } else { "master" },
                 )
@@ -47,22 +56,33 @@ impl Admin {
         let resealed_segments = if reseal { self.reseal().await? } else { 0 };
         inbox::retire_keys(inner, std::time::Duration::ZERO).await?;
         inner.catalog.scrub().await?;
-        Ok(Rotated { in_file, resealed_segments })
+        Ok(Rotated {
+            in_file,
+            resealed_segments,
+        })
     }
 
     async fn reseal(&self) -> Result<u64> {
-        let (inner, mut resealed) = (self.inner(), 0);
+        let inner = self.inner();
+        let mut resealed = 0;
         // Whatever is settled after this is under the new secrets, so ingest can go on.
         let settler = inner.lock_settling().await?;
         inner.keys.add_new_secrets().await?;
         drop(settler);
         for (project, _) in inner.catalog.projects().await? {
             // Reports are written again when they are next asked for.
-            FindingTable(&inner.catalog).expire_reports(project, i64::MAX, tellwhy_model::Time::now()).await?;
+            FindingTable(&inner.catalog)
+                .expire_reports(project, i64::MAX, tellwhy_model::Time::now())
+                .await?;
             let snapshot = inner.catalog.snapshot(project).await?;
             for segment in &snapshot.segments {
-                compaction::rewrite(inner, project, snapshot.only(|other| other.name == segment.name), Erasure::None)
-                    .await?;
+                compaction::rewrite(
+                    inner,
+                    project,
+                    snapshot.only(|other| other.name == segment.name),
+                    Erasure::None,
+                )
+                .await?;
                 resealed += 1;
             }
         }

@@ -18,15 +18,26 @@ pub(crate) async fn attributes(
     seqs: &[Seq],
 ) -> Result<HashMap<(Seq, SpanId), AttributeMaps>> {
     let mut found = HashMap::new();
-    for batch in
-        inner.engine.rows_of(snapshot, Table::Spans, seqs, &["seq", "span_id", "attributes", "resource"]).await?
+    for batch in inner
+        .engine
+        .rows_of(
+            snapshot,
+            Table::Spans,
+            seqs,
+            &["seq", "span_id", "attributes", "resource"],
+        )
+        .await?
     {
-        let (seqs, ids) = (batch.column(0).as_primitive::<Int64Type>(), batch.column(1).as_string::<i32>());
+        let seqs = batch.column(0).as_primitive::<Int64Type>();
+        let ids = batch.column(1).as_string::<i32>();
         for row in 0..batch.num_rows() {
             let [span, resource] = [2, 3].map(|column| entries(batch.column(column).as_map(), row));
             found.insert(
                 (seqs.value(row), ids.value(row).parse().unwrap_or_default()),
-                AttributeMaps { span, resource: Arc::new(resource) },
+                AttributeMaps {
+                    span,
+                    resource: Arc::new(resource),
+                },
             );
         }
     }
@@ -35,7 +46,12 @@ pub(crate) async fn attributes(
 
 fn entries(maps: &MapArray, row: usize) -> StringPairs {
     let entries = maps.value(row);
-    let [keys, values] =
-        [0, 1].map(|column| entries.column(column).as_string::<i32>().iter().map(Option::unwrap_or_default));
+    let [keys, values] = [0, 1].map(|column| {
+        entries
+            .column(column)
+            .as_string::<i32>()
+            .iter()
+            .map(Option::unwrap_or_default)
+    });
     keys.zip(values).collect()
 }

@@ -1,8 +1,9 @@
 //! Where acknowledged records wait to be settled.
 //!
-//! A file is `inbox/<time>-<key id>`: [`MAGIC`], then the sealed, compressed entries of the requests that shared its
-//! write. It is deleted when all its traces are in segments. After a crash it is simply read again, since a record that
-//! is settled twice counts once. Where servers share the store, a file counts once the catalog lists it.
+//! A file is `inbox/<time>-<key id>`: [`MAGIC`], then the sealed, compressed entries of the
+//! requests that shared its write. It is deleted when all its traces are in segments. After a crash
+//! it is simply read again, since a record that is settled twice counts once. Where servers share
+//! the store, a file counts once the catalog lists it.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -43,7 +44,14 @@ impl Prepared {
             return Ok(Self(Vec::new()));
         }
         let room = Vec::with_capacity(records.weight());
-        let entry = postcard::to_extend(&Entry { project, arrived: Time::now().0, records: records.flatten() }, room)?;
+        let entry = postcard::to_extend(
+            &Entry {
+                project,
+                arrived: Time::now().0,
+                records: records.flatten(),
+            },
+            room,
+        )?;
         let mut compressed = zstd::bulk::compress(&entry, -1)?;
         compressed.shrink_to_fit();
         Ok(Self(compressed))
@@ -79,17 +87,26 @@ struct Writer {
 impl Inbox {
     fn queue(&self, name: String, bytes: u64) {
         if self.present.lock().insert(name.clone()) {
-            self.unread.lock().push_back(InboxFile { name, bytes, queued: Instant::now() });
+            self.unread.lock().push_back(InboxFile {
+                name,
+                bytes,
+                queued: Instant::now(),
+            });
         }
     }
 
     /// The oldest unread file, if it was acknowledged by then.
     pub(crate) fn take(&self, acknowledged_by: Instant) -> Option<InboxFile> {
-        self.unread.lock().pop_front_if(|file| file.queued <= acknowledged_by)
+        self.unread
+            .lock()
+            .pop_front_if(|file| file.queued <= acknowledged_by)
     }
 
     pub(crate) fn has_unread(&self, acknowledged_by: Instant) -> bool {
-        self.unread.lock().front().is_some_and(|file| file.queued <= acknowledged_by)
+        self.unread
+            .lock()
+            .front()
+            .is_some_and(|file| file.queued <= acknowledged_by)
     }
 
     /// Puts files that were taken back at the front.
@@ -108,8 +125,13 @@ impl Inbox {
 /// Queues what a server that had the store to itself left behind.
 pub(crate) async fn recover(inner: &StoreInner) -> Result<()> {
     inner.files.remove_drafts(FOLDER);
-    let mut left: Vec<_> =
-        inner.files.list(FOLDER).await?.into_iter().map(|file| (file.location.to_string(), file.size)).collect();
+    let mut left: Vec<_> = inner
+        .files
+        .list(FOLDER)
+        .await?
+        .into_iter()
+        .map(|file| (file.location.to_string(), file.size))
+        .collect();
     left.sort();
     left.into_iter()
         .filter(|(name, _)| key_of(name).is_some())
@@ -119,7 +141,12 @@ pub(crate) async fn recover(inner: &StoreInner) -> Result<()> {
 
 /// Queues what any of the servers has written.
 pub(crate) async fn refresh(inner: &StoreInner) -> Result<()> {
-    inner.catalog.inbox_files().await?.into_iter().for_each(|(name, bytes)| inner.inbox.queue(name, bytes as u64));
+    inner
+        .catalog
+        .inbox_files()
+        .await?
+        .into_iter()
+        .for_each(|(name, bytes)| inner.inbox.queue(name, bytes as u64));
     Ok(())
 }
 
@@ -128,14 +155,23 @@ pub(crate) async fn backlog(inner: &StoreInner) -> Result<Backlog> {
         return Ok(inner.catalog.backlog().await?);
     }
     let unread = inner.inbox.unread.lock();
-    let lag = unread.front().map_or(Duration::ZERO, |file| file.queued.elapsed());
-    Ok(Backlog { files: unread.len() as u64, bytes: unread.iter().map(|file| file.bytes).sum(), lag })
+    let lag = unread
+        .front()
+        .map_or(Duration::ZERO, |file| file.queued.elapsed());
+    Ok(Backlog {
+        files: unread.len() as u64,
+        bytes: unread.iter().map(|file| file.bytes).sum(),
+        lag,
+    })
 }
 
 pub(crate) async fn check_capacity(inner: &StoreInner) -> Result<()> {
     let Backlog { bytes, lag, .. } = backlog(inner).await?;
     if lag > MAX_LAG || bytes > MAX_UNREAD_BYTES {
-        return Err(Error::Overloaded(format!("the server is {} s behind; send this again later", lag.as_secs())));
+        return Err(Error::Overloaded(format!(
+            "the server is {} s behind; send this again later",
+            lag.as_secs()
+        )));
     }
     Ok(())
 }
@@ -154,7 +190,9 @@ pub(crate) async fn append(inner: Arc<StoreInner>, Prepared(entry): Prepared) ->
     if is_first {
         tokio::spawn(write_waiting(inner));
     }
-    written.await.unwrap_or_else(|_| Err(Error::Storage("the inbox could not be written".into())))
+    written
+        .await
+        .unwrap_or_else(|_| Err(Error::Storage("the inbox could not be written".into())))
 }
 
 async fn write_waiting(inner: Arc<StoreInner>) {
@@ -163,16 +201,28 @@ async fn write_waiting(inner: Arc<StoreInner>) {
         let since = Duration::from_nanos(Time::now().0.abs_diff(writer.last_time));
         tokio::time::sleep(BETWEEN_BILLED_WRITES.saturating_sub(since)).await;
     }
-    let (entries, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *inner.inbox.waiting.lock()).into_iter().unzip();
+    let (entries, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *inner.inbox.waiting.lock())
+        .into_iter()
+        .unzip();
     let result = write(&inner, &mut writer, &entries).await;
-    senders.into_iter().for_each(|sender| _ = sender.send(result.clone()));
+    senders
+        .into_iter()
+        .for_each(|sender| _ = sender.send(result.clone()));
 }
 
 async fn write(inner: &StoreInner, writer: &mut Writer, entries: &[Vec<u8>]) -> Result<()> {
     loop {
-        let seal = match writer.key.clone().filter(|(_, made)| made.elapsed() < KEY_LIFETIME) {
+        let seal = match writer
+            .key
+            .clone()
+            .filter(|(_, made)| made.elapsed() < KEY_LIFETIME)
+        {
             Some((seal, _)) => seal,
-            None => writer.key.insert((inner.keys.new_for_inbox().await?, Instant::now())).0.clone(),
+            None => writer
+                .key
+                .insert((inner.keys.new_for_inbox().await?, Instant::now()))
+                .0
+                .clone(),
         };
         writer.last_time = Time::now().0.max(writer.last_time + 1);
         let name = format!("{FOLDER}/{:020}-{}", writer.last_time, seal.id.0);
@@ -198,27 +248,50 @@ async fn write(inner: &StoreInner, writer: &mut Writer, entries: &[Vec<u8>]) -> 
     }
 }
 
-/// Destroys each key that is this old and that no file needs. A server whose key goes makes another.
+/// Destroys each key that is this old and that no file needs. A server whose key goes makes
+/// another.
 pub(crate) async fn retire_keys(inner: &StoreInner, age: Duration) -> Result<()> {
     let mut writer = inner.inbox.writer.lock().await;
     writer.key.take_if(|(_, made)| made.elapsed() >= age);
     let mut needed: Vec<_> = writer.key.iter().map(|(seal, _)| seal.id).collect();
     if !inner.catalog.is_shared() {
-        needed.extend(inner.inbox.present.lock().iter().filter_map(|name| key_of(name)));
+        needed.extend(
+            inner
+                .inbox
+                .present
+                .lock()
+                .iter()
+                .filter_map(|name| key_of(name)),
+        );
     }
     let made_by = Time::now().0 - age.as_nanos() as i64;
     let is_old = |name: &KeyName| {
         age.is_zero()
-            || name.owner.split(' ').next().and_then(|made| made.parse().ok()).is_none_or(|made: i64| made <= made_by)
+            || name
+                .owner
+                .split(' ')
+                .next()
+                .and_then(|made| made.parse().ok())
+                .is_none_or(|made: i64| made <= made_by)
     };
-    Ok(inner.keys.destroy(Purpose::Inbox, |id, name| is_old(name) && !needed.contains(&id)).await?)
+    Ok(inner
+        .keys
+        .destroy(Purpose::Inbox, |id, name| {
+            is_old(name) && !needed.contains(&id)
+        })
+        .await?)
 }
 
-/// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it is acknowledged.
+/// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it
+/// is acknowledged.
 pub(crate) async fn read(inner: &StoreInner, file: &InboxFile) -> Result<Vec<Entry>> {
     let contents = inner.files.get(&file.name).await?;
     let key = key_of(&file.name).unwrap_or_default();
-    let seal = if inner.keys.is_damaged(key).await { None } else { inner.keys.get(key).await? };
+    let seal = if inner.keys.is_damaged(key).await {
+        None
+    } else {
+        inner.keys.get(key).await?
+    };
     // The server that settled before this one may have finished with it just now.
     if inner.catalog.is_shared() && !inner.catalog.mark_as_read(&file.name).await? {
         return Ok(Vec::new());
@@ -228,12 +301,16 @@ pub(crate) async fn read(inner: &StoreInner, file: &InboxFile) -> Result<Vec<Ent
         return Ok(Vec::new());
     };
     let entries = tokio::task::spawn_blocking(move || {
-        let (compressed, mut entries) = (seal?.open(contents.strip_prefix(MAGIC)?)?, Vec::new());
+        let compressed = seal?.open(contents.strip_prefix(MAGIC)?)?;
+        let mut entries = Vec::new();
         let mut rest = compressed.as_slice();
         while !rest.is_empty() {
-            let frame = rest.split_off(..zstd::zstd_safe::find_frame_compressed_size(rest).ok()?)?;
+            let frame =
+                rest.split_off(..zstd::zstd_safe::find_frame_compressed_size(rest).ok()?)?;
             let length = zstd::zstd_safe::get_frame_content_size(frame).ok()??;
-            entries.push(postcard::from_bytes(&zstd::bulk::decompress(frame, length as usize).ok()?).ok()?);
+            entries.push(
+                postcard::from_bytes(&zstd::bulk::decompress(frame, length as usize).ok()?).ok()?,
+            );
         }
         Some(entries)
     });
@@ -242,7 +319,10 @@ pub(crate) async fn read(inner: &StoreInner, file: &InboxFile) -> Result<Vec<Ent
     }
     let aside = format!("{DAMAGED_FOLDER}/{}", file.name);
     inner.files.rename(&file.name, &aside).await?;
-    tracing::error!("the inbox file {} is torn or damaged, and was moved to {aside}", file.name);
+    tracing::error!(
+        "the inbox file {} is torn or damaged, and was moved to {aside}",
+        file.name
+    );
     Ok(Vec::new())
 }
 
@@ -256,6 +336,13 @@ pub(crate) async fn remove(inner: &StoreInner, file: &InboxFile) -> Result<()> {
 }
 
 fn key_of(name: &str) -> Option<KeyId> {
-    let (time, key) = name.strip_prefix(FOLDER)?.strip_prefix('/')?.split_once('-')?;
-    time.parse::<i64>().ok().filter(|_| time.len() == 20).and(key.parse().ok()).map(KeyId)
+    let (time, key) = name
+        .strip_prefix(FOLDER)?
+        .strip_prefix('/')?
+        .split_once('-')?;
+    time.parse::<i64>()
+        .ok()
+        .filter(|_| time.len() == 20)
+        .and(key.parse().ok())
+        .map(KeyId)
 }

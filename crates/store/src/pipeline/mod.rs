@@ -1,4 +1,5 @@
-//! The write path: records go from the [`inbox`] through the [`settler`] into segments, which [`compaction`] merges.
+//! The write path: records go from the [`inbox`] through the [`settler`] into segments, which
+//! [`compaction`] merges.
 
 pub(crate) mod compaction;
 pub(crate) mod inbox;

@@ -1,5 +1,5 @@
-//! Finds files that are not as they were written. Their segment is set aside: it stays where it is, and no query reads it
-//! until its files are whole again.
+//! Finds files that are not as they were written. Their segment is set aside: it stays where it is,
+//! and no query reads it until its files are whole again.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -66,10 +66,18 @@ pub struct MissingData {
 }
 
 /// `None` if the project is whole.
-pub(crate) async fn missing_data(inner: &StoreInner, project: ProjectId) -> Result<Option<MissingData>> {
+pub(crate) async fn missing_data(
+    inner: &StoreInner,
+    project: ProjectId,
+) -> Result<Option<MissingData>> {
     let damaged_traces = inner.catalog.damaged_traces(project).await?;
     let unsettled_traces = settler::unsettled_traces(inner, project).await?;
-    Ok((damaged_traces + unsettled_traces > 0).then_some(MissingData { damaged_traces, unsettled_traces }))
+    Ok(
+        (damaged_traces + unsettled_traces > 0).then_some(MissingData {
+            damaged_traces,
+            unsettled_traces,
+        }),
+    )
 }
 
 /// Retention cannot pick rows from a damaged segment, so it goes by the time that the segment was written, which is
@@ -96,7 +104,11 @@ fn has_text(segment: &SegmentInfo) -> bool {
 async fn drop_text(inner: &StoreInner, segment: &SegmentInfo) -> Result<SegmentInfo> {
     let name = pack_file(&segment.name);
     let empty = PackWriter::new(Effort::Quick)?.finish()?;
-    let mut segment = SegmentInfo { text_arrival: NEVER, text_due: NEVER, ..segment.clone() };
+    let mut segment = SegmentInfo {
+        text_arrival: NEVER,
+        text_due: NEVER,
+        ..segment.clone()
+    };
     segment.checksums.pop();
     segment.checksums.push(Checksum::of(&empty));
     inner.files.put(&name, empty).await?;
@@ -110,10 +122,13 @@ async fn faults_of(inner: &StoreInner, segment: &SegmentInfo) -> Result<Vec<Stri
     for (name, written) in segment.files().into_iter().zip(&segment.checksums) {
         match inner.files.checksum(&name).await? {
             None => faults.push(format!("{name} is missing")),
-            Some(now) if now.size != written.size => {
-                faults.push(format!("{name} has {} of its {} bytes", now.size, written.size))
+            Some(now) if now.size != written.size => faults.push(format!(
+                "{name} has {} of its {} bytes",
+                now.size, written.size
+            )),
+            Some(now) if now != *written => {
+                faults.push(format!("{name} has changed since it was written"))
             }
-            Some(now) if now != *written => faults.push(format!("{name} has changed since it was written")),
             Some(_) => {}
         }
     }
@@ -121,7 +136,10 @@ async fn faults_of(inner: &StoreInner, segment: &SegmentInfo) -> Result<Vec<Stri
 }
 
 /// Gives the faults.
-pub(crate) async fn set_aside_damaged(inner: &StoreInner, segments: &[SegmentInfo]) -> Result<Vec<String>> {
+pub(crate) async fn set_aside_damaged(
+    inner: &StoreInner,
+    segments: &[SegmentInfo],
+) -> Result<Vec<String>> {
     let mut all = Vec::new();
     for segment in segments {
         let faults = faults_of(inner, segment).await?;
@@ -140,45 +158,86 @@ pub(crate) async fn set_aside_damaged(inner: &StoreInner, segments: &[SegmentInf
 
 pub(crate) async fn check_inputs(inner: &StoreInner, inputs: &Snapshot) -> Result<()> {
     let faults = set_aside_damaged(inner, &inputs.segments).await?;
-    if faults.is_empty() { Ok(()) } else { Err(Error::Storage(format!("{}; run `tellwhy verify`", faults.join(", ")))) }
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::Storage(format!(
+            "{}; run `tellwhy verify`",
+            faults.join(", ")
+        )))
+    }
 }
 
 /// After a read has met damage.
 pub(crate) async fn if_suspect(inner: &StoreInner) -> Result<()> {
-    if inner.verified.lock().is_some_and(|last| last.elapsed() < REST) || !inner.catalog.take_suspicion().await? {
+    if inner
+        .verified
+        .lock()
+        .is_some_and(|last| last.elapsed() < REST)
+        || !inner.catalog.take_suspicion().await?
+    {
         return Ok(());
     }
     let mut faults = Vec::new();
     for (project, _) in inner.catalog.projects().await? {
-        faults.extend(set_aside_damaged(inner, &inner.catalog.snapshot(project).await?.segments).await?);
+        faults.extend(
+            set_aside_damaged(inner, &inner.catalog.snapshot(project).await?.segments).await?,
+        );
     }
     *inner.verified.lock() = faults.is_empty().then(Instant::now);
     Ok(())
 }
 
-pub(crate) async fn verify(inner: &Arc<StoreInner>, caller: Caller, drop_damaged: bool) -> Result<Verified> {
+pub(crate) async fn verify(
+    inner: &Arc<StoreInner>,
+    caller: Caller,
+    drop_damaged: bool,
+) -> Result<Verified> {
     let _merging_lock = inner.lock_merging().await?;
-    let mut report = Verified { catalog_faults: inner.catalog.faults().await?, ..Verified::default() };
+    let mut report = Verified {
+        catalog_faults: inner.catalog.faults().await?,
+        ..Verified::default()
+    };
     let damaged_keys = inner.keys.damaged().await?;
     inner.unmergeable.lock().clear();
     for (project, name) in inner.catalog.projects().await? {
         report.unsettled_traces += settler::unsettled_traces(inner, project).await?;
-        for (_, key) in damaged_keys.iter().filter(|(_, key)| key.project == project) {
+        for (_, key) in damaged_keys
+            .iter()
+            .filter(|(_, key)| key.project == project)
+        {
             let holds_text = key.purpose.holds_text();
-            let is_of_tenant = matches!(key.purpose, Purpose::Text | Purpose::DamagedText) && !key.owner.is_empty();
+            let is_of_tenant = matches!(key.purpose, Purpose::Text | Purpose::DamagedText)
+                && !key.owner.is_empty();
             report.damaged_keys.push(DamagedKey {
                 project: name.clone(),
-                purpose: if holds_text { Purpose::Text } else { key.purpose }.name().to_owned(),
+                purpose: if holds_text {
+                    Purpose::Text
+                } else {
+                    key.purpose
+                }
+                .name()
+                .to_owned(),
                 tenant: is_of_tenant.then(|| key.owner.clone()),
             });
         }
         let mut snapshot = inner.catalog.snapshot(project).await?;
         // A backup may have brought back text that has expired since.
-        for segment in snapshot.damaged.iter_mut().filter(|segment| !has_text(segment)) {
+        for segment in snapshot
+            .damaged
+            .iter_mut()
+            .filter(|segment| !has_text(segment))
+        {
             *segment = drop_text(inner, segment).await?;
         }
-        for (place, segment) in snapshot.segments.iter().chain(&snapshot.damaged).enumerate() {
-            (report.segments, report.bytes) = (report.segments + 1, report.bytes + segment.bytes as u64);
+        for (place, segment) in snapshot
+            .segments
+            .iter()
+            .chain(&snapshot.damaged)
+            .enumerate()
+        {
+            report.segments += 1;
+            report.bytes += segment.bytes as u64;
             let faults = faults_of(inner, segment).await?;
             if faults.is_empty() {
                 if place >= snapshot.segments.len() {
@@ -193,23 +252,51 @@ pub(crate) async fn verify(inner: &Arc<StoreInner>, caller: Caller, drop_damaged
                 give_up(inner, project, segment).await?;
                 inner
                     .audit(
-                        &Caller { project, ..caller.clone() },
+                        &Caller {
+                            project,
+                            ..caller.clone()
+                        },
                         "drop_segment",
                         format!("{}, {} traces", segment.name, segment.traces),
                     )
                     .await?;
             }
-            let (traces, earliest, latest) = (segment.traces as u64, Time(segment.earliest), Time(segment.latest));
-            report.damaged.push(DamagedSegment { project: name.clone(), faults, traces, earliest, latest });
+            let traces = segment.traces as u64;
+            let earliest = Time(segment.earliest);
+            let latest = Time(segment.latest);
+            report.damaged.push(DamagedSegment {
+                project: name.clone(),
+                faults,
+                traces,
+                earliest,
+                latest,
+            });
         }
     }
-    report.set_aside =
-        inner.files.list(inbox::DAMAGED_FOLDER).await?.iter().map(|file| file.location.to_string()).collect();
+    report.set_aside = inner
+        .files
+        .list(inbox::DAMAGED_FOLDER)
+        .await?
+        .iter()
+        .map(|file| file.location.to_string())
+        .collect();
     let mut has_damaged_key = false;
     for (id, key) in damaged_keys {
         if drop_damaged && key.purpose.holds_text() {
-            inner.keys.destroy(key.purpose, |other, _| other == id).await?;
-            inner.audit(&Caller { project: key.project, ..caller.clone() }, "drop_key", id.0).await?;
+            inner
+                .keys
+                .destroy(key.purpose, |other, _| other == id)
+                .await?;
+            inner
+                .audit(
+                    &Caller {
+                        project: key.project,
+                        ..caller.clone()
+                    },
+                    "drop_key",
+                    id.0,
+                )
+                .await?;
         } else {
             has_damaged_key = true;
         }
@@ -222,23 +309,51 @@ pub(crate) async fn verify(inner: &Arc<StoreInner>, caller: Caller, drop_damaged
 }
 
 fn only(segment: &SegmentInfo) -> Snapshot {
-    Snapshot { segments: vec![segment.clone()], ..Snapshot::default() }
+    Snapshot {
+        segments: vec![segment.clone()],
+        ..Snapshot::default()
+    }
 }
 
-async fn take_back(inner: &Arc<StoreInner>, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
+async fn take_back(
+    inner: &Arc<StoreInner>,
+    project: ProjectId,
+    segment: &SegmentInfo,
+) -> Result<()> {
     let _settling_lock = inner.lock_settling().await?;
     let indexed = inner.catalog.indexed_in(project, segment).await?;
-    let mut outdated = inner.engine.stored_traces(&only(segment))?.seqs("SELECT seq FROM stored").await?;
+    let mut outdated = inner
+        .engine
+        .stored_traces(&only(segment))?
+        .seqs("SELECT seq FROM stored")
+        .await?;
     let superseded = inner.catalog.snapshot(project).await?.superseded;
     outdated.retain(|seq| {
-        indexed.binary_search_by_key(seq, |(_, seq)| *seq).is_err() && superseded.binary_search(seq).is_err()
+        indexed.binary_search_by_key(seq, |(_, seq)| *seq).is_err()
+            && superseded.binary_search(seq).is_err()
     });
     settler::rejoin(inner, project, &only(segment), &outdated).await?;
     Ok(inner.catalog.take_back(project, segment, &outdated).await?)
 }
 
 async fn give_up(inner: &StoreInner, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
-    let superseded = inner.catalog.snapshot(project).await?.superseded_in(segment).to_vec();
+    let superseded = inner
+        .catalog
+        .snapshot(project)
+        .await?
+        .superseded_in(segment)
+        .to_vec();
     let forgotten = inner.catalog.indexed_in(project, segment).await?;
-    Ok(inner.catalog.replace_segments(project, &Snapshot { superseded, ..only(segment) }, None, &forgotten).await?)
+    Ok(inner
+        .catalog
+        .replace_segments(
+            project,
+            &Snapshot {
+                superseded,
+                ..only(segment)
+            },
+            None,
+            &forgotten,
+        )
+        .await?)
 }

@@ -28,16 +28,30 @@ pub(crate) struct Project {
 pub(crate) type Cache = Mutex<HashMap<ProjectId, Arc<Project>>>;
 
 impl Project {
-    async fn new(inner: &StoreInner, id: ProjectId, settings: ProjectSettings) -> Result<Arc<Self>> {
+    async fn new(
+        inner: &StoreInner,
+        id: ProjectId,
+        settings: ProjectSettings,
+    ) -> Result<Arc<Self>> {
         let hasher = inner.keys.hasher(id).await?;
         let redactor = Redactor::new(&settings.patterns, hasher.clone()).map_err(Error::Invalid)?;
         let signals = Signals::new(settings.signals.clone()).map_err(Error::Invalid)?;
-        let success = settings.success.iter().map(|condition| condition.parse()).collect::<Result<Vec<_>, _>>()?;
-        success.iter().try_for_each(|condition| crate::query::check_condition(condition, &hasher))?;
+        let success = settings
+            .success
+            .iter()
+            .map(|condition| condition.parse())
+            .collect::<Result<Vec<_>, _>>()?;
+        success
+            .iter()
+            .try_for_each(|condition| crate::query::check_condition(condition, &hasher))?;
         Ok(Arc::new(Self {
             redactor,
             success,
-            rules: Rules { hasher, metadata_keys: settings.metadata_keys.clone(), signals },
+            rules: Rules {
+                hasher,
+                metadata_keys: settings.metadata_keys.clone(),
+                signals,
+            },
             settings,
         }))
     }
@@ -48,7 +62,10 @@ impl Project {
 
     /// How the id of a user, a session or a tenant may have been stored.
     pub(crate) fn spellings(&self, id: &str) -> [String; 2] {
-        [tellwhy_model::shortened(id.to_owned()), self.rules.hasher.pseudonym(id)]
+        [
+            tellwhy_model::shortened(id.to_owned()),
+            self.rules.hasher.pseudonym(id),
+        ]
     }
 }
 
@@ -62,8 +79,13 @@ impl StoreInner {
             None => ProjectSettings::default(),
             Some(sealed) => {
                 let seal = self.keys.for_settings(id).await?;
-                let json = BASE64_STANDARD.decode(sealed).ok().and_then(|sealed| seal.open(&sealed));
-                serde_json::from_slice(&json.ok_or_else(|| Error::damaged("a setting in the catalog"))?)?
+                let json = BASE64_STANDARD
+                    .decode(sealed)
+                    .ok()
+                    .and_then(|sealed| seal.open(&sealed));
+                serde_json::from_slice(
+                    &json.ok_or_else(|| Error::damaged("a setting in the catalog"))?,
+                )?
             }
         };
         let project = Project::new(self, id, settings).await?;
@@ -75,8 +97,14 @@ impl StoreInner {
         settings.check().map_err(Error::Invalid)?;
         let mut cache = self.projects.lock().await;
         let project = Project::new(self, id, settings).await?;
-        let sealed = self.keys.for_settings(id).await?.seal(serde_json::to_vec(&project.settings)?)?;
-        self.catalog.change_setting(id, SETTING, Some(&BASE64_STANDARD.encode(sealed))).await?;
+        let sealed = self
+            .keys
+            .for_settings(id)
+            .await?
+            .seal(serde_json::to_vec(&project.settings)?)?;
+        self.catalog
+            .change_setting(id, SETTING, Some(&BASE64_STANDARD.encode(sealed)))
+            .await?;
         cache.insert(id, project);
         Ok(())
     }

@@ -37,19 +37,33 @@ pub(crate) async fn current(inner: &StoreInner, project: ProjectId) -> Result<Ar
     Ok(prices)
 }
 
-pub(crate) async fn set(inner: &StoreInner, project: ProjectId, source: PriceSource, text: Option<&str>) -> Result<()> {
+pub(crate) async fn set(
+    inner: &StoreInner,
+    project: ProjectId,
+    source: PriceSource,
+    text: Option<&str>,
+) -> Result<()> {
     let mut cache = inner.prices.lock().await;
     let prices = load(inner, project, Some((source, text))).await?;
     // Only a new file is held to this, since one that is stored must go on loading.
     if source == PriceSource::File {
-        prices.check().map_err(|error| Error::Invalid(error.to_string()))?;
+        prices
+            .check()
+            .map_err(|error| Error::Invalid(error.to_string()))?;
     }
-    inner.catalog.change_setting(project, source.setting(), text).await?;
+    inner
+        .catalog
+        .change_setting(project, source.setting(), text)
+        .await?;
     cache.insert(project, Arc::new(prices));
     Ok(())
 }
 
-async fn load(inner: &StoreInner, project: ProjectId, change: Option<(PriceSource, Option<&str>)>) -> Result<Prices> {
+async fn load(
+    inner: &StoreInner,
+    project: ProjectId,
+    change: Option<(PriceSource, Option<&str>)>,
+) -> Result<Prices> {
     let mut texts = Vec::new();
     for source in [PriceSource::List, PriceSource::File] {
         texts.push(match change {
@@ -57,5 +71,6 @@ async fn load(inner: &StoreInner, project: ProjectId, change: Option<(PriceSourc
             _ => inner.catalog.setting(project, source.setting()).await?,
         });
     }
-    Prices::new(texts[0].as_deref(), texts[1].as_deref()).map_err(|error| Error::Invalid(error.to_string()))
+    Prices::new(texts[0].as_deref(), texts[1].as_deref())
+        .map_err(|error| Error::Invalid(error.to_string()))
 }

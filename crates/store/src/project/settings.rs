@@ -102,8 +102,18 @@ impl Default for AlertSettings {
 
 impl Default for ProjectSettings {
     fn default() -> Self {
-        let (capture, patterns, metadata_keys, signals, judge, embeddings, reports, diagnose, alerts, forward) =
-            Default::default();
+        let (
+            capture,
+            patterns,
+            metadata_keys,
+            signals,
+            judge,
+            embeddings,
+            reports,
+            diagnose,
+            alerts,
+            forward,
+        ) = Default::default();
         let success = vec!["outcome=true".into()];
         Self {
             text_days: 30.0,
@@ -125,27 +135,46 @@ impl Default for ProjectSettings {
 
 impl ProjectSettings {
     pub(crate) fn check(&self) -> Result<(), String> {
-        let &Self { text_days, metadata_days, ref alerts, .. } = self;
-        if !(0.0..=MAX_DAYS).contains(&text_days) || metadata_days <= 0.0 || metadata_days > MAX_DAYS {
-            return Err(format!("text is kept for 0 to {MAX_DAYS} days, and metadata for more than 0"));
+        let &Self {
+            text_days,
+            metadata_days,
+            ref alerts,
+            ..
+        } = self;
+        if !(0.0..=MAX_DAYS).contains(&text_days)
+            || metadata_days <= 0.0
+            || metadata_days > MAX_DAYS
+        {
+            return Err(format!(
+                "text is kept for 0 to {MAX_DAYS} days, and metadata for more than 0"
+            ));
         }
         if metadata_days < text_days {
             return Err(format!(
                 "text ({text_days} days) cannot outlast its metadata ({metadata_days} days); change both"
             ));
         }
-        if [alerts.every_seconds, alerts.window_minutes, alerts.hung_minutes]
-            .iter()
-            .any(|time| *time <= 0.0 || *time > 1e6)
+        if [
+            alerts.every_seconds,
+            alerts.window_minutes,
+            alerts.hung_minutes,
+        ]
+        .iter()
+        .any(|time| *time <= 0.0 || *time > 1e6)
         {
             return Err("the times of `alerts` are over 0, and at most a million".into());
         }
-        if [alerts.daily_usd, alerts.monthly_usd].iter().flatten().any(|budget| *budget < 0.0) {
+        if [alerts.daily_usd, alerts.monthly_usd]
+            .iter()
+            .flatten()
+            .any(|budget| *budget < 0.0)
+        {
             return Err("a budget of `alerts` is 0 or more".into());
         }
-        for (name, share) in
-            [("alerts.diff_shift", alerts.diff_shift), ("reports.changed_share", self.reports.changed_share)]
-        {
+        for (name, share) in [
+            ("alerts.diff_shift", alerts.diff_shift),
+            ("reports.changed_share", self.reports.changed_share),
+        ] {
             if !(0.0..=1.0).contains(&share) {
                 return Err(format!("{name} is a share, from 0 to 1"));
             }
@@ -156,21 +185,31 @@ impl ProjectSettings {
             ("alerts.webhook", &alerts.webhook),
         ] {
             if !url.is_empty() && !is_http(url) {
-                return Err(format!("{name} is an address that begins with http:// or https://"));
+                return Err(format!(
+                    "{name} is an address that begins with http:// or https://"
+                ));
             }
         }
         if self.forward.len() > MAX_FORWARD_TARGETS {
-            return Err(format!("a project forwards to at most {MAX_FORWARD_TARGETS} back ends"));
+            return Err(format!(
+                "a project forwards to at most {MAX_FORWARD_TARGETS} back ends"
+            ));
         }
         if !self.forward.is_empty() && self.capture == Capture::Hashes {
             return Err("forwarding would send on the text that `capture=hashes` keeps off the disk; choose one".into());
         }
-        self.forward.iter().try_for_each(|(name, target)| target.check(name))?;
+        self.forward
+            .iter()
+            .try_for_each(|(name, target)| target.check(name))?;
         self.judge.check().and_then(|()| self.diagnose.check())
     }
 
     pub(crate) fn secrets(&mut self) -> [&mut String; 3] {
-        [&mut self.judge.key, &mut self.embeddings.key, &mut self.alerts.webhook]
+        [
+            &mut self.judge.key,
+            &mut self.embeddings.key,
+            &mut self.alerts.webhook,
+        ]
     }
 
     pub(crate) fn masked(mut self) -> Self {
@@ -180,7 +219,9 @@ impl ProjectSettings {
             }
         };
         self.secrets().into_iter().for_each(mask);
-        self.forward.values_mut().for_each(|target| mask(&mut target.headers));
+        self.forward
+            .values_mut()
+            .for_each(|target| mask(&mut target.headers));
         self
     }
 }
@@ -188,24 +229,34 @@ impl ProjectSettings {
 impl ForwardTarget {
     /// `None` if one of them is not `NAME=VALUE`.
     pub fn header_pairs(&self) -> Option<Vec<(&str, Vec<u8>)>> {
-        let pairs = self.headers.split(',').filter(|pair| !pair.trim().is_empty()).map(|pair| {
-            let (name, value) = pair.split_once('=')?;
-            let (name, value): (_, Vec<u8>) =
-                (name.trim(), percent_encoding::percent_decode_str(value.trim()).collect());
-            let is_name =
-                !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-            (is_name && !value.iter().any(u8::is_ascii_control)).then_some((name, value))
-        });
+        let pairs = self
+            .headers
+            .split(',')
+            .filter(|pair| !pair.trim().is_empty())
+            .map(|pair| {
+                let (name, value) = pair.split_once('=')?;
+                let (name, value): (_, Vec<u8>) = (
+                    name.trim(),
+                    percent_encoding::percent_decode_str(value.trim()).collect(),
+                );
+                let is_name = !name.is_empty()
+                    && name
+                        .bytes()
+                        .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+                (is_name && !value.iter().any(u8::is_ascii_control)).then_some((name, value))
+            });
         pairs.collect()
     }
 
     fn check(&self, name: &str) -> Result<(), String> {
         if !is_http(&self.url) {
-            return Err(format!("forward.{name}.url is an address that begins with http:// or https://"));
+            return Err(format!(
+                "forward.{name}.url is an address that begins with http:// or https://"
+            ));
         }
-        self.header_pairs()
-            .map(drop)
-            .ok_or_else(|| format!("forward.{name}.headers is NAME=VALUE, with commas between several"))
+        self.header_pairs().map(drop).ok_or_else(|| {
+            format!("forward.{name}.headers is NAME=VALUE, with commas between several")
+        })
     }
 }
 

@@ -70,10 +70,16 @@ impl Reader {
             hit_rate: Option<f64>,
         }
         let context = self.context().await?;
-        let Calls { traces: filter, spans, .. } = self.calls(&context, filter).await?;
+        let Calls {
+            traces: filter,
+            spans,
+            ..
+        } = self.calls(&context, filter).await?;
         let calls = format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND {spans}");
         let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";
-        let overall: Vec<Overall> = context.rows(&format!("SELECT {hit_rate} FROM {calls}")).await?;
+        let overall: Vec<Overall> = context
+            .rows(&format!("SELECT {hit_rate} FROM {calls}"))
+            .await?;
         let mut groups: Vec<CacheGroup> = context
             .rows(&format!(
                 "SELECT service, feature, template, model, count(*) AS calls, count(*) FILTER (WHERE cache_read_tokens > 0) AS calls_with_a_hit, \
@@ -81,16 +87,27 @@ impl Reader {
                  FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 "
             ))
             .await?;
-        let sample = context.latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES).await?;
+        let sample = context
+            .latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES)
+            .await?;
         for group in groups.iter_mut().take(STUDIED_GROUPS) {
             self.study(group, &sample).await?;
         }
         let saving_usd = groups.iter().map(|group| group.saving_usd).sum();
-        Ok(CacheReport { hit_rate: overall.first().and_then(|overall| overall.hit_rate), saving_usd, groups })
+        Ok(CacheReport {
+            hit_rate: overall.first().and_then(|overall| overall.hit_rate),
+            saving_usd,
+            groups,
+        })
     }
 
     async fn study(&self, group: &mut CacheGroup, sample: &[Trace]) -> Result<()> {
-        let study = CacheStudy::of(sample.iter().flat_map(|trace| calls_of(group, trace)).collect());
+        let study = CacheStudy::of(
+            sample
+                .iter()
+                .flat_map(|trace| calls_of(group, trace))
+                .collect(),
+        );
         let mut mended = None;
         if let Some(breaker) = study.breaker() {
             let (steady_share, excerpts) = self.compare_examples(&breaker).await?;
@@ -107,10 +124,13 @@ impl Reader {
         }
         let prices = self.prices().await?;
         let scaled = |saving: Money| {
-            Money((saving.0 as f64 * group.input_tokens as f64 / study.input_tokens().max(1) as f64) as i128)
+            Money(
+                (saving.0 as f64 * group.input_tokens as f64 / study.input_tokens().max(1) as f64)
+                    as i128,
+            )
         };
-        (group.saving_usd, group.unused_usd) =
-            (scaled(study.saving(mended, &prices)), scaled(study.saving(None, &prices)));
+        group.saving_usd = scaled(study.saving(mended, &prices));
+        group.unused_usd = scaled(study.saving(None, &prices));
         group.sampled_calls = study.calls() as u64;
         Ok(())
     }
@@ -118,7 +138,11 @@ impl Reader {
     /// How much of the block's text is the same in both examples, and where they differ. With no text, none is.
     async fn compare_examples(&self, breaker: &Breaker<'_>) -> Result<(f64, Vec<String>)> {
         let mut texts = Vec::new();
-        for (id, block) in breaker.examples.iter().filter(|(_, block)| !block.kind.is_media()) {
+        for (id, block) in breaker
+            .examples
+            .iter()
+            .filter(|(_, block)| !block.kind.is_media())
+        {
             let stored = self.trace(&id.to_string()).await?;
             let blocks = stored.trace.spans.iter().flat_map(|span| &span.input);
             texts.extend(
@@ -128,18 +152,35 @@ impl Reader {
                     .map(str::to_owned),
             );
         }
-        let [first, second] = &texts[..] else { return Ok((0.0, Vec::new())) };
+        let [first, second] = &texts[..] else {
+            return Ok((0.0, Vec::new()));
+        };
         let words: HashSet<_> = first.split_whitespace().collect();
-        let steady: usize =
-            second.split_whitespace().filter(|word| words.contains(word)).map(|word| word.len() + 1).sum();
-        let is_authored = matches!(breaker.examples[1].1.source, Source::System | Source::ToolSchema);
-        let parting = first.bytes().zip(second.bytes()).take_while(|(a, b)| a == b).count();
+        let steady: usize = second
+            .split_whitespace()
+            .filter(|word| words.contains(word))
+            .map(|word| word.len() + 1)
+            .sum();
+        let is_authored = matches!(
+            breaker.examples[1].1.source,
+            Source::System | Source::ToolSchema
+        );
+        let parting = first
+            .bytes()
+            .zip(second.bytes())
+            .take_while(|(a, b)| a == b)
+            .count();
         let excerpt = |text: &String| {
-            let (start, end) = (parting.saturating_sub(EXCERPT_BYTES), (parting + EXCERPT_BYTES).min(text.len()));
+            let start = parting.saturating_sub(EXCERPT_BYTES);
+            let end = (parting + EXCERPT_BYTES).min(text.len());
             text[text.floor_char_boundary(start)..text.ceil_char_boundary(end)].to_owned()
         };
-        let steady_share = Some(steady as f64 / (second.len() + 1) as f64).filter(|share| is_authored && *share > 0.8);
-        Ok((steady_share.unwrap_or(0.0), texts.iter().map(excerpt).collect()))
+        let steady_share = Some(steady as f64 / (second.len() + 1) as f64)
+            .filter(|share| is_authored && *share > 0.8);
+        Ok((
+            steady_share.unwrap_or(0.0),
+            texts.iter().map(excerpt).collect(),
+        ))
     }
 }
 
@@ -150,10 +191,21 @@ fn calls_of<'a>(group: &CacheGroup, trace: &'a Trace) -> Vec<Prompted<'a>> {
     let spans = trace.spans.iter().filter(|span| {
         is_its_trace
             && span.kind == SpanKind::Llm
-            && span.input.first().is_some_and(|block| block.tokens.is_some())
+            && span
+                .input
+                .first()
+                .is_some_and(|block| block.tokens.is_some())
             && span.model() == group.model.as_deref()
-            && span.dimensions.get(&Dimension::Service).or(dimensions.get(&Dimension::Service))
+            && span
+                .dimensions
+                .get(&Dimension::Service)
+                .or(dimensions.get(&Dimension::Service))
                 == group.service.as_ref()
     });
-    spans.map(|span| Prompted { trace: trace.id, span }).collect()
+    spans
+        .map(|span| Prompted {
+            trace: trace.id,
+            span,
+        })
+        .collect()
 }

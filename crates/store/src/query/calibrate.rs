@@ -46,20 +46,33 @@ async fn ranges(context: &QueryContext, test: &str) -> Result<Vec<Range>> {
 
 impl Reader {
     /// With nothing in `against`, the truth is people's labels of the same name, or else the project's success.
-    pub async fn calibrate(&self, name: &str, against: &[Condition], filter: &[Condition]) -> Result<Calibrations> {
+    pub async fn calibrate(
+        &self,
+        name: &str,
+        against: &[Condition],
+        filter: &[Condition],
+    ) -> Result<Calibrations> {
         let context = self.context().await?;
         Family::Score.check(name, &context).await?;
         self.chosen(&context, against).await?;
         let among = format!("{} AND NOT failed", self.chosen(&context, filter).await?);
-        let (of_name, by_people) =
-            (format!("name = {} AND NOT {}", quote(name), off_scale(&context).await?), by_people());
+        let of_name = format!(
+            "name = {} AND NOT {}",
+            quote(name),
+            off_scale(&context).await?
+        );
+        let by_people = by_people();
         let is_lower_better = self.project.settings.diagnose.is_lower_better(name);
 
         let labels = ranges(&context, &format!("{of_name} AND {by_people}")).await?;
         let by_labels = labels.first().map(|Range { high, .. }| Condition {
             alternatives: Vec::new(),
             field: format!("score.{name}"),
-            comparison: if is_lower_better { Comparison::Less } else { Comparison::AtLeast },
+            comparison: if is_lower_better {
+                Comparison::Less
+            } else {
+                Comparison::AtLeast
+            },
             value: (if *high > 1.0 { (high + 1.0) / 2.0 } else { 0.5 }).to_string(),
         });
         let truth = if against.is_empty() {
@@ -70,11 +83,18 @@ impl Reader {
         let is_by_people = truth
             .iter()
             .any(|condition| matches!(Family::of(&condition.field), Some((Family::Score, other)) if other == name));
-        let outcomes = self.outcomes(&context, &truth, &among, is_by_people).await?;
+        let outcomes = self
+            .outcomes(&context, &truth, &among, is_by_people)
+            .await?;
 
-        let (mut versions, by_others) = (Vec::new(), format!("{of_name} AND NOT {by_people}"));
+        let mut versions = Vec::new();
+        let by_others = format!("{of_name} AND NOT {by_people}");
         for Range { version, low, high } in ranges(&context, &by_others).await? {
-            let scale @ [zero, one] = if is_lower_better { [high, low] } else { [low, high] };
+            let scale @ [zero, one] = if is_lower_better {
+                [high, low]
+            } else {
+                [low, high]
+            };
             let sql = format!(
                 "SELECT success AS truth, (number - {zero:e}) / {:e} AS value, coalesce(own_weight, 1e0) AS weight FROM ({}) LEFT JOIN ( \
                  SELECT seq, last_value(number ORDER BY time) AS number, max(weight) AS own_weight FROM scores WHERE {by_others} AND version = {} GROUP BY seq \
@@ -85,7 +105,11 @@ impl Reader {
             );
             let labelled: Vec<Labelled> = context.rows(&sql).await?;
             check_rows(labelled.len())?;
-            versions.extend(calibrate(&labelled).map(|calibration| Calibrated { version, scale, calibration }));
+            versions.extend(calibrate(&labelled).map(|calibration| Calibrated {
+                version,
+                scale,
+                calibration,
+            }));
         }
         if versions.is_empty() {
             return Err(Error::Invalid(format!(
@@ -94,6 +118,11 @@ impl Reader {
                 if is_by_people { ", by a person" } else { "" }
             )));
         }
-        Ok(Calibrations { score: name.to_owned(), truth: outcomes.definition, is_by_people, versions })
+        Ok(Calibrations {
+            score: name.to_owned(),
+            truth: outcomes.definition,
+            is_by_people,
+            versions,
+        })
     }
 }

@@ -22,11 +22,19 @@ impl Reader {
     /// Those of the traces that are stored, and whose text was not to be captured.
     pub async fn uncaptured(&self, ids: &[TraceId]) -> Result<HashSet<TraceId>> {
         let indexed = self.inner.catalog.look_up(self.caller.project, ids).await?;
-        let ids: HashMap<_, _> = indexed.into_iter().map(|(id, indexed)| (indexed.seq, id)).collect();
+        let ids: HashMap<_, _> = indexed
+            .into_iter()
+            .map(|(id, indexed)| (indexed.seq, id))
+            .collect();
         let seqs: Vec<_> = ids.keys().copied().collect();
         let columns = ["seq", "arrived", "text_until", "brief_until"];
         let mut uncaptured = HashSet::new();
-        for batch in self.inner.engine.rows_of(&self.snapshot().await?, Table::Traces, &seqs, &columns).await? {
+        for batch in self
+            .inner
+            .engine
+            .rows_of(&self.snapshot().await?, Table::Traces, &seqs, &columns)
+            .await?
+        {
             let rows = json_rows::parsed::<Row>(&batch)?.into_iter();
             uncaptured.extend(
                 rows.filter(|row| self.retention.state(row.life) == TextState::NotCaptured)
@@ -38,7 +46,11 @@ impl Reader {
 
     /// Those of the traces that were erased with their user.
     pub async fn erased(&self, ids: &[TraceId]) -> Result<HashSet<TraceId>> {
-        Ok(self.inner.catalog.erased_among(self.caller.project, ids).await?)
+        Ok(self
+            .inner
+            .catalog
+            .erased_among(self.caller.project, ids)
+            .await?)
     }
 
     /// Leaves only what this project keeps in the clear.

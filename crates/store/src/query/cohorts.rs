@@ -37,14 +37,24 @@ impl Reader {
         cohorts: [&[Condition]; 2],
         both: &[Condition],
     ) -> Result<[String; 2]> {
-        let (within, mut filters) = (self.chosen(context, both).await?, [String::new(), String::new()]);
-        let any_span = [self.chosen(context, cohorts[0]).await?, self.chosen(context, cohorts[1]).await?];
+        let within = self.chosen(context, both).await?;
+        let mut filters = [String::new(), String::new()];
+        let any_span = [
+            self.chosen(context, cohorts[0]).await?,
+            self.chosen(context, cohorts[1]).await?,
+        ];
         for (side, filter) in filters.iter_mut().enumerate() {
-            let strictly = self.filter_sql(context, cohorts[side], Reach::TraceOnly).await?;
+            let strictly = self
+                .filter_sql(context, cohorts[side], Reach::TraceOnly)
+                .await?;
             // A trace whose spans are on both sides goes where its root is.
             *filter = match any_span[side] == strictly {
                 true => format!("{within} AND {strictly}"),
-                false => format!("{within} AND ({strictly} OR ({} AND NOT {}))", any_span[side], any_span[1 - side]),
+                false => format!(
+                    "{within} AND ({strictly} OR ({} AND NOT {}))",
+                    any_span[side],
+                    any_span[1 - side]
+                ),
             };
         }
         Ok(filters)
@@ -57,8 +67,14 @@ impl Reader {
         both: &[Condition],
     ) -> Result<Cohorts> {
         let context = self.context().await?;
-        let (mut filters, mut sizes) = (self.cohort_filters(&context, [baseline, candidate], both).await?, Vec::new());
-        for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)].into_iter().zip(&mut filters) {
+        let mut filters = self
+            .cohort_filters(&context, [baseline, candidate], both)
+            .await?;
+        let mut sizes = Vec::new();
+        for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)]
+            .into_iter()
+            .zip(&mut filters)
+        {
             let all_traces;
             (all_traces, *filter) = context.sampled(filter, MOST_TRACES).await?;
             let size: Vec<Size> = context
@@ -73,13 +89,16 @@ impl Reader {
                         shown(own, both)
                     )));
                 }
-                Some(size) => {
-                    sizes.push(CohortSize { traces: size.traces, all_traces, blocks: size.blocks.unwrap_or(0) })
-                }
+                Some(size) => sizes.push(CohortSize {
+                    traces: size.traces,
+                    all_traces,
+                    blocks: size.blocks.unwrap_or(0),
+                }),
             }
         }
 
-        let (mut factors, mut more_factors) = (Vec::new(), 0);
+        let mut factors = Vec::new();
+        let mut more_factors = 0;
         for column in ["factors", "blocks"] {
             let side = |number: usize| {
                 format!(
@@ -97,12 +116,32 @@ impl Reader {
                 side(1),
             );
             let rows: Vec<Row> = context.rows(&sql).await?;
-            more_factors += rows.first().map_or(0, |row| row.differing.saturating_sub(MAX_FACTORS as u64));
-            factors.extend(rows.into_iter().filter_map(|Row { factor, baseline, candidate, example, .. }| {
-                Some(FactorCount { factor: factor.parse().ok()?, baseline, candidate, example })
-            }));
+            more_factors += rows
+                .first()
+                .map_or(0, |row| row.differing.saturating_sub(MAX_FACTORS as u64));
+            factors.extend(rows.into_iter().filter_map(
+                |Row {
+                     factor,
+                     baseline,
+                     candidate,
+                     example,
+                     ..
+                 }| {
+                    Some(FactorCount {
+                        factor: factor.parse().ok()?,
+                        baseline,
+                        candidate,
+                        example,
+                    })
+                },
+            ));
         }
-        Ok(Cohorts { baseline: sizes[0], candidate: sizes[1], factors, more_factors })
+        Ok(Cohorts {
+            baseline: sizes[0],
+            candidate: sizes[1],
+            factors,
+            more_factors,
+        })
     }
 }
 

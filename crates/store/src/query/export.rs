@@ -1,6 +1,7 @@
 //! Traces out of the store, a page at a time: as OTLP, or as the rows of a table.
 //!
-//! The traces are chosen once, and each page looks them up again, so an export may outlast the files that it began with.
+//! The traces are chosen once, and each page looks them up again, so an export may outlast the
+//! files that it began with.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -47,30 +48,49 @@ impl Reader {
         let (table, parquet) = match format {
             ExportFormat::Otlp => (None, None),
             ExportFormat::JsonLines(name) => (Some(table_named(name)?), None),
-            ExportFormat::Parquet(name) => (Some(table_named(name)?), Some(parquet_writer(table_named(name)?)?)),
+            ExportFormat::Parquet(name) => (
+                Some(table_named(name)?),
+                Some(parquet_writer(table_named(name)?)?),
+            ),
         };
         let context = self.context().await?;
         let sql = format!(
             "SELECT arrow_cast(trace_id, 'Utf8'), span_count FROM traces WHERE {} ORDER BY seq",
             self.chosen(&context, filter).await?
         );
-        let (mut batches, mut traces) = (context.stream(&sql).await?, VecDeque::new());
+        let mut batches = context.stream(&sql).await?;
+        let mut traces = VecDeque::new();
         while let Some(batch) = batches.try_next().await? {
             let ids = batch
                 .column(0)
                 .as_string::<i32>()
                 .iter()
                 .map(|id| id.and_then(|id| id.parse().ok()).unwrap_or_default());
-            traces.extend(ids.zip(batch.column(1).as_primitive::<Int64Type>().values().iter().copied()));
+            traces.extend(
+                ids.zip(
+                    batch
+                        .column(1)
+                        .as_primitive::<Int64Type>()
+                        .values()
+                        .iter()
+                        .copied(),
+                ),
+            );
         }
-        Ok(Export { reader: self, traces, table, parquet })
+        Ok(Export {
+            reader: self,
+            traces,
+            table,
+            parquet,
+        })
     }
 }
 
 impl Export {
     /// `None` at the end.
     pub async fn next(&mut self) -> Result<Option<Vec<u8>>> {
-        let (mut ids, mut spans) = (Vec::new(), 0);
+        let mut ids = Vec::new();
+        let mut spans = 0;
         while spans < SPANS_A_PAGE[usize::from(self.table.is_some())]
             && let Some((id, count)) = self.traces.pop_front()
         {
@@ -78,16 +98,37 @@ impl Export {
             spans += count;
         }
         if ids.is_empty() {
-            return Ok(self.parquet.take().map(ArrowWriter::into_inner).transpose()?);
+            return Ok(self
+                .parquet
+                .take()
+                .map(ArrowWriter::into_inner)
+                .transpose()?);
         }
         let inner = &self.reader.inner;
-        let seqs: Vec<_> =
-            inner.catalog.look_up(self.reader.caller.project, &ids).await?.values().map(|found| found.seq).collect();
+        let seqs: Vec<_> = inner
+            .catalog
+            .look_up(self.reader.caller.project, &ids)
+            .await?
+            .values()
+            .map(|found| found.seq)
+            .collect();
         let snapshot = self.reader.snapshot().await?;
-        let Some(table) = self.table else { return self.reader.as_otlp(&snapshot, &seqs).await.map(Some) };
-        let columns: Vec<_> = table.layout().public.iter().map(|column| column.name.as_str()).collect();
-        let batches = inner.engine.rows_of(&snapshot, table, &seqs, &columns).await?;
-        let Some(parquet) = &mut self.parquet else { return as_json_lines(&batches).map(Some) };
+        let Some(table) = self.table else {
+            return self.reader.as_otlp(&snapshot, &seqs).await.map(Some);
+        };
+        let columns: Vec<_> = table
+            .layout()
+            .public
+            .iter()
+            .map(|column| column.name.as_str())
+            .collect();
+        let batches = inner
+            .engine
+            .rows_of(&snapshot, table, &seqs, &columns)
+            .await?;
+        let Some(parquet) = &mut self.parquet else {
+            return as_json_lines(&batches).map(Some);
+        };
         batches.iter().try_for_each(|batch| parquet.write(batch))?;
         parquet.flush()?;
         Ok(Some(std::mem::take(parquet.inner_mut())))
@@ -96,13 +137,22 @@ impl Export {
 
 impl Reader {
     async fn as_otlp(&self, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<u8>> {
-        let traces = self.restore(snapshot, load::rows(&self.inner, snapshot, seqs).await?).await?;
-        self.log_read("export", traces.iter().map(|stored| (stored.trace.id, stored.text))).await?;
+        let traces = self
+            .restore(snapshot, load::rows(&self.inner, snapshot, seqs).await?)
+            .await?;
+        self.log_read(
+            "export",
+            traces.iter().map(|stored| (stored.trace.id, stored.text)),
+        )
+        .await?;
         let encode = move || {
-            let (mut records, mut lines) = (Records::default(), Vec::new());
+            let mut records = Records::default();
+            let mut lines = Vec::new();
             for stored in traces {
                 records.append(
-                    if stored.text == TextState::Kept && stored.trace.spans.iter().all(|span| !span.text_erased) {
+                    if stored.text == TextState::Kept
+                        && stored.trace.spans.iter().all(|span| !span.text_erased)
+                    {
                         stored.records
                     } else {
                         without_text(stored.records)
@@ -126,13 +176,22 @@ fn without_text(mut records: Records) -> Records {
         value.for_each_string(&mut |text| found |= text == NO_TEXT);
         found
     };
-    let strip =
-        |attributes: &mut Attributes| attributes.edit(|entries| entries.retain_mut(|(_, value)| !is_missing(value)));
-    records.edit_origins(|origin| [&mut origin.resource, &mut origin.scope_attributes].into_iter().for_each(strip));
+    let strip = |attributes: &mut Attributes| {
+        attributes.edit(|entries| entries.retain_mut(|(_, value)| !is_missing(value)))
+    };
+    records.edit_origins(|origin| {
+        [&mut origin.resource, &mut origin.scope_attributes]
+            .into_iter()
+            .for_each(strip)
+    });
     for span in &mut records.spans {
         strip(&mut span.attributes);
-        span.events.iter_mut().for_each(|event| strip(&mut event.attributes));
-        span.links.iter_mut().for_each(|link| strip(&mut link.attributes));
+        span.events
+            .iter_mut()
+            .for_each(|event| strip(&mut event.attributes));
+        span.links
+            .iter_mut()
+            .for_each(|link| strip(&mut link.attributes));
     }
     for log in &mut records.logs {
         strip(&mut log.attributes);
@@ -171,13 +230,29 @@ fn as_json_lines(batches: &[RecordBatch]) -> Result<Vec<u8>> {
 }
 
 fn parquet_writer(table: Table) -> Result<ArrowWriter<Vec<u8>>> {
-    let (layout, properties) = (table.layout(), writer_properties(table, Effort::Compact));
-    let public = layout.schema.fields().iter().filter(|field| layout.public_column(field.name()).is_some());
-    Ok(ArrowWriter::try_new(Vec::new(), Arc::new(Schema::new(public.cloned().collect::<Vec<_>>())), Some(properties))?)
+    let layout = table.layout();
+    let properties = writer_properties(table, Effort::Compact);
+    let public = layout
+        .schema
+        .fields()
+        .iter()
+        .filter(|field| layout.public_column(field.name()).is_some());
+    Ok(ArrowWriter::try_new(
+        Vec::new(),
+        Arc::new(Schema::new(public.cloned().collect::<Vec<_>>())),
+        Some(properties),
+    )?)
 }
 
 fn table_named(name: &str) -> Result<Table> {
-    let unknown =
-        || Error::Invalid(format!("there is no table `{name}`; {}", did_you_mean(name, &Table::ALL.map(Table::name))));
-    Table::ALL.into_iter().find(|table| table.name().eq_ignore_ascii_case(name)).ok_or_else(unknown)
+    let unknown = || {
+        Error::Invalid(format!(
+            "there is no table `{name}`; {}",
+            did_you_mean(name, &Table::ALL.map(Table::name))
+        ))
+    };
+    Table::ALL
+        .into_iter()
+        .find(|table| table.name().eq_ignore_ascii_case(name))
+        .ok_or_else(unknown)
 }

@@ -43,8 +43,10 @@ impl Reader {
                 .strip_prefix("score.")
                 .is_some_and(|score| self.project.settings.diagnose.is_lower_better(score)),
         };
-        let mut fields =
-            vec![field("since", "timestamp", "An age such as 7d, or a time"), field("until", "timestamp", "Likewise")];
+        let mut fields = vec![
+            field("since", "timestamp", "An age such as 7d, or a time"),
+            field("until", "timestamp", "Likewise"),
+        ];
         for column in [Table::Traces, Table::Spans]
             .iter()
             .flat_map(|table| &table.layout().public)
@@ -55,7 +57,8 @@ impl Reader {
             }
         }
         let snapshot = self.snapshot().await?;
-        let (context, latest) = (self.context_on(&snapshot)?, format!("seq > {}", snapshot.next_seq - LATEST));
+        let context = self.context_on(&snapshot)?;
+        let latest = format!("seq > {}", snapshot.next_seq - LATEST);
         for (family, kind, meaning) in [
             (Family::Score, "float", "A score"),
             (Family::Flag, "text", "A feature flag"),
@@ -63,9 +66,17 @@ impl Reader {
         ] {
             let names = match family {
                 Family::Attribute => family.names(&context, &latest, MOST_ATTRIBUTES).await?,
-                Family::Score | Family::Flag => family.names(&context, "true", crate::engine::MAX_ROWS).await?,
+                Family::Score | Family::Flag => {
+                    family
+                        .names(&context, "true", crate::engine::MAX_ROWS)
+                        .await?
+                }
             };
-            fields.extend(names.iter().map(|name| field(&format!("{}.{name}", family.prefix()), kind, meaning)));
+            fields.extend(
+                names
+                    .iter()
+                    .map(|name| field(&format!("{}.{name}", family.prefix()), kind, meaning)),
+            );
         }
         Ok(fields)
     }
@@ -87,9 +98,10 @@ impl Reader {
         };
         let (value, table) = match Family::of(field) {
             Some((Family::Flag, name)) => (format!("flags[{}]", quote(name)), "traces"),
-            Some((Family::Attribute, name)) => {
-                (format!("coalesce(attributes[{0}], resource[{0}])", quote(name)), "spans")
-            }
+            Some((Family::Attribute, name)) => (
+                format!("coalesce(attributes[{0}], resource[{0}])", quote(name)),
+                "spans",
+            ),
             None if is_listed(Table::Traces) => (field.to_owned(), "traces"),
             None if is_listed(Table::Spans) => (field.to_owned(), "spans"),
             _ => return Ok(Vec::new()),

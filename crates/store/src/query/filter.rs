@@ -1,9 +1,12 @@
-//! Filters to SQL over `traces`. A filter always selects whole traces, and finds a trace by any of its spans.
+//! Filters to SQL over `traces`. A filter always selects whole traces, and finds a trace by any of
+//! its spans.
 
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
-use tellwhy_model::{Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean};
+use tellwhy_model::{
+    Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean,
+};
 use tellwhy_storage::segment::Table;
 
 use super::Reader;
@@ -46,10 +49,18 @@ impl Family {
     }
 
     /// Those in the rows that `among` finds.
-    pub(super) async fn names(self, context: &QueryContext, among: &str, most: usize) -> Result<Vec<String>> {
+    pub(super) async fn names(
+        self,
+        context: &QueryContext,
+        among: &str,
+        most: usize,
+    ) -> Result<Vec<String>> {
         self.query_names(
             context,
-            &format!("SELECT DISTINCT name FROM ({} WHERE {among}) ORDER BY 1 LIMIT {most}", self.all_names()),
+            &format!(
+                "SELECT DISTINCT name FROM ({} WHERE {among}) ORDER BY 1 LIMIT {most}",
+                self.all_names()
+            ),
         )
         .await
     }
@@ -69,15 +80,25 @@ impl Family {
         struct Named {
             name: String,
         }
-        Ok(context.rows::<Named>(sql).await?.into_iter().map(|row| row.name).collect())
+        Ok(context
+            .rows::<Named>(sql)
+            .await?
+            .into_iter()
+            .map(|row| row.name)
+            .collect())
     }
 
-    /// A name that no trace has is an error if one like it exists. Otherwise it may just not have been sent yet.
+    /// A name that no trace has is an error if one like it exists. Otherwise it may just not have
+    /// been sent yet.
     pub(super) async fn check(self, name: &str, context: &QueryContext) -> Result<()> {
         if !self
             .query_names(
                 context,
-                &format!("SELECT name FROM ({}) WHERE name = {} LIMIT 1", self.all_names(), quote(name)),
+                &format!(
+                    "SELECT name FROM ({}) WHERE name = {} LIMIT 1",
+                    self.all_names(),
+                    quote(name)
+                ),
             )
             .await?
             .is_empty()
@@ -85,14 +106,23 @@ impl Family {
             return Ok(());
         }
         let known = self.names(context, "true", 20_000).await?;
-        let Some(like) = closest(name, known.iter().map(String::as_str)) else { return Ok(()) };
-        Err(Error::Invalid(format!("no trace has `{0}.{name}`; did you mean `{0}.{like}`?", self.prefix())))
+        let Some(like) = closest(name, known.iter().map(String::as_str)) else {
+            return Ok(());
+        };
+        Err(Error::Invalid(format!(
+            "no trace has `{0}.{name}`; did you mean `{0}.{like}`?",
+            self.prefix()
+        )))
     }
 }
 
 impl Reader {
     /// An expression over `traces` for the traces that the filter finds by any of their spans.
-    pub(crate) async fn chosen(&self, context: &QueryContext, conditions: &[Condition]) -> Result<String> {
+    pub(crate) async fn chosen(
+        &self,
+        context: &QueryContext,
+        conditions: &[Condition],
+    ) -> Result<String> {
         self.filter_sql(context, conditions, Reach::AnySpan).await
     }
 
@@ -113,8 +143,11 @@ impl Reader {
         for condition in conditions {
             terms.push(term(condition, reach, &self.project.rules.hasher)?);
         }
-        let fields: BTreeSet<_> =
-            conditions.iter().flat_map(Condition::comparisons).map(|one| one.field.as_str()).collect();
+        let fields: BTreeSet<_> = conditions
+            .iter()
+            .flat_map(Condition::comparisons)
+            .map(|one| one.field.as_str())
+            .collect();
         for field in fields {
             if let Some((family, name)) = Family::of(field) {
                 family.check(name, context).await?;
@@ -130,27 +163,47 @@ pub(crate) fn check_condition(condition: &Condition, hasher: &ProjectHasher) -> 
 
 pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) -> Result<String> {
     if !condition.alternatives.is_empty() {
-        let terms = condition.alternatives.iter().map(|one| term(one, reach, hasher));
-        return Ok(format!("({})", terms.collect::<Result<Vec<_>>>()?.join(" OR ")));
+        let terms = condition
+            .alternatives
+            .iter()
+            .map(|one| term(one, reach, hasher));
+        return Ok(format!(
+            "({})",
+            terms.collect::<Result<Vec<_>>>()?.join(" OR ")
+        ));
     }
     // `!=` is "not `=`", so it also finds the traces that lack the field.
     if condition.comparison == Comparison::NotEqual {
         return Ok(format!(
             "NOT ({})",
-            term(&Condition { comparison: Comparison::Equal, ..condition.clone() }, reach, hasher)?
+            term(
+                &Condition {
+                    comparison: Comparison::Equal,
+                    ..condition.clone()
+                },
+                reach,
+                hasher
+            )?
         ));
     }
-    let any_of = |table: &str, test: String| format!("seq IN (SELECT seq FROM {table} WHERE {test})");
+    let any_of =
+        |table: &str, test: String| format!("seq IN (SELECT seq FROM {table} WHERE {test})");
     if let Some((family, name)) = Family::of(&condition.field) {
         let entry = |map: &str| format!("{map}[{}]", quote(name));
         return Ok(match family {
-            Family::Flag => format!("coalesce({}, false)", loosely(&entry("flags"), condition, None)?),
+            Family::Flag => format!(
+                "coalesce({}, false)",
+                loosely(&entry("flags"), condition, None)?
+            ),
             Family::Attribute => {
-                let [span, resource] =
-                    ["attributes", "resource"].map(|map| loosely(&entry(map), condition, Some(hasher)));
+                let [span, resource] = ["attributes", "resource"]
+                    .map(|map| loosely(&entry(map), condition, Some(hasher)));
                 any_of("spans", format!("{} OR {}", span?, resource?))
             }
-            Family::Score => any_of("scores", format!("leads AND name = {} AND {}", quote(name), score(condition)?)),
+            Family::Score => any_of(
+                "scores",
+                format!("leads AND name = {} AND {}", quote(name), score(condition)?),
+            ),
         });
     }
 
@@ -159,11 +212,28 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
     let also_as = |value: &str| format!("array_has(also, {})", quote(&format!("{field}={value}")));
     let typed = &condition.value;
     // A long name is stored in a shorter form.
-    let condition = &Condition { value: tellwhy_model::shortened(typed.clone()), ..condition.clone() };
+    let condition = &Condition {
+        value: tellwhy_model::shortened(typed.clone()),
+        ..condition.clone()
+    };
     let also = also_as(&condition.value);
-    let in_spans = |name: &str| Table::Spans.layout().public_column(name).filter(|column| is_comparable(column));
-    match (field.as_str(), Table::Traces.layout().public_column(&field).filter(|column| is_comparable(column))) {
-        ("since" | "until", _) if !is_equality => Err(Error::Invalid(format!("write `{field}={}`", condition.value))),
+    let in_spans = |name: &str| {
+        Table::Spans
+            .layout()
+            .public_column(name)
+            .filter(|column| is_comparable(column))
+    };
+    match (
+        field.as_str(),
+        Table::Traces
+            .layout()
+            .public_column(&field)
+            .filter(|column| is_comparable(column)),
+    ) {
+        ("since" | "until", _) if !is_equality => Err(Error::Invalid(format!(
+            "write `{field}={}`",
+            condition.value
+        ))),
         ("since", _) => Ok(format!("start_time >= {}", timestamp(condition)?)),
         ("until", _) => Ok(format!("start_time < {}", timestamp(condition)?)),
         ("model", _) if is_equality => Ok(also),
@@ -177,8 +247,13 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
         }
         (name, Some(column)) if name != "name" => {
             let own = format!("({} AND {name} IS NOT NULL)", compare(column, condition)?);
-            let matches =
-                |own: String, also: String| if reach == Reach::AnySpan { format!("({own} OR {also})") } else { own };
+            let matches = |own: String, also: String| {
+                if reach == Reach::AnySpan {
+                    format!("({own} OR {also})")
+                } else {
+                    own
+                }
+            };
             Ok(match Dimension::named(name).filter(|_| is_equality) {
                 _ if condition.value.is_empty() && is_equality => format!("{name} IS NULL"),
                 Some(Dimension::Tenant | Dimension::UserId | Dimension::SessionId) => {
@@ -193,9 +268,16 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
             })
         }
         (name, _) => match in_spans(name.strip_prefix("span.").unwrap_or(name)) {
-            Some(column) if name == "name" => {
-                Ok(any_of("spans", compare(column, &Condition { value: typed.clone(), ..condition.clone() })?))
-            }
+            Some(column) if name == "name" => Ok(any_of(
+                "spans",
+                compare(
+                    column,
+                    &Condition {
+                        value: typed.clone(),
+                        ..condition.clone()
+                    },
+                )?,
+            )),
             Some(column) => Ok(any_of("spans", compare(column, condition)?)),
             None => Err(unknown_field(&condition.field)),
         },
@@ -203,7 +285,10 @@ pub(super) fn term(condition: &Condition, reach: Reach, hasher: &ProjectHasher) 
 }
 
 pub(super) fn is_comparable(column: &ColumnDoc) -> bool {
-    !matches!(column.kind, ColumnType::List | ColumnType::Map | ColumnType::Bytes)
+    !matches!(
+        column.kind,
+        ColumnType::List | ColumnType::Map | ColumnType::Bytes
+    )
 }
 
 fn compare(column: &ColumnDoc, condition: &Condition) -> Result<String> {
@@ -214,9 +299,16 @@ fn compare(column: &ColumnDoc, condition: &Condition) -> Result<String> {
         }
         ColumnType::Boolean => condition.boolean()?.to_string(),
         ColumnType::Integer | ColumnType::Float => format!("{:e}", condition.number()?),
-        ColumnType::Money => format!("CAST('{}' AS DECIMAL(38, 12))", condition.number()?.clamp(-1e20, 1e20)),
+        ColumnType::Money => format!(
+            "CAST('{}' AS DECIMAL(38, 12))",
+            condition.number()?.clamp(-1e20, 1e20)
+        ),
         ColumnType::Time => timestamp(condition)?,
-        _ if matches!(name, "trace_id" | "span_id" | "parent_span_id" | "prompt_hash" | "kind" | "provider") => {
+        _ if matches!(
+            name,
+            "trace_id" | "span_id" | "parent_span_id" | "prompt_hash" | "kind" | "provider"
+        ) =>
+        {
             quote(&condition.value.to_lowercase())
         }
         _ => quote(&condition.value),
@@ -225,12 +317,20 @@ fn compare(column: &ColumnDoc, condition: &Condition) -> Result<String> {
 }
 
 fn timestamp(condition: &Condition) -> Result<String> {
-    Ok(format!("arrow_cast({}, 'Timestamp(Nanosecond, Some(\"UTC\"))')", condition.time(Time::now())?.0.max(0)))
+    Ok(format!(
+        "arrow_cast({}, 'Timestamp(Nanosecond, Some(\"UTC\"))')",
+        condition.time(Time::now())?.0.max(0)
+    ))
 }
 
 /// A map's value may be a word, a number, or the stand-in of some text.
 fn loosely(entry: &str, condition: &Condition, hasher: Option<&ProjectHasher>) -> Result<String> {
-    let as_number = |number: f64| format!("TRY_CAST({entry} AS DOUBLE) {} {number:e}", condition.comparison);
+    let as_number = |number: f64| {
+        format!(
+            "TRY_CAST({entry} AS DOUBLE) {} {number:e}",
+            condition.comparison
+        )
+    };
     if condition.comparison != Comparison::Equal {
         return Ok(as_number(condition.number()?));
     }
@@ -238,28 +338,52 @@ fn loosely(entry: &str, condition: &Condition, hasher: Option<&ProjectHasher>) -
     let mut spellings = vec![quote(value)];
     if let Some(hasher) = hasher {
         let pseudonym = hasher.pseudonym(value);
-        spellings
-            .extend([hasher.stand_in(value), hasher.stand_in(&pseudonym), pseudonym].map(|spelling| quote(&spelling)));
+        spellings.extend(
+            [
+                hasher.stand_in(value),
+                hasher.stand_in(&pseudonym),
+                pseudonym,
+            ]
+            .map(|spelling| quote(&spelling)),
+        );
     }
-    spellings.extend(value.to_lowercase().parse::<bool>().map(|boolean| quote(&boolean.to_string())));
+    spellings.extend(
+        value
+            .to_lowercase()
+            .parse::<bool>()
+            .map(|boolean| quote(&boolean.to_string())),
+    );
     // A long run of digits is an id, which a float would confuse with its neighbours.
-    let number =
-        condition.number().ok().filter(|number| number.abs() < 1e15).map(|number| format!(" OR {}", as_number(number)));
-    Ok(format!("({entry} IN ({}){})", spellings.join(", "), number.unwrap_or_default()))
+    let number = condition
+        .number()
+        .ok()
+        .filter(|number| number.abs() < 1e15)
+        .map(|number| format!(" OR {}", as_number(number)));
+    Ok(format!(
+        "({entry} IN ({}){})",
+        spellings.join(", "),
+        number.unwrap_or_default()
+    ))
 }
 
 pub(super) fn score(condition: &Condition) -> Result<String> {
     match condition.number() {
-        Err(_) if condition.comparison == Comparison::Equal => Ok(format!("label = {}", quote(&condition.value))),
+        Err(_) if condition.comparison == Comparison::Equal => {
+            Ok(format!("label = {}", quote(&condition.value)))
+        }
         number => Ok(format!("number {} {:e}", condition.comparison, number?)),
     }
 }
 
 fn unknown_field(field: &str) -> Error {
-    let columns = [Table::Traces, Table::Spans].into_iter().flat_map(|table| &table.layout().public);
+    let columns = [Table::Traces, Table::Spans]
+        .into_iter()
+        .flat_map(|table| &table.layout().public);
     let mut known: Vec<&str> = Vec::new();
-    for name in
-        columns.filter(|column| is_comparable(column)).map(|column| column.name.as_str()).chain(["since", "until"])
+    for name in columns
+        .filter(|column| is_comparable(column))
+        .map(|column| column.name.as_str())
+        .chain(["since", "until"])
     {
         if !known.contains(&name) {
             known.push(name);
@@ -268,10 +392,14 @@ fn unknown_field(field: &str) -> Error {
     let in_family = field.split_once('.').and_then(|(prefix, name)| {
         Some(format!(
             "{}.{name}",
-            closest(prefix, ["flag", "attr", "score", "span"]).or(prefix.starts_with("attr").then_some("attr"))?
+            closest(prefix, ["flag", "attr", "score", "span"])
+                .or(prefix.starts_with("attr").then_some("attr"))?
         ))
     });
-    let advice = match (closest(field, known.iter().copied()), in_family.filter(|other| other != field)) {
+    let advice = match (
+        closest(field, known.iter().copied()),
+        in_family.filter(|other| other != field),
+    ) {
         (None, Some(other)) => format!("did you mean `{other}`?"),
         (None, None) => format!(
             "for an attribute write `attr.{field}`, or use flag.NAME, score.NAME or one of {}",

@@ -1,4 +1,5 @@
-//! Every read. A [`Reader`] applies its caller's project, tenant and role, and each of its questions has a file here.
+//! Every read. A [`Reader`] applies its caller's project, tenant and role, and each of its
+//! questions has a file here.
 
 mod bill;
 mod cache;
@@ -68,8 +69,17 @@ impl Reader {
     pub(crate) async fn new(inner: Arc<StoreInner>, caller: Caller) -> Result<Self> {
         inner.refresh_caches().await?;
         let project = inner.project(caller.project).await?;
-        let tenant = caller.tenant.as_deref().map(|tenant| project.spellings(tenant));
-        Ok(Self { retention: project.retention(), inner, caller, project, tenant })
+        let tenant = caller
+            .tenant
+            .as_deref()
+            .map(|tenant| project.spellings(tenant));
+        Ok(Self {
+            retention: project.retention(),
+            inner,
+            caller,
+            project,
+            tenant,
+        })
     }
 
     pub async fn prices(&self) -> Result<Arc<Prices>> {
@@ -91,7 +101,11 @@ impl Reader {
     }
 
     pub async fn price_file(&self) -> Result<Option<String>> {
-        Ok(self.inner.catalog.setting(self.caller.project, PriceSource::File.setting()).await?)
+        Ok(self
+            .inner
+            .catalog
+            .setting(self.caller.project, PriceSource::File.setting())
+            .await?)
     }
 
     pub(crate) async fn snapshot(&self) -> Result<Snapshot> {
@@ -104,17 +118,25 @@ impl Reader {
 
     /// For a question that reads many traces. It goes to Ballista, if there is one.
     async fn large_context(&self) -> Result<QueryContext> {
-        Ok(self.context().await?.on_cluster(self.inner.scheduler.clone()))
+        Ok(self
+            .context()
+            .await?
+            .on_cluster(self.inner.scheduler.clone()))
     }
 
     pub(crate) fn context_on(&self, snapshot: &Snapshot) -> Result<QueryContext> {
-        self.inner.engine.context_with(snapshot, Columns::All, self.tenant.as_ref())
+        self.inner
+            .engine
+            .context_with(snapshot, Columns::All, self.tenant.as_ref())
     }
 
     /// What the tables of [`Self::context`] would hold.
     fn may_see(&self, trace: &Trace) -> bool {
-        let is_theirs =
-            |tenant: &[String; 2]| trace.owner().is_some_and(|owner| tenant.iter().any(|spelling| spelling == owner));
+        let is_theirs = |tenant: &[String; 2]| {
+            trace
+                .owner()
+                .is_some_and(|owner| tenant.iter().any(|spelling| spelling == owner))
+        };
         !trace.spans.is_empty() && self.tenant.as_ref().is_none_or(is_theirs)
     }
 
@@ -138,9 +160,20 @@ impl Reader {
     }
 
     /// Text is given only once its read is in the audit log.
-    async fn log_read(&self, action: &str, traces: impl IntoIterator<Item = (TraceId, TextState)>) -> Result<()> {
-        let read: Vec<_> =
-            traces.into_iter().filter(|(_, text)| *text == TextState::Kept).map(|(id, _)| id.to_string()).collect();
-        if read.is_empty() { Ok(()) } else { self.inner.audit(&self.caller, action, read.join(" ")).await }
+    async fn log_read(
+        &self,
+        action: &str,
+        traces: impl IntoIterator<Item = (TraceId, TextState)>,
+    ) -> Result<()> {
+        let read: Vec<_> = traces
+            .into_iter()
+            .filter(|(_, text)| *text == TextState::Kept)
+            .map(|(id, _)| id.to_string())
+            .collect();
+        if read.is_empty() {
+            Ok(())
+        } else {
+            self.inner.audit(&self.caller, action, read.join(" ")).await
+        }
     }
 }

@@ -24,20 +24,32 @@ fn at(strings: &StringArray, row: usize) -> Option<&str> {
 
 impl Reader {
     /// Of a cohort with more than `most` traces, a sample is taken.
-    pub async fn observe(&self, cohorts: [&[Condition]; 2], both: &[Condition], most: u64) -> Result<Sample> {
+    pub async fn observe(
+        &self,
+        cohorts: [&[Condition]; 2],
+        both: &[Condition],
+        most: u64,
+    ) -> Result<Sample> {
         let context = self.large_context().await?;
-        let (mut sample, mut volume) = (Sample::default(), [0; 2]);
+        let mut sample = Sample::default();
+        let mut volume = [0; 2];
         let mut filters = self.cohort_filters(&context, cohorts, both).await?;
         for (count, filter) in volume.iter_mut().zip(&mut filters) {
             (*count, *filter) = context.sampled(filter, most).await?;
         }
         // One version of a score defines success for both, and so the outcomes are found once.
         let outcomes = self
-            .outcomes(&context, &self.project.success, &format!("(({}) OR ({}))", filters[0], filters[1]), false)
+            .outcomes(
+                &context,
+                &self.project.success,
+                &format!("(({}) OR ({}))", filters[0], filters[1]),
+                false,
+            )
             .await?;
         let successes = successes(&context, &outcomes.sql).await?;
         for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
-            // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every trace.
+            // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every
+            // trace.
             let wide = if filter.contains("SELECT") {
                 &format!("seq IN (SELECT seq FROM traces WHERE {filter})")
             } else {
@@ -47,7 +59,8 @@ impl Reader {
             let sql = format!(
                 "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM traces WHERE {wide} ORDER BY start_time, trace_id"
             );
-            let (mut batches, mut rows) = (context.stream(&sql).await?, HashMap::new());
+            let mut batches = context.stream(&sql).await?;
+            let mut rows = HashMap::new();
             while let Some(batch) = batches.try_next().await? {
                 add_traces(&mut sample, side, &batch, &successes, &mut rows)?;
             }
@@ -65,17 +78,20 @@ impl Reader {
 }
 
 async fn successes(context: &QueryContext, outcomes: &str) -> Result<HashMap<Seq, (bool, f64)>> {
-    let (mut batches, mut known) = (
-        context.stream(&format!("SELECT seq, success, weight FROM ({outcomes}) WHERE success IS NOT NULL")).await?,
-        HashMap::new(),
-    );
+    let mut batches = context
+        .stream(&format!(
+            "SELECT seq, success, weight FROM ({outcomes}) WHERE success IS NOT NULL"
+        ))
+        .await?;
+    let mut known = HashMap::new();
     while let Some(batch) = batches.try_next().await? {
-        let (seqs, successes, weights) = (
-            batch.column(0).as_primitive::<Int64Type>(),
-            batch.column(1).as_boolean(),
-            batch.column(2).as_primitive::<Float64Type>(),
+        let seqs = batch.column(0).as_primitive::<Int64Type>();
+        let successes = batch.column(1).as_boolean();
+        let weights = batch.column(2).as_primitive::<Float64Type>();
+        known.extend(
+            (0..batch.num_rows())
+                .map(|row| (seqs.value(row), (successes.value(row), weights.value(row)))),
         );
-        known.extend((0..batch.num_rows()).map(|row| (seqs.value(row), (successes.value(row), weights.value(row)))));
     }
     Ok(known)
 }
@@ -87,17 +103,32 @@ fn add_traces(
     successes: &HashMap<Seq, (bool, f64)>,
     rows: &mut HashMap<Seq, u32>,
 ) -> Result<()> {
-    let lists = batch.columns()[1..4]
+    let lists = batch.columns()[1..4].iter().map(|column| {
+        Ok((
+            column.as_list::<i32>().value_offsets(),
+            strings(column.as_list::<i32>().values())?,
+        ))
+    });
+    let lists = lists.collect::<Result<Vec<_>>>()?;
+    let texts = batch.columns()[4..]
         .iter()
-        .map(|column| Ok((column.as_list::<i32>().value_offsets(), strings(column.as_list::<i32>().values())?)));
-    let (lists, texts) =
-        (lists.collect::<Result<Vec<_>>>()?, batch.columns()[4..].iter().map(strings).collect::<Result<Vec<_>>>()?);
-    for (row, seq) in batch.column(0).as_primitive::<Int64Type>().values().iter().enumerate() {
-        let factors = lists
-            .iter()
-            .flat_map(|(offsets, values)| (offsets[row]..offsets[row + 1]).map(|item| values.value(item as usize)));
+        .map(strings)
+        .collect::<Result<Vec<_>>>()?;
+    for (row, seq) in batch
+        .column(0)
+        .as_primitive::<Int64Type>()
+        .values()
+        .iter()
+        .enumerate()
+    {
+        let factors = lists.iter().flat_map(|(offsets, values)| {
+            (offsets[row]..offsets[row + 1]).map(|item| values.value(item as usize))
+        });
         let trace = Observed {
-            id: texts[0].value(row).parse().map_err(|_| Error::damaged("a segment"))?,
+            id: texts[0]
+                .value(row)
+                .parse()
+                .map_err(|_| Error::damaged("a segment"))?,
             side,
             facts: serde_json::from_str(texts[1].value(row))?,
             session: at(&texts[2], row),
@@ -112,12 +143,25 @@ fn add_traces(
 
 fn add_scores(sample: &mut Sample, batch: &RecordBatch, rows: &HashMap<Seq, u32>) -> Result<()> {
     let [values, weights] = [1, 2].map(|column| batch.column(column).as_primitive::<Float64Type>());
-    let (texts, mut versions) =
-        (batch.columns()[3..].iter().map(strings).collect::<Result<Vec<_>>>()?, foldhash::HashMap::default());
-    for (row, seq) in batch.column(0).as_primitive::<Int64Type>().values().iter().enumerate() {
+    let texts = batch.columns()[3..]
+        .iter()
+        .map(strings)
+        .collect::<Result<Vec<_>>>()?;
+    let mut versions = foldhash::HashMap::default();
+    for (row, seq) in batch
+        .column(0)
+        .as_primitive::<Int64Type>()
+        .values()
+        .iter()
+        .enumerate()
+    {
         let key @ [name, version, source] = [0, 1, 2].map(|column| texts[column].value(row));
-        let version = *versions.entry(key).or_insert_with(|| sample.version(ScoreVersion::new(name, version, source)));
-        rows.get(seq).inspect(|trace| sample.add_score(**trace, version, values.value(row), weights.value(row)));
+        let version = *versions
+            .entry(key)
+            .or_insert_with(|| sample.version(ScoreVersion::new(name, version, source)));
+        rows.get(seq).inspect(|trace| {
+            sample.add_score(**trace, version, values.value(row), weights.value(row))
+        });
     }
     Ok(())
 }

@@ -9,7 +9,8 @@ use crate::Result;
 use crate::engine::{QueryContext, quote};
 
 pub(super) struct Outcomes {
-    /// A query with `seq`, `failed`, `success` and `weight`. `success` is null where it is not known.
+    /// A query with `seq`, `failed`, `success` and `weight`. `success` is null where it is not
+    /// known.
     pub sql: String,
     /// Each condition, with the version of its score.
     pub definition: Vec<String>,
@@ -32,20 +33,33 @@ impl Reader {
         among: &str,
         only_people: bool,
     ) -> Result<Outcomes> {
-        let (mut passes, mut known, mut weights) =
-            (vec!["true".to_owned()], vec![(!conditions.is_empty()).to_string()], vec!["1e0".to_owned()]);
-        let (mut joins, mut definition) = (String::new(), Vec::new());
+        let mut passes = vec!["true".to_owned()];
+        let mut known = vec![(!conditions.is_empty()).to_string()];
+        let mut weights = vec!["1e0".to_owned()];
+        let mut joins = String::new();
+        let mut definition = Vec::new();
         for (number, condition) in conditions.iter().enumerate() {
             let written = condition.to_string();
             let Some((Family::Score, name)) = Family::of(&condition.field) else {
                 passes.push(format!("own_{number}"));
-                known.extend(condition.field.eq_ignore_ascii_case("outcome").then(|| "outcome IS NOT NULL".into()));
+                known.extend(
+                    condition
+                        .field
+                        .eq_ignore_ascii_case("outcome")
+                        .then(|| "outcome IS NOT NULL".into()),
+                );
                 definition.push(written);
                 continue;
             };
-            let source = if only_people { by_people() } else { "true".into() };
-            let of_name =
-                format!("name = {} AND {source} AND seq IN (SELECT seq FROM traces WHERE {among})", quote(name));
+            let source = if only_people {
+                by_people()
+            } else {
+                "true".into()
+            };
+            let of_name = format!(
+                "name = {} AND {source} AND seq IN (SELECT seq FROM traces WHERE {among})",
+                quote(name)
+            );
             let (is_of_version, version) = latest_version(context, &of_name).await?;
             joins += &format!(
                 " LEFT JOIN (SELECT seq AS seq_{number}, last_value(coalesce({}, false) ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
@@ -56,14 +70,17 @@ impl Reader {
             known.push(format!("passes_{number} IS NOT NULL"));
             // Samples are nested, so the smallest is the one that has them all.
             weights.push(format!("weight_{number}"));
-            definition.push(written + &version.map(|version| format!(" ({version})")).unwrap_or_default());
+            definition.push(
+                written
+                    + &version
+                        .map(|version| format!(" ({version})"))
+                        .unwrap_or_default(),
+            );
         }
         // A filter may hold a subquery, which can stand only in a WHERE.
-        for (number, condition) in conditions
-            .iter()
-            .enumerate()
-            .filter(|(_, condition)| !matches!(Family::of(&condition.field), Some((Family::Score, _))))
-        {
+        for (number, condition) in conditions.iter().enumerate().filter(|(_, condition)| {
+            !matches!(Family::of(&condition.field), Some((Family::Score, _)))
+        }) {
             let term = filter::term(condition, Reach::AnySpan, &self.project.rules.hasher)?;
             joins += &format!(
                 " LEFT JOIN (SELECT seq AS seq_{number}, true AS own_{number} FROM traces WHERE {term}) ON seq = seq_{number}"
@@ -85,8 +102,9 @@ pub(super) fn by_people() -> String {
     format!("source IN ({})", Score::PEOPLE.map(quote).join(", "))
 }
 
-/// No figure mixes two versions. This is the one that began last, of those that are more than a trial. People's labels
-/// are there to check an evaluator of the same name, and do not take its place.
+/// No figure mixes two versions. This is the one that began last, of those that are more than a
+/// trial. People's labels are there to check an evaluator of the same name, and do not take its
+/// place.
 async fn latest_version(context: &QueryContext, of_name: &str) -> Result<(String, Option<String>)> {
     let by_people = by_people();
     let sql = format!(
@@ -95,14 +113,27 @@ async fn latest_version(context: &QueryContext, of_name: &str) -> Result<(String
     let mut versions: Vec<Version> = context.rows(&sql).await?;
     let has_only_people = versions.iter().all(|version| version.by_people);
     versions.retain(|version| version.by_people == has_only_people);
-    let most = versions.iter().map(|version| version.scores).max().unwrap_or(0);
-    let Some(Version { rubric_id, judge_model_id, .. }) =
-        versions.into_iter().find(|version| version.scores * 10 >= most)
+    let most = versions
+        .iter()
+        .map(|version| version.scores)
+        .max()
+        .unwrap_or(0);
+    let Some(Version {
+        rubric_id,
+        judge_model_id,
+        ..
+    }) = versions
+        .into_iter()
+        .find(|version| version.scores * 10 >= most)
     else {
         return Ok(("true".into(), None));
     };
     let is = |column: &str, value: &Option<String>| {
-        value.as_deref().map_or(format!("{column} IS NULL"), |value| format!("{column} = {}", quote(value)))
+        value
+            .as_deref()
+            .map_or(format!("{column} IS NULL"), |value| {
+                format!("{column} = {}", quote(value))
+            })
     };
     let test = format!(
         "{} AND {} AND ({by_people}) = {has_only_people}",
@@ -110,5 +141,15 @@ async fn latest_version(context: &QueryContext, of_name: &str) -> Result<(String
         is("judge_model_id", &judge_model_id)
     );
     let is_versioned = rubric_id.is_some() || judge_model_id.is_some();
-    Ok((test, is_versioned.then(|| Score { rubric_id, judge_model_id, ..Score::default() }.version())))
+    Ok((
+        test,
+        is_versioned.then(|| {
+            Score {
+                rubric_id,
+                judge_model_id,
+                ..Score::default()
+            }
+            .version()
+        }),
+    ))
 }

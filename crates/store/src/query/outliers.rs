@@ -43,10 +43,19 @@ impl Reader {
     pub async fn outliers(&self, filter: &[Condition], limit: usize) -> Result<Vec<Outlier>> {
         let context = self.context().await?;
         let filter = self.chosen(&context, filter).await?;
-        let sums: Vec<_> =
-            Source::ALL.iter().map(|source| (source, format!("sum({})", share_columns(*source).0))).collect();
-        let most = sums.iter().map(|(_, sum)| sum.as_str()).collect::<Vec<_>>().join(", ");
-        let mostly: String = sums.iter().map(|(source, sum)| format!("WHEN {sum} THEN '{source}' ")).collect();
+        let sums: Vec<_> = Source::ALL
+            .iter()
+            .map(|source| (source, format!("sum({})", share_columns(*source).0)))
+            .collect();
+        let most = sums
+            .iter()
+            .map(|(_, sum)| sum.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
+        let mostly: String = sums
+            .iter()
+            .map(|(source, sum)| format!("WHEN {sum} THEN '{source}' "))
+            .collect();
         let sql = format!(
             "WITH prompts AS (
                 SELECT seq AS prompt_seq, first_value(input_tokens ORDER BY start_time) AS first_prompt_tokens,

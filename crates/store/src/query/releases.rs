@@ -53,7 +53,11 @@ impl Release {
 
 impl Reader {
     /// The latest first. With `of_every_span`, services that hold no root count too.
-    pub async fn releases(&self, filter: &[Condition], of_every_span: bool) -> Result<Vec<Release>> {
+    pub async fn releases(
+        &self,
+        filter: &[Condition],
+        of_every_span: bool,
+    ) -> Result<Vec<Release>> {
         let context = self.context().await?;
         let filter = self.chosen(&context, filter).await?;
         let traces = match of_every_span {
@@ -62,7 +66,9 @@ impl Reader {
                  FROM (SELECT seq, dated, arrived FROM traces WHERE {filter}) JOIN spans USING (seq) GROUP BY 1, 2, 3, seq, dated, arrived"
             ),
             false => {
-                format!("SELECT service, environment, release, start_time, dated, arrived FROM traces WHERE {filter}")
+                format!(
+                    "SELECT service, environment, release, start_time, dated, arrived FROM traces WHERE {filter}"
+                )
             }
         };
         // Windows are over minutes, since over all traces they would sort the whole table.
@@ -111,10 +117,16 @@ impl Reader {
 fn is_numbered_after(first: &Release, second: &Release) -> bool {
     let parts = |release: &Release| -> (String, Vec<u64>) {
         let name = release.release.as_deref().unwrap_or_default();
-        let numbers = name.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
-        (name.replace(|letter: char| letter.is_ascii_digit(), ""), numbers.collect())
+        let numbers = name
+            .split(|letter: char| !letter.is_ascii_digit())
+            .filter_map(|digits| digits.parse().ok());
+        (
+            name.replace(|letter: char| letter.is_ascii_digit(), ""),
+            numbers.collect(),
+        )
     };
-    let (first, second) = (parts(first), parts(second));
+    let first = parts(first);
+    let second = parts(second);
     first.0 == second.0 && first.1 > second.1
 }
 
@@ -125,11 +137,19 @@ fn in_order(rows: Vec<Row>) -> Vec<Release> {
         if row.dated_traces > 0 {
             return (Some(row.release.began_time), 0);
         }
-        let earlier = rows.iter().filter(|other| other.dated_traces > 0 && other.first_arrival <= row.first_arrival);
+        let earlier = rows
+            .iter()
+            .filter(|other| other.dated_traces > 0 && other.first_arrival <= row.first_arrival);
         let earlier = earlier.filter(|other| !is_numbered_after(&other.release, &row.release));
-        (earlier.map(|other| other.release.began_time).max(), row.first_arrival)
+        (
+            earlier.map(|other| other.release.began_time).max(),
+            row.first_arrival,
+        )
     };
-    let mut placed: Vec<_> = rows.iter().map(|row| (place(row), row.release.clone())).collect();
+    let mut placed: Vec<_> = rows
+        .iter()
+        .map(|row| (place(row), row.release.clone()))
+        .collect();
     placed.sort_by(|(a, first), (b, second)| {
         (b, &second.release, &first.service).cmp(&(a, &first.release, &second.service))
     });

@@ -10,11 +10,19 @@ use crate::engine::QueryContext;
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 
 impl QueryContext {
-    /// The latest traces that an expression over `traces` finds, without their text. Very large ones make it fewer.
+    /// The latest traces that an expression over `traces` finds, without their text. Very large
+    /// ones make it fewer.
     pub(super) async fn latest_traces(&self, filter: &str, limit: usize) -> Result<Vec<Trace>> {
-        let latest = format!("SELECT seq FROM traces WHERE {filter} ORDER BY start_time DESC, trace_id LIMIT {limit}");
-        let mut batches = self.stream(&format!("SELECT detail FROM traces WHERE seq IN ({latest})")).await?;
-        let (mut traces, mut bytes) = (Vec::new(), 0);
+        let latest = format!(
+            "SELECT seq FROM traces WHERE {filter} ORDER BY start_time DESC, trace_id LIMIT {limit}"
+        );
+        let mut batches = self
+            .stream(&format!(
+                "SELECT detail FROM traces WHERE seq IN ({latest})"
+            ))
+            .await?;
+        let mut traces = Vec::new();
+        let mut bytes = 0;
         while let Some(batch) = batches.try_next().await? {
             for detail in batch.column(0).as_binary::<i64>().iter().flatten() {
                 bytes += detail.len();

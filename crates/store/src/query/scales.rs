@@ -28,16 +28,28 @@ pub(super) async fn off_scale(context: &QueryContext) -> Result<String> {
              FROM wider JOIN (SELECT name, version, number, seq FROM scores WHERE number IS NOT NULL AND source != 'signal') USING (name, version)
          ) WHERE age <= {LATEST_VALUES} GROUP BY 1, 2, 3, 4"
     );
-    let tests =
-        context.rows(&sql).await?.into_iter().filter_map(|Version { name, version, least, greatest, numbers }| {
-            let [low, high] =
-                Scale::of(&[&numbers]).filter(|scale| !scale.holds(least) || !scale.holds(greatest))?.bounds();
+    let tests = context.rows(&sql).await?.into_iter().filter_map(
+        |Version {
+             name,
+             version,
+             least,
+             greatest,
+             numbers,
+         }| {
+            let [low, high] = Scale::of(&[&numbers])
+                .filter(|scale| !scale.holds(least) || !scale.holds(greatest))?
+                .bounds();
             Some(format!(
                 " WHEN name = {} AND version = {} THEN number NOT BETWEEN {low:e} AND {high:e}",
                 quote(&name),
                 quote(&version)
             ))
-        });
+        },
+    );
     let tests: String = tests.collect();
-    Ok(if tests.is_empty() { "false".into() } else { format!("coalesce(CASE{tests} END, false)") })
+    Ok(if tests.is_empty() {
+        "false".into()
+    } else {
+        format!("coalesce(CASE{tests} END, false)")
+    })
 }

@@ -30,9 +30,16 @@ pub struct ScoreSummary {
 }
 
 pub(super) fn dimension_named(name: &str) -> Result<Dimension> {
-    let known: Vec<_> = Dimension::ALL.iter().map(|dimension| dimension.name()).collect();
-    Dimension::named(name.trim())
-        .ok_or_else(|| Error::Invalid(format!("`{name}` is not a dimension; {}", did_you_mean(name, &known))))
+    let known: Vec<_> = Dimension::ALL
+        .iter()
+        .map(|dimension| dimension.name())
+        .collect();
+    Dimension::named(name.trim()).ok_or_else(|| {
+        Error::Invalid(format!(
+            "`{name}` is not a dimension; {}",
+            did_you_mean(name, &known)
+        ))
+    })
 }
 
 /// What adds up over sessions: `y` is a session's weighted sum of scores, and `w` its weight.
@@ -57,43 +64,91 @@ struct Sums {
 impl Sums {
     fn add(&mut self, other: &Self) {
         self.source = other.source.as_str().min(&self.source).to_owned();
-        (self.traces, self.sessions) = (self.traces + other.traces, self.sessions + other.sessions);
+        self.traces += other.traces;
+        self.sessions += other.sessions;
         self.set_aside += other.set_aside;
-        self.histogram.iter_mut().zip(&other.histogram).for_each(|(count, more)| *count += more);
-        (self.y, self.w) = (self.y + other.y, self.w + other.w);
-        (self.yy, self.yw, self.ww) = (self.yy + other.yy, self.yw + other.yw, self.ww + other.ww);
+        self.histogram
+            .iter_mut()
+            .zip(&other.histogram)
+            .for_each(|(count, more)| *count += more);
+        self.y += other.y;
+        self.w += other.w;
+        self.yy += other.yy;
+        self.yw += other.yw;
+        self.ww += other.ww;
     }
 
     fn summary(self) -> ScoreSummary {
-        let Self { name, version, source, group, traces, histogram, set_aside, sessions, y, w, yy, yw, ww } = self;
-        let (mean, n) = ((w > 0.0).then(|| y / w), sessions as f64);
+        let Self {
+            name,
+            version,
+            source,
+            group,
+            traces,
+            histogram,
+            set_aside,
+            sessions,
+            y,
+            w,
+            yy,
+            yw,
+            ww,
+        } = self;
+        let mean = (w > 0.0).then(|| y / w);
+        let n = sessions as f64;
         let margin = mean.filter(|_| sessions > 4).map(|mean| {
             let squares = (yy - 2.0 * mean * yw + mean * mean * ww).max(0.0);
             (1.96 + 2.7 / (n - 1.0)) * (squares * n / (n - 1.0)).sqrt() / w
         });
-        ScoreSummary { name, version, source, group, traces, mean, margin, histogram, set_aside }
+        ScoreSummary {
+            name,
+            version,
+            source,
+            group,
+            traces,
+            mean,
+            margin,
+            histogram,
+            set_aside,
+        }
     }
 }
 
 impl Reader {
-    pub async fn score_summaries(&self, filter: &[Condition], by: Option<&str>) -> Result<Vec<ScoreSummary>> {
+    pub async fn score_summaries(
+        &self,
+        filter: &[Condition],
+        by: Option<&str>,
+    ) -> Result<Vec<ScoreSummary>> {
         let context = self.context().await?;
-        let (filter, group) = (
-            self.chosen(&context, filter).await?,
-            by.map(dimension_named).transpose()?.map_or("CAST(NULL AS VARCHAR)", Dimension::name),
-        );
+        let filter = self.chosen(&context, filter).await?;
+        let group = by
+            .map(dimension_named)
+            .transpose()?
+            .map_or("CAST(NULL AS VARCHAR)", Dimension::name);
         let mut all = HashMap::<_, Sums>::new();
         let is_off = off_scale(&context).await?;
         for part in context.in_parts(&filter).await? {
-            for sums in context.rows::<Sums>(&sums_sql(&filter, &part, group, &is_off)).await? {
+            for sums in context
+                .rows::<Sums>(&sums_sql(&filter, &part, group, &is_off))
+                .await?
+            {
                 let key = (sums.name.clone(), sums.version.clone(), sums.group.clone());
-                all.entry(key).and_modify(|earlier| earlier.add(&sums)).or_insert(sums);
+                all.entry(key)
+                    .and_modify(|earlier| earlier.add(&sums))
+                    .or_insert(sums);
             }
             check_rows(all.len())?;
         }
         let mut summaries: Vec<_> = all.into_values().map(Sums::summary).collect();
         summaries.sort_by_cached_key(|row| {
-            (row.source == Score::SIGNAL, row.name.clone(), row.version.clone(), row.group.is_none(), row.group.clone())
+            (
+                row.source == Score::SIGNAL,
+                row.name.clone(),
+                row.version.clone(),
+                row.group.is_none(),
+                row.group.clone(),
+            )
         });
 
         Ok(summaries)
@@ -103,7 +158,13 @@ impl Reader {
 /// A session that lies across two parts counts as two in the margin.
 fn sums_sql(filter: &str, part: &str, group: &str, is_off: &str) -> String {
     let tenths = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(", ");
-    let sums = [("y", "y"), ("w", "w"), ("yy", "y * y"), ("yw", "y * w"), ("ww", "w * w")];
+    let sums = [
+        ("y", "y"),
+        ("w", "w"),
+        ("yy", "y * y"),
+        ("yw", "y * w"),
+        ("ww", "w * w"),
+    ];
     format!(
         r#"WITH scored AS (
             SELECT name, version, min(source) AS source, "group", visit, avg(number) FILTER (WHERE NOT is_off) AS value, max(weight) AS weight,
@@ -119,6 +180,7 @@ fn sums_sql(filter: &str, part: &str, group: &str, is_off: &str) -> String {
         FROM sessions GROUP BY name, version, "group" LIMIT {MAX_ROWS} + 1"#,
         tenths(|tenth| format!("count(*) FILTER (WHERE tenth = {tenth}) AS tenth_{tenth}")),
         tenths(|tenth| format!("sum(tenth_{tenth})")),
-        sums.map(|(name, term)| format!("coalesce(sum({term}), 0) AS {name}")).join(", "),
+        sums.map(|(name, term)| format!("coalesce(sum({term}), 0) AS {name}"))
+            .join(", "),
     )
 }

@@ -1,4 +1,5 @@
-//! Finds text by reading the text packs. There is no index, which would hold the words in the clear.
+//! Finds text by reading the text packs. There is no index, which would hold the words in the
+//! clear.
 
 use std::collections::BTreeSet;
 
@@ -12,8 +13,8 @@ use crate::{Error, Result, StoreInner};
 
 const MAX_BYTES: usize = 4000;
 
-/// A phrase, in any letter case and with any whitespace. Pieces end at blank lines, so each paragraph of the phrase is
-/// looked for on its own.
+/// A phrase, in any letter case and with any whitespace. Pieces end at blank lines, so each
+/// paragraph of the phrase is looked for on its own.
 pub(super) struct Search {
     paragraphs: Vec<Regex>,
 }
@@ -22,18 +23,30 @@ impl Search {
     /// `None` for a blank phrase.
     pub(super) fn new(phrase: &str) -> Result<Option<Self>> {
         let too_long = || {
-            Error::Invalid(format!("the text to search for is over the limit of {MAX_BYTES} bytes; give a part of it"))
+            Error::Invalid(format!(
+                "the text to search for is over the limit of {MAX_BYTES} bytes; give a part of it"
+            ))
         };
         if phrase.len() > MAX_BYTES {
             return Err(too_long());
         }
         let lines: Vec<&str> = phrase.lines().collect();
-        let paragraphs = lines.split(|line| line.trim().is_empty()).filter(|lines| !lines.is_empty());
-        let paragraphs: Option<Vec<_>> = paragraphs.map(|lines| pattern(&lines.join(" "))).collect();
-        Ok(Some(Self { paragraphs: paragraphs.ok_or_else(too_long)? }).filter(|search| !search.paragraphs.is_empty()))
+        let paragraphs = lines
+            .split(|line| line.trim().is_empty())
+            .filter(|lines| !lines.is_empty());
+        let paragraphs: Option<Vec<_>> =
+            paragraphs.map(|lines| pattern(&lines.join(" "))).collect();
+        Ok(Some(Self {
+            paragraphs: paragraphs.ok_or_else(too_long)?,
+        })
+        .filter(|search| !search.paragraphs.is_empty()))
     }
 
-    pub(super) async fn in_segment(&self, inner: &StoreInner, segment: &SegmentInfo) -> Result<Vec<Seq>> {
+    pub(super) async fn in_segment(
+        &self,
+        inner: &StoreInner,
+        segment: &SegmentInfo,
+    ) -> Result<Vec<Seq>> {
         let pack = Pack::open(&inner.files, segment).await?;
         let mut sections = Vec::new();
         for key in pack.keys() {
@@ -41,17 +54,32 @@ impl Search {
                 sections.extend(pack.section(key, &inner.keys).await?);
             }
         }
-        read_ahead(sections.iter().map(|section| self.in_section(section)).collect()).try_concat().await
+        read_ahead(
+            sections
+                .iter()
+                .map(|section| self.in_section(section))
+                .collect(),
+        )
+        .try_concat()
+        .await
     }
 
     async fn in_section(&self, section: &SectionReader<'_>) -> Result<Vec<Seq>> {
         let mut matching = vec![foldhash::HashSet::<PieceNumber>::default(); self.paragraphs.len()];
         let mut frames = section.piece_frames();
         while let Some(frame) = frames.try_next().await? {
-            for (pattern, pieces) in
-                self.paragraphs.iter().zip(&mut matching).filter(|(pattern, _)| pattern.is_match(&frame.bytes))
+            for (pattern, pieces) in self
+                .paragraphs
+                .iter()
+                .zip(&mut matching)
+                .filter(|(pattern, _)| pattern.is_match(&frame.bytes))
             {
-                pieces.extend(frame.pieces().filter(|(_, text)| pattern.is_match(text)).map(|(number, _)| number));
+                pieces.extend(
+                    frame
+                        .pieces()
+                        .filter(|(_, text)| pattern.is_match(text))
+                        .map(|(number, _)| number),
+                );
             }
         }
         if matching.iter().any(|pieces| pieces.is_empty()) {
@@ -59,7 +87,11 @@ impl Search {
         }
         let traces = section.all_traces().await?.into_iter();
         let found = traces.filter(|(_, slots)| {
-            matching.iter().all(|pieces| slots.iter().any(|slot| slot.searchable() && pieces.contains(&slot.piece())))
+            matching.iter().all(|pieces| {
+                slots
+                    .iter()
+                    .any(|slot| slot.searchable() && pieces.contains(&slot.piece()))
+            })
         });
         Ok(found.map(|(seq, _)| seq).collect())
     }
@@ -67,12 +99,28 @@ impl Search {
 
 /// Also matches the phrase as it is written inside a JSON string.
 fn pattern(phrase: &str) -> Option<Regex> {
-    let cases = [phrase.to_owned(), phrase.to_lowercase(), phrase.to_uppercase()];
-    let escaped = cases.iter().map(|phrase| json::escape(phrase, true)).filter(|_| !phrase.is_ascii());
-    let spellings: BTreeSet<String> =
-        [phrase.to_owned(), json::escape(phrase, false)].into_iter().chain(escaped).collect();
-    let patterns = spellings
+    let cases = [
+        phrase.to_owned(),
+        phrase.to_lowercase(),
+        phrase.to_uppercase(),
+    ];
+    let escaped = cases
         .iter()
-        .map(|spelling| spelling.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"(?:\s|\\[nrt])+"));
-    RegexBuilder::new(&patterns.collect::<Vec<_>>().join("|")).case_insensitive(true).build().ok()
+        .map(|phrase| json::escape(phrase, true))
+        .filter(|_| !phrase.is_ascii());
+    let spellings: BTreeSet<String> = [phrase.to_owned(), json::escape(phrase, false)]
+        .into_iter()
+        .chain(escaped)
+        .collect();
+    let patterns = spellings.iter().map(|spelling| {
+        spelling
+            .split_whitespace()
+            .map(regex::escape)
+            .collect::<Vec<_>>()
+            .join(r"(?:\s|\\[nrt])+")
+    });
+    RegexBuilder::new(&patterns.collect::<Vec<_>>().join("|"))
+        .case_insensitive(true)
+        .build()
+        .ok()
 }

@@ -13,7 +13,9 @@ use crate::engine::{MAX_ROWS, check_rows};
 
 const MOST_POINTS: i64 = 100;
 /// In seconds. Beyond the last, a multiple of it.
-const STEPS: [i64; 12] = [10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 604_800];
+const STEPS: [i64; 12] = [
+    10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 604_800,
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Series {
@@ -93,7 +95,10 @@ impl Reader {
         }
         let context = self.context().await?;
         let traces = format!("traces WHERE {}", self.chosen(&context, filter).await?);
-        let calls = format!("spans WHERE cost_basis IS NOT NULL AND {}", self.calls(&context, filter).await?.spans);
+        let calls = format!(
+            "spans WHERE cost_basis IS NOT NULL AND {}",
+            self.calls(&context, filter).await?.spans
+        );
         let mut wholes: Vec<Whole> = Vec::new();
         for (figures, rows) in [(FIGURES, &traces), (SPENDING, &calls)] {
             let sql = format!(
@@ -101,12 +106,29 @@ impl Reader {
             );
             wholes.extend(context.rows(&sql).await?);
         }
-        let last = wholes.iter().map(|whole| whole.last).max().unwrap_or_default();
-        let Some(total) = wholes.into_iter().map(|whole| whole.point).reduce(Point::with_spending) else {
-            return Ok(Series { step_seconds: STEPS[0], points: Vec::new(), total: None, scores: Vec::new() });
+        let last = wholes
+            .iter()
+            .map(|whole| whole.last)
+            .max()
+            .unwrap_or_default();
+        let Some(total) = wholes
+            .into_iter()
+            .map(|whole| whole.point)
+            .reduce(Point::with_spending)
+        else {
+            return Ok(Series {
+                step_seconds: STEPS[0],
+                points: Vec::new(),
+                total: None,
+                scores: Vec::new(),
+            });
         };
-        let (least, longest) = (last.since(total.time).as_secs() as i64 / MOST_POINTS, STEPS[STEPS.len() - 1]);
-        let step_seconds = STEPS.into_iter().find(|step| *step > least).unwrap_or((least / longest + 1) * longest);
+        let least = last.since(total.time).as_secs() as i64 / MOST_POINTS;
+        let longest = STEPS[STEPS.len() - 1];
+        let step_seconds = STEPS
+            .into_iter()
+            .find(|step| *step > least)
+            .unwrap_or((least / longest + 1) * longest);
         let time = format!("date_bin(INTERVAL '{step_seconds} seconds', start_time) AS time");
         let scores = format!(
             "SELECT time, name, version, source = 'signal' AS is_signal, sum(number * weight) / sum(weight) AS mean, count(*) AS scores \
@@ -118,7 +140,10 @@ impl Reader {
         check_rows(scores.len())?;
         let mut points = BTreeMap::<Time, Point>::new();
         for (figures, rows) in [(FIGURES, &traces), (SPENDING, &calls)] {
-            for point in context.rows::<Point>(&format!("SELECT {time}, {figures} FROM {rows} GROUP BY 1")).await? {
+            for point in context
+                .rows::<Point>(&format!("SELECT {time}, {figures} FROM {rows} GROUP BY 1"))
+                .await?
+            {
                 let point = points
                     .remove(&point.time)
                     .into_iter()
@@ -126,6 +151,11 @@ impl Reader {
                 points.insert(point.time, point);
             }
         }
-        Ok(Series { step_seconds, points: points.into_values().collect(), total: Some(total), scores })
+        Ok(Series {
+            step_seconds,
+            points: points.into_values().collect(),
+            total: Some(total),
+            scores,
+        })
     }
 }

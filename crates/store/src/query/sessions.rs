@@ -26,7 +26,11 @@ pub struct SessionSummary {
 
 impl Reader {
     /// The sessions that have a trace which the filter finds, each whole, the latest first.
-    pub async fn sessions(&self, filter: &[Condition], limit: usize) -> Result<Vec<SessionSummary>> {
+    pub async fn sessions(
+        &self,
+        filter: &[Condition],
+        limit: usize,
+    ) -> Result<Vec<SessionSummary>> {
         let context = self.context().await?;
         let filter = self.chosen(&context, filter).await?;
         let sql = format!(

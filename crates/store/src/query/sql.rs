@@ -1,6 +1,8 @@
-//! Users' own SQL. It sees only the public columns of their project or tenant, and can change nothing.
+//! Users' own SQL. It sees only the public columns of their project or tenant, and can change
+//! nothing.
 //!
-//! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a process of its own.
+//! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a
+//! process of its own.
 
 use datafusion::error::DataFusionError;
 use datafusion::prelude::SQLOptions;
@@ -65,7 +67,10 @@ impl SqlJob {
         let context = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?
             .context_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?
             .on_cluster(self.scheduler);
-        let read_only = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
+        let read_only = SQLOptions::new()
+            .with_allow_ddl(false)
+            .with_allow_dml(false)
+            .with_allow_statements(false);
         let query = context
             .datafusion
             .sql_with_options(self.sql.trim_start_matches('\u{feff}'), read_only)
@@ -74,7 +79,8 @@ impl SqlJob {
         let mut batches = context.run(query).await.map_err(explain)?;
         let columns = json_rows::column_names(&batches.schema());
 
-        let (mut rows, mut count) = (String::new(), 0);
+        let mut rows = String::new();
+        let mut count = 0;
         while count <= self.max_rows
             && let Some(batch) = batches.try_next().await.map_err(explain)?
         {
@@ -102,15 +108,18 @@ impl SqlJob {
 fn explain(error: DataFusionError) -> Error {
     let message = error.strip_backtrace().replace("datafusion.public.", "");
     match error.find_root() {
-        DataFusionError::ObjectStore(_) | DataFusionError::IoError(_) | DataFusionError::ParquetError(_) => {
-            error.into()
-        }
-        _ if ["DDL not", "DML not", "Statement not"].iter().any(|refusal| message.contains(refusal)) => {
+        DataFusionError::ObjectStore(_)
+        | DataFusionError::IoError(_)
+        | DataFusionError::ParquetError(_) => error.into(),
+        _ if ["DDL not", "DML not", "Statement not"]
+            .iter()
+            .any(|refusal| message.contains(refusal)) =>
+        {
             Error::Invalid("SQL is read-only: only SELECT, EXPLAIN, SHOW and DESCRIBE run".into())
         }
-        _ if message.contains("table '") && message.contains("not found") => {
-            Error::Invalid(format!("{message}; the tables are traces, spans, scores and judgements"))
-        }
+        _ if message.contains("table '") && message.contains("not found") => Error::Invalid(
+            format!("{message}; the tables are traces, spans, scores and judgements"),
+        ),
         _ => Error::Invalid(message),
     }
 }

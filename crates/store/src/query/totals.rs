@@ -1,4 +1,5 @@
-//! A few sums over the traces that a filter finds, and what all calls cost, for stretches of time of one length.
+//! A few sums over the traces that a filter finds, and what all calls cost, for stretches of time
+//! of one length.
 
 use std::time::Duration;
 
@@ -27,13 +28,23 @@ impl Reader {
     /// By the time of each call.
     pub async fn spent(&self, end: Time, length: Duration, stretches: u32) -> Result<Vec<Spent>> {
         let length = length.as_nanos().max(1) as i64;
-        let start = end.0.saturating_sub(length.saturating_mul(stretches.into())).max(0);
+        let start = end
+            .0
+            .saturating_sub(length.saturating_mul(stretches.into()))
+            .max(0);
         let sql = format!(
             "SELECT ({0} - CAST(start_time AS BIGINT)) / {length} AS ago, coalesce(sum(cost_usd), 0) AS cost_usd FROM spans \
              WHERE start_time >= to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({0}) GROUP BY 1 ORDER BY 1",
             end.0
         );
-        self.context_on(&self.snapshot().await?.only(|segment| segment.latest >= start))?.rows(&sql).await
+        self.context_on(
+            &self
+                .snapshot()
+                .await?
+                .only(|segment| segment.latest >= start),
+        )?
+        .rows(&sql)
+        .await
     }
 
     pub async fn totals(
@@ -43,11 +54,14 @@ impl Reader {
         length: Duration,
         stretches: u32,
     ) -> Result<Vec<Totals>> {
-        let (context, length) = (self.context().await?, length.as_nanos().max(1) as i64);
+        let context = self.context().await?;
+        let length = length.as_nanos().max(1) as i64;
         let (filter, end, start) = (
             self.chosen(&context, filter).await?,
             end.0,
-            end.0.saturating_sub(length.saturating_mul(stretches.into())).max(0),
+            end.0
+                .saturating_sub(length.saturating_mul(stretches.into()))
+                .max(0),
         );
         let sql = format!(
             "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete FROM traces \

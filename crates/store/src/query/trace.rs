@@ -25,13 +25,23 @@ pub struct MemoryShare(OwnedSemaphorePermit);
 impl ReadBudget {
     pub(crate) fn new(mib: u32) -> Self {
         let kib = mib.saturating_mul(1024).max(2);
-        Self { kib: Arc::new(Semaphore::new(kib as usize)), largest_share: kib / 2 }
+        Self {
+            kib: Arc::new(Semaphore::new(kib as usize)),
+            largest_share: kib / 2,
+        }
     }
 
-    /// A trace's size is known only once its row is read. No trace takes over half, so one cannot hold up all others.
+    /// A trace's size is known only once its row is read. No trace takes over half, so one cannot
+    /// hold up all others.
     async fn largest_share(&self) -> Result<MemoryShare> {
-        let permit = self.kib.clone().acquire_many_owned(self.largest_share).await;
-        permit.map(MemoryShare).map_err(|closed| Error::Storage(closed.to_string()))
+        let permit = self
+            .kib
+            .clone()
+            .acquire_many_owned(self.largest_share)
+            .await;
+        permit
+            .map(MemoryShare)
+            .map_err(|closed| Error::Storage(closed.to_string()))
     }
 }
 
@@ -41,9 +51,14 @@ impl MemoryShare {
     }
 }
 
-/// About what the trace takes once its text is put back. A long chat repeats its history in every call.
+/// About what the trace takes once its text is put back. A long chat repeats its history in every
+/// call.
 fn restored_kib(trace: &Trace) -> usize {
-    trace.spans.iter().map(|span| 8 + 2 * (span.input.len() + span.output.len() + span.hits.len())).sum()
+    trace
+        .spans
+        .iter()
+        .map(|span| 8 + 2 * (span.input.len() + span.output.len() + span.hits.len()))
+        .sum()
 }
 
 impl Reader {
@@ -52,12 +67,19 @@ impl Reader {
         Ok(self.trace_with_share(id).await?.0)
     }
 
-    /// For a caller that holds the trace for a while: other readers wait for the memory until the share is dropped.
+    /// For a caller that holds the trace for a while: other readers wait for the memory until the
+    /// share is dropped.
     pub async fn trace_with_share(&self, id: &str) -> Result<(StoredTrace, MemoryShare)> {
         let id = self.own_trace(id).await?;
         // Between the look-up and the read, the trace may be settled again and its old row dropped.
         for _ in 0..3 {
-            let Some(indexed) = self.inner.catalog.look_up(self.caller.project, &[id]).await?.remove(&id) else {
+            let Some(indexed) = self
+                .inner
+                .catalog
+                .look_up(self.caller.project, &[id])
+                .await?
+                .remove(&id)
+            else {
                 break;
             };
             let mut share = self.inner.read_budget.largest_share().await?;
@@ -72,7 +94,8 @@ impl Reader {
         Err(not_found(id))
     }
 
-    /// What a tenant's key sent under the id of another tenant's trace is a trace of its own, with another id.
+    /// What a tenant's key sent under the id of another tenant's trace is a trace of its own, with
+    /// another id.
     async fn own_trace(&self, given: &str) -> Result<TraceId> {
         let apart = given
             .trim()
@@ -80,7 +103,11 @@ impl Reader {
             .ok()
             .zip(self.tenant.as_ref())
             .map(|(id, [tenant, _])| tellwhy_settle::apart_from(id, tenant));
-        let indexed = self.inner.catalog.look_up(self.caller.project, apart.as_slice()).await?;
+        let indexed = self
+            .inner
+            .catalog
+            .look_up(self.caller.project, apart.as_slice())
+            .await?;
         match indexed.into_iter().find(|(_, indexed)| indexed.spans > 0) {
             Some((id, _)) => Ok(id),
             None => self.resolve(given).await,
@@ -89,22 +116,40 @@ impl Reader {
 
     /// The one trace whose id begins so.
     pub async fn resolve(&self, given: &str) -> Result<TraceId> {
-        let digits = given.trim().trim_start_matches("0x").trim_end_matches(['…', '.']).replace('-', "");
+        let digits = given
+            .trim()
+            .trim_start_matches("0x")
+            .trim_end_matches(['…', '.'])
+            .replace('-', "");
         let bound = |fill: &str| {
-            u128::from_str_radix(&format!("{digits}{}", fill.repeat(32_usize.saturating_sub(digits.len()))), 16).ok()
+            u128::from_str_radix(
+                &format!(
+                    "{digits}{}",
+                    fill.repeat(32_usize.saturating_sub(digits.len()))
+                ),
+                16,
+            )
+            .ok()
         };
-        let valid = (MIN_PREFIX..=32).contains(&digits.len()) && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let valid = (MIN_PREFIX..=32).contains(&digits.len())
+            && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
         let Some((lowest, highest)) = bound("0").zip(bound("f")).filter(|_| valid) else {
             return Err(Error::Invalid(format!(
                 "`{given}` is not a trace id: give its 32 hex digits, or at least the first {MIN_PREFIX}"
             )));
         };
-        match self.ids_between(TraceId(lowest.to_be_bytes()), TraceId(highest.to_be_bytes())).await?[..] {
+        match self
+            .ids_between(
+                TraceId(lowest.to_be_bytes()),
+                TraceId(highest.to_be_bytes()),
+            )
+            .await?[..]
+        {
             [] => Err(not_found(digits.to_lowercase())),
             [only] => Ok(only),
-            [first, second, ..] => {
-                Err(Error::Invalid(format!("`{given}` begins both {first} and {second}; give more digits")))
-            }
+            [first, second, ..] => Err(Error::Invalid(format!(
+                "`{given}` begins both {first} and {second}; give more digits"
+            ))),
         }
     }
 
@@ -115,13 +160,28 @@ impl Reader {
         }
         // The index knows nothing of tenants.
         if self.tenant.is_none() || lowest == highest {
-            return Ok(self.inner.catalog.ids_between(self.caller.project, lowest, highest).await?);
+            return Ok(self
+                .inner
+                .catalog
+                .ids_between(self.caller.project, lowest, highest)
+                .await?);
         }
-        let sql = format!("SELECT trace_id FROM traces WHERE trace_id BETWEEN '{lowest}' AND '{highest}' LIMIT 2");
-        Ok(self.context().await?.rows::<Found>(&sql).await?.into_iter().map(|found| found.trace_id).collect())
+        let sql = format!(
+            "SELECT trace_id FROM traces WHERE trace_id BETWEEN '{lowest}' AND '{highest}' LIMIT 2"
+        );
+        Ok(self
+            .context()
+            .await?
+            .rows::<Found>(&sql)
+            .await?
+            .into_iter()
+            .map(|found| found.trace_id)
+            .collect())
     }
 }
 
 fn not_found(id: impl std::fmt::Display) -> Error {
-    Error::NotFound(format!("there is no trace {id}; `tellwhy traces` lists them"))
+    Error::NotFound(format!(
+        "there is no trace {id}; `tellwhy traces` lists them"
+    ))
 }

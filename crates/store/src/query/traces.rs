@@ -117,21 +117,34 @@ impl Reader {
         &self,
         filter: &[Condition],
         search: Option<&str>,
-        Page { sort, offset, limit }: Page<'_>,
+        Page {
+            sort,
+            offset,
+            limit,
+        }: Page<'_>,
     ) -> Result<TraceList> {
         let snapshot = self.snapshot().await?;
         let context = self.context_on(&snapshot)?;
         let filter = self.chosen(&context, filter).await?;
-        let (search, order) = (search.map(Search::new).transpose()?.flatten(), Order::new(sort)?);
+        let search = search.map(Search::new).transpose()?.flatten();
+        let order = Order::new(sort)?;
         let mut rows = match &search {
             Some(_) if !order.is_newest_first => {
-                return Err(Error::Invalid("a search gives the newest first, and cannot be sorted".into()));
+                return Err(Error::Invalid(
+                    "a search gives the newest first, and cannot be sorted".into(),
+                ));
             }
             Some(search) => {
-                let found = self.search(&snapshot, search, &filter, offset + limit + 1).await?;
-                self.rows_of(&snapshot, found.get(offset..).unwrap_or_default()).await?
+                let found = self
+                    .search(&snapshot, search, &filter, offset + limit + 1)
+                    .await?;
+                self.rows_of(&snapshot, found.get(offset..).unwrap_or_default())
+                    .await?
             }
-            None => self.sorted(&snapshot, &order, &filter, offset, limit + 1).await?,
+            None => {
+                self.sorted(&snapshot, &order, &filter, offset, limit + 1)
+                    .await?
+            }
         };
         let more = rows.len() > limit;
         rows.truncate(limit);
@@ -139,25 +152,51 @@ impl Reader {
         for row in &mut rows {
             row.summary.text = self.text_state(row.life, row.text_key).await;
         }
-        let readable = rows.iter().filter(|row| row.summary.text == TextState::Kept);
-        let wanted = readable
-            .map(|row| (row.seq, row.text_key, Some(row.question_piece.into_iter().chain(row.answer_piece).collect())));
+        let readable = rows
+            .iter()
+            .filter(|row| row.summary.text == TextState::Kept);
+        let wanted = readable.map(|row| {
+            (
+                row.seq,
+                row.text_key,
+                Some(
+                    row.question_piece
+                        .into_iter()
+                        .chain(row.answer_piece)
+                        .collect(),
+                ),
+            )
+        });
         let mut previews = load::text(&self.inner, &snapshot, wanted.collect()).await?;
         let traces = rows.into_iter().map(|row| {
             let pieces = previews.remove(&row.seq);
             let text = row.summary.text.given(pieces.is_some());
             let mut pieces = pieces.into_iter().flatten();
-            let [question, answer] =
-                [row.question_piece, row.answer_piece].map(|piece| piece.and_then(|_| pieces.next()));
-            TraceSummary { text, question, answer, ..row.summary }
+            let [question, answer] = [row.question_piece, row.answer_piece]
+                .map(|piece| piece.and_then(|_| pieces.next()));
+            TraceSummary {
+                text,
+                question,
+                answer,
+                ..row.summary
+            }
         });
         let traces: Vec<_> = traces.collect();
         if search.is_none() {
-            self.log_read("list_traces", traces.iter().map(|trace| (trace.trace_id, trace.text))).await?;
+            self.log_read(
+                "list_traces",
+                traces.iter().map(|trace| (trace.trace_id, trace.text)),
+            )
+            .await?;
         } else {
             // Even a search that finds nothing tells something of the text.
-            let found: Vec<_> = traces.iter().map(|trace| trace.trace_id.to_string()).collect();
-            self.inner.audit(&self.caller, "search", found.join(" ")).await?;
+            let found: Vec<_> = traces
+                .iter()
+                .map(|trace| trace.trace_id.to_string())
+                .collect();
+            self.inner
+                .audit(&self.caller, "search", found.join(" "))
+                .await?;
         }
         Ok(TraceList { traces, more })
     }
@@ -173,7 +212,11 @@ impl Reader {
     ) -> Result<Vec<Row>> {
         let mut segments: Vec<_> = snapshot.segments.iter().collect();
         segments.sort_by_key(|segment| Reverse(segment.latest));
-        let mut wanted = if order.is_newest_first { FIRST_LOOK } else { i64::MAX };
+        let mut wanted = if order.is_newest_first {
+            FIRST_LOOK
+        } else {
+            i64::MAX
+        };
         loop {
             let mut traces = 0;
             let beyond = segments.iter().find(|segment| {
@@ -181,10 +224,15 @@ impl Reader {
                 traces - segment.traces >= wanted
             });
             let horizon = beyond.map(|segment| segment.latest);
-            let recent =
-                self.context_on(&snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)))?;
+            let recent = self.context_on(
+                &snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)),
+            )?;
             let found = order.first(&recent, filter, offset, limit).await?;
-            if horizon.is_none_or(|horizon| found.get(limit - 1).is_some_and(|oldest| oldest.start_time.0 > horizon)) {
+            if horizon.is_none_or(|horizon| {
+                found
+                    .get(limit - 1)
+                    .is_some_and(|oldest| oldest.start_time.0 > horizon)
+            }) {
                 return self.rows_of(snapshot, &found).await;
             }
             wanted = traces * 2;
@@ -193,13 +241,37 @@ impl Reader {
 
     /// Sorting reads few columns of many rows, and this all columns of a few.
     async fn rows_of(&self, snapshot: &Snapshot, places: &[Place]) -> Result<Vec<Row>> {
-        let public = Table::Traces.layout().public.iter().map(|column| column.name.as_str());
+        let public = Table::Traces
+            .layout()
+            .public
+            .iter()
+            .map(|column| column.name.as_str());
         let columns: Vec<_> = public
-            .chain(["seq", "arrived", "text_until", "brief_until", "text_key", "question_piece", "answer_piece"])
+            .chain([
+                "seq",
+                "arrived",
+                "text_until",
+                "brief_until",
+                "text_key",
+                "question_piece",
+                "answer_piece",
+            ])
             .collect();
-        let (seqs, mut rows): (Vec<_>, _) = (places.iter().map(|place| place.seq).collect(), HashMap::new());
-        for batch in self.inner.engine.rows_of(snapshot, Table::Traces, &seqs, &columns).await? {
-            rows.extend(json_rows::parsed::<Row>(&batch)?.into_iter().map(|row| (row.seq, row)));
+        let (seqs, mut rows): (Vec<_>, _) = (
+            places.iter().map(|place| place.seq).collect(),
+            HashMap::new(),
+        );
+        for batch in self
+            .inner
+            .engine
+            .rows_of(snapshot, Table::Traces, &seqs, &columns)
+            .await?
+        {
+            rows.extend(
+                json_rows::parsed::<Row>(&batch)?
+                    .into_iter()
+                    .map(|row| (row.seq, row)),
+            );
         }
         Ok(seqs.iter().filter_map(|seq| rows.remove(seq)).collect())
     }
@@ -207,23 +279,47 @@ impl Reader {
     async fn add_scores(&self, snapshot: &Snapshot, rows: &mut [Row]) -> Result<()> {
         let mut seqs: Vec<_> = rows.iter().map(|row| row.seq).collect();
         seqs.sort_unstable();
-        let (Some(first), Some(last)) = (seqs.first().copied(), seqs.last().copied()) else { return Ok(()) };
+        let (Some(first), Some(last)) = (seqs.first().copied(), seqs.last().copied()) else {
+            return Ok(());
+        };
         let context = self.context_on(&snapshot.only(|segment| segment.holds_any(&seqs)))?;
         context.add_seqs("listed", seqs)?;
         let sql = format!(
             "SELECT seq, name, number AS value, source = 'signal' AS is_signal FROM scores \
              WHERE seq BETWEEN {first} AND {last} AND seq IN (SELECT seq FROM listed) AND leads AND number IS NOT NULL"
         );
-        let mut by_seq: HashMap<_, _> = rows.iter_mut().map(|row| (row.seq, &mut row.summary.scores)).collect();
-        for Scored { seq, name, value, is_signal } in context.rows(&sql).await? {
-            let flawless = if self.project.settings.diagnose.is_lower_better(&name) { 0.0 } else { 1.0 };
-            by_seq.get_mut(&seq).filter(|_| !is_signal || value != flawless).map(|scores| scores.insert(name, value));
+        let mut by_seq: HashMap<_, _> = rows
+            .iter_mut()
+            .map(|row| (row.seq, &mut row.summary.scores))
+            .collect();
+        for Scored {
+            seq,
+            name,
+            value,
+            is_signal,
+        } in context.rows(&sql).await?
+        {
+            let flawless = if self.project.settings.diagnose.is_lower_better(&name) {
+                0.0
+            } else {
+                1.0
+            };
+            by_seq
+                .get_mut(&seq)
+                .filter(|_| !is_signal || value != flawless)
+                .map(|scores| scores.insert(name, value));
         }
         Ok(())
     }
 
     /// Stops at the first segment that can hold nothing newer than what has been found.
-    async fn search(&self, snapshot: &Snapshot, search: &Search, filter: &str, limit: usize) -> Result<Vec<Place>> {
+    async fn search(
+        &self,
+        snapshot: &Snapshot,
+        search: &Search,
+        filter: &str,
+        limit: usize,
+    ) -> Result<Vec<Place>> {
         if !self.caller.role.reads_text() {
             return Err(Error::Forbidden(
                 "a search reads text, which needs a key with the role `text` or `admin`".into(),
@@ -234,16 +330,25 @@ impl Reader {
         segments.sort_by_key(|segment| Reverse(segment.latest));
         let mut found: Vec<Place> = Vec::new();
         for segment in segments {
-            if found.get(limit - 1).is_some_and(|oldest| oldest.start_time.0 > segment.latest) {
+            if found
+                .get(limit - 1)
+                .is_some_and(|oldest| oldest.start_time.0 > segment.latest)
+            {
                 break;
             }
             let seqs = search.in_segment(&self.inner, segment).await?;
             if !seqs.is_empty() {
-                let context = self.context_on(&snapshot.only(|other| other.name == segment.name))?;
+                let context =
+                    self.context_on(&snapshot.only(|other| other.name == segment.name))?;
                 context.add_seqs("found", seqs)?;
                 found.extend(
                     Order::new(None)?
-                        .first(&context, &format!("{filter} AND seq IN (SELECT seq FROM found)"), 0, limit)
+                        .first(
+                            &context,
+                            &format!("{filter} AND seq IN (SELECT seq FROM found)"),
+                            0,
+                            limit,
+                        )
                         .await?,
                 );
                 found.sort_by_key(|row| Reverse((row.start_time, row.trace_id)));
@@ -263,7 +368,9 @@ struct Order {
 impl Order {
     fn new(sort: Option<&str>) -> Result<Self> {
         let sort = sort.unwrap_or("-start_time");
-        let (field, direction) = sort.strip_prefix('-').map_or((sort, "ASC"), |field| (field, "DESC"));
+        let (field, direction) = sort
+            .strip_prefix('-')
+            .map_or((sort, "ASC"), |field| (field, "DESC"));
         let (join, column) = match Family::of(field) {
             Some((Family::Score, name)) => (
                 format!(
@@ -272,14 +379,24 @@ impl Order {
                 ),
                 "sorted",
             ),
-            _ if Table::Traces.layout().public_column(field).is_some_and(is_comparable) => (String::new(), field),
+            _ if Table::Traces
+                .layout()
+                .public_column(field)
+                .is_some_and(is_comparable) =>
+            {
+                (String::new(), field)
+            }
             _ => {
                 return Err(Error::Invalid(format!(
                     "traces cannot be sorted by `{field}`; name a column of `traces`, or score.NAME"
                 )));
             }
         };
-        let then = if field == "start_time" { "" } else { "start_time DESC, " };
+        let then = if field == "start_time" {
+            ""
+        } else {
+            "start_time DESC, "
+        };
         Ok(Self {
             join,
             by: format!("{column} {direction} NULLS LAST, {then}trace_id DESC"),
@@ -287,7 +404,13 @@ impl Order {
         })
     }
 
-    async fn first(&self, context: &QueryContext, filter: &str, offset: usize, limit: usize) -> Result<Vec<Place>> {
+    async fn first(
+        &self,
+        context: &QueryContext,
+        filter: &str,
+        offset: usize,
+        limit: usize,
+    ) -> Result<Vec<Place>> {
         let Self { join, by, .. } = self;
         context.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM traces WHERE {filter}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
     }

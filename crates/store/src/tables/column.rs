@@ -1,5 +1,5 @@
-//! A column is declared once: its name, its meaning and how it is got from a row. The schema, the Arrow arrays, the
-//! fields of a filter and the reference docs all come from that.
+//! A column is declared once: its name, its meaning and how it is got from a row. The schema, the
+//! Arrow arrays, the fields of a filter and the reference docs all come from that.
 
 use std::fmt::{Display, Write};
 use std::sync::Arc;
@@ -62,13 +62,32 @@ pub(super) struct Column<R> {
 }
 
 impl<R: 'static> Column<R> {
-    fn new(name: &str, meaning: &'static str, kind: ColumnType, build: impl Fn(&[R]) -> ArrayRef + 'static) -> Self {
-        let doc = ColumnDoc { name: name.to_owned(), kind, meaning };
-        Self { doc, data_type: build(&[]).data_type().clone(), build: Box::new(move |rows| Ok(build(rows))) }
+    fn new(
+        name: &str,
+        meaning: &'static str,
+        kind: ColumnType,
+        build: impl Fn(&[R]) -> ArrayRef + 'static,
+    ) -> Self {
+        let doc = ColumnDoc {
+            name: name.to_owned(),
+            kind,
+            meaning,
+        };
+        Self {
+            doc,
+            data_type: build(&[]).data_type().clone(),
+            build: Box::new(move |rows| Ok(build(rows))),
+        }
     }
 
-    pub(super) fn text(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<&str> + 'static) -> Self {
-        Self::new(name, meaning, ColumnType::Text, move |rows| Arc::new(rows.iter().map(&get).collect::<StringArray>()))
+    pub(super) fn text(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Option<&str> + 'static,
+    ) -> Self {
+        Self::new(name, meaning, ColumnType::Text, move |rows| {
+            Arc::new(rows.iter().map(&get).collect::<StringArray>())
+        })
     }
 
     /// Text that is made for the purpose, such as an id in hex.
@@ -95,32 +114,57 @@ impl<R: 'static> Column<R> {
         get: impl Fn(&R) -> Option<T> + 'static,
     ) -> Self {
         Self::new(name, meaning, ColumnType::Integer, move |rows| {
-            Arc::new(rows.iter().map(|row| get(row)?.try_into().ok()).collect::<Int64Array>())
+            Arc::new(
+                rows.iter()
+                    .map(|row| get(row)?.try_into().ok())
+                    .collect::<Int64Array>(),
+            )
         })
     }
 
-    pub(super) fn float(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<f64> + 'static) -> Self {
+    pub(super) fn float(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Option<f64> + 'static,
+    ) -> Self {
         Self::new(name, meaning, ColumnType::Float, move |rows| {
             Arc::new(rows.iter().map(&get).collect::<Float64Array>())
         })
     }
 
-    pub(super) fn boolean(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<bool> + 'static) -> Self {
+    pub(super) fn boolean(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Option<bool> + 'static,
+    ) -> Self {
         Self::new(name, meaning, ColumnType::Boolean, move |rows| {
             Arc::new(rows.iter().map(&get).collect::<BooleanArray>())
         })
     }
 
-    pub(super) fn money(name: &str, meaning: &'static str, get: impl Fn(&R) -> Option<Money> + 'static) -> Self {
+    pub(super) fn money(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Option<Money> + 'static,
+    ) -> Self {
         Self::new(name, meaning, ColumnType::Money, move |rows| {
             let amounts: Decimal128Array = rows.iter().map(|row| Some(get(row)?.0)).collect();
-            Arc::new(amounts.with_data_type(DataType::Decimal128(MONEY_PRECISION, Money::SCALE as i8)))
+            Arc::new(
+                amounts.with_data_type(DataType::Decimal128(MONEY_PRECISION, Money::SCALE as i8)),
+            )
         })
     }
 
-    pub(super) fn time(name: &str, meaning: &'static str, get: impl Fn(&R) -> Time + 'static) -> Self {
+    pub(super) fn time(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> Time + 'static,
+    ) -> Self {
         Self::new(name, meaning, ColumnType::Time, move |rows| {
-            Arc::new(TimestampNanosecondArray::from_iter_values(rows.iter().map(|row| get(row).0)).with_timezone("UTC"))
+            Arc::new(
+                TimestampNanosecondArray::from_iter_values(rows.iter().map(|row| get(row).0))
+                    .with_timezone("UTC"),
+            )
         })
     }
 
@@ -132,7 +176,8 @@ impl<R: 'static> Column<R> {
 
     pub(super) fn json<T: Serialize>(name: &str, get: impl Fn(&R) -> &T + 'static) -> Self {
         let build = move |rows: &[R]| {
-            let (mut values, mut json) = (LargeBinaryBuilder::new(), Vec::new());
+            let mut values = LargeBinaryBuilder::new();
+            let mut json = Vec::new();
             for row in rows {
                 json.clear();
                 serde_json::to_writer(&mut json, get(row))?;
@@ -140,7 +185,10 @@ impl<R: 'static> Column<R> {
             }
             Ok(Arc::new(values.finish()) as ArrayRef)
         };
-        Self { build: Box::new(build), ..Self::bytes(name, |_| &[]) }
+        Self {
+            build: Box::new(build),
+            ..Self::bytes(name, |_| &[])
+        }
     }
 
     pub(super) fn list<L: IntoIterator<Item: Display>>(
@@ -151,14 +199,20 @@ impl<R: 'static> Column<R> {
         Self::new(name, meaning, ColumnType::List, move |rows| {
             let mut lists = ListBuilder::new(StringBuilder::new());
             for row in rows {
-                get(row).into_iter().for_each(|item| append_shown(lists.values(), item));
+                get(row)
+                    .into_iter()
+                    .for_each(|item| append_shown(lists.values(), item));
                 lists.append(true);
             }
             Arc::new(lists.finish())
         })
     }
 
-    pub(super) fn map(name: &str, meaning: &'static str, get: impl Fn(&R) -> &StringPairs + 'static) -> Self {
+    pub(super) fn map(
+        name: &str,
+        meaning: &'static str,
+        get: impl Fn(&R) -> &StringPairs + 'static,
+    ) -> Self {
         Self::new(name, meaning, ColumnType::Map, move |rows| {
             let mut maps = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
             for row in rows {
@@ -187,11 +241,21 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(super) fn of<R>(columns: &[Column<R>]) -> Self {
-        let fields = columns
+        let fields = columns.iter().map(|column| {
+            Field::new(
+                &column.doc.name,
+                column.data_type.clone(),
+                column.doc.name != "seq",
+            )
+        });
+        let public = columns
             .iter()
-            .map(|column| Field::new(&column.doc.name, column.data_type.clone(), column.doc.name != "seq"));
-        let public = columns.iter().map(|column| column.doc.clone()).filter(|doc| doc.meaning != HIDDEN);
-        Self { schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())), public: public.collect() }
+            .map(|column| column.doc.clone())
+            .filter(|doc| doc.meaning != HIDDEN);
+        Self {
+            schema: Arc::new(Schema::new(fields.collect::<Vec<_>>())),
+            public: public.collect(),
+        }
     }
 
     pub(crate) fn public_column(&self, name: &str) -> Option<&ColumnDoc> {
@@ -199,6 +263,16 @@ impl Layout {
     }
 }
 
-pub(super) fn batch<R>(schema: SchemaRef, columns: &[Column<R>], rows: &[R]) -> Result<RecordBatch> {
-    Ok(RecordBatch::try_new(schema, columns.iter().map(|column| (column.build)(rows)).collect::<Result<_>>()?)?)
+pub(super) fn batch<R>(
+    schema: SchemaRef,
+    columns: &[Column<R>],
+    rows: &[R],
+) -> Result<RecordBatch> {
+    Ok(RecordBatch::try_new(
+        schema,
+        columns
+            .iter()
+            .map(|column| (column.build)(rows))
+            .collect::<Result<_>>()?,
+    )?)
 }

@@ -24,7 +24,8 @@ pub(crate) use write::write;
 pub(crate) trait TableLayout {
     fn layout(self) -> &'static Layout;
     fn schema(self) -> SchemaRef;
-    /// How many whole rows are held as arrays at once, on their way to a file. A trace's row has all its spans.
+    /// How many whole rows are held as arrays at once, on their way to a file. A trace's row has
+    /// all its spans.
     fn rows_a_batch(self) -> usize;
 }
 
@@ -52,5 +53,7 @@ impl TableLayout for Table {
 
 /// Each SQL table with its public columns.
 pub fn documented_tables() -> Vec<(&'static str, &'static [ColumnDoc])> {
-    Table::ALL.map(|table| (table.name(), table.layout().public.as_slice())).into()
+    Table::ALL
+        .map(|table| (table.name(), table.layout().public.as_slice()))
+        .into()
 }

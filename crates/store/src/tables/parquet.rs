@@ -24,8 +24,14 @@ const UNIQUE: &[&str] = &[
 
 pub(crate) fn writer_properties(table: Table, effort: Effort) -> WriterProperties {
     let mut properties = WriterProperties::builder()
-        .set_compression(Compression::ZSTD(ZstdLevel::try_new(effort.zstd_level()).unwrap_or_default()))
-        .set_max_row_group_row_count(Some(if table == Table::Traces { 16_384 } else { 65_536 }))
+        .set_compression(Compression::ZSTD(
+            ZstdLevel::try_new(effort.zstd_level()).unwrap_or_default(),
+        ))
+        .set_max_row_group_row_count(Some(if table == Table::Traces {
+            16_384
+        } else {
+            65_536
+        }))
         .set_data_page_size_limit(PAGE_BYTES)
         .set_write_batch_size(if table == Table::Traces { 32 } else { 1024 })
         .set_statistics_enabled(EnabledStatistics::None);

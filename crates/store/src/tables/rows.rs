@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use tellwhy_billing::{TwinKeys, twin_keys};
-use tellwhy_model::{Dimension, Dimensions, Money, Span, SpanKind, StringPairs, Totals, Trace, Tree, Usage};
+use tellwhy_model::{
+    Dimension, Dimensions, Money, Span, SpanKind, StringPairs, Totals, Trace, Tree, Usage,
+};
 use tellwhy_settle::{AttributeMaps, Settled, TraceText};
 use tellwhy_storage::catalog::{KeyId, Seq};
 use tellwhy_storage::encryption::Seal;
@@ -12,7 +14,8 @@ use super::column::{Column, HIDDEN};
 use crate::Result;
 use crate::retention::TextLife;
 
-/// A settled trace, in less memory. A round holds thousands, so each is packed as soon as it is settled.
+/// A settled trace, in less memory. A round holds thousands, so each is packed as soon as it is
+/// settled.
 pub(crate) struct Packed {
     pub trace: Trace,
     pub text: Option<TraceText>,
@@ -21,9 +24,21 @@ pub(crate) struct Packed {
 }
 
 impl Packed {
-    pub(crate) fn of(Settled { trace, skeleton, text, attributes }: Settled) -> Result<Self> {
+    pub(crate) fn of(
+        Settled {
+            trace,
+            skeleton,
+            text,
+            attributes,
+        }: Settled,
+    ) -> Result<Self> {
         let room = Vec::with_capacity(postcard::experimental::serialized_size(&skeleton)?);
-        Ok(Self { trace, text, attributes, skeleton: postcard::to_extend(&skeleton, room)? })
+        Ok(Self {
+            trace,
+            text,
+            attributes,
+            skeleton: postcard::to_extend(&skeleton, room)?,
+        })
     }
 }
 
@@ -64,7 +79,14 @@ pub(super) struct SpanRow {
 }
 
 impl TraceRow {
-    pub(super) fn new(seq: Seq, NewTrace { settled, life, seal }: NewTrace) -> Self {
+    pub(super) fn new(
+        seq: Seq,
+        NewTrace {
+            settled,
+            life,
+            seal,
+        }: NewTrace,
+    ) -> Self {
         let trace = settled.trace;
         Self {
             seq,
@@ -80,7 +102,10 @@ impl TraceRow {
             attributes: settled.attributes,
             life,
             text_key: seal.map(|seal| seal.id).unwrap_or_default(),
-            previews: settled.text.map(|text| [text.question, text.answer]).unwrap_or_default(),
+            previews: settled
+                .text
+                .map(|text| [text.question, text.answer])
+                .unwrap_or_default(),
             skeleton: settled.skeleton,
             trace,
         }
@@ -98,7 +123,13 @@ impl TraceRow {
             };
         }
         let rows = agents.into_iter().enumerate();
-        rows.map(|(index, agent)| SpanRow { of: self.clone(), index, agent, twin: twin_keys(&spans[index]) }).collect()
+        rows.map(|(index, agent)| SpanRow {
+            of: self.clone(),
+            index,
+            agent,
+            twin: twin_keys(&spans[index]),
+        })
+        .collect()
     }
 }
 
@@ -113,21 +144,33 @@ pub(super) fn shared_columns<R: 'static>(
     trace: fn(&R) -> &TraceRow,
     dimension: fn(&R, Dimension) -> Option<&String>,
 ) -> Vec<Column<R>> {
-    let dimensions = Dimension::ALL
-        .iter()
-        .map(|&name| Column::text(name.name(), meaning(name), move |row| dimension(row, name).map(String::as_str)));
+    let dimensions = Dimension::ALL.iter().map(|&name| {
+        Column::text(name.name(), meaning(name), move |row| {
+            dimension(row, name).map(String::as_str)
+        })
+    });
     let others = [
-        Column::map("flags", "The trace's feature flags", move |row| &trace(row).flags),
-        Column::boolean("outcome", "Whether the request succeeded, where the application says", move |row| {
-            trace(row).outcome
+        Column::map("flags", "The trace's feature flags", move |row| {
+            &trace(row).flags
         }),
+        Column::boolean(
+            "outcome",
+            "Whether the request succeeded, where the application says",
+            move |row| trace(row).outcome,
+        ),
         Column::integer(
             "retrieval_depth",
             "The most documents that a retrieval in the trace asked for, or else got",
             move |row| trace(row).retrieval_depth,
         ),
-        Column::boolean("reranked", "Whether the trace has a reranker", move |row| Some(trace(row).reranked)),
-        Column::integer("turns", "The user's messages in the trace's longest prompt", move |row| trace(row).turns),
+        Column::boolean("reranked", "Whether the trace has a reranker", move |row| {
+            Some(trace(row).reranked)
+        }),
+        Column::integer(
+            "turns",
+            "The user's messages in the trace's longest prompt",
+            move |row| trace(row).turns,
+        ),
         Column::text("owner", HIDDEN, move |row| trace(row).owner.as_deref()),
         Column::integer("seq", HIDDEN, move |row| Some(trace(row).seq)),
     ];
@@ -139,14 +182,30 @@ pub(super) fn usage_columns<R: 'static>(
     cost: fn(&R) -> Option<Money>,
 ) -> Vec<Column<R>> {
     vec![
-        Column::integer("input_tokens", "Includes cache reads and writes", move |row| Some(usage(row)?.input)),
-        Column::integer("cache_read_tokens", "Read from the provider's prompt cache", move |row| {
-            Some(usage(row)?.cache_read)
+        Column::integer(
+            "input_tokens",
+            "Includes cache reads and writes",
+            move |row| Some(usage(row)?.input),
+        ),
+        Column::integer(
+            "cache_read_tokens",
+            "Read from the provider's prompt cache",
+            move |row| Some(usage(row)?.cache_read),
+        ),
+        Column::integer("cache_write_tokens", "Written to it", move |row| {
+            Some(usage(row)?.cache_write)
         }),
-        Column::integer("cache_write_tokens", "Written to it", move |row| Some(usage(row)?.cache_write)),
-        Column::integer("output_tokens", "Includes reasoning", move |row| Some(usage(row)?.output)),
-        Column::integer("reasoning_tokens", "Spent on reasoning", move |row| Some(usage(row)?.reasoning)),
-        Column::money("cost_usd", "In US dollars. Null where nothing has a price", cost),
+        Column::integer("output_tokens", "Includes reasoning", move |row| {
+            Some(usage(row)?.output)
+        }),
+        Column::integer("reasoning_tokens", "Spent on reasoning", move |row| {
+            Some(usage(row)?.reasoning)
+        }),
+        Column::money(
+            "cost_usd",
+            "In US dollars. Null where nothing has a price",
+            cost,
+        ),
     ]
 }
 

@@ -17,55 +17,97 @@ pub(super) struct Row {
 
 pub(super) fn rows(of: &Arc<TraceRow>) -> impl Iterator<Item = Row> {
     let scores = of.trace.all_scores();
-    let mut of_trace: HashMap<_, _> = TraceScore::all(&scores).into_iter().map(|score| (score.latest, score)).collect();
-    scores.into_iter().enumerate().map(move |(place, score)| Row {
-        of: of.clone(),
-        score,
-        of_trace: of_trace.remove(&place),
-    })
+    let mut of_trace: HashMap<_, _> = TraceScore::all(&scores)
+        .into_iter()
+        .map(|score| (score.latest, score))
+        .collect();
+    scores
+        .into_iter()
+        .enumerate()
+        .map(move |(place, score)| Row {
+            of: of.clone(),
+            score,
+            of_trace: of_trace.remove(&place),
+        })
 }
 
 pub(super) fn columns() -> Vec<Column<Row>> {
     vec![
         Column::text("trace_id", "Lower-case hex", |row: &Row| Some(&row.of.id)),
-        Column::shown("span_id", "The span that it is about, or that carries it", |row: &Row| row.score.span_id),
+        Column::shown(
+            "span_id",
+            "The span that it is about, or that carries it",
+            |row: &Row| row.score.span_id,
+        ),
         Column::time("time", "When it was given", |row: &Row| row.score.time),
-        Column::text("name", "What was scored, such as `faithfulness`", |row: &Row| Some(&row.score.name)),
-        Column::float("value", "The score as a number", |row: &Row| row.score.value),
-        Column::text("label", "The score as a word. For a signal, what was wrong", |row: &Row| {
-            row.score.label.as_deref()
+        Column::text(
+            "name",
+            "What was scored, such as `faithfulness`",
+            |row: &Row| Some(&row.score.name),
+        ),
+        Column::float("value", "The score as a number", |row: &Row| {
+            row.score.value
         }),
+        Column::text(
+            "label",
+            "The score as a word. For a signal, what was wrong",
+            |row: &Row| row.score.label.as_deref(),
+        ),
         Column::float(
             "number",
             "`value`, or else 1 or 0 for a label such as `pass` or `fail`. Null unless it is current",
-            |row: &Row| row.score.number().filter(|_| row.score.status == ScoreStatus::Current),
+            |row: &Row| {
+                row.score
+                    .number()
+                    .filter(|_| row.score.status == ScoreStatus::Current)
+            },
         ),
         Column::text(
             "source",
             "`signal`, `judge`, `span`, `api`, `user`, `human`, or what the sender named",
             |row: &Row| Some(&row.score.source),
         ),
-        Column::text("rubric_id", "The rubric with its version, or the signal's extractor", |row: &Row| {
-            row.score.rubric_id.as_deref()
+        Column::text(
+            "rubric_id",
+            "The rubric with its version, or the signal's extractor",
+            |row: &Row| row.score.rubric_id.as_deref(),
+        ),
+        Column::text("rubric_time", "When the rubric was written", |row: &Row| {
+            row.score.rubric_time.as_deref()
         }),
-        Column::text("rubric_time", "When the rubric was written", |row: &Row| row.score.rubric_time.as_deref()),
-        Column::float("threshold", "The least score that passes", |row: &Row| row.score.threshold),
-        Column::text("judge_model_id", "The model that judged", |row: &Row| row.score.judge_model_id.as_deref()),
-        Column::shown("version", "The rubric and the judge together. Average only within one", |row: &Row| {
-            Some(row.score.version())
+        Column::float("threshold", "The least score that passes", |row: &Row| {
+            row.score.threshold
         }),
+        Column::text("judge_model_id", "The model that judged", |row: &Row| {
+            row.score.judge_model_id.as_deref()
+        }),
+        Column::shown(
+            "version",
+            "The rubric and the judge together. Average only within one",
+            |row: &Row| Some(row.score.version()),
+        ),
         Column::float(
             "weight",
             "How many traces it stands for: a mean is `sum(number * weight) / sum(weight)`, where `number` is not null",
             |row: &Row| Some(row.score.weight.unwrap_or(1.0)),
         ),
-        Column::text("author", "Who gave it, if that is known", |row: &Row| row.score.author.as_deref()),
-        Column::text("status", "`current`, `superseded` by its author's later score, or `withdrawn`", |row: &Row| {
-            Some(row.score.status.name())
+        Column::text("author", "Who gave it, if that is known", |row: &Row| {
+            row.score.author.as_deref()
         }),
-        Column::float("trace_number", HIDDEN, |row: &Row| row.of_trace.as_ref()?.number),
-        Column::text("trace_label", HIDDEN, |row: &Row| row.of_trace.as_ref()?.label.as_deref()),
-        Column::boolean("leads", HIDDEN, |row: &Row| Some(row.of_trace.as_ref()?.leads)),
+        Column::text(
+            "status",
+            "`current`, `superseded` by its author's later score, or `withdrawn`",
+            |row: &Row| Some(row.score.status.name()),
+        ),
+        Column::float("trace_number", HIDDEN, |row: &Row| {
+            row.of_trace.as_ref()?.number
+        }),
+        Column::text("trace_label", HIDDEN, |row: &Row| {
+            row.of_trace.as_ref()?.label.as_deref()
+        }),
+        Column::boolean("leads", HIDDEN, |row: &Row| {
+            Some(row.of_trace.as_ref()?.leads)
+        }),
         Column::text("owner", HIDDEN, |row: &Row| row.of.owner.as_deref()),
         Column::integer("seq", HIDDEN, |row: &Row| Some(row.of.seq)),
     ]

@@ -13,24 +13,44 @@ type Row = Arc<TraceRow>;
 pub(super) fn columns() -> Vec<Column<Row>> {
     let own: Vec<Column<Row>> = vec![
         Column::text("trace_id", "Lower-case hex", |row: &Row| Some(&row.id)),
-        Column::text("name", "The root span's name, or else the earliest span's", |row: &Row| Some(row.trace.name())),
+        Column::text(
+            "name",
+            "The root span's name, or else the earliest span's",
+            |row: &Row| Some(row.trace.name()),
+        ),
         Column::time(
             "start_time",
             "The earliest start of a span whose clock is plausible, or else the hour in which it came",
             |row: &Row| row.trace.start(),
         ),
-        Column::float("duration_ms", "From there to the latest end", |row: &Row| Some(row.trace.duration_ms())),
-        Column::integer("span_count", "Each span once", |row: &Row| Some(row.trace.spans.len())),
-        Column::integer("model_calls", "Each attempt once, embeddings too", |row: &Row| Some(row.totals.model_calls)),
-        Column::integer("unpriced_calls", "Calls that `cost_usd` leaves out", |row: &Row| {
-            Some(row.totals.unpriced_calls)
+        Column::float(
+            "duration_ms",
+            "From there to the latest end",
+            |row: &Row| Some(row.trace.duration_ms()),
+        ),
+        Column::integer("span_count", "Each span once", |row: &Row| {
+            Some(row.trace.spans.len())
         }),
-        Column::integer("estimated_calls", "Calls whose counts are a tokenizer's estimate", |row: &Row| {
-            Some(row.totals.estimated_calls)
-        }),
-        Column::integer("incomplete_calls", "Calls whose cost leaves out something that they used", |row: &Row| {
-            Some(row.totals.incomplete_calls)
-        }),
+        Column::integer(
+            "model_calls",
+            "Each attempt once, embeddings too",
+            |row: &Row| Some(row.totals.model_calls),
+        ),
+        Column::integer(
+            "unpriced_calls",
+            "Calls that `cost_usd` leaves out",
+            |row: &Row| Some(row.totals.unpriced_calls),
+        ),
+        Column::integer(
+            "estimated_calls",
+            "Calls whose counts are a tokenizer's estimate",
+            |row: &Row| Some(row.totals.estimated_calls),
+        ),
+        Column::integer(
+            "incomplete_calls",
+            "Calls whose cost leaves out something that they used",
+            |row: &Row| Some(row.totals.incomplete_calls),
+        ),
         Column::integer(
             "upper_bound_calls",
             "Calls whose cost may be less, since their library hides the cache",
@@ -41,25 +61,47 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             "The cost of attempts that failed or were retried. Null if no span is billed",
             |row: &Row| row.totals.wasted,
         ),
-        Column::boolean("error", "Whether any span failed", |row: &Row| Some(row.trace.error())),
-        Column::boolean("failed", "Whether the root or the last model call failed", |row: &Row| {
-            Some(row.trace.failed())
+        Column::boolean("error", "Whether any span failed", |row: &Row| {
+            Some(row.trace.error())
         }),
-        Column::float("ttft_ms", "Time to first token, of the last call that has one", |row: &Row| row.trace.ttft_ms()),
-        Column::boolean("complete", "Whether its root has come", |row: &Row| Some(row.trace.root().is_some())),
-        Column::text("last_span", "The name of the span that ended last", |row: &Row| {
-            Some(&row.trace.last_span()?.name)
+        Column::boolean(
+            "failed",
+            "Whether the root or the last model call failed",
+            |row: &Row| Some(row.trace.failed()),
+        ),
+        Column::float(
+            "ttft_ms",
+            "Time to first token, of the last call that has one",
+            |row: &Row| row.trace.ttft_ms(),
+        ),
+        Column::boolean("complete", "Whether its root has come", |row: &Row| {
+            Some(row.trace.root().is_some())
         }),
+        Column::text(
+            "last_span",
+            "The name of the span that ended last",
+            |row: &Row| Some(&row.trace.last_span()?.name),
+        ),
         Column::list("models", "The models that were called", |row: &Row| {
-            row.trace.models().into_iter().map(str::to_owned).collect::<Vec<_>>()
+            row.trace
+                .models()
+                .into_iter()
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
         }),
     ];
     let hidden: Vec<Column<Row>> = vec![
         Column::list("also", HIDDEN, |row: &Row| also(row)),
-        Column::list("factors", HIDDEN, |row: &Row| Factor::settings_of(&row.trace)),
+        Column::list("factors", HIDDEN, |row: &Row| {
+            Factor::settings_of(&row.trace)
+        }),
         Column::list("blocks", HIDDEN, |row: &Row| Factor::blocks_of(&row.trace)),
-        Column::list("requested", HIDDEN, |row: &Row| Factor::models_of(&row.trace)),
-        Column::shown("facts", HIDDEN, |row: &Row| serde_json::to_string(&Facts::of(&row.trace)).ok()),
+        Column::list("requested", HIDDEN, |row: &Row| {
+            Factor::models_of(&row.trace)
+        }),
+        Column::shown("facts", HIDDEN, |row: &Row| {
+            serde_json::to_string(&Facts::of(&row.trace)).ok()
+        }),
         Column::integer("draw", HIDDEN, |row: &Row| Some(draw(row.trace.id))),
         Column::boolean("dated", HIDDEN, |row: &Row| Some(row.trace.is_dated())),
         Column::integer("first_billed", HIDDEN, |row: &Row| billed_times(row).min()),
@@ -75,17 +117,25 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::bytes("skeleton", |row: &Row| &row.skeleton),
     ];
     let usage = usage_columns(|row: &Row| row.totals.usage, |row| row.totals.cost);
-    let inner = shared_columns(|row: &Row| row, |row, dimension| row.dimensions.get(&dimension));
+    let inner = shared_columns(
+        |row: &Row| row,
+        |row, dimension| row.dimensions.get(&dimension),
+    );
     [own, usage, inner, hidden].into_iter().flatten().collect()
 }
 
-/// What a filter also finds the trace by, as `field=value`: its models, and its spans' other dimensions.
+/// What a filter also finds the trace by, as `field=value`: its models, and its spans' other
+/// dimensions.
 fn also(row: &TraceRow) -> BTreeSet<String> {
     let mut also = BTreeSet::new();
     let releases = row.trace.releases();
     for span in &row.trace.spans {
-        let others = span.dimensions.iter().filter(|(dimension, value)| row.dimensions.get(dimension) != Some(value));
-        // One service has one release in a trace, or else a trace that straddles a rollout would be billed to both.
+        let others = span
+            .dimensions
+            .iter()
+            .filter(|(dimension, value)| row.dimensions.get(dimension) != Some(value));
+        // One service has one release in a trace, or else a trace that straddles a rollout would be
+        // billed to both.
         let counts = |dimension: &Dimension, value| {
             *dimension != Dimension::Release || releases.values().any(|release| release == value)
         };
@@ -94,18 +144,31 @@ fn also(row: &TraceRow) -> BTreeSet<String> {
                 .filter(|(dimension, value)| counts(dimension, *value))
                 .map(|(dimension, value)| format!("{dimension}={value}")),
         );
-        let asked = span.call.as_ref().and_then(|call| call.request_model.as_deref());
-        also.extend([span.model(), asked].into_iter().flatten().map(|model| format!("model={model}")));
+        let asked = span
+            .call
+            .as_ref()
+            .and_then(|call| call.request_model.as_deref());
+        also.extend(
+            [span.model(), asked]
+                .into_iter()
+                .flatten()
+                .map(|model| format!("model={model}")),
+        );
     }
     also
 }
 
-/// A trace's place in every sample, from 0 to `u32::MAX`. It is a hash, since ids and arrivals may both follow a pattern.
-/// The judge draws by other bytes, so that its sample is no part of this one.
+/// A trace's place in every sample, from 0 to `u32::MAX`. It is a hash, since ids and arrivals may
+/// both follow a pattern. The judge draws by other bytes, so that its sample is no part of this
+/// one.
 fn draw(id: TraceId) -> u32 {
     u32::from_be_bytes(sha256(&id.0).last_chunk().copied().unwrap_or_default())
 }
 
 fn billed_times(row: &TraceRow) -> impl Iterator<Item = i64> {
-    row.trace.spans.iter().filter(|span| span.charge.is_some()).map(|span| span.start.0)
+    row.trace
+        .spans
+        .iter()
+        .filter(|span| span.charge.is_some())
+        .map(|span| span.start.0)
 }

@@ -18,7 +18,8 @@ use super::{TableLayout, judgements, scores, spans, traces, writer_properties};
 use crate::retention::NEVER;
 use crate::{ProjectId, Result};
 
-/// The traces get the numbers from `first_seq` on, in order. The files are durable when this returns.
+/// The traces get the numbers from `first_seq` on, in order. The files are durable when this
+/// returns.
 pub(crate) async fn write(
     files: &Files,
     project: ProjectId,
@@ -28,7 +29,9 @@ pub(crate) async fn write(
     let name = tellwhy_storage::segment::new_name(project, first_seq)?;
     let (segment, contents) = encode(name, first_seq, traces).await?;
     let puts = futures::future::join_all(
-        contents.into_iter().map(|(name, bytes)| async move { files.put(&name, bytes).await }),
+        contents
+            .into_iter()
+            .map(|(name, bytes)| async move { files.put(&name, bytes).await }),
     );
     let written = async {
         puts.await.into_iter().collect::<Result<(), _>>()?;
@@ -44,22 +47,37 @@ pub(crate) async fn write(
 type File = (String, Vec<u8>);
 
 /// The files are encoded side by side.
-async fn encode(name: String, first_seq: Seq, mut new: Vec<NewTrace>) -> Result<(SegmentInfo, Vec<File>)> {
-    let text: Vec<_> = (first_seq..).zip(&mut new).filter_map(|(seq, trace)| Text::take(seq, trace)).collect();
+async fn encode(
+    name: String,
+    first_seq: Seq,
+    mut new: Vec<NewTrace>,
+) -> Result<(SegmentInfo, Vec<File>)> {
+    let text: Vec<_> = (first_seq..)
+        .zip(&mut new)
+        .filter_map(|(seq, trace)| Text::take(seq, trace))
+        .collect();
     let pack = spawn_blocking(move || encode_text(text));
     let (mut segment, rows) = spawn_blocking(move || tabulate(name, first_seq, new)).await?;
     let tables = [
         encode_table(&segment, Table::Traces, traces::columns, rows.traces),
         encode_table(&segment, Table::Spans, spans::columns, rows.spans),
         encode_table(&segment, Table::Scores, scores::columns, rows.scores),
-        encode_table(&segment, Table::Judgements, judgements::columns, rows.judgements),
+        encode_table(
+            &segment,
+            Table::Judgements,
+            judgements::columns,
+            rows.judgements,
+        ),
     ];
     let mut contents = Vec::new();
     for table in tables.into_iter().flatten() {
         contents.push(table.await??);
     }
     contents.push((pack_file(&segment.name), pack.await??));
-    segment.checksums = contents.iter().map(|(_, bytes)| Checksum::of(bytes)).collect();
+    segment.checksums = contents
+        .iter()
+        .map(|(_, bytes)| Checksum::of(bytes))
+        .collect();
     segment.bytes = contents.iter().map(|(_, bytes)| bytes.len() as i64).sum();
     Ok((segment, contents))
 }
@@ -72,13 +90,24 @@ struct Rows {
 }
 
 fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, Rows) {
-    let lives: Vec<_> = new.iter().filter(|trace| trace.seal.is_some()).map(|trace| trace.life).collect();
-    let trace_rows: Vec<_> = (first_seq..).zip(new).map(|(seq, trace)| Arc::new(TraceRow::new(seq, trace))).collect();
+    let lives: Vec<_> = new
+        .iter()
+        .filter(|trace| trace.seal.is_some())
+        .map(|trace| trace.life)
+        .collect();
+    let trace_rows: Vec<_> = (first_seq..)
+        .zip(new)
+        .map(|(seq, trace)| Arc::new(TraceRow::new(seq, trace)))
+        .collect();
     let span_rows: Vec<_> = trace_rows.iter().flat_map(TraceRow::span_rows).collect();
     let score_rows: Vec<_> = trace_rows.iter().flat_map(scores::rows).collect();
     let judgement_rows: Vec<_> = trace_rows.iter().flat_map(judgements::rows).collect();
 
-    let times = || span_rows.iter().flat_map(|row| [row.span().start.0, row.span().end.0.max(row.span().start.0)]);
+    let times = || {
+        span_rows
+            .iter()
+            .flat_map(|row| [row.span().start.0, row.span().end.0.max(row.span().start.0)])
+    };
     let segment = SegmentInfo {
         name,
         first_seq,
@@ -90,18 +119,33 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, R
         bytes: 0,
         earliest: times().min().unwrap_or(i64::MAX),
         latest: times().max().unwrap_or(i64::MIN),
-        first_arrival: trace_rows.iter().map(|row| row.life.arrived).min().unwrap_or_default(),
+        first_arrival: trace_rows
+            .iter()
+            .map(|row| row.life.arrived)
+            .min()
+            .unwrap_or_default(),
         written: Time::now().0,
         text_arrival: lives
             .iter()
             .filter(|life| life.brief_until.is_none())
             .map(|life| life.arrived)
             .fold(NEVER, i64::min),
-        text_due: lives.iter().map(|life| life.brief_until.unwrap_or(life.text_until)).fold(NEVER, i64::min),
+        text_due: lives
+            .iter()
+            .map(|life| life.brief_until.unwrap_or(life.text_until))
+            .fold(NEVER, i64::min),
         format: tellwhy_storage::folder::FORMAT.into(),
         checksums: Vec::new(),
     };
-    (segment, Rows { traces: trace_rows, spans: span_rows, scores: score_rows, judgements: judgement_rows })
+    (
+        segment,
+        Rows {
+            traces: trace_rows,
+            spans: span_rows,
+            scores: score_rows,
+            judgements: judgement_rows,
+        },
+    )
 }
 
 fn encode_table<R: Send + 'static>(
@@ -112,7 +156,8 @@ fn encode_table<R: Send + 'static>(
 ) -> Option<JoinHandle<Result<File>>> {
     let name = segment.file(table)?;
     Some(spawn_blocking(move || {
-        let (columns, properties) = (columns(), writer_properties(table, Effort::Quick));
+        let columns = columns();
+        let properties = writer_properties(table, Effort::Quick);
         let mut writer = ArrowWriter::try_new(Vec::new(), table.schema(), Some(properties))?;
         for rows in rows.chunks(table.rows_a_batch()) {
             writer.write(&batch(table.schema(), &columns, rows)?)?;
@@ -131,8 +176,14 @@ struct Text {
 
 impl Text {
     fn take(seq: Seq, trace: &mut NewTrace) -> Option<Self> {
-        let (seal, text) = (trace.seal.clone()?, trace.settled.text.as_mut()?);
-        Some(Self { seal, seq, pieces: take(&mut text.pieces), searchable: take(&mut text.searchable) })
+        let seal = trace.seal.clone()?;
+        let text = trace.settled.text.as_mut()?;
+        Some(Self {
+            seal,
+            seq,
+            pieces: take(&mut text.pieces),
+            searchable: take(&mut text.searchable),
+        })
     }
 }
 
@@ -142,9 +193,15 @@ fn encode_text(mut text: Vec<Text>) -> Result<Vec<u8>> {
     for traces in text.chunk_by(|a, b| a.seal.id == b.seal.id) {
         let mut section = pack.section(traces[0].seal.clone());
         for text in traces {
-            let slots = text.pieces.iter().zip(&text.searchable).map(|(piece, searchable)| {
-                section.add_piece(piece.as_bytes()).map(|piece| Slot::new(piece, *searchable))
-            });
+            let slots = text
+                .pieces
+                .iter()
+                .zip(&text.searchable)
+                .map(|(piece, searchable)| {
+                    section
+                        .add_piece(piece.as_bytes())
+                        .map(|piece| Slot::new(piece, *searchable))
+                });
             let slots = slots.collect::<Result<_, _>>()?;
             section.add_trace(text.seq, slots)?;
         }

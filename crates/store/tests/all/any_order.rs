@@ -19,7 +19,9 @@ enum Then {
 fn delivery() -> impl Strategy<Value = (Vec<Records>, Vec<(Records, Then)>)> {
     traffic::records().prop_flat_map(|records| {
         let repeats = prop::sample::subsequence(records.clone(), 0..4);
-        let shuffled = (Just(records.clone()), repeats).prop_map(|(all, again)| [all, again].concat()).prop_shuffle();
+        let shuffled = (Just(records.clone()), repeats)
+            .prop_map(|(all, again)| [all, again].concat())
+            .prop_shuffle();
         let steps = prop::sample::select(&[
             Then::Nothing,
             Then::Send,
@@ -39,7 +41,8 @@ fn delivery() -> impl Strategy<Value = (Vec<Records>, Vec<(Records, Then)>)> {
 
 async fn deliver(steps: Vec<(Records, Then)>) -> Vec<String> {
     let site = Site::new().await;
-    let (mut store, mut request) = (site.open().await, Records::default());
+    let mut store = site.open().await;
+    let mut request = Records::default();
     for (records, then) in steps {
         request.append(records);
         if !matches!(then, Then::Nothing) {
@@ -66,14 +69,38 @@ async fn twins_are_found_however_far_apart_the_calls_of_one_request_are() {
     let reports = |scope: u8| {
         (1..10_u8).map(move |call| {
             let mut records = traffic::span(call + 10 * scope, 1, 0, [3, 0, scope, 0]);
-            let (span, later) = (&mut records.spans[0], 8_u64.pow(call.into()) * 1_000_000_000);
-            (span.start, span.end) = (span.start + later, span.end + later);
-            (records, if call == 9 && scope == 0 { Then::Settle } else { Then::Nothing })
+            let span = &mut records.spans[0];
+            let later = 8_u64.pow(call.into()) * 1_000_000_000;
+            span.start += later;
+            span.end += later;
+            (
+                records,
+                if call == 9 && scope == 0 {
+                    Then::Settle
+                } else {
+                    Then::Nothing
+                },
+            )
         })
     };
-    let at_once = deliver(reports(0).chain(reports(1)).map(|(records, _)| (records, Then::Nothing)).collect()).await;
-    assert_eq!(at_once.iter().filter(|row| row.contains(r#""model_call":true"#)).count(), 9);
-    assert_eq!(deliver(reports(0).chain(reports(1)).collect()).await, at_once);
+    let at_once = deliver(
+        reports(0)
+            .chain(reports(1))
+            .map(|(records, _)| (records, Then::Nothing))
+            .collect(),
+    )
+    .await;
+    assert_eq!(
+        at_once
+            .iter()
+            .filter(|row| row.contains(r#""model_call":true"#))
+            .count(),
+        9
+    );
+    assert_eq!(
+        deliver(reports(0).chain(reports(1)).collect()).await,
+        at_once
+    );
 }
 
 proptest! {

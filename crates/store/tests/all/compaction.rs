@@ -7,8 +7,16 @@ async fn many_segments_become_one_with_the_same_contents() {
     let site = Site::new().await;
     let store = site.open().await;
     for number in 0..24 {
-        accept(&store, traffic::span(number % 12 + 1, number + 1, number / 12, [number, number / 2, 0, number / 4]))
-            .await;
+        accept(
+            &store,
+            traffic::span(
+                number % 12 + 1,
+                number + 1,
+                number / 12,
+                [number, number / 2, 0, number / 4],
+            ),
+        )
+        .await;
         store.settle_all().await.unwrap();
     }
     let before = contents(&store).await;
@@ -18,13 +26,26 @@ async fn many_segments_become_one_with_the_same_contents() {
     drop(store);
 
     let store = site.open().await;
-    assert_eq!((contents(&store).await, store.status().await.unwrap().segments), (before, 1));
+    assert_eq!(
+        (
+            contents(&store).await,
+            store.status().await.unwrap().segments
+        ),
+        (before, 1)
+    );
     assert_eq!(
         store
             .reader(owner())
             .await
             .unwrap()
-            .traces(&[], Some("question 1"), tellwhy_store::Page { limit: 100, ..Default::default() })
+            .traces(
+                &[],
+                Some("question 1"),
+                tellwhy_store::Page {
+                    limit: 100,
+                    ..Default::default()
+                }
+            )
             .await
             .unwrap()
             .traces
@@ -44,5 +65,13 @@ async fn a_trickle_leaves_few_files() {
         assert!(store.status().await.unwrap().segments <= 16);
     }
     store.close().await.unwrap();
-    assert!(site.folder.path().join("segments/1").read_dir().unwrap().count() <= 16 * 4);
+    assert!(
+        site.folder
+            .path()
+            .join("segments/1")
+            .read_dir()
+            .unwrap()
+            .count()
+            <= 16 * 4
+    );
 }

@@ -1,5 +1,5 @@
-//! Files that fail or stall at one step of ingest, settling, compaction, retention or rotation lose nothing and double
-//! nothing.
+//! Files that fail or stall at one step of ingest, settling, compaction, retention or rotation lose
+//! nothing and double nothing.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
@@ -33,9 +33,16 @@ struct Steps {
 impl Steps {
     async fn take(&self) -> Result<()> {
         match (self.taken.fetch_add(1, SeqCst), self.fault) {
-            (step, Some((at, Fault::Stall))) if step == at => tokio::time::sleep(Duration::from_millis(300)).await,
-            (step, Some((at, fault))) if step == at || (step > at && matches!(fault, Fault::Crash)) => {
-                return Err(Error::Generic { store: "test", source: "a planted fault".into() });
+            (step, Some((at, Fault::Stall))) if step == at => {
+                tokio::time::sleep(Duration::from_millis(300)).await
+            }
+            (step, Some((at, fault)))
+                if step == at || (step > at && matches!(fault, Fault::Crash)) =>
+            {
+                return Err(Error::Generic {
+                    store: "test",
+                    source: "a planted fault".into(),
+                });
             }
             _ => {}
         }
@@ -60,12 +67,23 @@ impl std::fmt::Display for Faulty {
 
 #[async_trait::async_trait]
 impl ObjectStore for Faulty {
-    async fn put_opts(&self, path: &Path, payload: PutPayload, options: PutOptions) -> Result<PutResult> {
+    async fn put_opts(
+        &self,
+        path: &Path,
+        payload: PutPayload,
+        options: PutOptions,
+    ) -> Result<PutResult> {
         self.1.around(self.0.put_opts(path, payload, options)).await
     }
 
-    async fn put_multipart_opts(&self, path: &Path, options: PutMultipartOptions) -> Result<Box<dyn MultipartUpload>> {
-        self.1.around(self.0.put_multipart_opts(path, options)).await
+    async fn put_multipart_opts(
+        &self,
+        path: &Path,
+        options: PutMultipartOptions,
+    ) -> Result<Box<dyn MultipartUpload>> {
+        self.1
+            .around(self.0.put_multipart_opts(path, options))
+            .await
     }
 
     /// A read changes nothing, so it is one step.
@@ -76,10 +94,15 @@ impl ObjectStore for Faulty {
         self.0.get_opts(path, options).await
     }
 
-    fn delete_stream(&self, paths: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        let (files, steps) = (self.0.clone(), self.1.clone());
+    fn delete_stream(
+        &self,
+        paths: BoxStream<'static, Result<Path>>,
+    ) -> BoxStream<'static, Result<Path>> {
+        let files = self.0.clone();
+        let steps = self.1.clone();
         let delete = move |path: Path| {
-            let (files, steps) = (files.clone(), steps.clone());
+            let files = files.clone();
+            let steps = steps.clone();
             async move { steps.around(files.delete(&path)).await.map(|()| path) }
         };
         paths.and_then(delete).boxed()
@@ -100,34 +123,58 @@ impl ObjectStore for Faulty {
 
 /// Gives what was not acknowledged.
 async fn work(store: &Store, patience: Duration) -> Vec<Records> {
-    let (mut refused, admin) = (Vec::new(), store.admin(owner()));
+    let mut refused = Vec::new();
+    let admin = store.admin(owner());
     for number in 0..8 {
-        let records =
-            traffic::span(number % 5 + 1, number + 1, number / 5, [number % 2 + 2, number, number / 2, number]);
-        if !matches!(tokio::time::timeout(patience, store.accept(&owner(), records.clone())).await, Ok(Ok(()))) {
+        let records = traffic::span(
+            number % 5 + 1,
+            number + 1,
+            number / 5,
+            [number % 2 + 2, number, number / 2, number],
+        );
+        if !matches!(
+            tokio::time::timeout(patience, store.accept(&owner(), records.clone())).await,
+            Ok(Ok(()))
+        ) {
             refused.push(records);
         }
         _ = tokio::time::timeout(patience, store.settle_all()).await;
     }
     _ = tokio::time::timeout(patience, store.compact()).await;
     _ = store.expire().await;
-    _ = admin.rotate_keys(Some(crate::site::MASTER_KEY.parse().unwrap()), true).await;
+    _ = admin
+        .rotate_keys(Some(crate::site::MASTER_KEY.parse().unwrap()), true)
+        .await;
     refused
 }
 
 /// What can be read in the end, and how many steps it took.
 async fn outcome(fault: Option<(u32, Fault)>) -> (Vec<String>, u32) {
-    let (site, steps) = (Site::new().await, Arc::new(Steps { taken: 0.into(), fault }));
+    let site = Site::new().await;
+    let steps = Arc::new(Steps {
+        taken: 0.into(),
+        fault,
+    });
     let shared = steps.clone();
-    let opened = site.open_behind(Some(Arc::new(move |files| Arc::new(Faulty(files, shared.clone()))))).await;
-    let patience = Duration::from_millis(if matches!(fault, Some((_, Fault::Stall))) { 200 } else { 100_000 });
+    let opened = site
+        .open_behind(Some(Arc::new(move |files| {
+            Arc::new(Faulty(files, shared.clone()))
+        })))
+        .await;
+    let patience = Duration::from_millis(if matches!(fault, Some((_, Fault::Stall))) {
+        200
+    } else {
+        100_000
+    });
     let mut store = match opened {
         Ok(store) => store,
         Err(_) => site.open().await,
     };
-    let (refused, taken) = (work(&store, patience).await, steps.taken.load(SeqCst));
+    let refused = work(&store, patience).await;
+    let taken = steps.taken.load(SeqCst);
     if matches!(fault, Some((_, Fault::Crash))) {
-        // With its files failing, this only gives up its leases, which would otherwise have to run out.
+        // With its files failing, this only gives up its leases, which would otherwise have to run
+        // out.
         _ = store.close().await;
         drop(store);
         store = site.open().await;
@@ -138,21 +185,34 @@ async fn outcome(fault: Option<(u32, Fault)>) -> (Vec<String>, u32) {
         accept(&store, records).await;
     }
     let contents = contents(&store).await;
-    assert!(store.admin(owner()).verify(false).await.unwrap().sound, "{fault:?}");
+    assert!(
+        store.admin(owner()).verify(false).await.unwrap().sound,
+        "{fault:?}"
+    );
     (contents, taken)
 }
 
 /// `TELLWHY_TEST_EVERY_STEP=1` tries each step in each way, where this takes a seeded sample.
 #[tokio::test]
 async fn a_fault_at_any_step_changes_nothing_in_the_end() {
-    let ((expected, steps), mut random) = (outcome(None).await, fastrand::Rng::with_seed(9));
-    let mut faults: Vec<_> =
-        (0..steps).flat_map(|step| [Fault::Once, Fault::Crash, Fault::Stall].map(|fault| (step, fault))).collect();
+    let (expected, steps) = outcome(None).await;
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut faults: Vec<_> = (0..steps)
+        .flat_map(|step| [Fault::Once, Fault::Crash, Fault::Stall].map(|fault| (step, fault)))
+        .collect();
     random.shuffle(&mut faults);
-    for fault in
-        faults.into_iter().take(if std::env::var_os("TELLWHY_TEST_EVERY_STEP").is_some() { usize::MAX } else { 30 })
+    for fault in faults
+        .into_iter()
+        .take(if std::env::var_os("TELLWHY_TEST_EVERY_STEP").is_some() {
+            usize::MAX
+        } else {
+            30
+        })
     {
-        assert!(outcome(Some(fault)).await.0 == expected, "{fault:?} of {steps} steps");
+        assert!(
+            outcome(Some(fault)).await.0 == expected,
+            "{fault:?} of {steps} steps"
+        );
     }
 }
 
@@ -162,12 +222,21 @@ async fn an_erasure_that_a_crash_breaks_off_is_finished_before_the_audit_log_say
     let of_user = |trace: u8| {
         let mut records = traffic::span(trace, 1, 0, [1, 0, 0, 0]);
         let user = if trace == ANOTHER_USER { "bob" } else { "ada" };
-        records.spans[0].attributes.edit(|entries| entries.push(("user.id".into(), user.into())));
+        records.spans[0]
+            .attributes
+            .edit(|entries| entries.push(("user.id".into(), user.into())));
         records
     };
     let says_erased = async |store: &Store| {
-        let entries = store.admin(owner()).audit_log(Time(0), Time(i64::MAX), 100).await.unwrap();
-        entries.into_iter().find(|entry| entry.action == "erase_user").map(|entry| entry.detail)
+        let entries = store
+            .admin(owner())
+            .audit_log(Time(0), Time(i64::MAX), 100)
+            .await
+            .unwrap();
+        entries
+            .into_iter()
+            .find(|entry| entry.action == "erase_user")
+            .map(|entry| entry.detail)
     };
     let mut crashes = 0;
     for step in (0..).step_by(17) {
@@ -180,10 +249,22 @@ async fn an_erasure_that_a_crash_breaks_off_is_finished_before_the_audit_log_say
         store.close().await.unwrap();
         drop(store);
 
-        let steps = Arc::new(Steps { taken: 0.into(), fault: Some((step + 5, Fault::Crash)) });
-        let store =
-            site.open_behind(Some(Arc::new(move |files| Arc::new(Faulty(files, steps.clone()))))).await.unwrap();
-        if store.admin(owner()).erase(Subject::User("ada".into()), false).await.is_ok() {
+        let steps = Arc::new(Steps {
+            taken: 0.into(),
+            fault: Some((step + 5, Fault::Crash)),
+        });
+        let store = site
+            .open_behind(Some(Arc::new(move |files| {
+                Arc::new(Faulty(files, steps.clone()))
+            })))
+            .await
+            .unwrap();
+        if store
+            .admin(owner())
+            .erase(Subject::User("ada".into()), false)
+            .await
+            .is_ok()
+        {
             break;
         }
         crashes += 1;
@@ -193,9 +274,15 @@ async fn an_erasure_that_a_crash_breaks_off_is_finished_before_the_audit_log_say
 
         let store = site.open().await;
         store.admin(owner()).verify(false).await.unwrap();
-        assert!(says_erased(&store).await.unwrap().ends_with("3 traces"), "at step {step}");
+        assert!(
+            says_erased(&store).await.unwrap().ends_with("3 traces"),
+            "at step {step}"
+        );
         let left = contents(&store).await.concat();
-        assert!(left.contains("bob") && !left.contains("\"ada\""), "at step {step}");
+        assert!(
+            left.contains("bob") && !left.contains("\"ada\""),
+            "at step {step}"
+        );
     }
     assert!(crashes > 1);
 }

@@ -25,18 +25,46 @@ async fn accept(store: &Store, records: Records) {
 /// All that can be read: every table, and every trace with its text.
 async fn contents(store: &Store) -> Vec<String> {
     store.settle_all().await.unwrap();
-    let (reader, mut contents) = (store.reader(owner()).await.unwrap(), Vec::new());
-    for table in ["traces ORDER BY trace_id", "spans ORDER BY trace_id, span_id", "scores ORDER BY trace_id, span_id"] {
-        let rows = reader.sql_job(&format!("SELECT * FROM {table}"), 10_000).await.unwrap().run().await.unwrap();
+    let reader = store.reader(owner()).await.unwrap();
+    let mut contents = Vec::new();
+    for table in [
+        "traces ORDER BY trace_id",
+        "spans ORDER BY trace_id, span_id",
+        "scores ORDER BY trace_id, span_id",
+    ] {
+        let rows = reader
+            .sql_job(&format!("SELECT * FROM {table}"), 10_000)
+            .await
+            .unwrap()
+            .run()
+            .await
+            .unwrap();
         contents.extend(
-            serde_json::from_str::<Json>(&rows).unwrap()["rows"].as_array().unwrap().iter().map(Json::to_string),
+            serde_json::from_str::<Json>(&rows).unwrap()["rows"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(Json::to_string),
         );
     }
-    for summary in
-        reader.traces(&[], None, tellwhy_store::Page { limit: 1000, ..Default::default() }).await.unwrap().traces
+    for summary in reader
+        .traces(
+            &[],
+            None,
+            tellwhy_store::Page {
+                limit: 1000,
+                ..Default::default()
+            },
+        )
+        .await
+        .unwrap()
+        .traces
     {
         let stored = reader.trace(&summary.trace_id.to_string()).await.unwrap();
-        contents.push(format!("{summary:?} {:?} {:?} {:?}", stored.trace, stored.records, stored.pieces));
+        contents.push(format!(
+            "{summary:?} {:?} {:?} {:?}",
+            stored.trace, stored.records, stored.pieces
+        ));
     }
     contents
 }

@@ -16,16 +16,24 @@ impl Site {
     pub fn in_folder() -> Self {
         Self {
             folder: TempDir::new().unwrap(),
-            options: Options { master_key: Some(MASTER_KEY.parse().unwrap()), ..Options::default() },
+            options: Options {
+                master_key: Some(MASTER_KEY.parse().unwrap()),
+                ..Options::default()
+            },
         }
     }
 
     pub async fn new() -> Self {
         let mut site = Self::in_folder();
-        if let [Ok(store), Ok(catalog)] = ["TELLWHY_TEST_STORE", "TELLWHY_TEST_CATALOG"].map(std::env::var) {
+        if let [Ok(store), Ok(catalog)] =
+            ["TELLWHY_TEST_STORE", "TELLWHY_TEST_CATALOG"].map(std::env::var)
+        {
             let name = format!("test_{}", fastrand::u64(..));
             let mut connection = sqlx::PgConnection::connect(&catalog).await.unwrap();
-            connection.execute(AssertSqlSafe(format!("CREATE SCHEMA {name}"))).await.unwrap();
+            connection
+                .execute(AssertSqlSafe(format!("CREATE SCHEMA {name}")))
+                .await
+                .unwrap();
             site.options.store = Some(format!("{store}/{name}"));
             site.options.catalog = Some(format!("{catalog}?options[search_path]={name}"));
         }
@@ -40,7 +48,16 @@ impl Site {
         loop {
             // A store that was dropped lets go when its last task has ended.
             match Folder::open(self.folder.path())? {
-                Opened::Held(folder) => return Store::open(folder, Options { wrapper, ..self.options.clone() }).await,
+                Opened::Held(folder) => {
+                    return Store::open(
+                        folder,
+                        Options {
+                            wrapper,
+                            ..self.options.clone()
+                        },
+                    )
+                    .await;
+                }
                 _ => tokio::time::sleep(std::time::Duration::from_millis(5)).await,
             }
         }

@@ -1,4 +1,5 @@
-//! A few traces with much in common: twins, sums, late roots, two versions of a span, messages in logs.
+//! A few traces with much in common: twins, sums, late roots, two versions of a span, messages in
+//! logs.
 
 use std::sync::Arc;
 
@@ -6,25 +7,44 @@ use proptest::prelude::*;
 use tellwhy_model::{Attributes, LogRecord, Origin, Records, SpanId, SpanRecord, TraceId, Value};
 
 fn attributes(entries: &[(&str, &str)]) -> Attributes {
-    Attributes::new(entries.iter().map(|(key, value)| (key.to_string(), (*value).into())).collect())
+    Attributes::new(
+        entries
+            .iter()
+            .map(|(key, value)| (key.to_string(), (*value).into()))
+            .collect(),
+    )
 }
 
 /// `variety` picks what the span is, from few enough choices that spans are often alike.
 pub fn span(trace: u8, id: u8, parent: u8, variety: [u8; 4]) -> Records {
     let [role, counts, scope, late] = variety.map(|choice| usize::from(choice % 4));
-    let (tenant, prompt) = (
-        format!("tenant-{late}"),
-        format!("A prompt that is long enough to be shared between spans.\n\nQuestion {counts}"),
-    );
+    let tenant = format!("tenant-{late}");
+    let prompt =
+        format!("A prompt that is long enough to be shared between spans.\n\nQuestion {counts}");
     let call = [
         ("gen_ai.request.model", "gpt-4o-mini"),
         ("gen_ai.prompt.0.content", &prompt),
-        ("gen_ai.usage.input_tokens", ["100", "100", "200", "7"][counts]),
+        (
+            "gen_ai.usage.input_tokens",
+            ["100", "100", "200", "7"][counts],
+        ),
     ];
     let own: &[(&str, &str)] = match role {
-        0 => &[("tenant_id", &tenant), ("gen_ai.operation.name", "invoke_agent"), ("gen_ai.usage.input_tokens", "200")],
-        1 => &[("gen_ai.evaluation.name", "faithfulness"), ("gen_ai.evaluation.score.value", "0.5")],
-        2 => &[call[0], call[1], call[2], ("gen_ai.response.id", ["a", "b"][counts % 2])],
+        0 => &[
+            ("tenant_id", &tenant),
+            ("gen_ai.operation.name", "invoke_agent"),
+            ("gen_ai.usage.input_tokens", "200"),
+        ],
+        1 => &[
+            ("gen_ai.evaluation.name", "faithfulness"),
+            ("gen_ai.evaluation.score.value", "0.5"),
+        ],
+        2 => &[
+            call[0],
+            call[1],
+            call[2],
+            ("gen_ai.response.id", ["a", "b"][counts % 2]),
+        ],
         _ => &call,
     };
     let origin = Arc::new(Origin {
@@ -43,7 +63,10 @@ pub fn span(trace: u8, id: u8, parent: u8, variety: [u8; 4]) -> Records {
         origin,
         ..SpanRecord::default()
     };
-    Records { spans: vec![span], logs: Vec::new() }
+    Records {
+        spans: vec![span],
+        logs: Vec::new(),
+    }
 }
 
 fn log(trace: u8, span: u8) -> Records {
@@ -55,7 +78,10 @@ fn log(trace: u8, span: u8) -> Records {
         body,
         ..LogRecord::default()
     };
-    Records { spans: Vec::new(), logs: vec![log] }
+    Records {
+        spans: Vec::new(),
+        logs: vec![log],
+    }
 }
 
 /// Each is one record.

@@ -30,12 +30,16 @@ enum Action {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         match self.action {
-            None => api.show(Call::get(&["alerts"]).with("limit", [self.limit]), list).await,
+            None => {
+                api.show(Call::get(&["alerts"]).with("limit", [self.limit]), list)
+                    .await
+            }
             Some(Action::Show { id }) => api.show(Call::get(&["alerts", &id]), one).await,
             Some(Action::Resolve { id }) => {
-                api.show(Call::send(Method::POST, &["alerts", &id, "resolve"], &())?, |alert: Alert| {
-                    Page::of(alert.resolution.unwrap_or_default())
-                })
+                api.show(
+                    Call::send(Method::POST, &["alerts", &id, "resolve"], &())?,
+                    |alert: Alert| Page::of(alert.resolution.unwrap_or_default()),
+                )
                 .await
             }
         }
@@ -50,9 +54,21 @@ fn list(list: AlertList) -> Page {
     let mut page = Page::of_table(
         Table::default()
             .names("alert", each().map(|alert| &alert.id))
-            .names("state", each().map(|alert| if alert.resolved_time.is_some() { "resolved" } else { "firing" }))
+            .names(
+                "state",
+                each().map(|alert| {
+                    if alert.resolved_time.is_some() {
+                        "resolved"
+                    } else {
+                        "firing"
+                    }
+                }),
+            )
             .names("fired (UTC)", each().map(|alert| moment(alert.fired_time)))
-            .names("kind", each().map(|alert| value(&serde_json::json!(alert.kind))))
+            .names(
+                "kind",
+                each().map(|alert| value(&serde_json::json!(alert.kind))),
+            )
             .prose("summary", each().map(|alert| &alert.summary)),
     );
     if list.more {
@@ -64,13 +80,21 @@ fn list(list: AlertList) -> Page {
 
 fn one(alert: Alert) -> Page {
     let mut page = Page::default();
-    page.line(BOLD, &alert.summary).line(DIM, format_args!("Fired {} UTC.", moment(alert.fired_time)));
+    page.line(BOLD, &alert.summary)
+        .line(DIM, format_args!("Fired {} UTC.", moment(alert.fired_time)));
     if let Some((time, reason)) = alert.resolved_time.zip(alert.resolution) {
-        page.put(GREEN, format_args!("Resolved {} UTC. ", moment(time))).line(PLAIN, reason);
+        page.put(GREEN, format_args!("Resolved {} UTC. ", moment(time)))
+            .line(PLAIN, reason);
     }
-    let filter: String =
-        alert.traces.iter().map(|condition| format!(" --where '{}'", condition.replace('\'', r"'\''"))).collect();
+    let filter: String = alert
+        .traces
+        .iter()
+        .map(|condition| format!(" --where '{}'", condition.replace('\'', r"'\''")))
+        .collect();
     page.line(DIM, format_args!("Its traces: tellwhy traces{filter}"));
-    alert.diagnosis.iter().for_each(|diagnosis| super::diagnose::write(page.end_line(), diagnosis, false));
+    alert
+        .diagnosis
+        .iter()
+        .for_each(|diagnosis| super::diagnose::write(page.end_line(), diagnosis, false));
     page
 }

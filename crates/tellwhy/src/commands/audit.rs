@@ -25,7 +25,10 @@ pub struct Args {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         api.show(
-            Call::get(&["audit"]).with("since", self.since).with("until", self.until).with("limit", [self.limit]),
+            Call::get(&["audit"])
+                .with("since", self.since)
+                .with("until", self.until)
+                .with("limit", [self.limit]),
             page,
         )
         .await

@@ -26,9 +26,13 @@ pub struct Args {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         let back_up = async |key_file: Option<&Path>| {
-            let request =
-                BackupRequest { folder: full_path(&self.folder)?, key_file: key_file.map(full_path).transpose()? };
-            api.client.ask(Call::send(Method::POST, &["backup"], &request)?).await
+            let request = BackupRequest {
+                folder: full_path(&self.folder)?,
+                key_file: key_file.map(full_path).transpose()?,
+            };
+            api.client
+                .ask(Call::send(Method::POST, &["backup"], &request)?)
+                .await
         };
         let mut reply = back_up(self.key_file.as_deref()).await;
         if unconfirmed(&reply).is_some() && std::io::stdin().is_terminal() {
@@ -51,7 +55,14 @@ impl Args {
             ),
             None => page.line(PLAIN, "It opens only with the master key that is in TELLWHY_MASTER_KEY."),
         };
-        if_whole(&copied, if api.json { Output::Json(reply) } else { Output::Page(page) })
+        if_whole(
+            &copied,
+            if api.json {
+                Output::Json(reply)
+            } else {
+                Output::Page(page)
+            },
+        )
     }
 }
 
@@ -74,7 +85,8 @@ pub(super) fn if_whole(copied: &Copied, output: Output) -> Result<Output> {
 }
 
 pub(super) fn page(copied: &Copied, place: &str) -> Page {
-    let (files, bytes) = (counted(copied.files, "file"), counted(copied.bytes, "byte"));
+    let files = counted(copied.files, "file");
+    let bytes = counted(copied.bytes, "byte");
     let earlier = if copied.already_there > 0 {
         format!(", {} of them from before", copied.already_there)
     } else {
@@ -86,5 +98,8 @@ pub(super) fn page(copied: &Copied, place: &str) -> Page {
 }
 
 fn full_path(path: &Path) -> Result<String> {
-    Ok(std::path::absolute(path)?.to_str().context("a file's name must be UTF-8")?.to_owned())
+    Ok(std::path::absolute(path)?
+        .to_str()
+        .context("a file's name must be UTF-8")?
+        .to_owned())
 }

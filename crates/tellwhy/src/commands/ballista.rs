@@ -24,12 +24,18 @@ enum Process {
 
 impl Args {
     pub async fn run(self, global: &Global) -> Result<()> {
-        let store = global.store.as_deref().context("give --store, as the servers have it")?;
+        let store = global
+            .store
+            .as_deref()
+            .context("give --store, as the servers have it")?;
         let listen = |port| self.listen.unwrap_or(([127, 0, 0, 1], port).into());
         Ok(match self.process {
             Process::Scheduler => run_scheduler(store, listen(50050), self.host).await,
             Process::Executor => {
-                let scheduler = global.scheduler.as_deref().context("give --scheduler HOST:PORT")?;
+                let scheduler = global
+                    .scheduler
+                    .as_deref()
+                    .context("give --scheduler HOST:PORT")?;
                 run_executor(store, listen(50051), self.host, scheduler).await
             }
         }?)

@@ -9,7 +9,8 @@ use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
 use crate::terminal::amounts::{
-    self, Doubts, cost, count, count_if_any, counted, dollars, dollars_to, doubts, percent, tokens, value,
+    self, Doubts, cost, count, count_if_any, counted, dollars, dollars_to, doubts, percent, tokens,
+    value,
 };
 use crate::terminal::{self, DIM, Output, PLAIN, Page, Table, YELLOW};
 
@@ -46,11 +47,15 @@ impl Args {
                 .with("candidate", self.candidate)
                 .with("score", self.score);
             return api
-                .show(call.with("where", self.filter.conditions), |marginal: MarginalCost| {
-                    let mut page = Page::of(&marginal.cost.summary);
-                    page.line(PLAIN, &marginal.quality.summary).line(crate::terminal::BOLD, &marginal.summary);
-                    page
-                })
+                .show(
+                    call.with("where", self.filter.conditions),
+                    |marginal: MarginalCost| {
+                        let mut page = Page::of(&marginal.cost.summary);
+                        page.line(PLAIN, &marginal.quality.summary)
+                            .line(crate::terminal::BOLD, &marginal.summary);
+                        page
+                    },
+                )
                 .await;
         }
         let call = Call::get(&["bill"])
@@ -64,7 +69,10 @@ impl Args {
         if bill.unpriced_calls > 0 {
             terminal::complain(
                 "warning",
-                &format!("the costs leave out {}", counted(bill.unpriced_calls, "unpriced call")),
+                &format!(
+                    "the costs leave out {}",
+                    counted(bill.unpriced_calls, "unpriced call")
+                ),
             );
         }
         caveats(&bill).for_each(|caveat| terminal::complain("warning", &caveat));
@@ -78,7 +86,10 @@ fn caveats(bill: &Bill) -> impl Iterator<Item = String> {
             bill.incomplete_calls,
             "is incomplete (+?), since something that was used has no count or no price; see `tellwhy doctor`",
         ),
-        (bill.upper_bound_calls, "is an upper bound (≤), since the library does not report cached tokens"),
+        (
+            bill.upper_bound_calls,
+            "is an upper bound (≤), since the library does not report cached tokens",
+        ),
     ];
     caveats
         .into_iter()
@@ -88,10 +99,23 @@ fn caveats(bill: &Bill) -> impl Iterator<Item = String> {
 
 /// The columns are the fields of a row in JSON.
 fn csv(bill: &Bill) -> Result<Output> {
-    let rows: Vec<_> = bill.rows.iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
+    let rows: Vec<_> = bill
+        .rows
+        .iter()
+        .map(serde_json::to_value)
+        .collect::<Result<_, _>>()?;
     let fields = serde_json::to_value(BillRow::default())?;
-    let names = bill.by.iter().chain(fields.as_object().into_iter().flat_map(|fields| fields.keys()));
-    names.fold(Table::default(), |table, name| table.names(name, rows.iter().map(|row| value(&row[name])))).into_csv()
+    let names = bill.by.iter().chain(
+        fields
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.keys()),
+    );
+    names
+        .fold(Table::default(), |table, name| {
+            table.names(name, rows.iter().map(|row| value(&row[name])))
+        })
+        .into_csv()
 }
 
 fn page(bill: Bill) -> Page {
@@ -101,83 +125,183 @@ fn page(bill: Bill) -> Page {
     let mut page = Page::of_table(table(&bill));
     if bill.total.estimated_calls > 0 {
         let calls = counted(bill.total.estimated_calls, "call");
-        page.line(DIM, format_args!("~ includes {calls} that reported no counts, and whose tokens are an estimate"));
+        page.line(
+            DIM,
+            format_args!(
+                "~ includes {calls} that reported no counts, and whose tokens are an estimate"
+            ),
+        );
     }
     caveats(&bill).for_each(|caveat| _ = page.line(YELLOW, caveat));
     if bill.total.cost_per_outcome_usd.is_some() {
-        let (known, all) = (count(bill.total.known_outcomes), counted(bill.total.traces, "trace"));
+        let known = count(bill.total.known_outcomes);
+        let all = counted(bill.total.traces, "trace");
         page.line(
             DIM,
-            format_args!("A success is {}, which is known of {known} of {all}.", bill.success.join(" and ")),
+            format_args!(
+                "A success is {}, which is known of {known} of {all}.",
+                bill.success.join(" and ")
+            ),
         );
     }
     if bill.judges.calls > 0 {
         let judges = &bill.judges;
         let amount = cost(
             (judges.unpriced_calls < judges.calls).then(|| dollars(judges.cost_usd)),
-            Doubts { unpriced: judges.unpriced_calls, ..Doubts::default() },
+            Doubts {
+                unpriced: judges.unpriced_calls,
+                ..Doubts::default()
+            },
         );
-        let (calls, tokens) = (counted(judges.calls, "call"), count(judges.input_tokens + judges.output_tokens));
-        page.line(PLAIN, format_args!("The judge, apart from the total: {amount}, for {calls} and {tokens} tokens."));
+        let calls = counted(judges.calls, "call");
+        let tokens = count(judges.input_tokens + judges.output_tokens);
+        page.line(
+            PLAIN,
+            format_args!(
+                "The judge, apart from the total: {amount}, for {calls} and {tokens} tokens."
+            ),
+        );
     }
     if bill.unpriced_calls > 0 {
-        page.end_line()
-            .line(YELLOW, format_args!("The total leaves out {}:", counted(bill.unpriced_calls, "unpriced call")));
+        page.end_line().line(
+            YELLOW,
+            format_args!(
+                "The total leaves out {}:",
+                counted(bill.unpriced_calls, "unpriced call")
+            ),
+        );
         unpriced(&mut page, &bill.unpriced);
     }
     page
 }
 
 fn table(bill: &Bill) -> Table {
-    let each = || bill.rows.iter().chain((!bill.by.is_empty()).then_some(&bill.total));
+    let each = || {
+        bill.rows
+            .iter()
+            .chain((!bill.by.is_empty()).then_some(&bill.total))
+    };
     // One number of places for the column: enough for the total, and for a digit of the least row.
-    let least = each().filter_map(|row| row.cost_usd).filter(|cost| *cost > Money::ZERO).min().unwrap_or_default();
+    let least = each()
+        .filter_map(|row| row.cost_usd)
+        .filter(|cost| *cost > Money::ZERO)
+        .min()
+        .unwrap_or_default();
     let places = amounts::places(bill.total_usd).max(amounts::places(least).saturating_sub(2));
     let in_column = |amount| dollars_to(amount, places);
     let share = |row: &BillRow| {
-        Some(row.cost_usd?.0 as f64 / bill.total_usd.0 as f64).filter(|share| share.is_finite() && !bill.by.is_empty())
+        Some(row.cost_usd?.0 as f64 / bill.total_usd.0 as f64)
+            .filter(|share| share.is_finite() && !bill.by.is_empty())
     };
 
-    let groups = bill.by.iter().enumerate().fold(Table::default(), |table, (number, name)| {
-        let named = |row: &BillRow| row.group.get(name).filter(|group| !group.is_null()).map_or("(none)".into(), value);
-        table.names(name, bill.rows.iter().map(named).chain([if number == 0 { "total" } else { "" }.to_owned()]))
-    });
+    let groups = bill
+        .by
+        .iter()
+        .enumerate()
+        .fold(Table::default(), |table, (number, name)| {
+            let named = |row: &BillRow| {
+                row.group
+                    .get(name)
+                    .filter(|group| !group.is_null())
+                    .map_or("(none)".into(), value)
+            };
+            table.names(
+                name,
+                bill.rows
+                    .iter()
+                    .map(named)
+                    .chain([if number == 0 { "total" } else { "" }.to_owned()]),
+            )
+        });
     let table = groups
-        .numbers("cost", each().map(|row| cost(row.cost_usd.map(in_column), doubts!(row))))
-        .numbers("share", each().map(|row| share(row).map(percent).unwrap_or_default()))
+        .numbers(
+            "cost",
+            each().map(|row| cost(row.cost_usd.map(in_column), doubts!(row))),
+        )
+        .numbers(
+            "share",
+            each().map(|row| share(row).map(percent).unwrap_or_default()),
+        )
         .numbers("traces", each().map(|row| count(row.traces)))
         .numbers("calls", each().map(|row| count(row.model_calls)))
-        .numbers("input", each().map(|row| tokens(Some(row.input_tokens), row.estimated_calls)))
-        .numbers("cache read", each().map(|row| count_if_any(row.cache_read_tokens.unwrap_or(0))))
-        .numbers("cache write", each().map(|row| count_if_any(row.cache_write_tokens.unwrap_or(0))))
-        .numbers("output", each().map(|row| tokens(Some(row.output_tokens), row.estimated_calls)))
-        .numbers("reasoning", each().map(|row| count_if_any(row.reasoning_tokens.unwrap_or(0))))
+        .numbers(
+            "input",
+            each().map(|row| tokens(Some(row.input_tokens), row.estimated_calls)),
+        )
+        .numbers(
+            "cache read",
+            each().map(|row| count_if_any(row.cache_read_tokens.unwrap_or(0))),
+        )
+        .numbers(
+            "cache write",
+            each().map(|row| count_if_any(row.cache_write_tokens.unwrap_or(0))),
+        )
+        .numbers(
+            "output",
+            each().map(|row| tokens(Some(row.output_tokens), row.estimated_calls)),
+        )
+        .numbers(
+            "reasoning",
+            each().map(|row| count_if_any(row.reasoning_tokens.unwrap_or(0))),
+        )
         .numbers(
             "wasted",
-            each().map(|row| if row.wasted_usd > Money::ZERO { in_column(row.wasted_usd) } else { String::new() }),
+            each().map(|row| {
+                if row.wasted_usd > Money::ZERO {
+                    in_column(row.wasted_usd)
+                } else {
+                    String::new()
+                }
+            }),
         )
-        .numbers("per success", each().map(|row| row.cost_per_outcome_usd.map(dollars).unwrap_or_default()));
+        .numbers(
+            "per success",
+            each().map(|row| row.cost_per_outcome_usd.map(dollars).unwrap_or_default()),
+        );
     table.without_empty_columns()
 }
 
 /// Lists the models, and the lines of a price file that would price them.
 pub(super) fn unpriced(page: &mut Page, models: &[UnpricedModel]) {
     for row in models {
-        let provider = row.provider.as_ref().map(|provider| format!(" ({provider})")).unwrap_or_default();
-        let model = row.model.as_deref().unwrap_or("no model named: set gen_ai.request.model");
-        page.put(PLAIN, format_args!("  {model}{provider}: {}", counted(row.calls, "call")));
+        let provider = row
+            .provider
+            .as_ref()
+            .map(|provider| format!(" ({provider})"))
+            .unwrap_or_default();
+        let model = row
+            .model
+            .as_deref()
+            .unwrap_or("no model named: set gen_ai.request.model");
+        page.put(
+            PLAIN,
+            format_args!("  {model}{provider}: {}", counted(row.calls, "call")),
+        );
         if row.calls_without_counts > 0 {
-            page.put(PLAIN, format_args!(", {} with neither token counts nor text", count(row.calls_without_counts)));
+            page.put(
+                PLAIN,
+                format_args!(
+                    ", {} with neither token counts nor text",
+                    count(row.calls_without_counts)
+                ),
+            );
         }
         page.end_line();
     }
-    let entries: Vec<_> = models.iter().filter_map(|row| row.lines_to_add.as_ref()).collect();
+    let entries: Vec<_> = models
+        .iter()
+        .filter_map(|row| row.lines_to_add.as_ref())
+        .collect();
     if !entries.is_empty() {
-        page.end_line()
-            .line(PLAIN, "Put their prices in a file, and run `tellwhy prices set FILE` and `tellwhy reprice`:");
+        page.end_line().line(
+            PLAIN,
+            "Put their prices in a file, and run `tellwhy prices set FILE` and `tellwhy reprice`:",
+        );
     }
     for entry in entries {
         page.end_line();
-        entry.lines().for_each(|line| _ = page.line(PLAIN, format_args!("  {line}")));
+        entry
+            .lines()
+            .for_each(|line| _ = page.line(PLAIN, format_args!("  {line}")));
     }
 }

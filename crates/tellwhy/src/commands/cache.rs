@@ -19,14 +19,26 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["cache"]).with("where", &self.filter.conditions), page).await
+        api.show(
+            Call::get(&["cache"]).with("where", &self.filter.conditions),
+            page,
+        )
+        .await
     }
 }
 
 fn page(report: CacheReport) -> Page {
-    let Some(hit_rate) = report.hit_rate else { return Page::of("No chat calls with token counts.") };
+    let Some(hit_rate) = report.hit_rate else {
+        return Page::of("No chat calls with token counts.");
+    };
     let mut page = Page::default();
-    page.line(BOLD, format_args!("{} of input tokens were read from a prompt cache.", percent(hit_rate)));
+    page.line(
+        BOLD,
+        format_args!(
+            "{} of input tokens were read from a prompt cache.",
+            percent(hit_rate)
+        ),
+    );
     report.groups.iter().for_each(|one| group(&mut page, one));
     if report.saving_usd > Money::ZERO {
         page.end_line().line(
@@ -51,8 +63,13 @@ fn group(page: &mut Page, group: &CacheGroup) {
             .collect::<Vec<_>>()
             .join("  "),
     );
-    let cost = group.cost_usd.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
-    let (rate, hits, calls) = (percent(group.hit_rate), count(group.calls_with_a_hit), counted(group.calls, "call"));
+    let cost = group
+        .cost_usd
+        .map(|cost| format!(", {}", dollars(cost)))
+        .unwrap_or_default();
+    let rate = percent(group.hit_rate);
+    let hits = count(group.calls_with_a_hit);
+    let calls = counted(group.calls, "call");
     page.line(
         PLAIN,
         format_args!(
@@ -81,16 +98,29 @@ fn group(page: &mut Page, group: &CacheGroup) {
 }
 
 fn breaker(page: &mut Page, breaker: &PrefixBreaker, group: &CacheGroup) {
-    let (position, source, share) = (breaker.position, breaker.source, percent(breaker.share_of_calls));
-    let (sampled, stranded) = (counted(group.sampled_calls, "call"), count(breaker.stranded_tokens));
+    let position = breaker.position;
+    let source = breaker.source;
+    let share = percent(breaker.share_of_calls);
+    let sampled = counted(group.sampled_calls, "call");
+    let stranded = count(breaker.stranded_tokens);
     page.line(YELLOW, format_args!("  Block {position} ({source}) breaks the shared prefix in {share} of the latest {sampled}, ahead of {stranded} steady tokens."));
-    breaker.excerpts.iter().for_each(|excerpt| _ = page.line(DIM, format_args!("    {}", brief(excerpt, 100))));
+    breaker
+        .excerpts
+        .iter()
+        .for_each(|excerpt| _ = page.line(DIM, format_args!("    {}", brief(excerpt, 100))));
     match group.saving_usd - group.unused_usd {
         Money::ZERO => {
             page.put(PLAIN, "  Moving it would save nothing: the prefix is too short to cache, or has no cache price.")
         }
         saving => page.put(PLAIN, format_args!("  Moving what varies to the end would save {}.", dollars(saving))),
     };
-    let ids: Vec<_> = breaker.example_trace_ids.iter().map(|id| id.to_string()).collect();
-    page.end_line().line(DIM, format_args!("  Compare: tellwhy diff {}", ids.join(" ")));
+    let ids: Vec<_> = breaker
+        .example_trace_ids
+        .iter()
+        .map(|id| id.to_string())
+        .collect();
+    page.end_line().line(
+        DIM,
+        format_args!("  Compare: tellwhy diff {}", ids.join(" ")),
+    );
 }

@@ -35,9 +35,15 @@ impl Args {
             let mut page = Page::of(format_args!(
                 "A trace is good if {}{}.",
                 all.truth.join(" and "),
-                if all.is_by_people { ", by a person" } else { "" }
+                if all.is_by_people {
+                    ", by a person"
+                } else {
+                    ""
+                }
             ));
-            all.versions.iter().for_each(|version| write(&mut page, version));
+            all.versions
+                .iter()
+                .for_each(|version| write(&mut page, version));
             page
         })
         .await
@@ -48,22 +54,62 @@ fn range([low, high]: [f64; 2]) -> String {
     format!("{} to {}", percent(low), percent(high))
 }
 
-fn write(page: &mut Page, Calibrated { version, scale: [zero, one], calibration }: &Calibrated) {
-    let Calibration { pairs, bins, calibration_error, brier, auc, at_half, best, tracking } = calibration;
-    let (score, each) = (|share: f64| zero + share * (one - zero), || bins.iter());
-    page.heading(format_args!("{version}, on {}", counted(*pairs as u64, "trace"))).table(
+fn write(
+    page: &mut Page,
+    Calibrated {
+        version,
+        scale: [zero, one],
+        calibration,
+    }: &Calibrated,
+) {
+    let Calibration {
+        pairs,
+        bins,
+        calibration_error,
+        brier,
+        auc,
+        at_half,
+        best,
+        tracking,
+    } = calibration;
+    let score = |share: f64| zero + share * (one - zero);
+    let each = || bins.iter();
+    page.heading(format_args!(
+        "{version}, on {}",
+        counted(*pairs as u64, "trace")
+    ))
+    .table(
         Table::default()
-            .names("score", each().map(|bin| format!("{:.1} to {:.1}", score(bin.from), score(bin.to))))
+            .names(
+                "score",
+                each().map(|bin| format!("{:.1} to {:.1}", score(bin.from), score(bin.to))),
+            )
             .numbers("traces", each().map(|bin| count(bin.pairs as u64)))
-            .numbers("mean", each().map(|bin| format!("{:.2}", score(bin.mean_score))))
+            .numbers(
+                "mean",
+                each().map(|bin| format!("{:.2}", score(bin.mean_score))),
+            )
             .numbers("good", each().map(|bin| percent(bin.good_share)))
             .numbers("95% interval", each().map(|bin| range(bin.interval)))
-            .names("", each().map(|bin| "█".repeat((bin.good_share * BAR).round() as usize))),
+            .names(
+                "",
+                each().map(|bin| "█".repeat((bin.good_share * BAR).round() as usize)),
+            ),
     );
     let auc = auc.map(|auc| format!(", AUC {auc:.2}")).unwrap_or_default();
-    page.end_line().line(PLAIN, format_args!("Calibration error {calibration_error:.3}, Brier score {brier:.3}{auc}."));
-    for (name, Threshold { threshold, agreement, interval, kappa }) in
-        [("At", at_half), ("At the best threshold,", best)]
+    page.end_line().line(
+        PLAIN,
+        format_args!("Calibration error {calibration_error:.3}, Brier score {brier:.3}{auc}."),
+    );
+    for (
+        name,
+        Threshold {
+            threshold,
+            agreement,
+            interval,
+            kappa,
+        },
+    ) in [("At", at_half), ("At the best threshold,", best)]
     {
         page.line(
             PLAIN,
@@ -75,8 +121,13 @@ fn write(page: &mut Page, Calibrated { version, scale: [zero, one], calibration 
             ),
         );
     }
-    let (sample, all) = (percent(tracking.sample_share), percent(tracking.known_share));
-    let (style, verb) = if tracking.tracks { (PLAIN, "tracks") } else { (YELLOW, "does not track") };
+    let sample = percent(tracking.sample_share);
+    let all = percent(tracking.known_share);
+    let (style, verb) = if tracking.tracks {
+        (PLAIN, "tracks")
+    } else {
+        (YELLOW, "does not track")
+    };
     page.line(
         style,
         format_args!(
@@ -86,6 +137,9 @@ fn write(page: &mut Page, Calibrated { version, scale: [zero, one], calibration 
         ),
     );
     if *pairs < FEW_PAIRS {
-        page.line(DIM, "With this few traces the best threshold is mostly chance.");
+        page.line(
+            DIM,
+            "With this few traces the best threshold is mostly chance.",
+        );
     }
 }

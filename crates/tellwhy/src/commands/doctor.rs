@@ -9,7 +9,12 @@ use crate::client::Call;
 use crate::terminal::amounts::{counted, percent};
 use crate::terminal::{DIM, Output, PLAIN, Page, YELLOW};
 
-const LEVELS: [&str; 4] = ["logs only", "spans and tokens", "hashes and truncation plan", "judged and explained"];
+const LEVELS: [&str; 4] = [
+    "logs only",
+    "spans and tokens",
+    "hashes and truncation plan",
+    "judged and explained",
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,20 +24,31 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["doctor"]).with("where", &self.filter.conditions), page).await
+        api.show(
+            Call::get(&["doctor"]).with("where", &self.filter.conditions),
+            page,
+        )
+        .await
     }
 }
 
 fn page(checkup: Checkup) -> Page {
     if checkup.services.is_empty() {
-        return Page::of("No traces to grade. Point an application at `tellwhy serve`, or use `tellwhy import`.");
+        return Page::of(
+            "No traces to grade. Point an application at `tellwhy serve`, or use `tellwhy import`.",
+        );
     }
     let mut page = Page::default();
-    checkup.services.iter().for_each(|grade| service(&mut page, grade));
+    checkup
+        .services
+        .iter()
+        .for_each(|grade| service(&mut page, grade));
     if checkup.older_traces > 0 {
         let older = counted(checkup.older_traces, "older trace");
-        page.end_line()
-            .line(DIM, format_args!("The grades are of each service's latest traces, and leave out {older}."));
+        page.end_line().line(
+            DIM,
+            format_args!("The grades are of each service's latest traces, and leave out {older}."),
+        );
     }
     if !checkup.unpriced.is_empty() {
         super::bill::unpriced(page.heading("Unpriced calls"), &checkup.unpriced);
@@ -47,16 +63,31 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
         grade.level,
         LEVELS.get(usize::from(grade.level)).unwrap_or(&"")
     ));
-    page.line(DIM, format_args!("  {}, {}", counted(grade.traces, "trace"), counted(grade.spans, "span")));
+    page.line(
+        DIM,
+        format_args!(
+            "  {}, {}",
+            counted(grade.traces, "trace"),
+            counted(grade.spans, "span")
+        ),
+    );
     for missing in &grade.missing {
-        let level = missing.level.map_or("optional".into(), |level| format!("level {level}"));
+        let level = missing
+            .level
+            .map_or("optional".into(), |level| format!("level {level}"));
         let so_far = if missing.share > 0.0 {
             format!(" ({} of traces have it)", percent(missing.share))
         } else {
             String::new()
         };
-        page.put(if missing.level.is_some() { YELLOW } else { DIM }, format_args!("  {level:9} "));
-        page.line(PLAIN, format_args!("add {}{so_far}, for {}", missing.add, missing.unlocks));
+        page.put(
+            if missing.level.is_some() { YELLOW } else { DIM },
+            format_args!("  {level:9} "),
+        );
+        page.line(
+            PLAIN,
+            format_args!("add {}{so_far}, for {}", missing.add, missing.unlocks),
+        );
     }
     let counts = [
         (
@@ -64,17 +95,39 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
             "orphan span",
             "whose parent has not come; export every span (Langfuse filters some out), flush before exit, and sample whole traces",
         ),
-        (grade.unpriced_calls, "unpriced call", "that the bill leaves out; see below"),
-        (grade.estimated_calls, "call", "with no token counts, billed by an estimate"),
-        (grade.incomplete_calls, "call", "whose cost is incomplete: something that was used has no count or no price"),
-        (grade.upper_bound_calls, "call", "whose cost is an upper bound: the library does not report cached tokens"),
+        (
+            grade.unpriced_calls,
+            "unpriced call",
+            "that the bill leaves out; see below",
+        ),
+        (
+            grade.estimated_calls,
+            "call",
+            "with no token counts, billed by an estimate",
+        ),
+        (
+            grade.incomplete_calls,
+            "call",
+            "whose cost is incomplete: something that was used has no count or no price",
+        ),
+        (
+            grade.upper_bound_calls,
+            "call",
+            "whose cost is an upper bound: the library does not report cached tokens",
+        ),
     ];
     for (number, thing, advice) in counts.into_iter().filter(|(number, ..)| *number > 0) {
-        page.put(YELLOW, "  problem   ").line(PLAIN, format_args!("{} {advice}", counted(number, thing)));
+        page.put(YELLOW, "  problem   ")
+            .line(PLAIN, format_args!("{} {advice}", counted(number, thing)));
     }
     for problem in &grade.problems {
-        page.put(YELLOW, "  problem   ")
-            .put(PLAIN, format_args!("{}: {}", counted(problem.spans, "span"), problem.problem));
-        page.line(DIM, format_args!(" (as in trace {})", problem.example_trace_id));
+        page.put(YELLOW, "  problem   ").put(
+            PLAIN,
+            format_args!("{}: {}", counted(problem.spans, "span"), problem.problem),
+        );
+        page.line(
+            DIM,
+            format_args!(" (as in trace {})", problem.example_trace_id),
+        );
     }
 }

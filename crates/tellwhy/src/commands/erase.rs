@@ -30,7 +30,11 @@ impl Args {
             Call::send(
                 Method::POST,
                 &["erase"],
-                &Erasure { tenant: self.tenant.clone(), user: self.user.clone(), dry_run },
+                &Erasure {
+                    tenant: self.tenant.clone(),
+                    user: self.user.clone(),
+                    dry_run,
+                },
             )
         };
         if !self.yes {
@@ -41,8 +45,14 @@ impl Args {
             )?;
         }
         api.show(call(false)?, |erased: Erased| match erased.traces {
-            0 => Page::of(format_args!("Found {}, so there was nothing to erase.", self.described(&erased))),
-            _ => Page::of(format_args!("Erased {}. Backups made before now still have them.", self.described(&erased))),
+            0 => Page::of(format_args!(
+                "Found {}, so there was nothing to erase.",
+                self.described(&erased)
+            )),
+            _ => Page::of(format_args!(
+                "Erased {}. Backups made before now still have them.",
+                self.described(&erased)
+            )),
         })
         .await
     }
@@ -50,7 +60,9 @@ impl Args {
     fn described(&self, erased: &Erased) -> String {
         let traces = counted(erased.traces, "trace");
         match (&self.tenant, &self.user) {
-            (Some(tenant), _) if erased.traces > 0 => format!("the key and the text of {traces} of tenant {tenant}"),
+            (Some(tenant), _) if erased.traces > 0 => {
+                format!("the key and the text of {traces} of tenant {tenant}")
+            }
             (Some(tenant), _) => format!("{traces} of tenant {tenant}"),
             (_, user) => format!("{traces} of user {}", user.as_deref().unwrap_or_default()),
         }

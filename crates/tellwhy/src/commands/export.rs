@@ -42,7 +42,11 @@ enum Format {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let Some(path) = self.output.as_deref().filter(|path| *path != Path::new("-")) else {
+        let Some(path) = self
+            .output
+            .as_deref()
+            .filter(|path| *path != Path::new("-"))
+        else {
             ensure!(
                 self.format() != Format::Parquet || !io::stdout().is_terminal(),
                 "Parquet is binary; give --output"
@@ -55,19 +59,41 @@ impl Args {
         // An export that breaks off must not pass for a whole one, nor spoil the last.
         let unwritable = || format!("cannot write {}", path.display());
         let mut draft =
-            tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name("")).with_context(unwritable)?;
+            tempfile::NamedTempFile::new_in(std::path::absolute(path)?.with_file_name(""))
+                .with_context(unwritable)?;
         self.download(api, &mut draft).await?;
-        let bytes = draft.persist(path).with_context(unwritable)?.metadata()?.len();
+        let bytes = draft
+            .persist(path)
+            .with_context(unwritable)?
+            .metadata()?
+            .len();
         Ok(match api.json {
-            true => Output::Json(json!({ "file": path.to_string_lossy(), "bytes": bytes }).to_string().into()),
-            false => Output::Page(Page::of(format_args!("Wrote {} to {}.", counted(bytes, "byte"), path.display()))),
+            true => Output::Json(
+                json!({ "file": path.to_string_lossy(), "bytes": bytes })
+                    .to_string()
+                    .into(),
+            ),
+            false => Output::Page(Page::of(format_args!(
+                "Wrote {} to {}.",
+                counted(bytes, "byte"),
+                path.display()
+            ))),
         })
     }
 
     fn format(&self) -> Format {
-        let by_ending = self.output.as_ref().and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
-        let usual = if self.table.is_some() { Format::Jsonl } else { Format::Otlp };
-        self.format.or(by_ending.filter(|format| matches!(format, Format::Parquet | Format::Csv))).unwrap_or(usual)
+        let by_ending = self
+            .output
+            .as_ref()
+            .and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
+        let usual = if self.table.is_some() {
+            Format::Jsonl
+        } else {
+            Format::Otlp
+        };
+        self.format
+            .or(by_ending.filter(|format| matches!(format, Format::Parquet | Format::Csv)))
+            .unwrap_or(usual)
     }
 
     async fn download(&self, api: &Api<'_>, to: &mut (impl Write + Send)) -> Result<()> {
@@ -81,20 +107,32 @@ impl Args {
             .with("format", [asked])
             .with("table", &self.table)
             .with("where", &self.filter.conditions);
-        let (mut chunks, mut rest) = (api.client.download(call).await?.into_data_stream(), Vec::new());
+        let mut chunks = api.client.download(call).await?.into_data_stream();
+        let mut rest = Vec::new();
         if format == Format::Csv {
-            to.write_all(&csv_line(columns_of(self.table.as_deref().unwrap_or("traces"))?)?)?;
+            to.write_all(&csv_line(columns_of(
+                self.table.as_deref().unwrap_or("traces"),
+            )?)?)?;
         }
-        while let Some(chunk) = chunks.try_next().await.context("the export broke off; the server's log says why")? {
+        while let Some(chunk) = chunks
+            .try_next()
+            .await
+            .context("the export broke off; the server's log says why")?
+        {
             if format == Format::Parquet {
                 to.write_all(&chunk)?;
                 continue;
             }
-            let whole = chunk.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| rest.len() + last + 1);
+            let whole = chunk
+                .iter()
+                .rposition(|byte| *byte == b'\n')
+                .map_or(0, |last| rest.len() + last + 1);
             rest.extend(chunk);
             let lines = str::from_utf8(&rest[..whole])?;
             match format {
-                Format::Csv => lines.lines().try_for_each(|line| anyhow::Ok(to.write_all(&csv_row(line)?)?))?,
+                Format::Csv => lines
+                    .lines()
+                    .try_for_each(|line| anyhow::Ok(to.write_all(&csv_row(line)?)?))?,
                 _ => to.write_all(harmless_json(lines).as_bytes())?,
             }
             rest.drain(..whole);
@@ -104,11 +142,16 @@ impl Args {
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn columns_of(table: &str) -> Result<Vec<String>> {
-    match tellwhy_store::documented_tables().into_iter().find(|(name, _)| name.eq_ignore_ascii_case(table)) {
+    match tellwhy_store::documented_tables()
+        .into_iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(table))
+    {
         Some((_, columns)) => Ok(columns.iter().map(|column| column.name.clone()).collect()),
         None => bail!("this tellwhy does not know the table `{table}`; use the server's version"),
     }
@@ -116,7 +159,13 @@ fn columns_of(table: &str) -> Result<Vec<String>> {
 
 fn csv_row(line: &str) -> Result<Vec<u8>> {
     let row: serde_json::Map<String, Json> = serde_json::from_str(line)?;
-    csv_line(row.values().map(|cell| if cell.is_null() { String::new() } else { value(cell) }))
+    csv_line(row.values().map(|cell| {
+        if cell.is_null() {
+            String::new()
+        } else {
+            value(cell)
+        }
+    }))
 }
 
 fn csv_line(cells: impl IntoIterator<Item = String>) -> Result<Vec<u8>> {

@@ -42,14 +42,22 @@ impl Args {
 }
 
 fn one(finding: Finding) -> Page {
-    let mut page = finding.diff.map(super::diff::traces::page).unwrap_or_default();
-    finding.diagnosis.iter().for_each(|diagnosis| super::diagnose::write(&mut page, diagnosis, false));
+    let mut page = finding
+        .diff
+        .map(super::diff::traces::page)
+        .unwrap_or_default();
+    finding
+        .diagnosis
+        .iter()
+        .for_each(|diagnosis| super::diagnose::write(&mut page, diagnosis, false));
     page
 }
 
 fn list(list: FindingList) -> Page {
     if list.findings.is_empty() {
-        return Page::of("No findings. Each `tellwhy diff` of two traces, and each diagnosis, is kept as one.");
+        return Page::of(
+            "No findings. Each `tellwhy diff` of two traces, and each diagnosis, is kept as one.",
+        );
     }
     let each = || list.findings.iter();
     let table = Table::default()
@@ -59,10 +67,19 @@ fn list(list: FindingList) -> Page {
         .names(
             "template",
             each().map(|finding| {
-                finding.template.iter().chain(&finding.template_version).cloned().collect::<Vec<_>>().join(" ")
+                finding
+                    .template
+                    .iter()
+                    .chain(&finding.template_version)
+                    .cloned()
+                    .collect::<Vec<_>>()
+                    .join(" ")
             }),
         )
-        .names("retriever", each().map(|finding| finding.retriever_version.as_deref().unwrap_or_default()))
+        .names(
+            "retriever",
+            each().map(|finding| finding.retriever_version.as_deref().unwrap_or_default()),
+        )
         .prose("summary", each().map(|finding| &finding.summary));
     let mut page = Page::of_table(table.without_empty_columns());
     if list.more {

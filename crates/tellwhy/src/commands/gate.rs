@@ -17,7 +17,9 @@ use crate::terminal::text::markdown;
 use crate::terminal::{self, GREEN, Output, PLAIN, Page, RED};
 
 #[derive(clap::Args)]
-#[command(after_help = "The exit code is 0 if it passes, and 1 if it does not, also for too little data.")]
+#[command(
+    after_help = "The exit code is 0 if it passes, and 1 if it does not, also for too little data."
+)]
 pub struct Args {
     #[command(flatten)]
     cohorts: Cohorts,
@@ -44,25 +46,49 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let Cohorts { baseline, candidate, filter } = self.cohorts;
+        let Cohorts {
+            baseline,
+            candidate,
+            filter,
+        } = self.cohorts;
         let rules = self.rules.as_deref().map(crate::files::read).transpose()?;
-        let mut request =
-            GateRequest { baseline, candidate, both: filter.conditions, rules, repeated: self.wait.is_some() };
+        let mut request = GateRequest {
+            baseline,
+            candidate,
+            both: filter.conditions,
+            rules,
+            repeated: self.wait.is_some(),
+        };
         let began = Instant::now();
         let (reply, gate) = loop {
-            let reply = api.client.ask(Call::send(Method::POST, &["gate"], &request)?).await?;
+            let reply = api
+                .client
+                .ask(Call::send(Method::POST, &["gate"], &request)?)
+                .await?;
             let gate: Gate = super::parsed(&reply)?;
             // No trace can come to a folder that this command holds.
             if gate.decided
                 || api.client.store().is_some()
-                || self.wait.is_none_or(|wait| began.elapsed().saturating_add(self.every) > wait)
+                || self
+                    .wait
+                    .is_none_or(|wait| began.elapsed().saturating_add(self.every) > wait)
             {
                 break (reply, gate);
             }
-            terminal::complain("note", &format!("waiting. {}", gate.reasons.first().map_or("", String::as_str)));
+            terminal::complain(
+                "note",
+                &format!(
+                    "waiting. {}",
+                    gate.reasons.first().map_or("", String::as_str)
+                ),
+            );
             let chosen = gate.diagnosis;
-            request =
-                GateRequest { baseline: chosen.baseline, candidate: chosen.candidate, both: chosen.both, ..request };
+            request = GateRequest {
+                baseline: chosen.baseline,
+                candidate: chosen.candidate,
+                both: chosen.both,
+                ..request
+            };
             tokio::time::sleep(self.every).await;
         };
 
@@ -76,7 +102,11 @@ impl Args {
             true => Output::Json(reply),
             false => Output::Page(page(&gate)),
         };
-        Ok(if gate.passed { output } else { Output::NotPassed(Box::new(output)) })
+        Ok(if gate.passed {
+            output
+        } else {
+            Output::NotPassed(Box::new(output))
+        })
     }
 }
 
@@ -90,13 +120,18 @@ fn decision(gate: &Gate) -> &'static str {
 
 /// The reasons that the diagnosis does not give itself.
 fn doubts(gate: &Gate) -> impl Iterator<Item = &String> {
-    gate.reasons.iter().filter(|reason| !gate.diagnosis.summary.contains(reason))
+    gate.reasons
+        .iter()
+        .filter(|reason| !gate.diagnosis.summary.contains(reason))
 }
 
 fn page(gate: &Gate) -> Page {
     let mut page = Page::default();
     diagnose::write(&mut page, &gate.diagnosis, false);
-    page.end_line().line(if gate.passed { GREEN } else { RED }.bold(), format_args!("{}.", decision(gate)));
+    page.end_line().line(
+        if gate.passed { GREEN } else { RED }.bold(),
+        format_args!("{}.", decision(gate)),
+    );
     doubts(gate).for_each(|reason| _ = page.line(PLAIN, reason));
     page
 }
@@ -104,13 +139,28 @@ fn page(gate: &Gate) -> Page {
 /// It has no text of any trace, since a pull request has more readers than they do.
 fn for_pull_request(gate: &Gate) -> String {
     let diagnosis = &gate.diagnosis;
-    let bullets: Vec<_> =
-        diagnosis.summary.iter().chain(doubts(gate)).map(|sentence| format!("- {}", markdown(sentence))).collect();
-    let mut parts = vec![format!("## {}", decision(gate)), markdown(&diagnose::title(diagnosis)), bullets.join("\n")];
+    let bullets: Vec<_> = diagnosis
+        .summary
+        .iter()
+        .chain(doubts(gate))
+        .map(|sentence| format!("- {}", markdown(sentence)))
+        .collect();
+    let mut parts = vec![
+        format!("## {}", decision(gate)),
+        markdown(&diagnose::title(diagnosis)),
+        bullets.join("\n"),
+    ];
     for (cause, rank) in diagnosis.causes.iter().zip(1..) {
-        let details =
-            cause.details.iter().chain(&cause.experiment).chain([&cause.next]).map(|sentence| markdown(sentence));
-        let evidence = cause.evidence.iter().map(|pair| format!("`tellwhy diff {} {}`", pair.baseline, pair.candidate));
+        let details = cause
+            .details
+            .iter()
+            .chain(&cause.experiment)
+            .chain([&cause.next])
+            .map(|sentence| markdown(sentence));
+        let evidence = cause
+            .evidence
+            .iter()
+            .map(|pair| format!("`tellwhy diff {} {}`", pair.baseline, pair.candidate));
         parts.push(format!(
             "{rank}. **{}** {}",
             markdown(&cause.summary),
@@ -118,10 +168,9 @@ fn for_pull_request(gate: &Gate) -> String {
         ));
     }
     parts.extend(diagnose::also_changed(diagnosis).map(|changes| markdown(&changes)));
-    let shown = diagnosis
-        .metrics
-        .iter()
-        .filter(|movement| !movement.is_signal || !matches!(movement.status, Status::Unchanged | Status::TooFew));
+    let shown = diagnosis.metrics.iter().filter(|movement| {
+        !movement.is_signal || !matches!(movement.status, Status::Unchanged | Status::TooFew)
+    });
     parts.push(diagnose::metrics(shown).into_markdown());
     parts.join("\n\n")
 }

@@ -29,11 +29,20 @@ enum Action {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         match self.action {
-            None => api.show(Call::get(&["jobs"]).with("limit", [self.limit]), page).await,
+            None => {
+                api.show(Call::get(&["jobs"]).with("limit", [self.limit]), page)
+                    .await
+            }
             Some(Action::Cancel { id }) => {
                 let call = Call::send(Method::POST, &["jobs", &id, "cancel"], &())?;
-                api.show(call, |job: Job| Page::of(format_args!("Job {} is {}.", job.id, value(&json!(job.state)))))
-                    .await
+                api.show(call, |job: Job| {
+                    Page::of(format_args!(
+                        "Job {} is {}.",
+                        job.id,
+                        value(&json!(job.state))
+                    ))
+                })
+                .await
             }
         }
     }
@@ -49,9 +58,15 @@ fn page(list: JobList) -> Page {
         .names("began (UTC)", each().map(|job| moment(job.created_time)))
         .names("kind", each().map(|job| value(&json!(job.kind))))
         .names("state", each().map(|job| value(&json!(job.state))))
-        .numbers("done", each().map(|job| percent(job.done as f64 / job.total.max(1) as f64)))
+        .numbers(
+            "done",
+            each().map(|job| percent(job.done as f64 / job.total.max(1) as f64)),
+        )
         .names("who", each().map(|job| &job.who))
-        .prose("note", each().map(|job| job.note.as_deref().unwrap_or_default()));
+        .prose(
+            "note",
+            each().map(|job| job.note.as_deref().unwrap_or_default()),
+        );
     let mut page = Page::of_table(table.without_empty_columns());
     if list.more {
         page.line(DIM, "There are more: raise --limit.");

@@ -53,13 +53,22 @@ impl Args {
             terminal::confirm(&format!("{} Go on?", estimate(&plan)), "nothing was judged")?;
         }
 
-        let bar = ProgressBar::new(plan.calls)
-            .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}  {msg}  {eta} left")?);
+        let bar = ProgressBar::new(plan.calls).with_style(ProgressStyle::with_template(
+            "{wide_bar} {pos}/{len}  {msg}  {eta} left",
+        )?);
         let mut judged = Judged::default();
         for picks in plan.picks.chunks(TRACES_A_REQUEST) {
-            let call = Call::send(Method::POST, &["judge"], &Picks { picks: picks.to_vec() })?.with("wait", [false]);
+            let call = Call::send(
+                Method::POST,
+                &["judge"],
+                &Picks {
+                    picks: picks.to_vec(),
+                },
+            )?
+            .with("wait", [false]);
             let step: Judged = api.fetch(call).await?;
-            let is_hopeless = step.over_budget > 0 || (step.scored == 0 && step.failed >= TRACES_A_REQUEST as u64);
+            let is_hopeless = step.over_budget > 0
+                || (step.scored == 0 && step.failed >= TRACES_A_REQUEST as u64);
             judged = judged + step;
             bar.set_position(judged.scored + judged.failed);
             bar.set_message(dollars(judged.cost_usd));
@@ -68,7 +77,9 @@ impl Args {
             }
         }
         bar.finish_and_clear();
-        api.client.ask(Call::send(Method::POST, &["flush"], &())?).await?;
+        api.client
+            .ask(Call::send(Method::POST, &["flush"], &())?)
+            .await?;
         report(judged, &plan, api.json)
     }
 }
@@ -80,8 +91,17 @@ fn estimate(plan: &Plan) -> String {
             "Of {traces} with text, none in the sample lacks a score that the rubrics can give. --all takes every trace."
         );
     }
-    let cost = plan.cost_usd.map_or("the model has no price".into(), |cost| format!("about {}", dollars(cost)));
-    let picked = count(plan.picks.iter().filter(|pick| !pick.rubrics.is_empty()).count() as u64);
+    let cost = plan
+        .cost_usd
+        .map_or("the model has no price".into(), |cost| {
+            format!("about {}", dollars(cost))
+        });
+    let picked = count(
+        plan.picks
+            .iter()
+            .filter(|pick| !pick.rubrics.is_empty())
+            .count() as u64,
+    );
     format!(
         "Judging {picked} of {traces} takes {} and about {} tokens: {cost}.",
         counted(plan.calls, "call"),
@@ -90,12 +110,22 @@ fn estimate(plan: &Plan) -> String {
 }
 
 fn report(judged: Judged, plan: &Plan, json: bool) -> Result<Output> {
-    let failed = if judged.failed > 0 { format!("; {} failed", count(judged.failed)) } else { String::new() };
-    let cost = plan.cost_usd.map(|_| format!(", for {}", dollars(judged.cost_usd))).unwrap_or_default();
+    let failed = if judged.failed > 0 {
+        format!("; {} failed", count(judged.failed))
+    } else {
+        String::new()
+    };
+    let cost = plan
+        .cost_usd
+        .map(|_| format!(", for {}", dollars(judged.cost_usd)))
+        .unwrap_or_default();
     let output = if json {
         Output::Json(serde_json::to_vec(&judged)?.into())
     } else {
-        Output::Page(Page::of(format_args!("Stored {}{cost}{failed}.", counted(judged.scored, "score"))))
+        Output::Page(Page::of(format_args!(
+            "Stored {}{cost}{failed}.",
+            counted(judged.scored, "score")
+        )))
     };
     let stopped = match &judged.last_failure {
         _ if judged.over_budget > 0 => {
@@ -105,7 +135,10 @@ fn report(judged: Judged, plan: &Plan, json: bool) -> Result<Output> {
             format!("the judge gives no scores: {cause}")
         }
         Some(cause) => {
-            terminal::complain("warning", &format!("the last failure: {cause}. The same command tries those again"));
+            terminal::complain(
+                "warning",
+                &format!("the last failure: {cause}. The same command tries those again"),
+            );
             return Ok(output);
         }
         None => return Ok(output),
@@ -133,7 +166,13 @@ impl RubricArgs {
         match self.action {
             None => api.show(Call::get(&["rubrics"]), list).await,
             Some(Action::Add { file }) => {
-                let call = Call::send(Method::POST, &["rubrics"], &RubricFile { text: crate::files::read(&file)? })?;
+                let call = Call::send(
+                    Method::POST,
+                    &["rubrics"],
+                    &RubricFile {
+                        text: crate::files::read(&file)?,
+                    },
+                )?;
                 api.show(call, |rubric: Rubric| {
                     Page::of(format_args!(
                         "The judge now uses {}. Scores by other versions stay as they are.",
@@ -144,20 +183,40 @@ impl RubricArgs {
             }
             Some(Action::Show { name }) => {
                 let all: Rubrics = api.fetch(Call::get(&["rubrics"])).await?;
-                let found = all.rubrics.iter().rfind(|rubric| rubric.name == name || rubric.id == name);
-                let rubric =
-                    found.with_context(|| format!("there is no rubric `{name}`; `tellwhy rubrics` lists them"))?;
-                if api.json { Ok(Output::Json(serde_json::to_vec(rubric)?.into())) } else { as_file(rubric) }
+                let found = all
+                    .rubrics
+                    .iter()
+                    .rfind(|rubric| rubric.name == name || rubric.id == name);
+                let rubric = found.with_context(|| {
+                    format!("there is no rubric `{name}`; `tellwhy rubrics` lists them")
+                })?;
+                if api.json {
+                    Ok(Output::Json(serde_json::to_vec(rubric)?.into()))
+                } else {
+                    as_file(rubric)
+                }
             }
         }
     }
 }
 
-fn as_file(Rubric { id, name, task, levels, needs, shows, .. }: &Rubric) -> Result<Output> {
+fn as_file(
+    Rubric {
+        id,
+        name,
+        task,
+        levels,
+        needs,
+        shows,
+        ..
+    }: &Rubric,
+) -> Result<Output> {
     let mut page = Page::default();
     page.line(DIM, format_args!("# {id}"));
     let file = serde_json::json!({ "name": name, "needs": needs, "shows": shows, "task": task, "levels": levels });
-    toml::to_string_pretty(&file)?.lines().for_each(|line| _ = page.line(PLAIN, line));
+    toml::to_string_pretty(&file)?
+        .lines()
+        .for_each(|line| _ = page.line(PLAIN, line));
     Ok(Output::Page(page))
 }
 
@@ -169,7 +228,13 @@ fn list(all: Rubrics) -> Page {
             .names("written (UTC)", each().map(|rubric| moment(rubric.time)))
             .names(
                 "",
-                each().map(|rubric| if all.current().any(|current| current == rubric) { "" } else { "replaced" }),
+                each().map(|rubric| {
+                    if all.current().any(|current| current == rubric) {
+                        ""
+                    } else {
+                        "replaced"
+                    }
+                }),
             )
             .prose("task", each().map(|rubric| &rubric.task))
             .without_empty_columns(),

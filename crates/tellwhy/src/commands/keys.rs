@@ -42,20 +42,31 @@ impl Args {
         match self.action.unwrap_or(Action::List) {
             Action::List => api.show(Call::get(&["keys"]), list).await,
             Action::Create { role, name, tenant } => {
-                let new = NewKey { name: name.unwrap_or_else(|| role.to_string()), role, tenant };
-                api.show(Call::send(Method::POST, &["keys"], &new)?, |ShownKey { key, about }| {
-                    terminal::complain(
-                        "note",
-                        &format!("this is key {}, with the role {role}. It is not shown again", about.id),
-                    );
-                    Page::of(key)
-                })
+                let new = NewKey {
+                    name: name.unwrap_or_else(|| role.to_string()),
+                    role,
+                    tenant,
+                };
+                api.show(
+                    Call::send(Method::POST, &["keys"], &new)?,
+                    |ShownKey { key, about }| {
+                        terminal::complain(
+                            "note",
+                            &format!(
+                                "this is key {}, with the role {role}. It is not shown again",
+                                about.id
+                            ),
+                        );
+                        Page::of(key)
+                    },
+                )
                 .await
             }
             Action::Revoke { id } => {
-                api.show(Call::send(Method::DELETE, &["keys", &id], &())?, |key: ApiKey| {
-                    Page::of(format_args!("Revoked key {} ({}).", key.id, key.name))
-                })
+                api.show(
+                    Call::send(Method::DELETE, &["keys", &id], &())?,
+                    |key: ApiKey| Page::of(format_args!("Revoked key {} ({}).", key.id, key.name)),
+                )
                 .await
             }
         }
@@ -64,16 +75,24 @@ impl Args {
 
 fn list(list: KeyList) -> Page {
     if list.keys.is_empty() {
-        return Page::of("This project has no keys. `tellwhy keys create --role ingest` makes one.");
+        return Page::of(
+            "This project has no keys. `tellwhy keys create --role ingest` makes one.",
+        );
     }
     let each = || list.keys.iter();
     let table = Table::default()
         .names("id", each().map(|key| &key.id))
         .names("name", each().map(|key| &key.name))
         .names("role", each().map(|key| key.role))
-        .names("tenant", each().map(|key| key.tenant.as_deref().unwrap_or_default()))
+        .names(
+            "tenant",
+            each().map(|key| key.tenant.as_deref().unwrap_or_default()),
+        )
         .names("made (UTC)", each().map(|key| moment(key.created_time)))
-        .names("revoked (UTC)", each().map(|key| key.revoked_time.map(moment).unwrap_or_default()));
+        .names(
+            "revoked (UTC)",
+            each().map(|key| key.revoked_time.map(moment).unwrap_or_default()),
+        );
     Page::of_table(table.without_empty_columns())
 }
 
@@ -88,7 +107,9 @@ pub struct RotateArgs {
 impl RotateArgs {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         let rotation = Rotation {
-            master_key: std::env::var("TELLWHY_NEW_MASTER_KEY").ok().filter(|key| !key.is_empty()),
+            master_key: std::env::var("TELLWHY_NEW_MASTER_KEY")
+                .ok()
+                .filter(|key| !key.is_empty()),
             reseal: self.reseal,
         };
         api.show(Call::send(Method::POST, &["rotate-key"], &rotation)?, |rotated: Rotated| {

@@ -139,7 +139,11 @@ impl Api<'_> {
     }
 
     /// The reply as it came with `--json`, and else as a page.
-    async fn show<T: DeserializeOwned>(&self, call: Call, page: impl FnOnce(T) -> Page) -> Result<Output> {
+    async fn show<T: DeserializeOwned>(
+        &self,
+        call: Call,
+        page: impl FnOnce(T) -> Page,
+    ) -> Result<Output> {
         match self.json {
             true => Ok(Output::Json(self.client.ask(call).await?)),
             false => Ok(Output::Page(page(self.fetch(call).await?))),
@@ -148,7 +152,8 @@ impl Api<'_> {
 }
 
 fn parsed<T: DeserializeOwned>(reply: &[u8]) -> Result<T> {
-    serde_json::from_slice(reply).context("the server's reply cannot be read; use the same version of tellwhy")
+    serde_json::from_slice(reply)
+        .context("the server's reply cannot be read; use the same version of tellwhy")
 }
 
 impl Command {
@@ -166,7 +171,9 @@ impl Command {
                 Output::Plain(script).print()?;
             }
             Self::Ask(question) => {
-                let output = question.ask(Client::connect(&global).await?, global.json).await?;
+                let output = question
+                    .ask(Client::connect(&global).await?, global.json)
+                    .await?;
                 let code = ExitCode::from(u8::from(matches!(output, Output::NotPassed(_))));
                 return output.print().map(|()| code);
             }
@@ -178,7 +185,12 @@ impl Command {
 impl Question {
     /// The folder is let go before anything is printed, since a pager may keep the output waiting.
     pub async fn ask(self, client: Client, json: bool) -> Result<Output> {
-        let output = self.run(&Api { client: &client, json }).await;
+        let output = self
+            .run(&Api {
+                client: &client,
+                json,
+            })
+            .await;
         // What is left undone here is done on the next start.
         if let Err(error) = client.close().await {
             crate::terminal::complain("warning", &format!("{error:#}"));

@@ -22,32 +22,57 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["outliers"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page)
-            .await
+        api.show(
+            Call::get(&["outliers"])
+                .with("where", &self.filter.conditions)
+                .with("limit", [self.limit]),
+            page,
+        )
+        .await
     }
 }
 
 fn page(list: OutlierList) -> Page {
     if list.outliers.is_empty() && !list.more {
-        return Page::of("No trace costs 5 times the median of its feature, and no context ran away.");
+        return Page::of(
+            "No trace costs 5 times the median of its feature, and no context ran away.",
+        );
     }
     let each = || list.outliers.iter();
     let table = Table::default()
         .names("trace", each().map(|row| row.trace_id))
         .names("among", each().map(|row| brief(&row.peers, 28)))
-        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))))
-        .numbers("median", each().map(|row| row.median_cost_usd.map(dollars).unwrap_or_default()))
+        .numbers(
+            "cost",
+            each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))),
+        )
+        .numbers(
+            "median",
+            each().map(|row| row.median_cost_usd.map(dollars).unwrap_or_default()),
+        )
         .numbers("calls", each().map(|row| count(row.model_calls)))
-        .numbers("first prompt", each().map(|row| tokens(row.first_prompt_tokens, row.estimated_calls)))
-        .numbers("largest", each().map(|row| tokens(row.largest_prompt_tokens, row.estimated_calls)))
-        .names("mostly", each().map(|row| row.mostly.map_or("", |source| source.name())))
+        .numbers(
+            "first prompt",
+            each().map(|row| tokens(row.first_prompt_tokens, row.estimated_calls)),
+        )
+        .numbers(
+            "largest",
+            each().map(|row| tokens(row.largest_prompt_tokens, row.estimated_calls)),
+        )
+        .names(
+            "mostly",
+            each().map(|row| row.mostly.map_or("", |source| source.name())),
+        )
         .names("why", each().map(why));
     let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) = legend(each().map(|row| doubts!(row))) {
         page.line(DIM, legend);
     }
     if list.more {
-        page.line(DIM, "There are more: raise --limit, or narrow the list with --where.");
+        page.line(
+            DIM,
+            "There are more: raise --limit, or narrow the list with --where.",
+        );
     }
     page
 }

@@ -61,7 +61,10 @@ fn put(which: &str, text: Option<String>) -> Result<Call> {
 }
 
 async fn download(url: &str) -> Result<String> {
-    let request = reqwest::Client::builder().timeout(Duration::from_secs(60)).build()?.get(url);
+    let request = reqwest::Client::builder()
+        .timeout(Duration::from_secs(60))
+        .build()?
+        .get(url);
     let text = async { request.send().await?.error_for_status()?.text().await };
     text.await.context("cannot fetch the price list; download it elsewhere, and give `tellwhy prices update` the file")
 }
@@ -69,10 +72,17 @@ async fn download(url: &str) -> Result<String> {
 fn page(prices: &PricesInUse, is_change: bool) -> Page {
     let mut page = Page::default();
     page.put(DIM, "list  ").line(PLAIN, &prices.list);
-    page.put(DIM, "file  ")
-        .line(PLAIN, prices.file.as_ref().map_or("none".into(), |file| counted(file.lines().count() as u64, "line")));
+    page.put(DIM, "file  ").line(
+        PLAIN,
+        prices.file.as_ref().map_or("none".into(), |file| {
+            counted(file.lines().count() as u64, "line")
+        }),
+    );
     if is_change {
-        page.line(PLAIN, "New traces get these prices. `tellwhy reprice` applies them to the stored ones.");
+        page.line(
+            PLAIN,
+            "New traces get these prices. `tellwhy reprice` applies them to the stored ones.",
+        );
     } else if let Some(file) = &prices.file {
         page.end_line();
         file.lines().for_each(|line| _ = page.line(PLAIN, line));
@@ -91,14 +101,25 @@ impl RepriceArgs {
         if let Some(file) = &self.file {
             api.client.ask(put("file", Some(read(file)?))?).await?;
         }
-        api.show(Call::send(Method::POST, &["reprice"], &())?, |Repriced { changed_traces, change_usd }| {
-            let effect = match change_usd.cmp(&Money::ZERO) {
-                std::cmp::Ordering::Equal => "is the same".to_owned(),
-                std::cmp::Ordering::Greater => format!("rose by {}", dollars(change_usd)),
-                std::cmp::Ordering::Less => format!("fell by {}", dollars(Money::ZERO - change_usd)),
-            };
-            Page::of(format_args!("Repriced {}. The total {effect}.", counted(changed_traces, "trace")))
-        })
+        api.show(
+            Call::send(Method::POST, &["reprice"], &())?,
+            |Repriced {
+                 changed_traces,
+                 change_usd,
+             }| {
+                let effect = match change_usd.cmp(&Money::ZERO) {
+                    std::cmp::Ordering::Equal => "is the same".to_owned(),
+                    std::cmp::Ordering::Greater => format!("rose by {}", dollars(change_usd)),
+                    std::cmp::Ordering::Less => {
+                        format!("fell by {}", dollars(Money::ZERO - change_usd))
+                    }
+                };
+                Page::of(format_args!(
+                    "Repriced {}. The total {effect}.",
+                    counted(changed_traces, "trace")
+                ))
+            },
+        )
         .await
     }
 }

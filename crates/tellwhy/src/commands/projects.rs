@@ -29,7 +29,10 @@ impl Args {
             Action::Create { name } => Call::send(Method::POST, &["projects"], &Project { name })?,
         };
         api.show(call, |list: ProjectList| {
-            Page::of_table(Table::default().names("project", list.projects.iter().map(|project| &project.name)))
+            Page::of_table(
+                Table::default()
+                    .names("project", list.projects.iter().map(|project| &project.name)),
+            )
         })
         .await
     }

@@ -13,10 +13,20 @@ use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 #[derive(clap::Args)]
 pub struct Args {
     /// Where OTLP over HTTP and the API are served
-    #[arg(long, env = "TELLWHY_LISTEN", default_value = "127.0.0.1:4318", value_name = "ADDRESS")]
+    #[arg(
+        long,
+        env = "TELLWHY_LISTEN",
+        default_value = "127.0.0.1:4318",
+        value_name = "ADDRESS"
+    )]
     listen: String,
     /// Where OTLP over gRPC is served
-    #[arg(long, env = "TELLWHY_GRPC_LISTEN", default_value = "127.0.0.1:4317", value_name = "ADDRESS")]
+    #[arg(
+        long,
+        env = "TELLWHY_GRPC_LISTEN",
+        default_value = "127.0.0.1:4317",
+        value_name = "ADDRESS"
+    )]
     grpc_listen: String,
     /// The limit of one OTLP request, after decompression
     #[arg(long, env = "TELLWHY_MAX_REQUEST_MIB", default_value_t = (MAX_REQUEST_BYTES / MIB) as u16, value_name = "MIB")]
@@ -59,7 +69,11 @@ impl Args {
     ) -> Result<()> {
         let [ingests, queries, is_worker] =
             [Role::Ingest, Role::Query, Role::Worker].map(|role| self.roles.contains(&role));
-        let options = Options { is_worker, query_memory_mib: self.query_memory_mib, ..global.store_options()? };
+        let options = Options {
+            is_worker,
+            query_memory_mib: self.query_memory_mib,
+            ..global.store_options()?
+        };
         ensure!(
             is_worker || options.catalog.is_some(),
             "with no --catalog to share, the one server needs the role `worker`"
@@ -68,7 +82,10 @@ impl Args {
         let folder = match wait_for(&path).await? {
             Ok(folder) => folder,
             Err(Serving { url, .. }) => {
-                bail!("the server at {url} already holds {}; stop it, or give another --data", path.display())
+                bail!(
+                    "the server at {url} already holds {}; stop it, or give another --data",
+                    path.display()
+                )
             }
         };
         let listeners = Listeners::bind(&self.listen, &self.grpc_listen).await?;
@@ -82,10 +99,18 @@ impl Args {
             );
         }
         if let Some(patch) = &global.settings {
-            let project = store.project_named(global.project.as_deref().unwrap_or("default")).await?;
-            match store.admin(Caller::admin(project, "the settings file")).change_settings(patch, self.yes).await {
+            let project = store
+                .project_named(global.project.as_deref().unwrap_or("default"))
+                .await?;
+            match store
+                .admin(Caller::admin(project, "the settings file"))
+                .change_settings(patch, self.yes)
+                .await
+            {
                 Err(tellwhy_store::Error::Unconfirmed(loss)) => {
-                    bail!("in the settings file, {loss}; nothing was changed. To go ahead, start once with --yes")
+                    bail!(
+                        "in the settings file, {loss}; nothing was changed. To go ahead, start once with --yes"
+                    )
                 }
                 changed => changed.context("in the settings file")?,
             };
@@ -102,11 +127,17 @@ impl Args {
         )?;
         let background = is_worker.then(|| Background::of_server(&app));
         let stop = stop_signal()?;
-        let (url, token) = (listeners.local_url(), app.owner_token().to_owned());
-        store.folder().publish_address(&Serving { url, token, store: global.store_options()?.store })?;
+        let url = listeners.local_url();
+        let token = app.owner_token().to_owned();
+        store.folder().publish_address(&Serving {
+            url,
+            token,
+            store: global.store_options()?.store,
+        })?;
         greeting(&listeners, &store, global.json).print()?;
 
-        let (beside, mut outcome) = (beside(listeners.local_url()), Ok(()));
+        let beside = beside(listeners.local_url());
+        let mut outcome = Ok(());
         let stopping = async {
             tokio::select! {
                 () = stop => {}
@@ -114,7 +145,9 @@ impl Args {
             }
             store.folder().withdraw_address();
         };
-        listeners.serve(&app, app.router_with(crate::mcp::routes(&app)), stopping).await;
+        listeners
+            .serve(&app, app.router_with(crate::mcp::routes(&app)), stopping)
+            .await;
         if let Some(background) = background {
             background.stop().await;
         }
@@ -124,22 +157,35 @@ impl Args {
 }
 
 fn greeting(listeners: &Listeners, store: &Store, json: bool) -> Output {
-    let (url, grpc, data) = (listeners.local_url(), listeners.grpc, store.folder().path().display());
+    let url = listeners.local_url();
+    let grpc = listeners.grpc;
+    let data = store.folder().path().display();
     if json {
-        return Output::Json(json!({ "url": url, "grpc": grpc, "data": data.to_string() }).to_string().into());
+        return Output::Json(
+            json!({ "url": url, "grpc": grpc, "data": data.to_string() })
+                .to_string()
+                .into(),
+        );
     }
     let mut page = Page::default();
-    page.line(BOLD, format_args!("tellwhy is listening on http://{}", listeners.http));
+    page.line(
+        BOLD,
+        format_args!("tellwhy is listening on http://{}", listeners.http),
+    );
     page.put(DIM, "  gRPC  ").line(PLAIN, grpc);
     page.put(DIM, "  data  ").line(PLAIN, data);
-    page.put(DIM, "  send  ").line(PLAIN, format_args!("export OTEL_EXPORTER_OTLP_ENDPOINT={url}"));
+    page.put(DIM, "  send  ").line(
+        PLAIN,
+        format_args!("export OTEL_EXPORTER_OTLP_ENDPOINT={url}"),
+    );
     Output::Page(page)
 }
 
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -7,7 +7,9 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{cost, count, count_if_any, dollars, doubts, legend, moment, tokens};
+use crate::terminal::amounts::{
+    cost, count, count_if_any, dollars, doubts, legend, moment, tokens,
+};
 use crate::terminal::{DIM, Output, Page, Table};
 
 #[derive(clap::Args)]
@@ -21,8 +23,13 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["sessions"]).with("where", &self.filter.conditions).with("limit", [self.limit]), page)
-            .await
+        api.show(
+            Call::get(&["sessions"])
+                .with("where", &self.filter.conditions)
+                .with("limit", [self.limit]),
+            page,
+        )
+        .await
     }
 }
 
@@ -33,21 +40,39 @@ fn page(list: SessionList) -> Page {
     let each = || list.sessions.iter();
     let table = Table::default()
         .names("session", each().map(|row| &row.session_id))
-        .names("user", each().map(|row| row.user_id.as_deref().unwrap_or_default()))
+        .names(
+            "user",
+            each().map(|row| row.user_id.as_deref().unwrap_or_default()),
+        )
         .names("first (UTC)", each().map(|row| moment(row.first_time)))
         .names("last (UTC)", each().map(|row| moment(row.last_time)))
         .numbers("traces", each().map(|row| count(row.traces)))
         .numbers("errors", each().map(|row| count_if_any(row.errors)))
-        .numbers("in", each().map(|row| tokens(row.input_tokens, row.estimated_calls)))
-        .numbers("out", each().map(|row| tokens(row.output_tokens, row.estimated_calls)))
-        .numbers("cost", each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))));
+        .numbers(
+            "in",
+            each().map(|row| tokens(row.input_tokens, row.estimated_calls)),
+        )
+        .numbers(
+            "out",
+            each().map(|row| tokens(row.output_tokens, row.estimated_calls)),
+        )
+        .numbers(
+            "cost",
+            each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))),
+        );
     let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) = legend(each().map(|row| doubts!(row))) {
         page.line(DIM, legend);
     }
     if list.more {
-        page.line(DIM, "There are more: raise --limit, or narrow the list with --where.");
+        page.line(
+            DIM,
+            "There are more: raise --limit, or narrow the list with --where.",
+        );
     }
-    page.line(DIM, "A session's traces: tellwhy traces --where session_id=ID");
+    page.line(
+        DIM,
+        "A session's traces: tellwhy traces --where session_id=ID",
+    );
     page
 }

@@ -17,7 +17,9 @@ use crate::terminal::{DIM, Output, PLAIN, Page};
 const MAPS: [&str; 3] = ["patterns", "signals.schemas", "diagnose.scores"];
 
 #[derive(clap::Args)]
-#[command(after_help = "Example: tellwhy settings text_days=7 judge.model=gpt-4.1-mini judge.key=@key.txt")]
+#[command(
+    after_help = "Example: tellwhy settings text_days=7 judge.model=gpt-4.1-mini judge.key=@key.txt"
+)]
 pub struct Args {
     /// A change. A list has commas, @FILE reads the value from a file, and no value restores the default
     #[arg(value_name = "NAME=VALUE")]
@@ -33,47 +35,69 @@ pub struct Args {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         if self.changes.is_empty() && self.file.is_none() {
-            return api.show(Call::get(&["settings"]), |settings| page(&settings, |_| true)).await;
+            return api
+                .show(Call::get(&["settings"]), |settings| {
+                    page(&settings, |_| true)
+                })
+                .await;
         }
         let current: Json = api.fetch(Call::get(&["settings"])).await?;
         let from_file = |path: &Path| {
-            toml::from_str(&files::read(path)?).with_context(|| format!("{} is not valid TOML", path.display()))
+            toml::from_str(&files::read(path)?)
+                .with_context(|| format!("{} is not valid TOML", path.display()))
         };
         let mut patch: Json = self.file.as_deref().map_or(Ok(json!({})), from_file)?;
         for change in &self.changes {
-            let (name, text) = change
-                .split_once('=')
-                .with_context(|| format!("write `{change}=VALUE`; `tellwhy settings` lists them"))?;
+            let (name, text) = change.split_once('=').with_context(|| {
+                format!("write `{change}=VALUE`; `tellwhy settings` lists them")
+            })?;
             let path = path_of(name.trim());
             let now = path.iter().fold(&current, |settings, key| &settings[key]);
-            let slot = path
-                .iter()
-                .try_fold(&mut patch, |patch, key| (patch.is_null() || patch.is_object()).then(|| &mut patch[key]));
-            *slot.with_context(|| format!("`{name}` is within a setting that has been given a value"))? =
-                typed(text, now, &path[0]).with_context(|| format!("`{name}` cannot be set"))?;
+            let slot = path.iter().try_fold(&mut patch, |patch, key| {
+                (patch.is_null() || patch.is_object()).then(|| &mut patch[key])
+            });
+            *slot.with_context(|| {
+                format!("`{name}` is within a setting that has been given a value")
+            })? = typed(text, now, &path[0]).with_context(|| format!("`{name}` cannot be set"))?;
         }
         let is_changed = |path: &str| patch.pointer(path).is_some();
         let change = async |yes: bool| {
-            let call = Call::send(Method::PATCH, &["settings"], &patch)?.with("yes", yes.then_some(true));
+            let call =
+                Call::send(Method::PATCH, &["settings"], &patch)?.with("yes", yes.then_some(true));
             api.show(call, |settings| page(&settings, is_changed)).await
         };
         let changed = change(self.yes).await;
-        let Some(loss) = unconfirmed(&changed) else { return changed };
-        crate::terminal::confirm(&format!("This change deletes data: {loss}. Go ahead?"), "nothing was changed")?;
+        let Some(loss) = unconfirmed(&changed) else {
+            return changed;
+        };
+        crate::terminal::confirm(
+            &format!("This change deletes data: {loss}. Go ahead?"),
+            "nothing was changed",
+        )?;
         change(true).await
     }
 }
 
 fn path_of(name: &str) -> Vec<String> {
-    let in_map = MAPS.iter().find_map(|map| Some((*map, name.strip_prefix(map)?.strip_prefix('.')?)));
+    let in_map = MAPS
+        .iter()
+        .find_map(|map| Some((*map, name.strip_prefix(map)?.strip_prefix('.')?)));
     let (fixed, own) = in_map.map_or((name, None), |(map, key)| (map, Some(key.to_owned())));
-    fixed.split('.').map(|key| key.to_lowercase().replace('-', "_")).chain(own).collect()
+    fixed
+        .split('.')
+        .map(|key| key.to_lowercase().replace('-', "_"))
+        .chain(own)
+        .collect()
 }
 
 /// The value that is there now says what type is meant.
 fn typed(text: &str, now: &Json, section: &str) -> Result<Json> {
     let is_pattern = section == "patterns";
-    let read = text.strip_prefix('@').filter(|_| !is_pattern).map(|path| files::read(Path::new(path))).transpose()?;
+    let read = text
+        .strip_prefix('@')
+        .filter(|_| !is_pattern)
+        .map(|path| files::read(Path::new(path)))
+        .transpose()?;
     let text = read.as_deref().map_or(text, str::trim);
     let is_text = now.is_string() || now.is_array() || is_pattern;
     ensure!(
@@ -103,11 +127,19 @@ fn may_be_thousands(text: &str) -> bool {
 
 /// `is_shown` is given a JSON pointer.
 fn page(settings: &Json, is_shown: impl Fn(&str) -> bool) -> Page {
-    let (mut page, mut rest) = (Page::default(), vec![(String::new(), settings)]);
+    let mut page = Page::default();
+    let mut rest = vec![(String::new(), settings)];
     while let Some((path, setting)) = rest.pop() {
         let text = match setting {
-            Json::Object(fields) if !fields.is_empty() && !path.starts_with("/signals/schemas/") => {
-                rest.extend(fields.iter().rev().map(|(name, setting)| (format!("{path}/{name}"), setting)));
+            Json::Object(fields)
+                if !fields.is_empty() && !path.starts_with("/signals/schemas/") =>
+            {
+                rest.extend(
+                    fields
+                        .iter()
+                        .rev()
+                        .map(|(name, setting)| (format!("{path}/{name}"), setting)),
+                );
                 continue;
             }
             Json::Object(fields) if fields.is_empty() => String::new(),
@@ -116,7 +148,8 @@ fn page(settings: &Json, is_shown: impl Fn(&str) -> bool) -> Page {
             other => value(other),
         };
         if is_shown(&path) {
-            page.put(DIM, format_args!("{}=", path[1..].replace('/', "."))).line(PLAIN, text);
+            page.put(DIM, format_args!("{}=", path[1..].replace('/', ".")))
+                .line(PLAIN, text);
         }
     }
     page

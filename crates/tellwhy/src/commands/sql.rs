@@ -30,15 +30,28 @@ impl Args {
             truncated: bool,
         }
         let sql = match self.query.as_str() {
-            "-" => std::io::read_to_string(std::io::stdin()).context("the query on standard input cannot be read")?,
+            "-" => std::io::read_to_string(std::io::stdin())
+                .context("the query on standard input cannot be read")?,
             _ => self.query,
         };
-        let reply =
-            api.client.ask(Call::send(Method::POST, &["sql"], &SqlRequest { sql, limit: Some(self.limit) })?).await?;
+        let reply = api
+            .client
+            .ask(Call::send(
+                Method::POST,
+                &["sql"],
+                &SqlRequest {
+                    sql,
+                    limit: Some(self.limit),
+                },
+            )?)
+            .await?;
         if serde_json::from_slice::<Cut>(&reply)?.truncated {
             terminal::complain(
                 "warning",
-                &format!("the result was cut at {} rows; raise --limit", count(self.limit as u64)),
+                &format!(
+                    "the result was cut at {} rows; raise --limit",
+                    count(self.limit as u64)
+                ),
             );
         }
         if api.json && !self.csv {
@@ -50,14 +63,26 @@ impl Args {
         }
         let mut page = Page::of_table(table(&result, "NULL"));
         page.put(DIM, counted(result.rows.len() as u64, "row"))
-            .line(DIM, if result.truncated { ", and more that the limit cut" } else { "" });
+            .line(
+                DIM,
+                if result.truncated {
+                    ", and more that the limit cut"
+                } else {
+                    ""
+                },
+            );
         Ok(Output::Page(page))
     }
 }
 
 fn table(result: &SqlRows, null: &str) -> Table {
     result.columns.iter().fold(Table::default(), |table, name| {
-        let values = || result.rows.iter().map(|row| row.get(name).filter(|cell| !cell.is_null()));
+        let values = || {
+            result
+                .rows
+                .iter()
+                .map(|row| row.get(name).filter(|cell| !cell.is_null()))
+        };
         let cells = values().map(|cell| cell.map_or_else(|| null.to_owned(), value));
         if values().flatten().any(|cell| cell.is_number()) {
             table.numbers(name, cells)

@@ -55,9 +55,18 @@ fn page(list: &TraceList) -> Page {
         .names("name", each().map(|trace| name(Some(&trace.name))))
         .names("release", each().map(|trace| name(trace.release.as_ref())))
         .numbers("time", each().map(|trace| duration(trace.duration_ms)))
-        .numbers("in", each().map(|trace| tokens(trace.input_tokens, trace.estimated_calls)))
-        .numbers("out", each().map(|trace| tokens(trace.output_tokens, trace.estimated_calls)))
-        .numbers("cost", each().map(|trace| cost(trace.cost_usd.map(dollars), doubts!(trace))))
+        .numbers(
+            "in",
+            each().map(|trace| tokens(trace.input_tokens, trace.estimated_calls)),
+        )
+        .numbers(
+            "out",
+            each().map(|trace| tokens(trace.output_tokens, trace.estimated_calls)),
+        )
+        .numbers(
+            "cost",
+            each().map(|trace| cost(trace.cost_usd.map(dollars), doubts!(trace))),
+        )
         .names("status", each().map(status))
         .prose(
             "question",
@@ -76,13 +85,23 @@ fn page(list: &TraceList) -> Page {
         page.line(DIM, legend);
     }
     if list.more {
-        page.line(DIM, "There are more: raise --limit, or narrow the list with --where.");
+        page.line(
+            DIM,
+            "There are more: raise --limit, or narrow the list with --where.",
+        );
     }
     page
 }
 
 fn status(trace: &TraceSummary) -> String {
     let last = trace.last_span.as_deref().unwrap_or_default();
-    let incomplete = (!trace.complete).then(|| format!("incomplete after {}", brief(last, NAME_WIDTH)));
-    trace.error.then(|| "error".to_owned()).into_iter().chain(incomplete).collect::<Vec<_>>().join(", ")
+    let incomplete =
+        (!trace.complete).then(|| format!("incomplete after {}", brief(last, NAME_WIDTH)));
+    trace
+        .error
+        .then(|| "error".to_owned())
+        .into_iter()
+        .chain(incomplete)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -22,8 +22,17 @@ pub struct Args {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         if self.drop_damaged && !self.yes {
-            let found: Verified = api.fetch(Call::send(Method::POST, &["verify"], &VerifyRequest::default())?).await?;
-            let traces = counted(found.damaged.iter().map(|segment| segment.traces).sum(), "trace");
+            let found: Verified = api
+                .fetch(Call::send(
+                    Method::POST,
+                    &["verify"],
+                    &VerifyRequest::default(),
+                )?)
+                .await?;
+            let traces = counted(
+                found.damaged.iter().map(|segment| segment.traces).sum(),
+                "trace",
+            );
             let segments = counted(found.damaged.len() as u64, "damaged segment");
             let keys = counted(found.damaged_keys.len() as u64, "damaged key");
             terminal::confirm(
@@ -33,15 +42,30 @@ impl Args {
         }
         let reply = api
             .client
-            .ask(Call::send(Method::POST, &["verify"], &VerifyRequest { drop_damaged: self.drop_damaged })?)
+            .ask(Call::send(
+                Method::POST,
+                &["verify"],
+                &VerifyRequest {
+                    drop_damaged: self.drop_damaged,
+                },
+            )?)
             .await?;
         let verified: Verified = parsed(&reply)?;
-        let output = if api.json { Output::Json(reply) } else { Output::Page(page(&verified, self.drop_damaged)) };
+        let output = if api.json {
+            Output::Json(reply)
+        } else {
+            Output::Page(page(&verified, self.drop_damaged))
+        };
         if verified.sound {
             return Ok(output);
         }
         output.print()?;
-        if !verified.catalog_faults.is_empty() || verified.damaged_keys.iter().any(|key| key.purpose != "text") {
+        if !verified.catalog_faults.is_empty()
+            || verified
+                .damaged_keys
+                .iter()
+                .any(|key| key.purpose != "text")
+        {
             bail!("the catalog is damaged; go on from a backup");
         }
         bail!(
@@ -53,8 +77,12 @@ impl Args {
 fn page(verified: &Verified, dropped: bool) -> Page {
     let mut page = Page::default();
     for segment in &verified.damaged {
-        segment.faults.iter().for_each(|fault| _ = page.line(RED, fault));
-        let (traces, fate) = (counted(segment.traces, "trace"), if dropped { "Deleted" } else { "Set aside" });
+        segment
+            .faults
+            .iter()
+            .for_each(|fault| _ = page.line(RED, fault));
+        let traces = counted(segment.traces, "trace");
+        let fate = if dropped { "Deleted" } else { "Set aside" };
         page.line(
             PLAIN,
             format_args!(
@@ -64,9 +92,23 @@ fn page(verified: &Verified, dropped: bool) -> Page {
         );
     }
     for key in &verified.damaged_keys {
-        let tenant = key.tenant.as_ref().map(|tenant| format!("tenant {tenant} in ")).unwrap_or_default();
-        let fate = if dropped && key.purpose == "text" { "was deleted, with its text" } else { "is damaged" };
-        page.line(RED, format_args!("The {} key of {tenant}the project {} {fate}.", key.purpose, key.project));
+        let tenant = key
+            .tenant
+            .as_ref()
+            .map(|tenant| format!("tenant {tenant} in "))
+            .unwrap_or_default();
+        let fate = if dropped && key.purpose == "text" {
+            "was deleted, with its text"
+        } else {
+            "is damaged"
+        };
+        page.line(
+            RED,
+            format_args!(
+                "The {} key of {tenant}the project {} {fate}.",
+                key.purpose, key.project
+            ),
+        );
     }
     if verified.unsettled_traces > 0 {
         page.line(
@@ -77,15 +119,33 @@ fn page(verified: &Verified, dropped: bool) -> Page {
             ),
         );
     }
-    verified.catalog_faults.iter().for_each(|fault| _ = page.line(RED, fault));
     verified
-        .set_aside
+        .catalog_faults
         .iter()
-        .for_each(|file| _ = page.line(DIM, format_args!("{file} could not be read, and may be deleted.")));
+        .for_each(|fault| _ = page.line(RED, fault));
+    verified.set_aside.iter().for_each(|file| {
+        _ = page.line(
+            DIM,
+            format_args!("{file} could not be read, and may be deleted."),
+        )
+    });
     if verified.restored > 0 {
-        page.line(PLAIN, format_args!("Took back {}, whole again.", counted(verified.restored, "segment")));
+        page.line(
+            PLAIN,
+            format_args!(
+                "Took back {}, whole again.",
+                counted(verified.restored, "segment")
+            ),
+        );
     }
-    let (segments, bytes) = (counted(verified.segments, "segment"), counted(verified.bytes, "byte"));
-    page.line(PLAIN, format_args!("Read {segments} of {bytes}: {} damaged.", verified.damaged.len()));
+    let segments = counted(verified.segments, "segment");
+    let bytes = counted(verified.bytes, "byte");
+    page.line(
+        PLAIN,
+        format_args!(
+            "Read {segments} of {bytes}: {} damaged.",
+            verified.damaged.len()
+        ),
+    );
     page
 }

@@ -1,5 +1,5 @@
-//! The Model Context Protocol, on standard input and output or at `/mcp`. An agent gets what a person would read in a
-//! terminal, through the same API and so under the same keys and audit log.
+//! The Model Context Protocol, on standard input and output or at `/mcp`. An agent gets what a
+//! person would read in a terminal, through the same API and so under the same keys and audit log.
 
 mod tools;
 
@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use axum::Router;
 use axum::http::request::Parts;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -34,7 +34,11 @@ enum Tools {
 }
 
 pub async fn serve_stdio(global: Global) -> Result<()> {
-    Tools::OfCommand(Arc::new(global)).serve(rmcp::transport::stdio()).await?.waiting().await?;
+    Tools::OfCommand(Arc::new(global))
+        .serve(rmcp::transport::stdio())
+        .await?
+        .waiting()
+        .await?;
     Ok(())
 }
 
@@ -45,8 +49,11 @@ pub fn routes(app: &App) -> Router<App> {
         .disable_allowed_hosts()
         .with_json_response(true)
         .with_legacy_session_mode(false);
-    let service =
-        StreamableHttpService::new(move || Ok(tools.clone()), Arc::new(NeverSessionManager::default()), config);
+    let service = StreamableHttpService::new(
+        move || Ok(tools.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
     Router::new().route_service("/mcp", service)
 }
 
@@ -54,24 +61,42 @@ impl Tools {
     async fn answer(&self, request: CallToolRequestParams, http: Option<&Parts>) -> Result<String> {
         let given = request.arguments.unwrap_or_default();
         let question = tools::question(&request.name, &given)?;
-        let page = given.get(tools::PAGE).filter(|page| !page.is_null()).map_or(Some(1), |page| page.as_u64());
-        let page = page.filter(|page| *page > 0).context("`page` is a whole number from 1")?;
+        let page = given
+            .get(tools::PAGE)
+            .filter(|page| !page.is_null())
+            .map_or(Some(1), |page| page.as_u64());
+        let page = page
+            .filter(|page| *page > 0)
+            .context("`page` is a whole number from 1")?;
         let client = match self {
             Self::OfCommand(global) => Client::connect(global).await?,
-            Self::OfServer(app) => Client::within(app, &http.context("the request has no headers")?.headers)?,
+            Self::OfServer(app) => {
+                Client::within(app, &http.context("the request has no headers")?.headers)?
+            }
         };
         let warning = client.warning.clone();
-        let reply = part(&question.ask(client, false).await?.into_plain_text(), page as usize)?;
-        Ok(warning.get().map(|warning| format!("{warning}\n\n")).unwrap_or_default() + &reply)
+        let reply = part(
+            &question.ask(client, false).await?.into_plain_text(),
+            page as usize,
+        )?;
+        Ok(warning
+            .get()
+            .map(|warning| format!("{warning}\n\n"))
+            .unwrap_or_default()
+            + &reply)
     }
 }
 
 /// Parts end with a line, where a line is short enough.
 fn part(text: &str, wanted: usize) -> Result<String> {
-    let (mut parts, mut rest) = (Vec::new(), text);
+    let mut parts = Vec::new();
+    let mut rest = text;
     while rest.len() > PAGE_BYTES {
         let most = rest.floor_char_boundary(PAGE_BYTES);
-        let end = rest[..most].rfind('\n').filter(|end| *end > most / 2).map_or(most, |end| end + 1);
+        let end = rest[..most]
+            .rfind('\n')
+            .filter(|end| *end > most / 2)
+            .map_or(most, |end| end + 1);
         parts.push(&rest[..end]);
         rest = &rest[end..];
     }
@@ -108,7 +133,9 @@ impl ServerHandler for Tools {
     ) -> Result<CallToolResponse, ErrorData> {
         Ok(match self.answer(request, context.extensions.get()).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]).into(),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]).into(),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]).into()
+            }
         })
     }
 }

@@ -54,9 +54,13 @@ impl Offer {
         let commands = commands();
         let named = |name: &str| {
             let mut all = commands.find_subcommand(self.command)?.get_arguments();
-            all.find(|argument| argument.get_long().unwrap_or(argument.get_id().as_str()) == name).cloned()
+            all.find(|argument| argument.get_long().unwrap_or(argument.get_id().as_str()) == name)
+                .cloned()
         };
-        self.parameters.iter().filter_map(|name| Some((*name, named(name)?))).collect()
+        self.parameters
+            .iter()
+            .filter_map(|name| Some((*name, named(name)?)))
+            .collect()
     }
 
     fn tool(&self) -> Tool {
@@ -69,8 +73,15 @@ impl Offer {
                 }
                 _ => json!({ "type": "string" }),
             };
-            let help = argument.get_help().map(ToString::to_string).unwrap_or_default();
-            schema["description"] = if name == "query" { "One statement".into() } else { help.into() };
+            let help = argument
+                .get_help()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            schema["description"] = if name == "query" {
+                "One statement".into()
+            } else {
+                help.into()
+            };
             (name, schema)
         });
         let page = json!({ "type": "integer", "minimum": 1, "description": "Which part of a long reply to give" });
@@ -80,8 +91,12 @@ impl Offer {
             ("properties", properties),
             ("required", json!(self.parameters[..self.required])),
         ];
-        let schema: JsonObject = schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        Tool::new(self.name, self.purpose, schema).annotate(ToolAnnotations::new().read_only(true).open_world(false))
+        let schema: JsonObject = schema
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect();
+        Tool::new(self.name, self.purpose, schema)
+            .annotate(ToolAnnotations::new().read_only(true).open_world(false))
     }
 }
 
@@ -90,11 +105,21 @@ pub(super) fn all() -> Vec<Tool> {
 }
 
 pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
-    let offer = OFFERS.iter().find(|offer| offer.name == tool).with_context(|| format!("there is no tool `{tool}`"))?;
-    if let Some(name) = given.keys().find(|name| *name != PAGE && !offer.parameters.contains(&name.as_str())) {
-        bail!("`{tool}` has no parameter `{name}`; {}", did_you_mean(name, offer.parameters));
+    let offer = OFFERS
+        .iter()
+        .find(|offer| offer.name == tool)
+        .with_context(|| format!("there is no tool `{tool}`"))?;
+    if let Some(name) = given
+        .keys()
+        .find(|name| *name != PAGE && !offer.parameters.contains(&name.as_str()))
+    {
+        bail!(
+            "`{tool}` has no parameter `{name}`; {}",
+            did_you_mean(name, offer.parameters)
+        );
     }
-    let (mut flags, mut positional) = (vec![offer.command.to_owned()], vec!["--".to_owned()]);
+    let mut flags = vec![offer.command.to_owned()];
+    let mut positional = vec!["--".to_owned()];
     for (place, (name, argument)) in offer.arguments().into_iter().enumerate() {
         let values = match given.get(name).unwrap_or(&Json::Null) {
             Json::Null if place < offer.required => bail!("`{tool}` needs `{name}`"),
@@ -108,7 +133,9 @@ pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
         };
         for value in values.iter().cloned().map(tellwhy_model::json::into_text) {
             match argument.get_long() {
-                Some(flag) if matches!(argument.get_action(), ArgAction::SetTrue) && value == "true" => {
+                Some(flag)
+                    if matches!(argument.get_action(), ArgAction::SetTrue) && value == "true" =>
+                {
                     flags.push(format!("--{flag}"))
                 }
                 Some(flag) => flags.push(format!("--{flag}={value}")),
@@ -122,6 +149,14 @@ pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
         .try_get_matches_from([flags, positional].concat())
         .and_then(|matches| Question::from_arg_matches(&matches));
     parsed.map_err(|fault| {
-        anyhow!("{}", fault.to_string().split("\n\n").next().unwrap_or_default().trim_start_matches("error: "))
+        anyhow!(
+            "{}",
+            fault
+                .to_string()
+                .split("\n\n")
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: ")
+        )
     })
 }

@@ -10,20 +10,35 @@ pub fn places(amount: Money) -> u32 {
         .0
         .unsigned_abs()
         .checked_ilog10()
-        .map_or(2, |digits| (Money::SCALE + 3).saturating_sub(digits).clamp(2, Money::SCALE))
+        .map_or(2, |digits| {
+            (Money::SCALE + 3)
+                .saturating_sub(digits)
+                .clamp(2, Money::SCALE)
+        })
 }
 
 pub fn dollars_to(amount: Money, places: u32) -> String {
     let unit = 10_u128.pow(Money::SCALE - places);
     let rounded = (amount.0.unsigned_abs() + unit / 2) / unit;
-    let (whole, part) = (rounded / 10_u128.pow(places), rounded % 10_u128.pow(places));
-    format!("{}${}.{part:02$}", if amount < Money::ZERO { "-" } else { "" }, count(whole as u64), places as usize)
+    let whole = rounded / 10_u128.pow(places);
+    let part = rounded % 10_u128.pow(places);
+    format!(
+        "{}${}.{part:02$}",
+        if amount < Money::ZERO { "-" } else { "" },
+        count(whole as u64),
+        places as usize
+    )
 }
 
 pub fn dollars(amount: Money) -> String {
     let places = places(amount);
     let shown = dollars_to(amount, places);
-    let spare_zeros = shown.bytes().rev().take(places as usize - 2).take_while(|digit| *digit == b'0').count();
+    let spare_zeros = shown
+        .bytes()
+        .rev()
+        .take(places as usize - 2)
+        .take_while(|digit| *digit == b'0')
+        .count();
     shown[..shown.len() - spare_zeros].to_owned()
 }
 
@@ -52,7 +67,11 @@ pub(crate) use doubts;
 /// [`legend`] explains its marks.
 pub fn cost(amount: Option<String>, doubts: Doubts) -> String {
     let at_most = if doubts.upper_bound > 0 { "≤" } else { "" };
-    let more = if doubts.unpriced + doubts.incomplete > 0 { "+?" } else { "" };
+    let more = if doubts.unpriced + doubts.incomplete > 0 {
+        "+?"
+    } else {
+        ""
+    };
     match amount {
         Some(amount) => format!("{at_most}{}{amount}{more}", about(doubts.estimated)),
         None if doubts.unpriced > 0 => "unpriced".into(),
@@ -61,7 +80,9 @@ pub fn cost(amount: Option<String>, doubts: Doubts) -> String {
 }
 
 pub fn tokens(tokens: Option<u64>, estimated_calls: u64) -> String {
-    tokens.map(|tokens| format!("{}{}", about(estimated_calls), count(tokens))).unwrap_or_default()
+    tokens
+        .map(|tokens| format!("{}{}", about(estimated_calls), count(tokens)))
+        .unwrap_or_default()
 }
 
 fn about(estimated_calls: u64) -> &'static str {
@@ -70,12 +91,19 @@ fn about(estimated_calls: u64) -> &'static str {
 
 /// Explains the marks of [`cost`], if any were used.
 pub fn legend(rows: impl Iterator<Item = Doubts> + Clone) -> Option<String> {
-    let meaning = |calls: fn(Doubts) -> u64, words| rows.clone().any(|row| calls(row) > 0).then_some(words);
+    let meaning =
+        |calls: fn(Doubts) -> u64, words| rows.clone().any(|row| calls(row) > 0).then_some(words);
     let used = [
         meaning(|row| row.estimated, "~ includes estimated tokens"),
         meaning(|row| row.unpriced, "+? leaves out unpriced calls"),
-        meaning(|row| row.incomplete, "+? is incomplete: something used has no count or price"),
-        meaning(|row| row.upper_bound, "≤ is an upper bound: the library does not report the cache"),
+        meaning(
+            |row| row.incomplete,
+            "+? is incomplete: something used has no count or price",
+        ),
+        meaning(
+            |row| row.upper_bound,
+            "≤ is an upper bound: the library does not report the cache",
+        ),
     ];
     let used: Vec<_> = used.into_iter().flatten().collect();
     (!used.is_empty()).then(|| used.join("; "))
@@ -87,11 +115,19 @@ pub fn count(number: u64) -> String {
 
 /// Nothing for zero, so that a column of zeros can be left out.
 pub fn count_if_any(number: u64) -> String {
-    if number == 0 { String::new() } else { count(number) }
+    if number == 0 {
+        String::new()
+    } else {
+        count(number)
+    }
 }
 
 pub fn counted(number: u64, thing: &str) -> String {
-    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {thing}{}",
+        count(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 pub fn percent(share: f64) -> String {
@@ -115,5 +151,9 @@ pub fn moment(time: Time) -> String {
 
 /// A string as it is, null as nothing, and anything else as JSON.
 pub fn value(value: &Json) -> String {
-    if value.is_null() { String::new() } else { tellwhy_model::json::into_text(value.clone()) }
+    if value.is_null() {
+        String::new()
+    } else {
+        tellwhy_model::json::into_text(value.clone())
+    }
 }

@@ -1,4 +1,5 @@
-//! What a person reads. All text from outside goes through [`Page`] or [`Table`], which make it harmless.
+//! What a person reads. All text from outside goes through [`Page`] or [`Table`], which make it
+//! harmless.
 
 pub mod amounts;
 mod page;
@@ -45,10 +46,16 @@ impl Output {
             Self::NotPassed(output) => return output.print(),
             Self::Plain(bytes) => io::stdout().write_all(&bytes),
             Self::Json(json) if io::stdout().is_terminal() => {
-                let indented = serde_json::to_string_pretty(&serde_json::from_slice::<serde_json::Value>(&json)?)?;
+                let indented = serde_json::to_string_pretty(&serde_json::from_slice::<
+                    serde_json::Value,
+                >(&json)?)?;
                 writeln!(io::stdout(), "{}", text::harmless_json(&indented))
             }
-            Self::Json(json) => writeln!(io::stdout(), "{}", text::harmless_json(&String::from_utf8_lossy(&json))),
+            Self::Json(json) => writeln!(
+                io::stdout(),
+                "{}",
+                text::harmless_json(&String::from_utf8_lossy(&json))
+            ),
         };
         match written.and_then(|()| io::stdout().flush()) {
             // The reader, such as `head`, has had enough.
@@ -62,13 +69,20 @@ impl Output {
 pub fn complain(level: &str, message: &str) {
     let style = if level == "error" { RED } else { YELLOW }.bold();
     let lines: Vec<_> = message.lines().map(text::harmless).collect();
-    _ = writeln!(anstream::stderr(), "{style}{level}:{style:#} {}", lines.join("\n"));
+    _ = writeln!(
+        anstream::stderr(),
+        "{style}{level}:{style:#} {}",
+        lines.join("\n")
+    );
 }
 
 /// `undone` says what has not happened, if the answer is no.
 pub fn confirm(question: &str, undone: &str) -> anyhow::Result<()> {
     let answer = ask(&format!("{question} [y/N]"))?;
-    anyhow::ensure!(matches!(answer.to_lowercase().as_str(), "y" | "yes"), "{undone}; answer `y`, or give --yes");
+    anyhow::ensure!(
+        matches!(answer.to_lowercase().as_str(), "y" | "yes"),
+        "{undone}; answer `y`, or give --yes"
+    );
     Ok(())
 }
 

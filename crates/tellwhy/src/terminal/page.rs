@@ -31,7 +31,11 @@ impl Page {
 
     /// Adds to the current line.
     pub fn put(&mut self, style: Style, words: impl Display) -> &mut Self {
-        _ = write!(self.0, "{style}{}{style:#}", text::harmless(&words.to_string()));
+        _ = write!(
+            self.0,
+            "{style}{}{style:#}",
+            text::harmless(&words.to_string())
+        );
         self
     }
 

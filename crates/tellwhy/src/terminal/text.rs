@@ -12,8 +12,13 @@ fn escaped(text: &str, needs_it: fn(char) -> bool, escape: fn(char) -> String) -
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
-    text.chars()
-        .for_each(|character| if needs_it(character) { shown += &escape(character) } else { shown.push(character) });
+    text.chars().for_each(|character| {
+        if needs_it(character) {
+            shown += &escape(character)
+        } else {
+            shown.push(character)
+        }
+    });
     Cow::Owned(shown)
 }
 
@@ -41,11 +46,24 @@ pub fn harmless_json(json: &str) -> Cow<'_, str> {
 
 /// A cell that no spreadsheet takes for a formula.
 pub fn csv_cell(text: &str) -> String {
-    let is_number = text.strip_prefix('-').is_some_and(|digits| digits.parse::<f64>().is_ok_and(f64::is_finite));
+    let is_number = text
+        .strip_prefix('-')
+        .is_some_and(|digits| digits.parse::<f64>().is_ok_and(f64::is_finite));
     let is_formula = text.starts_with(['\t', '\r', '\n'])
-        || (text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_number);
-    let text = escaped(text, |character| is_active(character) && !matches!(character, '\n' | '\t'), spelt);
-    if is_formula { format!("'{text}") } else { text.into_owned() }
+        || (text
+            .trim_start()
+            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+            && !is_number);
+    let text = escaped(
+        text,
+        |character| is_active(character) && !matches!(character, '\n' | '\t'),
+        spelt,
+    );
+    if is_formula {
+        format!("'{text}")
+    } else {
+        text.into_owned()
+    }
 }
 
 /// One line that makes no markup, link, formula or mention.
@@ -56,12 +74,17 @@ pub fn markdown(text: &str) -> String {
         |character| format!("\\{character}"),
     )
     .into_owned();
-    text.replace('@', "@\u{200b}").replace("://", ":\u{200b}//").replace("www.", "www\u{200b}.")
+    text.replace('@', "@\u{200b}")
+        .replace("://", ":\u{200b}//")
+        .replace("www.", "www\u{200b}.")
 }
 
 /// On one line, and at most `limit` characters long.
 pub fn brief(text: &str, limit: usize) -> String {
-    let words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let words = text
+        .split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1);
     let mut kept: Vec<char> = words.take(limit + 1).collect();
     if kept.len() > limit {
         kept.truncate(limit.saturating_sub(1));

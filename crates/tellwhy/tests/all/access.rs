@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
-/// Each route, a request that it can answer, and the roles that it lets in, by their initials. `t` is `text` bound to a
-/// tenant. Every route lets in the owner of the data folder.
+/// Each route, a request that it can answer, and the roles that it lets in, by their initials. `t`
+/// is `text` bound to a tenant. Every route lets in the owner of the data folder.
 #[rustfmt::skip]
 const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /traces", "", "", "MTtA"),
@@ -82,7 +82,10 @@ fn two_tenants() -> Tellwhy {
 }
 
 fn key(tellwhy: &Tellwhy, flags: &str) -> String {
-    tellwhy.ok(&[vec!["keys", "create"], flags.split(' ').collect()].concat()).trim().to_owned()
+    tellwhy
+        .ok(&[vec!["keys", "create"], flags.split(' ').collect()].concat())
+        .trim()
+        .to_owned()
 }
 
 fn first_id(list: &Json) -> String {
@@ -93,7 +96,10 @@ fn call(server: &Server, key: &str, method: &str, path: &str, body: &str) -> Rep
     server.call(
         method,
         path,
-        &[("authorization", &format!("Bearer {key}")), ("content-type", "application/json")],
+        &[
+            ("authorization", &format!("Bearer {key}")),
+            ("content-type", "application/json"),
+        ],
         body,
     )
 }
@@ -106,11 +112,9 @@ fn every_route_is_tried_with_every_key() {
     let paths = document["paths"].as_object().unwrap().iter();
     let mut documented: Vec<_> = paths
         .flat_map(|(path, methods)| {
-            methods
-                .as_object()
-                .unwrap()
-                .keys()
-                .map(move |method| format!("{} {}", method.to_uppercase(), &path["/api/v1".len()..]))
+            methods.as_object().unwrap().keys().map(move |method| {
+                format!("{} {}", method.to_uppercase(), &path["/api/v1".len()..])
+            })
         })
         .collect();
     let mut tried: Vec<_> = ROUTES.iter().map(|route| route.0).collect();
@@ -118,7 +122,8 @@ fn every_route_is_tried_with_every_key() {
     tried.sort();
     assert_eq!(documented, tried);
 
-    // Enough for each route to have an answer: traces to compare, an alert, and a judge that is never called.
+    // Enough for each route to have an answer: traces to compare, an alert, and a judge that is
+    // never called.
     server.send((5..20).flat_map(|number| traffic(2 * number, "acme")));
     server.send([chat(99, 1, 9, 1).ago(1)]);
     tellwhy.ok(&[
@@ -133,26 +138,51 @@ fn every_route_is_tried_with_every_key() {
     eventually(|| tellwhy.json(&["alerts"])["alerts"] != json!([]));
     tellwhy.ok(&["settings", "alerts.enabled=false"]);
     tellwhy.ok(&["projects", "create", "other"]);
-    let (spare, revoked) = (key(&tellwhy, "--role text"), key(&tellwhy, "--role admin"));
+    let spare = key(&tellwhy, "--role text");
+    let revoked = key(&tellwhy, "--role admin");
     tellwhy.ok(&["keys", "revoke", &revoked]);
-    let owner: Json = serde_json::from_slice(&std::fs::read(tellwhy.data().join("server.json")).unwrap()).unwrap();
-    let keys = [('I', "ingest"), ('M', "metadata"), ('T', "text"), ('t', "text --tenant acme"), ('A', "admin")]
-        .map(|(letter, role)| (letter, key(&tellwhy, &format!("--role {role}"))));
-    let [stranger, rival] =
-        ["--role admin --project other", "--role text --tenant rival"].map(|flags| key(&tellwhy, flags));
+    let owner: Json =
+        serde_json::from_slice(&std::fs::read(tellwhy.data().join("server.json")).unwrap())
+            .unwrap();
+    let keys = [
+        ('I', "ingest"),
+        ('M', "metadata"),
+        ('T', "text"),
+        ('t', "text --tenant acme"),
+        ('A', "admin"),
+    ]
+    .map(|(letter, role)| (letter, key(&tellwhy, &format!("--role {role}"))));
+    let [stranger, rival] = ["--role admin --project other", "--role text --tenant rival"]
+        .map(|flags| key(&tellwhy, flags));
 
     for (route, query, body, allowed) in ROUTES {
         let (method, path) = route.split_once(' ').unwrap();
         let id = match path.split('/').nth(1).unwrap() {
             "keys" => spare[3..11].to_owned(),
-            "findings" => first_id(&tellwhy.json(&["findings", "--trace", &trace_id(1)])["findings"]),
+            "findings" => {
+                first_id(&tellwhy.json(&["findings", "--trace", &trace_id(1)])["findings"])
+            }
             "alerts" => first_id(&tellwhy.json(&["alerts"])["alerts"]),
             "jobs" => first_id(&tellwhy.json(&["jobs"])["jobs"]),
             _ => trace_id(1),
         };
-        let path = path.replace("{id}", &id).replace("{baseline}", &trace_id(1)).replace("{candidate}", &trace_id(2));
-        let body = body.replace("{folder}", tellwhy.data().with_file_name("backup").to_str().unwrap());
-        let ask = |key: &str| call(&server, key, method, &format!("/api/v1{path}{query}"), &body);
+        let path = path
+            .replace("{id}", &id)
+            .replace("{baseline}", &trace_id(1))
+            .replace("{candidate}", &trace_id(2));
+        let body = body.replace(
+            "{folder}",
+            tellwhy.data().with_file_name("backup").to_str().unwrap(),
+        );
+        let ask = |key: &str| {
+            call(
+                &server,
+                key,
+                method,
+                &format!("/api/v1{path}{query}"),
+                &body,
+            )
+        };
 
         for unknown in ["", "tw_0000", &revoked] {
             assert_eq!(ask(unknown).status, 401, "{route}");
@@ -171,21 +201,41 @@ fn every_route_is_tried_with_every_key() {
                 't' => "rival",
                 _ => continue,
             };
-            assert!(!reply.text().contains(hidden), "{route} with {letter}: {}", reply.text());
+            assert!(
+                !reply.text().contains(hidden),
+                "{route} with {letter}: {}",
+                reply.text()
+            );
         }
-        assert!(!ask(&rival).text().contains("-acme"), "{route} with another tenant's key");
+        assert!(
+            !ask(&rival).text().contains("-acme"),
+            "{route} with another tenant's key"
+        );
         let reply = ask(&stranger).text();
-        assert!(!reply.contains("-acme") && !reply.contains("-rival"), "{route} with another project's key");
+        assert!(
+            !reply.contains("-acme") && !reply.contains("-rival"),
+            "{route} with another project's key"
+        );
         assert_eq!(ask(owner["token"].as_str().unwrap()).status, 200, "{route}");
     }
 
     for (letter, key) in &keys {
         let status = |method, path: &str| call(&server, key, method, path, "{}").status;
         for path in ["/v1/traces", "/v1/logs", "/api/public/otel/v1/traces"] {
-            assert_eq!(status("POST", path), if "IA".contains(*letter) { 200 } else { 403 }, "{path} with {letter}");
+            assert_eq!(
+                status("POST", path),
+                if "IA".contains(*letter) { 200 } else { 403 },
+                "{path} with {letter}"
+            );
         }
-        assert_eq!(status("GET", "/api/v1/traces?search=TEXT"), if "TtA".contains(*letter) { 200 } else { 403 });
-        assert_eq!(status("GET", "/metrics"), if "MTA".contains(*letter) { 200 } else { 403 });
+        assert_eq!(
+            status("GET", "/api/v1/traces?search=TEXT"),
+            if "TtA".contains(*letter) { 200 } else { 403 }
+        );
+        assert_eq!(
+            status("GET", "/metrics"),
+            if "MTA".contains(*letter) { 200 } else { 403 }
+        );
     }
     assert_eq!(server.get("/healthz").status, 200);
     assert_eq!(found_in(&tellwhy.data(), &keys[0].1), [""; 0]);
@@ -199,8 +249,14 @@ fn a_tenants_key_sees_its_own_traces_and_no_trace_of_others() {
 
     assert_says(&ask(&["trace", &trace_id(1)]).stdout, "TEXT-OF-acme");
     assert_says(&ask(&["trace", &trace_id(3)]).stderr, "there is no trace");
-    assert_says(&ask(&["traces", "--search", "TEXT-OF-rival"]).stdout, "No trace matches");
-    assert_says(&ask(&["sql", "--csv", "SELECT count(*) FROM spans"]).stdout, "\n2\n");
+    assert_says(
+        &ask(&["traces", "--search", "TEXT-OF-rival"]).stdout,
+        "No trace matches",
+    );
+    assert_says(
+        &ask(&["sql", "--csv", "SELECT count(*) FROM spans"]).stdout,
+        "\n2\n",
+    );
     for table in ["traces", "spans"] {
         for query in [
             format!("SELECT 1 FROM {table} WHERE CAST(nullif(feature, 'of-acme') AS INT) = 1"),
@@ -208,7 +264,12 @@ fn a_tenants_key_sees_its_own_traces_and_no_trace_of_others() {
             format!("EXPLAIN ANALYZE SELECT * FROM {table} WHERE feature > ''"),
         ] {
             let ran = ask(&["sql", &query]);
-            assert!(ran.code == 0 && !ran.stdout.contains("rival"), "{query}: {}{}", ran.stdout, ran.stderr);
+            assert!(
+                ran.code == 0 && !ran.stdout.contains("rival"),
+                "{query}: {}{}",
+                ran.stdout,
+                ran.stderr
+            );
         }
     }
 }
@@ -216,22 +277,40 @@ fn a_tenants_key_sees_its_own_traces_and_no_trace_of_others() {
 #[test]
 fn a_tenants_key_sends_only_as_that_tenant_and_claims_no_other_trace() {
     let tellwhy = Tellwhy::with([chat(1, 2, 9, 1).asks(&[("user", "not theirs")])]);
-    let [sender, reader] = ["ingest", "text"].map(|role| key(&tellwhy, &format!("--role {role} --tenant acme")));
-    let spans = [span(1, 1, "claim"), span(2, 1, "pose").with(json!({ "tenant_id": "rival" }))];
-    tellwhy.ok(&["--key", &sender, "import", &tellwhy.file("sent.json", request(spans).to_string())]);
+    let [sender, reader] =
+        ["ingest", "text"].map(|role| key(&tellwhy, &format!("--role {role} --tenant acme")));
+    let spans = [
+        span(1, 1, "claim"),
+        span(2, 1, "pose").with(json!({ "tenant_id": "rival" })),
+    ];
+    tellwhy.ok(&[
+        "--key",
+        &sender,
+        "import",
+        &tellwhy.file("sent.json", request(spans).to_string()),
+    ]);
 
     let seen = tellwhy.json(&["--key", &reader, "traces"]);
-    assert_eq!((each(&seen["traces"], "name"), each(&seen["traces"], "tenant")), (json!(["pose"]), json!(["acme"])));
+    assert_eq!(
+        (
+            each(&seen["traces"], "name"),
+            each(&seen["traces"], "tenant")
+        ),
+        (json!(["pose"]), json!(["acme"]))
+    );
 
     let [own, other] = [3, 4].map(trace_id);
     tellwhy.import(
-        [(3, "acme"), (4, "rival")].map(|(trace, tenant)| span(trace, 1, "ask").with(json!({ "tenant_id": tenant }))),
+        [(3, "acme"), (4, "rival")]
+            .map(|(trace, tenant)| span(trace, 1, "ask").with(json!({ "tenant_id": tenant }))),
     );
     for id in [&own, &other] {
         tellwhy.ok(&["--key", &sender, "score", id, "liked", "0"]);
     }
     assert_eq!(
-        tellwhy.sql("SELECT trace_id FROM scores JOIN traces USING (trace_id) WHERE scores.name = 'liked'"),
+        tellwhy.sql(
+            "SELECT trace_id FROM scores JOIN traces USING (trace_id) WHERE scores.name = 'liked'"
+        ),
         json!([{ "trace_id": own }])
     );
 }
@@ -250,11 +329,25 @@ fn with_no_keys_a_web_page_cannot_reach_the_server() {
         (vec![("origin", "https://page.example")], 403),
         (vec![("origin", "http://127.0.0.1:1")], 403),
         (vec![("origin", "null")], 403),
-        (vec![("sec-fetch-site", "cross-site"), ("sec-fetch-dest", "script")], 403),
+        (
+            vec![
+                ("sec-fetch-site", "cross-site"),
+                ("sec-fetch-dest", "script"),
+            ],
+            403,
+        ),
     ] {
-        assert_eq!(server.call("GET", "/api/v1/traces", &headers, []).status, status, "{headers:?}");
+        assert_eq!(
+            server.call("GET", "/api/v1/traces", &headers, []).status,
+            status,
+            "{headers:?}"
+        );
         let headers = [headers, vec![("content-type", "application/json")]].concat();
-        assert_eq!(server.call("POST", "/v1/traces", &headers, "{}").status, status, "{headers:?}");
+        assert_eq!(
+            server.call("POST", "/v1/traces", &headers, "{}").status,
+            status,
+            "{headers:?}"
+        );
     }
 
     // Revoking the last key does not open the server again.
@@ -266,14 +359,18 @@ fn with_no_keys_a_web_page_cannot_reach_the_server() {
 fn another_address_needs_a_key() {
     let tellwhy = Tellwhy::new();
     for [http, grpc] in [["0.0.0.0:0", "127.0.0.1:0"], ["127.0.0.1:0", "0.0.0.0:0"]] {
-        assert_says(&tellwhy.fails(&["serve", "--listen", http, "--grpc-listen", grpc]), "tellwhy keys create");
+        assert_says(
+            &tellwhy.fails(&["serve", "--listen", http, "--grpc-listen", grpc]),
+            "tellwhy keys create",
+        );
     }
 }
 
 #[test]
 fn the_audit_log_has_each_read_of_text_and_each_change() {
     let tellwhy = two_tenants();
-    let [reader, blind] = ["--role text --name pager", "--role metadata"].map(|flags| key(&tellwhy, flags));
+    let [reader, blind] =
+        ["--role text --name pager", "--role metadata"].map(|flags| key(&tellwhy, flags));
     for key in [&reader, &blind] {
         tellwhy.ok(&["--key", key, "trace", &trace_id(1)]);
         tellwhy.ok(&["--key", key, "bill"]);
@@ -285,10 +382,20 @@ fn the_audit_log_has_each_read_of_text_and_each_change() {
     let entries = tellwhy.json(&["audit", "--since", "1h"])["entries"].take();
     assert_eq!(
         each(&entries, "action"),
-        json!(["revoke_key", "change_settings", "search", "read_trace", "create_key", "create_key"])
+        json!([
+            "revoke_key",
+            "change_settings",
+            "search",
+            "read_trace",
+            "create_key",
+            "create_key"
+        ])
     );
     assert_eq!(entries[1]["detail"], "text_days 30.0 → 7.0");
-    assert_has(&entries[2], json!({ "who": format!("key {} (pager)", &reader[3..11]), "detail": trace_id(4) }));
+    assert_has(
+        &entries[2],
+        json!({ "who": format!("key {} (pager)", &reader[3..11]), "detail": trace_id(4) }),
+    );
     assert_says(&tellwhy.ok(&["audit"]), "pager");
 }
 
@@ -296,19 +403,29 @@ fn the_audit_log_has_each_read_of_text_and_each_change() {
 fn a_tenants_key_has_no_effect_on_another_tenants_trace() {
     let owned = [
         span(1, 1, "ask").with(json!({ "tenant_id": "acme" })),
-        chat(1, 2, 1000, 100).asks(&[("user", "ours")]).with(json!({ "gen_ai.response.id": "r" })),
+        chat(1, 2, 1000, 100)
+            .asks(&[("user", "ours")])
+            .with(json!({ "gen_ai.response.id": "r" })),
     ];
     let intruding = [
         span(1, 1, "renamed").with(json!({ "capture": "hashes", "retention_days": 0 })),
         chat(1, 3, 5000, 500),
-        chat(2, 1, 1000, 100).scope("other").with(json!({ "gen_ai.response.id": "r" })),
+        chat(2, 1, 1000, 100)
+            .scope("other")
+            .with(json!({ "gen_ai.response.id": "r" })),
     ];
     for intrudes_first in [false, true] {
         let tellwhy = Tellwhy::new();
-        let [owner, reader] = ["ingest", "text"].map(|role| key(&tellwhy, &format!("--role {role} --tenant acme")));
+        let [owner, reader] =
+            ["ingest", "text"].map(|role| key(&tellwhy, &format!("--role {role} --tenant acme")));
         let rival = key(&tellwhy, "--role ingest --tenant rival");
         let send = |key: &str, spans: &[Span]| {
-            tellwhy.ok(&["--key", key, "import", &tellwhy.file("sent.json", request(spans.to_vec()).to_string())]);
+            tellwhy.ok(&[
+                "--key",
+                key,
+                "import",
+                &tellwhy.file("sent.json", request(spans.to_vec()).to_string()),
+            ]);
         };
         let intrude = || {
             send(&rival, &intruding);
@@ -319,10 +436,19 @@ fn a_tenants_key_has_no_effect_on_another_tenants_trace() {
         intrude();
 
         let trace = tellwhy.json(&["--key", &reader, "trace", &trace_id(1)]);
-        assert_has(&trace, json!({ "name": "ask", "span_count": 2, "text": "kept" }));
+        assert_has(
+            &trace,
+            json!({ "name": "ask", "span_count": 2, "text": "kept" }),
+        );
         assert!(!trace.to_string().contains("liked"));
-        assert_eq!(tellwhy.json(&["--key", &reader, "bill"])["total_usd"], "0.00021");
+        assert_eq!(
+            tellwhy.json(&["--key", &reader, "bill"])["total_usd"],
+            "0.00021"
+        );
         tellwhy.ok(&["erase", "--tenant", "rival", "--yes"]);
-        assert_says(&tellwhy.ok(&["--key", &reader, "trace", &trace_id(1)]), "ours");
+        assert_says(
+            &tellwhy.ok(&["--key", &reader, "trace", &trace_id(1)]),
+            "ours",
+        );
     }
 }

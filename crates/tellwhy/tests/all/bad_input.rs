@@ -20,20 +20,44 @@ fn impossible_times_and_counts_are_kept_and_not_added_up() {
         json!({ "input_tokens": 0, "output_tokens": 30, "cost_usd": "0.000018" }),
     );
     let spans = tellwhy.trace(1)["spans"].take();
-    assert_has(&spans[0], json!({ "duration_ms": 0.0, "problems": ["it ends before it starts"] }));
+    assert_has(
+        &spans[0],
+        json!({ "duration_ms": 0.0, "problems": ["it ends before it starts"] }),
+    );
     assert_eq!(spans[1]["attributes"]["gen_ai.usage.input_tokens"], -5);
-    assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "`gen_ai.usage.input_tokens` is not a count of tokens");
+    assert_says(
+        &tellwhy.ok(&["trace", &trace_id(1)]),
+        "`gen_ai.usage.input_tokens` is not a count of tokens",
+    );
 }
 
 #[test]
 fn parent_cycles_and_deep_chains_are_shown_whole() {
     let chain = (2..3000).map(|id| span(2, id, "link").under(id - 1));
     let tellwhy = Tellwhy::with(
-        [chat(1, 2, 10, 1).under(3), span(1, 3, "b").under(2), span(1, 4, "self").under(4)].into_iter().chain(chain),
+        [
+            chat(1, 2, 10, 1).under(3),
+            span(1, 3, "b").under(2),
+            span(1, 4, "self").under(4),
+        ]
+        .into_iter()
+        .chain(chain),
     );
-    assert_has(&tellwhy.trace(1), json!({ "span_count": 3, "input_tokens": 10, "complete": false }));
-    assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "its parents form a cycle");
-    assert_eq!(tellwhy.ok(&["trace", &trace_id(2)]).matches("link  other").count(), 2998);
+    assert_has(
+        &tellwhy.trace(1),
+        json!({ "span_count": 3, "input_tokens": 10, "complete": false }),
+    );
+    assert_says(
+        &tellwhy.ok(&["trace", &trace_id(1)]),
+        "its parents form a cycle",
+    );
+    assert_eq!(
+        tellwhy
+            .ok(&["trace", &trace_id(2)])
+            .matches("link  other")
+            .count(),
+        2998
+    );
 }
 
 #[test]
@@ -46,19 +70,29 @@ fn cut_json_and_huge_indexes_give_what_they_have() {
     ]);
     let span = &tellwhy.trace(1)["spans"][0];
     assert_eq!(
-        (&span["input"][0]["text"], &span["attributes"]["gen_ai.input.messages"]),
+        (
+            &span["input"][0]["text"],
+            &span["attributes"]["gen_ai.input.messages"]
+        ),
         (&json!("Where is my ord"), &json!(cut))
     );
-    assert_eq!(each(&tellwhy.trace(2)["spans"][0]["input"], "text"), json!(["first", "last"]));
+    assert_eq!(
+        each(&tellwhy.trace(2)["spans"][0]["input"], "text"),
+        json!(["first", "last"])
+    );
 }
 
 #[test]
 fn nul_and_invalid_utf_8_cost_only_their_own_bytes() {
     let tellwhy = Tellwhy::new();
     let server = tellwhy.serve();
-    let spans = |trace| [span(trace, 1, "a\0b").with(json!({ "note": "café ¤ ok", "tenant_id": "t\0" }))];
+    let spans =
+        |trace| [span(trace, 1, "a\0b").with(json!({ "note": "café ¤ ok", "tenant_id": "t\0" }))];
     let spoil = |mut bytes: Vec<u8>| {
-        let at = bytes.windows(2).position(|pair| pair == "¤".as_bytes()).unwrap();
+        let at = bytes
+            .windows(2)
+            .position(|pair| pair == "¤".as_bytes())
+            .unwrap();
         bytes[at..at + 2].copy_from_slice(b"\xff!");
         bytes
     };
@@ -92,12 +126,25 @@ fn nesting_past_the_limit_costs_only_its_span() {
         span(1, 1, "fits").with(json!({ "value": nested(60), "gen_ai.input.messages": deep_text })),
         span(1, 2, "deep").with(json!({ "value": nested(70) })),
     ];
-    assert_says(&server.post("/v1/traces", &request(spans)).text(), "limit of 64 levels");
+    assert_says(
+        &server.post("/v1/traces", &request(spans)).text(),
+        "limit of 64 levels",
+    );
     let spans = tellwhy.trace(1)["spans"].take();
-    assert_eq!((each(&spans, "name"), &spans[0]["attributes"]["value"]), (json!(["fits"]), &nested(60)));
+    assert_eq!(
+        (each(&spans, "name"), &spans[0]["attributes"]["value"]),
+        (json!(["fits"]), &nested(60))
+    );
     assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "fits");
     assert_eq!(
-        server.call("POST", "/v1/traces", &[("content-type", "application/json")], "[".repeat(1_000_000)).status,
+        server
+            .call(
+                "POST",
+                "/v1/traces",
+                &[("content-type", "application/json")],
+                "[".repeat(1_000_000)
+            )
+            .status,
         400
     );
 }
@@ -107,10 +154,14 @@ fn text_stays_text_in_a_terminal_and_a_spreadsheet() {
     let trick = "=1+1\x1b]0;title\x07\u{9b}31m\u{202e}";
     let dimensions = json!({ "feature": trick, "session.id": trick, "note": trick, "gen_ai.request.model": trick });
     let tellwhy = Tellwhy::with([
-        chat(1, 1, 9, 9).field("name", trick.into()).asks(&[("user", trick)]).with(dimensions),
+        chat(1, 1, 9, 9)
+            .field("name", trick.into())
+            .asks(&[("user", trick)])
+            .with(dimensions),
         chat(2, 1, 9, 9).asks(&[("user", "b")]),
     ]);
-    let (first, second) = (trace_id(1), trace_id(2));
+    let first = trace_id(1);
+    let second = trace_id(2);
     let commands: [&[&str]; 10] = [
         &["traces"],
         &["traces", "--json"],
@@ -126,8 +177,21 @@ fn text_stays_text_in_a_terminal_and_a_spreadsheet() {
     for command in commands {
         let shown = crate::support::run(tellwhy.command(command).env("CLICOLOR_FORCE", "1")).stdout;
         assert_says(&shown, "]0;title");
-        assert!(!shown.contains("\x1b]") && !shown.contains(['\x07', '\u{9b}', '\u{202e}']), "{command:?}: {shown:?}");
+        assert!(
+            !shown.contains("\x1b]") && !shown.contains(['\x07', '\u{9b}', '\u{202e}']),
+            "{command:?}: {shown:?}"
+        );
     }
-    assert_says(&tellwhy.ok(&["bill", "--by", "feature", "--csv"]), "\n'=1+1");
-    assert_eq!(tellwhy.ok(&["sql", "--csv", "SELECT -1.5 AS n, '-x' AS a, '@b' AS \"+c\""]), "n,a,'+c\n-1.5,'-x,'@b\n");
+    assert_says(
+        &tellwhy.ok(&["bill", "--by", "feature", "--csv"]),
+        "\n'=1+1",
+    );
+    assert_eq!(
+        tellwhy.ok(&[
+            "sql",
+            "--csv",
+            "SELECT -1.5 AS n, '-x' AS a, '@b' AS \"+c\""
+        ]),
+        "n,a,'+c\n-1.5,'-x,'@b\n"
+    );
 }

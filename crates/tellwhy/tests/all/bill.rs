@@ -45,7 +45,11 @@ fn every_breakdown_sums_to_the_total() {
     for by in groupings.split(' ') {
         let bill = tellwhy.json(&["bill", "--by", by]);
         let costs: Vec<Money> = serde_json::from_value(each(&bill["rows"], "cost_usd")).unwrap();
-        assert_eq!((json!(costs.into_iter().sum::<Money>()), &bill["total_usd"]), (total.clone(), &total), "{by}");
+        assert_eq!(
+            (json!(costs.into_iter().sum::<Money>()), &bill["total_usd"]),
+            (total.clone(), &total),
+            "{by}"
+        );
     }
 }
 
@@ -56,52 +60,85 @@ fn the_sums_of_traces_are_those_of_their_spans() {
     tellwhy.import([
         span(4, 1, "nothing billed").with(json!({ "feature": "idle" })),
         chat(5, 1, 10, 1).with(unknown),
-        chat(6, 1, 0, 0).without_counts().asks(&[("user", "Hello")]).with(json!({ "feature": "draft" })),
+        chat(6, 1, 0, 0)
+            .without_counts()
+            .asks(&[("user", "Hello")])
+            .with(json!({ "feature": "draft" })),
     ]);
     let _server = tellwhy.serve();
     for filter in ["since=2026-01-01", "kind=tool", "feature!=chat"] {
         // All are of one month, and a month is a span's.
         let [of_traces, mut of_spans] = ["feature", "feature,month"]
             .map(|by| tellwhy.json(&["bill", "--by", by, "--where", filter])["rows"].take());
-        of_spans.as_array_mut().unwrap().iter_mut().for_each(|row| _ = row.as_object_mut().unwrap().remove("month"));
+        of_spans
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|row| _ = row.as_object_mut().unwrap().remove("month"));
         assert_eq!(of_traces, of_spans, "{filter}");
     }
-    assert_has(&tellwhy.json(&["bill"])["total"], json!({ "traces": 5, "unpriced_calls": 1, "estimated_calls": 1 }));
+    assert_has(
+        &tellwhy.json(&["bill"])["total"],
+        json!({ "traces": 5, "unpriced_calls": 1, "estimated_calls": 1 }),
+    );
 }
 
 #[test]
 fn rows_answer_who_spent_what() {
     let tellwhy = shop();
     let rows = |by: &str| tellwhy.json(&["bill", "--by", by])["rows"].take();
-    // The tool is charged to the feature that called it, and the failed trace is in the cost of the one success.
+    // The tool is charged to the feature that called it, and the failed trace is in the cost of the
+    // one success.
     assert_has(
         &rows("feature")[0],
         json!({ "feature": "chat", "cost_usd": "0.01078", "wasted_usd": "0.00021", "cost_per_outcome_usd": "0.01078" }),
     );
-    assert_has(&rows("agent")[0], json!({ "agent": "planner", "cost_usd": "0.01048", "model_calls": 2 }));
+    assert_has(
+        &rows("agent")[0],
+        json!({ "agent": "planner", "cost_usd": "0.01048", "model_calls": 2 }),
+    );
     assert_has(
         &rows("retrieval_depth,reranked,turns,flag.fast")[1],
         json!({ "retrieval_depth": 8, "reranked": true, "turns": 2, "flag.fast": "true" }),
     );
-    assert_eq!(each(&rows("day"), "day"), json!(["2026-03-02", "2026-03-03"]));
-    let sources = tellwhy.json(&["bill", "--by", "source", "--where", "feature=search"])["rows"].take();
-    assert_eq!(each(&sources, "source"), json!(["retrieved", "answer", "system", "history", "user", "tool"]));
-    assert_has(&sources[1], json!({ "output_tokens": 100, "cost_usd": "0.00006" }));
+    assert_eq!(
+        each(&rows("day"), "day"),
+        json!(["2026-03-02", "2026-03-03"])
+    );
+    let sources =
+        tellwhy.json(&["bill", "--by", "source", "--where", "feature=search"])["rows"].take();
+    assert_eq!(
+        each(&sources, "source"),
+        json!(["retrieved", "answer", "system", "history", "user", "tool"])
+    );
+    assert_has(
+        &sources[1],
+        json!({ "output_tokens": 100, "cost_usd": "0.00006" }),
+    );
 }
 
 #[test]
 fn as_a_table_and_as_csv() {
     let tellwhy = shop();
     insta::assert_snapshot!(
-        tellwhy.ok(&["bill", "--by", "feature,user_id"]) + &tellwhy.ok(&["bill", "--by", "feature", "--csv"])
+        tellwhy.ok(&["bill", "--by", "feature,user_id"])
+            + &tellwhy.ok(&["bill", "--by", "feature", "--csv"])
     );
-    assert_says(&tellwhy.fails(&["bill", "--by", "featrue"]), "did you mean `feature`?");
-    assert_has(&Tellwhy::new().json(&["bill", "--by", "source"]), json!({ "total_usd": "0", "rows": [] }));
+    assert_says(
+        &tellwhy.fails(&["bill", "--by", "featrue"]),
+        "did you mean `feature`?",
+    );
+    assert_has(
+        &Tellwhy::new().json(&["bill", "--by", "source"]),
+        json!({ "total_usd": "0", "rows": [] }),
+    );
 }
 
 #[test]
 fn outliers_are_dear_traces_and_runaway_contexts() {
-    let usual = (1..=10).map(|trace| chat(trace, 1, 1000 + u64::from(trace), 100).with(json!({ "feature": "chat" })));
+    let usual = (1..=10).map(|trace| {
+        chat(trace, 1, 1000 + u64::from(trace), 100).with(json!({ "feature": "chat" }))
+    });
     let wordy = chat(11, 1, 1000, 9000).with(json!({ "feature": "chat" }));
     let report = chat(12, 1, 7000, 9000).with(json!({ "feature": "report" }));
     let growing = [
@@ -111,7 +148,10 @@ fn outliers_are_dear_traces_and_runaway_contexts() {
     ];
     let tellwhy = Tellwhy::with(usual.chain([wordy, report]).chain(growing));
     let outliers = tellwhy.json(&["outliers"])["outliers"].take();
-    assert_eq!(each(&outliers, "trace_id"), json!([trace_id(11), trace_id(13)]));
+    assert_eq!(
+        each(&outliers, "trace_id"),
+        json!([trace_id(11), trace_id(13)])
+    );
     assert_has(
         &outliers[0],
         json!({ "dear": true, "runaway": false, "median_cost_usd": "0.0002109", "mostly": "answer" }),

@@ -12,20 +12,31 @@ fn a_judge_is_held_against_peoples_labels() {
     };
     let tellwhy = Tellwhy::with((1..=30).map(judged));
     assert_says(&tellwhy.fails(&["calibrate", "right"]), "tellwhy score");
-    let labels: String =
-        (1..=30).map(|trace| format!("{},right,{}\n", trace_id(trace), (19..30).contains(&trace))).collect();
-    tellwhy.ok(&["score", "--file", &tellwhy.file("labels.csv", format!("trace_id,name,value\n{labels}"))]);
+    let labels: String = (1..=30)
+        .map(|trace| format!("{},right,{}\n", trace_id(trace), (19..30).contains(&trace)))
+        .collect();
+    tellwhy.ok(&[
+        "score",
+        "--file",
+        &tellwhy.file("labels.csv", format!("trace_id,name,value\n{labels}")),
+    ]);
 
     let found = &tellwhy.json(&["calibrate", "right"])["versions"][0];
     let near = |figure: &serde_json::Value, expected: f64| {
-        assert!((figure.as_f64().unwrap() - expected).abs() < 1e-9, "{figure} is not {expected}")
+        assert!(
+            (figure.as_f64().unwrap() - expected).abs() < 1e-9,
+            "{figure} is not {expected}"
+        )
     };
     assert_eq!(each(&found["bins"], "good_share"), json!([0.0, 0.2, 0.9]));
     near(&found["calibration_error"], 0.2);
     near(&found["at_half"]["agreement"], 0.7);
     near(&found["best"]["threshold"], 0.9);
     near(&found["best"]["agreement"], 0.9);
-    near(&found["best"]["kappa"], (0.9 - 490.0 / 900.0) / (1.0 - 490.0 / 900.0));
+    near(
+        &found["best"]["kappa"],
+        (0.9 - 490.0 / 900.0) / (1.0 - 490.0 / 900.0),
+    );
     near(&found["auc"], (9.0 * 18.5 + 2.0 * 14.0) / (11.0 * 19.0));
     assert_says(&tellwhy.ok(&["calibrate", "right"]), "by a person");
 }

@@ -1,4 +1,5 @@
-//! Incidents in which the change that stands out is not the cause. Every candidate has a new template version.
+//! Incidents in which the change that stands out is not the cause. Every candidate has a new
+//! template version.
 
 use serde_json::{Value as Json, json};
 
@@ -18,7 +19,8 @@ struct Request {
 fn diagnosed(change: impl Fn(&mut Request, f64)) -> (Tellwhy, Json) {
     let mut random = fastrand::Rng::with_seed(5);
     let spans = (1..=400).flat_map(|trace| {
-        let (is_new, question) = (trace > 200, random.u32(..20));
+        let is_new = trace > 200;
+        let question = random.u32(..20);
         let mut request = Request {
             question,
             documents: vec![question % 3, 10 + question, 40 + question],
@@ -38,24 +40,31 @@ fn diagnosed(change: impl Fn(&mut Request, f64)) -> (Tellwhy, Json) {
 }
 
 fn spans(trace: u32, is_new: bool, request: Request) -> [Span; 3] {
-    let (start, version) = (u64::from(trace) * 60_000, 1 + u32::from(is_new));
-    let (found, end) = (start + request.retrieval_ms, start + request.retrieval_ms + 900 + u64::from(trace % 50));
-    let texts: Vec<_> =
-        request.documents.iter().map(|id| format!("Page {id} of the handbook says what to do.")).collect();
+    let start = u64::from(trace) * 60_000;
+    let version = 1 + u32::from(is_new);
+    let found = start + request.retrieval_ms;
+    let end = start + request.retrieval_ms + 900 + u64::from(trace % 50);
+    let texts: Vec<_> = request
+        .documents
+        .iter()
+        .map(|id| format!("Page {id} of the handbook says what to do."))
+        .collect();
     let hits: Json = request
         .documents
         .iter()
         .zip(&texts)
         .map(|(id, text)| json!({ "id": format!("page-{id}"), "content": text }))
         .collect();
-    let (system, question) =
-        (format!("Answer briefly.\n\n{}", texts.join("\n\n")), format!("What about matter {}?", request.question));
+    let system = format!("Answer briefly.\n\n{}", texts.join("\n\n"));
+    let question = format!("What about matter {}?", request.question);
     let call = json!({
         "gen_ai.usage.cache_read.input_tokens": 800, "temperature": 0.2, "retriever_version_id": "a",
         "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": request.score, "rubric_id": "one",
     });
     [
-        span(trace, 1, "ask").at(start, end).with(json!({ "prompt_template_version": version })),
+        span(trace, 1, "ask")
+            .at(start, end)
+            .with(json!({ "prompt_template_version": version })),
         span(trace, 2, "retrieval.query")
             .at(start, found)
             .with(json!({ "gen_ai.retrieval.documents": hits.to_string() })),
@@ -72,13 +81,21 @@ fn spans(trace: u32, is_new: bool, request: Request) -> [Span; 3] {
 fn assert_first_cause(change: impl Fn(&mut Request, f64), kind: &str, words: &str) {
     let (tellwhy, found) = diagnosed(change);
     let text = tellwhy.ok(&["diagnose"]);
-    assert_eq!((&found["verdict"], &found["causes"][0]["kind"]), (&json!("regressed"), &json!(kind)), "{text}");
+    assert_eq!(
+        (&found["verdict"], &found["causes"][0]["kind"]),
+        (&json!("regressed"), &json!(kind)),
+        "{text}"
+    );
     assert_says(&found["causes"][0].to_string(), words);
 }
 
 #[test]
 fn a_slower_stage() {
-    assert_first_cause(|request, _| request.retrieval_ms += 700, "retriever", "the mean time in retrieval went from");
+    assert_first_cause(
+        |request, _| request.retrieval_ms += 700,
+        "retriever",
+        "the mean time in retrieval went from",
+    );
 }
 
 #[test]
@@ -96,11 +113,17 @@ fn a_document_that_is_gone() {
 fn other_hits_for_part_of_the_traffic() {
     let change = |request: &mut Request, chance| {
         if chance < 0.4 {
-            request.documents = (0..3).map(|rank| 100 + rank + (chance * 1000.0) as u32).collect();
+            request.documents = (0..3)
+                .map(|rank| 100 + rank + (chance * 1000.0) as u32)
+                .collect();
             request.score -= 0.3;
         }
     };
-    assert_first_cause(change, "retriever", "the same questions find other documents");
+    assert_first_cause(
+        change,
+        "retriever",
+        "the same questions find other documents",
+    );
 }
 
 #[test]
@@ -129,16 +152,29 @@ fn a_change_that_only_a_new_judge_saw_does_not_pass_the_gate() {
             request.score -= 0.3;
         }
     });
-    assert_has(&found, json!({ "verdict": "not_comparable", "also_changed": [] }));
+    assert_has(
+        &found,
+        json!({ "verdict": "not_comparable", "also_changed": [] }),
+    );
     assert_eq!(tellwhy.run(&["gate"]).code, 1);
 }
 
 #[test]
 fn longer_answers_are_not_put_down_to_the_cache() {
     let parts = diagnosed(|request, _| request.output_tokens *= 3).1["cost"]["parts"].take();
-    let is_large = |part: &&Json| part["usd"].as_str().unwrap().parse::<f64>().unwrap().abs() > 1e-6;
+    let is_large =
+        |part: &&Json| part["usd"].as_str().unwrap().parse::<f64>().unwrap().abs() > 1e-6;
     assert_eq!(
-        each(&parts.as_array().unwrap().iter().filter(is_large).cloned().collect(), "name"),
+        each(
+            &parts
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(is_large)
+                .cloned()
+                .collect(),
+            "name"
+        ),
         json!(["answer_length"])
     );
 }

@@ -1,4 +1,5 @@
-//! Several servers on real S3 and PostgreSQL: `scripts/backends run cargo test -- --ignored cluster`
+//! Several servers on real S3 and PostgreSQL: `scripts/backends run cargo test -- --ignored
+//! cluster`
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
@@ -12,19 +13,34 @@ const MASTER_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
 /// Each has a data folder of its own, as on another machine.
 fn machines<const N: usize>() -> [Tellwhy; N] {
     let variable = |name| std::env::var(name).expect("run this under `scripts/backends run`");
-    let (name, catalog) = (format!("test_{}", fastrand::u64(..)), variable("TELLWHY_TEST_CATALOG"));
+    let name = format!("test_{}", fastrand::u64(..));
+    let catalog = variable("TELLWHY_TEST_CATALOG");
     block_on(async {
-        sqlx::PgConnection::connect(&catalog).await?.execute(AssertSqlSafe(format!("CREATE SCHEMA {name}"))).await
+        sqlx::PgConnection::connect(&catalog)
+            .await?
+            .execute(AssertSqlSafe(format!("CREATE SCHEMA {name}")))
+            .await
     })
     .unwrap();
     [(); N].map(|()| {
         let mut machine = embedded();
         machine.1.extend(
-            ["AWS_ENDPOINT", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_REGION"]
-                .map(|name| (name, variable(name))),
+            [
+                "AWS_ENDPOINT",
+                "AWS_ACCESS_KEY_ID",
+                "AWS_SECRET_ACCESS_KEY",
+                "AWS_REGION",
+            ]
+            .map(|name| (name, variable(name))),
         );
-        machine.1.push(("TELLWHY_STORE", format!("{}/{name}", variable("TELLWHY_TEST_STORE"))));
-        machine.1.push(("TELLWHY_CATALOG", format!("{catalog}?options[search_path]={name}")));
+        machine.1.push((
+            "TELLWHY_STORE",
+            format!("{}/{name}", variable("TELLWHY_TEST_STORE")),
+        ));
+        machine.1.push((
+            "TELLWHY_CATALOG",
+            format!("{catalog}?options[search_path]={name}"),
+        ));
         machine
     })
 }
@@ -36,22 +52,32 @@ fn embedded() -> Tellwhy {
 }
 
 fn trace(number: u32) -> [Span; 2] {
-    let root = span(number, 1, "request").with(json!({ "tenant_id": format!("tenant-{}", number % 2) }));
-    [chat(number, 2, 100, 10).asks(&[("user", &format!("Question {number} from EMP-7"))]).answers("An answer."), root]
+    let root =
+        span(number, 1, "request").with(json!({ "tenant_id": format!("tenant-{}", number % 2) }));
+    [
+        chat(number, 2, 100, 10)
+            .asks(&[("user", &format!("Question {number} from EMP-7"))])
+            .answers("An answer."),
+        root,
+    ]
 }
 
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
 fn spans_reach_any_server_twice_while_one_is_paused_and_one_killed() {
-    let ([first, second, third], alone) = (machines(), embedded());
+    let [first, second, third] = machines();
+    let alone = embedded();
     let servers = std::thread::scope(|threads| {
-        [&first, &second, &third].map(|machine| threads.spawn(|| machine.serve())).map(|start| start.join().unwrap())
+        [&first, &second, &third]
+            .map(|machine| threads.spawn(|| machine.serve()))
+            .map(|start| start.join().unwrap())
     });
     let mut random = fastrand::Rng::with_seed(10);
     let mut send = |traces: std::ops::Range<u32>, to: &[usize]| {
         for spans in traces.map(trace).collect::<Vec<_>>().chunks(4) {
             for half in [0, 1, 0] {
-                servers[to[random.usize(..to.len())]].send(spans.iter().map(|trace| trace[half].clone()));
+                servers[to[random.usize(..to.len())]]
+                    .send(spans.iter().map(|trace| trace[half].clone()));
             }
         }
     };
@@ -59,8 +85,14 @@ fn spans_reach_any_server_twice_while_one_is_paused_and_one_killed() {
     for (round, paused) in (0..).zip([0, 1, 2]) {
         send(round * 40 + 1..round * 40 + 21, &[0, 1, 2]);
         servers[paused].signal("STOP");
-        send(round * 40 + 21..round * 40 + 41, &[(paused + 1) % 3, (paused + 2) % 3]);
-        assert_eq!(servers[(paused + 1) % 3].sql("SELECT count(*) AS n FROM spans")[0]["n"], (round + 1) * 80);
+        send(
+            round * 40 + 21..round * 40 + 41,
+            &[(paused + 1) % 3, (paused + 2) % 3],
+        );
+        assert_eq!(
+            servers[(paused + 1) % 3].sql("SELECT count(*) AS n FROM spans")[0]["n"],
+            (round + 1) * 80
+        );
         servers[paused].signal("CONT");
     }
     send(121..141, &[0, 1]);
@@ -91,13 +123,23 @@ fn a_change_on_one_server_holds_on_all() {
     }
 
     let key = first.ok(&["keys", "create", "--role", "text"]);
-    let status =
-        || other.call("GET", "/api/v1/traces", &[("authorization", &format!("Bearer {}", key.trim()))], []).status;
+    let status = || {
+        other
+            .call(
+                "GET",
+                "/api/v1/traces",
+                &[("authorization", &format!("Bearer {}", key.trim()))],
+                [],
+            )
+            .status
+    };
     assert_eq!(status(), 200);
     first.ok(&["keys", "revoke", key.trim()]);
     assert_eq!(status(), 401);
 
-    let rotated = run(first.command(&["rotate-key"]).env("TELLWHY_NEW_MASTER_KEY", format!("{}=", "A".repeat(43))));
+    let rotated = run(first
+        .command(&["rotate-key"])
+        .env("TELLWHY_NEW_MASTER_KEY", format!("{}=", "A".repeat(43))));
     assert_eq!(rotated.code, 0, "{}", rotated.stderr);
     assert_says(&second.fails(&["traces"]), "restart this one");
     assert_says(&first.ok(&["trace", &trace_id(5)]), "Question 5");
@@ -107,13 +149,18 @@ fn a_change_on_one_server_holds_on_all() {
 #[ignore = "needs S3 and PostgreSQL"]
 fn with_roles_nothing_is_judged_or_alerted_twice() {
     let [ingest, query, first, second] = machines();
-    let (judge, webhook) = (Mock::start(|_, _| verdict(4)), Mock::start(|_, _| Answer::Text("ok")));
+    let judge = Mock::start(|_, _| verdict(4));
+    let webhook = Mock::start(|_, _| Answer::Text("ok"));
     query.use_judge(
         &judge,
-        &["alerts.daily_usd=0", "alerts.every_seconds=0.2", &format!("alerts.webhook={}", webhook.url)],
+        &[
+            "alerts.daily_usd=0",
+            "alerts.every_seconds=0.2",
+            &format!("alerts.webhook={}", webhook.url),
+        ],
     );
-    let [taking, asking] =
-        [(&ingest, "ingest"), (&query, "query")].map(|(machine, role)| machine.serve_with(&["--roles", role]));
+    let [taking, asking] = [(&ingest, "ingest"), (&query, "query")]
+        .map(|(machine, role)| machine.serve_with(&["--roles", role]));
     let _workers = [&first, &second].map(|machine| machine.serve_with(&["--roles", "worker"]));
     (1..=10).for_each(|number| taking.send(trace(number).map(|span| span.ago(1))));
     eventually(|| {
@@ -123,19 +170,32 @@ fn with_roles_nothing_is_judged_or_alerted_twice() {
     std::thread::sleep(std::time::Duration::from_secs(5));
     assert_eq!((judge.heard().len(), webhook.heard().len()), (10, 1));
 
-    assert_says(&taking.get("/api/v1/traces").text(), "does not have the role `query`");
-    assert_says(&asking.post("/v1/traces", &request(trace(11))).text(), "does not have the role `ingest`");
-    assert_says(&Tellwhy::new().fails(&["serve", "--roles", "ingest"]), "needs the role `worker`");
+    assert_says(
+        &taking.get("/api/v1/traces").text(),
+        "does not have the role `query`",
+    );
+    assert_says(
+        &asking.post("/v1/traces", &request(trace(11))).text(),
+        "does not have the role `ingest`",
+    );
+    assert_says(
+        &Tellwhy::new().fails(&["serve", "--roles", "ingest"]),
+        "needs the role `worker`",
+    );
 }
 
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
 fn a_worker_s_trouble_shows_on_the_others_and_theirs_reaches_it() {
-    let (mut machines, files) = (machines(), tempfile::tempdir().unwrap());
+    let mut machines = machines();
+    let files = tempfile::tempdir().unwrap();
     let store = format!("file://{}", files.path().display());
-    machines.iter_mut().for_each(|machine| machine.1.push(("TELLWHY_STORE", store.clone())));
+    machines
+        .iter_mut()
+        .for_each(|machine| machine.1.push(("TELLWHY_STORE", store.clone())));
     let [worker, front] = machines;
-    let (_worker, server) = (worker.serve_with(&["--roles", "worker"]), front.serve_with(&["--roles", "ingest,query"]));
+    let _worker = worker.serve_with(&["--roles", "worker"]);
+    let server = front.serve_with(&["--roles", "ingest,query"]);
 
     // No segment can be written while a file has the name of their folder.
     let segments = files.path().join("segments");
@@ -145,7 +205,10 @@ fn a_worker_s_trouble_shows_on_the_others_and_theirs_reaches_it() {
     std::fs::remove_file(&segments).unwrap();
     assert_says(&front.ok(&["trace", &trace_id(1)]), "Question 1");
 
-    let pack = files_in(&segments).into_iter().find(|file| file.extension().unwrap() == "text").unwrap();
+    let pack = files_in(&segments)
+        .into_iter()
+        .find(|file| file.extension().unwrap() == "text")
+        .unwrap();
     std::fs::write(&pack, vec![7; std::fs::read(&pack).unwrap().len()]).unwrap();
     assert_says(&front.fails(&["traces"]), "is damaged");
     eventually(|| server.metric("damaged_segments") == 1.0);
@@ -154,15 +217,25 @@ fn a_worker_s_trouble_shows_on_the_others_and_theirs_reaches_it() {
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
 fn a_folder_moves_up_and_a_backup_brings_it_down() {
-    let ([shared], small, restored) = (machines(), embedded(), embedded());
+    let [shared] = machines();
+    let small = embedded();
+    let restored = embedded();
     (0..3).for_each(|part| small.import((1..9).flat_map(|number| trace(part * 10 + number))));
     let key = small.ok(&["keys", "create", "--role", "text"]);
-    let migrate = || shared.run(&["migrate", "--json", "--data", small.data().to_str().unwrap()]);
+    let migrate = || {
+        shared.run(&[
+            "migrate",
+            "--json",
+            "--data",
+            small.data().to_str().unwrap(),
+        ])
+    };
 
     // The first attempt breaks off at a file that is not what it was.
     let mut packs = files_in(&small.data().join("segments"));
     packs.sort();
-    let (last, whole) = (packs.last().unwrap(), std::fs::read(packs.last().unwrap()).unwrap());
+    let last = packs.last().unwrap();
+    let whole = std::fs::read(packs.last().unwrap()).unwrap();
     std::fs::write(last, vec![0; whole.len()]).unwrap();
     assert_says(&migrate().stderr, "is damaged");
     assert_says(&shared.fails(&["traces"]), "a copy that was not finished");
@@ -172,7 +245,10 @@ fn a_folder_moves_up_and_a_backup_brings_it_down() {
     assert_eq!(migrate().code, 0);
 
     shared.assert_has_tables(&small.tables());
-    assert_says(&shared.ok(&["trace", "--key", key.trim(), &trace_id(12)]), "Question 12");
+    assert_says(
+        &shared.ok(&["trace", "--key", key.trim(), &trace_id(12)]),
+        "Question 12",
+    );
     shared.import(trace(40));
     assert_says(&migrate().stderr, "holds data already");
     shared.ok(&["backup", restored.data().to_str().unwrap()]);
@@ -182,27 +258,55 @@ fn a_folder_moves_up_and_a_backup_brings_it_down() {
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
 fn text_is_deleted_from_a_service_with_no_bulk_delete() {
-    let ([mut machine], s3) = (machines(), std::env::var("AWS_ENDPOINT").unwrap());
+    let [mut machine] = machines();
+    let s3 = std::env::var("AWS_ENDPOINT").unwrap();
     let deleted = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
-    let (log, client) = (deleted.clone(), reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap());
+    let log = deleted.clone();
+    let client = reqwest::Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .build()
+        .unwrap();
     let pass_on = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
         if uri.query() == Some("delete") {
             return (StatusCode::BAD_REQUEST, HeaderMap::new(), Bytes::new());
         }
         let is_delete = method == Method::DELETE;
-        let reply = client.request(method, format!("{s3}{uri}")).headers(headers).body(body).send().await.unwrap();
+        let reply = client
+            .request(method, format!("{s3}{uri}"))
+            .headers(headers)
+            .body(body)
+            .send()
+            .await
+            .unwrap();
         if is_delete && reply.status().is_success() {
             log.lock().unwrap().push(uri.path().to_owned());
         }
-        (reply.status(), reply.headers().clone(), reply.bytes().await.unwrap())
+        (
+            reply.status(),
+            reply.headers().clone(),
+            reply.bytes().await.unwrap(),
+        )
     };
     let socket = block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    machine.1.push(("AWS_ENDPOINT", format!("http://{}", socket.local_addr().unwrap())));
-    block_on(async { _ = tokio::spawn(axum::serve(socket, axum::Router::new().fallback(pass_on)).into_future()) });
+    machine.1.push((
+        "AWS_ENDPOINT",
+        format!("http://{}", socket.local_addr().unwrap()),
+    ));
+    block_on(async {
+        _ = tokio::spawn(axum::serve(socket, axum::Router::new().fallback(pass_on)).into_future())
+    });
 
     machine.import(trace(1));
     machine.ok(&["erase", "--tenant", "tenant-1", "--yes"]);
-    assert!(deleted.lock().unwrap().iter().any(|path| path.ends_with(".text")), "{deleted:?}");
+    assert!(
+        deleted
+            .lock()
+            .unwrap()
+            .iter()
+            .any(|path| path.ends_with(".text")),
+        "{deleted:?}"
+    );
 }
 
 #[test]
@@ -210,7 +314,12 @@ fn text_is_deleted_from_a_service_with_no_bulk_delete() {
 fn a_destroyed_key_leaves_no_bytes_in_postgresql() {
     let [machine] = machines();
     machine.import([trace(1), trace(2)].concat());
-    let url = &machine.1.iter().find(|(name, _)| *name == "TELLWHY_CATALOG").unwrap().1;
+    let url = &machine
+        .1
+        .iter()
+        .find(|(name, _)| *name == "TELLWHY_CATALOG")
+        .unwrap()
+        .1;
     let ask = |query: &'static str| -> Vec<String> {
         block_on(async {
             let mut connection = sqlx::PgConnection::connect(url).await?;
@@ -219,7 +328,9 @@ fn a_destroyed_key_leaves_no_bytes_in_postgresql() {
         })
         .unwrap()
     };
-    let pages = || ask("SELECT encode(pg_read_binary_file(pg_relation_filepath('keys')), 'escape')").concat();
+    let pages = || {
+        ask("SELECT encode(pg_read_binary_file(pg_relation_filepath('keys')), 'escape')").concat()
+    };
     let before = ask("SELECT wrapped FROM keys");
     assert!(before.iter().all(|key| pages().contains(key)));
 

@@ -10,19 +10,25 @@ use crate::support::{Tellwhy, assert_says, chat, request, run, span, trace_id};
 
 #[test]
 fn kill_9_loses_nothing_that_was_acknowledged() {
-    let (tellwhy, next, mut acknowledged) = (Tellwhy::new(), AtomicU32::new(1), Vec::new());
+    let tellwhy = Tellwhy::new();
+    let next = AtomicU32::new(1);
+    let mut acknowledged = Vec::new();
     // The kills fall before, during and after the first settling, and the first compaction.
     for pause in [0, 150, 480, 530, 700, 2050] {
-        let (server, (sender, receiver)) = (tellwhy.serve(), mpsc::channel());
+        let server = tellwhy.serve();
+        let (sender, receiver) = mpsc::channel();
         let send = |sender: mpsc::Sender<u32>| loop {
             let trace = next.fetch_add(1, Ordering::Relaxed);
             let body = request([
                 span(trace, 1, "request"),
                 chat(trace, 2, 10, 1).asks(&[("user", &format!("question {trace}"))]),
             ]);
-            let Ok(reply) =
-                server.try_call("POST", "/v1/traces", &[("content-type", "application/json")], body.to_string())
-            else {
+            let Ok(reply) = server.try_call(
+                "POST",
+                "/v1/traces",
+                &[("content-type", "application/json")],
+                body.to_string(),
+            ) else {
                 break;
             };
             assert_eq!(reply.status, 200);
@@ -41,15 +47,22 @@ fn kill_9_loses_nothing_that_was_acknowledged() {
         });
         acknowledged.extend(receiver);
     }
-    let rows = tellwhy.sql("SELECT trace_id, count(*) AS spans, sum(input_tokens) AS tokens FROM spans GROUP BY 1");
+    let rows = tellwhy.sql(
+        "SELECT trace_id, count(*) AS spans, sum(input_tokens) AS tokens FROM spans GROUP BY 1",
+    );
     for trace in &acknowledged {
         assert!(
-            rows.as_array().unwrap().contains(&json!({ "trace_id": trace_id(*trace), "spans": 2, "tokens": 10 })),
+            rows.as_array()
+                .unwrap()
+                .contains(&json!({ "trace_id": trace_id(*trace), "spans": 2, "tokens": 10 })),
             "trace {trace} was lost"
         );
     }
     let last = *acknowledged.last().unwrap();
-    assert_eq!(tellwhy.trace(last)["spans"][1]["input"][0]["text"], format!("question {last}"));
+    assert_eq!(
+        tellwhy.trace(last)["spans"][1]["input"][0]["text"],
+        format!("question {last}")
+    );
 }
 
 #[test]
@@ -59,7 +72,10 @@ fn commands_work_while_a_server_holds_the_folder_and_after_it_stops() {
     server.send([chat(1, 2, 10, 1)]);
     tellwhy.import([chat(2, 1, 10, 1)]);
     assert_eq!(tellwhy.json(&["bill"])["total"]["model_calls"], 2);
-    assert_says(&tellwhy.fails(&["serve"]), &format!("the server at {} already holds", server.url));
+    assert_says(
+        &tellwhy.fails(&["serve"]),
+        &format!("the server at {} already holds", server.url),
+    );
     server.send([chat(3, 2, 10, 1)]);
     let url = server.url.clone();
     assert_eq!(server.stop(), Some(0));
@@ -72,8 +88,13 @@ fn commands_at_the_same_time_take_turns() {
     let tellwhy = Tellwhy::new();
     std::thread::scope(|threads| {
         for trace in 1..=4 {
-            let (tellwhy, file) =
-                (&tellwhy, tellwhy.file(&format!("{trace}.json"), request([span(trace, 1, "a")]).to_string()));
+            let (tellwhy, file) = (
+                &tellwhy,
+                tellwhy.file(
+                    &format!("{trace}.json"),
+                    request([span(trace, 1, "a")]).to_string(),
+                ),
+            );
             threads.spawn(move || tellwhy.ok(&["import", &file]));
         }
     });
@@ -82,12 +103,28 @@ fn commands_at_the_same_time_take_turns() {
 
 #[test]
 fn a_port_in_use_and_an_unwritable_folder_are_named() {
-    let (tellwhy, taken) = (Tellwhy::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
+    let tellwhy = Tellwhy::new();
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap().to_string();
-    assert_says(&tellwhy.fails(&["serve", "--listen", &address]), &format!("cannot listen on {address}"));
-    assert_says(&tellwhy.fails(&["serve", "--listen", "127.0.0.1:0", "--grpc-listen", &address]), "--grpc-listen");
+    assert_says(
+        &tellwhy.fails(&["serve", "--listen", &address]),
+        &format!("cannot listen on {address}"),
+    );
+    assert_says(
+        &tellwhy.fails(&[
+            "serve",
+            "--listen",
+            "127.0.0.1:0",
+            "--grpc-listen",
+            &address,
+        ]),
+        "--grpc-listen",
+    );
     let folder = tellwhy.file("a file", "") + "/data";
-    assert_says(&tellwhy.fails(&["traces", "--data", &folder]), &format!("cannot write to the data folder {folder}"));
+    assert_says(
+        &tellwhy.fails(&["traces", "--data", &folder]),
+        &format!("cannot write to the data folder {folder}"),
+    );
 }
 
 #[test]
@@ -102,10 +139,12 @@ fn a_newer_format_is_refused_untouched() {
 #[test]
 fn a_wrong_or_missing_master_key_damages_nothing() {
     let tellwhy = Tellwhy::with([chat(1, 1, 9, 1).asks(&[("user", "Why?")])]);
-    let (file, with_key) = (tellwhy.data().join("master.key"), |key: &str| {
-        run(tellwhy.command(&["traces"]).env("TELLWHY_MASTER_KEY", key))
-    });
-    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&file.metadata().unwrap().permissions()) & 0o777, 0o600);
+    let file = tellwhy.data().join("master.key");
+    let with_key = |key: &str| run(tellwhy.command(&["traces"]).env("TELLWHY_MASTER_KEY", key));
+    assert_eq!(
+        std::os::unix::fs::PermissionsExt::mode(&file.metadata().unwrap().permissions()) & 0o777,
+        0o600
+    );
     let key = std::fs::read_to_string(&file).unwrap();
     std::fs::remove_file(&file).unwrap();
     assert_says(&tellwhy.fails(&["traces"]), "needs its master key");

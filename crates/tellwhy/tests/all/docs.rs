@@ -12,42 +12,77 @@ fn assert_current(page: &str, generated: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         return std::fs::write(path, current).unwrap();
     }
-    assert!(text == current, "{page} is out of date; run UPDATE_DOCS=1 cargo test docs");
+    assert!(
+        text == current,
+        "{page} is out of date; run UPDATE_DOCS=1 cargo test docs"
+    );
 }
 
 #[test]
 fn the_sql_reference_is_current() {
-    let tables = tellwhy_store::documented_tables().into_iter().map(|(table, columns)| {
-        let rows: String = columns
-            .iter()
-            .map(|column| format!("| `{}` | {} | {} |\n", column.name, column.type_name(), column.meaning))
-            .collect();
-        format!("\n## `{table}`\n\n| Column | Type | Meaning |\n|---|---|---|\n{rows}")
-    });
+    let tables = tellwhy_store::documented_tables()
+        .into_iter()
+        .map(|(table, columns)| {
+            let rows: String = columns
+                .iter()
+                .map(|column| {
+                    format!(
+                        "| `{}` | {} | {} |\n",
+                        column.name,
+                        column.type_name(),
+                        column.meaning
+                    )
+                })
+                .collect();
+            format!("\n## `{table}`\n\n| Column | Type | Meaning |\n|---|---|---|\n{rows}")
+        });
     assert_current("docs/sql.md", &tables.collect::<String>());
 }
 
 #[test]
 fn the_command_reference_is_current() {
     let help = Tellwhy::new().ok(&["--help"]);
-    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
     let described = commands
         .filter_map(|line| line.trim().split_once(' '))
         .filter(|(name, _)| !["help", "ballista"].contains(name));
-    let rows: String = described.map(|(name, purpose)| format!("| `{name}` | {} |\n", purpose.trim())).collect();
-    assert_current("docs/commands.md", &format!("\n| Command | Does |\n|---|---|\n{rows}"));
+    let rows: String = described
+        .map(|(name, purpose)| format!("| `{name}` | {} |\n", purpose.trim()))
+        .collect();
+    assert_current(
+        "docs/commands.md",
+        &format!("\n| Command | Does |\n|---|---|\n{rows}"),
+    );
 }
 
 #[test]
 fn the_openapi_document_names_every_route_and_schema() {
     let tellwhy = Tellwhy::new();
     let reply = tellwhy.serve().get("/api/v1/openapi.json");
-    let (document, text) = (reply.json(), reply.text());
-    for path in ["/api/v1/traces", "/api/v1/traces/{id}", "/api/v1/sql", "/api/v1/bill", "/api/v1/diff"] {
+    let document = reply.json();
+    let text = reply.text();
+    for path in [
+        "/api/v1/traces",
+        "/api/v1/traces/{id}",
+        "/api/v1/sql",
+        "/api/v1/bill",
+        "/api/v1/diff",
+    ] {
         assert!(document["paths"][path].is_object(), "{path}");
     }
-    for name in text.split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap()) {
-        assert!(document["components"]["schemas"][name].is_object(), "{name}");
+    for name in text
+        .split("#/components/schemas/")
+        .skip(1)
+        .map(|rest| rest.split('"').next().unwrap())
+    {
+        assert!(
+            document["components"]["schemas"][name].is_object(),
+            "{name}"
+        );
     }
 }
 
@@ -57,12 +92,18 @@ fn the_settings_reference_is_current() {
         let each = defaults.as_object().unwrap().iter().map(|(name, default)| {
             let field = &schemas[schema]["properties"][name];
             match field["$ref"].as_str().filter(|_| default.is_object()) {
-                Some(part) => rows(&format!("{name}."), part.rsplit('/').next().unwrap(), schemas, default),
+                Some(part) => rows(
+                    &format!("{name}."),
+                    part.rsplit('/').next().unwrap(),
+                    schemas,
+                    default,
+                ),
                 None => {
                     let default = Some(default.to_string().replace(['"', '[', ']'], ""))
                         .filter(|text| !["", "null", "{}"].contains(&text.as_str()));
-                    let meaning =
-                        field["description"].as_str().unwrap_or_else(|| panic!("{prefix}{name} has no doc comment"));
+                    let meaning = field["description"]
+                        .as_str()
+                        .unwrap_or_else(|| panic!("{prefix}{name} has no doc comment"));
                     format!(
                         "| `{prefix}{name}` | {} | {} |\n",
                         default.map(|text| format!("`{text}`")).unwrap_or_default(),
@@ -74,7 +115,16 @@ fn the_settings_reference_is_current() {
         each.collect()
     }
     let tellwhy = Tellwhy::new();
-    let schemas = tellwhy.serve().get("/api/v1/openapi.json").json()["components"]["schemas"].take();
-    let rows = rows("", "ProjectSettings", &schemas, &tellwhy.json(&["settings"]));
-    assert_current("docs/settings.md", &format!("\n| Setting | Default | Meaning |\n|---|---|---|\n{rows}"));
+    let schemas =
+        tellwhy.serve().get("/api/v1/openapi.json").json()["components"]["schemas"].take();
+    let rows = rows(
+        "",
+        "ProjectSettings",
+        &schemas,
+        &tellwhy.json(&["settings"]),
+    );
+    assert_current(
+        "docs/settings.md",
+        &format!("\n| Setting | Default | Meaning |\n|---|---|---|\n{rows}"),
+    );
 }

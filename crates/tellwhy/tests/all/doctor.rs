@@ -2,7 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{Span, Tellwhy, assert_has, assert_says, attributes, chat, each, span, trace_id};
+use crate::support::{
+    Span, Tellwhy, assert_has, assert_says, attributes, chat, each, span, trace_id,
+};
 
 fn of(service: &str, span: Span) -> Span {
     span.resource(json!({ "service.name": service }))
@@ -11,9 +13,12 @@ fn of(service: &str, span: Span) -> Span {
 #[test]
 fn each_service_gets_its_level_and_what_to_add() {
     let planned = |trace| {
-        chat(trace, 1, 9, 1).asks(&[("user", "Why?")]).with(json!({ "truncation_plan": { "budget_tokens": 9 } }))
+        chat(trace, 1, 9, 1)
+            .asks(&[("user", "Why?")])
+            .with(json!({ "truncation_plan": { "budget_tokens": 9 } }))
     };
-    let judged = json!({ "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": 1 });
+    let judged =
+        json!({ "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": 1 });
     let tellwhy = Tellwhy::with([
         of("a", span(1, 1, "GET /")),
         of("b", chat(2, 1, 9, 1)),
@@ -28,8 +33,22 @@ fn each_service_gets_its_level_and_what_to_add() {
     let services = tellwhy.json(&["doctor"])["services"].take();
     assert_eq!(each(&services, "service"), json!(["a", "b", "c", "d", "e"]));
     assert_eq!(each(&services, "level"), json!([0, 1, 2, 3, 0]));
-    let next: Json = services.as_array().unwrap().iter().map(|service| service["missing"][0]["name"].clone()).collect();
-    assert_eq!(next, json!(["model calls", "prompt hashes", "scores", "template version", "model calls"]));
+    let next: Json = services
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|service| service["missing"][0]["name"].clone())
+        .collect();
+    assert_eq!(
+        next,
+        json!([
+            "model calls",
+            "prompt hashes",
+            "scores",
+            "template version",
+            "model calls"
+        ])
+    );
     assert_says(
         &tellwhy.ok(&["doctor"]),
         "add `truncation_plan` on `context.assemble`, for seeing where context was cut",
@@ -48,7 +67,11 @@ fn cut_attributes_orphans_and_unpriced_calls_are_reported() {
     ]);
     let service = tellwhy.json(&["doctor"])["services"][0].take();
     assert_has(&service, json!({ "orphan_spans": 1, "unpriced_calls": 1 }));
-    assert_eq!(service["problems"].as_array().unwrap().len(), 4, "{service:#}");
+    assert_eq!(
+        service["problems"].as_array().unwrap().len(),
+        4,
+        "{service:#}"
+    );
     let shown = tellwhy.ok(&["doctor"]);
     for text in [
         "`input.value` was cut short",

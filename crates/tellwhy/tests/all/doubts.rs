@@ -6,7 +6,9 @@ use crate::support::*;
 
 /// Of each call, in a trace of its own.
 fn rows(calls: impl IntoIterator<Item = Json>) -> Json {
-    let spans = (1..).zip(calls).map(|(trace, attributes)| chat(trace, 1, 1000, 100).with(attributes));
+    let spans = (1..)
+        .zip(calls)
+        .map(|(trace, attributes)| chat(trace, 1, 1000, 100).with(attributes));
     Tellwhy::with(spans).sql("SELECT * FROM traces ORDER BY start_time")
 }
 
@@ -14,13 +16,26 @@ fn rows(calls: impl IntoIterator<Item = Json>) -> Json {
 fn a_usage_key_that_is_not_understood_marks_the_cost() {
     let tellwhy = Tellwhy::with([
         chat(1, 1, 1000, 100).with(json!({ "gen_ai.usage.hologram_frames": 12 })),
-        chat(2, 1, 1000, 100).with(json!({ "gen_ai.usage.hologram_frames": 0, "gen_ai.usage.total_tokens": 1100 })),
+        chat(2, 1, 1000, 100)
+            .with(json!({ "gen_ai.usage.hologram_frames": 0, "gen_ai.usage.total_tokens": 1100 })),
     ]);
-    assert_eq!(each(&tellwhy.sql("SELECT * FROM traces ORDER BY start_time"), "incomplete_calls"), json!([1, 0]));
+    assert_eq!(
+        each(
+            &tellwhy.sql("SELECT * FROM traces ORDER BY start_time"),
+            "incomplete_calls"
+        ),
+        json!([1, 0])
+    );
     assert_eq!(tellwhy.json(&["bill"])["total"]["incomplete_calls"], 1);
     assert_says(&tellwhy.ok(&["bill"]), "is incomplete (+?)");
-    assert_says(&tellwhy.ok(&["doctor"]), "a count that tellwhy does not know");
-    assert_eq!(tellwhy.serve().get("/api/v1/series").json()["total"]["incomplete_calls"], 1);
+    assert_says(
+        &tellwhy.ok(&["doctor"]),
+        "a count that tellwhy does not know",
+    );
+    assert_eq!(
+        tellwhy.serve().get("/api/v1/series").json()["total"]["incomplete_calls"],
+        1
+    );
 }
 
 #[test]
@@ -46,7 +61,14 @@ fn a_librarys_guess_gives_way_to_what_is_known() {
             .with(more)
     };
     let tellwhy = Tellwhy::new();
-    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", "[[model]]\nname = 'gpt-4o'\ninput = 1\noutput = 1")]);
+    tellwhy.ok(&[
+        "prices",
+        "set",
+        &tellwhy.file(
+            "prices.toml",
+            "[[model]]\nname = 'gpt-4o'\ninput = 1\noutput = 1",
+        ),
+    ]);
     tellwhy.import([
         openlit(1, json!({})),
         openlit(2, json!({ "gen_ai.usage.cache_read.input_tokens": 1000 })),
@@ -61,17 +83,34 @@ fn a_librarys_guess_gives_way_to_what_is_known() {
 
 #[test]
 fn a_library_that_leaves_out_the_cache_gives_an_upper_bound() {
-    let tellwhy =
-        Tellwhy::with([chat(1, 1, 2000, 100).scope("opentelemetry.instrumentation.openai_v2"), chat(2, 1, 2000, 100)]);
-    assert_eq!(each(&tellwhy.sql("SELECT * FROM traces ORDER BY start_time"), "upper_bound_calls"), json!([1, 0]));
+    let tellwhy = Tellwhy::with([
+        chat(1, 1, 2000, 100).scope("opentelemetry.instrumentation.openai_v2"),
+        chat(2, 1, 2000, 100),
+    ]);
+    assert_eq!(
+        each(
+            &tellwhy.sql("SELECT * FROM traces ORDER BY start_time"),
+            "upper_bound_calls"
+        ),
+        json!([1, 0])
+    );
     assert_says(&tellwhy.ok(&["bill"]), "is an upper bound (≤)");
 }
 
 #[test]
 fn a_call_that_timed_out_may_have_been_billed() {
     let failed = |trace, message| chat(trace, 1, 0, 0).without_counts().failed(message);
-    let tellwhy = Tellwhy::with([failed(1, "Request timed out."), failed(2, "429 Too Many Requests")]);
-    assert_eq!(each(&tellwhy.sql("SELECT * FROM traces ORDER BY start_time"), "incomplete_calls"), json!([1, 0]));
+    let tellwhy = Tellwhy::with([
+        failed(1, "Request timed out."),
+        failed(2, "429 Too Many Requests"),
+    ]);
+    assert_eq!(
+        each(
+            &tellwhy.sql("SELECT * FROM traces ORDER BY start_time"),
+            "incomplete_calls"
+        ),
+        json!([1, 0])
+    );
 }
 
 #[test]
@@ -83,8 +122,17 @@ fn money_belongs_to_the_time_of_its_call() {
         chat(1, 3, 10_000_000, 0).ago(1),
     ]);
     let total = |filter: &str| tellwhy.json(&["bill", "--where", filter])["total_usd"].take();
-    assert_eq!([total("since=1d"), total("until=1d"), total("since=4d")], ["1.5", "0.00021", "1.50021"]);
-    assert_eq!(tellwhy.json(&["bill", "--by", "day"])["rows"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        [total("since=1d"), total("until=1d"), total("since=4d")],
+        ["1.5", "0.00021", "1.50021"]
+    );
+    assert_eq!(
+        tellwhy.json(&["bill", "--by", "day"])["rows"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
 
     tellwhy.ok(&["settings", "alerts.every_seconds=0.1", "alerts.daily_usd=1"]);
     let _server = tellwhy.serve();

@@ -1,6 +1,7 @@
 //! A data folder of each format that has been released must open, whole, and take more.
 //!
-//! `tests/formats/N` is never changed once N is released. `WRITE_FORMAT=1 cargo test formats` makes the current one.
+//! `tests/formats/N` is never changed once N is released. `WRITE_FORMAT=1 cargo test formats` makes
+//! the current one.
 
 use std::path::Path;
 
@@ -32,16 +33,36 @@ fn contents(tellwhy: &Tellwhy, key: &str) -> Json {
 /// It is left as a crash leaves it, with a trace in the inbox.
 fn write(folder: &Path) {
     let tellwhy = Tellwhy::new();
-    tellwhy.ok(&["settings", "text_days=36500", "metadata_days=36500", r"patterns.staff=EMP-\d+"]);
+    tellwhy.ok(&[
+        "settings",
+        "text_days=36500",
+        "metadata_days=36500",
+        r"patterns.staff=EMP-\d+",
+    ]);
     let asked = |trace, question: &str| {
-        chat(trace, 2, 100, 10).asks(&[("system", "Be brief."), ("user", question)]).answers("Soon.")
+        chat(trace, 2, 100, 10)
+            .asks(&[("system", "Be brief."), ("user", question)])
+            .answers("Soon.")
     };
     let root = |trace| {
-        span(trace, 1, "request").with(json!({ "tenant_id": "acme", "feature": "help", "outcome": true })).release("v1")
+        span(trace, 1, "request")
+            .with(json!({ "tenant_id": "acme", "feature": "help", "outcome": true }))
+            .release("v1")
     };
-    tellwhy.import([asked(1, "Where is EMP-7's refund?"), root(2), asked(2, "And my order?")]);
+    tellwhy.import([
+        asked(1, "Where is EMP-7's refund?"),
+        root(2),
+        asked(2, "And my order?"),
+    ]);
     tellwhy.import([root(1)]);
-    tellwhy.ok(&["score", &trace_id(1), "helpful", "true", "--reason", "It was quick"]);
+    tellwhy.ok(&[
+        "score",
+        &trace_id(1),
+        "helpful",
+        "true",
+        "--reason",
+        "It was quick",
+    ]);
     tellwhy.ok(&["diff", &trace_id(1), &trace_id(2)]);
     let server = tellwhy.serve();
     server.send([asked(3, "A second refund?")]);
@@ -53,18 +74,23 @@ fn write(folder: &Path) {
         .iter()
         .for_each(|name| std::fs::remove_file(folder.join("data").join(name)).unwrap());
     assert_eq!(files_in(&folder.join("data/inbox")).len(), 1);
-    std::fs::write(folder.join("contents.json"), format!("{}\n", contents(&tellwhy, key.trim()))).unwrap();
+    std::fs::write(
+        folder.join("contents.json"),
+        format!("{}\n", contents(&tellwhy, key.trim())),
+    )
+    .unwrap();
 }
 
 /// A later release may add fields.
 fn assert_within(old: &Json, new: &Json, path: &str) {
     match (old, new) {
-        (Json::Object(fields), _) => {
-            fields.iter().for_each(|(name, old)| assert_within(old, &new[name], &format!("{path}.{name}")))
-        }
-        (Json::Array(old), Json::Array(new)) if old.len() == new.len() => {
-            old.iter().zip(new).for_each(|(old, new)| assert_within(old, new, path))
-        }
+        (Json::Object(fields), _) => fields
+            .iter()
+            .for_each(|(name, old)| assert_within(old, &new[name], &format!("{path}.{name}"))),
+        (Json::Array(old), Json::Array(new)) if old.len() == new.len() => old
+            .iter()
+            .zip(new)
+            .for_each(|(old, new)| assert_within(old, new, path)),
         _ => assert_eq!(old, new, "{path}"),
     }
 }
@@ -72,20 +98,33 @@ fn assert_within(old: &Json, new: &Json, path: &str) {
 #[test]
 fn every_format_opens_whole() {
     let formats = repository().join("crates/tellwhy/tests/formats");
-    let current =
-        formats.join(std::fs::read_to_string(Tellwhy::with([span(1, 1, "a")]).data().join("FORMAT")).unwrap().trim());
+    let current = formats.join(
+        std::fs::read_to_string(Tellwhy::with([span(1, 1, "a")]).data().join("FORMAT"))
+            .unwrap()
+            .trim(),
+    );
     if std::env::var_os("WRITE_FORMAT").is_some() {
         write(&current);
     }
     assert!(current.exists(), "the current format has no fixture");
-    for folder in formats.read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
-        let (tellwhy, expected) = (Tellwhy::new(), std::fs::read(folder.join("contents.json")).unwrap());
+    for folder in formats
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+    {
+        let tellwhy = Tellwhy::new();
+        let expected = std::fs::read(folder.join("contents.json")).unwrap();
         let expected: Json = serde_json::from_slice(&expected).unwrap();
         copy(&folder.join("data"), &tellwhy.data());
         // Once as it is, and once after every segment has been rewritten.
         for step in [&["verify"][..], &["rotate-key", "--reseal"]] {
             tellwhy.ok(step);
-            assert_within(&expected, &contents(&tellwhy, expected["key"].as_str().unwrap()), "");
+            assert_within(
+                &expected,
+                &contents(&tellwhy, expected["key"].as_str().unwrap()),
+                "",
+            );
         }
         tellwhy.import([chat(1, 3, 100, 10)]);
         assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "refund");

@@ -17,17 +17,32 @@ fn gate(tellwhy: &Tellwhy, rules: &str) -> (i32, Json) {
         "--rules",
         &tellwhy.file("rules.toml", rules),
     ]);
-    (ran.code, serde_json::from_str(&ran.stdout).unwrap_or(ran.stderr.into()))
+    (
+        ran.code,
+        serde_json::from_str(&ran.stdout).unwrap_or(ran.stderr.into()),
+    )
 }
 
 #[test]
 fn it_blocks_a_regression_beyond_its_tolerances_while_latency_is_flat() {
     let tellwhy = Tellwhy::with_releases(&Release::incident("v13"), 150);
     let (code, reply) = gate(&tellwhy, "");
-    assert_eq!((code, &reply["passed"], &reply["causes"][0]["kind"]), (1, &json!(false), &json!("retriever")));
-    assert_says(&reply["summary"].to_string(), "Latency, cost and the error rate are unchanged");
-    assert_eq!(gate(&tellwhy, "\u{feff}[scores]\r\nfaithfulness = 0.3\r\n").0, 0);
-    assert_eq!(gate(&tellwhy, "min_traces = 500\nscore = 0.3").1["verdict"], "insufficient_data");
+    assert_eq!(
+        (code, &reply["passed"], &reply["causes"][0]["kind"]),
+        (1, &json!(false), &json!("retriever"))
+    );
+    assert_says(
+        &reply["summary"].to_string(),
+        "Latency, cost and the error rate are unchanged",
+    );
+    assert_eq!(
+        gate(&tellwhy, "\u{feff}[scores]\r\nfaithfulness = 0.3\r\n").0,
+        0
+    );
+    assert_eq!(
+        gate(&tellwhy, "min_traces = 500\nscore = 0.3").1["verdict"],
+        "insufficient_data"
+    );
     assert_says(
         &gate(&tellwhy, "score = 0.3\n[scores]\nfaithfullness = 0.01").1["reasons"].to_string(),
         "did you mean `faithfulness`",
@@ -40,10 +55,16 @@ fn it_blocks_a_regression_beyond_its_tolerances_while_latency_is_flat() {
 
 #[test]
 fn it_never_passes_across_rubrics_or_on_too_little() {
-    let rubric = Release { name: "v13", rollouts: vec![Rollout::harmless(Change::Judge, 1.0)] };
+    let rubric = Release {
+        name: "v13",
+        rollouts: vec![Rollout::harmless(Change::Judge, 1.0)],
+    };
     for (tellwhy, verdict) in [
         (Tellwhy::with_releases(&rubric, 60), "not_comparable"),
-        (Tellwhy::with_releases(&Release::plain("v13"), 10), "insufficient_data"),
+        (
+            Tellwhy::with_releases(&Release::plain("v13"), 10),
+            "insufficient_data",
+        ),
         (Tellwhy::new(), "insufficient_data"),
     ] {
         let (code, reply) = gate(&tellwhy, "");
@@ -69,14 +90,24 @@ fn its_markdown_has_no_text_and_no_markup_of_others() {
 fn for_a_canary_it_waits_until_the_data_decide() {
     use std::io::{BufRead, BufReader};
     let lenient = "score = 0.25\nerror_rate = 0.2\nlatency = 2\ncost = 0.5\ncost_per_outcome = 2\n[scores]\nsuccess = 0.5\ntool_loop = 1\ntool_call_valid = 1\n";
-    for (candidate, rules, code) in [(Release::incident("v13"), "", 1), (Release::plain("v13"), lenient, 0)] {
-        let (tellwhy, mut traffic) = (Tellwhy::new(), Traffic::new(3));
+    for (candidate, rules, code) in [
+        (Release::incident("v13"), "", 1),
+        (Release::plain("v13"), lenient, 0),
+    ] {
+        let tellwhy = Tellwhy::new();
+        let mut traffic = Traffic::new(3);
         tellwhy.release(&mut traffic, &Release::plain("v12"), 150, 2000);
         tellwhy.release(&mut traffic, &candidate, 5, 1000);
-        let (_server, rules) = (tellwhy.serve(), tellwhy.file("rules.toml", rules));
-        let mut command = tellwhy.command(&["gate", "--wait", "3m", "--every", "200ms", "--rules", &rules]);
-        let mut gate =
-            command.stderr(std::process::Stdio::piped()).stdout(std::process::Stdio::piped()).spawn().unwrap();
+        let _server = tellwhy.serve();
+        let rules = tellwhy.file("rules.toml", rules);
+        let mut command = tellwhy.command(&[
+            "gate", "--wait", "3m", "--every", "200ms", "--rules", &rules,
+        ]);
+        let mut gate = command
+            .stderr(std::process::Stdio::piped())
+            .stdout(std::process::Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut notes = BufReader::new(gate.stderr.take().unwrap()).lines();
         assert_says(&notes.next().unwrap().unwrap(), "waiting");
         tellwhy.release(&mut traffic, &candidate, 150, 500);

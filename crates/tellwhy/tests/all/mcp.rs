@@ -13,17 +13,27 @@ struct Agent(RunningService<RoleClient, ()>);
 
 impl Agent {
     fn over_http(server: &Server, key: &str) -> Option<Self> {
-        let config =
-            StreamableHttpClientTransportConfig::with_uri(format!("{}/mcp", server.url)).auth_header(key.trim());
+        let config = StreamableHttpClientTransportConfig::with_uri(format!("{}/mcp", server.url))
+            .auth_header(key.trim());
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        block_on(async { ().serve(StreamableHttpClientTransport::with_client(client, config)).await.ok().map(Self) })
+        block_on(async {
+            ().serve(StreamableHttpClientTransport::with_client(client, config))
+                .await
+                .ok()
+                .map(Self)
+        })
     }
 
     fn call(&self, tool: &'static str, arguments: Json) -> Result<String, String> {
-        let request = CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
+        let request =
+            CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone());
         let result = block_on(self.0.call_tool(request)).unwrap();
         let text = result.content[0].as_text().unwrap().text.clone();
-        if result.is_error == Some(true) { Err(text) } else { Ok(text) }
+        if result.is_error == Some(true) {
+            Err(text)
+        } else {
+            Ok(text)
+        }
     }
 }
 
@@ -31,9 +41,17 @@ impl Agent {
 fn an_agent_follows_a_regression_to_its_traces() {
     let tellwhy = Tellwhy::with_releases(&tellwhy_demo::Release::incident("v13"), 300);
     let command = tokio::process::Command::from(tellwhy.command(&["mcp"]));
-    let agent = Agent(block_on(async { ().serve(TokioChildProcess::new(command).unwrap()).await.unwrap() }));
-    let [first, second] =
-        [0, 1].map(|at| tellwhy.json(&["traces"])["traces"][at]["trace_id"].as_str().unwrap().to_owned());
+    let agent = Agent(block_on(async {
+        ().serve(TokioChildProcess::new(command).unwrap())
+            .await
+            .unwrap()
+    }));
+    let [first, second] = [0, 1].map(|at| {
+        tellwhy.json(&["traces"])["traces"][at]["trace_id"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    });
     let calls = [
         (
             "diagnose",
@@ -45,52 +63,122 @@ fn an_agent_follows_a_regression_to_its_traces() {
             json!({ "where": "release=v13", "search": "e", "sort": "-start_time", "limit": 1 }),
             &first[..8],
         ),
-        ("read_trace", json!({ "id": first, "full": false }), "retrieval.query"),
+        (
+            "read_trace",
+            json!({ "id": first, "full": false }),
+            "retrieval.query",
+        ),
         ("diff_traces", json!({ "traces": [first, second] }), "user"),
-        ("diff_cohorts", json!({ "baseline": ["release=v12"], "candidate": ["release=v13"], "where": null }), "idx-42"),
-        ("bill", json!({ "by": ["release", "feature"], "where": [], "success": ["outcome=true"] }), "v13"),
-        ("scores", json!({ "by": "release", "where": [] }), "faithfulness"),
+        (
+            "diff_cohorts",
+            json!({ "baseline": ["release=v12"], "candidate": ["release=v13"], "where": null }),
+            "idx-42",
+        ),
+        (
+            "bill",
+            json!({ "by": ["release", "feature"], "where": [], "success": ["outcome=true"] }),
+            "v13",
+        ),
+        (
+            "scores",
+            json!({ "by": "release", "where": [] }),
+            "faithfulness",
+        ),
         ("alerts", json!({ "limit": 5 }), "alert"),
-        ("sql", json!({ "query": "-- all\nSELECT count(*) AS n FROM traces", "limit": 5 }), "600"),
+        (
+            "sql",
+            json!({ "query": "-- all\nSELECT count(*) AS n FROM traces", "limit": 5 }),
+            "600",
+        ),
     ];
     let tools = block_on(agent.0.list_all_tools()).unwrap();
     assert_eq!(tools.len(), calls.len());
     for (tool, (name, arguments, expected)) in tools.iter().zip(calls) {
-        assert_eq!((&*tool.name, tool.annotations.as_ref().unwrap().read_only_hint), (name, Some(true)));
+        assert_eq!(
+            (
+                &*tool.name,
+                tool.annotations.as_ref().unwrap().read_only_hint
+            ),
+            (name, Some(true))
+        );
         assert!(
-            arguments.as_object().unwrap().keys().all(|key| tool.input_schema["properties"][key].is_object()),
+            arguments
+                .as_object()
+                .unwrap()
+                .keys()
+                .all(|key| tool.input_schema["properties"][key].is_object()),
             "{name}"
         );
         assert_says(&agent.call(name, arguments).unwrap(), expected);
     }
 
-    let page = |page| agent.call("sql", json!({ "query": "SELECT * FROM traces", "page": page }));
+    let page = |page| {
+        agent.call(
+            "sql",
+            json!({ "query": "SELECT * FROM traces", "page": page }),
+        )
+    };
     assert!(page(1).unwrap().len() < 25_000 && page(1) != page(2));
     assert_says(&page(2).unwrap(), "[Page 2 of");
     assert_says(&page(999).unwrap_err(), "the reply has");
-    assert_says(&agent.call("sql", json!({ "query": "SELECT 1 FROM spans" })).unwrap(), "200 rows, and more");
-    assert_says(&agent.call("sql", json!({ "query": "DROP TABLE traces" })).unwrap_err(), "read-only");
-    assert_says(&agent.call("sql", json!({ "query": "-" })).unwrap_err(), "cannot be");
-    assert_says(&agent.call("bill", json!({ "were": [] })).unwrap_err(), "did you mean `where`?");
+    assert_says(
+        &agent
+            .call("sql", json!({ "query": "SELECT 1 FROM spans" }))
+            .unwrap(),
+        "200 rows, and more",
+    );
+    assert_says(
+        &agent
+            .call("sql", json!({ "query": "DROP TABLE traces" }))
+            .unwrap_err(),
+        "read-only",
+    );
+    assert_says(
+        &agent.call("sql", json!({ "query": "-" })).unwrap_err(),
+        "cannot be",
+    );
+    assert_says(
+        &agent.call("bill", json!({ "were": [] })).unwrap_err(),
+        "did you mean `where`?",
+    );
     assert_says(&agent.call("erase", json!({})).unwrap_err(), "no tool");
     block_on(agent.0.cancel()).unwrap();
 }
 
 #[test]
 fn over_http_it_is_under_the_same_keys_and_audit_log() {
-    let of = |trace, tenant| chat(trace, 1, 9, 1).asks(&[("user", "A SECRET")]).with(json!({ "tenant_id": tenant }));
+    let of = |trace, tenant| {
+        chat(trace, 1, 9, 1)
+            .asks(&[("user", "A SECRET")])
+            .with(json!({ "tenant_id": tenant }))
+    };
     let tellwhy = Tellwhy::with([of(1, "acme"), of(2, "rival")]);
     let server = tellwhy.serve();
     let read = |agent: &Agent, trace| agent.call("read_trace", json!({ "id": trace_id(trace) }));
-    assert_says(&read(&Agent::over_http(&server, "none").unwrap(), 2).unwrap(), "A SECRET");
+    assert_says(
+        &read(&Agent::over_http(&server, "none").unwrap(), 2).unwrap(),
+        "A SECRET",
+    );
 
     let agent = |flags: &[&str]| {
-        Agent::over_http(&server, &tellwhy.ok(&[&["keys", "create", "--name", "agent"], flags].concat()))
+        Agent::over_http(
+            &server,
+            &tellwhy.ok(&[&["keys", "create", "--name", "agent"], flags].concat()),
+        )
     };
     let bound = agent(&["--role", "text", "--tenant", "acme"]).unwrap();
     assert_says(&read(&bound, 1).unwrap(), "A SECRET");
     assert_says(&read(&bound, 2).unwrap_err(), "there is no trace");
-    assert!(!read(&agent(&["--role", "metadata"]).unwrap(), 1).unwrap().contains("SECRET"));
+    assert!(
+        !read(&agent(&["--role", "metadata"]).unwrap(), 1)
+            .unwrap()
+            .contains("SECRET")
+    );
     assert!(agent(&["--role", "ingest"]).is_none() && Agent::over_http(&server, "none").is_none());
-    assert!(tellwhy.ok(&["audit"]).lines().any(|line| line.contains("(agent)") && line.contains("read_trace")));
+    assert!(
+        tellwhy
+            .ok(&["audit"])
+            .lines()
+            .any(|line| line.contains("(agent)") && line.contains("read_trace"))
+    );
 }

@@ -29,26 +29,52 @@ fn cost_per_success_is_right_under_sampling_and_has_the_failures_in_it() {
     assert!(tellwhy.json(&["bill"])["total"]["cost_per_outcome_usd"].is_null());
     tellwhy.ok(&["settings", "success=score.right>=0.5"]);
     let bill = tellwhy.json(&["bill", "--by", "feature"]);
-    assert_has(&bill["total"], json!({ "known_outcomes": 28, "successes": 80, "cost_per_outcome_usd": "0.0002625" }));
-    assert_eq!(each(&bill["rows"], "cost_per_outcome_usd"), json!(["0.0002625", null]));
+    assert_has(
+        &bill["total"],
+        json!({ "known_outcomes": 28, "successes": 80, "cost_per_outcome_usd": "0.0002625" }),
+    );
+    assert_eq!(
+        each(&bill["rows"], "cost_per_outcome_usd"),
+        json!(["0.0002625", null])
+    );
     assert_eq!(bill["success"], json!(["score.right>=0.5 (right@1)"]));
     for trace in 1..=4 {
         tellwhy.ok(&["score", &trace_id(trace), "right", "0", "--source", "human"]);
     }
-    assert_eq!(tellwhy.json(&["bill", "--by", "feature"]), bill, "labels for calibration changed what success is");
+    assert_eq!(
+        tellwhy.json(&["bill", "--by", "feature"]),
+        bill,
+        "labels for calibration changed what success is"
+    );
 }
 
 #[test]
 fn success_may_be_validation_and_feedback_together() {
-    let validated =
-        |trace, valid: bool| [call(trace), span(trace, 2, "postprocess.validate").with(json!({ "valid": valid }))];
-    let tellwhy = Tellwhy::with([validated(1, true), validated(2, true), validated(3, false)].concat());
+    let validated = |trace, valid: bool| {
+        [
+            call(trace),
+            span(trace, 2, "postprocess.validate").with(json!({ "valid": valid })),
+        ]
+    };
+    let tellwhy =
+        Tellwhy::with([validated(1, true), validated(2, true), validated(3, false)].concat());
     for (trace, accepted) in [(1, "false"), (1, "true"), (2, "false"), (3, "true")] {
-        tellwhy.ok(&["score", &trace_id(trace), "accepted", accepted, "--source", "user"]);
+        tellwhy.ok(&[
+            "score",
+            &trace_id(trace),
+            "accepted",
+            accepted,
+            "--source",
+            "user",
+        ]);
     }
-    let per_success =
-        |flags: &[&str]| tellwhy.json(&[&["bill"], flags].concat())["total"]["cost_per_outcome_usd"].take();
-    assert_eq!(per_success(&["--success", "score.validation_passed=1"]), "0.000315");
+    let per_success = |flags: &[&str]| {
+        tellwhy.json(&[&["bill"], flags].concat())["total"]["cost_per_outcome_usd"].take()
+    };
+    assert_eq!(
+        per_success(&["--success", "score.validation_passed=1"]),
+        "0.000315"
+    );
     assert_eq!(
         per_success(&[
             "--success",
@@ -60,22 +86,44 @@ fn success_may_be_validation_and_feedback_together() {
         ]),
         "0.00063"
     );
-    assert_says(&tellwhy.fails(&["settings", "success=scroe.x=1"]), "did you mean");
+    assert_says(
+        &tellwhy.fails(&["settings", "success=scroe.x=1"]),
+        "did you mean",
+    );
 }
 
 #[test]
 fn the_marginal_cost_of_quality_has_an_interval_only_if_quality_differs() {
     let of = |trace: u32| {
-        let (is_on, nth) = (trace.is_multiple_of(2), trace / 2 % 10);
+        let is_on = trace.is_multiple_of(2);
+        let nth = trace / 2 % 10;
         let call = chat(trace, 1, if is_on { 3000 } else { 1000 }, 100);
         scored(call, f64::from(nth % 2)).with(json!({ "feature_flags": { "rerank": if is_on { "on" } else { "off" } }, "outcome": nth < if is_on { 8 } else { 5 } }))
     };
     let tellwhy = Tellwhy::with((1..=400).map(of));
-    let compare = ["bill", "--baseline", "flag.rerank=off", "--candidate", "flag.rerank=on"];
+    let compare = [
+        "bill",
+        "--baseline",
+        "flag.rerank=off",
+        "--candidate",
+        "flag.rerank=on",
+    ];
     let marginal = tellwhy.json(&compare);
     // $0.0003 more for each trace, for 30 more successes in 100.
     assert_eq!(marginal["marginal_usd"], "0.001");
-    let [low, high] = [0, 1].map(|end| marginal["interval_usd"][end].as_str().unwrap().parse::<f64>().unwrap());
-    assert!((0.00075..0.0008).contains(&low) && (0.0014..0.00145).contains(&high), "{marginal}");
-    assert_says(&tellwhy.ok(&[&compare[..], &["--score", "right"]].concat()), "no bound");
+    let [low, high] = [0, 1].map(|end| {
+        marginal["interval_usd"][end]
+            .as_str()
+            .unwrap()
+            .parse::<f64>()
+            .unwrap()
+    });
+    assert!(
+        (0.00075..0.0008).contains(&low) && (0.0014..0.00145).contains(&high),
+        "{marginal}"
+    );
+    assert_says(
+        &tellwhy.ok(&[&compare[..], &["--score", "right"]].concat()),
+        "no bound",
+    );
 }

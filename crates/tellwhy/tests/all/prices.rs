@@ -22,7 +22,8 @@ per_call = 0.005
 fn history() -> Tellwhy {
     Tellwhy::with([
         chat(1, 1, 1000, 100),
-        chat(2, 1, 1000, 100).with(json!({ "gen_ai.request.model": "our-own", "gen_ai.provider.name": "vllm" })),
+        chat(2, 1, 1000, 100)
+            .with(json!({ "gen_ai.request.model": "our-own", "gen_ai.provider.name": "vllm" })),
         span(3, 1, "execute_tool").with(json!({ "gen_ai.tool.name": "search" })),
     ])
 }
@@ -30,11 +31,27 @@ fn history() -> Tellwhy {
 #[test]
 fn reprice_applies_a_price_file_to_stored_history() {
     let tellwhy = history();
-    assert_has(&tellwhy.json(&["bill"]), json!({ "total_usd": "0.00021", "unpriced_calls": 1 }));
-    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", format!("\u{feff}{}", FILE.replace('\n', "\r\n")))]);
+    assert_has(
+        &tellwhy.json(&["bill"]),
+        json!({ "total_usd": "0.00021", "unpriced_calls": 1 }),
+    );
+    tellwhy.ok(&[
+        "prices",
+        "set",
+        &tellwhy.file(
+            "prices.toml",
+            format!("\u{feff}{}", FILE.replace('\n', "\r\n")),
+        ),
+    ]);
     assert_eq!(tellwhy.json(&["bill"])["total_usd"], "0.00021");
-    assert_eq!(tellwhy.json(&["reprice"]), json!({ "changed_traces": 3, "change_usd": "0.006095" }));
-    assert_has(&tellwhy.json(&["bill"]), json!({ "total_usd": "0.006305", "unpriced_calls": 0 }));
+    assert_eq!(
+        tellwhy.json(&["reprice"]),
+        json!({ "changed_traces": 3, "change_usd": "0.006095" })
+    );
+    assert_has(
+        &tellwhy.json(&["bill"]),
+        json!({ "total_usd": "0.006305", "unpriced_calls": 0 }),
+    );
     assert_eq!(tellwhy.json(&["reprice"])["changed_traces"], 0);
     tellwhy.ok(&["prices", "unset"]);
     assert_says(&tellwhy.ok(&["reprice"]), "fell by $0.006095");
@@ -43,11 +60,23 @@ fn reprice_applies_a_price_file_to_stored_history() {
 #[test]
 fn the_lines_for_an_unknown_model_price_it_once_they_are_filled_in() {
     let tellwhy = history();
-    let lines = tellwhy.json(&["bill"])["unpriced"][0]["lines_to_add"].as_str().unwrap().to_owned();
+    let lines = tellwhy.json(&["bill"])["unpriced"][0]["lines_to_add"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert_says(&tellwhy.ok(&["bill"]), "name = \"our-own\"");
-    assert_says(&tellwhy.fails(&["reprice", &tellwhy.file("prices.toml", &lines)]), "`?` is not an amount");
-    tellwhy.ok(&["reprice", &tellwhy.file("prices.toml", lines.replace('?', "1"))]);
-    assert_has(&tellwhy.json(&["bill"]), json!({ "total_usd": "0.00131", "unpriced_calls": 0 }));
+    assert_says(
+        &tellwhy.fails(&["reprice", &tellwhy.file("prices.toml", &lines)]),
+        "`?` is not an amount",
+    );
+    tellwhy.ok(&[
+        "reprice",
+        &tellwhy.file("prices.toml", lines.replace('?', "1")),
+    ]);
+    assert_has(
+        &tellwhy.json(&["bill"]),
+        json!({ "total_usd": "0.00131", "unpriced_calls": 0 }),
+    );
 }
 
 #[test]
@@ -55,10 +84,16 @@ fn a_newer_list_needs_no_new_binary() {
     let tellwhy = history();
     let _server = tellwhy.serve();
     let model = json!({ "id": "gpt-4o-mini", "match": { "equals": "gpt-4o-mini" }, "prices": { "input_mtok": 1, "output_mtok": 1 } });
-    let list =
-        json!([{ "id": "openai", "name": "OpenAI", "api_pattern": "https://api\\.openai\\.com", "models": [model] }]);
-    assert_says(&tellwhy.fails(&["prices", "update", &tellwhy.file("other.json", "{}")]), "not a genai-prices list");
-    tellwhy.ok(&["prices", "update", &tellwhy.file("list.json", list.to_string())]);
+    let list = json!([{ "id": "openai", "name": "OpenAI", "api_pattern": "https://api\\.openai\\.com", "models": [model] }]);
+    assert_says(
+        &tellwhy.fails(&["prices", "update", &tellwhy.file("other.json", "{}")]),
+        "not a genai-prices list",
+    );
+    tellwhy.ok(&[
+        "prices",
+        "update",
+        &tellwhy.file("list.json", list.to_string()),
+    ]);
     assert_eq!(tellwhy.json(&["reprice"])["change_usd"], "0.00089");
     tellwhy.ok(&["prices", "update", "--bundled"]);
     assert_eq!(tellwhy.json(&["reprice"])["change_usd"], "-0.00089");
@@ -74,15 +109,24 @@ fn an_entry_that_prices_nothing_is_refused() {
         ("[[model]]\nname = 'prod'\nsame_as = 'gtp-4o'", "gtp-4o"),
         ("[[discount]]\nprovider = 'opnai'\npercent = 10", "opnai"),
     ] {
-        assert_says(&tellwhy.fails(&["prices", "set", &tellwhy.file("prices.toml", entry)]), cause);
+        assert_says(
+            &tellwhy.fails(&["prices", "set", &tellwhy.file("prices.toml", entry)]),
+            cause,
+        );
     }
-    tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", "[[model]]\nname = 'our-embedder'\ninput = 1")]);
+    tellwhy.ok(&[
+        "prices",
+        "set",
+        &tellwhy.file("prices.toml", "[[model]]\nname = 'our-embedder'\ninput = 1"),
+    ]);
 }
 
 #[test]
 fn a_late_span_does_not_reprice_the_calls_before_it() {
     let tellwhy = history();
     tellwhy.ok(&["prices", "set", &tellwhy.file("prices.toml", FILE)]);
-    tellwhy.import([chat(1, 2, 1000, 100).at(200_000, 201_000).asks(&[("user", "More?")])]);
+    tellwhy.import([chat(1, 2, 1000, 100)
+        .at(200_000, 201_000)
+        .asks(&[("user", "More?")])]);
     assert_eq!(tellwhy.trace(1)["cost_usd"], "0.000315");
 }

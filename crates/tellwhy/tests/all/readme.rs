@@ -6,9 +6,12 @@ use crate::support::*;
 fn each_command_of_the_readme_works() {
     let readme = std::fs::read_to_string(repository().join("README.md")).unwrap();
     let tellwhy = Tellwhy::with_releases(&tellwhy_demo::Release::incident("v13"), 300);
-    let commands = readme.lines().filter_map(|line| line.trim_start_matches("$ ").strip_prefix("tellwhy "));
-    let commands: Vec<Vec<_>> =
-        commands.map(|line| line.split('#').next().unwrap().split_whitespace().collect()).collect();
+    let commands = readme
+        .lines()
+        .filter_map(|line| line.trim_start_matches("$ ").strip_prefix("tellwhy "));
+    let commands: Vec<Vec<_>> = commands
+        .map(|line| line.split('#').next().unwrap().split_whitespace().collect())
+        .collect();
     assert!(commands.len() >= 6);
     let mut servers = Vec::new();
     for command in commands {

@@ -43,13 +43,20 @@ fn the_tree_shows_every_stage() {
     let tellwhy = Tellwhy::with(contract());
     let shown = tellwhy.ok(&["trace", &trace_id(1)[..8]]);
     // The hash is keyed, and each data folder has a key of its own.
-    insta::assert_snapshot!(regex::Regex::new("prompt [0-9a-f]{16}").unwrap().replace(&shown, "prompt HASH"));
+    insta::assert_snapshot!(
+        regex::Regex::new("prompt [0-9a-f]{16}")
+            .unwrap()
+            .replace(&shown, "prompt HASH")
+    );
     let expected = json!({
         "service": "shop", "release": "v13", "tenant": "acme", "user_id": "u7", "session_id": "s1", "feature": "support", "intent": "refund",
         "template": "answer", "template_version": "13", "retriever_version": "idx-41",
     });
     assert_has(&tellwhy.sql("SELECT * FROM traces")[0], expected.clone());
-    assert_has(&tellwhy.sql("SELECT * FROM spans WHERE kind = 'llm'")[0], expected);
+    assert_has(
+        &tellwhy.sql("SELECT * FROM spans WHERE kind = 'llm'")[0],
+        expected,
+    );
     assert_has(
         &tellwhy.sql("SELECT * FROM scores WHERE source = 'span'")[0],
         json!({ "name": "faithfulness", "value": 0.9, "rubric_id": "r1", "judge_model_id": "gpt-4o" }),
@@ -59,20 +66,32 @@ fn the_tree_shows_every_stage() {
 #[test]
 fn a_prompt_is_blocks_with_provenance() {
     let trace = Tellwhy::with(contract()).trace(1);
-    let (call, hit) = (&trace["spans"][6], &trace["spans"][2]["hits"][0]);
+    let call = &trace["spans"][6];
+    let hit = &trace["spans"][2]["hits"][0];
     let blocks = &call["input"][1]["blocks"];
     assert_eq!(each(blocks, "source"), json!(["user", "retrieved", "user"]));
-    assert_has(&blocks[1], json!({ "text": POLICY, "doc_id": "refunds", "chunk_index": 2, "hash": hit["hash"] }));
-    assert_has(call, json!({ "ttft_ms": 400.0, "inter_token_ms": 5.0, "model": "gpt-4o-mini" }));
+    assert_has(
+        &blocks[1],
+        json!({ "text": POLICY, "doc_id": "refunds", "chunk_index": 2, "hash": hit["hash"] }),
+    );
+    assert_has(
+        call,
+        json!({ "ttft_ms": 400.0, "inter_token_ms": 5.0, "model": "gpt-4o-mini" }),
+    );
 }
 
 #[test]
 fn a_prompt_has_one_hash_in_every_dialect() {
     let flattened = |prefix: &str, inner: &str| -> Json {
-        let messages = [("system", "Be  brief.\r\n"), ("user", "Why?")].into_iter().enumerate();
+        let messages = [("system", "Be  brief.\r\n"), ("user", "Why?")]
+            .into_iter()
+            .enumerate();
         messages
             .flat_map(|(at, (role, text))| {
-                [(format!("{prefix}.{at}.{inner}role"), role), (format!("{prefix}.{at}.{inner}content"), text)]
+                [
+                    (format!("{prefix}.{at}.{inner}role"), role),
+                    (format!("{prefix}.{at}.{inner}content"), text),
+                ]
             })
             .collect()
     };
@@ -83,7 +102,10 @@ fn a_prompt_has_one_hash_in_every_dialect() {
         chat(4, 1, 9, 1).asks(&[("user", "Be brief."), ("user", "Why?")]),
     ]);
     assert_eq!(
-        each(&tellwhy.sql("SELECT count(*) AS n FROM spans GROUP BY prompt_hash ORDER BY n"), "n"),
+        each(
+            &tellwhy.sql("SELECT count(*) AS n FROM spans GROUP BY prompt_hash ORDER BY n"),
+            "n"
+        ),
         json!([1, 3])
     );
 }
@@ -108,7 +130,8 @@ fn media_are_blocks_with_hashes_of_their_own() {
             json!([{ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": "AAAA" } }]),
         ),
     ]);
-    let [first, second] = [1, 2].map(|trace| tellwhy.trace(trace)["spans"][0]["input"][0]["blocks"].take());
+    let [first, second] =
+        [1, 2].map(|trace| tellwhy.trace(trace)["spans"][0]["input"][0]["blocks"].take());
     assert_eq!(each(&first, "kind"), json!(["image", "audio", "file"]));
     assert!(first[0]["hash"] == second[0]["hash"] && first[0]["hash"] != first[1]["hash"]);
 }
@@ -116,23 +139,44 @@ fn media_are_blocks_with_hashes_of_their_own() {
 #[test]
 fn a_hung_agent_is_incomplete_until_its_root_comes() {
     let tellwhy = Tellwhy::with([chat(1, 2, 10, 1), span(1, 3, "execute_tool lookup")]);
-    assert_says(&tellwhy.ok(&["traces"]), "incomplete after execute_tool lookup");
+    assert_says(
+        &tellwhy.ok(&["traces"]),
+        "incomplete after execute_tool lookup",
+    );
     assert_says(
         &tellwhy.ok(&["trace", &trace_id(1)]),
         "incomplete: its root span has not come. The last to end was execute_tool lookup",
     );
-    tellwhy.import([span(1, 1, "agent").with(json!({ "feature": "late" })), chat(1, 2, 10, 1)]);
+    tellwhy.import([
+        span(1, 1, "agent").with(json!({ "feature": "late" })),
+        chat(1, 2, 10, 1),
+    ]);
     assert_eq!(
         tellwhy.sql("SELECT complete, span_count, input_tokens FROM traces"),
         json!([{ "complete": true, "span_count": 3, "input_tokens": 10 }])
     );
-    assert_eq!(each(&tellwhy.sql("SELECT DISTINCT feature FROM spans"), "feature"), json!(["late"]));
+    assert_eq!(
+        each(
+            &tellwhy.sql("SELECT DISTINCT feature FROM spans"),
+            "feature"
+        ),
+        json!(["late"])
+    );
 }
 
 #[test]
 fn an_id_that_is_wrong_is_named() {
     let tellwhy = Tellwhy::with([span(1, 1, "a")]);
-    assert_says(&tellwhy.fails(&["trace", &trace_id(2)]), "there is no trace");
+    assert_says(
+        &tellwhy.fails(&["trace", &trace_id(2)]),
+        "there is no trace",
+    );
     assert_says(&tellwhy.fails(&["trace", "../sql"]), "is not a trace id");
-    assert_eq!(tellwhy.serve().get(&format!("/api/v1/traces/{}", trace_id(2))).status, 404);
+    assert_eq!(
+        tellwhy
+            .serve()
+            .get(&format!("/api/v1/traces/{}", trace_id(2)))
+            .status,
+        404
+    );
 }

@@ -5,7 +5,8 @@ use serde_json::{Value as Json, json};
 use crate::support::{Tellwhy, assert_has, assert_says, chat, each, span, trace_id};
 
 fn shop() -> Tellwhy {
-    let judged = json!({ "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": 0.4 });
+    let judged =
+        json!({ "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": 0.4 });
     Tellwhy::with([
         span(1, 1, "ask")
             .release("v1")
@@ -57,11 +58,24 @@ fn a_filter_finds_a_trace_by_any_of_its_spans() {
         (&["since=1h"], &[]),
     ];
     for (conditions, expected) in cases {
-        let arguments: Vec<_> =
-            ["traces"].into_iter().chain(conditions.iter().flat_map(|condition| ["--where", condition])).collect();
-        assert_eq!(each(&tellwhy.json(&arguments)["traces"], "trace_id"), ids(expected), "{conditions:?}");
+        let arguments: Vec<_> = ["traces"]
+            .into_iter()
+            .chain(
+                conditions
+                    .iter()
+                    .flat_map(|condition| ["--where", condition]),
+            )
+            .collect();
+        assert_eq!(
+            each(&tellwhy.json(&arguments)["traces"], "trace_id"),
+            ids(expected),
+            "{conditions:?}"
+        );
     }
-    assert_has(&tellwhy.json(&["traces", "--limit", "2"]), json!({ "more": true }));
+    assert_has(
+        &tellwhy.json(&["traces", "--limit", "2"]),
+        json!({ "more": true }),
+    );
 }
 
 #[test]
@@ -72,7 +86,10 @@ fn a_mistake_in_a_filter_is_an_error_with_a_suggestion() {
         ("user=7", "did you mean `user_id`?"),
         ("flag.rerenk=true", "did you mean `flag.rerank`?"),
         ("attr.regoin=north", "did you mean `attr.region`?"),
-        ("score.faithfullness<1", "did you mean `score.faithfulness`?"),
+        (
+            "score.faithfullness<1",
+            "did you mean `score.faithfulness`?",
+        ),
         ("kind=lm", "did you mean `llm`?"),
         ("cost_usd>lots", "needs a number"),
         ("since=03/04/2026", "year first"),
@@ -80,31 +97,57 @@ fn a_mistake_in_a_filter_is_an_error_with_a_suggestion() {
     ] {
         assert_says(&tellwhy.fails(&["traces", "--where", filter]), advice);
     }
-    assert_says(&tellwhy.serve().get("/api/v1/traces?serach=a").text(), "did you mean `search`?");
+    assert_says(
+        &tellwhy.serve().get("/api/v1/traces?serach=a").text(),
+        "did you mean `search`?",
+    );
 }
 
 #[test]
 fn search_finds_text_in_prompts_answers_and_errors() {
     let tellwhy = shop();
-    let cases: [(&str, &[u32]); 5] =
-        [("my refund", &[1]), ("GRÖßE “xl”", &[1]), ("timed out", &[3]), (".*", &[]), ("north", &[])];
+    let cases: [(&str, &[u32]); 5] = [
+        ("my refund", &[1]),
+        ("GRÖßE “xl”", &[1]),
+        ("timed out", &[3]),
+        (".*", &[]),
+        ("north", &[]),
+    ];
     for (text, expected) in cases {
-        assert_eq!(each(&tellwhy.json(&["traces", "--search", text])["traces"], "trace_id"), ids(expected), "{text}");
+        assert_eq!(
+            each(
+                &tellwhy.json(&["traces", "--search", text])["traces"],
+                "trace_id"
+            ),
+            ids(expected),
+            "{text}"
+        );
     }
-    assert_eq!(tellwhy.ok(&["traces", "--search", "refund", "--where", "release=v2"]), "No trace matches.\n");
+    assert_eq!(
+        tellwhy.ok(&["traces", "--search", "refund", "--where", "release=v2"]),
+        "No trace matches.\n"
+    );
 }
 
 #[test]
 fn sessions_group_their_traces() {
     let sessions = shop().json(&["sessions"])["sessions"].take();
-    assert_has(&sessions[0], json!({ "session_id": "s2", "traces": 1, "errors": 1, "cost_usd": null }));
-    assert_has(&sessions[1], json!({ "session_id": "s1", "traces": 2, "input_tokens": 1010, "cost_usd": "0.000245" }));
+    assert_has(
+        &sessions[0],
+        json!({ "session_id": "s2", "traces": 1, "errors": 1, "cost_usd": null }),
+    );
+    assert_has(
+        &sessions[1],
+        json!({ "session_id": "s1", "traces": 2, "input_tokens": 1010, "cost_usd": "0.000245" }),
+    );
 }
 
 #[test]
 fn a_filter_may_have_alternatives_and_lists() {
     let tellwhy = Tellwhy::with([
-        chat(1, 1, 9, 1).release("v1").with(json!({ "note": "a, or b", "user.id": "ada@example.com" })),
+        chat(1, 1, 9, 1)
+            .release("v1")
+            .with(json!({ "note": "a, or b", "user.id": "ada@example.com" })),
         chat(2, 1, 9, 1).release("v2").failed("no"),
         chat(3, 1, 9, 1).release("v3"),
     ]);
@@ -112,18 +155,31 @@ fn a_filter_may_have_alternatives_and_lists() {
     for (filter, found) in [
         ("release in (v1, v3)", vec![3, 1]),
         ("(error=true OR release=v3)", vec![3, 2]),
-        (r#"(attr.note="a, or b" or score.quality<1 or release=v2)"#, vec![2, 1]),
+        (
+            r#"(attr.note="a, or b" or score.quality<1 or release=v2)"#,
+            vec![2, 1],
+        ),
         ("user_id IN (ada@example.com)", vec![1]),
     ] {
         let expected: Vec<_> = found.into_iter().map(trace_id).collect();
         assert_eq!(
-            each(&tellwhy.json(&["traces", "--where", filter])["traces"], "trace_id"),
+            each(
+                &tellwhy.json(&["traces", "--where", filter])["traces"],
+                "trace_id"
+            ),
             json!(expected),
             "{filter}"
         );
-        assert_eq!(tellwhy.json(&["bill", "--where", filter])["total"]["traces"], expected.len(), "{filter}");
+        assert_eq!(
+            tellwhy.json(&["bill", "--where", filter])["total"]["traces"],
+            expected.len(),
+            "{filter}"
+        );
     }
-    assert_says(&tellwhy.fails(&["traces", "--where", "(error=true or relase=v1)"]), "did you mean `release`");
+    assert_says(
+        &tellwhy.fails(&["traces", "--where", "(error=true or relase=v1)"]),
+        "did you mean `release`",
+    );
     tellwhy.ok(&[
         "diagnose",
         "--baseline",
@@ -131,5 +187,8 @@ fn a_filter_may_have_alternatives_and_lists() {
         "--candidate",
         "(attr.note=x or release=v2)",
     ]);
-    assert_eq!(crate::support::found_in(&tellwhy.data(), "ada@example.com"), [""; 0]);
+    assert_eq!(
+        crate::support::found_in(&tellwhy.data(), "ada@example.com"),
+        [""; 0]
+    );
 }

@@ -1,4 +1,5 @@
-//! The SDK beside a provider of the application's own. The binary's tests run it against the server.
+//! The SDK beside a provider of the application's own. The binary's tests run it against the
+//! server.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 use std::sync::LazyLock;
@@ -12,7 +13,9 @@ use tellwhy_sdk::{self as tellwhy, Chunk, Template};
 static EXPORTER: LazyLock<InMemorySpanExporter> = LazyLock::new(|| {
     let exporter = InMemorySpanExporter::default();
     opentelemetry::global::set_tracer_provider(
-        SdkTracerProvider::builder().with_simple_exporter(exporter.clone()).build(),
+        SdkTracerProvider::builder()
+            .with_simple_exporter(exporter.clone())
+            .build(),
     );
     drop(tellwhy::init());
     exporter
@@ -53,7 +56,12 @@ fn value(span: &SpanData, key: &str) -> String {
 fn the_prompt_hash_is_that_of_the_test_vectors() {
     let file: Json = serde_json::from_str(include_str!("../../../prompt-hashes.json")).unwrap();
     for vector in file["vectors"].as_array().unwrap() {
-        assert_eq!(tellwhy::prompt_hash(&vector["messages"]), vector["hash"], "{}", vector["name"]);
+        assert_eq!(
+            tellwhy::prompt_hash(&vector["messages"]),
+            vector["hash"],
+            "{}",
+            vector["name"]
+        );
     }
 }
 
@@ -67,26 +75,40 @@ async fn spans_nest_across_tasks_threads_streams_and_services() {
                 .within(async {
                     let task = tellwhy::observe_async("task", number, async {
                         tokio::task::yield_now().await;
-                        let thread = tellwhy::carry(|| tellwhy::observe("thread", (), || Err::<(), _>("broken")));
+                        let thread = tellwhy::carry(|| {
+                            tellwhy::observe("thread", (), || Err::<(), _>("broken"))
+                        });
                         assert!(std::thread::spawn(thread).join().unwrap().is_err());
                         Ok::<_, String>(tellwhy::headers().len())
                     });
                     tokio::spawn(task).await.unwrap().unwrap();
-                    let items =
-                        stream::iter(["a", "b"]).map(|item| tellwhy::observe("item", item, || Ok::<_, String>(item)));
+                    let items = stream::iter(["a", "b"])
+                        .map(|item| tellwhy::observe("item", item, || Ok::<_, String>(item)));
                     assert_eq!(tellwhy::span("stream").stream(items).count().await, 2);
                     let headers = tellwhy::headers();
-                    std::thread::spawn(|| drop(tellwhy::request_from(headers))).join().unwrap();
+                    std::thread::spawn(|| drop(tellwhy::request_from(headers)))
+                        .join()
+                        .unwrap();
                 })
                 .await;
             id
         })
     };
-    for (number, id) in futures::future::join_all((0..20).map(handle)).await.into_iter().enumerate() {
+    for (number, id) in futures::future::join_all((0..20).map(handle))
+        .await
+        .into_iter()
+        .enumerate()
+    {
         let spans = spans_of(&id.unwrap());
-        let parent =
-            |span: &SpanData| spans.iter().position(|other| other.span_context.span_id() == span.parent_span_id);
-        let tree: Vec<_> = spans.iter().map(|span| (&*span.name, parent(span))).collect();
+        let parent = |span: &SpanData| {
+            spans
+                .iter()
+                .position(|other| other.span_context.span_id() == span.parent_span_id)
+        };
+        let tree: Vec<_> = spans
+            .iter()
+            .map(|span| (&*span.name, parent(span)))
+            .collect();
         let root = "request.lifecycle";
         assert_eq!(
             tree,
@@ -102,7 +124,10 @@ async fn spans_nest_across_tasks_threads_streams_and_services() {
         );
         assert_eq!(spans[0].status, Status::error("broken"));
         assert_eq!(
-            [value(&spans[1], "input.value"), value(&spans[4], "output.value")],
+            [
+                value(&spans[1], "input.value"),
+                value(&spans[4], "output.value")
+            ],
             [number.to_string(), "ab".into()]
         );
     }
@@ -110,17 +135,53 @@ async fn spans_nest_across_tasks_threads_streams_and_services() {
 
 #[test]
 fn assemble_keeps_what_fits_and_records_the_rest() {
-    let template = Template::new("t", [("system", "{context} {\"json\": 1}"), ("user", "{question}")]);
-    let chunks = || vec![Chunk::new("a", "{question}"), Chunk::new("long", "x".repeat(400)), Chunk::new("b", "short")];
+    let template = Template::new(
+        "t",
+        [
+            ("system", "{context} {\"json\": 1}"),
+            ("user", "{question}"),
+        ],
+    );
+    let chunks = || {
+        vec![
+            Chunk::new("a", "{question}"),
+            Chunk::new("long", "x".repeat(400)),
+            Chunk::new("b", "short"),
+        ]
+    };
     let spans = traced(|| {
-        let prompt = template.with(chunks()).budget(20).variable("question", "Why?").assemble().unwrap();
-        assert_eq!(prompt.messages[0]["content"], "[a] {question}\n\n[b] short {\"json\": 1}");
-        assert_eq!((prompt.dropped.len(), prompt.hash), (1, tellwhy::prompt_hash(&prompt.messages)));
-        assert_eq!(template.with(chunks()).assemble().unwrap_err().to_string(), "no value for {question}");
-        assert!(template.with(chunks()).budget(1).variable("question", "Why?").assemble().is_err());
+        let prompt = template
+            .with(chunks())
+            .budget(20)
+            .variable("question", "Why?")
+            .assemble()
+            .unwrap();
+        assert_eq!(
+            prompt.messages[0]["content"],
+            "[a] {question}\n\n[b] short {\"json\": 1}"
+        );
+        assert_eq!(
+            (prompt.dropped.len(), prompt.hash),
+            (1, tellwhy::prompt_hash(&prompt.messages))
+        );
+        assert_eq!(
+            template.with(chunks()).assemble().unwrap_err().to_string(),
+            "no value for {question}"
+        );
+        assert!(
+            template
+                .with(chunks())
+                .budget(1)
+                .variable("question", "Why?")
+                .assemble()
+                .is_err()
+        );
     });
     let plan = json!({ "budget_tokens": 20, "dropped_blocks": [{ "doc_id": "long", "chunk_index": null, "token_count": 102 }], "dropped_tokens": 102 });
-    assert_eq!(serde_json::from_str::<Json>(&value(&spans[0], "truncation_plan")).unwrap(), plan);
+    assert_eq!(
+        serde_json::from_str::<Json>(&value(&spans[0], "truncation_plan")).unwrap(),
+        plan
+    );
 }
 
 #[test]
@@ -134,10 +195,17 @@ fn anthropics_stream_gives_counts_and_a_dropped_one_keeps_what_came() {
     ];
     let call = || tellwhy::inference("claude", "Where?").iter(events.iter().map(Ok::<_, String>));
     let spans = traced(|| assert_eq!((call().count(), call().take(2).count()), (5, 2)));
-    let keys =
-        ["gen_ai.usage.input_tokens", "gen_ai.usage.output_tokens", "tellwhy.stream.chunks", "tellwhy.abandoned"];
+    let keys = [
+        "gen_ai.usage.input_tokens",
+        "gen_ai.usage.output_tokens",
+        "tellwhy.stream.chunks",
+        "tellwhy.abandoned",
+    ];
     assert_eq!(keys.map(|key| value(&spans[0], key)), ["100", "7", "2", ""]);
-    assert_eq!(keys.map(|key| value(&spans[1], key)), ["100", "", "1", "true"]);
+    assert_eq!(
+        keys.map(|key| value(&spans[1], key)),
+        ["100", "", "1", "true"]
+    );
     assert!(value(&spans[0], "gen_ai.output.messages").contains(r#""name":"track""#));
     assert!(value(&spans[1], "gen_ai.output.messages").contains("Looking."));
 }
@@ -145,23 +213,44 @@ fn anthropics_stream_gives_counts_and_a_dropped_one_keeps_what_came() {
 #[test]
 fn each_retry_is_an_attempt_of_its_own() {
     let spans = traced(|| {
-        for (prompt, result) in [("a", Err("429")), ("b", Ok(())), ("a", Err("429")), ("a", Ok(())), ("a", Ok(()))] {
+        for (prompt, result) in [
+            ("a", Err("429")),
+            ("b", Ok(())),
+            ("a", Err("429")),
+            ("a", Ok(())),
+            ("a", Ok(())),
+        ] {
             _ = tellwhy::inference("m", prompt).run(|_| result);
         }
     });
-    assert_eq!(spans[..5].iter().map(|span| value(span, "retry_count")).collect::<Vec<_>>(), ["0", "0", "1", "2", "0"]);
+    assert_eq!(
+        spans[..5]
+            .iter()
+            .map(|span| value(span, "retry_count"))
+            .collect::<Vec<_>>(),
+        ["0", "0", "1", "2", "0"]
+    );
 }
 
 #[test]
 fn every_parameter_is_recorded_and_nothing_private() {
-    let file: Json = serde_json::from_str(include_str!("../../../request-parameters.json")).unwrap();
+    let file: Json =
+        serde_json::from_str(include_str!("../../../request-parameters.json")).unwrap();
     for case in file["cases"].as_array().unwrap() {
         let spans = traced(|| drop(tellwhy::inference("m", ()).parameters(&case["request"])));
         let mut recorded = serde_json::Map::new();
         for attribute in &spans[0].attributes {
-            if let Some(name) = attribute.key.as_str().strip_prefix("gen_ai.request.").filter(|name| *name != "model") {
+            if let Some(name) = attribute
+                .key
+                .as_str()
+                .strip_prefix("gen_ai.request.")
+                .filter(|name| *name != "model")
+            {
                 let text = attribute.value.to_string();
-                recorded.insert(name.to_owned(), serde_json::from_str(&text).unwrap_or(text.into()));
+                recorded.insert(
+                    name.to_owned(),
+                    serde_json::from_str(&text).unwrap_or(text.into()),
+                );
             }
         }
         assert_eq!(Json::from(recorded), case["parameters"], "{}", case["name"]);
@@ -170,21 +259,32 @@ fn every_parameter_is_recorded_and_nothing_private() {
 
 #[test]
 fn a_system_prompt_among_the_parameters_joins_the_messages() {
-    let spans = traced(|| drop(tellwhy::inference("m", "Why?").parameters(json!({ "system": "Be brief." }))));
+    let spans = traced(|| {
+        drop(tellwhy::inference("m", "Why?").parameters(json!({ "system": "Be brief." })))
+    });
     let recorded: Json = serde_json::from_str(&value(&spans[0], "gen_ai.input.messages")).unwrap();
     let expected = json!([{ "role": "system", "content": "Be brief." }, { "role": "user", "content": "Why?" }]);
-    assert_eq!(tellwhy::prompt_hash(recorded), tellwhy::prompt_hash(expected));
+    assert_eq!(
+        tellwhy::prompt_hash(recorded),
+        tellwhy::prompt_hash(expected)
+    );
 }
 
 #[test]
 fn the_base_url_gives_only_a_host_and_a_port() {
     for (url, expected) in [
         ("https://api.openai.com/v1", ["api.openai.com", "443"]),
-        ("http://name:password@[::1]:8000/v1?key=secret", ["::1", "8000"]),
+        (
+            "http://name:password@[::1]:8000/v1?key=secret",
+            ["::1", "8000"],
+        ),
         ("localhost:11434", ["localhost", "11434"]),
     ] {
         let spans = traced(|| drop(tellwhy::inference("m", ()).base_url(url)));
-        assert_eq!(["server.address", "server.port"].map(|key| value(&spans[0], key)), expected);
+        assert_eq!(
+            ["server.address", "server.port"].map(|key| value(&spans[0], key)),
+            expected
+        );
     }
 }
 
@@ -198,11 +298,16 @@ fn all_that_is_priced_is_recorded() {
     ];
     let spans = traced(|| {
         tellwhy::inference("m", ()).response(json!({ "service_tier": "flex", "usage": usage }));
-        tellwhy::inference("m", ()).iter(events.iter().map(Ok::<_, String>)).for_each(drop);
+        tellwhy::inference("m", ())
+            .iter(events.iter().map(Ok::<_, String>))
+            .for_each(drop);
     });
     let raw = |span| serde_json::from_str::<Json>(&value(span, "gen_ai.usage.raw")).unwrap();
     assert_eq!(raw(&spans[0]), usage);
-    assert_eq!(raw(&spans[1]), json!({ "input_tokens": 7, "output_tokens": 9, "service_tier": "priority" }));
+    assert_eq!(
+        raw(&spans[1]),
+        json!({ "input_tokens": 7, "output_tokens": 9, "service_tier": "priority" })
+    );
     let keys = ["gen_ai.usage.total_tokens", "gen_ai.response.service_tier"];
     assert_eq!(keys.map(|key| value(&spans[0], key)), ["915", "flex"]);
     assert_eq!(keys.map(|key| value(&spans[1], key)), ["", "priority"]);

@@ -43,12 +43,16 @@ pub struct HitView {
 
 impl MessageView {
     pub(super) fn list(blocks: &[Block], pieces: &Pieces) -> Vec<Self> {
-        let messages =
-            blocks.chunk_by(|a, b| a.message == b.message).filter(|message| message[0].kind != BlockKind::ToolSchema);
+        let messages = blocks
+            .chunk_by(|a, b| a.message == b.message)
+            .filter(|message| message[0].kind != BlockKind::ToolSchema);
         let view = |message: &[Block]| Self {
             role: message[0].role.clone(),
             text: prose(message, pieces),
-            blocks: message.iter().map(|block| BlockView::new(block, pieces)).collect(),
+            blocks: message
+                .iter()
+                .map(|block| BlockView::new(block, pieces))
+                .collect(),
         };
         messages.map(view).collect()
     }
@@ -56,9 +60,12 @@ impl MessageView {
 
 fn prose(message: &[Block], pieces: &Pieces) -> String {
     let mut text = String::new();
-    for block in
-        message.iter().filter(|block| matches!(block.kind, BlockKind::Text | BlockKind::Label | BlockKind::ToolResult))
-    {
+    for block in message.iter().filter(|block| {
+        matches!(
+            block.kind,
+            BlockKind::Text | BlockKind::Label | BlockKind::ToolResult
+        )
+    }) {
         if !text.is_empty() {
             text += block.gap.and_then(|gap| pieces.get(gap)).unwrap_or("\n");
         }
@@ -75,7 +82,10 @@ impl BlockView {
             hash: block.text.hash,
             tokens: block.tokens,
             name: block.name.clone(),
-            tool_call_id: block.tool_call_id.and_then(|id| pieces.get(id)).map(str::to_owned),
+            tool_call_id: block
+                .tool_call_id
+                .and_then(|id| pieces.get(id))
+                .map(str::to_owned),
             doc_id: block.doc_id.clone(),
             chunk_index: block.chunk_index,
             text: pieces.text(&block.text).map(str::to_owned),
@@ -90,7 +100,10 @@ impl HitView {
             chunk_index: hit.chunk_index,
             score: hit.score,
             hash: hit.content.map(|text| text.hash),
-            text: hit.content.and_then(|text| pieces.text(&text)).map(str::to_owned),
+            text: hit
+                .content
+                .and_then(|text| pieces.text(&text))
+                .map(str::to_owned),
         }
     }
 }

@@ -92,17 +92,33 @@ impl UsageView {
     params(("id" = String, Path, description = "The id, or at least its first 4 digits"), ("wait" = Option<bool>, Query)),
     responses((status = 200, body = TraceView), (status = "4XX", body = ErrorBody)),
 )]
-pub(super) async fn show(read: Read, id: Result<Path<String>, PathRejection>) -> Result<impl IntoResponse, ApiError> {
+pub(super) async fn show(
+    read: Read,
+    id: Result<Path<String>, PathRejection>,
+) -> Result<impl IntoResponse, ApiError> {
     let Path(id) = id?;
     let (stored, share) = in_time(read.begin(&[]).await?.trace_with_share(&id)).await?;
-    Ok(([(header::CONTENT_TYPE, "application/json")], stream::body(stored, share)))
+    Ok((
+        [(header::CONTENT_TYPE, "application/json")],
+        stream::body(stored, share),
+    ))
 }
 
 impl TraceView {
-    fn without_spans(StoredTrace { trace, records, pieces, text, .. }: &StoredTrace) -> Self {
+    fn without_spans(
+        StoredTrace {
+            trace,
+            records,
+            pieces,
+            text,
+            ..
+        }: &StoredTrace,
+    ) -> Self {
         let span_ids: HashSet<_> = trace.spans.iter().map(|span| Some(span.id)).collect();
         let scores = trace.all_scores();
-        let leading = TraceScore::all(&scores).into_iter().filter(|score| score.leads);
+        let leading = TraceScore::all(&scores)
+            .into_iter()
+            .filter(|score| score.leads);
         let totals = trace.totals();
         Self {
             trace_id: trace.id,
@@ -131,7 +147,10 @@ impl TraceView {
             score_values: leading
                 .filter_map(|score| Some((scores[score.latest].name.clone(), score.number?)))
                 .collect(),
-            scores: scores.into_iter().map(|score| ScoreView::new(score, pieces)).collect(),
+            scores: scores
+                .into_iter()
+                .map(|score| ScoreView::new(score, pieces))
+                .collect(),
             judgements: trace
                 .judgements
                 .iter()
@@ -139,7 +158,12 @@ impl TraceView {
                 .cloned()
                 .map(JudgementView::new)
                 .collect(),
-            logs: records.logs.iter().filter(|log| !span_ids.contains(&log.span_id)).map(EventView::of_log).collect(),
+            logs: records
+                .logs
+                .iter()
+                .filter(|log| !span_ids.contains(&log.span_id))
+                .map(EventView::of_log)
+                .collect(),
             spans: Vec::new(),
         }
     }

@@ -50,13 +50,33 @@ impl ScoreView {
             threshold: score.threshold,
             judge_model_id: score.judge_model_id,
             weight: score.weight,
-            reason: score.reason.and_then(|reason| pieces.text(&reason)).map(str::to_owned),
+            reason: score
+                .reason
+                .and_then(|reason| pieces.text(&reason))
+                .map(str::to_owned),
         }
     }
 }
 
 impl JudgementView {
-    pub(super) fn new(Judgement { name, status, time, rubric_id, judge_model_id, cost, .. }: Judgement) -> Self {
-        Self { name, status, time, rubric_id, judge_model_id, cost_usd: cost }
+    pub(super) fn new(
+        Judgement {
+            name,
+            status,
+            time,
+            rubric_id,
+            judge_model_id,
+            cost,
+            ..
+        }: Judgement,
+    ) -> Self {
+        Self {
+            name,
+            status,
+            time,
+            rubric_id,
+            judge_model_id,
+            cost_usd: cost,
+        }
     }
 }

@@ -7,8 +7,8 @@ use tellwhy_model::{Charge, Money, Source};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use tellwhy_model::{
-    BlockKind, ContextBlock, CostBasis, Dimension, Event, Fingerprint, Link, LogRecord, Pieces, Setting, Share, Span,
-    SpanId, SpanKind, SpanRecord, Time, TraceId, Truncation,
+    BlockKind, ContextBlock, CostBasis, Dimension, Event, Fingerprint, Link, LogRecord, Pieces,
+    Setting, Share, Span, SpanId, SpanKind, SpanRecord, Time, TraceId, Truncation,
 };
 use utoipa::ToSchema;
 
@@ -146,12 +146,20 @@ impl SpanView {
         scores: Vec<ScoreView>,
         pieces: &Pieces,
     ) -> Self {
-        let (call, charge, origin) = (span.call.clone().unwrap_or_default(), span.charge.as_ref(), &record.origin);
+        let call = span.call.clone().unwrap_or_default();
+        let charge = span.charge.as_ref();
+        let origin = &record.origin;
         let setting = |setting: &Setting| match setting {
             Setting::Plain(value) => value.clone(),
-            Setting::Text(text) => pieces.text(text).map_or_else(|| format!("text:{}", text.hash), str::to_owned),
+            Setting::Text(text) => pieces
+                .text(text)
+                .map_or_else(|| format!("text:{}", text.hash), str::to_owned),
         };
-        let versions = [Dimension::Template, Dimension::TemplateVersion, Dimension::RetrieverVersion];
+        let versions = [
+            Dimension::Template,
+            Dimension::TemplateVersion,
+            Dimension::RetrieverVersion,
+        ];
         Self {
             span_id: span.id,
             parent_span_id: span.parent,
@@ -164,7 +172,10 @@ impl SpanView {
             end_time: span.end,
             duration_ms: span.duration_ms(),
             error: span.error,
-            error_message: span.error_message.and_then(|text| pieces.text(&text)).map(str::to_owned),
+            error_message: span
+                .error_message
+                .and_then(|text| pieces.text(&text))
+                .map(str::to_owned),
             actor: span.actor.clone(),
             provider: span.provider().map(str::to_owned),
             model: span.model().map(str::to_owned),
@@ -173,7 +184,10 @@ impl SpanView {
             retry_count: call.retry_count,
             ttft_ms: span.ttft_ms(),
             inter_token_ms: span.inter_token_ms(),
-            usage: UsageView::new(charge.and_then(|charge| charge.usage), charge.and_then(|charge| charge.cost)),
+            usage: UsageView::new(
+                charge.and_then(|charge| charge.usage),
+                charge.and_then(|charge| charge.cost),
+            ),
             model_call: charge.is_some_and(|charge| charge.model_call),
             repeats: span.repeats,
             estimated: charge.is_some_and(|charge| charge.estimated),
@@ -181,9 +195,15 @@ impl SpanView {
             upper_bound: charge.is_some_and(|charge| charge.upper_bound),
             text_erased: span.text_erased,
             cost_basis: charge.map(|charge| charge.basis),
-            cost_by_source: charge.map(|charge| charge.shares.clone()).unwrap_or_default(),
+            cost_by_source: charge
+                .map(|charge| charge.shares.clone())
+                .unwrap_or_default(),
             cost_parts: charge.and_then(CostParts::of),
-            settings: span.settings.iter().map(|(name, value)| (name.clone(), setting(value))).collect(),
+            settings: span
+                .settings
+                .iter()
+                .map(|(name, value)| (name.clone(), setting(value)))
+                .collect(),
             versions: versions
                 .iter()
                 .filter_map(|name| Some((name.to_string(), span.dimensions.get(name)?.clone())))
@@ -198,7 +218,11 @@ impl SpanView {
                 .collect(),
             input: MessageView::list(&span.input, pieces),
             output: MessageView::list(&span.output, pieces),
-            hits: span.hits.iter().map(|hit| HitView::new(hit, pieces)).collect(),
+            hits: span
+                .hits
+                .iter()
+                .map(|hit| HitView::new(hit, pieces))
+                .collect(),
             context_blocks: span.context.clone(),
             truncation: span.truncation.clone(),
             scores,

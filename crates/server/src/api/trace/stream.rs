@@ -1,5 +1,5 @@
-//! A trace's JSON, sent a span at a time. A long chat repeats its history in every call, so the whole is far larger
-//! than what is stored.
+//! A trace's JSON, sent a span at a time. A long chat repeats its history in every call, so the
+//! whole is far larger than what is stored.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -26,11 +26,18 @@ pub(super) fn body(stored: StoredTrace, share: MemoryShare) -> Body {
             _ = sender.send(Err(error)).await;
         }
     });
-    Body::from_stream(futures::stream::poll_fn(move |context| receiver.poll_recv(context)))
+    Body::from_stream(futures::stream::poll_fn(move |context| {
+        receiver.poll_recv(context)
+    }))
 }
 
 async fn send(stored: &StoredTrace, sender: &Sender) -> std::io::Result<()> {
-    let StoredTrace { trace, records, pieces, .. } = stored;
+    let StoredTrace {
+        trace,
+        records,
+        pieces,
+        ..
+    } = stored;
     let view = TraceView::without_spans(stored);
     let mut logs = HashMap::<Option<SpanId>, Vec<&LogRecord>>::new();
     for log in &records.logs {
@@ -45,17 +52,23 @@ async fn send(stored: &StoredTrace, sender: &Sender) -> std::io::Result<()> {
     let mut chunk = serde_json::to_vec(&view)?;
     let ending = chunk.split_off(chunk.len() - "]}".len());
     let tree = Tree::of(&trace.spans);
-    let spans = tree
-        .order
-        .iter()
-        .filter_map(|&index| Some((&trace.spans[index], records.spans.get(index)?, tree.depth[index])));
+    let spans = tree.order.iter().filter_map(|&index| {
+        Some((
+            &trace.spans[index],
+            records.spans.get(index)?,
+            tree.depth[index],
+        ))
+    });
     for (place, (span, record, depth)) in spans.collect::<Vec<_>>().into_iter().enumerate() {
         if place > 0 {
             chunk.push(b',');
         }
         let own_logs = logs.remove(&Some(span.id)).unwrap_or_default();
         let own_scores = scores.remove(&Some(span.id)).unwrap_or_default();
-        serde_json::to_writer(&mut chunk, &SpanView::new(span, record, &own_logs, depth, own_scores, pieces))?;
+        serde_json::to_writer(
+            &mut chunk,
+            &SpanView::new(span, record, &own_logs, depth, own_scores, pieces),
+        )?;
         if chunk.len() >= CHUNK_BYTES {
             send_chunk(sender, std::mem::take(&mut chunk)).await?;
         }
@@ -65,5 +78,8 @@ async fn send(stored: &StoredTrace, sender: &Sender) -> std::io::Result<()> {
 }
 
 async fn send_chunk(sender: &Sender, chunk: Vec<u8>) -> std::io::Result<()> {
-    sender.send_timeout(Ok(chunk), STALLED).await.map_err(|_| std::io::ErrorKind::TimedOut.into())
+    sender
+        .send_timeout(Ok(chunk), STALLED)
+        .await
+        .map_err(|_| std::io::ErrorKind::TimedOut.into())
 }

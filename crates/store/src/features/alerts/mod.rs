@@ -71,23 +71,35 @@ impl Alert {
 impl Reader {
     /// The open ones first, and then the latest.
     pub async fn alerts(&self, limit: usize) -> Result<Vec<Alert>> {
-        AlertTable(&self.inner.catalog).alerts(self.caller.project, limit).await
+        AlertTable(&self.inner.catalog)
+            .alerts(self.caller.project, limit)
+            .await
     }
 
     pub async fn open_alerts(&self) -> Result<Vec<Alert>> {
-        AlertTable(&self.inner.catalog).open_alerts(self.caller.project).await
+        AlertTable(&self.inner.catalog)
+            .open_alerts(self.caller.project)
+            .await
     }
 
     pub async fn alert(&self, id: &str) -> Result<Alert> {
-        let alert = AlertTable(&self.inner.catalog).alert(self.caller.project, id).await?;
-        alert.ok_or_else(|| Error::NotFound(format!("there is no alert `{id}`; `tellwhy alerts` lists them")))
+        let alert = AlertTable(&self.inner.catalog)
+            .alert(self.caller.project, id)
+            .await?;
+        alert.ok_or_else(|| {
+            Error::NotFound(format!(
+                "there is no alert `{id}`; `tellwhy alerts` lists them"
+            ))
+        })
     }
 }
 
 impl Admin {
     /// False if it has fired before.
     pub async fn fire(&self, alert: &Alert) -> Result<bool> {
-        AlertTable(&self.inner().catalog).add_alert(self.caller.project, alert).await
+        AlertTable(&self.inner().catalog)
+            .add_alert(self.caller.project, alert)
+            .await
     }
 
     /// With no reason, a person has resolved it.
@@ -103,16 +115,24 @@ impl Admin {
             resolution: reason.or_else(|| Some(format!("Resolved by {}.", self.caller.name))),
             ..alert
         };
-        AlertTable(&self.inner().catalog).resolve_alert(self.caller.project, &alert).await?;
+        AlertTable(&self.inner().catalog)
+            .resolve_alert(self.caller.project, &alert)
+            .await?;
         Ok(alert)
     }
 
     /// Those whose next attempt is due.
     pub async fn notices(&self) -> Result<Vec<Notice>> {
-        let rows = AlertTable(&self.inner().catalog).untold_alerts(self.caller.project).await?;
+        let rows = AlertTable(&self.inner().catalog)
+            .untold_alerts(self.caller.project)
+            .await?;
         rows.into_iter()
             .map(|(body, told, attempts)| {
-                Ok(Notice { alert: serde_json::from_str(&body)?, is_resolution: told > 0, attempts: attempts as u32 })
+                Ok(Notice {
+                    alert: serde_json::from_str(&body)?,
+                    is_resolution: told > 0,
+                    attempts: attempts as u32,
+                })
             })
             .collect()
     }
@@ -121,8 +141,14 @@ impl Admin {
     pub async fn note_attempt(&self, notice: &Notice, again_after: Option<Duration>) -> Result<()> {
         let told = i64::from(notice.is_resolution);
         let (told, attempts, next) = again_after.map_or((told + 1, 0, 0), |pause| {
-            (told, i64::from(notice.attempts) + 1, Time::now().0 + pause.as_nanos() as i64)
+            (
+                told,
+                i64::from(notice.attempts) + 1,
+                Time::now().0 + pause.as_nanos() as i64,
+            )
         });
-        AlertTable(&self.inner().catalog).set_told(self.caller.project, &notice.alert.id, told, attempts, next).await
+        AlertTable(&self.inner().catalog)
+            .set_told(self.caller.project, &notice.alert.id, told, attempts, next)
+            .await
     }
 }

@@ -6,7 +6,10 @@ use tellwhy_storage::catalog::{Catalog, ProjectId};
 use crate::{Alert, Result};
 
 fn parsed(bodies: Vec<String>) -> Result<Vec<Alert>> {
-    bodies.iter().map(|body| Ok(serde_json::from_str(body)?)).collect()
+    bodies
+        .iter()
+        .map(|body| Ok(serde_json::from_str(body)?))
+        .collect()
 }
 
 pub(crate) struct AlertTable<'a>(pub &'a Catalog);
@@ -14,9 +17,11 @@ pub(crate) struct AlertTable<'a>(pub &'a Catalog);
 impl AlertTable<'_> {
     /// False if it has fired before.
     pub(crate) async fn add_alert(&self, project: ProjectId, alert: &Alert) -> Result<bool> {
-        let insert = sqlx::query("INSERT INTO alerts VALUES ($1, $2, $3, 0, $4, 0, 0, 0) ON CONFLICT DO NOTHING")
-            .bind(project.0)
-            .bind(&alert.id);
+        let insert = sqlx::query(
+            "INSERT INTO alerts VALUES ($1, $2, $3, 0, $4, 0, 0, 0) ON CONFLICT DO NOTHING",
+        )
+        .bind(project.0)
+        .bind(&alert.id);
         Ok(insert
             .bind(alert.fired_time.0)
             .bind(serde_json::to_string(alert)?)
@@ -27,8 +32,9 @@ impl AlertTable<'_> {
     }
 
     pub(crate) async fn resolve_alert(&self, project: ProjectId, alert: &Alert) -> Result<()> {
-        let update =
-            sqlx::query("UPDATE alerts SET resolved = $1, body = $2 WHERE project = $3 AND id = $4 AND resolved = 0");
+        let update = sqlx::query(
+            "UPDATE alerts SET resolved = $1, body = $2 WHERE project = $3 AND id = $4 AND resolved = 0",
+        );
         update
             .bind(Time::now().0)
             .bind(serde_json::to_string(alert)?)
@@ -44,26 +50,47 @@ impl AlertTable<'_> {
         let select = sqlx::query_scalar(
             "SELECT body FROM alerts WHERE project = $1 ORDER BY resolved != 0, fired DESC LIMIT $2",
         );
-        parsed(select.bind(project.0).bind(limit as i64).fetch_all(self.0.pool()).await?)
+        parsed(
+            select
+                .bind(project.0)
+                .bind(limit as i64)
+                .fetch_all(self.0.pool())
+                .await?,
+        )
     }
 
     pub(crate) async fn open_alerts(&self, project: ProjectId) -> Result<Vec<Alert>> {
-        let select =
-            sqlx::query_scalar("SELECT body FROM alerts WHERE project = $1 AND resolved = 0 ORDER BY fired DESC");
+        let select = sqlx::query_scalar(
+            "SELECT body FROM alerts WHERE project = $1 AND resolved = 0 ORDER BY fired DESC",
+        );
         parsed(select.bind(project.0).fetch_all(self.0.pool()).await?)
     }
 
     pub(crate) async fn alert(&self, project: ProjectId, id: &str) -> Result<Option<Alert>> {
         let select = sqlx::query_scalar("SELECT body FROM alerts WHERE project = $1 AND id = $2");
-        Ok(parsed(select.bind(project.0).bind(id).fetch_all(self.0.pool()).await?)?.pop())
+        Ok(parsed(
+            select
+                .bind(project.0)
+                .bind(id)
+                .fetch_all(self.0.pool())
+                .await?,
+        )?
+        .pop())
     }
 
     /// Each with what the webhook has had of it, and the attempts so far at the rest.
-    pub(crate) async fn untold_alerts(&self, project: ProjectId) -> Result<Vec<(String, i64, i64)>> {
+    pub(crate) async fn untold_alerts(
+        &self,
+        project: ProjectId,
+    ) -> Result<Vec<(String, i64, i64)>> {
         let select = sqlx::query_as(
             "SELECT body, told, attempts FROM alerts WHERE project = $1 AND (told = 0 OR (told = 1 AND resolved != 0)) AND next_attempt <= $2 ORDER BY fired",
         );
-        Ok(select.bind(project.0).bind(Time::now().0).fetch_all(self.0.pool()).await?)
+        Ok(select
+            .bind(project.0)
+            .bind(Time::now().0)
+            .fetch_all(self.0.pool())
+            .await?)
     }
 
     pub(crate) async fn set_told(
@@ -74,9 +101,17 @@ impl AlertTable<'_> {
         attempts: i64,
         next_attempt: i64,
     ) -> Result<()> {
-        let update =
-            sqlx::query("UPDATE alerts SET told = $1, attempts = $2, next_attempt = $3 WHERE project = $4 AND id = $5");
-        update.bind(told).bind(attempts).bind(next_attempt).bind(project.0).bind(id).execute(self.0.pool()).await?;
+        let update = sqlx::query(
+            "UPDATE alerts SET told = $1, attempts = $2, next_attempt = $3 WHERE project = $4 AND id = $5",
+        );
+        update
+            .bind(told)
+            .bind(attempts)
+            .bind(next_attempt)
+            .bind(project.0)
+            .bind(id)
+            .execute(self.0.pool())
+            .await?;
         Ok(())
     }
 }

@@ -33,12 +33,19 @@ pub struct ShownKey {
 
 impl Admin {
     pub async fn api_keys(&self) -> Result<Vec<ApiKey>> {
-        ApiKeyTable(&self.inner().catalog).api_keys(self.caller.project).await
+        ApiKeyTable(&self.inner().catalog)
+            .api_keys(self.caller.project)
+            .await
     }
 
     pub async fn create_api_key(&self, NewKey { name, role, tenant }: NewKey) -> Result<ShownKey> {
-        let is_name = |name: &str, limit| (1..=limit).contains(&name.trim().len()) && !name.contains(char::is_control);
-        if !is_name(&name, MAX_NAME_BYTES) || !tenant.as_deref().is_none_or(|tenant| is_name(tenant, MAX_TENANT_BYTES))
+        let is_name = |name: &str, limit| {
+            (1..=limit).contains(&name.trim().len()) && !name.contains(char::is_control)
+        };
+        if !is_name(&name, MAX_NAME_BYTES)
+            || !tenant
+                .as_deref()
+                .is_none_or(|tenant| is_name(tenant, MAX_TENANT_BYTES))
         {
             return Err(Error::Invalid(format!(
                 "a key's name is 1 to {MAX_NAME_BYTES} bytes on one line, and its tenant 1 to {MAX_TENANT_BYTES}"
@@ -60,21 +67,42 @@ impl Admin {
             revoked_time: None,
         };
         let key = format!("tw_{}{}", about.id, random_token()?);
-        ApiKeyTable(&self.inner().catalog).add_api_key(self.caller.project, &about, &hash_of(&key)).await?;
-        let bound = about.tenant.as_ref().map(|tenant| format!(", tenant {tenant}")).unwrap_or_default();
-        self.log("create_key", format!("{} ({}), role {role}{bound}", about.id, about.name)).await?;
+        ApiKeyTable(&self.inner().catalog)
+            .add_api_key(self.caller.project, &about, &hash_of(&key))
+            .await?;
+        let bound = about
+            .tenant
+            .as_ref()
+            .map(|tenant| format!(", tenant {tenant}"))
+            .unwrap_or_default();
+        self.log(
+            "create_key",
+            format!("{} ({}), role {role}{bound}", about.id, about.name),
+        )
+        .await?;
         Ok(ShownKey { key, about })
     }
 
     /// `id` may be the whole key, which begins with its id.
     pub async fn revoke_api_key(&self, id: &str) -> Result<ApiKey> {
-        let id: String = id.trim().trim_start_matches("tw_").chars().take(8).collect();
+        let id: String = id
+            .trim()
+            .trim_start_matches("tw_")
+            .chars()
+            .take(8)
+            .collect();
         let find = async || {
             let key = self.api_keys().await?.into_iter().find(|key| key.id == id);
-            key.ok_or_else(|| Error::NotFound(format!("this project has no key `{id}`; `tellwhy keys` lists them")))
+            key.ok_or_else(|| {
+                Error::NotFound(format!(
+                    "this project has no key `{id}`; `tellwhy keys` lists them"
+                ))
+            })
         };
         let name = find().await?.name;
-        ApiKeyTable(&self.inner().catalog).revoke_api_key(self.caller.project, &id).await?;
+        ApiKeyTable(&self.inner().catalog)
+            .revoke_api_key(self.caller.project, &id)
+            .await?;
         self.log("revoke_key", format!("{id} ({name})")).await?;
         find().await
     }
@@ -88,14 +116,18 @@ fn hash_of(key: &str) -> String {
 impl Store {
     /// `None` for a key that is unknown or revoked.
     pub async fn caller_with(&self, key: &str) -> Result<Option<Caller>> {
-        let found = ApiKeyTable(&self.0.catalog).api_key_by_hash(&hash_of(key)).await?;
-        Ok(found.filter(|(_, key)| key.revoked_time.is_none()).map(|(project, key)| Caller {
-            project,
-            name: format!("key {} ({})", key.id, key.name),
-            has_key: true,
-            role: key.role,
-            tenant: key.tenant,
-        }))
+        let found = ApiKeyTable(&self.0.catalog)
+            .api_key_by_hash(&hash_of(key))
+            .await?;
+        Ok(found
+            .filter(|(_, key)| key.revoked_time.is_none())
+            .map(|(project, key)| Caller {
+                project,
+                name: format!("key {} ({})", key.id, key.name),
+                has_key: true,
+                role: key.role,
+                tenant: key.tenant,
+            }))
     }
 
     /// How many keys have been made, in all projects, and how many of those are not revoked.

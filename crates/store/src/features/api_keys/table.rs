@@ -21,20 +21,42 @@ pub struct ApiKey {
 const KEY_COLUMNS: &str = "project, id, name, role, tenant, created, revoked";
 type KeyRow = (i64, String, String, String, String, i64, i64);
 
-fn api_key((project, id, name, role, tenant, created, revoked): KeyRow) -> Result<(ProjectId, ApiKey)> {
+fn api_key(
+    (project, id, name, role, tenant, created, revoked): KeyRow,
+) -> Result<(ProjectId, ApiKey)> {
     let role = Role::named(&role).ok_or_else(|| Error::damaged("a key in the catalog"))?;
-    let (tenant, revoked_time) = ((!tenant.is_empty()).then_some(tenant), (revoked != 0).then_some(Time(revoked)));
-    Ok((ProjectId(project), ApiKey { id, name, role, tenant, created_time: Time(created), revoked_time }))
+    let tenant = (!tenant.is_empty()).then_some(tenant);
+    let revoked_time = (revoked != 0).then_some(Time(revoked));
+    Ok((
+        ProjectId(project),
+        ApiKey {
+            id,
+            name,
+            role,
+            tenant,
+            created_time: Time(created),
+            revoked_time,
+        },
+    ))
 }
 
 pub(crate) struct ApiKeyTable<'a>(pub &'a Catalog);
 
 impl ApiKeyTable<'_> {
-    pub(crate) async fn add_api_key(&self, project: ProjectId, key: &ApiKey, hash: &str) -> Result<()> {
+    pub(crate) async fn add_api_key(
+        &self,
+        project: ProjectId,
+        key: &ApiKey,
+        hash: &str,
+    ) -> Result<()> {
         let insert = sqlx::query(AssertSqlSafe(format!(
             "INSERT INTO api_keys ({KEY_COLUMNS}, hash) VALUES ($1, $2, $3, $4, $5, $6, 0, $7)"
         )));
-        let insert = insert.bind(project.0).bind(&key.id).bind(&key.name).bind(key.role.name());
+        let insert = insert
+            .bind(project.0)
+            .bind(&key.id)
+            .bind(&key.name)
+            .bind(key.role.name());
         insert
             .bind(key.tenant.as_deref().unwrap_or_default())
             .bind(key.created_time.0)
@@ -45,25 +67,47 @@ impl ApiKeyTable<'_> {
     }
 
     pub(crate) async fn api_key_by_hash(&self, hash: &str) -> Result<Option<(ProjectId, ApiKey)>> {
-        let select = sqlx::query_as(AssertSqlSafe(format!("SELECT {KEY_COLUMNS} FROM api_keys WHERE hash = $1")));
-        select.bind(hash).fetch_optional(self.0.pool()).await?.map(api_key).transpose()
+        let select = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT {KEY_COLUMNS} FROM api_keys WHERE hash = $1"
+        )));
+        select
+            .bind(hash)
+            .fetch_optional(self.0.pool())
+            .await?
+            .map(api_key)
+            .transpose()
     }
 
     pub(crate) async fn api_keys(&self, project: ProjectId) -> Result<Vec<ApiKey>> {
         let select = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT {KEY_COLUMNS} FROM api_keys WHERE project = $1 ORDER BY created"
         )));
-        select.bind(project.0).fetch_all(self.0.pool()).await?.into_iter().map(|row| Ok(api_key(row)?.1)).collect()
+        select
+            .bind(project.0)
+            .fetch_all(self.0.pool())
+            .await?
+            .into_iter()
+            .map(|row| Ok(api_key(row)?.1))
+            .collect()
     }
 
     pub(crate) async fn revoke_api_key(&self, project: ProjectId, id: &str) -> Result<()> {
-        let update = sqlx::query("UPDATE api_keys SET revoked = $1 WHERE project = $2 AND id = $3 AND revoked = 0");
-        update.bind(Time::now().0).bind(project.0).bind(id).execute(self.0.pool()).await?;
+        let update = sqlx::query(
+            "UPDATE api_keys SET revoked = $1 WHERE project = $2 AND id = $3 AND revoked = 0",
+        );
+        update
+            .bind(Time::now().0)
+            .bind(project.0)
+            .bind(id)
+            .execute(self.0.pool())
+            .await?;
         Ok(())
     }
 
     pub(crate) async fn count_api_keys(&self) -> Result<(u64, u64)> {
-        let count = sqlx::query_as("SELECT count(*), count(CASE WHEN revoked = 0 THEN 1 END) FROM api_keys");
+        let count = sqlx::query_as(
+            "SELECT count(*), count(CASE WHEN revoked = 0 THEN 1 END) FROM api_keys",
+        );
         let (made, live): (i64, i64) = count.fetch_one(self.0.pool()).await?;
         Ok((made as u64, live as u64))
     }

@@ -1,6 +1,7 @@
 //! A whole store into an empty one: a backup, or the move to S3 and PostgreSQL.
 //!
-//! The catalog is copied last and in one transaction, so a copy that breaks off is no store, and can be taken up again.
+//! The catalog is copied last and in one transaction, so a copy that breaks off is no store, and
+//! can be taken up again.
 
 mod key_file;
 
@@ -38,7 +39,10 @@ impl Admin {
     /// Into a folder on this machine, which is then a data folder. Ingest goes on meanwhile.
     pub async fn back_up(&self, path: PathBuf, key_file: Option<PathBuf>) -> Result<Copied> {
         if !path.is_absolute() || (!Folder::is_at(&path) && !Folder::is_unused(&path)) {
-            return Err(Error::Invalid(format!("{} is not the full path of a new or empty folder", path.display())));
+            return Err(Error::Invalid(format!(
+                "{} is not the full path of a new or empty folder",
+                path.display()
+            )));
         }
         self.store.settle_all().await?;
         self.log("back_up", path.display()).await?;
@@ -54,13 +58,19 @@ impl Admin {
                     )));
                 }
                 let Opened::Held(folder) = Folder::open(&path)? else {
-                    return Err(Error::Invalid(format!("{} is in use; choose a new folder", path.display())));
+                    return Err(Error::Invalid(format!(
+                        "{} is in use; choose a new folder",
+                        path.display()
+                    )));
                 };
-                let (files, catalog) =
-                    (Files::open(Place::Folder(folder.path().to_owned()))?, Catalog::in_folder(&folder).await?);
+                let files = Files::open(Place::Folder(folder.path().to_owned()))?;
+                let catalog = Catalog::in_folder(&folder).await?;
                 let copied = copy(&inner, &files, &catalog, Some(&folder)).await;
                 catalog.close().await;
-                Ok(Copied { key_file: key_file.map(|file| file.display().to_string()), ..copied? })
+                Ok(Copied {
+                    key_file: key_file.map(|file| file.display().to_string()),
+                    ..copied?
+                })
             })
             .await
     }
@@ -68,7 +78,8 @@ impl Admin {
     /// Nothing else may be writing to this store.
     pub async fn migrate(&self, store: &str, catalog: &str) -> Result<Copied> {
         self.store.settle_all().await?;
-        let (files, catalog) = (Files::open(Place::parse(store)?)?, Catalog::at(catalog).await?);
+        let files = Files::open(Place::parse(store)?)?;
+        let catalog = Catalog::at(catalog).await?;
         self.store
             .detached(async move |inner| {
                 let _merging_lock = inner.lock_merging().await?;
@@ -87,13 +98,30 @@ async fn segments_in(catalog: &Catalog) -> Result<Vec<SegmentInfo>> {
 }
 
 /// The caller is the only merger.
-async fn copy(inner: &StoreInner, files: &Files, catalog: &Catalog, folder: Option<&Folder>) -> Result<Copied> {
-    let (identity, segments) = (inner.catalog.identity().await?, segments_in(&inner.catalog).await?);
-    let names = |segments: &[SegmentInfo]| segments.iter().map(|segment| segment.name.clone()).collect::<HashSet<_>>();
+async fn copy(
+    inner: &StoreInner,
+    files: &Files,
+    catalog: &Catalog,
+    folder: Option<&Folder>,
+) -> Result<Copied> {
+    let identity = inner.catalog.identity().await?;
+    let segments = segments_in(&inner.catalog).await?;
+    let names = |segments: &[SegmentInfo]| {
+        segments
+            .iter()
+            .map(|segment| segment.name.clone())
+            .collect::<HashSet<_>>()
+    };
     let held = catalog.identity().await?;
     // A move that has finished is checked again. A backup is never written over.
-    let is_done = folder.is_none() && held == identity && names(&segments_in(catalog).await?) == names(&segments);
-    if (held.is_some() && !is_done) || catalog_identity::read(files).await?.is_some_and(|mark| Some(mark) != identity) {
+    let is_done = folder.is_none()
+        && held == identity
+        && names(&segments_in(catalog).await?) == names(&segments);
+    if (held.is_some() && !is_done)
+        || catalog_identity::read(files)
+            .await?
+            .is_some_and(|mark| Some(mark) != identity)
+    {
         return Err(Error::Invalid(format!(
             "{} or its catalog holds data already; choose an empty one. Nothing was changed",
             files.place
@@ -106,23 +134,34 @@ async fn copy(inner: &StoreInner, files: &Files, catalog: &Catalog, folder: Opti
         copy_segment(inner, files, segment, &mut copied).await?;
     }
     if !is_done {
-        let (draft, done) = (inner.catalog.copy_to(catalog).await?, names(&segments));
-        for settled_since in draft.segments.iter().filter(|segment| !done.contains(&segment.name)) {
+        let draft = inner.catalog.copy_to(catalog).await?;
+        let done = names(&segments);
+        for settled_since in draft
+            .segments
+            .iter()
+            .filter(|segment| !done.contains(&segment.name))
+        {
             copy_segment(inner, files, settled_since, &mut copied).await?;
         }
         draft.commit().await?;
     }
     for (project, _) in catalog.projects().await? {
-        copied.damaged_traces +=
-            catalog.damaged_traces(project).await? + settler::unsettled_traces(inner, project).await?;
+        copied.damaged_traces += catalog.damaged_traces(project).await?
+            + settler::unsettled_traces(inner, project).await?;
     }
     copied.damaged_keys = inner.keys.damaged().await?.len() as u64;
     Ok(copied)
 }
 
-async fn copy_segment(inner: &StoreInner, to: &Files, segment: &SegmentInfo, copied: &mut Copied) -> Result<()> {
+async fn copy_segment(
+    inner: &StoreInner,
+    to: &Files,
+    segment: &SegmentInfo,
+    copied: &mut Copied,
+) -> Result<()> {
     for (name, written) in segment.files().into_iter().zip(&segment.checksums) {
-        (copied.files, copied.bytes) = (copied.files + 1, copied.bytes + written.size);
+        copied.files += 1;
+        copied.bytes += written.size;
         if to.checksum(&name).await?.as_ref() == Some(written) {
             copied.already_there += 1;
             continue;

@@ -1,4 +1,5 @@
-//! Diffs and diagnoses, kept as long as the metadata, and without text. A model's report may quote text, so it is sealed and expires.
+//! Diffs and diagnoses, kept as long as the metadata, and without text. A model's report may quote
+//! text, so it is sealed and expires.
 
 pub(crate) mod table;
 
@@ -54,16 +55,41 @@ impl Reader {
         id_of(&diff_content(traces))
     }
 
-    pub async fn keep_diff(&self, diff: &TraceDiff, [baseline, candidate]: [&Trace; 2]) -> Result<String> {
+    pub async fn keep_diff(
+        &self,
+        diff: &TraceDiff,
+        [baseline, candidate]: [&Trace; 2],
+    ) -> Result<String> {
         let content = diff_content([baseline, candidate]);
         let kept = diff.without_text(baseline, candidate);
-        let head = head("diff", &content, kept.report.text.clone(), &[baseline, candidate])?;
-        let owner = baseline.owner().filter(|_| baseline.owner() == candidate.owner());
-        self.keep(Finding { head, diff: Some(kept), diagnosis: None }, owner, &[baseline, candidate], Vec::new()).await
+        let head = head(
+            "diff",
+            &content,
+            kept.report.text.clone(),
+            &[baseline, candidate],
+        )?;
+        let owner = baseline
+            .owner()
+            .filter(|_| baseline.owner() == candidate.owner());
+        self.keep(
+            Finding {
+                head,
+                diff: Some(kept),
+                diagnosis: None,
+            },
+            owner,
+            &[baseline, candidate],
+            Vec::new(),
+        )
+        .await
     }
 
     /// It must hold no text of a trace. `evidence` is each cause's baseline and then its candidate.
-    pub async fn keep_diagnosis(&self, mut diagnosis: Diagnosis, evidence: &[&Trace]) -> Result<String> {
+    pub async fn keep_diagnosis(
+        &self,
+        mut diagnosis: Diagnosis,
+        evidence: &[&Trace],
+    ) -> Result<String> {
         let labels = redact_filters(&mut diagnosis, &self.project);
         let summary = diagnosis
             .summary
@@ -72,9 +98,18 @@ impl Reader {
             .chain(diagnosis.causes.first().map(|cause| &cause.summary))
             .cloned()
             .collect::<Vec<_>>();
-        let head = head("diagnosis", &(&diagnosis, &self.caller.tenant), summary.join(" "), evidence)?;
+        let head = head(
+            "diagnosis",
+            &(&diagnosis, &self.caller.tenant),
+            summary.join(" "),
+            evidence,
+        )?;
         self.keep(
-            Finding { head, diff: None, diagnosis: Some(diagnosis) },
+            Finding {
+                head,
+                diff: None,
+                diagnosis: Some(diagnosis),
+            },
             self.caller.tenant.as_deref(),
             evidence,
             labels,
@@ -97,7 +132,9 @@ impl Reader {
         let labels = traces.iter().flat_map(|trace| {
             let dimensions = trace.dimensions();
             keys.into_iter()
-                .filter_map(move |(dimension, key)| Some(format!("{key}={}", dimensions.get(&dimension)?)))
+                .filter_map(move |(dimension, key)| {
+                    Some(format!("{key}={}", dimensions.get(&dimension)?))
+                })
                 .chain([trace.id.to_string()])
         });
         let row = FindingRow {
@@ -113,16 +150,24 @@ impl Reader {
             head: serde_json::to_string(&finding.head)?,
             body: serde_json::to_string(&finding)?,
         };
-        FindingTable(&self.inner.catalog).add_finding(self.caller.project, &row).await?;
+        FindingTable(&self.inner.catalog)
+            .add_finding(self.caller.project, &row)
+            .await?;
         Ok(row.id)
     }
 
     /// The latest first.
-    pub async fn findings(&self, query: FindingQuery<'_>, limit: usize) -> Result<Vec<FindingHead>> {
+    pub async fn findings(
+        &self,
+        query: FindingQuery<'_>,
+        limit: usize,
+    ) -> Result<Vec<FindingHead>> {
         let wanted = [
             query.trace.map(|id| id.to_string()),
             query.template.map(|name| format!("template={name}")),
-            query.retriever_version.map(|name| format!("retriever={name}")),
+            query
+                .retriever_version
+                .map(|name| format!("retriever={name}")),
         ];
         let heads = FindingTable(&self.inner.catalog)
             .finding_heads(
@@ -132,26 +177,45 @@ impl Reader {
                 limit,
             )
             .await?;
-        heads.iter().map(|head| Ok(serde_json::from_str(head)?)).collect()
+        heads
+            .iter()
+            .map(|head| Ok(serde_json::from_str(head)?))
+            .collect()
     }
 
     pub async fn finding(&self, id: &str) -> Result<Finding> {
-        let row = FindingTable(&self.inner.catalog).finding(self.caller.project, self.tenant.as_ref(), id).await?;
+        let row = FindingTable(&self.inner.catalog)
+            .finding(self.caller.project, self.tenant.as_ref(), id)
+            .await?;
         Ok(serde_json::from_str(
-            &row.ok_or_else(|| Error::NotFound(format!("there is no finding `{id}`; `tellwhy findings` lists them")))?
-                .0,
+            &row.ok_or_else(|| {
+                Error::NotFound(format!(
+                    "there is no finding `{id}`; `tellwhy findings` lists them"
+                ))
+            })?
+            .0,
         )?)
     }
 
     /// The model's report on a diff, for a caller who has just read the text of both its traces.
     pub async fn report(&self, id: &str, traces: [&StoredTrace; 2]) -> Result<Option<Report>> {
-        let row = FindingTable(&self.inner.catalog).finding(self.caller.project, self.tenant.as_ref(), id).await?;
-        let Some((_, sealed, key)) = row.filter(|_| traces.iter().all(|trace| trace.text == TextState::Kept)) else {
+        let row = FindingTable(&self.inner.catalog)
+            .finding(self.caller.project, self.tenant.as_ref(), id)
+            .await?;
+        let Some((_, sealed, key)) =
+            row.filter(|_| traces.iter().all(|trace| trace.text == TextState::Kept))
+        else {
             return Ok(None);
         };
-        let opened =
-            self.inner.keys.get(KeyId(key)).await?.and_then(|seal| seal.open(&BASE64_STANDARD.decode(sealed).ok()?));
-        Ok(opened.map(|json| serde_json::from_slice(&json)).transpose()?)
+        let opened = self
+            .inner
+            .keys
+            .get(KeyId(key))
+            .await?
+            .and_then(|seal| seal.open(&BASE64_STANDARD.decode(sealed).ok()?));
+        Ok(opened
+            .map(|json| serde_json::from_slice(&json))
+            .transpose()?)
     }
 
     /// Gives it as it was kept, which is redacted.
@@ -162,31 +226,55 @@ impl Reader {
         [baseline, candidate]: [&StoredTrace; 2],
     ) -> Result<Report> {
         self.project.redactor.text(&mut report.text);
-        let Some(seal) = self.inner.keys.get(candidate.key).await? else { return Ok(report) };
+        let Some(seal) = self.inner.keys.get(candidate.key).await? else {
+            return Ok(report);
+        };
         let life = TextLife {
             arrived: baseline.life.arrived.min(candidate.life.arrived),
             text_until: baseline.life.text_until.min(candidate.life.text_until),
             brief_until: None,
         };
         let sealed = BASE64_STANDARD.encode(seal.seal(serde_json::to_vec(&report)?)?);
-        FindingTable(&self.inner.catalog).set_report(self.caller.project, id, &sealed, seal.id, life).await?;
+        FindingTable(&self.inner.catalog)
+            .set_report(self.caller.project, id, &sealed, seal.id, life)
+            .await?;
         Ok(report)
     }
 }
 
 fn diff_content(traces: [&Trace; 2]) -> impl Serialize + Send + use<> {
-    traces.map(|trace| (trace.id, trace.spans.iter().map(|span| (span.id, span.end)).collect::<Vec<_>>()))
+    traces.map(|trace| {
+        (
+            trace.id,
+            trace
+                .spans
+                .iter()
+                .map(|span| (span.id, span.end))
+                .collect::<Vec<_>>(),
+        )
+    })
 }
 
 fn id_of(content: &impl Serialize) -> Result<String> {
     Ok(hex::encode(&sha256(&serde_json::to_vec(content)?)[..6]))
 }
 
-fn head(kind: &str, content: &impl Serialize, summary: String, traces: &[&Trace]) -> Result<FindingHead> {
-    let mut dimensions = traces.get(1).map(|candidate| candidate.dimensions()).unwrap_or_default();
-    let [template, template_version, retriever_version] =
-        [Dimension::Template, Dimension::TemplateVersion, Dimension::RetrieverVersion]
-            .map(|name| dimensions.remove(&name));
+fn head(
+    kind: &str,
+    content: &impl Serialize,
+    summary: String,
+    traces: &[&Trace],
+) -> Result<FindingHead> {
+    let mut dimensions = traces
+        .get(1)
+        .map(|candidate| candidate.dimensions())
+        .unwrap_or_default();
+    let [template, template_version, retriever_version] = [
+        Dimension::Template,
+        Dimension::TemplateVersion,
+        Dimension::RetrieverVersion,
+    ]
+    .map(|name| dimensions.remove(&name));
     let id = id_of(content)?;
     Ok(FindingHead {
         id,
@@ -204,9 +292,21 @@ fn head(kind: &str, content: &impl Serialize, summary: String, traces: &[&Trace]
 /// pseudonym of each value as it was typed, by which the erasure of a user finds the diagnosis.
 pub(crate) fn redact_filters(diagnosis: &mut Diagnosis, project: &Project) -> Vec<String> {
     let mut pseudonyms = Vec::new();
-    for filter in diagnosis.baseline.iter_mut().chain(&mut diagnosis.candidate).chain(&mut diagnosis.both) {
-        let Ok(mut condition) = filter.parse::<Condition>() else { continue };
-        pseudonyms.extend(condition.comparisons_mut().iter_mut().map(|one| redact_comparison(one, project)));
+    for filter in diagnosis
+        .baseline
+        .iter_mut()
+        .chain(&mut diagnosis.candidate)
+        .chain(&mut diagnosis.both)
+    {
+        let Ok(mut condition) = filter.parse::<Condition>() else {
+            continue;
+        };
+        pseudonyms.extend(
+            condition
+                .comparisons_mut()
+                .iter_mut()
+                .map(|one| redact_comparison(one, project)),
+        );
         *filter = condition.to_string();
     }
     pseudonyms
@@ -216,16 +316,24 @@ pub(crate) fn redact_filters(diagnosis: &mut Diagnosis, project: &Project) -> Ve
 fn redact_comparison(condition: &mut Condition, project: &Project) -> String {
     let typed = std::mem::take(&mut condition.value);
     let hasher = &project.rules.hasher;
-    let pseudonym = if typed.starts_with("anon-") { typed.clone() } else { hasher.pseudonym(&typed) };
+    let pseudonym = if typed.starts_with("anon-") {
+        typed.clone()
+    } else {
+        hasher.pseudonym(&typed)
+    };
     let field = condition.field.to_lowercase();
     let text_key = condition
         .field
         .get("attr.".len()..)
         .filter(|key| field.starts_with("attr.") && !project.rules.is_metadata(key));
-    let is_amount = typed.len() <= 8 && (typed.parse::<f64>().is_ok() || typed.parse::<bool>().is_ok());
+    let is_amount =
+        typed.len() <= 8 && (typed.parse::<f64>().is_ok() || typed.parse::<bool>().is_ok());
     condition.value = if text_key.is_some() && !is_amount && !typed.starts_with("text:") {
         hasher.stand_in(&typed)
-    } else if ["user", "session", "tenant"].iter().any(|id| field.contains(id)) {
+    } else if ["user", "session", "tenant"]
+        .iter()
+        .any(|id| field.contains(id))
+    {
         project.redactor.identifier(&typed)
     } else {
         let mut redacted = typed;
@@ -240,14 +348,19 @@ fn redact_comparison(condition: &mut Condition, project: &Project) -> String {
 pub(crate) async fn upgrade_findings(inner: &StoreInner, id: ProjectId) -> Result<()> {
     let project = inner.project(id).await?;
     loop {
-        let old = FindingTable(&inner.catalog).findings_of_format_1(id).await?;
+        let old = FindingTable(&inner.catalog)
+            .findings_of_format_1(id)
+            .await?;
         if old.is_empty() {
             return Ok(inner.catalog.scrub().await?);
         }
         for (finding_id, body) in old {
             let mut finding: Finding = serde_json::from_str(&body)?;
-            let labels =
-                finding.diagnosis.as_mut().map(|diagnosis| redact_filters(diagnosis, &project)).unwrap_or_default();
+            let labels = finding
+                .diagnosis
+                .as_mut()
+                .map(|diagnosis| redact_filters(diagnosis, &project))
+                .unwrap_or_default();
             FindingTable(&inner.catalog)
                 .upgrade_finding(id, &finding_id, &serde_json::to_string(&finding)?, &labels)
                 .await?;
@@ -259,9 +372,13 @@ pub(crate) async fn upgrade_findings(inner: &StoreInner, id: ProjectId) -> Resul
 pub(crate) async fn expire_reports(inner: &StoreInner) -> Result<()> {
     for (id, _) in inner.catalog.projects().await? {
         // A project whose settings cannot be read must not hold up the others. `verify` reports it.
-        let Ok(project) = inner.project(id).await else { continue };
+        let Ok(project) = inner.project(id).await else {
+            continue;
+        };
         let retention = project.retention();
-        FindingTable(&inner.catalog).expire_reports(id, retention.text_cutoff, retention.now).await?;
+        FindingTable(&inner.catalog)
+            .expire_reports(id, retention.text_cutoff, retention.now)
+            .await?;
     }
     Ok(())
 }

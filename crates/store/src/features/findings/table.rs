@@ -23,7 +23,9 @@ fn label(text: &str) -> String {
 
 /// With none, the reader is not bound to a tenant.
 fn owners(tenant: Option<&[String; 2]>) -> [&str; 2] {
-    tenant.map_or([""; 2], |spellings| spellings.each_ref().map(String::as_str))
+    tenant.map_or([""; 2], |spellings| {
+        spellings.each_ref().map(String::as_str)
+    })
 }
 
 pub(crate) struct FindingTable<'a>(pub &'a Catalog);
@@ -41,7 +43,12 @@ impl FindingTable<'_> {
             .bind(&row.traces[0])
             .bind(&row.traces[1]);
         insert
-            .bind(row.labels.iter().map(|text| label(text)).collect::<String>())
+            .bind(
+                row.labels
+                    .iter()
+                    .map(|text| label(text))
+                    .collect::<String>(),
+            )
             .bind(&row.head)
             .bind(&row.body)
             .execute(self.0.pool())
@@ -61,10 +68,13 @@ impl FindingTable<'_> {
             "SELECT head FROM findings WHERE project = $1 AND ($2 = '' OR owner IN ($2, $3)) \
              AND labels LIKE $4 AND labels LIKE $5 AND labels LIKE $6 ORDER BY time DESC LIMIT $7",
         );
-        let ([own, pseudonym], [first, second, third]) = (
-            owners(tenant),
-            [0, 1, 2].map(|at| format!("%{}%", wanted.get(at).map(|text| label(text)).unwrap_or_default())),
-        );
+        let [own, pseudonym] = owners(tenant);
+        let [first, second, third] = [0, 1, 2].map(|at| {
+            format!(
+                "%{}%",
+                wanted.get(at).map(|text| label(text)).unwrap_or_default()
+            )
+        });
         Ok(select
             .bind(project.0)
             .bind(own)
@@ -88,7 +98,13 @@ impl FindingTable<'_> {
             "SELECT body, report, report_key FROM findings WHERE project = $1 AND ($2 = '' OR owner IN ($2, $3)) AND id = $4",
         );
         let [own, pseudonym] = owners(tenant);
-        Ok(select.bind(project.0).bind(own).bind(pseudonym).bind(id).fetch_optional(self.0.pool()).await?)
+        Ok(select
+            .bind(project.0)
+            .bind(own)
+            .bind(pseudonym)
+            .bind(id)
+            .fetch_optional(self.0.pool())
+            .await?)
     }
 
     pub(crate) async fn set_report(
@@ -114,26 +130,52 @@ impl FindingTable<'_> {
         Ok(())
     }
 
-    pub(crate) async fn expire_reports(&self, project: ProjectId, arrived_by: i64, now: Time) -> Result<()> {
+    pub(crate) async fn expire_reports(
+        &self,
+        project: ProjectId,
+        arrived_by: i64,
+        now: Time,
+    ) -> Result<()> {
         let update = sqlx::query(
             "UPDATE findings SET report = '' WHERE project = $1 AND report != '' AND (arrived <= $2 OR text_until <= $3)",
         );
-        if update.bind(project.0).bind(arrived_by).bind(now.0).execute(self.0.pool()).await?.rows_affected() > 0 {
+        if update
+            .bind(project.0)
+            .bind(arrived_by)
+            .bind(now.0)
+            .execute(self.0.pool())
+            .await?
+            .rows_affected()
+            > 0
+        {
             self.0.scrub_lightly().await?;
         }
         Ok(())
     }
 
     /// Takes away those that have the label.
-    pub(crate) async fn erase_labelled_findings(&self, project: ProjectId, text: &str) -> Result<()> {
+    pub(crate) async fn erase_labelled_findings(
+        &self,
+        project: ProjectId,
+        text: &str,
+    ) -> Result<()> {
         let delete = sqlx::query("DELETE FROM findings WHERE project = $1 AND labels LIKE $2");
-        delete.bind(project.0).bind(format!("%{}%", label(text))).execute(self.0.pool()).await?;
+        delete
+            .bind(project.0)
+            .bind(format!("%{}%", label(text)))
+            .execute(self.0.pool())
+            .await?;
         Ok(())
     }
 
     /// The ids and bodies of some of those that format 1 stored.
-    pub(crate) async fn findings_of_format_1(&self, project: ProjectId) -> Result<Vec<(String, String)>> {
-        let select = sqlx::query_as("SELECT id, body FROM findings WHERE project = $1 AND format = 1 LIMIT 200");
+    pub(crate) async fn findings_of_format_1(
+        &self,
+        project: ProjectId,
+    ) -> Result<Vec<(String, String)>> {
+        let select = sqlx::query_as(
+            "SELECT id, body FROM findings WHERE project = $1 AND format = 1 LIMIT 200",
+        );
         Ok(select.bind(project.0).fetch_all(self.0.pool()).await?)
     }
 
@@ -148,19 +190,38 @@ impl FindingTable<'_> {
             "UPDATE findings SET body = $1, labels = labels || $2, format = 2 WHERE project = $3 AND id = $4",
         );
         let labels: String = more_labels.iter().map(|text| label(text)).collect();
-        update.bind(body).bind(labels).bind(project.0).bind(id).execute(self.0.pool()).await?;
+        update
+            .bind(body)
+            .bind(labels)
+            .bind(project.0)
+            .bind(id)
+            .execute(self.0.pool())
+            .await?;
         Ok(())
     }
 
     /// Takes away the findings about these traces, or only their reports.
-    pub(crate) async fn erase_findings(&self, project: ProjectId, traces: &[TraceId], only_text: bool) -> Result<()> {
+    pub(crate) async fn erase_findings(
+        &self,
+        project: ProjectId,
+        traces: &[TraceId],
+        only_text: bool,
+    ) -> Result<()> {
         for traces in traces.chunks(ROWS_A_STATEMENT) {
-            let (ids, change) = (
-                joined(traces.iter().map(|id| format!("'{id}'"))),
-                if only_text { "UPDATE findings SET report = ''" } else { "DELETE FROM findings" },
+            let ids = joined(traces.iter().map(|id| format!("'{id}'")));
+            let change = if only_text {
+                "UPDATE findings SET report = ''"
+            } else {
+                "DELETE FROM findings"
+            };
+            let sql = format!(
+                "{change} WHERE project = $1 AND (baseline IN ({ids}) OR candidate IN ({ids}))"
             );
-            let sql = format!("{change} WHERE project = $1 AND (baseline IN ({ids}) OR candidate IN ({ids}))");
-            sqlx::query(AssertSqlSafe(sql)).persistent(false).bind(project.0).execute(self.0.pool()).await?;
+            sqlx::query(AssertSqlSafe(sql))
+                .persistent(false)
+                .bind(project.0)
+                .execute(self.0.pool())
+                .await?;
         }
         Ok(())
     }

@@ -17,7 +17,9 @@ impl Reader {
     /// A call to the judge's model, as it will be recorded.
     pub fn judge_call(&self, name: &str, usage: Usage) -> Judgement {
         let judge = &self.project.settings.judge;
-        let (rubric_id, weight, cost) = (None, None, None);
+        let rubric_id = None;
+        let weight = None;
+        let cost = None;
         Judgement {
             time: Time::now(),
             status: JudgeStatus::Scored,
@@ -33,13 +35,19 @@ impl Reader {
     }
 
     pub(crate) async fn price(&self, call: &Judgement) -> Result<Option<Money>> {
-        Ok(tellwhy_billing::judgement_cost(call, &*self.prices().await?))
+        Ok(tellwhy_billing::judgement_cost(
+            call,
+            &*self.prices().await?,
+        ))
     }
 
     /// `None` if the call would go over the day's budget.
     pub async fn charge(&self, expected: &Judgement, is_report: bool) -> Result<Option<Charged>> {
         let settings = &self.project.settings;
-        let charged = Charged { day: Time::now().0 / DAY, estimate: self.price(expected).await?.unwrap_or_default() };
+        let charged = Charged {
+            day: Time::now().0 / DAY,
+            estimate: self.price(expected).await?.unwrap_or_default(),
+        };
         let limits = (
             settings.judge.daily_calls,
             is_report.then_some(settings.reports.daily_calls),
@@ -52,10 +60,18 @@ impl Reader {
     }
 
     /// Puts what the call did cost in the place of its estimate, and gives that.
-    pub async fn settle_charge(&self, Charged { day, estimate }: Charged, made: &Judgement) -> Result<Option<Money>> {
+    pub async fn settle_charge(
+        &self,
+        Charged { day, estimate }: Charged,
+        made: &Judgement,
+    ) -> Result<Option<Money>> {
         let cost = self.price(made).await?;
         SpendingTable(&self.inner.catalog)
-            .correct_spending(self.caller.project, day, cost.unwrap_or_default() - estimate)
+            .correct_spending(
+                self.caller.project,
+                day,
+                cost.unwrap_or_default() - estimate,
+            )
             .await?;
         Ok(cost)
     }

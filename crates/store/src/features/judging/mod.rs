@@ -1,6 +1,7 @@
 //! What the judge has to do, and how far it has got.
 //!
-//! There is no queue. A trace holds its own judgements, so what is to do can always be worked out again.
+//! There is no queue. A trace holds its own judgements, so what is to do can always be worked out
+//! again.
 
 pub(crate) mod budget;
 pub(crate) mod rubrics;
@@ -61,28 +62,55 @@ struct Candidate {
 
 impl StoreInner {
     pub(crate) async fn begin_judging(&self, project: ProjectId) -> Result<()> {
-        let cursor = JudgeCursor { seq: self.catalog.snapshot(project).await?.next_seq, since: Time::now().0 };
-        Ok(self.catalog.set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?)).await?)
+        let cursor = JudgeCursor {
+            seq: self.catalog.snapshot(project).await?.next_seq,
+            since: Time::now().0,
+        };
+        Ok(self
+            .catalog
+            .set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?))
+            .await?)
     }
 }
 
 impl Reader {
     /// With no `names`, the rubrics are those of the settings. With no `rate`, so is that.
-    pub async fn plan_history(&self, filter: &[Condition], names: &[String], rate: Option<f64>) -> Result<Plan> {
-        let (context, judge) = (self.context().await?, &self.project.settings.judge);
+    pub async fn plan_history(
+        &self,
+        filter: &[Condition],
+        names: &[String],
+        rate: Option<f64>,
+    ) -> Result<Plan> {
+        let context = self.context().await?;
+        let judge = &self.project.settings.judge;
         if judge.model.is_empty() {
             return Err(Error::Invalid(
                 "no judge is set; set one with `tellwhy settings judge.model=MODEL judge.url=URL judge.key=KEY`".into(),
             ));
         }
-        let filter =
-            format!("{} AND complete AND {}", self.chosen(&context, filter).await?, self.retention.is_readable_sql());
+        let filter = format!(
+            "{} AND complete AND {}",
+            self.chosen(&context, filter).await?,
+            self.retention.is_readable_sql()
+        );
         let sql = format!(
             "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM traces WHERE {filter} ORDER BY seq"
         );
-        let sampling = Sampling { rate: rate.unwrap_or(judge.rate), floor: judge.floor };
-        self.plan(context.rows(&sql).await?, sampling, if names.is_empty() { &judge.rubrics } else { names }, true)
-            .await
+        let sampling = Sampling {
+            rate: rate.unwrap_or(judge.rate),
+            floor: judge.floor,
+        };
+        self.plan(
+            context.rows(&sql).await?,
+            sampling,
+            if names.is_empty() {
+                &judge.rubrics
+            } else {
+                names
+            },
+            true,
+        )
+        .await
     }
 
     /// The next of the new traces, and the cursor to save once they are judged. `None` if there are none.
@@ -94,7 +122,10 @@ impl Reader {
             .setting(self.caller.project, CURSOR)
             .await?
             .filter(|_| !judge.model.is_empty() && judge.rate > 0.0);
-        let Some(JudgeCursor { seq, since }) = saved.map(|saved| serde_json::from_str(&saved)).transpose()? else {
+        let Some(JudgeCursor { seq, since }) = saved
+            .map(|saved| serde_json::from_str(&saved))
+            .transpose()?
+        else {
             return Ok(None);
         };
         let snapshot = self.snapshot().await?;
@@ -103,7 +134,8 @@ impl Reader {
             return Ok(None);
         }
         // An intent's stratum is all of it that has arrived on the same day.
-        let recent = snapshot.only(|segment| segment.last_seq >= seq || segment.written > Time::now().0 - 2 * DAY);
+        let recent = snapshot
+            .only(|segment| segment.last_seq >= seq || segment.written > Time::now().0 - 2 * DAY);
         let sql = format!(
             "WITH keyed AS (SELECT *, coalesce(intent, '') AS kind, arrived / {DAY} AS day FROM traces), \
              strata AS (SELECT kind, day, count(*) AS stratum FROM keyed GROUP BY 1, 2) \
@@ -112,20 +144,35 @@ impl Reader {
             self.retention.is_readable_sql()
         );
         let candidates = self.context_on(&recent)?.rows(&sql).await?;
-        let plan =
-            self.plan(candidates, Sampling { rate: judge.rate, floor: judge.floor }, &judge.rubrics, false).await?;
+        let plan = self
+            .plan(
+                candidates,
+                Sampling {
+                    rate: judge.rate,
+                    floor: judge.floor,
+                },
+                &judge.rubrics,
+                false,
+            )
+            .await?;
         Ok(Some((plan, JudgeCursor { seq: end, since })))
     }
 
     pub async fn save_cursor(&self, cursor: JudgeCursor) -> Result<()> {
-        let (catalog, project) = (&self.inner.catalog, self.caller.project);
-        let saved: Option<JudgeCursor> =
-            catalog.setting(project, CURSOR).await?.map(|saved| serde_json::from_str(&saved)).transpose()?;
+        let catalog = &self.inner.catalog;
+        let project = self.caller.project;
+        let saved: Option<JudgeCursor> = catalog
+            .setting(project, CURSOR)
+            .await?
+            .map(|saved| serde_json::from_str(&saved))
+            .transpose()?;
         // Judging may have been stopped and begun again meanwhile.
         if saved.is_some_and(|saved| saved.since != cursor.since) {
             return Ok(());
         }
-        Ok(catalog.set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?)).await?)
+        Ok(catalog
+            .set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?))
+            .await?)
     }
 
     async fn plan(
@@ -139,7 +186,11 @@ impl Reader {
         let named = |name: &String| {
             all.current()
                 .find(|rubric| rubric.name == *name)
-                .ok_or_else(|| Error::NotFound(format!("there is no rubric `{name}`; `tellwhy rubrics` lists them")))
+                .ok_or_else(|| {
+                    Error::NotFound(format!(
+                        "there is no rubric `{name}`; `tellwhy rubrics` lists them"
+                    ))
+                })
         };
         let mut rubrics = names.iter().map(named).collect::<Result<Vec<_>>>()?;
         rubrics.sort_by_key(|rubric| &rubric.id);
@@ -153,39 +204,76 @@ impl Reader {
                 "that is over {MAX_PICKS} traces to judge; narrow the filter, or lower the rate"
             )));
         }
-        let (snapshot, mut plan, mut cost) =
-            (self.snapshot().await?, Plan { traces: candidates.len() as u64, ..Plan::default() }, Some(Money::ZERO));
+        let snapshot = self.snapshot().await?;
+        let mut plan = Plan {
+            traces: candidates.len() as u64,
+            ..Plan::default()
+        };
+        let mut cost = Some(Money::ZERO);
         for drawn in drawn.chunks(TRACES_A_STEP as usize) {
             let weights: HashMap<_, _> = drawn.iter().copied().collect();
-            for row in load::rows(&self.inner, &snapshot, &weights.keys().copied().collect::<Vec<_>>()).await? {
-                let (pick, estimates) = self.pick(&row.trace, weights[&row.seq], &rubrics, is_asked_for);
+            for row in load::rows(
+                &self.inner,
+                &snapshot,
+                &weights.keys().copied().collect::<Vec<_>>(),
+            )
+            .await?
+            {
+                let (pick, estimates) =
+                    self.pick(&row.trace, weights[&row.seq], &rubrics, is_asked_for);
                 for usage in estimates {
-                    (plan.calls, plan.input_tokens, plan.output_tokens) =
-                        (plan.calls + 1, plan.input_tokens + usage.input, plan.output_tokens + usage.output);
-                    cost = cost.zip(self.price(&self.judge_call("", usage)).await?).map(|(sum, one)| sum + one);
+                    plan.calls += 1;
+                    plan.input_tokens += usage.input;
+                    plan.output_tokens += usage.output;
+                    cost = cost
+                        .zip(self.price(&self.judge_call("", usage)).await?)
+                        .map(|(sum, one)| sum + one);
                 }
-                plan.picks.extend((!pick.rubrics.is_empty() || !pick.reweigh.is_empty()).then_some(pick));
+                plan.picks
+                    .extend((!pick.rubrics.is_empty() || !pick.reweigh.is_empty()).then_some(pick));
             }
         }
         // In no order of time, so that a run that is cut short is still a fair sample.
-        plan.picks.sort_by_cached_key(|pick| tellwhy_model::sha256(&pick.trace_id.0));
-        Ok(Plan { cost_usd: cost, ..plan })
+        plan.picks
+            .sort_by_cached_key(|pick| tellwhy_model::sha256(&pick.trace_id.0));
+        Ok(Plan {
+            cost_usd: cost,
+            ..plan
+        })
     }
 
-    fn pick(&self, trace: &Trace, weight: f64, rubrics: &[&Rubric], is_asked_for: bool) -> (Pick, Vec<Usage>) {
-        let (case, model) = (Case::of(trace), Some(&self.project.settings.judge.model));
-        let (mut pick, mut estimates) =
-            (Pick { trace_id: trace.id, weight, rubrics: Vec::new(), reweigh: Vec::new() }, Vec::new());
+    fn pick(
+        &self,
+        trace: &Trace,
+        weight: f64,
+        rubrics: &[&Rubric],
+        is_asked_for: bool,
+    ) -> (Pick, Vec<Usage>) {
+        let case = Case::of(trace);
+        let model = Some(&self.project.settings.judge.model);
+        let mut pick = Pick {
+            trace_id: trace.id,
+            weight,
+            rubrics: Vec::new(),
+            reweigh: Vec::new(),
+        };
+        let mut estimates = Vec::new();
         for rubric in rubrics.iter().filter(|rubric| rubric.applies_to(&case)) {
             let made: Vec<_> = trace
                 .judgements
                 .iter()
-                .filter(|made| made.rubric_id.as_ref() == Some(&rubric.id) && made.judge_model_id.as_ref() == model)
+                .filter(|made| {
+                    made.rubric_id.as_ref() == Some(&rubric.id)
+                        && made.judge_model_id.as_ref() == model
+                })
                 .collect();
             if made.iter().any(|made| made.status == JudgeStatus::Scored) {
                 let is_lighter = made.iter().all(|made| made.weight > Some(weight));
-                pick.reweigh.extend((is_asked_for && is_lighter).then(|| rubric.id.clone()));
-            } else if is_asked_for || (made.len() < ATTEMPTS && made.iter().all(|made| made.status.is_retryable())) {
+                pick.reweigh
+                    .extend((is_asked_for && is_lighter).then(|| rubric.id.clone()));
+            } else if is_asked_for
+                || (made.len() < ATTEMPTS && made.iter().all(|made| made.status.is_retryable()))
+            {
                 pick.rubrics.push(rubric.id.clone());
                 estimates.push(rubric.estimate(&case));
             }

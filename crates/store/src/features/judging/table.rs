@@ -12,7 +12,8 @@ fn number<T: TryInto<i64>>(amount: T) -> i64 {
 pub(crate) struct SpendingTable<'a>(pub &'a Catalog);
 
 impl SpendingTable<'_> {
-    /// False if a limit does not allow it: that of calls, that of reports if it is one, or that of dollars.
+    /// False if a limit does not allow it: that of calls, that of reports if it is one, or that of
+    /// dollars.
     pub(crate) async fn spend(
         &self,
         project: ProjectId,
@@ -29,7 +30,11 @@ impl SpendingTable<'_> {
             "UPDATE spending SET calls = calls + 1, reports = reports + $1, picodollars = picodollars + $2 \
              WHERE project = $3 AND day = $4 AND calls < $5 AND reports < $6 AND picodollars <= $7",
         );
-        let update = update.bind(i64::from(reports.is_some())).bind(number(cost.0)).bind(project.0).bind(day);
+        let update = update
+            .bind(i64::from(reports.is_some()))
+            .bind(number(cost.0))
+            .bind(project.0)
+            .bind(day);
         let update = update
             .bind(number(calls))
             .bind(reports.map_or(i64::MAX, number))
@@ -37,9 +42,21 @@ impl SpendingTable<'_> {
         Ok(update.execute(self.0.pool()).await?.rows_affected() == 1)
     }
 
-    pub(crate) async fn correct_spending(&self, project: ProjectId, day: i64, by: Money) -> Result<()> {
-        let update = sqlx::query("UPDATE spending SET picodollars = picodollars + $1 WHERE project = $2 AND day = $3");
-        update.bind(number(by.0.min(1 << 50))).bind(project.0).bind(day).execute(self.0.pool()).await?;
+    pub(crate) async fn correct_spending(
+        &self,
+        project: ProjectId,
+        day: i64,
+        by: Money,
+    ) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE spending SET picodollars = picodollars + $1 WHERE project = $2 AND day = $3",
+        );
+        update
+            .bind(number(by.0.min(1 << 50)))
+            .bind(project.0)
+            .bind(day)
+            .execute(self.0.pool())
+            .await?;
         Ok(())
     }
 }

@@ -27,7 +27,10 @@ pub(super) async fn merge(
     inputs: &Snapshot,
     row_filter: &RowFilter,
 ) -> Result<SegmentInfo> {
-    let name = segment::new_name(project, inputs.segments.first().map_or(0, |first| first.first_seq))?;
+    let name = segment::new_name(
+        project,
+        inputs.segments.first().map_or(0, |first| first.first_seq),
+    )?;
     let merged = merge_into(inner, name.clone(), inputs, row_filter).await;
     if merged.is_err() {
         inner.files.discard(segment::files_of(&name)).await;
@@ -42,7 +45,12 @@ async fn merge_into(
     row_filter: &RowFilter,
 ) -> Result<SegmentInfo> {
     let fold = |field: fn(&SegmentInfo) -> i64, pick: fn(i64, i64) -> i64| {
-        inputs.segments.iter().map(field).reduce(pick).unwrap_or_default()
+        inputs
+            .segments
+            .iter()
+            .map(field)
+            .reduce(pick)
+            .unwrap_or_default()
     };
     let mut merged = SegmentInfo {
         first_seq: fold(|segment| segment.first_seq, i64::min),
@@ -65,7 +73,11 @@ async fn merge_into(
     merge_text(inner, inputs, row_filter, &merged.name).await?;
     inner.files.sync(merged.files()).await?;
     for file in merged.files() {
-        let checksum = inner.files.checksum(&file).await?.ok_or_else(|| Error::damaged(&file))?;
+        let checksum = inner
+            .files
+            .checksum(&file)
+            .await?
+            .ok_or_else(|| Error::damaged(&file))?;
         merged.bytes += checksum.size as i64;
         merged.checksums.push(checksum);
     }
@@ -81,13 +93,17 @@ async fn merge_table(
     name: &str,
 ) -> Result<i64> {
     let output = inner.files.writer(&segment::table_file(name, table));
-    let mut writer =
-        AsyncArrowWriter::try_new(output, table.schema(), Some(tables::writer_properties(table, Effort::Compact)))?;
+    let mut writer = AsyncArrowWriter::try_new(
+        output,
+        table.schema(),
+        Some(tables::writer_properties(table, Effort::Compact)),
+    )?;
     let mut rows = 0;
     for segment in &inputs.segments {
         let mut batches = inner.engine.rows_in_order(segment, table).await?;
         while let Some(batch) = batches.try_next().await? {
-            let live = live_rows(row_filter, &batch).ok_or_else(|| Error::damaged(&segment.name))?;
+            let live =
+                live_rows(row_filter, &batch).ok_or_else(|| Error::damaged(&segment.name))?;
             rows += live.num_rows() as i64;
             writer.write(&live).await?;
             if writer.in_progress_size() > ROW_GROUP_BYTES {
@@ -102,11 +118,22 @@ async fn merge_table(
 }
 
 fn live_rows(row_filter: &RowFilter, batch: &RecordBatch) -> Option<RecordBatch> {
-    let seqs = batch.column_by_name("seq")?.as_primitive_opt::<Int64Type>()?;
-    filter_record_batch(batch, &BooleanArray::from_unary(seqs, |seq| row_filter.keeps(seq))).ok()
+    let seqs = batch
+        .column_by_name("seq")?
+        .as_primitive_opt::<Int64Type>()?;
+    filter_record_batch(
+        batch,
+        &BooleanArray::from_unary(seqs, |seq| row_filter.keeps(seq)),
+    )
+    .ok()
 }
 
-async fn merge_text(inner: &StoreInner, inputs: &Snapshot, row_filter: &RowFilter, name: &str) -> Result<()> {
+async fn merge_text(
+    inner: &StoreInner,
+    inputs: &Snapshot,
+    row_filter: &RowFilter,
+    name: &str,
+) -> Result<()> {
     let mut packs = Vec::new();
     for segment in &inputs.segments {
         packs.push(Pack::open(&inner.files, segment).await?);
@@ -114,18 +141,26 @@ async fn merge_text(inner: &StoreInner, inputs: &Snapshot, row_filter: &RowFilte
     let mut output = inner.files.writer(&segment::pack_file(name));
     let mut writer = PackWriter::new(Effort::Compact)?;
     for key in packs.iter().flat_map(Pack::keys).collect::<BTreeSet<_>>() {
-        // Only retention and erasure come here with a damaged key. They cannot pick from its text, so all of that goes.
+        // Only retention and erasure come here with a damaged key. They cannot pick from its text,
+        // so all of that goes.
         if inner.keys.is_damaged(key).await {
             continue;
         }
-        let Some(seal) = inner.keys.get(key).await? else { continue };
+        let Some(seal) = inner.keys.get(key).await? else {
+            continue;
+        };
         let mut section = writer.section(seal);
         for pack in &packs {
-            let Some(old) = pack.section(key, &inner.keys).await? else { continue };
+            let Some(old) = pack.section(key, &inner.keys).await? else {
+                continue;
+            };
             let mut traces = old.all_traces().await?;
             traces.retain(|(seq, _)| row_filter.keeps_text(*seq));
             // A piece stays if any trace that keeps its text uses it.
-            let used = traces.iter().flat_map(|(_, slots)| slots).map(|slot| (slot.piece(), 0));
+            let used = traces
+                .iter()
+                .flat_map(|(_, slots)| slots)
+                .map(|slot| (slot.piece(), 0));
             let mut renumbered: foldhash::HashMap<PieceNumber, PieceNumber> = used.collect();
             let mut frames = old.piece_frames();
             while let Some(frame) = frames.try_next().await? {
@@ -139,7 +174,10 @@ async fn merge_text(inner: &StoreInner, inputs: &Snapshot, row_filter: &RowFilte
             for (seq, slots) in traces {
                 section.add_trace(
                     seq,
-                    slots.iter().map(|slot| Slot::new(renumbered[&slot.piece()], slot.searchable())).collect(),
+                    slots
+                        .iter()
+                        .map(|slot| Slot::new(renumbered[&slot.piece()], slot.searchable()))
+                        .collect(),
                 )?;
             }
         }

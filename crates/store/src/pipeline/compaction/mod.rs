@@ -1,4 +1,5 @@
-//! Merges neighbouring segments, and stores their shared text once. Retention and erasure are the same, with a [`row_filter`].
+//! Merges neighbouring segments, and stores their shared text once. Retention and erasure are the
+//! same, with a [`row_filter`].
 
 mod merge;
 mod plan;
@@ -26,7 +27,9 @@ pub(crate) use self::strays::remove_strays;
 const GRACE: Duration = TIME_LIMIT.saturating_add(Duration::from_secs(10));
 
 pub(crate) async fn run(inner: &Arc<StoreInner>) -> Result<bool> {
-    let Some(_merging_lock) = inner.try_lock_merging().await? else { return Ok(false) };
+    let Some(_merging_lock) = inner.try_lock_merging().await? else {
+        return Ok(false);
+    };
     remove_retired(inner, Time(Time::now().0 - GRACE.as_nanos() as i64)).await?;
     strays::remove_old(inner).await?;
     verify::if_suspect(inner).await?;
@@ -40,7 +43,9 @@ pub(crate) async fn run(inner: &Arc<StoreInner>) -> Result<bool> {
 
 /// Damage in one project must not hold up the others.
 async fn unless_damaged<T: Default>(inner: &StoreInner, result: Result<T>) -> Result<T> {
-    let Err(Error::Damaged(cause)) = result else { return result };
+    let Err(Error::Damaged(cause)) = result else {
+        return result;
+    };
     tracing::error!("a project's segments cannot be rewritten: {cause}");
     inner.catalog.suspect_damage().await?;
     Ok(T::default())
@@ -48,10 +53,14 @@ async fn unless_damaged<T: Default>(inner: &StoreInner, result: Result<T>) -> Re
 
 async fn merge_next(inner: &Arc<StoreInner>, project: ProjectId) -> Result<bool> {
     let mut snapshot = inner.catalog.snapshot(project).await?;
-    let unmergeable = snapshot.segments.extract_if(.., |segment| inner.unmergeable.lock().contains(&segment.name));
+    let unmergeable = snapshot.segments.extract_if(.., |segment| {
+        inner.unmergeable.lock().contains(&segment.name)
+    });
     snapshot.damaged.extend(unmergeable);
     let pace = plan::Pace::of(&snapshot, inbox::backlog(inner).await?.lag);
-    let Some(run) = plan::next(&snapshot, pace) else { return Ok(false) };
+    let Some(run) = plan::next(&snapshot, pace) else {
+        return Ok(false);
+    };
     let seqs = snapshot.segments[run.start].first_seq..=snapshot.segments[run.end - 1].last_seq;
     let inputs = snapshot.only(|segment| seqs.contains(&segment.first_seq));
     for segment in &inputs.segments {
@@ -66,7 +75,9 @@ async fn merge_next(inner: &Arc<StoreInner>, project: ProjectId) -> Result<bool>
 }
 
 async fn has_damaged_key(inner: &StoreInner, segment: &SegmentInfo) -> bool {
-    let Ok(pack) = Pack::open(&inner.files, segment).await else { return false };
+    let Ok(pack) = Pack::open(&inner.files, segment).await else {
+        return false;
+    };
     for key in pack.keys() {
         if inner.keys.is_damaged(key).await {
             return true;
@@ -79,10 +90,16 @@ pub(crate) async fn expire(inner: &Arc<StoreInner>) -> Result<()> {
     let period = brief_period(Time::now());
     inner
         .keys
-        .destroy(Purpose::Brief, |_, name| name.owner.parse().is_ok_and(|made_in: i64| made_in + 2 <= period))
+        .destroy(Purpose::Brief, |_, name| {
+            name.owner
+                .parse()
+                .is_ok_and(|made_in: i64| made_in + 2 <= period)
+        })
         .await?;
     inbox::retire_keys(inner, inbox::KEY_LIFETIME).await?;
-    let Some(_merging_lock) = inner.try_lock_merging().await? else { return Ok(()) };
+    let Some(_merging_lock) = inner.try_lock_merging().await? else {
+        return Ok(());
+    };
     for (project, _) in inner.catalog.projects().await? {
         unless_damaged(inner, expire_project(inner, project).await).await?;
     }
@@ -92,17 +109,31 @@ pub(crate) async fn expire(inner: &Arc<StoreInner>) -> Result<()> {
 async fn expire_project(inner: &Arc<StoreInner>, project: ProjectId) -> Result<()> {
     let snapshot = inner.catalog.snapshot(project).await?;
     let retention = inner.project(project).await?.retention();
-    inner.catalog.expire_rows(project, retention.metadata_cutoff).await?;
+    inner
+        .catalog
+        .expire_rows(project, retention.metadata_cutoff)
+        .await?;
     for segment in &snapshot.damaged {
         verify::expire_damaged(inner, project, segment, retention).await?;
     }
-    for segment in snapshot.segments.iter().filter(|segment| plan::is_due(segment, retention)) {
-        rewrite(inner, project, snapshot.only(|other| other.name == segment.name), Erasure::None).await?;
+    for segment in snapshot
+        .segments
+        .iter()
+        .filter(|segment| plan::is_due(segment, retention))
+    {
+        rewrite(
+            inner,
+            project,
+            snapshot.only(|other| other.name == segment.name),
+            Erasure::None,
+        )
+        .await?;
     }
     Ok(())
 }
 
-/// Puts one segment, or none if nothing is left, in the place of the inputs. The caller is the only merger.
+/// Puts one segment, or none if nothing is left, in the place of the inputs. The caller is the only
+/// merger.
 pub(crate) async fn rewrite(
     inner: &Arc<StoreInner>,
     project: ProjectId,
@@ -111,16 +142,26 @@ pub(crate) async fn rewrite(
 ) -> Result<()> {
     // Or else a changed byte would be given a new checksum.
     verify::check_inputs(inner, &inputs).await?;
-    let row_filter = RowFilter::new(inner, &inputs, inner.project(project).await?.retention(), &erasure).await?;
+    let row_filter = RowFilter::new(
+        inner,
+        &inputs,
+        inner.project(project).await?.retention(),
+        &erasure,
+    )
+    .await?;
     // Encoding takes seconds, so it gets a thread of its own.
-    let (runtime, inner) = (tokio::runtime::Handle::current(), inner.clone());
+    let runtime = tokio::runtime::Handle::current();
+    let inner = inner.clone();
     let work = async move {
         let merged = if row_filter.left.traces > 0 {
             Some(merge::merge(&inner, project, &inputs, &row_filter).await?)
         } else {
             None
         };
-        Ok(inner.catalog.replace_segments(project, &inputs, merged, &row_filter.forgotten).await?)
+        Ok(inner
+            .catalog
+            .replace_segments(project, &inputs, merged, &row_filter.forgotten)
+            .await?)
     };
     tokio::task::spawn_blocking(move || runtime.block_on(work)).await?
 }
@@ -132,8 +173,16 @@ pub(crate) async fn remove_all_retired(inner: &StoreInner) -> Result<()> {
 
 async fn remove_retired(inner: &StoreInner, before: Time) -> Result<()> {
     let retired = inner.catalog.retired_before(before).await?;
-    for file in retired.iter().flat_map(|name| segment::files_of(name)).collect::<Vec<_>>() {
+    for file in retired
+        .iter()
+        .flat_map(|name| segment::files_of(name))
+        .collect::<Vec<_>>()
+    {
         inner.files.delete(&file).await?;
     }
-    if retired.is_empty() { Ok(()) } else { Ok(inner.catalog.forget_retired_before(before).await?) }
+    if retired.is_empty() {
+        Ok(())
+    } else {
+        Ok(inner.catalog.forget_retired_before(before).await?)
+    }
 }

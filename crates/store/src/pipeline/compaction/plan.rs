@@ -11,7 +11,8 @@ use crate::retention::Retention;
 /// Larger segments share more text, and take longer to rewrite.
 const FULL_SPANS: i64 = 1_000_000;
 const FULL_BYTES: i64 = 512 << 20;
-/// The newest spans are merged only with each other: the first page of a search reads their segments whole.
+/// The newest spans are merged only with each other: the first page of a search reads their
+/// segments whole.
 const RECENT_SPANS: i64 = 40_000;
 const MAX_RUN: usize = 64;
 const BEHIND_AFTER: Duration = Duration::from_secs(2);
@@ -31,8 +32,12 @@ pub(super) enum Pace {
 
 impl Pace {
     pub(super) fn of(snapshot: &Snapshot, lag: Duration) -> Self {
-        let is_recent = |segment: &SegmentInfo| Time::now().since(Time(segment.written)) < QUIET_AFTER;
-        match (lag > BEHIND_AFTER, snapshot.segments.last().is_some_and(is_recent)) {
+        let is_recent =
+            |segment: &SegmentInfo| Time::now().since(Time(segment.written)) < QUIET_AFTER;
+        match (
+            lag > BEHIND_AFTER,
+            snapshot.segments.last().is_some_and(is_recent),
+        ) {
             (true, _) => Self::Behind,
             (_, true) => Self::Steady,
             _ => Self::Quiet,
@@ -49,17 +54,20 @@ impl Pace {
 }
 
 pub(super) fn next(snapshot: &Snapshot, pace: Pace) -> Option<Range<usize>> {
-    let (all, mut spans) = (snapshot.segments.len(), 0);
+    let all = snapshot.segments.len();
+    let mut spans = 0;
     let recent = snapshot.segments.iter().rposition(|segment| {
         spans += segment.spans;
         spans >= RECENT_SPANS
     });
     let end_from = |start: usize| recent.filter(|recent| start < *recent).unwrap_or(all);
-    (0..all).find_map(|start| run_in(snapshot, start..end_from(start), pace)).or_else(|| most_superseded(snapshot))
+    (0..all)
+        .find_map(|start| run_in(snapshot, start..end_from(start), pace))
+        .or_else(|| most_superseded(snapshot))
 }
 
-/// A segment's traces expire one after the other. It rests between rewrites, a minute for each megabyte and at most six
-/// hours, so that it is not rewritten for each.
+/// A segment's traces expire one after the other. It rests between rewrites, a minute for each
+/// megabyte and at most six hours, so that it is not rewritten for each.
 pub(super) fn is_due(segment: &SegmentInfo, retention: Retention) -> bool {
     let rest = segment.bytes.min(360_000_000) * 60_000;
     let has_expired = segment.text_due <= retention.now.0
@@ -68,18 +76,29 @@ pub(super) fn is_due(segment: &SegmentInfo, retention: Retention) -> bool {
     has_expired && segment.written + rest <= retention.now.0
 }
 
-/// A segment is rewritten only together with at least as much again, so a span is rewritten few times.
-fn run_in(snapshot: &Snapshot, Range { start, end }: Range<usize>, pace: Pace) -> Option<Range<usize>> {
+/// A segment is rewritten only together with at least as much again, so a span is rewritten few
+/// times.
+fn run_in(
+    snapshot: &Snapshot,
+    Range { start, end }: Range<usize>,
+    pace: Pace,
+) -> Option<Range<usize>> {
     let later = &snapshot.segments[start..end];
-    let (mut spans, mut bytes) = (0, 0);
+    let mut spans = 0;
+    let mut bytes = 0;
     let fitting = later.iter().take(MAX_RUN).take_while(|segment| {
-        (spans, bytes) = (spans + segment.spans, bytes + segment.bytes);
+        spans += segment.spans;
+        bytes += segment.bytes;
         // A damaged segment keeps its place, to which it can be restored.
-        let is_cut_off =
-            snapshot.damaged.iter().any(|gap| (later[0].first_seq..segment.first_seq).contains(&gap.first_seq));
+        let is_cut_off = snapshot
+            .damaged
+            .iter()
+            .any(|gap| (later[0].first_seq..segment.first_seq).contains(&gap.first_seq));
         spans <= FULL_SPANS && bytes <= FULL_BYTES && !is_cut_off
     });
-    let weights: Vec<i64> = fitting.map(|segment| segment.spans + segment.traces).collect();
+    let weights: Vec<i64> = fitting
+        .map(|segment| segment.spans + segment.traces)
+        .collect();
     let cannot_grow = weights.len() < later.len();
     let long_enough = weights.len() >= pace.shortest_run() || (cannot_grow && weights.len() >= 2);
     (long_enough && weights[0] * 2 <= weights.iter().sum()).then_some(start..start + weights.len())
@@ -90,8 +109,16 @@ fn most_superseded(snapshot: &Snapshot) -> Option<Range<usize>> {
         .segments
         .iter()
         .enumerate()
-        .map(|(index, segment)| (snapshot.superseded_in(segment).len() as i64, segment.traces, index));
+        .map(|(index, segment)| {
+            (
+                snapshot.superseded_in(segment).len() as i64,
+                segment.traces,
+                index,
+            )
+        });
     let too_many = snapshot.superseded.len() > MAX_SUPERSEDED;
-    let worth_it = counted.filter(|(superseded, traces, _)| *superseded > 0 && (too_many || superseded * 4 >= *traces));
+    let worth_it = counted.filter(|(superseded, traces, _)| {
+        *superseded > 0 && (too_many || superseded * 4 >= *traces)
+    });
     worth_it.max().map(|(_, _, index)| index..index + 1)
 }

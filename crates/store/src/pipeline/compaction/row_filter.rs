@@ -53,13 +53,29 @@ impl RowFilter {
             Erasure::Text(seqs) => (&[], seqs),
             Erasure::Traces(seqs) => (seqs, &[]),
         };
-        let left = Left { traces: 0, first_arrival: NEVER, text_arrival: NEVER, text_due: NEVER };
-        let mut row_filter = Self { dropped: Vec::new(), without_text: Vec::new(), forgotten: Vec::new(), left };
+        let left = Left {
+            traces: 0,
+            first_arrival: NEVER,
+            text_arrival: NEVER,
+            text_due: NEVER,
+        };
+        let mut row_filter = Self {
+            dropped: Vec::new(),
+            without_text: Vec::new(),
+            forgotten: Vec::new(),
+            left,
+        };
         let sql = "SELECT trace_id, seq, arrived, text_until, brief_until FROM stored ORDER BY seq";
-        for Row { trace_id, seq, arrived, text_until, brief_until } in
-            inner.engine.stored_traces(inputs)?.rows(sql).await?
+        for Row {
+            trace_id,
+            seq,
+            arrived,
+            text_until,
+            brief_until,
+        } in inner.engine.stored_traces(inputs)?.rows(sql).await?
         {
-            let goes = arrived <= retention.metadata_cutoff || erased_traces.binary_search(&seq).is_ok();
+            let goes =
+                arrived <= retention.metadata_cutoff || erased_traces.binary_search(&seq).is_ok();
             row_filter.forgotten.extend(goes.then_some((trace_id, seq)));
             if goes || inputs.superseded.binary_search(&seq).is_ok() {
                 row_filter.dropped.push(seq);
@@ -68,8 +84,11 @@ impl RowFilter {
             let left = &mut row_filter.left;
             left.traces += 1;
             left.first_arrival = left.first_arrival.min(arrived);
-            if retention.is_spent(TextLife { arrived, text_until, brief_until })
-                || erased_text.binary_search(&seq).is_ok()
+            if retention.is_spent(TextLife {
+                arrived,
+                text_until,
+                brief_until,
+            }) || erased_text.binary_search(&seq).is_ok()
             {
                 row_filter.without_text.push(seq);
                 continue;

@@ -11,8 +11,8 @@ use crate::{ProjectId, Result, StoreInner};
 
 const TRACES_A_STEP: usize = 500;
 
-/// Each of `seqs` that has others' text is settled anew without the tenant's. The caller is the only settler, and goes
-/// on to remove the old rows.
+/// Each of `seqs` that has others' text is settled anew without the tenant's. The caller is the
+/// only settler, and goes on to remove the old rows.
 pub(crate) async fn erase_from_shared(
     inner: &Arc<StoreInner>,
     id: ProjectId,
@@ -24,7 +24,11 @@ pub(crate) async fn erase_from_shared(
         let snapshot = inner.catalog.snapshot(id).await?;
         let mut work = Vec::new();
         for stored in Stored::load(inner, &snapshot, seqs).await? {
-            work.extend(stored.without_tenant(tenant, &project.rules)?.map(keep_charges));
+            work.extend(
+                stored
+                    .without_tenant(tenant, &project.rules)?
+                    .map(keep_charges),
+            );
         }
         store(inner, id, snapshot.next_seq, work).await?;
     }

@@ -1,4 +1,5 @@
-//! Moves records from the inbox into segments: [`waiting`] decides when a trace is settled, and [`commit`] does it.
+//! Moves records from the inbox into segments: [`waiting`] decides when a trace is settled, and
+//! [`commit`] does it.
 
 mod commit;
 mod erase;
@@ -47,7 +48,8 @@ pub(crate) struct Settler {
     open_files: BTreeMap<u64, InboxFile>,
     files_read: u64,
     quarantine: Quarantine,
-    /// Set once a commit has met damage. From then on, records are copied before each commit, to try them again in parts.
+    /// Set once a commit has met damage. From then on, records are copied before each commit, to
+    /// try them again in parts.
     has_met_damage: bool,
     /// All that was acknowledged before this is settled.
     settled_until: Option<Instant>,
@@ -62,22 +64,34 @@ pub(crate) async fn flush(inner: &Arc<StoreInner>) -> Result<()> {
     if !inner.catalog.is_shared() {
         return run(inner, Urgency::All).await.map(drop);
     }
-    let (mut left, asked) = (inner.catalog.inbox_files_to_settle().await?, Instant::now());
+    let mut left = inner.catalog.inbox_files_to_settle().await?;
+    let asked = Instant::now();
     if !left.is_empty() {
         inner.catalog.ask_for_flush().await?;
     }
     while !left.is_empty() {
         if asked.elapsed() > FLUSH_WAIT {
             return Err(Error::Overloaded(
-                "what was sent is not being settled; check that a server has the role `worker`".into(),
+                "what was sent is not being settled; check that a server has the role `worker`"
+                    .into(),
             ));
         }
         if inner.is_worker {
             run(inner, Urgency::Due).await?;
         }
-        let still: HashSet<_> = inner.catalog.inbox_files_to_settle().await?.into_iter().collect();
+        let still: HashSet<_> = inner
+            .catalog
+            .inbox_files_to_settle()
+            .await?
+            .into_iter()
+            .collect();
         left.retain(|file| still.contains(file));
-        tokio::time::sleep(if left.is_empty() { Duration::ZERO } else { LOOK_EVERY }).await;
+        tokio::time::sleep(if left.is_empty() {
+            Duration::ZERO
+        } else {
+            LOOK_EVERY
+        })
+        .await;
     }
     Ok(())
 }
@@ -89,10 +103,15 @@ pub(crate) async fn run(inner: &Arc<StoreInner>, mut urgency: Urgency) -> Result
     if settler.settled_until.is_some_and(|until| until >= asked) {
         return Ok(false);
     }
-    let Some(lease) = inner.catalog.try_acquire(SETTLING).await? else { return Ok(false) };
+    let Some(lease) = inner.catalog.try_acquire(SETTLING).await? else {
+        return Ok(false);
+    };
     if inner.catalog.is_shared() {
         if settler.epoch != lease.epoch {
-            *settler = Settler { epoch: lease.epoch, ..Settler::default() };
+            *settler = Settler {
+                epoch: lease.epoch,
+                ..Settler::default()
+            };
             inner.inbox.forget();
         }
         let flushes = inner.refresh_caches().await?;
@@ -135,7 +154,12 @@ pub(crate) async fn run(inner: &Arc<StoreInner>, mut urgency: Urgency) -> Result
 }
 
 impl Settler {
-    async fn round(&mut self, inner: &Arc<StoreInner>, urgency: Urgency, until: Instant) -> Result<()> {
+    async fn round(
+        &mut self,
+        inner: &Arc<StoreInner>,
+        urgency: Urgency,
+        until: Instant,
+    ) -> Result<()> {
         let mut bytes = 0;
         while bytes < ROUND_BYTES
             && let Some(file) = inner.inbox.take(until)
@@ -167,7 +191,13 @@ impl Settler {
             }
         }
         let needed = self.waiting.files_in_use();
-        for number in self.open_files.keys().copied().filter(|number| !needed.contains(number)).collect::<Vec<_>>() {
+        for number in self
+            .open_files
+            .keys()
+            .copied()
+            .filter(|number| !needed.contains(number))
+            .collect::<Vec<_>>()
+        {
             let file = &self.open_files[&number];
             if !self.quarantine.holds(number) {
                 inbox::remove(inner, file).await?;

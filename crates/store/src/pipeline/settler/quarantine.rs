@@ -1,5 +1,5 @@
-//! Traces that cannot be settled, because something that they need is damaged. Their inbox files are kept and tried
-//! again from time to time, and all other traces go on.
+//! Traces that cannot be settled, because something that they need is damaged. Their inbox files
+//! are kept and tried again from time to time, and all other traces go on.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -16,7 +16,8 @@ const COUNT_SETTING: &str = "unsettled_traces";
 
 #[derive(Default)]
 pub(super) struct Quarantine {
-    /// The traces that could not be settled, by the number of each inbox file that has their records.
+    /// The traces that could not be settled, by the number of each inbox file that has their
+    /// records.
     files: BTreeMap<u64, HashSet<(ProjectId, TraceId)>>,
     last_failure: Option<Instant>,
     /// The counts as they were last written to the catalog.
@@ -24,7 +25,8 @@ pub(super) struct Quarantine {
 }
 
 impl Quarantine {
-    /// Commits what it can. It halves a group that fails until it has found the traces that are at fault.
+    /// Commits what it can. It halves a group that fails until it has found the traces that are at
+    /// fault.
     pub(super) async fn commit(
         &mut self,
         inner: &Arc<StoreInner>,
@@ -39,9 +41,15 @@ impl Quarantine {
                 Err(error) => return Err(error),
             };
             if let [arrival] = &group[..] {
-                tracing::error!("trace {} cannot be settled, and will be tried again: {cause}", arrival.id);
+                tracing::error!(
+                    "trace {} cannot be settled, and will be tried again: {cause}",
+                    arrival.id
+                );
                 for file in &arrival.files {
-                    self.files.entry(*file).or_default().insert((project, arrival.id));
+                    self.files
+                        .entry(*file)
+                        .or_default()
+                        .insert((project, arrival.id));
                 }
                 self.last_failure = Some(Instant::now());
                 inner.catalog.suspect_damage().await?;
@@ -59,7 +67,8 @@ impl Quarantine {
 
     /// The next file to read again, once it is time.
     pub(super) fn release_file(&mut self) -> Option<u64> {
-        self.last_failure.filter(|failure| failure.elapsed() >= RETRY_EVERY)?;
+        self.last_failure
+            .filter(|failure| failure.elapsed() >= RETRY_EVERY)?;
         self.files.pop_first().map(|(file, _)| file)
     }
 
@@ -74,7 +83,10 @@ impl Quarantine {
         for (project, _) in inner.catalog.projects().await? {
             let count = counts.get(&project).map(usize::to_string);
             if inner.catalog.setting(project, COUNT_SETTING).await? != count {
-                inner.catalog.set_setting(project, COUNT_SETTING, count.as_deref()).await?;
+                inner
+                    .catalog
+                    .set_setting(project, COUNT_SETTING, count.as_deref())
+                    .await?;
             }
         }
         self.reported = Some(counts);

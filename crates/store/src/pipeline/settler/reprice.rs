@@ -32,7 +32,10 @@ pub(crate) struct Repricing {
 
 impl Repricing {
     pub(crate) fn until(next_seq: Seq) -> Self {
-        Self { remaining: 1..next_seq, so_far: Repriced::default() }
+        Self {
+            remaining: 1..next_seq,
+            so_far: Repriced::default(),
+        }
     }
 }
 
@@ -48,13 +51,18 @@ async fn reprice_in_steps(run: &mut JobRun<Repricing>) -> Result<Repriced> {
         let step = first..end.min(first + TRACES_A_STEP);
         let _write_lock = inner.lock_settling().await?;
         let snapshot = inner.catalog.snapshot(run.project).await?;
-        let live: Vec<Seq> = step.clone().filter(|seq| snapshot.superseded.binary_search(seq).is_err()).collect();
+        let live: Vec<Seq> = step
+            .clone()
+            .filter(|seq| snapshot.superseded.binary_search(seq).is_err())
+            .collect();
         let work = again(&inner, run.project, &snapshot, &live).await?;
-        let (traces, cost) = bill_and_store(&inner, run.project, &snapshot, work, Pricing::Current).await?;
+        let (traces, cost) =
+            bill_and_store(&inner, run.project, &snapshot, work, Pricing::Current).await?;
         run.state.so_far.changed_traces += traces;
         run.state.so_far.change_usd += cost;
         run.state.remaining.start = step.end;
-        run.checkpoint(step.end as usize - 1, end as usize - 1).await?;
+        run.checkpoint(step.end as usize - 1, end as usize - 1)
+            .await?;
     }
     Ok(run.state.so_far.clone())
 }

@@ -29,8 +29,14 @@ pub(crate) struct Calls {
 impl Calls {
     pub(crate) fn of<'a>(traces: impl Iterator<Item = &'a Trace>) -> Self {
         let mut calls = Self::default();
-        for (span, keys) in traces.flat_map(|trace| &trace.spans).filter_map(|span| Some((span, twin_keys(span)?))) {
-            for (kind, key) in std::iter::once(keys.response).chain(keys.likeness).enumerate() {
+        for (span, keys) in traces
+            .flat_map(|trace| &trace.spans)
+            .filter_map(|span| Some((span, twin_keys(span)?)))
+        {
+            for (kind, key) in std::iter::once(keys.response)
+                .chain(keys.likeness)
+                .enumerate()
+            {
                 if let Some(key) = key {
                     calls
                         .by_key
@@ -45,9 +51,16 @@ impl Calls {
         calls
     }
 
-    /// A few stretches of time that hold every call, so that one call from last week does not have the whole week read.
+    /// A few stretches of time that hold every call, so that one call from last week does not have
+    /// the whole week read.
     fn periods(&self) -> Vec<(i64, i64)> {
-        let mut periods: Vec<_> = self.by_key.values().flat_map(HashMap::values).flatten().copied().collect();
+        let mut periods: Vec<_> = self
+            .by_key
+            .values()
+            .flat_map(HashMap::values)
+            .flatten()
+            .copied()
+            .collect();
         periods.sort_unstable();
         let mut gap = LEAST_GAP;
         loop {
@@ -64,20 +77,32 @@ impl Calls {
     }
 
     fn meets(&self, key: Key, scope: &str, start: i64, end: i64) -> bool {
-        let mut scopes = self.by_key.get(&key).into_iter().flatten().filter(|(other, _)| key.0 == 0 || *other != scope);
+        let mut scopes = self
+            .by_key
+            .get(&key)
+            .into_iter()
+            .flatten()
+            .filter(|(other, _)| key.0 == 0 || *other != scope);
         scopes.any(|(_, times)| times.iter().any(|(from, to)| *from < end && start < *to))
     }
 }
 
-pub(crate) async fn find(inner: &StoreInner, snapshot: &Snapshot, calls: Calls) -> Result<Vec<Seq>> {
+pub(crate) async fn find(
+    inner: &StoreInner,
+    snapshot: &Snapshot,
+    calls: Calls,
+) -> Result<Vec<Seq>> {
     let scopes: BTreeSet<_> = calls.by_key.values().flat_map(HashMap::keys).collect();
     let has_ids = calls.by_key.keys().any(|(kind, _)| *kind == 0);
-    let other_scope =
-        scopes.first().filter(|_| scopes.len() == 1).map_or("true".into(), |only| format!("scope != {}", quote(only)));
+    let other_scope = scopes
+        .first()
+        .filter(|_| scopes.len() == 1)
+        .map_or("true".into(), |only| format!("scope != {}", quote(only)));
     let mut seqs = BTreeSet::new();
     for (from, to) in calls.periods() {
-        let nearby =
-            snapshot.only(|segment| segment.earliest < to + LOG_SLACK_NS && from - LOG_SLACK_NS <= segment.latest);
+        let nearby = snapshot.only(|segment| {
+            segment.earliest < to + LOG_SLACK_NS && from - LOG_SLACK_NS <= segment.latest
+        });
         if nearby.segments.is_empty() {
             continue;
         }
@@ -95,18 +120,36 @@ pub(crate) async fn find(inner: &StoreInner, snapshot: &Snapshot, calls: Calls) 
 }
 
 fn matching(calls: &Calls, batch: &RecordBatch) -> Vec<Seq> {
-    let numbers: Vec<&Int64Array> =
-        batch.columns().iter().filter_map(|column| column.as_primitive_opt::<Int64Type>()).collect();
-    let ([seqs, starts, ends, keys @ ..], Some(scopes)) =
-        (&numbers[..], batch.columns().last().and_then(|column| column.as_string_opt::<i32>()))
-    else {
+    let numbers: Vec<&Int64Array> = batch
+        .columns()
+        .iter()
+        .filter_map(|column| column.as_primitive_opt::<Int64Type>())
+        .collect();
+    let ([seqs, starts, ends, keys @ ..], Some(scopes)) = (
+        &numbers[..],
+        batch
+            .columns()
+            .last()
+            .and_then(|column| column.as_string_opt::<i32>()),
+    ) else {
         return Vec::new();
     };
     let meets = |row: usize| {
-        let mut keys = keys.iter().enumerate().filter(|(_, column)| column.is_valid(row));
+        let mut keys = keys
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.is_valid(row));
         keys.any(|(kind, column)| {
-            calls.meets((kind, column.value(row)), scopes.value(row), starts.value(row), ends.value(row))
+            calls.meets(
+                (kind, column.value(row)),
+                scopes.value(row),
+                starts.value(row),
+                ends.value(row),
+            )
         })
     };
-    (0..batch.num_rows()).filter(|row| meets(*row)).map(|row| seqs.value(row)).collect()
+    (0..batch.num_rows())
+        .filter(|row| meets(*row))
+        .map(|row| seqs.value(row))
+        .collect()
 }

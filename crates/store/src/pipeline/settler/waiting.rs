@@ -12,12 +12,14 @@ use crate::{ProjectId, Result};
 
 /// SDKs export every 5 s, and a root ends last.
 const WAIT_FOR_ROOT: Duration = Duration::from_secs(10);
-/// Settling again costs in proportion to what is stored, so a trace that keeps growing is settled ever less often.
+/// Settling again costs in proportion to what is stored, so a trace that keeps growing is settled
+/// ever less often.
 const STORED_SPANS_A_SECOND: i64 = 1000;
 const MAX_BACK_OFF: Duration = Duration::from_secs(120);
 /// Past this much memory, nothing waits.
 const MAX_BYTES: usize = 128 << 20;
-/// Settling takes several times the memory of its input, so much that is due at once is settled in groups of this size.
+/// Settling takes several times the memory of its input, so much that is due at once is settled in
+/// groups of this size.
 const GROUP_BYTES: usize = super::ROUND_BYTES * 3 / 2;
 /// What a stored span is reckoned to weigh, before it is loaded to be settled again.
 const STORED_SPAN_BYTES: usize = 4 << 10;
@@ -45,8 +47,15 @@ impl Pending {
 
     fn is_due(&self) -> bool {
         let complete = self.has_root || self.stored.flatten().is_some_and(|stored| stored.complete);
-        let back_off = Duration::from_secs((self.stored_spans() / STORED_SPANS_A_SECOND) as u64).min(MAX_BACK_OFF);
-        self.since.elapsed() >= back_off + if complete { Duration::ZERO } else { WAIT_FOR_ROOT }
+        let back_off = Duration::from_secs((self.stored_spans() / STORED_SPANS_A_SECOND) as u64)
+            .min(MAX_BACK_OFF);
+        self.since.elapsed()
+            >= back_off
+                + if complete {
+                    Duration::ZERO
+                } else {
+                    WAIT_FOR_ROOT
+                }
     }
 }
 
@@ -55,18 +64,25 @@ impl Waiting {
     pub(super) fn add(&mut self, file: u64, entry: Entry) -> usize {
         let mut added = 0;
         for (id, records) in entry.records.expand().by_trace() {
-            let pending = self.traces.entry((entry.project, id)).or_insert_with(|| Pending {
-                records: Records::default(),
-                bytes: 0,
-                files: Vec::new(),
-                since: Instant::now(),
-                arrived: Time(entry.arrived),
-                has_root: false,
-                stored: None,
-            });
+            let pending = self
+                .traces
+                .entry((entry.project, id))
+                .or_insert_with(|| Pending {
+                    records: Records::default(),
+                    bytes: 0,
+                    files: Vec::new(),
+                    since: Instant::now(),
+                    arrived: Time(entry.arrived),
+                    has_root: false,
+                    stored: None,
+                });
             let bytes = records.weight();
-            (added, pending.bytes) = (added + bytes, pending.bytes + bytes);
-            pending.has_root |= records.spans.iter().any(|span| span.parent_span_id.is_none());
+            added += bytes;
+            pending.bytes += bytes;
+            pending.has_root |= records
+                .spans
+                .iter()
+                .any(|span| span.parent_span_id.is_none());
             pending.records.append(records);
             pending.files.push(file);
         }
@@ -75,13 +91,19 @@ impl Waiting {
 
     pub(super) async fn look_up_new(&mut self, catalog: &Catalog) -> Result<()> {
         let mut new = BTreeMap::<ProjectId, Vec<TraceId>>::new();
-        for ((project, id), _) in self.traces.iter().filter(|(_, pending)| pending.stored.is_none()) {
+        for ((project, id), _) in self
+            .traces
+            .iter()
+            .filter(|(_, pending)| pending.stored.is_none())
+        {
             new.entry(*project).or_default().push(*id);
         }
         for (project, ids) in new {
             let found = catalog.look_up(project, &ids).await?;
             for id in ids {
-                self.traces.entry((project, id)).and_modify(|pending| pending.stored = Some(found.get(&id).copied()));
+                self.traces
+                    .entry((project, id))
+                    .and_modify(|pending| pending.stored = Some(found.get(&id).copied()));
             }
         }
         Ok(())
@@ -89,10 +111,23 @@ impl Waiting {
 
     /// The traces to settle now, in groups that are each one segment.
     pub(super) fn take_due(&mut self, everything: bool) -> Vec<(ProjectId, Vec<Arrival>)> {
-        let held: usize = self.traces.values().filter(|pending| !pending.is_due()).map(|pending| pending.bytes).sum();
-        let mut due: Vec<_> =
-            self.traces.extract_if(|_, pending| everything || held > MAX_BYTES || pending.is_due()).collect();
-        due.sort_by_key(|((project, id), pending)| (*project, pending.stored.flatten().map(|stored| stored.seq), *id));
+        let held: usize = self
+            .traces
+            .values()
+            .filter(|pending| !pending.is_due())
+            .map(|pending| pending.bytes)
+            .sum();
+        let mut due: Vec<_> = self
+            .traces
+            .extract_if(|_, pending| everything || held > MAX_BYTES || pending.is_due())
+            .collect();
+        due.sort_by_key(|((project, id), pending)| {
+            (
+                *project,
+                pending.stored.flatten().map(|stored| stored.seq),
+                *id,
+            )
+        });
 
         let mut groups: Vec<(ProjectId, Vec<Arrival>)> = Vec::new();
         let mut bytes = 0;
@@ -106,7 +141,10 @@ impl Waiting {
                 records: pending.records,
                 files: pending.files,
             };
-            match groups.last_mut().filter(|(same, _)| *same == project && bytes <= GROUP_BYTES) {
+            match groups
+                .last_mut()
+                .filter(|(same, _)| *same == project && bytes <= GROUP_BYTES)
+            {
                 Some((_, arrivals)) => arrivals.push(arrival),
                 None => {
                     bytes = own_bytes;
@@ -118,6 +156,10 @@ impl Waiting {
     }
 
     pub(super) fn files_in_use(&self) -> HashSet<u64> {
-        self.traces.values().flat_map(|pending| &pending.files).copied().collect()
+        self.traces
+            .values()
+            .flat_map(|pending| &pending.files)
+            .copied()
+            .collect()
     }
 }

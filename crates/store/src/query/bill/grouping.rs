@@ -8,12 +8,33 @@ use crate::{Error, Result};
 
 const MAX_GROUPINGS: usize = 16;
 const SOURCE: &str = "source";
-/// Beside the dimensions, the columns in which a trace's spans may differ, and those in which they agree.
-const SPAN_COLUMNS: &[&str] =
-    &["model", "provider", "kind", "name", "tool", "agent", "agent_run", "wasted", "estimated", "cost_basis"];
-const TRACE_COLUMNS: &[&str] = &["trace_id", "outcome", "retrieval_depth", "reranked", "turns"];
-const PERIODS: &[(&str, &str)] =
-    &[("hour", "%Y-%m-%dT%H:00Z"), ("day", "%Y-%m-%d"), ("week", "%G-W%V"), ("month", "%Y-%m")];
+/// Beside the dimensions, the columns in which a trace's spans may differ, and those in which they
+/// agree.
+const SPAN_COLUMNS: &[&str] = &[
+    "model",
+    "provider",
+    "kind",
+    "name",
+    "tool",
+    "agent",
+    "agent_run",
+    "wasted",
+    "estimated",
+    "cost_basis",
+];
+const TRACE_COLUMNS: &[&str] = &[
+    "trace_id",
+    "outcome",
+    "retrieval_depth",
+    "reranked",
+    "turns",
+];
+const PERIODS: &[(&str, &str)] = &[
+    ("hour", "%Y-%m-%dT%H:00Z"),
+    ("day", "%Y-%m-%d"),
+    ("week", "%G-W%V"),
+    ("month", "%Y-%m"),
+];
 
 pub(super) struct Grouping {
     /// As it was asked for.
@@ -34,13 +55,19 @@ pub(super) enum Level {
 impl Grouping {
     pub(super) async fn all(by: &[String], context: &QueryContext) -> Result<Vec<Self>> {
         let mut groups: Vec<Self> = Vec::new();
-        for asked in by.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+        for asked in by
+            .iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty())
+        {
             let group = Self::named(asked, context).await?;
             if !groups.iter().any(|earlier| earlier.name == group.name) {
                 groups.push(group);
             }
             if groups.len() > MAX_GROUPINGS {
-                return Err(Error::Invalid(format!("a bill can be grouped by up to {MAX_GROUPINGS} things")));
+                return Err(Error::Invalid(format!(
+                    "a bill can be grouped by up to {MAX_GROUPINGS} things"
+                )));
             }
         }
         Ok(groups)
@@ -84,5 +111,8 @@ fn unknown(name: &str) -> Error {
         .chain(PERIODS.iter().map(|(period, _)| *period))
         .chain([SOURCE, "flag.NAME"])
         .collect();
-    Error::Invalid(format!("a bill cannot be grouped by `{name}`; {}", did_you_mean(name, &known)))
+    Error::Invalid(format!(
+        "a bill cannot be grouped by `{name}`; {}",
+        did_you_mean(name, &known)
+    ))
 }

@@ -103,30 +103,57 @@ pub struct UnpricedModel {
 
 impl Reader {
     /// With no `success`, the project's definition holds.
-    pub async fn bill(&self, by: &[String], filter: &[Condition], success: &[Condition]) -> Result<Bill> {
+    pub async fn bill(
+        &self,
+        by: &[String],
+        filter: &[Condition],
+        success: &[Condition],
+    ) -> Result<Bill> {
         let context = self.large_context().await?;
         let chosen = self.calls(&context, filter).await?;
         let groups = Grouping::all(by, &context).await?;
         self.chosen(&context, success).await?;
         let outcomes = self
-            .outcomes(&context, if success.is_empty() { &self.project.success } else { success }, &chosen.traces, false)
+            .outcomes(
+                &context,
+                if success.is_empty() {
+                    &self.project.success
+                } else {
+                    success
+                },
+                &chosen.traces,
+                false,
+            )
             .await?;
         let is_any_known = !context
-            .seqs(&format!("SELECT seq FROM ({}) WHERE success IS NOT NULL LIMIT 1", outcomes.sql))
+            .seqs(&format!(
+                "SELECT seq FROM ({}) WHERE success IS NOT NULL LIMIT 1",
+                outcomes.sql
+            ))
             .await?
             .is_empty();
         let known = Some(outcomes.sql.as_str()).filter(|_| is_any_known);
 
-        let total = rows(&context, &[], &chosen, known).await?.pop().unwrap_or_default();
+        let total = rows(&context, &[], &chosen, known)
+            .await?
+            .pop()
+            .unwrap_or_default();
         let mut rows = if groups.is_empty() {
             Vec::from_iter((total.traces > 0).then(|| total.clone()))
         } else {
             rows(&context, &groups, &chosen, known).await?
         };
-        let period = groups.first().filter(|group| group.is_period()).map(|group| &group.name);
+        let period = groups
+            .first()
+            .filter(|group| group.is_period())
+            .map(|group| &group.name);
         rows.sort_by_cached_key(|row| {
             let group: Vec<String> = row.group.values().map(Json::to_string).collect();
-            (period.map(|name| row.group[name].to_string()), std::cmp::Reverse(row.cost_usd), group)
+            (
+                period.map(|name| row.group[name].to_string()),
+                std::cmp::Reverse(row.cost_usd),
+                group,
+            )
         });
         Ok(Bill {
             total_usd: total.cost_usd.unwrap_or_default(),
@@ -156,13 +183,19 @@ async fn judges(context: &QueryContext, chosen: &str) -> Result<JudgeBill> {
     Ok(context.rows(&sql).await?.pop().unwrap_or_default())
 }
 
-pub(super) async fn unpriced_models(context: &QueryContext, among: &str) -> Result<Vec<UnpricedModel>> {
+pub(super) async fn unpriced_models(
+    context: &QueryContext,
+    among: &str,
+) -> Result<Vec<UnpricedModel>> {
     let sql = format!(
         "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM spans \
          WHERE cost_basis = 'unpriced' AND {among} GROUP BY 1, 2 ORDER BY calls DESC, model, provider"
     );
     let mut models: Vec<UnpricedModel> = context.rows(&sql).await?;
-    for row in models.iter_mut().filter(|row| row.calls > row.calls_without_counts) {
+    for row in models
+        .iter_mut()
+        .filter(|row| row.calls > row.calls_without_counts)
+    {
         row.lines_to_add = row.model.as_deref().map(tellwhy_billing::price_file_entry);
     }
     Ok(models)
@@ -188,15 +221,21 @@ async fn rows(
         }
         for mut row in context.rows::<BillRow>(&part.sums()).await? {
             if let Some(found) = successes.get(&row.group) {
-                (row.known_outcomes, row.successes) = (found.known, found.successes.round() as u64);
+                row.known_outcomes = found.known;
+                row.successes = found.successes.round() as u64;
                 // In millionths of a success, so that the money stays a whole number.
-                row.cost_per_outcome_usd = found
-                    .cost_usd
-                    .and_then(|cost| Money(cost.0 * 1_000_000).divided_by((found.successes * 1e6).round() as u64));
+                row.cost_per_outcome_usd = found.cost_usd.and_then(|cost| {
+                    Money(cost.0 * 1_000_000).divided_by((found.successes * 1e6).round() as u64)
+                });
             }
             let mut found = std::mem::take(&mut row.group);
-            let values = (0..).map(|number| found.remove(&format!("group_{number}")).unwrap_or_default());
-            row.group = groups.iter().map(|group| group.name.clone()).zip(values).collect();
+            let values =
+                (0..).map(|number| found.remove(&format!("group_{number}")).unwrap_or_default());
+            row.group = groups
+                .iter()
+                .map(|group| group.name.clone())
+                .zip(values)
+                .collect();
             rows.push(row);
         }
         check_rows(rows.len())?;

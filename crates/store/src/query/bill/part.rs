@@ -24,9 +24,18 @@ impl Part {
             .map(|kind| format!("coalesce(sum({kind}_tokens), 0) AS {kind}_tokens"))
             .join(", ");
         if has(Level::Source) {
-            Source::ALL.iter().map(|source| Self::of_source(groups, chosen, *source)).collect()
+            Source::ALL
+                .iter()
+                .map(|source| Self::of_source(groups, chosen, *source))
+                .collect()
         } else if has(Level::Span) || !chosen.are_whole_traces {
-            vec![Self::of_spans(groups, None, &chosen.spans, "cost_usd", &tokens)]
+            vec![Self::of_spans(
+                groups,
+                None,
+                &chosen.spans,
+                "cost_usd",
+                &tokens,
+            )]
         } else {
             vec![Self::of_traces(groups, &chosen.traces, &tokens)]
         }
@@ -34,57 +43,122 @@ impl Part {
 
     /// A trace's row has its spans' sums already, which saves reading them.
     fn of_traces(groups: &[Grouping], among: &str, tokens: &str) -> Self {
-        let calls = ["model_calls", "unpriced_calls", "estimated_calls", "incomplete_calls", "upper_bound_calls"]
-            .map(|name| format!("coalesce(sum({name}), 0) AS {name}"));
-        let sums =
-            format!("{tokens}, count(*) AS traces, {}, coalesce(sum(wasted_usd), 0) AS wasted_usd", calls.join(", "));
-        Self::new(groups, None, &format!("traces WHERE wasted_usd IS NOT NULL AND {among}"), "cost_usd", sums)
+        let calls = [
+            "model_calls",
+            "unpriced_calls",
+            "estimated_calls",
+            "incomplete_calls",
+            "upper_bound_calls",
+        ]
+        .map(|name| format!("coalesce(sum({name}), 0) AS {name}"));
+        let sums = format!(
+            "{tokens}, count(*) AS traces, {}, coalesce(sum(wasted_usd), 0) AS wasted_usd",
+            calls.join(", ")
+        );
+        Self::new(
+            groups,
+            None,
+            &format!("traces WHERE wasted_usd IS NOT NULL AND {among}"),
+            "cost_usd",
+            sums,
+        )
     }
 
     fn of_source(groups: &[Grouping], chosen: &Calls, source: Source) -> Self {
         let (tokens, cost) = share_columns(source);
-        let side = if source == Source::Answer { "output" } else { "input" };
+        let side = if source == Source::Answer {
+            "output"
+        } else {
+            "input"
+        };
         let filter = format!("{} AND {tokens} IS NOT NULL", chosen.spans);
-        Self::of_spans(groups, Some(source), &filter, &cost, &format!("sum({tokens}) AS {side}_tokens"))
+        Self::of_spans(
+            groups,
+            Some(source),
+            &filter,
+            &cost,
+            &format!("sum({tokens}) AS {side}_tokens"),
+        )
     }
 
-    fn of_spans(groups: &[Grouping], source: Option<Source>, filter: &str, cost: &str, tokens: &str) -> Self {
+    fn of_spans(
+        groups: &[Grouping],
+        source: Option<Source>,
+        filter: &str,
+        cost: &str,
+        tokens: &str,
+    ) -> Self {
         let sums = format!(
             "{tokens}, count(DISTINCT seq) AS traces, count(*) FILTER (WHERE model_call) AS model_calls, \
              count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls, count(*) FILTER (WHERE estimated) AS estimated_calls, \
              count(*) FILTER (WHERE incomplete) AS incomplete_calls, count(*) FILTER (WHERE upper_bound) AS upper_bound_calls, \
              coalesce(sum({cost}) FILTER (WHERE wasted), 0) AS wasted_usd"
         );
-        Self::new(groups, source, &format!("spans WHERE cost_basis IS NOT NULL AND {filter}"), cost, sums)
+        Self::new(
+            groups,
+            source,
+            &format!("spans WHERE cost_basis IS NOT NULL AND {filter}"),
+            cost,
+            sums,
+        )
     }
 
-    fn new(groups: &[Grouping], source: Option<Source>, from: &str, cost: &str, sums: String) -> Self {
+    fn new(
+        groups: &[Grouping],
+        source: Option<Source>,
+        from: &str,
+        cost: &str,
+        sums: String,
+    ) -> Self {
         let expression = |group: &Grouping| {
-            source.filter(|_| group.level == Level::Source).map_or(group.sql.clone(), |source| quote(source.name()))
+            source
+                .filter(|_| group.level == Level::Source)
+                .map_or(group.sql.clone(), |source| quote(source.name()))
         };
         let selected: String = groups
             .iter()
             .enumerate()
             .map(|(number, group)| format!("{} AS group_{number}, ", expression(group)))
             .collect();
-        let keys = (0..groups.len()).map(|number| format!("group_{number}, ")).collect();
-        Self { rows: format!("(SELECT {selected} * FROM {from})"), keys, cost: cost.to_owned(), sums }
+        let keys = (0..groups.len())
+            .map(|number| format!("group_{number}, "))
+            .collect();
+        Self {
+            rows: format!("(SELECT {selected} * FROM {from})"),
+            keys,
+            cost: cost.to_owned(),
+            sums,
+        }
     }
 
     fn grouped(&self) -> String {
-        let group_by = self.keys.strip_suffix(", ").map(|keys| format!("GROUP BY {keys}")).unwrap_or_default();
+        let group_by = self
+            .keys
+            .strip_suffix(", ")
+            .map(|keys| format!("GROUP BY {keys}"))
+            .unwrap_or_default();
         format!("{group_by} LIMIT {}", MAX_ROWS + 1)
     }
 
     pub(super) fn sums(&self) -> String {
-        let Self { rows, keys, cost, sums } = self;
-        format!("SELECT {keys} sum({cost}) AS cost_usd, {sums} FROM {rows} {}", self.grouped())
+        let Self {
+            rows,
+            keys,
+            cost,
+            sums,
+        } = self;
+        format!(
+            "SELECT {keys} sum({cost}) AS cost_usd, {sums} FROM {rows} {}",
+            self.grouped()
+        )
     }
 
-    /// A trace that failed is a known outcome, though it is never judged. Of the others, each intent has the rate of
-    /// its known ones, or else its feature's.
+    /// A trace that failed is a known outcome, though it is never judged. Of the others, each
+    /// intent has the rate of its known ones, or else its feature's.
     pub(super) fn successes(&self, outcomes: &str) -> String {
-        let Self { rows, keys, cost, .. } = self;
+        let Self {
+            rows, keys, cost, ..
+        } = self;
         format!(
             "WITH costs AS (SELECT {keys} seq, feature, intent, sum({cost}) AS cost FROM {rows} GROUP BY {keys} seq, feature, intent),
              known AS (SELECT seq, failed, CASE WHEN failed THEN coalesce(success, false) ELSE success END AS success, CASE WHEN failed THEN 1e0 ELSE weight END AS weight FROM ({outcomes})),

@@ -4,7 +4,8 @@ pub(super) struct Check {
     pub name: &'static str,
     /// The level that needs it. None if it only makes answers better.
     pub level: Option<u8>,
-    /// Aggregates over the spans of one trace: whether the check applies to it, and whether it passes.
+    /// Aggregates over the spans of one trace: whether the check applies to it, and whether it
+    /// passes.
     pub applies: &'static str,
     pub passes: &'static str,
     /// The share of traces that must pass.
@@ -27,16 +28,30 @@ const fn extra(
     add: &'static str,
     unlocks: &'static str,
 ) -> Check {
-    Check { name, level: None, applies, passes, needed: NEARLY_ALL, add, unlocks }
+    Check {
+        name,
+        level: None,
+        applies,
+        passes,
+        needed: NEARLY_ALL,
+        add,
+        unlocks,
+    }
 }
 
 impl Check {
     const fn for_level(self, level: u8) -> Self {
-        Self { level: Some(level), ..self }
+        Self {
+            level: Some(level),
+            ..self
+        }
     }
 
     const fn on_some(self) -> Self {
-        Self { needed: SOME, ..self }
+        Self {
+            needed: SOME,
+            ..self
+        }
     }
 }
 

@@ -83,14 +83,27 @@ impl Reader {
         let aged = format!(
             "SELECT seq, row_number() OVER (PARTITION BY service ORDER BY start_time DESC, trace_id) AS age FROM traces WHERE {conditions}"
         );
-        let latest = whole.seqs(&format!("SELECT seq FROM ({aged}) WHERE age <= {LATEST_TRACES}")).await?;
-        let traces = whole.seqs(&format!("SELECT count(*) FROM traces WHERE {conditions}")).await?.pop().unwrap_or(0);
+        let latest = whole
+            .seqs(&format!(
+                "SELECT seq FROM ({aged}) WHERE age <= {LATEST_TRACES}"
+            ))
+            .await?;
+        let traces = whole
+            .seqs(&format!("SELECT count(*) FROM traces WHERE {conditions}"))
+            .await?
+            .pop()
+            .unwrap_or(0);
         let older_traces = (traces as u64).saturating_sub(latest.len() as u64);
         let context = self.context_on(&snapshot.only(|segment| segment.holds_any(&latest)))?;
         context.add_seqs("latest", latest)?;
         let chosen = "seq IN (SELECT seq FROM latest)";
-        // A span with a wrong clock may be dated anywhere, so these are looked for in all the traces.
-        let problems = problems(&whole, &format!("seq IN (SELECT seq FROM traces WHERE {conditions})")).await?;
+        // A span with a wrong clock may be dated anywhere, so these are looked for in all the
+        // traces.
+        let problems = problems(
+            &whole,
+            &format!("seq IN (SELECT seq FROM traces WHERE {conditions})"),
+        )
+        .await?;
         let rows: Vec<Row> = context.rows(&grades_sql(chosen)).await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
@@ -99,18 +112,37 @@ impl Reader {
                     "SELECT service, count(*) AS traces FROM logs_only WHERE seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 "
                 ))
                 .await?;
-            let others: Vec<_> =
-                logs_only.into_iter().filter(|row| services.iter().all(|known| known.service != row.service)).collect();
+            let others: Vec<_> = logs_only
+                .into_iter()
+                .filter(|row| services.iter().all(|known| known.service != row.service))
+                .collect();
             let no_calls = || Map::from_iter([("0".to_owned(), 0.into())]);
-            services.extend(others.into_iter().map(|row| grade(Row { grade: row, shares: no_calls() }, &[])));
+            services.extend(others.into_iter().map(|row| {
+                grade(
+                    Row {
+                        grade: row,
+                        shares: no_calls(),
+                    },
+                    &[],
+                )
+            }));
         }
-        Ok(Checkup { services, older_traces, unpriced: bill::unpriced_models(&context, chosen).await? })
+        Ok(Checkup {
+            services,
+            older_traces,
+            unpriced: bill::unpriced_models(&context, chosen).await?,
+        })
     }
 }
 
 fn grades_sql(chosen: &str) -> String {
     let each = |write: fn(usize, &checks::Check) -> String| {
-        CHECKS.iter().enumerate().map(|(number, check)| write(number, check)).collect::<Vec<_>>().join(", ")
+        CHECKS
+            .iter()
+            .enumerate()
+            .map(|(number, check)| write(number, check))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     let facts = each(|number, check| {
         format!(
@@ -147,7 +179,10 @@ async fn problems(context: &QueryContext, chosen: &str) -> Result<Vec<Problem>> 
 
 fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {
     let failed = CHECKS.iter().enumerate().filter_map(|(number, check)| {
-        let share = shares.get(&number.to_string())?.as_f64().filter(|share| *share < check.needed)?;
+        let share = shares
+            .get(&number.to_string())?
+            .as_f64()
+            .filter(|share| *share < check.needed)?;
         Some(Missing {
             name: check.name.into(),
             level: check.level,
@@ -158,8 +193,16 @@ fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {
     });
     let missing: Vec<_> = failed.collect();
     ServiceGrade {
-        level: missing.iter().filter_map(|missing| missing.level).min().map_or(TOP_LEVEL, |level| level - 1),
-        problems: problems.iter().filter(|problem| problem.service == grade.service).cloned().collect(),
+        level: missing
+            .iter()
+            .filter_map(|missing| missing.level)
+            .min()
+            .map_or(TOP_LEVEL, |level| level - 1),
+        problems: problems
+            .iter()
+            .filter(|problem| problem.service == grade.service)
+            .cloned()
+            .collect(),
         missing,
         ..grade
     }

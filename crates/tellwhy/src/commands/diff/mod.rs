@@ -36,9 +36,13 @@ pub struct Args {
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         if let [baseline, candidate] = &self.traces[..] {
-            return api.show(Call::get(&["diff", baseline, candidate]), traces::page).await;
+            return api
+                .show(Call::get(&["diff", baseline, candidate]), traces::page)
+                .await;
         }
-        let call = Call::get(&["diff"]).with("baseline", &self.baseline).with("candidate", &self.candidate);
+        let call = Call::get(&["diff"])
+            .with("baseline", &self.baseline)
+            .with("candidate", &self.candidate);
         api.show(call.with("where", &self.filter.conditions), |diff| {
             cohorts::page(&diff, &self.baseline, &self.candidate)
         })
@@ -55,9 +59,16 @@ pub(super) fn words(page: &mut Page, words: &[Words]) {
             Edit::Added => page.put(GREEN, format_args!("{{+{text}+}}")),
             Edit::Same if text.len() <= 3 * CONTEXT => page.put(PLAIN, text),
             Edit::Same => {
-                let head = if number == 0 { "" } else { &text[..text.floor_char_boundary(CONTEXT)] };
-                let tail =
-                    if number + 1 == words.len() { "" } else { &text[text.ceil_char_boundary(text.len() - CONTEXT)..] };
+                let head = if number == 0 {
+                    ""
+                } else {
+                    &text[..text.floor_char_boundary(CONTEXT)]
+                };
+                let tail = if number + 1 == words.len() {
+                    ""
+                } else {
+                    &text[text.ceil_char_boundary(text.len() - CONTEXT)..]
+                };
                 page.put(PLAIN, format_args!("{head}…{tail}"))
             }
         };

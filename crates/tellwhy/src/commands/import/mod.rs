@@ -45,7 +45,8 @@ struct Report {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}  {msg}  {eta} left")?;
+        let style =
+            ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}  {msg}  {eta} left")?;
         let bar = ProgressBar::new(read::total_bytes(&self.files)?).with_style(style);
         let background = api.client.store().map(Background::start);
         let imported = import(api.client, self.files, &bar).await;
@@ -64,7 +65,9 @@ async fn import(client: &Client, files: Vec<PathBuf>, bar: &ProgressBar) -> Resu
     let (sender, mut chunks) = tokio::sync::mpsc::channel(2);
     let reader = Reader::new(sender, bar.clone());
     let reading = tokio::task::spawn_blocking(move || reader.read(&files));
-    let (mut spans, mut logs, mut errors) = (0, 0, Vec::new());
+    let mut spans = 0;
+    let mut logs = 0;
+    let mut errors = Vec::new();
     while let Some(chunk) = chunks.recv().await {
         match send(client, &chunk).await? {
             Some(refusal) => errors.push(refusal),
@@ -73,9 +76,15 @@ async fn import(client: &Client, files: Vec<PathBuf>, bar: &ProgressBar) -> Resu
         }
         bar.set_message(counted(spans, "span"));
     }
-    let mut report = Report { spans, logs, ..reading.await? };
+    let mut report = Report {
+        spans,
+        logs,
+        ..reading.await?
+    };
     report.errors.append(&mut errors);
-    client.ask(Call::send(Method::POST, &["flush"], &())?).await?;
+    client
+        .ask(Call::send(Method::POST, &["flush"], &())?)
+        .await?;
     Ok(report)
 }
 
@@ -85,29 +94,53 @@ async fn send(client: &Client, chunk: &Chunk) -> Result<Option<String>> {
     loop {
         let (status, reply) = client.export(chunk.signal, chunk.request.clone()).await?;
         let refusal = tonic_types::Status::decode(&reply[..]).ok();
-        let is_overloaded = refusal.as_ref().is_some_and(|refusal| refusal.code == RESOURCE_EXHAUSTED);
-        let reason = || refusal.map_or_else(|| format!("the server answered {status}"), |refusal| refusal.message);
+        let is_overloaded = refusal
+            .as_ref()
+            .is_some_and(|refusal| refusal.code == RESOURCE_EXHAUSTED);
+        let reason = || {
+            refusal.map_or_else(
+                || format!("the server answered {status}"),
+                |refusal| refusal.message,
+            )
+        };
         attempts += 1;
         match status {
             StatusCode::OK => return Ok(None),
             StatusCode::PAYLOAD_TOO_LARGE => {
-                return Ok(Some(format!("{}: {}", counted(chunk.records, "record"), reason())));
+                return Ok(Some(format!(
+                    "{}: {}",
+                    counted(chunk.records, "record"),
+                    reason()
+                )));
             }
             StatusCode::SERVICE_UNAVAILABLE if is_overloaded && attempts < ATTEMPTS => {
                 tokio::time::sleep(Duration::from_secs(1)).await
             }
-            _ => bail!("{}. Importing the same files again adds nothing twice", reason()),
+            _ => bail!(
+                "{}. Importing the same files again adds nothing twice",
+                reason()
+            ),
         }
     }
 }
 
 impl Report {
     fn into_output(self, json: bool) -> Result<Output> {
-        self.warnings.iter().take(PROBLEMS_SHOWN).for_each(|warning| terminal::complain("warning", warning));
-        let logs = if self.logs > 0 { format!(" and {}", counted(self.logs, "log record")) } else { String::new() };
+        self.warnings
+            .iter()
+            .take(PROBLEMS_SHOWN)
+            .for_each(|warning| terminal::complain("warning", warning));
+        let logs = if self.logs > 0 {
+            format!(" and {}", counted(self.logs, "log record"))
+        } else {
+            String::new()
+        };
         let output = match json {
             true => Output::Json(serde_json::to_vec(&self)?.into()),
-            false => Output::Page(Page::of(format_args!("Imported {}{logs}.", counted(self.spans, "span")))),
+            false => Output::Page(Page::of(format_args!(
+                "Imported {}{logs}.",
+                counted(self.spans, "span")
+            ))),
         };
         if self.errors.is_empty() {
             return Ok(output);

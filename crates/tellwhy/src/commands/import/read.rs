@@ -16,7 +16,8 @@ use tokio::sync::mpsc::Sender;
 use super::Report;
 use crate::terminal::amounts::counted;
 
-/// As bytes of memory. Encoded, a chunk is smaller, and within the least limit that a server can have.
+/// As bytes of memory. Encoded, a chunk is smaller, and within the least limit that a server can
+/// have.
 const CHUNK_BYTES: usize = 1 << 20;
 const MAX_PROBLEMS: usize = 1000;
 
@@ -32,11 +33,20 @@ fn is_standard_input(path: &Path) -> bool {
 
 /// Also finds a missing file before anything is imported.
 pub(super) fn total_bytes(files: &[PathBuf]) -> Result<u64> {
-    let sizes = files.iter().filter(|path| !is_standard_input(path)).map(|path| {
-        let file = path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(!file.is_dir(), "{0} is a folder; name its files, as in {0}/*", path.display());
-        Ok(file.len())
-    });
+    let sizes = files
+        .iter()
+        .filter(|path| !is_standard_input(path))
+        .map(|path| {
+            let file = path
+                .metadata()
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            ensure!(
+                !file.is_dir(),
+                "{0} is a folder; name its files, as in {0}/*",
+                path.display()
+            );
+            Ok(file.len())
+        });
     sizes.sum()
 }
 
@@ -50,7 +60,12 @@ pub(super) struct Reader {
 impl Reader {
     pub(super) fn new(sender: Sender<Chunk>, bar: ProgressBar) -> Self {
         let spans = Gathered::new("traces", encode::spans, sender.clone());
-        Self { spans, logs: Gathered::new("logs", encode::logs, sender), bar, report: Report::default() }
+        Self {
+            spans,
+            logs: Gathered::new("logs", encode::logs, sender),
+            bar,
+            report: Report::default(),
+        }
     }
 
     pub(super) fn read(mut self, files: &[PathBuf]) -> Report {
@@ -65,8 +80,11 @@ impl Reader {
     }
 
     fn read_file(&mut self, path: &Path) -> Result<(), FileError> {
-        let file: Box<dyn Read + Send> =
-            if is_standard_input(path) { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+        let file: Box<dyn Read + Send> = if is_standard_input(path) {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         let mut is_empty = true;
         for request in requests(self.bar.wrap_read(file))? {
             is_empty = false;
@@ -85,12 +103,19 @@ impl Reader {
     fn take(&mut self, path: &Path, batch: Batch) {
         self.report.rejected_spans += batch.rejected_spans.count;
         self.report.rejected_logs += batch.rejected_logs.count;
-        for (rejected, what) in [(&batch.rejected_spans, "span"), (&batch.rejected_logs, "log record")] {
+        for (rejected, what) in [
+            (&batch.rejected_spans, "span"),
+            (&batch.rejected_logs, "log record"),
+        ] {
             if rejected.count > 0 {
                 note(
                     &mut self.report.warnings,
                     path,
-                    format_args!("left out {}: {}", counted(rejected.count, what), rejected.message()),
+                    format_args!(
+                        "left out {}: {}",
+                        counted(rejected.count, what),
+                        rejected.message()
+                    ),
                 );
             }
         }
@@ -121,7 +146,14 @@ struct Gathered<R> {
 
 impl<R> Gathered<R> {
     fn new(signal: &'static str, encode: fn(&[R]) -> Vec<u8>, sender: Sender<Chunk>) -> Self {
-        Self { signal, encode, sender, records: Vec::new(), last_origin: Arc::default(), bytes: 0 }
+        Self {
+            signal,
+            encode,
+            sender,
+            records: Vec::new(),
+            last_origin: Arc::default(),
+            bytes: 0,
+        }
     }
 
     fn add(&mut self, weight: usize, origin: Arc<Origin>, record: R) {

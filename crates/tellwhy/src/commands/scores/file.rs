@@ -10,7 +10,11 @@ use tellwhy_server::api::scores::NewScore;
 const MAX_ROWS_ABOVE: usize = 50;
 
 pub(super) fn scores(text: &str, defaults: &Json) -> Result<Vec<Json>> {
-    let rows = if text.trim_start().trim_start_matches(['[', ' ', '\r', '\n', '\t']).starts_with(['{', ']']) {
+    let rows = if text
+        .trim_start()
+        .trim_start_matches(['[', ' ', '\r', '\n', '\t'])
+        .starts_with(['{', ']'])
+    {
         from_json(text)?
     } else {
         from_csv(text)?
@@ -21,11 +25,14 @@ pub(super) fn scores(text: &str, defaults: &Json) -> Result<Vec<Json>> {
         json_patch::merge(&mut score, &row);
         // So the same file, added again, adds nothing twice.
         let content = score.to_string();
-        let repeat = *seen.entry(content.clone()).and_modify(|count| *count += 1).or_default();
+        let repeat = *seen
+            .entry(content.clone())
+            .and_modify(|count| *count += 1)
+            .or_default();
         if let Some(fields) = score.as_object_mut() {
-            fields
-                .entry("id")
-                .or_insert_with(|| hex::encode(&sha256(format!("{content}{repeat}").as_bytes())[..8]).into());
+            fields.entry("id").or_insert_with(|| {
+                hex::encode(&sha256(format!("{content}{repeat}").as_bytes())[..8]).into()
+            });
         }
         NewScore::deserialize(&score)
             .map_err(|fault| fault.to_string())
@@ -42,33 +49,56 @@ fn from_json(text: &str) -> Result<Vec<(String, Json)>> {
         .collect::<Result<Vec<Json>, _>>()
         .context("it is not valid JSON")?;
     let scores = values.into_iter().flat_map(|value| {
-        value.get("scores").unwrap_or(&value).as_array().cloned().unwrap_or_else(|| vec![value.clone()])
+        value
+            .get("scores")
+            .unwrap_or(&value)
+            .as_array()
+            .cloned()
+            .unwrap_or_else(|| vec![value.clone()])
     });
-    Ok(scores.zip(1..).map(|(score, number)| (format!("score {number}"), score)).collect())
+    Ok(scores
+        .zip(1..)
+        .map(|(score, number)| (format!("score {number}"), score))
+        .collect())
 }
 
 fn from_csv(text: &str) -> Result<Vec<(String, Json)>> {
     // Above the header may be a title, or a line `sep=;` for Excel.
-    let header = [b',', b';', b'\t', b'|'].into_iter().filter_map(|delimiter| {
-        let names = |record: &csv::StringRecord| record.iter().map(column_name).collect::<Vec<_>>();
-        let mut rows = records(text, delimiter)
-            .take(MAX_ROWS_ABOVE)
-            .map_while(Result::ok)
-            .map(|record| names(&record))
-            .enumerate();
-        let (place, names) = rows.find(|(_, names)| names.len() > 1 && names.iter().any(|name| name == "trace_id"))?;
-        Some((delimiter, place, names))
-    });
+    let header = [b',', b';', b'\t', b'|']
+        .into_iter()
+        .filter_map(|delimiter| {
+            let names =
+                |record: &csv::StringRecord| record.iter().map(column_name).collect::<Vec<_>>();
+            let mut rows = records(text, delimiter)
+                .take(MAX_ROWS_ABOVE)
+                .map_while(Result::ok)
+                .map(|record| names(&record))
+                .enumerate();
+            let (place, names) = rows.find(|(_, names)| {
+                names.len() > 1 && names.iter().any(|name| name == "trace_id")
+            })?;
+            Some((delimiter, place, names))
+        });
     let Some((delimiter, place, names)) = header.max_by_key(|(.., names)| names.len()) else {
-        bail!("no line names the columns; one above the scores must, with trace_id, name and value among them");
+        bail!(
+            "no line names the columns; one above the scores must, with trace_id, name and value among them"
+        );
     };
-    let id_column = names.iter().position(|name| name == "trace_id").unwrap_or_default();
+    let id_column = names
+        .iter()
+        .position(|name| name == "trace_id")
+        .unwrap_or_default();
     let mut rows: Vec<_> = records(text, delimiter).skip(place + 1).collect();
     // The header comes again where files were joined.
     rows.retain(|row| {
-        !row.as_ref().is_ok_and(|row| is_total(row, id_column) || row.iter().map(column_name).eq(names.iter().cloned()))
+        !row.as_ref().is_ok_and(|row| {
+            is_total(row, id_column) || row.iter().map(column_name).eq(names.iter().cloned())
+        })
     });
-    while rows.pop_if(|row| row.as_ref().is_ok_and(|row| is_footer(row, id_column))).is_some() {}
+    while rows
+        .pop_if(|row| row.as_ref().is_ok_and(|row| is_footer(row, id_column)))
+        .is_some()
+    {}
 
     let each = rows.into_iter().map(|record| {
         let record = record?;
@@ -99,11 +129,17 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::Result<csv::S
         .flexible(true)
         .trim(csv::Trim::All)
         .from_reader(text.as_bytes());
-    reader.into_records().filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty)))
+    reader.into_records().filter(|record| {
+        !record
+            .as_ref()
+            .is_ok_and(|record| record.iter().all(str::is_empty))
+    })
 }
 
 fn column_name(cell: &str) -> String {
-    cell.to_lowercase().replace([' ', '-'], "_").replace("traceid", "trace_id")
+    cell.to_lowercase()
+        .replace([' ', '-'], "_")
+        .replace("traceid", "trace_id")
 }
 
 /// A trace's id, or a mistyped one, which must be an error and not a row that is passed over.
@@ -129,23 +165,38 @@ fn is_total(row: &csv::StringRecord, id_column: usize) -> bool {
         "moyenne",
         "promedio",
     ];
-    let says_total = |cell: &str| words_of(cell).iter().any(|word| WORDS.contains(&word.as_str()));
+    let says_total = |cell: &str| {
+        words_of(cell)
+            .iter()
+            .any(|word| WORDS.contains(&word.as_str()))
+    };
     let id = row.get(id_column).unwrap_or_default();
-    let label = if id.is_empty() { row.iter().find(|cell| !cell.is_empty()).unwrap_or_default() } else { id };
+    let label = if id.is_empty() {
+        row.iter().find(|cell| !cell.is_empty()).unwrap_or_default()
+    } else {
+        id
+    };
     !is_like_an_id(id) && says_total(label)
 }
 
 /// Below the last score: a sum with no label, or a note.
 fn is_footer(row: &csv::StringRecord, id_column: usize) -> bool {
-    row.iter().filter(|cell| !cell.is_empty()).count() == 1 && !is_like_an_id(row.get(id_column).unwrap_or_default())
+    row.iter().filter(|cell| !cell.is_empty()).count() == 1
+        && !is_like_an_id(row.get(id_column).unwrap_or_default())
 }
 
 /// A word, such as `pass`, is a label. A number that is mistyped must not become one.
 fn number_or_word(cell: &str) -> Result<Json> {
-    let (digits, scale) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits.trim(), 100.0));
-    let may_be_thousands = digits.split_once(',').is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3);
+    let (digits, scale) = cell
+        .strip_suffix('%')
+        .map_or((cell, 1.0), |digits| (digits.trim(), 100.0));
+    let may_be_thousands = digits
+        .split_once(',')
+        .is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3);
     match digits.replace(',', ".").parse::<f64>() {
-        Ok(_) if may_be_thousands => bail!("the comma in `{cell}` may be a decimal one; write a point, or none"),
+        Ok(_) if may_be_thousands => {
+            bail!("the comma in `{cell}` may be a decimal one; write a point, or none")
+        }
         Ok(number) => Ok(json::float(number / scale)),
         Err(_) if cell.starts_with('#') || cell.contains(char::is_numeric) => {
             bail!("`{cell}` is not a number; correct it, or put it in a column `label`")

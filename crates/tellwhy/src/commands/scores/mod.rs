@@ -28,8 +28,11 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let call = Call::get(&["scores"]).with("where", &self.filter.conditions).with("by", &self.by);
-        api.show(call, |list: ScoreList| page(&list, self.by.as_deref())).await
+        let call = Call::get(&["scores"])
+            .with("where", &self.filter.conditions)
+            .with("by", &self.by);
+        api.show(call, |list: ScoreList| page(&list, self.by.as_deref()))
+            .await
     }
 }
 
@@ -42,17 +45,34 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
         .names("score", each().map(|row| &row.name))
         .names(
             by.unwrap_or_default(),
-            each().map(|row| row.group.as_deref().unwrap_or(if by.is_some() { "(none)" } else { "" })),
+            each().map(|row| {
+                row.group
+                    .as_deref()
+                    .unwrap_or(if by.is_some() { "(none)" } else { "" })
+            }),
         )
-        .numbers("mean", each().map(|row| row.mean.map(|mean| format!("{mean:.3}")).unwrap_or_default()))
+        .numbers(
+            "mean",
+            each().map(|row| {
+                row.mean
+                    .map(|mean| format!("{mean:.3}"))
+                    .unwrap_or_default()
+            }),
+        )
         .numbers(
             "95%",
             each().map(|row| {
-                row.margin.filter(|margin| *margin > 1e-6).map(|margin| format!("±{margin:.3}")).unwrap_or_default()
+                row.margin
+                    .filter(|margin| *margin > 1e-6)
+                    .map(|margin| format!("±{margin:.3}"))
+                    .unwrap_or_default()
             }),
         )
         .numbers("traces", each().map(|row| count(row.traces)))
-        .numbers("off its scale", each().map(|row| count_if_any(row.set_aside)))
+        .numbers(
+            "off its scale",
+            each().map(|row| count_if_any(row.set_aside)),
+        )
         .names("source", each().map(|row| &row.source))
         .names("version", each().map(|row| &row.version));
     Page::of_table(table.without_empty_columns())
@@ -97,7 +117,8 @@ pub struct AddArgs {
 
 impl AddArgs {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let defaults = json!({ "source": self.source, "rubric_id": self.rubric_id, "author": self.author });
+        let defaults =
+            json!({ "source": self.source, "rubric_id": self.rubric_id, "author": self.author });
         let scores = match (&self.file, self.trace) {
             (Some(path), _) => file::scores(&crate::files::read(path)?, &defaults)
                 .with_context(|| format!("no score was added from {}", path.display()))?,
@@ -108,20 +129,31 @@ impl AddArgs {
             }
         };
         for scores in scores.chunks(MAX_SCORES / 10) {
-            api.client.ask(Call::send(Method::POST, &["scores"], &scores)?).await?;
+            api.client
+                .ask(Call::send(Method::POST, &["scores"], &scores)?)
+                .await?;
         }
-        let added = ScoresAdded { scores: scores.len() };
+        let added = ScoresAdded {
+            scores: scores.len(),
+        };
         Ok(if api.json {
             Output::Json(serde_json::to_vec(&added)?.into())
         } else {
             Output::Page(match self.withdraw {
                 true => Page::of("Your score of that name, if there was one, is withdrawn."),
-                false => Page::of(format_args!("Added {}.", counted(added.scores as u64, "score"))),
+                false => Page::of(format_args!(
+                    "Added {}.",
+                    counted(added.scores as u64, "score")
+                )),
             })
         })
     }
 }
 
 async fn whole_id(api: &Api<'_>, id: String) -> Result<Json> {
-    Ok(if id.len() < 32 { api.fetch::<Json>(Call::get(&["traces", &id])).await?["trace_id"].take() } else { id.into() })
+    Ok(if id.len() < 32 {
+        api.fetch::<Json>(Call::get(&["traces", &id])).await?["trace_id"].take()
+    } else {
+        id.into()
+    })
 }

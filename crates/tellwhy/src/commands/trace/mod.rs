@@ -36,30 +36,69 @@ impl Args {
 
 fn summary(page: &mut Page, trace: &TraceView) {
     page.put(BOLD, format_args!("trace {}", trace.trace_id));
-    page.put(PLAIN, format_args!("  {} UTC  {}", moment(trace.start_time), duration(trace.duration_ms)));
+    page.put(
+        PLAIN,
+        format_args!(
+            "  {} UTC  {}",
+            moment(trace.start_time),
+            duration(trace.duration_ms)
+        ),
+    );
     page.line(RED, if trace.error { "  error" } else { "" });
 
-    let dimensions = trace.dimensions.iter().map(|(name, value)| format!("{name}={value}"));
-    let flags = trace.flags.iter().map(|(name, value)| format!("flag.{name}={value}"));
-    let fields: Vec<_> =
-        dimensions.chain(flags).chain(trace.outcome.map(|outcome| format!("outcome={outcome}"))).collect();
+    let dimensions = trace
+        .dimensions
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"));
+    let flags = trace
+        .flags
+        .iter()
+        .map(|(name, value)| format!("flag.{name}={value}"));
+    let fields: Vec<_> = dimensions
+        .chain(flags)
+        .chain(trace.outcome.map(|outcome| format!("outcome={outcome}")))
+        .collect();
     for line in fields.chunks(5) {
         page.line(DIM, line.join("  "));
     }
 
-    let mut totals = vec![counted(trace.span_count as u64, "span"), counted(trace.model_calls, "model call")];
+    let mut totals = vec![
+        counted(trace.span_count as u64, "span"),
+        counted(trace.model_calls, "model call"),
+    ];
     totals.extend(facts::usage(&trace.usage, doubts!(trace)));
     page.line(PLAIN, totals.join(" · "));
     if let Some(legend) = legend([doubts!(trace)].into_iter()) {
         page.line(DIM, legend);
     }
     if trace.text != TextState::Kept {
-        page.line(YELLOW, format_args!("{}: hashes and metadata are all that can be shown.", no_text(trace.text)));
+        page.line(
+            YELLOW,
+            format_args!(
+                "{}: hashes and metadata are all that can be shown.",
+                no_text(trace.text)
+            ),
+        );
     }
     if !trace.complete {
-        let last = trace.spans.iter().find(|span| Some(span.span_id) == trace.last_span_id);
-        let last = last.map(|span| format!(" The last to end was {}, at {} UTC.", span.name, moment(span.end_time)));
-        page.line(YELLOW, format_args!("incomplete: its root span has not come.{}", last.unwrap_or_default()));
+        let last = trace
+            .spans
+            .iter()
+            .find(|span| Some(span.span_id) == trace.last_span_id);
+        let last = last.map(|span| {
+            format!(
+                " The last to end was {}, at {} UTC.",
+                span.name,
+                moment(span.end_time)
+            )
+        });
+        page.line(
+            YELLOW,
+            format_args!(
+                "incomplete: its root span has not come.{}",
+                last.unwrap_or_default()
+            ),
+        );
     }
 }
 

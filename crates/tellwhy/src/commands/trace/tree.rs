@@ -45,43 +45,82 @@ pub(super) fn draw(page: &mut Page, trace: &TraceView, full: bool) {
         open.truncate(span.depth.saturating_sub(1));
         page.put(DIM, margin(&open));
         if span.depth > 0 {
-            page.put(DIM, if later_siblings[index] { "├─ " } else { "└─ " });
+            page.put(
+                DIM,
+                if later_siblings[index] {
+                    "├─ "
+                } else {
+                    "└─ "
+                },
+            );
             open.push(later_siblings[index]);
         }
         title(page, span, trace);
-        let has_children = trace.spans.get(index + 1).is_some_and(|next| next.depth > span.depth);
-        let mut details = Details { margin: margin(&open) + if has_children { "│  " } else { "   " }, page };
+        let has_children = trace
+            .spans
+            .get(index + 1)
+            .is_some_and(|next| next.depth > span.depth);
+        let mut details = Details {
+            margin: margin(&open) + if has_children { "│  " } else { "   " },
+            page,
+        };
         facts::add(&mut details, span, trace);
         content.add(&mut details, span);
     }
     let spans: std::collections::HashSet<_> = trace.spans.iter().map(|span| span.span_id).collect();
-    let of_trace: Vec<_> =
-        trace.scores.iter().filter(|score| score.span_id.is_none_or(|id| !spans.contains(&id))).collect();
-    let failures: Vec<_> = trace.judgements.iter().filter(|made| made.status != JudgeStatus::Scored).collect();
+    let of_trace: Vec<_> = trace
+        .scores
+        .iter()
+        .filter(|score| score.span_id.is_none_or(|id| !spans.contains(&id)))
+        .collect();
+    let failures: Vec<_> = trace
+        .judgements
+        .iter()
+        .filter(|made| made.status != JudgeStatus::Scored)
+        .collect();
     if !of_trace.is_empty() || !failures.is_empty() {
-        let mut details = Details { page: page.heading("Scores"), margin: "   ".into() };
+        let mut details = Details {
+            page: page.heading("Scores"),
+            margin: "   ".into(),
+        };
         facts::scores(&mut details, of_trace.into_iter());
         failures.iter().for_each(|made| {
-            details.add("no score", YELLOW, &format!("{}: {}", made.name, made.status.name().replace('_', " ")))
+            details.add(
+                "no score",
+                YELLOW,
+                &format!("{}: {}", made.name, made.status.name().replace('_', " ")),
+            )
         });
     }
-    if trace.logs.iter().any(|log| full || !log.attributes.contains_key(score_keys::NAME)) {
+    if trace
+        .logs
+        .iter()
+        .any(|log| full || !log.attributes.contains_key(score_keys::NAME))
+    {
         content.events(
-            &mut Details { page: page.heading("Log records of no known span"), margin: "   ".into() },
+            &mut Details {
+                page: page.heading("Log records of no known span"),
+                margin: "   ".into(),
+            },
             &trace.logs,
         );
     }
     if content.left_something_out {
-        page.end_line().line(DIM, "--full shows all the text, attributes and events.");
+        page.end_line()
+            .line(DIM, "--full shows all the text, attributes and events.");
     }
 }
 
 fn margin(open: &[bool]) -> String {
-    open.iter().take(MAX_INDENT).map(|goes_on| if *goes_on { "│  " } else { "   " }).collect()
+    open.iter()
+        .take(MAX_INDENT)
+        .map(|goes_on| if *goes_on { "│  " } else { "   " })
+        .collect()
 }
 
 fn later_siblings(spans: &[SpanView]) -> Vec<bool> {
-    let (mut later, mut seen_at_depth) = (vec![false; spans.len()], Vec::new());
+    let mut later = vec![false; spans.len()];
+    let mut seen_at_depth = Vec::new();
     for (index, span) in spans.iter().enumerate().rev() {
         seen_at_depth.resize(span.depth + 1, false);
         later[index] = std::mem::replace(&mut seen_at_depth[span.depth], true);
@@ -90,12 +129,21 @@ fn later_siblings(spans: &[SpanView]) -> Vec<bool> {
 }
 
 fn title(page: &mut Page, span: &SpanView, trace: &TraceView) {
-    page.put(BOLD, &span.name).put(CYAN, format_args!("  {}", span.kind));
-    if let Some(actor) = span.actor.as_ref().filter(|actor| !span.name.contains(*actor)) {
+    page.put(BOLD, &span.name)
+        .put(CYAN, format_args!("  {}", span.kind));
+    if let Some(actor) = span
+        .actor
+        .as_ref()
+        .filter(|actor| !span.name.contains(*actor))
+    {
         page.put(CYAN, format_args!(" {actor}"));
     }
     page.put(PLAIN, format_args!("  {}", duration(span.duration_ms)));
-    if let Some(service) = span.service.as_ref().filter(|service| trace.dimensions.get("service") != Some(service)) {
+    if let Some(service) = span
+        .service
+        .as_ref()
+        .filter(|service| trace.dimensions.get("service") != Some(service))
+    {
         page.put(DIM, format_args!("  in {service}"));
     }
     if let Some(parent) = span.parent_span_id.filter(|_| span.depth == 0) {

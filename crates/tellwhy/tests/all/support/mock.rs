@@ -50,28 +50,37 @@ pub fn verdict(level: u8) -> Answer {
 impl Mock {
     /// `answer` is given the request's number, from 0, and its body.
     pub fn start(answer: impl Fn(usize, &Json) -> Answer + Send + Sync + 'static) -> Self {
-        let (heard, answer) = (Arc::new(Mutex::new(Vec::new())), Arc::new(answer));
+        let heard = Arc::new(Mutex::new(Vec::new()));
+        let answer = Arc::new(answer);
         let log = heard.clone();
         let handler = move |uri: Uri, headers: HeaderMap, bytes: axum::body::Bytes| {
             let body = serde_json::from_slice(&bytes).unwrap_or_default();
             let mut log = log.lock().unwrap();
             let answer = answer(log.len(), &body);
-            log.push(Heard { path: uri.path().to_owned(), headers, body, bytes: bytes.into() });
+            log.push(Heard {
+                path: uri.path().to_owned(),
+                headers,
+                body,
+                bytes: bytes.into(),
+            });
             async move {
                 match answer {
                     Answer::Json(body) => axum::Json(body).into_response(),
                     Answer::Text(text) => text.into_response(),
-                    Answer::Bytes(bytes) => ([("content-type", "application/x-protobuf")], bytes).into_response(),
+                    Answer::Bytes(bytes) => {
+                        ([("content-type", "application/x-protobuf")], bytes).into_response()
+                    }
                     Answer::Status(code) => (
                         StatusCode::from_u16(code).unwrap(),
                         [("retry-after", "0")],
                         axum::Json(json!({ "error": { "message": "as the mock says" } })),
                     )
                         .into_response(),
-                    Answer::Refusal(message) => {
-                        (StatusCode::BAD_REQUEST, axum::Json(json!({ "error": { "message": message } })))
-                            .into_response()
-                    }
+                    Answer::Refusal(message) => (
+                        StatusCode::BAD_REQUEST,
+                        axum::Json(json!({ "error": { "message": message } })),
+                    )
+                        .into_response(),
                     Answer::Nothing => std::future::pending().await,
                 }
             }
@@ -85,7 +94,9 @@ impl Mock {
                 task: tokio::spawn(async {
                     axum::serve(
                         socket,
-                        axum::Router::new().fallback(handler).layer(axum::extract::DefaultBodyLimit::disable()),
+                        axum::Router::new()
+                            .fallback(handler)
+                            .layer(axum::extract::DefaultBodyLimit::disable()),
                     )
                     .await
                     .unwrap()
@@ -115,6 +126,11 @@ impl super::Tellwhy {
             "judge.rubrics=answer_relevance",
             "judge.calls_a_minute=60000",
         ];
-        self.ok(&[&["settings", &format!("judge.url={}", mock.url)], &usual[..], more].concat());
+        self.ok(&[
+            &["settings", &format!("judge.url={}", mock.url)],
+            &usual[..],
+            more,
+        ]
+        .concat());
     }
 }

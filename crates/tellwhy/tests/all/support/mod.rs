@@ -26,19 +26,32 @@ pub struct Ran {
 }
 
 pub fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .canonicalize()
+        .unwrap()
 }
 
 pub fn run(command: &mut Command) -> Ran {
     let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran {
+        code: output.status.code().unwrap_or(-1),
+        stdout,
+        stderr,
+    }
 }
 
 /// Each field of `expected` is in `actual`, with that value.
 #[track_caller]
 pub fn assert_has(actual: &Json, expected: Json) {
-    let picked: Json = expected.as_object().unwrap().keys().map(|key| (key.clone(), actual[key].clone())).collect();
+    let picked: Json = expected
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(|key| (key.clone(), actual[key].clone()))
+        .collect();
     assert_eq!(picked, expected, "in {actual}");
 }
 
@@ -59,7 +72,11 @@ pub fn eventually(is_done: impl Fn() -> bool) {
 
 /// One field of each item of a list.
 pub fn each(list: &Json, field: &str) -> Json {
-    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 impl Tellwhy {
@@ -91,7 +108,11 @@ impl Tellwhy {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tellwhy"));
-        command.env_clear().env("TELLWHY_DATA", self.data()).envs(self.1.clone()).args(args);
+        command
+            .env_clear()
+            .env("TELLWHY_DATA", self.data())
+            .envs(self.1.clone())
+            .args(args);
         command
     }
 
@@ -131,23 +152,37 @@ impl Tellwhy {
 
     #[track_caller]
     pub fn import(&self, spans: impl IntoIterator<Item = Span>) {
-        self.ok(&["import", &self.file("request.json", request(spans).to_string())]);
+        self.ok(&[
+            "import",
+            &self.file("request.json", request(spans).to_string()),
+        ]);
     }
 
     /// All that SQL shows.
     pub fn tables(&self) -> Vec<Json> {
-        let tables =
-            ["traces ORDER BY trace_id", "spans ORDER BY trace_id, span_id", "scores ORDER BY trace_id, span_id, name"];
+        let tables = [
+            "traces ORDER BY trace_id",
+            "spans ORDER BY trace_id, span_id",
+            "scores ORDER BY trace_id, span_id, name",
+        ];
         tables
             .iter()
-            .flat_map(|table| self.sql(&format!("SELECT * FROM {table}")).as_array().unwrap().clone())
+            .flat_map(|table| {
+                self.sql(&format!("SELECT * FROM {table}"))
+                    .as_array()
+                    .unwrap()
+                    .clone()
+            })
             .collect()
     }
 
     #[track_caller]
     pub fn assert_has_tables(&self, expected: &[Json]) {
         let tables = self.tables();
-        tables.iter().zip(expected).for_each(|(row, expected)| assert_eq!(row, expected));
+        tables
+            .iter()
+            .zip(expected)
+            .for_each(|(row, expected)| assert_eq!(row, expected));
         assert_eq!(tables.len(), expected.len());
     }
 

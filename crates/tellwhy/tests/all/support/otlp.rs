@@ -17,10 +17,17 @@ pub fn trace_id(number: u32) -> String {
     format!("{:08x}{number:024x}", number.wrapping_mul(0x9e37_79b9))
 }
 
-/// Span 1 is a root and lasts a minute. Each other is its child, and has second number `id` to itself.
+/// Span 1 is a root and lasts a minute. Each other is its child, and has second number `id` to
+/// itself.
 pub fn span(trace: u32, id: u64, name: &str) -> Span {
-    let fields = json!({ "traceId": trace_id(trace), "spanId": format!("{id:016x}"), "name": name });
-    let span = Span { fields, attributes: Map::new(), resource: Map::new(), scope: "app".into() };
+    let fields =
+        json!({ "traceId": trace_id(trace), "spanId": format!("{id:016x}"), "name": name });
+    let span = Span {
+        fields,
+        attributes: Map::new(),
+        resource: Map::new(),
+        scope: "app".into(),
+    };
     let start = u64::from(trace) * 60_000;
     let span = if id == 1 {
         span.at(start, start + 59_000)
@@ -51,8 +58,14 @@ pub fn request(spans: impl IntoIterator<Item = Span>) -> Json {
 
 /// A null leaves its key out.
 pub fn attributes(object: Json) -> Json {
-    let entries = object.as_object().unwrap().iter().filter(|(_, value)| !value.is_null());
-    entries.map(|(key, value)| json!({ "key": key, "value": any_value(value) })).collect()
+    let entries = object
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(_, value)| !value.is_null());
+    entries
+        .map(|(key, value)| json!({ "key": key, "value": any_value(value) }))
+        .collect()
 }
 
 pub fn any_value(value: &Json) -> Json {
@@ -62,7 +75,9 @@ pub fn any_value(value: &Json) -> Json {
         Json::Number(number) if number.is_f64() => json!({ "doubleValue": number }),
         Json::Number(number) => json!({ "intValue": number.to_string() }),
         Json::String(text) => json!({ "stringValue": text }),
-        Json::Array(items) => json!({ "arrayValue": { "values": items.iter().map(any_value).collect::<Json>() } }),
+        Json::Array(items) => {
+            json!({ "arrayValue": { "values": items.iter().map(any_value).collect::<Json>() } })
+        }
         Json::Object(_) => json!({ "kvlistValue": { "values": attributes(value.clone()) } }),
     }
 }
@@ -79,23 +94,28 @@ impl Span {
 
     /// In milliseconds after noon.
     pub fn at(self, start: u64, end: u64) -> Self {
-        let nanoseconds = |milliseconds: u64| Json::from(((NOON + milliseconds) * 1_000_000).to_string());
-        self.field("startTimeUnixNano", nanoseconds(start)).field("endTimeUnixNano", nanoseconds(end))
+        let nanoseconds =
+            |milliseconds: u64| Json::from(((NOON + milliseconds) * 1_000_000).to_string());
+        self.field("startTimeUnixNano", nanoseconds(start))
+            .field("endTimeUnixNano", nanoseconds(end))
     }
 
     /// It began that many seconds before now, and took no time.
     pub fn ago(self, seconds: u64) -> Self {
-        let start = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64 - NOON - seconds * 1000;
+        let start =
+            std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() as u64 - NOON - seconds * 1000;
         self.at(start, start)
     }
 
     pub fn with(mut self, attributes: Json) -> Self {
-        self.attributes.extend(attributes.as_object().unwrap().clone());
+        self.attributes
+            .extend(attributes.as_object().unwrap().clone());
         self
     }
 
     pub fn resource(mut self, attributes: Json) -> Self {
-        self.resource.extend(attributes.as_object().unwrap().clone());
+        self.resource
+            .extend(attributes.as_object().unwrap().clone());
         self
     }
 
@@ -104,7 +124,10 @@ impl Span {
     }
 
     pub fn scope(self, name: &str) -> Self {
-        Self { scope: name.to_owned(), ..self }
+        Self {
+            scope: name.to_owned(),
+            ..self
+        }
     }
 
     pub fn failed(self, message: &str) -> Self {
@@ -126,7 +149,8 @@ impl Span {
 }
 
 fn written(messages: &[(&str, &str)]) -> String {
-    let each =
-        messages.iter().map(|(role, text)| json!({ "role": role, "parts": [{ "type": "text", "content": text }] }));
+    let each = messages.iter().map(
+        |(role, text)| json!({ "role": role, "parts": [{ "type": "text", "content": text }] }),
+    );
     each.collect::<Json>().to_string()
 }

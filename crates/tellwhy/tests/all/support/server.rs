@@ -9,7 +9,8 @@ use serde_json::{Value as Json, json};
 use super::{Span, request};
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
-    static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
+    static RUNTIME: LazyLock<tokio::runtime::Runtime> =
+        LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
     RUNTIME.block_on(work)
 }
 
@@ -42,15 +43,34 @@ impl Reply {
 
 impl Server {
     pub(super) fn start(mut command: Command, log: &Path) -> Self {
-        let log_file = std::fs::File::options().create(true).append(true).open(log).unwrap();
-        let mut child = command.stdout(Stdio::piped()).stderr(log_file).spawn().unwrap();
+        let log_file = std::fs::File::options()
+            .create(true)
+            .append(true)
+            .open(log)
+            .unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(log_file)
+            .spawn()
+            .unwrap();
         let mut greeting = String::new();
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut greeting).unwrap();
-        let greeting: Json =
-            serde_json::from_str(&greeting).unwrap_or_else(|_| panic!("{:?}", std::fs::read_to_string(log)));
+        BufReader::new(child.stdout.take().unwrap())
+            .read_line(&mut greeting)
+            .unwrap();
+        let greeting: Json = serde_json::from_str(&greeting)
+            .unwrap_or_else(|_| panic!("{:?}", std::fs::read_to_string(log)));
         let [url, grpc] = ["url", "grpc"].map(|name| greeting[name].as_str().unwrap().to_owned());
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        Self { child, client, url, grpc }
+        let client = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .build()
+            .unwrap();
+        Self {
+            child,
+            client,
+            url,
+            grpc,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -78,16 +98,32 @@ impl Server {
         headers: &[(&str, &str)],
         body: impl Into<Vec<u8>>,
     ) -> reqwest::Result<Reply> {
-        let request = self.client.request(method.parse().unwrap(), format!("{}{path}", self.url)).body(body.into());
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request = self
+            .client
+            .request(method.parse().unwrap(), format!("{}{path}", self.url))
+            .body(body.into());
+        let request = headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        });
         block_on(async {
             let response = request.send().await?;
-            let (status, headers) = (response.status().as_u16(), response.headers().clone());
-            Ok(Reply { status, headers, body: response.bytes().await?.to_vec() })
+            let status = response.status().as_u16();
+            let headers = response.headers().clone();
+            Ok(Reply {
+                status,
+                headers,
+                body: response.bytes().await?.to_vec(),
+            })
         })
     }
 
-    pub fn call(&self, method: &str, path: &str, headers: &[(&str, &str)], body: impl Into<Vec<u8>>) -> Reply {
+    pub fn call(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: impl Into<Vec<u8>>,
+    ) -> Reply {
         self.try_call(method, path, headers, body).unwrap()
     }
 
@@ -106,7 +142,12 @@ impl Server {
     }
 
     pub fn post(&self, path: &str, body: &Json) -> Reply {
-        self.call("POST", path, &[("content-type", "application/json")], body.to_string())
+        self.call(
+            "POST",
+            path,
+            &[("content-type", "application/json")],
+            body.to_string(),
+        )
     }
 
     #[track_caller]
@@ -124,7 +165,13 @@ impl Server {
 }
 
 fn signal(name: &str, process: u32) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {process}")])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 impl Drop for Server {
