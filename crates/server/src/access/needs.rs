@@ -47,7 +47,12 @@ impl Need {
             }
             "/series" | "/releases" | "/fields" | "/fields/values" if reads => Self::Read,
             "/scores" => Self::Score,
-            "/traces" | "/traces/{id}" | "/sessions" | "/diff" | "/diff/{baseline}/{candidate}"
+            "/traces"
+            | "/traces/{id}"
+            | "/traces/{id}/spans/{span_id}"
+            | "/sessions"
+            | "/diff"
+            | "/diff/{baseline}/{candidate}"
                 if reads =>
             {
                 Self::Read

@@ -57,6 +57,7 @@ pub(crate) fn routes() -> Router<App> {
     let resources = OpenApiRouter::new()
         .routes(routes!(traces::list))
         .routes(routes!(trace::show))
+        .routes(routes!(trace::show_span))
         .routes(routes!(sessions::list))
         .routes(routes!(diff::of_traces))
         .routes(routes!(diff::of_cohorts))

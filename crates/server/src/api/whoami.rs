@@ -14,6 +14,8 @@ use crate::error::{ApiResult, ErrorBody};
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Identity {
     pub name: String,
+    /// The author that the caller's scores get by default, as it is stored.
+    pub author: Option<String>,
     pub project: String,
     pub role: Role,
     pub tenant: Option<String>,
@@ -27,14 +29,16 @@ pub struct Identity {
 )]
 pub(super) async fn show(
     State(app): State<App>,
-    Extension(Caller {
+    Extension(caller): Extension<Caller>,
+) -> ApiResult<Identity> {
+    let author = app.store.reader(caller.clone()).await?.author();
+    let Caller {
         project,
         name,
         role,
         tenant,
         ..
-    }): Extension<Caller>,
-) -> ApiResult<Identity> {
+    } = caller;
     let project = app
         .store
         .projects()
@@ -44,6 +48,7 @@ pub(super) async fn show(
         .map(|(_, name)| name)
         .unwrap_or_default();
     Ok(Json(Identity {
+        author,
         name,
         project,
         role,

@@ -95,6 +95,13 @@ impl Reader {
         &self.caller
     }
 
+    /// The author that the caller's scores get by default, as it is stored.
+    pub fn author(&self) -> Option<String> {
+        self.caller
+            .has_key
+            .then(|| self.project.redactor.identifier(&self.caller.name))
+    }
+
     /// It changes whenever a trace does.
     pub async fn revision(&self) -> Result<i64> {
         Ok(self.snapshot().await?.next_seq)

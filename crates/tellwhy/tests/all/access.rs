@@ -10,6 +10,7 @@ use crate::support::*;
 const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /traces", "", "", "MTtA"),
     ("GET /traces/{id}", "", "", "MTtA"),
+    ("GET /traces/{id}/spans/{span_id}", "", "", "MTtA"),
     ("GET /sessions", "", "", "MTtA"),
     ("GET /diff/{baseline}/{candidate}", "", "", "MTtA"),
     ("GET /diff", "?baseline=release=v1&candidate=release=v2", "", "MTtA"),
@@ -168,6 +169,7 @@ fn every_route_is_tried_with_every_key() {
         };
         let path = path
             .replace("{id}", &id)
+            .replace("{span_id}", "0000000000000001")
             .replace("{baseline}", &trace_id(1))
             .replace("{candidate}", &trace_id(2));
         let body = body.replace(

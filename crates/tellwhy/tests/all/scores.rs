@@ -292,3 +292,25 @@ fn a_score_or_late_span_leaves_what_was_stored_under_earlier_settings() {
         json!([])
     );
 }
+
+#[test]
+fn a_key_is_the_author_of_its_scores() {
+    let tellwhy = Tellwhy::with([chat(1, 1, 9, 1)]);
+    let key = tellwhy.ok(&[
+        "keys",
+        "create",
+        "--role",
+        "text",
+        "--name",
+        "ada@example.com",
+    ]);
+    let server = tellwhy.serve();
+    tellwhy.ok(&["--key", key.trim(), "score", &trace_id(1), "quality", "1"]);
+    let bearer = format!("Bearer {}", key.trim());
+    let identity = server
+        .call("GET", "/api/v1/whoami", &[("authorization", &bearer)], [])
+        .json();
+    let stored = tellwhy.sql("SELECT author FROM scores WHERE name = 'quality'");
+    assert!(identity["author"].is_string());
+    assert_eq!(stored[0]["author"], identity["author"]);
+}

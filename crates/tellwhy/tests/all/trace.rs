@@ -180,3 +180,25 @@ fn an_id_that_is_wrong_is_named() {
         404
     );
 }
+
+#[test]
+fn a_large_trace_is_read_as_an_outline_and_a_span_at_a_time() {
+    let tellwhy = Tellwhy::with([
+        span(1, 1, "ask"),
+        chat(1, 2, 9, 1).asks(&[("user", "Why?")]),
+    ]);
+    let server = tellwhy.serve();
+    let get = |rest: &str| server.get(&format!("/api/v1/traces/{}{rest}", trace_id(1)));
+    let whole = get("").json();
+    assert_eq!(get("?outline_over=100").json(), whole);
+
+    let outline = get("?outline_over=2");
+    assert_eq!(outline.json()["outline"], true);
+    assert_eq!(
+        outline.json()["spans"][1]["cost_usd"],
+        whole["spans"][1]["cost_usd"]
+    );
+    assert!(!outline.text().contains("Why?"));
+    assert_eq!(get("/spans/0000000000000002").json(), whole["spans"][1]);
+    assert_eq!(get("/spans/0000000000000009").status, 404);
+}

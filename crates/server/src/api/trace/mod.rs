@@ -3,6 +3,7 @@
 mod content;
 mod score;
 mod span;
+mod spans;
 mod stream;
 
 use std::collections::{BTreeMap, HashSet};
@@ -18,7 +19,7 @@ use utoipa::ToSchema;
 
 use super::read::{Read, in_time};
 use crate::ErrorBody;
-use crate::error::ApiError;
+use crate::error::{ApiError, ApiResult, Code};
 pub use content::{BlockView, HitView, MessageView};
 pub use score::{JudgementView, ScoreView};
 pub use span::{EventView, LinkView, SpanView};
@@ -40,6 +41,8 @@ pub struct TraceView {
     pub complete: bool,
     /// Whether its text is here, or else why not. Without it, each string that was text is `[no text]`.
     pub text: TextState,
+    /// Whether its spans lack their tools, messages, hits, attributes, events and logs, which each span's own route has.
+    pub outline: bool,
     /// The span that ended last: for a hung trace, the last thing that it finished.
     pub last_span_id: Option<SpanId>,
     pub last_span: Option<String>,
@@ -89,7 +92,11 @@ impl UsageView {
 /// One trace, with its text and every attribute that was sent
 #[utoipa::path(
     get, path = "/traces/{id}", operation_id = "getTrace",
-    params(("id" = String, Path, description = "The id, or at least its first 4 digits"), ("wait" = Option<bool>, Query)),
+    params(
+        ("id" = String, Path, description = "The id, or at least its first 4 digits"),
+        ("outline_over" = Option<usize>, Query, description = "If its spans have more blocks than this, only their outline is sent"),
+        ("wait" = Option<bool>, Query),
+    ),
     responses((status = 200, body = TraceView), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(
@@ -97,11 +104,49 @@ pub(super) async fn show(
     id: Result<Path<String>, PathRejection>,
 ) -> Result<impl IntoResponse, ApiError> {
     let Path(id) = id?;
-    let (stored, share) = in_time(read.begin(&[]).await?.trace_with_share(&id)).await?;
+    let (stored, share) =
+        in_time(read.begin(&["outline_over"]).await?.trace_with_share(&id)).await?;
+    let blocks: usize = stored
+        .trace
+        .spans
+        .iter()
+        .map(|span| 1 + span.input.len() + span.output.len())
+        .sum();
+    let is_outline =
+        read.one("outline_over").is_some() && blocks > read.count("outline_over", 0)?;
     Ok((
         [(header::CONTENT_TYPE, "application/json")],
-        stream::body(stored, share),
+        stream::body(stored, share, is_outline),
     ))
+}
+
+/// One span of a trace, whole
+#[utoipa::path(
+    get, path = "/traces/{id}/spans/{span_id}", operation_id = "getSpan",
+    params(("id" = String, Path), ("span_id" = String, Path), ("wait" = Option<bool>, Query)),
+    responses((status = 200, body = SpanView), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn show_span(
+    read: Read,
+    ids: Result<Path<(String, String)>, PathRejection>,
+) -> ApiResult<SpanView> {
+    let Path((id, span_id)) = ids?;
+    let span_id: SpanId = span_id
+        .parse()
+        .map_err(|fault| Code::Invalid.because(fault))?;
+    let (stored, _share) = in_time(read.begin(&[]).await?.trace_with_share(&id)).await?;
+    let index = stored
+        .trace
+        .spans
+        .iter()
+        .position(|span| span.id == span_id);
+    let view = index.and_then(|index| spans::SpanViews::of(&stored).whole(index));
+    view.map(axum::Json).ok_or_else(|| {
+        Code::NotFound.because(format_args!(
+            "trace {} has no span {span_id}",
+            stored.trace.id
+        ))
+    })
 }
 
 impl TraceView {
@@ -113,6 +158,7 @@ impl TraceView {
             text,
             ..
         }: &StoredTrace,
+        outline: bool,
     ) -> Self {
         let span_ids: HashSet<_> = trace.spans.iter().map(|span| Some(span.id)).collect();
         let scores = trace.all_scores();
@@ -134,6 +180,7 @@ impl TraceView {
             error: trace.error(),
             complete: trace.root().is_some(),
             text: *text,
+            outline,
             last_span_id: trace.last_span().map(|span| span.id),
             last_span: trace.last_span().map(|span| span.name.clone()),
             usage: UsageView::new(totals.usage, totals.cost),
