@@ -79,7 +79,7 @@ impl Bench {
                         &self.settling,
                         &self.prices,
                     );
-                    let found = diagnose(sample, &Default::default(), Looks::Once);
+                    let found = diagnose(sample.clone(), &Default::default(), Looks::Once);
                     let is_right = found.verdict == verdict
                         && found.causes.first().is_some_and(|cause| cause.kind == kind);
                     right[at] += usize::from(is_right);

@@ -52,9 +52,10 @@ const BUILT_IN: &[Detector] = &[
     ("TOKEN", concat!(
         r"(?i-u:(?:(?:^|[?&]|&amp;|%3F|%26)(?:(?:[a-z]+[-_])?(?:key|token|secret|signature|auth|jwt|hmac)|awsaccesskeyid)",
         r"|\b(?:sig|x-(?:amz|goog)-(?:signature|credential|security-token)|sharedaccess(?:key|signature)))(?:=|%3D))",
-        r#"([^[:space:]&;#"'<>(),\\\[\]{}]{4,})"#,
+        r#"([^[:space:]&;#"'<>(),\\\[\]{}\u{2018}-\u{201f}\u{3000}-\u{303f}\u{ff01}-\u{ff65}]{3,}"#,
+        r#"[^[:space:]&;#"'<>(),\\\[\]{}\u{2018}-\u{201f}\u{3000}-\u{303f}\u{ff01}-\u{ff65}.])"#,
     ), checks::parameter),
-    ("API_KEY", r#"(?-u:\b)(?:[A-Z][A-Z0-9]*_)+(?:KEY|SECRET|TOKEN|PASS|PAT|CREDENTIALS?)(?:_?[0-9])?["']?\]? *[:=] *["']?([^[:space:]"'&;,\\]{6,})"#, checks::variable),
+    ("API_KEY", r#"(?-u:\b)(?:[A-Z][A-Z0-9]*_)+(?:KEY|SECRET|TOKEN|PASS|PAT|CREDENTIALS?)(?:_?[0-9])?["']?\]? *[:=] *["']?([^[:space:]"'&;,\\\u{2018}-\u{201f}\u{3000}-\u{303f}\u{ff01}-\u{ff65}]{5,}[^[:space:]"'&;,\\\u{2018}-\u{201f}\u{3000}-\u{303f}\u{ff01}-\u{ff65}.])"#, checks::variable),
     ("API_KEY", r#"(?i-u:(?:[a-z0-9][_.-]key|secret|token))["']? *[:=] *["']?([[:word:].~+/-]{16,}=*)"#, checks::field),
     ("API_KEY", r#"(?i-u:(?:openai|anthropic|azure|subscription|functions|license|access|private)[_-]key)["']? *[:=] *["']?([[:word:].~+/-]{8,}=*)"#, checks::not_words),
     ("EMAIL", r"[[:word:]\u{c0}-\u{24f}\u{370}-\u{52f}](?:[[:word:].%+\u{c0}-\u{24f}\u{370}-\u{52f}-]|'[a-zA-Z])*(?:@|%40)(?:[[:alnum:]\u{c0}-\u{24f}\u{370}-\u{52f}-]+\.)+[a-zA-Z\u{370}-\u{52f}]{2,}", checks::email),

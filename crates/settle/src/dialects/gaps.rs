@@ -19,7 +19,19 @@ const WITHOUT_CACHE_COUNTS: &[&str] = &[
 
 /// Those that give Anthropic's cache writes without their lifetime, though an hour costs more than
 /// five minutes.
-const WITHOUT_CACHE_LIFETIMES: &[&str] = &["opentelemetry.instrumentation.anthropic", "gen_ai"];
+const WITHOUT_CACHE_LIFETIMES: &[&str] = &[
+    "opentelemetry.instrumentation.anthropic",
+    "gen_ai",
+    "openlit",
+    "openinference.instrumentation.langchain",
+    "strands",
+    "pipecat",
+    "livekit",
+    "crewai",
+    "agent_framework",
+    "org.springframework",
+    "@mastra",
+];
 
 /// Runs after the dialects that read counts.
 pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {

@@ -138,3 +138,19 @@ fn money_belongs_to_the_time_of_its_call() {
     let _server = tellwhy.serve();
     eventually(|| tellwhy.ok(&["alerts"]).contains("daily budget"));
 }
+
+#[test]
+fn cache_writes_of_an_unknown_lifetime_mark_the_cost() {
+    let written = |trace, scope| {
+        chat(trace, 1, 3000, 100).scope(scope).with(json!({
+            "gen_ai.provider.name": "anthropic",
+            "gen_ai.request.model": "claude-sonnet-4-5",
+            "gen_ai.usage.cache_creation.input_tokens": 2000,
+        }))
+    };
+    let tellwhy = Tellwhy::with([
+        written(1, "openlit.instrumentation.anthropic"),
+        written(2, "strands.telemetry.tracer"),
+    ]);
+    assert_eq!(tellwhy.json(&["bill"])["total"]["incomplete_calls"], 2);
+}

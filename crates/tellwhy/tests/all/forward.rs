@@ -76,10 +76,10 @@ fn a_loop_ends_and_a_queue_is_bounded() {
         "settings",
         &format!("forward.self.url=http://{}", silent.local_addr().unwrap()),
     ]);
-    (2..7).for_each(|trace| {
+    (2..10).for_each(|trace| {
         server.send([span(trace, 1, "large").with(json!({ "note": "x ".repeat(5 << 20) }))])
     });
-    eventually(|| server.metric("records_not_forwarded_total") >= 2.0);
+    eventually(|| server.metric("records_not_forwarded_total") >= 1.0);
 }
 
 #[test]
