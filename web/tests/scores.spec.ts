@@ -1,4 +1,4 @@
-import { ask, type Schemas } from "./support/api";
+import { ask, settle, type Schemas } from "./support/api";
 import { expectAccessible, region, rowsOf } from "./support/page";
 import { expect, test } from "./support/test";
 import { exchange, send } from "./support/traces";
@@ -10,7 +10,7 @@ for (const caller of ["no key", "a key"]) {
   }) => {
     const id = await send(server, exchange("What is 2 + 2?", "Four."));
     const { spans } = await ask<Schemas["TraceView"]>(server, `/traces/${id}`);
-    const admin = { name: "ada", role: "admin" };
+    const admin = { name: "ada@example.com", role: "admin" };
     const key = caller === "a key" ? (await ask<Schemas["ShownKey"]>(server, "/keys", admin)).key : undefined;
     if (key) await page.addInitScript((key) => localStorage.setItem("tellwhy-key", key), key);
     const label = { trace_id: id, span_id: spans[0]?.span_id, name: "quality", source: "human" };
@@ -40,3 +40,13 @@ for (const caller of ["no key", "a key"]) {
     await expect(rowsOf(page, "Rows").filter({ hasText: "quality" })).toContainText("0.5");
   });
 }
+
+test("a label that was sent inside a span cannot be withdrawn", async ({ page, server }) => {
+  const label = { "gen_ai.evaluation.name": "tone", "gen_ai.evaluation.score.value": 0.4, score_source: "human" };
+  const id = await send(server, exchange("What is 2 + 2?", "Four.", label));
+  await ask(server, "/scores", { trace_id: id, name: "quality", source: "human", value: 0.9 });
+  await settle(server);
+
+  await page.goto(`${server}/traces/${id}`);
+  await expect(region(page, "Scores").getByRole("group")).toHaveText([/toneby human$/, /quality.*Withdraw$/]);
+});

@@ -60,6 +60,60 @@ test("a filter is completed and checked, and the figures follow it", async ({ pa
   await expect(page.getByText("2 traces · $0.0116")).toBeVisible();
 });
 
+test("a filter may be a list of values or of alternatives", async ({ page, server }) => {
+  await send(server, { ...exchange("Failed?", "Yes."), error: "timeout" }, "v11");
+  await send(server, exchange("Cheap?", "Yes."), "v12");
+  await send(server, exchange("Dear?", "Yes.", { "gen_ai.usage.input_tokens": 9000 }), "v13");
+  await settle(server);
+  await page.goto(`${server}/traces?sort=-cost_usd`);
+  const filter = page.getByLabel("Filter", { exact: true });
+
+  await filter.pressSequentially("release in (v12, v13)");
+  await filter.press("Enter");
+  await expect(traceRows(page)).toHaveText([/Dear/, /Cheap/]);
+
+  await filter.pressSequentially("(error=true or cost_usd>0.01)");
+  await filter.press("Enter");
+  await expect(traceRows(page)).toHaveText([/Dear/]);
+
+  await page.getByRole("button", { name: "Remove release in (v12, v13)" }).click();
+  await page.reload();
+  await expect(traceRows(page)).toHaveText([/Dear/, /Failed/]);
+
+  await filter.fill("(error=true or cost_usd>1.095)");
+  await expect(filter).toHaveAccessibleDescription(/“1\.095” is ambiguous/);
+  await filter.fill("input_tokens in (5, 1.200)");
+  await expect(filter).toHaveAccessibleDescription(/“1\.200” is ambiguous/);
+});
+
+test("fields and values are completed within brackets, and Enter closes them", async ({ page, server }) => {
+  await send(server, { ...exchange("Failed?", "Yes."), error: "timeout" }, "v11");
+  await send(server, exchange("Plain?", "Yes."), "v12");
+  await send(server, exchange("Odd?", "Yes."), 'v13, "new" or old (beta)');
+  await settle(server);
+  await page.goto(`${server}/traces`);
+  const filter = page.getByLabel("Filter", { exact: true });
+  const options = page.getByRole("listbox", { name: "Completions" }).getByRole("option");
+  const odd = String.raw`"v13, \"new\" or old (beta)"`;
+
+  await filter.fill("release in (");
+  await options.filter({ hasText: "v13" }).click();
+  await expect(filter).toHaveValue(`release in (${odd}`);
+  await filter.pressSequentially(", ");
+  await expect(options).toHaveText([/^v1[12]/, /^v1[12]/]);
+  await options.filter({ hasText: "v11" }).click();
+  await filter.press("Enter");
+  await expect(traceRows(page)).toHaveText([/Odd/, /Failed/]);
+  await page.getByRole("button", { name: `Remove release in (${odd}, v11)` }).click();
+
+  await filter.fill(`(release=${odd} or rele`);
+  await filter.press("Enter");
+  await options.filter({ hasText: "release=v12" }).click();
+  await filter.press("Enter");
+  await expect(page.getByRole("button", { name: `Remove (release=${odd} or release=v12)` })).toBeVisible();
+  await expect(traceRows(page)).toHaveText([/Odd/, /Plain/]);
+});
+
 test("the list sorts, steps through its traces, exports and groups", async ({ page, server }) => {
   await sendThree(server);
   await page.goto(`${server}/traces`);

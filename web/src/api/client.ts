@@ -40,6 +40,12 @@ export const readAt = <Path extends object>(path: Path) => ({ params: { path, qu
 /** Waits until all that was sent can be read, for a page that must show its own change. */
 export const settled = () => client.GET("/api/v1/traces", { params: { query: { limit: 0 } } });
 
+/** The data of a reply from `client`. A refusal is thrown, as the hooks throw it. */
+export function dataOf<Data>({ data, error }: { data?: Data; error?: unknown }): Data {
+  if (data === undefined) throw error;
+  return data;
+}
+
 /** What went wrong, whether the server said it or could not be reached. */
 export function problemOf(error: unknown): Schemas["ErrorBody"] {
   if (typeof error === "object" && error !== null && "code" in error && "error" in error) {

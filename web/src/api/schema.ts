@@ -734,6 +734,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/traces/{id}/spans/{span_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One span of a trace, whole */
+        get: operations["getSpan"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/verify": {
         parameters: {
             query?: never;
@@ -1498,6 +1515,8 @@ export interface components {
             text?: string | null;
         };
         Identity: {
+            /** @description The author that the caller's scores get by default, as it is stored. */
+            author?: string | null;
             name: string;
             project: string;
             role: components["schemas"]["Role"];
@@ -2706,6 +2725,8 @@ export interface components {
             model_calls: number;
             name: string;
             outcome?: boolean | null;
+            /** @description Whether its spans lack their tools, messages, hits, attributes, events and logs, which each span's own route has. */
+            outline: boolean;
             /** @description The trace's score of each name, as lists, filters and diagnoses have it. */
             score_values: {
                 [key: string]: number;
@@ -4276,6 +4297,8 @@ export interface operations {
     getTrace: {
         parameters: {
             query?: {
+                /** @description If its spans have more blocks than this, only their outline is sent */
+                outline_over?: number;
                 wait?: boolean;
             };
             header?: never;
@@ -4293,6 +4316,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TraceView"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getSpan: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+                span_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SpanView"];
                 };
             };
             "4XX": {

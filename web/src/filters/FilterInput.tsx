@@ -18,7 +18,7 @@ interface Props {
 export function FilterInput({ name, labelled, placeholder, filters, onChange }: Props) {
   const [typed, setTyped] = useState("");
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
-  const { completions, more, problem, isAmbiguous } = useCompletions(typed, combobox.dropdownOpened);
+  const { filter, completions, more, problem, isAmbiguous } = useCompletions(typed, combobox.dropdownOpened);
 
   function type(text: string) {
     setTyped(text);
@@ -32,14 +32,19 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
     combobox.closeDropdown();
   }
 
+  function choose(text: string) {
+    if (completions.find((one) => one.text === text)?.completes === "filter") add(text);
+    else type(text);
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     if (event.key === "Enter" && typed && combobox.getSelectedOptionIndex() < 0) {
       const first = completions[0];
-      if (first && !first.isWhole) return type(first.text);
+      if (first?.completes === "field") return type(first.text);
       if (isAmbiguous) return;
       // A refusal shows under the box, since the hook reads the same query.
-      queryClient.fetchQuery(checkOf(typed)).then(
-        () => add(typed),
+      queryClient.fetchQuery(checkOf(filter)).then(
+        () => add(filter),
         () => combobox.closeDropdown(),
       );
     } else if (event.key === "Backspace" && !typed && filters.length > 0) {
@@ -50,11 +55,7 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
   }
 
   return (
-    <Combobox
-      store={combobox}
-      shadow="md"
-      onOptionSubmit={(text) => (completions.find((one) => one.text === text)?.isWhole ? add(text) : type(text))}
-    >
+    <Combobox store={combobox} shadow="md" onOptionSubmit={choose}>
       <Combobox.DropdownTarget>
         <PillsInput
           flex="3 1 16rem"
@@ -95,10 +96,10 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
       </Combobox.DropdownTarget>
       <Combobox.Dropdown hidden={completions.length === 0}>
         <Combobox.Options aria-label="Completions" mah={300} style={{ overflowY: "auto" }}>
-          {completions.map(({ text, note }) => (
+          {completions.map(({ text, label, note }) => (
             <Combobox.Option key={text} value={text}>
               <Group wrap="nowrap" justify="space-between">
-                <span className="mono">{text}</span>
+                <span className="mono">{label}</span>
                 <small className="clip">{note}</small>
               </Group>
             </Combobox.Option>

@@ -1,19 +1,21 @@
 import { useDebouncedValue } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { api, problemOf, read } from "@/api/client";
 import { useFields } from "@/api/hooks";
 import { plural } from "@/lib/format";
 import { ambiguityOf } from "@/lib/numbers";
-
-const FILTER = /^\s*([^=!<>]*?)\s*(?:(!=|<=|>=|=|<|>)\s*(.*))?$/;
+import { quoted, readFilter } from "./conditions";
 
 const NUMERIC = ["integer", "float", "decimal"];
 const MOST_FIELDS = 60;
 
 interface Completion {
+  /** All that the box holds once it is chosen. */
   text: string;
+  label: string;
   note: string;
-  /** False for a field, which still needs its value. */
-  isWhole: boolean;
+  /** A field still needs its value, and a value within brackets may be followed by others. */
+  completes: "field" | "value" | "filter";
 }
 
 /** The server is the judge of a filter: one that it cannot read makes this request fail, with the reason. */
@@ -21,6 +23,8 @@ export const checkOf = (filter: string) =>
   api.queryOptions("get", "/api/v1/traces", read({ where: [filter], limit: 0 }));
 
 interface Completions {
+  /** What was typed, with the closing bracket if it lacks only that. */
+  filter: string;
   completions: Completion[];
   /** Whether others fit too. */
   more: boolean;
@@ -29,45 +33,50 @@ interface Completions {
   isAmbiguous: boolean;
 }
 
-/** The fields or values that fit a half-typed filter, and what is wrong with it. */
+/** The fields or values that fit the end of a half-typed filter, and what is wrong with it. */
 export function useCompletions(typed: string, isActive: boolean): Completions {
   const [settled] = useDebouncedValue(typed, 200);
-  const [, field = "", operator, value = ""] = FILTER.exec(typed) ?? [];
   const isSettled = isActive && settled === typed;
+  const { form, isOpen, earlier, last, before } = readFilter(typed);
+  const { field, operator, value } = last;
+  const isClosed = form !== "single" && !isOpen;
+  const filter = isOpen && value ? `${typed.trimEnd()})` : typed;
 
   const fields = useFields().data?.fields ?? [];
-  const isText = fields.some(({ name, kind }) => name === field && kind === "text");
+  const kindOf = (field: string) => fields.find(({ name }) => name === field)?.kind ?? "";
   const values = api.useQuery("get", "/api/v1/fields/values", read({ field, containing: value, limit: 20 }), {
-    enabled: isSettled && isText && !!operator,
+    enabled: isSettled && kindOf(field) === "text" && !!operator && !isClosed,
   });
-  const isNumeric = fields.some(({ name, kind }) => name === field && NUMERIC.includes(kind));
-  const ambiguity = isNumeric ? ambiguityOf(value.replace(/^\$/, "")) : undefined;
-  const check = api.useQuery("get", "/api/v1/traces", read({ where: [typed], limit: 0 }), {
-    enabled: isSettled && !!operator && !!value && !ambiguity,
-  });
-  const checked = { problem: check.error ? problemOf(check.error).error : ambiguity, isAmbiguous: !!ambiguity };
+  const ambiguity = [...earlier, last]
+    .filter(({ field }) => NUMERIC.includes(kindOf(field)))
+    .map(({ value }) => ambiguityOf(value.replace(/^\$/, "")))
+    .find(Boolean);
+  const check = useQuery({ ...checkOf(filter), enabled: isSettled && (isClosed || !!value) && !ambiguity });
+  const checked = { filter, problem: check.error ? problemOf(check.error).error : ambiguity, isAmbiguous: !!ambiguity };
 
+  if (isClosed) return { completions: [], more: false, ...checked };
   if (!operator) {
     const fitting = fields.filter(({ name }) => name.includes(field.toLowerCase()));
     const completions = fitting
       .toSorted((a, b) => Number(b.name.startsWith(field)) - Number(a.name.startsWith(field)))
       .slice(0, MOST_FIELDS)
-      .map(({ name, kind, meaning }) => ({
-        text: name + operatorOf(name, kind),
-        note: meaning.replaceAll("`", ""),
-        isWhole: false,
-      }));
+      .map(({ name, kind, meaning }): Completion => {
+        const label = name + operatorOf(name, kind);
+        return { text: before + label, label, note: meaning.replaceAll("`", ""), completes: "field" };
+      });
     return { completions, more: fitting.length > MOST_FIELDS, ...checked };
   }
-  const isBoolean = fields.some(({ name, kind }) => name === field && kind === "boolean");
-  const options = isBoolean
-    ? ["true", "false"].filter((word) => word.startsWith(value)).map((word) => ({ value: word, note: "" }))
-    : (values.data?.values ?? []).map(({ value, traces }) => ({ value, note: plural(traces, "trace") }));
-  return {
-    completions: options.map(({ value, note }) => ({ text: field + operator + value, note, isWhole: true })),
-    more: !!values.data?.more,
-    ...checked,
-  };
+  const options =
+    kindOf(field) === "boolean"
+      ? ["true", "false"].filter((word) => word.startsWith(value)).map((word) => ({ value: word, note: "" }))
+      : (values.data?.values ?? []).map(({ value, traces }) => ({ value, note: plural(traces, "trace") }));
+  const completions = options
+    .filter(({ value }) => !earlier.some((one) => one.field === field && one.value === value))
+    .map(({ value, note }): Completion => {
+      const label = (form === "list" ? "" : field + operator) + (isOpen ? quoted(value) : value);
+      return { text: before + label, label, note, completes: isOpen ? "value" : "filter" };
+    });
+  return { completions, more: !!values.data?.more, ...checked };
 }
 
 /** The comparison that is most often meant. */

@@ -4,9 +4,9 @@ import { plain } from "./format";
 /** What a spreadsheet would run: a cell that starts with a sign, even after spaces, and is not just a number. */
 const FORMULA = /^(?!-[\d.]+$)\s*[=+\-@\t\r]/;
 
-function download(name: string, text: string, type: string) {
+export function download(name: string, content: string | Blob, type: string) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type }));
+  link.href = URL.createObjectURL(new Blob([content], { type }));
   link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);

@@ -6,16 +6,18 @@ import { plural } from "@/lib/format";
 import { chunkName } from "@/pages/trace/ContextWindow";
 import { Plain } from "@/text/Plain";
 import { Words } from "@/text/Words";
+import { Loaded } from "@/ui/Loaded";
 import { Paged } from "@/ui/Paged";
 import type { Row } from "./align";
 import styles from "./Blocks.module.css";
+import { useCandidatePrompt } from "./useCandidatePrompt";
 
-export function Blocks({ rows }: { rows: Row[] }) {
+export function Blocks({ diff, rows }: { diff: Schemas["TraceDiff"]; rows: Row[] }) {
   return (
     <Paged items={rows} size={100}>
       {(row, index) =>
         "same" in row ? (
-          <Unchanged key={index} blocks={row.same} />
+          <Unchanged key={index} diff={diff} indexes={row.same} />
         ) : (
           <div key={index} className={styles.pair}>
             <Changed change={row.left} side="before" />
@@ -27,22 +29,27 @@ export function Blocks({ rows }: { rows: Row[] }) {
   );
 }
 
-function Unchanged({ blocks }: { blocks: (Schemas["BlockView"] | undefined)[] }) {
+function Unchanged({ diff, indexes }: { diff: Schemas["TraceDiff"]; indexes: number[] }) {
   const [isOpen, setOpen] = useState(false);
+  const prompt = useCandidatePrompt(diff, isOpen);
   return (
     <>
       <button type="button" className={styles.fold} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        <UnfoldVertical /> {plural(blocks.length, "unchanged block")}
+        <UnfoldVertical /> {plural(indexes.length, "unchanged block")}
       </button>
       {isOpen && (
-        <Paged items={blocks}>
-          {(block, index) => (
-            <div key={index} className={styles.pair}>
-              <Cell item={block ?? {}} />
-              <Cell item={block ?? {}} />
-            </div>
+        <Loaded query={prompt}>
+          {(blocks) => (
+            <Paged items={indexes}>
+              {(index) => (
+                <div key={index} className={styles.pair}>
+                  <Cell item={blocks[index] ?? {}} />
+                  <Cell item={blocks[index] ?? {}} />
+                </div>
+              )}
+            </Paged>
           )}
-        </Paged>
+        </Loaded>
       )}
     </>
   );

@@ -7,14 +7,14 @@ import { useTrace } from "@/pages/trace/useTrace";
 import { Missing } from "@/text/Missing";
 import { Panel } from "@/ui/Panel";
 import { Notice, Tag } from "@/ui/Tag";
-import { align, isOfBlock, promptOf } from "./align";
+import { align, isOfBlock } from "./align";
 import { Blocks } from "./Blocks";
 import styles from "./Blocks.module.css";
 import { SideCard } from "./SideCard";
 
 export function SideBySide({ diff }: { diff: Schemas["TraceDiff"] }) {
   const candidate = useTrace(diff.candidate.trace_id).data;
-  const rows = useMemo(() => align(diff, candidate ? promptOf(candidate) : []), [diff, candidate]);
+  const rows = useMemo(() => align(diff), [diff]);
   const settings = diff.changes.filter((change) => !isOfBlock(change));
   const { text, model } = diff.report;
 
@@ -51,7 +51,7 @@ export function SideBySide({ diff }: { diff: Schemas["TraceDiff"] }) {
           title="Prompt"
           about={`${plural(diff.changed_blocks, "block")} changed, ${percent(diff.changed_share)} of the two prompts`}
         >
-          <Blocks rows={rows} />
+          <Blocks diff={diff} rows={rows} />
         </Panel>
       )}
     </>

@@ -1,15 +1,13 @@
 // A diff lists only the blocks that changed, with their places. This sets them among the rest, in two columns.
 
 import type { Schemas } from "@/api/client";
-import { applicationCalls } from "@/pages/trace/spans";
 
 type Change = Schemas["Change"];
-type Block = Schemas["BlockView"];
 
-export type Row = { same: (Block | undefined)[] } | { left?: Change; right?: Change };
+/** `same` has the indexes of unchanged blocks in the candidate's prompt. */
+export type Row = { same: number[] } | { left?: Change; right?: Change };
 
-/** `prompt` is the candidate's, and gives the unchanged blocks their text. */
-export function align(diff: Schemas["TraceDiff"], prompt: Block[]): Row[] {
+export function align(diff: Schemas["TraceDiff"]): Row[] {
   const changes = diff.changes.filter(isOfBlock);
   // Labels are numbered apart from the other blocks.
   const labels = changes.filter((change) => (change.before ?? change.after)?.block_kind === "label");
@@ -23,8 +21,8 @@ export function align(diff: Schemas["TraceDiff"], prompt: Block[]): Row[] {
     let [left, right] = [before.get(old), after.get(now)];
     if (!left && !right) {
       const last = rows.at(-1);
-      if (last && "same" in last) last.same.push(prompt[now - 1]);
-      else rows.push({ same: [prompt[now - 1]] });
+      if (last && "same" in last) last.same.push(now - 1);
+      else rows.push({ same: [now - 1] });
       [old, now, unchanged] = [old + 1, now + 1, Math.max(0, unchanged - 1)];
       continue;
     }
@@ -56,25 +54,15 @@ function isAhead(source: Schemas["Item"]["source"], side: Map<unknown, Change>, 
   return false;
 }
 
-export const isOfBlock = (change: Change) => (change.before ?? change.after)?.position != null;
-
-/** The blocks of a trace as the server numbers them: all that its models were shown, a resent message once. */
-export function promptOf(trace: Schemas["TraceView"]): Block[] {
-  const calls = applicationCalls(trace.spans);
-  const billed = calls.filter((span) => !span.repeats);
-  const mostInOneCall = new Map<string, number>();
-  const prompt: Block[][] = [];
-  for (const call of billed.some((span) => span.prompt_hash) ? billed : calls) {
-    const inThisCall = new Map<string, number>();
-    for (const { role, blocks } of [...call.tools.map((tool) => ({ role: "", blocks: [tool] })), ...call.input]) {
-      const key = role + blocks.map((block) => block.hash).join();
-      const times = (inThisCall.get(key) ?? 0) + 1;
-      inThisCall.set(key, times);
-      if (times <= (mostInOneCall.get(key) ?? 0)) continue;
-      mostInOneCall.set(key, times);
-      prompt.push(blocks);
-    }
-  }
-  const firstInput = trace.spans.find((span) => span.input.length > 0)?.input.flatMap(({ blocks }) => blocks) ?? [];
-  return (prompt.length > 0 ? prompt.flat() : firstInput).filter((block) => block.kind !== "label");
+/** Whether `prompt` is as long as the candidate's, and has each changed block in its place. */
+export function fitsCandidate(diff: Schemas["TraceDiff"], prompt: Schemas["BlockView"][]) {
+  const changed = diff.changes.flatMap(({ after }) =>
+    after?.position != null && after.block_kind !== "label" ? { index: after.position - 1, hash: after.hash } : [],
+  );
+  return (
+    prompt.length === diff.unchanged_blocks + changed.length &&
+    changed.every(({ index, hash }) => prompt[index]?.hash === hash)
+  );
 }
+
+export const isOfBlock = (change: Change) => (change.before ?? change.after)?.position != null;

@@ -7,7 +7,6 @@ import { steady } from "@/api/hooks";
 import { duration, moment, plural } from "@/lib/format";
 import { useLimit } from "@/lib/useLimit";
 import { TraceDrawer, TraceLink } from "@/pages/trace/TraceDrawer";
-import { useTrace } from "@/pages/trace/useTrace";
 import { Markdown } from "@/text/Markdown";
 import { Missing } from "@/text/Missing";
 import { Plain } from "@/text/Plain";
@@ -20,6 +19,7 @@ import { Paged } from "@/ui/Paged";
 import { ScoreTags } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
 import styles from "./Session.module.css";
+import { useExchange } from "./useExchange";
 
 export default function Session() {
   const { id } = useParams({ from: "/sessions/$id" });
@@ -69,20 +69,12 @@ function Conversation({ id }: { id: string }) {
 function Turn({ turn }: { turn: Schemas["TraceSummary"] }) {
   // A list has only how each text begins, so a turn that comes into view fetches the rest.
   const { ref, entry } = useIntersection<HTMLElement>();
-  const spans = useTrace(turn.trace_id, !!entry?.isIntersecting && turn.text === "kept").data?.spans ?? [];
-  const question = whole(
-    turn.question,
-    spans.flatMap((span) => span.input),
-  );
-  const answer = whole(
-    turn.answer,
-    spans.flatMap((span) => span.output),
-  );
+  const { question, answer, error } = useExchange(turn, !!entry?.isIntersecting);
 
   return (
     <article ref={ref} className={styles.turn}>
       <div className={styles.question}>
-        <Plain text={question ?? turn.name} />
+        <Plain text={question || turn.name} />
       </div>
       <div className={styles.answer}>{answer ? <Markdown text={answer} /> : <i className="muted">No text</i>}</div>
       <Group gap="4px 10px" fz="xs" c="dimmed" px={4}>
@@ -92,15 +84,12 @@ function Turn({ turn }: { turn: Schemas["TraceSummary"] }) {
         <Cost of={turn} />
         {turn.error && <Tag tone="bad">error</Tag>}
         <ScoreTags scores={turn.scores} />
+        {error && (
+          <Tag tone="warn" title={error.error}>
+            the full text did not load
+          </Tag>
+        )}
       </Group>
     </article>
   );
-}
-
-/** The text that begins as `start` does. A question ends its message, which may open with retrieved passages. */
-function whole(start: string | null | undefined, messages: Schemas["MessageView"][]) {
-  if (!start) return undefined;
-  const opening = start.replace(/…$/, "");
-  const text = messages.find(({ blocks }) => blocks.some((block) => block.text?.startsWith(opening)))?.text;
-  return text?.includes(opening) ? text.slice(text.indexOf(opening)) : start;
 }

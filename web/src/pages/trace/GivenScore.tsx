@@ -7,7 +7,7 @@ import { Tag } from "@/ui/Tag";
 import { WithdrawScore } from "./WithdrawScore";
 
 /** A score that a person or an evaluator gave. One that no longer counts is dimmed, and says why. */
-export function GivenScore({ traceId, score }: { traceId: string; score: Schemas["ScoreView"] }) {
+export function GivenScore({ trace, score }: { trace: Schemas["TraceView"]; score: Schemas["ScoreView"] }) {
   const { name, value, label, author, status } = score;
   const isCurrent = status === "current";
   const source = score.judge_model_id ?? score.source;
@@ -21,7 +21,7 @@ export function GivenScore({ traceId, score }: { traceId: string; score: Schemas
         <Text fz="xs" c="dimmed" mr="auto" title={[score.rubric_id, moment(score.time)].filter(Boolean).join(", ")}>
           by {author ? `${author}, ${source}` : source}
         </Text>
-        {isCurrent ? <WithdrawScore traceId={traceId} score={score} /> : <Tag>{status}</Tag>}
+        {isCurrent ? <WithdrawScore trace={trace} score={score} /> : <Tag>{status}</Tag>}
       </Group>
       {score.reason && <Plain text={score.reason} />}
     </Box>

@@ -1,13 +1,13 @@
-import { ActionIcon, Box, Group, Stack, Text } from "@mantine/core";
-import { Download, GitCompareArrows, MessagesSquare } from "lucide-react";
+import { Box, Group, Stack, Text } from "@mantine/core";
+import { GitCompareArrows, MessagesSquare } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { downloadJson } from "@/lib/download";
 import { clockSeconds, count, day, duration, shortId } from "@/lib/format";
 import { Copy } from "@/ui/Copy";
 import { Cost } from "@/ui/Cost";
 import { Facts } from "@/ui/Facts";
 import { LinkButton } from "@/ui/LinkButton";
 import { Tag } from "@/ui/Tag";
+import { DownloadTrace } from "./DownloadTrace";
 import { useSummary } from "./useTrace";
 
 export function Header({ trace }: { trace: Schemas["TraceView"] }) {
@@ -41,9 +41,7 @@ export function Header({ trace }: { trace: Schemas["TraceView"] }) {
           <LinkButton to="/diff" search={{ tab: "traces", trace: id }} leftSection={<GitCompareArrows />}>
             Compare
           </LinkButton>
-          <ActionIcon variant="default" size={30} aria-label="Download as JSON" onClick={() => downloadJson(id, trace)}>
-            <Download />
-          </ActionIcon>
+          <DownloadTrace trace={trace} />
         </Group>
       </Group>
       {/* A prompt may be screens long, so the gist comes first. Its room is kept while it loads. */}

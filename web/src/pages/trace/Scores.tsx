@@ -34,7 +34,7 @@ export function Scores({ trace }: { trace: Schemas["TraceView"] }) {
       {trace.scores.length === 0 && <Text c="dimmed">None yet.</Text>}
       <TraceScores title="The trace’s score" names={repeated} trace={trace} />
       <Paged items={[...current, ...history]}>
-        {(score, index) => <GivenScore key={index} traceId={trace.trace_id} score={score} />}
+        {(score, index) => <GivenScore key={index} trace={trace} score={score} />}
       </Paged>
       {failed.map(({ name, status }, index) => (
         <Text key={index} fz="xs" c="var(--warn)">

@@ -13,6 +13,7 @@ import { Calls } from "./Calls";
 import { ContextWindow } from "./ContextWindow";
 import { KindIcon } from "./KindIcon";
 import { Messages } from "./Messages";
+import { WholeSpan } from "./WholeSpan";
 
 export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: Schemas["SpanView"] }) {
   const [{ tab = "messages" }, change] = useView();
@@ -57,11 +58,17 @@ export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: S
           <Stack gap={8}>
             <Missing state={span.text_erased ? "erased" : trace.text} />
             <ContextWindow trace={trace} span={span} />
-            <Messages span={span} />
+            <WholeSpan trace={trace} span={span}>
+              {(whole) => <Messages span={whole} />}
+            </WholeSpan>
           </Stack>
         </Tabs.Panel>
         <Tabs.Panel value="attributes">
-          <Attributes span={span} logs={span.depth === 0 ? [...span.logs, ...trace.logs] : span.logs} />
+          <WholeSpan trace={trace} span={span}>
+            {(whole) => (
+              <Attributes span={whole} logs={whole.depth === 0 ? [...whole.logs, ...trace.logs] : whole.logs} />
+            )}
+          </WholeSpan>
         </Tabs.Panel>
         <Tabs.Panel value="calls">
           <Calls trace={trace} />

@@ -21,7 +21,7 @@ export function TraceView({ id }: { id: string }) {
 
 function Panes({ trace }: { trace: Schemas["TraceView"] }) {
   const [view, change] = useView();
-  const opening = useMemo(() => openingSpan(trace.spans), [trace]);
+  const opening = useMemo(() => openingSpan(trace), [trace]);
   const span = trace.spans.find(({ span_id }) => span_id === view.span) ?? opening;
 
   return (

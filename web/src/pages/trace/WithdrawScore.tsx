@@ -1,18 +1,17 @@
-import { api, hasKey, type Schemas } from "@/api/client";
+import { api, type Schemas } from "@/api/client";
 import { useIdentity, useMayReadText } from "@/api/hooks";
 import { Confirm } from "@/ui/Confirm";
 import { Outcome } from "@/ui/Outcome";
 import { refreshScores } from "./useTrace";
 
 /** Takes back a label. It shows only on the reader's own. */
-export function WithdrawScore({ traceId, score }: { traceId: string; score: Schemas["ScoreView"] }) {
+export function WithdrawScore({ trace, score }: { trace: Schemas["TraceView"]; score: Schemas["ScoreView"] }) {
   const { name, source, span_id, author } = score;
   const mayScore = useMayReadText();
   const identity = useIdentity().data;
   const withdraw = api.useMutation("post", "/api/v1/scores", { onSuccess: refreshScores });
-  // A score that was sent with no key has no author.
-  const isOwn = hasKey() ? author === identity?.name : author == null;
-  if (!mayScore || !isOwn || source !== "human") return null;
+  const isOwn = author === identity?.author;
+  if (!mayScore || !isOwn || source !== "human" || isPartOfSpan(score, trace)) return null;
 
   return (
     <>
@@ -20,9 +19,13 @@ export function WithdrawScore({ traceId, score }: { traceId: string; score: Sche
         label="Withdraw"
         warning="It will no longer count, and will stay in the history."
         loading={withdraw.isPending}
-        onConfirm={() => withdraw.mutate({ body: { trace_id: traceId, span_id, name, source, withdraw: true } })}
+        onConfirm={() => withdraw.mutate({ body: { trace_id: trace.trace_id, span_id, name, source, withdraw: true } })}
       />
       {withdraw.error && <Outcome of={withdraw} />}
     </>
   );
 }
+
+/** A score that was sent inside a span cannot be withdrawn. The API marks it only by giving it the span's end time. */
+const isPartOfSpan = (score: Schemas["ScoreView"], trace: Schemas["TraceView"]) =>
+  trace.spans.some((span) => span.span_id === score.span_id && span.end_time === score.time);

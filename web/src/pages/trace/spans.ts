@@ -3,22 +3,25 @@ import type { Doubts } from "@/lib/doubts";
 
 type Span = Schemas["SpanView"];
 
+/** An outline has no messages, but keeps their hash. */
+const hasPrompt = (span: Span) => span.input.length > 0 || span.prompt_hash != null;
+
 /** The chat calls that have a prompt, without those that a judge made. */
 export function applicationCalls(spans: Span[]): Span[] {
   const judging = new Set<string>();
   const calls = [];
   for (const span of spans) {
     if (span.kind === "evaluator" || judging.has(span.parent_span_id ?? "")) judging.add(span.span_id);
-    else if (span.kind === "llm" && span.input.length > 0) calls.push(span);
+    else if (span.kind === "llm" && hasPrompt(span)) calls.push(span);
   }
   return calls;
 }
 
 /** The last call that was answered, since its prompt holds the whole conversation; else the first span with text. */
-export function openingSpan(spans: Span[]): Span | undefined {
+export function openingSpan({ spans, outline }: Schemas["TraceView"]): Span | undefined {
   const calls = applicationCalls(spans);
   return (
-    calls.findLast((span) => span.output.length > 0) ??
+    calls.findLast((span) => (outline ? !span.error : span.output.length > 0)) ??
     calls.at(-1) ??
     spans.find((span) => span.input.length + span.output.length > 0) ??
     spans[0]

@@ -1,12 +1,31 @@
-import { api, read, readAt, refresh, settled } from "@/api/client";
+import { api, read, readAt, refresh, settled, type Schemas } from "@/api/client";
 
-export const useTrace = (id: string, enabled = true) =>
-  api.useQuery("get", "/api/v1/traces/{id}", readAt({ id }), {
-    enabled,
-    // A trace may be many megabytes: it is neither compared with its last copy nor kept for long.
-    structuralSharing: false,
-    gcTime: 30_000,
-    refetchInterval: ({ state }) => (state.data?.complete === false ? 10_000 : false),
+/** A chat repeats its history in every call, so a trace with more blocks than this comes as an outline. */
+const OUTLINE_OVER = 5000;
+const INCOMPLETE_REFETCH_MS = 10_000;
+
+/** A reply that may be many megabytes is neither compared with its last copy nor kept for long. */
+export const LARGE = { structuralSharing: false, gcTime: 30_000 };
+
+export function useTrace(id: string, enabled = true) {
+  const params = { path: { id }, query: { wait: false, outline_over: OUTLINE_OVER } };
+  return api.useQuery(
+    "get",
+    "/api/v1/traces/{id}",
+    { params },
+    {
+      ...LARGE,
+      enabled,
+      refetchInterval: ({ state }) => (state.data?.complete === false ? INCOMPLETE_REFETCH_MS : false),
+    },
+  );
+}
+
+/** Asks for a span of an outline, with its content. */
+export const spanQuery = (trace: Schemas["TraceView"], { span_id }: Schemas["SpanView"]) =>
+  api.queryOptions("get", "/api/v1/traces/{id}/spans/{span_id}", readAt({ id: trace.trace_id, span_id }), {
+    ...LARGE,
+    refetchInterval: trace.complete ? false : INCOMPLETE_REFETCH_MS,
   });
 
 /** Shows a score that was just added or withdrawn. */
