@@ -9,6 +9,7 @@ mod cache;
 mod earlier;
 mod estimate;
 mod once;
+mod outline;
 mod prices;
 mod waste;
 
@@ -20,6 +21,7 @@ pub use earlier::Earlier;
 pub use estimate::count_tokens;
 use once::{Claim, Role};
 pub use once::{LOG_SLACK_NS, TwinKeys, twin_keys};
+pub use outline::{Families, Node};
 pub use prices::{PRICE_LIST_URL, PriceError, Prices, Quote, price_file_entry};
 
 /// Sets the charge of every span. Traces that may hold reports of one call must be billed together.

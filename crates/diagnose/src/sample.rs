@@ -152,7 +152,7 @@ impl Sample {
         });
         let scores = trace.all_scores();
         for of_trace in tellwhy_model::TraceScore::all(&scores) {
-            let (score, Some(value)) = (&scores[of_trace.latest], of_trace.number) else {
+            let (score, Some(value)) = (&of_trace.latest, of_trace.number()) else {
                 continue;
             };
             let version = self.version(ScoreVersion::new(

@@ -52,7 +52,7 @@ pub use span::{ContextBlock, Hit, Setting, Span, SpanKind, Truncation};
 pub use strings::{StringPairs, Strings};
 pub use suggest::{closest, did_you_mean};
 pub use tellwhy_canonical as canonical;
-pub use time::{Clock, Time};
+pub use time::{Clock, Time, TimeSource};
 pub use trace::{Totals, Trace};
 pub use trace_score::{ScoreStatus, TraceScore};
 pub use tree::Tree;

@@ -173,8 +173,19 @@ impl LogRecord {
         let has_counts = ["gen_ai.usage.", "llm.token_count.", "input_token_count"]
             .iter()
             .any(|prefix| self.attributes.under(prefix).next().is_some());
-        let is_score = self.attributes.get(crate::score_keys::NAME).is_some();
-        (has_counts && !is_score) || EVENTS.contains(&&*self.name())
+        (has_counts && !self.is_score()) || EVENTS.contains(&&*self.name())
+    }
+
+    pub fn is_score(&self) -> bool {
+        self.attributes.get(crate::score_keys::NAME).is_some()
+    }
+
+    pub fn scored_session(&self) -> Option<String> {
+        let session = self
+            .attributes
+            .get(crate::score_keys::SESSION)
+            .filter(|_| self.is_score())?;
+        Some(crate::shortened(session.to_text().into_owned()))
     }
 
     /// Many libraries leave the time at 0.

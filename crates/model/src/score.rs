@@ -16,6 +16,8 @@ pub mod score_keys {
     pub const AUTHOR: &str = "score_author";
     pub const WITHDRAW: &str = "score_withdraw";
     pub const ID: &str = "score_id";
+    /// On a log record, it makes the score one of that session, and of no trace.
+    pub const SESSION: &str = "score_session_id";
     pub const WEIGHT: &str = "score_weight";
     pub const RUBRIC_ID: &str = "rubric_id";
     pub const RUBRIC_TIME: &str = "rubric_time";
@@ -64,6 +66,9 @@ pub struct Score {
     /// [`Trace::all_scores`] works it out.
     #[serde(skip)]
     pub status: crate::ScoreStatus,
+    /// The session that it is about, in place of a trace.
+    #[serde(skip_serializing_if = "is_default")]
+    pub session_id: Option<String>,
     /// These two are left out where a span holds the score.
     #[serde(skip_serializing_if = "is_default")]
     pub span_id: Option<SpanId>,

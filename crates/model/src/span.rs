@@ -113,27 +113,47 @@ impl Span {
 
     /// Keeps the hashes, and makes every reference to text lead nowhere.
     pub fn forget_text(&mut self) {
-        let forget = |text: &mut Text| text.piece = PieceId::MAX;
+        self.for_each_piece(|piece| *piece = PieceId::MAX);
         for block in self.input.iter_mut().chain(&mut self.output) {
-            forget(&mut block.text);
             block.gap = None;
             block.tool_call_id = None;
         }
+        self.text_erased = true;
+    }
+
+    /// Visits every reference to text.
+    pub fn for_each_piece(&mut self, mut visit: impl FnMut(&mut PieceId)) {
+        for block in self.input.iter_mut().chain(&mut self.output) {
+            visit(&mut block.text.piece);
+            block
+                .gap
+                .iter_mut()
+                .chain(&mut block.tool_call_id)
+                .for_each(&mut visit);
+        }
         for setting in self.settings.values_mut() {
             if let Setting::Text(text) = setting {
-                forget(text);
+                visit(&mut text.piece);
             }
         }
-        self.hits
+        let contents = self.hits.iter_mut().filter_map(|hit| hit.content.as_mut());
+        let reasons = self
+            .scores
             .iter_mut()
-            .filter_map(|hit| hit.content.as_mut())
-            .for_each(forget);
-        self.scores
-            .iter_mut()
-            .filter_map(|score| score.reason.as_mut())
-            .for_each(forget);
-        self.error_message.iter_mut().for_each(forget);
-        self.text_erased = true;
+            .filter_map(|score| score.reason.as_mut());
+        for text in contents.chain(reasons).chain(&mut self.error_message) {
+            visit(&mut text.piece);
+        }
+    }
+
+    /// Takes over how another settling of this span was billed.
+    pub fn copy_bill_from(&mut self, billed: &Self) {
+        self.charge.clone_from(&billed.charge);
+        self.repeats = billed.repeats;
+        let inputs = self.input.iter_mut().zip(&billed.input);
+        for (block, billed) in inputs.chain(self.output.iter_mut().zip(&billed.output)) {
+            block.tokens = billed.tokens;
+        }
     }
 
     pub fn provider(&self) -> Option<&str> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
@@ -63,6 +64,26 @@ impl Time {
 
     pub fn milliseconds_since(self, earlier: Self) -> f64 {
         self.since(earlier).as_nanos() as f64 / 1e6
+    }
+}
+
+/// Where the present time comes from: by default, the system. A test passes in its own.
+#[derive(Clone)]
+pub struct TimeSource(Arc<dyn Fn() -> Time + Send + Sync>);
+
+impl TimeSource {
+    pub fn new(now: impl Fn() -> Time + Send + Sync + 'static) -> Self {
+        Self(Arc::new(now))
+    }
+
+    pub fn now(&self) -> Time {
+        self.0()
+    }
+}
+
+impl Default for TimeSource {
+    fn default() -> Self {
+        Self::new(Time::now)
     }
 }
 

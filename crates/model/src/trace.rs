@@ -1,7 +1,7 @@
 //! A settled trace, and what is rolled up from its spans.
 
-use crate::{Judgement, Score, Tree};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use crate::{Capture, Judgement, Score, SpanId, Tree};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ pub struct Trace {
     /// While only log records have come, the service that wrote them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log_service: Option<String>,
+    /// Where it holds only a session's scores: the tenant whose key sent them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoring_tenant: Option<String>,
     /// Some of it may be another tenant's than the one that it names.
     #[serde(default, skip_serializing_if = "crate::is_default")]
     pub mixed_tenants: bool,
@@ -31,7 +34,7 @@ pub struct Trace {
     pub judgements: Vec<Judgement>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Totals {
     pub model_calls: u64,
     pub unpriced_calls: u64,
@@ -43,6 +46,26 @@ pub struct Totals {
     pub cost: Option<Money>,
     /// The cost of attempts that failed or were retried; none if no span is billed.
     pub wasted: Option<Money>,
+}
+
+impl std::ops::Add for Totals {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        fn sum<T: std::ops::Add<Output = T>>(a: Option<T>, b: Option<T>) -> Option<T> {
+            a.into_iter().chain(b).reduce(T::add)
+        }
+        Self {
+            model_calls: self.model_calls + other.model_calls,
+            unpriced_calls: self.unpriced_calls + other.unpriced_calls,
+            estimated_calls: self.estimated_calls + other.estimated_calls,
+            incomplete_calls: self.incomplete_calls + other.incomplete_calls,
+            upper_bound_calls: self.upper_bound_calls + other.upper_bound_calls,
+            usage: sum(self.usage, other.usage),
+            cost: sum(self.cost, other.cost),
+            wasted: sum(self.wasted, other.wasted),
+        }
+    }
 }
 
 impl Trace {
@@ -145,6 +168,18 @@ impl Trace {
     }
 
     pub fn dimensions(&self) -> Dimensions {
+        let session = self
+            .scores
+            .first()
+            .filter(|_| self.spans.is_empty())
+            .and_then(|score| score.session_id.as_ref());
+        let of_scores = [
+            (&Dimension::SessionId, session),
+            (&Dimension::Tenant, self.scoring_tenant.as_ref()),
+        ];
+        let of_scores = of_scores
+            .into_iter()
+            .filter_map(|(dimension, value)| Some((dimension, value?)));
         let of_logs = self
             .log_service
             .iter()
@@ -152,7 +187,8 @@ impl Trace {
         first_of_each(
             self.by_authority()
                 .flat_map(|span| &span.dimensions)
-                .chain(of_logs),
+                .chain(of_logs)
+                .chain(of_scores),
         )
     }
 
@@ -160,6 +196,7 @@ impl Trace {
     pub fn owner(&self) -> Option<&str> {
         self.by_authority()
             .find_map(|span| span.dimensions.get(&Dimension::Tenant))
+            .or(self.scoring_tenant.as_ref())
             .filter(|_| !self.mixed_tenants)
             .map(String::as_str)
     }
@@ -232,11 +269,7 @@ impl Trace {
 
     /// How many documents the deepest retrieval asked for, or else got.
     pub fn retrieval_depth(&self) -> Option<u64> {
-        let depth = |span: &Span| match span.settings.get("top_k") {
-            Some(Setting::Plain(top_k)) => top_k.parse().ok(),
-            _ => (span.kind == SpanKind::Retriever).then_some(span.hits.len() as u64),
-        };
-        self.spans.iter().filter_map(depth).max()
+        self.spans.iter().filter_map(retrieval_depth).max()
     }
 
     pub fn reranked(&self) -> bool {
@@ -247,18 +280,69 @@ impl Trace {
 
     /// How many times the user has spoken, in the longest conversation that a model was shown.
     pub fn turns(&self) -> Option<u64> {
-        let is_turn = |message: &&[Block]| {
-            message
+        self.prompted().into_iter().map(turns).max()
+    }
+
+    /// The few spans that decide what is said of the trace as a whole, other than sums: its name,
+    /// times, dimensions, outcome, question and answer, and how long its text may be kept.
+    pub fn deciding_spans(&self) -> HashSet<SpanId> {
+        /// Flags and services may be without end.
+        const MOST_FIRSTS: usize = 64;
+        let spans = || self.spans.iter();
+        let application = self.application_spans();
+        let prompted = self.prompted();
+        let asked_days = spans().filter_map(|span| Some((span.retention_days?, span)));
+        let deciding = [
+            self.root(),
+            self.spans.first(),
+            self.last_span(),
+            spans().find(|span| span.error),
+            spans().find(|span| !span.redated),
+            spans().find(|span| span.kind == SpanKind::Reranker),
+            spans().find(|span| span.capture == Capture::Hashes),
+            asked_days
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .map(|(_, span)| span),
+            spans().rev().max_by_key(|span| retrieval_depth(span)),
+            self.by_authority().find(|span| span.outcome.is_some()),
+            application
                 .iter()
-                .any(|block| block.role == "user" && block.kind != BlockKind::ToolResult)
-        };
-        let turns = |span: &&Span| {
-            span.input
-                .chunk_by(|a, b| a.message == b.message)
-                .filter(is_turn)
-                .count() as u64
-        };
-        self.prompted().iter().map(turns).max()
+                .copied()
+                .rfind(|span| span.kind == SpanKind::Llm),
+            application
+                .iter()
+                .copied()
+                .rfind(|span| span.ttft_ms().is_some()),
+            prompted.first().copied(),
+            prompted
+                .iter()
+                .copied()
+                .rev()
+                .max_by_key(|span| turns(span)),
+        ];
+        let mut deciding: HashSet<_> = deciding.into_iter().flatten().map(|span| span.id).collect();
+
+        // The first span to name each dimension or flag, each service's release, and two tenants.
+        let mut named = HashSet::new();
+        let mut tenants = HashSet::new();
+        for span in self.by_authority() {
+            let service = span.dimensions.get(&Dimension::Service);
+            let dimensions = span
+                .dimensions
+                .keys()
+                .map(|name| (Some(*name), service.filter(|_| *name == Dimension::Release)));
+            let mut is_first = false;
+            for (dimension, name) in
+                dimensions.chain(span.flags.keys().map(|flag| (None, Some(flag))))
+            {
+                is_first |= (name.is_none() || named.len() < MOST_FIRSTS)
+                    && named.insert((dimension, name));
+            }
+            let tenant = span.dimensions.get(&Dimension::Tenant);
+            is_first |= tenants.len() < 3 && tenants.insert(tenant);
+            deciding.extend(is_first.then_some(span.id));
+        }
+        deciding
     }
 
     /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call
@@ -339,6 +423,25 @@ impl Trace {
             .find(|block| is_prose(block, Source::Answer))
             .or_else(|| outputs().next())
     }
+}
+
+fn retrieval_depth(span: &Span) -> Option<u64> {
+    match span.settings.get("top_k") {
+        Some(Setting::Plain(top_k)) => top_k.parse().ok(),
+        _ => (span.kind == SpanKind::Retriever).then_some(span.hits.len() as u64),
+    }
+}
+
+fn turns(span: &Span) -> u64 {
+    let is_turn = |message: &&[Block]| {
+        message
+            .iter()
+            .any(|block| block.role == "user" && block.kind != BlockKind::ToolResult)
+    };
+    span.input
+        .chunk_by(|a, b| a.message == b.message)
+        .filter(is_turn)
+        .count() as u64
 }
 
 fn is_prose(block: &Block, source: Source) -> bool {

@@ -3,6 +3,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use serde::{Deserialize, Serialize};
+
 use crate::macros::named_enum;
 use crate::{Score, Trace};
 
@@ -19,52 +21,67 @@ named_enum! {
 
 /// A trace's score of one name and version: the mean of its current scores, over their authors and
 /// spans.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TraceScore {
-    /// The place of the latest of them, in the list that this was made from.
-    pub latest: usize,
-    pub number: Option<f64>,
+    /// The latest of them.
+    pub latest: Score,
     /// That of the latest which has one.
     pub label: Option<String>,
     /// Where a name has several versions, the one that was scored last stands for the name.
     pub leads: bool,
+    sum: f64,
+    numbers: u64,
 }
 
 impl TraceScore {
     /// `scores` are those of [`Trace::all_scores`].
     pub fn all(scores: &[Score]) -> Vec<Self> {
-        let mut groups = BTreeMap::<_, Vec<usize>>::new();
-        let mut latest_of_name = HashMap::new();
-        for (place, score) in scores
+        let current = scores
             .iter()
-            .enumerate()
-            .filter(|(_, score)| score.status == ScoreStatus::Current)
-        {
-            let is_by_people = Score::PEOPLE.contains(&score.source.as_str());
-            groups
-                .entry((&score.name, score.version(), is_by_people))
-                .or_default()
-                .push(place);
-            latest_of_name.insert(&score.name, place);
+            .filter(|score| score.status == ScoreStatus::Current);
+        let each = current.map(|score| Self {
+            latest: score.clone(),
+            label: score.label.clone(),
+            leads: false,
+            sum: score.number().unwrap_or(0.0),
+            numbers: score.number().is_some().into(),
+        });
+        Self::merge(each.collect())
+    }
+
+    /// Makes one of those that have the same name and version. The earliest comes first.
+    pub fn merge(mut scores: Vec<Self>) -> Vec<Self> {
+        scores.sort_by_key(|score| score.latest.time);
+        let mut groups = BTreeMap::<_, (usize, Self)>::new();
+        for (place, mut score) in scores.into_iter().enumerate() {
+            let is_by_people = Score::PEOPLE.contains(&score.latest.source.as_str());
+            let key = (
+                score.latest.name.clone(),
+                score.latest.version(),
+                is_by_people,
+            );
+            if let Some((_, earlier)) = groups.remove(&key) {
+                score.sum += earlier.sum;
+                score.numbers += earlier.numbers;
+                score.label = score.label.or(earlier.label);
+            }
+            groups.insert(key, (place, score));
         }
-        let of_group = |places: Vec<usize>| {
-            let latest = *places.last()?;
-            let numbers: Vec<f64> = places
-                .iter()
-                .filter_map(|place| scores[*place].number())
-                .collect();
-            Some(Self {
-                latest,
-                number: (!numbers.is_empty())
-                    .then(|| numbers.iter().sum::<f64>() / numbers.len() as f64),
-                label: places
-                    .iter()
-                    .rev()
-                    .find_map(|place| scores[*place].label.clone()),
-                leads: latest_of_name.get(&scores[latest].name) == Some(&latest),
-            })
+        let mut merged: Vec<_> = groups.into_values().collect();
+        merged.sort_by_key(|(place, _)| *place);
+        let last_of_name: HashMap<_, _> = merged
+            .iter()
+            .map(|(place, score)| (score.latest.name.clone(), *place))
+            .collect();
+        let lead = |(place, score): (usize, Self)| Self {
+            leads: last_of_name[&score.latest.name] == place,
+            ..score
         };
-        groups.into_values().filter_map(of_group).collect()
+        merged.into_iter().map(lead).collect()
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        (self.numbers > 0).then(|| self.sum / self.numbers as f64)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::Span;
+use crate::{Span, SpanId};
 
 /// Spans are named by their place in the slice that the tree was built from.
 #[derive(Debug)]
@@ -17,14 +17,19 @@ impl Tree {
     /// A span whose parent is missing stands at the top, after the true roots. So does one span of
     /// each cycle.
     pub fn of(spans: &[Span]) -> Self {
+        Self::of_nodes(spans, |span| (span.id, span.parent))
+    }
+
+    /// `ids` gives a node's own id and its parent's.
+    pub fn of_nodes<T>(spans: &[T], ids: impl Fn(&T) -> (SpanId, Option<SpanId>)) -> Self {
         let places: HashMap<_, _> = spans
             .iter()
             .enumerate()
-            .map(|(place, span)| (span.id, place))
+            .map(|(place, span)| (ids(span).0, place))
             .collect();
         let mut parent: Vec<_> = spans
             .iter()
-            .map(|span| places.get(&span.parent?).copied())
+            .map(|span| places.get(&ids(span).1?).copied())
             .collect();
         break_cycles(&mut parent);
 
@@ -35,7 +40,7 @@ impl Tree {
                 .map_or(&mut tops, |parent| &mut children[parent])
                 .push(place);
         }
-        tops.sort_by_key(|top| spans[*top].parent.is_some());
+        tops.sort_by_key(|top| ids(&spans[*top]).1.is_some());
 
         let mut depth = vec![0; spans.len()];
         let mut order = Vec::with_capacity(spans.len());

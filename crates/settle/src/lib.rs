@@ -26,10 +26,11 @@ mod textless;
 use std::collections::{BTreeSet, HashMap};
 use tellwhy_quality::Signals;
 
-use tellwhy_model::{Clock, ProjectHasher, Records, Span, Trace, TraceId};
+use tellwhy_model::{Clock, ProjectHasher, Records, Score, Span, Trace, TraceId};
 
 pub use clocks::redate;
 use dialects::{ParsedSpan, RawSpan};
+pub use logged_calls::spans_of_logs;
 pub use tenancy::{Claims, apart_from};
 pub use text::{AttributeMaps, NO_TEXT, Skeleton, TraceText, erase_text, remove_text};
 use text::{Documents, PieceInterner};
@@ -55,15 +56,22 @@ pub struct Settled {
 }
 
 pub fn settle(id: TraceId, records: Records, rules: &Rules, clock: Clock) -> Settled {
-    settle_beside(id, records, &[], rules, clock)
+    settle_beside(id, records, &Erased::default(), rules, clock)
 }
 
-/// `erased` are spans whose records have lost their text. They cannot be read again, and stand as
-/// they were settled.
+/// What was settled from records that have lost their text since. Those cannot be read again, so
+/// it stands as it is.
+#[derive(Default)]
+pub struct Erased {
+    pub spans: Vec<Span>,
+    /// It may have other scores of the trace too.
+    pub scores: Vec<Score>,
+}
+
 pub fn settle_beside(
     id: TraceId,
     mut records: Records,
-    erased: &[Span],
+    erased: &Erased,
     rules: &Rules,
     clock: Clock,
 ) -> Settled {
@@ -98,20 +106,30 @@ pub fn settle_beside(
         ..Trace::default()
     };
     clocks::redate(&mut trace.spans, &records.spans, clock);
+    let erased_spans: HashMap<_, _> = erased.spans.iter().map(|span| (span.id, span)).collect();
+    // What stands for their text must not count in another span's signals.
+    for span in trace
+        .spans
+        .iter_mut()
+        .filter(|span| erased_spans.contains_key(&span.id))
+    {
+        span.input.clear();
+        span.output.clear();
+        span.hits.clear();
+    }
     provenance::complete(&mut trace);
     estimate::fill_missing_counts(&mut trace, &counts, &mut interner);
 
     rules
         .signals
         .score(&mut trace, &hints, &|piece| interner.get(piece));
-    let erased: HashMap<_, _> = erased.iter().map(|span| (span.id, span)).collect();
     for span in &mut trace.spans {
-        if let Some(earlier) = erased.get(&span.id) {
+        if let Some(earlier) = erased_spans.get(&span.id) {
             span.clone_from(earlier);
         }
     }
     tenancy::mark(&mut trace, &records);
-    scores::add_logged(&mut trace, &records.logs, &mut interner);
+    scores::add_logged(&mut trace, &records.logs, &erased.scores, &mut interner);
     let attributes = AttributeMaps::of(&records.spans, rules);
     let (skeleton, text) = Skeleton::part(records, &trace, interner, rules);
     Settled {

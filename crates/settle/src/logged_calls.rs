@@ -58,7 +58,7 @@ pub(crate) fn add_spans(records: &mut Records) {
 }
 
 /// For each log record, the span that it belongs to.
-pub(crate) fn spans_of_logs(records: &Records) -> Vec<Option<SpanId>> {
+pub fn spans_of_logs(records: &Records) -> Vec<Option<SpanId>> {
     let made: HashSet<_> = records
         .spans
         .iter()

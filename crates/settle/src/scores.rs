@@ -7,12 +7,8 @@ use tellwhy_model::{
     score_keys as key,
 };
 
-use crate::text::PieceInterner;
+use crate::text::{NO_TEXT, PieceInterner};
 use crate::{content, tenancy};
-
-pub(crate) fn is_score(attributes: &Attributes) -> bool {
-    attributes.get(key::NAME).is_some()
-}
 
 pub(crate) fn of_span(record: &SpanRecord, interner: &mut PieceInterner) -> Vec<Score> {
     let events = record.events.iter().map(|event| &event.attributes);
@@ -22,20 +18,46 @@ pub(crate) fn of_span(record: &SpanRecord, interner: &mut PieceInterner) -> Vec<
     scores.filter(|score| !score.is_withdrawal).collect()
 }
 
-pub(crate) fn add_logged(trace: &mut Trace, logs: &[LogRecord], interner: &mut PieceInterner) {
-    for log in logs
+pub(crate) fn add_logged(
+    trace: &mut Trace,
+    logs: &[LogRecord],
+    erased: &[Score],
+    interner: &mut PieceInterner,
+) {
+    let logs: Vec<_> = logs
         .iter()
-        .filter(|log| is_score(&log.attributes) && tenancy::may_score(trace, &log.origin))
-        .collect::<Vec<_>>()
-    {
+        .filter(|log| log.is_score() && tenancy::may_score(trace, &log.origin))
+        .collect();
+    let mut earlier = foldhash::HashMap::<_, Vec<Score>>::default();
+    for score in erased {
+        let key = (score.time, score.span_id, Some(score.name.clone()));
+        earlier.entry(key).or_default().push(Score {
+            reason: None,
+            ..score.clone()
+        });
+    }
+    for log in logs {
         let time = Time::from_otlp(log.best_time());
-        trace
-            .scores
-            .extend(score(&log.attributes, interner).map(|score| Score {
+        if log
+            .attributes
+            .iter()
+            .any(|(_, value)| value.as_str() == Some(NO_TEXT))
+        {
+            // Its id, and perhaps its value, were text.
+            let key = (time, log.span_id, name(&log.attributes, key::NAME));
+            trace
+                .scores
+                .extend(earlier.remove(&key).unwrap_or_default());
+        } else {
+            let score = score(&log.attributes, interner);
+            let session_id = log.scored_session();
+            trace.scores.extend(score.map(|score| Score {
                 span_id: log.span_id,
+                session_id,
                 time,
                 ..score
             }));
+        }
         trace.judgements.extend(judgement(&log.attributes, time));
     }
     put_in_order(trace);

@@ -10,6 +10,13 @@ use crate::dialects::{self, RawSpan};
 /// The trace's spans and those of the records are in one order.
 pub(crate) fn mark(trace: &mut Trace, records: &Records) {
     trace.mixed_tenants = is_mixed(trace, records);
+    let session_score = records
+        .logs
+        .iter()
+        .find(|log| log.scored_session().is_some());
+    trace.scoring_tenant = session_score
+        .filter(|_| records.spans.is_empty())
+        .and_then(|log| bound(&log.origin));
     trace.is_bound = records
         .spans
         .iter()
@@ -112,7 +119,7 @@ fn is_mixed(trace: &Trace, records: &Records) -> bool {
     let logs = records
         .logs
         .iter()
-        .filter(|log| bound(&log.origin).is_some() || !crate::scores::is_score(&log.attributes));
+        .filter(|log| bound(&log.origin).is_some() || !log.is_score());
     let of_logs = logs
         .map(|log| bound(&log.origin))
         .map(|tenant| (tenant.clone(), tenant.is_some()));

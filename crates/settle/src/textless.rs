@@ -25,10 +25,8 @@ impl Textless {
         let id = self.trace.id;
         let before = self.records.clone();
         // Settled apart from the stored spans, they would not know whose trace this is.
-        new.logs.retain(|log| {
-            !crate::scores::is_score(&log.attributes)
-                || tenancy::may_score(&self.trace, &log.origin)
-        });
+        new.logs
+            .retain(|log| !log.is_score() || tenancy::may_score(&self.trace, &log.origin));
         let fresh = settle(id, new, rules, clock);
         let fresh = Self {
             trace: fresh.trace,

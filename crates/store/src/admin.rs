@@ -26,6 +26,10 @@ impl Admin {
         &self.store.0
     }
 
+    pub fn now(&self) -> Time {
+        self.store.now()
+    }
+
     pub(crate) async fn log(&self, action: &str, detail: impl ToString) -> Result<()> {
         self.inner().audit(&self.caller, action, detail).await
     }

@@ -1,6 +1,6 @@
 //! Who is asking. Every read, write and change is made for a [`Caller`].
 
-use tellwhy_model::{BOUND_TENANT, Origin, Role, Time};
+use tellwhy_model::{BOUND_TENANT, Origin, Role};
 
 use crate::{AuditEntry, Error, ProjectId, Result, Store, StoreInner};
 
@@ -59,7 +59,7 @@ impl StoreInner {
         detail: impl ToString,
     ) -> Result<()> {
         let entry = AuditEntry {
-            time: Time::now(),
+            time: self.now(),
             who: caller.name.clone(),
             action: action.to_owned(),
             detail: detail.to_string(),

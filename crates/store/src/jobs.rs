@@ -9,7 +9,6 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tellwhy_model::Time;
 use tellwhy_storage::catalog::{Job, JobKind, JobState, Lease};
 use tellwhy_storage::encryption::random;
 use tokio::sync::{Mutex, OwnedMutexGuard};
@@ -48,8 +47,8 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
             kind,
             state: JobState::Running,
             who: caller.name.clone(),
-            created_time: Time::now(),
-            updated_time: Time::now(),
+            created_time: inner.now(),
+            updated_time: inner.now(),
             done: 0,
             total: 0,
             note: None,

@@ -26,7 +26,7 @@ mod upgrade;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tellwhy_model::Records;
+use tellwhy_model::{Records, Time, TimeSource};
 use tellwhy_storage::catalog::Catalog;
 use tellwhy_storage::catalog_identity;
 use tellwhy_storage::encryption::Keys;
@@ -87,6 +87,7 @@ pub(crate) struct StoreInner {
     job_locks: jobs::JobLocks,
     read_budget: query::ReadBudget,
     is_worker: bool,
+    time: TimeSource,
     epochs: locks::Epochs,
     changes_heard: Mutex<i64>,
     /// When the files were last listed for strays, and last read for damage and found whole.
@@ -95,6 +96,12 @@ pub(crate) struct StoreInner {
 
     prices: prices::Cache,
     projects: project::Cache,
+}
+
+impl StoreInner {
+    fn now(&self) -> Time {
+        self.time.now()
+    }
 }
 
 /// Over all projects.
@@ -120,6 +127,7 @@ impl Store {
             query_memory_mib,
             is_worker,
             wrapper,
+            time,
         } = options;
         let mut files = Files::open(store.map_or_else(
             || Ok(Place::Folder(folder.path().to_owned())),
@@ -132,6 +140,7 @@ impl Store {
             Some(url) => Catalog::at(&url).await?,
             None => Catalog::in_folder(&folder).await?,
         };
+        let catalog = catalog.with_time(time.clone());
         let is_paired = catalog_identity::check(&files, &catalog).await?;
         let keys = Keys::open(&folder, &catalog, master_key).await?;
         if !is_paired {
@@ -146,6 +155,7 @@ impl Store {
             engine,
             scheduler,
             is_worker,
+            time,
             read_budget: query::ReadBudget::new(query_memory_mib),
             inbox: Inbox::default(),
             settler: Mutex::default(),
@@ -170,6 +180,10 @@ impl Store {
         Ok(store)
     }
 
+    pub fn now(&self) -> Time {
+        self.0.now()
+    }
+
     pub fn folder(&self) -> &Folder {
         &self.0.folder
     }
@@ -192,13 +206,20 @@ impl Store {
         let id = caller.project;
         let tenant = caller.tenant.clone();
         let project = self.0.project(caller.project).await?;
+        let arrived = self.now();
         let prepare = move || {
             project.redactor.redact(&mut records);
             if let Some(tenant) = tenant {
                 records.edit_origins(|origin| caller::bind(origin, &tenant));
             }
+            for log in &mut records.logs {
+                if let Some(session) = log.scored_session() {
+                    log.trace_id =
+                        query::record_id_of_session(&session, log.origin.bound_tenant().as_deref());
+                }
+            }
             let made = also(&records, &project.settings);
-            Ok((Prepared::new(id, records)?, made))
+            Ok((Prepared::new(id, records, arrived)?, made))
         };
         tokio::task::spawn_blocking(prepare).await?
     }

@@ -1,6 +1,7 @@
 //! Where a store is, and what this process does in it.
 
 use std::sync::Arc;
+use tellwhy_model::TimeSource;
 
 use object_store::ObjectStore;
 
@@ -26,6 +27,7 @@ pub struct Options {
     /// Whether it may settle. If not, a read waits for a server that does.
     pub is_worker: bool,
     pub wrapper: Option<Wrapper>,
+    pub time: TimeSource,
 }
 
 impl Default for Options {
@@ -38,6 +40,7 @@ impl Default for Options {
             query_memory_mib: QUERY_MEMORY_MIB,
             is_worker: true,
             wrapper: None,
+            time: TimeSource::default(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How long a trace's text, and then the trace itself, is kept. Both are counted from its arrival.
+//! How long a record's text, and then the record itself, is kept. Both are counted from its arrival.
 
 use std::time::Duration;
 
@@ -35,7 +35,12 @@ pub(crate) struct Retention {
 /// What is stored with a trace about the life of its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct TextLife {
+    /// When its first record came.
     pub arrived: i64,
+    /// When its last record came, if that was later.
+    pub last_arrived: Option<i64>,
+    /// When the first record came that still has its text, if earlier ones have lost theirs.
+    pub text_arrived: Option<i64>,
     /// An end that the trace, or the project's `capture`, asked for.
     pub text_until: i64,
     /// Set if the text is only held for a brief period: the end of that.
@@ -43,6 +48,14 @@ pub(crate) struct TextLife {
 }
 
 impl TextLife {
+    /// The columns of `traces` that hold it.
+    pub(crate) const COLUMNS: [&str; 5] = [
+        "arrived",
+        "last_arrived",
+        "text_arrived",
+        "text_until",
+        "brief_until",
+    ];
     /// `capture` is the project's when the trace arrives. A later change of it does not reach back.
     pub(crate) fn new(arrived: Time, capture: Capture) -> Self {
         let text_until = if capture == Capture::Hashes {
@@ -52,9 +65,19 @@ impl TextLife {
         };
         Self {
             arrived: arrived.0,
+            last_arrived: None,
+            text_arrived: None,
             text_until,
             brief_until: None,
         }
+    }
+
+    pub(crate) fn last_arrival(self) -> i64 {
+        self.last_arrived.unwrap_or(self.arrived)
+    }
+
+    pub(crate) fn text_arrival(self) -> i64 {
+        self.text_arrived.unwrap_or(self.arrived)
     }
 
     pub(crate) fn is_captured(self) -> bool {
@@ -63,8 +86,7 @@ impl TextLife {
 }
 
 impl Retention {
-    pub(crate) fn of(settings: &ProjectSettings) -> Self {
-        let now = Time::now();
+    pub(crate) fn of(settings: &ProjectSettings, now: Time) -> Self {
         let [text_cutoff, metadata_cutoff] = [settings.text_days, settings.metadata_days]
             .map(|days| now.0.saturating_sub(nanoseconds(days)));
         Self {
@@ -90,37 +112,46 @@ impl Retention {
         };
         let brief_until = (brief_period(self.now) + 2) * BRIEF_PERIOD.as_nanos() as i64;
         TextLife {
-            brief_until: (has_new_records && self.state(life) != TextState::Kept)
-                .then_some(brief_until),
+            brief_until: (has_new_records && !self.keeps_some(life)).then_some(brief_until),
             ..life
         }
     }
 
+    /// `Kept` if all the text that is stored may be read.
     pub(crate) fn state(&self, life: TextLife) -> TextState {
-        match life.text_until {
-            NOT_CAPTURED => TextState::NotCaptured,
-            until
-                if until <= self.now.0
-                    || life.arrived <= self.text_cutoff
-                    || life.brief_until.is_some() =>
-            {
-                TextState::Expired
-            }
-            _ => TextState::Kept,
+        if !life.is_captured() {
+            TextState::NotCaptured
+        } else if self.keeps_some(life) && life.text_arrival() > self.text_cutoff {
+            TextState::Kept
+        } else {
+            TextState::Expired
         }
+    }
+
+    /// Whether the text of at least the last record is to be kept.
+    pub(crate) fn keeps_some(&self, life: TextLife) -> bool {
+        life.text_until > self.now.0
+            && life.last_arrival() > self.text_cutoff
+            && life.brief_until.is_none()
+    }
+
+    /// Records that come this close together count as one arrival.
+    pub(crate) fn same_arrival(&self) -> i64 {
+        const MINUTE: i64 = 60_000_000_000;
+        MINUTE.min(self.now.0.saturating_sub(self.text_cutoff) / 100)
     }
 
     /// [`Self::state`] is `Kept`, over `traces`.
     pub(crate) fn is_readable_sql(&self) -> String {
         format!(
-            "(text_until > {} AND arrived > {} AND brief_until IS NULL)",
+            "(text_until > {} AND coalesce(text_arrived, arrived) > {} AND brief_until IS NULL)",
             self.now.0, self.text_cutoff
         )
     }
 
     /// Whether the text is to be off the disk by now.
     pub(crate) fn is_spent(&self, life: TextLife) -> bool {
-        self.state(life) != TextState::Kept && life.brief_until.unwrap_or(0) <= self.now.0
+        !self.keeps_some(life) && life.brief_until.unwrap_or(0) <= self.now.0
     }
 }
 
@@ -140,7 +171,7 @@ pub(crate) async fn loss(
     if new.text_days >= old.text_days && new.metadata_days >= old.metadata_days {
         return Ok(None);
     }
-    let [before, after] = [old, new].map(Retention::of);
+    let [before, after] = [old, new].map(|settings| Retention::of(settings, inner.now()));
     let goes = format!("arrived <= {}", after.metadata_cutoff);
     let sql = format!(
         "SELECT count(*) FILTER (WHERE {goes}) AS whole, count(*) AS traces, \

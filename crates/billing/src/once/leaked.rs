@@ -3,11 +3,8 @@
 
 use tellwhy_model::{Dimension, Span, SpanKind, Tree};
 
-use super::has_figures;
 use super::nested::same_counts;
-
-/// Two libraries read two clocks, and round differently.
-const CLOCK_SLACK_NS: i64 = 2_000_000;
+use super::{CLOCK_SLACK_NS, has_figures};
 
 /// The tree of a trace, in which no call is below another that only came before it.
 pub(super) fn true_tree(spans: &[Span]) -> Tree {

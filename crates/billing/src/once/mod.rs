@@ -13,6 +13,9 @@ use tellwhy_model::{Call, Money, Span, Trace};
 
 pub use twins::{LOG_SLACK_NS, TwinKeys, twin_keys};
 
+/// Two libraries read two clocks, and round differently.
+pub(crate) const CLOCK_SLACK_NS: i64 = 2_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
     pub trace: usize,
@@ -111,7 +114,7 @@ impl Claim {
     }
 }
 
-fn has_figures(call: &Call) -> bool {
+pub(crate) fn has_figures(call: &Call) -> bool {
     call.usage.is_some() || call.reported_cost.is_some_and(|cost| cost > Money::ZERO)
 }
 

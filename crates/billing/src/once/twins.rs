@@ -11,12 +11,10 @@ use std::hash::Hash;
 use tellwhy_model::{Dimension, Span, SpanKind, Trace, Usage, sha256};
 
 use super::nested::same_counts;
-use super::{Claim, Place, Role, fullness, same_model};
+use super::{CLOCK_SLACK_NS, Claim, Place, Role, fullness, same_model};
 
 /// How many earlier calls with the same key a call is compared with, which keeps the search linear.
 const WINDOW: usize = 64;
-/// Two libraries read two clocks, and round differently.
-const CLOCK_SLACK_NS: i64 = 2_000_000;
 
 /// A log record is written near the call that it reports, and need not say how long that took.
 pub const LOG_SLACK_NS: i64 = 2_000_000_000;

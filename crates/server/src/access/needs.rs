@@ -51,6 +51,7 @@ impl Need {
             | "/traces/{id}"
             | "/traces/{id}/spans/{span_id}"
             | "/sessions"
+            | "/sessions/{id}/scores"
             | "/diff"
             | "/diff/{baseline}/{candidate}"
                 if reads =>

@@ -57,7 +57,7 @@ pub(crate) async fn check(app: &App, project: ProjectId) -> Result<Duration, Api
         let check = AlertCheck {
             reader: &reader,
             releases: reader.releases(&[], false).await?,
-            now: Time::now(),
+            now: reader.now(),
             window: Duration::from_secs_f64(settings.window_minutes * 60.0),
         };
         let mut open = Vec::new();

@@ -34,7 +34,7 @@ pub(super) async fn list(Change(admin): Change, read: Read) -> ApiResult<AuditLo
     let time = |name: &str, default: i64| {
         let condition = read.one(name).map(|value| Condition::equal(name, value));
         condition
-            .map_or(Ok(Time(default)), |condition| condition.time(Time::now()))
+            .map_or(Ok(Time(default)), |condition| condition.time(admin.now()))
             .map_err(|error| Code::Invalid.because(error))
     };
     let limit = read.limit(DEFAULT_LIMIT)?;

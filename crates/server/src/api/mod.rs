@@ -59,6 +59,7 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(trace::show))
         .routes(routes!(trace::show_span))
         .routes(routes!(sessions::list))
+        .routes(routes!(sessions::scores))
         .routes(routes!(diff::of_traces))
         .routes(routes!(diff::of_cohorts))
         .routes(routes!(bill::show))

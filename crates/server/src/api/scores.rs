@@ -27,7 +27,10 @@ const MAX_NAME_BYTES: usize = 200;
 pub struct NewScore {
     /// The trace need not have come yet.
     #[serde(alias = "traceId")]
-    pub trace_id: String,
+    pub trace_id: Option<String>,
+    /// In place of `trace_id`, for a score of a whole session.
+    #[serde(alias = "sessionId")]
+    pub session_id: Option<String>,
     #[serde(alias = "spanId")]
     pub span_id: Option<String>,
     pub name: String,
@@ -72,7 +75,17 @@ impl NewScore {
     /// The error says what is wrong with it.
     pub fn record(self, time: Time) -> Result<LogRecord, String> {
         let hex = |id: &str| id.trim().trim_start_matches("0x").replace('-', "");
-        let trace_id: TraceId = hex(&self.trace_id).parse()?;
+        let given = |id: Option<String>| id.filter(|id| !id.trim().is_empty());
+        let mut others = self.others;
+        let (trace_id, session_id) = match (given(self.trace_id), given(self.session_id)) {
+            (Some(trace), session) => {
+                // Beside a trace's id, it only says where that trace belongs.
+                others.extend(session.map(|session| ("session_id".into(), session.into())));
+                (hex(&trace).parse::<TraceId>()?, None)
+            }
+            (None, Some(session)) => (TraceId::default(), Some(session.trim().to_owned())),
+            (None, None) => return Err("it needs a `trace_id` or a `session_id`".into()),
+        };
         let span_id = self
             .span_id
             .as_deref()
@@ -127,6 +140,16 @@ impl NewScore {
                 "its `weight` must be over 0",
             ),
             (
+                session_id.is_some() && span_id.is_some(),
+                "a score of a span needs its `trace_id`",
+            ),
+            (
+                session_id
+                    .as_ref()
+                    .is_some_and(|id| id.len() > tellwhy_model::MAX_NAME_BYTES),
+                "its `session_id` is over 512 bytes",
+            ),
+            (
                 source == Score::SIGNAL,
                 "the source `signal` is tellwhy's own",
             ),
@@ -143,6 +166,7 @@ impl NewScore {
             (key::RUBRIC_TIME, self.rubric_time),
             (key::JUDGE, self.judge_model_id),
             (key::ID, self.id),
+            (key::SESSION, session_id),
             (
                 key::AUTHOR,
                 self.author.filter(|author| !author.trim().is_empty()),
@@ -154,8 +178,7 @@ impl NewScore {
             (key::WEIGHT, self.weight),
             (key::WITHDRAW, self.withdraw.then_some(1.0)),
         ];
-        let others: Vec<_> = self
-            .others
+        let others: Vec<_> = others
             .into_iter()
             .map(|(name, value)| (format!("score.{name}"), json::into_text(value)))
             .collect();
@@ -194,7 +217,7 @@ pub(super) async fn add(
             Code::TooLarge.because(format_args!("send up to {MAX_SCORES} scores at a time"))
         );
     }
-    let now = Time::now();
+    let now = app.store.now();
     let records = list.into_iter().zip(1..).map(|(score, number)| {
         // Each has a time of its own, so that their order is kept.
         let record = NewScore::deserialize(score)

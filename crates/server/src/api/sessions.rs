@@ -1,5 +1,8 @@
-//! `GET /sessions`
+//! `GET /sessions`, and a session's scores
 
+use super::trace::ScoreView;
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
 pub use tellwhy_store::SessionSummary;
 use utoipa::ToSchema;
@@ -36,4 +39,34 @@ pub(super) async fn list(read: Read) -> ApiResult<SessionList> {
         limit,
     );
     Ok(axum::Json(SessionList { sessions, more }))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SessionScores {
+    /// The earliest first, with those that were superseded or withdrawn.
+    pub scores: Vec<ScoreView>,
+}
+
+/// The scores that are about a session as a whole
+#[utoipa::path(get, path = "/sessions/{id}/scores", operation_id = "getSessionScores",
+    params(("id" = String, Path), ("wait" = Option<bool>, Query)),
+    responses((status = 200, body = SessionScores), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn scores(
+    read: Read,
+    id: Result<Path<String>, PathRejection>,
+) -> ApiResult<SessionScores> {
+    let Path(id) = id?;
+    let mut scores = Vec::new();
+    for stored in in_time(read.begin(&[]).await?.session_scores(&id)).await? {
+        scores.extend(
+            stored
+                .trace
+                .all_scores()
+                .into_iter()
+                .map(|score| ScoreView::new(score, &stored.pieces)),
+        );
+    }
+    scores.sort_by_key(|score| score.time);
+    Ok(axum::Json(SessionScores { scores }))
 }

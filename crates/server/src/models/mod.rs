@@ -136,7 +136,7 @@ impl Calls<'_> {
             .as_ref()
             .map_or_else(|failure| failure.status, |_| JudgeStatus::Scored);
         let judgement = Judgement {
-            time: Time::now(),
+            time: self.reader.now(),
             status,
             usage,
             ..expected

@@ -19,7 +19,7 @@ const METADATA_KEYS: &[&str] = &[
     // The versions and names of the trace contract
     "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
     "prompt_template_version", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",
-    "api_version", "schema_id", "safety_filter", "normalizer_version", "rubric_id", "rubric_time", "judge_model_id", "capture", "score_source", "score_author", "judge_status",
+    "api_version", "schema_id", "safety_filter", "normalizer_version", "rubric_id", "rubric_time", "judge_model_id", "capture", "score_source", "score_author", "score_session_id", "judge_status",
     // Kinds, models and providers
     "gen_ai.operation.name", "gen_ai.provider.name", "gen_ai.system", "gen_ai.request.model", "gen_ai.response.model",
     "gen_ai.response.id", "gen_ai.response.finish_reasons", "gen_ai.tool.name", "gen_ai.agent.name", "gen_ai.evaluation.name",
@@ -111,7 +111,7 @@ impl AttributeMaps {
         self.resource = Arc::new(hidden(&self.resource, &record.origin.resource));
     }
 
-    pub(crate) fn of(spans: &[SpanRecord], rules: &Rules) -> Vec<Self> {
+    pub fn of(spans: &[SpanRecord], rules: &Rules) -> Vec<Self> {
         let mut stand_ins = foldhash::HashMap::default();
         let mut maps = Vec::with_capacity(spans.len());
         for group in spans.chunk_by(|a, b| a.origin == b.origin) {

@@ -23,11 +23,11 @@ pub fn remove_text(records: &mut Records, metadata_keys: &BTreeSet<String>) {
     records.logs.iter_mut().for_each(|log| in_log(log, &strip));
 }
 
-/// Puts a mark in place of the text of some spans, and of the log records about them. `None` stands
-/// for no span.
+/// Puts a mark in place of the text of some records.
 pub fn erase_text(
     records: &mut Records,
-    is_erased: impl Fn(Option<SpanId>) -> bool,
+    is_erased_span: impl Fn(SpanId) -> bool,
+    is_erased_log: impl Fn(&LogRecord) -> bool,
     metadata_keys: &BTreeSet<String>,
 ) {
     let mark = |attributes: &mut Attributes| {
@@ -39,12 +39,12 @@ pub fn erase_text(
     for span in records
         .spans
         .iter_mut()
-        .filter(|span| is_erased(Some(span.span_id)))
+        .filter(|span| is_erased_span(span.span_id))
     {
         in_origin(Arc::make_mut(&mut span.origin), &mark);
         in_span(span, &mark);
     }
-    for log in records.logs.iter_mut().filter(|log| is_erased(log.span_id)) {
+    for log in records.logs.iter_mut().filter(|log| is_erased_log(log)) {
         in_origin(Arc::make_mut(&mut log.origin), &mark);
         in_log(log, &mark);
     }

@@ -8,22 +8,15 @@ use super::segments::segment_in;
 use super::{Catalog, ROWS_A_STATEMENT, SegmentInfo, joined};
 use crate::Result;
 
-/// The others hold only what is under way.
-const TABLES: [&str; 13] = [
-    "projects",
-    "segments",
-    "trace_index",
-    "superseded",
-    "keys",
-    "settings",
-    "api_keys",
-    "audit",
-    "spending",
-    "findings",
-    "alerts",
-    "erased",
-    "jobs",
-];
+/// These hold only what is under way. Every other table is copied, so a new one needs no line here.
+const NOT_COPIED: [&str; 4] = ["retired", "inbox", "leases", "news"];
+
+fn tables() -> impl Iterator<Item = &'static str> {
+    let lines = super::MIGRATIONS
+        .iter()
+        .flat_map(|migration| migration.lines());
+    lines.filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next())
+}
 
 /// A copy that is not yet committed.
 pub struct Draft {
@@ -42,7 +35,7 @@ impl Catalog {
         let mut reading = self.begin_reading().await?;
         let mut transaction = other.pool.begin().await?;
         transaction.execute("DELETE FROM projects").await?;
-        for table in TABLES {
+        for table in tables().filter(|table| !NOT_COPIED.contains(table)) {
             let mut batches = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}")))
                 .fetch(&mut *reading)
                 .try_chunks(ROWS_A_STATEMENT);
@@ -64,8 +57,8 @@ async fn insert(connection: &mut AnyConnection, table: &str, rows: &[AnyRow]) ->
     let mut tuples = Vec::new();
     let mut texts = Vec::<String>::new();
     for row in rows {
-        let cells = (0..row.len()).map(|column| match row.try_get::<i64, _>(column) {
-            Ok(number) => Ok(number.to_string()),
+        let cells = (0..row.len()).map(|column| match row.try_get::<Option<i64>, _>(column) {
+            Ok(number) => Ok(number.map_or("NULL".into(), |number| number.to_string())),
             Err(_) => {
                 texts.push(row.try_get(column)?);
                 Ok(format!("${}", texts.len()))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use sqlx::AssertSqlSafe;
-use tellwhy_model::{Time, TraceId};
+use tellwhy_model::TraceId;
 
 use super::trace_index::{halves, whole};
 use super::{Catalog, ProjectId, ROWS_A_STATEMENT, joined};
@@ -11,7 +11,7 @@ use crate::Result;
 
 impl Catalog {
     pub async fn add_erased(&self, project: ProjectId, ids: &[TraceId]) -> Result<()> {
-        let now = Time::now().0;
+        let now = self.now().0;
         for ids in ids.chunks(ROWS_A_STATEMENT) {
             let rows = joined(
                 ids.iter()

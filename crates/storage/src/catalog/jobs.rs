@@ -95,7 +95,7 @@ impl Catalog {
         );
         let update = update
             .bind(name_of(job.state)?)
-            .bind(Time::now().0)
+            .bind(self.now().0)
             .bind(job.done as i64)
             .bind(job.total as i64);
         let update = update

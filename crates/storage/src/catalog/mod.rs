@@ -18,6 +18,7 @@ mod trace_index;
 use std::sync::Arc;
 use std::sync::atomic::AtomicI64;
 use std::time::Duration;
+use tellwhy_model::{Time, TimeSource};
 
 use serde::{Deserialize, Serialize};
 use sqlx::any::AnyPoolOptions;
@@ -68,6 +69,7 @@ pub struct Catalog {
     member: Option<Arc<str>>,
     /// The rotations of the master key that this process knows of.
     rotations: Arc<AtomicI64>,
+    time: TimeSource,
 }
 
 impl Catalog {
@@ -130,10 +132,20 @@ impl Catalog {
             pool,
             member,
             rotations: Arc::default(),
+            time: TimeSource::default(),
         };
         catalog.migrate().await?;
         catalog.note_rotations().await?;
         Ok(catalog)
+    }
+
+    pub fn with_time(self, time: TimeSource) -> Self {
+        Self { time, ..self }
+    }
+
+    /// The time of all that is written to the store.
+    pub fn now(&self) -> Time {
+        self.time.now()
     }
 
     /// For the tables that features keep in the catalog.

@@ -21,6 +21,8 @@ pub struct SegmentInfo {
     pub first_seq: Seq,
     pub last_seq: Seq,
     pub traces: i64,
+    /// How many of those are parts of long traces.
+    pub parts: i64,
     pub spans: i64,
     pub scores: i64,
     pub judgements: i64,
@@ -74,6 +76,30 @@ impl Snapshot {
                     .partition_point(|segment| segment.last_seq < seq),
             )
             .filter(|segment| segment.first_seq <= seq)
+    }
+
+    /// Divides settlings into groups that are small enough to load at once, going by the mean size
+    /// in each one's segment.
+    pub fn in_steps<'a>(&self, seqs: &'a [Seq]) -> Vec<&'a [Seq]> {
+        const SPANS_A_STEP: i64 = 10_000;
+        const LEAST_SPANS: i64 = 5;
+        let mut spans = 0;
+        let is_same_step = |_: &Seq, next: &Seq| {
+            let mean = self
+                .segment_of(*next)
+                .map_or(0, |segment| segment.spans / segment.traces.max(1));
+            spans += mean.max(LEAST_SPANS);
+            let fits = spans < SPANS_A_STEP;
+            if !fits {
+                spans = 0;
+            }
+            fits
+        };
+        seqs.chunk_by(is_same_step).collect()
+    }
+
+    pub fn is_live(&self, seq: Seq) -> bool {
+        self.superseded.binary_search(&seq).is_err()
     }
 
     pub fn only(&self, keep: impl Fn(&SegmentInfo) -> bool) -> Self {
@@ -206,7 +232,7 @@ impl Catalog {
             }
             sqlx::query("INSERT INTO retired VALUES ($1, $2)")
                 .bind(&segment.name)
-                .bind(Time::now().0)
+                .bind(self.now().0)
                 .execute(&mut *transaction)
                 .await?;
         }
@@ -323,6 +349,7 @@ segment_row!(
     first_seq,
     last_seq,
     traces,
+    parts,
     spans,
     scores,
     judgements,

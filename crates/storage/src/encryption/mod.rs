@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tellwhy_model::{ProjectHasher, Time};
+use tellwhy_model::ProjectHasher;
 use tokio::sync::RwLock;
 
 use self::master::Master;
@@ -137,7 +137,7 @@ impl Keys {
         self.named(KeyName {
             project: ProjectId::DEFAULT,
             purpose: Purpose::Inbox,
-            owner: format!("{} {}", Time::now().0, new_id()?.0),
+            owner: format!("{} {}", self.catalog.now().0, new_id()?.0),
         })
         .await
     }

@@ -4,11 +4,14 @@
 
 #[cfg(feature = "ballista")]
 pub mod ballista;
+mod filter;
 pub(crate) mod json_rows;
 mod opaque;
 mod semi_join;
+mod views;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
@@ -37,11 +40,13 @@ use self::semi_join::HoldSubquery;
 use crate::Result;
 use crate::tables::TableLayout;
 
+pub(crate) use self::filter::{Filter, Period, View, timestamp};
+
 /// No read may take longer: the files that it began with may be deleted after that.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 const STORE_URL: &str = "tellwhy://store";
-const TRACES_A_PART: usize = 50_000;
+const TRACES_A_RANGE: usize = 50_000;
 /// For Parquet footers. Those of segments that have been merged away stay until they are pushed
 /// out.
 const FOOTER_CACHE_BYTES: usize = 24 << 20;
@@ -92,9 +97,16 @@ impl Engine {
     /// Has the one table `stored`: every row of `traces`, hidden or not.
     pub(crate) fn stored_traces(&self, snapshot: &Snapshot) -> Result<QueryContext> {
         let context = self.bare_context(SessionConfig::new());
-        context
-            .datafusion
-            .register_table("stored", context.scan(snapshot, Table::Traces)?.into_view())?;
+        context.add_view("stored", context.scan(snapshot, Table::Traces)?)?;
+        Ok(context)
+    }
+
+    /// Has `parts` and `spans`: the rows that count, as they are stored. Each part of a long trace
+    /// has its own `seq` there.
+    pub(crate) fn parts(&self, snapshot: &Snapshot) -> Result<QueryContext> {
+        let context = self.bare_context(SessionConfig::new());
+        context.add_view("parts", context.live(snapshot, Table::Traces)?)?;
+        context.add_view("spans", context.live(snapshot, Table::Spans)?)?;
         Ok(context)
     }
 
@@ -105,54 +117,26 @@ impl Engine {
         columns: Columns,
         tenant: Option<&[String; 2]>,
     ) -> Result<QueryContext> {
-        let context = self
+        let mut context = self
             .bare_context(SessionConfig::new().with_information_schema(columns == Columns::Public));
+        context.tenant = tenant.cloned();
+        context.snapshot = snapshot.clone();
         for table in Table::ALL {
-            let mut rows = context.scan(snapshot, table)?;
-            if !snapshot.superseded.is_empty() {
-                rows = rows.filter(col("seq").in_list(
-                    snapshot.superseded.iter().map(|seq| lit(*seq)).collect(),
-                    true,
-                ))?;
+            let rows = context.view(snapshot, table, columns)?;
+            if columns == Columns::Public && tenant.is_some() {
+                context
+                    .datafusion
+                    .register_table(table.name(), opaque::table(rows)?)?;
+            } else {
+                context.add_view(table.name(), rows)?;
             }
-            if let Some(spellings) = tenant {
-                rows =
-                    rows.filter(col("owner").in_list(spellings.iter().map(lit).collect(), false))?;
-            }
-            if table == Table::Traces {
-                // A trace of which only logs have come is stored, and is not shown.
-                if columns == Columns::All {
-                    context.datafusion.register_table(
-                        "logs_only",
-                        rows.clone()
-                            .filter(col("span_count").eq(lit(0)))?
-                            .into_view(),
-                    )?;
-                }
-                rows = rows.filter(col("span_count").gt(lit(0)))?;
-            }
-            if table == Table::Scores && columns == Columns::All {
-                rows = trace_scores(rows)?;
-            }
-            if columns == Columns::Public {
-                rows = rows.select_columns(
-                    &table
-                        .layout()
-                        .public
-                        .iter()
-                        .map(|column| column.name.as_str())
-                        .collect::<Vec<_>>(),
-                )?;
-            }
-            let is_shared = columns == Columns::Public && tenant.is_some();
-            context.datafusion.register_table(
-                table.name(),
-                if is_shared {
-                    opaque::table(rows)?
-                } else {
-                    rows.into_view()
-                },
+        }
+        if columns == Columns::All {
+            context.add_view(
+                "parts",
+                context.owned(context.live(snapshot, Table::Traces)?)?,
             )?;
+            context.add_view("session_scores", context.session_scores(snapshot)?)?;
         }
         Ok(context)
     }
@@ -219,18 +203,11 @@ impl Engine {
             datafusion,
             files: self.files.clone(),
             scheduler: None,
+            tenant: None,
+            snapshot: Snapshot::default(),
+            views: AtomicUsize::default(),
         }
     }
-}
-
-/// All of tellwhy's own queries see `scores` with one row for each trace, name and version: the
-/// trace's score.
-fn trace_scores(scores: DataFrame) -> Result<DataFrame> {
-    let mut rows = scores.filter(col("leads").is_not_null())?;
-    for name in ["number", "label"] {
-        rows = rows.with_column(name, col(format!("trace_{name}")))?;
-    }
-    Ok(rows)
 }
 
 /// No other store is known, so no query can name a file.
@@ -245,6 +222,11 @@ pub(crate) struct QueryContext {
     pub(crate) datafusion: SessionContext,
     files: Files,
     scheduler: Option<String>,
+    /// The ways that it may be spelt.
+    tenant: Option<[String; 2]>,
+    snapshot: Snapshot,
+    /// How many have been named.
+    views: AtomicUsize,
 }
 
 impl QueryContext {
@@ -294,6 +276,11 @@ impl QueryContext {
             .read_table(Arc::new(ListingTable::try_new(config)?))?)
     }
 
+    fn add_view(&self, name: &str, rows: DataFrame) -> Result<()> {
+        self.datafusion.register_table(name, rows.into_view())?;
+        Ok(())
+    }
+
     /// Makes a table with the one column `seq`.
     pub(crate) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
         self.add_table(
@@ -335,33 +322,12 @@ impl QueryContext {
         Ok(seqs)
     }
 
-    /// How many traces the filter finds, and a filter for a sample of about `most` of them.
-    pub(crate) async fn sampled(&self, filter: &str, most: u64) -> Result<(u64, String)> {
-        let count = self
-            .seqs(&format!("SELECT count(*) FROM traces WHERE {filter}"))
-            .await?
-            .pop()
-            .unwrap_or(0) as u64;
-        if count <= most {
-            return Ok((count, filter.to_owned()));
-        }
-        Ok((
-            count,
-            format!(
-                "{filter} AND draw < {}",
-                (u128::from(most) << 32) / u128::from(count)
-            ),
-        ))
-    }
-
     /// Conditions on `seq` that divide the chosen traces, for a grouping that would not fit in
     /// memory whole.
-    pub(crate) async fn in_parts(&self, filter: &str) -> Result<Vec<String>> {
-        let seqs = self
-            .seqs(&format!("SELECT seq FROM traces WHERE {filter}"))
-            .await?;
+    pub(crate) async fn in_ranges(&self, traces: &View) -> Result<Vec<String>> {
+        let seqs = self.seqs(&format!("SELECT seq FROM {traces}")).await?;
         Ok(seqs
-            .chunks(TRACES_A_PART)
+            .chunks(TRACES_A_RANGE)
             .map(|part| format!("seq BETWEEN {} AND {}", part[0], part[part.len() - 1]))
             .collect())
     }

@@ -63,6 +63,7 @@ struct Found {
     seqs: Vec<Seq>,
     /// The live rows that may have other tenants' spans too.
     shared_seqs: Vec<Seq>,
+    shared_closed_parts: Vec<Seq>,
     traces: u64,
 }
 
@@ -71,6 +72,9 @@ struct Row {
     trace_id: TraceId,
     seq: Seq,
     owner: Option<String>,
+    is_closed: Option<bool>,
+    #[serde(default)]
+    is_of_session: bool,
 }
 
 impl Subject {
@@ -93,7 +97,7 @@ impl Admin {
         self.store.settle_all().await?;
         let erasing = Erasing {
             subject,
-            requested: Time::now(),
+            requested: self.store.now(),
             traces: 0,
             twins: BTreeSet::new(),
             stage: Stage::Counting,
@@ -147,8 +151,10 @@ async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
 
     let (erasure, action) = match run.state.subject {
         Subject::Tenant(_) => {
-            settler::erase_from_shared(inner, project, &found.shared_seqs, &found.spellings)
-                .await?;
+            // A closed part is written together with its open part, which must be erased by then.
+            for seqs in [&found.shared_seqs, &found.shared_closed_parts] {
+                settler::erase_from_shared(inner, project, seqs, &found.spellings).await?;
+            }
             destroy_keys(run, &found.spellings).await?;
             (Erasure::Text(found.seqs.clone()), "erase_tenant")
         }
@@ -261,11 +267,24 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
         .await?;
     let mut twins = anonymous_twins(inner, &snapshot, &named, column).await?;
     twins.extend(&erasing.twins);
+    // The scores of their sessions, but for those that another tenant gave to one of the same name.
+    let sql = format!(
+        "SELECT scores.trace_id, scores.seq FROM (SELECT * FROM stored WHERE span_count = 0) scores \
+         JOIN (SELECT DISTINCT session_id, owner FROM stored WHERE {theirs}) theirs USING (session_id) \
+         WHERE scores.owner IS NULL OR scores.owner = theirs.owner"
+    );
+    twins.extend(
+        context
+            .rows::<Row>(&sql)
+            .await?
+            .into_iter()
+            .map(|row| row.trace_id),
+    );
     context.add_trace_ids("twins", &twins)?;
 
     // An earlier settling of a trace may not have named them yet.
     let sql = format!(
-        "SELECT trace_id, seq, owner FROM stored WHERE trace_id IN \
+        "SELECT trace_id, seq, owner, is_closed, (span_count = 0 AND session_id IS NOT NULL) AS is_of_session FROM stored WHERE trace_id IN \
          (SELECT trace_id FROM stored WHERE {theirs} UNION ALL SELECT trace_id FROM twins) ORDER BY seq"
     );
     let rows: Vec<Row> = context.rows(&sql).await?;
@@ -273,7 +292,14 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
         rows.iter()
             .filter(|row| snapshot.superseded.binary_search(&row.seq).is_err())
     };
-    let is_shared = |row: &&Row| row.owner.is_none() && named.binary_search(&row.seq).is_ok();
+    let is_shared = |row: &&Row| {
+        row.owner.is_none() && (row.is_closed.is_some() || named.binary_search(&row.seq).is_ok())
+    };
+    let shared = |is_closed: bool| {
+        live()
+            .filter(is_shared)
+            .filter(move |row| row.is_closed.unwrap_or(false) == is_closed)
+    };
     Ok(Found {
         spellings,
         pseudonym,
@@ -285,8 +311,11 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
             .collect(),
         twins,
         seqs: rows.iter().map(|row| row.seq).collect(),
-        shared_seqs: live().filter(is_shared).map(|row| row.seq).collect(),
-        traces: live().count() as u64,
+        shared_seqs: shared(false).map(|row| row.seq).collect(),
+        shared_closed_parts: shared(true).map(|row| row.seq).collect(),
+        traces: live()
+            .filter(|row| row.is_closed != Some(true) && !row.is_of_session)
+            .count() as u64,
     })
 }
 
@@ -297,9 +326,8 @@ async fn anonymous_twins(
     seqs: &[Seq],
     column: &str,
 ) -> Result<Vec<TraceId>> {
-    const TRACES_A_STEP: usize = 1000;
     let mut found = Vec::new();
-    for seqs in seqs.chunks(TRACES_A_STEP) {
+    for seqs in snapshot.in_steps(seqs) {
         let rows = load::rows(inner, snapshot, seqs).await?;
         let spans = || rows.iter().flat_map(|row| &row.trace.spans);
         let prompts: HashSet<_> = spans().filter_map(|span| span.prompt_hash).collect();

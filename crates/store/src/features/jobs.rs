@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tellwhy_model::Time;
 use tellwhy_storage::catalog::{Job, JobKind, JobState};
 
 use crate::features::erasure;
@@ -57,7 +56,7 @@ impl Store {
 
     pub(crate) async fn resume_jobs_waiting_for(&self, time: Duration) -> Result<()> {
         for (project, job) in self.0.catalog.unfinished_jobs().await? {
-            if job.state == JobState::Running || Time::now().since(job.updated_time) >= time {
+            if job.state == JobState::Running || self.now().since(job.updated_time) >= time {
                 let id = job.id.clone();
                 if let Err(error) = self.detached(|inner| resume(inner, project, job)).await {
                     tracing::error!("job {id} has not finished, and will be tried again: {error}");

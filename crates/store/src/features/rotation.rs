@@ -72,7 +72,7 @@ impl Admin {
         for (project, _) in inner.catalog.projects().await? {
             // Reports are written again when they are next asked for.
             FindingTable(&inner.catalog)
-                .expire_reports(project, i64::MAX, tellwhy_model::Time::now())
+                .expire_reports(project, i64::MAX, inner.now())
                 .await?;
             let snapshot = inner.catalog.snapshot(project).await?;
             for segment in &snapshot.segments {

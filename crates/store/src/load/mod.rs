@@ -1,6 +1,8 @@
 //! Stored traces back from their segments, for a reader or to be settled again.
 
+mod arrivals;
 mod attributes;
+mod parts;
 mod text;
 
 use datafusion::arrow::array::{Array, AsArray, RecordBatch};
@@ -11,9 +13,11 @@ use tellwhy_storage::catalog::{KeyId, Seq, Snapshot};
 use tellwhy_storage::segment::Table;
 
 use crate::retention::TextLife;
+use crate::tables::{LateArrivals, Part};
 use crate::{Result, StoreInner};
 
 pub(crate) use self::attributes::attributes;
+pub(crate) use self::parts::{ClosedPart, closed_parts, closed_seqs};
 pub(crate) use self::text::text;
 
 #[derive(Clone, Debug)]
@@ -26,6 +30,8 @@ pub struct StoredTrace {
     pub(crate) seq: Seq,
     pub(crate) life: TextLife,
     pub(crate) key: KeyId,
+    pub(crate) late: LateArrivals,
+    pub(crate) part: Part,
 }
 
 /// A stored trace, before its text is read.
@@ -34,6 +40,8 @@ pub(crate) struct Row {
     pub life: TextLife,
     pub seq: Seq,
     pub key: KeyId,
+    pub part: Part,
+    late: LateArrivals,
     skeleton: Skeleton,
 }
 
@@ -51,7 +59,10 @@ pub(crate) async fn rows(
         "text_key",
         "detail",
         "skeleton",
-        "draw",
+        "late",
+        "last_arrived",
+        "text_arrived",
+        "is_closed",
     ];
     let batches = inner
         .engine
@@ -68,20 +79,32 @@ fn decode(batch: &RecordBatch) -> Result<Vec<Row>> {
         |column: usize, row: usize| batch.column(column).as_primitive::<Int64Type>().value(row);
     let bytes = |column: usize, row: usize| batch.column(column).as_binary::<i64>().value(row);
     let rows = (0..batch.num_rows()).map(|row| {
-        let brief_until = batch.column(3).is_valid(row).then(|| number(3, row));
+        let optional = |column: usize| {
+            batch
+                .column(column)
+                .is_valid(row)
+                .then(|| number(column, row))
+        };
         let life = TextLife {
             arrived: number(1, row),
+            last_arrived: optional(8),
+            text_arrived: optional(9),
             text_until: number(2, row),
-            brief_until,
+            brief_until: optional(3),
         };
+        let is_closed = batch.column(10).as_boolean();
         let trace = serde_json::from_slice(bytes(5, row))?;
         let is_of_format_1 = batch.column(7).is_null(row);
-        let skeleton = if is_of_format_1 {
-            Skeleton::of_format_1(bytes(6, row))
-        } else {
-            postcard::from_bytes(bytes(6, row))
-        }?;
+        let (skeleton, late) = match is_of_format_1 {
+            true => (Skeleton::of_format_1(bytes(6, row))?, LateArrivals::new()),
+            false => (
+                postcard::from_bytes(bytes(6, row))?,
+                postcard::from_bytes(bytes(7, row))?,
+            ),
+        };
         Ok(Row {
+            late,
+            part: Part::of(is_closed.is_valid(row).then(|| is_closed.value(row))),
             seq: number(0, row),
             life,
             key: KeyId(number(4, row)),
@@ -104,27 +127,20 @@ pub(crate) async fn restore(
         .map(|(_, row)| (row.seq, row.key, None));
     let mut text = text(inner, snapshot, wanted.collect()).await?;
     let restored = tokio::task::spawn_blocking(move || {
-        let restore = |(
-            state,
-            Row {
-                trace,
-                life,
-                seq,
-                key,
-                skeleton,
-            },
-        )| {
-            let pieces = text.remove(&seq);
-            let text = TextState::given(state, pieces.is_some());
-            let (records, pieces) = skeleton.restore(pieces);
+        let restore = |(state, row): (TextState, Row)| {
+            let pieces = text.remove(&row.seq);
+            let text = state.given(pieces.is_some());
+            let (records, pieces) = row.skeleton.restore(pieces);
             StoredTrace {
-                trace,
+                trace: row.trace,
                 records,
                 pieces,
                 text,
-                seq,
-                life,
-                key,
+                seq: row.seq,
+                life: row.life,
+                key: row.key,
+                late: row.late,
+                part: row.part,
             }
         };
         rows.into_iter().map(restore).collect()

@@ -39,7 +39,7 @@ pub(crate) struct Entry {
 pub struct Prepared(Vec<u8>);
 
 impl Prepared {
-    pub(crate) fn new(project: ProjectId, records: Records) -> Result<Self> {
+    pub(crate) fn new(project: ProjectId, records: Records, arrived: Time) -> Result<Self> {
         if records.is_empty() {
             return Ok(Self(Vec::new()));
         }
@@ -47,7 +47,7 @@ impl Prepared {
         let entry = postcard::to_extend(
             &Entry {
                 project,
-                arrived: Time::now().0,
+                arrived: arrived.0,
                 records: records.flatten(),
             },
             room,
@@ -198,7 +198,7 @@ pub(crate) async fn append(inner: Arc<StoreInner>, Prepared(entry): Prepared) ->
 async fn write_waiting(inner: Arc<StoreInner>) {
     let mut writer = inner.inbox.writer.lock().await;
     if inner.files.requests().is_some() {
-        let since = Duration::from_nanos(Time::now().0.abs_diff(writer.last_time));
+        let since = Duration::from_nanos(inner.now().0.abs_diff(writer.last_time));
         tokio::time::sleep(BETWEEN_BILLED_WRITES.saturating_sub(since)).await;
     }
     let (entries, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *inner.inbox.waiting.lock())
@@ -224,7 +224,7 @@ async fn write(inner: &StoreInner, writer: &mut Writer, entries: &[Vec<u8>]) -> 
                 .0
                 .clone(),
         };
-        writer.last_time = Time::now().0.max(writer.last_time + 1);
+        writer.last_time = inner.now().0.max(writer.last_time + 1);
         let name = format!("{FOLDER}/{:020}-{}", writer.last_time, seal.id.0);
         let contents = [MAGIC.as_slice(), &seal.seal(entries.concat())?].concat();
         let bytes = contents.len() as u64;
@@ -264,7 +264,7 @@ pub(crate) async fn retire_keys(inner: &StoreInner, age: Duration) -> Result<()>
                 .filter_map(|name| key_of(name)),
         );
     }
-    let made_by = Time::now().0 - age.as_nanos() as i64;
+    let made_by = inner.now().0 - age.as_nanos() as i64;
     let is_old = |name: &KeyName| {
         age.is_zero()
             || name

@@ -325,7 +325,7 @@ async fn take_back(
     let mut outdated = inner
         .engine
         .stored_traces(&only(segment))?
-        .seqs("SELECT seq FROM stored")
+        .seqs("SELECT seq FROM stored WHERE is_closed IS NOT TRUE")
         .await?;
     let superseded = inner.catalog.snapshot(project).await?.superseded;
     outdated.retain(|seq| {

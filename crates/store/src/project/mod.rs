@@ -3,12 +3,13 @@
 pub(crate) mod prices;
 pub(crate) mod settings;
 
+use crate::query::{Reach, Terms};
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tellwhy_ingest::Redactor;
-use tellwhy_model::Condition;
+use tellwhy_model::{Condition, TimeSource};
 use tellwhy_quality::Signals;
 use tellwhy_settle::Rules;
 use tokio::sync::Mutex;
@@ -23,6 +24,7 @@ pub(crate) struct Project {
     pub redactor: Redactor,
     pub rules: Rules,
     pub success: Vec<Condition>,
+    time: TimeSource,
 }
 
 pub(crate) type Cache = Mutex<HashMap<ProjectId, Arc<Project>>>;
@@ -41,12 +43,16 @@ impl Project {
             .iter()
             .map(|condition| condition.parse())
             .collect::<Result<Vec<_>, _>>()?;
-        success
-            .iter()
-            .try_for_each(|condition| crate::query::check_condition(condition, &hasher))?;
+        Terms {
+            reach: Reach::AnySpan,
+            hasher: &hasher,
+            now: inner.now(),
+        }
+        .all(&success)?;
         Ok(Arc::new(Self {
             redactor,
             success,
+            time: inner.time.clone(),
             rules: Rules {
                 hasher,
                 metadata_keys: settings.metadata_keys.clone(),
@@ -57,7 +63,7 @@ impl Project {
     }
 
     pub(crate) fn retention(&self) -> Retention {
-        Retention::of(&self.settings)
+        Retention::of(&self.settings, self.time.now())
     }
 
     /// How the id of a user, a session or a tenant may have been stored.

@@ -70,12 +70,8 @@ impl Reader {
             hit_rate: Option<f64>,
         }
         let context = self.context().await?;
-        let Calls {
-            traces: filter,
-            spans,
-            ..
-        } = self.calls(&context, filter).await?;
-        let calls = format!("spans WHERE kind = 'llm' AND input_tokens > 0 AND {spans}");
+        let Calls { traces, spans, .. } = self.calls(&context, filter).await?;
+        let calls = format!("{spans} WHERE kind = 'llm' AND input_tokens > 0");
         let hit_rate = "CAST(sum(cache_read_tokens) AS DOUBLE) / sum(input_tokens) AS hit_rate";
         let overall: Vec<Overall> = context
             .rows(&format!("SELECT {hit_rate} FROM {calls}"))
@@ -87,9 +83,7 @@ impl Reader {
                  FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 "
             ))
             .await?;
-        let sample = context
-            .latest_traces(&format!("{filter} AND model_calls > 0"), SAMPLE_TRACES)
-            .await?;
+        let sample = context.latest_traces(&traces, SAMPLE_TRACES).await?;
         for group in groups.iter_mut().take(STUDIED_GROUPS) {
             self.study(group, &sample).await?;
         }

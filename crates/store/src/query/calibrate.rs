@@ -1,5 +1,6 @@
 //! A score beside the truth, for each of its versions.
 
+use datafusion::prelude::col;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Comparison, Condition};
 use tellwhy_quality::{Calibration, Labelled, calibrate};
@@ -9,7 +10,7 @@ use super::Reader;
 use super::filter::Family;
 use super::outcomes::by_people;
 use super::scales::off_scale;
-use crate::engine::{MAX_ROWS, QueryContext, check_rows, quote};
+use crate::engine::{Filter, MAX_ROWS, QueryContext, check_rows, quote};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -55,7 +56,10 @@ impl Reader {
         let context = self.context().await?;
         Family::Score.check(name, &context).await?;
         self.chosen(&context, against).await?;
-        let among = format!("{} AND NOT failed", self.chosen(&context, filter).await?);
+        let among = self
+            .chosen(&context, filter)
+            .await?
+            .and(Filter::Own(!col("failed")));
         let of_name = format!(
             "name = {} AND NOT {}",
             quote(name),

@@ -27,7 +27,7 @@ impl Reader {
             .map(|(id, indexed)| (indexed.seq, id))
             .collect();
         let seqs: Vec<_> = ids.keys().copied().collect();
-        let columns = ["seq", "arrived", "text_until", "brief_until"];
+        let columns = [&["seq"][..], &TextLife::COLUMNS].concat();
         let mut uncaptured = HashSet::new();
         for batch in self
             .inner

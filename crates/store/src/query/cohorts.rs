@@ -5,7 +5,7 @@ use tellwhy_model::{CohortSize, Cohorts, Condition, FactorCount, TraceId};
 
 use super::Reader;
 use super::filter::Reach;
-use crate::engine::QueryContext;
+use crate::engine::{Filter, QueryContext};
 use crate::{Error, Result};
 
 /// Of the blocks and of the settings, those whose shares differ most.
@@ -30,34 +30,28 @@ struct Row {
 }
 
 impl Reader {
-    /// An expression over `traces` for each.
     pub(super) async fn cohort_filters(
         &self,
         context: &QueryContext,
         cohorts: [&[Condition]; 2],
         both: &[Condition],
-    ) -> Result<[String; 2]> {
+    ) -> Result<[Filter; 2]> {
         let within = self.chosen(context, both).await?;
-        let mut filters = [String::new(), String::new()];
         let any_span = [
             self.chosen(context, cohorts[0]).await?,
             self.chosen(context, cohorts[1]).await?,
         ];
-        for (side, filter) in filters.iter_mut().enumerate() {
-            let strictly = self
-                .filter_sql(context, cohorts[side], Reach::TraceOnly)
-                .await?;
+        let filter = |side: usize| {
+            let mut own = self.terms(Reach::TraceOnly).all(cohorts[side])?;
             // A trace whose spans are on both sides goes where its root is.
-            *filter = match any_span[side] == strictly {
-                true => format!("{within} AND {strictly}"),
-                false => format!(
-                    "{within} AND ({strictly} OR ({} AND NOT {}))",
-                    any_span[side],
-                    any_span[1 - side]
-                ),
-            };
-        }
-        Ok(filters)
+            if own != any_span[side] {
+                own = own.or(any_span[side]
+                    .clone()
+                    .and(any_span[1 - side].clone().negated()));
+            }
+            Ok::<_, Error>(within.clone().and(own))
+        };
+        Ok([filter(0)?, filter(1)?])
     }
 
     pub async fn cohorts(
@@ -67,19 +61,21 @@ impl Reader {
         both: &[Condition],
     ) -> Result<Cohorts> {
         let context = self.context().await?;
-        let mut filters = self
+        let mut views = Vec::new();
+        let filters = self
             .cohort_filters(&context, [baseline, candidate], both)
             .await?;
         let mut sizes = Vec::new();
         for ((name, own), filter) in [("baseline", baseline), ("candidate", candidate)]
             .into_iter()
-            .zip(&mut filters)
+            .zip(filters)
         {
-            let all_traces;
-            (all_traces, *filter) = context.sampled(filter, MOST_TRACES).await?;
+            let (all_traces, filter) = context.sampled(filter, MOST_TRACES).await?;
+            let traces = context.traces(&filter)?;
+            views.push(traces.clone());
             let size: Vec<Size> = context
                 .rows(&format!(
-                    "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM traces WHERE {filter}"
+                    "SELECT count(*) AS traces, sum(cardinality(blocks)) AS blocks FROM {traces}"
                 ))
                 .await?;
             match size.first().filter(|size| size.traces > 0) {
@@ -102,8 +98,8 @@ impl Reader {
         for column in ["factors", "blocks"] {
             let side = |number: usize| {
                 format!(
-                    "SELECT unnest({column}) AS factor, trace_id, {number} AS side FROM traces WHERE {}",
-                    filters[number]
+                    "SELECT unnest({column}) AS factor, trace_id, {number} AS side FROM {}",
+                    views[number]
                 )
             };
             let sql = format!(

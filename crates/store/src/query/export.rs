@@ -18,8 +18,9 @@ use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::segment::{Effort, Table};
 
 use super::Reader;
-use crate::engine::json_rows;
-use crate::tables::{TableLayout, writer_properties};
+use crate::engine::{Columns, json_rows};
+use crate::load::Row;
+use crate::tables::{Part, TableLayout, writer_properties};
 use crate::{Error, Result, load};
 
 /// Spans with their text take far more memory than their rows.
@@ -39,6 +40,8 @@ pub struct Export {
     reader: Reader,
     /// With their numbers of spans.
     traces: VecDeque<(TraceId, i64)>,
+    /// Those of the last page's long traces, which are still to be sent as OTLP.
+    closed_parts: Vec<Seq>,
     table: Option<Table>,
     parquet: Option<ArrowWriter<Vec<u8>>>,
 }
@@ -55,8 +58,8 @@ impl Reader {
         };
         let context = self.context().await?;
         let sql = format!(
-            "SELECT arrow_cast(trace_id, 'Utf8'), span_count FROM traces WHERE {} ORDER BY seq",
-            self.chosen(&context, filter).await?
+            "SELECT arrow_cast(trace_id, 'Utf8'), span_count FROM {} ORDER BY seq",
+            context.traces(&self.chosen(&context, filter).await?)?
         );
         let mut batches = context.stream(&sql).await?;
         let mut traces = VecDeque::new();
@@ -80,6 +83,7 @@ impl Reader {
         Ok(Export {
             reader: self,
             traces,
+            closed_parts: Vec::new(),
             table,
             parquet,
         })
@@ -89,6 +93,16 @@ impl Reader {
 impl Export {
     /// `None` at the end.
     pub async fn next(&mut self) -> Result<Option<Vec<u8>>> {
+        if let Some(seq) = self.closed_parts.pop() {
+            let snapshot = self.reader.snapshot().await?;
+            let rows = load::rows(&self.reader.inner, &snapshot, &[seq]).await?;
+            if rows.is_empty() {
+                return Err(Error::Overloaded(
+                    "a long trace changed while it was exported; export it again".into(),
+                ));
+            }
+            return self.reader.as_otlp(&snapshot, rows).await.map(Some);
+        }
         let mut ids = Vec::new();
         let mut spans = 0;
         while spans < SPANS_A_PAGE[usize::from(self.table.is_some())]
@@ -114,17 +128,17 @@ impl Export {
             .collect();
         let snapshot = self.reader.snapshot().await?;
         let Some(table) = self.table else {
-            return self.reader.as_otlp(&snapshot, &seqs).await.map(Some);
+            let mut rows = load::rows(inner, &snapshot, &seqs).await?;
+            rows.retain(|row| self.reader.may_see(row));
+            for row in rows.iter().filter(|row| row.part == Part::Open) {
+                self.closed_parts
+                    .extend(load::closed_seqs(inner, &snapshot, row.trace.id).await?);
+            }
+            return self.reader.as_otlp(&snapshot, rows).await.map(Some);
         };
-        let columns: Vec<_> = table
-            .layout()
-            .public
-            .iter()
-            .map(|column| column.name.as_str())
-            .collect();
-        let batches = inner
-            .engine
-            .rows_of(&snapshot, table, &seqs, &columns)
+        let batches = self
+            .reader
+            .public_rows(&snapshot, table, &ids, seqs)
             .await?;
         let Some(parquet) = &mut self.parquet else {
             return as_json_lines(&batches).map(Some);
@@ -136,10 +150,44 @@ impl Export {
 }
 
 impl Reader {
-    async fn as_otlp(&self, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Vec<u8>> {
-        let traces = self
-            .restore(snapshot, load::rows(&self.inner, snapshot, seqs).await?)
-            .await?;
+    async fn public_rows(
+        &self,
+        snapshot: &Snapshot,
+        table: Table,
+        ids: &[TraceId],
+        mut seqs: Vec<Seq>,
+    ) -> Result<Vec<RecordBatch>> {
+        seqs.sort_unstable();
+        let needed = snapshot.only(|segment| segment.holds_any(&seqs));
+        if needed.segments.iter().all(|segment| segment.parts == 0) {
+            let columns: Vec<_> = table
+                .layout()
+                .public
+                .iter()
+                .map(|column| column.name.as_str())
+                .collect();
+            return self
+                .inner
+                .engine
+                .rows_of(&needed, table, &seqs, &columns)
+                .await;
+        }
+        // Only the views put the parts of a long trace together.
+        let needed = snapshot.only(|segment| segment.holds_any(&seqs) || segment.parts > 0);
+        let context =
+            self.inner
+                .engine
+                .context_with(&needed, Columns::Public, self.tenant.as_ref())?;
+        context.add_trace_ids("page", ids)?;
+        let sql = format!(
+            "SELECT * FROM {} WHERE trace_id IN (SELECT trace_id FROM page)",
+            table.name()
+        );
+        Ok(context.stream(&sql).await?.try_collect().await?)
+    }
+
+    async fn as_otlp(&self, snapshot: &Snapshot, rows: Vec<Row>) -> Result<Vec<u8>> {
+        let traces = self.restore(snapshot, rows).await?;
         self.log_read(
             "export",
             traces.iter().map(|stored| (stored.trace.id, stored.text)),

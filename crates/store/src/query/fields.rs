@@ -96,21 +96,22 @@ impl Reader {
                 .public_column(field)
                 .is_some_and(|column| matches!(column.kind, ColumnType::Text | ColumnType::Boolean))
         };
+        let filter = self.chosen(&context, filter).await?;
         let (value, table) = match Family::of(field) {
-            Some((Family::Flag, name)) => (format!("flags[{}]", quote(name)), "traces"),
+            Some((Family::Flag, name)) => (format!("flags[{}]", quote(name)), Table::Traces),
             Some((Family::Attribute, name)) => (
                 format!("coalesce(attributes[{0}], resource[{0}])", quote(name)),
-                "spans",
+                Table::Spans,
             ),
-            None if is_listed(Table::Traces) => (field.to_owned(), "traces"),
-            None if is_listed(Table::Spans) => (field.to_owned(), "spans"),
+            None if is_listed(Table::Traces) => (field.to_owned(), Table::Traces),
+            None if is_listed(Table::Spans) => (field.to_owned(), Table::Spans),
             _ => return Ok(Vec::new()),
         };
         let sql = format!(
             "SELECT value, count(DISTINCT seq) AS traces, min(start_time) AS first_time, max(start_time) AS last_time \
-             FROM (SELECT CAST({value} AS VARCHAR) AS value, seq, start_time FROM {table} WHERE seq IN (SELECT seq FROM traces WHERE {})) \
+             FROM (SELECT CAST({value} AS VARCHAR) AS value, seq, start_time FROM {}) \
              WHERE value NOT LIKE 'text:%' AND strpos(lower(value), {}) > 0 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}",
-            self.chosen(&context, filter).await?,
+            context.rows_of_traces(table, &filter)?,
             quote(&containing.to_lowercase())
         );
         context.rows(&sql).await

@@ -26,10 +26,11 @@ mod totals;
 mod trace;
 mod traces;
 
+use crate::tables::Part;
 use std::sync::Arc;
 
 use tellwhy_billing::Prices;
-use tellwhy_model::{TextState, Trace, TraceId};
+use tellwhy_model::{TextState, Time, TraceId};
 use tellwhy_storage::catalog::{KeyId, Snapshot};
 
 use crate::engine::{Columns, QueryContext};
@@ -44,12 +45,13 @@ pub use calibrate::{Calibrated, Calibrations};
 pub use doctor::{Checkup, ServiceGrade};
 pub use export::{Export, ExportFormat};
 pub use fields::{Field, FieldValue};
-pub(crate) use filter::check_condition;
+pub(crate) use filter::{Reach, Terms};
 pub use outliers::Outlier;
 pub use releases::Release;
 pub use scores::ScoreSummary;
 pub use series::Series;
 pub use sessions::SessionSummary;
+pub(crate) use sessions::record_id_of_session;
 pub use sql::{SqlJob, SqlRows};
 pub use totals::{Spent, Totals};
 pub use trace::MemoryShare;
@@ -89,6 +91,10 @@ impl Reader {
     /// With their secrets: they are for the server's own use.
     pub fn settings(&self) -> &crate::ProjectSettings {
         &self.project.settings
+    }
+
+    pub fn now(&self) -> Time {
+        self.inner.now()
     }
 
     pub fn caller(&self) -> &Caller {
@@ -138,13 +144,14 @@ impl Reader {
     }
 
     /// What the tables of [`Self::context`] would hold.
-    fn may_see(&self, trace: &Trace) -> bool {
+    fn may_see(&self, Row { trace, part, .. }: &Row) -> bool {
         let is_theirs = |tenant: &[String; 2]| {
             trace
                 .owner()
                 .is_some_and(|owner| tenant.iter().any(|spelling| spelling == owner))
         };
-        !trace.spans.is_empty() && self.tenant.as_ref().is_none_or(is_theirs)
+        (!trace.spans.is_empty() || *part == Part::Open)
+            && self.tenant.as_ref().is_none_or(is_theirs)
     }
 
     async fn text_state(&self, life: TextLife, key: KeyId) -> TextState {
@@ -155,15 +162,29 @@ impl Reader {
         }
     }
 
-    /// Those of the rows that the caller may see, with what text the caller may read.
+    /// The rows with what text the caller may read. The caller has been allowed to see them.
     async fn restore(&self, snapshot: &Snapshot, rows: Vec<Row>) -> Result<Vec<StoredTrace>> {
-        let mut visible = Vec::new();
+        let mut wanted = Vec::new();
         for row in rows {
-            if self.may_see(&row.trace) {
-                visible.push((self.text_state(row.life, row.key).await, row));
+            let of_last_record = TextLife {
+                text_arrived: row.life.last_arrived,
+                ..row.life
+            };
+            wanted.push((self.text_state(of_last_record, row.key).await, row));
+        }
+        let mut traces = load::restore(&self.inner, snapshot, wanted).await?;
+        for stored in &mut traces {
+            // Earlier records' text may have expired, and not be off the disk yet.
+            if stored.text == TextState::Kept
+                && self.retention.state(stored.life) != TextState::Kept
+            {
+                stored.erase_text_arrived_by(
+                    self.retention.text_cutoff,
+                    &self.project.rules.metadata_keys,
+                );
             }
         }
-        load::restore(&self.inner, snapshot, visible).await
+        Ok(traces)
     }
 
     /// Text is given only once its read is in the audit log.

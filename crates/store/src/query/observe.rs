@@ -1,6 +1,7 @@
 //! Two cohorts as a sample for the statistics. It reads no text.
 
 use std::collections::HashMap;
+use tellwhy_storage::segment::Table;
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray};
 use datafusion::arrow::compute::cast;
@@ -11,7 +12,7 @@ use tellwhy_model::Condition;
 use tellwhy_storage::catalog::Seq;
 
 use super::Reader;
-use crate::engine::QueryContext;
+use crate::engine::{Filter, QueryContext};
 use crate::{Error, Result};
 
 fn strings(column: &ArrayRef) -> Result<StringArray> {
@@ -35,29 +36,24 @@ impl Reader {
         let mut volume = [0; 2];
         let mut filters = self.cohort_filters(&context, cohorts, both).await?;
         for (count, filter) in volume.iter_mut().zip(&mut filters) {
-            (*count, *filter) = context.sampled(filter, most).await?;
+            (*count, *filter) = context.sampled(filter.clone(), most).await?;
         }
         // One version of a score defines success for both, and so the outcomes are found once.
         let outcomes = self
             .outcomes(
                 &context,
                 &self.project.success,
-                &format!("(({}) OR ({}))", filters[0], filters[1]),
+                &Filter::Any(filters.to_vec()),
                 false,
             )
             .await?;
         let successes = successes(&context, &outcomes.sql).await?;
         for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
-            // Under `NOT` or `OR`, a subquery is a join that would hold these wide rows of every
-            // trace.
-            let wide = if filter.contains("SELECT") {
-                &format!("seq IN (SELECT seq FROM traces WHERE {filter})")
-            } else {
-                &filter
-            };
+            let traces = context.traces(&filter)?;
+            let scores = context.rows_of_traces(Table::Scores, &filter)?;
             let segments = SEGMENTS.map(|dimension| dimension.name()).join(", ");
             let sql = format!(
-                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM traces WHERE {wide} ORDER BY start_time, trace_id"
+                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM {traces} ORDER BY start_time, trace_id"
             );
             let mut batches = context.stream(&sql).await?;
             let mut rows = HashMap::new();
@@ -65,7 +61,7 @@ impl Reader {
                 add_traces(&mut sample, side, &batch, &successes, &mut rows)?;
             }
             let sql = format!(
-                "SELECT seq, number, weight, name, version, source FROM scores WHERE number IS NOT NULL AND seq IN (SELECT seq FROM traces WHERE {filter})"
+                "SELECT seq, number, weight, name, version, source FROM {scores} WHERE number IS NOT NULL"
             );
             let mut batches = context.stream(&sql).await?;
             while let Some(batch) = batches.try_next().await? {

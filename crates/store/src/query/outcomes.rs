@@ -1,12 +1,14 @@
 //! Which traces succeeded, by a definition that may rest on scores of a sample.
 
+use datafusion::prelude::{col, lit};
 use serde::Deserialize;
 use tellwhy_model::{Condition, Score};
+use tellwhy_storage::segment::Table;
 
 use super::Reader;
 use super::filter::{self, Family, Reach};
 use crate::Result;
-use crate::engine::{QueryContext, quote};
+use crate::engine::{Filter, QueryContext, quote};
 
 pub(super) struct Outcomes {
     /// A query with `seq`, `failed`, `success` and `weight`. `success` is null where it is not
@@ -25,12 +27,11 @@ struct Version {
 }
 
 impl Reader {
-    /// `among` is an expression over `traces`.
     pub(super) async fn outcomes(
         &self,
         context: &QueryContext,
         conditions: &[Condition],
-        among: &str,
+        among: &Filter,
         only_people: bool,
     ) -> Result<Outcomes> {
         let mut passes = vec!["true".to_owned()];
@@ -41,6 +42,13 @@ impl Reader {
         for (number, condition) in conditions.iter().enumerate() {
             let written = condition.to_string();
             let Some((Family::Score, name)) = Family::of(&condition.field) else {
+                let passing = context.named(
+                    context
+                        .trace_rows(&self.terms(Reach::AnySpan).one(condition)?, among.period())?,
+                )?;
+                joins += &format!(
+                    " LEFT JOIN (SELECT seq AS seq_{number}, true AS own_{number} FROM {passing}) ON seq = seq_{number}"
+                );
                 passes.push(format!("own_{number}"));
                 known.extend(
                     condition
@@ -51,20 +59,23 @@ impl Reader {
                 definition.push(written);
                 continue;
             };
-            let source = if only_people {
-                by_people()
-            } else {
-                "true".into()
-            };
+            let scores = context
+                .rows_in(Table::Scores, among, among.period())?
+                .filter(col("name").eq(lit(name)))?;
+            let scores = context
+                .named(scores.with_column("passes", filter::score(condition)?.is_true())?)?;
             let of_name = format!(
-                "name = {} AND {source} AND seq IN (SELECT seq FROM traces WHERE {among})",
-                quote(name)
+                "{scores} WHERE {}",
+                if only_people {
+                    by_people()
+                } else {
+                    "true".into()
+                }
             );
             let (is_of_version, version) = latest_version(context, &of_name).await?;
             joins += &format!(
-                " LEFT JOIN (SELECT seq AS seq_{number}, last_value(coalesce({}, false) ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
-                 FROM scores WHERE {of_name} AND {is_of_version} GROUP BY seq) ON seq = seq_{number}",
-                filter::score(condition)?
+                " LEFT JOIN (SELECT seq AS seq_{number}, last_value(passes ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
+                 FROM {of_name} AND {is_of_version} GROUP BY seq) ON seq = seq_{number}"
             );
             passes.push(format!("passes_{number}"));
             known.push(format!("passes_{number} IS NOT NULL"));
@@ -77,18 +88,10 @@ impl Reader {
                         .unwrap_or_default(),
             );
         }
-        // A filter may hold a subquery, which can stand only in a WHERE.
-        for (number, condition) in conditions.iter().enumerate().filter(|(_, condition)| {
-            !matches!(Family::of(&condition.field), Some((Family::Score, _)))
-        }) {
-            let term = filter::term(condition, Reach::AnySpan, &self.project.rules.hasher)?;
-            joins += &format!(
-                " LEFT JOIN (SELECT seq AS seq_{number}, true AS own_{number} FROM traces WHERE {term}) ON seq = seq_{number}"
-            );
-        }
+        let traces = context.traces(among)?;
         let sql = format!(
             "SELECT seq, failed, CASE WHEN {} THEN coalesce({}, false) END AS success, greatest({}) AS weight \
-             FROM (SELECT seq, failed, outcome FROM traces WHERE {among}){joins}",
+             FROM (SELECT seq, failed, outcome FROM {traces}){joins}",
             known.join(" AND "),
             passes.join(" AND "),
             weights.join(", ")
@@ -108,7 +111,7 @@ pub(super) fn by_people() -> String {
 async fn latest_version(context: &QueryContext, of_name: &str) -> Result<(String, Option<String>)> {
     let by_people = by_people();
     let sql = format!(
-        "SELECT rubric_id, judge_model_id, {by_people} AS by_people, count(*) AS scores FROM scores WHERE {of_name} GROUP BY 1, 2, 3 ORDER BY min(time) DESC, 1, 2"
+        "SELECT rubric_id, judge_model_id, {by_people} AS by_people, count(*) AS scores FROM {of_name} GROUP BY 1, 2, 3 ORDER BY min(time) DESC, 1, 2"
     );
     let mut versions: Vec<Version> = context.rows(&sql).await?;
     let has_only_people = versions.iter().all(|version| version.by_people);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, Source, Time, TraceId};
+use tellwhy_storage::segment::Table;
 use utoipa::ToSchema;
 
 use super::Reader;
@@ -43,6 +44,8 @@ impl Reader {
     pub async fn outliers(&self, filter: &[Condition], limit: usize) -> Result<Vec<Outlier>> {
         let context = self.context().await?;
         let filter = self.chosen(&context, filter).await?;
+        let traces = context.traces(&filter)?;
+        let spans = context.rows_of_traces(Table::Spans, &filter)?;
         let sums: Vec<_> = Source::ALL
             .iter()
             .map(|source| (source, format!("sum({})", share_columns(*source).0)))
@@ -60,11 +63,11 @@ impl Reader {
             "WITH prompts AS (
                 SELECT seq AS prompt_seq, first_value(input_tokens ORDER BY start_time) AS first_prompt_tokens,
                     max(input_tokens) AS largest_prompt_tokens, CASE greatest({most}) {mostly} END AS mostly
-                FROM spans WHERE kind = 'llm' AND input_tokens > 0 AND seq IN (SELECT seq FROM traces WHERE {filter}) GROUP BY seq
+                FROM {spans} WHERE kind = 'llm' AND input_tokens > 0 GROUP BY seq
             ), billed AS (
                 SELECT trace_id, start_time, coalesce(feature, name) AS peers, cost_usd, model_calls, estimated_calls,
                     unpriced_calls, incomplete_calls, upper_bound_calls, first_prompt_tokens, largest_prompt_tokens, mostly
-                FROM prompts RIGHT JOIN (SELECT * FROM traces WHERE {filter} AND (model_calls > 0 OR cost_usd > 0)) ON prompt_seq = seq
+                FROM prompts RIGHT JOIN (SELECT * FROM {traces} WHERE model_calls > 0 OR cost_usd > 0) ON prompt_seq = seq
             ), typical AS (
                 SELECT peers AS typical_of, median(cost_usd) AS median_cost_usd, median(largest_prompt_tokens) AS median_prompt
                 FROM billed GROUP BY peers HAVING count(*) >= {MIN_PEERS}

@@ -1,6 +1,8 @@
 //! Each service's releases in each environment, in the order that they began.
 
+use crate::engine::Filter;
 use std::collections::HashSet;
+use tellwhy_storage::segment::Table;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Time};
@@ -60,14 +62,20 @@ impl Reader {
     ) -> Result<Vec<Release>> {
         let context = self.context().await?;
         let filter = self.chosen(&context, filter).await?;
+        let chosen = context.traces(&filter)?;
+        let spans = context.named(context.rows_in(
+            Table::Spans,
+            &Filter::EVERYTHING,
+            filter.period(),
+        )?)?;
         let traces = match of_every_span {
             true => format!(
                 "SELECT service, environment, release, min(start_time) AS start_time, dated, arrived \
-                 FROM (SELECT seq, dated, arrived FROM traces WHERE {filter}) JOIN spans USING (seq) GROUP BY 1, 2, 3, seq, dated, arrived"
+                 FROM (SELECT seq, dated, arrived FROM {chosen}) JOIN {spans} USING (seq) GROUP BY 1, 2, 3, seq, dated, arrived"
             ),
             false => {
                 format!(
-                    "SELECT service, environment, release, start_time, dated, arrived FROM traces WHERE {filter}"
+                    "SELECT service, environment, release, start_time, dated, arrived FROM {chosen}"
                 )
             }
         };

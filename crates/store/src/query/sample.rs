@@ -5,16 +5,15 @@ use futures::TryStreamExt;
 use tellwhy_model::Trace;
 
 use crate::Result;
-use crate::engine::QueryContext;
+use crate::engine::{QueryContext, View};
 
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 
 impl QueryContext {
-    /// The latest traces that an expression over `traces` finds, without their text. Very large
-    /// ones make it fewer.
-    pub(super) async fn latest_traces(&self, filter: &str, limit: usize) -> Result<Vec<Trace>> {
+    /// The latest traces that called a model, without their text. Very large ones make it fewer.
+    pub(super) async fn latest_traces(&self, traces: &View, limit: usize) -> Result<Vec<Trace>> {
         let latest = format!(
-            "SELECT seq FROM traces WHERE {filter} ORDER BY start_time DESC, trace_id LIMIT {limit}"
+            "SELECT seq FROM {traces} WHERE model_calls > 0 ORDER BY start_time DESC, trace_id LIMIT {limit}"
         );
         let mut batches = self
             .stream(&format!(

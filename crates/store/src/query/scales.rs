@@ -22,10 +22,11 @@ struct Version {
 pub(super) async fn off_scale(context: &QueryContext) -> Result<String> {
     // Most scores are shares, and then there is nothing to find out.
     let sql = format!(
-        "WITH wider AS (SELECT name, version, min(number) AS least, max(number) AS greatest FROM scores WHERE number < 0 OR number > 1 GROUP BY 1, 2)
+        "WITH given AS (SELECT name, version, number, source, seq FROM scores UNION ALL SELECT name, version, number, source, seq FROM session_scores),
+        wider AS (SELECT name, version, min(number) AS least, max(number) AS greatest FROM given WHERE number < 0 OR number > 1 GROUP BY 1, 2)
          SELECT name, version, least, greatest, array_agg(number) AS numbers FROM (
              SELECT *, row_number() OVER (PARTITION BY name, version ORDER BY seq DESC) AS age
-             FROM wider JOIN (SELECT name, version, number, seq FROM scores WHERE number IS NOT NULL AND source != 'signal') USING (name, version)
+             FROM wider JOIN (SELECT name, version, number, seq FROM given WHERE number IS NOT NULL AND source != 'signal') USING (name, version)
          ) WHERE age <= {LATEST_VALUES} GROUP BY 1, 2, 3, 4"
     );
     let tests = context.rows(&sql).await?.into_iter().filter_map(

@@ -1,5 +1,6 @@
 //! Each score's mean, for each of its versions.
 
+use super::sessions::has_session_scores;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,8 @@ pub struct ScoreSummary {
     pub name: String,
     pub version: String,
     pub source: String,
+    /// Whether these are scores of whole sessions. Then `traces` and `histogram` count sessions.
+    pub of_sessions: bool,
     /// The value of the dimension that was grouped by.
     pub group: Option<String>,
     pub traces: u64,
@@ -78,7 +81,7 @@ impl Sums {
         self.ww += other.ww;
     }
 
-    fn summary(self) -> ScoreSummary {
+    fn summary(self, of_sessions: bool) -> ScoreSummary {
         let Self {
             name,
             version,
@@ -104,6 +107,7 @@ impl Sums {
             name,
             version,
             source,
+            of_sessions,
             group,
             traces,
             mean,
@@ -121,18 +125,19 @@ impl Reader {
         by: Option<&str>,
     ) -> Result<Vec<ScoreSummary>> {
         let context = self.context().await?;
-        let filter = self.chosen(&context, filter).await?;
+        let traces = context.traces(&self.chosen(&context, filter).await?)?;
         let group = by
             .map(dimension_named)
             .transpose()?
             .map_or("CAST(NULL AS VARCHAR)", Dimension::name);
         let mut all = HashMap::<_, Sums>::new();
         let is_off = off_scale(&context).await?;
-        for part in context.in_parts(&filter).await? {
-            for sums in context
-                .rows::<Sums>(&sums_sql(&filter, &part, group, &is_off))
-                .await?
-            {
+        for range in context.in_ranges(&traces).await? {
+            let scored = format!(
+                r#"(SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM {traces} WHERE {range})
+                JOIN (SELECT *, {is_off} AS is_off FROM scores WHERE {range}) USING (seq)"#
+            );
+            for sums in context.rows::<Sums>(&sums_sql(&scored)).await? {
                 let key = (sums.name.clone(), sums.version.clone(), sums.group.clone());
                 all.entry(key)
                     .and_modify(|earlier| earlier.add(&sums))
@@ -140,11 +145,29 @@ impl Reader {
             }
             check_rows(all.len())?;
         }
-        let mut summaries: Vec<_> = all.into_values().map(Sums::summary).collect();
+        let mut summaries: Vec<_> = all.into_values().map(|sums| sums.summary(false)).collect();
+        if has_session_scores(&context).await? {
+            // A session's dimension is that of its first trace.
+            let scored = format!(
+                r#"(SELECT *, {is_off} AS is_off FROM session_scores) JOIN (
+                    SELECT session_id AS visit, min(owner) AS session_owner, first_value({group} ORDER BY start_time) AS "group"
+                    FROM {traces} GROUP BY 1
+                ) ON scored_session = visit AND (owner IS NULL OR owner = session_owner)"#
+            );
+            summaries.extend(
+                context
+                    .rows::<Sums>(&sums_sql(&scored))
+                    .await?
+                    .into_iter()
+                    .map(|sums| sums.summary(true)),
+            );
+            check_rows(summaries.len())?;
+        }
         summaries.sort_by_cached_key(|row| {
             (
                 row.source == Score::SIGNAL,
                 row.name.clone(),
+                row.of_sessions,
                 row.version.clone(),
                 row.group.is_none(),
                 row.group.clone(),
@@ -155,8 +178,8 @@ impl Reader {
     }
 }
 
-/// A session that lies across two parts counts as two in the margin.
-fn sums_sql(filter: &str, part: &str, group: &str, is_off: &str) -> String {
+/// A session that lies across two ranges counts as two in the margin.
+fn sums_sql(scored: &str) -> String {
     let tenths = |each: fn(usize) -> String| (0..10).map(each).collect::<Vec<_>>().join(", ");
     let sums = [
         ("y", "y"),
@@ -169,8 +192,7 @@ fn sums_sql(filter: &str, part: &str, group: &str, is_off: &str) -> String {
         r#"WITH scored AS (
             SELECT name, version, min(source) AS source, "group", visit, avg(number) FILTER (WHERE NOT is_off) AS value, max(weight) AS weight,
                 count(*) FILTER (WHERE is_off) AS set_aside
-            FROM (SELECT seq, {group} AS "group", coalesce(session_id, trace_id) AS visit FROM traces WHERE {part} AND ({filter}))
-                JOIN (SELECT *, {is_off} AS is_off FROM scores WHERE {part}) USING (seq)
+            FROM {scored}
             GROUP BY name, version, "group", visit, seq
         ), sessions AS (
             SELECT name, version, min(source) AS source, "group", count(*) AS traces, sum(set_aside) AS set_aside, sum(value * weight) AS y, sum(CASE WHEN value IS NOT NULL THEN weight END) AS w, {}

@@ -1,6 +1,7 @@
 //! Volume, errors, cost, latency and scores over time.
 
 use std::collections::BTreeMap;
+use tellwhy_storage::segment::Table;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, Time};
@@ -9,7 +10,7 @@ use utoipa::ToSchema;
 use super::Reader;
 use super::scales::off_scale;
 use crate::Result;
-use crate::engine::{MAX_ROWS, check_rows};
+use crate::engine::{Filter, MAX_ROWS, check_rows};
 
 const MOST_POINTS: i64 = 100;
 /// In seconds. Beyond the last, a multiple of it.
@@ -94,9 +95,15 @@ impl Reader {
             last: Time,
         }
         let context = self.context().await?;
-        let traces = format!("traces WHERE {}", self.chosen(&context, filter).await?);
+        let chosen = self.chosen(&context, filter).await?;
+        let traces = context.traces(&chosen)?.to_string();
+        let scores = context.named(context.rows_in(
+            Table::Scores,
+            &Filter::EVERYTHING,
+            chosen.period(),
+        )?)?;
         let calls = format!(
-            "spans WHERE cost_basis IS NOT NULL AND {}",
+            "{} WHERE cost_basis IS NOT NULL",
             self.calls(&context, filter).await?.spans
         );
         let mut wholes: Vec<Whole> = Vec::new();
@@ -132,7 +139,7 @@ impl Reader {
         let time = format!("date_bin(INTERVAL '{step_seconds} seconds', start_time) AS time");
         let scores = format!(
             "SELECT time, name, version, source = 'signal' AS is_signal, sum(number * weight) / sum(weight) AS mean, count(*) AS scores \
-             FROM (SELECT seq, {time} FROM {traces}) JOIN (SELECT seq, name, version, source, number, weight FROM scores WHERE number IS NOT NULL AND NOT {}) USING (seq) \
+             FROM (SELECT seq, {time} FROM {traces}) JOIN (SELECT seq, name, version, source, number, weight FROM {scores} WHERE number IS NOT NULL AND NOT {}) USING (seq) \
              GROUP BY 1, 2, 3, 4 ORDER BY 4, 2, 3, 1 LIMIT {MAX_ROWS} + 1",
             off_scale(&context).await?
         );

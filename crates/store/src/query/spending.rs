@@ -1,20 +1,21 @@
 //! Money belongs to the time of its call, which in a long trace may be days after the trace began.
 
+use datafusion::prelude::{Expr, col, lit};
 use tellwhy_model::Condition;
+use tellwhy_storage::segment::Table;
 
 use super::Reader;
 use crate::Result;
-use crate::engine::QueryContext;
+use crate::engine::{Filter, Period, QueryContext, View};
 
 /// The calls that a filter finds: those made within its times, in the traces that the rest of it
 /// finds.
 pub(super) struct Calls {
-    /// Over `traces`: those that have such a call.
-    pub traces: String,
-    /// Over `spans`.
-    pub spans: String,
-    /// Over `judgements`.
-    pub judgements: String,
+    /// The traces that have such a call.
+    pub filter: Filter,
+    pub traces: View,
+    pub spans: View,
+    pub judgements: View,
     /// Whether every call of those traces is among them, so that a trace's own sums will do.
     pub are_whole_traces: bool,
 }
@@ -32,48 +33,43 @@ impl Reader {
         };
         let (times, others): (Vec<_>, Vec<_>) = filter.iter().cloned().partition(is_time);
         let among = self.chosen(context, &others).await?;
-        let by_seq = if others.is_empty() {
-            "true".into()
-        } else {
-            format!("seq IN (SELECT seq FROM traces WHERE {among})")
-        };
-        if times.is_empty() {
-            return Ok(Calls {
-                traces: among,
-                spans: by_seq.clone(),
-                judgements: by_seq,
-                are_whole_traces: true,
+        let period = self.chosen(context, &times).await?.period();
+        let in_time = period.holds("start_time");
+        let spans = context
+            .rows_in(Table::Spans, &among, period)?
+            .filter(in_time.clone())?;
+        let judgements = context
+            .rows_in(Table::Judgements, &among, Period::default())?
+            .filter(period.holds("time"))?;
+
+        let mut filter = among;
+        let mut are_whole_traces = true;
+        if period != Period::default() {
+            // Whether the first column is before the period's end, and the second not before its start.
+            let meets = |first: &str, last: &str| {
+                let begun = period.until.map(|until| col(first).lt(lit(until.0)));
+                let not_ended = period.since.map(|since| col(last).gt_eq(lit(since.0)));
+                begun
+                    .into_iter()
+                    .chain(not_ended)
+                    .fold(lit(true), Expr::and)
+            };
+            let is_within = meets("last_billed", "first_billed");
+            let straddles =
+                Filter::Own(meets("first_billed", "last_billed").and(!is_within.clone()));
+            let straddling =
+                context.named(context.trace_rows(&straddles, period)?.limit(0, Some(1))?)?;
+            are_whole_traces = context.count(&straddling).await? == 0;
+            filter = filter.and(match are_whole_traces {
+                true => Filter::Own(is_within),
+                false => Filter::AnyRow(Table::Spans, col("cost_basis").is_not_null().and(in_time)),
             });
         }
-        // Read once, so that an age such as `1d` is one moment in every query.
-        let in_time = self.chosen(context, &times).await?;
-        let at = |time: &str| in_time.replace("start_time", time);
-        let [first, last] = ["first_billed", "last_billed"]
-            .map(|column| format!("arrow_cast({column}, 'Timestamp(Nanosecond, Some(\"UTC\"))')"));
-        let begins_in_time = at(&first);
-        let may_straddle = format!(
-            "first_billed < last_billed AND NOT ({begins_in_time} AND {}) AND {}",
-            at(&last),
-            in_time
-                .replace("start_time >=", &format!("{last} >="))
-                .replace("start_time <", &format!("{first} <"))
-        );
-        let are_whole_traces = context
-            .seqs(&format!(
-                "SELECT seq FROM traces WHERE {may_straddle} LIMIT 1"
-            ))
-            .await?
-            .is_empty();
-        let traces = match are_whole_traces {
-            true => format!("{among} AND coalesce({begins_in_time}, false)"),
-            false => format!(
-                "{among} AND seq IN (SELECT seq FROM spans WHERE cost_basis IS NOT NULL AND {in_time})"
-            ),
-        };
         Ok(Calls {
-            traces,
-            spans: format!("{by_seq} AND {in_time}"),
-            judgements: format!("{by_seq} AND {}", at("time")),
+            traces: context.named(context.trace_rows(&filter, period)?)?,
+            spans: context.named(spans)?,
+            judgements: context.named(judgements)?,
+            filter,
             are_whole_traces,
         })
     }

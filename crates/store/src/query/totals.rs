@@ -1,6 +1,7 @@
 //! A few sums over the traces that a filter finds, and what all calls cost, for stretches of time
 //! of one length.
 
+use crate::engine::Filter;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -56,16 +57,16 @@ impl Reader {
     ) -> Result<Vec<Totals>> {
         let context = self.context().await?;
         let length = length.as_nanos().max(1) as i64;
-        let (filter, end, start) = (
-            self.chosen(&context, filter).await?,
-            end.0,
-            end.0
-                .saturating_sub(length.saturating_mul(stretches.into()))
-                .max(0),
-        );
+        let end = end.0;
+        let start = end
+            .saturating_sub(length.saturating_mul(stretches.into()))
+            .max(0);
+        let in_time =
+            Filter::Since(Time(start + 1)).and(Filter::Until(Time(end.saturating_add(1))));
+        let traces = context.traces(&self.chosen(&context, filter).await?.and(in_time))?;
         let sql = format!(
-            "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete FROM traces \
-             WHERE {filter} AND start_time > to_timestamp_nanos({start}) AND start_time <= to_timestamp_nanos({end}) GROUP BY 1 ORDER BY 1"
+            "SELECT ({end} - CAST(start_time AS BIGINT)) / {length} AS ago, count(*) AS traces, count(*) FILTER (WHERE NOT complete) AS incomplete \
+             FROM {traces} GROUP BY 1 ORDER BY 1"
         );
         context.rows(&sql).await
     }

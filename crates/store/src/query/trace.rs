@@ -1,5 +1,6 @@
 //! One trace, with its text if the caller may read it.
 
+use crate::tables::Part;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -12,6 +13,9 @@ use crate::{Error, Result};
 
 /// The fewest hex digits that may stand for a trace's id.
 const MIN_PREFIX: usize = 4;
+
+/// A longer trace would not fit in memory.
+const MAX_SPANS: i64 = 100_000;
 
 /// The memory that whole traces may take while they are read. It is counted in KiB.
 pub(crate) struct ReadBudget {
@@ -72,7 +76,8 @@ impl Reader {
     pub async fn trace_with_share(&self, id: &str) -> Result<(StoredTrace, MemoryShare)> {
         let id = self.own_trace(id).await?;
         // Between the look-up and the read, the trace may be settled again and its old row dropped.
-        for _ in 0..3 {
+        let mut share = self.inner.read_budget.largest_share().await?;
+        for _ in 0..5 {
             let Some(indexed) = self
                 .inner
                 .catalog
@@ -82,11 +87,44 @@ impl Reader {
             else {
                 break;
             };
-            let mut share = self.inner.read_budget.largest_share().await?;
+
             let snapshot = self.snapshot().await?;
-            let rows = load::rows(&self.inner, &snapshot, &[indexed.seq]).await?;
+            let row = load::rows(&self.inner, &snapshot, &[indexed.seq])
+                .await?
+                .pop();
+            let Some(row) = row.filter(|row| {
+                self.may_see(row) && (row.part == Part::Whole || snapshot.is_live(row.seq))
+            }) else {
+                continue;
+            };
+            if indexed.spans > MAX_SPANS {
+                return Err(Error::Invalid(format!(
+                    "trace {id} has {} spans, and up to {MAX_SPANS} are shown at once; ask `tellwhy sql` about them, or use `tellwhy export`",
+                    indexed.spans
+                )));
+            }
+            let mut rows = Vec::new();
+            if row.part == Part::Open {
+                rows = load::rows(
+                    &self.inner,
+                    &snapshot,
+                    &load::closed_seqs(&self.inner, &snapshot, id).await?,
+                )
+                .await?;
+                rows.sort_by_key(|closed| closed.seq);
+                rows.iter_mut().for_each(|closed| {
+                    closed.life.text_until = closed.life.text_until.min(row.life.text_until)
+                });
+            }
+            rows.push(row);
             share.shrink_to(rows.iter().map(|row| restored_kib(&row.trace)).sum());
-            if let Some(stored) = self.restore(&snapshot, rows).await?.pop() {
+            let mut parts = self.restore(&snapshot, rows).await?;
+            if let Some(last) = parts.pop() {
+                let stored = if parts.is_empty() {
+                    last
+                } else {
+                    last.joined(parts)
+                };
                 self.log_read("read_trace", [(id, stored.text)]).await?;
                 return Ok((stored, share));
             }

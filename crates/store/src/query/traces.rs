@@ -5,14 +5,14 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Money, PieceId, TextState, Time, TraceId};
-use tellwhy_storage::catalog::{KeyId, Seq, Snapshot};
+use tellwhy_storage::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
 use tellwhy_storage::segment::Table;
 use utoipa::ToSchema;
 
 use super::Reader;
 use super::filter::{Family, is_comparable};
 use super::search::Search;
-use crate::engine::{QueryContext, json_rows};
+use crate::engine::{Filter, Period, QueryContext, json_rows};
 use crate::retention::TextLife;
 use crate::tables::TableLayout;
 use crate::{Error, Result, load};
@@ -206,7 +206,7 @@ impl Reader {
         &self,
         snapshot: &Snapshot,
         order: &Order,
-        filter: &str,
+        filter: &Filter,
         offset: usize,
         limit: usize,
     ) -> Result<Vec<Row>> {
@@ -227,7 +227,7 @@ impl Reader {
             let recent = self.context_on(
                 &snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)),
             )?;
-            let found = order.first(&recent, filter, offset, limit).await?;
+            let found = order.first(&recent, filter, "true", offset, limit).await?;
             if horizon.is_none_or(|horizon| {
                 found
                     .get(limit - 1)
@@ -247,15 +247,8 @@ impl Reader {
             .iter()
             .map(|column| column.name.as_str());
         let columns: Vec<_> = public
-            .chain([
-                "seq",
-                "arrived",
-                "text_until",
-                "brief_until",
-                "text_key",
-                "question_piece",
-                "answer_piece",
-            ])
+            .chain(TextLife::COLUMNS)
+            .chain(["seq", "text_key", "question_piece", "answer_piece"])
             .collect();
         let (seqs, mut rows): (Vec<_>, _) = (
             places.iter().map(|place| place.seq).collect(),
@@ -317,7 +310,7 @@ impl Reader {
         &self,
         snapshot: &Snapshot,
         search: &Search,
-        filter: &str,
+        filter: &Filter,
         limit: usize,
     ) -> Result<Vec<Place>> {
         if !self.caller.role.reads_text() {
@@ -325,10 +318,12 @@ impl Reader {
                 "a search reads text, which needs a key with the role `text` or `admin`".into(),
             ));
         }
-        let filter = format!("{filter} AND {}", self.retention.is_readable_sql());
+        let is_readable = self.retention.is_readable_sql();
         let mut segments: Vec<_> = snapshot.segments.iter().collect();
         segments.sort_by_key(|segment| Reverse(segment.latest));
         let mut found: Vec<Place> = Vec::new();
+        let Period { since, .. } = filter.period();
+        segments.retain(|segment| since.is_none_or(|since| segment.latest >= since.0));
         for segment in segments {
             if found
                 .get(limit - 1)
@@ -338,20 +333,23 @@ impl Reader {
             }
             let seqs = search.in_segment(&self.inner, segment).await?;
             if !seqs.is_empty() {
-                let context =
-                    self.context_on(&snapshot.only(|other| other.name == segment.name))?;
+                // What is found may be a closed part, whose trace has its row in another segment.
+                let is_needed = |other: &SegmentInfo| {
+                    other.name == segment.name || (segment.parts > 0 && other.parts > 0)
+                };
+                let context = self.context_on(&snapshot.only(is_needed))?;
+                let key = if segment.parts > 0 { "trace_id" } else { "seq" };
                 context.add_seqs("found", seqs)?;
                 found.extend(
                     Order::new(None)?
-                        .first(
-                            &context,
-                            &format!("{filter} AND seq IN (SELECT seq FROM found)"),
+                        .first(&context, filter, &format!("{key} IN (SELECT {key} FROM parts WHERE {is_readable} AND seq IN (SELECT seq FROM found))"),
                             0,
                             limit,
                         )
                         .await?,
                 );
                 found.sort_by_key(|row| Reverse((row.start_time, row.trace_id)));
+                found.dedup_by_key(|row| row.seq);
                 found.truncate(limit);
             }
         }
@@ -407,11 +405,13 @@ impl Order {
     async fn first(
         &self,
         context: &QueryContext,
-        filter: &str,
+        filter: &Filter,
+        also: &str,
         offset: usize,
         limit: usize,
     ) -> Result<Vec<Place>> {
         let Self { join, by, .. } = self;
-        context.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM traces WHERE {filter}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
+        let traces = context.traces(filter)?;
+        context.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM {traces} WHERE {also}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
     }
 }

@@ -80,6 +80,10 @@ impl<R: 'static> Column<R> {
         }
     }
 
+    pub(super) fn name(&self) -> &str {
+        &self.doc.name
+    }
+
     pub(super) fn text(
         name: &str,
         meaning: &'static str,

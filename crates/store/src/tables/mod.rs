@@ -3,6 +3,7 @@
 mod column;
 mod judgements;
 mod parquet;
+mod parts;
 mod rows;
 mod scores;
 mod spans;
@@ -17,7 +18,8 @@ use tellwhy_storage::segment::Table;
 pub use column::ColumnDoc;
 pub(crate) use column::{ColumnType, Layout};
 pub(crate) use parquet::writer_properties;
-pub(crate) use rows::{NewTrace, Packed};
+pub(crate) use parts::{AgentLink, ClosedParts, Part, Rollup};
+pub(crate) use rows::{LateArrivals, NewTrace, Packed, trace_columns};
 pub(crate) use spans::{TWIN_LIKENESS_COLUMNS, share_columns};
 pub(crate) use write::write;
 

@@ -1,16 +1,18 @@
 //! Settled traces, with what several tables' columns are made from worked out once.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tellwhy_billing::{TwinKeys, twin_keys};
+use tellwhy_billing::{Node, TwinKeys, twin_keys};
 use tellwhy_model::{
-    Dimension, Dimensions, Money, Span, SpanKind, StringPairs, Totals, Trace, Tree, Usage,
+    Dimension, Dimensions, Money, Span, SpanId, SpanKind, StringPairs, Trace, Tree, Usage,
 };
 use tellwhy_settle::{AttributeMaps, Settled, TraceText};
 use tellwhy_storage::catalog::{KeyId, Seq};
 use tellwhy_storage::encryption::Seal;
 
 use super::column::{Column, HIDDEN};
+use super::parts::{AgentLink, ClosedParts, Part, Rollup};
 use crate::Result;
 use crate::retention::TextLife;
 
@@ -19,9 +21,12 @@ use crate::retention::TextLife;
 pub(crate) struct Packed {
     pub trace: Trace,
     pub text: Option<TraceText>,
-    attributes: Vec<AttributeMaps>,
-    skeleton: Vec<u8>,
+    pub attributes: Vec<AttributeMaps>,
+    pub skeleton: Vec<u8>,
 }
+
+/// When each record came that came later than its trace's first, by the record's key.
+pub(crate) type LateArrivals = BTreeMap<u64, i64>;
 
 impl Packed {
     pub(crate) fn of(
@@ -46,6 +51,11 @@ impl Packed {
 pub(crate) struct NewTrace {
     pub settled: Packed,
     pub life: TextLife,
+    pub late: LateArrivals,
+    pub part: Part,
+    pub closed_parts: ClosedParts,
+    /// That of the whole trace.
+    pub owner: Option<String>,
     /// None if it has no text.
     pub seal: Option<Arc<Seal>>,
 }
@@ -57,7 +67,12 @@ pub(super) struct TraceRow {
     pub dimensions: Dimensions,
     pub owner: Option<String>,
     pub flags: StringPairs,
-    pub totals: Totals,
+    pub part: Part,
+    pub rollup: Rollup,
+    pub agents: Vec<AgentLink>,
+    /// A closed part's spans as [`Node`]s, in postcard.
+    pub outline: Vec<u8>,
+    pub late: Vec<u8>,
     pub outcome: Option<bool>,
     pub retrieval_depth: Option<u64>,
     pub reranked: bool,
@@ -75,26 +90,45 @@ pub(super) struct SpanRow {
     pub index: usize,
     /// The nearest agent span at or above it.
     pub agent: Option<usize>,
+    /// In a part of a long trace: the nearest span above it that the part lacks.
+    pub above: Option<SpanId>,
     pub twin: Option<TwinKeys>,
 }
 
 impl TraceRow {
-    pub(super) fn new(
-        seq: Seq,
-        NewTrace {
+    pub(super) fn new(seq: Seq, new: NewTrace) -> Result<Self> {
+        let NewTrace {
             settled,
             life,
+            late,
+            part,
+            closed_parts,
+            owner,
             seal,
-        }: NewTrace,
-    ) -> Self {
+        } = new;
         let trace = settled.trace;
-        Self {
+        let mut rollup = Rollup::of(&trace, part);
+        if part == Part::Open {
+            rollup.add(closed_parts.rollup);
+        }
+        let outline: Vec<_> = trace
+            .spans
+            .iter()
+            .filter(|_| part == Part::Closed)
+            .map(Node::of)
+            .collect();
+        Ok(Self {
+            part,
+            rollup,
+            agents: closed_parts.agents,
+            outline: postcard::to_allocvec(&outline)?,
+            late: postcard::to_allocvec(&late)?,
             seq,
             id: trace.id.to_string(),
             dimensions: trace.dimensions(),
-            owner: trace.owner().map(str::to_owned),
+            owner,
             flags: trace.flags().into_iter().collect(),
-            totals: trace.totals(),
+
             outcome: trace.outcome(),
             retrieval_depth: trace.retrieval_depth(),
             reranked: trace.reranked(),
@@ -108,14 +142,16 @@ impl TraceRow {
                 .unwrap_or_default(),
             skeleton: settled.skeleton,
             trace,
-        }
+        })
     }
 
     pub(super) fn span_rows(self: &Arc<Self>) -> Vec<SpanRow> {
         let spans = &self.trace.spans;
         let tree = Tree::of(spans);
         let mut agents = vec![None; spans.len()];
+        let mut above = vec![None; spans.len()];
         for index in tree.order {
+            above[index] = tree.parent[index].map_or(spans[index].parent, |parent| above[parent]);
             agents[index] = if spans[index].kind == SpanKind::Agent {
                 Some(index)
             } else {
@@ -127,6 +163,7 @@ impl TraceRow {
             of: self.clone(),
             index,
             agent,
+            above: above[index].filter(|_| self.part != Part::Whole),
             twin: twin_keys(&spans[index]),
         })
         .collect()
@@ -172,9 +209,19 @@ pub(super) fn shared_columns<R: 'static>(
             move |row| trace(row).turns,
         ),
         Column::text("owner", HIDDEN, move |row| trace(row).owner.as_deref()),
+        Column::boolean("is_closed", HIDDEN, move |row| trace(row).part.is_closed()),
         Column::integer("seq", HIDDEN, move |row| Some(trace(row).seq)),
     ];
     dimensions.chain(others).collect()
+}
+
+/// The names of the [`shared_columns`].
+pub(crate) fn trace_columns() -> Vec<String> {
+    let columns = shared_columns::<TraceRow>(|row| row, |_, _| None);
+    columns
+        .iter()
+        .map(|column| column.name().to_owned())
+        .collect()
 }
 
 pub(super) fn usage_columns<R: 'static>(

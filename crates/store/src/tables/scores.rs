@@ -1,6 +1,6 @@
 //! The columns of `scores`.
 
-use std::collections::HashMap;
+use super::parts::Part;
 use std::sync::Arc;
 
 use tellwhy_model::{Score, ScoreStatus, TraceScore};
@@ -13,27 +13,39 @@ pub(super) struct Row {
     score: Score,
     /// The trace's score of this name and version. One of the rows that it comes from has it.
     of_trace: Option<TraceScore>,
+    /// The row is only there to carry `of_trace`, whose scores are in closed parts.
+    is_carrier: bool,
 }
 
-pub(super) fn rows(of: &Arc<TraceRow>) -> impl Iterator<Item = Row> {
-    let scores = of.trace.all_scores();
-    let mut of_trace: HashMap<_, _> = TraceScore::all(&scores)
-        .into_iter()
-        .map(|score| (score.latest, score))
-        .collect();
-    scores
-        .into_iter()
-        .enumerate()
-        .map(move |(place, score)| Row {
-            of: of.clone(),
-            score,
-            of_trace: of_trace.remove(&place),
-        })
+pub(super) fn rows(of: &Arc<TraceRow>) -> Vec<Row> {
+    let row = |score| Row {
+        of: of.clone(),
+        score,
+        of_trace: None,
+        is_carrier: false,
+    };
+    let mut rows: Vec<_> = of.trace.all_scores().into_iter().map(row).collect();
+    for score in of.rollup.scores.iter().filter(|_| of.part != Part::Closed) {
+        let of_trace = Some(score.clone());
+        match rows.iter_mut().rfind(|row| row.score == score.latest) {
+            Some(row) => row.of_trace = of_trace,
+            None => rows.push(Row {
+                of_trace,
+                is_carrier: true,
+                ..row(score.latest.clone())
+            }),
+        }
+    }
+    rows
 }
 
 pub(super) fn columns() -> Vec<Column<Row>> {
     vec![
-        Column::text("trace_id", "Lower-case hex", |row: &Row| Some(&row.of.id)),
+        Column::text(
+            "trace_id",
+            "Lower-case hex. Null for a score of a session",
+            |row: &Row| row.score.session_id.is_none().then_some(&row.of.id),
+        ),
         Column::shown(
             "span_id",
             "The span that it is about, or that carries it",
@@ -97,10 +109,15 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text(
             "status",
             "`current`, `superseded` by its author's later score, or `withdrawn`",
-            |row: &Row| Some(row.score.status.name()),
+            |row: &Row| (!row.is_carrier).then(|| row.score.status.name()),
+        ),
+        Column::text(
+            "scored_session",
+            "The `session_id` that it is about, in place of a trace",
+            |row: &Row| row.score.session_id.as_deref(),
         ),
         Column::float("trace_number", HIDDEN, |row: &Row| {
-            row.of_trace.as_ref()?.number
+            row.of_trace.as_ref()?.number()
         }),
         Column::text("trace_label", HIDDEN, |row: &Row| {
             row.of_trace.as_ref()?.label.as_deref()

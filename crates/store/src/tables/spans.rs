@@ -1,5 +1,6 @@
 //! The columns of `spans`.
 
+use super::parts::Part;
 use tellwhy_model::{Charge, Dimension, Share, Source, Span, SpanKind};
 
 use super::column::{Column, HIDDEN};
@@ -148,6 +149,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
 
 fn hidden() -> Vec<Column<Row>> {
     let mut columns = vec![
+        Column::shown("above", HIDDEN, |row: &Row| row.above),
         Column::integer("twin_start", HIDDEN, |row: &Row| Some(row.twin?.start)),
         Column::integer("twin_end", HIDDEN, |row: &Row| Some(row.twin?.end)),
         Column::integer("twin_response", HIDDEN, |row: &Row| row.twin?.response),
@@ -175,7 +177,13 @@ fn dimension(row: &Row, dimension: Dimension) -> Option<&String> {
         .dimensions
         .get(&dimension)
         .filter(|_| dimension.is_per_span());
-    own.or_else(|| row.of.dimensions.get(&dimension))
+    // A long trace's are filled in when it is queried.
+    own.or_else(|| {
+        row.of
+            .dimensions
+            .get(&dimension)
+            .filter(|_| row.of.part == Part::Whole)
+    })
 }
 
 fn actor(span: &Span) -> &str {

@@ -1,9 +1,9 @@
 //! The columns of `traces`.
 
-use std::collections::BTreeSet;
+use super::parts::Part;
 use std::sync::Arc;
 
-use tellwhy_model::{Dimension, Factor, Facts, TraceId, sha256};
+use tellwhy_model::{Factor, Facts, TraceId, sha256};
 
 use super::column::{Column, HIDDEN};
 use super::rows::{TraceRow, shared_columns, usage_columns};
@@ -21,7 +21,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::time(
             "start_time",
             "The earliest start of a span whose clock is plausible, or else the hour in which it came",
-            |row: &Row| row.trace.start(),
+            |row: &Row| row.rollup.start.unwrap_or_default(),
         ),
         Column::float(
             "duration_ms",
@@ -29,37 +29,37 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             |row: &Row| Some(row.trace.duration_ms()),
         ),
         Column::integer("span_count", "Each span once", |row: &Row| {
-            Some(row.trace.spans.len())
+            Some(row.rollup.spans)
         }),
         Column::integer(
             "model_calls",
             "Each attempt once, embeddings too",
-            |row: &Row| Some(row.totals.model_calls),
+            |row: &Row| Some(row.rollup.totals.model_calls),
         ),
         Column::integer(
             "unpriced_calls",
             "Calls that `cost_usd` leaves out",
-            |row: &Row| Some(row.totals.unpriced_calls),
+            |row: &Row| Some(row.rollup.totals.unpriced_calls),
         ),
         Column::integer(
             "estimated_calls",
             "Calls whose counts are a tokenizer's estimate",
-            |row: &Row| Some(row.totals.estimated_calls),
+            |row: &Row| Some(row.rollup.totals.estimated_calls),
         ),
         Column::integer(
             "incomplete_calls",
             "Calls whose cost leaves out something that they used",
-            |row: &Row| Some(row.totals.incomplete_calls),
+            |row: &Row| Some(row.rollup.totals.incomplete_calls),
         ),
         Column::integer(
             "upper_bound_calls",
             "Calls whose cost may be less, since their library hides the cache",
-            |row: &Row| Some(row.totals.upper_bound_calls),
+            |row: &Row| Some(row.rollup.totals.upper_bound_calls),
         ),
         Column::money(
             "wasted_usd",
             "The cost of attempts that failed or were retried. Null if no span is billed",
-            |row: &Row| row.totals.wasted,
+            |row: &Row| row.rollup.totals.wasted,
         ),
         Column::boolean("error", "Whether any span failed", |row: &Row| {
             Some(row.trace.error())
@@ -83,15 +83,11 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             |row: &Row| Some(&row.trace.last_span()?.name),
         ),
         Column::list("models", "The models that were called", |row: &Row| {
-            row.trace
-                .models()
-                .into_iter()
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
+            row.rollup.models.clone()
         }),
     ];
     let hidden: Vec<Column<Row>> = vec![
-        Column::list("also", HIDDEN, |row: &Row| also(row)),
+        Column::list("also", HIDDEN, |row: &Row| row.rollup.also.clone()),
         Column::list("factors", HIDDEN, |row: &Row| {
             Factor::settings_of(&row.trace)
         }),
@@ -104,9 +100,27 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         }),
         Column::integer("draw", HIDDEN, |row: &Row| Some(draw(row.trace.id))),
         Column::boolean("dated", HIDDEN, |row: &Row| Some(row.trace.is_dated())),
-        Column::integer("first_billed", HIDDEN, |row: &Row| billed_times(row).min()),
-        Column::integer("last_billed", HIDDEN, |row: &Row| billed_times(row).max()),
+        Column::integer("first_billed", HIDDEN, |row: &Row| {
+            Some(row.rollup.billed?.0)
+        }),
+        Column::integer("last_billed", HIDDEN, |row: &Row| {
+            Some(row.rollup.billed?.1)
+        }),
         Column::integer("arrived", HIDDEN, |row: &Row| Some(row.life.arrived)),
+        Column::integer("last_arrived", HIDDEN, |row: &Row| row.life.last_arrived),
+        Column::integer("text_arrived", HIDDEN, |row: &Row| row.life.text_arrived),
+        Column::bytes("late", |row: &Row| &row.late),
+        Column::shown("rollup", HIDDEN, |row: &Row| {
+            (row.part == Part::Closed).then(|| serde_json::to_string(&row.rollup).ok())?
+        }),
+        Column::bytes("outline", |row: &Row| &row.outline),
+        Column::list("agents", HIDDEN, |row: &Row| {
+            let each = row
+                .agents
+                .iter()
+                .map(|link| format!("{}{}{}", link.span, link.agent, link.name));
+            each.collect::<Vec<_>>()
+        }),
         Column::integer("text_until", HIDDEN, |row: &Row| Some(row.life.text_until)),
         Column::integer("brief_until", HIDDEN, |row: &Row| row.life.brief_until),
         Column::integer("text_key", HIDDEN, |row: &Row| Some(row.text_key.0)),
@@ -116,7 +130,10 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::json("detail", |row: &Row| &row.trace),
         Column::bytes("skeleton", |row: &Row| &row.skeleton),
     ];
-    let usage = usage_columns(|row: &Row| row.totals.usage, |row| row.totals.cost);
+    let usage = usage_columns(
+        |row: &Row| row.rollup.totals.usage,
+        |row| row.rollup.totals.cost,
+    );
     let inner = shared_columns(
         |row: &Row| row,
         |row, dimension| row.dimensions.get(&dimension),
@@ -124,51 +141,9 @@ pub(super) fn columns() -> Vec<Column<Row>> {
     [own, usage, inner, hidden].into_iter().flatten().collect()
 }
 
-/// What a filter also finds the trace by, as `field=value`: its models, and its spans' other
-/// dimensions.
-fn also(row: &TraceRow) -> BTreeSet<String> {
-    let mut also = BTreeSet::new();
-    let releases = row.trace.releases();
-    for span in &row.trace.spans {
-        let others = span
-            .dimensions
-            .iter()
-            .filter(|(dimension, value)| row.dimensions.get(dimension) != Some(value));
-        // One service has one release in a trace, or else a trace that straddles a rollout would be
-        // billed to both.
-        let counts = |dimension: &Dimension, value| {
-            *dimension != Dimension::Release || releases.values().any(|release| release == value)
-        };
-        also.extend(
-            others
-                .filter(|(dimension, value)| counts(dimension, *value))
-                .map(|(dimension, value)| format!("{dimension}={value}")),
-        );
-        let asked = span
-            .call
-            .as_ref()
-            .and_then(|call| call.request_model.as_deref());
-        also.extend(
-            [span.model(), asked]
-                .into_iter()
-                .flatten()
-                .map(|model| format!("model={model}")),
-        );
-    }
-    also
-}
-
 /// A trace's place in every sample, from 0 to `u32::MAX`. It is a hash, since ids and arrivals may
 /// both follow a pattern. The judge draws by other bytes, so that its sample is no part of this
 /// one.
 fn draw(id: TraceId) -> u32 {
     u32::from_be_bytes(sha256(&id.0).last_chunk().copied().unwrap_or_default())
-}
-
-fn billed_times(row: &TraceRow) -> impl Iterator<Item = i64> {
-    row.trace
-        .spans
-        .iter()
-        .filter(|span| span.charge.is_some())
-        .map(|span| span.start.0)
 }

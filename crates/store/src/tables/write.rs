@@ -14,7 +14,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::column::{Column, batch};
 use super::rows::{NewTrace, SpanRow, TraceRow};
-use super::{TableLayout, judgements, scores, spans, traces, writer_properties};
+use super::{Part, TableLayout, judgements, scores, spans, traces, writer_properties};
 use crate::retention::NEVER;
 use crate::{ProjectId, Result};
 
@@ -25,9 +25,11 @@ pub(crate) async fn write(
     project: ProjectId,
     first_seq: Seq,
     traces: Vec<NewTrace>,
+    now: Time,
 ) -> Result<SegmentInfo> {
     let name = tellwhy_storage::segment::new_name(project, first_seq)?;
-    let (segment, contents) = encode(name, first_seq, traces).await?;
+    let (mut segment, contents) = encode(name, first_seq, traces).await?;
+    segment.written = now.0;
     let puts = futures::future::join_all(
         contents
             .into_iter()
@@ -57,7 +59,7 @@ async fn encode(
         .filter_map(|(seq, trace)| Text::take(seq, trace))
         .collect();
     let pack = spawn_blocking(move || encode_text(text));
-    let (mut segment, rows) = spawn_blocking(move || tabulate(name, first_seq, new)).await?;
+    let (mut segment, rows) = spawn_blocking(move || tabulate(name, first_seq, new)).await??;
     let tables = [
         encode_table(&segment, Table::Traces, traces::columns, rows.traces),
         encode_table(&segment, Table::Spans, spans::columns, rows.spans),
@@ -89,7 +91,7 @@ struct Rows {
     judgements: Vec<judgements::Row>,
 }
 
-fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, Rows) {
+fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> Result<(SegmentInfo, Rows)> {
     let lives: Vec<_> = new
         .iter()
         .filter(|trace| trace.seal.is_some())
@@ -97,8 +99,8 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, R
         .collect();
     let trace_rows: Vec<_> = (first_seq..)
         .zip(new)
-        .map(|(seq, trace)| Arc::new(TraceRow::new(seq, trace)))
-        .collect();
+        .map(|(seq, trace)| TraceRow::new(seq, trace).map(Arc::new))
+        .collect::<Result<_>>()?;
     let span_rows: Vec<_> = trace_rows.iter().flat_map(TraceRow::span_rows).collect();
     let score_rows: Vec<_> = trace_rows.iter().flat_map(scores::rows).collect();
     let judgement_rows: Vec<_> = trace_rows.iter().flat_map(judgements::rows).collect();
@@ -124,11 +126,15 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, R
             .map(|row| row.life.arrived)
             .min()
             .unwrap_or_default(),
-        written: Time::now().0,
+        written: 0,
+        parts: trace_rows
+            .iter()
+            .filter(|row| row.part != Part::Whole)
+            .count() as i64,
         text_arrival: lives
             .iter()
             .filter(|life| life.brief_until.is_none())
-            .map(|life| life.arrived)
+            .map(|life| life.text_arrival())
             .fold(NEVER, i64::min),
         text_due: lives
             .iter()
@@ -137,7 +143,7 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, R
         format: tellwhy_storage::folder::FORMAT.into(),
         checksums: Vec::new(),
     };
-    (
+    Ok((
         segment,
         Rows {
             traces: trace_rows,
@@ -145,7 +151,7 @@ fn tabulate(name: String, first_seq: Seq, new: Vec<NewTrace>) -> (SegmentInfo, R
             scores: score_rows,
             judgements: judgement_rows,
         },
-    )
+    ))
 }
 
 fn encode_table<R: Send + 'static>(

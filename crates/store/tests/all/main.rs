@@ -5,6 +5,8 @@
 mod any_order;
 mod compaction;
 mod faults;
+mod late_records;
+mod long_traces;
 mod site;
 mod traffic;
 
@@ -20,6 +22,39 @@ fn owner() -> Caller {
 
 async fn accept(store: &Store, records: Records) {
     store.accept(&owner(), records).await.unwrap();
+}
+
+/// The rows of a user's query.
+async fn sql(store: &Store, query: &str) -> Vec<Json> {
+    sql_as(store, owner(), query).await
+}
+
+async fn sql_as(store: &Store, caller: Caller, query: &str) -> Vec<Json> {
+    store.settle_all().await.unwrap();
+    let job = store
+        .reader(caller)
+        .await
+        .unwrap()
+        .sql_job(query, 100_000)
+        .await
+        .unwrap();
+    let mut answer: Json = serde_json::from_str(&job.run().await.unwrap()).unwrap();
+    serde_json::from_value(answer["rows"].take()).unwrap()
+}
+
+/// How many traces a search finds.
+async fn found(store: &Store, phrase: &str) -> usize {
+    let page = tellwhy_store::Page {
+        limit: 100,
+        ..Default::default()
+    };
+    let reader = store.reader(owner()).await.unwrap();
+    reader
+        .traces(&[], Some(phrase), page)
+        .await
+        .unwrap()
+        .traces
+        .len()
 }
 
 /// All that can be read: every table, and every trace with its text.

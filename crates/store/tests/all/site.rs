@@ -1,6 +1,9 @@
 //! Where a test's store is: in a folder, or under `scripts/backends run` in S3 and PostgreSQL.
 
 use sqlx::{AssertSqlSafe, Connection, Executor};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use tellwhy_model::{Time, TimeSource};
 use tellwhy_store::{Folder, Opened, Options, Store, Wrapper};
 use tempfile::TempDir;
 
@@ -10,14 +13,19 @@ pub const MASTER_KEY: &str = "AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
 pub struct Site {
     pub folder: TempDir,
     options: Options,
+    /// How far the store's clock is ahead of the system's, in nanoseconds.
+    ahead: Arc<AtomicI64>,
 }
 
 impl Site {
     pub fn in_folder() -> Self {
+        let ahead = Arc::new(AtomicI64::new(0));
         Self {
+            ahead: ahead.clone(),
             folder: TempDir::new().unwrap(),
             options: Options {
                 master_key: Some(MASTER_KEY.parse().unwrap()),
+                time: TimeSource::new(move || Time(Time::now().0 + ahead.load(Ordering::Relaxed))),
                 ..Options::default()
             },
         }
@@ -38,6 +46,11 @@ impl Site {
             site.options.catalog = Some(format!("{catalog}?options[search_path]={name}"));
         }
         site
+    }
+
+    pub fn pass_days(&self, days: i64) {
+        self.ahead
+            .fetch_add(days * 86_400_000_000_000, Ordering::Relaxed);
     }
 
     pub async fn open(&self) -> Store {

@@ -6,6 +6,67 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use tellwhy_model::{Attributes, LogRecord, Origin, Records, SpanId, SpanRecord, TraceId, Value};
 
+pub const TRACE: TraceId = TraceId([7; 16]);
+
+/// A span of [`TRACE`]. Its times are in milliseconds, and a parent of 0 is none.
+pub fn timed(id: u64, parent: u64, [start, end]: [u64; 2], entries: &[(&str, &str)]) -> SpanRecord {
+    let at = |milliseconds: u64| 1_772_452_800_000_000_000 + milliseconds * 1_000_000;
+    SpanRecord {
+        trace_id: TRACE,
+        span_id: SpanId(id.to_be_bytes()),
+        parent_span_id: SpanId::from_bytes(&parent.to_be_bytes()),
+        name: format!("step {id}"),
+        start: at(start),
+        end: at(end),
+        attributes: attributes(entries),
+        origin: Arc::new(Origin {
+            resource: attributes(&[("service.name", "shop")]),
+            ..Origin::default()
+        }),
+        ..SpanRecord::default()
+    }
+}
+
+/// A call that begins at second `id`, asks `Question {id}?` and costs $0.00021.
+pub fn call(id: u64, parent: u64, more: &[(&str, &str)]) -> SpanRecord {
+    let question = format!("Question {id}?");
+    let own = [
+        ("gen_ai.operation.name", "chat"),
+        ("gen_ai.request.model", "gpt-4o-mini"),
+        ("gen_ai.prompt.0.role", "user"),
+        ("gen_ai.prompt.0.content", &question),
+        ("gen_ai.usage.input_tokens", "1000"),
+        ("gen_ai.usage.output_tokens", "100"),
+    ];
+    timed(
+        id,
+        parent,
+        [id * 1000, id * 1000 + 500],
+        &[&own, more].concat(),
+    )
+}
+
+pub fn of_spans(spans: impl IntoIterator<Item = SpanRecord>) -> Records {
+    Records {
+        spans: spans.into_iter().collect(),
+        logs: Vec::new(),
+    }
+}
+
+/// A score of [`TRACE`], given at `time`.
+pub fn score(time: u64, entries: &[(&str, &str)]) -> Records {
+    let log = LogRecord {
+        trace_id: TRACE,
+        time,
+        attributes: attributes(entries),
+        ..LogRecord::default()
+    };
+    Records {
+        spans: Vec::new(),
+        logs: vec![log],
+    }
+}
+
 fn attributes(entries: &[(&str, &str)]) -> Attributes {
     Attributes::new(
         entries

@@ -59,6 +59,16 @@ fn page(list: SessionList) -> Page {
         .numbers(
             "cost",
             each().map(|row| cost(row.cost_usd.map(dollars), doubts!(row))),
+        )
+        .names(
+            "scores",
+            each().map(|row| {
+                let scores = row
+                    .scores
+                    .iter()
+                    .map(|(name, value)| format!("{name} {value:.2}"));
+                scores.collect::<Vec<_>>().join(", ")
+            }),
         );
     let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) = legend(each().map(|row| doubts!(row))) {

@@ -192,7 +192,7 @@ impl TraceView {
             flags: trace.flags(),
             outcome: trace.outcome(),
             score_values: leading
-                .filter_map(|score| Some((scores[score.latest].name.clone(), score.number?)))
+                .filter_map(|score| Some((score.latest.name.clone(), score.number()?)))
                 .collect(),
             scores: scores
                 .into_iter()

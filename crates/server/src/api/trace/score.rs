@@ -35,7 +35,7 @@ pub struct JudgementView {
 }
 
 impl ScoreView {
-    pub(super) fn new(score: Score, pieces: &Pieces) -> Self {
+    pub(crate) fn new(score: Score, pieces: &Pieces) -> Self {
         Self {
             name: score.name,
             value: score.value,

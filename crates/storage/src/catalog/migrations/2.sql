@@ -2,6 +2,9 @@
 ALTER TABLE segments ADD COLUMN format BIGINT NOT NULL DEFAULT 1;
 ALTER TABLE findings ADD COLUMN format BIGINT NOT NULL DEFAULT 1;
 
+-- How many of a segment's traces are parts of long traces.
+ALTER TABLE segments ADD COLUMN parts BIGINT NOT NULL DEFAULT 0;
+
 -- The traces of erased users. An exporter may send a part of one again, and that part need not name the user.
 CREATE TABLE erased (
     project BIGINT NOT NULL,

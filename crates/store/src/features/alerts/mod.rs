@@ -49,7 +49,7 @@ pub struct Notice {
 }
 
 impl Alert {
-    /// One `occasion` of a subject fires once, for good.
+    /// One `occasion` of a subject fires once, for good. [`Admin::fire`] gives it its time.
     pub fn new(kind: AlertKind, subject: String, occasion: &str, summary: String) -> Self {
         let id = hex::encode(&sha256(format!("{subject}\0{occasion}").as_bytes())[..4]);
         let (service, resolved_time, resolution, traces, diagnosis) = Default::default();
@@ -59,7 +59,7 @@ impl Alert {
             subject,
             service,
             summary,
-            fired_time: Time::now(),
+            fired_time: Time::default(),
             resolved_time,
             resolution,
             traces,
@@ -98,7 +98,13 @@ impl Admin {
     /// False if it has fired before.
     pub async fn fire(&self, alert: &Alert) -> Result<bool> {
         AlertTable(&self.inner().catalog)
-            .add_alert(self.caller.project, alert)
+            .add_alert(
+                self.caller.project,
+                &Alert {
+                    fired_time: self.store.now(),
+                    ..alert.clone()
+                },
+            )
             .await
     }
 
@@ -111,7 +117,7 @@ impl Admin {
             self.log("resolve_alert", &alert.id).await?;
         }
         let alert = Alert {
-            resolved_time: Some(Time::now()),
+            resolved_time: Some(self.store.now()),
             resolution: reason.or_else(|| Some(format!("Resolved by {}.", self.caller.name))),
             ..alert
         };
@@ -144,7 +150,7 @@ impl Admin {
             (
                 told,
                 i64::from(notice.attempts) + 1,
-                Time::now().0 + pause.as_nanos() as i64,
+                self.store.now().0 + pause.as_nanos() as i64,
             )
         });
         AlertTable(&self.inner().catalog)

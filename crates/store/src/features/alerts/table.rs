@@ -1,6 +1,5 @@
 //! The rows of alerts, and what the webhook has had of each.
 
-use tellwhy_model::Time;
 use tellwhy_storage::catalog::{Catalog, ProjectId};
 
 use crate::{Alert, Result};
@@ -36,7 +35,7 @@ impl AlertTable<'_> {
             "UPDATE alerts SET resolved = $1, body = $2 WHERE project = $3 AND id = $4 AND resolved = 0",
         );
         update
-            .bind(Time::now().0)
+            .bind(self.0.now().0)
             .bind(serde_json::to_string(alert)?)
             .bind(project.0)
             .bind(&alert.id)
@@ -88,7 +87,7 @@ impl AlertTable<'_> {
         );
         Ok(select
             .bind(project.0)
-            .bind(Time::now().0)
+            .bind(self.0.now().0)
             .fetch_all(self.0.pool())
             .await?)
     }

@@ -3,7 +3,7 @@
 pub(crate) mod table;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Role, Time, sha256};
+use tellwhy_model::{Role, sha256};
 use tellwhy_storage::encryption::{random, random_token};
 use utoipa::ToSchema;
 
@@ -63,7 +63,7 @@ impl Admin {
             name: name.trim().to_owned(),
             role,
             tenant,
-            created_time: Time::now(),
+            created_time: self.store.now(),
             revoked_time: None,
         };
         let key = format!("tw_{}{}", about.id, random_token()?);

@@ -96,7 +96,7 @@ impl ApiKeyTable<'_> {
             "UPDATE api_keys SET revoked = $1 WHERE project = $2 AND id = $3 AND revoked = 0",
         );
         update
-            .bind(Time::now().0)
+            .bind(self.0.now().0)
             .bind(project.0)
             .bind(id)
             .execute(self.0.pool())

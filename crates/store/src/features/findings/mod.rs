@@ -63,6 +63,7 @@ impl Reader {
         let content = diff_content([baseline, candidate]);
         let kept = diff.without_text(baseline, candidate);
         let head = head(
+            self.now(),
             "diff",
             &content,
             kept.report.text.clone(),
@@ -99,6 +100,7 @@ impl Reader {
             .cloned()
             .collect::<Vec<_>>();
         let head = head(
+            self.now(),
             "diagnosis",
             &(&diagnosis, &self.caller.tenant),
             summary.join(" "),
@@ -230,7 +232,12 @@ impl Reader {
             return Ok(report);
         };
         let life = TextLife {
-            arrived: baseline.life.arrived.min(candidate.life.arrived),
+            arrived: baseline
+                .life
+                .text_arrival()
+                .min(candidate.life.text_arrival()),
+            last_arrived: None,
+            text_arrived: None,
             text_until: baseline.life.text_until.min(candidate.life.text_until),
             brief_until: None,
         };
@@ -260,6 +267,7 @@ fn id_of(content: &impl Serialize) -> Result<String> {
 }
 
 fn head(
+    time: Time,
     kind: &str,
     content: &impl Serialize,
     summary: String,
@@ -279,7 +287,7 @@ fn head(
     Ok(FindingHead {
         id,
         kind: kind.to_owned(),
-        time: Time::now(),
+        time,
         summary,
         trace_ids: traces.iter().map(|trace| trace.id).collect(),
         template,

@@ -38,7 +38,7 @@ impl FindingTable<'_> {
         let insert = insert
             .bind(project.0)
             .bind(&row.id)
-            .bind(Time::now().0)
+            .bind(self.0.now().0)
             .bind(row.owner.replace('\0', ""))
             .bind(&row.traces[0])
             .bind(&row.traces[1]);

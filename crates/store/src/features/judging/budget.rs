@@ -1,6 +1,6 @@
 //! The day's budget for calls to models, which the judge, change reports and embeddings share.
 
-use tellwhy_model::{JudgeStatus, Judgement, Money, Time, Usage};
+use tellwhy_model::{JudgeStatus, Judgement, Money, Usage};
 
 use crate::features::judging::table::SpendingTable;
 use crate::{Reader, Result};
@@ -21,7 +21,7 @@ impl Reader {
         let weight = None;
         let cost = None;
         Judgement {
-            time: Time::now(),
+            time: self.now(),
             status: JudgeStatus::Scored,
             name: name.to_owned(),
             judge_model_id: Some(judge.model.clone()),
@@ -45,7 +45,7 @@ impl Reader {
     pub async fn charge(&self, expected: &Judgement, is_report: bool) -> Result<Option<Charged>> {
         let settings = &self.project.settings;
         let charged = Charged {
-            day: Time::now().0 / DAY,
+            day: self.now().0 / DAY,
             estimate: self.price(expected).await?.unwrap_or_default(),
         };
         let limits = (

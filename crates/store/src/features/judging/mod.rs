@@ -10,7 +10,7 @@ pub(crate) mod table;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, JudgeStatus, Money, Time, Trace, TraceId, Usage};
+use tellwhy_model::{Condition, JudgeStatus, Money, Trace, TraceId, Usage};
 use tellwhy_quality::{Case, Rubric, Sampling};
 use tellwhy_storage::catalog::Seq;
 use utoipa::ToSchema;
@@ -64,7 +64,7 @@ impl StoreInner {
     pub(crate) async fn begin_judging(&self, project: ProjectId) -> Result<()> {
         let cursor = JudgeCursor {
             seq: self.catalog.snapshot(project).await?.next_seq,
-            since: Time::now().0,
+            since: self.now().0,
         };
         Ok(self
             .catalog
@@ -88,13 +88,10 @@ impl Reader {
                 "no judge is set; set one with `tellwhy settings judge.model=MODEL judge.url=URL judge.key=KEY`".into(),
             ));
         }
-        let filter = format!(
-            "{} AND complete AND {}",
-            self.chosen(&context, filter).await?,
-            self.retention.is_readable_sql()
-        );
+        let traces = context.traces(&self.chosen(&context, filter).await?)?;
+        let is_readable = self.retention.is_readable_sql();
         let sql = format!(
-            "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM traces WHERE {filter} ORDER BY seq"
+            "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM {traces} WHERE complete AND {is_readable} ORDER BY seq"
         );
         let sampling = Sampling {
             rate: rate.unwrap_or(judge.rate),
@@ -135,7 +132,7 @@ impl Reader {
         }
         // An intent's stratum is all of it that has arrived on the same day.
         let recent = snapshot
-            .only(|segment| segment.last_seq >= seq || segment.written > Time::now().0 - 2 * DAY);
+            .only(|segment| segment.last_seq >= seq || segment.written > self.now().0 - 2 * DAY);
         let sql = format!(
             "WITH keyed AS (SELECT *, coalesce(intent, '') AS kind, arrived / {DAY} AS day FROM traces), \
              strata AS (SELECT kind, day, count(*) AS stratum FROM keyed GROUP BY 1, 2) \
@@ -258,7 +255,12 @@ impl Reader {
             reweigh: Vec::new(),
         };
         let mut estimates = Vec::new();
-        for rubric in rubrics.iter().filter(|rubric| rubric.applies_to(&case)) {
+        // A verdict on half of the text would be about something that was never said.
+        let has_all_text = trace.spans.iter().all(|span| !span.text_erased);
+        for rubric in rubrics
+            .iter()
+            .filter(|rubric| has_all_text && rubric.applies_to(&case))
+        {
             let made: Vec<_> = trace
                 .judgements
                 .iter()

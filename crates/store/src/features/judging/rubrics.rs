@@ -62,7 +62,7 @@ impl Admin {
     pub async fn add_rubric(&self, file: &str) -> Result<Rubric> {
         let inner = self.inner();
         let project = self.caller.project;
-        let parsed = Rubric::parse(file, Time(Time::now().0 / 1_000_000_000 * 1_000_000_000))
+        let parsed = Rubric::parse(file, Time(inner.now().0 / 1_000_000_000 * 1_000_000_000))
             .map_err(Error::Invalid)?;
         let one_change = inner.lock_settling().await?;
         let rubric = inner

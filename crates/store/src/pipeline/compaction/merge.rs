@@ -7,7 +7,6 @@ use datafusion::arrow::compute::filter_record_batch;
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::parquet::arrow::AsyncArrowWriter;
 use futures::TryStreamExt;
-use tellwhy_model::Time;
 use tellwhy_storage::catalog::{SegmentInfo, Snapshot};
 use tellwhy_storage::segment::{self, Effort, Table};
 use tellwhy_storage::text_pack::{Pack, PackWriter, PieceNumber, Slot};
@@ -60,11 +59,12 @@ async fn merge_into(
         spans: merge_table(inner, inputs, row_filter, Table::Spans, &name).await?,
         scores: merge_table(inner, inputs, row_filter, Table::Scores, &name).await?,
         judgements: merge_table(inner, inputs, row_filter, Table::Judgements, &name).await?,
+        parts: row_filter.left.parts,
         bytes: 0,
         earliest: fold(|segment| segment.earliest, i64::min),
         latest: fold(|segment| segment.latest, i64::max),
         first_arrival: row_filter.left.first_arrival,
-        written: Time::now().0,
+        written: inner.now().0,
         text_arrival: row_filter.left.text_arrival,
         text_due: row_filter.left.text_due,
         format: fold(|segment| segment.format, i64::min),

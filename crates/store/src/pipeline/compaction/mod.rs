@@ -16,7 +16,7 @@ use tellwhy_storage::text_pack::Pack;
 
 use self::row_filter::RowFilter;
 use crate::engine::TIME_LIMIT;
-use crate::pipeline::{inbox, verify};
+use crate::pipeline::{inbox, settler, verify};
 use crate::retention::brief_period;
 use crate::{Error, ProjectId, Result, StoreInner};
 
@@ -30,7 +30,7 @@ pub(crate) async fn run(inner: &Arc<StoreInner>) -> Result<bool> {
     let Some(_merging_lock) = inner.try_lock_merging().await? else {
         return Ok(false);
     };
-    remove_retired(inner, Time(Time::now().0 - GRACE.as_nanos() as i64)).await?;
+    remove_retired(inner, Time(inner.now().0 - GRACE.as_nanos() as i64)).await?;
     strays::remove_old(inner).await?;
     verify::if_suspect(inner).await?;
     for (project, _) in inner.catalog.projects().await? {
@@ -57,7 +57,7 @@ async fn merge_next(inner: &Arc<StoreInner>, project: ProjectId) -> Result<bool>
         inner.unmergeable.lock().contains(&segment.name)
     });
     snapshot.damaged.extend(unmergeable);
-    let pace = plan::Pace::of(&snapshot, inbox::backlog(inner).await?.lag);
+    let pace = plan::Pace::of(&snapshot, inbox::backlog(inner).await?.lag, inner.now());
     let Some(run) = plan::next(&snapshot, pace) else {
         return Ok(false);
     };
@@ -87,7 +87,7 @@ async fn has_damaged_key(inner: &StoreInner, segment: &SegmentInfo) -> bool {
 }
 
 pub(crate) async fn expire(inner: &Arc<StoreInner>) -> Result<()> {
-    let period = brief_period(Time::now());
+    let period = brief_period(inner.now());
     inner
         .keys
         .destroy(Purpose::Brief, |_, name| {
@@ -121,6 +121,8 @@ async fn expire_project(inner: &Arc<StoreInner>, project: ProjectId) -> Result<(
         .iter()
         .filter(|segment| plan::is_due(segment, retention))
     {
+        settler::expire_in_part(inner, project, segment).await?;
+        let snapshot = inner.catalog.snapshot(project).await?;
         rewrite(
             inner,
             project,

@@ -31,9 +31,8 @@ pub(super) enum Pace {
 }
 
 impl Pace {
-    pub(super) fn of(snapshot: &Snapshot, lag: Duration) -> Self {
-        let is_recent =
-            |segment: &SegmentInfo| Time::now().since(Time(segment.written)) < QUIET_AFTER;
+    pub(super) fn of(snapshot: &Snapshot, lag: Duration, now: Time) -> Self {
+        let is_recent = |segment: &SegmentInfo| now.since(Time(segment.written)) < QUIET_AFTER;
         match (
             lag > BEHIND_AFTER,
             snapshot.segments.last().is_some_and(is_recent),

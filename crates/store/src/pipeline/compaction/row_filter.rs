@@ -27,6 +27,7 @@ pub(super) struct RowFilter {
 /// Of the traces that stay.
 pub(super) struct Left {
     pub traces: i64,
+    pub parts: i64,
     pub first_arrival: i64,
     pub text_arrival: i64,
     pub text_due: i64,
@@ -36,9 +37,10 @@ pub(super) struct Left {
 struct Row {
     trace_id: TraceId,
     seq: Seq,
-    arrived: i64,
-    text_until: i64,
-    brief_until: Option<i64>,
+    is_closed: Option<bool>,
+    span_count: u64,
+    #[serde(flatten)]
+    life: TextLife,
 }
 
 impl RowFilter {
@@ -55,6 +57,7 @@ impl RowFilter {
         };
         let left = Left {
             traces: 0,
+            parts: 0,
             first_arrival: NEVER,
             text_arrival: NEVER,
             text_due: NEVER,
@@ -65,17 +68,22 @@ impl RowFilter {
             forgotten: Vec::new(),
             left,
         };
-        let sql = "SELECT trace_id, seq, arrived, text_until, brief_until FROM stored ORDER BY seq";
+        let sql = format!(
+            "SELECT trace_id, seq, is_closed, span_count, {} FROM stored ORDER BY seq",
+            TextLife::COLUMNS.join(", ")
+        );
         for Row {
             trace_id,
             seq,
-            arrived,
-            text_until,
-            brief_until,
-        } in inner.engine.stored_traces(inputs)?.rows(sql).await?
+            is_closed,
+            span_count,
+            life,
+        } in inner.engine.stored_traces(inputs)?.rows(&sql).await?
         {
-            let goes =
-                arrived <= retention.metadata_cutoff || erased_traces.binary_search(&seq).is_ok();
+            // The settler empties a closed part first, since its trace's sums change with that.
+            let counts_elsewhere = is_closed == Some(true) && span_count > 0;
+            let has_expired = life.last_arrival() <= retention.metadata_cutoff && !counts_elsewhere;
+            let goes = has_expired || erased_traces.binary_search(&seq).is_ok();
             row_filter.forgotten.extend(goes.then_some((trace_id, seq)));
             if goes || inputs.superseded.binary_search(&seq).is_ok() {
                 row_filter.dropped.push(seq);
@@ -83,19 +91,17 @@ impl RowFilter {
             }
             let left = &mut row_filter.left;
             left.traces += 1;
-            left.first_arrival = left.first_arrival.min(arrived);
-            if retention.is_spent(TextLife {
-                arrived,
-                text_until,
-                brief_until,
-            }) || erased_text.binary_search(&seq).is_ok()
-            {
+            left.parts += i64::from(is_closed.is_some());
+            left.first_arrival = left.first_arrival.min(life.arrived);
+            if retention.is_spent(life) || erased_text.binary_search(&seq).is_ok() {
                 row_filter.without_text.push(seq);
                 continue;
             }
-            left.text_due = left.text_due.min(brief_until.unwrap_or(text_until));
-            if brief_until.is_none() {
-                left.text_arrival = left.text_arrival.min(arrived);
+            left.text_due = left
+                .text_due
+                .min(life.brief_until.unwrap_or(life.text_until));
+            if life.brief_until.is_none() {
+                left.text_arrival = left.text_arrival.min(life.text_arrival());
             }
         }
         Ok(row_filter)

@@ -32,6 +32,7 @@ pub(super) async fn remove_old(inner: &StoreInner) -> Result<()> {
     {
         return Ok(());
     }
+    // A file's time is by the system's clock.
     let is_old = |file: &ObjectMeta| {
         file.last_modified.timestamp() + (ABANDONED.as_secs() as i64)
             < Time::now().0 / 1_000_000_000

@@ -4,12 +4,9 @@ use std::sync::Arc;
 
 use tellwhy_storage::catalog::Seq;
 
-use super::commit::store;
-use super::upgrade::keep_charges;
+use super::storing::store;
 use super::work::Stored;
 use crate::{ProjectId, Result, StoreInner};
-
-const TRACES_A_STEP: usize = 500;
 
 /// Each of `seqs` that has others' text is settled anew without the tenant's. The caller is the
 /// only settler, and goes on to remove the old rows.
@@ -20,17 +17,13 @@ pub(crate) async fn erase_from_shared(
     tenant: &[String],
 ) -> Result<()> {
     let project = inner.project(id).await?;
-    for seqs in seqs.chunks(TRACES_A_STEP) {
+    for seqs in inner.catalog.snapshot(id).await?.in_steps(seqs) {
         let snapshot = inner.catalog.snapshot(id).await?;
         let mut work = Vec::new();
         for stored in Stored::load(inner, &snapshot, seqs).await? {
-            work.extend(
-                stored
-                    .without_tenant(tenant, &project.rules)?
-                    .map(keep_charges),
-            );
+            work.extend(stored.without_tenant(tenant, &project.rules)?);
         }
-        store(inner, id, snapshot.next_seq, work).await?;
+        store(inner, id, &snapshot, work).await?;
     }
     Ok(())
 }

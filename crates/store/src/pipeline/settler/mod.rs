@@ -1,12 +1,16 @@
 //! Moves records from the inbox into segments: [`waiting`] decides when a trace is settled, and
 //! [`commit`] does it.
 
+mod billing;
 mod commit;
 mod erase;
+mod expire;
+mod long;
 mod quarantine;
 mod rejoin;
 mod reprice;
 mod routing;
+mod storing;
 pub(crate) mod twins;
 mod upgrade;
 mod waiting;
@@ -24,6 +28,7 @@ use quarantine::Quarantine;
 use waiting::Waiting;
 
 pub(crate) use erase::erase_from_shared;
+pub(crate) use expire::expire_in_part;
 pub(crate) use quarantine::unsettled_traces;
 pub(crate) use rejoin::rejoin;
 pub use reprice::Repriced;

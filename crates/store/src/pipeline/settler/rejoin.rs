@@ -6,11 +6,9 @@ use std::sync::Arc;
 
 use tellwhy_storage::catalog::{Seq, Snapshot};
 
-use super::commit::{Pricing, bill_and_store};
+use super::billing::{Pricing, bill_and_store};
 use super::work::Stored;
 use crate::{ProjectId, Result, StoreInner};
-
-const TRACES_A_STEP: usize = 2000;
 
 /// Each of `seqs` is settled anew, with what has come of its trace since. The caller is the only
 /// settler.
@@ -20,7 +18,7 @@ pub(crate) async fn rejoin(
     set_aside: &Snapshot,
     seqs: &[Seq],
 ) -> Result<()> {
-    for seqs in seqs.chunks(TRACES_A_STEP) {
+    for seqs in set_aside.in_steps(seqs) {
         let earlier = Stored::load(inner, set_aside, seqs).await?;
         let project = inner.project(id).await?;
         let ids: Vec<_> = earlier.iter().map(Stored::id).collect();

@@ -7,12 +7,13 @@ use tellwhy_model::Money;
 use tellwhy_storage::catalog::Seq;
 use utoipa::ToSchema;
 
-use super::commit::{Pricing, again, bill_and_store};
+use super::billing::{Pricing, bill_and_store};
+use super::commit::again;
 use crate::Result;
 use crate::jobs::JobRun;
 
 /// Ingest goes on between one step and the next.
-const TRACES_A_STEP: Seq = 2000;
+const TRACES_A_STEP: usize = 2000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Repriced {
@@ -46,22 +47,24 @@ pub(crate) async fn reprice(mut run: JobRun<Repricing>) -> Result<Repriced> {
 
 async fn reprice_in_steps(run: &mut JobRun<Repricing>) -> Result<Repriced> {
     let inner = run.inner.clone();
-    let Range { start, end } = run.state.remaining;
-    for first in (start..end).step_by(TRACES_A_STEP as usize) {
-        let step = first..end.min(first + TRACES_A_STEP);
+    let end = run.state.remaining.end;
+    while !run.state.remaining.is_empty() {
         let _write_lock = inner.lock_settling().await?;
         let snapshot = inner.catalog.snapshot(run.project).await?;
+        let next: Vec<Seq> = run.state.remaining.clone().take(TRACES_A_STEP).collect();
+        let step = snapshot.in_steps(&next)[0];
         let live: Vec<Seq> = step
-            .clone()
-            .filter(|seq| snapshot.superseded.binary_search(seq).is_err())
+            .iter()
+            .copied()
+            .filter(|seq| snapshot.is_live(*seq))
             .collect();
         let work = again(&inner, run.project, &snapshot, &live).await?;
         let (traces, cost) =
             bill_and_store(&inner, run.project, &snapshot, work, Pricing::Current).await?;
         run.state.so_far.changed_traces += traces;
         run.state.so_far.change_usd += cost;
-        run.state.remaining.start = step.end;
-        run.checkpoint(step.end as usize - 1, end as usize - 1)
+        run.state.remaining.start += step.len() as Seq;
+        run.checkpoint(run.state.remaining.start as usize - 1, end as usize - 1)
             .await?;
     }
     Ok(run.state.so_far.clone())

@@ -1,6 +1,7 @@
 //! Which stored trace each record joins. It is the one of its trace id, unless that trace has been
 //! erased, or is another tenant's than that of the key which sent the record.
 
+use crate::tables::Part;
 use std::collections::{BTreeSet, HashMap};
 
 use tellwhy_model::{Origin, Records, TraceId, shortened};
@@ -97,7 +98,9 @@ impl Routed {
         claims.add_new(&self.arrival.records);
         let strangers = claims.strangers();
         if let Some(stored) = stored.filter(|stored| {
-            !strangers.is_empty() && !bound_tenants(&stored.records).is_disjoint(&strangers)
+            stored.part == Part::Whole
+                && !strangers.is_empty()
+                && !bound_tenants(&stored.records).is_disjoint(&strangers)
         }) {
             self.arrival.records.append(stored.records.clone());
             self.is_taken_over = true;

@@ -111,7 +111,7 @@ pub(crate) async fn find(
              WHERE twin_end > {from} AND start_time < to_timestamp_nanos({to} + {LOG_SLACK_NS}) AND ({other_scope} OR ({has_ids} AND twin_response IS NOT NULL))",
             TWIN_LIKENESS_COLUMNS.join(", ")
         );
-        let mut batches = inner.engine.context(&nearby)?.stream(&sql).await?;
+        let mut batches = inner.engine.parts(&nearby)?.stream(&sql).await?;
         while let Some(batch) = batches.try_next().await? {
             seqs.extend(matching(&calls, &batch));
         }

@@ -12,9 +12,8 @@ use crate::{ProjectId, Result};
 
 /// SDKs export every 5 s, and a root ends last.
 const WAIT_FOR_ROOT: Duration = Duration::from_secs(10);
-/// Settling again costs in proportion to what is stored, so a trace that keeps growing is settled
-/// ever less often.
-const STORED_SPANS_A_SECOND: i64 = 1000;
+/// Settling a long trace reads the ids of all its spans, so a huge one is settled less often.
+const STORED_SPANS_A_SECOND: i64 = 100_000;
 const MAX_BACK_OFF: Duration = Duration::from_secs(120);
 /// Past this much memory, nothing waits.
 const MAX_BYTES: usize = 128 << 20;
@@ -132,7 +131,9 @@ impl Waiting {
         let mut groups: Vec<(ProjectId, Vec<Arrival>)> = Vec::new();
         let mut bytes = 0;
         for ((project, id), pending) in due {
-            let own_bytes = pending.bytes + pending.stored_spans() as usize * STORED_SPAN_BYTES;
+            let own_bytes = pending.bytes
+                + (pending.stored_spans() as usize).min(super::long::MOST_RECORDS)
+                    * STORED_SPAN_BYTES;
             bytes += own_bytes;
             let arrival = Arrival {
                 id,

@@ -13,7 +13,7 @@ use self::part::Part;
 use super::Reader;
 use super::spending::Calls;
 use crate::Result;
-use crate::engine::{QueryContext, check_rows};
+use crate::engine::{QueryContext, View, check_rows};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Bill {
@@ -121,7 +121,7 @@ impl Reader {
                 } else {
                     success
                 },
-                &chosen.traces,
+                &chosen.filter,
                 false,
             )
             .await?;
@@ -163,7 +163,7 @@ impl Reader {
             incomplete_calls: total.incomplete_calls,
             upper_bound_calls: total.upper_bound_calls,
             unpriced: if total.unpriced_calls > 0 {
-                unpriced_models(&context, &chosen.spans).await?
+                unpriced_models(&context, &chosen.spans.to_string()).await?
             } else {
                 Vec::new()
             },
@@ -174,22 +174,22 @@ impl Reader {
     }
 }
 
-async fn judges(context: &QueryContext, chosen: &str) -> Result<JudgeBill> {
+async fn judges(context: &QueryContext, judgements: &View) -> Result<JudgeBill> {
     let sql = format!(
         "SELECT coalesce(sum(cost_usd), 0) AS cost_usd, count(*) AS calls, count(*) FILTER (WHERE status != 'scored') AS failed_calls, \
          count(*) - count(cost_usd) AS unpriced_calls, coalesce(sum(input_tokens), 0) AS input_tokens, \
-         coalesce(sum(output_tokens), 0) AS output_tokens FROM judgements WHERE {chosen}"
+         coalesce(sum(output_tokens), 0) AS output_tokens FROM {judgements}"
     );
     Ok(context.rows(&sql).await?.pop().unwrap_or_default())
 }
 
 pub(super) async fn unpriced_models(
     context: &QueryContext,
-    among: &str,
+    spans: &str,
 ) -> Result<Vec<UnpricedModel>> {
     let sql = format!(
-        "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM spans \
-         WHERE cost_basis = 'unpriced' AND {among} GROUP BY 1, 2 ORDER BY calls DESC, model, provider"
+        "SELECT provider, model, count(*) AS calls, count(*) - count(input_tokens) AS calls_without_counts FROM {spans} \
+         WHERE cost_basis = 'unpriced' GROUP BY 1, 2 ORDER BY calls DESC, model, provider"
     );
     let mut models: Vec<UnpricedModel> = context.rows(&sql).await?;
     for row in models

@@ -3,7 +3,7 @@
 use tellwhy_model::Source;
 
 use super::grouping::{Grouping, Level};
-use crate::engine::{MAX_ROWS, quote};
+use crate::engine::{MAX_ROWS, View, quote};
 use crate::query::spending::Calls;
 use crate::tables::share_columns;
 
@@ -42,7 +42,7 @@ impl Part {
     }
 
     /// A trace's row has its spans' sums already, which saves reading them.
-    fn of_traces(groups: &[Grouping], among: &str, tokens: &str) -> Self {
+    fn of_traces(groups: &[Grouping], traces: &View, tokens: &str) -> Self {
         let calls = [
             "model_calls",
             "unpriced_calls",
@@ -58,7 +58,7 @@ impl Part {
         Self::new(
             groups,
             None,
-            &format!("traces WHERE wasted_usd IS NOT NULL AND {among}"),
+            &format!("{traces} WHERE wasted_usd IS NOT NULL"),
             "cost_usd",
             sums,
         )
@@ -71,11 +71,14 @@ impl Part {
         } else {
             "input"
         };
-        let filter = format!("{} AND {tokens} IS NOT NULL", chosen.spans);
+        let spans = format!(
+            "(SELECT * FROM {} WHERE {tokens} IS NOT NULL)",
+            chosen.spans
+        );
         Self::of_spans(
             groups,
             Some(source),
-            &filter,
+            spans,
             &cost,
             &format!("sum({tokens}) AS {side}_tokens"),
         )
@@ -84,7 +87,7 @@ impl Part {
     fn of_spans(
         groups: &[Grouping],
         source: Option<Source>,
-        filter: &str,
+        spans: impl std::fmt::Display,
         cost: &str,
         tokens: &str,
     ) -> Self {
@@ -97,7 +100,7 @@ impl Part {
         Self::new(
             groups,
             source,
-            &format!("spans WHERE cost_basis IS NOT NULL AND {filter}"),
+            &format!("{spans} WHERE cost_basis IS NOT NULL"),
             cost,
             sums,
         )

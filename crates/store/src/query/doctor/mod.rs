@@ -5,12 +5,13 @@ mod checks;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 use tellwhy_model::{Condition, TraceId};
+use tellwhy_storage::segment::Table;
 use utoipa::ToSchema;
 
 use self::checks::CHECKS;
 use super::{Reader, UnpricedModel, bill};
 use crate::Result;
-use crate::engine::QueryContext;
+use crate::engine::{QueryContext, View};
 
 /// Of each service. Older ones say little of how it is instrumented today.
 const LATEST_TRACES: usize = 20_000;
@@ -80,36 +81,33 @@ impl Reader {
         let snapshot = self.snapshot().await?;
         let whole = self.context_on(&snapshot)?;
         let conditions = self.chosen(&whole, filter).await?;
+        let traces = whole.traces(&conditions)?;
         let aged = format!(
-            "SELECT seq, row_number() OVER (PARTITION BY service ORDER BY start_time DESC, trace_id) AS age FROM traces WHERE {conditions}"
+            "SELECT seq, row_number() OVER (PARTITION BY service ORDER BY start_time DESC, trace_id) AS age FROM {traces}"
         );
         let latest = whole
             .seqs(&format!(
                 "SELECT seq FROM ({aged}) WHERE age <= {LATEST_TRACES}"
             ))
             .await?;
-        let traces = whole
-            .seqs(&format!("SELECT count(*) FROM traces WHERE {conditions}"))
+        let older_traces = whole
+            .count(&traces)
             .await?
-            .pop()
-            .unwrap_or(0);
-        let older_traces = (traces as u64).saturating_sub(latest.len() as u64);
-        let context = self.context_on(&snapshot.only(|segment| segment.holds_any(&latest)))?;
+            .saturating_sub(latest.len() as u64);
+        let context = self.context_on(
+            &snapshot.only(|segment| segment.holds_any(&latest) || segment.parts > 0),
+        )?;
         context.add_seqs("latest", latest)?;
-        let chosen = "seq IN (SELECT seq FROM latest)";
+        let chosen = "(SELECT * FROM spans WHERE seq IN (SELECT seq FROM latest))";
         // A span with a wrong clock may be dated anywhere, so these are looked for in all the
         // traces.
-        let problems = problems(
-            &whole,
-            &format!("seq IN (SELECT seq FROM traces WHERE {conditions})"),
-        )
-        .await?;
+        let problems = problems(&whole, &whole.rows_of_traces(Table::Spans, &conditions)?).await?;
         let rows: Vec<Row> = context.rows(&grades_sql(chosen)).await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
             let logs_only: Vec<ServiceGrade> = whole
                 .rows(&format!(
-                    "SELECT service, count(*) AS traces FROM logs_only WHERE seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 "
+                    "SELECT service, count(*) AS traces FROM parts WHERE span_count = 0 AND is_closed IS NULL AND session_id IS NULL AND seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 "
                 ))
                 .await?;
             let others: Vec<_> = logs_only
@@ -152,7 +150,7 @@ fn grades_sql(chosen: &str) -> String {
     });
     let shares = each(|number, _| format!("CAST(avg(check_{number}) AS DOUBLE) AS \"{number}\""));
     format!(
-        "WITH chosen AS (SELECT * FROM spans WHERE {chosen}), facts AS (
+        "WITH chosen AS {chosen}, facts AS (
             SELECT seq, {facts} FROM (SELECT DISTINCT seq AS judged_seq, true AS judged FROM scores WHERE source != 'signal') RIGHT JOIN chosen ON judged_seq = seq GROUP BY seq
         ), parts AS (
             SELECT child.service, child.seq, count(*) AS spans,
@@ -167,11 +165,11 @@ fn grades_sql(chosen: &str) -> String {
     )
 }
 
-async fn problems(context: &QueryContext, chosen: &str) -> Result<Vec<Problem>> {
+async fn problems(context: &QueryContext, spans: &View) -> Result<Vec<Problem>> {
     // Problems that differ only in an index or a count are one.
     let sql = format!(
         "SELECT service, min(problem) AS problem, count(*) AS spans, max(trace_id) AS example_trace_id \
-         FROM (SELECT service, trace_id, unnest(problems) AS problem FROM spans WHERE {chosen}) \
+         FROM (SELECT service, trace_id, unnest(problems) AS problem FROM {spans}) \
          GROUP BY service, regexp_replace(problem, '[0-9]+', '', 'g') ORDER BY spans DESC, problem"
     );
     context.rows(&sql).await

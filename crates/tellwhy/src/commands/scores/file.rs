@@ -74,9 +74,8 @@ fn from_csv(text: &str) -> Result<Vec<(String, Json)>> {
                 .map_while(Result::ok)
                 .map(|record| names(&record))
                 .enumerate();
-            let (place, names) = rows.find(|(_, names)| {
-                names.len() > 1 && names.iter().any(|name| name == "trace_id")
-            })?;
+            let (place, names) =
+                rows.find(|(_, names)| names.len() > 1 && id_column(names).is_some())?;
             Some((delimiter, place, names))
         });
     let Some((delimiter, place, names)) = header.max_by_key(|(.., names)| names.len()) else {
@@ -84,15 +83,13 @@ fn from_csv(text: &str) -> Result<Vec<(String, Json)>> {
             "no line names the columns; one above the scores must, with trace_id, name and value among them"
         );
     };
-    let id_column = names
-        .iter()
-        .position(|name| name == "trace_id")
-        .unwrap_or_default();
+    let id_column = id_column(&names).unwrap_or_default();
     let mut rows: Vec<_> = records(text, delimiter).skip(place + 1).collect();
     // The header comes again where files were joined.
     rows.retain(|row| {
         !row.as_ref().is_ok_and(|row| {
-            is_total(row, id_column) || row.iter().map(column_name).eq(names.iter().cloned())
+            is_total(row, id_column, names[id_column] == "session_id")
+                || row.iter().map(column_name).eq(names.iter().cloned())
         })
     });
     while rows
@@ -140,6 +137,13 @@ fn column_name(cell: &str) -> String {
     cell.to_lowercase()
         .replace([' ', '-'], "_")
         .replace("traceid", "trace_id")
+        .replace("sessionid", "session_id")
+}
+
+fn id_column(names: &[String]) -> Option<usize> {
+    ["trace_id", "session_id"]
+        .iter()
+        .find_map(|id| names.iter().position(|name| name == id))
 }
 
 /// A trace's id, or a mistyped one, which must be an error and not a row that is passed over.
@@ -148,7 +152,7 @@ fn is_like_an_id(cell: &str) -> bool {
 }
 
 /// A row that a spreadsheet adds below the rest, or below each group.
-fn is_total(row: &csv::StringRecord, id_column: usize) -> bool {
+fn is_total(row: &csv::StringRecord, id_column: usize, are_sessions: bool) -> bool {
     const WORDS: [&str; 14] = [
         "total",
         "totals",
@@ -176,7 +180,11 @@ fn is_total(row: &csv::StringRecord, id_column: usize) -> bool {
     } else {
         id
     };
-    !is_like_an_id(id) && says_total(label)
+    // A session's id may be any words, such as `count-7`.
+    let is_id = is_like_an_id(id)
+        || (are_sessions
+            && id.contains(|letter: char| !letter.is_alphabetic() && !" :".contains(letter)));
+    !is_id && says_total(label)
 }
 
 /// Below the last score: a sum with no label, or a note.

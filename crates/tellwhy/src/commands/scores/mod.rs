@@ -68,7 +68,26 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
                     .unwrap_or_default()
             }),
         )
-        .numbers("traces", each().map(|row| count(row.traces)))
+        .numbers(
+            "traces",
+            each().map(|row| {
+                if row.of_sessions {
+                    String::new()
+                } else {
+                    count(row.traces)
+                }
+            }),
+        )
+        .numbers(
+            "sessions",
+            each().map(|row| {
+                if row.of_sessions {
+                    count(row.traces)
+                } else {
+                    String::new()
+                }
+            }),
+        )
         .numbers(
             "off its scale",
             each().map(|row| count_if_any(row.set_aside)),
@@ -80,7 +99,7 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
 
 #[derive(clap::Args)]
 #[command(
-    override_usage = "tellwhy score TRACE NAME VALUE [--reason TEXT]\n       tellwhy score TRACE NAME --withdraw\n       tellwhy score --file FILE"
+    override_usage = "tellwhy score TRACE NAME VALUE [--reason TEXT]\n       tellwhy score TRACE NAME --withdraw\n       tellwhy score --session SESSION NAME VALUE\n       tellwhy score --file FILE"
 )]
 pub struct AddArgs {
     /// The trace's id. Give all of it for a trace that has not come yet
@@ -92,13 +111,16 @@ pub struct AddArgs {
     /// A number, true or false, or a word
     #[arg(required_unless_present_any = ["file", "withdraw"], allow_negative_numbers = true)]
     value: Option<String>,
+    /// Score a whole session, whose id stands in place of the trace's
+    #[arg(long, conflicts_with_all = ["span", "file"])]
+    session: bool,
     /// Take back your score of this name. It stays in the trace's history
     #[arg(long, conflicts_with_all = ["value", "file"])]
     withdraw: bool,
     /// Who gives it: by default, your key. An author's later score supersedes their earlier one
     #[arg(long, value_name = "NAME")]
     author: Option<String>,
-    /// Many scores, as CSV or JSON lines with trace_id, name and value
+    /// Many scores, as CSV or JSON lines with trace_id (or session_id), name and value
     #[arg(long, conflicts_with_all = ["trace", "reason", "span"])]
     file: Option<PathBuf>,
     /// `human` for a label, `user` for feedback, or an evaluator's name
@@ -123,7 +145,13 @@ impl AddArgs {
             (Some(path), _) => file::scores(&crate::files::read(path)?, &defaults)
                 .with_context(|| format!("no score was added from {}", path.display()))?,
             (None, trace) => {
-                let mut score = json!({ "trace_id": whole_id(api, trace.unwrap_or_default()).await?, "name": self.name, "value": self.value, "reason": self.reason, "span_id": self.span, "withdraw": self.withdraw });
+                let id = trace.unwrap_or_default();
+                let (about, id) = if self.session {
+                    ("session_id", id.into())
+                } else {
+                    ("trace_id", whole_id(api, id).await?)
+                };
+                let mut score = json!({ about: id, "name": self.name, "value": self.value, "reason": self.reason, "span_id": self.span, "withdraw": self.withdraw });
                 json_patch::merge(&mut score, &defaults);
                 vec![score]
             }
