@@ -3,7 +3,9 @@
 //! [`Records`] are what an application sent. Settling turns them into a [`Trace`], which holds no
 //! text, and its [`Pieces`], which hold nothing else.
 
+mod audit;
 mod block;
+mod job;
 mod call;
 
 mod dimension;
@@ -32,6 +34,8 @@ mod tree;
 mod usage;
 mod value;
 
+pub use audit::AuditEntry;
+pub use job::{Job, JobKind, JobState};
 pub use block::{Block, BlockKind, PieceId, Pieces, Source, Text};
 pub use call::{Call, Charge, CostBasis, Share};
 pub use dimension::{Dimension, Dimensions};

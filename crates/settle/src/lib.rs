@@ -31,6 +31,7 @@ use tellwhy_model::{Clock, ProjectHasher, Records, Score, Span, Trace, TraceId};
 pub use clocks::redate;
 use dialects::{ParsedSpan, RawSpan};
 pub use logged_calls::spans_of_logs;
+pub use scores::address_session_scores;
 pub use tenancy::{Claims, apart_from};
 pub use text::{AttributeMaps, NO_TEXT, Skeleton, TraceText, erase_text, remove_text};
 use text::{Documents, PieceInterner};

@@ -1,6 +1,7 @@
 //! Scores that were sent: on a span, in its events, or as log records, which is also how the API
 //! and the judge add theirs.
 
+use tellwhy_model::{Records, TraceId, sha256};
 use serde_json::Value as Json;
 use tellwhy_model::{
     Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage,
@@ -9,6 +10,18 @@ use tellwhy_model::{
 
 use crate::text::{NO_TEXT, PieceInterner};
 use crate::{content, tenancy};
+
+/// A session's scores are kept as the log records of a trace with no spans, whose id comes from the
+/// session's. Two tenants' sessions may have one name, so what a tenant's own key sends is apart.
+pub fn address_session_scores(records: &mut Records) {
+    for log in &mut records.logs {
+        if let Some(session) = log.scored_session() {
+            let tenant = log.origin.bound_tenant().unwrap_or_default();
+            let digest = sha256(format!("session\0{session}\0{tenant}").as_bytes());
+            log.trace_id = TraceId(digest.first_chunk().copied().unwrap_or_default());
+        }
+    }
+}
 
 pub(crate) fn of_span(record: &SpanRecord, interner: &mut PieceInterner) -> Vec<Score> {
     let events = record.events.iter().map(|event| &event.attributes);

@@ -1,5 +1,7 @@
 //! What can go wrong in storage, in the few kinds that a caller treats differently.
 
+use parquet::errors::ParquetError;
+use arrow::error::ArrowError;
 use std::fmt::Display;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -27,13 +29,8 @@ impl Error {
         ))
     }
 
-    /// Tells damage from a passing failure by the chain of causes. `is_bad_encoding` knows the
-    /// errors of the caller's own file formats.
-    pub fn from_cause(
-        doing: &str,
-        error: &(dyn std::error::Error + 'static),
-        is_bad_encoding: fn(&(dyn std::error::Error + 'static)) -> bool,
-    ) -> Self {
+    /// Tells damage from a passing failure by the chain of causes.
+    pub fn from_cause(doing: &str, error: &(dyn std::error::Error + 'static)) -> Self {
         let causes = || std::iter::successors(Some(error), |error| error.source());
         let is_damage = match causes().find_map(|cause| cause.downcast_ref::<object_store::Error>())
         {
@@ -44,8 +41,8 @@ impl Error {
                 )
             }
             None => causes().any(|cause| {
-                is_bad_encoding(cause)
-                    || cause.is::<postcard::Error>()
+                // Parquet wraps what the object store reports. Any other fault of its own is one of the bytes.
+                cause.is::<ParquetError>() || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_))) || cause.is::<postcard::Error>()
                     || matches!(
                         cause.downcast_ref(),
                         Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_))
@@ -69,7 +66,7 @@ macro_rules! from_causes {
     ($($type:ty => $doing:literal,)+) => {$(
         impl From<$type> for Error {
             fn from(error: $type) -> Self {
-                Self::from_cause($doing, &error, |_| false)
+                Self::from_cause($doing, &error)
             }
         }
     )+};
@@ -79,6 +76,8 @@ from_causes! {
     sqlx::Error => "the catalog failed",
     object_store::Error => "a stored file could not be read or written",
     std::io::Error => "a stored file could not be read or written",
+    ParquetError => "a segment could not be read or written",
+    ArrowError => "a segment could not be read or written",
     serde_json::Error => "a row could not be read or written",
     postcard::Error => "a record could not be read or written",
     tokio::task::JoinError => "background work stopped",

@@ -1,7 +1,8 @@
 //! What is stored, and where: the SQL [`catalog`], the [`files`] in a folder or on S3, the
-//! [`text_pack`] of each [`segment`], and the [`encryption`] keys.
+//! [`tables`] and the [`text_pack`] of each [`segment`], and the [`encryption`] keys. [`scan`] reads
+//! rows back, and [`load`] whole traces.
 //!
-//! This crate knows nothing of queries, of settling or of who is asking.
+//! This crate knows nothing of SQL over traces, of when a trace is settled, or of who is asking.
 
 pub mod catalog;
 pub mod catalog_identity;
@@ -9,7 +10,11 @@ pub mod encryption;
 mod error;
 pub mod files;
 pub mod folder;
+pub mod load;
+pub mod scan;
 pub mod segment;
+pub mod tables;
+pub mod text_life;
 pub mod text_pack;
 
 pub use error::{Error, Result};

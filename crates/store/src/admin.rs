@@ -3,15 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tellwhy_model::Time;
+use tellwhy_model::{Time, AuditEntry, JobKind};
+use tellwhy_pipeline::jobs::JobRun;
+use tellwhy_pipeline::{settler, Pipeline};
+use tellwhy_pipeline::verify::verify;
+use tellwhy_pipeline::project::prices;
+use tellwhy_api::{Repriced, Verified};
 
-use crate::jobs::JobRun;
-use crate::pipeline::settler;
-use crate::pipeline::verify::verify;
-use crate::project::prices;
-use crate::{
-    AuditEntry, Caller, Error, JobKind, PriceSource, Repriced, Result, Store, StoreInner, Verified,
-};
+use crate::{Caller, Error, PriceSource, Result, Store};
 
 pub(crate) const MAX_NAME_BYTES: usize = 64;
 
@@ -22,8 +21,8 @@ pub struct Admin {
 }
 
 impl Admin {
-    pub(crate) fn inner(&self) -> &Arc<StoreInner> {
-        &self.store.0
+    pub(crate) fn pipeline(&self) -> &Arc<Pipeline> {
+        &self.store.pipeline
     }
 
     pub fn now(&self) -> Time {
@@ -31,7 +30,7 @@ impl Admin {
     }
 
     pub(crate) async fn log(&self, action: &str, detail: impl ToString) -> Result<()> {
-        self.inner().audit(&self.caller, action, detail).await
+        Ok(self.pipeline().audit(&self.caller, action, detail).await?)
     }
 
     /// The latest first.
@@ -42,7 +41,7 @@ impl Admin {
         limit: usize,
     ) -> Result<Vec<AuditEntry>> {
         Ok(self
-            .inner()
+            .pipeline()
             .catalog
             .audit_entries(self.caller.project, [since, until], limit)
             .await?)
@@ -69,7 +68,7 @@ impl Admin {
                 "a project's name is up to {MAX_NAME_BYTES} letters, digits, `-` and `_`"
             )));
         }
-        if !self.inner().catalog.add_project(&name).await? {
+        if !self.pipeline().catalog.add_project(&name).await? {
             return Err(Error::Invalid(format!(
                 "there is a project `{name}` already"
             )));
@@ -82,7 +81,7 @@ impl Admin {
         // What came before the change is billed at the prices before it, however far settling had
         // got.
         self.store.settle_all().await?;
-        prices::set(self.inner(), self.caller.project, source, text).await?;
+        prices::set(self.pipeline(), self.caller.project, source, text).await?;
         self.log(
             "set_prices",
             format!(
@@ -99,10 +98,10 @@ impl Admin {
         self.store.settle_all().await?;
         self.log("reprice", "").await?;
         let caller = self.caller.clone();
-        let work = async move |inner: Arc<StoreInner>| {
+        let work = async move |pipeline: Arc<Pipeline>| {
             let repricing =
-                settler::Repricing::until(inner.catalog.snapshot(caller.project).await?.next_seq);
-            settler::reprice(JobRun::start(inner, &caller, JobKind::Reprice, repricing).await?)
+                settler::Repricing::until(pipeline.catalog.snapshot(caller.project).await?.next_seq);
+            settler::reprice(JobRun::start(pipeline, &caller, JobKind::Reprice, repricing).await?)
                 .await
         };
         self.store.detached(work).await
@@ -117,7 +116,7 @@ impl Admin {
         self.store.settle_all().await?;
         let report = self
             .store
-            .detached(async move |inner| verify(&inner, caller, drop_damaged).await)
+            .detached(async move |pipeline| verify(&pipeline, caller, drop_damaged).await)
             .await?;
         // An erasure may have been waiting for what is now restored or dropped.
         self.store.resume_jobs_waiting_for(Duration::ZERO).await?;

@@ -50,31 +50,9 @@ impl From<DataFusionError> for Error {
             DataFusionError::ResourcesExhausted(_) => Self::Storage(
                 "the queries under way need more memory than they may have; ask again, ask about less time, or raise --query-memory-mib".into(),
             ),
-            _ => of_parquet("a query failed", &error),
+            _ => StorageError::from_cause("a query failed", &error).into(),
         }
     }
-}
-
-impl From<ParquetError> for Error {
-    fn from(error: ParquetError) -> Self {
-        of_parquet("a segment could not be read or written", &error)
-    }
-}
-
-impl From<ArrowError> for Error {
-    fn from(error: ArrowError) -> Self {
-        of_parquet("a segment could not be read or written", &error)
-    }
-}
-
-/// DataFusion and Parquet wrap what the object store reports. Any other fault of theirs in reading
-/// is one of the bytes.
-fn of_parquet(doing: &str, error: &(dyn std::error::Error + 'static)) -> Error {
-    StorageError::from_cause(doing, error, |cause| {
-        cause.is::<ParquetError>()
-            || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
-    })
-    .into()
 }
 
 impl From<StorageError> for Error {
@@ -98,8 +76,7 @@ macro_rules! from_storage {
     )+};
 }
 
-from_storage!(
-    sqlx::Error,
+from_storage!(ParquetError, ArrowError, sqlx::Error,
     object_store::Error,
     std::io::Error,
     serde_json::Error,

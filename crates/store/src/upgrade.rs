@@ -4,15 +4,16 @@
 use std::sync::Arc;
 
 use tellwhy_storage::folder::FORMAT;
+use tellwhy_pipeline::upgrade::upgrade_segments;
+use tellwhy_pipeline::Pipeline;
 
 use crate::features::findings::table::FindingTable;
 use crate::features::findings::upgrade_findings;
-use crate::pipeline::upgrade::upgrade_segments;
-use crate::{Result, StoreInner};
+use crate::Result;
 
-pub(crate) async fn run(inner: &Arc<StoreInner>) -> Result<()> {
-    for (project, _) in inner.catalog.projects().await? {
-        let has_old_segments = inner
+pub(crate) async fn run(pipeline: &Arc<Pipeline>) -> Result<()> {
+    for (project, _) in pipeline.catalog.projects().await? {
+        let has_old_segments = pipeline
             .catalog
             .snapshot(project)
             .await?
@@ -20,17 +21,17 @@ pub(crate) async fn run(inner: &Arc<StoreInner>) -> Result<()> {
             .iter()
             .any(|segment| segment.format < FORMAT.into());
         if has_old_segments
-            || !FindingTable(&inner.catalog)
+            || !FindingTable(&pipeline.catalog)
                 .findings_of_format_1(project)
                 .await?
                 .is_empty()
         {
-            let _merging_lock = inner.lock_merging().await?;
+            let _merging_lock = pipeline.lock_merging().await?;
             tracing::info!(
                 "upgrading the stored traces to format {FORMAT}; this can be broken off, and goes on at the next start"
             );
-            upgrade_findings(inner, project).await?;
-            upgrade_segments(inner, project).await?;
+            upgrade_findings(pipeline, project).await?;
+            upgrade_segments(pipeline, project).await?;
         }
     }
     Ok(())

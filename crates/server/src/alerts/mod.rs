@@ -7,12 +7,13 @@ mod webhook;
 use std::time::Duration;
 
 use tellwhy_model::{Condition, Time};
-use tellwhy_store::{AlertKind, Caller, ProjectId, Reader, Release};
+use tellwhy_api::{AlertKind, Release};
+use tellwhy_store::{Caller, ProjectId, Reader};
 
-pub(crate) use self::webhook::deliver;
 use crate::App;
 use crate::error::ApiError;
 
+pub(crate) use self::webhook::deliver;
 const WATCHER: &str = "the alerts";
 
 const DAY: Duration = Duration::from_secs(86_400);

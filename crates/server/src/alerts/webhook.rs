@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tellwhy_store::{Alert, Caller, Notice, ProjectId};
+use tellwhy_api::Alert;
+use tellwhy_store::{Caller, Notice, ProjectId};
 
 use super::WATCHER;
 use crate::App;

@@ -3,7 +3,7 @@
 use axum::Json;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, Time};
-pub use tellwhy_store::AuditEntry;
+pub use tellwhy_model::AuditEntry;
 use utoipa::ToSchema;
 
 use super::change::Change;

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::Copied;
+pub use tellwhy_api::Copied;
 use utoipa::ToSchema;
 
 use super::change::{Body, Change};

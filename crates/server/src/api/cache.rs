@@ -1,6 +1,6 @@
 //! `GET /cache`
 
-pub use tellwhy_store::{CacheGroup, CacheReport, PrefixBreaker};
+pub use tellwhy_api::{CacheGroup, CacheReport, PrefixBreaker};
 
 use super::read::{Read, answer};
 use crate::ErrorBody;

@@ -1,6 +1,6 @@
 //! `GET /doctor`
 
-pub use tellwhy_store::{Checkup, ServiceGrade};
+pub use tellwhy_api::{Checkup, ServiceGrade};
 
 use super::read::{Read, answer};
 use crate::ErrorBody;

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::Erased;
+pub use tellwhy_api::Erased;
 use tellwhy_store::Subject;
 use utoipa::ToSchema;
 

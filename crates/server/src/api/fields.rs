@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use tellwhy_store::{Field, FieldValue};
+use tellwhy_api::{Field, FieldValue};
 use utoipa::ToSchema;
 
 use super::read::{Read, first_of, in_time};

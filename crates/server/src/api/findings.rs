@@ -5,7 +5,7 @@ use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
 use tellwhy_store::FindingQuery;
-pub use tellwhy_store::{Finding, FindingHead};
+pub use tellwhy_api::{Finding, FindingHead};
 use utoipa::ToSchema;
 
 use super::read::{Read, first_of};

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::Job;
+pub use tellwhy_model::Job;
 use utoipa::ToSchema;
 
 use super::change::Change;

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::{ApiKey, NewKey, Rotated, ShownKey};
+pub use tellwhy_api::{ApiKey, NewKey, Rotated, ShownKey};
 use utoipa::ToSchema;
 
 use super::change::{Body, Change};

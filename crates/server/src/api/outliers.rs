@@ -1,7 +1,7 @@
 //! `GET /outliers`
 
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::Outlier;
+pub use tellwhy_api::Outlier;
 use utoipa::ToSchema;
 
 use super::read::{Read, first_of, in_time};

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use tellwhy_store::Release;
+use tellwhy_api::Release;
 use utoipa::ToSchema;
 
 use super::read::{Read, in_time};

@@ -10,7 +10,7 @@ use tellwhy_model::{
     LogRecord, Records, Score, SpanId, Time, TraceId, Value, json, score_keys as key,
 };
 use tellwhy_store::Caller;
-pub use tellwhy_store::ScoreSummary;
+pub use tellwhy_api::ScoreSummary;
 use utoipa::ToSchema;
 
 use super::change::Body;

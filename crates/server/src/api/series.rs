@@ -1,6 +1,6 @@
 //! `GET /series`
 
-use tellwhy_store::Series;
+use tellwhy_api::Series;
 
 use super::read::{Read, answer};
 use crate::error::{ApiResult, ErrorBody};

@@ -4,7 +4,7 @@ use super::trace::ScoreView;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::SessionSummary;
+pub use tellwhy_api::SessionSummary;
 use utoipa::ToSchema;
 
 use super::read::{Read, first_of, in_time};

@@ -6,7 +6,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::SqlRows;
+pub use tellwhy_api::SqlRows;
 use utoipa::ToSchema;
 
 use super::change::Body;

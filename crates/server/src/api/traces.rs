@@ -1,6 +1,6 @@
 //! `GET /traces`
 
-pub use tellwhy_store::{TraceList, TraceSummary};
+pub use tellwhy_api::{TraceList, TraceSummary};
 
 use super::read::{Read, answer};
 use crate::ErrorBody;

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_store::Verified;
+pub use tellwhy_api::Verified;
 use utoipa::ToSchema;
 
 use super::change::{Body, Change};

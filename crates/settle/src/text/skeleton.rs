@@ -24,8 +24,11 @@ pub struct TraceText {
     pub answer: Option<PieceId>,
 }
 
-/// What is kept in the clear. It is stored without field names: a change to it is a change of the
-/// data format.
+/// The first byte of a stored skeleton.
+const VERSION: u8 = 2;
+
+/// What is kept in the clear. It is stored without field names, so a change to it, or to the
+/// records in it, needs a new [`VERSION`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Skeleton {
     records: FlatRecords,
@@ -185,7 +188,19 @@ impl Skeleton {
         (self.records.expand(), pieces)
     }
 
-    /// Format 1 has no `structured`, and kept the keys and numbers of such values in the clear.
+    pub fn encode(&self) -> postcard::Result<Vec<u8>> {
+        let room = Vec::with_capacity(postcard::experimental::serialized_size(self)? + 1);
+        postcard::to_extend(&(VERSION, self), room)
+    }
+
+    pub fn decode(bytes: &[u8]) -> postcard::Result<Self> {
+        match bytes.split_first() {
+            Some((&VERSION, rest)) => postcard::from_bytes(rest),
+            _ => Err(postcard::Error::DeserializeBadEncoding),
+        }
+    }
+
+    /// Format 1 has no version and no `structured`, and kept the keys and numbers of such values in the clear.
     pub fn of_format_1(bytes: &[u8]) -> postcard::Result<Self> {
         let (records, taken, composites) = postcard::from_bytes(bytes)?;
         Ok(Self {

@@ -1,19 +1,11 @@
 //! The audit log.
 
-use serde::{Deserialize, Serialize};
+use tellwhy_model::AuditEntry;
 use tellwhy_model::Time;
-use utoipa::ToSchema;
 
 use super::{Catalog, ProjectId};
 use crate::Result;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct AuditEntry {
-    pub time: Time,
-    pub who: String,
-    pub action: String,
-    pub detail: String,
-}
 
 impl Catalog {
     pub async fn add_audit_entry(&self, project: ProjectId, entry: &AuditEntry) -> Result<()> {

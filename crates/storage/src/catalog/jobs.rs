@@ -1,47 +1,17 @@
 //! The rows of the job table.
 
+use tellwhy_model::{Job, };
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{ Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 use tellwhy_model::Time;
-use utoipa::ToSchema;
 
 use super::{Catalog, ProjectId};
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum JobKind {
-    Erase,
-    Reprice,
-}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum JobState {
-    /// A job that a crash broke off is in this state too, until it is taken up again.
-    Running,
-    /// Something stopped it, and it will be tried again.
-    Waiting,
-    Done,
-    Cancelled,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Job {
-    pub id: String,
-    pub kind: JobKind,
-    pub state: JobState,
-    pub who: String,
-    pub created_time: Time,
-    pub updated_time: Time,
-    /// Its progress, in steps.
-    pub done: u64,
-    pub total: u64,
-    /// Why it is waiting.
-    pub note: Option<String>,
-}
 
 fn name_of(variant: impl Serialize) -> Result<String> {
     Ok(tellwhy_model::json::into_text(serde_json::to_value(

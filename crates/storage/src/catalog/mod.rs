@@ -27,9 +27,9 @@ use sqlx::{Any, AnyPool, Executor, Transaction};
 use crate::folder::Folder;
 use crate::{Error, Result};
 
-pub use audit::AuditEntry;
+
 pub use inbox::Backlog;
-pub use jobs::{Job, JobKind, JobState};
+
 pub use keys::{KeyId, KeyName, Purpose};
 pub use leases::{Lease, MERGING, SETTLING};
 pub use segments::{SegmentInfo, Seq, Snapshot};

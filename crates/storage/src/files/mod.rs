@@ -5,6 +5,7 @@ mod checked;
 mod checksum;
 mod delete;
 
+use crate::scan::Footers;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -70,6 +71,7 @@ pub struct Files {
     pub place: Place,
     bucket: Option<Arc<Bucket>>,
     expected: Arc<ExpectedFiles>,
+    pub(crate) footers: Arc<Footers>,
 }
 
 impl Files {
@@ -81,7 +83,7 @@ impl Files {
                     objects: Arc::new(LocalFileSystem::new_with_prefix(root)?),
                     place,
                     bucket: None,
-                    expected: Arc::default(),
+                    expected: Arc::default(), footers: Arc::default(),
                 }
             }
             Place::Bucket(url) => {
@@ -90,7 +92,7 @@ impl Files {
                     objects: bucket.clone(),
                     place,
                     bucket: Some(bucket),
-                    expected: Arc::default(),
+                    expected: Arc::default(), footers: Arc::default(),
                 }
             }
         })

@@ -12,38 +12,32 @@ mod views;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
-use std::time::Duration;
 
 use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::datasource::MemTable;
 use datafusion::datasource::file_format::parquet::ParquetFormat;
-use datafusion::datasource::listing::{
-    ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl,
-};
+use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
 use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
-use datafusion::execution::object_store::{
-    DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl,
-};
+use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl};
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
-use datafusion::prelude::{DataFrame, SessionConfig, SessionContext, col, lit};
+use datafusion::prelude::{DataFrame, SessionConfig, SessionContext,  };
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
 use tellwhy_model::TraceId;
-use tellwhy_storage::catalog::{SegmentInfo, Seq, Snapshot};
+use tellwhy_storage::catalog::{ Seq, Snapshot};
 use tellwhy_storage::files::Files;
 use tellwhy_storage::segment::Table;
+use tellwhy_storage::tables::TableLayout;
 
 use self::semi_join::HoldSubquery;
 use crate::Result;
-use crate::tables::TableLayout;
 
 pub(crate) use self::filter::{Filter, Period, View, timestamp};
 
-/// No read may take longer: the files that it began with may be deleted after that.
-pub const TIME_LIMIT: Duration = Duration::from_secs(60);
+
 
 const STORE_URL: &str = "tellwhy://store";
 const TRACES_A_RANGE: usize = 50_000;
@@ -55,6 +49,8 @@ pub(crate) struct Engine {
     runtime: Arc<RuntimeEnv>,
     files: Files,
     pub(crate) memory_bytes: usize,
+    /// Ballista's, for the questions that read many traces.
+    pub(crate) scheduler: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,9 +81,12 @@ impl Engine {
                 .with_metadata_cache_limit(FOOTER_CACHE_BYTES)
                 .with_object_store_registry(only_store(files)?)
                 .build_arc()?,
-            files: files.clone(),
-            memory_bytes,
+            files: files.clone(), memory_bytes, scheduler: None,
         })
+    }
+
+    pub(crate) fn with_scheduler(self, scheduler: Option<String>) -> Self {
+        Self { scheduler, ..self }
     }
 
     pub(crate) fn context(&self, snapshot: &Snapshot) -> Result<QueryContext> {
@@ -98,15 +97,6 @@ impl Engine {
     pub(crate) fn stored_traces(&self, snapshot: &Snapshot) -> Result<QueryContext> {
         let context = self.bare_context(SessionConfig::new());
         context.add_view("stored", context.scan(snapshot, Table::Traces)?)?;
-        Ok(context)
-    }
-
-    /// Has `parts` and `spans`: the rows that count, as they are stored. Each part of a long trace
-    /// has its own `seq` there.
-    pub(crate) fn parts(&self, snapshot: &Snapshot) -> Result<QueryContext> {
-        let context = self.bare_context(SessionConfig::new());
-        context.add_view("parts", context.live(snapshot, Table::Traces)?)?;
-        context.add_view("spans", context.live(snapshot, Table::Spans)?)?;
         Ok(context)
     }
 
@@ -139,58 +129,6 @@ impl Engine {
             context.add_view("session_scores", context.session_scores(snapshot)?)?;
         }
         Ok(context)
-    }
-
-    /// Every row of one segment, in today's columns: one that was added since it was written is
-    /// null.
-    pub(crate) async fn rows_in_order(
-        &self,
-        segment: &SegmentInfo,
-        table: Table,
-    ) -> Result<SendableRecordBatchStream> {
-        let mut config = SessionConfig::new()
-            .with_target_partitions(1)
-            .with_batch_size(table.rows_a_batch());
-        config
-            .options_mut()
-            .execution
-            .parquet
-            .schema_force_view_types = false;
-        let only = Snapshot {
-            segments: vec![segment.clone()],
-            ..Snapshot::default()
-        };
-        Ok(self
-            .bare_context(config)
-            .scan(&only, table)?
-            .execute_stream()
-            .await?)
-    }
-
-    /// Some columns of the rows that have these numbers, in their stored types.
-    pub(crate) async fn rows_of(
-        &self,
-        snapshot: &Snapshot,
-        table: Table,
-        seqs: &[Seq],
-        columns: &[&str],
-    ) -> Result<Vec<RecordBatch>> {
-        let mut seqs = seqs.to_vec();
-        seqs.sort_unstable();
-        let (Some(&lowest), Some(&highest)) = (seqs.first(), seqs.last()) else {
-            return Ok(Vec::new());
-        };
-        let wanted = col("seq")
-            .between(lit(lowest), lit(highest))
-            .and(col("seq").in_list(seqs.iter().map(|seq| lit(*seq)).collect(), false));
-        let scan = self
-            .bare_context(SessionConfig::new())
-            .scan(&snapshot.only(|segment| segment.holds_any(&seqs)), table)?;
-        Ok(scan
-            .filter(wanted)?
-            .select_columns(columns)?
-            .collect()
-            .await?)
     }
 
     fn bare_context(&self, config: SessionConfig) -> QueryContext {

@@ -6,10 +6,10 @@ use datafusion::functions::unicode::expr_fn::{substr, substring};
 use datafusion::prelude::{DataFrame, Expr, cast, col, ident, lit};
 use tellwhy_storage::catalog::Snapshot;
 use tellwhy_storage::segment::Table;
+use tellwhy_storage::tables::{TableLayout, trace_columns};
 
 use super::{Columns, QueryContext};
 use crate::Result;
-use crate::tables::{TableLayout, trace_columns};
 
 impl QueryContext {
     /// The rows that no later settling has replaced.

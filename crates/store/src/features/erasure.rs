@@ -1,21 +1,23 @@
 //! Erasure, as a durable job. Once it is done, no file of the store has what was erased, and the
 //! audit log says so.
 
+use crate::Store;
 use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Dimension, MAX_NAME_BYTES, Span, Time, TraceId};
+use tellwhy_model::{Dimension, MAX_NAME_BYTES, Span, Time, TraceId, JobKind};
 use tellwhy_storage::catalog::{Purpose, Seq, Snapshot};
-use utoipa::ToSchema;
+use tellwhy_pipeline::jobs::JobRun;
+use tellwhy_pipeline::compaction::{self, Erasure};
+use tellwhy_pipeline::settler::{self, twins};
+use tellwhy_pipeline::{inbox, verify, Pipeline};
+use tellwhy_storage::load;
+use tellwhy_api::Erased;
 
 use crate::engine::quote;
 use crate::features::findings::table::FindingTable;
-use crate::jobs::JobRun;
-use crate::pipeline::compaction::{self, Erasure};
-use crate::pipeline::settler::{self, twins};
-use crate::pipeline::{inbox, verify};
-use crate::{Admin, Error, JobKind, ProjectId, Result, StoreInner, load};
+use crate::{Admin, Error, ProjectId, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Subject {
@@ -25,10 +27,6 @@ pub enum Subject {
     User(String),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Erased {
-    pub traces: u64,
-}
 
 /// The job's checkpoint.
 #[derive(Serialize, Deserialize)]
@@ -105,37 +103,38 @@ impl Admin {
         };
         if dry_run {
             return Ok(Erased {
-                traces: find(self.inner(), self.caller.project, &erasing)
+                traces: find(&self.store, self.caller.project, &erasing)
                     .await?
                     .traces,
             });
         }
         let caller = self.caller.clone();
+        let store = self.store.clone();
         self.store
-            .detached(async move |inner| {
-                run(JobRun::start(inner, &caller, JobKind::Erase, erasing).await?).await
+            .detached(async move |pipeline| {
+                run(&store, JobRun::start(pipeline, &caller, JobKind::Erase, erasing).await?).await
             })
             .await
     }
 }
 
-pub(super) async fn run(mut run: JobRun<Erasing>) -> Result<Erased> {
-    let result = erase(&mut run).await;
+pub(super) async fn run(store: &Store, mut run: JobRun<Erasing>) -> Result<Erased> {
+    let result = erase(store, &mut run).await;
     run.end(result).await
 }
 
-async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
-    let inner = &run.inner.clone();
+async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
+    let pipeline = &run.pipeline.clone();
     let project = run.project;
     if run.state.stage == Stage::AwaitingRepair {
         require_whole_store(run).await?;
     }
-    let _write_lock = (inner.lock_merging().await?, inner.lock_settling().await?);
-    let found = match find(inner, project, &run.state).await {
+    let _write_lock = (pipeline.lock_merging().await?, pipeline.lock_settling().await?);
+    let found = match find(store, project, &run.state).await {
         Err(Error::Damaged(_)) => {
-            verify::set_aside_damaged(inner, &inner.catalog.snapshot(project).await?.segments)
+            verify::set_aside_damaged(pipeline, &pipeline.catalog.snapshot(project).await?.segments)
                 .await?;
-            find(inner, project, &run.state).await?
+            find(store, project, &run.state).await?
         }
         found => found?,
     };
@@ -153,37 +152,37 @@ async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
         Subject::Tenant(_) => {
             // A closed part is written together with its open part, which must be erased by then.
             for seqs in [&found.shared_seqs, &found.shared_closed_parts] {
-                settler::erase_from_shared(inner, project, seqs, &found.spellings).await?;
+                settler::erase_from_shared(pipeline, project, seqs, &found.spellings).await?;
             }
             destroy_keys(run, &found.spellings).await?;
             (Erasure::Text(found.seqs.clone()), "erase_tenant")
         }
         Subject::User(_) => {
-            inner.catalog.add_erased(project, &found.ids).await?;
-            FindingTable(&inner.catalog)
+            pipeline.catalog.add_erased(project, &found.ids).await?;
+            FindingTable(&pipeline.catalog)
                 .erase_labelled_findings(project, &found.pseudonym)
                 .await?;
             (Erasure::Traces(found.seqs.clone()), "erase_user")
         }
     };
-    FindingTable(&inner.catalog)
+    FindingTable(&pipeline.catalog)
         .erase_findings(project, &found.ids, matches!(erasure, Erasure::Text(_)))
         .await?;
 
     // The oldest go first: a superseded row may not name the subject, and is found only through the
     // row after it.
-    let snapshot = inner.catalog.snapshot(project).await?;
+    let snapshot = pipeline.catalog.snapshot(project).await?;
     let segments = snapshot
         .only(|segment| segment.holds_any(&found.seqs))
         .segments;
     for (done, segment) in segments.iter().enumerate() {
         run.checkpoint(done, segments.len() + 1).await?;
-        if verify::set_aside_damaged(inner, std::slice::from_ref(segment))
+        if verify::set_aside_damaged(pipeline, std::slice::from_ref(segment))
             .await?
             .is_empty()
         {
             compaction::rewrite(
-                inner,
+                pipeline,
                 project,
                 snapshot.only(|other| other.name == segment.name),
                 erasure.clone(),
@@ -191,15 +190,15 @@ async fn erase(run: &mut JobRun<Erasing>) -> Result<Erased> {
             .await?;
         }
     }
-    compaction::remove_all_retired(inner).await?;
-    inbox::retire_keys(inner, Duration::ZERO).await?;
-    inner.catalog.scrub().await?;
+    compaction::remove_all_retired(pipeline).await?;
+    inbox::retire_keys(pipeline, Duration::ZERO).await?;
+    pipeline.catalog.scrub().await?;
     require_whole_store(run).await?;
 
     // The log names them by their pseudonym, which can be worked out again from their id, but not
     // the other way.
     let traces = run.state.traces;
-    inner
+    pipeline
         .audit(
             &run.caller(),
             action,
@@ -214,7 +213,7 @@ async fn destroy_keys(run: &mut JobRun<Erasing>, spellings: &[String]) -> Result
     if !run.state.is_key_destroyed {
         let project = run.project;
         for purpose in [Purpose::Text, Purpose::DamagedText] {
-            run.inner
+            run.pipeline
                 .keys
                 .destroy(purpose, |_, name| {
                     name.project == project && spellings.contains(&name.owner)
@@ -227,7 +226,7 @@ async fn destroy_keys(run: &mut JobRun<Erasing>, spellings: &[String]) -> Result
 }
 
 async fn require_whole_store(run: &mut JobRun<Erasing>) -> Result<()> {
-    if verify::missing_data(&run.inner, run.project)
+    if verify::missing_data(&run.pipeline, run.project)
         .await?
         .is_none()
     {
@@ -241,9 +240,10 @@ async fn require_whole_store(run: &mut JobRun<Erasing>) -> Result<()> {
     )))
 }
 
-async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Result<Found> {
+async fn find(store: &Store, project: ProjectId, erasing: &Erasing) -> Result<Found> {
+    let Store { pipeline, engine, .. } = store;
     let (column, id) = erasing.subject.column_and_id();
-    let [stored_id, pseudonym] = inner.project(project).await?.spellings(id);
+    let [stored_id, pseudonym] = pipeline.project(project).await?.spellings(id);
     // Format 1 cut a long id, and a trace that had lost its text by then still has it so.
     let cut_id = id[..id.floor_char_boundary(MAX_NAME_BYTES)].to_owned();
     let spellings = [stored_id, pseudonym.clone(), cut_id];
@@ -260,12 +260,12 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
         tests.join(" OR ")
     );
 
-    let snapshot = inner.catalog.snapshot(project).await?;
-    let context = inner.engine.stored_traces(&snapshot)?;
+    let snapshot = pipeline.catalog.snapshot(project).await?;
+    let context = engine.stored_traces(&snapshot)?;
     let named = context
         .seqs(&format!("SELECT seq FROM stored WHERE {theirs}"))
         .await?;
-    let mut twins = anonymous_twins(inner, &snapshot, &named, column).await?;
+    let mut twins = anonymous_twins(pipeline, &snapshot, &named, column).await?;
     twins.extend(&erasing.twins);
     // The scores of their sessions, but for those that another tenant gave to one of the same name.
     let sql = format!(
@@ -321,14 +321,14 @@ async fn find(inner: &StoreInner, project: ProjectId, erasing: &Erasing) -> Resu
 
 /// A second instrumentor may report a call in a trace of its own, which has the same prompt and names nobody.
 async fn anonymous_twins(
-    inner: &StoreInner,
+    pipeline: &Pipeline,
     snapshot: &Snapshot,
     seqs: &[Seq],
     column: &str,
 ) -> Result<Vec<TraceId>> {
     let mut found = Vec::new();
     for seqs in snapshot.in_steps(seqs) {
-        let rows = load::rows(inner, snapshot, seqs).await?;
+        let rows = load::rows(&pipeline.files, snapshot, seqs).await?;
         let spans = || rows.iter().flat_map(|row| &row.trace.spans);
         let prompts: HashSet<_> = spans().filter_map(|span| span.prompt_hash).collect();
         let responses: HashSet<_> = spans()
@@ -344,13 +344,13 @@ async fn anonymous_twins(
                 || response.is_some_and(|id| responses.contains(id))
         };
         let mut near = twins::find(
-            inner,
+            pipeline,
             snapshot,
             twins::Calls::of(rows.iter().map(|row| &row.trace)),
         )
         .await?;
         near.retain(|seq| seqs.binary_search(seq).is_err());
-        for row in load::rows(inner, snapshot, &near).await? {
+        for row in load::rows(&pipeline.files, snapshot, &near).await? {
             let is_anonymous = Dimension::named(column)
                 .is_some_and(|name| !row.trace.dimensions().contains_key(&name));
             let is_all_twins = row

@@ -1,14 +1,13 @@
-//! Listing, cancelling and resuming [jobs](crate::jobs).
+//! Listing, cancelling and resuming [jobs](tellwhy_pipeline::jobs).
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use tellwhy_storage::catalog::{Job, JobKind, JobState};
+use tellwhy_model::{Job, JobKind, JobState};
+use tellwhy_pipeline::jobs::JobRun;
+use tellwhy_pipeline::{settler, };
 
 use crate::features::erasure;
-use crate::jobs::JobRun;
-use crate::pipeline::settler;
-use crate::{Admin, Error, ProjectId, Result, Store, StoreInner};
+use crate::{Admin, Error, ProjectId, Result, Store};
 
 /// How long a job that has failed waits before it is tried again.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
@@ -17,7 +16,7 @@ impl Admin {
     /// The latest first.
     pub async fn jobs(&self, limit: usize) -> Result<Vec<Job>> {
         Ok(self
-            .inner()
+            .pipeline()
             .catalog
             .jobs(self.caller.project, limit)
             .await?)
@@ -27,7 +26,7 @@ impl Admin {
     /// stays as it is.
     pub async fn cancel_job(&self, id: &str) -> Result<Job> {
         let found = self
-            .inner()
+            .pipeline()
             .catalog
             .job(self.caller.project, id.trim())
             .await?;
@@ -39,7 +38,7 @@ impl Admin {
             note: None,
             ..job.clone()
         };
-        if !self.inner().catalog.update_job(&cancelled, "").await? {
+        if !self.pipeline().catalog.update_job(&cancelled, "").await? {
             return Ok(job);
         }
         self.log("cancel_job", &cancelled.id).await?;
@@ -55,10 +54,10 @@ impl Store {
     }
 
     pub(crate) async fn resume_jobs_waiting_for(&self, time: Duration) -> Result<()> {
-        for (project, job) in self.0.catalog.unfinished_jobs().await? {
+        for (project, job) in self.pipeline.catalog.unfinished_jobs().await? {
             if job.state == JobState::Running || self.now().since(job.updated_time) >= time {
                 let id = job.id.clone();
-                if let Err(error) = self.detached(|inner| resume(inner, project, job)).await {
+                if let Err(error) = self.detached(|_| resume(self.clone(), project, job)).await {
                     tracing::error!("job {id} has not finished, and will be tried again: {error}");
                 }
             }
@@ -67,15 +66,16 @@ impl Store {
     }
 }
 
-async fn resume(inner: Arc<StoreInner>, project: ProjectId, job: Job) -> Result<()> {
+async fn resume(store: Store, project: ProjectId, job: Job) -> Result<()> {
+    let pipeline = store.pipeline.clone();
     match job.kind {
         JobKind::Erase => {
-            if let Some(run) = JobRun::resume(inner, project, &job).await? {
-                erasure::run(run).await?;
+            if let Some(run) = JobRun::resume(pipeline, project, &job).await? {
+                erasure::run(&store, run).await?;
             }
         }
         JobKind::Reprice => {
-            if let Some(run) = JobRun::resume(inner, project, &job).await? {
+            if let Some(run) = JobRun::resume(pipeline, project, &job).await? {
                 settler::reprice(run).await?;
             }
         }

@@ -9,4 +9,5 @@ pub(crate) mod findings;
 pub(crate) mod jobs;
 pub(crate) mod judging;
 pub(crate) mod rotation;
+mod projects;
 pub(crate) mod settings;

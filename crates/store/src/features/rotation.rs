@@ -1,19 +1,11 @@
 //! Key rotation.
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use tellwhy_pipeline::compaction::{self, Erasure};
+use tellwhy_pipeline::inbox;
+use tellwhy_api::Rotated;
 
 use crate::features::findings::table::FindingTable;
-use crate::pipeline::compaction::{self, Erasure};
-use crate::pipeline::inbox;
 use crate::{Admin, Caller, Error, MasterKey, Result};
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Rotated {
-    /// True if the new master key is in the folder's `master.key`. Otherwise it must go in `TELLWHY_MASTER_KEY`.
-    pub in_file: bool,
-    pub resealed_segments: u64,
-}
 
 impl Admin {
     /// Wraps every key under a new master key. With `reseal`, all text is then sealed again under new keys as well.
@@ -30,19 +22,19 @@ impl Admin {
     }
 
     async fn rotate_settled(&self, master_key: Option<MasterKey>, reseal: bool) -> Result<Rotated> {
-        let inner = self.inner();
-        let _merging_lock = inner.lock_merging().await?;
-        for (project, _) in inner.catalog.projects().await? {
-            if reseal && !inner.catalog.snapshot(project).await?.damaged.is_empty() {
+        let pipeline = self.pipeline();
+        let _merging_lock = pipeline.lock_merging().await?;
+        for (project, _) in pipeline.catalog.projects().await? {
+            if reseal && !pipeline.catalog.snapshot(project).await?.damaged.is_empty() {
                 return Err(Error::Invalid(
                     "a damaged segment cannot be sealed again; restore it or drop it first, as `tellwhy verify` says"
                         .into(),
                 ));
             }
         }
-        let in_file = inner.keys.rotate_master(&inner.folder, master_key).await?;
-        for (project, _) in inner.catalog.projects().await? {
-            inner
+        let in_file = pipeline.keys.rotate_master(&pipeline.folder, master_key).await?;
+        for (project, _) in pipeline.catalog.projects().await? {
+            pipeline
                 .audit(
                     &Caller {
                         project,
@@ -54,8 +46,8 @@ impl Admin {
                 .await?;
         }
         let resealed_segments = if reseal { self.reseal().await? } else { 0 };
-        inbox::retire_keys(inner, std::time::Duration::ZERO).await?;
-        inner.catalog.scrub().await?;
+        inbox::retire_keys(pipeline, std::time::Duration::ZERO).await?;
+        pipeline.catalog.scrub().await?;
         Ok(Rotated {
             in_file,
             resealed_segments,
@@ -63,21 +55,21 @@ impl Admin {
     }
 
     async fn reseal(&self) -> Result<u64> {
-        let inner = self.inner();
+        let pipeline = self.pipeline();
         let mut resealed = 0;
         // Whatever is settled after this is under the new secrets, so ingest can go on.
-        let settler = inner.lock_settling().await?;
-        inner.keys.add_new_secrets().await?;
+        let settler = pipeline.lock_settling().await?;
+        pipeline.keys.add_new_secrets().await?;
         drop(settler);
-        for (project, _) in inner.catalog.projects().await? {
+        for (project, _) in pipeline.catalog.projects().await? {
             // Reports are written again when they are next asked for.
-            FindingTable(&inner.catalog)
-                .expire_reports(project, i64::MAX, inner.now())
+            FindingTable(&pipeline.catalog)
+                .expire_reports(project, i64::MAX, pipeline.now())
                 .await?;
-            let snapshot = inner.catalog.snapshot(project).await?;
+            let snapshot = pipeline.catalog.snapshot(project).await?;
             for segment in &snapshot.segments {
                 compaction::rewrite(
-                    inner,
+                    pipeline,
                     project,
                     snapshot.only(|other| other.name == segment.name),
                     Erasure::None,
@@ -86,9 +78,9 @@ impl Admin {
                 resealed += 1;
             }
         }
-        let _no_settling = inner.lock_settling().await?;
-        inner.keys.drop_old_secrets().await?;
-        compaction::remove_all_retired(inner).await?;
+        let _no_settling = pipeline.lock_settling().await?;
+        pipeline.keys.drop_old_secrets().await?;
+        compaction::remove_all_retired(pipeline).await?;
         Ok(resealed)
     }
 }

@@ -1,10 +1,10 @@
 //! A score beside the truth, for each of its versions.
 
 use datafusion::prelude::col;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, };
 use tellwhy_model::{Comparison, Condition};
-use tellwhy_quality::{Calibration, Labelled, calibrate};
-use utoipa::ToSchema;
+use tellwhy_quality::{ Labelled, calibrate};
+use tellwhy_api::{Calibrations, Calibrated};
 
 use super::Reader;
 use super::filter::Family;
@@ -12,24 +12,6 @@ use super::outcomes::by_people;
 use super::scales::off_scale;
 use crate::engine::{Filter, MAX_ROWS, QueryContext, check_rows, quote};
 use crate::{Error, Result};
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Calibrations {
-    pub score: String,
-    /// What makes a trace a good one.
-    pub truth: Vec<String>,
-    pub is_by_people: bool,
-    pub versions: Vec<Calibrated>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Calibrated {
-    pub version: String,
-    /// The scores that stand as 0 and as 1 in the figures. They are reversed where less is better.
-    pub scale: [f64; 2],
-    #[serde(flatten)]
-    pub calibration: Calibration,
-}
 
 #[derive(Deserialize)]
 struct Range {

@@ -3,6 +3,7 @@
 //! The traces are chosen once, and each page looks them up again, so an export may outlast the
 //! files that it began with.
 
+use tellwhy_storage::scan;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -16,12 +17,13 @@ use tellwhy_model::{Attributes, Condition, Records, TextState, TraceId, Value, d
 use tellwhy_settle::NO_TEXT;
 use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::segment::{Effort, Table};
+use tellwhy_storage::load::Row;
+use tellwhy_storage::tables::{Part, TableLayout, writer_properties};
+use tellwhy_storage::load;
 
 use super::Reader;
 use crate::engine::{Columns, json_rows};
-use crate::load::Row;
-use crate::tables::{Part, TableLayout, writer_properties};
-use crate::{Error, Result, load};
+use crate::{Error, Result};
 
 /// Spans with their text take far more memory than their rows.
 const SPANS_A_PAGE: [i64; 2] = [2_000, 30_000];
@@ -95,7 +97,7 @@ impl Export {
     pub async fn next(&mut self) -> Result<Option<Vec<u8>>> {
         if let Some(seq) = self.closed_parts.pop() {
             let snapshot = self.reader.snapshot().await?;
-            let rows = load::rows(&self.reader.inner, &snapshot, &[seq]).await?;
+            let rows = load::rows(&self.reader.pipeline.files, &snapshot, &[seq]).await?;
             if rows.is_empty() {
                 return Err(Error::Overloaded(
                     "a long trace changed while it was exported; export it again".into(),
@@ -118,8 +120,8 @@ impl Export {
                 .map(ArrowWriter::into_inner)
                 .transpose()?);
         }
-        let inner = &self.reader.inner;
-        let seqs: Vec<_> = inner
+        let pipeline = &self.reader.pipeline;
+        let seqs: Vec<_> = pipeline
             .catalog
             .look_up(self.reader.caller.project, &ids)
             .await?
@@ -128,11 +130,11 @@ impl Export {
             .collect();
         let snapshot = self.reader.snapshot().await?;
         let Some(table) = self.table else {
-            let mut rows = load::rows(inner, &snapshot, &seqs).await?;
+            let mut rows = load::rows(&pipeline.files, &snapshot, &seqs).await?;
             rows.retain(|row| self.reader.may_see(row));
             for row in rows.iter().filter(|row| row.part == Part::Open) {
                 self.closed_parts
-                    .extend(load::closed_seqs(inner, &snapshot, row.trace.id).await?);
+                    .extend(load::closed_seqs(&pipeline.files, &snapshot, row.trace.id).await?);
             }
             return self.reader.as_otlp(&snapshot, rows).await.map(Some);
         };
@@ -166,17 +168,12 @@ impl Reader {
                 .iter()
                 .map(|column| column.name.as_str())
                 .collect();
-            return self
-                .inner
-                .engine
-                .rows_of(&needed, table, &seqs, &columns)
-                .await;
+            return Ok(scan::rows_of(&self.pipeline.files, &needed, table, &seqs, &columns).await?);
         }
         // Only the views put the parts of a long trace together.
         let needed = snapshot.only(|segment| segment.holds_any(&seqs) || segment.parts > 0);
         let context =
-            self.inner
-                .engine
+            self.engine
                 .context_with(&needed, Columns::Public, self.tenant.as_ref())?;
         context.add_trace_ids("page", ids)?;
         let sql = format!(

@@ -1,37 +1,20 @@
 //! What a filter can name, and the values that a field has, for completing one as it is typed.
 
-use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Time};
+use tellwhy_model::{Condition, };
 use tellwhy_storage::segment::Table;
-use utoipa::ToSchema;
+use tellwhy_storage::tables::{ColumnType, TableLayout};
+use tellwhy_api::{Field, FieldValue};
 
 use super::Reader;
 use super::filter::{Family, is_comparable};
 use crate::Result;
 use crate::engine::{QueryContext, quote};
-use crate::tables::{ColumnType, TableLayout};
 
 /// The names of attributes, of which there may be no end, are taken from this many of the latest settlings.
 const LATEST: i64 = 20_000;
 const MOST_ATTRIBUTES: usize = 2000;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Field {
-    pub name: String,
-    /// `text`, `integer`, `float`, `decimal`, `boolean` or `timestamp`.
-    pub kind: String,
-    pub meaning: String,
-    /// For a score.
-    pub lower_is_better: bool,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct FieldValue {
-    pub value: String,
-    pub traces: u64,
-    pub first_time: Time,
-    pub last_time: Time,
-}
 
 impl Reader {
     pub async fn fields(&self) -> Result<Vec<Field>> {

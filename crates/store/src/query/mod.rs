@@ -26,40 +26,42 @@ mod totals;
 mod trace;
 mod traces;
 
-use crate::tables::Part;
+use crate::engine::Engine;
+use crate::Store;
 use std::sync::Arc;
 
+use tellwhy_storage::tables::Part;
 use tellwhy_billing::Prices;
 use tellwhy_model::{TextState, Time, TraceId};
 use tellwhy_storage::catalog::{KeyId, Snapshot};
+use tellwhy_storage::load::{self, Row, StoredTrace};
+use tellwhy_pipeline::project::Project;
+use tellwhy_pipeline::retention::Retention;
+use tellwhy_storage::text_life::TextLife;
+use tellwhy_pipeline::Pipeline;
 
 use crate::engine::{Columns, QueryContext};
-use crate::load::{self, Row, StoredTrace};
-use crate::project::Project;
-use crate::retention::{Retention, TextLife};
-use crate::{Caller, PriceSource, Result, StoreInner};
+use crate::{Caller, PriceSource, Result};
 
-pub use bill::{Bill, BillRow, JudgeBill, UnpricedModel};
-pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
-pub use calibrate::{Calibrated, Calibrations};
-pub use doctor::{Checkup, ServiceGrade};
 pub use export::{Export, ExportFormat};
-pub use fields::{Field, FieldValue};
 pub(crate) use filter::{Reach, Terms};
-pub use outliers::Outlier;
-pub use releases::Release;
-pub use scores::ScoreSummary;
-pub use series::Series;
-pub use sessions::SessionSummary;
-pub(crate) use sessions::record_id_of_session;
-pub use sql::{SqlJob, SqlRows};
-pub use totals::{Spent, Totals};
+pub use sql::SqlJob;
 pub use trace::MemoryShare;
 pub(crate) use trace::ReadBudget;
-pub use traces::{Page, TraceList, TraceSummary};
+pub use traces::Page;
+
+/// A test of a row of `traces`: whether all its text may still be read.
+pub(crate) fn is_readable_sql(retention: Retention) -> String {
+    format!(
+        "(text_until > {} AND coalesce(text_arrived, arrived) > {} AND brief_until IS NULL)",
+        retention.now.0, retention.text_cutoff
+    )
+}
 
 pub struct Reader {
-    pub(crate) inner: Arc<StoreInner>,
+    pub(crate) pipeline: Arc<Pipeline>,
+    engine: Arc<Engine>,
+    read_budget: Arc<ReadBudget>,
     pub(crate) caller: Caller,
     pub(crate) project: Arc<Project>,
     pub(crate) retention: Retention,
@@ -68,24 +70,22 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub(crate) async fn new(inner: Arc<StoreInner>, caller: Caller) -> Result<Self> {
-        inner.refresh_caches().await?;
-        let project = inner.project(caller.project).await?;
+    pub(crate) async fn new(store: &Store, caller: Caller) -> Result<Self> {
+        let Store { pipeline, engine, read_budget } = store.clone();
+        pipeline.refresh_caches().await?;
+        let project = pipeline.project(caller.project).await?;
         let tenant = caller
             .tenant
             .as_deref()
             .map(|tenant| project.spellings(tenant));
         Ok(Self {
             retention: project.retention(),
-            inner,
-            caller,
-            project,
-            tenant,
+            pipeline, engine, read_budget, caller, project, tenant,
         })
     }
 
     pub async fn prices(&self) -> Result<Arc<Prices>> {
-        crate::project::prices::current(&self.inner, self.caller.project).await
+        Ok(tellwhy_pipeline::project::prices::current(&self.pipeline, self.caller.project).await?)
     }
 
     /// With their secrets: they are for the server's own use.
@@ -94,7 +94,7 @@ impl Reader {
     }
 
     pub fn now(&self) -> Time {
-        self.inner.now()
+        self.pipeline.now()
     }
 
     pub fn caller(&self) -> &Caller {
@@ -115,14 +115,14 @@ impl Reader {
 
     pub async fn price_file(&self) -> Result<Option<String>> {
         Ok(self
-            .inner
+            .pipeline
             .catalog
             .setting(self.caller.project, PriceSource::File.setting())
             .await?)
     }
 
     pub(crate) async fn snapshot(&self) -> Result<Snapshot> {
-        Ok(self.inner.catalog.snapshot(self.caller.project).await?)
+        Ok(self.pipeline.catalog.snapshot(self.caller.project).await?)
     }
 
     pub(crate) async fn context(&self) -> Result<QueryContext> {
@@ -134,12 +134,11 @@ impl Reader {
         Ok(self
             .context()
             .await?
-            .on_cluster(self.inner.scheduler.clone()))
+            .on_cluster(self.engine.scheduler.clone()))
     }
 
     pub(crate) fn context_on(&self, snapshot: &Snapshot) -> Result<QueryContext> {
-        self.inner
-            .engine
+        self.engine
             .context_with(snapshot, Columns::All, self.tenant.as_ref())
     }
 
@@ -157,7 +156,7 @@ impl Reader {
     async fn text_state(&self, life: TextLife, key: KeyId) -> TextState {
         match self.retention.state(life) {
             _ if !self.caller.role.reads_text() => TextState::Withheld,
-            TextState::Kept if self.inner.keys.is_damaged(key).await => TextState::Damaged,
+            TextState::Kept if self.pipeline.keys.is_damaged(key).await => TextState::Damaged,
             state => state,
         }
     }
@@ -172,7 +171,7 @@ impl Reader {
             };
             wanted.push((self.text_state(of_last_record, row.key).await, row));
         }
-        let mut traces = load::restore(&self.inner, snapshot, wanted).await?;
+        let mut traces = load::restore(&self.pipeline.files, &self.pipeline.keys, snapshot, wanted).await?;
         for stored in &mut traces {
             // Earlier records' text may have expired, and not be off the disk yet.
             if stored.text == TextState::Kept
@@ -201,7 +200,7 @@ impl Reader {
         if read.is_empty() {
             Ok(())
         } else {
-            self.inner.audit(&self.caller, action, read.join(" ")).await
+            Ok(self.pipeline.audit(&self.caller, action, read.join(" ")).await?)
         }
     }
 }

@@ -1,13 +1,12 @@
 //! Traces that cost far more than their like, or whose context ran away.
 
-use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Money, Source, Time, TraceId};
+use tellwhy_model::{Condition,  Source,  };
 use tellwhy_storage::segment::Table;
-use utoipa::ToSchema;
+use tellwhy_storage::tables::share_columns;
+use tellwhy_api::Outlier;
 
 use super::Reader;
 use crate::Result;
-use crate::tables::share_columns;
 
 /// How many times the median, or its own first prompt, a trace must reach.
 const FACTOR: u32 = 5;
@@ -16,28 +15,6 @@ const MIN_PEERS: u32 = 5;
 /// A smaller prompt has not run away, however it grew.
 const MIN_RUNAWAY_TOKENS: u32 = 8000;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Outlier {
-    pub trace_id: TraceId,
-    pub start_time: Time,
-    /// What it is compared with: the traces of its feature, or else of its name.
-    pub peers: String,
-    pub cost_usd: Option<Money>,
-    pub median_cost_usd: Option<Money>,
-    pub model_calls: u64,
-    pub estimated_calls: u64,
-    pub unpriced_calls: u64,
-    pub incomplete_calls: u64,
-    pub upper_bound_calls: u64,
-    pub first_prompt_tokens: Option<u64>,
-    pub largest_prompt_tokens: Option<u64>,
-    /// The source of the most tokens in the trace.
-    pub mostly: Option<Source>,
-    /// It cost at least 5 times the median.
-    pub dear: bool,
-    /// A prompt reached 8,000 tokens, and 5 times the trace's first prompt or its peers' largest.
-    pub runaway: bool,
-}
 
 impl Reader {
     /// The dearest first.

@@ -1,13 +1,13 @@
 //! Each service's releases in each environment, in the order that they began.
 
-use crate::engine::Filter;
 use std::collections::HashSet;
+
 use tellwhy_storage::segment::Table;
+use serde::{Deserialize, };
+use tellwhy_model::{Condition, };
+use tellwhy_api::Release;
 
-use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Time};
-use utoipa::ToSchema;
-
+use crate::engine::Filter;
 use super::Reader;
 use crate::Result;
 
@@ -16,21 +16,6 @@ const LATEST: usize = 30;
 /// So many of a release's traces, and at most one in twenty, may have a clock that is wrong and yet plausible.
 const MOST_STRAYS: usize = 10;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Release {
-    pub service: Option<String>,
-    pub environment: Option<String>,
-    /// Null for the traces that name none.
-    pub release: Option<String>,
-    pub first_time: Time,
-    pub last_time: Time,
-    /// Like those two, but that a few stray traces do not move them. Releases are in the order of `began_time`.
-    pub began_time: Time,
-    pub ended_time: Time,
-    pub traces: u64,
-    #[serde(default)]
-    pub is_live: bool,
-}
 
 #[derive(Deserialize)]
 struct Row {
@@ -47,11 +32,6 @@ struct Key {
     release: Option<String>,
 }
 
-impl Release {
-    pub fn is_beside(&self, other: &Self) -> bool {
-        (&self.service, &self.environment) == (&other.service, &other.environment)
-    }
-}
 
 impl Reader {
     /// The latest first. With `of_every_span`, services that hold no root count too.

@@ -1,36 +1,16 @@
 //! Each score's mean, for each of its versions.
 
-use super::sessions::has_session_scores;
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, };
 use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
-use utoipa::ToSchema;
+use tellwhy_api::ScoreSummary;
 
+use super::sessions::has_session_scores;
 use super::Reader;
 use super::scales::off_scale;
 use crate::engine::{MAX_ROWS, check_rows};
 use crate::{Error, Result};
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ScoreSummary {
-    pub name: String,
-    pub version: String,
-    pub source: String,
-    /// Whether these are scores of whole sessions. Then `traces` and `histogram` count sessions.
-    pub of_sessions: bool,
-    /// The value of the dimension that was grouped by.
-    pub group: Option<String>,
-    pub traces: u64,
-    /// Weighted, so that a sample stands for all the traces. A trace with several scores counts with their mean.
-    pub mean: Option<f64>,
-    /// The reach of its 95% interval on each side, with sessions allowed for.
-    pub margin: Option<f64>,
-    /// How many traces score in each tenth of the scale from 0 to 1.
-    pub histogram: Vec<u64>,
-    /// How many scores lie off their scale, and so are in none of these figures.
-    pub set_aside: u64,
-}
 
 pub(super) fn dimension_named(name: &str) -> Result<Dimension> {
     let known: Vec<_> = Dimension::ALL

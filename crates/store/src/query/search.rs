@@ -8,8 +8,9 @@ use regex::bytes::{Regex, RegexBuilder};
 use tellwhy_model::json;
 use tellwhy_storage::catalog::{SegmentInfo, Seq};
 use tellwhy_storage::text_pack::{Pack, PieceNumber, SectionReader, read_ahead};
+use tellwhy_pipeline::Pipeline;
 
-use crate::{Error, Result, StoreInner};
+use crate::{Error, Result};
 
 const MAX_BYTES: usize = 4000;
 
@@ -44,14 +45,14 @@ impl Search {
 
     pub(super) async fn in_segment(
         &self,
-        inner: &StoreInner,
+        pipeline: &Pipeline,
         segment: &SegmentInfo,
     ) -> Result<Vec<Seq>> {
-        let pack = Pack::open(&inner.files, segment).await?;
+        let pack = Pack::open(&pipeline.files, segment).await?;
         let mut sections = Vec::new();
         for key in pack.keys() {
-            if !inner.keys.is_damaged(key).await {
-                sections.extend(pack.section(key, &inner.keys).await?);
+            if !pipeline.keys.is_damaged(key).await {
+                sections.extend(pack.section(key, &pipeline.keys).await?);
             }
         }
         read_ahead(

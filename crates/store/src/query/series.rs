@@ -1,11 +1,11 @@
 //! Volume, errors, cost, latency and scores over time.
 
 use std::collections::BTreeMap;
-use tellwhy_storage::segment::Table;
 
-use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Money, Time};
-use utoipa::ToSchema;
+use tellwhy_storage::segment::Table;
+use serde::{Deserialize, };
+use tellwhy_model::{Condition,  Time};
+use tellwhy_api::{Series, Point};
 
 use super::Reader;
 use super::scales::off_scale;
@@ -18,51 +18,8 @@ const STEPS: [i64; 12] = [
     10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 604_800,
 ];
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Series {
-    /// A point is about the traces that began from its time, for this long. A stretch with none has no point.
-    pub step_seconds: i64,
-    pub points: Vec<Point>,
-    /// The same over all of the time.
-    pub total: Option<Point>,
-    pub scores: Vec<ScorePoint>,
-}
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub struct Point {
-    #[schema(required)]
-    pub time: Time,
-    #[schema(required)]
-    pub traces: u64,
-    #[schema(required)]
-    pub errors: u64,
-    /// With the four counts, it is of the calls that were made in this time, whenever their traces began.
-    pub cost_usd: Option<Money>,
-    #[schema(required)]
-    pub unpriced_calls: u64,
-    #[schema(required)]
-    pub estimated_calls: u64,
-    #[schema(required)]
-    pub incomplete_calls: u64,
-    #[schema(required)]
-    pub upper_bound_calls: u64,
-    /// These are approximate.
-    pub p50_ms: Option<f64>,
-    pub p95_ms: Option<f64>,
-    pub p99_ms: Option<f64>,
-    pub ttft_p50_ms: Option<f64>,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ScorePoint {
-    pub time: Time,
-    pub name: String,
-    pub version: String,
-    pub is_signal: bool,
-    pub mean: f64,
-    pub scores: u64,
-}
 
 const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS errors, \
     approx_percentile_cont(duration_ms, 0.5) AS p50_ms, approx_percentile_cont(duration_ms, 0.95) AS p95_ms, \
@@ -72,19 +29,13 @@ const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_b
     count(*) FILTER (WHERE estimated) AS estimated_calls, count(*) FILTER (WHERE incomplete) AS incomplete_calls, \
     count(*) FILTER (WHERE upper_bound) AS upper_bound_calls";
 
-impl Point {
-    fn with_spending(self, spending: Self) -> Self {
-        Self {
-            time: self.time.min(spending.time),
+fn with_spending(traces: Point, spending: Point) -> Point { Point { time: traces.time.min(spending.time),
             cost_usd: spending.cost_usd,
             unpriced_calls: spending.unpriced_calls,
             estimated_calls: spending.estimated_calls,
             incomplete_calls: spending.incomplete_calls,
             upper_bound_calls: spending.upper_bound_calls,
-            ..self
-        }
-    }
-}
+            ..traces } }
 
 impl Reader {
     pub async fn series(&self, filter: &[Condition]) -> Result<Series> {
@@ -121,7 +72,7 @@ impl Reader {
         let Some(total) = wholes
             .into_iter()
             .map(|whole| whole.point)
-            .reduce(Point::with_spending)
+            .reduce(with_spending)
         else {
             return Ok(Series {
                 step_seconds: STEPS[0],
@@ -154,7 +105,7 @@ impl Reader {
                 let point = points
                     .remove(&point.time)
                     .into_iter()
-                    .fold(point, |spending, traces| traces.with_spending(spending));
+                    .fold(point, |spending, traces| with_spending(traces, spending));
                 points.insert(point.time, point);
             }
         }

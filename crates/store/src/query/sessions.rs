@@ -1,46 +1,21 @@
 //! Traces grouped by their session, and the scores that are about a session as a whole.
 
-use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashMap};
-use tellwhy_model::{Condition, Money, Time, TraceId, sha256};
-use utoipa::ToSchema;
+use std::collections::{ HashMap};
+
+use serde::{Deserialize, };
+use tellwhy_model::{Condition,    };
+use tellwhy_storage::load;
+use tellwhy_api::SessionSummary;
 
 use super::Reader;
 use crate::engine::{QueryContext, quote};
-use crate::{Result, StoredTrace, load};
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct SessionSummary {
-    pub session_id: String,
-    pub user_id: Option<String>,
-    pub first_time: Time,
-    pub last_time: Time,
-    pub traces: u64,
-    pub errors: u64,
-    pub unpriced_calls: u64,
-    pub estimated_calls: u64,
-    pub incomplete_calls: u64,
-    pub upper_bound_calls: u64,
-    pub input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
-    pub cost_usd: Option<Money>,
-    /// The session's own score of each name.
-    #[serde(default)]
-    pub scores: BTreeMap<String, f64>,
-}
+use crate::{Result, StoredTrace};
 
 #[derive(Deserialize)]
 struct Scored {
     session_id: String,
     name: String,
     number: f64,
-}
-
-/// A session's scores are stored as the log records of a trace with no spans, under this id. Two
-/// tenants' sessions may have one name, so what a tenant's own key sends is kept apart.
-pub(crate) fn record_id_of_session(session: &str, tenant: Option<&str>) -> TraceId {
-    let digest = sha256(format!("session\0{session}\0{}", tenant.unwrap_or_default()).as_bytes());
-    TraceId(digest.first_chunk().copied().unwrap_or_default())
 }
 
 pub(super) async fn has_session_scores(context: &QueryContext) -> Result<bool> {
@@ -109,7 +84,7 @@ impl Reader {
         );
         let seqs = self.context_on(&snapshot)?.seqs(&sql).await?;
         let scores = self
-            .restore(&snapshot, load::rows(&self.inner, &snapshot, &seqs).await?)
+            .restore(&snapshot, load::rows(&self.pipeline.files, &snapshot, &seqs).await?)
             .await?;
         self.log_read(
             "read_session_scores",

@@ -8,10 +8,8 @@ use datafusion::error::DataFusionError;
 use datafusion::prelude::SQLOptions;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json};
 use tellwhy_storage::catalog::Snapshot;
 use tellwhy_storage::files::{Files, Place};
-use utoipa::ToSchema;
 
 use super::Reader;
 use crate::engine::{Columns, Engine, json_rows};
@@ -33,21 +31,13 @@ pub struct SqlJob {
     max_rows: usize,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct SqlRows {
-    pub columns: Vec<String>,
-    #[schema(value_type = Vec<Object>)]
-    pub rows: Vec<Map<String, Json>>,
-    /// Whether the limit of rows cut the result.
-    pub truncated: bool,
-}
 
 impl Reader {
     pub async fn sql_job(&self, sql: &str, max_rows: usize) -> Result<SqlJob> {
         Ok(SqlJob {
-            place: self.inner.files.place.clone(),
-            memory_bytes: self.inner.engine.memory_bytes,
-            scheduler: self.inner.scheduler.clone(),
+            place: self.pipeline.files.place.clone(),
+            memory_bytes: self.engine.memory_bytes,
+            scheduler: self.engine.scheduler.clone(),
             snapshot: self.snapshot().await?,
             tenant: self.tenant.clone(),
             sql: sql.to_owned(),

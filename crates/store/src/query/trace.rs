@@ -1,14 +1,14 @@
 //! One trace, with its text if the caller may read it.
 
-use crate::tables::Part;
 use std::sync::Arc;
 
+use tellwhy_storage::tables::Part;
 use serde::Deserialize;
 use tellwhy_model::{Trace, TraceId};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tellwhy_storage::load::{self, StoredTrace};
 
 use super::Reader;
-use crate::load::{self, StoredTrace};
 use crate::{Error, Result};
 
 /// The fewest hex digits that may stand for a trace's id.
@@ -76,10 +76,10 @@ impl Reader {
     pub async fn trace_with_share(&self, id: &str) -> Result<(StoredTrace, MemoryShare)> {
         let id = self.own_trace(id).await?;
         // Between the look-up and the read, the trace may be settled again and its old row dropped.
-        let mut share = self.inner.read_budget.largest_share().await?;
+        let mut share = self.read_budget.largest_share().await?;
         for _ in 0..5 {
             let Some(indexed) = self
-                .inner
+                .pipeline
                 .catalog
                 .look_up(self.caller.project, &[id])
                 .await?
@@ -89,7 +89,7 @@ impl Reader {
             };
 
             let snapshot = self.snapshot().await?;
-            let row = load::rows(&self.inner, &snapshot, &[indexed.seq])
+            let row = load::rows(&self.pipeline.files, &snapshot, &[indexed.seq])
                 .await?
                 .pop();
             let Some(row) = row.filter(|row| {
@@ -105,10 +105,9 @@ impl Reader {
             }
             let mut rows = Vec::new();
             if row.part == Part::Open {
-                rows = load::rows(
-                    &self.inner,
+                rows = load::rows(&self.pipeline.files,
                     &snapshot,
-                    &load::closed_seqs(&self.inner, &snapshot, id).await?,
+                    &load::closed_seqs(&self.pipeline.files, &snapshot, id).await?,
                 )
                 .await?;
                 rows.sort_by_key(|closed| closed.seq);
@@ -142,7 +141,7 @@ impl Reader {
             .zip(self.tenant.as_ref())
             .map(|(id, [tenant, _])| tellwhy_settle::apart_from(id, tenant));
         let indexed = self
-            .inner
+            .pipeline
             .catalog
             .look_up(self.caller.project, apart.as_slice())
             .await?;
@@ -199,7 +198,7 @@ impl Reader {
         // The index knows nothing of tenants.
         if self.tenant.is_none() || lowest == highest {
             return Ok(self
-                .inner
+                .pipeline
                 .catalog
                 .ids_between(self.caller.project, lowest, highest)
                 .await?);

@@ -1,80 +1,29 @@
 //! Lists of traces, newest first.
 
+use super::is_readable_sql;
+use tellwhy_storage::scan;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Money, PieceId, TextState, Time, TraceId};
+use serde::{Deserialize, };
+use tellwhy_model::{Condition,  PieceId, TextState, Time, TraceId};
 use tellwhy_storage::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
 use tellwhy_storage::segment::Table;
-use utoipa::ToSchema;
+use tellwhy_storage::text_life::TextLife;
+use tellwhy_storage::tables::TableLayout;
+use tellwhy_storage::load;
+use tellwhy_api::{TraceSummary, TraceList};
 
 use super::Reader;
 use super::filter::{Family, is_comparable};
 use super::search::Search;
 use crate::engine::{Filter, Period, QueryContext, json_rows};
-use crate::retention::TextLife;
-use crate::tables::TableLayout;
-use crate::{Error, Result, load};
+use crate::{Error, Result};
 
 /// How many of the latest traces are looked at first, for a page of the newest.
 const FIRST_LOOK: i64 = 20_000;
 
-/// A row of the `traces` table, with the beginnings of its question and answer.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct TraceSummary {
-    pub trace_id: TraceId,
-    pub name: String,
-    pub start_time: Time,
-    pub duration_ms: f64,
-    pub span_count: u64,
-    pub model_calls: u64,
-    pub unpriced_calls: u64,
-    pub estimated_calls: u64,
-    pub incomplete_calls: u64,
-    pub upper_bound_calls: u64,
-    pub error: bool,
-    /// Whether its root has come.
-    pub complete: bool,
-    /// The name of the span that ended last.
-    pub last_span: Option<String>,
-    pub models: Vec<String>,
-    pub input_tokens: Option<u64>,
-    pub cache_read_tokens: Option<u64>,
-    pub cache_write_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
-    pub reasoning_tokens: Option<u64>,
-    pub cost_usd: Option<Money>,
-    pub service: Option<String>,
-    pub release: Option<String>,
-    pub environment: Option<String>,
-    pub tenant: Option<String>,
-    pub user_id: Option<String>,
-    pub session_id: Option<String>,
-    pub feature: Option<String>,
-    pub intent: Option<String>,
-    pub template: Option<String>,
-    pub template_version: Option<String>,
-    pub retriever_version: Option<String>,
-    pub flags: std::collections::BTreeMap<String, String>,
-    pub outcome: Option<bool>,
-    pub ttft_ms: Option<f64>,
-    /// The trace's score of each name, but for the signals that found nothing wrong.
-    #[serde(default)]
-    pub scores: std::collections::BTreeMap<String, f64>,
-    /// Whether its text can be read, or else why not.
-    #[serde(default)]
-    pub text: TextState,
-    pub question: Option<String>,
-    pub answer: Option<String>,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct TraceList {
-    pub traces: Vec<TraceSummary>,
-    /// Whether the limit left some out.
-    pub more: bool,
-}
 
 /// Which traces of a list are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -167,7 +116,7 @@ impl Reader {
                 ),
             )
         });
-        let mut previews = load::text(&self.inner, &snapshot, wanted.collect()).await?;
+        let mut previews = load::text(&self.pipeline.files, &self.pipeline.keys, &snapshot, wanted.collect()).await?;
         let traces = rows.into_iter().map(|row| {
             let pieces = previews.remove(&row.seq);
             let text = row.summary.text.given(pieces.is_some());
@@ -194,7 +143,7 @@ impl Reader {
                 .iter()
                 .map(|trace| trace.trace_id.to_string())
                 .collect();
-            self.inner
+            self.pipeline
                 .audit(&self.caller, "search", found.join(" "))
                 .await?;
         }
@@ -254,10 +203,7 @@ impl Reader {
             places.iter().map(|place| place.seq).collect(),
             HashMap::new(),
         );
-        for batch in self
-            .inner
-            .engine
-            .rows_of(snapshot, Table::Traces, &seqs, &columns)
+        for batch in scan::rows_of(&self.pipeline.files, snapshot, Table::Traces, &seqs, &columns)
             .await?
         {
             rows.extend(
@@ -318,7 +264,7 @@ impl Reader {
                 "a search reads text, which needs a key with the role `text` or `admin`".into(),
             ));
         }
-        let is_readable = self.retention.is_readable_sql();
+        let is_readable = is_readable_sql(self.retention);
         let mut segments: Vec<_> = snapshot.segments.iter().collect();
         segments.sort_by_key(|segment| Reverse(segment.latest));
         let mut found: Vec<Place> = Vec::new();
@@ -331,7 +277,7 @@ impl Reader {
             {
                 break;
             }
-            let seqs = search.in_segment(&self.inner, segment).await?;
+            let seqs = search.in_segment(&self.pipeline, segment).await?;
             if !seqs.is_empty() {
                 // What is found may be a closed part, whose trace has its row in another segment.
                 let is_needed = |other: &SegmentInfo| {

@@ -1,8 +1,9 @@
 //! The rows of alerts, and what the webhook has had of each.
 
 use tellwhy_storage::catalog::{Catalog, ProjectId};
+use tellwhy_api::Alert;
 
-use crate::{Alert, Result};
+use crate::Result;
 
 fn parsed(bodies: Vec<String>) -> Result<Vec<Alert>> {
     bodies

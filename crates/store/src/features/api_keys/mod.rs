@@ -2,38 +2,21 @@
 
 pub(crate) mod table;
 
-use serde::{Deserialize, Serialize};
 use tellwhy_model::{Role, sha256};
 use tellwhy_storage::encryption::{random, random_token};
-use utoipa::ToSchema;
+use tellwhy_api::{ApiKey, NewKey, ShownKey};
 
-use self::table::{ApiKey, ApiKeyTable};
+use self::table::ApiKeyTable;
 use crate::admin::MAX_NAME_BYTES;
 use crate::{Admin, Caller, Error, Result, Store};
 
 const MAX_TENANT_BYTES: usize = 512;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewKey {
-    /// Whose it is, for the audit log.
-    pub name: String,
-    pub role: Role,
-    /// Binds it to one tenant.
-    pub tenant: Option<String>,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ShownKey {
-    /// It is shown only now: the store keeps its hash.
-    pub key: String,
-    #[serde(flatten)]
-    pub about: ApiKey,
-}
 
 impl Admin {
     pub async fn api_keys(&self) -> Result<Vec<ApiKey>> {
-        ApiKeyTable(&self.inner().catalog)
+        ApiKeyTable(&self.pipeline().catalog)
             .api_keys(self.caller.project)
             .await
     }
@@ -56,7 +39,7 @@ impl Admin {
                 "an admin key changes the whole project, so it cannot be bound to a tenant".into(),
             ));
         }
-        let project = self.inner().project(self.caller.project).await?;
+        let project = self.pipeline().project(self.caller.project).await?;
         let tenant = tenant.map(|tenant| project.redactor.identifier(tenant.trim()));
         let about = ApiKey {
             id: hex::encode(random::<4>()?),
@@ -67,7 +50,7 @@ impl Admin {
             revoked_time: None,
         };
         let key = format!("tw_{}{}", about.id, random_token()?);
-        ApiKeyTable(&self.inner().catalog)
+        ApiKeyTable(&self.pipeline().catalog)
             .add_api_key(self.caller.project, &about, &hash_of(&key))
             .await?;
         let bound = about
@@ -100,7 +83,7 @@ impl Admin {
             })
         };
         let name = find().await?.name;
-        ApiKeyTable(&self.inner().catalog)
+        ApiKeyTable(&self.pipeline().catalog)
             .revoke_api_key(self.caller.project, &id)
             .await?;
         self.log("revoke_key", format!("{id} ({name})")).await?;
@@ -116,7 +99,7 @@ fn hash_of(key: &str) -> String {
 impl Store {
     /// `None` for a key that is unknown or revoked.
     pub async fn caller_with(&self, key: &str) -> Result<Option<Caller>> {
-        let found = ApiKeyTable(&self.0.catalog)
+        let found = ApiKeyTable(&self.pipeline.catalog)
             .api_key_by_hash(&hash_of(key))
             .await?;
         Ok(found
@@ -132,6 +115,6 @@ impl Store {
 
     /// How many keys have been made, in all projects, and how many of those are not revoked.
     pub async fn count_keys(&self) -> Result<(u64, u64)> {
-        ApiKeyTable(&self.0.catalog).count_api_keys().await
+        ApiKeyTable(&self.pipeline.catalog).count_api_keys().await
     }
 }

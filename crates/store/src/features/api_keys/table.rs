@@ -1,22 +1,11 @@
 //! The rows of API keys.
 
-use serde::{Deserialize, Serialize};
 use sqlx::AssertSqlSafe;
 use tellwhy_model::{Role, Time};
 use tellwhy_storage::catalog::{Catalog, ProjectId};
-use utoipa::ToSchema;
+use tellwhy_api::ApiKey;
 
 use crate::{Error, Result};
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ApiKey {
-    pub id: String,
-    pub name: String,
-    pub role: Role,
-    pub tenant: Option<String>,
-    pub created_time: Time,
-    pub revoked_time: Option<Time>,
-}
 
 const KEY_COLUMNS: &str = "project, id, name, role, tenant, created, revoked";
 type KeyRow = (i64, String, String, String, String, i64, i64);

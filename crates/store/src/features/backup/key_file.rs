@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tellwhy_storage::folder::{private_file, sync_folder};
+use tellwhy_pipeline::Pipeline;
 
-use crate::{Error, ProjectId, Result, StoreInner};
+use crate::{Error, ProjectId, Result};
 
 const SETTING: &str = "saved_master_key";
 
@@ -20,15 +21,15 @@ struct Saved {
 /// Gives the file that the key has been saved in, now or for an earlier backup. `None` if it comes
 /// from the environment.
 pub(super) async fn secure(
-    inner: &StoreInner,
+    pipeline: &Pipeline,
     backup: &Path,
     key_file: Option<&Path>,
 ) -> Result<Option<PathBuf>> {
-    let Some((key, mark)) = inner.keys.master_in_file().await else {
+    let Some((key, mark)) = pipeline.keys.master_in_file().await else {
         return Ok(None);
     };
     let Some(path) = key_file else {
-        let saved = inner.catalog.setting(ProjectId::DEFAULT, SETTING).await?;
+        let saved = pipeline.catalog.setting(ProjectId::DEFAULT, SETTING).await?;
         let saved = saved
             .map(|json| serde_json::from_str::<Saved>(&json))
             .transpose()?;
@@ -59,7 +60,7 @@ pub(super) async fn secure(
         .filter(|_| path.is_absolute())
         .ok_or_else(|| unusable(&"give a file's full path"))?;
     let folder = folder.canonicalize().map_err(|error| unusable(&error))?;
-    if [backup, inner.folder.path()]
+    if [backup, pipeline.folder.path()]
         .iter()
         .filter_map(|place| place.canonicalize().ok())
         .any(|place| folder.starts_with(place))
@@ -82,7 +83,7 @@ pub(super) async fn secure(
         mark,
         path: path.to_owned(),
     })?;
-    inner
+    pipeline
         .catalog
         .set_setting(ProjectId::DEFAULT, SETTING, Some(&saved))
         .await?;

@@ -8,32 +8,14 @@ mod key_file;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
 use tellwhy_storage::catalog::{Catalog, SegmentInfo};
 use tellwhy_storage::catalog_identity;
 use tellwhy_storage::encryption::MASTER_FILE;
 use tellwhy_storage::files::{Files, Place};
-use utoipa::ToSchema;
+use tellwhy_pipeline::{settler, Pipeline};
+use tellwhy_api::Copied;
 
-use crate::pipeline::settler;
-use crate::{Admin, Error, Folder, Opened, Result, StoreInner};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct Copied {
-    /// Each was read back, and has its checksum.
-    pub files: u64,
-    pub bytes: u64,
-    /// How many of the files were there from an earlier attempt.
-    pub already_there: u64,
-    /// How many traces the copy lacks, because they are set aside as damaged.
-    pub damaged_traces: u64,
-    /// How many encryption keys are damaged, in the copy as in the store.
-    #[serde(default)]
-    pub damaged_keys: u64,
-    /// Where the master key that opens a backup was saved. Null if it comes from `TELLWHY_MASTER_KEY`.
-    #[serde(default)]
-    pub key_file: Option<String>,
-}
+use crate::{Admin, Error, Folder, Opened, Result};
 
 impl Admin {
     /// Into a folder on this machine, which is then a data folder. Ingest goes on meanwhile.
@@ -47,10 +29,10 @@ impl Admin {
         self.store.settle_all().await?;
         self.log("back_up", path.display()).await?;
         self.store
-            .detached(async move |inner| {
+            .detached(async move |pipeline| {
                 // It also keeps the key from being rotated between its saving and the copy.
-                let _merging_lock = inner.lock_merging().await?;
-                let key_file = key_file::secure(&inner, &path, key_file.as_deref()).await?;
+                let _merging_lock = pipeline.lock_merging().await?;
+                let key_file = key_file::secure(&pipeline, &path, key_file.as_deref()).await?;
                 if path.join(MASTER_FILE).exists() {
                     return Err(Error::Invalid(format!(
                         "{} holds data already; choose an empty folder. Nothing was changed",
@@ -65,7 +47,7 @@ impl Admin {
                 };
                 let files = Files::open(Place::Folder(folder.path().to_owned()))?;
                 let catalog = Catalog::in_folder(&folder).await?;
-                let copied = copy(&inner, &files, &catalog, Some(&folder)).await;
+                let copied = copy(&pipeline, &files, &catalog, Some(&folder)).await;
                 catalog.close().await;
                 Ok(Copied {
                     key_file: key_file.map(|file| file.display().to_string()),
@@ -81,9 +63,9 @@ impl Admin {
         let files = Files::open(Place::parse(store)?)?;
         let catalog = Catalog::at(catalog).await?;
         self.store
-            .detached(async move |inner| {
-                let _merging_lock = inner.lock_merging().await?;
-                copy(&inner, &files, &catalog, None).await
+            .detached(async move |pipeline| {
+                let _merging_lock = pipeline.lock_merging().await?;
+                copy(&pipeline, &files, &catalog, None).await
             })
             .await
     }
@@ -99,13 +81,13 @@ async fn segments_in(catalog: &Catalog) -> Result<Vec<SegmentInfo>> {
 
 /// The caller is the only merger.
 async fn copy(
-    inner: &StoreInner,
+    pipeline: &Pipeline,
     files: &Files,
     catalog: &Catalog,
     folder: Option<&Folder>,
 ) -> Result<Copied> {
-    let identity = inner.catalog.identity().await?;
-    let segments = segments_in(&inner.catalog).await?;
+    let identity = pipeline.catalog.identity().await?;
+    let segments = segments_in(&pipeline.catalog).await?;
     let names = |segments: &[SegmentInfo]| {
         segments
             .iter()
@@ -131,30 +113,30 @@ async fn copy(
 
     let mut copied = Copied::default();
     for segment in &segments {
-        copy_segment(inner, files, segment, &mut copied).await?;
+        copy_segment(pipeline, files, segment, &mut copied).await?;
     }
     if !is_done {
-        let draft = inner.catalog.copy_to(catalog).await?;
+        let draft = pipeline.catalog.copy_to(catalog).await?;
         let done = names(&segments);
         for settled_since in draft
             .segments
             .iter()
             .filter(|segment| !done.contains(&segment.name))
         {
-            copy_segment(inner, files, settled_since, &mut copied).await?;
+            copy_segment(pipeline, files, settled_since, &mut copied).await?;
         }
         draft.commit().await?;
     }
     for (project, _) in catalog.projects().await? {
         copied.damaged_traces += catalog.damaged_traces(project).await?
-            + settler::unsettled_traces(inner, project).await?;
+            + settler::unsettled_traces(pipeline, project).await?;
     }
-    copied.damaged_keys = inner.keys.damaged().await?.len() as u64;
+    copied.damaged_keys = pipeline.keys.damaged().await?.len() as u64;
     Ok(copied)
 }
 
 async fn copy_segment(
-    inner: &StoreInner,
+    pipeline: &Pipeline,
     to: &Files,
     segment: &SegmentInfo,
     copied: &mut Copied,
@@ -166,7 +148,7 @@ async fn copy_segment(
             copied.already_there += 1;
             continue;
         }
-        inner.files.copy_to(to, &name).await?;
+        pipeline.files.copy_to(to, &name).await?;
         if to.checksum(&name).await?.as_ref() != Some(written) {
             return Err(Error::damaged(format_args!("{name}, or its copy,")));
         }

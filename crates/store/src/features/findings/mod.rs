@@ -4,41 +4,18 @@
 pub(crate) mod table;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{Deserialize, Serialize};
+use serde::{ Serialize};
 use tellwhy_diagnose::Diagnosis;
 use tellwhy_diff::{Report, TraceDiff};
 use tellwhy_model::{Condition, Dimension, TextState, Time, Trace, TraceId, sha256};
 use tellwhy_storage::catalog::KeyId;
-use utoipa::ToSchema;
+use tellwhy_pipeline::project::Project;
+use tellwhy_storage::text_life::TextLife;
+use tellwhy_pipeline::Pipeline;
+use tellwhy_api::{FindingHead, Finding};
 
 use self::table::{FindingRow, FindingTable};
-use crate::project::Project;
-use crate::retention::TextLife;
-use crate::{Error, ProjectId, Reader, Result, StoreInner, StoredTrace};
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct FindingHead {
-    pub id: String,
-    /// `diff` or `diagnosis`.
-    pub kind: String,
-    pub time: Time,
-    pub summary: String,
-    /// The two that were compared; of a diagnosis, those of each cause's evidence.
-    pub trace_ids: Vec<TraceId>,
-    /// Those of the candidate, or of the first cause's.
-    pub template: Option<String>,
-    pub template_version: Option<String>,
-    pub retriever_version: Option<String>,
-}
-
-/// It has one of `diff` and `diagnosis`.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Finding {
-    #[serde(flatten)]
-    pub head: FindingHead,
-    pub diff: Option<TraceDiff>,
-    pub diagnosis: Option<Diagnosis>,
-}
+use crate::{Error, ProjectId, Reader, Result, StoredTrace};
 
 /// Each is matched against any of a finding's traces.
 #[derive(Default)]
@@ -152,7 +129,7 @@ impl Reader {
             head: serde_json::to_string(&finding.head)?,
             body: serde_json::to_string(&finding)?,
         };
-        FindingTable(&self.inner.catalog)
+        FindingTable(&self.pipeline.catalog)
             .add_finding(self.caller.project, &row)
             .await?;
         Ok(row.id)
@@ -171,7 +148,7 @@ impl Reader {
                 .retriever_version
                 .map(|name| format!("retriever={name}")),
         ];
-        let heads = FindingTable(&self.inner.catalog)
+        let heads = FindingTable(&self.pipeline.catalog)
             .finding_heads(
                 self.caller.project,
                 self.tenant.as_ref(),
@@ -186,7 +163,7 @@ impl Reader {
     }
 
     pub async fn finding(&self, id: &str) -> Result<Finding> {
-        let row = FindingTable(&self.inner.catalog)
+        let row = FindingTable(&self.pipeline.catalog)
             .finding(self.caller.project, self.tenant.as_ref(), id)
             .await?;
         Ok(serde_json::from_str(
@@ -201,7 +178,7 @@ impl Reader {
 
     /// The model's report on a diff, for a caller who has just read the text of both its traces.
     pub async fn report(&self, id: &str, traces: [&StoredTrace; 2]) -> Result<Option<Report>> {
-        let row = FindingTable(&self.inner.catalog)
+        let row = FindingTable(&self.pipeline.catalog)
             .finding(self.caller.project, self.tenant.as_ref(), id)
             .await?;
         let Some((_, sealed, key)) =
@@ -210,7 +187,7 @@ impl Reader {
             return Ok(None);
         };
         let opened = self
-            .inner
+            .pipeline
             .keys
             .get(KeyId(key))
             .await?
@@ -228,7 +205,7 @@ impl Reader {
         [baseline, candidate]: [&StoredTrace; 2],
     ) -> Result<Report> {
         self.project.redactor.text(&mut report.text);
-        let Some(seal) = self.inner.keys.get(candidate.key).await? else {
+        let Some(seal) = self.pipeline.keys.get(candidate.key).await? else {
             return Ok(report);
         };
         let life = TextLife {
@@ -242,7 +219,7 @@ impl Reader {
             brief_until: None,
         };
         let sealed = BASE64_STANDARD.encode(seal.seal(serde_json::to_vec(&report)?)?);
-        FindingTable(&self.inner.catalog)
+        FindingTable(&self.pipeline.catalog)
             .set_report(self.caller.project, id, &sealed, seal.id, life)
             .await?;
         Ok(report)
@@ -353,14 +330,14 @@ fn redact_comparison(condition: &mut Condition, project: &Project) -> String {
 }
 
 /// Format 1 kept a diagnosis's filters as they were typed.
-pub(crate) async fn upgrade_findings(inner: &StoreInner, id: ProjectId) -> Result<()> {
-    let project = inner.project(id).await?;
+pub(crate) async fn upgrade_findings(pipeline: &Pipeline, id: ProjectId) -> Result<()> {
+    let project = pipeline.project(id).await?;
     loop {
-        let old = FindingTable(&inner.catalog)
+        let old = FindingTable(&pipeline.catalog)
             .findings_of_format_1(id)
             .await?;
         if old.is_empty() {
-            return Ok(inner.catalog.scrub().await?);
+            return Ok(pipeline.catalog.scrub().await?);
         }
         for (finding_id, body) in old {
             let mut finding: Finding = serde_json::from_str(&body)?;
@@ -369,7 +346,7 @@ pub(crate) async fn upgrade_findings(inner: &StoreInner, id: ProjectId) -> Resul
                 .as_mut()
                 .map(|diagnosis| redact_filters(diagnosis, &project))
                 .unwrap_or_default();
-            FindingTable(&inner.catalog)
+            FindingTable(&pipeline.catalog)
                 .upgrade_finding(id, &finding_id, &serde_json::to_string(&finding)?, &labels)
                 .await?;
         }
@@ -377,14 +354,14 @@ pub(crate) async fn upgrade_findings(inner: &StoreInner, id: ProjectId) -> Resul
 }
 
 /// A report may quote text, so it goes when the text of either of its traces does.
-pub(crate) async fn expire_reports(inner: &StoreInner) -> Result<()> {
-    for (id, _) in inner.catalog.projects().await? {
+pub(crate) async fn expire_reports(pipeline: &Pipeline) -> Result<()> {
+    for (id, _) in pipeline.catalog.projects().await? {
         // A project whose settings cannot be read must not hold up the others. `verify` reports it.
-        let Ok(project) = inner.project(id).await else {
+        let Ok(project) = pipeline.project(id).await else {
             continue;
         };
         let retention = project.retention();
-        FindingTable(&inner.catalog)
+        FindingTable(&pipeline.catalog)
             .expire_reports(id, retention.text_cutoff, retention.now)
             .await?;
     }

@@ -3,9 +3,9 @@
 use sqlx::AssertSqlSafe;
 use tellwhy_model::{Time, TraceId};
 use tellwhy_storage::catalog::{Catalog, KeyId, ProjectId, ROWS_A_STATEMENT, joined};
+use tellwhy_storage::text_life::TextLife;
 
 use crate::Result;
-use crate::retention::TextLife;
 
 pub(crate) struct FindingRow {
     pub id: String,

@@ -53,7 +53,7 @@ impl Reader {
             is_report.then_some(settings.reports.daily_calls),
             Money::about(settings.judge.daily_usd),
         );
-        Ok(SpendingTable(&self.inner.catalog)
+        Ok(SpendingTable(&self.pipeline.catalog)
             .spend(self.caller.project, charged.day, charged.estimate, limits)
             .await?
             .then_some(charged))
@@ -66,7 +66,7 @@ impl Reader {
         made: &Judgement,
     ) -> Result<Option<Money>> {
         let cost = self.price(made).await?;
-        SpendingTable(&self.inner.catalog)
+        SpendingTable(&self.pipeline.catalog)
             .correct_spending(
                 self.caller.project,
                 day,

@@ -7,16 +7,19 @@ pub(crate) mod budget;
 pub(crate) mod rubrics;
 pub(crate) mod table;
 
+use crate::query::is_readable_sql;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Condition, JudgeStatus, Money, Trace, TraceId, Usage};
 use tellwhy_quality::{Case, Rubric, Sampling};
 use tellwhy_storage::catalog::Seq;
-use utoipa::ToSchema;
+use tellwhy_pipeline::Pipeline;
+use tellwhy_storage::load;
+use tellwhy_api::{Plan, Pick};
 
 use self::budget::DAY;
-use crate::{Error, ProjectId, Reader, Result, StoreInner, load};
+use crate::{Error, ProjectId, Reader, Result};
 
 const CURSOR: &str = "judge_cursor";
 const TRACES_A_STEP: Seq = 1000;
@@ -24,27 +27,7 @@ const MAX_PICKS: usize = 200_000;
 /// In the background, a judgement that fails for a passing reason is tried this often.
 const ATTEMPTS: usize = 3;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-pub struct Plan {
-    /// How many traces the filter finds that are whole and still have their text.
-    pub traces: u64,
-    pub picks: Vec<Pick>,
-    pub calls: u64,
-    /// These three are estimates. The cost is null if the model has no price.
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-    pub cost_usd: Option<Money>,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Pick {
-    pub trace_id: TraceId,
-    pub weight: f64,
-    /// The ids of the rubrics to score it by.
-    pub rubrics: Vec<String>,
-    /// And of those that it has a score by, whose weight is now less.
-    pub reweigh: Vec<String>,
-}
 
 /// All that was settled before `seq` has been seen. What arrived before `since` is history, even if it is settled again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,17 +43,10 @@ struct Candidate {
     stratum: u64,
 }
 
-impl StoreInner {
-    pub(crate) async fn begin_judging(&self, project: ProjectId) -> Result<()> {
-        let cursor = JudgeCursor {
-            seq: self.catalog.snapshot(project).await?.next_seq,
-            since: self.now().0,
-        };
-        Ok(self
-            .catalog
-            .set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?))
-            .await?)
-    }
+/// What is settled from now on is judged in the background.
+pub(crate) async fn begin(pipeline: &Pipeline, project: ProjectId) -> Result<()> {
+    let cursor = JudgeCursor { seq: pipeline.catalog.snapshot(project).await?.next_seq, since: pipeline.now().0 };
+    Ok(pipeline.catalog.set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?)).await?)
 }
 
 impl Reader {
@@ -89,7 +65,7 @@ impl Reader {
             ));
         }
         let traces = context.traces(&self.chosen(&context, filter).await?)?;
-        let is_readable = self.retention.is_readable_sql();
+        let is_readable = is_readable_sql(self.retention);
         let sql = format!(
             "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM {traces} WHERE complete AND {is_readable} ORDER BY seq"
         );
@@ -114,7 +90,7 @@ impl Reader {
     pub async fn plan_new(&self) -> Result<Option<(Plan, JudgeCursor)>> {
         let judge = &self.project.settings.judge;
         let saved = self
-            .inner
+            .pipeline
             .catalog
             .setting(self.caller.project, CURSOR)
             .await?
@@ -138,7 +114,7 @@ impl Reader {
              strata AS (SELECT kind, day, count(*) AS stratum FROM keyed GROUP BY 1, 2) \
              SELECT seq, trace_id, stratum FROM keyed JOIN strata USING (kind, day) \
              WHERE seq >= {seq} AND seq < {end} AND arrived >= {since} AND complete AND {} ORDER BY seq",
-            self.retention.is_readable_sql()
+            is_readable_sql(self.retention)
         );
         let candidates = self.context_on(&recent)?.rows(&sql).await?;
         let plan = self
@@ -156,7 +132,7 @@ impl Reader {
     }
 
     pub async fn save_cursor(&self, cursor: JudgeCursor) -> Result<()> {
-        let catalog = &self.inner.catalog;
+        let catalog = &self.pipeline.catalog;
         let project = self.caller.project;
         let saved: Option<JudgeCursor> = catalog
             .setting(project, CURSOR)
@@ -209,8 +185,7 @@ impl Reader {
         let mut cost = Some(Money::ZERO);
         for drawn in drawn.chunks(TRACES_A_STEP as usize) {
             let weights: HashMap<_, _> = drawn.iter().copied().collect();
-            for row in load::rows(
-                &self.inner,
+            for row in load::rows(&self.pipeline.files,
                 &snapshot,
                 &weights.keys().copied().collect::<Vec<_>>(),
             )

@@ -1,81 +1,54 @@
 //! A project's rubrics. A version is never changed or removed, so every score's rubric can be
 //! looked up.
 
-use serde::{Deserialize, Serialize};
 use tellwhy_model::Time;
 use tellwhy_quality::Rubric;
-use utoipa::ToSchema;
+use tellwhy_pipeline::Pipeline;
+use tellwhy_api::Rubrics;
 
-use crate::{Admin, Error, ProjectId, Reader, Result, StoreInner};
+use crate::{Admin, Error, ProjectId, Reader, Result};
 
 const SETTING: &str = "rubrics";
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Rubrics {
-    /// The built-in ones first. Of those with one name, the last is the current one.
-    pub rubrics: Vec<Rubric>,
+
+
+async fn own(pipeline: &Pipeline, project: ProjectId) -> Result<Vec<Rubric>> {
+    let json = pipeline.catalog.setting(project, SETTING).await?;
+    Ok(serde_json::from_str(json.as_deref().unwrap_or("[]"))?)
 }
 
-impl Rubrics {
-    pub fn current(&self) -> impl Iterator<Item = &Rubric> {
-        let is_last = |(at, rubric): &(usize, &Rubric)| {
-            self.rubrics[at + 1..]
-                .iter()
-                .all(|later| later.name != rubric.name)
-        };
-        self.rubrics
-            .iter()
-            .enumerate()
-            .filter(is_last)
-            .map(|(_, rubric)| rubric)
-    }
-}
-
-impl StoreInner {
-    async fn own_rubrics(&self, project: ProjectId) -> Result<Vec<Rubric>> {
-        Ok(serde_json::from_str(
-            self.catalog
-                .setting(project, SETTING)
-                .await?
-                .as_deref()
-                .unwrap_or("[]"),
-        )?)
-    }
-
-    pub(crate) async fn rubrics(&self, project: ProjectId) -> Result<Rubrics> {
-        let mut rubrics = Rubric::built_in();
-        let own = self.own_rubrics(project).await?;
-        rubrics.retain(|rubric| own.iter().all(|again| again.id != rubric.id));
-        rubrics.extend(own);
-        Ok(Rubrics { rubrics })
-    }
+pub(crate) async fn all(pipeline: &Pipeline, project: ProjectId) -> Result<Rubrics> {
+    let mut rubrics = Rubric::built_in();
+    let own = own(pipeline, project).await?;
+    rubrics.retain(|rubric| own.iter().all(|again| again.id != rubric.id));
+    rubrics.extend(own);
+    Ok(Rubrics { rubrics })
 }
 
 impl Reader {
     pub async fn rubrics(&self) -> Result<Rubrics> {
-        self.inner.rubrics(self.caller.project).await
+        all(&self.pipeline, self.caller.project).await
     }
 }
 
 impl Admin {
     /// Makes it the current version of its name, and has the judge use it.
     pub async fn add_rubric(&self, file: &str) -> Result<Rubric> {
-        let inner = self.inner();
+        let pipeline = self.pipeline();
         let project = self.caller.project;
-        let parsed = Rubric::parse(file, Time(inner.now().0 / 1_000_000_000 * 1_000_000_000))
+        let parsed = Rubric::parse(file, Time(pipeline.now().0 / 1_000_000_000 * 1_000_000_000))
             .map_err(Error::Invalid)?;
-        let one_change = inner.lock_settling().await?;
-        let rubric = inner
-            .rubrics(project)
+        let one_change = pipeline.lock_settling().await?;
+        let rubric = all(pipeline, project)
             .await?
             .rubrics
             .into_iter()
             .find(|known| known.id == parsed.id)
             .unwrap_or(parsed);
-        let mut own = inner.own_rubrics(project).await?;
+        let mut own = own(pipeline, project).await?;
         own.retain(|known| known.id != rubric.id);
         own.push(rubric.clone());
-        inner
+        pipeline
             .catalog
             .set_setting(project, SETTING, Some(&serde_json::to_string(&own)?))
             .await?;

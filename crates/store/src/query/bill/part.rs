@@ -1,11 +1,11 @@
 //! The SQL of a bill's sums.
 
 use tellwhy_model::Source;
+use tellwhy_storage::tables::share_columns;
 
 use super::grouping::{Grouping, Level};
 use crate::engine::{MAX_ROWS, View, quote};
 use crate::query::spending::Calls;
-use crate::tables::share_columns;
 
 /// The billed traces, their billed spans, or those spans' shares of one source.
 pub(super) struct Part {

@@ -2,14 +2,14 @@
 
 mod checks;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, };
 use serde_json::{Map, Value as Json};
-use tellwhy_model::{Condition, TraceId};
+use tellwhy_model::{Condition, };
 use tellwhy_storage::segment::Table;
-use utoipa::ToSchema;
+use tellwhy_api::{ Checkup, ServiceGrade, Missing, Problem};
 
 use self::checks::CHECKS;
-use super::{Reader, UnpricedModel, bill};
+use super::{Reader, bill};
 use crate::Result;
 use crate::engine::{QueryContext, View};
 
@@ -18,54 +18,9 @@ const LATEST_TRACES: usize = 20_000;
 
 const TOP_LEVEL: u8 = 3;
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Checkup {
-    /// Those with the most traces first.
-    pub services: Vec<ServiceGrade>,
-    pub unpriced: Vec<UnpricedModel>,
-    /// How many traces the grades leave out, since they are not among their service's latest 20,000.
-    pub older_traces: u64,
-}
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub struct ServiceGrade {
-    pub service: Option<String>,
-    /// 0: logs only. 1: spans and tokens. 2: hashes and a truncation plan. 3: judged and explained.
-    pub level: u8,
-    pub traces: u64,
-    pub spans: u64,
-    /// Spans whose parent has not come.
-    pub orphan_spans: u64,
-    pub unpriced_calls: u64,
-    pub estimated_calls: u64,
-    pub incomplete_calls: u64,
-    pub upper_bound_calls: u64,
-    /// What to add, the lowest level first.
-    pub missing: Vec<Missing>,
-    /// What was wrong with spans as they were sent, such as attributes that the SDK cut short.
-    pub problems: Vec<Problem>,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Missing {
-    pub name: String,
-    /// The level that needs it, if one does.
-    pub level: Option<u8>,
-    /// Of the traces that it applies to, the share that has it.
-    pub share: f64,
-    pub add: String,
-    pub unlocks: String,
-}
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Problem {
-    #[serde(default, skip_serializing)]
-    service: Option<String>,
-    pub problem: String,
-    pub spans: u64,
-    pub example_trace_id: TraceId,
-}
 
 #[derive(Deserialize)]
 struct Row {
@@ -74,6 +29,13 @@ struct Row {
     /// For each check, by its number.
     #[serde(flatten)]
     shares: Map<String, Json>,
+}
+
+#[derive(Deserialize)]
+struct ProblemRow {
+    service: Option<String>,
+    #[serde(flatten)]
+    problem: Problem,
 }
 
 impl Reader {
@@ -165,7 +127,7 @@ fn grades_sql(chosen: &str) -> String {
     )
 }
 
-async fn problems(context: &QueryContext, spans: &View) -> Result<Vec<Problem>> {
+async fn problems(context: &QueryContext, spans: &View) -> Result<Vec<ProblemRow>> {
     // Problems that differ only in an index or a count are one.
     let sql = format!(
         "SELECT service, min(problem) AS problem, count(*) AS spans, max(trace_id) AS example_trace_id \
@@ -175,7 +137,7 @@ async fn problems(context: &QueryContext, spans: &View) -> Result<Vec<Problem>> 
     context.rows(&sql).await
 }
 
-fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {
+fn grade(Row { grade, shares }: Row, problems: &[ProblemRow]) -> ServiceGrade {
     let failed = CHECKS.iter().enumerate().filter_map(|(number, check)| {
         let share = shares
             .get(&number.to_string())?
@@ -198,8 +160,7 @@ fn grade(Row { grade, shares }: Row, problems: &[Problem]) -> ServiceGrade {
             .map_or(TOP_LEVEL, |level| level - 1),
         problems: problems
             .iter()
-            .filter(|problem| problem.service == grade.service)
-            .cloned()
+            .filter(|row| row.service == grade.service).map(|row| row.problem.clone())
             .collect(),
         missing,
         ..grade

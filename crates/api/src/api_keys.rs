@@ -1,0 +1,34 @@
+//! The keys that callers present.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use tellwhy_model::{Time, Role};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ApiKey {
+    pub id: String,
+    pub name: String,
+    pub role: Role,
+    pub tenant: Option<String>,
+    pub created_time: Time,
+    pub revoked_time: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewKey {
+    /// Whose it is, for the audit log.
+    pub name: String,
+    pub role: Role,
+    /// Binds it to one tenant.
+    pub tenant: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ShownKey {
+    /// It is shown only now: the store keeps its hash.
+    pub key: String,
+    #[serde(flatten)]
+    pub about: ApiKey,
+}
+

@@ -1,0 +1,24 @@
+//! What a filter can name.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use tellwhy_model::{Time};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Field {
+    pub name: String,
+    /// `text`, `integer`, `float`, `decimal`, `boolean` or `timestamp`.
+    pub kind: String,
+    pub meaning: String,
+    /// For a score.
+    pub lower_is_better: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct FieldValue {
+    pub value: String,
+    pub traces: u64,
+    pub first_time: Time,
+    pub last_time: Time,
+}
+

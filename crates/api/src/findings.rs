@@ -1,0 +1,32 @@
+//! Diffs and diagnoses that were kept.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use tellwhy_model::{Time, TraceId};
+use tellwhy_diagnose::{Diagnosis};
+use tellwhy_diff::{TraceDiff};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct FindingHead {
+    pub id: String,
+    /// `diff` or `diagnosis`.
+    pub kind: String,
+    pub time: Time,
+    pub summary: String,
+    /// The two that were compared; of a diagnosis, those of each cause's evidence.
+    pub trace_ids: Vec<TraceId>,
+    /// Those of the candidate, or of the first cause's.
+    pub template: Option<String>,
+    pub template_version: Option<String>,
+    pub retriever_version: Option<String>,
+}
+
+/// It has one of `diff` and `diagnosis`.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    #[serde(flatten)]
+    pub head: FindingHead,
+    pub diff: Option<TraceDiff>,
+    pub diagnosis: Option<Diagnosis>,
+}
+

@@ -1,0 +1,50 @@
+//! What the judge would do, and by which rubrics.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use tellwhy_model::{Money, TraceId};
+use tellwhy_quality::{Rubric};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Plan {
+    /// How many traces the filter finds that are whole and still have their text.
+    pub traces: u64,
+    pub picks: Vec<Pick>,
+    pub calls: u64,
+    /// These three are estimates. The cost is null if the model has no price.
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub cost_usd: Option<Money>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Pick {
+    pub trace_id: TraceId,
+    pub weight: f64,
+    /// The ids of the rubrics to score it by.
+    pub rubrics: Vec<String>,
+    /// And of those that it has a score by, whose weight is now less.
+    pub reweigh: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Rubrics {
+    /// The built-in ones first. Of those with one name, the last is the current one.
+    pub rubrics: Vec<Rubric>,
+}
+
+impl Rubrics {
+    pub fn current(&self) -> impl Iterator<Item = &Rubric> {
+        let is_last = |(at, rubric): &(usize, &Rubric)| {
+            self.rubrics[at + 1..]
+                .iter()
+                .all(|later| later.name != rubric.name)
+        };
+        self.rubrics
+            .iter()
+            .enumerate()
+            .filter(is_last)
+            .map(|(_, rubric)| rubric)
+    }
+}
+

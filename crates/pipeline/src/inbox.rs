@@ -1,0 +1,349 @@
+//! Where acknowledged records wait to be settled.
+//!
+//! A file is `inbox/<time>-<key id>`: [`MAGIC`], then the sealed, compressed entries of the
+//! requests that shared its write. It is deleted when all its traces are in segments. After a crash
+//! it is simply read again, since a record that is settled twice counts once. Where servers share
+//! the store, a file counts once the catalog lists it.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tellwhy_model::{FlatRecords, Records, Time};
+use tellwhy_storage::catalog::{Backlog, KeyId, KeyName, Purpose, ProjectId};
+use tellwhy_storage::encryption::Seal;
+use tokio::sync::oneshot;
+use tellwhy_storage::{Error, Result};
+
+use crate::Pipeline;
+
+pub(crate) const FOLDER: &str = "inbox";
+pub(crate) const DAMAGED_FOLDER: &str = "damaged";
+const MAGIC: &[u8; 8] = b"twinbox1";
+pub(crate) const KEY_LIFETIME: Duration = Duration::from_secs(300);
+/// S3 bills each write, so requests wait for others to share it with.
+const BETWEEN_BILLED_WRITES: Duration = Duration::from_millis(200);
+/// Ingest is refused while the settler is this far behind.
+const MAX_LAG: Duration = Duration::from_secs(20);
+const MAX_UNREAD_BYTES: u64 = 512 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub project: ProjectId,
+    pub arrived: i64,
+    pub records: FlatRecords,
+}
+
+/// Redacted records, compressed and ready to be written.
+pub struct Prepared(Vec<u8>);
+
+impl Prepared {
+    pub(crate) fn new(project: ProjectId, records: Records, arrived: Time) -> Result<Self> {
+        if records.is_empty() {
+            return Ok(Self(Vec::new()));
+        }
+        let room = Vec::with_capacity(records.weight());
+        let entry = postcard::to_extend(
+            &Entry {
+                project,
+                arrived: arrived.0,
+                records: records.flatten(),
+            },
+            room,
+        )?;
+        let mut compressed = zstd::bulk::compress(&entry, -1)?;
+        compressed.shrink_to_fit();
+        Ok(Self(compressed))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct InboxFile {
+    pub name: String,
+    bytes: u64,
+    queued: Instant,
+}
+
+/// An entry that waits for the next write, and whom to tell.
+type Unwritten = (Vec<u8>, oneshot::Sender<Result<()>>);
+
+#[derive(Default)]
+pub(crate) struct Inbox {
+    waiting: Mutex<Vec<Unwritten>>,
+    writer: tokio::sync::Mutex<Writer>,
+    /// Durable, and not yet given to the settler.
+    unread: Mutex<VecDeque<InboxFile>>,
+    /// Every file that has been queued here and is still there, so that its key is kept.
+    present: Mutex<BTreeSet<String>>,
+}
+
+#[derive(Default)]
+struct Writer {
+    key: Option<(Arc<Seal>, Instant)>,
+    last_time: i64,
+}
+
+impl Inbox {
+    fn queue(&self, name: String, bytes: u64) {
+        if self.present.lock().insert(name.clone()) {
+            self.unread.lock().push_back(InboxFile {
+                name,
+                bytes,
+                queued: Instant::now(),
+            });
+        }
+    }
+
+    /// The oldest unread file, if it was acknowledged by then.
+    pub(crate) fn take(&self, acknowledged_by: Instant) -> Option<InboxFile> {
+        self.unread
+            .lock()
+            .pop_front_if(|file| file.queued <= acknowledged_by)
+    }
+
+    pub(crate) fn has_unread(&self, acknowledged_by: Instant) -> bool {
+        self.unread
+            .lock()
+            .front()
+            .is_some_and(|file| file.queued <= acknowledged_by)
+    }
+
+    /// Puts files that were taken back at the front.
+    pub(crate) fn give_back(&self, files: impl DoubleEndedIterator<Item = InboxFile>) {
+        let mut unread = self.unread.lock();
+        files.rev().for_each(|file| unread.push_front(file));
+    }
+
+    /// Another server has been settling, so the catalog's list is the only one to go by.
+    pub(crate) fn forget(&self) {
+        self.unread.lock().clear();
+        self.present.lock().clear();
+    }
+}
+
+/// Queues what a server that had the store to itself left behind.
+pub(crate) async fn recover(pipeline: &Pipeline) -> Result<()> {
+    pipeline.files.remove_drafts(FOLDER);
+    let mut left: Vec<_> = pipeline
+        .files
+        .list(FOLDER)
+        .await?
+        .into_iter()
+        .map(|file| (file.location.to_string(), file.size))
+        .collect();
+    left.sort();
+    left.into_iter()
+        .filter(|(name, _)| key_of(name).is_some())
+        .for_each(|(name, bytes)| pipeline.inbox.queue(name, bytes));
+    Ok(())
+}
+
+/// Queues what any of the servers has written.
+pub(crate) async fn refresh(pipeline: &Pipeline) -> Result<()> {
+    pipeline
+        .catalog
+        .inbox_files()
+        .await?
+        .into_iter()
+        .for_each(|(name, bytes)| pipeline.inbox.queue(name, bytes as u64));
+    Ok(())
+}
+
+pub async fn backlog(pipeline: &Pipeline) -> Result<Backlog> {
+    if pipeline.catalog.is_shared() {
+        return Ok(pipeline.catalog.backlog().await?);
+    }
+    let unread = pipeline.inbox.unread.lock();
+    let lag = unread
+        .front()
+        .map_or(Duration::ZERO, |file| file.queued.elapsed());
+    Ok(Backlog {
+        files: unread.len() as u64,
+        bytes: unread.iter().map(|file| file.bytes).sum(),
+        lag,
+    })
+}
+
+pub async fn check_capacity(pipeline: &Pipeline) -> Result<()> {
+    let Backlog { bytes, lag, .. } = backlog(pipeline).await?;
+    if lag > MAX_LAG || bytes > MAX_UNREAD_BYTES {
+        return Err(Error::Overloaded(format!(
+            "the server is {} s behind; send this again later",
+            lag.as_secs()
+        )));
+    }
+    Ok(())
+}
+
+/// Requests that come during one write share the next.
+pub async fn append(pipeline: Arc<Pipeline>, Prepared(entry): Prepared) -> Result<()> {
+    if entry.is_empty() {
+        return Ok(());
+    }
+    let (sender, written) = oneshot::channel();
+    let is_first = {
+        let mut waiting = pipeline.inbox.waiting.lock();
+        waiting.push((entry, sender));
+        waiting.len() == 1
+    };
+    if is_first {
+        tokio::spawn(write_waiting(pipeline));
+    }
+    written
+        .await
+        .unwrap_or_else(|_| Err(Error::Storage("the inbox could not be written".into())))
+}
+
+async fn write_waiting(pipeline: Arc<Pipeline>) {
+    let mut writer = pipeline.inbox.writer.lock().await;
+    if pipeline.files.requests().is_some() {
+        let since = Duration::from_nanos(pipeline.now().0.abs_diff(writer.last_time));
+        tokio::time::sleep(BETWEEN_BILLED_WRITES.saturating_sub(since)).await;
+    }
+    let (entries, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *pipeline.inbox.waiting.lock())
+        .into_iter()
+        .unzip();
+    let result = write(&pipeline, &mut writer, &entries).await;
+    senders
+        .into_iter()
+        .for_each(|sender| _ = sender.send(result.clone()));
+}
+
+async fn write(pipeline: &Pipeline, writer: &mut Writer, entries: &[Vec<u8>]) -> Result<()> {
+    loop {
+        let seal = match writer
+            .key
+            .clone()
+            .filter(|(_, made)| made.elapsed() < KEY_LIFETIME)
+        {
+            Some((seal, _)) => seal,
+            None => writer
+                .key
+                .insert((pipeline.keys.new_for_inbox().await?, Instant::now()))
+                .0
+                .clone(),
+        };
+        writer.last_time = pipeline.now().0.max(writer.last_time + 1);
+        let name = format!("{FOLDER}/{:020}-{}", writer.last_time, seal.id.0);
+        let contents = [MAGIC.as_slice(), &seal.seal(entries.concat())?].concat();
+        let bytes = contents.len() as u64;
+        let written = async {
+            pipeline.files.put(&name, contents).await?;
+            pipeline.files.sync(vec![name.clone()]).await
+        };
+        if let Err(error) = written.await {
+            pipeline.files.discard([name]).await;
+            return Err(error.into());
+        }
+        if !pipeline.catalog.is_shared() {
+            pipeline.inbox.queue(name, bytes);
+            return Ok(());
+        }
+        if pipeline.catalog.list_in_inbox(&name, seal.id, bytes).await? {
+            return Ok(());
+        }
+        writer.key = None;
+        pipeline.files.discard([name]).await;
+    }
+}
+
+/// Destroys each key that is this old and that no file needs. A server whose key goes makes
+/// another.
+pub async fn retire_keys(pipeline: &Pipeline, age: Duration) -> Result<()> {
+    let mut writer = pipeline.inbox.writer.lock().await;
+    writer.key.take_if(|(_, made)| made.elapsed() >= age);
+    let mut needed: Vec<_> = writer.key.iter().map(|(seal, _)| seal.id).collect();
+    if !pipeline.catalog.is_shared() {
+        needed.extend(
+            pipeline
+                .inbox
+                .present
+                .lock()
+                .iter()
+                .filter_map(|name| key_of(name)),
+        );
+    }
+    let made_by = pipeline.now().0 - age.as_nanos() as i64;
+    let is_old = |name: &KeyName| {
+        age.is_zero()
+            || name
+                .owner
+                .split(' ')
+                .next()
+                .and_then(|made| made.parse().ok())
+                .is_none_or(|made: i64| made <= made_by)
+    };
+    Ok(pipeline
+        .keys
+        .destroy(Purpose::Inbox, |id, name| {
+            is_old(name) && !needed.contains(&id)
+        })
+        .await?)
+}
+
+/// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it
+/// is acknowledged.
+pub(crate) async fn read(pipeline: &Pipeline, file: &InboxFile) -> Result<Vec<Entry>> {
+    let contents = pipeline.files.get(&file.name).await?;
+    let key = key_of(&file.name).unwrap_or_default();
+    let seal = if pipeline.keys.is_damaged(key).await {
+        None
+    } else {
+        pipeline.keys.get(key).await?
+    };
+    // The server that settled before this one may have finished with it just now.
+    if pipeline.catalog.is_shared() && !pipeline.catalog.mark_as_read(&file.name).await? {
+        return Ok(Vec::new());
+    }
+    let Some(contents) = contents else {
+        tracing::warn!("the inbox file {} is gone", file.name);
+        return Ok(Vec::new());
+    };
+    let entries = tokio::task::spawn_blocking(move || {
+        let compressed = seal?.open(contents.strip_prefix(MAGIC)?)?;
+        let mut entries = Vec::new();
+        let mut rest = compressed.as_slice();
+        while !rest.is_empty() {
+            let frame =
+                rest.split_off(..zstd::zstd_safe::find_frame_compressed_size(rest).ok()?)?;
+            let length = zstd::zstd_safe::get_frame_content_size(frame).ok()??;
+            entries.push(
+                postcard::from_bytes(&zstd::bulk::decompress(frame, length as usize).ok()?).ok()?,
+            );
+        }
+        Some(entries)
+    });
+    if let Some(entries) = entries.await? {
+        return Ok(entries);
+    }
+    let aside = format!("{DAMAGED_FOLDER}/{}", file.name);
+    pipeline.files.rename(&file.name, &aside).await?;
+    tracing::error!(
+        "the inbox file {} is torn or damaged, and was moved to {aside}",
+        file.name
+    );
+    Ok(Vec::new())
+}
+
+pub(crate) async fn remove(pipeline: &Pipeline, file: &InboxFile) -> Result<()> {
+    if pipeline.catalog.is_shared() {
+        pipeline.catalog.remove_from_inbox(&file.name).await?;
+    }
+    pipeline.files.delete(&file.name).await?;
+    pipeline.inbox.present.lock().remove(&file.name);
+    Ok(())
+}
+
+fn key_of(name: &str) -> Option<KeyId> {
+    let (time, key) = name
+        .strip_prefix(FOLDER)?
+        .strip_prefix('/')?
+        .split_once('-')?;
+    time.parse::<i64>()
+        .ok()
+        .filter(|_| time.len() == 20)
+        .and(key.parse().ok())
+        .map(KeyId)
+}

@@ -1,0 +1,169 @@
+//! Durable jobs. A job saves a checkpoint after each step, so that after a crash any server can go
+//! on from there.
+//!
+//! Every step must be safe to repeat. A new kind of job needs a [`JobKind`], and a line in
+//! the store's `resume_jobs`.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tellwhy_model::{Job, JobKind, JobState};
+use tellwhy_storage::catalog::{Lease, ProjectId};
+use tellwhy_storage::encryption::random;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+use tellwhy_storage::{Error, Result};
+
+use crate::{Caller, Pipeline};
+
+/// One job of each kind runs at a time. Between servers, a lease sees to that.
+#[derive(Default)]
+pub struct JobLocks([Arc<Mutex<()>>; 2]);
+
+/// A job that this task has claimed. `S` is what its checkpoint holds.
+pub struct JobRun<S> {
+    pub pipeline: Arc<Pipeline>,
+    pub project: ProjectId,
+    pub state: S,
+    job: Job,
+    _claim: (Lease, OwnedMutexGuard<()>),
+}
+
+fn lease_name(kind: JobKind) -> String {
+    format!("jobs of kind {kind:?}")
+}
+
+impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
+    /// The job is durable when this returns.
+    pub async fn start(
+        pipeline: Arc<Pipeline>,
+        caller: &Caller,
+        kind: JobKind,
+        state: S,
+    ) -> Result<Self> {
+        let lock = pipeline.job_locks.0[kind as usize].clone().lock_owned().await;
+        let lease = pipeline.catalog.acquire(&lease_name(kind)).await?;
+        let job = Job {
+            id: hex::encode(random::<6>()?),
+            kind,
+            state: JobState::Running,
+            who: caller.name.clone(),
+            created_time: pipeline.now(),
+            updated_time: pipeline.now(),
+            done: 0,
+            total: 0,
+            note: None,
+        };
+        let run = Self {
+            pipeline,
+            project: caller.project,
+            state,
+            job,
+            _claim: (lease, lock),
+        };
+        run.pipeline
+            .catalog
+            .add_job(run.project, &run.job, &run.encrypted_state().await?)
+            .await?;
+        Ok(run)
+    }
+
+    /// `None` if a job of its kind is running, here or on another server, or if it has ended
+    /// meanwhile.
+    pub async fn resume(
+        pipeline: Arc<Pipeline>,
+        project: ProjectId,
+        job: &Job,
+    ) -> Result<Option<Self>> {
+        let Ok(lock) = pipeline.job_locks.0[job.kind as usize]
+            .clone()
+            .try_lock_owned()
+        else {
+            return Ok(None);
+        };
+        let Some(lease) = pipeline.catalog.try_acquire(&lease_name(job.kind)).await? else {
+            return Ok(None);
+        };
+        let found = pipeline.catalog.job(project, &job.id).await?;
+        let Some((job, checkpoint)) = found.filter(|(_, checkpoint)| !checkpoint.is_empty()) else {
+            return Ok(None);
+        };
+
+        let key = pipeline.keys.for_settings(project).await?;
+        let json = BASE64_STANDARD
+            .decode(checkpoint)
+            .ok()
+            .and_then(|encrypted| key.open(&encrypted));
+        let state = serde_json::from_slice(
+            &json.ok_or_else(|| Error::damaged(format_args!("job {}", job.id)))?,
+        )?;
+        let job = Job {
+            state: JobState::Running,
+            note: None,
+            ..job
+        };
+        Ok(Some(Self {
+            pipeline,
+            project,
+            state,
+            job,
+            _claim: (lease, lock),
+        }))
+    }
+
+    pub fn id(&self) -> &str {
+        &self.job.id
+    }
+
+    /// Who asked for the job, for the audit log.
+    pub fn caller(&self) -> Caller {
+        Caller::admin(self.project, &self.job.who)
+    }
+
+    /// Saves the state and the progress. It fails if the job has been cancelled.
+    pub async fn checkpoint(&mut self, done: usize, total: usize) -> Result<()> {
+        self.job.done = done as u64;
+        self.job.total = total as u64;
+        if self
+            .pipeline
+            .catalog
+            .update_job(&self.job, &self.encrypted_state().await?)
+            .await?
+        {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "job {} was cancelled; what it had done stays done",
+            self.job.id
+        )))
+    }
+
+    /// A job that has failed waits, to be tried again.
+    pub async fn end<T, E: Display + From<Error>>(mut self, result: Result<T, E>) -> Result<T, E> {
+        let mut checkpoint = String::new();
+        match &result {
+            Ok(_) => {
+                self.job.state = JobState::Done;
+                self.job.done = self.job.total;
+            }
+            Err(error) => {
+                self.job.state = JobState::Waiting;
+                self.job.note = Some(error.to_string());
+                checkpoint = self.encrypted_state().await?;
+            }
+        }
+        self.pipeline
+            .catalog
+            .update_job(&self.job, &checkpoint)
+            .await?;
+        result
+    }
+
+    /// The state may name a user.
+    async fn encrypted_state(&self) -> Result<String> {
+        let key = self.pipeline.keys.for_settings(self.project).await?;
+        Ok(BASE64_STANDARD.encode(key.seal(serde_json::to_vec(&self.state)?)?))
+    }
+}

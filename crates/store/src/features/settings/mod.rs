@@ -1,0 +1,160 @@
+//! Changing a project's settings.
+
+mod loss;
+
+use super::judging::{self, rubrics};
+use crate::query::{Reach, Terms};
+use serde_json::Value as Json;
+use tellwhy_model::did_you_mean;
+use tellwhy_pipeline::project::settings::MASK;
+
+use crate::{Admin, Error, ProjectSettings, Result};
+
+impl Admin {
+    /// Without their secrets.
+    pub async fn settings(&self) -> Result<ProjectSettings> {
+        self.pipeline().refresh_caches().await?;
+        Ok(self
+            .pipeline()
+            .project(self.caller.project)
+            .await?
+            .settings
+            .clone()
+            .masked())
+    }
+
+    /// `patch` is a JSON merge patch: what it leaves out stays, and a null restores the default.
+    ///
+    /// A shorter retention that would delete what is stored is refused, unless `may_delete`.
+    pub async fn change_settings(&self, patch: &Json, may_delete: bool) -> Result<ProjectSettings> {
+        // What came before the change is settled under the settings before it.
+        self.store.settle_all().await?;
+        let _one_change = self.pipeline().lock_settling().await?;
+        let mut old = self
+            .pipeline()
+            .project(self.caller.project)
+            .await?
+            .settings
+            .clone();
+        let mut merged = serde_json::to_value(&old)?;
+        json_patch::merge(&mut merged, patch);
+        let mut new: ProjectSettings = serde_path_to_error::deserialize(merged)
+            .map_err(|fault| Error::Invalid(format!("the setting {fault}")))?;
+
+        for (secret, before) in new
+            .secrets()
+            .into_iter()
+            .zip(old.secrets())
+            .filter(|(secret, _)| *secret == MASK)
+        {
+            secret.clone_from(before);
+        }
+        // Or else a key could be read by pointing its endpoint at oneself.
+        let is_given = |part: &str| patch[part]["key"].as_str().is_some_and(|key| key != MASK);
+        if (&new.judge.url, new.judge.api) != (&old.judge.url, old.judge.api) && !is_given("judge")
+        {
+            new.judge.key.clear();
+        }
+        if new.embeddings.url != old.embeddings.url && !is_given("embeddings") {
+            new.embeddings.key.clear();
+        }
+        for (name, target) in &mut new.forward {
+            if patch["forward"][name]["headers"]
+                .as_str()
+                .is_none_or(|headers| headers == MASK)
+            {
+                let before = old
+                    .forward
+                    .get(name)
+                    .filter(|before| before.url == target.url);
+                target.headers = before
+                    .map(|before| before.headers.clone())
+                    .unwrap_or_default();
+            }
+        }
+        let rubrics = rubrics::all(self.pipeline(), self.caller.project).await?;
+        let known: Vec<_> = rubrics
+            .current()
+            .map(|rubric| rubric.name.as_str())
+            .collect();
+        if let Some(name) = new
+            .judge
+            .rubrics
+            .iter()
+            .find(|name| !known.contains(&name.as_str()))
+        {
+            return Err(Error::Invalid(format!(
+                "there is no rubric `{name}`; {}",
+                did_you_mean(name, &known)
+            )));
+        }
+
+        new.check().map_err(Error::Invalid)?;
+        let success = new.success.iter().map(|condition| condition.parse()).collect::<Result<Vec<_>, _>>()?;
+        let hasher = &self.pipeline().keys.hasher(self.caller.project).await?;
+        Terms { reach: Reach::AnySpan, hasher, now: self.now() }.all(&success)?;
+        if !may_delete
+            && let Some(loss) =
+                loss::loss(&self.store, self.caller.project, &old, &new).await?
+        {
+            return Err(Error::Unconfirmed(loss));
+        }
+        let is_judging = |settings: &ProjectSettings| {
+            !settings.judge.model.is_empty() && settings.judge.rate > 0.0
+        };
+        if !is_judging(&old) && is_judging(&new) {
+            judging::begin(self.pipeline(), self.caller.project).await?;
+        }
+        self.pipeline()
+            .set_project(self.caller.project, new.clone())
+            .await?;
+        let mut changes = Vec::new();
+        describe(
+            "",
+            &serde_json::to_value(old)?,
+            &serde_json::to_value(&new)?,
+            &mut changes,
+        );
+        if !changes.is_empty() {
+            self.log("change_settings", changes.join("; ")).await?;
+        }
+        Ok(new.masked())
+    }
+}
+
+/// For the audit log, which is in the clear: it gets numbers, and no string that may be a secret.
+fn describe(path: &str, old: &Json, new: &Json, changes: &mut Vec<String>) {
+    match (old, new) {
+        _ if old == new => {}
+        (Json::Object(before), Json::Object(after)) => {
+            for name in after
+                .keys()
+                .chain(before.keys().filter(|name| !after.contains_key(*name)))
+            {
+                describe(
+                    format!("{path}.{}", name.escape_debug()).trim_start_matches('.'),
+                    &old[name],
+                    &new[name],
+                    changes,
+                );
+            }
+        }
+        _ if new.is_number()
+            || new.is_boolean()
+            || matches!(
+                path,
+                "capture" | "judge.model" | "judge.rubrics" | "metadata_keys"
+            ) =>
+        {
+            changes.push(format!("{path} {old} → {new}"))
+        }
+        _ => changes.push(format!(
+            "{path} {}",
+            if new.is_null() || new == "" {
+                "removed"
+            } else {
+                "set"
+            }
+        )),
+    }
+}
