@@ -1,9 +1,9 @@
 //! Alerts.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use tellwhy_diagnose::Diagnosis;
 use tellwhy_model::{Time, sha256};
-use tellwhy_diagnose::{Diagnosis};
+use utoipa::ToSchema;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -53,4 +53,3 @@ impl Alert {
         }
     }
 }
-

@@ -1,8 +1,8 @@
 //! The keys that callers present.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::{Role, Time};
 use utoipa::ToSchema;
-use tellwhy_model::{Time, Role};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ApiKey {
@@ -31,4 +31,3 @@ pub struct ShownKey {
     #[serde(flatten)]
     pub about: ApiKey,
 }
-

@@ -1,9 +1,9 @@
 //! Cost and tokens, grouped.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-use tellwhy_model::{Money, Time, TraceId, Source};
 use serde_json::{Map, Value as Json};
+use tellwhy_model::{Money, Source, Time, TraceId};
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Bill {
@@ -104,4 +104,3 @@ pub struct Outlier {
     /// A prompt reached 8,000 tokens, and 5 times the trace's first prompt or its peers' largest.
     pub runaway: bool,
 }
-

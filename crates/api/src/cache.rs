@@ -1,8 +1,8 @@
 //! How well prompts are cached.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::{Money, Source, TraceId};
 use utoipa::ToSchema;
-use tellwhy_model::{Money, TraceId, Source};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CacheReport {
@@ -50,4 +50,3 @@ pub struct PrefixBreaker {
     pub example_trace_ids: Vec<TraceId>,
     pub excerpts: Vec<String>,
 }
-

@@ -2,8 +2,8 @@
 
 use crate::UnpricedModel;
 use serde::{Deserialize, Serialize};
+use tellwhy_model::TraceId;
 use utoipa::ToSchema;
-use tellwhy_model::{TraceId};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Checkup {
@@ -47,9 +47,7 @@ pub struct Missing {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Problem {
-    
     pub problem: String,
     pub spans: u64,
     pub example_trace_id: TraceId,
 }
-

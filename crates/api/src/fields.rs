@@ -1,8 +1,8 @@
 //! What a filter can name.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::Time;
 use utoipa::ToSchema;
-use tellwhy_model::{Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Field {
@@ -21,4 +21,3 @@ pub struct FieldValue {
     pub first_time: Time,
     pub last_time: Time,
 }
-

@@ -1,10 +1,10 @@
 //! Diffs and diagnoses that were kept.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use tellwhy_diagnose::Diagnosis;
+use tellwhy_diff::TraceDiff;
 use tellwhy_model::{Time, TraceId};
-use tellwhy_diagnose::{Diagnosis};
-use tellwhy_diff::{TraceDiff};
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct FindingHead {
@@ -29,4 +29,3 @@ pub struct Finding {
     pub diff: Option<TraceDiff>,
     pub diagnosis: Option<Diagnosis>,
 }
-

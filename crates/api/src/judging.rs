@@ -1,9 +1,9 @@
 //! What the judge would do, and by which rubrics.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use tellwhy_model::{Money, TraceId};
-use tellwhy_quality::{Rubric};
+use tellwhy_quality::Rubric;
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Plan {
@@ -47,4 +47,3 @@ impl Rubrics {
             .map(|(_, rubric)| rubric)
     }
 }
-

@@ -1,8 +1,8 @@
 //! What backing up, erasing, repricing and rotating keys report.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::Money;
 use utoipa::ToSchema;
-use tellwhy_model::{Money};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Copied {
@@ -40,4 +40,3 @@ pub struct Rotated {
     pub in_file: bool,
     pub resealed_segments: u64,
 }
-

@@ -1,8 +1,8 @@
 //! Each service's releases.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::Time;
 use utoipa::ToSchema;
-use tellwhy_model::{Time};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Release {
@@ -25,4 +25,3 @@ impl Release {
         (&self.service, &self.environment) == (&other.service, &other.environment)
     }
 }
-

@@ -1,8 +1,8 @@
 //! Scores in sum, and beside the truth.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_quality::Calibration;
 use utoipa::ToSchema;
-use tellwhy_quality::{Calibration};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ScoreSummary {
@@ -41,4 +41,3 @@ pub struct Calibrated {
     #[serde(flatten)]
     pub calibration: Calibration,
 }
-

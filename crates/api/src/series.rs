@@ -1,8 +1,8 @@
 //! Figures over time.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use tellwhy_model::{Money, Time};
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Series {
@@ -49,4 +49,3 @@ pub struct ScorePoint {
     pub mean: f64,
     pub scores: u64,
 }
-

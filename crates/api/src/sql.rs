@@ -1,8 +1,8 @@
 //! The answer to a user's SQL.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use serde_json::{Map, Value as Json};
+use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct SqlRows {
@@ -12,4 +12,3 @@ pub struct SqlRows {
     /// Whether the limit of rows cut the result.
     pub truncated: bool,
 }
-

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::{Money, TextState, Time, TraceId};
 use utoipa::ToSchema;
-use tellwhy_model::{Money, Time, TraceId, TextState};
 
 /// A row of the `traces` table, with the beginnings of its question and answer.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -60,6 +60,9 @@ pub struct TraceList {
     pub traces: Vec<TraceSummary>,
     /// Whether the limit left some out.
     pub more: bool,
+    /// Whether a search passed over some text, because the key that encrypts it is damaged.
+    #[serde(default)]
+    pub skipped_damaged_text: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -81,4 +84,3 @@ pub struct SessionSummary {
     #[serde(default)]
     pub scores: BTreeMap<String, f64>,
 }
-

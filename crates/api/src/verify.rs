@@ -1,8 +1,8 @@
 //! What is damaged.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_model::Time;
 use utoipa::ToSchema;
-use tellwhy_model::{Time};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Verified {
@@ -49,4 +49,3 @@ pub struct MissingData {
     /// Traces that could not be settled.
     pub unsettled_traces: u64,
 }
-

@@ -12,4 +12,3 @@ pub struct AuditEntry {
     pub action: String,
     pub detail: String,
 }
-

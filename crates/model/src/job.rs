@@ -37,4 +37,3 @@ pub struct Job {
     /// Why it is waiting.
     pub note: Option<String>,
 }
-

@@ -5,8 +5,8 @@
 
 mod audit;
 mod block;
-mod job;
 mod call;
+mod job;
 
 mod dimension;
 mod factor;
@@ -35,7 +35,6 @@ mod usage;
 mod value;
 
 pub use audit::AuditEntry;
-pub use job::{Job, JobKind, JobState};
 pub use block::{Block, BlockKind, PieceId, Pieces, Source, Text};
 pub use call::{Call, Charge, CostBasis, Share};
 pub use dimension::{Dimension, Dimensions};
@@ -45,6 +44,7 @@ pub use filter::{Comparison, Condition, FilterError};
 pub use fingerprint::{Digest, Fingerprint, ProjectHasher, sha256};
 pub use id::{SpanId, TraceId};
 pub use interval::{difference_interval, share_interval};
+pub use job::{Job, JobKind, JobState};
 pub use meter::{Meter, Meters};
 pub use money::Money;
 pub use name::{MAX_NAME_BYTES, shortened, words_of};

@@ -1,10 +1,10 @@
 //! Who is asking. Every read, write and change is made for a [`Caller`].
 
-use tellwhy_model::{BOUND_TENANT, Origin, Role, AuditEntry};
-use tellwhy_storage::{ Result};
+use tellwhy_model::{AuditEntry, BOUND_TENANT, Origin, Role};
+use tellwhy_storage::Result;
 use tellwhy_storage::catalog::ProjectId;
 
-use crate::{ Pipeline};
+use crate::Pipeline;
 
 #[derive(Clone, Debug)]
 pub struct Caller {
@@ -38,15 +38,9 @@ pub fn bind(origin: &mut Origin, tenant: &str) {
         .edit(|entries| entries.push((BOUND_TENANT.to_owned(), tenant.into())));
 }
 
-
 impl Pipeline {
     /// The detail is kept in the clear, so it names ids and settings, and never text.
-    pub async fn audit(
-        &self,
-        caller: &Caller,
-        action: &str,
-        detail: impl ToString,
-    ) -> Result<()> {
+    pub async fn audit(&self, caller: &Caller, action: &str, detail: impl ToString) -> Result<()> {
         let entry = AuditEntry {
             time: self.now(),
             who: caller.name.clone(),

@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{FlatRecords, Records, Time};
-use tellwhy_storage::catalog::{Backlog, KeyId, KeyName, Purpose, ProjectId};
+use tellwhy_storage::catalog::{Backlog, KeyId, KeyName, ProjectId, Purpose};
 use tellwhy_storage::encryption::Seal;
-use tokio::sync::oneshot;
 use tellwhy_storage::{Error, Result};
+use tokio::sync::oneshot;
 
 use crate::Pipeline;
 
@@ -241,7 +241,11 @@ async fn write(pipeline: &Pipeline, writer: &mut Writer, entries: &[Vec<u8>]) ->
             pipeline.inbox.queue(name, bytes);
             return Ok(());
         }
-        if pipeline.catalog.list_in_inbox(&name, seal.id, bytes).await? {
+        if pipeline
+            .catalog
+            .list_in_inbox(&name, seal.id, bytes)
+            .await?
+        {
             return Ok(());
         }
         writer.key = None;

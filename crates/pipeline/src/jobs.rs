@@ -13,8 +13,8 @@ use serde::de::DeserializeOwned;
 use tellwhy_model::{Job, JobKind, JobState};
 use tellwhy_storage::catalog::{Lease, ProjectId};
 use tellwhy_storage::encryption::random;
-use tokio::sync::{Mutex, OwnedMutexGuard};
 use tellwhy_storage::{Error, Result};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::{Caller, Pipeline};
 
@@ -43,7 +43,10 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
         kind: JobKind,
         state: S,
     ) -> Result<Self> {
-        let lock = pipeline.job_locks.0[kind as usize].clone().lock_owned().await;
+        let lock = pipeline.job_locks.0[kind as usize]
+            .clone()
+            .lock_owned()
+            .await;
         let lease = pipeline.catalog.acquire(&lease_name(kind)).await?;
         let job = Job {
             id: hex::encode(random::<6>()?),

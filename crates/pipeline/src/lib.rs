@@ -70,7 +70,13 @@ struct Caches {
 
 impl Pipeline {
     /// With no `master_key`, the folder's own is used, and made if the store is new.
-    pub async fn open(folder: Folder, files: Files, catalog: Catalog, master_key: Option<MasterKey>, is_worker: bool) -> Result<Arc<Self>> {
+    pub async fn open(
+        folder: Folder,
+        files: Files,
+        catalog: Catalog,
+        master_key: Option<MasterKey>,
+        is_worker: bool,
+    ) -> Result<Arc<Self>> {
         let is_marked = catalog_identity::check(&files, &catalog).await?;
         let keys = Keys::open(&folder, &catalog, master_key).await?;
         if !is_marked {

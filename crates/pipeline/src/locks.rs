@@ -1,15 +1,15 @@
 //! Work that one task does at a time, in this process and among all the servers of a store.
 
 use crate::settler;
-use std::sync::Arc;
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use tellwhy_storage::Result;
 use tellwhy_storage::catalog::{Lease, MERGING, SETTLING};
 use tokio::sync::MutexGuard;
-use tellwhy_storage::Result;
 
+use crate::Pipeline;
 use crate::settler::Settler;
-use crate::{ Pipeline};
 
 /// For each job, the epoch of its lease when it was last done here.
 pub type Epochs = parking_lot::Mutex<HashMap<String, i64>>;
@@ -54,7 +54,8 @@ impl Pipeline {
     }
     /// Does a step of a job, unless that is another server's. It may be dropped at any point, as in
     /// a crash.
-    pub async fn run_if_leader<T>(self: &Arc<Self>,
+    pub async fn run_if_leader<T>(
+        self: &Arc<Self>,
         job: &str,
         step: impl Future<Output = T>,
     ) -> Result<Option<T>> {

@@ -1,7 +1,7 @@
 //! How long a record's text, and then the record itself, is kept. Both are counted from its arrival.
 
-use tellwhy_storage::text_life::{NOT_CAPTURED, TextLife};
 use std::time::Duration;
+use tellwhy_storage::text_life::{NOT_CAPTURED, TextLife};
 
 use tellwhy_model::{Capture, TextState, Time, Trace};
 
@@ -10,8 +10,6 @@ use crate::project::settings::ProjectSettings;
 /// Text that may not be kept is still needed to settle the rest of its trace. For that it is held,
 /// unreadable, under a key that is made for this period and destroyed when the next has ended.
 pub const BRIEF_PERIOD: Duration = Duration::from_secs(300);
-
-
 
 fn nanoseconds(days: f64) -> i64 {
     (days * 86_400e9) as i64
@@ -31,8 +29,6 @@ pub struct Retention {
     /// What arrived by then is to be forgotten.
     pub metadata_cutoff: i64,
 }
-
-
 
 impl Retention {
     pub fn of(settings: &ProjectSettings, now: Time) -> Self {
@@ -90,11 +86,8 @@ impl Retention {
         MINUTE.min(self.now.0.saturating_sub(self.text_cutoff) / 100)
     }
 
-    
-
     /// Whether the text is to be off the disk by now.
     pub fn is_spent(&self, life: TextLife) -> bool {
         !self.keeps_some(life) && life.brief_until.unwrap_or(0) <= self.now.0
     }
 }
-

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use tellwhy_storage::folder::FORMAT;
-use tellwhy_storage::catalog::ProjectId;
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::ProjectId;
+use tellwhy_storage::folder::FORMAT;
 
 use crate::compaction::{self, Erasure};
-use crate::{settler, verify, Pipeline};
+use crate::{Pipeline, settler, verify};
 
 /// The caller is the only merger. A damaged segment waits until it is restored.
 pub async fn upgrade_segments(pipeline: &Arc<Pipeline>, project: ProjectId) -> Result<()> {

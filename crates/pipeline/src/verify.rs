@@ -1,35 +1,28 @@
 //! Finds files that are not as they were written. Their segment is set aside: it stays where it is,
 //! and no query reads it until its files are whole again.
 
-use tellwhy_storage::tables::Part;
-use tellwhy_storage::load;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use tellwhy_storage::load;
+use tellwhy_storage::tables::Part;
 
+use tellwhy_api::{DamagedKey, DamagedSegment, MissingData, Verified};
 use tellwhy_model::Time;
-use tellwhy_storage::catalog::{Purpose, SegmentInfo, Snapshot, ProjectId};
+use tellwhy_storage::catalog::{ProjectId, Purpose, SegmentInfo, Snapshot};
 use tellwhy_storage::files::Checksum;
 use tellwhy_storage::segment::{Effort, pack_file};
-use tellwhy_storage::text_pack::PackWriter;
 use tellwhy_storage::text_life::NEVER;
+use tellwhy_storage::text_pack::PackWriter;
 use tellwhy_storage::{Error, Result};
-use tellwhy_api::{Verified, DamagedSegment, DamagedKey, MissingData};
 
-use crate::{inbox, settler, Caller, Pipeline};
 use crate::retention::Retention;
+use crate::{Caller, Pipeline, inbox, settler};
 
 /// It reads every byte, so a read that keeps failing must not keep it running.
 const REST: Duration = Duration::from_secs(600);
 
-
-
-
-
 /// `None` if the project is whole.
-pub async fn missing_data(
-    pipeline: &Pipeline,
-    project: ProjectId,
-) -> Result<Option<MissingData>> {
+pub async fn missing_data(pipeline: &Pipeline, project: ProjectId) -> Result<Option<MissingData>> {
     let damaged_traces = pipeline.catalog.damaged_traces(project).await?;
     let unsettled_traces = settler::unsettled_traces(pipeline, project).await?;
     Ok(
@@ -130,7 +123,9 @@ pub async fn check_inputs(pipeline: &Pipeline, inputs: &Snapshot) -> Result<()> 
 
 /// After a read has met damage.
 pub async fn if_suspect(pipeline: &Pipeline) -> Result<()> {
-    if pipeline.merger.verified
+    if pipeline
+        .merger
+        .verified
         .lock()
         .is_some_and(|last| last.elapsed() < REST)
         || !pipeline.catalog.take_suspicion().await?
@@ -140,7 +135,11 @@ pub async fn if_suspect(pipeline: &Pipeline) -> Result<()> {
     let mut faults = Vec::new();
     for (project, _) in pipeline.catalog.projects().await? {
         faults.extend(
-            set_aside_damaged(pipeline, &pipeline.catalog.snapshot(project).await?.segments).await?,
+            set_aside_damaged(
+                pipeline,
+                &pipeline.catalog.snapshot(project).await?.segments,
+            )
+            .await?,
         );
     }
     *pipeline.merger.verified.lock() = faults.is_empty().then(Instant::now);
@@ -282,14 +281,21 @@ async fn take_back(
     let _settling_lock = pipeline.lock_settling().await?;
     let indexed = pipeline.catalog.indexed_in(project, segment).await?;
     let heads = load::heads_in(&pipeline.files, std::slice::from_ref(segment)).await?;
-    let mut outdated: Vec<_> = heads.iter().filter(|head| head.part != Part::Closed).map(|head| head.seq).collect();
+    let mut outdated: Vec<_> = heads
+        .iter()
+        .filter(|head| head.part != Part::Closed)
+        .map(|head| head.seq)
+        .collect();
     let superseded = pipeline.catalog.snapshot(project).await?.superseded;
     outdated.retain(|seq| {
         indexed.binary_search_by_key(seq, |(_, seq)| *seq).is_err()
             && superseded.binary_search(seq).is_err()
     });
     settler::rejoin(pipeline, project, &only(segment), &outdated).await?;
-    Ok(pipeline.catalog.take_back(project, segment, &outdated).await?)
+    Ok(pipeline
+        .catalog
+        .take_back(project, segment, &outdated)
+        .await?)
 }
 
 async fn give_up(pipeline: &Pipeline, project: ProjectId, segment: &SegmentInfo) -> Result<()> {

@@ -3,10 +3,10 @@
 
 use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
+use tellwhy_api::Pick;
 use tellwhy_model::{JudgeStatus, Judgement, Money, TextState, Usage, score_keys as key};
 use tellwhy_quality::{Case, Rubric};
 use tellwhy_store::{Caller, Error, ProjectId, Reader};
-use tellwhy_api::Pick;
 use utoipa::ToSchema;
 
 use crate::App;

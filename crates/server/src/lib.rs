@@ -95,6 +95,11 @@ impl App {
         &self.owner_token
     }
 
+    /// Fires and resolves a project's alerts, once. [`Background`] does this in a server.
+    pub async fn check_alerts(&self, project: tellwhy_store::ProjectId) -> Result<(), ErrorBody> {
+        alerts::check(self, project).await.map(drop)
+    }
+
     pub fn router(&self) -> Router {
         self.router_with(Router::new())
     }

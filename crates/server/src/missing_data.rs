@@ -15,6 +15,14 @@ pub const MISSING_DATA_HEADER: &str = "x-tellwhy-missing-data";
 
 pub(crate) const WARNING: &str = "Some traces are set aside as damaged, so this answer may be incomplete; `tellwhy verify` says what to do.";
 
+/// The field `missing_data`, which each answer about traces has while some are set aside.
+#[derive(serde::Serialize, utoipa::ToSchema)]
+pub(crate) struct MissingDataNote {
+    /// How many. Null for a key that is bound to a tenant, since the count is of all tenants' traces.
+    traces: Option<u64>,
+    warning: &'static str,
+}
+
 /// This is asked after the answer is made, since a segment may be set aside while it is.
 pub(crate) async fn mark(app: &App, caller: &Caller, response: Response) -> Response {
     let missing = match app.store.missing_data(caller.project).await {
@@ -33,14 +41,17 @@ pub(crate) async fn mark(app: &App, caller: &Caller, response: Response) -> Resp
     {
         return Response::from_parts(parts, body);
     }
-    // The count is of all tenants' traces.
+
     let traces = caller
         .tenant
         .is_none()
         .then_some(missing.damaged_traces + missing.unsettled_traces);
     let opening = format!(
         r#"{{"missing_data":{},"#,
-        json!({ "traces": traces, "warning": WARNING })
+        json!(MissingDataNote {
+            traces,
+            warning: WARNING
+        })
     );
 
     // Every answer is an object with at least one field, and the new field goes in the place of its

@@ -1,7 +1,7 @@
 //! Which two releases to compare, where nobody has said.
 
-use tellwhy_model::{Condition, words_of};
 use tellwhy_api::Release;
+use tellwhy_model::{Condition, words_of};
 
 /// `releases` are the latest first, as they are everywhere in this file.
 pub(crate) struct Pair<'a> {

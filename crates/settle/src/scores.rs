@@ -1,12 +1,12 @@
 //! Scores that were sent: on a span, in its events, or as log records, which is also how the API
 //! and the judge add theirs.
 
-use tellwhy_model::{Records, TraceId, sha256};
 use serde_json::Value as Json;
 use tellwhy_model::{
     Attributes, JudgeStatus, Judgement, LogRecord, Score, SpanRecord, Time, Trace, Usage,
     score_keys as key,
 };
+use tellwhy_model::{Records, TraceId, sha256};
 
 use crate::text::{NO_TEXT, PieceInterner};
 use crate::{content, tenancy};

@@ -17,7 +17,10 @@ async fn read_mark(files: &Files) -> Result<Option<(String, u32)>> {
     let Some(identity) = lines.next() else {
         return Ok(None);
     };
-    match lines.next().map_or(Some(1), |line| line.strip_prefix("format ")?.parse().ok()) {
+    match lines
+        .next()
+        .map_or(Some(1), |line| line.strip_prefix("format ")?.parse().ok())
+    {
         Some(format) if format <= FORMAT => Ok(Some((identity.to_owned(), format))),
         Some(newer) => Err(Error::Storage(format!(
             "the files in {} have format {newer}, and this tellwhy reads up to {FORMAT}; upgrade tellwhy. Nothing was changed",
@@ -33,7 +36,9 @@ pub async fn read(files: &Files) -> Result<Option<String>> {
 }
 
 pub async fn write(files: &Files, identity: &str) -> Result<()> {
-    files.put(FILE, format!("{identity}\nformat {FORMAT}\n").into()).await?;
+    files
+        .put(FILE, format!("{identity}\nformat {FORMAT}\n").into())
+        .await?;
     files.sync(vec![FILE.into()]).await
 }
 
@@ -45,7 +50,9 @@ pub async fn check(files: &Files, catalog: &Catalog) -> Result<bool> {
     }
     match read_mark(files).await? {
         None if !expects_files => Ok(false),
-        Some((identity, format)) if Some(&identity) == catalog.identity().await?.as_ref() => Ok(format == FORMAT),
+        Some((identity, format)) if Some(&identity) == catalog.identity().await?.as_ref() => {
+            Ok(format == FORMAT)
+        }
         _ => Err(Error::Storage(format!(
             "the files in {} do not belong with this catalog, or are a copy that was not finished; \
              give the --store and --catalog that were used together. Nothing was changed",

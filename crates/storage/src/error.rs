@@ -1,7 +1,7 @@
 //! What can go wrong in storage, in the few kinds that a caller treats differently.
 
-use parquet::errors::ParquetError;
 use arrow::error::ArrowError;
+use parquet::errors::ParquetError;
 use std::fmt::Display;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -42,7 +42,9 @@ impl Error {
             }
             None => causes().any(|cause| {
                 // Parquet wraps what the object store reports. Any other fault of its own is one of the bytes.
-                cause.is::<ParquetError>() || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_))) || cause.is::<postcard::Error>()
+                cause.is::<ParquetError>()
+                    || matches!(cause.downcast_ref(), Some(ArrowError::ParquetError(_)))
+                    || cause.is::<postcard::Error>()
                     || matches!(
                         cause.downcast_ref(),
                         Some(sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_))

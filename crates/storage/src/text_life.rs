@@ -58,4 +58,3 @@ impl TextLife {
         self.text_until != NOT_CAPTURED
     }
 }
-

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tellwhy_model::{Time, AuditEntry, JobKind};
-use tellwhy_pipeline::jobs::JobRun;
-use tellwhy_pipeline::{settler, Pipeline};
-use tellwhy_pipeline::verify::verify;
-use tellwhy_pipeline::project::prices;
 use tellwhy_api::{Repriced, Verified};
+use tellwhy_model::{AuditEntry, JobKind, Time};
+use tellwhy_pipeline::jobs::JobRun;
+use tellwhy_pipeline::project::prices;
+use tellwhy_pipeline::verify::verify;
+use tellwhy_pipeline::{Pipeline, settler};
 
 use crate::{Caller, Error, PriceSource, Result, Store};
 
@@ -99,8 +99,9 @@ impl Admin {
         self.log("reprice", "").await?;
         let caller = self.caller.clone();
         let work = async move |pipeline: Arc<Pipeline>| {
-            let repricing =
-                settler::Repricing::until(pipeline.catalog.snapshot(caller.project).await?.next_seq);
+            let repricing = settler::Repricing::until(
+                pipeline.catalog.snapshot(caller.project).await?.next_seq,
+            );
             settler::reprice(JobRun::start(pipeline, &caller, JobKind::Reprice, repricing).await?)
                 .await
         };

@@ -76,7 +76,10 @@ macro_rules! from_storage {
     )+};
 }
 
-from_storage!(ParquetError, ArrowError, sqlx::Error,
+from_storage!(
+    ParquetError,
+    ArrowError,
+    sqlx::Error,
     object_store::Error,
     std::io::Error,
     serde_json::Error,

@@ -40,7 +40,9 @@ pub use tellwhy_pipeline::Caller;
 pub use tellwhy_pipeline::compaction::TIME_LIMIT;
 pub use tellwhy_pipeline::inbox::Prepared;
 pub use tellwhy_pipeline::project::prices::PriceSource;
-pub use tellwhy_pipeline::project::settings::{AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings};
+pub use tellwhy_pipeline::project::settings::{
+    AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings,
+};
 pub use tellwhy_storage::catalog::{Backlog, ProjectId};
 pub use tellwhy_storage::encryption::{MasterKey, random_token};
 pub use tellwhy_storage::files::Requests;
@@ -84,14 +86,24 @@ impl Store {
             Some(url) => Catalog::at(url).await?,
             None => Catalog::in_folder(&folder).await?,
         };
-        let engine = Engine::for_server(&files, options.query_memory_mib)?.with_scheduler(options.scheduler);
+        let engine =
+            Engine::for_server(&files, options.query_memory_mib)?.with_scheduler(options.scheduler);
         let catalog = catalog.with_time(options.time);
         let store = Self {
-            pipeline: Pipeline::open(folder, files, catalog, options.master_key, options.is_worker).await?,
+            pipeline: Pipeline::open(
+                folder,
+                files,
+                catalog,
+                options.master_key,
+                options.is_worker,
+            )
+            .await?,
             engine: Arc::new(engine),
             read_budget: Arc::new(query::ReadBudget::new(options.query_memory_mib)),
         };
-        store.detached(async |pipeline| upgrade::run(&pipeline).await).await?;
+        store
+            .detached(async |pipeline| upgrade::run(&pipeline).await)
+            .await?;
         Ok(store)
     }
 
@@ -105,7 +117,8 @@ impl Store {
 
     /// Returns once the records would outlast a power cut.
     pub async fn accept(&self, caller: &Caller, records: Records) -> Result<()> {
-        self.append(self.prepare(caller, records, |_, _| ()).await?.0).await
+        self.append(self.prepare(caller, records, |_, _| ()).await?.0)
+            .await
     }
 
     /// The first half of [`Self::accept`], which is work for a core. `also` is shown the records
@@ -148,7 +161,10 @@ impl Store {
     }
 
     /// What the project's answers leave out. `None` if it is whole.
-    pub async fn missing_data(&self, project: ProjectId) -> Result<Option<tellwhy_api::MissingData>> {
+    pub async fn missing_data(
+        &self,
+        project: ProjectId,
+    ) -> Result<Option<tellwhy_api::MissingData>> {
         Ok(verify::missing_data(&self.pipeline, project).await?)
     }
 
@@ -159,18 +175,21 @@ impl Store {
 
     /// Settles the traces whose time has come. True if there is more to do at once.
     pub async fn settle_due(&self) -> Result<bool> {
-        self.detached(async |pipeline| settler::run(&pipeline, Urgency::Due).await).await
+        self.detached(async |pipeline| settler::run(&pipeline, Urgency::Due).await)
+            .await
     }
 
     /// Settles all that has been acknowledged, so that the next read sees it.
     pub async fn settle_all(&self) -> Result<()> {
-        self.detached(async |pipeline| settler::flush(&pipeline).await).await
+        self.detached(async |pipeline| settler::flush(&pipeline).await)
+            .await
     }
 
     /// Merges one run of segments, and deletes files that no reader can still need. True if it
     /// merged.
     pub async fn compact(&self) -> Result<bool> {
-        self.detached(async |pipeline| compaction::run(&pipeline).await).await
+        self.detached(async |pipeline| compaction::run(&pipeline).await)
+            .await
     }
 
     /// Takes what retention has ended off the disk, and destroys the keys whose time has passed.
@@ -184,7 +203,11 @@ impl Store {
 
     /// Does a step of a job, unless that is another server's. It may be dropped at any point, as in
     /// a crash.
-    pub async fn run_if_leader<T>(&self, job: &str, step: impl Future<Output = T>) -> Result<Option<T>> {
+    pub async fn run_if_leader<T>(
+        &self,
+        job: &str,
+        step: impl Future<Output = T>,
+    ) -> Result<Option<T>> {
         Ok(self.pipeline.run_if_leader(job, step).await?)
     }
 
@@ -198,7 +221,10 @@ impl Store {
 
     /// Whether the caller may make changes is for the server to check.
     pub fn admin(&self, caller: Caller) -> Admin {
-        Admin { store: self.clone(), caller }
+        Admin {
+            store: self.clone(),
+            caller,
+        }
     }
 
     /// Call it when no reader is left. What is not settled stays in the inbox for the next start.
@@ -213,7 +239,9 @@ impl Store {
         E: Into<Error> + Send + 'static,
         F: Future<Output = Result<T, E>> + Send + 'static,
     {
-        let done = tokio::spawn(work(self.pipeline.clone())).await?.map_err(Into::into);
+        let done = tokio::spawn(work(self.pipeline.clone()))
+            .await?
+            .map_err(Into::into);
         if matches!(done, Err(Error::Damaged(_))) {
             self.suspect_damage().await;
         }

@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use tellwhy_storage::folder::FORMAT;
-use tellwhy_pipeline::upgrade::upgrade_segments;
 use tellwhy_pipeline::Pipeline;
+use tellwhy_pipeline::upgrade::upgrade_segments;
+use tellwhy_storage::folder::FORMAT;
 
+use crate::Result;
 use crate::features::findings::table::FindingTable;
 use crate::features::findings::upgrade_findings;
-use crate::Result;
 
 pub(crate) async fn run(pipeline: &Arc<Pipeline>) -> Result<()> {
     for (project, _) in pipeline.catalog.projects().await? {

@@ -1,19 +1,19 @@
 //! Writes one segment from several, streaming.
 
-use tellwhy_storage::scan;
 use std::collections::BTreeSet;
+use tellwhy_storage::scan;
 
 use arrow::array::{AsArray, BooleanArray, RecordBatch};
 use arrow::compute::filter_record_batch;
 use arrow::datatypes::Int64Type;
-use parquet::arrow::AsyncArrowWriter;
 use futures::TryStreamExt;
-use tellwhy_storage::catalog::{SegmentInfo, Snapshot, ProjectId};
+use parquet::arrow::AsyncArrowWriter;
+use tellwhy_storage::catalog::{ProjectId, SegmentInfo, Snapshot};
 use tellwhy_storage::segment::{self, Effort, Table};
-use tellwhy_storage::text_pack::{Pack, PackWriter, PieceNumber, Slot};
-use tokio::io::AsyncWriteExt;
 use tellwhy_storage::tables::{self, TableLayout};
+use tellwhy_storage::text_pack::{Pack, PackWriter, PieceNumber, Slot};
 use tellwhy_storage::{Error, Result};
+use tokio::io::AsyncWriteExt;
 
 use super::RowFilter;
 use crate::Pipeline;
@@ -100,7 +100,13 @@ async fn merge_table(
         table.schema(),
         Some(tables::writer_properties(table, Effort::Compact)),
     )?;
-    let columns: Vec<_> = table.layout().schema.fields().iter().map(|field| field.name().as_str()).collect();
+    let columns: Vec<_> = table
+        .layout()
+        .schema
+        .fields()
+        .iter()
+        .map(|field| field.name().as_str())
+        .collect();
     let mut rows = 0;
     for segment in &inputs.segments {
         let mut batches = scan::stream(&pipeline.files, segment, table, &columns, &[]).await?;

@@ -10,14 +10,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tellwhy_model::Time;
-use tellwhy_storage::catalog::{Purpose, SegmentInfo, Snapshot, ProjectId};
-use tellwhy_storage::{segment, Error, Result};
+use tellwhy_storage::catalog::{ProjectId, Purpose, SegmentInfo, Snapshot};
 use tellwhy_storage::text_pack::Pack;
+use tellwhy_storage::{Error, Result, segment};
 
 use self::row_filter::RowFilter;
 
-use crate::{inbox, settler, verify, Pipeline};
 use crate::retention::brief_period;
+use crate::{Pipeline, inbox, settler, verify};
 
 pub use self::row_filter::Erasure;
 pub use self::strays::remove_strays;
@@ -59,7 +59,11 @@ async fn merge_next(pipeline: &Arc<Pipeline>, project: ProjectId) -> Result<bool
         pipeline.merger.unmergeable.lock().contains(&segment.name)
     });
     snapshot.damaged.extend(unmergeable);
-    let pace = plan::Pace::of(&snapshot, inbox::backlog(pipeline).await?.lag, pipeline.now());
+    let pace = plan::Pace::of(
+        &snapshot,
+        inbox::backlog(pipeline).await?.lag,
+        pipeline.now(),
+    );
     let Some(run) = plan::next(&snapshot, pace) else {
         return Ok(false);
     };
@@ -68,7 +72,11 @@ async fn merge_next(pipeline: &Arc<Pipeline>, project: ProjectId) -> Result<bool
     for segment in &inputs.segments {
         if has_damaged_key(pipeline, segment).await {
             // A merge would lose the text under that key, which a restored key could still open.
-            pipeline.merger.unmergeable.lock().insert(segment.name.clone());
+            pipeline
+                .merger
+                .unmergeable
+                .lock()
+                .insert(segment.name.clone());
             return Ok(true);
         }
     }

@@ -1,14 +1,14 @@
 //! What a rewrite leaves out: superseded rows, and what retention or an erasure has ended.
 
-use tellwhy_storage::tables::Part;
-use tellwhy_storage::load::{self, Head};
 use tellwhy_model::TraceId;
-use tellwhy_storage::catalog::{Seq, Snapshot};
-use tellwhy_storage::text_life::{NEVER, };
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{Seq, Snapshot};
+use tellwhy_storage::load::{self, Head};
+use tellwhy_storage::tables::Part;
+use tellwhy_storage::text_life::NEVER;
 
-use crate::retention::Retention;
 use crate::Pipeline;
+use crate::retention::Retention;
 
 /// Each has the sorted numbers of the rows.
 #[derive(Clone, Debug)]
@@ -36,8 +36,6 @@ pub(super) struct Left {
     pub text_due: i64,
 }
 
-
-
 impl RowFilter {
     pub(super) async fn new(
         pipeline: &Pipeline,
@@ -63,7 +61,15 @@ impl RowFilter {
             forgotten: Vec::new(),
             left,
         };
-        for Head { id, seq, part, spans, life, .. } in load::heads_in(&pipeline.files, &inputs.segments).await? {
+        for Head {
+            id,
+            seq,
+            part,
+            spans,
+            life,
+            ..
+        } in load::heads_in(&pipeline.files, &inputs.segments).await?
+        {
             // The settler empties a closed part first, since its trace's sums change with that.
             let counts_elsewhere = part == Part::Closed && spans > 0;
             let has_expired = life.last_arrival() <= retention.metadata_cutoff && !counts_elsewhere;

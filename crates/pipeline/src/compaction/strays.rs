@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use object_store::ObjectMeta;
 use tellwhy_model::Time;
 use tellwhy_storage::catalog::SegmentInfo;
-use tellwhy_storage::{segment, Error, Result};
+use tellwhy_storage::{Error, Result, segment};
 
-use crate::{inbox, verify, Pipeline};
+use crate::{Pipeline, inbox, verify};
 
 /// A file this old is no longer on its way into the catalog.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -24,7 +24,9 @@ pub async fn remove_strays(pipeline: &Pipeline) -> Result<()> {
 
 /// For the only merger, while other work goes on.
 pub(super) async fn remove_old(pipeline: &Pipeline) -> Result<()> {
-    if pipeline.merger.swept
+    if pipeline
+        .merger
+        .swept
         .lock()
         .is_some_and(|last| last.elapsed() < ABANDONED)
     {
@@ -95,9 +97,11 @@ async fn sweep(pipeline: &Pipeline, may_go: impl Fn(&ObjectMeta) -> bool) -> Res
                  or restore the whole backup into an empty place"
             )));
         }
-        let faults =
-            verify::set_aside_damaged(pipeline, &snapshot.only(|segment| !is_whole(segment)).segments)
-                .await?;
+        let faults = verify::set_aside_damaged(
+            pipeline,
+            &snapshot.only(|segment| !is_whole(segment)).segments,
+        )
+        .await?;
         // What is missing may have been merged into one of these, of which an older catalog would
         // not know.
         if faults.is_empty() && snapshot.damaged.is_empty() {

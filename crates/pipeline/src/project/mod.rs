@@ -3,23 +3,23 @@
 pub mod prices;
 pub mod settings;
 
-use tellwhy_storage::catalog::Catalog;
 use std::collections::HashMap;
 use std::sync::Arc;
+use tellwhy_storage::catalog::Catalog;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tellwhy_ingest::Redactor;
-use tellwhy_model::{Condition, };
+use tellwhy_model::Condition;
 use tellwhy_quality::Signals;
 use tellwhy_settle::Rules;
-use tokio::sync::Mutex;
-use tellwhy_storage::{Error, Result};
 use tellwhy_storage::catalog::ProjectId;
+use tellwhy_storage::{Error, Result};
+use tokio::sync::Mutex;
 
-use tellwhy_model::FilterError;
-use crate::retention::Retention;
-use crate::project::settings::ProjectSettings;
 use crate::Pipeline;
+use crate::project::settings::ProjectSettings;
+use crate::retention::Retention;
+use tellwhy_model::FilterError;
 
 const SETTING: &str = "project";
 
@@ -42,7 +42,11 @@ impl Project {
         let hasher = pipeline.keys.hasher(id).await?;
         let redactor = Redactor::new(&settings.patterns, hasher.clone()).map_err(Error::Invalid)?;
         let signals = Signals::new(settings.signals.clone()).map_err(Error::Invalid)?;
-        let success = settings.success.iter().map(|condition| condition.parse()).collect::<Result<Vec<_>, FilterError>>();
+        let success = settings
+            .success
+            .iter()
+            .map(|condition| condition.parse())
+            .collect::<Result<Vec<_>, FilterError>>();
         let success = success.map_err(|error| Error::Invalid(error.0))?;
         Ok(Arc::new(Self {
             redactor,

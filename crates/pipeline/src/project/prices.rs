@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use tellwhy_billing::Prices;
-use tokio::sync::Mutex;
-use tellwhy_storage::{Error, Result};
 use tellwhy_storage::catalog::ProjectId;
+use tellwhy_storage::{Error, Result};
+use tokio::sync::Mutex;
 
 use crate::Pipeline;
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use tellwhy_billing::{Earlier, Prices};
 use tellwhy_model::{Money, Trace};
-use tellwhy_storage::catalog::{Seq, Snapshot, ProjectId};
-use tokio::task::spawn_blocking;
+use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Seq, Snapshot};
 use tellwhy_storage::load::{self, Row};
 use tellwhy_storage::tables::Part;
-use tellwhy_storage::Result;
+use tokio::task::spawn_blocking;
 
 use super::commit::again;
 use super::long::{LongTraces, Relatives};

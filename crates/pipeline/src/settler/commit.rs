@@ -4,9 +4,9 @@
 use std::sync::{Arc, LazyLock};
 
 use tellwhy_model::{Records, Time, TraceId};
-use tellwhy_storage::catalog::{Seq, Snapshot, ProjectId};
-use tokio::task::spawn_blocking;
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Seq, Snapshot};
+use tokio::task::spawn_blocking;
 
 use super::billing::{Pricing, bill_and_store};
 use super::long;

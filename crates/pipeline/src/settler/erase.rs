@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tellwhy_storage::catalog::{Seq, ProjectId};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Seq};
 
 use super::storing::store;
 use super::work::Stored;

@@ -1,13 +1,13 @@
 //! Retention for a trace whose records came at different times. Compaction can only keep or drop a
 //! row whole, so such a trace is settled again without what has expired.
 
-use tellwhy_storage::catalog::KeyId;
-use tellwhy_storage::tables::Part;
-use tellwhy_storage::load::{self, Head};
 use std::sync::Arc;
+use tellwhy_storage::catalog::KeyId;
+use tellwhy_storage::load::{self, Head};
+use tellwhy_storage::tables::Part;
 
-use tellwhy_storage::catalog::{SegmentInfo, ProjectId};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, SegmentInfo};
 
 use super::commit::on_every_core;
 use super::storing::store;
@@ -26,7 +26,13 @@ pub async fn expire_in_part(
         .snapshot(id)
         .await?
         .only(|other| other.name == segment.name);
-    let has_expired_in_part = |Head { life, key, part, spans, .. }: &&Head| {
+    let has_expired_in_part = |Head {
+                                   life,
+                                   key,
+                                   part,
+                                   spans,
+                                   ..
+                               }: &&Head| {
         let straddles = |first: i64, cutoff: i64| first <= cutoff && life.last_arrival() > cutoff;
         let has_text = *key != KeyId::default();
         (has_text && straddles(life.text_arrival(), retention.text_cutoff))
@@ -34,7 +40,11 @@ pub async fn expire_in_part(
             || (*part == Part::Closed && *spans > 0 && life.arrived <= retention.metadata_cutoff)
     };
     let heads = load::heads_in(&pipeline.files, &only.segments).await?;
-    let seqs: Vec<_> = heads.iter().filter(has_expired_in_part).map(|head| head.seq).collect();
+    let seqs: Vec<_> = heads
+        .iter()
+        .filter(has_expired_in_part)
+        .map(|head| head.seq)
+        .collect();
     for seqs in only.in_steps(&seqs) {
         let _settling_lock = pipeline.lock_settling().await?;
         let snapshot = pipeline.catalog.snapshot(id).await?;

@@ -20,13 +20,13 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use quarantine::Quarantine;
 use tellwhy_storage::catalog::SETTLING;
 use tellwhy_storage::{Error, Result};
-use quarantine::Quarantine;
 use waiting::Waiting;
 
-use crate::inbox::{self, InboxFile};
 use crate::Pipeline;
+use crate::inbox::{self, InboxFile};
 
 pub use erase::erase_from_shared;
 pub use expire::expire_in_part;

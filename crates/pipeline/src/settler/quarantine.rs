@@ -6,8 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tellwhy_model::TraceId;
-use tellwhy_storage::{Error, Result};
 use tellwhy_storage::catalog::ProjectId;
+use tellwhy_storage::{Error, Result};
 
 use super::commit::{Arrival, commit};
 use crate::Pipeline;

@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tellwhy_storage::catalog::{Seq, Snapshot, ProjectId};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Seq, Snapshot};
 
 use super::billing::{Pricing, bill_and_store};
 use super::work::Stored;

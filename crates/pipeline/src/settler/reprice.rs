@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_storage::catalog::Seq;
-use tellwhy_storage::Result;
 use tellwhy_api::Repriced;
+use tellwhy_storage::Result;
+use tellwhy_storage::catalog::Seq;
 
 use super::billing::{Pricing, bill_and_store};
 use super::commit::again;
@@ -13,7 +13,6 @@ use crate::jobs::JobRun;
 
 /// Ingest goes on between one step and the next.
 const TRACES_A_STEP: usize = 2000;
-
 
 /// The job's checkpoint.
 #[derive(Serialize, Deserialize)]

@@ -3,11 +3,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tellwhy_storage::tables::Part;
 use tellwhy_model::{Origin, Records, TraceId, shortened};
 use tellwhy_settle::{Claims, apart_from};
-use tellwhy_storage::catalog::{Snapshot, ProjectId};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Snapshot};
+use tellwhy_storage::tables::Part;
 
 use super::commit::Arrival;
 use super::work::Stored;

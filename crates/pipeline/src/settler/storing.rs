@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use tellwhy_storage::catalog::{Indexed, Snapshot, ProjectId};
-use tellwhy_storage::tables::{self, ClosedParts, NewTrace, Part};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{Indexed, ProjectId, Snapshot};
+use tellwhy_storage::tables::{self, ClosedParts, NewTrace, Part};
 
 use super::long::LongTraces;
 use super::work::SettledTrace;
-use crate::retention::brief_period;
 use crate::Pipeline;
+use crate::retention::brief_period;
 
 /// For traces that are not billed again.
 pub(super) async fn store(

@@ -7,14 +7,14 @@ use arrow::datatypes::TimestampNanosecondType;
 use futures::TryStreamExt;
 use tellwhy_billing::{LOG_SLACK_NS, twin_keys};
 use tellwhy_model::Trace;
+use tellwhy_storage::Result;
 use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::tables::TWIN_LIKENESS_COLUMNS;
-use tellwhy_storage::Result;
 
+use crate::Pipeline;
 use tellwhy_storage::Error;
 use tellwhy_storage::scan::{self, Test};
 use tellwhy_storage::segment::Table;
-use crate::Pipeline;
 
 /// Calls that lie further apart, in nanoseconds, are looked for apart.
 const LEAST_GAP: i64 = 600_000_000_000;
@@ -91,33 +91,79 @@ impl Calls {
 }
 
 pub async fn find(pipeline: &Pipeline, snapshot: &Snapshot, calls: Calls) -> Result<Vec<Seq>> {
-    let columns = [&["scope", "start_time", "twin_start", "seq", "twin_end", "twin_response"][..], &TWIN_LIKENESS_COLUMNS].concat();
+    let columns = [
+        &[
+            "scope",
+            "start_time",
+            "twin_start",
+            "seq",
+            "twin_end",
+            "twin_response",
+        ][..],
+        &TWIN_LIKENESS_COLUMNS,
+    ]
+    .concat();
     let mut seqs = BTreeSet::new();
     for (from, to) in calls.periods() {
         let until = to.saturating_add(LOG_SLACK_NS);
-        let tests = [Test::within("twin_end", from + 1..=i64::MAX), Test::within("start_time", i64::MIN..=until)];
-        for segment in snapshot.segments.iter().filter(|segment| segment.earliest < until && from - LOG_SLACK_NS <= segment.latest) {
-            let mut batches = scan::stream(&pipeline.files, segment, Table::Spans, &columns, &tests).await?;
+        let tests = [
+            Test::within("twin_end", from + 1..=i64::MAX),
+            Test::within("start_time", i64::MIN..=until),
+        ];
+        for segment in snapshot
+            .segments
+            .iter()
+            .filter(|segment| segment.earliest < until && from - LOG_SLACK_NS <= segment.latest)
+        {
+            let mut batches =
+                scan::stream(&pipeline.files, segment, Table::Spans, &columns, &tests).await?;
             while let Some(batch) = batches.try_next().await? {
                 seqs.extend(matching(&calls, &batch).ok_or_else(|| Error::damaged(&segment.name))?);
             }
         }
     }
-    Ok(seqs.into_iter().filter(|seq| snapshot.is_live(*seq)).collect())
+    Ok(seqs
+        .into_iter()
+        .filter(|seq| snapshot.is_live(*seq))
+        .collect())
 }
 
 fn matching(calls: &Calls, batch: &RecordBatch) -> Option<Vec<Seq>> {
     let scopes = batch.column(0).as_string_opt::<i32>()?;
-    let start_times = batch.column(1).as_primitive_opt::<TimestampNanosecondType>()?;
-    let numbers: Vec<&Int64Array> = batch.columns()[2..].iter().map(|column| column.as_primitive_opt()).collect::<Option<_>>()?;
+    let start_times = batch
+        .column(1)
+        .as_primitive_opt::<TimestampNanosecondType>()?;
+    let numbers: Vec<&Int64Array> = batch.columns()[2..]
+        .iter()
+        .map(|column| column.as_primitive_opt())
+        .collect::<Option<_>>()?;
     let [starts, seqs, ends, keys @ ..] = &numbers[..] else {
         return None;
     };
     let meets = |row: &usize| {
         // Format 1 has no `twin_start`.
-        let start = if starts.is_valid(*row) { starts.value(*row) } else { start_times.value(*row) };
-        let mut keys = keys.iter().enumerate().filter(|(_, column)| column.is_valid(*row));
-        keys.any(|(kind, column)| calls.meets((kind, column.value(*row)), scopes.value(*row), start, ends.value(*row)))
+        let start = if starts.is_valid(*row) {
+            starts.value(*row)
+        } else {
+            start_times.value(*row)
+        };
+        let mut keys = keys
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.is_valid(*row));
+        keys.any(|(kind, column)| {
+            calls.meets(
+                (kind, column.value(*row)),
+                scopes.value(*row),
+                start,
+                ends.value(*row),
+            )
+        })
     };
-    Some((0..batch.num_rows()).filter(meets).map(|row| seqs.value(row)).collect())
+    Some(
+        (0..batch.num_rows())
+            .filter(meets)
+            .map(|row| seqs.value(row))
+            .collect(),
+    )
 }

@@ -1,10 +1,10 @@
 //! Settles the traces of an older format again, with their costs as they are.
 
-use tellwhy_storage::load;
 use std::sync::Arc;
+use tellwhy_storage::load;
 
-use tellwhy_storage::catalog::{SegmentInfo, ProjectId};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, SegmentInfo};
 
 use super::commit::again;
 use super::storing::store;
@@ -22,7 +22,11 @@ pub async fn upgrade_traces(
         .snapshot(project)
         .await?
         .only(|other| other.name == segment.name);
-    let seqs: Vec<_> = load::heads_in(&pipeline.files, &only.segments).await?.iter().map(|head| head.seq).collect();
+    let seqs: Vec<_> = load::heads_in(&pipeline.files, &only.segments)
+        .await?
+        .iter()
+        .map(|head| head.seq)
+        .collect();
     for seqs in only.in_steps(&seqs) {
         let _settling_lock = pipeline.lock_settling().await?;
         let snapshot = pipeline.catalog.snapshot(project).await?;

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use tellwhy_model::{Records, Time, TraceId};
-use tellwhy_storage::catalog::{Catalog, Indexed, ProjectId};
 use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{Catalog, Indexed, ProjectId};
 
 use super::commit::Arrival;
 use crate::inbox::Entry;

@@ -3,18 +3,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tellwhy_model::{Capture, Clock, Dimension, LogRecord, Records, SpanId, TextState, Time, Trace, TraceId};
-use tellwhy_settle::{AttributeMaps, Erased, Rules, Skeleton, Textless, erase_text, settle, settle_beside};
+use tellwhy_model::{
+    Capture, Clock, Dimension, LogRecord, Records, SpanId, TextState, Time, Trace, TraceId,
+};
+use tellwhy_settle::{
+    AttributeMaps, Erased, Rules, Skeleton, Textless, erase_text, settle, settle_beside,
+};
+use tellwhy_storage::Result;
 use tellwhy_storage::catalog::{KeyId, Seq, Snapshot};
 use tellwhy_storage::load::{self, StoredTrace};
-use tellwhy_storage::text_life::TextLife;
 use tellwhy_storage::tables::{LateArrivals, Packed, Part};
-use tellwhy_storage::Result;
+use tellwhy_storage::text_life::TextLife;
 
 use super::commit::Arrival;
+use crate::Pipeline;
 use crate::project::Project;
 use crate::retention::Retention;
-use crate::Pipeline;
 
 pub(crate) struct SettledTrace {
     pub settled: Packed,
@@ -102,7 +106,8 @@ impl Stored {
             .await?
             .into_iter()
             .map(|row| (TextState::Kept, row));
-        let traces = load::restore(&pipeline.files, &pipeline.keys, snapshot, rows.collect()).await?;
+        let traces =
+            load::restore(&pipeline.files, &pipeline.keys, snapshot, rows.collect()).await?;
         let lacks_text = |stored: &&StoredTrace| {
             stored.text != TextState::Kept || stored.trace.spans.iter().any(|span| span.text_erased)
         };

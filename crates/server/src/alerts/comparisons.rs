@@ -3,9 +3,9 @@
 
 use std::time::Duration;
 
+use tellwhy_api::{Alert, AlertKind, Release};
 use tellwhy_diagnose::{Diagnosis, Family, Looks, Movement, Status, Verdict};
 use tellwhy_model::{Condition, Time};
-use tellwhy_api::{Alert, AlertKind, Release};
 
 use super::{AlertCheck, DAY, before, between};
 use crate::error::ApiError;

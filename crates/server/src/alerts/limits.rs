@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
+use tellwhy_api::{Alert, AlertKind};
 use tellwhy_diagnose::{Looks, Unit};
 use tellwhy_model::{Condition, Time};
-use tellwhy_api::{Alert, AlertKind};
 
 use super::{AlertCheck, DAY, before, between, written};
 use crate::error::ApiError;

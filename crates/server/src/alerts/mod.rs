@@ -6,8 +6,8 @@ mod webhook;
 
 use std::time::Duration;
 
-use tellwhy_model::{Condition, Time};
 use tellwhy_api::{AlertKind, Release};
+use tellwhy_model::{Condition, Time};
 use tellwhy_store::{Caller, ProjectId, Reader};
 
 use crate::App;

@@ -2,8 +2,8 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Condition, Time};
 pub use tellwhy_model::AuditEntry;
+use tellwhy_model::{Condition, Time};
 use utoipa::ToSchema;
 
 use super::change::Change;

@@ -1,7 +1,7 @@
 //! `GET /calibrate`
 
-use tellwhy_model::Condition;
 pub use tellwhy_api::{Calibrated, Calibrations};
+use tellwhy_model::Condition;
 
 use super::read::{Read, answer};
 use crate::error::{ApiResult, Code, ErrorBody};

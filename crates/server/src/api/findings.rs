@@ -4,8 +4,8 @@ use axum::Json;
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
 use serde::{Deserialize, Serialize};
-use tellwhy_store::FindingQuery;
 pub use tellwhy_api::{Finding, FindingHead};
+use tellwhy_store::FindingQuery;
 use utoipa::ToSchema;
 
 use super::read::{Read, first_of};

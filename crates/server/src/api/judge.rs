@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_quality::Rubric;
 pub use tellwhy_api::{Pick, Plan, Rubrics};
+pub use tellwhy_quality::Rubric;
 use utoipa::ToSchema;
 
 use super::change::{Body, Change};

@@ -50,7 +50,8 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 #[derive(OpenApi)]
 #[openapi(info(
     title = "tellwhy",
-    description = "Traces, diffs and bills of LLM applications. Money is a decimal string. While some traces are set aside as damaged, each answer about traces also has `missing_data`." ), security((), ("key" = [])))]
+    description = "Traces, diffs and bills of LLM applications. Money is a decimal string. While some traces are set aside as damaged, each answer about traces also has `missing_data`, a `MissingDataNote`." ), components(schemas(crate::missing_data::MissingDataNote)),
+    security((), ("key" = [])))]
 struct Document;
 
 pub(crate) fn routes() -> Router<App> {

@@ -2,9 +2,9 @@
 
 use axum::Json;
 use serde::{Deserialize, Serialize};
+pub use tellwhy_api::Repriced;
 pub use tellwhy_billing::PRICE_LIST_URL;
 use tellwhy_store::PriceSource;
-pub use tellwhy_api::Repriced;
 use utoipa::ToSchema;
 
 use super::change::{Body, Change};

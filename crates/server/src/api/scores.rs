@@ -6,11 +6,11 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as JsonValue;
 use std::collections::BTreeMap;
+pub use tellwhy_api::ScoreSummary;
 use tellwhy_model::{
     LogRecord, Records, Score, SpanId, Time, TraceId, Value, json, score_keys as key,
 };
 use tellwhy_store::Caller;
-pub use tellwhy_api::ScoreSummary;
 use utoipa::ToSchema;
 
 use super::change::Body;

@@ -6,7 +6,6 @@ use tellwhy_model::Time;
 use super::{Catalog, ProjectId};
 use crate::Result;
 
-
 impl Catalog {
     pub async fn add_audit_entry(&self, project: ProjectId, entry: &AuditEntry) -> Result<()> {
         let insert = sqlx::query("INSERT INTO audit VALUES ($1, $2, $3, $4, $5)")

@@ -1,17 +1,14 @@
 //! The rows of the job table.
 
-use tellwhy_model::{Job, };
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{ Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use tellwhy_model::Job;
 use tellwhy_model::Time;
 
 use super::{Catalog, ProjectId};
 use crate::Result;
-
-
-
 
 fn name_of(variant: impl Serialize) -> Result<String> {
     Ok(tellwhy_model::json::into_text(serde_json::to_value(

@@ -27,7 +27,6 @@ use sqlx::{Any, AnyPool, Executor, Transaction};
 use crate::folder::Folder;
 use crate::{Error, Result};
 
-
 pub use inbox::Backlog;
 
 pub use keys::{KeyId, KeyName, Purpose};

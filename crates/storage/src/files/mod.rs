@@ -83,7 +83,8 @@ impl Files {
                     objects: Arc::new(LocalFileSystem::new_with_prefix(root)?),
                     place,
                     bucket: None,
-                    expected: Arc::default(), footers: Arc::default(),
+                    expected: Arc::default(),
+                    footers: Arc::default(),
                 }
             }
             Place::Bucket(url) => {
@@ -92,7 +93,8 @@ impl Files {
                     objects: bucket.clone(),
                     place,
                     bucket: Some(bucket),
-                    expected: Arc::default(), footers: Arc::default(),
+                    expected: Arc::default(),
+                    footers: Arc::default(),
                 }
             }
         })

@@ -9,9 +9,9 @@ use arrow::datatypes::Int64Type;
 use tellwhy_model::{SpanId, StringPairs};
 use tellwhy_settle::AttributeMaps;
 
+use crate::Result;
 use crate::catalog::{Seq, Snapshot};
 use crate::segment::Table;
-use crate::Result;
 
 pub async fn attributes(
     files: &Files,
@@ -19,12 +19,14 @@ pub async fn attributes(
     seqs: &[Seq],
 ) -> Result<HashMap<(Seq, SpanId), AttributeMaps>> {
     let mut found = HashMap::new();
-    for batch in crate::scan::rows_of(files, snapshot,
-            Table::Spans,
-            seqs,
-            &["seq", "span_id", "attributes", "resource"],
-        )
-        .await?
+    for batch in crate::scan::rows_of(
+        files,
+        snapshot,
+        Table::Spans,
+        seqs,
+        &["seq", "span_id", "attributes", "resource"],
+    )
+    .await?
     {
         let seqs = batch.column(0).as_primitive::<Int64Type>();
         let ids = batch.column(1).as_string::<i32>();

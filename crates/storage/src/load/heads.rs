@@ -22,7 +22,11 @@ pub struct Head {
 
 impl Head {
     pub(super) fn columns() -> Vec<&'static str> {
-        [["trace_id", "seq", "is_closed", "span_count", "text_key"], TextLife::COLUMNS].concat()
+        [
+            ["trace_id", "seq", "is_closed", "span_count", "text_key"],
+            TextLife::COLUMNS,
+        ]
+        .concat()
     }
 
     pub(super) fn of(cells: Cells) -> Result<Self> {

@@ -56,7 +56,13 @@ pub async fn rows(files: &Files, snapshot: &Snapshot, seqs: &[Seq]) -> Result<Ve
 }
 
 fn decode(cells: Cells) -> Result<Row> {
-    let Head { seq, life, key, part, .. } = Head::of(cells)?;
+    let Head {
+        seq,
+        life,
+        key,
+        part,
+        ..
+    } = Head::of(cells)?;
     let skeleton = required(cells.bytes("skeleton"))?;
     // Format 1 has no column `late`.
     let (skeleton, late) = match cells.bytes("late") {
@@ -64,18 +70,44 @@ fn decode(cells: Cells) -> Result<Row> {
         Some(late) => (Skeleton::decode(skeleton)?, postcard::from_bytes(late)?),
     };
     let trace = serde_json::from_slice(required(cells.bytes("detail"))?)?;
-    Ok(Row { trace, life, seq, key, part, late, skeleton })
+    Ok(Row {
+        trace,
+        life,
+        seq,
+        key,
+        part,
+        late,
+        skeleton,
+    })
 }
 
 /// Only the text of a row whose state is `Kept` is read.
-pub async fn restore(files: &Files, keys: &Keys, snapshot: &Snapshot, rows: Vec<(TextState, Row)>) -> Result<Vec<StoredTrace>> {
-    let wanted = rows.iter().filter(|(state, _)| *state == TextState::Kept).map(|(_, row)| (row.seq, row.key, None));
+pub async fn restore(
+    files: &Files,
+    keys: &Keys,
+    snapshot: &Snapshot,
+    rows: Vec<(TextState, Row)>,
+) -> Result<Vec<StoredTrace>> {
+    let wanted = rows
+        .iter()
+        .filter(|(state, _)| *state == TextState::Kept)
+        .map(|(_, row)| (row.seq, row.key, None));
     let mut text = text(files, keys, snapshot, wanted.collect()).await?;
     let restore = move |(state, row): (TextState, Row)| {
         let pieces = text.remove(&row.seq);
         let text = state.given(pieces.is_some());
         let (records, pieces) = row.skeleton.restore(pieces);
-        StoredTrace { trace: row.trace, records, pieces, text, seq: row.seq, life: row.life, key: row.key, late: row.late, part: row.part }
+        StoredTrace {
+            trace: row.trace,
+            records,
+            pieces,
+            text,
+            seq: row.seq,
+            life: row.life,
+            key: row.key,
+            late: row.late,
+            part: row.part,
+        }
     };
     Ok(tokio::task::spawn_blocking(move || rows.into_iter().map(restore).collect()).await?)
 }

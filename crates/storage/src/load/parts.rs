@@ -1,17 +1,17 @@
 //! The closed [parts](crate::tables::Part) of a long trace.
 
-use crate::scan::{self, Cells, Test, required};
 use crate::files::Files;
+use crate::scan::{self, Cells, Test, required};
 use std::cmp::Reverse;
 
 use tellwhy_billing::Node;
 use tellwhy_model::{PieceId, TextState, TraceId};
 
+use super::StoredTrace;
+use crate::Result;
 use crate::catalog::{Seq, Snapshot};
 use crate::segment::Table;
-use super::StoredTrace;
 use crate::tables::Rollup;
-use crate::{ Result};
 
 /// What is known of a closed part without reading its spans.
 pub struct ClosedPart {
@@ -25,13 +25,27 @@ pub struct ClosedPart {
 pub async fn closed_seqs(files: &Files, snapshot: &Snapshot, id: TraceId) -> Result<Vec<Seq>> {
     let segments = snapshot.only(|segment| segment.parts > 0).segments;
     let closed = [Test::within("is_closed", 1..=1)];
-    let batches = scan::rows_in(files, &segments, Table::Traces, &["seq", "trace_id"], &closed).await?;
+    let batches = scan::rows_in(
+        files,
+        &segments,
+        Table::Traces,
+        &["seq", "trace_id"],
+        &closed,
+    )
+    .await?;
     let id = id.to_string();
     let own = Cells::of(&batches).filter(|cells| cells.text("trace_id") == Some(&id));
-    Ok(own.filter_map(|cells| cells.integer("seq")).filter(|seq| snapshot.is_live(*seq)).collect())
+    Ok(own
+        .filter_map(|cells| cells.integer("seq"))
+        .filter(|seq| snapshot.is_live(*seq))
+        .collect())
 }
 
-pub async fn closed_parts(files: &Files, snapshot: &Snapshot, id: TraceId) -> Result<Vec<ClosedPart>> {
+pub async fn closed_parts(
+    files: &Files,
+    snapshot: &Snapshot,
+    id: TraceId,
+) -> Result<Vec<ClosedPart>> {
     let seqs = closed_seqs(files, snapshot, id).await?;
     let columns = ["seq", "owner", "text_until", "rollup", "outline"];
     let batches = scan::rows_of(files, snapshot, Table::Traces, &seqs, &columns).await?;

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, HashMap};
 use futures::TryStreamExt;
 use tellwhy_model::PieceId;
 
+use crate::Result;
 use crate::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
 use crate::text_pack::{Pack, Slot, read_ahead};
-use crate::Result;
 
 /// A trace, the key of its text, and the pieces that are wanted if not all are.
 pub type TextRequest = (Seq, KeyId, Option<Vec<PieceId>>);
@@ -17,7 +17,9 @@ type Wanted = HashMap<Seq, Option<Vec<PieceId>>>;
 
 /// Each frame is read once, however many traces share it. A trace whose text is gone is not in the
 /// result.
-pub async fn text(files: &Files, keys: &Keys,
+pub async fn text(
+    files: &Files,
+    keys: &Keys,
     snapshot: &Snapshot,
     requests: Vec<TextRequest>,
 ) -> Result<HashMap<Seq, Vec<String>>> {

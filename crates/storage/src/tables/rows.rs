@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tellwhy_billing::{Node, TwinKeys, twin_keys};
-use tellwhy_model::{Dimension, Dimensions, Money, Span, SpanId, SpanKind, StringPairs, Trace, Tree, Usage};
+use tellwhy_model::{
+    Dimension, Dimensions, Money, Span, SpanId, SpanKind, StringPairs, Trace, Tree, Usage,
+};
 use tellwhy_settle::{AttributeMaps, Settled, TraceText};
 
-use crate::catalog::{KeyId, Seq};
-use crate::encryption::Seal;
 use super::column::{Column, HIDDEN};
 use super::parts::{AgentLink, ClosedParts, Part, Rollup};
 use crate::Result;
+use crate::catalog::{KeyId, Seq};
+use crate::encryption::Seal;
 use crate::text_life::TextLife;
 
 /// A settled trace, in less memory. A round holds thousands, so each is packed as soon as it is
@@ -35,7 +37,6 @@ impl Packed {
             attributes,
         }: Settled,
     ) -> Result<Self> {
-        
         Ok(Self {
             trace,
             text,

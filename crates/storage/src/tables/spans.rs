@@ -6,8 +6,7 @@ use tellwhy_model::{Charge, Dimension, Share, Source, Span, SpanKind};
 use super::column::{Column, HIDDEN};
 use super::rows::{SpanRow as Row, shared_columns, usage_columns};
 
-pub const TWIN_LIKENESS_COLUMNS: [&str; 3] =
-    ["twin_counts", "twin_bare_counts", "twin_prompt"];
+pub const TWIN_LIKENESS_COLUMNS: [&str; 3] = ["twin_counts", "twin_bare_counts", "twin_prompt"];
 
 /// The hidden columns of a block source's tokens and cost.
 pub fn share_columns(source: Source) -> (String, String) {

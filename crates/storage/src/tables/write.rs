@@ -7,16 +7,16 @@ use parquet::arrow::ArrowWriter;
 use tellwhy_model::{Strings, Time};
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use crate::catalog::{SegmentInfo, Seq, ProjectId};
-use crate::encryption::Seal;
-use crate::files::{Checksum, Files};
-use crate::segment::{Effort, Table, pack_file};
-use crate::text_pack::{PackWriter, Slot};
 use super::column::{Column, batch};
 use super::rows::{NewTrace, SpanRow, TraceRow};
 use super::{Part, TableLayout, judgements, scores, spans, traces, writer_properties};
-use crate::text_life::NEVER;
 use crate::Result;
+use crate::catalog::{ProjectId, SegmentInfo, Seq};
+use crate::encryption::Seal;
+use crate::files::{Checksum, Files};
+use crate::segment::{Effort, Table, pack_file};
+use crate::text_life::NEVER;
+use crate::text_pack::{PackWriter, Slot};
 
 /// The traces get the numbers from `first_seq` on, in order. The files are durable when this
 /// returns.

@@ -17,17 +17,21 @@ use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::datasource::MemTable;
 use datafusion::datasource::file_format::parquet::ParquetFormat;
-use datafusion::datasource::listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl};
+use datafusion::datasource::listing::{
+    ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl,
+};
 use datafusion::error::DataFusionError;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
-use datafusion::execution::object_store::{DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl};
+use datafusion::execution::object_store::{
+    DefaultObjectStoreRegistry, ObjectStoreRegistry, ObjectStoreUrl,
+};
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
-use datafusion::prelude::{DataFrame, SessionConfig, SessionContext,  };
+use datafusion::prelude::{DataFrame, SessionConfig, SessionContext};
 use futures::TryStreamExt;
 use serde::de::DeserializeOwned;
 use tellwhy_model::TraceId;
-use tellwhy_storage::catalog::{ Seq, Snapshot};
+use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::files::Files;
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::TableLayout;
@@ -36,8 +40,6 @@ use self::semi_join::HoldSubquery;
 use crate::Result;
 
 pub(crate) use self::filter::{Filter, Period, View, timestamp};
-
-
 
 const STORE_URL: &str = "tellwhy://store";
 const TRACES_A_RANGE: usize = 50_000;
@@ -81,7 +83,9 @@ impl Engine {
                 .with_metadata_cache_limit(FOOTER_CACHE_BYTES)
                 .with_object_store_registry(only_store(files)?)
                 .build_arc()?,
-            files: files.clone(), memory_bytes, scheduler: None,
+            files: files.clone(),
+            memory_bytes,
+            scheduler: None,
         })
     }
 

@@ -6,14 +6,14 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Dimension, MAX_NAME_BYTES, Span, Time, TraceId, JobKind};
-use tellwhy_storage::catalog::{Purpose, Seq, Snapshot};
-use tellwhy_pipeline::jobs::JobRun;
-use tellwhy_pipeline::compaction::{self, Erasure};
-use tellwhy_pipeline::settler::{self, twins};
-use tellwhy_pipeline::{inbox, verify, Pipeline};
-use tellwhy_storage::load;
 use tellwhy_api::Erased;
+use tellwhy_model::{Dimension, JobKind, MAX_NAME_BYTES, Span, Time, TraceId};
+use tellwhy_pipeline::compaction::{self, Erasure};
+use tellwhy_pipeline::jobs::JobRun;
+use tellwhy_pipeline::settler::{self, twins};
+use tellwhy_pipeline::{Pipeline, inbox, verify};
+use tellwhy_storage::catalog::{Purpose, Seq, Snapshot};
+use tellwhy_storage::load;
 
 use crate::engine::quote;
 use crate::features::findings::table::FindingTable;
@@ -26,7 +26,6 @@ pub enum Subject {
     /// Their traces go whole.
     User(String),
 }
-
 
 /// The job's checkpoint.
 #[derive(Serialize, Deserialize)]
@@ -112,7 +111,11 @@ impl Admin {
         let store = self.store.clone();
         self.store
             .detached(async move |pipeline| {
-                run(&store, JobRun::start(pipeline, &caller, JobKind::Erase, erasing).await?).await
+                run(
+                    &store,
+                    JobRun::start(pipeline, &caller, JobKind::Erase, erasing).await?,
+                )
+                .await
             })
             .await
     }
@@ -129,11 +132,17 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
     if run.state.stage == Stage::AwaitingRepair {
         require_whole_store(run).await?;
     }
-    let _write_lock = (pipeline.lock_merging().await?, pipeline.lock_settling().await?);
+    let _write_lock = (
+        pipeline.lock_merging().await?,
+        pipeline.lock_settling().await?,
+    );
     let found = match find(store, project, &run.state).await {
         Err(Error::Damaged(_)) => {
-            verify::set_aside_damaged(pipeline, &pipeline.catalog.snapshot(project).await?.segments)
-                .await?;
+            verify::set_aside_damaged(
+                pipeline,
+                &pipeline.catalog.snapshot(project).await?.segments,
+            )
+            .await?;
             find(store, project, &run.state).await?
         }
         found => found?,
@@ -241,7 +250,9 @@ async fn require_whole_store(run: &mut JobRun<Erasing>) -> Result<()> {
 }
 
 async fn find(store: &Store, project: ProjectId, erasing: &Erasing) -> Result<Found> {
-    let Store { pipeline, engine, .. } = store;
+    let Store {
+        pipeline, engine, ..
+    } = store;
     let (column, id) = erasing.subject.column_and_id();
     let [stored_id, pseudonym] = pipeline.project(project).await?.spellings(id);
     // Format 1 cut a long id, and a trace that had lost its text by then still has it so.

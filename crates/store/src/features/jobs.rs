@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tellwhy_model::{Job, JobKind, JobState};
 use tellwhy_pipeline::jobs::JobRun;
-use tellwhy_pipeline::{settler, };
+use tellwhy_pipeline::settler;
 
 use crate::features::erasure;
 use crate::{Admin, Error, ProjectId, Result, Store};

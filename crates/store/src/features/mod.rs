@@ -8,6 +8,6 @@ pub(crate) mod erasure;
 pub(crate) mod findings;
 pub(crate) mod jobs;
 pub(crate) mod judging;
-pub(crate) mod rotation;
 mod projects;
+pub(crate) mod rotation;
 pub(crate) mod settings;

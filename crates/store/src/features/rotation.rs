@@ -1,8 +1,8 @@
 //! Key rotation.
 
+use tellwhy_api::Rotated;
 use tellwhy_pipeline::compaction::{self, Erasure};
 use tellwhy_pipeline::inbox;
-use tellwhy_api::Rotated;
 
 use crate::features::findings::table::FindingTable;
 use crate::{Admin, Caller, Error, MasterKey, Result};
@@ -32,7 +32,10 @@ impl Admin {
                 ));
             }
         }
-        let in_file = pipeline.keys.rotate_master(&pipeline.folder, master_key).await?;
+        let in_file = pipeline
+            .keys
+            .rotate_master(&pipeline.folder, master_key)
+            .await?;
         for (project, _) in pipeline.catalog.projects().await? {
             pipeline
                 .audit(

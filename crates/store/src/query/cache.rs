@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, };
+use serde::Deserialize;
+use tellwhy_api::{CacheGroup, CacheReport, PrefixBreaker};
 use tellwhy_billing::{Breaker, CacheStudy, Prompted};
-use tellwhy_model::{Condition, Dimension, Money, Source, SpanKind, Trace, };
-use tellwhy_api::{CacheReport, CacheGroup, PrefixBreaker};
+use tellwhy_model::{Condition, Dimension, Money, Source, SpanKind, Trace};
 
 use super::Reader;
 use super::spending::Calls;
@@ -15,9 +15,6 @@ const SAMPLE_TRACES: usize = 2000;
 /// Each costs a read of two traces. The others have their counts, and no study of their prompts.
 const STUDIED_GROUPS: usize = 50;
 const EXCERPT_BYTES: usize = 40;
-
-
-
 
 impl Reader {
     pub async fn cache_report(&self, filter: &[Condition]) -> Result<CacheReport> {

@@ -1,10 +1,10 @@
 //! A score beside the truth, for each of its versions.
 
 use datafusion::prelude::col;
-use serde::{Deserialize, };
+use serde::Deserialize;
+use tellwhy_api::{Calibrated, Calibrations};
 use tellwhy_model::{Comparison, Condition};
-use tellwhy_quality::{ Labelled, calibrate};
-use tellwhy_api::{Calibrations, Calibrated};
+use tellwhy_quality::{Labelled, calibrate};
 
 use super::Reader;
 use super::filter::Family;

@@ -1,22 +1,28 @@
 //! Keeps the text of a trace that asked for hashes only from being sent on.
 
+use std::collections::HashSet;
 use tellwhy_storage::load;
-use std::collections::{ HashSet};
 
-use tellwhy_model::{Records,  TraceId};
+use tellwhy_model::{Records, TraceId};
 
 use super::Reader;
 use crate::Result;
 
-
-
 impl Reader {
     /// Those of the traces that are stored, and whose text was not to be captured.
     pub async fn uncaptured(&self, ids: &[TraceId]) -> Result<HashSet<TraceId>> {
-        let indexed = self.pipeline.catalog.look_up(self.caller.project, ids).await?;
+        let indexed = self
+            .pipeline
+            .catalog
+            .look_up(self.caller.project, ids)
+            .await?;
         let seqs: Vec<_> = indexed.values().map(|indexed| indexed.seq).collect();
         let heads = load::heads_of(&self.pipeline.files, &self.snapshot().await?, &seqs).await?;
-        Ok(heads.iter().filter(|head| !head.life.is_captured()).map(|head| head.id).collect())
+        Ok(heads
+            .iter()
+            .filter(|head| !head.life.is_captured())
+            .map(|head| head.id)
+            .collect())
     }
 
     /// Those of the traces that were erased with their user.

@@ -3,9 +3,9 @@
 //! The traces are chosen once, and each page looks them up again, so an export may outlast the
 //! files that it began with.
 
-use tellwhy_storage::scan;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use tellwhy_storage::scan;
 
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Int64Type, Schema};
@@ -16,10 +16,10 @@ use tellwhy_ingest::encode_json;
 use tellwhy_model::{Attributes, Condition, Records, TextState, TraceId, Value, did_you_mean};
 use tellwhy_settle::NO_TEXT;
 use tellwhy_storage::catalog::{Seq, Snapshot};
-use tellwhy_storage::segment::{Effort, Table};
-use tellwhy_storage::load::Row;
-use tellwhy_storage::tables::{Part, TableLayout, writer_properties};
 use tellwhy_storage::load;
+use tellwhy_storage::load::Row;
+use tellwhy_storage::segment::{Effort, Table};
+use tellwhy_storage::tables::{Part, TableLayout, writer_properties};
 
 use super::Reader;
 use crate::engine::{Columns, json_rows};
@@ -172,9 +172,9 @@ impl Reader {
         }
         // Only the views put the parts of a long trace together.
         let needed = snapshot.only(|segment| segment.holds_any(&seqs) || segment.parts > 0);
-        let context =
-            self.engine
-                .context_with(&needed, Columns::Public, self.tenant.as_ref())?;
+        let context = self
+            .engine
+            .context_with(&needed, Columns::Public, self.tenant.as_ref())?;
         context.add_trace_ids("page", ids)?;
         let sql = format!(
             "SELECT * FROM {} WHERE trace_id IN (SELECT trace_id FROM page)",

@@ -1,9 +1,9 @@
 //! What a filter can name, and the values that a field has, for completing one as it is typed.
 
-use tellwhy_model::{Condition, };
+use tellwhy_api::{Field, FieldValue};
+use tellwhy_model::Condition;
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::{ColumnType, TableLayout};
-use tellwhy_api::{Field, FieldValue};
 
 use super::Reader;
 use super::filter::{Family, is_comparable};
@@ -13,8 +13,6 @@ use crate::engine::{QueryContext, quote};
 /// The names of attributes, of which there may be no end, are taken from this many of the latest settlings.
 const LATEST: i64 = 20_000;
 const MOST_ATTRIBUTES: usize = 2000;
-
-
 
 impl Reader {
     pub async fn fields(&self) -> Result<Vec<Field>> {

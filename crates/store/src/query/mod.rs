@@ -26,19 +26,19 @@ mod totals;
 mod trace;
 mod traces;
 
-use crate::engine::Engine;
 use crate::Store;
+use crate::engine::Engine;
 use std::sync::Arc;
 
-use tellwhy_storage::tables::Part;
 use tellwhy_billing::Prices;
 use tellwhy_model::{TextState, Time, TraceId};
-use tellwhy_storage::catalog::{KeyId, Snapshot};
-use tellwhy_storage::load::{self, Row, StoredTrace};
+use tellwhy_pipeline::Pipeline;
 use tellwhy_pipeline::project::Project;
 use tellwhy_pipeline::retention::Retention;
+use tellwhy_storage::catalog::{KeyId, Snapshot};
+use tellwhy_storage::load::{self, Row, StoredTrace};
+use tellwhy_storage::tables::Part;
 use tellwhy_storage::text_life::TextLife;
-use tellwhy_pipeline::Pipeline;
 
 use crate::engine::{Columns, QueryContext};
 use crate::{Caller, PriceSource, Result};
@@ -71,7 +71,11 @@ pub struct Reader {
 
 impl Reader {
     pub(crate) async fn new(store: &Store, caller: Caller) -> Result<Self> {
-        let Store { pipeline, engine, read_budget } = store.clone();
+        let Store {
+            pipeline,
+            engine,
+            read_budget,
+        } = store.clone();
         pipeline.refresh_caches().await?;
         let project = pipeline.project(caller.project).await?;
         let tenant = caller
@@ -80,7 +84,12 @@ impl Reader {
             .map(|tenant| project.spellings(tenant));
         Ok(Self {
             retention: project.retention(),
-            pipeline, engine, read_budget, caller, project, tenant,
+            pipeline,
+            engine,
+            read_budget,
+            caller,
+            project,
+            tenant,
         })
     }
 
@@ -171,7 +180,8 @@ impl Reader {
             };
             wanted.push((self.text_state(of_last_record, row.key).await, row));
         }
-        let mut traces = load::restore(&self.pipeline.files, &self.pipeline.keys, snapshot, wanted).await?;
+        let mut traces =
+            load::restore(&self.pipeline.files, &self.pipeline.keys, snapshot, wanted).await?;
         for stored in &mut traces {
             // Earlier records' text may have expired, and not be off the disk yet.
             if stored.text == TextState::Kept
@@ -200,7 +210,10 @@ impl Reader {
         if read.is_empty() {
             Ok(())
         } else {
-            Ok(self.pipeline.audit(&self.caller, action, read.join(" ")).await?)
+            Ok(self
+                .pipeline
+                .audit(&self.caller, action, read.join(" "))
+                .await?)
         }
     }
 }

@@ -62,8 +62,7 @@ impl Reader {
             let scores = context
                 .rows_in(Table::Scores, among, among.period())?
                 .filter(col("name").eq(lit(name)))?;
-            let scores = context
-                .named(scores.with_column("passes", filter::score(condition)?.is_true())?)?;
+            let scores = context.named(scores.with_column("passes", filter::score(condition)?)?)?;
             let of_name = format!(
                 "{scores} WHERE {}",
                 if only_people {
@@ -74,7 +73,7 @@ impl Reader {
             );
             let (is_of_version, version) = latest_version(context, &of_name).await?;
             joins += &format!(
-                " LEFT JOIN (SELECT seq AS seq_{number}, last_value(passes ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
+                " LEFT JOIN (SELECT seq AS seq_{number}, last_value(coalesce(passes, false) ORDER BY time) AS passes_{number}, max(weight) AS weight_{number} \
                  FROM {of_name} AND {is_of_version} GROUP BY seq) ON seq = seq_{number}"
             );
             passes.push(format!("passes_{number}"));

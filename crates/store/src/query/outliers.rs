@@ -1,9 +1,9 @@
 //! Traces that cost far more than their like, or whose context ran away.
 
-use tellwhy_model::{Condition,  Source,  };
+use tellwhy_api::Outlier;
+use tellwhy_model::{Condition, Source};
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::share_columns;
-use tellwhy_api::Outlier;
 
 use super::Reader;
 use crate::Result;
@@ -14,7 +14,6 @@ const FACTOR: u32 = 5;
 const MIN_PEERS: u32 = 5;
 /// A smaller prompt has not run away, however it grew.
 const MIN_RUNAWAY_TOKENS: u32 = 8000;
-
 
 impl Reader {
     /// The dearest first.

@@ -2,20 +2,19 @@
 
 use std::collections::HashSet;
 
-use tellwhy_storage::segment::Table;
-use serde::{Deserialize, };
-use tellwhy_model::{Condition, };
+use serde::Deserialize;
 use tellwhy_api::Release;
+use tellwhy_model::Condition;
+use tellwhy_storage::segment::Table;
 
-use crate::engine::Filter;
 use super::Reader;
 use crate::Result;
+use crate::engine::Filter;
 
 /// A release is live if one of its service's latest traces in its environment, this many, is of it.
 const LATEST: usize = 30;
 /// So many of a release's traces, and at most one in twenty, may have a clock that is wrong and yet plausible.
 const MOST_STRAYS: usize = 10;
-
 
 #[derive(Deserialize)]
 struct Row {
@@ -31,7 +30,6 @@ struct Key {
     environment: Option<String>,
     release: Option<String>,
 }
-
 
 impl Reader {
     /// The latest first. With `of_every_span`, services that hold no root count too.

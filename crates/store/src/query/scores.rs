@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, };
-use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
+use serde::Deserialize;
 use tellwhy_api::ScoreSummary;
+use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
 
-use super::sessions::has_session_scores;
 use super::Reader;
 use super::scales::off_scale;
+use super::sessions::has_session_scores;
 use crate::engine::{MAX_ROWS, check_rows};
 use crate::{Error, Result};
 

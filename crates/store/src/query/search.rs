@@ -6,9 +6,9 @@ use std::collections::BTreeSet;
 use futures::TryStreamExt;
 use regex::bytes::{Regex, RegexBuilder};
 use tellwhy_model::json;
+use tellwhy_pipeline::Pipeline;
 use tellwhy_storage::catalog::{SegmentInfo, Seq};
 use tellwhy_storage::text_pack::{Pack, PieceNumber, SectionReader, read_ahead};
-use tellwhy_pipeline::Pipeline;
 
 use crate::{Error, Result};
 

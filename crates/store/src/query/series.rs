@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
+use tellwhy_api::{Point, Series};
+use tellwhy_model::{Condition, Time};
 use tellwhy_storage::segment::Table;
-use serde::{Deserialize, };
-use tellwhy_model::{Condition,  Time};
-use tellwhy_api::{Series, Point};
 
 use super::Reader;
 use super::scales::off_scale;
@@ -18,9 +18,6 @@ const STEPS: [i64; 12] = [
     10, 30, 60, 300, 600, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 604_800,
 ];
 
-
-
-
 const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS errors, \
     approx_percentile_cont(duration_ms, 0.5) AS p50_ms, approx_percentile_cont(duration_ms, 0.95) AS p95_ms, \
     approx_percentile_cont(duration_ms, 0.99) AS p99_ms, approx_percentile_cont(ttft_ms, 0.5) AS ttft_p50_ms";
@@ -29,13 +26,17 @@ const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_b
     count(*) FILTER (WHERE estimated) AS estimated_calls, count(*) FILTER (WHERE incomplete) AS incomplete_calls, \
     count(*) FILTER (WHERE upper_bound) AS upper_bound_calls";
 
-fn with_spending(traces: Point, spending: Point) -> Point { Point { time: traces.time.min(spending.time),
-            cost_usd: spending.cost_usd,
-            unpriced_calls: spending.unpriced_calls,
-            estimated_calls: spending.estimated_calls,
-            incomplete_calls: spending.incomplete_calls,
-            upper_bound_calls: spending.upper_bound_calls,
-            ..traces } }
+fn with_spending(traces: Point, spending: Point) -> Point {
+    Point {
+        time: traces.time.min(spending.time),
+        cost_usd: spending.cost_usd,
+        unpriced_calls: spending.unpriced_calls,
+        estimated_calls: spending.estimated_calls,
+        incomplete_calls: spending.incomplete_calls,
+        upper_bound_calls: spending.upper_bound_calls,
+        ..traces
+    }
+}
 
 impl Reader {
     pub async fn series(&self, filter: &[Condition]) -> Result<Series> {

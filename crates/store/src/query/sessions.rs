@@ -1,11 +1,11 @@
 //! Traces grouped by their session, and the scores that are about a session as a whole.
 
-use std::collections::{ HashMap};
+use std::collections::HashMap;
 
-use serde::{Deserialize, };
-use tellwhy_model::{Condition,    };
-use tellwhy_storage::load;
+use serde::Deserialize;
 use tellwhy_api::SessionSummary;
+use tellwhy_model::Condition;
+use tellwhy_storage::load;
 
 use super::Reader;
 use crate::engine::{QueryContext, quote};
@@ -84,7 +84,10 @@ impl Reader {
         );
         let seqs = self.context_on(&snapshot)?.seqs(&sql).await?;
         let scores = self
-            .restore(&snapshot, load::rows(&self.pipeline.files, &snapshot, &seqs).await?)
+            .restore(
+                &snapshot,
+                load::rows(&self.pipeline.files, &snapshot, &seqs).await?,
+            )
             .await?;
         self.log_read(
             "read_session_scores",

@@ -31,7 +31,6 @@ pub struct SqlJob {
     max_rows: usize,
 }
 
-
 impl Reader {
     pub async fn sql_job(&self, sql: &str, max_rows: usize) -> Result<SqlJob> {
         Ok(SqlJob {

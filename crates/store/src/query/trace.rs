@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use tellwhy_storage::tables::Part;
 use serde::Deserialize;
 use tellwhy_model::{Trace, TraceId};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tellwhy_storage::load::{self, StoredTrace};
+use tellwhy_storage::tables::Part;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Reader;
 use crate::{Error, Result};
@@ -105,7 +105,8 @@ impl Reader {
             }
             let mut rows = Vec::new();
             if row.part == Part::Open {
-                rows = load::rows(&self.pipeline.files,
+                rows = load::rows(
+                    &self.pipeline.files,
                     &snapshot,
                     &load::closed_seqs(&self.pipeline.files, &snapshot, id).await?,
                 )

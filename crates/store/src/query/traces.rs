@@ -1,18 +1,18 @@
 //! Lists of traces, newest first.
 
 use super::is_readable_sql;
-use tellwhy_storage::scan;
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use tellwhy_storage::scan;
 
-use serde::{Deserialize, };
-use tellwhy_model::{Condition,  PieceId, TextState, Time, TraceId};
+use serde::Deserialize;
+use tellwhy_api::{TraceList, TraceSummary};
+use tellwhy_model::{Condition, PieceId, TextState, Time, TraceId};
 use tellwhy_storage::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
-use tellwhy_storage::segment::Table;
-use tellwhy_storage::text_life::TextLife;
-use tellwhy_storage::tables::TableLayout;
 use tellwhy_storage::load;
-use tellwhy_api::{TraceSummary, TraceList};
+use tellwhy_storage::segment::Table;
+use tellwhy_storage::tables::TableLayout;
+use tellwhy_storage::text_life::TextLife;
 
 use super::Reader;
 use super::filter::{Family, is_comparable};
@@ -22,8 +22,6 @@ use crate::{Error, Result};
 
 /// How many of the latest traces are looked at first, for a page of the newest.
 const FIRST_LOOK: i64 = 20_000;
-
-
 
 /// Which traces of a list are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -116,7 +114,13 @@ impl Reader {
                 ),
             )
         });
-        let mut previews = load::text(&self.pipeline.files, &self.pipeline.keys, &snapshot, wanted.collect()).await?;
+        let mut previews = load::text(
+            &self.pipeline.files,
+            &self.pipeline.keys,
+            &snapshot,
+            wanted.collect(),
+        )
+        .await?;
         let traces = rows.into_iter().map(|row| {
             let pieces = previews.remove(&row.seq);
             let text = row.summary.text.given(pieces.is_some());
@@ -147,7 +151,24 @@ impl Reader {
                 .audit(&self.caller, "search", found.join(" "))
                 .await?;
         }
-        Ok(TraceList { traces, more })
+        let skipped_damaged_text = search.is_some() && self.has_damaged_text().await?;
+        Ok(TraceList {
+            traces,
+            more,
+            skipped_damaged_text,
+        })
+    }
+
+    async fn has_damaged_text(&self) -> Result<bool> {
+        let is_callers = |owner: &String| {
+            self.tenant
+                .as_ref()
+                .is_none_or(|tenant| tenant.contains(owner))
+        };
+        let damaged = self.pipeline.keys.damaged().await?;
+        Ok(damaged.iter().any(|(_, key)| {
+            key.project == self.caller.project && key.purpose.holds_text() && is_callers(&key.owner)
+        }))
     }
 
     /// The newest traces are nearly always in the newest segments, so it looks there first, and then ever further back.
@@ -203,8 +224,14 @@ impl Reader {
             places.iter().map(|place| place.seq).collect(),
             HashMap::new(),
         );
-        for batch in scan::rows_of(&self.pipeline.files, snapshot, Table::Traces, &seqs, &columns)
-            .await?
+        for batch in scan::rows_of(
+            &self.pipeline.files,
+            snapshot,
+            Table::Traces,
+            &seqs,
+            &columns,
+        )
+        .await?
         {
             rows.extend(
                 json_rows::parsed::<Row>(&batch)?

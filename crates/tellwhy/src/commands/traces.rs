@@ -35,12 +35,18 @@ impl Args {
             .with("search", &self.search)
             .with("sort", &self.sort)
             .with("limit", [self.limit]);
-        api.show(call, |list: TraceList| match list.traces.is_empty() && !list.more {
+        api.show(call, |list: TraceList| {
+            let mut page = match list.traces.is_empty() && !list.more {
             true if self.filter.conditions.is_empty() && self.search.is_none() => {
                 Page::of("No traces yet. Point an application at `tellwhy serve`, or use `tellwhy import`.")
             }
             true => Page::of("No trace matches."),
             false => page(&list),
+            };
+            if list.skipped_damaged_text {
+                page.line(DIM, "Some text was not searched, since its key is damaged; `tellwhy verify` says what to do.");
+            }
+            page
         })
         .await
     }

@@ -12,6 +12,7 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /traces/{id}", "", "", "MTtA"),
     ("GET /traces/{id}/spans/{span_id}", "", "", "MTtA"),
     ("GET /sessions", "", "", "MTtA"),
+    ("GET /sessions/{id}/scores", "", "", "MTtA"),
     ("GET /diff/{baseline}/{candidate}", "", "", "MTtA"),
     ("GET /diff", "?baseline=release=v1&candidate=release=v2", "", "MTtA"),
     ("GET /bill", "?by=tenant,feature", "", "MTtA"),

@@ -4,6 +4,8 @@
 //! the current one.
 
 use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
@@ -130,4 +132,34 @@ fn every_format_opens_whole() {
         assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "refund");
         assert_eq!(tellwhy.json(&["bill"])["total"]["model_calls"], 4);
     }
+}
+
+#[test]
+fn an_upgrade_that_is_killed_goes_on() {
+    let folder = repository().join("crates/tellwhy/tests/formats/1");
+    let expected: Json =
+        serde_json::from_slice(&std::fs::read(folder.join("contents.json")).unwrap()).unwrap();
+    let tellwhy = Tellwhy::new();
+    copy(&folder.join("data"), &tellwhy.data());
+    // Each run gets a little further than the last, until one is through.
+    for milliseconds in (0..).step_by(7) {
+        let mut child = tellwhy
+            .command(&["projects"])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(Duration::from_millis(milliseconds));
+        child.kill().unwrap();
+        if let Some(code) = child.wait().unwrap().code() {
+            assert_eq!(code, 0);
+            break;
+        }
+    }
+    tellwhy.ok(&["verify"]);
+    assert_within(
+        &expected,
+        &contents(&tellwhy, expected["key"].as_str().unwrap()),
+        "",
+    );
 }

@@ -68,7 +68,7 @@ fn check(case: &Case) {
 
     let _second = imported.serve();
     for tellwhy in [&posted, &imported] {
-        let rows = tellwhy.sql("SELECT * FROM traces");
+        let rows = tellwhy.sql("SELECT * FROM traces ORDER BY model_calls DESC, trace_id");
         assert!(
             rows.as_array().unwrap().len() == 1 || case.row.is_empty(),
             "{rows}"

@@ -53,6 +53,10 @@ fn a_damaged_key_costs_only_its_own_text() {
         json!(["kept", "kept", "kept", "damaged"])
     );
     assert_eq!(listed["missing_data"]["traces"], 1, "the late span waits");
+    assert_says(
+        &tellwhy.ok(&["traces", "--search", "question"]),
+        "Some text was not searched",
+    );
     let ran = tellwhy.run(&["verify"]);
     assert_eq!(ran.code, 2);
     assert_says(

@@ -43,6 +43,7 @@ mod retention;
 mod rotation;
 mod rust_sdk;
 mod scores;
+mod session_scores;
 mod settings;
 mod signals;
 mod sql;

@@ -84,6 +84,7 @@ fn an_agent_follows_a_regression_to_its_traces() {
             json!({ "by": "release", "where": [] }),
             "faithfulness",
         ),
+        ("sessions", json!({ "where": [], "limit": 2 }), "session"),
         ("alerts", json!({ "limit": 5 }), "alert"),
         (
             "sql",

@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use tellwhy_model::{Records, SpanId, TraceId};
-use tellwhy_storage::catalog::{Seq, Snapshot, ProjectId};
-use tokio::task::spawn_blocking;
+use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Seq, Snapshot};
 use tellwhy_storage::load::{self, ClosedPart};
 use tellwhy_storage::tables::Part;
-use tellwhy_storage::Result;
+use tokio::task::spawn_blocking;
 
 use super::billing::{Pricing, bill_and_store};
 use super::commit::{Arrival, again};

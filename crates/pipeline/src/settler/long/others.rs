@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use tellwhy_billing::Node;
 use tellwhy_model::{TraceId, Tree};
-use tellwhy_storage::catalog::{Seq, Snapshot, ProjectId};
+use tellwhy_storage::Result;
+use tellwhy_storage::catalog::{ProjectId, Seq, Snapshot};
 use tellwhy_storage::load::{self, ClosedPart};
 use tellwhy_storage::tables::{AgentLink, ClosedParts, Part, Rollup};
-use tellwhy_storage::Result;
 
 use super::{Relatives, open_seq};
+use crate::Pipeline;
 use crate::settler::commit::again;
 use crate::settler::work::SettledTrace;
-use crate::Pipeline;
 
 /// The stored closed parts of each long trace that is being settled.
 pub(crate) struct LongTraces(BTreeMap<TraceId, Vec<ClosedPart>>);
@@ -126,7 +126,9 @@ impl LongTraces {
     ) -> Result<Vec<Relatives>> {
         let mut all = Vec::new();
         for (id, stored) in &self.0 {
-            all.push(Relatives::load(pipeline, snapshot, *id, Outline::of(*id, stored, work)).await?);
+            all.push(
+                Relatives::load(pipeline, snapshot, *id, Outline::of(*id, stored, work)).await?,
+            );
         }
         Ok(all)
     }

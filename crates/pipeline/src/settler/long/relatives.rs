@@ -5,14 +5,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tellwhy_billing::Families;
 use tellwhy_model::{Span, SpanId, Trace, TraceId};
-use tellwhy_storage::catalog::{Seq, Snapshot, ProjectId};
+use tellwhy_storage::catalog::{ProjectId, Seq, Snapshot};
 use tellwhy_storage::tables::Part;
 use tellwhy_storage::{Result, load};
 
 use super::others::Outline;
+use crate::Pipeline;
 use crate::settler::commit::again;
 use crate::settler::work::SettledTrace;
-use crate::Pipeline;
 
 pub(crate) struct Relatives {
     /// Only the spans that are in other parts.

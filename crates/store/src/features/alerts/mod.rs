@@ -16,7 +16,6 @@ pub struct Notice {
     pub attempts: u32,
 }
 
-
 impl Reader {
     /// The open ones first, and then the latest.
     pub async fn alerts(&self, limit: usize) -> Result<Vec<Alert>> {

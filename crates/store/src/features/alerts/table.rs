@@ -1,7 +1,7 @@
 //! The rows of alerts, and what the webhook has had of each.
 
-use tellwhy_storage::catalog::{Catalog, ProjectId};
 use tellwhy_api::Alert;
+use tellwhy_storage::catalog::{Catalog, ProjectId};
 
 use crate::Result;
 

@@ -2,17 +2,15 @@
 
 pub(crate) mod table;
 
+use tellwhy_api::{ApiKey, NewKey, ShownKey};
 use tellwhy_model::{Role, sha256};
 use tellwhy_storage::encryption::{random, random_token};
-use tellwhy_api::{ApiKey, NewKey, ShownKey};
 
 use self::table::ApiKeyTable;
 use crate::admin::MAX_NAME_BYTES;
 use crate::{Admin, Caller, Error, Result, Store};
 
 const MAX_TENANT_BYTES: usize = 512;
-
-
 
 impl Admin {
     pub async fn api_keys(&self) -> Result<Vec<ApiKey>> {

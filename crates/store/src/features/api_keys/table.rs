@@ -1,9 +1,9 @@
 //! The rows of API keys.
 
 use sqlx::AssertSqlSafe;
+use tellwhy_api::ApiKey;
 use tellwhy_model::{Role, Time};
 use tellwhy_storage::catalog::{Catalog, ProjectId};
-use tellwhy_api::ApiKey;
 
 use crate::{Error, Result};
 

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tellwhy_storage::folder::{private_file, sync_folder};
 use tellwhy_pipeline::Pipeline;
+use tellwhy_storage::folder::{private_file, sync_folder};
 
 use crate::{Error, ProjectId, Result};
 
@@ -29,7 +29,10 @@ pub(super) async fn secure(
         return Ok(None);
     };
     let Some(path) = key_file else {
-        let saved = pipeline.catalog.setting(ProjectId::DEFAULT, SETTING).await?;
+        let saved = pipeline
+            .catalog
+            .setting(ProjectId::DEFAULT, SETTING)
+            .await?;
         let saved = saved
             .map(|json| serde_json::from_str::<Saved>(&json))
             .transpose()?;

@@ -8,12 +8,12 @@ mod key_file;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use tellwhy_api::Copied;
+use tellwhy_pipeline::{Pipeline, settler};
 use tellwhy_storage::catalog::{Catalog, SegmentInfo};
 use tellwhy_storage::catalog_identity;
 use tellwhy_storage::encryption::MASTER_FILE;
 use tellwhy_storage::files::{Files, Place};
-use tellwhy_pipeline::{settler, Pipeline};
-use tellwhy_api::Copied;
 
 use crate::{Admin, Error, Folder, Opened, Result};
 

@@ -4,15 +4,15 @@
 pub(crate) mod table;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::{ Serialize};
+use serde::Serialize;
+use tellwhy_api::{Finding, FindingHead};
 use tellwhy_diagnose::Diagnosis;
 use tellwhy_diff::{Report, TraceDiff};
 use tellwhy_model::{Condition, Dimension, TextState, Time, Trace, TraceId, sha256};
-use tellwhy_storage::catalog::KeyId;
-use tellwhy_pipeline::project::Project;
-use tellwhy_storage::text_life::TextLife;
 use tellwhy_pipeline::Pipeline;
-use tellwhy_api::{FindingHead, Finding};
+use tellwhy_pipeline::project::Project;
+use tellwhy_storage::catalog::KeyId;
+use tellwhy_storage::text_life::TextLife;
 
 use self::table::{FindingRow, FindingTable};
 use crate::{Error, ProjectId, Reader, Result, StoredTrace};

@@ -11,12 +11,12 @@ use crate::query::is_readable_sql;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use tellwhy_api::{Pick, Plan};
 use tellwhy_model::{Condition, JudgeStatus, Money, Trace, TraceId, Usage};
+use tellwhy_pipeline::Pipeline;
 use tellwhy_quality::{Case, Rubric, Sampling};
 use tellwhy_storage::catalog::Seq;
-use tellwhy_pipeline::Pipeline;
 use tellwhy_storage::load;
-use tellwhy_api::{Plan, Pick};
 
 use self::budget::DAY;
 use crate::{Error, ProjectId, Reader, Result};
@@ -26,8 +26,6 @@ const TRACES_A_STEP: Seq = 1000;
 const MAX_PICKS: usize = 200_000;
 /// In the background, a judgement that fails for a passing reason is tried this often.
 const ATTEMPTS: usize = 3;
-
-
 
 /// All that was settled before `seq` has been seen. What arrived before `since` is history, even if it is settled again.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,8 +43,14 @@ struct Candidate {
 
 /// What is settled from now on is judged in the background.
 pub(crate) async fn begin(pipeline: &Pipeline, project: ProjectId) -> Result<()> {
-    let cursor = JudgeCursor { seq: pipeline.catalog.snapshot(project).await?.next_seq, since: pipeline.now().0 };
-    Ok(pipeline.catalog.set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?)).await?)
+    let cursor = JudgeCursor {
+        seq: pipeline.catalog.snapshot(project).await?.next_seq,
+        since: pipeline.now().0,
+    };
+    Ok(pipeline
+        .catalog
+        .set_setting(project, CURSOR, Some(&serde_json::to_string(&cursor)?))
+        .await?)
 }
 
 impl Reader {
@@ -185,7 +189,8 @@ impl Reader {
         let mut cost = Some(Money::ZERO);
         for drawn in drawn.chunks(TRACES_A_STEP as usize) {
             let weights: HashMap<_, _> = drawn.iter().copied().collect();
-            for row in load::rows(&self.pipeline.files,
+            for row in load::rows(
+                &self.pipeline.files,
                 &snapshot,
                 &weights.keys().copied().collect::<Vec<_>>(),
             )

@@ -1,16 +1,14 @@
 //! A project's rubrics. A version is never changed or removed, so every score's rubric can be
 //! looked up.
 
-use tellwhy_model::Time;
-use tellwhy_quality::Rubric;
-use tellwhy_pipeline::Pipeline;
 use tellwhy_api::Rubrics;
+use tellwhy_model::Time;
+use tellwhy_pipeline::Pipeline;
+use tellwhy_quality::Rubric;
 
 use crate::{Admin, Error, ProjectId, Reader, Result};
 
 const SETTING: &str = "rubrics";
-
-
 
 async fn own(pipeline: &Pipeline, project: ProjectId) -> Result<Vec<Rubric>> {
     let json = pipeline.catalog.setting(project, SETTING).await?;

@@ -13,7 +13,9 @@ pub(crate) async fn loss(
     old: &ProjectSettings,
     new: &ProjectSettings,
 ) -> Result<Option<String>> {
-    let Store { pipeline, engine, .. } = store;
+    let Store {
+        pipeline, engine, ..
+    } = store;
     #[derive(Deserialize)]
     struct Counts {
         whole: u64,
@@ -28,11 +30,11 @@ pub(crate) async fn loss(
     let sql = format!(
         "SELECT count(*) FILTER (WHERE {goes}) AS whole, count(*) AS traces, \
          count(*) FILTER (WHERE NOT {goes} AND text_key != 0 AND {} AND NOT {}) AS texts FROM traces WHERE arrived > {}",
-        is_readable_sql(before), is_readable_sql(after),
+        is_readable_sql(before),
+        is_readable_sql(after),
         before.metadata_cutoff
     );
-    let context = engine
-        .context(&pipeline.catalog.snapshot(project).await?)?;
+    let context = engine.context(&pipeline.catalog.snapshot(project).await?)?;
     let Counts {
         whole,
         texts,
@@ -68,4 +70,3 @@ pub(crate) async fn loss(
         )
     }))
 }
-

@@ -90,12 +90,20 @@ impl Admin {
         }
 
         new.check().map_err(Error::Invalid)?;
-        let success = new.success.iter().map(|condition| condition.parse()).collect::<Result<Vec<_>, _>>()?;
+        let success = new
+            .success
+            .iter()
+            .map(|condition| condition.parse())
+            .collect::<Result<Vec<_>, _>>()?;
         let hasher = &self.pipeline().keys.hasher(self.caller.project).await?;
-        Terms { reach: Reach::AnySpan, hasher, now: self.now() }.all(&success)?;
+        Terms {
+            reach: Reach::AnySpan,
+            hasher,
+            now: self.now(),
+        }
+        .all(&success)?;
         if !may_delete
-            && let Some(loss) =
-                loss::loss(&self.store, self.caller.project, &old, &new).await?
+            && let Some(loss) = loss::loss(&self.store, self.caller.project, &old, &new).await?
         {
             return Err(Error::Unconfirmed(loss));
         }

@@ -3,10 +3,10 @@
 mod grouping;
 mod part;
 
-use serde::{Deserialize, };
+use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use tellwhy_model::{Condition, Money};
 use tellwhy_api::{Bill, BillRow, JudgeBill, UnpricedModel};
+use tellwhy_model::{Condition, Money};
 
 use self::grouping::Grouping;
 use self::part::Part;
@@ -23,8 +23,6 @@ struct Successes {
     successes: f64,
     cost_usd: Option<Money>,
 }
-
-
 
 impl Reader {
     /// With no `success`, the project's definition holds.

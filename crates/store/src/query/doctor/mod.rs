@@ -2,11 +2,11 @@
 
 mod checks;
 
-use serde::{Deserialize, };
+use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use tellwhy_model::{Condition, };
+use tellwhy_api::{Checkup, Missing, Problem, ServiceGrade};
+use tellwhy_model::Condition;
 use tellwhy_storage::segment::Table;
-use tellwhy_api::{ Checkup, ServiceGrade, Missing, Problem};
 
 use self::checks::CHECKS;
 use super::{Reader, bill};
@@ -17,10 +17,6 @@ use crate::engine::{QueryContext, View};
 const LATEST_TRACES: usize = 20_000;
 
 const TOP_LEVEL: u8 = 3;
-
-
-
-
 
 #[derive(Deserialize)]
 struct Row {
@@ -160,7 +156,8 @@ fn grade(Row { grade, shares }: Row, problems: &[ProblemRow]) -> ServiceGrade {
             .map_or(TOP_LEVEL, |level| level - 1),
         problems: problems
             .iter()
-            .filter(|row| row.service == grade.service).map(|row| row.problem.clone())
+            .filter(|row| row.service == grade.service)
+            .map(|row| row.problem.clone())
             .collect(),
         missing,
         ..grade

@@ -4,7 +4,10 @@ use datafusion::arrow::datatypes::DataType;
 use datafusion::functions::core::expr_ext::FieldAccessor;
 use datafusion::functions_nested::expr_fn::array_has;
 use datafusion::prelude::{Expr, cast, col, lit, try_cast};
-use tellwhy_model::{Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean, shortened};
+use tellwhy_model::{
+    Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean,
+    shortened,
+};
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::{ColumnDoc, ColumnType, TableLayout};
 
