@@ -661,6 +661,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/sessions/{id}/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The scores that are about a session as a whole */
+        get: operations["getSessionScores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/settings": {
         parameters: {
             query?: never;
@@ -1752,6 +1769,15 @@ export interface components {
             share: number;
             unlocks: string;
         };
+        /** @description The field `missing_data`, which each answer about traces has while some are set aside. */
+        MissingDataNote: {
+            /**
+             * Format: int64
+             * @description How many. Null for a key that is bound to a tenant, since the count is of all tenants' traces.
+             */
+            traces?: number | null;
+            warning: string;
+        };
         Money: string;
         Movement: {
             baseline: components["schemas"]["Estimate"];
@@ -1804,13 +1830,15 @@ export interface components {
             reason?: string | null;
             rubric_id?: string | null;
             rubric_time?: string | null;
+            /** @description In place of `trace_id`, for a score of a whole session. */
+            session_id?: string | null;
             /** @description `user` for feedback, `human` for a label, or anything else for an evaluator. By default `api`. */
             source?: string | null;
             span_id?: string | null;
             /** Format: double */
             threshold?: number | null;
             /** @description The trace need not have come yet. */
-            trace_id: string;
+            trace_id?: string | null;
             /**
              * Format: double
              * @description A number or a boolean. Other text is taken as the label.
@@ -2307,6 +2335,8 @@ export interface components {
              */
             mean?: number | null;
             name: string;
+            /** @description Whether these are scores of whole sessions. Then `traces` and `histogram` count sessions. */
+            of_sessions: boolean;
             /**
              * Format: int64
              * @description How many scores lie off their scale, and so are in none of these figures.
@@ -2413,6 +2443,10 @@ export interface components {
             more: boolean;
             sessions: components["schemas"]["SessionSummary"][];
         };
+        SessionScores: {
+            /** @description The earliest first, with those that were superseded or withdrawn. */
+            scores: components["schemas"]["ScoreView"][];
+        };
         SessionSummary: {
             cost_usd?: components["schemas"]["Money"] | null;
             /** Format: int64 */
@@ -2427,6 +2461,10 @@ export interface components {
             last_time: components["schemas"]["Time"];
             /** Format: int64 */
             output_tokens?: number | null;
+            /** @description The session's own score of each name. */
+            scores?: {
+                [key: string]: number;
+            };
             session_id: string;
             /** Format: int64 */
             traces: number;
@@ -2635,6 +2673,8 @@ export interface components {
         TraceList: {
             /** @description Whether the limit left some out. */
             more: boolean;
+            /** @description Whether a search passed over some text, because the key that encrypts it is damaged. */
+            skipped_damaged_text?: boolean;
             traces: components["schemas"]["TraceSummary"][];
         };
         /** @description A row of the `traces` table, with the beginnings of its question and answer. */
@@ -4149,6 +4189,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SessionList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getSessionScores: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SessionScores"];
                 };
             };
             "4XX": {

@@ -8,6 +8,7 @@ import { api, read } from "@/api/client";
 import { useMayReadText } from "@/api/hooks";
 import { moment, plural } from "@/lib/format";
 import { SECTIONS } from "@/pages/settings/sections";
+import { SKIPPED_TEXT } from "@/ui/SkippedText";
 import { PLACES } from "./places";
 
 const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
@@ -116,6 +117,9 @@ function useTraces(typed: string, settled: string): SpotlightActionData[] {
   for (const { trace_id: id, question, name, start_time } of found.data?.traces ?? []) {
     const description = moment(start_time);
     actions.push({ id, label: question ?? name, description, leftSection: <ListTree />, onClick: open(id) });
+  }
+  if (found.data?.skipped_damaged_text) {
+    actions.push({ id: "skipped", description: SKIPPED_TEXT, closeSpotlightOnTrigger: false });
   }
   return actions;
 }

@@ -21,15 +21,27 @@ export const rangeOf = (name: string, from: number, to: number) => [
   `score.${name}${to >= 1 ? "<=" : "<"}${to}`,
 ];
 
-/** The names of scores, with the one that best stands for quality first. */
-export function useScoreNames(scores: (Schemas["ScorePoint"] | Schemas["ScoreSummary"])[] = []): string[] {
+type AnyScore = Schemas["ScorePoint" | "ScoreSummary"];
+
+export const SESSIONS_SUFFIX = " (sessions)";
+
+/** Traces and sessions may have scores of one name. They are different measures, so they are listed apart. */
+export const listedName = (score: AnyScore) =>
+  "of_sessions" in score && score.of_sessions ? score.name + SESSIONS_SUFFIX : score.name;
+
+/** What a summary's `traces` and `histogram` count. */
+export const unitOf = (score: Schemas["ScoreSummary"]) => (score.of_sessions ? "session" : "trace");
+
+/** The listed names of scores, with the one that best stands for quality first. */
+export function useScoreNames(scores: AnyScore[] = []): string[] {
   const lowerIsBetter = useLowerIsBetter();
   const ranks = new Map<string, { tier: number; size: number }>();
   for (const score of scores) {
     const [isSignal, size] =
       "source" in score ? [score.source === "signal", score.traces] : [score.is_signal, score.scores];
     const tier = 2 * Number(isSignal) + Number(lowerIsBetter(score.name) ?? false);
-    ranks.set(score.name, { tier, size: size + (ranks.get(score.name)?.size ?? 0) });
+    const name = listedName(score);
+    ranks.set(name, { tier, size: size + (ranks.get(name)?.size ?? 0) });
   }
   return [...ranks].sort(([, a], [, b]) => a.tier - b.tier || b.size - a.size).map(([name]) => name);
 }

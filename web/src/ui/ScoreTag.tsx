@@ -12,7 +12,7 @@ export function ScoreTag({ name, value, bare }: { name: string; value: number | 
   );
 }
 
-/** A trace's scores, with the `main` one first. */
+/** A trace's or a session's scores, with the `main` one first. */
 export function ScoreTags({
   scores = {},
   main,

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
@@ -19,4 +20,18 @@ export async function damageSegment(server: Server) {
     await writeFile(file, bytes);
     expect(verify(server)).toBe(true);
   };
+}
+
+// Node 20 has no SQLite of its own.
+const SWAP_CASE_OF_KEY = `
+import json, sqlite3, sys
+with sqlite3.connect(sys.argv[1], timeout=60) as catalog:
+    [(id, wrapped)] = catalog.execute("SELECT id, wrapped FROM keys WHERE owner = ?", [json.dumps(sys.argv[2])])
+    catalog.execute("UPDATE keys SET wrapped = ? WHERE id = ?", [wrapped.swapcase(), id])
+`;
+
+/** Spoils the key that encrypts a tenant's text. */
+export async function damageTextKey(server: Server, tenant: string) {
+  await settle(server.url);
+  execFileSync("python3", ["-c", SWAP_CASE_OF_KEY, join(server.data, "catalog.db"), tenant]);
 }

@@ -14,6 +14,7 @@ import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { ScoreTags } from "@/ui/ScoreTag";
+import { SkippedText } from "@/ui/SkippedText";
 import { SideCard } from "./SideCard";
 
 /** First the candidate is chosen and then its baseline, for which the same question is the best start. */
@@ -60,6 +61,7 @@ function Choices({ candidate, start }: { candidate?: string; start: string }) {
 
   return (
     <Panel flush title={candidate ? "Choose its baseline" : "Choose the trace to explain"} actions={search}>
+      {list.data?.skipped_damaged_text && <SkippedText />}
       <Loaded query={list}>
         {({ traces, more }) => (
           <DataTable

@@ -5,9 +5,9 @@ import type { Schemas } from "@/api/client";
 import { useBill, useScores } from "@/api/hooks";
 import { DIMENSIONS } from "@/filters/dimensions";
 import { Scope } from "@/filters/Scope";
-import { count, percent, plural, score, title } from "@/lib/format";
+import { count, NONE, percent, plural, score, title } from "@/lib/format";
 import { sum } from "@/lib/lists";
-import { useScoreNames } from "@/lib/scores";
+import { listedName, SESSIONS_SUFFIX, unitOf, useScoreNames } from "@/lib/scores";
 import { useView, useWhere, type View } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
 import { Cost } from "@/ui/Cost";
@@ -71,11 +71,15 @@ interface Props {
 function Report({ scores, names, name, by }: Props) {
   const where = useWhere();
   const bill = useBill([], where).data;
-  const versions = scores.filter((one) => one.name === name);
+  const versions = scores.filter((one) => listedName(one) === name);
   const latest = versions.at(-1);
+  // A filter may leave the chosen score with no summary.
+  const ofSessions = latest?.of_sessions ?? name.endsWith(SESSIONS_SUFFIX);
+  const unit = ofSessions ? "session" : "trace";
+  const traceNames = names.filter((other) => scores.some((one) => !one.of_sessions && one.name === other));
   const coverage = (traces: number) => percent(bill?.total.traces ? traces / bill.total.traces : null);
   const setAside = sum(versions, (version) => version.set_aside);
-  const labels = scores.filter(({ source }) => source === "human");
+  const labels = scores.filter((one) => one.source === "human" && one.of_sessions === ofSessions);
   const isLabelled = versions.some(({ source }) => source === "human" || source === "user");
 
   return (
@@ -84,16 +88,22 @@ function Report({ scores, names, name, by }: Props) {
         <Stat label={title(name)} note={latest?.margin != null && `± ${score(latest.margin)}, at 95%`}>
           {score(latest?.mean)}
         </Stat>
-        <Stat label="Coverage" note={`${count(latest?.traces ?? 0)} of ${count(bill?.total.traces)} traces`}>
-          {coverage(latest?.traces ?? 0)}
-        </Stat>
+        {ofSessions ? (
+          <Stat label="Sessions scored" note="Each as a whole">
+            {count(latest?.traces ?? 0)}
+          </Stat>
+        ) : (
+          <Stat label="Coverage" note={`${count(latest?.traces ?? 0)} of ${count(bill?.total.traces)} traces`}>
+            {coverage(latest?.traces ?? 0)}
+          </Stat>
+        )}
         <Stat
           label="Judge spend"
           note={bill && `${plural(bill.judges.calls, "call")} by tellwhy, ${count(bill.judges.failed_calls)} failed`}
         >
           <Cost of={bill?.judges ?? {}} />
         </Stat>
-        <Stat label="Human labels" note="Press S on a trace to add one">
+        <Stat label={`Human labels of ${unit}s`} note={`Press S on a ${unit} to add one`}>
           {count(sum(labels, (label) => label.traces))}
         </Stat>
       </Stats>
@@ -103,30 +113,38 @@ function Report({ scores, names, name, by }: Props) {
         </Notice>
       )}
       <div className="columns">
-        <Distributions name={name} by={by} />
-        <Reliability
-          name={name}
-          others={names.filter((other) => other !== name)}
-          hasTruth={isLabelled || (bill && !!bill.total.known_outcomes)}
-        />
+        <Distributions name={name} by={by} ofSessions={ofSessions} />
+        {/* The server calibrates only the scores of traces. */}
+        {!ofSessions && (
+          <Reliability
+            name={name}
+            others={traceNames.filter((other) => other !== name)}
+            hasTruth={isLabelled || (bill && !!bill.total.known_outcomes)}
+          />
+        )}
       </div>
       <Panel flush title="All scores">
         <DataTable
           label="Scores"
-          rows={scores.toSorted((a, b) => names.indexOf(a.name) - names.indexOf(b.name))}
+          rows={scores.toSorted((a, b) => names.indexOf(listedName(a)) - names.indexOf(listedName(b)))}
           columns={[
             {
               title: "Score",
               cell: (row) => (
-                <Link to="." search={(view: View) => ({ ...view, score: row.name })}>
-                  {row.name}
+                <Link to="." search={(view: View) => ({ ...view, score: listedName(row) })}>
+                  {listedName(row)}
                 </Link>
               ),
             },
             { title: "Version", wraps: true, cell: (row) => <span className="muted">{row.version}</span> },
             { title: "Source", minor: true, cell: (row) => row.source },
-            { title: "Traces", minor: true, numeric: true, cell: (row) => count(row.traces) },
-            { title: "Coverage", minor: true, numeric: true, cell: (row) => coverage(row.traces) },
+            { title: "Scored", minor: true, numeric: true, cell: (row) => plural(row.traces, unitOf(row)) },
+            {
+              title: "Coverage",
+              minor: true,
+              numeric: true,
+              cell: (row) => (row.of_sessions ? NONE : coverage(row.traces)),
+            },
             {
               title: "Set aside",
               minor: true,

@@ -19,6 +19,7 @@ import { Paged } from "@/ui/Paged";
 import { ScoreTags } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
 import styles from "./Session.module.css";
+import { SessionScores } from "./SessionScores";
 import { useExchange } from "./useExchange";
 
 export default function Session() {
@@ -53,6 +54,7 @@ function Conversation({ id }: { id: string }) {
       <Loaded query={list}>
         {({ more }) => (
           <div className={styles.conversation}>
+            <SessionScores id={id} values={session?.scores} />
             {turns.length === 0 && <Empty icon={SearchX} title="No trace has this session" />}
             <Missing state={turns[0]?.text} />
             <Paged items={turns} fetchMore={more ? raiseLimit : undefined}>

@@ -1,4 +1,4 @@
-import { Code } from "@mantine/core";
+import { Code, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { MessagesSquare } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
@@ -13,12 +13,22 @@ import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
+import { ScoreTags } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
 import { Opening } from "./Opening";
 
 type Row = Schemas["SessionSummary"];
 
 const length = (row: Row) => Date.parse(row.last_time) - Date.parse(row.first_time);
+
+const SCORES: Column<Row> = {
+  title: "Scores",
+  cell: (row) => (
+    <Group gap={4} wrap="nowrap">
+      <ScoreTags scores={row.scores} most={2} />
+    </Group>
+  ),
+};
 
 const COLUMNS: Column<Row>[] = [
   { title: "Last turn", minor: true, width: 130, cell: (row) => moment(row.last_time) },
@@ -34,6 +44,7 @@ const COLUMNS: Column<Row>[] = [
     ),
   },
   { title: "Opens with", wraps: true, width: "40%", cell: (row) => <Opening session={row} /> },
+  SCORES,
   { title: "User", minor: true, cell: (row) => row.user_id },
   { title: "Turns", minor: true, numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
   { title: "Length", minor: true, numeric: true, sortBy: length, cell: (row) => duration(length(row) || null) },
@@ -46,6 +57,12 @@ const COLUMNS: Column<Row>[] = [
   },
   { title: "Cost", numeric: true, sortBy: (row) => row.cost_usd, cell: (row) => <Cost of={row} /> },
 ];
+
+/** Most applications score no session, and an empty column would only take room. */
+function columnsFor(sessions: Row[]) {
+  const hasScores = sessions.some(({ scores = {} }) => Object.keys(scores).length > 0);
+  return COLUMNS.filter((column) => hasScores || column !== SCORES);
+}
 
 export default function Sessions() {
   const [{ sort }, change] = useView();
@@ -70,7 +87,7 @@ export default function Sessions() {
             <DataTable
               label="Sessions"
               rows={sessions}
-              columns={COLUMNS}
+              columns={columnsFor(sessions)}
               empty={empty}
               fetchMore={more ? raiseLimit : undefined}
               sort={sort}

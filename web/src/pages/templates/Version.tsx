@@ -3,6 +3,7 @@ import { api, read, type Schemas } from "@/api/client";
 import { costPerTrace } from "@/api/hooks";
 import type { Pair } from "@/filters/Cohorts";
 import { count, moment, money, plural, score, signed, title } from "@/lib/format";
+import { listedName } from "@/lib/scores";
 import { Words } from "@/text/Words";
 import { Cost } from "@/ui/Cost";
 import { LeftOut } from "@/ui/LeftOut";
@@ -51,8 +52,8 @@ export function Version({ where, names, version, before }: Props) {
       <Stack gap="sm">
         <Stats>
           {names.map((name) => {
-            const now = version.scores.findLast((one) => one.name === name);
-            const then = before?.scores.find((one) => one.name === name && one.version === now?.version);
+            const now = version.scores.findLast((one) => listedName(one) === name);
+            const then = before?.scores.find((one) => listedName(one) === name && one.version === now?.version);
             return (
               <Stat
                 key={name}

@@ -4,17 +4,24 @@ import { useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { api } from "@/api/client";
 import { beginsAsNumber, numberProblem } from "@/lib/numbers";
 import { Outcome } from "@/ui/Outcome";
-import { refreshScores } from "./useTrace";
+import { refreshScores, subjectOf, type Scored } from "./scored";
 
-/** The name is kept from one trace to the next, for labelling many in a row. */
-const NAME = "tellwhy-score-name";
+/** The name is kept from one trace or session to the next, for labelling many in a row. */
+const NAME_KEYS = { trace: "tellwhy-score-name", session: "tellwhy-session-score-name" };
+
+interface Props {
+  scored: Scored;
+  hasHotkey: boolean;
+  children: ReactNode;
+}
 
 /** Adds a person's score: S, a value, Enter. Its button stands beside `children`. */
-export function AddScore({ traceId, children }: { traceId: string; children: ReactNode }) {
+export function AddScore({ scored, hasHotkey, children }: Props) {
+  const nameKey = NAME_KEYS[scored.kind];
   const [isOpen, setOpen] = useState(false);
   const [problem, setProblem] = useState<string>();
   const button = useRef<HTMLButtonElement>(null);
-  useHotkeys([["s", () => setOpen(true)]]);
+  useHotkeys(hasHotkey ? [["s", () => setOpen(true)]] : []);
 
   function close() {
     setOpen(false);
@@ -24,7 +31,7 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
 
   const add = api.useMutation("post", "/api/v1/scores", {
     async onSuccess() {
-      await refreshScores();
+      await refreshScores(scored);
       close();
     },
   });
@@ -35,9 +42,9 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
     const problem = isNumber ? numberProblem(value) : undefined;
     setProblem(problem);
     if (problem) return;
-    localStorage.setItem(NAME, name);
+    localStorage.setItem(nameKey, name);
     const verdict = isNumber ? { value: Number(value) } : { label: value };
-    add.mutate({ body: { trace_id: traceId, source: "human", name, reason: reason || undefined, ...verdict } });
+    add.mutate({ body: { ...subjectOf(scored), source: "human", name, reason: reason || undefined, ...verdict } });
   }
 
   // Escape closes the form, and not the drawer around it.
@@ -76,7 +83,7 @@ export function AddScore({ traceId, children }: { traceId: string; children: Rea
                 name="name"
                 label="Name"
                 required
-                defaultValue={localStorage.getItem(NAME) ?? "quality"}
+                defaultValue={localStorage.getItem(nameKey) ?? "quality"}
               />
               <TextInput
                 {...field}

@@ -4,10 +4,11 @@ import { moment, score as formatScore } from "@/lib/format";
 import { Plain } from "@/text/Plain";
 import { ScoreTag } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
+import type { Scored } from "./scored";
 import { WithdrawScore } from "./WithdrawScore";
 
 /** A score that a person or an evaluator gave. One that no longer counts is dimmed, and says why. */
-export function GivenScore({ trace, score }: { trace: Schemas["TraceView"]; score: Schemas["ScoreView"] }) {
+export function GivenScore({ scored, score }: { scored: Scored; score: Schemas["ScoreView"] }) {
   const { name, value, label, author, status } = score;
   const isCurrent = status === "current";
   const source = score.judge_model_id ?? score.source;
@@ -21,7 +22,7 @@ export function GivenScore({ trace, score }: { trace: Schemas["TraceView"]; scor
         <Text fz="xs" c="dimmed" mr="auto" title={[score.rubric_id, moment(score.time)].filter(Boolean).join(", ")}>
           by {author ? `${author}, ${source}` : source}
         </Text>
-        {isCurrent ? <WithdrawScore trace={trace} score={score} /> : <Tag>{status}</Tag>}
+        {isCurrent ? <WithdrawScore scored={scored} score={score} /> : <Tag>{status}</Tag>}
       </Group>
       {score.reason && <Plain text={score.reason} />}
     </Box>

@@ -2,16 +2,16 @@ import { api, type Schemas } from "@/api/client";
 import { useIdentity, useMayReadText } from "@/api/hooks";
 import { Confirm } from "@/ui/Confirm";
 import { Outcome } from "@/ui/Outcome";
-import { refreshScores } from "./useTrace";
+import { refreshScores, subjectOf, type Scored } from "./scored";
 
 /** Takes back a label. It shows only on the reader's own. */
-export function WithdrawScore({ trace, score }: { trace: Schemas["TraceView"]; score: Schemas["ScoreView"] }) {
+export function WithdrawScore({ scored, score }: { scored: Scored; score: Schemas["ScoreView"] }) {
   const { name, source, span_id, author } = score;
   const mayScore = useMayReadText();
   const identity = useIdentity().data;
-  const withdraw = api.useMutation("post", "/api/v1/scores", { onSuccess: refreshScores });
+  const withdraw = api.useMutation("post", "/api/v1/scores", { onSuccess: () => refreshScores(scored) });
   const isOwn = author === identity?.author;
-  if (!mayScore || !isOwn || source !== "human" || isPartOfSpan(score, trace)) return null;
+  if (!mayScore || !isOwn || source !== "human" || isPartOfSpan(score, scored.spans)) return null;
 
   return (
     <>
@@ -19,7 +19,7 @@ export function WithdrawScore({ trace, score }: { trace: Schemas["TraceView"]; s
         label="Withdraw"
         warning="It will no longer count, and will stay in the history."
         loading={withdraw.isPending}
-        onConfirm={() => withdraw.mutate({ body: { trace_id: trace.trace_id, span_id, name, source, withdraw: true } })}
+        onConfirm={() => withdraw.mutate({ body: { ...subjectOf(scored), span_id, name, source, withdraw: true } })}
       />
       {withdraw.error && <Outcome of={withdraw} />}
     </>
@@ -27,5 +27,5 @@ export function WithdrawScore({ trace, score }: { trace: Schemas["TraceView"]; s
 }
 
 /** A score that was sent inside a span cannot be withdrawn. The API marks it only by giving it the span's end time. */
-const isPartOfSpan = (score: Schemas["ScoreView"], trace: Schemas["TraceView"]) =>
-  trace.spans.some((span) => span.span_id === score.span_id && span.end_time === score.time);
+const isPartOfSpan = (score: Schemas["ScoreView"], spans: Schemas["SpanView"][]) =>
+  spans.some((span) => span.span_id === score.span_id && span.end_time === score.time);

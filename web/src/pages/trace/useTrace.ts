@@ -1,4 +1,4 @@
-import { api, read, readAt, refresh, settled, type Schemas } from "@/api/client";
+import { api, read, readAt, type Schemas } from "@/api/client";
 
 /** A chat repeats its history in every call, so a trace with more blocks than this comes as an outline. */
 const OUTLINE_OVER = 5000;
@@ -27,13 +27,6 @@ export const spanQuery = (trace: Schemas["TraceView"], { span_id }: Schemas["Spa
     ...LARGE,
     refetchInterval: trace.complete ? false : INCOMPLETE_REFETCH_MS,
   });
-
-/** Shows a score that was just added or withdrawn. */
-export async function refreshScores() {
-  await settled();
-  void refresh("/api/v1/traces/{id}");
-  void refresh("/api/v1/traces");
-}
 
 /** A trace's row in a list, which has its question and answer. */
 export const useSummary = (id: string | undefined) =>

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
 import { costPerTrace, groupOf, useBill, useScores } from "@/api/hooks";
 import { count, NONE, percent, title } from "@/lib/format";
-import { useScoreNames } from "@/lib/scores";
+import { listedName, useScoreNames } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
 import { OtherScores } from "@/pages/scores/OtherScores";
 import { Cost } from "@/ui/Cost";
@@ -25,11 +25,12 @@ export function Groups({ by }: { by: string }) {
 
   const scoreColumn = (name: string, index: number): Column<Row> => {
     // No mean mixes versions, so a column is of one: the last that is listed.
-    const version = scores.findLast((score) => score.name === name)?.version;
-    const listed = scores.filter((score) => score.name === name && score.version === version);
+    const latest = scores.findLast((score) => listedName(score) === name);
+    const listed = scores.filter((score) => listedName(score) === name && score.version === latest?.version);
     const means = new Map(listed.map(({ group, mean }) => [group ?? null, mean]));
     const mean = (row: Row) => means.get(groupOf(row, by));
-    const cell = (row: Row) => (mean(row) == null ? NONE : <ScoreTag bare name={name} value={mean(row)} />);
+    const cell = (row: Row) =>
+      mean(row) == null ? NONE : <ScoreTag bare name={latest?.name ?? name} value={mean(row)} />;
     return { title: title(name), numeric: true, minor: index > 0, sortBy: mean, cell };
   };
   const success = (row: Row) => (row.known_outcomes && row.traces ? (row.successes ?? 0) / row.traces : null);

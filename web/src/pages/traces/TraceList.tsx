@@ -6,6 +6,7 @@ import { useView } from "@/lib/view";
 import { TraceDrawer } from "@/pages/trace/TraceDrawer";
 import { LeftOut } from "@/ui/LeftOut";
 import { Loaded } from "@/ui/Loaded";
+import { SkippedText } from "@/ui/SkippedText";
 import { ariaSort, SortButton } from "@/ui/SortButton";
 import { NoTraces } from "./NoTraces";
 import styles from "./TraceList.module.css";
@@ -37,6 +38,7 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
 
   return (
     <>
+      {list.data?.pages.some((page) => page.skipped_damaged_text) && <SkippedText />}
       <div className={styles.frame} aria-busy={list.isPlaceholderData}>
         <Loaded query={list}>
           {() =>
