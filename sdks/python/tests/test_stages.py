@@ -74,8 +74,25 @@ def test_scores_and_late_feedback(server):
     assert server.sql(f"SELECT duration_ms, span_count FROM traces {where}") == before
 
 
+@pytest.mark.parametrize("capture", ["full", "hashes"])
+def test_a_score_of_a_session(server, capture):
+    tellwhy.init(url=server.url, capture=capture)
+    session = f"chat-{capture}"
+    with tellwhy.request(session=session) as request:
+        tellwhy.score("resolved", 0.25, session_id=session)
+    assert tellwhy.flush(60)
+    tellwhy.score("resolved", 0.75, session_id=session)
+    tellwhy.score("tone", 1, trace_id=request.trace_id, session_id=session)
+    assert server.sql(f"SELECT name FROM scores WHERE trace_id = '{request.trace_id}'") == [{"name": "tone"}]
+    [listed] = server.command("sessions", "--where", f"session_id={session}")["sessions"]
+    assert (listed["traces"], listed["scores"]) == (1, {"resolved": 0.75})
+
+
 def test_a_bad_score_is_left_out_and_named(server, caplog):
     tellwhy.feedback("not an id", True)
     tellwhy.score("accuracy", None, trace_id="1" * 32)
+    tellwhy.score("resolved", 1, session_id=" ")
+    tellwhy.score("resolved", 1, session_id="chat", span_id="1" * 16)
     assert tellwhy.flush() and tellwhy.stats() == tellwhy.Stats()
+    assert "a session's score needs an id" in caplog.text
     assert "32 hex digits" in caplog.text and "score recorded nothing" in caplog.text

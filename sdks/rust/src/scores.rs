@@ -9,11 +9,15 @@ use crate::export::{send_event, warn_once};
 use crate::step::{attribute, setters};
 
 const EVENT: &str = "gen_ai.evaluation.result";
+/// The server takes a score's record only with a trace id. For a session's score it puts its own
+/// in place of this one.
+const SESSION_TRACE_ID: TraceId = TraceId::from_bytes(1_u128.to_be_bytes());
 
 /// It is sent when it is dropped.
 pub struct Score {
     attributes: Vec<KeyValue>,
     trace_id: Option<String>,
+    session_id: Option<String>,
 }
 
 pub(crate) fn evaluation(name: &str, value: Json) -> [(&'static str, Json); 2] {
@@ -33,6 +37,7 @@ pub fn score(name: &str, value: impl Into<Json>) -> Score {
     Score {
         attributes: attributes.collect(),
         trace_id: None,
+        session_id: None,
     }
     .source("evaluator")
 }
@@ -59,6 +64,12 @@ impl Score {
         self
     }
 
+    /// Scores a whole session, unless a trace is named too.
+    pub fn of_session(mut self, session_id: &str) -> Self {
+        self.session_id = Some(session_id.to_owned());
+        self
+    }
+
     fn with(mut self, key: &'static str, value: impl Serialize) -> Self {
         self.attributes.retain(|known| known.key.as_str() != key);
         self.attributes
@@ -67,9 +78,20 @@ impl Score {
     }
 }
 
+fn send_for_session(session_id: String, mut attributes: Vec<KeyValue>) {
+    if session_id.trim().is_empty() {
+        return warn_once("a score was left out: its session id is empty");
+    }
+    attributes.push(KeyValue::new("score_session_id", session_id));
+    send_event(EVENT, SESSION_TRACE_ID, SpanId::INVALID, attributes);
+}
+
 impl Drop for Score {
     fn drop(&mut self) {
         let attributes = std::mem::take(&mut self.attributes);
+        if let (None, Some(session_id)) = (&self.trace_id, self.session_id.take()) {
+            return send_for_session(session_id, attributes);
+        }
         let context = Context::current();
         let span = context.span();
         let named = self

@@ -146,6 +146,18 @@ fn what_the_server_rejects_is_counted_and_not_retried() {
 }
 
 #[test]
+fn a_sessions_score_goes_by_itself_and_needs_an_id() {
+    let exported = exported(Vec::new(), |settings| {
+        let _guard = settings.init();
+        drop(tellwhy::score("resolved", true).of_session("chat-7"));
+        drop(tellwhy::score("resolved", true).of_session(" "));
+    });
+    assert_eq!((exported.sent, exported.dropped), (1, 0));
+    let body = &exported.requests[0].1;
+    assert!(body.contains("score_session_id") && body.contains("chat-7"));
+}
+
+#[test]
 fn a_span_keeps_more_than_128_attributes_and_events() {
     let exported = exported(Vec::new(), |settings| {
         let _guard = settings.init();

@@ -26,7 +26,7 @@ const NAMES = keys(`
 // These are no text either, but could name a person, so they are redacted.
 const IDS = keys(`
   tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks truncation_plan
-  gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id
+  gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id score_session_id
 `);
 // A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.
 const CHOICES = keys(`

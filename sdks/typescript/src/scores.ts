@@ -8,12 +8,16 @@ import { asAttributes } from "./step.js";
 import type { Json } from "./values.js";
 
 const EVENT = "gen_ai.evaluation.result";
+// The server takes a score's record only with a trace id. For a session's score it puts its own in place of this one.
+const SESSION_CONTEXT = { traceId: "1".padStart(32, "0"), spanId: "", traceFlags: TraceFlags.SAMPLED };
 
 export type ScoreValue = number | boolean | string;
 
 export interface ScoreOptions {
   traceId?: string;
   spanId?: string;
+  /** In place of `traceId`, for a score of a whole session. */
+  sessionId?: string;
   reason?: string;
   source?: "user" | "human" | "evaluator";
   model?: string;
@@ -32,10 +36,10 @@ export function evaluation(name: string, value: ScoreValue, reason?: string): Js
   };
 }
 
-/** Scores the current span, or the trace with that id, which may have ended long ago. A string is a label. */
+/** Scores the current span, or the trace or session with that id, which may be long over. A string is a label. */
 export function score(name: string, value: ScoreValue, options: ScoreOptions = {}): void {
   quietly("a score", () => {
-    const { traceId, spanId = "" } = options;
+    const { traceId, sessionId, spanId = "" } = options;
     const attributes = asAttributes({
       ...evaluation(name, value, options.reason),
       score_source: options.source ?? "evaluator",
@@ -49,6 +53,10 @@ export function score(name: string, value: ScoreValue, options: ScoreOptions = {
       sendEvent(EVENT, { traceId, spanId, traceFlags: TraceFlags.SAMPLED }, attributes);
     } else if (traceId !== undefined) {
       warnOnce("a score was left out: a trace id has 32 hex digits, and a span id 16");
+    } else if (sessionId?.trim() && !spanId) {
+      sendEvent(EVENT, SESSION_CONTEXT, { ...attributes, score_session_id: sessionId });
+    } else if (sessionId !== undefined) {
+      warnOnce("a score was left out: a session's score needs an id that is not empty, and takes no span id");
     } else if (current?.isRecording()) {
       current.addEvent(EVENT, attributes, now());
     } else if (current && current.spanContext().traceFlags & TraceFlags.SAMPLED) {

@@ -82,9 +82,28 @@ test("scores and late feedback", async () => {
   assert.deepEqual(await server.sql(length), before);
 });
 
+for (const capture of ["full", "hashes"]) {
+  test(`a score of a session, with capture ${capture}`, async () => {
+    tellwhy.init({ url: server.url, capture });
+    const sessionId = `chat-${capture}`;
+    const traceId = tellwhy.request({ session: sessionId }, (request) => {
+      tellwhy.score("resolved", 0.25, { sessionId });
+      return request.traceId;
+    });
+    assert.ok(await tellwhy.flush(60_000));
+    tellwhy.score("resolved", 0.75, { sessionId });
+    tellwhy.score("tone", 1, { traceId, sessionId });
+    assert.deepEqual(await server.sql(`SELECT name FROM scores WHERE trace_id = '${traceId}'`), [["tone"]]);
+    const [listed] = (await server.command("sessions", "--where", `session_id=${sessionId}`)).sessions;
+    assert.deepEqual([listed.traces, listed.scores], [1, { resolved: 0.75 }]);
+  });
+}
+
 test("a bad score is left out and named", async () => {
   tellwhy.feedback("not an id", true);
   tellwhy.score("accuracy", undefined, { traceId: "1".repeat(32) });
+  tellwhy.score("resolved", 1, { sessionId: " " });
+  tellwhy.score("resolved", 1, { sessionId: "chat", spanId: "1".repeat(16) });
   assert.match((await once(process, "warning"))[0].message, /32 hex digits/);
   assert.deepEqual(tellwhy.stats(), { sent: 0, dropped: 0, waiting: 0 });
 });

@@ -29,7 +29,7 @@ _NAMES = frozenset(
 _IDS = frozenset(
     """
     tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks truncation_plan
-    gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id
+    gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id score_session_id
     """.split()  # noqa: SIM905
 )
 # A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.

@@ -11,6 +11,8 @@ from ._step import as_attributes
 
 _EVENT = "gen_ai.evaluation.result"
 _IDS = re.compile("[0-9a-f]{32}/([0-9a-f]{16})?", re.IGNORECASE)
+# The server takes a score's record only with a trace id. For a session's score it puts its own in place of this one.
+_SESSION_TRACE_ID = 1
 
 
 def evaluation(name: str, value: float | bool | str, reason: str | None) -> dict[str, Any]:
@@ -29,6 +31,7 @@ def score(
     *,
     trace_id: str | None = None,
     span_id: str | None = None,
+    session_id: str | None = None,
     reason: str | None = None,
     source: Literal["user", "human", "evaluator"] = "evaluator",
     model: str | None = None,
@@ -36,7 +39,7 @@ def score(
     rubric_time: str | None = None,
     threshold: float | None = None,
 ) -> None:
-    """Scores the current span, or the trace with that id, which may have ended long ago. A string is a label."""
+    """Scores the current span, or the trace or session with that id, which may be long over. A string is a label."""
     judged_by = {"judge_model_id": model, "rubric_id": rubric, "rubric_time": rubric_time, "threshold": threshold}
     attributes = as_attributes({**evaluation(name, value, reason), "score_source": source, **judged_by})
     current = trace.get_current_span()
@@ -45,6 +48,10 @@ def score(
         _setup.send_event(_EVENT, int(trace_id, 16), int(span_id or "0", 16), attributes)
     elif trace_id is not None:
         warn_once("a score was left out: a trace id has 32 hex digits, and a span id 16")
+    elif session_id is not None and str(session_id).strip() and not span_id:
+        _setup.send_event(_EVENT, _SESSION_TRACE_ID, 0, {**attributes, "score_session_id": str(session_id)})
+    elif session_id is not None:
+        warn_once("a score was left out: a session's score needs an id that is not empty, and takes no span id")
     elif current.is_recording():
         current.add_event(_EVENT, attributes)
     elif ids.trace_flags.sampled:  # a task that outlived its span
