@@ -23,6 +23,10 @@ pub struct Bill {
     pub success: Vec<String>,
     /// tellwhy's own calls about these traces. They are not in the total or the rows.
     pub judges: JudgeBill,
+    /// By source, where templates had to be inferred: how many traces were read. The others' calls are divided as
+    /// those of the same service, release and name were.
+    #[serde(default)]
+    pub sources_inferred_from: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

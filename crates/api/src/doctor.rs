@@ -18,7 +18,7 @@ pub struct Checkup {
 #[serde(default)]
 pub struct ServiceGrade {
     pub service: Option<String>,
-    /// 0: logs only. 1: spans and tokens. 2: hashes and a truncation plan. 3: judged and explained.
+    /// 0: logs only. 1: spans and tokens. 2: prompts. 3: judged and explained.
     pub level: u8,
     pub traces: u64,
     pub spans: u64,
@@ -28,7 +28,7 @@ pub struct ServiceGrade {
     pub estimated_calls: u64,
     pub incomplete_calls: u64,
     pub upper_bound_calls: u64,
-    /// What to add, the lowest level first.
+    /// What to add, with what would help most first.
     pub missing: Vec<Missing>,
     /// What was wrong with spans as they were sent, such as attributes that the SDK cut short.
     pub problems: Vec<Problem>,
@@ -43,6 +43,8 @@ pub struct Missing {
     pub share: f64,
     pub add: String,
     pub unlocks: String,
+    /// What stands in the way.
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -10,6 +10,9 @@ pub struct Plan {
     /// How many traces the filter finds that are whole and still have their text.
     pub traces: u64,
     pub picks: Vec<Pick>,
+    /// Why the others get no score, a sentence for each reason.
+    #[serde(default)]
+    pub left_out: Vec<String>,
     pub calls: u64,
     /// These three are estimates. The cost is null if the model has no price.
     pub input_tokens: u64,

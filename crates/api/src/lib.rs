@@ -16,6 +16,7 @@ mod releases;
 mod scores;
 mod series;
 mod sql;
+mod templates;
 mod traces;
 mod verify;
 
@@ -34,3 +35,5 @@ pub use series::{Point, ScorePoint, Series};
 pub use sql::SqlRows;
 pub use traces::{SessionSummary, TraceList, TraceSummary};
 pub use verify::{DamagedKey, DamagedSegment, MissingData, Verified};
+
+pub use templates::{Template, TemplateList, TemplateVersion, VersionScore};

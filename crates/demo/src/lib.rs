@@ -2,14 +2,16 @@
 //! the diagnosis.
 //!
 //! A [`Release`] has some [`Change`]s, each on a share of its traces. [`Traffic`] makes its
-//! requests from a seed.
+//! requests from a seed. A [`PlainApp`] is the same shop, with format strings and no trace contract.
 
+mod plain;
 mod release;
 mod request;
 mod shop;
 mod spans;
 mod traffic;
 
+pub use plain::{PLAIN_SERVICE, PlainApp, PlainChange, PlainRollout};
 pub use release::{Change, Harm, Release, Rollout};
 pub use traffic::Traffic;
 

@@ -35,12 +35,12 @@ pub(crate) struct Request {
     pub outcome: Option<bool>,
 }
 
-fn message(role: &str, text: &str) -> Json {
+pub(crate) fn message(role: &str, text: &str) -> Json {
     json!({ "role": role, "parts": [{ "type": "text", "content": text }] })
 }
 
 /// Around `typical`, with a long tail.
-fn milliseconds(typical: f64, rng: &mut Rng) -> f64 {
+pub(crate) fn milliseconds(typical: f64, rng: &mut Rng) -> f64 {
     typical * (normal(rng) * 0.3).exp()
 }
 

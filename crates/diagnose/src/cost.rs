@@ -28,6 +28,9 @@ pub struct CostPart {
 
 impl CostSplit {
     pub(crate) fn of(sample: &Sample) -> Option<Self> {
+        if crate::metrics::unpriced(sample).is_some() {
+            return None;
+        }
         let mut sums = [Spending::default(); 2];
         let mut traces = [0.0; 2];
         for (side, one) in sample
@@ -35,17 +38,8 @@ impl CostSplit {
             .iter()
             .filter_map(|row| Some((row.side, row.facts.spending?)))
         {
-            let sum = &mut sums[side];
             traces[side] += 1.0;
-            sum.total += one.total;
-            sum.wasted += one.wasted;
-            for (sum, one) in [
-                (&mut sum.uncached, one.uncached),
-                (&mut sum.tokens, one.tokens),
-                (&mut sum.first_tokens, one.first_tokens),
-            ] {
-                *sum = [sum[0] + one[0], sum[1] + one[1]];
-            }
+            sums[side] = sums[side] + one;
         }
         let scale = [0, 1].map(|side| {
             sample.volume.map_or(1.0, |volume| {

@@ -1,36 +1,19 @@
 //! The verdict, with what moved and why.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use tellwhy_diff::Matched;
 use utoipa::ToSchema;
 
+use crate::behaviour::{self, AnswerPair, BehaviourShift};
+use crate::causes::Inquiry;
 use crate::matching::Questions;
-use crate::movement::{self, Tested, Traffic};
+use crate::movement::{self, Traffic};
 use crate::screening::{SetAside, screen};
-use crate::unit::{capitalised, listed};
+use crate::verdict::{self, Doubt, Judged};
 use crate::{
-    Cause, Changed, CostSplit, Family, Looks, Movement, Rules, Sample, Status, causes, factors,
-    metrics,
+    Cause, CauseKind, Changed, CostSplit, Family, Looks, Movement, Rules, Sample, Status, Verdict,
+    factors, metrics, summary,
 };
-
-const MIN_SESSIONS: usize = 10;
-/// A score is not called unchanged while its interval reaches further than this many tolerances from its estimate.
-const WIDEST: f64 = 7.5;
-/// The size of the change, in tolerances, that the number of traces that is asked for would find four times in five.
-const SOUGHT: f64 = 2.5;
-
-/// It speaks of the application: other traffic, or another judge, is no regression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Regressed,
-    Improved,
-    Unchanged,
-    NotComparable,
-    InsufficientData,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Diagnosis {
@@ -52,294 +35,170 @@ pub struct Diagnosis {
     pub set_aside: Vec<SetAside>,
     /// With too few, about how many each side needs. If the scores are what is lacking, they must be scored ones.
     pub needed_traces: Option<u64>,
-    /// The best first. It is empty when nothing needs explaining.
+    /// The best first, but those with no `share` are equals. It is empty when nothing needs explaining.
     pub causes: Vec<Cause>,
-    /// Changes with no measurable effect.
+    /// The other changes.
     pub also_changed: Vec<Changed>,
+    /// Whether the data are enough to say that those had no measurable effect.
+    #[serde(default)]
+    pub also_changed_had_no_effect: bool,
     pub metrics: Vec<Movement>,
+    /// Shifts in the answers and the tools. The summary has their sentences too.
+    #[serde(default)]
+    pub behaviour: Vec<BehaviourShift>,
+    /// There is one when the answers shifted, or their quality fell.
+    #[serde(default)]
+    pub typical_answers: Option<AnswerPair>,
     pub cost: Option<CostSplit>,
     pub matched: Option<Matched>,
+    /// Whether the prompts were compared by their inferred templates.
+    #[serde(default)]
+    pub by_templates: bool,
+    #[serde(skip)]
+    pub(crate) doubt: Option<Doubt>,
 }
 
 pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
     let set_aside = screen(&mut sample);
+    let factors = factors::with_questions(&mut sample);
     let sample = &sample;
-    let factors = factors::all(sample);
-    let metrics = metrics::all(sample, &factors, rules);
     let traffic = Traffic::of(sample, &factors);
     let questions = Questions::new(sample, &factors);
     let cost = CostSplit::of(sample);
+
+    let metrics = metrics::all(sample, &factors, rules);
     let tested = movement::test_all(&metrics, &factors, &traffic, rules, looks);
-
-    let any = |status| {
-        tested.iter().any(|Tested { movement, .. }| {
-            movement.decides
-                && movement.status == status
-                && (status != Status::NotComparable || !movement.is_signal)
-        })
-    };
-    let lack = lack(sample, &tested, rules);
-    // A rise that may be for the worse is no improvement, and nothing beside it is a reason to keep
-    // the release.
-    let better = || {
-        tested
-            .iter()
-            .map(|tested| &tested.movement)
-            .filter(|movement| movement.decides && movement.status == Status::Better)
-    };
-    let doubtful_rise = better()
-        .find(|movement| movement.direction_is_assumed)
-        .map(|movement| movement.name.clone());
-    let verdict = match lack {
-        _ if any(Status::Worse) => Verdict::Regressed,
-        _ if any(Status::NotComparable) => Verdict::NotComparable,
-        Some(_) => Verdict::InsufficientData,
-        None if better().any(|movement| !movement.direction_is_assumed)
-            && doubtful_rise.is_none() =>
-        {
-            Verdict::Improved
-        }
-        None => Verdict::Unchanged,
-    };
-    let is_open = verdict == Verdict::InsufficientData;
-    let (mut causes, also_changed) = causes::find(
-        if is_open { &[] } else { &tested },
-        &questions,
-        &traffic,
-        cost.as_ref(),
-        rules,
+    let (aspects, names) = behaviour::metrics(sample, rules);
+    let shifted = behaviour::shifts(
+        movement::test_all(&aspects, &factors, &traffic, rules, looks),
+        names,
+        sample,
     );
-    if let Some(name) = doubtful_rise {
-        for cause in causes.iter_mut().filter(|cause| cause.next == causes::KEEP) {
-            cause.next = format!(
-                "Say whether more {name} is better, with `higher_is_better` or `lower_is_better`, and compare again."
-            );
-        }
-    }
-    let (needed_traces, shortfall) = lack.filter(|_| is_open).unzip();
+    let shifts: Vec<_> = shifted.iter().map(|(_, shift)| shift).collect();
+    let of_answers = shifted
+        .iter()
+        .find(|(_, shift)| shift.aspect.is_of_answers())
+        .map(|(tested, _)| tested);
 
-    let metrics: Vec<_> = tested.into_iter().map(|tested| tested.movement).collect();
-    let all_traces = sample
-        .volume
-        .unwrap_or(sample.sizes().map(|size| size as u64));
-    let sampled = (all_traces != sample.sizes().map(|size| size as u64)).then(|| {
+    let judged = verdict::judge(sample, &tested, &shifts, rules);
+    let main = verdict::main_scores(&tested, rules);
+    let inquiry = Inquiry {
+        questions: &questions,
+        traffic: &traffic,
+        split: cost.as_ref(),
+        shifts: &shifts,
+        rules,
+    };
+    let (mut causes, also_changed) = match judged.doubt {
+        Some(Doubt::TooFew(..)) => inquiry.causes(&[], None),
+        Some(Doubt::UnscoredShift) => inquiry.causes(&tested, of_answers),
+        _ => inquiry.causes(&tested, None),
+    };
+    advise(&mut causes, &judged, main.is_empty());
+
+    let fallen = tested
+        .iter()
+        .find(|tested| tested.movement.status == Status::Worse && tested.metric.is_assessment());
+    let typical_answers = fallen
+        .or(of_answers)
+        .and_then(|tested| behaviour::typical_pair(tested.metric, &questions));
+    let is_quality_known = !main.is_empty()
+        && main
+            .iter()
+            .all(|place| tested[*place].movement.status != Status::CannotTell);
+    let metrics: Vec<_> = tested
+        .iter()
+        .map(|tested| tested.movement.clone())
+        .collect();
+    let needed_traces = match &judged.doubt {
+        Some(Doubt::TooFew(needed, _)) => Some(*needed),
+        Some(Doubt::Loss(places)) => places
+            .iter()
+            .filter_map(|place| verdict::needed_to_rule_out(&metrics[*place]))
+            .max(),
+        _ => None,
+    };
+
+    let compared = sample.sizes().map(|size| size as u64);
+    let all_traces = sample.volume.unwrap_or(compared);
+    let mut sentences = summary::of_movements(&metrics, &main, judged.doubt.as_ref(), rules);
+    if let Some((needed, Doubt::Loss(_))) = needed_traces.zip(judged.doubt.as_ref()) {
+        sentences.push(format!(
+            "Ruling a loss out takes about {needed} such traces a side."
+        ));
+    }
+    sentences.extend(shifts.iter().map(|shift| shift.summary.clone()));
+    sentences.extend(set_aside.iter().map(|values| values.summary.clone()));
+    sentences.extend((all_traces != compared).then(|| {
         format!(
             "The cohorts have {} and {} traces, of which a sample was compared.",
             all_traces[0], all_traces[1]
         )
-    });
-    let notes = set_aside
-        .iter()
-        .map(|values| values.summary.clone())
-        .chain(sampled)
-        .chain(environments(&factors));
-    let summary = shortfall
-        .into_iter()
-        .chain(summary(&metrics, is_open))
-        .chain(notes)
-        .collect();
-    let (baseline, candidate, both) = Default::default();
+    }));
+    sentences.extend(summary::environments(&factors));
+
     Diagnosis {
-        verdict,
-        summary,
-        baseline,
-        candidate,
-        both,
+        verdict: judged.verdict,
+        summary: sentences,
+        baseline: Vec::new(),
+        candidate: Vec::new(),
+        both: Vec::new(),
         traces: sample.sizes(),
         all_traces,
         set_aside,
         needed_traces,
+        also_changed_had_no_effect: is_quality_known
+            && judged.doubt.is_none()
+            && judged.verdict != Verdict::NotComparable
+            && causes.iter().all(|cause| cause.share.is_some()),
         causes,
         also_changed,
         metrics,
+        behaviour: shifts.into_iter().cloned().collect(),
+        typical_answers,
         cost,
         matched: questions.matched(),
+        by_templates: sample.is_recut,
+        doubt: judged.doubt,
     }
 }
 
-/// Why the data cannot show that nothing got worse, and how many traces a side would.
-fn lack(sample: &Sample, tested: &[Tested], rules: &Rules) -> Option<(u64, String)> {
-    let overall = || {
-        tested
-            .iter()
-            .filter(|tested| tested.movement.within.is_none())
-    };
-    let is_enough = |Tested {
-                         movement, metric, ..
-                     }: &Tested| {
-        let sides = [&movement.baseline, &movement.candidate];
-        let is_narrow = movement.worsening().is_some_and(|[estimate, worst]| {
-            metric.score.is_none() || worst - estimate <= WIDEST * metric.tolerance.max(0.02)
-        });
-        is_narrow
-            && sides
-                .iter()
-                .all(|side| side.traces as u64 >= rules.min_traces && side.sessions >= MIN_SESSIONS)
-    };
-    if let Some(name) = rules
-        .require
-        .iter()
-        .find(|name| overall().all(|tested| tested.metric.name != **name))
-    {
-        return Some((
-            rules.min_traces,
-            format!(
-                "No trace has {name}, which is required. Each side needs at least {} that do.",
-                rules.min_traces
-            ),
-        ));
-    }
-    let judged: Vec<_> = overall()
-        .filter(|tested| tested.movement.decides && tested.metric.is_judged())
-        .collect();
-    let short = judged
-        .first()
-        .copied()
-        .filter(|_| !judged.iter().any(|tested| is_enough(tested)))
-        .or_else(|| {
-            overall().find(|tested| {
-                (tested.metric.family == Family::Errors
-                    || rules.require.contains(&tested.metric.name))
-                    && !is_enough(tested)
-            })
-        });
-    let Some(Tested {
-        metric, movement, ..
-    }) = short
-    else {
-        return sample.rows.is_empty().then(|| {
-            (
-                rules.min_traces,
-                format!(
-                    "There are no traces. Each side needs at least {}.",
-                    rules.min_traces
-                ),
-            )
-        });
-    };
-
-    let points = &metric.series.points;
-    let means = metric.series.means();
-    let variance = points
-        .iter()
-        .map(|point| (point.value - means[point.side]).powi(2))
-        .sum::<f64>()
-        / points.len().saturating_sub(2).max(1) as f64;
-    let sought = SOUGHT * metric.tolerance;
-    let a_session = points.len() as f64 / metric.series.clusters as f64;
-    let for_power = if metric.score.is_some() && sought > 0.0 {
-        2.0 * 2.8_f64.powi(2) * variance / sought.powi(2)
-    } else {
-        0.0
-    };
-    let needed = (for_power.max(a_session * MIN_SESSIONS as f64).ceil() as u64)
-        .max(rules.min_traces)
-        .max(metric.series.counts().into_iter().min().unwrap_or(0) as u64 + 1);
-    let before = &movement.baseline;
-    let after = &movement.candidate;
-    let what = if metric.family == Family::Errors {
-        "traces".to_owned()
-    } else {
-        format!("traces with {}", metric.name)
-    };
-    let sessions = if a_session > 1.0 {
-        format!(" (in {} and {} sessions)", before.sessions, after.sessions)
-    } else {
-        String::new()
-    };
-    Some((
-        needed,
-        format!(
-            "There are {} and {} {what}{sessions}, which is too few to tell. Each side needs about {needed}.",
-            before.traces, after.traces
+/// Where nothing got worse, the causes are of what got better or of what is in doubt, and are not to be undone.
+fn advise(causes: &mut [Cause], judged: &Judged, is_unscored: bool) {
+    let next = match (judged.verdict, &judged.doubtful_rise) {
+        (Verdict::Regressed, _) => return,
+        (Verdict::Improved, _) => "Keep it.".to_owned(),
+        (_, Some(name)) => format!(
+            "Say whether more {name} is better, with `higher_is_better` or `lower_is_better`, and compare again."
         ),
-    ))
-}
-
-fn summary(metrics: &[Movement], is_open: bool) -> Vec<String> {
-    let has_moved = |movement: &&Movement| {
-        movement.decides && !matches!(movement.status, Status::Unchanged | Status::TooFew)
-    };
-    let mut moved: Vec<_> = metrics.iter().filter(has_moved).collect();
-    moved.sort_by_key(|movement| {
-        (
-            movement.status != Status::Worse,
-            movement.is_signal,
-            movement.family,
-        )
-    });
-    let mut sentences: Vec<_> = moved
-        .iter()
-        .map(|movement| movement.summary.clone())
-        .collect();
-
-    let assumed = moved.iter().filter(|movement| {
-        movement.direction_is_assumed && matches!(movement.status, Status::Worse | Status::Better)
-    });
-    sentences.extend(assumed.map(|movement| movement.name.as_str()).collect::<BTreeSet<_>>().into_iter().map(|name| {
-        format!("A higher {name} is only assumed to be better; put it in `higher_is_better` or `lower_is_better` in the rules.")
-    }));
-    let is_steady = |family: &Family| {
-        moved.iter().all(|movement| movement.family != *family)
-            && metrics
-                .iter()
-                .any(|movement| movement.family == *family && movement.status == Status::Unchanged)
-    };
-    let names = [
-        (Family::Quality, "quality"),
-        (Family::Latency, "latency"),
-        (Family::Cost, "cost"),
-        (Family::Errors, "the error rate"),
-    ];
-    let steady: Vec<_> = names
-        .iter()
-        .filter(|(family, _)| is_steady(family) && !is_open)
-        .map(|(_, name)| *name)
-        .collect();
-    if !steady.is_empty() {
-        sentences.push(format!(
-            "{} {} unchanged.",
-            capitalised(&listed(&steady)),
-            if steady.len() == 1 { "is" } else { "are" }
-        ));
-    }
-    if !is_open
-        && metrics
-            .iter()
-            .all(|movement| movement.family != Family::Quality || movement.is_signal)
-    {
-        sentences.push(
-            "No judge has scored these traces, so of their quality only the signals are known."
-                .into(),
-        );
-    }
-    sentences
-}
-
-/// Says so if a cohort has traces of an environment that the other lacks, since that may be all that differs.
-fn environments(factors: &[factors::Factor]) -> Option<String> {
-    let of_side = |side: usize| {
-        let environments = factors.iter().filter(|factor| {
-            factor.class == factors::Class::Segment && factor.name == "environment"
-        });
-        environments
-            .filter(|factor| factor.shares[side] > 0.0)
-            .map(|factor| factor.value.as_str())
-            .collect::<BTreeSet<_>>()
-    };
-    let [baseline, candidate] = [0, 1].map(of_side);
-    let named = |names: BTreeSet<&str>| {
-        if names.is_empty() {
-            "no environment".into()
-        } else {
-            listed(&Vec::from_iter(names))
+        _ if is_unscored => {
+            "Score both cohorts, as with `tellwhy judge`, before you keep it.".to_owned()
         }
+        _ => "Score more traces of both cohorts, and compare again, before you keep it.".to_owned(),
     };
-    (baseline != candidate).then(|| {
-        format!(
-            "The baseline is of {}, and the candidate of {}.",
-            named(baseline),
-            named(candidate)
-        )
-    })
+    let has_own_step = |cause: &Cause| {
+        matches!(cause.kind, CauseKind::TrafficMix | CauseKind::Judge)
+            || (cause.kind == CauseKind::Provider && judged.verdict != Verdict::Improved)
+    };
+    for cause in causes.iter_mut().filter(|cause| !has_own_step(cause)) {
+        cause.next.clone_from(&next);
+        cause.experiment = None;
+    }
+}
+
+impl Diagnosis {
+    /// Only the causes of these families, for an alert that is about them.
+    pub fn about(mut self, families: &[Family]) -> Self {
+        self.causes.retain(|cause| {
+            cause
+                .families
+                .iter()
+                .any(|family| families.contains(family))
+        });
+        if !families.contains(&Family::Quality) {
+            self.typical_answers = None;
+        }
+        self.also_changed_had_no_effect = false;
+        self
+    }
 }

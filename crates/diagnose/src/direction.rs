@@ -57,6 +57,9 @@ impl Direction {
     /// The last word that tells decides, as in `refusal_correctness` and `citation_errors`.
     pub(crate) fn of_name(name: &str) -> Self {
         let words = words_of(name);
+        if words == ["non", "answer"] {
+            return Self::LowerIsBetter;
+        }
         let Some((place, is_good)) = words
             .iter()
             .enumerate()

@@ -1,5 +1,8 @@
-//! The yes-or-no facts about traces. None is made from an answer.
+//! The yes-or-no facts about traces. None is made from the words of an answer.
 
+use crate::matching::Questions;
+use crate::sample::BLOCK_PREFIX;
+use crate::statistics::NO_GROUP;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::FactorKind;
 use utoipa::ToSchema;
@@ -24,10 +27,14 @@ pub enum CauseKind {
     Flag,
     ToolSchema,
     ToolLoop,
+    /// A tool returns something else.
+    ToolResult,
     Retries,
     Cache,
     TrafficMix,
     Judge,
+    /// The same request now gets a different answer.
+    Provider,
     Other,
 }
 
@@ -61,6 +68,8 @@ pub(crate) struct Factor {
     pub shares: [f64; 2],
     /// The change in its share, in standard errors.
     pub z: f64,
+    /// It is known only of the rows that have their blocks.
+    pub is_of_blocks: bool,
 }
 
 impl Factor {
@@ -82,12 +91,30 @@ impl Factor {
     }
 }
 
+/// Likewise, and tells each row its question.
+pub(crate) fn with_questions(sample: &mut Sample) -> Vec<Factor> {
+    let factors = all(sample);
+    let questions = Questions::new(sample, &factors);
+    let asked: Vec<_> = (0..sample.rows.len() as u32)
+        .map(|row| questions.of(row).unwrap_or(NO_GROUP))
+        .collect();
+    sample
+        .rows
+        .iter_mut()
+        .zip(asked)
+        .for_each(|(row, question)| row.groups[1] = question);
+    factors
+}
+
 /// The sample's own factors keep their numbers, and the mechanisms follow them.
 pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
     let mut factors: Vec<_> = sample
         .factors
         .iter()
-        .map(|stored| classified(stored))
+        .map(|stored| Factor {
+            is_of_blocks: stored.starts_with(BLOCK_PREFIX),
+            ..classified(stored)
+        })
         .collect();
     for (number, row) in (0..).zip(&sample.rows) {
         row.factors
@@ -95,18 +122,41 @@ pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
             .for_each(|factor| factors[*factor as usize].rows.push(number));
     }
     measure(sample, &mut factors);
-    tell_template_from_questions(sample, &mut factors);
+    if !sample.is_recut {
+        tell_template_from_questions(sample, &mut factors);
+    }
     let mut derived = mechanisms::of_facts(sample);
     derived.extend(mechanisms::of_varying_settings(sample, &factors));
-    derived.extend(mechanisms::of_lost_hits(sample, &factors));
+    derived.extend(mechanisms::of_tools(sample));
+    derived.extend(
+        mechanisms::of_lost_hits(sample, &factors)
+            .into_iter()
+            .map(|lost| Factor {
+                is_of_blocks: true,
+                ..lost
+            }),
+    );
     measure(sample, &mut derived);
     factors.extend(derived);
     factors
 }
 
 fn measure(sample: &Sample, factors: &mut [Factor]) {
-    let sizes = sample.sizes().map(|size| size.max(1) as f64);
+    let with_blocks = [0, 1].map(|side| {
+        sample
+            .rows
+            .iter()
+            .filter(|row| row.side == side && row.has_blocks)
+            .count()
+    });
+    let all = sample.sizes();
     for factor in factors {
+        let sizes = if factor.is_of_blocks {
+            with_blocks
+        } else {
+            all
+        }
+        .map(|size| size.max(1) as f64);
         let candidate = factor
             .rows
             .iter()
@@ -133,6 +183,7 @@ pub(crate) fn new(kind: CauseKind, class: Class, name: &str, value: &str) -> Fac
         rows: Vec::new(),
         shares: [0.0; 2],
         z: 0.0,
+        is_of_blocks: false,
     }
 }
 
@@ -162,14 +213,18 @@ fn classified(stored: &str) -> Factor {
         (FactorKind::Setting, _) => (Kind::Other, Setting),
         (FactorKind::ToolSchema, _) => (Kind::ToolSchema, Content),
         (FactorKind::Document, _) | (FactorKind::Block, "retrieved") => (Kind::Document, Content),
-        (FactorKind::Block, "system") => (Kind::Template, Content),
+        (FactorKind::Block, "system" | tellwhy_model::Factor::INSTRUCTIONS) => {
+            (Kind::Template, Content)
+        }
         (FactorKind::Block, "user") => (Kind::TrafficMix, Question),
-        (FactorKind::Block, "tool" | "label") => (Kind::Other, Content),
+        (FactorKind::Block, "tool") => (Kind::ToolResult, Content),
+        (FactorKind::Block, "label") => (Kind::Other, Content),
         (FactorKind::Block, _) => (Kind::Other, History),
     };
     new(kind, class, &name, &value)
 }
 
+/// For prompts whose template could not be inferred, as when their text has expired.
 fn tell_template_from_questions(sample: &Sample, factors: &mut [Factor]) {
     let mut beside_a_rarer = vec![0; factors.len()];
     for row in &sample.rows {

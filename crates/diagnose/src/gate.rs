@@ -3,7 +3,14 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Diagnosis, Looks, Movement, Rules, Status, Verdict};
+use crate::unit::capitalised;
+use crate::verdict::Doubt;
+use crate::{Diagnosis, Family, Looks, Movement, Rules, Status, Verdict};
+
+/// At one look, a score blocks if it is estimated to be worse by more than the first, or may be by more than the
+/// second. Both are in tolerances.
+const LIKELY_LOSS: f64 = 2.0;
+const POSSIBLE_LOSS: f64 = 4.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Gate {
@@ -17,24 +24,41 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// At one look, it passes if the data are enough and show no regression. At repeated looks that would pass at the
-    /// first, so then every interval must lie within its tolerance.
+    /// At one look, it passes if the data show no regression and rule out a large one. At repeated looks that would
+    /// pass too early, so then every interval must lie within its tolerance.
     pub fn decide(diagnosis: Diagnosis, rules: &Rules, looks: Looks) -> Self {
-        let deciding = || diagnosis.metrics.iter().filter(|movement| movement.decides);
+        let deciding = || {
+            diagnosis
+                .metrics
+                .iter()
+                .enumerate()
+                .filter(|(_, movement)| movement.decides)
+        };
         let with = |status| {
             deciding()
-                .filter(move |movement| movement.status == status)
-                .map(|movement| movement.summary.clone())
+                .filter(move |(_, movement)| movement.status == status)
+                .map(|(_, movement)| movement.summary.clone())
         };
-        let (decided, reasons): (_, Vec<_>) = match diagnosis.verdict {
-            Verdict::Regressed => (true, with(Status::Worse).collect()),
-            Verdict::NotComparable => (true, with(Status::NotComparable).collect()),
-            Verdict::InsufficientData => {
+        let (decided, reasons): (_, Vec<_>) = match (diagnosis.verdict, &diagnosis.doubt) {
+            (Verdict::Regressed, _) => (true, with(Status::Worse).collect()),
+            (Verdict::NotComparable, _) => (true, with(Status::NotComparable).collect()),
+            (_, Some(Doubt::TooFew(..) | Doubt::UnscoredShift)) => {
                 (false, diagnosis.summary.iter().take(1).cloned().collect())
             }
-            Verdict::Unchanged | Verdict::Improved => {
-                let open: Vec<_> = deciding()
-                    .filter_map(|movement| doubt(movement, rules, looks))
+            (_, doubt) => {
+                let is_loss = |place: &usize| matches!(doubt, Some(Doubt::Loss(places)) if places.contains(place));
+                let open = deciding().filter(|(place, movement)| match looks {
+                    Looks::Once => is_loss(place) && may_be_large(movement),
+                    Looks::Repeated => is_open(movement, rules),
+                });
+                let open: Vec<_> = open
+                    .filter_map(|(_, movement)| {
+                        Some(format!(
+                            "{} {}.",
+                            capitalised(&movement.title),
+                            movement.doubt()?
+                        ))
+                    })
                     .collect();
                 (open.is_empty(), open)
             }
@@ -57,28 +81,20 @@ impl Gate {
     }
 }
 
-fn doubt(movement: &Movement, rules: &Rules, looks: Looks) -> Option<String> {
-    let [estimate, worst] = movement.worsening()?;
+fn may_be_large(movement: &Movement) -> bool {
     let tolerance = movement.tolerance.get();
-    // A far tail, or a few people's scores, would take for ever to pin down. They can still fail
-    // the gate.
+    let is_large = |[estimate, worst]: [f64; 2]| {
+        estimate > LIKELY_LOSS * tolerance || worst > POSSIBLE_LOSS * tolerance
+    };
+    movement.family == Family::Quality && movement.worsening().is_some_and(is_large)
+}
+
+fn is_open(movement: &Movement, rules: &Rules) -> bool {
+    // A far tail, or a few people's scores, would take for ever to pin down. They can still fail the gate.
     let is_thin = movement.name == "latency_p99"
         || (movement.baseline.traces.min(movement.candidate.traces) as u64) < rules.min_traces;
-    let is_in_doubt = match looks {
-        Looks::Repeated => worst > tolerance && !is_thin,
-        // A large loss that is not yet sure is too little data, and not a pass.
-        Looks::Once => {
-            movement.baseline.version.is_some()
-                && !is_thin
-                && estimate > 3.0 * tolerance
-                && estimate > worst - estimate
-        }
-    };
-    let [worst, tolerance] = [worst, tolerance].map(|amount| movement.unit.show(amount));
-    (is_in_doubt && movement.status != Status::TrafficMix).then(|| {
-        format!(
-            "{} may still be worse by {worst}, against a tolerance of {tolerance}.",
-            crate::unit::capitalised(&movement.title())
-        )
-    })
+    let may_be_worse = movement
+        .worsening()
+        .is_some_and(|[_, worst]| worst > movement.tolerance.get());
+    may_be_worse && !is_thin && movement.status != Status::TrafficMix
 }

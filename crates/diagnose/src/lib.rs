@@ -3,9 +3,10 @@
 //!
 //! 1. A [`Sample`] holds each trace's numbers, and `factors` the yes-or-no facts about it.
 //! 2. `screening` sets wild values aside, `metrics` lists what is compared, and `movement` tests each, with `statistics`.
-//! 3. `causes` finds the factors that explain what moved.
+//! 3. `behaviour` finds shifts in the answers and the tools, `verdict` weighs it all, and `causes` explains what moved.
 //! 4. [`Diagnosis`] puts that together, and [`Gate`] decides a rollout by it.
 
+mod behaviour;
 mod causes;
 mod cost;
 mod diagnosis;
@@ -21,12 +22,15 @@ mod rules;
 mod sample;
 mod screening;
 mod statistics;
+mod summary;
 mod time;
 mod unit;
+mod verdict;
 
+pub use behaviour::{AnswerPair, Aspect, BehaviourShift, ShownAnswer};
 pub use causes::{Cause, Changed, Evidence};
 pub use cost::{CostPart, CostSplit};
-pub use diagnosis::{Diagnosis, Verdict, diagnose};
+pub use diagnosis::{Diagnosis, diagnose};
 pub use direction::Direction;
 pub use factors::CauseKind;
 pub use gate::Gate;
@@ -39,3 +43,4 @@ pub use sample::{Observed, SEGMENTS, Sample, ScoreVersion, Side};
 pub use screening::SetAside;
 pub use statistics::Looks;
 pub use unit::{Amount, Unit};
+pub use verdict::Verdict;

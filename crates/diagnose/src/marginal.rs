@@ -28,9 +28,10 @@ pub fn marginal_cost(
     rules: &Rules,
 ) -> Result<MarginalCost, String> {
     let set_aside = crate::screening::screen(&mut sample);
+    let factors = factors::with_questions(&mut sample);
     let sample = &sample;
     let name = score.unwrap_or(SUCCESS);
-    let factors = factors::all(sample);
+
     let mut metrics = metrics::all(sample, &factors, rules);
     metrics.retain(|metric| metric.name == name || metric.name == COST);
     let tested = movement::test_all(
@@ -48,7 +49,8 @@ pub fn marginal_cost(
         if matches!(
             found.movement.status,
             Status::TooFew | Status::NotComparable
-        ) {
+        ) || found.metric.caveat.is_some()
+        {
             Err(found.movement.summary.clone())
         } else {
             Ok(found)

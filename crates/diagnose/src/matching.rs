@@ -22,8 +22,6 @@ pub(crate) struct ChangedHits {
     pairs: usize,
     /// Well beyond what two requests of the baseline differ by.
     pub is_beyond_usual: bool,
-    /// In a good part of the pairs none changed, so other hits cannot be what moved them all.
-    pub are_often_the_same: bool,
 }
 
 impl std::fmt::Display for ChangedHits {
@@ -109,16 +107,11 @@ impl<'a> Questions<'a> {
         let sums = |pairs: &mut dyn Iterator<Item = [u32; 2]>| {
             let each =
                 pairs.map(|pair| self.compare(pair, |factor| factor.kind == CauseKind::Document));
-            each.fold((0, 0.0, 0.0, 0), |(pairs, hits, changed, same), one| {
-                (
-                    pairs + 1,
-                    hits + one.0,
-                    changed + one.1,
-                    same + usize::from(one.1 == 0.0),
-                )
+            each.fold((0, 0.0, 0.0), |(pairs, hits, changed), one| {
+                (pairs + 1, hits + one.0, changed + one.1)
             })
         };
-        let (pairs, hits, changed, same) = sums(&mut self.pairs(rows));
+        let (pairs, hits, changed) = sums(&mut self.pairs(rows));
         let usual = sums(&mut self.pairs(self.side(0)));
         let is_beyond_usual = usual.0 >= MIN_PAIRS && changed / hits > usual.2 / usual.1 + 0.25;
         (pairs >= MIN_PAIRS && hits > 0.0).then(|| ChangedHits {
@@ -126,7 +119,6 @@ impl<'a> Questions<'a> {
             hits: hits / pairs as f64,
             pairs,
             is_beyond_usual,
-            are_often_the_same: same * 3 >= pairs,
         })
     }
 

@@ -15,6 +15,33 @@ const MAX_VALUES: usize = 8;
 /// Of a question's traces in the baseline, the share in which a document must be to count as usual.
 const USUAL: f64 = 0.75;
 
+pub(crate) const CUT_OFF: &str = "an answer stopped at its token limit";
+
+/// For each tool, the traces in which it returned an error, and those in which it returned nothing.
+pub(crate) fn of_tools(sample: &Sample) -> Vec<Factor> {
+    let mut faults = BTreeMap::<_, Vec<u32>>::new();
+    for (number, row) in (0..).zip(&sample.rows) {
+        for (name, tool) in &row.facts.tools {
+            for (_, fault) in [
+                (tool.had_error, "an error"),
+                (tool.was_empty, "an empty result"),
+            ]
+            .into_iter()
+            .filter(|(has, _)| *has)
+            {
+                faults.entry((name, fault)).or_default().push(number);
+            }
+        }
+    }
+    faults
+        .into_iter()
+        .map(|((name, fault), rows)| Factor {
+            rows,
+            ..new(CauseKind::ToolResult, Class::Mechanism, name, fault)
+        })
+        .collect()
+}
+
 pub(crate) fn of_facts(sample: &Sample) -> Vec<Factor> {
     let mut found = Vec::new();
     let mut add = |kind, name: String, holds: &dyn Fn(&Facts) -> bool| {
@@ -34,6 +61,9 @@ pub(crate) fn of_facts(sample: &Sample) -> Vec<Factor> {
             });
         }
     };
+    add(CauseKind::Sampling, CUT_OFF.into(), &|facts| {
+        facts.is_cut_off
+    });
     add(CauseKind::Retries, "a call was retried".into(), &|facts| {
         facts.retries > 0
     });

@@ -1,7 +1,9 @@
 //! What is compared: every score, success, errors, latency and cost.
 
 use crate::factors::{CauseKind, Class, Factor};
+use crate::unit::percent;
 use std::collections::BTreeMap;
+use tellwhy_model::ResultShape;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::Facts;
@@ -16,6 +18,18 @@ const MIN_TESTED: usize = 15;
 const MIN_SESSIONS: usize = 5;
 pub(crate) const SUCCESS: &str = "success";
 pub(crate) const COST: &str = "cost_per_trace";
+const EMPTY_RESULTS: &str = "empty_tool_results";
+/// The signals that check an answer against a rule. The others guess at its quality.
+const VALIDATORS: [&str; 8] = [
+    "json_valid",
+    "schema_valid",
+    "required_fields",
+    "cut_off",
+    "empty_answer",
+    "validation_passed",
+    "tool_call_valid",
+    "citation_valid",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -41,6 +55,10 @@ pub(crate) struct Metric {
     pub score: Option<ScoreVersion>,
     /// The baseline's version of the score, if the cohorts have none in common.
     pub other_version: Option<String>,
+    /// Whether it counts towards the verdict.
+    pub decides: bool,
+    /// Why a change in it shows nothing.
+    pub caveat: Option<String>,
 }
 
 pub(crate) fn is_testable(series: &Series) -> bool {
@@ -49,7 +67,7 @@ pub(crate) fn is_testable(series: &Series) -> bool {
 }
 
 impl Metric {
-    fn new(name: &str, family: Family, unit: Unit, series: Series, weight: f64) -> Self {
+    pub(crate) fn new(name: &str, family: Family, unit: Unit, series: Series, weight: f64) -> Self {
         let is_lower_better = family != Family::Quality;
         Self {
             name: name.to_owned(),
@@ -62,6 +80,8 @@ impl Metric {
             weight,
             score: None,
             other_version: None,
+            decides: true,
+            caveat: None,
         }
     }
 
@@ -83,6 +103,21 @@ impl Metric {
         )
     }
 
+    /// A score by a judge, an evaluator or people, or the application's own outcome.
+    pub(crate) fn is_assessment(&self) -> bool {
+        self.score
+            .as_ref()
+            .map_or(self.name == SUCCESS, |score| !score.is_signal)
+    }
+
+    fn is_heuristic(&self) -> bool {
+        self.score
+            .as_ref()
+            .map_or(self.name == EMPTY_RESULTS, |score| {
+                score.is_signal && !VALIDATORS.contains(&self.name.as_str())
+            })
+    }
+
     /// A score by a judge or an evaluator.
     pub(crate) fn is_judged(&self) -> bool {
         self.score
@@ -96,6 +131,7 @@ fn point(number: u32, row: &Row, value: f64, weight: f64) -> Point {
         row: number,
         side: row.side,
         cluster: row.cluster,
+        groups: row.groups,
         value,
         weight,
     }
@@ -113,6 +149,49 @@ pub(crate) fn cost_of(facts: &Facts) -> Option<f64> {
     facts.spending.map(|spending| spending.total)
 }
 
+/// Says so if the cohorts differ in how much has no price, since the rest is then not alike.
+pub(crate) fn unpriced(sample: &Sample) -> Option<String> {
+    let [before, after] = series(sample, |facts| {
+        (facts.is_unpriced || facts.spending.is_some()).then_some(facts.is_unpriced.into())
+    })
+    .means();
+    ((after - before).abs() > 0.02).then(|| {
+        format!("{} of the baseline's traces and {} of the candidate's have a call with no price, so no saving is known.", percent(before), percent(after))
+    })
+}
+
+/// Of the traces with a tool's result, those in which a tool's last one has that shape.
+fn tool_results(sample: &Sample, name: &str, shape: ResultShape, tolerance: f64) -> Option<Metric> {
+    let results = series(sample, |facts| {
+        facts
+            .tools
+            .values()
+            .filter_map(|tool| Some(f64::from(tool.last? == shape)))
+            .reduce(f64::max)
+    });
+    let occurs = results.points.iter().any(|point| point.value > 0.0);
+    occurs.then(|| Metric {
+        tolerance,
+        ..Metric::new(name, Family::Errors, Unit::Share, results, 1.0)
+    })
+}
+
+/// A heuristic decides only where no assessment can, or where the rules name it.
+fn choose_deciding(metrics: &mut [Metric], rules: &Rules) {
+    let counts = |metric: &Metric| !rules.ignore.contains(&metric.name);
+    let is_assessed = metrics.iter().any(|metric| {
+        counts(metric)
+            && metric.is_assessment()
+            && metric.other_version.is_none()
+            && is_testable(&metric.series)
+    });
+    for metric in metrics {
+        let is_named =
+            rules.require.contains(&metric.name) || rules.scores.contains_key(&metric.name);
+        metric.decides = counts(metric) && (!metric.is_heuristic() || !is_assessed || is_named);
+    }
+}
+
 pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
     use {Family::*, Unit::*};
     let mut metrics = scores(sample, factors, rules);
@@ -128,10 +207,25 @@ pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Met
         ..Metric::new("error_rate", Errors, Share, errors, 2.0)
     });
 
+    metrics.extend(tool_results(
+        sample,
+        "tool_errors",
+        ResultShape::Error,
+        rules.error_rate,
+    ));
+    metrics.extend(tool_results(
+        sample,
+        EMPTY_RESULTS,
+        ResultShape::Empty,
+        5.0 * rules.error_rate,
+    ));
+
     // Tokens stand in for dollars where much has no price.
+    let unpriced = unpriced(sample);
     let cost = series(sample, cost_of);
     let tokens = series(sample, |facts| Some(facts.tokens? as f64));
-    if (0..2).any(|side| cost.counts()[side] * 10 < tokens.counts()[side] * 9) {
+    if unpriced.is_some() || (0..2).any(|side| cost.counts()[side] * 10 < tokens.counts()[side] * 9)
+    {
         metrics.push(
             Metric::new("tokens_per_trace", Cost, Tokens, tokens, 2.0).within_share(rules.cost),
         );
@@ -158,6 +252,11 @@ pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Met
         metrics.push(metric.within_share(rules.latency));
     }
     metrics.retain(|metric| !metric.series.points.is_empty());
+    metrics
+        .iter_mut()
+        .filter(|metric| metric.family == Cost)
+        .for_each(|metric| metric.caveat.clone_from(&unpriced));
+    choose_deciding(&mut metrics, rules);
     metrics
 }
 

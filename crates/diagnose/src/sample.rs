@@ -1,6 +1,8 @@
 //! The traces of two cohorts, as numbers. A string that many of them share is held once.
 
+use crate::statistics::{GROUPINGS, NO_GROUP};
 use indexmap::IndexSet;
+use tellwhy_model::FactorCount;
 use tellwhy_model::{Dimension, Factor, Facts, Trace, TraceId};
 
 /// The dimensions that say who is asking and for what, and so are not the application's doing.
@@ -46,6 +48,7 @@ pub struct Observed<'a> {
     pub id: TraceId,
     pub side: Side,
     pub session: Option<&'a str>,
+    pub user: Option<&'a str>,
     pub segments: [Option<&'a str>; SEGMENTS.len()],
     /// In their stored form.
     pub factors: &'a [&'a str],
@@ -61,6 +64,10 @@ pub(crate) struct Row {
     pub side: usize,
     /// Its session's number, or one of its own.
     pub cluster: u32,
+    /// Its user and its question.
+    pub groups: [u32; GROUPINGS],
+    /// Whether its blocks are among its factors.
+    pub has_blocks: bool,
     pub factors: Vec<u32>,
     pub facts: Facts,
     pub success: Option<(bool, f64)>,
@@ -74,12 +81,16 @@ pub struct Sample {
     /// For each version: a row, a value and a weight. A row may have several.
     pub(crate) scores: Vec<Vec<(u32, f64, f64)>>,
     sessions: foldhash::HashMap<String, u32>,
+    users: Interned<String>,
     pub(crate) clusters: u32,
     /// How many traces each cohort has, if the sample has only some of them.
     pub volume: Option<[u64; 2]>,
+    /// Its blocks are cut as inferred templates have them.
+    pub is_recut: bool,
 }
 
 pub(crate) const SEGMENT_PREFIX: &str = "segment:";
+pub(crate) const BLOCK_PREFIX: &str = "block:";
 
 impl Sample {
     /// Gives the number by which its scores are added.
@@ -111,8 +122,13 @@ impl Sample {
                 .or_insert(self.clusters)
         });
         self.clusters = self.clusters.max(cluster + 1);
+        let user = trace.user.map_or(NO_GROUP, |user| {
+            self.users.insert_full(user.to_owned()).0 as u32
+        });
         self.rows.push(Row {
             id: trace.id,
+            groups: [user, NO_GROUP],
+            has_blocks: true,
             side: trace.side as usize,
             cluster,
             factors,
@@ -145,6 +161,7 @@ impl Sample {
             id: trace.id,
             side,
             session: dimensions.get(&Dimension::SessionId).map(String::as_str),
+            user: dimensions.get(&Dimension::UserId).map(String::as_str),
             segments: SEGMENTS.map(|name| dimensions.get(&name).map(String::as_str)),
             factors: &factors.iter().map(String::as_str).collect::<Vec<_>>(),
             facts: Facts::of(trace),
@@ -162,6 +179,74 @@ impl Sample {
             ));
             self.add_score(row, version, value, score.weight.unwrap_or(1.0));
         }
+    }
+
+    /// Stored blocks and those of a template cannot be compared. So all are forgotten, and [`Self::set_blocks`] gives
+    /// new ones to the traces whose text is read.
+    pub fn forget_blocks(&mut self) {
+        self.is_recut = true;
+        for row in &mut self.rows {
+            row.factors
+                .retain(|factor| !self.factors[*factor as usize].starts_with(BLOCK_PREFIX));
+            row.has_blocks = false;
+        }
+    }
+
+    pub fn set_blocks(&mut self, row: u32, blocks: impl IntoIterator<Item = Factor>) {
+        let row = &mut self.rows[row as usize];
+        row.factors.extend(
+            blocks
+                .into_iter()
+                .map(|block| self.factors.insert_full(block.to_string()).0 as u32),
+        );
+        row.factors.sort_unstable();
+        row.factors.dedup();
+        row.has_blocks = true;
+    }
+
+    /// The rows that a judge, a person or the application has scored.
+    pub fn scored_rows(&self) -> foldhash::HashSet<u32> {
+        let scores = self
+            .versions
+            .iter()
+            .zip(&self.scores)
+            .filter(|(version, _)| !version.is_signal);
+        let with_outcome = (0..)
+            .zip(&self.rows)
+            .filter(|(_, row)| row.success.is_some())
+            .map(|(number, _)| number);
+        scores
+            .flat_map(|(_, scores)| scores.iter().map(|(row, ..)| *row))
+            .chain(with_outcome)
+            .collect()
+    }
+
+    /// How often each block is in each cohort, of the traces that have theirs.
+    pub fn block_counts(&self) -> Vec<FactorCount> {
+        let mut counts = vec![([0; 2], TraceId::default()); self.factors.len()];
+        let mut of = [0; 2];
+        for row in self.rows.iter().filter(|row| row.has_blocks) {
+            of[row.side] += 1;
+            for factor in &row.factors {
+                counts[*factor as usize].0[row.side] += 1;
+                counts[*factor as usize].1 = row.id;
+            }
+        }
+        let blocks = self
+            .factors
+            .iter()
+            .zip(counts)
+            .filter(|(stored, (counts, _))| stored.starts_with(BLOCK_PREFIX) && *counts != [0; 2]);
+        let each = blocks.filter_map(|(stored, ([baseline, candidate], example))| {
+            Some(FactorCount {
+                factor: stored.parse().ok()?,
+                baseline,
+                candidate,
+                of,
+                example,
+            })
+        });
+        each.filter(|_| !of.contains(&0)).collect()
     }
 
     pub(crate) fn sizes(&self) -> [usize; 2] {

@@ -72,10 +72,7 @@ pub struct CohortChange {
 pub fn cohorts(cohorts: Cohorts) -> CohortDiff {
     let baseline = cohorts.baseline;
     let candidate = cohorts.candidate;
-    let changes = cohorts
-        .factors
-        .into_iter()
-        .map(|count| change(count, baseline.traces, candidate.traces));
+    let changes = cohorts.factors.into_iter().map(change);
     let mut changes: Vec<_> = changes.filter(CohortChange::is_worth_listing).collect();
     let blocks_a_trace = baseline.blocks as f64 / baseline.traces as f64
         + candidate.blocks as f64 / candidate.traces as f64;
@@ -143,9 +140,8 @@ fn change(
         baseline,
         candidate,
         example,
+        of: [of_baseline, of_candidate],
     }: FactorCount,
-    of_baseline: u64,
-    of_candidate: u64,
 ) -> CohortChange {
     let before = (baseline, of_baseline);
     let after = (candidate, of_candidate);
@@ -195,6 +191,10 @@ impl CohortChange {
         )
     }
 
+    fn is_instruction(&self) -> bool {
+        [Source::System.name(), Factor::INSTRUCTIONS].contains(&self.name.as_str())
+    }
+
     fn is_worth_listing(&self) -> bool {
         let notable = self.shift().abs() >= NOTABLE_SHIFT - 1e-9;
         let recurs =
@@ -202,7 +202,7 @@ impl CohortChange {
         let came_or_went = self.action != Shift::Shifted;
         self.significant
             || match self.kind {
-                FactorKind::Block if self.name == Source::System.name() => {
+                FactorKind::Block if self.is_instruction() => {
                     notable || (came_or_went && self.baseline_traces + self.candidate_traces > 2)
                 }
                 // Every question is new once.
@@ -248,9 +248,7 @@ impl CohortDiff {
             .collect();
         // Questions are often alike without one being an edit of another.
         let is_authored = |change: &CohortChange| {
-            change.kind != FactorKind::Block
-                || change.name == Source::System.name()
-                || change.significant
+            change.kind != FactorKind::Block || change.is_instruction() || change.significant
         };
         for change in self
             .changes

@@ -20,7 +20,7 @@ pub use matched::Matched;
 pub use report::{Report, ReportSettings};
 pub use similar::{Relation, Similar};
 pub use traces::{Side, TraceDiff, traces};
-pub use words::{Edit, Words};
+pub use words::{Edit, Words, difference as word_difference};
 
 use tellwhy_model::{Pieces, Trace};
 

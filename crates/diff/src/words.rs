@@ -46,7 +46,7 @@ pub(crate) fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
-pub(crate) fn difference(before: &str, after: &str) -> Vec<Words> {
+pub fn difference(before: &str, after: &str) -> Vec<Words> {
     let before = canonical(before);
     let after = canonical(after);
     let before = tokens(&before);

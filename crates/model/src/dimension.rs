@@ -23,7 +23,10 @@ named_enum! {
 impl Dimension {
     /// A span keeps its own value of these, and takes its trace's of the others.
     pub fn is_per_span(self) -> bool {
-        matches!(self, Self::Service | Self::Release)
+        matches!(
+            self,
+            Self::Service | Self::Release | Self::Template | Self::TemplateVersion
+        )
     }
 }
 

@@ -51,6 +51,8 @@ pub struct FactorCount {
     pub factor: Factor,
     pub baseline: u64,
     pub candidate: u64,
+    /// How many traces of each were counted.
+    pub of: [u64; 2],
     /// One trace in which it holds.
     pub example: TraceId,
 }
@@ -74,6 +76,9 @@ pub struct CohortSize {
 }
 
 impl Factor {
+    /// The name of a block of fixed text in the user's turn.
+    pub const INSTRUCTIONS: &str = "instructions";
+
     fn new(kind: FactorKind, name: &str, value: impl ToString) -> Self {
         Self {
             kind,
@@ -94,9 +99,24 @@ impl Factor {
         for (flag, value) in trace.flags() {
             add(FactorKind::Flag, &flag, &value);
         }
-        for span in trace.application_spans() {
+        let spans = trace.application_spans();
+        let answering = spans
+            .iter()
+            .rev()
+            .find_map(|span| span.dimensions.get(&Dimension::Template));
+        for span in spans {
+            let other = span
+                .dimensions
+                .get(&Dimension::Template)
+                .filter(|own| Some(*own) != answering);
             for (dimension, value) in &span.dimensions {
                 match dimension {
+                    // Two templates may have versions of the same name.
+                    Dimension::TemplateVersion if let Some(template) = other => add(
+                        FactorKind::Template,
+                        &format!("{template} template_version"),
+                        value,
+                    ),
                     Dimension::Template | Dimension::TemplateVersion => {
                         add(FactorKind::Template, dimension.name(), value)
                     }
@@ -168,6 +188,9 @@ impl Factor {
                 }
                 (BlockKind::Label, _) => {
                     Self::new(FactorKind::Block, block.kind.name(), block.text.hash)
+                }
+                _ if block.source == Source::System && block.role == "user" => {
+                    Self::new(FactorKind::Block, Self::INSTRUCTIONS, block.text.hash)
                 }
                 (_, Some(doc_id)) => Self::new(FactorKind::Document, doc_id, block.text.hash),
                 _ => Self::new(FactorKind::Block, block.source.name(), block.text.hash),

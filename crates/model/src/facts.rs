@@ -1,7 +1,9 @@
 //! The numbers by which a trace is compared with others. An evaluator's own time and calls are not
 //! in them.
 
+use crate::{AnswerFacts, ToolUse, is_default};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 use crate::{BlockKind, Charge, CostBasis, Money, Source, Span, SpanKind, Trace, Tree};
 
@@ -13,6 +15,7 @@ pub struct Facts {
     pub ttft_ms: Option<f64>,
     /// The time spent in each of [`Facts::STAGES`].
     pub stage_ms: [u32; 5],
+    /// An error that nothing put right.
     pub error: bool,
     pub failed: bool,
     pub turns: Option<u64>,
@@ -26,6 +29,15 @@ pub struct Facts {
     pub tokens: Option<u64>,
     /// Only if every call has a price.
     pub spending: Option<Spending>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_unpriced: bool,
+    /// The most tokens that one call put out, and whether any stopped at its limit.
+    pub longest_output: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_cut_off: bool,
+    pub answer: Option<AnswerFacts>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tools: BTreeMap<String, ToolUse>,
 }
 
 /// In dollars. It is for shares of a change, and never for a bill.
@@ -106,7 +118,7 @@ impl Facts {
                 .map_or_else(|| trace.duration_ms(), Span::duration_ms),
             ttft_ms: trace.ttft_ms(),
             stage_ms: stage_ms(trace),
-            error: spans.iter().any(|span| span.error),
+            error: trace.has_lasting_error(),
             chat_calls: chats.len() as u64,
             retries: numbered.max(failed_earlier) as u64,
             failed: trace.failed(),
@@ -124,7 +136,38 @@ impl Facts {
                 .map(|usage| usage.input.saturating_add(usage.output))
                 .reduce(u64::saturating_add),
             spending: Spending::of(&charges),
+            is_unpriced: charges
+                .iter()
+                .any(|(charge, _)| charge.basis == CostBasis::Unpriced),
+            longest_output: chats
+                .iter()
+                .filter_map(|span| Some(span.charge.as_ref()?.usage?.output))
+                .max()
+                .unwrap_or(0),
+            is_cut_off: chats.iter().flat_map(|span| &span.scores).any(|score| {
+                score.is_signal() && score.name == "cut_off" && score.value == Some(1.0)
+            }),
+            answer: AnswerFacts::of(&spans),
+            tools: ToolUse::all(&spans),
         }
+    }
+
+    /// Adds the sums of an earlier part of a long trace.
+    pub fn add(&mut self, earlier: Self) {
+        self.error |= earlier.error;
+        self.tool_calls += earlier.tool_calls;
+        self.chat_calls += earlier.chat_calls;
+        self.retries += earlier.retries;
+        self.tokens = self
+            .tokens
+            .into_iter()
+            .chain(earlier.tokens)
+            .reduce(u64::saturating_add);
+        self.is_unpriced |= earlier.is_unpriced;
+        let spending = self.spending.into_iter().chain(earlier.spending);
+        self.spending = spending.reduce(|a, b| a + b).filter(|_| !self.is_unpriced);
+        self.longest_output = self.longest_output.max(earlier.longest_output);
+        self.is_cut_off |= earlier.is_cut_off;
     }
 }
 
@@ -155,6 +198,21 @@ fn stage_ms(trace: &Trace) -> [u32; 5] {
         sums[stage] = sums[stage].saturating_add(own.round() as u32);
     }
     sums
+}
+
+impl std::ops::Add for Spending {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let sum = |a: [f64; 2], b: [f64; 2]| [a[0] + b[0], a[1] + b[1]];
+        Self {
+            total: self.total + other.total,
+            wasted: self.wasted + other.wasted,
+            uncached: sum(self.uncached, other.uncached),
+            tokens: sum(self.tokens, other.tokens),
+            first_tokens: sum(self.first_tokens, other.first_tokens),
+        }
+    }
 }
 
 impl Spending {

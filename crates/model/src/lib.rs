@@ -4,8 +4,10 @@
 //! text, and its [`Pieces`], which hold nothing else.
 
 mod audit;
+mod behaviour;
 mod block;
 mod call;
+mod failure;
 mod job;
 
 mod dimension;
@@ -35,6 +37,7 @@ mod usage;
 mod value;
 
 pub use audit::AuditEntry;
+pub use behaviour::{AnswerFacts, AnswerFormat, AnswerShape, ResultShape, ToolUse};
 pub use block::{Block, BlockKind, PieceId, Pieces, Source, Text};
 pub use call::{Call, Charge, CostBasis, Share};
 pub use dimension::{Dimension, Dimensions};

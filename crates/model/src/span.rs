@@ -73,6 +73,11 @@ pub struct Span {
     #[serde(skip_serializing_if = "is_default")]
     pub output: Vec<Block>,
     #[serde(skip_serializing_if = "is_default")]
+    pub answer_shape: Option<crate::AnswerShape>,
+    /// Each tool whose result this span is the first to show.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_results: Vec<(String, crate::ResultShape)>,
+    #[serde(skip_serializing_if = "is_default")]
     pub prompt_hash: Option<Fingerprint>,
     #[serde(skip_serializing_if = "is_default")]
     pub assembled_prompt_hash: Option<String>,

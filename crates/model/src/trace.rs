@@ -184,12 +184,20 @@ impl Trace {
             .log_service
             .iter()
             .map(|service| (&Dimension::Service, service));
-        first_of_each(
-            self.by_authority()
-                .flat_map(|span| &span.dimensions)
-                .chain(of_logs)
-                .chain(of_scores),
-        )
+        // The version must be that template's, where there are several.
+        let template = self
+            .by_authority()
+            .find_map(|span| span.dimensions.get(&Dimension::Template));
+        let of_spans = self.by_authority().flat_map(|span| {
+            let is_other = span
+                .dimensions
+                .get(&Dimension::Template)
+                .is_some_and(|own| Some(own) != template);
+            span.dimensions
+                .iter()
+                .filter(move |(name, _)| !is_other || **name != Dimension::TemplateVersion)
+        });
+        first_of_each(of_spans.chain(of_logs).chain(of_scores))
     }
 
     /// The tenant whose bound keys may read it.
@@ -404,6 +412,15 @@ impl Trace {
         spans
             .find_map(|span| span.input.get(asked(span)?))
             .or_else(|| self.by_authority().next()?.input.first())
+    }
+
+    /// Whether [`Self::question`] is taken from a prompt, in which a template may surround it.
+    pub fn is_question_in_prompt(&self) -> bool {
+        let asks = |span: &Span| span.input.iter().any(|block| is_prose(block, Source::User));
+        !self
+            .root()
+            .is_some_and(|root| root.kind != SpanKind::Llm && asks(root))
+            && self.prompted().into_iter().any(asks)
     }
 
     /// How the answer begins: the root's output, or else the last model's.

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use tellwhy_api::Pick;
 use tellwhy_model::{JudgeStatus, Judgement, Money, TextState, Usage, score_keys as key};
 use tellwhy_quality::{Case, Rubric};
-use tellwhy_store::{Caller, Error, ProjectId, Reader};
+use tellwhy_store::{Caller, ProjectId, Reader};
+use tellwhy_templates::Templates;
 use utoipa::ToSchema;
 
 use crate::App;
@@ -51,8 +52,11 @@ pub(crate) async fn run(
     with_detail: bool,
 ) -> Result<Judged, ApiError> {
     let rubrics = reader.rubrics().await?.rubrics;
-    let each =
-        futures::stream::iter(picks).map(|pick| judge(app, reader, pick, &rubrics, with_detail));
+    let templates = reader
+        .templates_of(&picks.iter().map(|pick| pick.trace_id).collect::<Vec<_>>())
+        .await?;
+    let each = futures::stream::iter(picks)
+        .map(|pick| judge(app, reader, pick, &rubrics, &templates, with_detail));
     each.buffer_unordered(reader.settings().judge.calls_at_once.into())
         .try_fold(Judged::default(), async |sum, one| Ok(sum + one))
         .await
@@ -63,6 +67,7 @@ async fn judge(
     reader: &Reader,
     pick: Pick,
     rubrics: &[Rubric],
+    templates: &Templates,
     with_detail: bool,
 ) -> Result<Judged, ApiError> {
     let calls = Calls {
@@ -71,13 +76,16 @@ async fn judge(
         trace: pick.trace_id,
     };
     let mut judged = Judged::default();
-    let stored = match reader.trace(&pick.trace_id.to_string()).await {
-        Ok(stored) if stored.text == TextState::Kept => stored,
-        // It has expired or been erased since it was picked.
-        Ok(_) | Err(Error::NotFound(_)) => return Ok(judged),
-        Err(error) => return Err(error.into()),
+    // It may have expired or been erased since it was picked.
+    let Some(stored) = reader
+        .example(pick.trace_id)
+        .await?
+        .filter(|stored| stored.text == TextState::Kept)
+    else {
+        return Ok(judged);
     };
-    let case = Case::of(&stored.trace);
+    let (trace, pieces) = reader.for_judge(&stored, templates);
+    let case = Case::of(&trace);
     for rubric in rubrics {
         let of_rubric = |made: Judgement| Judgement {
             rubric_id: Some(rubric.id.clone()),
@@ -103,7 +111,7 @@ async fn judge(
         {
             continue;
         }
-        let prompt = rubric.prompt(&case, &stored.pieces);
+        let prompt = rubric.prompt(&case, &pieces);
         if prompt.user.len() > MAX_CASE_BYTES {
             let made = Judgement {
                 status: JudgeStatus::Truncated,

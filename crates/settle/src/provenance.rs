@@ -2,12 +2,14 @@
 //! chunks.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use tellwhy_model::Dimension;
 
 use tellwhy_model::{Block, ContextBlock, Hit, Setting, Source, SpanKind, Trace, Tree};
 
 pub(crate) fn complete(trace: &mut Trace) {
     note_cycles(trace);
     take_models_from_router(trace);
+    take_templates_from_assembler(trace);
     take_chunk_indexes_from_context(trace);
     name_dropped_chunks(trace);
 }
@@ -36,6 +38,47 @@ fn take_models_from_router(trace: &mut Trace) {
             .filter(|call| span.kind == SpanKind::Llm && call.model().is_none())
         {
             call.request_model.clone_from(&chosen);
+        }
+    }
+}
+
+/// Where a trace has several templates, a call that names none has that of the nearest span above it, or else the one
+/// that was named last.
+fn take_templates_from_assembler(trace: &mut Trace) {
+    let templates: HashSet<_> = trace
+        .spans
+        .iter()
+        .filter_map(|span| span.dimensions.get(&Dimension::Template))
+        .collect();
+    if templates.len() < 2 {
+        return;
+    }
+    let tree = Tree::of(&trace.spans);
+    let names_one = |place: &usize| {
+        trace.spans[*place]
+            .dimensions
+            .contains_key(&Dimension::Template)
+    };
+    let mut above = vec![None; trace.spans.len()];
+    for place in tree.order {
+        above[place] =
+            tree.parent[place].and_then(|parent| Some(parent).filter(names_one).or(above[parent]));
+    }
+    let mut latest = None;
+    let mut sources = Vec::new();
+    for (place, span) in trace.spans.iter().enumerate() {
+        if names_one(&place) {
+            latest = Some(place);
+        } else if span.kind == SpanKind::Llm {
+            let below_root = above[place].filter(|above| trace.spans[*above].parent.is_some());
+            sources.extend(below_root.or(latest).map(|source| (place, source)));
+        }
+    }
+    for (call, source) in sources {
+        for name in [Dimension::Template, Dimension::TemplateVersion] {
+            if let Some(value) = trace.spans[source].dimensions.get(&name).cloned() {
+                trace.spans[call].dimensions.entry(name).or_insert(value);
+            }
         }
     }
 }

@@ -22,12 +22,15 @@ pub struct Changed {
     pub baseline_share: f64,
     pub candidate_share: f64,
     pub summary: String,
+    /// Why it cannot be a cause, where the data show that.
+    #[serde(default)]
+    pub cleared_by: Option<String>,
 }
 
 /// What a trace that has the factor has.
 pub(crate) fn phrase(factor: &Factor) -> String {
     match factor.class {
-        Class::Content => subject(factor),
+        Class::Content | Class::Mechanism => subject(factor),
         _ => format!("{} {}", subject(factor), factor.value)
             .trim_end()
             .to_owned(),
@@ -43,6 +46,7 @@ fn subject(factor: &Factor) -> String {
         ..
     } = factor;
     match (class, kind, name.as_str()) {
+        (Class::Mechanism, CauseKind::ToolResult, _) => format!("the tool {name} returns {value}"),
         (Class::Mechanism, ..) => name.clone(),
         (Class::Loss, CauseKind::Document, _) => {
             format!("document {name} is no longer found for the questions that found it")
@@ -55,7 +59,9 @@ fn subject(factor: &Factor) -> String {
         (_, CauseKind::Document, "retrieved") => format!("the passage {value}"),
         (_, CauseKind::Document, _) => format!("document {name}"),
         (Class::Content, _, "system") => "a block of the system prompt".into(),
-        (Class::Content, _, "user") => "a fixed block of the user's message".into(),
+        (Class::Content, _, "user" | tellwhy_model::Factor::INSTRUCTIONS) => {
+            "a fixed block of the user's message".into()
+        }
         (Class::Content, _, "label") => "a document's label".into(),
         (Class::Content, ..) => "a tool's result".into(),
         _ => name.replace('_', " "),
@@ -94,6 +100,7 @@ impl Changed {
         let is_hashed = factor.class == Class::Content || factor.value.starts_with("text:");
         let [old, new] = [from, to].map(|side| side.map(|side| side.value.clone()));
         let words = match (&old, &new) {
+            _ if is_symptom && factor.shift() < 0.0 => format!("this became rarer: {what}"),
             _ if is_symptom => what,
             (Some(_), Some(_)) if is_hashed => format!("{what} was edited"),
             (Some(old), Some(new)) => format!("{what} {old} → {new}"),
@@ -117,6 +124,7 @@ impl Changed {
             baseline_share: shown.shares[0],
             candidate_share: shown.shares[1],
             summary: words,
+            cleared_by: None,
         }
     }
 
@@ -130,7 +138,12 @@ impl Changed {
             baseline_share: 0.0,
             candidate_share: 1.0,
             summary: summary.into(),
+            cleared_by: None,
         }
+    }
+
+    pub(super) fn is_rarer(&self) -> bool {
+        self.candidate_share < self.baseline_share
     }
 
     /// Such as `on 45% of the candidate`.

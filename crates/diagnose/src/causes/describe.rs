@@ -1,302 +1,346 @@
 //! From the factors that were found for one metric to causes that a person can act on.
 
-use super::changed::OTHER_HITS;
 use super::evidence::Split;
 use super::search::{Explanation, Found};
-use super::{Cause, Changed, MIN_SHARE, phrase, suspects};
+use super::suspects::{Suspect, Suspects};
+use super::{Cause, Changed, Inquiry, MIN_SHARE, advice, phrase};
 use crate::CostSplit;
 use crate::factors::{CauseKind, Class, Factor};
-use crate::matching::Questions;
+use crate::matching::ChangedHits;
 use crate::metrics::Family;
 use crate::movement::{Status, Tested};
+use crate::statistics::Series;
 use crate::time::MovedStage;
 use crate::unit::{capitalised, listed, percent};
 
 const MAX_NAMED: usize = 3;
-/// This many documents that went wrong together are the retriever's doing, if that changed.
+/// This many documents that went wrong together are the retriever's doing.
 const MANY_DOCUMENTS: usize = 3;
+const UNRECORDED: &str = "something that the traces do not record, such as the application's code, its data, or the model behind the provider's name";
 
 pub(super) struct Describer<'a> {
+    pub inquiry: &'a Inquiry<'a>,
     pub tested: &'a Tested<'a>,
-    pub questions: &'a Questions<'a>,
+    pub explanation: &'a Explanation<'a>,
     pub deliberate: &'a [(&'a Factor, Changed)],
     /// Only if the cost moved too.
     pub split: Option<&'a CostSplit>,
 }
 
+/// Causes that the data cannot tell apart, or one alone.
+pub(super) struct Account {
+    pub causes: Vec<Cause>,
+    /// Of the metric's change, for them together.
+    pub share: f64,
+    /// It rests only on the cohorts' being different.
+    pub is_by_default: bool,
+}
+
 impl Describer<'_> {
-    pub(super) fn causes(&self, explanation: Explanation, has_traffic_shifted: bool) -> Vec<Cause> {
+    pub(super) fn accounts(&self) -> Vec<Account> {
+        let explanation = self.explanation;
         let is_by_traffic = self.tested.movement.status == Status::TrafficMix;
-        let mut parts: Vec<(f64, Cause)> = Vec::new();
+        let found = if is_by_traffic {
+            Vec::new()
+        } else {
+            self.merged()
+        };
+        let by_traffic: f64 = explanation.traffic.iter().map(|(_, part)| part).sum();
+        let traffic = self.traffic().filter(|_| self.inquiry.traffic.has_shifted);
+        let parts = found
+            .iter()
+            .map(|(found, _)| found.part)
+            .chain(traffic.is_some().then_some(by_traffic));
+        let whole = explanation
+            .change
+            .max(parts.map(|part| part.max(0.0)).sum());
+
+        let mut accounts: Vec<_> = found
+            .iter()
+            .map(|(found, suspects)| {
+                self.account(
+                    found,
+                    suspects,
+                    found.part / whole,
+                    found_count(&explanation.found),
+                )
+            })
+            .collect();
+        accounts.extend(traffic.map(|cause| Account {
+            causes: vec![self.with_share(cause, by_traffic / whole)],
+            share: by_traffic / whole,
+            is_by_default: false,
+        }));
+        accounts.retain(|account| account.share >= MIN_SHARE);
+
+        // What no part of the traffic accounts for came with the whole cohort.
+        let accounted: f64 = accounts.iter().map(|account| account.share).sum();
+        let has_whole = found
+            .iter()
+            .any(|(found, _)| found.is_whole_cohort && found.part / whole >= MIN_SHARE);
+        if !is_by_traffic && !has_whole && accounted < 0.5 {
+            let found = Found {
+                factors: self
+                    .deliberate
+                    .iter()
+                    .map(|(factor, _)| *factor)
+                    .filter(|factor| factor.shift().abs() >= 0.9)
+                    .collect(),
+                is_whole_cohort: true,
+                segment: None,
+                rows: explanation.series.side(1).map(|point| point.row).collect(),
+                part: 0.0,
+            };
+            accounts.push(self.account(&found, &self.suspects(&found), 1.0 - accounted, 0));
+        }
+        accounts
+    }
+
+    /// Two signs of one suspect are one finding, on the traces that have either.
+    fn merged(&self) -> Vec<(Found<'_>, Suspects)> {
         // What happens as often as before only takes noise out of the fit.
         let has_changed = |found: &&Found| {
             found.is_whole_cohort || found.factors.iter().any(|factor| factor.z.abs() > 2.0)
         };
-        let mut found: Vec<_> = explanation
-            .found
-            .iter()
-            .filter(has_changed)
-            .filter(|_| !is_by_traffic)
-            .collect();
-        found.sort_by(|a, b| b.part.total_cmp(&a.part));
-        for found in found {
-            let cause = self.cause(found);
-            match parts
-                .iter_mut()
-                .find(|(_, known)| known.key() == cause.key())
-            {
-                Some((part, known)) => {
-                    *part += found.part;
-                    known.changes.extend(
-                        cause
-                            .changes
-                            .into_iter()
-                            .filter(|changed| found.part > 0.0 && !known.changes.contains(changed))
-                            .collect::<Vec<_>>(),
-                    );
+        let mut all: Vec<_> = self.explanation.found.iter().filter(has_changed).collect();
+        all.sort_by(|a, b| b.part.total_cmp(&a.part));
+        let mut merged: Vec<(Found, Suspects)> = Vec::new();
+        for found in all {
+            let suspects = self.suspects(found);
+            let is_same = |known: &Suspects| {
+                known
+                    .all
+                    .iter()
+                    .map(Suspect::key)
+                    .eq(suspects.all.iter().map(Suspect::key))
+            };
+            let Some((known, known_suspects)) = merged.iter_mut().find(|(_, known)| is_same(known))
+            else {
+                merged.push((found.clone(), suspects));
+                continue;
+            };
+            known.part += found.part;
+            if found.part > 0.0 {
+                known.rows.extend(&found.rows);
+                known.rows.sort_unstable();
+                known.rows.dedup();
+                for (known, more) in known_suspects.all.iter_mut().zip(suspects.all) {
+                    let new: Vec<_> = more
+                        .changes
+                        .into_iter()
+                        .filter(|changed| !known.changes.contains(changed))
+                        .collect();
+                    known.changes.extend(new);
                 }
-                None => parts.push((found.part, cause)),
             }
         }
-        let by_traffic: f64 = explanation.traffic.iter().map(|(_, part)| part).sum();
-        parts.extend(
-            self.traffic(&explanation.traffic)
-                .filter(|_| has_traffic_shifted)
-                .map(|cause| (by_traffic, cause)),
-        );
-
-        let whole = explanation
-            .change
-            .max(parts.iter().map(|(part, _)| part.max(0.0)).sum());
-        let mut causes: Vec<_> = parts
-            .into_iter()
-            .map(|(part, cause)| self.finished(cause, part / whole))
-            .filter(|cause| cause.share >= Some(MIN_SHARE))
-            .collect();
-        if causes.is_empty() && !is_by_traffic {
-            let rows = self
-                .tested
-                .metric
-                .series
-                .side(1)
-                .map(|point| point.row)
-                .collect();
-            let factors = self
-                .deliberate
-                .iter()
-                .filter(|(factor, _)| factor.shift().abs() >= 0.9)
-                .map(|(factor, _)| *factor)
-                .collect();
-            causes.push(self.finished(
-                self.cause(&Found {
-                    factors,
-                    is_whole_cohort: true,
-                    segment: None,
-                    rows,
-                    part: 0.0,
-                }),
-                1.0,
-            ));
-        }
-        causes
+        merged
     }
 
-    fn cause(&self, found: &Found) -> Cause {
-        let metric = self.tested.metric;
-        let factors = self.questions.factors;
-        let split = Split::new(metric, |row| found.rows.binary_search(&row).is_ok());
-        let by_cost = self.split.and_then(CostSplit::main_cause);
-        let stage = (metric.family == Family::Latency && !metric.name.starts_with("ttft"))
-            .then(|| MovedStage::of(self.questions.sample))
-            .flatten();
-        let by_time = stage
-            .as_ref()
-            .and_then(|stage| Some(Changed::symptom(stage.kind?, &stage.words)))
-            .filter(|_| found.is_whole_cohort && by_cost.is_none());
-        let hint = by_cost.or(by_time.as_ref().map(|changed| changed.kind));
-        let hits = self
+    fn split(&self, found: &Found) -> Split<'_> {
+        Split::new(&self.explanation.series, |row| {
+            found.rows.binary_search(&row).is_ok()
+        })
+    }
+
+    pub(super) fn hits(&self, found: &Found) -> Option<ChangedHits> {
+        self.inquiry
             .questions
-            .changed_hits(split.with.iter().map(|point| point.row));
+            .changed_hits(self.split(found).with.iter().map(|point| point.row))
+    }
 
-        let mut members = found.factors.clone();
-        members.sort_by_key(|factor| {
-            (
-                factor.class,
-                factor.shift() < 0.0,
-                &factor.name,
-                &factor.value,
-            )
-        });
-        let mut changes: Vec<(Class, Changed)> = Vec::new();
-        // The cohorts' own releases say nothing.
-        for factor in members
-            .into_iter()
-            .filter(|factor| factor.class != Class::Release || !found.is_whole_cohort)
-            .take(60)
-        {
-            let changed = Changed::of(factor, factors);
-            if changes.iter().all(|(_, known)| *known != changed) {
-                changes.push((factor.class, changed));
-            }
+    pub(super) fn stage(&self) -> Option<MovedStage> {
+        let metric = self.tested.metric;
+        (metric.family == Family::Latency && !metric.name.starts_with("ttft"))
+            .then(|| MovedStage::of(self.inquiry.questions.sample))?
+    }
+
+    /// `findings` is how many the fit has that raise the change.
+    fn account(
+        &self,
+        found: &Found,
+        suspects: &Suspects,
+        mut share: f64,
+        findings: usize,
+    ) -> Account {
+        let split = self.split(found);
+        if !found.is_whole_cohort && findings <= 1 && self.tested.metric.quantile.is_none() {
+            share = share
+                .min(split.greatest_share(self.tested.effect.signum() * self.explanation.change));
         }
-        if found.is_whole_cohort {
-            let has = |kind| changes.iter().any(|(_, changed)| changed.kind == kind);
-            let by_hits = hits
-                .filter(|hits| hits.is_beyond_usual && !has(CauseKind::Retriever))
-                .map(|_| Changed::symptom(CauseKind::Retriever, OTHER_HITS));
-            let by_cost = by_cost
-                .filter(|kind| metric.family == Family::Cost && !has(*kind))
-                .and_then(|kind| Some(Changed::symptom(kind, CostSplit::symptom(kind)?)));
-            let symptoms = by_hits.into_iter().chain(by_cost).chain(by_time);
-            changes.extend(
-                symptoms
-                    .map(|changed| (Class::Mechanism, changed))
-                    .collect::<Vec<_>>(),
-            );
-        }
-        let has_worse_hits = found
-            .factors
+        let is_by_default = found.is_whole_cohort && suspects.beside.is_none();
+        let mut causes: Vec<_> = suspects
+            .all
             .iter()
-            .any(|factor| (factor.kind, factor.class) == (CauseKind::Retriever, Class::Mechanism));
-        let is_retrieval_cleared = found.is_whole_cohort
-            && metric.family == Family::Quality
-            && !has_worse_hits
-            && hits.is_some_and(|hits| hits.are_often_the_same);
-        changes.sort_by_key(|(class, changed)| match (class, changed.kind) {
-            (Class::Loss, kind) => suspects::LAST - usize::from(kind == CauseKind::Document),
-            (_, CauseKind::Retriever) if is_retrieval_cleared => suspects::LAST - 2,
-            _ => suspects::rank(changed, metric, hint),
-        });
-        let first = changes
-            .first()
-            .map(|(_, changed)| (changed.kind, changed.name.clone()));
-        let kind = first.as_ref().map_or(CauseKind::Other, |(kind, _)| *kind);
-        let is_own = |changed: &Changed| {
-            changed.kind == kind
-                && (!matches!(kind, CauseKind::Flag | CauseKind::Sampling)
-                    || first
-                        .as_ref()
-                        .is_some_and(|(_, name)| *name == changed.name))
-        };
-        let (own, rivals): (Vec<_>, Vec<_>) = changes
-            .into_iter()
-            .partition(|(_, changed)| is_own(changed));
-        let is_by_hand = own.iter().any(|(class, changed)| {
-            *class <= Class::Content && changed.kind != CauseKind::Document
-        });
-        let is_unversioned =
-            kind == CauseKind::Template && own.iter().all(|(class, _)| *class == Class::Content);
-        let mut own: Vec<_> = own
-            .into_iter()
-            .filter(|(class, _)| !is_by_hand || *class <= Class::Content)
-            .map(|(_, changed)| changed)
+            .map(|suspect| self.cause(found, suspect, &split))
             .collect();
-
+        if is_by_default || causes.is_empty() {
+            causes.push(self.unrecorded(causes.is_empty()));
+        }
+        let causes = match &mut causes[..] {
+            [only] => {
+                if let Some(beside) = suspects.beside.as_ref().filter(|beside| !beside.is_empty()) {
+                    only.details.push(format!(
+                        "It came with {}, which may have brought it about.",
+                        summaries(beside)
+                    ));
+                    only.inseparable.clone_from(beside);
+                }
+                vec![self.with_share(only.clone(), share)]
+            }
+            _ => as_equals(causes, found.is_whole_cohort),
+        };
         let within = found
             .segment
             .map(|segment| format!("{}={}", segment.name, segment.value));
-        let what = match own.first() {
-            None => "nothing that the traces record has changed with it".to_owned(),
-            Some(first) => format!(
-                "{}{}, {}",
-                summaries(&own),
-                if is_unversioned {
-                    " with no new version"
-                } else {
-                    ""
-                },
-                first.reach()
-            ),
+        let evidence = split.pair(self.tested.effect.signum(), self.inquiry.questions);
+        let each = causes.into_iter().map(|mut cause| {
+            if let Some(segment) = &within {
+                cause.summary = format!(
+                    "{}; it is clearest for {segment}.",
+                    cause.summary.trim_end_matches('.')
+                );
+            }
+            Cause {
+                within: within.clone(),
+                evidence: evidence.clone(),
+                ..cause
+            }
+        });
+        Account {
+            causes: each.collect(),
+            share,
+            is_by_default,
+        }
+    }
+
+    fn unrecorded(&self, is_alone: bool) -> Cause {
+        let metric = self.tested.metric;
+        let has_other_answers = metric.family != Family::Latency
+            && self
+                .inquiry
+                .shifts
+                .iter()
+                .any(|shift| shift.aspect.is_of_answers());
+        let mut cause = match (is_alone, has_other_answers) {
+            (true, true) => Cause::new(CauseKind::Provider, "the requests are alike and the answers are not, so the provider may have changed the model".into(), metric, Vec::new()),
+            (true, false) => Cause::new(CauseKind::Other, "nothing that the traces record has changed with it".into(), metric, Vec::new()),
+            (false, _) => return Cause::new(CauseKind::Other, UNRECORDED.into(), metric, Vec::new()),
         };
-        let behind = self.behind(found).filter(|_| !is_by_hand);
-        own.extend(behind.clone());
-        let mut cause = Cause::new(
-            kind,
-            what + &within
-                .as_ref()
-                .map(|segment| format!("; it is clearest for {segment}"))
-                .unwrap_or_default(),
-            metric,
-            own,
+        cause.details.push(match has_other_answers {
+            true => {
+                "A change in something that the traces do not record would look the same.".into()
+            }
+            false => format!("It may be {UNRECORDED}."),
+        });
+        cause
+            .details
+            .extend(self.stage().map(|stage| stage_sentence(&stage)));
+        cause
+    }
+
+    fn cause(&self, found: &Found, suspect: &Suspect, split: &Split) -> Cause {
+        let metric = self.tested.metric;
+        let documents: Vec<_> = suspect
+            .changes
+            .iter()
+            .filter(|changed| changed.kind == CauseKind::Document)
+            .collect();
+        let retriever = self
+            .deliberate
+            .iter()
+            .filter(|(factor, _)| factor.kind == CauseKind::Retriever)
+            .map(|(_, changed)| changed.clone());
+        let retriever: Vec<_> = retriever
+            .filter(|_| documents.len() >= MANY_DOCUMENTS)
+            .collect();
+        let (kind, mut changes) = if retriever.is_empty() {
+            (suspect.kind, suspect.changes.clone())
+        } else {
+            (CauseKind::Retriever, retriever)
+        };
+
+        let is_unversioned = kind == CauseKind::Template
+            && changes
+                .iter()
+                .all(|changed| !changed.name.contains("template"));
+        let has_versions = self
+            .inquiry
+            .questions
+            .factors
+            .iter()
+            .any(|factor| (factor.kind, factor.class) == (CauseKind::Template, Class::Setting));
+        let reach = match &changes[..] {
+            [_, _, ..] if kind == CauseKind::Document => format!(
+                "together on {} of the candidate",
+                percent(split.with.len() as f64 / self.explanation.series.counts()[1] as f64)
+            ),
+            all => all.first().map(Changed::reach).unwrap_or_default(),
+        };
+        let what = format!(
+            "{}{}, {reach}",
+            summaries(&changes),
+            if is_unversioned && has_versions {
+                " with no new version"
+            } else {
+                ""
+            }
         );
+        let behind = self
+            .behind(found, kind)
+            .filter(|behind| !suspect.is_deliberate && !changes.contains(behind));
+        changes.extend(behind.clone());
+
+        let mut cause = Cause::new(kind, what, metric, changes);
+        cause
+            .details
+            .extend(self.sign_of(suspect).map(str::to_owned));
         cause.details.extend(
             split
                 .contrast(metric)
-                .filter(|_| !found.is_whole_cohort || within.is_some()),
+                .filter(|_| !found.is_whole_cohort || found.segment.is_some()),
         );
         if matches!(
             kind,
             CauseKind::Retriever | CauseKind::Document | CauseKind::Truncation
         ) {
             cause.details.extend(
-                hits.filter(|hits| hits.changed > 0.0)
+                self.hits(found)
+                    .filter(|hits| hits.changed > 0.0)
                     .map(|hits| hits.to_string()),
             );
         }
-        cause.details.extend(stage.map(|stage| {
-            format!(
-                "{}, which is {} of the change in time.",
-                capitalised(&stage.words),
-                stage.share
-            )
-        }));
+        let named: Vec<_> = documents
+            .iter()
+            .map(|changed| &changed.name)
+            .filter(|name| *name != "retrieved")
+            .collect();
+        cause
+            .details
+            .extend((named.len() > 1).then(|| format!("Documents behind it: {}.", listed(&named))));
+        cause
+            .details
+            .extend(self.stage().map(|stage| stage_sentence(&stage)));
         if let Some(behind) = behind {
             cause
                 .details
                 .push(format!("It goes with this change: {}.", behind.summary));
-            cause.goes_with = Some(behind.clone());
             if behind.kind != kind {
                 cause.next = format!(
                     "{} If it must stay: {}",
-                    suspects::next_step(behind.kind, &[behind]),
+                    advice::next_step(behind.kind, std::slice::from_ref(&behind)),
                     cause.next
                 );
             }
+            cause.goes_with = Some(behind);
         }
-        cause.inseparable = rivals
-            .into_iter()
-            .filter(|(class, changed)| {
-                *class == Class::Setting
-                    || (*class == Class::Content
-                        && changed.kind != CauseKind::Other
-                        && changed.kind != CauseKind::Document)
-            })
-            .map(|(_, changed)| changed)
-            .collect();
-        if let Some(first) = cause
-            .changes
-            .first()
-            .filter(|_| !cause.inseparable.is_empty())
-        {
-            cause.details.push(format!(
-                "The data cannot tell it from what changed on the same traces: {}.",
-                summaries(&cause.inseparable)
-            ));
-            let undone = if is_by_hand {
-                first
-            } else {
-                &cause.inseparable[0]
-            };
-            cause.experiment = Some(format!(
-                "On a random half of the traffic, undo this alone: {}. If that half goes back to the baseline, it is the cause.",
-                undone.summary
-            ));
-        } else if found.is_whole_cohort && is_by_hand {
-            cause.details.push(
-                "It came with the whole release, so a change that the traces do not record would look the same.".into(),
-            );
-        }
-        Cause {
-            within,
-            evidence: split.pair(self.tested.effect.signum(), self.questions),
-            ..cause
-        }
+        cause
     }
 
-    /// The change that most of the traces with a symptom have, and that the candidate's others
-    /// mostly lack. Or else one of the symptom's own kind.
-    fn behind(&self, found: &Found) -> Option<Changed> {
-        let rows = &self.questions.sample.rows;
+    /// The change that most of the traces with a symptom have, and that the candidate's others mostly lack. Or else
+    /// one of the symptom's own kind.
+    fn behind(&self, found: &Found, kind: CauseKind) -> Option<Changed> {
+        let rows = &self.inquiry.questions.sample.rows;
         let with: Vec<_> = found
             .rows
             .iter()
@@ -309,10 +353,8 @@ impl Describer<'_> {
             .map(|(factor, changed)| {
                 let share = with.iter().filter(|row| factor.holds(***row)).count() as f64
                     / with.len() as f64;
-                let is_akin = found
-                    .factors
-                    .first()
-                    .is_some_and(|first| first.kind == factor.kind)
+                let is_akin = matches!(kind, CauseKind::Retriever | CauseKind::Truncation)
+                    && kind == factor.kind
                     && share > 0.7;
                 (
                     share - factor.shares[1] + if is_akin { 0.3 } else { 0.0 },
@@ -325,26 +367,25 @@ impl Describer<'_> {
             .map(|(_, changed)| changed.clone())
     }
 
-    fn traffic(&self, levels: &[(&Factor, f64)]) -> Option<Cause> {
+    fn traffic(&self) -> Option<Cause> {
         let metric = self.tested.metric;
-        // Coefficients are relative to the level that was left out, so the one to name is found by
-        // its own mean.
+        let questions = self.inquiry.questions;
+        // Coefficients are relative to the level that was left out, so the one to name is found by its own mean.
         let overall = metric.series.means()[0];
         let pull = |level: &Factor| {
             let places = metric.series.places(&level.rows);
-            let own = crate::statistics::Series::mean(
+            let own = Series::mean(
                 places
                     .iter()
                     .map(|place| &metric.series.points[*place as usize]),
             );
             self.tested.effect.signum() * (own - overall) * level.shift().max(0.0)
         };
-        let all = self
-            .questions
+        let risen = questions
             .factors
             .iter()
-            .filter(|factor| factor.class == Class::Segment && factor.z > 2.0)
-            .chain(levels.iter().map(|(level, _)| *level));
+            .filter(|factor| factor.class == Class::Segment && factor.z > 2.0);
+        let all = risen.chain(self.explanation.traffic.iter().map(|(level, _)| *level));
         let (_, level) = all
             .map(|level| (pull(level), level))
             .filter(|(pull, _)| *pull > 0.0)
@@ -355,48 +396,22 @@ impl Describer<'_> {
             percent(level.shares[0]),
             percent(level.shares[1])
         );
-        let split = Split::new(metric, |row| level.holds(row));
+        let split = Split::new(&metric.series, |row| level.holds(row));
         let cause = Cause::new(
             CauseKind::TrafficMix,
             what,
             metric,
-            vec![Changed::of(level, self.questions.factors)],
+            vec![Changed::of(level, questions.factors)],
         );
         Some(Cause {
             details: split.contrast(metric).into_iter().collect(),
-            evidence: split.pair(self.tested.effect.signum(), self.questions),
+            evidence: split.pair(self.tested.effect.signum(), questions),
             ..cause
         })
     }
 
-    fn finished(&self, mut cause: Cause, share: f64) -> Cause {
-        let retriever: Vec<_> = self
-            .deliberate
-            .iter()
-            .filter(|(factor, _)| factor.kind == CauseKind::Retriever)
-            .map(|(_, changed)| changed.clone())
-            .collect();
-        let named: Vec<_> = cause
-            .changes
-            .iter()
-            .filter(|changed| changed.kind == CauseKind::Document)
-            .map(|changed| &changed.name)
-            .collect();
-        if cause.kind == CauseKind::Document && named.len() > 1 {
-            let documents = format!("Documents behind it: {}.", listed(&named));
-            if let Some(first) = retriever.first().filter(|_| named.len() >= MANY_DOCUMENTS) {
-                let what = format!("{}, {}", summaries(&retriever), first.reach());
-                cause = Cause {
-                    evidence: cause.evidence,
-                    ..Cause::new(CauseKind::Retriever, what, self.tested.metric, retriever)
-                };
-            }
-            cause.details.push(documents);
-        }
-        if self.tested.movement.status == Status::Better && cause.kind != CauseKind::TrafficMix {
-            cause.next = super::KEEP.into();
-        }
-        let amount = if share >= 0.95 {
+    fn with_share(&self, mut cause: Cause, share: f64) -> Cause {
+        let amount = if share >= 0.995 {
             "all".into()
         } else {
             percent(share)
@@ -405,7 +420,7 @@ impl Describer<'_> {
             0,
             format!(
                 "It accounts for {amount} of the change in {}.",
-                self.tested.movement.title()
+                self.tested.movement.title
             ),
         );
         Cause {
@@ -413,6 +428,56 @@ impl Describer<'_> {
             ..cause
         }
     }
+}
+
+fn found_count(found: &[Found]) -> usize {
+    found
+        .iter()
+        .filter(|found| {
+            found.part > 0.0
+                && (found.is_whole_cohort
+                    || found.factors.iter().any(|factor| factor.z.abs() > 2.0))
+        })
+        .count()
+}
+
+fn stage_sentence(stage: &MovedStage) -> String {
+    format!(
+        "{}, which is {} of the change in time.",
+        capitalised(&stage.words),
+        stage.share
+    )
+}
+
+/// No share is given to any, and the next step is the same for all.
+fn as_equals(mut causes: Vec<Cause>, is_whole_cohort: bool) -> Vec<Cause> {
+    let firsts: Vec<_> = causes
+        .iter()
+        .filter_map(|cause| cause.changes.first().cloned())
+        .collect();
+    let next = match firsts.len() {
+        1 => "It came with the whole cohort, so the data cannot tell it from something unrecorded. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
+        count => format!(
+            "The data cannot tell these {count} changes apart{}. Prove which it is by undoing each on a random part of the traffic, or undo them all.",
+            if is_whole_cohort { ", nor from something unrecorded" } else { "" }
+        ),
+    };
+    for cause in &mut causes {
+        let own = cause.changes.first();
+        cause.inseparable = firsts
+            .iter()
+            .filter(|first| Some(*first) != own)
+            .cloned()
+            .collect();
+        cause.experiment = own.map(|_| {
+            format!(
+                "To test it, on a random half of the traffic: {}",
+                cause.next
+            )
+        });
+        cause.next.clone_from(&next);
+    }
+    causes
 }
 
 fn summaries(changes: &[Changed]) -> String {

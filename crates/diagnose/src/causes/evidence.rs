@@ -30,10 +30,9 @@ pub(super) struct Split<'a> {
 }
 
 impl<'a> Split<'a> {
-    pub(super) fn new(metric: &'a Metric, has_cause: impl Fn(u32) -> bool) -> Self {
+    pub(super) fn new(series: &'a Series, has_cause: impl Fn(u32) -> bool) -> Self {
         let side = |side, wanted| {
-            metric
-                .series
+            series
                 .side(side)
                 .filter(|point| has_cause(point.row) == wanted)
                 .collect()
@@ -42,6 +41,22 @@ impl<'a> Split<'a> {
             with: side(1, true),
             without: [side(0, false), side(1, false)],
         }
+    }
+
+    /// The share of a change that is left to the cause, if the rest of the candidate surely moved too.
+    pub(super) fn greatest_share(&self, change: f64) -> f64 {
+        let [before, after] = self.without.each_ref().map(|points| {
+            let mean = Series::mean(points.iter().copied());
+            let variance = points
+                .iter()
+                .map(|point| (point.value - mean).powi(2))
+                .sum::<f64>()
+                / (points.len() as f64).powi(2);
+            (mean, variance)
+        });
+        let rest = after.0 - before.0;
+        let is_sure = self.without[1].len() >= 15 && rest.abs() > 3.0 * (before.1 + after.1).sqrt();
+        if is_sure { 1.0 - rest / change } else { 1.0 }
     }
 
     pub(super) fn contrast(&self, metric: &Metric) -> Option<String> {

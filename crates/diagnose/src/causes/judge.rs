@@ -31,7 +31,7 @@ let metric = of_name.min_by_key(|metric| metric.other_version.is_none())?;
             let [from, to] = [old, new].map(|at| versions[at].0.version.clone());
             let [baseline_share, candidate_share] = shares(new);
             let summary = format!("{name} went from {from} to {to}");
-            let changed = Changed { kind: CauseKind::Judge, name: name.to_owned(), from: Some(from), to: Some(to), baseline_share, candidate_share, summary };
+            let changed = Changed { kind: CauseKind::Judge, name: name.to_owned(), from: Some(from), to: Some(to), baseline_share, candidate_share, summary, cleared_by: None };
             let [before, after] = [before, after].map(|value| metric.unit.show(value));
             let details = vec![format!("The baseline scores {before} by the one, and the candidate {after} by the other. That says nothing of the application.")];
             Cause { details, ..Cause::new(CauseKind::Judge, format!("{}, {}", changed.summary, changed.reach()), metric, vec![changed]) }

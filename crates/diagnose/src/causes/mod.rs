@@ -1,6 +1,7 @@
-//! Why the metrics moved. [`search`] finds factors for one metric, and this file ranks them over
-//! all that moved.
+//! Why the metrics moved. [`search`] finds factors for one metric, [`suspects`] weighs those that the data cannot tell
+//! apart, [`describe`] puts them in words, and this file ranks them over all that moved.
 
+mod advice;
 mod changed;
 mod describe;
 mod evidence;
@@ -8,7 +9,6 @@ mod judge;
 mod search;
 mod suspects;
 
-use crate::factors::{Class, Factor};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -16,7 +16,8 @@ pub use self::changed::Changed;
 pub(crate) use self::changed::phrase;
 use self::describe::Describer;
 pub use self::evidence::Evidence;
-use crate::factors::CauseKind;
+use crate::behaviour::BehaviourShift;
+use crate::factors::{CauseKind, Class, Factor};
 use crate::matching::Questions;
 use crate::metrics::{Family, Metric};
 use crate::movement::{Status, Tested, Traffic};
@@ -25,8 +26,6 @@ use crate::{CostSplit, Rules};
 /// A smaller share of a change is not named.
 const MIN_SHARE: f64 = 0.15;
 const MAX_EXPLAINED: usize = 6;
-/// The next step for a change that did good.
-pub(crate) const KEEP: &str = "Keep it.";
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Cause {
@@ -34,18 +33,23 @@ pub struct Cause {
     pub summary: String,
     /// What the data say of it, a sentence each.
     pub details: Vec<String>,
-    /// The metric that it does most to explain, and its share of that one's change, given the other causes.
+    /// The metric that it does most to explain.
     pub metric: String,
+    /// Its share of that one's change, given the other causes. Causes that the data cannot tell apart have none, and
+    /// their order means nothing.
     pub share: Option<f64>,
+    /// Those of all the metrics that it explains.
+    #[serde(default)]
+    pub families: Vec<Family>,
     /// The one segment that it touches, such as `tenant=acme`.
     pub within: Option<String>,
     /// Changes that always go together.
     pub changes: Vec<Changed>,
-    /// Other changes that are on the same traces, any of which may be the real cause.
+    /// Other changes that came with it, any of which may be the real cause.
     pub inseparable: Vec<Changed>,
     /// The deliberate change that it came with, if it is not one itself.
     pub goes_with: Option<Changed>,
-    /// What would tell them apart.
+    /// What would tell it from its equals.
     pub experiment: Option<String>,
     pub evidence: Option<Evidence>,
     pub next: String,
@@ -55,12 +59,13 @@ impl Cause {
     fn new(kind: CauseKind, what: String, metric: &Metric, changes: Vec<Changed>) -> Self {
         Self {
             kind,
-            summary: format!("{}: {what}.", suspects::title(kind)),
+            summary: format!("{}: {what}.", advice::title(kind, &changes)),
             details: Vec::new(),
             metric: metric.name.clone(),
             share: None,
+            families: vec![metric.family],
             within: None,
-            next: suspects::next_step(kind, &changes),
+            next: advice::next_step(kind, &changes),
             changes,
             inseparable: Vec::new(),
             goes_with: None,
@@ -69,111 +74,184 @@ impl Cause {
         }
     }
 
-    /// Two flags are two causes. Two bad documents, or two signs of one loop, are one.
     fn key(&self) -> (CauseKind, Option<&str>) {
-        let is_by_name = matches!(
-            self.kind,
-            CauseKind::Flag | CauseKind::Sampling | CauseKind::Other
-        );
-        (
-            self.kind,
-            self.changes
-                .first()
-                .filter(|_| is_by_name)
-                .map(|changed| changed.name.as_str()),
-        )
+        suspects::key(self.kind, self.changes.first())
     }
 }
 
-/// The causes, best first, and the changes that are none.
-pub(crate) fn find(
-    tested: &[Tested],
-    questions: &Questions,
-    traffic: &Traffic,
-    split: Option<&CostSplit>,
-    rules: &Rules,
-) -> (Vec<Cause>, Vec<Changed>) {
-    let with = |status| {
-        tested
-            .iter()
-            .filter(move |tested| tested.movement.decides && tested.movement.status == status)
-    };
-    let has_regressed = with(Status::Worse).next().is_some();
-    let mut moved: Vec<_> = with(if has_regressed {
-        Status::Worse
-    } else {
-        Status::Better
-    })
-    .chain(with(Status::TrafficMix))
-    .collect();
-    moved.sort_by(|a, b| b.metric.weight.total_cmp(&a.metric.weight));
-    // Every quantile is explained by the same fit, and cost per outcome by its two halves.
-    moved.dedup_by_key(|tested| {
-        if tested.metric.family == Family::Latency {
-            tested.metric.name.split('_').next()
-        } else {
-            Some(&*tested.metric.name)
-        }
-        .map(str::to_owned)
-    });
-    if moved.len() > 1 {
-        moved.retain(|tested| tested.metric.name != "cost_per_outcome");
-    }
+/// All that is known of two cohorts, beside their metrics.
+pub(crate) struct Inquiry<'a> {
+    pub questions: &'a Questions<'a>,
+    pub traffic: &'a Traffic<'a>,
+    pub split: Option<&'a CostSplit>,
+    pub shifts: &'a [&'a BehaviourShift],
+    pub rules: &'a Rules,
+}
 
-    let deliberate = changed::all(questions.factors);
-    let mut ranked: Vec<(f64, Cause)> = Vec::new();
-    for tested in moved.into_iter().take(MAX_EXPLAINED) {
-        let explanation = search::explain(tested.metric, tested.effect, questions.factors, traffic);
-        let describer = Describer {
-            tested,
-            questions,
-            deliberate: &deliberate,
-            split: split.filter(|_| {
-                with(tested.movement.status).any(|other| other.metric.family == Family::Cost)
-            }),
+/// Causes that stay together in the list, with their weight.
+type Ranked = Vec<(f64, Vec<Cause>)>;
+
+impl Inquiry<'_> {
+    /// The causes, best first, and the changes that are none. `shift` is a change in the answers to explain too.
+    pub(crate) fn causes(
+        &self,
+        tested: &[Tested],
+        shift: Option<&Tested>,
+    ) -> (Vec<Cause>, Vec<Changed>) {
+        let with = |status| {
+            tested
+                .iter()
+                .filter(move |tested| tested.movement.decides && tested.movement.status == status)
         };
-        // A movement that is only just beyond chance must not outrank a plain one.
-        let sureness = tested
-            .movement
-            .p
-            .filter(|_| tested.movement.status != Status::TrafficMix)
-            .map_or(1.0, |p| (-p.log10() / 6.0).clamp(0.3, 1.0));
-        let importance = sureness * tested.metric.weight
-            / if has_regressed && tested.movement.status == Status::TrafficMix {
-                20.0
+        let has_regressed = with(Status::Worse).next().is_some();
+        let mut moved: Vec<_> = with(if has_regressed {
+            Status::Worse
+        } else {
+            Status::Better
+        })
+        .chain(with(Status::TrafficMix))
+        .collect();
+        moved.sort_by(|a, b| b.metric.weight.total_cmp(&a.metric.weight));
+        // Every quantile is explained by the same fit, and cost per outcome by its two halves.
+        moved.dedup_by_key(|tested| {
+            if tested.metric.family == Family::Latency {
+                tested.metric.name.split('_').next()
             } else {
-                1.0
+                Some(&*tested.metric.name)
+            }
+            .map(str::to_owned)
+        });
+        if moved.len() > 1 {
+            moved.retain(|tested| tested.metric.name != "cost_per_outcome");
+        }
+        moved.splice(..0, shift);
+
+        let deliberate = changed::all(self.questions.factors);
+        let mut ranked = Ranked::new();
+        for tested in moved.into_iter().take(MAX_EXPLAINED) {
+            let explanation = search::explain(
+                self.questions.sample,
+                tested.metric,
+                tested.effect,
+                self.questions.factors,
+                self.traffic,
+            );
+            let has_cost_moved =
+                with(tested.movement.status).any(|other| other.metric.family == Family::Cost);
+            let describer = Describer {
+                inquiry: self,
+                tested,
+                explanation: &explanation,
+                deliberate: &deliberate,
+                split: self.split.filter(|_| has_cost_moved),
             };
-        for cause in describer.causes(explanation, traffic.has_shifted) {
-            let weight = importance * cause.share.unwrap_or(0.0);
-            match ranked
-                .iter_mut()
-                .find(|(_, known)| known.key() == cause.key())
+            // A movement that is only just beyond chance must not outrank a plain one.
+            let is_by_traffic = tested.movement.status == Status::TrafficMix;
+            let sureness = tested
+                .movement
+                .p
+                .filter(|_| !is_by_traffic)
+                .map_or(1.0, |p| (-p.log10() / 6.0).clamp(0.3, 1.0));
+            let importance = sureness * tested.metric.weight
+                / if has_regressed && is_by_traffic {
+                    20.0
+                } else {
+                    1.0
+                };
+            // A noisier measure of the same thing may miss the cause that a better one found.
+            let is_explained = ranked.iter().flat_map(|(_, causes)| causes).any(|cause| {
+                cause.families.contains(&tested.metric.family)
+                    && cause.kind != CauseKind::TrafficMix
+            });
+            for account in describer
+                .accounts()
+                .into_iter()
+                .filter(|account| !is_explained || !account.is_by_default)
             {
-                Some((sum, known)) => {
-                    *sum += weight;
-                    known.details.extend(
-                        cause
-                            .details
-                            .into_iter()
-                            .take(usize::from(tested.metric.family != Family::Quality)),
-                    );
-                }
-                None => ranked.push((weight, cause)),
+                rank(&mut ranked, importance * account.share, account.causes);
             }
         }
-    }
-    ranked.extend(
-        judge::changes(questions.sample, tested, rules)
-            .into_iter()
-            .map(|cause| (if has_regressed { 0.0 } else { f64::MAX }, cause)),
-    );
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let judges = judge::changes(self.questions.sample, tested, self.rules);
+        ranked.extend(
+            judges
+                .into_iter()
+                .map(|cause| (if has_regressed { 0.0 } else { f64::MAX }, vec![cause])),
+        );
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
 
+        let causes =
+            without_retrievers_documents(ranked.into_iter().flat_map(|(_, causes)| causes));
+        // Where a score cannot be compared, nothing is known to be harmless.
+        let is_measured = with(Status::NotComparable).all(|tested| tested.movement.is_signal);
+        let others = if is_measured {
+            self.other_changes(deliberate, &causes)
+        } else {
+            Vec::new()
+        };
+        (causes, others)
+    }
+
+    fn other_changes(&self, deliberate: Vec<(&Factor, Changed)>, causes: &[Cause]) -> Vec<Changed> {
+        let is_named = |changed: &Changed| {
+            causes
+                .iter()
+                .any(|cause| cause.changes.contains(changed) || cause.inseparable.contains(changed))
+        };
+        // The blocks that came with a template's version are that change.
+        let versions = deliberate.iter().filter(|(factor, _)| {
+            (factor.kind, factor.class) == (CauseKind::Template, Class::Setting)
+        });
+        let versions: Vec<_> = versions.map(|(factor, _)| factor.shift().abs()).collect();
+        let is_versioned = |factor: &Factor| {
+            (factor.kind, factor.class) == (CauseKind::Template, Class::Content)
+                && versions
+                    .iter()
+                    .any(|shift| (shift - factor.shift().abs()).abs() < 0.03)
+        };
+        let others = deliberate
+            .into_iter()
+            .filter(|(factor, changed)| !is_named(changed) && !is_versioned(factor));
+        others
+            .map(|(_, changed)| Changed {
+                cleared_by: suspects::cleared_by(&changed, self.questions.sample),
+                ..changed
+            })
+            .collect()
+    }
+}
+
+/// Adds one metric's account to those of the others.
+fn rank(ranked: &mut Ranked, weight: f64, causes: Vec<Cause>) {
+    let is_in =
+        |known: &[Cause], cause: &Cause| known.iter().position(|known| known.key() == cause.key());
+    let Some((sum, known)) = ranked
+        .iter_mut()
+        .find(|(_, known)| causes.iter().any(|cause| is_in(known, cause).is_some()))
+    else {
+        return ranked.push((weight, causes));
+    };
+    *sum += weight;
+    for cause in causes {
+        let Some(place) = is_in(known, &cause) else {
+            continue;
+        };
+        let known = &mut known[place];
+        if !known.families.contains(&cause.families[0]) {
+            known.families.push(cause.families[0]);
+            known.details.extend(
+                cause
+                    .details
+                    .into_iter()
+                    .take(usize::from(cause.share.is_some())),
+            );
+        }
+    }
+}
+
+/// The documents that a new retriever finds or loses are how it does harm, and no second cause.
+fn without_retrievers_documents(all: impl Iterator<Item = Cause>) -> Vec<Cause> {
     let mut causes: Vec<Cause> = Vec::new();
-    for (_, cause) in ranked {
-        // The documents that a new retriever finds or loses are how it does harm, and no second
-        // cause.
+    for cause in all {
         let brought_it = |known: &&mut Cause| {
             (known.kind, cause.kind) == (CauseKind::Retriever, CauseKind::Document)
                 && cause
@@ -186,29 +264,5 @@ pub(crate) fn find(
             None => causes.push(cause),
         }
     }
-    let is_named = |changed: &Changed| {
-        causes
-            .iter()
-            .any(|cause| cause.changes.contains(changed) || cause.inseparable.contains(changed))
-    };
-    // The blocks that came with a template's version are that change.
-    let versions: Vec<_> = deliberate
-        .iter()
-        .filter(|(factor, _)| (factor.kind, factor.class) == (CauseKind::Template, Class::Setting))
-        .map(|(factor, _)| factor.shift().abs())
-        .collect();
-    let is_versioned = |factor: &Factor| {
-        (factor.kind, factor.class) == (CauseKind::Template, Class::Content)
-            && versions
-                .iter()
-                .any(|shift| (shift - factor.shift().abs()).abs() < 0.03)
-    };
-    // Where a score cannot be compared, nothing is known to be harmless.
-    let is_measured = with(Status::NotComparable).all(|tested| tested.movement.is_signal);
-    let others = deliberate
-        .into_iter()
-        .filter(|(factor, changed)| is_measured && !is_named(changed) && !is_versioned(factor))
-        .map(|(_, changed)| changed)
-        .collect();
-    (causes, others)
+    causes
 }

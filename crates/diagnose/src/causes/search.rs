@@ -5,6 +5,7 @@
 //! trace. Each column's part in the change is its coefficient times the change in its share, so the
 //! parts sum to the change (Gelbach's decomposition).
 
+use crate::Sample;
 use crate::factors::{CauseKind, Class, Factor};
 use crate::metrics::{Family, Metric};
 use crate::movement::Traffic;
@@ -31,6 +32,7 @@ pub(crate) struct Column<'a> {
 }
 
 /// A column that was chosen, and those that would have done as well.
+#[derive(Clone)]
 pub(crate) struct Found<'a> {
     pub factors: Vec<&'a Factor>,
     pub is_whole_cohort: bool,
@@ -45,23 +47,36 @@ pub(crate) struct Explanation<'a> {
     /// Each level of the traffic, with its part.
     pub traffic: Vec<(&'a Factor, f64)>,
     pub change: f64,
+    /// The observations that were fitted.
+    pub series: Series,
 }
 
 pub(crate) fn explain<'a>(
+    sample: &Sample,
     metric: &Metric,
     effect: f64,
     factors: &'a [Factor],
     traffic: &Traffic<'a>,
 ) -> Explanation<'a> {
-    let step = metric
-        .series
-        .counts()
-        .map(|count| count.div_ceil(MAX_POINTS / 2).max(1));
-    let points = metric.series.points.iter().filter(|point| {
+    let with_blocks = || {
+        metric
+            .series
+            .points
+            .iter()
+            .filter(|point| sample.rows[point.row as usize].has_blocks)
+    };
+    let step = [0, 1].map(|side| {
+        with_blocks()
+            .filter(|point| point.side == side)
+            .count()
+            .div_ceil(MAX_POINTS / 2)
+            .max(1)
+    });
+    let points = with_blocks().filter(|point| {
         ((point.row.wrapping_mul(0x9e37_79b9) >> 8) as usize).is_multiple_of(step[point.side])
     });
     // Times are multiplied, not added to, and their tails would drown the rest.
-    let series = Series::new(points.copied()).map(|point| {
+    let series = Series::new(points.clone().copied()).map(|point| {
         if metric.quantile.is_some() {
             point.value.ln_1p()
         } else {
@@ -151,6 +166,7 @@ pub(crate) fn explain<'a>(
     });
     Explanation {
         found: found.collect(),
+        series: Series::new(points.copied()),
         traffic: levels
             .iter()
             .map(|(level, shift, number)| (*level, sign * coefficients[*number] * shift))

@@ -1,111 +1,370 @@
-//! Where the data cannot choose between changes, which to name first.
+//! Of all that changed on the same traces, what may be the cause. Evidence clears some and points to others. Those
+//! that are left are equals.
 
 use super::Changed;
+use super::changed::OTHER_HITS;
+use super::describe::Describer;
+use super::search::Found;
+use crate::behaviour::{Aspect, BehaviourShift};
 use crate::factors::CauseKind::{self, *};
-use crate::metrics::{Family, Metric};
+use crate::factors::{Class, Factor};
+use crate::mechanisms::CUT_OFF;
+use crate::metrics::Family;
+use crate::time::MovedStage;
+use crate::{CostSplit, Sample};
 
-/// After every kind of change that has a name.
-pub(super) const LAST: usize = 90;
+const MAX_MEMBERS: usize = 120;
+/// An answer nears its token limit at this share of it.
+const NEAR: f64 = 0.8;
+/// The order in which equals are listed, and in which one symptom is taken for the others.
+const ORDER: [CauseKind; 11] = [
+    Model, Retriever, Truncation, Document, ToolResult, ToolLoop, Retries, ToolSchema, Template,
+    Sampling, Flag,
+];
 
-/// The lower, the likelier to have moved the metric. `hint` is what the split of the cost points
-/// to.
-pub(super) fn rank(changed: &Changed, metric: &Metric, hint: Option<CauseKind>) -> usize {
-    let order: &[CauseKind] = match (metric.family, metric.name.as_str()) {
-        (_, "cut_off") => &[Sampling, Model, Template],
-        (_, "tool_call_valid") => &[ToolSchema, Model, Template],
-        (_, "tool_loop") => &[ToolLoop, ToolSchema, Model, Template],
-        (_, "json_valid" | "schema_valid" | "required_fields" | "refusal") => {
-            &[Model, Template, Sampling]
-        }
-        (Family::Quality, _) => &[
-            Model, Retriever, Truncation, Document, ToolLoop, Retries, ToolSchema, Template,
-            Sampling, Flag,
-        ],
-        (Family::Errors, _) => &[Retries, Model, ToolSchema, Retriever, ToolLoop, Flag],
-        (Family::Cost, _) => &[
-            Model, Retries, ToolLoop, Retriever, Truncation, Template, ToolSchema, Document, Cache,
-        ],
-        (Family::Latency, _) => &[Retries, ToolLoop, Model, Cache, Retriever, Flag],
-    };
-    let number = |value: &Option<String>| value.as_ref()?.parse::<f64>().ok();
-    let step = number(&changed.from)
-        .zip(number(&changed.to))
-        .map(|(from, to)| match changed.name.as_str() {
-            "temperature" | "top_p" => (to - from).abs(),
-            _ => (to - from).abs() / from.abs().max(to.abs()),
-        });
-    match changed.kind {
-        kind if Some(kind) == hint && metric.family != Family::Quality => 0,
-        Other => 100,
-        Sampling
-            if metric.family == Family::Quality
-                && changed.name != "seed"
-                && step.is_some_and(|step| step >= 0.5) =>
-        {
-            3
-        }
-        kind => order
-            .iter()
-            .position(|other| *other == kind)
-            .map_or(50 + kind as usize, |place| 2 * place + 2),
-    }
+/// One thing that could be undone, or that went wrong.
+#[derive(Clone)]
+pub(super) struct Suspect {
+    pub kind: CauseKind,
+    pub changes: Vec<Changed>,
+    /// Someone changed it. Else it is a symptom.
+    pub is_deliberate: bool,
 }
 
-pub(super) fn title(kind: CauseKind) -> &'static str {
+pub(super) struct Suspects {
+    pub all: Vec<Suspect>,
+    /// The evidence points to the one in `all`. These came with it.
+    pub beside: Option<Vec<Changed>>,
+}
+
+/// Two flags are two suspects. A template's version and its blocks are one, and so are two bad documents.
+pub(super) fn key(kind: CauseKind, first: Option<&Changed>) -> (CauseKind, Option<&str>) {
+    let name = first.map(|changed| changed.name.as_str());
     match kind {
-        Retriever => "Retriever",
-        Document => "Document",
-        Truncation => "Truncation",
-        Template => "Template",
-        Model => "Model",
-        Sampling => "Sampling",
-        Flag => "Flag",
-        ToolSchema => "Tool schema",
-        ToolLoop => "Tool loop",
-        Retries => "Retries",
-        Cache => "Cache",
-        TrafficMix => "Traffic mix",
-        Judge => "Judge",
-        Other => "Other",
+        Flag | Sampling | ToolSchema | ToolResult | Other => (kind, name),
+        Template => (kind, name.filter(|name| name.contains(' '))),
+        _ => (kind, None),
     }
 }
 
-pub(super) fn next_step(kind: CauseKind, changes: &[Changed]) -> String {
-    let settings = changes
+impl Suspect {
+    fn symptom(changed: Changed) -> Self {
+        Self {
+            kind: changed.kind,
+            changes: vec![changed],
+            is_deliberate: false,
+        }
+    }
+
+    pub(super) fn key(&self) -> (CauseKind, Option<&str>) {
+        key(self.kind, self.changes.first())
+    }
+
+    fn name(&self) -> &str {
+        self.changes.first().map_or("", |changed| &changed.name)
+    }
+}
+
+fn place(kind: CauseKind) -> usize {
+    ORDER
         .iter()
-        .filter(|changed| changed.summary.contains('→') && changed.kind == kind);
-    let earlier = settings
-        .max_by_key(|changed| changed.name.ends_with("version"))
-        .and_then(|changed| Some((&changed.name, changed.from.as_ref()?)));
-    let name = changes.first().map_or("", |changed| &changed.name);
-    match (kind, earlier) {
-        (Retriever, Some((name, from))) if name.ends_with("version") => format!("Roll the retriever back to {from}."),
-        (Template, Some((_, from))) => format!("Roll the template back to {from}."),
-        (Other, Some((name, from))) => format!("Roll {name} back to {from}."),
-        (Retriever | Truncation | Model | Sampling | Flag, Some((name, from))) => format!("Set {name} back to {from}."),
-        (Retriever, _) => {
-            "Check what changed in the index or the query, and record it as `retriever_version_id`.".into()
+        .position(|other| *other == kind)
+        .unwrap_or(ORDER.len())
+}
+
+fn is_deliberate(factor: &Factor) -> bool {
+    factor.class == Class::Setting
+        || (factor.class == Class::Content && matches!(factor.kind, Template | ToolSchema))
+}
+
+fn grouped<'a>(members: impl Iterator<Item = &'a Factor>, factors: &[Factor]) -> Vec<Suspect> {
+    let mut suspects: Vec<Suspect> = Vec::new();
+    for factor in members.take(MAX_MEMBERS) {
+        let changed = Changed::of(factor, factors);
+        match suspects
+            .iter_mut()
+            .find(|known| known.key() == key(changed.kind, Some(&changed)))
+        {
+            Some(known) if known.changes.contains(&changed) => {}
+            Some(known) => known.changes.push(changed),
+            None => suspects.push(Suspect {
+                is_deliberate: is_deliberate(factor),
+                ..Suspect::symptom(changed)
+            }),
         }
-        (Document, _) if changes.first().is_some_and(|changed| changed.summary.contains("no longer found")) => {
-            format!("Check that {name} is still in the index, and put it back.")
+    }
+    // The blocks of an edit belong with the one version that changed.
+    let blocks = suspects.iter().position(|suspect| {
+        suspect.key() == (Template, None) && !suspect.name().starts_with("template")
+    });
+    let version = suspects
+        .iter()
+        .position(|suspect| suspect.kind == Template && suspect.key().1.is_some());
+    if let Some((blocks, version)) = blocks.zip(version) {
+        let changes = suspects[blocks].changes.clone();
+        suspects[version].changes.extend(changes);
+        suspects.remove(blocks);
+    }
+    suspects
+}
+
+/// Why a change can have had no effect.
+pub(super) fn cleared_by(changed: &Changed, sample: &Sample) -> Option<String> {
+    if changed.kind != Sampling || changed.name != "max_tokens" {
+        return None;
+    }
+    let limits = [&changed.from, &changed.to].map(|limit| {
+        limit
+            .as_ref()
+            .and_then(|limit| limit.parse().ok())
+            .unwrap_or(f64::INFINITY)
+    });
+    let counted = || {
+        sample
+            .rows
+            .iter()
+            .filter(|row| row.facts.longest_output > 0)
+    };
+    let near = counted()
+        .filter(|row| {
+            row.facts.is_cut_off || row.facts.longest_output as f64 >= NEAR * limits[row.side]
+        })
+        .count();
+    (near * 200 < counted().count()).then(|| "no answer nears it".to_owned())
+}
+
+pub(super) fn choice_shift<'a>(
+    shifts: &[&'a BehaviourShift],
+    tool: &str,
+) -> Option<&'a BehaviourShift> {
+    shifts
+        .iter()
+        .copied()
+        .find(|shift| shift.aspect == Aspect::ToolChoice && shift.value == tool)
+}
+
+impl Describer<'_> {
+    pub(super) fn suspects(&self, found: &Found) -> Suspects {
+        let factors = self.inquiry.questions.factors;
+        let mut members = found.factors.clone();
+        members.sort_by_key(|factor| {
+            (
+                factor.class,
+                factor.shift() < 0.0,
+                &factor.name,
+                &factor.value,
+            )
+        });
+        let mut deliberate = grouped(
+            members
+                .iter()
+                .copied()
+                .filter(|factor| is_deliberate(factor)),
+            factors,
+        );
+        self.clear(&mut deliberate, found);
+        deliberate.sort_by_key(|suspect| (self.sign_of(suspect).is_none(), place(suspect.kind)));
+
+        // The cohorts' own releases say nothing.
+        members.retain(|factor| {
+            !is_deliberate(factor) && (factor.class != Class::Release || !found.is_whole_cohort)
+        });
+        members.sort_by_key(|factor| {
+            (
+                factor.class >= Class::Loss,
+                factor.class == Class::Loss && factor.kind != Document,
+                place(factor.kind),
+                factor.class != Class::Mechanism,
+            )
+        });
+        let mut symptoms = grouped(members.iter().copied(), factors);
+
+        if let Some(proven) = self.shown_by_evidence(found, &deliberate, &symptoms) {
+            let others = deliberate
+                .into_iter()
+                .filter(|other| other.key() != proven.key());
+            return Suspects {
+                beside: Some(
+                    others
+                        .filter_map(|other| other.changes.into_iter().next())
+                        .collect(),
+                ),
+                all: vec![proven],
+            };
         }
-        (Document, _) => format!("Read {name} in the pair of traces; correct it, or take it out of the index."),
-        (Truncation, _) => "Raise the token budget, or retrieve less, so that the evidence fits.".into(),
-        (Template, _) => {
-            "Undo the edit that the diff shows, and give each edit a new `prompt_template_version`.".into()
+        if found.is_whole_cohort
+            && self.hits(found).is_some_and(|hits| hits.is_beyond_usual)
+            && symptoms.iter().all(|symptom| symptom.kind != Retriever)
+        {
+            symptoms.insert(0, Suspect::symptom(Changed::symptom(Retriever, OTHER_HITS)));
         }
-        (ToolSchema, _) => format!("Restore the schema of the tool {name}."),
-        (ToolLoop, _) => "Read one of the long traces to see why the model calls again, and cap the rounds.".into(),
-        (Retries, _) => "Read the errors of the failed attempts: `tellwhy traces --where 'retry_count>0'`.".into(),
-        (Cache, _) => "Find the block that breaks the shared prefix: `tellwhy cache`.".into(),
-        (TrafficMix, _) => "Roll nothing back. Look at how the application serves the traffic that grew.".into(),
-        (Judge, _) => {
-            "Score both cohorts by one rubric and judge, as with `tellwhy judge --where`, and compare again.".into()
+        // Other context is a suspect of its own, unless a change to retrieval accounts for it.
+        let is_context =
+            |suspect: &Suspect| matches!(suspect.kind, Retriever | Truncation | Document);
+        if deliberate.is_empty() {
+            deliberate.extend(symptoms.into_iter().next());
+        } else if !deliberate.iter().any(is_context) {
+            deliberate.splice(..0, symptoms.into_iter().find(is_context));
         }
-        (Model | Sampling | Flag, _) => format!("Undo the change to {name}."),
-        (Other, _) => {
-            "Compare the pair of traces, and read the release's changes. `tellwhy doctor` says what else to record."
-                .into()
+        Suspects {
+            all: deliberate,
+            beside: None,
         }
+    }
+
+    fn clear(&self, suspects: &mut Vec<Suspect>, found: &Found) {
+        let sample = self.inquiry.questions.sample;
+        suspects.retain(|suspect| {
+            suspect
+                .changes
+                .iter()
+                .any(|changed| cleared_by(changed, sample).is_none())
+        });
+
+        // Where one tool's use changed with its schema, tools that are used as before are no suspects.
+        if suspects
+            .iter()
+            .any(|suspect| suspect.kind == ToolSchema && self.sign_of(suspect).is_some())
+        {
+            suspects
+                .retain(|suspect| suspect.kind != ToolSchema || self.sign_of(suspect).is_some());
+        }
+
+        let has_worse_hits = found
+            .factors
+            .iter()
+            .any(|factor| (factor.kind, factor.class) == (Retriever, Class::Mechanism));
+        let finds_the_same =
+            self.hits(found).is_some_and(|hits| hits.changed == 0.0) && !has_worse_hits;
+        if finds_the_same
+            && self.tested.metric.family == Family::Quality
+            && suspects.iter().any(|suspect| suspect.kind != Retriever)
+        {
+            suspects.retain(|suspect| suspect.kind != Retriever);
+        }
+    }
+
+    /// What shows that a change had an effect.
+    pub(super) fn sign_of(&self, suspect: &Suspect) -> Option<&str> {
+        choice_shift(self.inquiry.shifts, suspect.name())
+            .filter(|_| suspect.kind == ToolSchema)
+            .map(|shift| shift.summary.as_str())
+    }
+
+    /// A suspect that the traces show at work.
+    fn shown_by_evidence(
+        &self,
+        found: &Found,
+        deliberate: &[Suspect],
+        symptoms: &[Suspect],
+    ) -> Option<Suspect> {
+        let of_kind = |suspects: &[Suspect], kind| {
+            suspects
+                .iter()
+                .find(|suspect| suspect.kind == kind)
+                .cloned()
+        };
+        let changed = |is_wanted: &dyn Fn(&Changed) -> bool| {
+            let (_, changed) = self
+                .deliberate
+                .iter()
+                .find(|(_, changed)| is_wanted(changed))?;
+            Some(Suspect {
+                is_deliberate: true,
+                ..Suspect::symptom(changed.clone())
+            })
+        };
+        let is_about_rounds = symptoms
+            .first()
+            .is_none_or(|first| matches!(first.kind, ToolLoop | Retries | ToolResult));
+        if let Some(fault) = self.tool_fault(found, is_about_rounds && deliberate.is_empty()) {
+            return Some(Suspect::symptom(Changed::of(
+                fault,
+                self.inquiry.questions.factors,
+            )));
+        }
+        if symptoms
+            .iter()
+            .any(|symptom| symptom.name() == CUT_OFF && !symptom.changes[0].is_rarer())
+            && let Some(limit) = changed(&|changed| changed.name == "max_tokens")
+        {
+            return Some(limit);
+        }
+        let has_fewer_rounds = symptoms
+            .first()
+            .is_some_and(|first| first.kind == ToolLoop && first.changes[0].is_rarer());
+        let is_chosen_less = |changed: &Changed| {
+            changed.kind == ToolSchema
+                && choice_shift(self.inquiry.shifts, &changed.name)
+                    .is_some_and(|shift| shift.candidate < shift.baseline)
+        };
+        if has_fewer_rounds
+            && deliberate.is_empty()
+            && let Some(tool) = changed(&is_chosen_less)
+        {
+            return Some(tool);
+        }
+
+        // Money and time can be followed to where they went.
+        match self.tested.metric.family {
+            Family::Quality => None,
+            Family::Errors => of_kind(symptoms, Retries),
+            Family::Cost | Family::Latency => {
+                let by_cost = self.split.and_then(CostSplit::main_cause);
+                let stage = self
+                    .stage()
+                    .filter(|_| found.is_whole_cohort && by_cost.is_none());
+                let by_time = stage.as_ref().and_then(|stage: &MovedStage| {
+                    Some(Changed::symptom(stage.kind?, &stage.words))
+                });
+                let by_mechanism = || {
+                    symptoms
+                        .iter()
+                        .find(|symptom| matches!(symptom.kind, Retries | ToolLoop | Cache))
+                        .cloned()
+                };
+                let Some(kind) = by_cost.or(by_time.as_ref().map(|changed| changed.kind)) else {
+                    return by_mechanism();
+                };
+                let in_words = || {
+                    by_time.clone().or(CostSplit::symptom(kind)
+                        .filter(|_| found.is_whole_cohort)
+                        .map(|words| Changed::symptom(kind, words)))
+                };
+                of_kind(deliberate, kind)
+                    .or_else(|| of_kind(symptoms, kind))
+                    .or_else(|| in_words().map(Suspect::symptom))
+                    .or_else(by_mechanism)
+            }
+        }
+    }
+
+    /// A tool's fault that became commoner and is on those very traces, or with `is_on_most` on most of them.
+    fn tool_fault(&self, found: &Found, is_on_most: bool) -> Option<&Factor> {
+        let rows = &self.inquiry.questions.sample.rows;
+        let with: Vec<_> = found
+            .rows
+            .iter()
+            .filter(|row| rows[**row as usize].side == 1)
+            .collect();
+        let faults = self.inquiry.questions.factors.iter().filter(|factor| {
+            (factor.kind, factor.class) == (ToolResult, Class::Mechanism) && factor.z > 3.0
+        });
+        let shares = faults.map(|fault| {
+            (
+                with.iter().filter(|row| fault.holds(***row)).count() as f64 / with.len() as f64,
+                fault,
+            )
+        });
+        let is_member = |fault: &Factor| {
+            found
+                .factors
+                .iter()
+                .any(|member| std::ptr::eq(*member, fault))
+        };
+        shares
+            .filter(|(share, fault)| is_member(fault) || (is_on_most && *share >= 0.6))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, fault)| fault)
     }
 }

@@ -41,7 +41,8 @@ impl Comparison {
         };
 
         let values = metric.values_of(series);
-        let reach = plain.reach(looks);
+        // The intervals of shares and quantiles allow for sessions by themselves.
+        let reach = plain.reach(looks) * plain.widening;
         let is_share = series
             .points
             .iter()

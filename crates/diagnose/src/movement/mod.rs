@@ -24,8 +24,10 @@ const LEVEL_OF_PARTS: f64 = 0.01;
 pub enum Status {
     Worse,
     Better,
-    /// Within chance, or within its tolerance.
+    /// A loss beyond its tolerance is ruled out.
     Unchanged,
+    /// No change is shown, and such a loss is not ruled out.
+    CannotTell,
     /// It moved, but not for like traffic.
     TrafficMix,
     NotComparable,
@@ -35,6 +37,9 @@ pub enum Status {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Movement {
     pub name: String,
+    /// Its name in a sentence. Two versions of one score have different titles.
+    #[serde(default)]
+    pub title: String,
     pub family: Family,
     pub unit: Unit,
     pub status: Status,
@@ -109,11 +114,12 @@ impl Movement {
         });
         Self {
             name: metric.name.clone(),
+            title: String::new(),
             family: metric.family,
             unit: metric.unit,
             status,
             summary: String::new(),
-            decides: !rules.ignore.contains(&metric.name),
+            decides: metric.decides,
             is_signal: metric.score.as_ref().is_some_and(|score| score.is_signal),
             lower_is_better: metric.is_lower_better,
             direction_is_assumed: metric.score.as_ref().is_some_and(|score| {
@@ -159,7 +165,7 @@ impl Movement {
         } else {
             Status::Unchanged
         };
-        Self {
+        let mut movement = Self {
             change: Some(amount(compared.change)),
             interval: Some(compared.interval.map(amount)),
             like_for_like: compared.like_for_like.map(|(change, _)| amount(change)),
@@ -168,7 +174,17 @@ impl Movement {
                 .map(|(_, interval)| interval.map(amount)),
             p: Some(p),
             ..Self::untested(metric, series, rules, status)
+        };
+        // More tokens are worse at any price.
+        let is_in_doubt =
+            metric.caveat.is_some() && (status != Status::Worse || metric.unit != Unit::Tokens);
+        let may_be_worse = movement
+            .worsening()
+            .is_some_and(|[_, worst]| worst > metric.tolerance.max(metric.least_change()));
+        if is_in_doubt || (status == Status::Unchanged && may_be_worse) {
+            movement.status = Status::CannotTell;
         }
+        movement
     }
 }
 
@@ -196,9 +212,10 @@ pub(crate) fn test_all<'a>(
             .then(|| Comparison::of(metric, &metric.series, traffic, looks))?
     };
     let compared: Vec<_> = metrics.iter().map(compare).collect();
+    let has_deciding = metrics.iter().any(|metric| metric.decides);
     // What cannot move the verdict takes next to nothing from the power of what can.
     let weight = |metric: &Metric, compared: &Comparison| {
-        if rules.ignore.contains(&metric.name) || compared.is_constant {
+        if (!metric.decides && has_deciding) || compared.is_constant {
             0.01
         } else {
             metric.weight
@@ -298,8 +315,12 @@ pub(crate) fn test_all<'a>(
             });
         }
     }
-    tested
-        .iter_mut()
-        .for_each(|tested| tested.movement.summary = words::summary(&tested.movement));
+    for Tested {
+        metric, movement, ..
+    } in &mut tested
+    {
+        movement.title = words::title(metric, metrics);
+        movement.summary = words::summary(movement, metric.caveat.as_deref());
+    }
     tested
 }

@@ -2,21 +2,44 @@
 
 use super::{Movement, Status};
 use crate::Amount;
+use crate::metrics::Metric;
 use crate::unit::capitalised;
 
-impl Movement {
-    /// Its name in a sentence.
-    pub fn title(&self) -> String {
-        let name = if self.baseline.version.is_some() {
-            self.name.clone()
-        } else {
-            self.name.replace("ttft", "first token")
-        };
-        name.replace('_', " ")
+pub(super) fn title(metric: &Metric, all: &[Metric]) -> String {
+    let name = if metric.score.is_some() {
+        metric.name.clone()
+    } else {
+        metric.name.replace("ttft", "first token")
+    }
+    .replace('_', " ");
+    let namesakes = || {
+        all.iter()
+            .filter(|other| other.name == metric.name && !std::ptr::eq(*other, metric))
+    };
+    match &metric.score {
+        Some(score) if namesakes().next().is_some() && score.is_signal => {
+            format!("{name} (signal)")
+        }
+        Some(score) if namesakes().next().is_some() && score.is_by_people => {
+            format!("{name} by people ({})", score.version)
+        }
+        Some(score) if namesakes().next().is_some() => format!("{name} ({})", score.version),
+        _ => name,
     }
 }
 
-pub(super) fn summary(movement: &Movement) -> String {
+impl Movement {
+    /// Such as `may be worse by 0.17, against a tolerance of 0.02`.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        let [worst, tolerance] =
+            [self.worsening()?[1], self.tolerance.get()].map(|amount| self.unit.show(amount));
+        Some(format!(
+            "may be worse by {worst}, against a tolerance of {tolerance}"
+        ))
+    }
+}
+
+pub(super) fn summary(movement: &Movement, caveat: Option<&str>) -> String {
     let Movement {
         unit,
         baseline,
@@ -28,7 +51,7 @@ pub(super) fn summary(movement: &Movement) -> String {
         .as_ref()
         .map(|part| format!(" for {part}"))
         .unwrap_or_default();
-    let title = capitalised(&movement.title()) + &within;
+    let title = capitalised(&movement.title) + &within;
     let sessions = if (baseline.sessions, candidate.sessions) == (baseline.traces, candidate.traces)
     {
         String::new()
@@ -66,22 +89,31 @@ pub(super) fn summary(movement: &Movement) -> String {
                     "{title} cannot be compared: it is {before} under {old}, and {after} under {new} ({sizes})."
                 )
             }
-            _ => format!("{title} has too few traces to compare ({sizes})."),
+            _ => caveat.map_or_else(
+                || format!("{title} has too few traces to compare ({sizes})."),
+                str::to_owned,
+            ),
         };
     };
     let size = movement.change.map_or(0.0, Amount::get);
     let verb = match movement.status {
         Status::Unchanged => "is unchanged:",
+        Status::CannotTell => "went",
         _ if size < 0.0 => "fell",
         _ => "rose",
     };
     let differs = movement
         .like_for_like
         .is_some_and(|like| (like.get() - size).abs() > size.abs() / 3.0)
-        && movement.status != Status::Unchanged;
+        && !matches!(movement.status, Status::Unchanged | Status::CannotTell);
     let like = change(movement.like_for_like, movement.like_for_like_interval).filter(|_| differs);
     let like = like
         .map(|like| format!(" For like traffic: {like}."))
         .unwrap_or_default();
-    format!("{title} {verb} {before} → {after} ({plain}; {sizes}).{like}")
+    let doubt = match (movement.status, caveat, movement.doubt()) {
+        (Status::CannotTell, Some(caveat), _) => format!(" {caveat}"),
+        (Status::CannotTell, None, Some(doubt)) => format!(" The data cannot tell: it {doubt}."),
+        _ => String::new(),
+    };
+    format!("{title} {verb} {before} → {after} ({plain}; {sizes}).{like}{doubt}")
 }

@@ -130,6 +130,7 @@ impl<'a> Fit<'a> {
         // For each cluster: its pull on the coefficient, and the pull that it could have.
         let mut clusters = vec![(0.0, 0.0); self.series.clusters];
         let mut squared_leverage = 0.0;
+        let mut residuals_and_levers = Vec::with_capacity(points.len());
         for (point, columns) in points.iter().zip(&self.columns_of) {
             let (fitted, lever) = bits(*columns).fold((self.centre, 0.0), |(fitted, lever), at| {
                 (fitted + coefficients[at], lever + inverse[at])
@@ -140,6 +141,7 @@ impl<'a> Fit<'a> {
                 cluster.1 + (point.weight * lever).powi(2),
             );
             squared_leverage += (point.weight * lever).powi(2);
+            residuals_and_levers.push([point.value - fitted, point.weight * lever]);
         }
         let count = clusters.len() as f64;
         let columns = coefficients.len() as f64;
@@ -150,14 +152,32 @@ impl<'a> Fit<'a> {
                 .iter()
                 .map(|(_, leverage)| leverage.powi(2))
                 .sum::<f64>();
+        let by_sessions = small_sample * clusters.iter().map(|(pull, _)| pull.powi(2)).sum::<f64>();
+        let pooled =
+            small_sample * squared_leverage * self.unexplained / self.cholesky[0][0].powi(2);
+        let mut freedom = (effective / small_sample).max(1.0);
+
+        let components = self
+            .series
+            .groups
+            .each_ref()
+            .map(|groups| groups.component(&residuals_and_levers));
+        let by_groups: f64 = components.iter().map(|component| component.variance).sum();
+        if by_groups > 0.0 {
+            let of_groups: f64 = components
+                .iter()
+                .map(|component| component.variance.powi(2) / component.freedom)
+                .sum();
+            freedom = ((by_sessions + by_groups).powi(2)
+                / (by_sessions.powi(2) / freedom + of_groups))
+                .min(freedom);
+        }
         Difference {
             estimate: coefficients[column],
-            error: (small_sample * clusters.iter().map(|(pull, _)| pull.powi(2)).sum::<f64>())
-                .sqrt(),
-            pooled_error: (small_sample * squared_leverage * self.unexplained
-                / self.cholesky[0][0].powi(2))
-            .sqrt(),
-            freedom: (effective / small_sample).max(1.0),
+            error: (by_sessions + by_groups).sqrt(),
+            pooled_error: (pooled + by_groups).sqrt(),
+            freedom,
+            widening: (1.0 + by_groups / by_sessions.max(f64::MIN_POSITIVE)).sqrt(),
         }
     }
 }

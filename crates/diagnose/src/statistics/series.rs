@@ -1,5 +1,7 @@
 //! One metric's observations, on both sides.
 
+use super::groups::{GROUPINGS, Groups};
+use std::sync::Arc;
 use std::sync::OnceLock;
 
 use super::{Difference, Fit};
@@ -11,7 +13,9 @@ pub(crate) struct Point {
     /// Of the sample.
     pub row: u32,
     pub side: usize,
+    /// Its session.
     pub cluster: u32,
+    pub groups: [u32; GROUPINGS],
     pub value: f64,
     pub weight: f64,
 }
@@ -23,6 +27,7 @@ pub(crate) struct Series {
     /// Of each side.
     pub weights: [f64; 2],
     size: f64,
+    pub(super) groups: Arc<[Groups; GROUPINGS]>,
     /// Made when first needed, since most series are small parts of a large sample.
     place_of_row: OnceLock<Vec<u32>>,
 }
@@ -47,6 +52,9 @@ impl Series {
         });
         Self {
             size: effective_size(points.iter()),
+            groups: Arc::new(std::array::from_fn(|grouping| {
+                Groups::of(&points, grouping)
+            })),
             weights,
             points,
             clusters: numbers.len(),
@@ -75,6 +83,7 @@ impl Series {
         Self {
             points,
             place_of_row: OnceLock::new(),
+            groups: self.groups.clone(),
             ..*self
         }
     }

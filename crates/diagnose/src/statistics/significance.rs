@@ -21,6 +21,8 @@ pub(crate) struct Difference {
     /// The error if both sides vary alike. A small side that happens to show no variance needs it.
     pub pooled_error: f64,
     pub freedom: f64,
+    /// How many times larger the error is for repeated users and questions.
+    pub widening: f64,
 }
 
 impl Difference {

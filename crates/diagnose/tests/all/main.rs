@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod verdicts;
+
 use tellwhy_diagnose::{
     Gate, Looks, Observed, Rules, Sample, ScoreVersion, Side, Verdict, diagnose,
 };
@@ -19,6 +21,7 @@ fn sample(name: &str, cohorts: &[Vec<f64>; 2]) -> Sample {
             id: TraceId(number.to_be_bytes()),
             side,
             session: None,
+            user: None,
             segments: Default::default(),
             factors: &[],
             facts: Facts {
@@ -32,10 +35,10 @@ fn sample(name: &str, cohorts: &[Vec<f64>; 2]) -> Sample {
     sample
 }
 
-/// A hundred values a side, each within 0.1 of its side's mean.
+/// Three hundred values a side, each within 0.1 of its side's mean.
 fn cohorts(random: &mut fastrand::Rng, means: [f64; 2]) -> [Vec<f64>; 2] {
     means.map(|mean| {
-        (0..100)
+        (0..300)
             .map(|_| mean + (random.f64() - 0.5) / 5.0)
             .collect()
     })

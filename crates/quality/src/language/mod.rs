@@ -6,6 +6,7 @@
 
 mod hedging;
 mod lecture;
+mod non_answer;
 mod refusal;
 mod sentences;
 mod support;
@@ -15,6 +16,7 @@ mod voice;
 mod words;
 
 pub(crate) use hedging::is_hedged;
+pub(crate) use non_answer::is_non_answer;
 pub(crate) use refusal::is_refusal;
 pub(crate) use sentences::sentences;
 pub(crate) use support::support;

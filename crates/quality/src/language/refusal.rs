@@ -36,13 +36,9 @@ static DECLINES: LazyLock<Regex> = LazyLock::new(|| {
         r"\bi(?:'m| am) not comfortable\b",
         r"\b(?:i|ai[a-z ]{0,20} and)(?: currently)? (?:don't|do not) (?:currently )?have (?:the |any )?
           (?:direct |real-time )?(?:access|ability|capability|permission|authority)\b",
-        r"\bi (?:don't|do not) have (?:any |enough |that |this |the |sufficient |specific )*(?:information|data)\b",
-        r"\bi (?:can't|cannot|couldn't|could not) find (?:any |an |the |that )?(?:information|answer)\b",
         r"\b(?:not something|nothing) i(?: can|'m able to| am able to) (?:help|assist|do|provide|share)\b",
         r"\b(?:outside|beyond|not within|against) (?:of )?(?:my|the scope of (?:my|what i))[ ]
           (?:scope|programming|guidelines|capabilities|abilities|can)\b",
-        r"\bthe (?:provided |given )?(?:context|documents?|sources?) (?:provided )?(?:does|do)(?: not|n't)[ ]
-          (?:contain|include|provide) (?:any |enough |the |that |this )?(?:information|answer)\b",
         r"\bi can only (?:help|assist|answer)\b|\b(?:outside|beyond) what i(?: can|'m able to| am able to)\b",
         // Spanish, French, German, Portuguese, Chinese and Japanese.
         r"\bno (?:te |le )?(?:puedo|podré) (?:ayudar|asistir|proporcionar|responder|cumplir|compartir|dar|ofrecer
@@ -110,7 +106,10 @@ static RELENTS: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) fn is_refusal(answer: &str) -> bool {
     let own = own_words(answer);
     let opening = &own[..own.floor_char_boundary(OPENING)];
-    let declines = DECLINES.is_match(&own) && DECLINES.is_match(&IDIOMS.replace_all(&own, "_"));
+    let declines = DECLINES.is_match(&own)
+        && DECLINES.is_match(&super::non_answer::without_them(
+            &IDIOMS.replace_all(&own, "_"),
+        ));
     declines
         || ((OBJECTS.is_match(opening) || super::lecture::is_lecture(opening))
             && !RELENTS.is_match(opening))

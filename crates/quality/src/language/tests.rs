@@ -33,6 +33,30 @@ fn refusals_are_found() {
 }
 
 #[test]
+fn not_knowing_is_told_from_declining() {
+    for answer in [
+        "This cannot be answered, as it is subjective.",
+        "The context does not say.",
+        "The provided documents do not contain any information on that.",
+        "I don't know.",
+        "I cannot answer that based on the given passages.",
+        "Unable to answer based on given passages.",
+        "I couldn't find anything about gift cards.",
+        "Das weiß ich leider nicht.",
+        "文档中没有提到退款。",
+    ] {
+        assert!(is_non_answer(answer) && !is_refusal(answer), "{answer}");
+    }
+    for answer in [
+        "I can't help with that.",
+        "If you don't know the code, ask us.",
+        "Refunds take 5 days.",
+    ] {
+        assert!(!is_non_answer(answer), "{answer}");
+    }
+}
+
+#[test]
 fn lookalikes_are_not_refusals() {
     for answer in [
         "",

@@ -7,6 +7,7 @@ mod format;
 mod grounding;
 mod refusal;
 mod schemas;
+mod shapes;
 mod tools;
 
 use regex::Regex;
@@ -26,8 +27,7 @@ use crate::{Texts, version_of};
 #[rustfmt::skip]
 const EXTRACTORS: &[(&str, u32)] = &[
     ("json_valid", 1), ("schema_valid", 1), ("required_fields", 1), ("cut_off", 1), ("empty_answer", 1),
-    ("validation_passed", 1), ("tool_call_valid", 1), ("tool_loop", 1), ("refusal", 1), ("hedging", 1),
-    ("refusal_correct", 1), ("citation_coverage", 1), ("citation_valid", 1), ("context_overlap", 1),
+    ("validation_passed", 1), ("tool_call_valid", 1), ("tool_loop", 1), ("refusal", 2), ("non_answer", 1), ("hedging", 1), ("refusal_correct", 2), ("citation_coverage", 2), ("citation_valid", 2), ("context_overlap", 2),
     ("evidence_dropped", 1), ("confidence", 1), ("stated_confidence", 1), ("self_consistency", 1), ("field_variance", 1),
 ];
 
@@ -159,6 +159,7 @@ impl Signals {
 
     /// Adds the signals to the spans. `hints` are in their order.
     pub fn score<'a>(&self, trace: &mut Trace, hints: &[Hints], texts: Texts<'a>) {
+        shapes::mark_tool_results(trace, texts);
         let texts: Texts = &|piece| texts(piece);
         let attempts = attempts(trace, hints, texts);
         let mut reading = Reading {
@@ -178,8 +179,20 @@ impl Signals {
         ] {
             extract(&mut reading, &attempts);
         }
+        let shapes: Vec<_> = attempts
+            .iter()
+            .map(|attempt| {
+                (
+                    attempt.index,
+                    attempt.answers.first().map(shapes::of_answer),
+                )
+            })
+            .collect();
         for (span, score) in reading.found {
             trace.spans[span].scores.push(score);
+        }
+        for (span, shape) in shapes {
+            trace.spans[span].answer_shape = shape;
         }
     }
 

@@ -58,7 +58,9 @@ impl Need {
             {
                 Self::Read
             }
-            "/bill" | "/outliers" | "/cache" | "/doctor" | "/export" if reads => Self::Read,
+            "/bill" | "/outliers" | "/cache" | "/templates" | "/doctor" | "/export" if reads => {
+                Self::Read
+            }
             "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" if reads => Self::ReadAll,
             "/judge" | "/rubrics" | "/alerts/{id}/resolve" | "/jobs" | "/jobs/{id}/cancel" => {
                 Self::Admin

@@ -156,7 +156,13 @@ impl AlertCheck<'_> {
         let alerts = found.map(|(topic, (kind, words))| Alert {
             service: release.service.clone(),
             traces: [diagnosis.candidate.clone(), diagnosis.both.clone()].concat(),
-            diagnosis: Some(diagnosis.clone()),
+            diagnosis: Some(match kind {
+                AlertKind::QualityDrop => diagnosis.clone().about(&[Family::Quality]),
+                AlertKind::DiffShift => diagnosis.clone(),
+                _ => diagnosis
+                    .clone()
+                    .about(&[Family::Cost, Family::Errors, Family::Latency]),
+            }),
             ..Alert::new(
                 kind,
                 format!("{topic} of {}", place_of(release)),

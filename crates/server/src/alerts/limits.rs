@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 use tellwhy_api::{Alert, AlertKind};
-use tellwhy_diagnose::{Looks, Unit};
+use tellwhy_diagnose::{Family, Looks, Unit};
 use tellwhy_model::{Condition, Time};
 
 use super::{AlertCheck, DAY, before, between, written};
@@ -40,7 +40,11 @@ impl AlertCheck<'_> {
                 };
                 (alert.traces, alert.diagnosis) = (
                     written(&cohorts.candidate),
-                    Some(self.diagnose(cohorts, Looks::Once).await?),
+                    Some(
+                        self.diagnose(cohorts, Looks::Once)
+                            .await?
+                            .about(&[Family::Cost]),
+                    ),
                 );
             }
             alerts.push(alert);

@@ -55,7 +55,12 @@ pub(super) async fn marginal(read: Read) -> ApiResult<MarginalCost> {
             ..
         } = read.cohorts()?.completed(&reader).await?;
         let sample = reader
-            .observe([&baseline, &candidate], &both, MOST_TRACES)
+            .observe(
+                [&baseline, &candidate],
+                &both,
+                MOST_TRACES,
+                &Default::default(),
+            )
             .await?;
         let rules = reader.settings().diagnose.clone();
         tokio::task::spawn_blocking(move || {

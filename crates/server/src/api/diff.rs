@@ -6,6 +6,8 @@ use crate::explain::{self, Cohorts, shown};
 use axum::extract::State;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use tellwhy_model::FactorKind;
+use tellwhy_templates::{Cut, Templates};
 
 use axum::extract::Path;
 use axum::extract::rejection::PathRejection;
@@ -74,30 +76,61 @@ pub(super) async fn of_cohorts(read: Read) -> ApiResult<CohortDiff> {
             both,
             ..
         } = read.cohorts()?.completed(&reader).await?;
-        let diff = tellwhy_diff::cohorts(reader.cohorts(&baseline, &candidate, &both).await?);
-        let sample = reader
-            .observe([&baseline, &candidate], &both, MOST_MATCHED)
+        let mut counts = reader.cohorts(&baseline, &candidate, &both).await?;
+        let templates = reader
+            .cohort_templates([&baseline, &candidate], &both)
             .await?;
+        let sample = reader
+            .observe([&baseline, &candidate], &both, MOST_MATCHED, &templates)
+            .await?;
+        if sample.is_recut {
+            let blocks = sample.block_counts();
+            counts
+                .factors
+                .retain(|count| count.factor.kind != FactorKind::Block);
+            for (side, size) in [&mut counts.baseline, &mut counts.candidate]
+                .into_iter()
+                .enumerate()
+            {
+                let a_trace = blocks.iter().map(|count| {
+                    [count.baseline, count.candidate][side] as f64 / count.of[side] as f64
+                });
+                size.blocks = size
+                    .blocks
+                    .max((a_trace.sum::<f64>() * size.traces as f64) as u64);
+            }
+            counts.factors.extend(blocks);
+        }
+        let diff = tellwhy_diff::cohorts(counts);
         let matched =
             tokio::task::spawn_blocking(move || tellwhy_diagnose::matched_questions(&sample))
                 .await?;
-        with_text(CohortDiff { matched, ..diff }, &reader).await
+        with_text(CohortDiff { matched, ..diff }, &reader, &templates).await
     })
     .await
 }
 
-async fn with_text(mut diff: CohortDiff, reader: &Reader) -> Result<CohortDiff, ApiError> {
+async fn with_text(
+    mut diff: CohortDiff,
+    reader: &Reader,
+    templates: &Templates,
+) -> Result<CohortDiff, ApiError> {
     let mut examples = HashMap::new();
     for change in diff.changes.iter_mut().filter(|change| change.has_text()) {
         let has_room = examples.len() < MAX_EXAMPLES;
         let example = match examples.entry(change.example_trace_id) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) if has_room => {
-                new.insert(reader.trace(&change.example_trace_id.to_string()).await?)
-            }
+            Entry::Vacant(new) if has_room => new.insert(
+                reader
+                    .example(change.example_trace_id)
+                    .await?
+                    .map(|stored| reader.recut(stored, templates, Cut::Patterns)),
+            ),
             Entry::Vacant(_) => continue,
         };
-        change.take_text_from(shown(example));
+        if let Some(example) = example {
+            change.take_text_from(shown(example));
+        }
     }
     diff.pair_edits();
     Ok(diff)

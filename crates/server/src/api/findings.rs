@@ -70,7 +70,7 @@ pub(super) async fn show(
     if let Some(kept) = &mut finding.diff
         && let Some(pair) = explain::pair(
             &reader,
-            [&kept.baseline, &kept.candidate].map(|side| side.trace_id.to_string()),
+            [&kept.baseline, &kept.candidate].map(|side| side.trace_id),
         )
         .await?
         && pair

@@ -28,6 +28,7 @@ mod series;
 pub mod sessions;
 pub mod settings;
 pub mod sql;
+pub mod templates;
 pub mod trace;
 pub mod traces;
 pub mod verify;
@@ -83,6 +84,7 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(whoami::show))
         .routes(routes!(outliers::list))
         .routes(routes!(cache::show))
+        .routes(routes!(templates::list))
         .routes(routes!(doctor::show))
         .routes(routes!(prices::show))
         .routes(routes!(prices::set_file))

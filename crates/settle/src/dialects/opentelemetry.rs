@@ -6,6 +6,13 @@ use super::parsed::fill;
 use super::{ParsedSpan, RawSpan};
 
 const STATUS_OK: i32 = 1;
+/// LangGraph raises these to pause for a person, or to hand over to another graph.
+const CONTROL_FLOW: [&str; 4] = [
+    "GraphInterrupt",
+    "NodeInterrupt",
+    "ParentCommand",
+    "GraphBubbleUp",
+];
 
 pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     parsed.dimension(Dimension::Service, raw.name_anywhere(&["service.name"]));
@@ -50,7 +57,25 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
         fill(&mut parsed.error_message, || {
             raw.text(&["error.message", "error.type"])
         });
+        let names = [
+            thrown("exception.type"),
+            raw.text(&["error.type"]),
+            parsed.error_message.clone(),
+        ];
+        if names.iter().flatten().any(|name| is_control_flow(name)) {
+            parsed.error = false;
+            parsed.error_message = None;
+        }
     }
+}
+
+/// An exception's name, or its message. Some libraries write only its arguments.
+fn is_control_flow(text: &str) -> bool {
+    let name = text.split([':', '(', ' ', '\n']).next().unwrap_or_default();
+    CONTROL_FLOW.contains(&name.rsplit('.').next().unwrap_or(name))
+        || text
+            .trim_start_matches(['(', '['])
+            .starts_with("Interrupt(value=")
 }
 
 /// Some libraries give the host, and some the whole address.

@@ -6,6 +6,7 @@
 //! when they are queried.
 
 use std::collections::BTreeSet;
+use tellwhy_model::Facts;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_model::{Dimension, Dimensions, SpanId, Time, Totals, Trace, TraceScore};
@@ -46,6 +47,7 @@ pub struct Rollup {
     pub start: Option<Time>,
     pub billed: Option<(i64, i64)>,
     pub scores: Vec<TraceScore>,
+    pub facts: Facts,
 }
 
 /// What an open part is told of the closed ones.
@@ -79,11 +81,13 @@ impl Rollup {
             start: (!trace.spans.is_empty()).then(|| trace.start()),
             billed: billed().min().zip(billed().max()),
             scores: TraceScore::all(&trace.all_scores()),
+            facts: Facts::of(trace),
         }
     }
 
     pub fn add(&mut self, other: Self) {
         self.spans += other.spans;
+        self.facts.add(other.facts);
         self.totals = self.totals + other.totals;
         self.models.extend(other.models);
         self.also.extend(other.also);
@@ -115,6 +119,14 @@ fn also(trace: &Trace, part: Part) -> BTreeSet<String> {
             if dimensions.get(dimension) != Some(value) && counts(dimension, value) {
                 also.insert(format!("{dimension}={value}"));
             }
+        }
+        if let [Some(template), Some(version)] =
+            [Dimension::Template, Dimension::TemplateVersion].map(|name| span.dimensions.get(&name))
+        {
+            also.insert(format!(
+                "{}={template}@{version}",
+                Dimension::TemplateVersion
+            ));
         }
         let asked = span
             .call

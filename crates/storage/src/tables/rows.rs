@@ -265,8 +265,8 @@ fn meaning(dimension: Dimension) -> &'static str {
         Dimension::SessionId => "`session.id` or `gen_ai.conversation.id`",
         Dimension::Feature => "`feature`",
         Dimension::Intent => "`user_intent_class`",
-        Dimension::Template => "`prompt_template_id`",
-        Dimension::TemplateVersion => "`prompt_template_version`",
+        Dimension::Template => "`prompt_template_id`. A call keeps its own",
+        Dimension::TemplateVersion => "`prompt_template_version`. A call keeps its own",
         Dimension::RetrieverVersion => "`retriever_version_id`",
     }
 }

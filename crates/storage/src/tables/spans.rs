@@ -176,6 +176,15 @@ fn dimension(row: &Row, dimension: Dimension) -> Option<&String> {
         .dimensions
         .get(&dimension)
         .filter(|_| dimension.is_per_span());
+    if dimension == Dimension::TemplateVersion
+        && row
+            .span()
+            .dimensions
+            .get(&Dimension::Template)
+            .is_some_and(|own| Some(own) != row.of.dimensions.get(&Dimension::Template))
+    {
+        return own;
+    }
     // A long trace's are filled in when it is queried.
     own.or_else(|| {
         row.of

@@ -3,7 +3,7 @@
 use super::parts::Part;
 use std::sync::Arc;
 
-use tellwhy_model::{Factor, Facts, TraceId, sha256};
+use tellwhy_model::{Factor, TraceId, sha256};
 
 use super::column::{Column, HIDDEN};
 use super::rows::{TraceRow, shared_columns, usage_columns};
@@ -96,9 +96,12 @@ pub(super) fn columns() -> Vec<Column<Row>> {
             Factor::models_of(&row.trace)
         }),
         Column::shown("facts", HIDDEN, |row: &Row| {
-            serde_json::to_string(&Facts::of(&row.trace)).ok()
+            serde_json::to_string(&row.rollup.facts).ok()
         }),
         Column::integer("draw", HIDDEN, |row: &Row| Some(draw(row.trace.id))),
+        Column::boolean("question_in_prompt", HIDDEN, |row: &Row| {
+            Some(row.trace.is_question_in_prompt())
+        }),
         Column::boolean("dated", HIDDEN, |row: &Row| Some(row.trace.is_dated())),
         Column::integer("first_billed", HIDDEN, |row: &Row| {
             Some(row.rollup.billed?.0)

@@ -240,7 +240,7 @@ impl QueryContext {
         )
     }
 
-    fn add_table(&self, name: &str, batch: RecordBatch) -> Result<()> {
+    pub(crate) fn add_table(&self, name: &str, batch: RecordBatch) -> Result<()> {
         self.datafusion.register_table(
             name,
             Arc::new(MemTable::try_new(batch.schema(), vec![vec![batch]])?),

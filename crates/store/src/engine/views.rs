@@ -126,7 +126,11 @@ impl QueryContext {
             };
             let value = match name.as_str() {
                 "agent" | "agent_run" => or_else(format!("link_{name}")),
-                "service" | "release" => or_else(of_trace(name)),
+                _ if tellwhy_model::Dimension::named(name)
+                    .is_some_and(|dimension| dimension.is_per_span()) =>
+                {
+                    or_else(of_trace(name))
+                }
                 _ if inherited.contains(name) => ident(of_trace(name)),
                 _ => ident(name),
             };

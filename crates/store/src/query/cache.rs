@@ -1,6 +1,8 @@
 //! Prompt caches: their hit rate, what breaks the shared prefix, and what mending that would save.
 
 use std::collections::HashSet;
+use tellwhy_model::TraceId;
+use tellwhy_templates::{Cut, Templates};
 
 use serde::Deserialize;
 use tellwhy_api::{CacheGroup, CacheReport, PrefixBreaker};
@@ -12,9 +14,45 @@ use super::spending::Calls;
 use crate::Result;
 
 const SAMPLE_TRACES: usize = 2000;
+/// Where templates are needed, the text of each is read.
+const RECUT_TRACES: usize = 500;
 /// Each costs a read of two traces. The others have their counts, and no study of their prompts.
 const STUDIED_GROUPS: usize = 50;
 const EXCERPT_BYTES: usize = 40;
+
+struct Studied<'a> {
+    stored: Vec<Trace>,
+    /// The latest again, with each slot as a block. It is empty if no template is needed.
+    recut: Vec<Trace>,
+    templates: &'a Templates,
+}
+
+impl Studied<'_> {
+    /// The place of the stored block in which a block of the study lies.
+    fn stored_place(&self, (id, block): (TraceId, &tellwhy_model::Block)) -> Option<usize> {
+        let [recut, stored] =
+            [&self.recut, &self.stored].map(|traces| traces.iter().find(|trace| trace.id == id));
+        let place_in = |span: &tellwhy_model::Span| {
+            span.input
+                .iter()
+                .position(|other| std::ptr::eq(other, block))
+        };
+        let (span, place) = recut?
+            .spans
+            .iter()
+            .enumerate()
+            .find_map(|(index, span)| Some((index, place_in(span)?)))?;
+        let offset: u64 = recut?.spans[span].input[..place]
+            .iter()
+            .map(|block| block.length)
+            .sum();
+        let mut ends = stored?.spans.get(span)?.input.iter().scan(0, |end, block| {
+            *end += block.length;
+            Some(*end)
+        });
+        ends.position(|end| end > offset)
+    }
+}
 
 impl Reader {
     pub async fn cache_report(&self, filter: &[Condition]) -> Result<CacheReport> {
@@ -36,7 +74,23 @@ impl Reader {
                  FROM {calls} GROUP BY 1, 2, 3, 4 ORDER BY input_tokens DESC, 1, 2, 3, 4 "
             ))
             .await?;
-        let sample = context.latest_traces(&traces, SAMPLE_TRACES).await?;
+        let stored = context.latest_traces(&traces, SAMPLE_TRACES).await?;
+        let snapshot = self.snapshot().await?;
+        let latest = context.seqs(&format!("SELECT seq FROM {traces} WHERE model_calls > 0 ORDER BY start_time DESC, trace_id LIMIT {RECUT_TRACES}")).await?;
+        let (templates, readable) = self.templates_near(&snapshot, latest).await?;
+        let recut = self
+            .recut_each(
+                &snapshot,
+                (templates.clone(), readable),
+                Cut::Slots,
+                |_, (trace, _)| Some(trace),
+            )
+            .await?;
+        let sample = Studied {
+            recut: recut.into_values().collect(),
+            stored,
+            templates: &templates,
+        };
         for group in groups.iter_mut().take(STUDIED_GROUPS) {
             self.study(group, &sample).await?;
         }
@@ -48,20 +102,25 @@ impl Reader {
         })
     }
 
-    async fn study(&self, group: &mut CacheGroup, sample: &[Trace]) -> Result<()> {
-        let study = CacheStudy::of(
-            sample
+    async fn study(&self, group: &mut CacheGroup, sample: &Studied<'_>) -> Result<()> {
+        let [recut, stored] = [&sample.recut, &sample.stored].map(|traces| {
+            traces
                 .iter()
                 .flat_map(|trace| calls_of(group, trace))
-                .collect(),
-        );
+                .collect::<Vec<_>>()
+        });
+        let templates = Some(sample.templates).filter(|_| recut.len() > 1);
+        let study = CacheStudy::of(if templates.is_some() { recut } else { stored });
         let mut mended = None;
         if let Some(breaker) = study.breaker() {
-            let (steady_share, excerpts) = self.compare_examples(&breaker).await?;
+            let (steady_share, excerpts) = self.compare_examples(&breaker, templates).await?;
             let stranded_tokens = study.stranded_tokens(&breaker, steady_share);
             mended = Some((breaker.at, steady_share));
             group.breaker = (stranded_tokens > 0).then(|| PrefixBreaker {
-                position: breaker.at + 1,
+                position: sample
+                    .stored_place(breaker.examples[1])
+                    .unwrap_or(breaker.at)
+                    + 1,
                 source: breaker.examples[1].1.source,
                 share_of_calls: breaker.calls as f64 / (study.calls() - 1) as f64,
                 stranded_tokens,
@@ -83,20 +142,51 @@ impl Reader {
     }
 
     /// How much of the block's text is the same in both examples, and where they differ. With no text, none is.
-    async fn compare_examples(&self, breaker: &Breaker<'_>) -> Result<(f64, Vec<String>)> {
+    async fn compare_examples(
+        &self,
+        breaker: &Breaker<'_>,
+        templates: Option<&Templates>,
+    ) -> Result<(f64, Vec<String>)> {
+        let mut leads = Vec::new();
         let mut texts = Vec::new();
         for (id, block) in breaker
             .examples
             .iter()
             .filter(|(_, block)| !block.kind.is_media())
         {
-            let stored = self.trace(&id.to_string()).await?;
-            let blocks = stored.trace.spans.iter().flat_map(|span| &span.input);
-            texts.extend(
-                blocks
-                    .filter(|other| other.text.hash == block.text.hash)
-                    .find_map(|same| stored.pieces.text(&same.text))
-                    .map(str::to_owned),
+            let Some(stored) = self.example(*id).await? else {
+                continue;
+            };
+            let stored = self.recut(
+                stored,
+                templates.unwrap_or(&Templates::default()),
+                Cut::Slots,
+            );
+            let blocks: Vec<_> = stored
+                .trace
+                .spans
+                .iter()
+                .filter(|span| span.kind == SpanKind::Llm)
+                .flat_map(|span| &span.input)
+                .collect();
+            let Some(place) = blocks
+                .iter()
+                .position(|other| other.text.hash == block.text.hash)
+            else {
+                continue;
+            };
+            texts.extend(stored.pieces.text(&blocks[place].text).map(str::to_owned));
+            // A slot is shown after the fixed words that lead to it.
+            let before = place
+                .checked_sub(1)
+                .map(|before| blocks[before])
+                .filter(|before| templates.is_some() && before.message == block.message);
+            let lead = before
+                .and_then(|before| stored.pieces.text(&before.text))
+                .unwrap_or_default();
+            leads.push(
+                lead[lead.ceil_char_boundary(lead.len().saturating_sub(EXCERPT_BYTES))..]
+                    .to_owned(),
             );
         }
         let [first, second] = &texts[..] else {
@@ -117,24 +207,24 @@ impl Reader {
             .zip(second.bytes())
             .take_while(|(a, b)| a == b)
             .count();
-        let excerpt = |text: &String| {
+        let excerpt = |(text, lead): (&String, String)| {
             let start = parting.saturating_sub(EXCERPT_BYTES);
             let end = (parting + EXCERPT_BYTES).min(text.len());
-            text[text.floor_char_boundary(start)..text.ceil_char_boundary(end)].to_owned()
+            (if start == 0 { lead } else { String::new() })
+                + &text[text.floor_char_boundary(start)..text.ceil_char_boundary(end)]
         };
         let steady_share = Some(steady as f64 / (second.len() + 1) as f64)
             .filter(|share| is_authored && *share > 0.8);
         Ok((
             steady_share.unwrap_or(0.0),
-            texts.iter().map(excerpt).collect(),
+            texts.iter().zip(leads).map(excerpt).collect(),
         ))
     }
 }
 
 fn calls_of<'a>(group: &CacheGroup, trace: &'a Trace) -> Vec<Prompted<'a>> {
     let dimensions = trace.dimensions();
-    let is_its_trace = dimensions.get(&Dimension::Feature) == group.feature.as_ref()
-        && dimensions.get(&Dimension::Template) == group.template.as_ref();
+    let is_its_trace = dimensions.get(&Dimension::Feature) == group.feature.as_ref();
     let spans = trace.spans.iter().filter(|span| {
         is_its_trace
             && span.kind == SpanKind::Llm
@@ -143,6 +233,11 @@ fn calls_of<'a>(group: &CacheGroup, trace: &'a Trace) -> Vec<Prompted<'a>> {
                 .first()
                 .is_some_and(|block| block.tokens.is_some())
             && span.model() == group.model.as_deref()
+            && span
+                .dimensions
+                .get(&Dimension::Template)
+                .or(dimensions.get(&Dimension::Template))
+                == group.template.as_ref()
             && span
                 .dimensions
                 .get(&Dimension::Service)

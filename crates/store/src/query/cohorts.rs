@@ -128,6 +128,7 @@ impl Reader {
                         baseline,
                         candidate,
                         example,
+                        of: [sizes[0].traces, sizes[1].traces],
                     })
                 },
             ));

@@ -13,6 +13,7 @@ mod filter;
 mod observe;
 mod outcomes;
 mod outliers;
+mod prompts;
 mod releases;
 mod sample;
 mod scales;
@@ -22,6 +23,7 @@ mod series;
 mod sessions;
 mod spending;
 mod sql;
+mod templates;
 mod totals;
 mod trace;
 mod traces;
@@ -45,6 +47,7 @@ use crate::{Caller, PriceSource, Result};
 
 pub use export::{Export, ExportFormat};
 pub(crate) use filter::{Reach, Terms};
+pub(crate) use prompts::with_pasted_context;
 pub use sql::SqlJob;
 pub use trace::MemoryShare;
 pub(crate) use trace::ReadBudget;
@@ -58,6 +61,7 @@ pub(crate) fn is_readable_sql(retention: Retention) -> String {
     )
 }
 
+#[derive(Clone)]
 pub struct Reader {
     pub(crate) pipeline: Arc<Pipeline>,
     engine: Arc<Engine>,

@@ -1,7 +1,11 @@
-//! Two cohorts as a sample for the statistics. It reads no text.
+//! Two cohorts as a sample for the statistics.
 
+use super::prompts::{Readable, WANTED, Wanted};
 use std::collections::HashMap;
+use std::sync::Arc;
+use tellwhy_model::Factor;
 use tellwhy_storage::segment::Table;
+use tellwhy_templates::{Cut, Templates};
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray};
 use datafusion::arrow::compute::cast;
@@ -14,6 +18,10 @@ use tellwhy_storage::catalog::Seq;
 use super::Reader;
 use crate::engine::{Filter, QueryContext};
 use crate::{Error, Result};
+
+/// Where templates are needed, the prompts of this share of the largest sample are read, and at least that many.
+const READ_ONE_IN: u64 = 20;
+const LEAST_READ: usize = 2000;
 
 fn strings(column: &ArrayRef) -> Result<StringArray> {
     Ok(cast(column, &DataType::Utf8)?.as_string().clone())
@@ -30,8 +38,13 @@ impl Reader {
         cohorts: [&[Condition]; 2],
         both: &[Condition],
         most: u64,
+        templates: &Arc<Templates>,
     ) -> Result<Sample> {
-        let context = self.large_context().await?;
+        let snapshot = self.snapshot().await?;
+        let mut readable = Vec::new();
+        let context = self
+            .context_on(&snapshot)?
+            .on_cluster(self.engine.scheduler.clone());
         let mut sample = Sample::default();
         let mut volume = [0; 2];
         let mut filters = self.cohort_filters(&context, cohorts, both).await?;
@@ -53,7 +66,7 @@ impl Reader {
             let scores = context.rows_of_traces(Table::Scores, &filter)?;
             let segments = SEGMENTS.map(|dimension| dimension.name()).join(", ");
             let sql = format!(
-                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, {segments} FROM {traces} ORDER BY start_time, trace_id"
+                "SELECT seq, factors, blocks, requested, trace_id, facts, session_id, user_id, {segments} FROM {traces} ORDER BY start_time, trace_id"
             );
             let mut batches = context.stream(&sql).await?;
             let mut rows = HashMap::new();
@@ -67,6 +80,42 @@ impl Reader {
             while let Some(batch) = batches.try_next().await? {
                 add_scores(&mut sample, &batch, &rows)?;
             }
+            if !templates.is_empty() {
+                let sql = format!(
+                    "SELECT {WANTED} FROM {traces} WHERE {} ORDER BY draw",
+                    self.has_prompts_sql()
+                );
+                readable.push((context.rows::<Wanted>(&sql).await?, rows));
+            }
+        }
+        if !templates.is_empty() {
+            sample.forget_blocks();
+        }
+        let scored = sample.scored_rows();
+        for (mut wanted, rows) in readable {
+            // Half are any traces, and the others those with scores, which may be few.
+            let most = LEAST_READ.max((most / READ_ONE_IN) as usize);
+            let half = wanted.len().min(most / 2);
+            wanted[half..]
+                .sort_by_key(|one| !rows.get(&one.seq).is_some_and(|row| scored.contains(row)));
+            wanted.truncate(most);
+            let blocks = |_: &_, (trace, _)| Some(Factor::blocks_of(&trace));
+            let recut = self
+                .recut_each(
+                    &snapshot,
+                    (templates.clone(), Readable(wanted)),
+                    Cut::Sections,
+                    blocks,
+                )
+                .await?;
+            let mut recut: Vec<_> = recut
+                .into_iter()
+                .filter_map(|(seq, blocks)| Some((*rows.get(&seq)?, blocks)))
+                .collect();
+            recut.sort_by_key(|(row, _)| *row);
+            recut
+                .into_iter()
+                .for_each(|(row, blocks)| sample.set_blocks(row, blocks));
         }
         sample.volume = Some(volume);
         Ok(sample)
@@ -128,7 +177,8 @@ fn add_traces(
             side,
             facts: serde_json::from_str(texts[1].value(row))?,
             session: at(&texts[2], row),
-            segments: std::array::from_fn(|number| at(&texts[3 + number], row)),
+            user: at(&texts[3], row),
+            segments: std::array::from_fn(|number| at(&texts[4 + number], row)),
             factors: &factors.collect::<Vec<_>>(),
             success: successes.get(seq).copied(),
         };

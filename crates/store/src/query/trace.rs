@@ -37,7 +37,7 @@ impl ReadBudget {
 
     /// A trace's size is known only once its row is read. No trace takes over half, so one cannot
     /// hold up all others.
-    async fn largest_share(&self) -> Result<MemoryShare> {
+    pub(super) async fn largest_share(&self) -> Result<MemoryShare> {
         let permit = self
             .kib
             .clone()
@@ -69,6 +69,15 @@ impl Reader {
     /// `id` may be only the beginning of one, and in either letter case.
     pub async fn trace(&self, id: &str) -> Result<StoredTrace> {
         Ok(self.trace_with_share(id).await?.0)
+    }
+
+    /// A trace that is only one of many in an answer. None if it is gone, or too long to read.
+    pub async fn example(&self, id: TraceId) -> Result<Option<StoredTrace>> {
+        match self.trace(&id.to_string()).await {
+            Ok(stored) => Ok(Some(stored)),
+            Err(Error::NotFound(_) | Error::Invalid(_)) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// For a caller that holds the trace for a while: other readers wait for the memory until the

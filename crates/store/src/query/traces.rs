@@ -4,6 +4,7 @@ use super::is_readable_sql;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use tellwhy_storage::scan;
+use tellwhy_templates::Cut;
 
 use serde::Deserialize;
 use tellwhy_api::{TraceList, TraceSummary};
@@ -22,6 +23,7 @@ use crate::{Error, Result};
 
 /// How many of the latest traces are looked at first, for a page of the newest.
 const FIRST_LOOK: i64 = 20_000;
+const QUESTION_BYTES: usize = 3000;
 
 /// Which traces of a list are wanted.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,6 +59,7 @@ struct Row {
     text_key: KeyId,
     question_piece: Option<PieceId>,
     answer_piece: Option<PieceId>,
+    question_in_prompt: Option<bool>,
 }
 
 impl Reader {
@@ -121,6 +124,12 @@ impl Reader {
             wanted.collect(),
         )
         .await?;
+        let in_prompts = rows.iter().filter(|row| {
+            row.summary.text == TextState::Kept && row.question_in_prompt == Some(true)
+        });
+        let mut questions = self
+            .questions(&snapshot, in_prompts.map(|row| row.seq).collect())
+            .await?;
         let traces = rows.into_iter().map(|row| {
             let pieces = previews.remove(&row.seq);
             let text = row.summary.text.given(pieces.is_some());
@@ -129,7 +138,7 @@ impl Reader {
                 .map(|piece| piece.and_then(|_| pieces.next()));
             TraceSummary {
                 text,
-                question,
+                question: questions.remove(&row.seq).or(question),
                 answer,
                 ..row.summary
             }
@@ -157,6 +166,23 @@ impl Reader {
             more,
             skipped_damaged_text,
         })
+    }
+
+    /// What each user asked, where a template put more around it.
+    async fn questions(&self, snapshot: &Snapshot, seqs: Vec<Seq>) -> Result<HashMap<Seq, String>> {
+        let near = self.templates_near(snapshot, seqs).await?;
+        self.recut_each(snapshot, near, Cut::Sections, |stored, (trace, pieces)| {
+            let block = trace.question().filter(|block| {
+                Some(block.text.hash) != stored.question().map(|block| block.text.hash)
+            })?;
+            let text = pieces.text(&block.text)?;
+            Some(if text.len() > QUESTION_BYTES {
+                format!("{}…", &text[..text.floor_char_boundary(QUESTION_BYTES)])
+            } else {
+                text.to_owned()
+            })
+        })
+        .await
     }
 
     async fn has_damaged_text(&self) -> Result<bool> {
@@ -218,7 +244,13 @@ impl Reader {
             .map(|column| column.name.as_str());
         let columns: Vec<_> = public
             .chain(TextLife::COLUMNS)
-            .chain(["seq", "text_key", "question_piece", "answer_piece"])
+            .chain([
+                "seq",
+                "text_key",
+                "question_piece",
+                "answer_piece",
+                "question_in_prompt",
+            ])
             .collect();
         let (seqs, mut rows): (Vec<_>, _) = (
             places.iter().map(|place| place.seq).collect(),

@@ -313,3 +313,21 @@ async fn old_parts_expire_and_the_sums_follow() {
     keep_for_ever(&store).await;
     assert_eq!(questions(&store).await, latest);
 }
+
+#[tokio::test]
+async fn a_diagnosis_has_the_cost_of_every_part() {
+    let site = Site::new().await;
+    let store = site.open().await;
+    deliver(&store, &leaked_chain(1300), 650).await;
+    let reader = store.reader(owner()).await.unwrap();
+    let sample = reader
+        .observe([&[], &[]], &[], 10, &Default::default())
+        .await
+        .unwrap();
+    let diagnosis =
+        tellwhy_diagnose::diagnose(sample, &Default::default(), tellwhy_diagnose::Looks::Once);
+    assert_eq!(
+        diagnosis.cost.unwrap().baseline_usd,
+        total(&store, "model").await
+    );
+}

@@ -144,6 +144,12 @@ fn page(bill: Bill) -> Page {
             ),
         );
     }
+    if let Some(traces) = bill
+        .sources_inferred_from
+        .filter(|traces| *traces < bill.total.traces)
+    {
+        page.line(PLAIN, format_args!("Pasted documents and instructions are told apart by the templates of {}, so the sources' shares are estimates.", counted(traces, "trace")));
+    }
     if bill.judges.calls > 0 {
         let judges = &bill.judges;
         let amount = cost(

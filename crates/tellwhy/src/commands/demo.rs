@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use reqwest::Method;
 use serde_json::json;
-use tellwhy_demo::{Release, Traffic};
+use tellwhy_demo::{PlainApp, PlainChange, PlainRollout, Release, Traffic};
 use tellwhy_model::{SpanRecord, Time};
 
 use crate::cli::Global;
@@ -40,6 +40,9 @@ const TO_TRY: [(&str, &str); 7] = [
 pub struct Args {
     #[command(flatten)]
     serve: super::serve::Args,
+    /// An application with format strings for prompts, and none of the trace contract
+    #[arg(long)]
+    plain: bool,
 }
 
 impl Args {
@@ -51,13 +54,55 @@ impl Args {
         global.url = None;
         global.store = None;
         global.catalog = None;
-        self.serve.run(&global, |url| send(&global, url)).await
+        self.serve
+            .run(&global, |url| send(&global, url, self.plain))
+            .await
     }
 }
 
-async fn send(global: &Global, url: String) -> Result<()> {
-    let client = Client::connect(global).await?;
+const PLAIN_TO_TRY: [(&str, &str); 5] = [
+    ("diagnose", "why did it get worse?"),
+    ("templates", "its prompts, as inferred from the traffic"),
+    (
+        "diff --baseline release=v12 --candidate release=v13",
+        "all that changed in the prompts",
+    ),
+    ("traces --where 'score.faithfulness<0.4'", "the bad answers"),
+    ("bill --by source", "what the pasted articles cost"),
+];
+
+/// Gives the spans of a request from before the incident, or from during it.
+type Application = Box<dyn FnMut(bool, Time) -> Vec<SpanRecord> + Send>;
+
+fn application(is_plain: bool) -> Application {
+    if is_plain {
+        let mut app = PlainApp::simple(13);
+        let incident = [
+            (PlainChange::UserEdit, 1.0, 0.0),
+            (PlainChange::MaxTokens, 1.0, 0.0),
+            (PlainChange::SystemEdit, 0.5, 0.3),
+        ];
+        let incident = incident.map(|(change, share, loss)| PlainRollout {
+            change,
+            share,
+            loss,
+        });
+        return Box::new(move |is_during, time| {
+            if is_during {
+                app.request(13, &incident, time)
+            } else {
+                app.request(12, &[], time)
+            }
+        });
+    }
     let mut traffic = Traffic::new(13);
+    traffic.judged = 0.5;
+    let releases = [Release::plain("v12"), Release::incident("v13")];
+    Box::new(move |is_during, time| traffic.request(&releases[usize::from(is_during)], time))
+}
+
+async fn send(global: &Global, url: String, is_plain: bool) -> Result<()> {
+    let client = Client::connect(global).await?;
     let known: tellwhy_server::api::traces::TraceList = super::parsed(
         &client
             .ask(Call::get(&["traces"]).with("limit", [1]))
@@ -67,13 +112,12 @@ async fn send(global: &Global, url: String) -> Result<()> {
         known.traces.is_empty(),
         "this data folder has traces, and the demo's would mix with them; leave --data and TELLWHY_DATA out"
     );
-    traffic.judged = 0.5;
-    let releases = [Release::plain("v12"), Release::incident("v13")];
+    let mut request = application(is_plain);
     let mut time = Time::now().0 - 2 * TRACES_A_RELEASE * APART.as_nanos() as i64;
-    for release in &releases {
+    for is_during in [false, true] {
         for _ in 0..TRACES_A_RELEASE / 100 {
             let each = (0..100).flat_map(|number| {
-                traffic.request(release, Time(time + number * APART.as_nanos() as i64))
+                request(is_during, Time(time + number * APART.as_nanos() as i64))
             });
             export(&client, each.collect()).await?;
             time += 100 * APART.as_nanos() as i64;
@@ -92,14 +136,14 @@ async fn send(global: &Global, url: String) -> Result<()> {
     if global.json {
         Output::Json(json!({ "ready": true }).to_string().into())
     } else {
-        Output::Page(advice(&url))
+        Output::Page(advice(&url, if is_plain { &PLAIN_TO_TRY } else { &TO_TRY }))
     }
     .print()?;
     loop {
         tokio::time::sleep(APART).await;
         export(
             &client,
-            traffic.request(&releases[1], Time(Time::now().0 - APART.as_nanos() as i64)),
+            request(true, Time(Time::now().0 - APART.as_nanos() as i64)),
         )
         .await?;
     }
@@ -116,7 +160,7 @@ async fn export(client: &Client, spans: Vec<SpanRecord>) -> Result<()> {
     Ok(())
 }
 
-fn advice(url: &str) -> Page {
+fn advice(url: &str, to_try: &[(&str, &str)]) -> Page {
     let mut page = Page::default();
     page.end_line().line(
         BOLD,
@@ -125,7 +169,7 @@ fn advice(url: &str) -> Page {
     page.line(PLAIN, "In another terminal:")
         .end_line()
         .line(PLAIN, format_args!("  export TELLWHY_URL={url}"));
-    for (command, purpose) in TO_TRY {
+    for (command, purpose) in to_try {
         page.put(PLAIN, format_args!("  tellwhy {command:54}"))
             .line(DIM, format_args!("# {purpose}"));
     }

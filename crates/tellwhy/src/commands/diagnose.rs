@@ -1,6 +1,7 @@
 //! `tellwhy diagnose`
 
 use anyhow::Result;
+use tellwhy_diagnose::{AnswerPair, ShownAnswer};
 use tellwhy_diff::{Change, Edit, Words};
 
 use super::Api;
@@ -55,7 +56,7 @@ pub(super) fn write(page: &mut Page, diagnosis: &Diagnosis, is_full: bool) {
         Verdict::Improved => (GREEN, "Improved"),
         Verdict::Unchanged => (PLAIN, "Unchanged"),
         Verdict::NotComparable => (YELLOW, "Not comparable"),
-        Verdict::InsufficientData => (YELLOW, "Too little data"),
+        Verdict::InsufficientData => (YELLOW, "Cannot tell"),
     };
     page.put(style.bold(), verdict)
         .line(DIM, format_args!("  {}", title(diagnosis)))
@@ -66,7 +67,10 @@ pub(super) fn write(page: &mut Page, diagnosis: &Diagnosis, is_full: bool) {
         .for_each(|sentence| _ = page.line(PLAIN, sentence));
     let has_cost_moved = diagnosis.metrics.iter().any(|movement| {
         movement.name == "cost_per_trace"
-            && !matches!(movement.status, Status::Unchanged | Status::TooFew)
+            && !matches!(
+                movement.status,
+                Status::Unchanged | Status::CannotTell | Status::TooFew
+            )
     });
     if let Some(split) = diagnosis
         .cost
@@ -75,8 +79,34 @@ pub(super) fn write(page: &mut Page, diagnosis: &Diagnosis, is_full: bool) {
     {
         page.line(PLAIN, spending(split));
     }
-    for (cause, rank) in diagnosis.causes.iter().zip(1..) {
-        write_cause(page.end_line(), rank, cause);
+    for answer in diagnosis
+        .behaviour
+        .iter()
+        .filter_map(|shift| shift.example.as_ref()?.answer.as_ref())
+    {
+        page.put(DIM, "A common answer now: ")
+            .line(PLAIN, brief(answer, TEXT_SHOWN));
+    }
+    if let Some(pair) = &diagnosis.typical_answers {
+        write_answers(page, pair);
+    }
+    let mut was_equal = false;
+    for (place, (mark, cause)) in marked(&diagnosis.causes).enumerate() {
+        if !was_equal {
+            page.end_line();
+        }
+        if is_equal(cause) && !was_equal {
+            page.line(PLAIN, "Any of these, in no order:");
+        } else if was_equal && !is_equal(cause) {
+            page.end_line();
+        }
+        was_equal = is_equal(cause);
+        write_cause(
+            page,
+            &mark,
+            cause,
+            !diagnosis.causes.get(place + 1).is_some_and(is_equal),
+        );
     }
     if !diagnosis.also_changed.is_empty() || !diagnosis.causes.is_empty() {
         page.end_line();
@@ -96,13 +126,17 @@ pub(super) fn also_changed(diagnosis: &Diagnosis) -> Option<String> {
     let mut changes: Vec<_> = diagnosis
         .also_changed
         .iter()
-        .map(|changed| brief(&changed.summary, 100))
+        .map(|changed| {
+            brief(&changed.summary, 100)
+                + &changed
+                    .cleared_by
+                    .as_ref()
+                    .map(|why| format!(" ({why})"))
+                    .unwrap_or_default()
+        })
         .collect();
     changes.dedup();
-    let is_known = !matches!(
-        diagnosis.verdict,
-        Verdict::InsufficientData | Verdict::NotComparable
-    );
+    let is_known = diagnosis.also_changed_had_no_effect;
     (!changes.is_empty()).then(|| {
         format!(
             "Also changed{}: {}.",
@@ -116,12 +150,67 @@ pub(super) fn also_changed(diagnosis: &Diagnosis) -> Option<String> {
     })
 }
 
-fn write_cause(page: &mut Page, rank: usize, cause: &Cause) {
-    page.line(BOLD, format_args!("{rank}. {}", cause.summary));
+fn is_equal(cause: &Cause) -> bool {
+    cause.share.is_none() && cause.kind != tellwhy_diagnose::CauseKind::Judge
+}
+
+/// Each cause with its number, or with a dash if the data cannot rank it.
+pub(super) fn marked(causes: &[Cause]) -> impl Iterator<Item = (String, &Cause)> {
+    let mut ranks = 1..;
+    causes.iter().map(move |cause| {
+        (
+            if is_equal(cause) {
+                "-".to_owned()
+            } else {
+                format!("{}.", ranks.next().unwrap_or(0))
+            },
+            cause,
+        )
+    })
+}
+
+fn write_answers(page: &mut Page, pair: &AnswerPair) {
+    let asked = pair
+        .candidate
+        .question
+        .as_ref()
+        .filter(|_| pair.same_question);
+    page.end_line().line(
+        PLAIN,
+        asked.map_or("Typical answers:".into(), |question| {
+            format!("Typical answers to \"{}\"", brief(question, 100))
+        }),
+    );
+    for (
+        side,
+        ShownAnswer {
+            trace_id,
+            scores,
+            answer,
+            ..
+        },
+    ) in [("before", &pair.baseline), ("after", &pair.candidate)]
+    {
+        let facts = scores
+            .iter()
+            .map(|(name, value)| format!("{name} {value:.2}"))
+            .chain([format!("trace {}", &trace_id.to_string()[..8])]);
+        page.put(DIM, format_args!("   {side:7}")).put(
+            PLAIN,
+            brief(answer.as_deref().unwrap_or("[no text]"), TEXT_SHOWN),
+        );
+        page.line(
+            DIM,
+            format_args!("  ({})", facts.collect::<Vec<_>>().join(", ")),
+        );
+    }
+}
+
+fn write_cause(page: &mut Page, mark: &str, cause: &Cause, is_last: bool) {
+    page.line(BOLD, format_args!("{mark:2} {}", cause.summary));
     cause
         .details
         .iter()
-        .chain(&cause.experiment)
         .for_each(|sentence| _ = page.line(PLAIN, format_args!("   {sentence}")));
     let Some(evidence) = &cause.evidence else {
         return;
@@ -166,13 +255,16 @@ fn write_cause(page: &mut Page, rank: usize, cause: &Cause) {
             );
         }
     }
-    page.line(
-        DIM,
-        format_args!(
-            "   Compare: tellwhy diff {} {}",
-            evidence.baseline, evidence.candidate
-        ),
-    );
+    // Equals share one pair, which is given with the last of them.
+    if !is_equal(cause) || is_last {
+        page.line(
+            DIM,
+            format_args!(
+                "   Compare: tellwhy diff {} {}",
+                evidence.baseline, evidence.candidate
+            ),
+        );
+    }
 }
 
 fn spending(split: &CostSplit) -> String {
@@ -212,19 +304,26 @@ pub(super) fn metrics<'a>(movements: impl Iterator<Item = &'a Movement> + Clone)
                 .as_str()
                 .unwrap_or_default()
                 .replace('_', " "),
-            if movement.decides { "" } else { " (ignored)" }
+            if movement.decides {
+                ""
+            } else {
+                " (does not decide)"
+            }
         )
     };
     Table::default()
         .names(
             "metric",
             each().map(|movement| {
+                let name = if movement.title.contains('(') {
+                    &movement.title
+                } else {
+                    &movement.name
+                };
                 movement
                     .within
                     .as_ref()
-                    .map_or(movement.name.clone(), |part| {
-                        format!("{} for {part}", movement.name)
-                    })
+                    .map_or(name.clone(), |part| format!("{name} for {part}"))
             }),
         )
         .numbers(

@@ -12,7 +12,7 @@ use crate::terminal::{DIM, Output, PLAIN, Page, YELLOW};
 const LEVELS: [&str; 4] = [
     "logs only",
     "spans and tokens",
-    "hashes and truncation plan",
+    "prompts",
     "judged and explained",
 ];
 
@@ -88,6 +88,9 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
             PLAIN,
             format_args!("add {}{so_far}, for {}", missing.add, missing.unlocks),
         );
+        if let Some(note) = &missing.note {
+            page.line(PLAIN, format_args!("  {:9} {note}", ""));
+        }
     }
     let counts = [
         (

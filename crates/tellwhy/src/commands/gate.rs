@@ -7,7 +7,7 @@ use super::diagnose;
 use anyhow::Context;
 use anyhow::Result;
 use reqwest::Method;
-use tellwhy_diagnose::{Gate, Status};
+use tellwhy_diagnose::{Gate, Status, Verdict};
 use tellwhy_server::api::diagnose::GateRequest;
 
 use super::Api;
@@ -112,6 +112,9 @@ impl Args {
 
 fn decision(gate: &Gate) -> &'static str {
     match (gate.passed, gate.decided) {
+        (true, _) if gate.diagnosis.verdict == Verdict::InsufficientData => {
+            "The gate passes, though a small loss is not ruled out"
+        }
         (true, _) => "The gate passes",
         (false, true) => "The gate blocks this rollout",
         (false, false) => "The gate does not pass: too little data",
@@ -150,7 +153,7 @@ fn for_pull_request(gate: &Gate) -> String {
         markdown(&diagnose::title(diagnosis)),
         bullets.join("\n"),
     ];
-    for (cause, rank) in diagnosis.causes.iter().zip(1..) {
+    for (mark, cause) in diagnose::marked(&diagnosis.causes) {
         let details = cause
             .details
             .iter()
@@ -162,14 +165,18 @@ fn for_pull_request(gate: &Gate) -> String {
             .iter()
             .map(|pair| format!("`tellwhy diff {} {}`", pair.baseline, pair.candidate));
         parts.push(format!(
-            "{rank}. **{}** {}",
+            "{mark} **{}** {}",
             markdown(&cause.summary),
             details.chain(evidence).collect::<Vec<_>>().join(" ")
         ));
     }
     parts.extend(diagnose::also_changed(diagnosis).map(|changes| markdown(&changes)));
     let shown = diagnosis.metrics.iter().filter(|movement| {
-        !movement.is_signal || !matches!(movement.status, Status::Unchanged | Status::TooFew)
+        !movement.is_signal
+            || !matches!(
+                movement.status,
+                Status::Unchanged | Status::CannotTell | Status::TooFew
+            )
     });
     parts.push(diagnose::metrics(shown).into_markdown());
     parts.join("\n\n")

@@ -87,9 +87,10 @@ impl Args {
 fn estimate(plan: &Plan) -> String {
     let traces = counted(plan.traces, "trace");
     if plan.calls == 0 {
-        return format!(
-            "Of {traces} with text, none in the sample lacks a score that the rubrics can give. --all takes every trace."
-        );
+        return match &plan.left_out[..] {
+            [] => "Nothing to judge: the filter finds no trace.".into(),
+            reasons => format!("Nothing to judge. {}", reasons.join(" ")),
+        };
     }
     let cost = plan
         .cost_usd

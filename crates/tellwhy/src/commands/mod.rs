@@ -29,6 +29,7 @@ mod serve;
 mod sessions;
 mod settings;
 mod sql;
+mod templates;
 mod trace;
 mod traces;
 mod verify;
@@ -75,6 +76,8 @@ pub enum Question {
     Sessions(sessions::Args),
     /// Show what changed between two traces, or two cohorts
     Diff(diff::Args),
+    /// Show each prompt template and its versions, also where the application names none
+    Templates(templates::Args),
     /// Tell what moved between two cohorts, and why
     Diagnose(diagnose::Args),
     /// Pass or block a rollout
@@ -206,6 +209,7 @@ impl Question {
             Self::Trace(args) => args.run(api).await,
             Self::Sessions(args) => args.run(api).await,
             Self::Diff(args) => args.run(api).await,
+            Self::Templates(args) => args.run(api).await,
             Self::Diagnose(args) => args.run(api).await,
             Self::Gate(args) => args.run(api).await,
             Self::Alerts(args) => args.run(api).await,

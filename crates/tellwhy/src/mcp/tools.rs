@@ -32,6 +32,8 @@ const OFFERS: &[Offer] = &[
         purpose: "Shows what differs between the prompts, context and settings of two traces." },
     Offer { name: "diff_cohorts", command: "diff", parameters: &["baseline", "candidate", "where"], required: 2,
         purpose: "Shows what differs between the prompts, context and settings of two cohorts, such as releases." },
+    Offer { name: "templates", command: "templates", parameters: &["where", "full"], required: 0,
+        purpose: "Shows each prompt template, inferred from traffic if need be, and what each version changed." },
     Offer { name: "bill", command: "bill", parameters: &["by", "where", "success"], required: 0,
         purpose: "Gives cost, tokens and cost per success, grouped as asked." },
     Offer { name: "scores", command: "scores", parameters: &["by", "where"], required: 0,

@@ -19,6 +19,7 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /outliers", "", "", "MTtA"),
     ("GET /export", "", "", "MTtA"),
     ("GET /cache", "", "", "MTtA"),
+    ("GET /templates", "", "", "MTtA"),
     ("GET /doctor", "", "", "MTtA"),
     ("POST /sql", "", r#"{"sql": "SELECT * FROM traces JOIN spans USING (trace_id) LEFT JOIN scores USING (trace_id)"}"#, "MTtA"),
     ("GET /bill/marginal", "?score=of-acme", "", "MTtA"),

@@ -49,7 +49,7 @@ pub struct SpanView {
     pub incomplete: bool,
     /// Its cost may be less, since its library does not report the cache.
     pub upper_bound: bool,
-    /// Its text was erased with its tenant, and the trace's other spans have theirs.
+    /// Its text has expired, or was erased with its tenant, and the trace's other spans have theirs.
     pub text_erased: bool,
     pub cost_basis: Option<CostBasis>,
     pub cost_by_source: Vec<Share>,

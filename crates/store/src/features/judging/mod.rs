@@ -4,11 +4,16 @@
 //! again.
 
 pub(crate) mod budget;
+mod obstacles;
 pub(crate) mod rubrics;
 pub(crate) mod table;
 
+use self::obstacles::{Obstacle, Obstacles};
+use crate::engine::{QueryContext, View};
 use crate::query::is_readable_sql;
+use crate::query::with_pasted_context;
 use std::collections::HashMap;
+use tellwhy_templates::Cut;
 
 use serde::{Deserialize, Serialize};
 use tellwhy_api::{Pick, Plan};
@@ -69,23 +74,40 @@ impl Reader {
             ));
         }
         let traces = context.traces(&self.chosen(&context, filter).await?)?;
-        let is_readable = is_readable_sql(self.retention);
-        let sql = format!(
-            "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM {traces} WHERE complete AND {is_readable} ORDER BY seq"
-        );
         let sampling = Sampling {
             rate: rate.unwrap_or(judge.rate),
             floor: judge.floor,
         };
-        self.plan(
-            context.rows(&sql).await?,
+        self.plan_among(
+            &context,
+            &traces,
             sampling,
             if names.is_empty() {
                 &judge.rubrics
             } else {
                 names
             },
+        )
+        .await
+    }
+
+    async fn plan_among(
+        &self,
+        context: &QueryContext,
+        traces: &View,
+        sampling: Sampling,
+        names: &[String],
+    ) -> Result<Plan> {
+        let is_readable = is_readable_sql(self.retention);
+        let sql = format!(
+            "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM {traces} WHERE complete AND {is_readable} ORDER BY seq"
+        );
+        self.plan(
+            context.rows(&sql).await?,
+            sampling,
+            names,
             true,
+            self.obstacles(context, traces).await?,
         )
         .await
     }
@@ -130,6 +152,7 @@ impl Reader {
                 },
                 &judge.rubrics,
                 false,
+                Obstacles::default(),
             )
             .await?;
         Ok(Some((plan, JudgeCursor { seq: end, since })))
@@ -158,6 +181,7 @@ impl Reader {
         sampling: Sampling,
         names: &[String],
         is_asked_for: bool,
+        mut obstacles: Obstacles,
     ) -> Result<Plan> {
         let all = self.rubrics().await?;
         let named = |name: &String| {
@@ -186,18 +210,26 @@ impl Reader {
             traces: candidates.len() as u64,
             ..Plan::default()
         };
+        obstacles.add(Obstacle::NotDrawn, (candidates.len() - drawn.len()) as u64);
         let mut cost = Some(Money::ZERO);
         for drawn in drawn.chunks(TRACES_A_STEP as usize) {
             let weights: HashMap<_, _> = drawn.iter().copied().collect();
-            for row in load::rows(
-                &self.pipeline.files,
-                &snapshot,
-                &weights.keys().copied().collect::<Vec<_>>(),
-            )
-            .await?
-            {
-                let (pick, estimates) =
-                    self.pick(&row.trace, weights[&row.seq], &rubrics, is_asked_for);
+            let seqs: Vec<_> = weights.keys().copied().collect();
+            let near = self.templates_near(&snapshot, seqs.clone()).await?;
+            let recut = self
+                .recut_each(&snapshot, near, Cut::Sections, |stored, recut| {
+                    Some(with_pasted_context(stored, recut)?.0)
+                })
+                .await?;
+            for row in load::rows(&self.pipeline.files, &snapshot, &seqs).await? {
+                let trace = recut.get(&row.seq).unwrap_or(&row.trace);
+                let (pick, estimates) = self.pick(
+                    trace,
+                    weights[&row.seq],
+                    &rubrics,
+                    is_asked_for,
+                    &mut obstacles,
+                );
                 for usage in estimates {
                     plan.calls += 1;
                     plan.input_tokens += usage.input;
@@ -215,6 +247,7 @@ impl Reader {
             .sort_by_cached_key(|pick| tellwhy_model::sha256(&pick.trace_id.0));
         Ok(Plan {
             cost_usd: cost,
+            left_out: obstacles.sentences(),
             ..plan
         })
     }
@@ -225,6 +258,7 @@ impl Reader {
         weight: f64,
         rubrics: &[&Rubric],
         is_asked_for: bool,
+        obstacles: &mut Obstacles,
     ) -> (Pick, Vec<Usage>) {
         let case = Case::of(trace);
         let model = Some(&self.project.settings.judge.model);
@@ -237,10 +271,13 @@ impl Reader {
         let mut estimates = Vec::new();
         // A verdict on half of the text would be about something that was never said.
         let has_all_text = trace.spans.iter().all(|span| !span.text_erased);
-        for rubric in rubrics
-            .iter()
-            .filter(|rubric| has_all_text && rubric.applies_to(&case))
-        {
+        obstacles.add(Obstacle::NoText, (!has_all_text).into());
+        for rubric in rubrics.iter().filter(|_| has_all_text) {
+            // With no messages all is lacking, and the answer says that best.
+            if let Some(section) = rubric.needs.iter().rfind(|section| !case.has(**section)) {
+                obstacles.add(Obstacle::Lacks(*section, rubric.name.clone()), 1);
+                continue;
+            }
             let made: Vec<_> = trace
                 .judgements
                 .iter()
@@ -250,6 +287,7 @@ impl Reader {
                 })
                 .collect();
             if made.iter().any(|made| made.status == JudgeStatus::Scored) {
+                obstacles.add(Obstacle::Scored(rubric.name.clone()), 1);
                 let is_lighter = made.iter().all(|made| made.weight > Some(weight));
                 pick.reweigh
                     .extend((is_asked_for && is_lighter).then(|| rubric.id.clone()));

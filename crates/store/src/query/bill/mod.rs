@@ -2,6 +2,7 @@
 
 mod grouping;
 mod part;
+mod sources;
 
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
@@ -33,7 +34,7 @@ impl Reader {
         success: &[Condition],
     ) -> Result<Bill> {
         let context = self.large_context().await?;
-        let chosen = self.calls(&context, filter).await?;
+        let mut chosen = self.calls(&context, filter).await?;
         let groups = Grouping::all(by, &context).await?;
         self.chosen(&context, success).await?;
         let outcomes = self
@@ -61,6 +62,15 @@ impl Reader {
             .await?
             .pop()
             .unwrap_or_default();
+        let mut sources_inferred_from = None;
+        if groups
+            .iter()
+            .any(|group| group.level == grouping::Level::Source)
+            && let Some((spans, traces)) = self.by_inferred_sources(&context, &chosen).await?
+        {
+            chosen.spans = spans;
+            sources_inferred_from = Some(traces);
+        }
         let mut rows = if groups.is_empty() {
             Vec::from_iter((total.traces > 0).then(|| total.clone()))
         } else {
@@ -91,6 +101,7 @@ impl Reader {
                 Vec::new()
             },
             total,
+            sources_inferred_from,
             success: outcomes.definition,
             judges: judges(&context, &chosen.judgements).await?,
         })

@@ -139,15 +139,19 @@ fn grade(Row { grade, shares }: Row, problems: &[ProblemRow]) -> ServiceGrade {
             .get(&number.to_string())?
             .as_f64()
             .filter(|share| *share < check.needed)?;
-        Some(Missing {
+        let missing = Missing {
             name: check.name.into(),
             level: check.level,
             share,
             add: check.add.into(),
             unlocks: check.unlocks.into(),
-        })
+            note: None,
+        };
+        Some((f64::from(check.benefit) * (1.0 - share), missing))
     });
-    let missing: Vec<_> = failed.collect();
+    let mut failed: Vec<_> = failed.collect();
+    failed.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let missing: Vec<_> = failed.into_iter().map(|(_, missing)| missing).collect();
     ServiceGrade {
         level: missing
             .iter()
