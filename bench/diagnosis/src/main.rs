@@ -140,6 +140,12 @@ impl Bench {
                     }
                 ))
                 .or_default() += 1;
+            if matches!(found.verdict, Verdict::Regressed | Verdict::Improved) {
+                eprintln!(
+                    "false verdict with seed {seed}: {:?}",
+                    found.summary.first()
+                );
+            }
             let varying = found.metrics.into_iter().filter(|movement| {
                 movement.within.is_none()
                     && (!movement.is_signal || movement.name == "citation_coverage")

@@ -77,6 +77,13 @@ impl Factor {
         self.shares[1] - self.shares[0]
     }
 
+    /// Someone changed it, and could change it back.
+    pub(crate) fn is_deliberate(&self) -> bool {
+        self.class == Class::Setting
+            || (self.class == Class::Content
+                && matches!(self.kind, CauseKind::Template | CauseKind::ToolSchema))
+    }
+
     /// Of a document. One with no id is known by its text's hash.
     pub(crate) fn id(&self) -> &str {
         if self.name == "retrieved" {
@@ -128,6 +135,7 @@ pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
     let mut derived = mechanisms::of_facts(sample);
     derived.extend(mechanisms::of_varying_settings(sample, &factors));
     derived.extend(mechanisms::of_tools(sample));
+    derived.push(mechanisms::of_unseen_documents(sample, &factors));
     derived.extend(
         mechanisms::of_lost_hits(sample, &factors)
             .into_iter()

@@ -209,6 +209,36 @@ pub(crate) fn of_varying_settings(sample: &Sample, factors: &[Factor]) -> Vec<Fa
     found
 }
 
+pub(crate) const UNSEEN: &str = "most of the documents are ones that the baseline never had";
+
+/// That shows a new index even where no question is asked twice. A trace of the baseline is held against the others.
+pub(crate) fn of_unseen_documents(sample: &Sample, factors: &[Factor]) -> Factor {
+    let in_baseline = |factor: &Factor| {
+        factor
+            .rows
+            .iter()
+            .filter(|row| sample.rows[**row as usize].side == 0)
+            .count()
+    };
+    let counts: Vec<_> = factors
+        .iter()
+        .map(|factor| (factor.kind == CauseKind::Document).then(|| in_baseline(factor)))
+        .collect();
+    let rows = (0..).zip(&sample.rows).filter(|(_, row)| {
+        let documents = || {
+            row.factors
+                .iter()
+                .filter_map(|factor| counts[*factor as usize])
+        };
+        2 * documents().filter(|count| *count + row.side <= 1).count() > documents().count()
+    });
+    Factor {
+        rows: rows.map(|(number, _)| number).collect(),
+        is_of_blocks: true,
+        ..new(CauseKind::Retriever, Class::Loss, UNSEEN, "")
+    }
+}
+
 /// For each document, the candidate's traces that lack it though their question used to find it;
 /// and those that lack half of what it used to find.
 pub(crate) fn of_lost_hits(sample: &Sample, factors: &[Factor]) -> Vec<Factor> {

@@ -11,7 +11,7 @@ use crate::words::{Class, Word, bullet_length, find};
 const BY_CHANCE: f64 = 1e-4;
 const MAX_SUCCESSIVE: usize = 6;
 /// How many of the commonest beginnings and endings are tried.
-const MAX_PHRASES: usize = 4;
+const MAX_PHRASES: usize = 32;
 /// A longer line at the end of a list is likelier a document than an instruction.
 const LONGEST_LINE: usize = 16;
 
@@ -189,13 +189,22 @@ pub(crate) fn by_phrase(examples: &[Example], place: Place) -> Option<Test> {
             .filter(|group| (3..examples.len()).contains(&group.len()))
             .collect();
         groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group[0]));
-        groups.into_iter().take(MAX_PHRASES).find_map(|group| {
-            let group: Vec<_> = group.into_iter().map(|number| examples[number]).collect();
-            let phrase = whole_sentences(&group, edge).filter(|_| distinct(&group) >= 3)?;
-            let test = Test::AtEdge(edge, phrase.to_vec());
-            (is_written(phrase, &test, examples, place) && is_shared(examples, &test))
-                .then_some(test)
-        })
+        let groups = groups.into_iter().map(|group| {
+            group
+                .into_iter()
+                .map(|number| examples[number])
+                .collect::<Vec<_>>()
+        });
+        // What is asked again and again ends alike too, and then all of it is alike.
+        groups
+            .filter(|group| distinct(group) >= 3)
+            .take(MAX_PHRASES)
+            .find_map(|group| {
+                let phrase = whole_sentences(&group, edge)?;
+                let test = Test::AtEdge(edge, phrase.to_vec());
+                (is_written(phrase, &test, examples, place) && is_shared(examples, &test))
+                    .then_some(test)
+            })
     })
 }
 

@@ -154,10 +154,19 @@ fn at_anchor(examples: &[Example], length: usize, place: Place) -> Option<Node> 
     let at = |words: &[Word]| crate::words::find(words, anchor).unwrap_or(0);
     let before = parts(examples, |words| &words[..at(words)]);
     let after = parts(examples, |words| &words[at(words) + length..]);
-    Some(Node::Anchor {
-        before: Box::new(learn(&before, place.between(None, anchor.first()))),
+    let before = Box::new(learn(&before, place.between(None, anchor.first())));
+    let after = Box::new(learn(&after, place.between(anchor.last(), None)));
+    // Documents or questions may all have two sentences, and each is still one value.
+    let is_prose = |node: &Node| matches!(node, Node::Slot(slot) if slot.typical >= Slot::LONG - 2);
+    let is_weak = length < 3
+        && anchor
+            .iter()
+            .all(|word| word.is_stop() || word.is_alphanumeric() || word.class == Class::Other);
+    let is_within_value = is_weak && is_prose(&before) && is_prose(&after);
+    (!is_within_value).then(|| Node::Anchor {
+        before,
         words: anchor.to_vec(),
-        after: Box::new(learn(&after, place.between(anchor.last(), None))),
+        after,
     })
 }
 

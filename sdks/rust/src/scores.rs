@@ -9,9 +9,6 @@ use crate::export::{send_event, warn_once};
 use crate::step::{attribute, setters};
 
 const EVENT: &str = "gen_ai.evaluation.result";
-/// The server takes a score's record only with a trace id. For a session's score it puts its own
-/// in place of this one.
-const SESSION_TRACE_ID: TraceId = TraceId::from_bytes(1_u128.to_be_bytes());
 
 /// It is sent when it is dropped.
 pub struct Score {
@@ -83,7 +80,7 @@ fn send_for_session(session_id: String, mut attributes: Vec<KeyValue>) {
         return warn_once("a score was left out: its session id is empty");
     }
     attributes.push(KeyValue::new("score_session_id", session_id));
-    send_event(EVENT, SESSION_TRACE_ID, SpanId::INVALID, attributes);
+    send_event(EVENT, TraceId::INVALID, SpanId::INVALID, attributes);
 }
 
 impl Drop for Score {

@@ -8,8 +8,8 @@ import { asAttributes } from "./step.js";
 import type { Json } from "./values.js";
 
 const EVENT = "gen_ai.evaluation.result";
-// The server takes a score's record only with a trace id. For a session's score it puts its own in place of this one.
-const SESSION_CONTEXT = { traceId: "1".padStart(32, "0"), spanId: "", traceFlags: TraceFlags.SAMPLED };
+// A session's score belongs to no trace, so its trace id is the invalid one.
+const SESSION_CONTEXT = { traceId: "0".repeat(32), spanId: "", traceFlags: TraceFlags.SAMPLED };
 
 export type ScoreValue = number | boolean | string;
 

@@ -51,7 +51,8 @@ fn subject(factor: &Factor) -> String {
         (Class::Loss, CauseKind::Document, _) => {
             format!("document {name} is no longer found for the questions that found it")
         }
-        (Class::Loss, ..) => OTHER_HITS.into(),
+        (Class::Loss, _, "") => OTHER_HITS.into(),
+        (Class::Loss, ..) => name.clone(),
         (Class::Release, ..) => format!("the release of {name}"),
         (Class::Question, ..) => "the question with the hash".into(),
         (_, CauseKind::Flag, _) => format!("flag {name}"),

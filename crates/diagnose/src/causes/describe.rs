@@ -32,7 +32,7 @@ pub(super) struct Account {
     pub causes: Vec<Cause>,
     /// Of the metric's change, for them together.
     pub share: f64,
-    /// It rests only on the cohorts' being different.
+    /// It is weak, or rests only on the cohorts' being different.
     pub is_by_default: bool,
 }
 
@@ -87,6 +87,7 @@ impl Describer<'_> {
                     .filter(|factor| factor.shift().abs() >= 0.9)
                     .collect(),
                 is_whole_cohort: true,
+                is_weak: true,
                 segment: None,
                 rows: explanation.series.side(1).map(|point| point.row).collect(),
                 part: 0.0,
@@ -210,7 +211,7 @@ impl Describer<'_> {
         Account {
             causes: each.collect(),
             share,
-            is_by_default,
+            is_by_default: is_by_default || found.is_weak,
         }
     }
 
@@ -456,7 +457,7 @@ fn as_equals(mut causes: Vec<Cause>, is_whole_cohort: bool) -> Vec<Cause> {
         .filter_map(|cause| cause.changes.first().cloned())
         .collect();
     let next = match firsts.len() {
-        1 => "It came with the whole cohort, so the data cannot tell it from something unrecorded. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
+        1 => "The data cannot tell it from something unrecorded that came with the same cohort. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
         count => format!(
             "The data cannot tell these {count} changes apart{}. Prove which it is by undoing each on a random part of the traffic, or undo them all.",
             if is_whole_cohort { ", nor from something unrecorded" } else { "" }

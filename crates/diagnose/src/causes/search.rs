@@ -19,6 +19,8 @@ const MAX_CROSSED: usize = 16;
 /// Columns that agree this well, and fit about as well, cannot be told apart.
 const ALIKE: f64 = 0.85;
 const GAIN_THAT_TELLS: f64 = 8.0;
+/// Of two changes on different traces, each of which would do, one must fit this much better to be preferred.
+const GAIN_THAT_CHOOSES: f64 = 4.0;
 
 /// The traces that have a factor, or that are of the candidate; perhaps only those of one segment.
 pub(crate) struct Column<'a> {
@@ -36,6 +38,8 @@ pub(crate) struct Column<'a> {
 pub(crate) struct Found<'a> {
     pub factors: Vec<&'a Factor>,
     pub is_whole_cohort: bool,
+    /// It did not earn its place, and was taken for lack of a better.
+    pub is_weak: bool,
     pub segment: Option<&'a Factor>,
     pub rows: Vec<u32>,
     /// Its part in the change, positive in the direction of the change.
@@ -152,6 +156,7 @@ pub(crate) fn explain<'a>(
         };
         Found {
             factors: alike().filter_map(|column| column.factor).collect(),
+            is_weak: one.was_forced,
             is_whole_cohort: alike().any(|column| column.factor.is_none()),
             segment: alike()
                 .find_map(|column| column.segment)
@@ -228,12 +233,30 @@ fn choose(
                     0.985
                 }
     };
+    let number = fit.add(&columns[best].places)?;
+    let is_change = |at: usize| {
+        columns[at].segment.is_none() && columns[at].factor.is_none_or(Factor::is_deliberate)
+    };
+    let would_do = |(at, gain, coefficient): &&(usize, f64, f64)| {
+        let is_close = *at != best
+            && *gain > best_gain - GAIN_THAT_CHOOSES
+            && sign * coefficient * columns[*at].shift > 0.0;
+        is_close
+            && is_change(best)
+            && is_change(*at)
+            && fit
+                .trial(&columns[*at].places)
+                .is_none_or(|(left, _)| left < price)
+    };
+    let others = trials
+        .iter()
+        .filter(|trial| is_alike(trial) || would_do(trial));
     let alike = std::iter::once(best)
-        .chain(trials.iter().filter(is_alike).map(|(at, ..)| *at))
+        .chain(others.map(|(at, ..)| *at))
         .collect();
     Some(Chosen {
         column: best,
-        number: fit.add(&columns[best].places)?,
+        number,
         alike,
         was_forced: earned.is_none(),
     })

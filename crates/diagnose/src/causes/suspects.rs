@@ -72,11 +72,6 @@ fn place(kind: CauseKind) -> usize {
         .unwrap_or(ORDER.len())
 }
 
-fn is_deliberate(factor: &Factor) -> bool {
-    factor.class == Class::Setting
-        || (factor.class == Class::Content && matches!(factor.kind, Template | ToolSchema))
-}
-
 fn grouped<'a>(members: impl Iterator<Item = &'a Factor>, factors: &[Factor]) -> Vec<Suspect> {
     let mut suspects: Vec<Suspect> = Vec::new();
     for factor in members.take(MAX_MEMBERS) {
@@ -88,7 +83,7 @@ fn grouped<'a>(members: impl Iterator<Item = &'a Factor>, factors: &[Factor]) ->
             Some(known) if known.changes.contains(&changed) => {}
             Some(known) => known.changes.push(changed),
             None => suspects.push(Suspect {
-                is_deliberate: is_deliberate(factor),
+                is_deliberate: factor.is_deliberate(),
                 ..Suspect::symptom(changed)
             }),
         }
@@ -159,15 +154,27 @@ impl Describer<'_> {
             members
                 .iter()
                 .copied()
-                .filter(|factor| is_deliberate(factor)),
+                .filter(|factor| factor.is_deliberate()),
             factors,
         );
         self.clear(&mut deliberate, found);
-        deliberate.sort_by_key(|suspect| (self.sign_of(suspect).is_none(), place(suspect.kind)));
+        let fits_best = |suspect: &Suspect| {
+            found.factors.first().is_some_and(|best| {
+                best.shift().abs() < 0.9
+                    && (best.kind, &*best.name) == (suspect.kind, suspect.name())
+            })
+        };
+        deliberate.sort_by_key(|suspect| {
+            (
+                self.sign_of(suspect).is_none(),
+                !fits_best(suspect),
+                place(suspect.kind),
+            )
+        });
 
         // The cohorts' own releases say nothing.
         members.retain(|factor| {
-            !is_deliberate(factor) && (factor.class != Class::Release || !found.is_whole_cohort)
+            !factor.is_deliberate() && (factor.class != Class::Release || !found.is_whole_cohort)
         });
         members.sort_by_key(|factor| {
             (

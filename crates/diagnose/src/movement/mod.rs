@@ -15,9 +15,11 @@ use crate::metrics::{Family, Metric, is_testable};
 use crate::statistics::{Series, holm};
 use crate::{Amount, Direction, Looks, Rules, Unit};
 
-/// Two-sided. With the parts', a false `regressed` has a chance of at most 1.5%.
+/// Two-sided. An improvement must be surer, since missing one costs less. With the parts', a false `regressed` has a
+/// chance of at most 1.25%, and a false `improved` of a quarter of that.
 const LEVEL: f64 = 0.02;
-const LEVEL_OF_PARTS: f64 = 0.01;
+const SURER: f64 = 4.0;
+const LEVEL_OF_PARTS: f64 = 0.005;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -151,11 +153,13 @@ impl Movement {
         let like_for_like = compared
             .like_for_like
             .map_or(compared.change, |(change, _)| change);
+        let is_better = (like_for_like < 0.0) == metric.is_lower_better;
+        let level = if is_better { level / SURER } else { level };
         let status = if p < level
             && matters(like_for_like)
             && like_for_like * compared.test.estimate > 0.0
         {
-            if (like_for_like < 0.0) == metric.is_lower_better {
+            if is_better {
                 Status::Better
             } else {
                 Status::Worse

@@ -111,8 +111,14 @@ impl Engine {
         columns: Columns,
         tenant: Option<&[String; 2]>,
     ) -> Result<QueryContext> {
-        let mut context = self
-            .bare_context(SessionConfig::new().with_information_schema(columns == Columns::Public));
+        let mut config = SessionConfig::new().with_information_schema(columns == Columns::Public);
+        // DataFusion fails to push a map's key through the union that long traces need.
+        config
+            .options_mut()
+            .optimizer
+            .enable_leaf_expression_pushdown =
+            snapshot.segments.iter().all(|segment| segment.parts == 0);
+        let mut context = self.bare_context(config);
         context.tenant = tenant.cloned();
         context.snapshot = snapshot.clone();
         for table in Table::ALL {

@@ -315,10 +315,12 @@ async fn old_parts_expire_and_the_sums_follow() {
 }
 
 #[tokio::test]
-async fn a_diagnosis_has_the_cost_of_every_part() {
+async fn attributes_and_a_diagnosis_cover_every_part() {
     let site = Site::new().await;
     let store = site.open().await;
     deliver(&store, &leaked_chain(1300), 650).await;
+    let models = sql(&store, "SELECT DISTINCT attributes['gen_ai.request.model'] AS model FROM spans WHERE trace_id > '0'").await;
+    assert_eq!(models, [json!({ "model": "gpt-4o-mini" })]);
     let reader = store.reader(owner()).await.unwrap();
     let sample = reader
         .observe([&[], &[]], &[], 10, &Default::default())

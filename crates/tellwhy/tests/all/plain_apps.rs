@@ -96,7 +96,10 @@ fn of_two_edited_tools_the_one_that_is_no_longer_chosen_is_the_suspect() {
     let diagnosis =
         released(&[(ToolEdit, 1.0, 0.4), (OtherToolEdit, 1.0, 0.0)]).json(&["diagnose"]);
     assert_eq!(diagnosis["causes"][0]["changes"][0]["name"], "find_order");
-    assert!(!diagnosis["causes"].to_string().contains("book_repair"));
+    assert_eq!(
+        each(&diagnosis["causes"], "kind"),
+        json!(["tool_schema", "other"])
+    );
     assert_says(
         &diagnosis["summary"].to_string(),
         "The tool find_order is no longer chosen",

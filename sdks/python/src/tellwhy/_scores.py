@@ -11,8 +11,8 @@ from ._step import as_attributes
 
 _EVENT = "gen_ai.evaluation.result"
 _IDS = re.compile("[0-9a-f]{32}/([0-9a-f]{16})?", re.IGNORECASE)
-# The server takes a score's record only with a trace id. For a session's score it puts its own in place of this one.
-_SESSION_TRACE_ID = 1
+# A session's score belongs to no trace, so its trace id is the invalid one.
+_SESSION_TRACE_ID = 0
 
 
 def evaluation(name: str, value: float | bool | str, reason: str | None) -> dict[str, Any]:
