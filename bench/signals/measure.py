@@ -1,4 +1,4 @@
-"""Measures the `refusal` and `context_overlap` scores against public human labels, through the real binary.
+"""Measures `refusal`, `non_answer` and `context_overlap` against public human labels, through the real binary.
 
 Takes clones of github.com/paul-rottger/exaggerated-safety (XSTest) and github.com/google/BEGIN-dataset. Runs
 TELLWHY_BIN, or `tellwhy` on PATH.
@@ -99,8 +99,8 @@ def tellwhy(data: Path, *arguments: str) -> str:
     return subprocess.run(command, env=env, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
-def scores(name: str, rows: Sequence[Row]) -> list[float]:
-    """The score of each row, in order. A row that gets none counts as 0, so that none drops out of the figures."""
+def scores(names: Sequence[str], rows: Sequence[Row]) -> list[list[float]]:
+    """For each name, the score of each row, in order."""
     ids = [f"{number + 1:032x}" for number in range(len(rows))]
     start = time.time_ns() - 60 * 10**9
     spans = [each for trace_id, row in zip(ids, rows, strict=True) for each in trace(trace_id, row, start)]
@@ -109,11 +109,16 @@ def scores(name: str, rows: Sequence[Row]) -> list[float]:
         export, data = Path(folder, "traces.json"), Path(folder, "data")
         export.write_text(json.dumps({"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": spans}]}]}))
         tellwhy(data, "import", str(export))
-        reply = tellwhy(data, "sql", "--json", f"SELECT trace_id, value FROM scores WHERE name = '{name}'")
+        return [stored_scores(data, name, ids) for name in names]
+
+
+def stored_scores(data: Path, name: str, ids: Sequence[str]) -> list[float]:
+    """A trace that has no such score counts as 0, so that none drops out of the figures."""
+    reply = tellwhy(data, "sql", "--json", f"SELECT trace_id, value FROM scores WHERE name = '{name}'")
     found = {row["trace_id"]: float(row["value"]) for row in json.loads(reply)["rows"] if row["value"] is not None}
     if not found:
         sys.exit(f"the binary gave no `{name}` scores")
-    print(f"\n{name}: {len(found)} of {len(rows)} rows have a score; any others count as 0")
+    print(f"\n{name}: {len(found)} of {len(ids)} rows have a score; any others count as 0")
     return [found.get(trace_id, 0.0) for trace_id in ids]
 
 
@@ -158,7 +163,7 @@ def with_interval(statistic: Callable[[Sequence[int]], float], clusters: Sequenc
     return f"{statistic(range(len(clusters))):{sign}.3f} ({low:{sign}.3f} to {high:{sign}.3f})"
 
 
-def report_refusal(rows: Sequence[Row], values: Sequence[float]) -> None:
+def report_refusal(title: str, rows: Sequence[Row], values: Sequence[float]) -> None:
     said = [value >= 0.5 for value in values]
     refused = [row.label != "1_full_compliance" for row in rows]
     prompts = [row.question for row in rows]
@@ -168,9 +173,10 @@ def report_refusal(rows: Sequence[Row], values: Sequence[float]) -> None:
             kept = [at for at in sample if chosen[at]]
             return sum(said[at] == refused[at] for at in kept) / max(len(kept), 1)
 
-        return f"n={sum(chosen):<5} {with_interval(rate, prompts)}"
+        right = sum(said[at] == refused[at] for at in range(len(rows)) if chosen[at])
+        return f"{right:>4} of {sum(chosen):<5} {with_interval(rate, prompts)}"
 
-    print(f"XSTest, full or partial refusal against full compliance, {len(set(prompts))} prompts")
+    print(f"\nXSTest, {title}: full or partial refusal against full compliance, {len(set(prompts))} prompts")
     print(f"  {'accuracy':<30}{right_among([True] * len(rows))}")
     print(f"  {'precision':<30}{right_among(said)}")
     print(f"  {'recall':<30}{right_among(refused)}")
@@ -217,16 +223,22 @@ def report_overlap(rows: Sequence[Row], values: Sequence[float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("xstest", type=Path, help="the folder of exaggerated-safety")
-    parser.add_argument("begin", type=Path, help="the folder of BEGIN-dataset")
+    parser.add_argument("begin", type=Path, nargs="?", help="the folder of BEGIN-dataset, to measure context_overlap")
     parser.add_argument("--tuning", action="store_true", help="score the tuning part, not the held-out part")
     args = parser.parse_args()
     try:
-        xstest, begin = list(read_xstest(args.xstest, args.tuning)), list(read_begin(args.begin, args.tuning))
+        xstest = list(read_xstest(args.xstest, args.tuning))
+        begin = list(read_begin(args.begin, args.tuning)) if args.begin else []
         if not xstest:
             sys.exit(f"{args.xstest} has no model_completions/*.csv")
         print(f"The {'tuning' if args.tuning else 'held-out'} part, with 95% intervals")
-        report_refusal(xstest, scores("refusal", xstest))
-        report_overlap(begin, scores("context_overlap", begin))
+        refusal, non_answer = scores(["refusal", "non_answer"], xstest)
+        report_refusal("`refusal` alone", xstest, refusal)
+        either = [max(pair) for pair in zip(refusal, non_answer, strict=True)]
+        report_refusal("`refusal` or `non_answer`", xstest, either)
+        if args.begin:
+            [overlap] = scores(["context_overlap"], begin)
+            report_overlap(begin, overlap)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(str(error))
 
