@@ -30,6 +30,7 @@ test("an incomplete cost and an upper bound are marked wherever they show", asyn
   }
   await page.goto(`${server}/templates`);
   await expect(main).toContainText("Cost per trace≤$0.0038+?");
+  await expect(main).toContainText("a cost per call has no mark for that");
   await page.goto(`${server}/diff/${bounded}/${incomplete}`);
   await expect(region(page, "Baseline")).toContainText("≤$0.0038");
   await expect(region(page, "Candidate")).toContainText("$0.0038+?");

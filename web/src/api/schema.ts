@@ -717,6 +717,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/templates": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each template with its versions: those that the application names, and those inferred from its prompts */
+        get: operations["listTemplates"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/traces": {
         parameters: {
             query?: never;
@@ -885,6 +902,12 @@ export interface components {
         };
         /** @description Dollars are a decimal string, as everywhere. */
         Amount: number | components["schemas"]["Money"];
+        /** @description A usual answer of each cohort. */
+        AnswerPair: {
+            baseline: components["schemas"]["ShownAnswer"];
+            candidate: components["schemas"]["ShownAnswer"];
+            same_question: boolean;
+        };
         /** @enum {string} */
         Api: "openai" | "anthropic";
         ApiKey: {
@@ -895,6 +918,8 @@ export interface components {
             role: components["schemas"]["Role"];
             tenant?: string | null;
         };
+        /** @enum {string} */
+        Aspect: "length" | "format" | "language" | "finish_reason" | "common_answer" | "tool_choice" | "tool_errors" | "empty_tool_results";
         AuditEntry: {
             action: string;
             detail: string;
@@ -915,6 +940,20 @@ export interface components {
              */
             key_file?: string | null;
         };
+        BehaviourShift: {
+            aspect: components["schemas"]["Aspect"];
+            /**
+             * Format: double
+             * @description Mean tokens for the length, and else shares.
+             */
+            baseline: number;
+            /** Format: double */
+            candidate: number;
+            example?: components["schemas"]["ShownAnswer"] | null;
+            summary: string;
+            /** @description The format, the language, the finish reason, the tool, or the answer's hash. */
+            value: string;
+        };
         Bill: {
             by: string[];
             /**
@@ -926,6 +965,12 @@ export interface components {
             judges: components["schemas"]["JudgeBill"];
             /** @description The dearest first, or in order of time when grouped by a period first. */
             rows: components["schemas"]["BillRow"][];
+            /**
+             * Format: int64
+             * @description By source, where templates had to be inferred: how many traces were read. The others' calls are divided as
+             *     those of the same service, release and name were.
+             */
+            sources_inferred_from?: number | null;
             /** @description What counts as a success. */
             success: string[];
             total: components["schemas"]["BillRow"];
@@ -1164,23 +1209,29 @@ export interface components {
             /** @description What the data say of it, a sentence each. */
             details: string[];
             evidence?: components["schemas"]["Evidence"] | null;
-            /** @description What would tell them apart. */
+            /** @description What would tell it from its equals. */
             experiment?: string | null;
+            /** @description Those of all the metrics that it explains. */
+            families?: components["schemas"]["Family"][];
             goes_with?: components["schemas"]["Changed"] | null;
-            /** @description Other changes that are on the same traces, any of which may be the real cause. */
+            /** @description Other changes that came with it, any of which may be the real cause. */
             inseparable: components["schemas"]["Changed"][];
             kind: components["schemas"]["CauseKind"];
-            /** @description The metric that it does most to explain, and its share of that one's change, given the other causes. */
+            /** @description The metric that it does most to explain. */
             metric: string;
             next: string;
-            /** Format: double */
+            /**
+             * Format: double
+             * @description Its share of that one's change, given the other causes. Causes that the data cannot tell apart have none, and
+             *     their order means nothing.
+             */
             share?: number | null;
             summary: string;
             /** @description The one segment that it touches, such as `tenant=acme`. */
             within?: string | null;
         };
         /** @enum {string} */
-        CauseKind: "retriever" | "document" | "truncation" | "template" | "model" | "sampling" | "flag" | "tool_schema" | "tool_loop" | "retries" | "cache" | "traffic_mix" | "judge" | "other";
+        CauseKind: "retriever" | "document" | "truncation" | "template" | "model" | "sampling" | "flag" | "tool_schema" | "tool_loop" | "tool_result" | "retries" | "cache" | "traffic_mix" | "judge" | "provider" | "other";
         Change: {
             action: components["schemas"]["Action"];
             after?: components["schemas"]["Item"] | null;
@@ -1203,6 +1254,8 @@ export interface components {
             baseline_share: number;
             /** Format: double */
             candidate_share: number;
+            /** @description Why it cannot be a cause, where the data show that. */
+            cleared_by?: string | null;
             /** @description For a block, a tool schema or a document, its hash. */
             from?: string | null;
             kind: components["schemas"]["CauseKind"];
@@ -1346,12 +1399,18 @@ export interface components {
         Diagnosis: {
             /** @description How many each has. Of a large cohort, a sample is compared. */
             all_traces?: number[];
-            /** @description Changes with no measurable effect. */
+            /** @description The other changes. */
             also_changed: components["schemas"]["Changed"][];
+            /** @description Whether the data are enough to say that those had no measurable effect. */
+            also_changed_had_no_effect?: boolean;
             /** @description The filters that chose the cohorts. */
             baseline: string[];
+            /** @description Shifts in the answers and the tools. The summary has their sentences too. */
+            behaviour?: components["schemas"]["BehaviourShift"][];
+            /** @description Whether the prompts were compared by their inferred templates. */
+            by_templates?: boolean;
             candidate: string[];
-            /** @description The best first. It is empty when nothing needs explaining. */
+            /** @description The best first, but those with no `share` are equals. It is empty when nothing needs explaining. */
             causes: components["schemas"]["Cause"][];
             cost?: components["schemas"]["CostSplit"] | null;
             matched?: components["schemas"]["Matched"] | null;
@@ -1367,6 +1426,7 @@ export interface components {
             summary: string[];
             /** @description How many traces of each were compared. */
             traces: number[];
+            typical_answers?: components["schemas"]["AnswerPair"] | null;
             verdict: components["schemas"]["Verdict"];
             where: string[];
         };
@@ -1762,6 +1822,8 @@ export interface components {
              */
             level?: number | null;
             name: string;
+            /** @description What stands in the way. */
+            note?: string | null;
             /**
              * Format: double
              * @description Of the traces that it applies to, the share that has it.
@@ -1802,6 +1864,8 @@ export interface components {
             p?: number | null;
             status: components["schemas"]["Status"];
             summary: string;
+            /** @description Its name in a sentence. Two versions of one score have different titles. */
+            title?: string;
             tolerance: components["schemas"]["Amount"];
             unit: components["schemas"]["Unit"];
             /** @description The part of the traffic that this is about, such as `tenant=acme`. None for all of it. */
@@ -1906,6 +1970,8 @@ export interface components {
              * @description These three are estimates. The cost is null if the model has no price.
              */
             input_tokens: number;
+            /** @description Why the others get no score, a sentence for each reason. */
+            left_out?: string[];
             /** Format: int64 */
             output_tokens: number;
             picks: components["schemas"]["Pick"][];
@@ -2395,12 +2461,12 @@ export interface components {
             incomplete_calls?: number;
             /**
              * Format: int32
-             * @description 0: logs only. 1: spans and tokens. 2: hashes and a truncation plan. 3: judged and explained.
+             * @description 0: logs only. 1: spans and tokens. 2: prompts. 3: judged and explained.
              * @default 0
              */
             level?: number;
             /**
-             * @description What to add, the lowest level first.
+             * @description What to add, with what would help most first.
              * @default []
              */
             missing?: components["schemas"]["Missing"][];
@@ -2490,6 +2556,15 @@ export interface components {
         };
         /** @enum {string} */
         Shift: "appeared" | "went" | "shifted";
+        ShownAnswer: {
+            answer?: string | null;
+            /** @description Their beginnings. They are added when the diagnosis is read, if the reader may see them then. */
+            question?: string | null;
+            scores: {
+                [key: string]: number;
+            };
+            trace_id: components["schemas"]["TraceId"];
+        };
         ShownKey: components["schemas"]["ApiKey"] & {
             /** @description It is shown only now: the store keeps its hash. */
             key: string;
@@ -2611,7 +2686,7 @@ export interface components {
             /** Format: int32 */
             status_code: number;
             status_message: string;
-            /** @description Its text was erased with its tenant, and the trace's other spans have theirs. */
+            /** @description Its text has expired, or was erased with its tenant, and the trace's other spans have theirs. */
             text_erased: boolean;
             /** @description The tool schemas that the model was offered. */
             tools: components["schemas"]["BlockView"][];
@@ -2638,7 +2713,56 @@ export interface components {
             truncated: boolean;
         };
         /** @enum {string} */
-        Status: "worse" | "better" | "unchanged" | "traffic_mix" | "not_comparable" | "too_few";
+        Status: "worse" | "better" | "unchanged" | "cannot_tell" | "traffic_mix" | "not_comparable" | "too_few";
+        Template: {
+            is_inferred: boolean;
+            /** @description `prompt_template_id`, or else a name for its call site. */
+            name: string;
+            /**
+             * Format: int64
+             * @description Sampled calls whose text is like no other's.
+             */
+            other_calls: number;
+            service?: string | null;
+            /** @description The latest first. */
+            versions: components["schemas"]["TemplateVersion"][];
+        };
+        TemplateList: {
+            /**
+             * Format: int64
+             * @description All its figures are from this many of the traces, drawn from each release and version.
+             */
+            sampled_traces: number;
+            /** @description The most used first. */
+            templates: components["schemas"]["Template"][];
+            /** Format: int64 */
+            traces: number;
+        };
+        TemplateVersion: {
+            cost_per_call_usd?: components["schemas"]["Money"] | null;
+            example_trace_id: components["schemas"]["TraceId"];
+            first_time: components["schemas"]["Time"];
+            hash?: components["schemas"]["Fingerprint"] | null;
+            last_time: components["schemas"]["Time"];
+            releases: string[];
+            /** Format: int64 */
+            sampled_traces: number;
+            scores: components["schemas"]["VersionScore"][];
+            /** @description The system prompt and the user's turn, with `{name}` for each slot, if the caller may read text. */
+            system?: string | null;
+            /**
+             * Format: int64
+             * @description Scaled up from the sample.
+             */
+            traces: number;
+            user?: string | null;
+            /** @description `prompt_template_version`. An edit with no new version gives two with the same. */
+            version?: string | null;
+            /** @description Finds exactly its traces. It is empty where no filter can. */
+            where: string[];
+            /** @description Against the version before it. */
+            words: components["schemas"]["Words"][];
+        };
         /** @enum {string} */
         TextState: "kept" | "expired" | "erased" | "not_captured" | "damaged" | "withheld";
         /** @description What comes of calling a trace good from this score up. */
@@ -2840,10 +2964,7 @@ export interface components {
             more: boolean;
             values: components["schemas"]["FieldValue"][];
         };
-        /**
-         * @description It speaks of the application: other traffic, or another judge, is no regression.
-         * @enum {string}
-         */
+        /** @enum {string} */
         Verdict: "regressed" | "improved" | "unchanged" | "not_comparable" | "insufficient_data";
         Verified: {
             /** Format: int64 */
@@ -2874,6 +2995,15 @@ export interface components {
              * @default false
              */
             drop_damaged?: boolean;
+        };
+        VersionScore: {
+            /** Format: double */
+            mean: number;
+            name: string;
+            /** Format: int64 */
+            traces: number;
+            /** @description Its rubric and judge. */
+            version: string;
         };
         Words: {
             edit: components["schemas"]["Edit"];
@@ -4314,6 +4444,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SqlRows"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listTemplates: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TemplateList"];
                 };
             };
             "4XX": {

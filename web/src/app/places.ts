@@ -22,7 +22,7 @@ export const PLACES = [
   { group: "Explain", to: "/alerts", label: "Alerts", icon: Bell, scoped: false },
   { group: "Explain", to: "/diagnose", label: "Why", icon: Stethoscope, scoped: false },
   { group: "Explain", to: "/diff", label: "Compare", icon: GitCompareArrows, scoped: false },
-  { group: "Explain", to: "/templates", label: "Templates", icon: FileClock, scoped: false },
+  { group: "Explain", to: "/templates", label: "Templates", icon: FileClock, scoped: true },
   { group: "Measure", to: "/bill", label: "Cost", icon: CircleDollarSign, scoped: true },
   { group: "Measure", to: "/scores", label: "Quality", icon: Gauge, scoped: true },
   { group: "Measure", to: "/sql", label: "SQL", icon: Database, scoped: false },

@@ -52,6 +52,8 @@ export const clockSeconds = times({ hour: "2-digit", minute: "2-digit", second: 
 export const day = times({ month: "short", day: "numeric" });
 export const moment = (time: string | number) => `${day(time)}, ${clock(time)}`;
 
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** `cost_per_outcome` as "Cost per outcome". */
 export const title = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 

@@ -3,6 +3,8 @@ import styles from "./Panel.module.css";
 
 interface Props {
   title?: string;
+  /** That of its heading. */
+  level?: 2 | 3;
   about?: ReactNode;
   actions?: ReactNode;
   /** The content reaches the edges, as a table does. */
@@ -10,12 +12,13 @@ interface Props {
   children: ReactNode;
 }
 
-export function Panel({ title, about, actions, flush, children }: Props) {
+export function Panel({ title, level = 2, about, actions, flush, children }: Props) {
+  const Heading = `h${level}` as const;
   return (
     <section className={styles.panel} aria-label={title}>
       {title && (
         <div className={styles.head}>
-          <h2>{title}</h2>
+          <Heading>{title}</Heading>
           <div className={styles.about}>{about}</div>
           {actions}
         </div>

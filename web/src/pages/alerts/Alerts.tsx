@@ -27,7 +27,7 @@ export default function Alerts() {
           ) : (
             <Panel>
               <Empty icon={BellOff} title="Nothing has fired">
-                The server watches quality, cost, errors and latency, and an alert comes with its likely cause.
+                The server watches quality, cost, errors and latency, and an alert comes with what may have caused it.
               </Empty>
             </Panel>
           )

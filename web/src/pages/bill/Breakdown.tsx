@@ -16,6 +16,7 @@ import { Cost } from "@/ui/Cost";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
+import { InferredSources } from "./InferredSources";
 
 type Row = Schemas["BillRow"];
 
@@ -46,7 +47,8 @@ export function Breakdown({ where }: { where: string[] }) {
   const first = view.by ?? "feature";
   const wanted = unique([first, view.then ?? first]);
   const bill = useBill(wanted, where);
-  const sources = useBill([...wanted, "source"], where).data?.rows ?? [];
+  const sourceBill = useBill([...wanted, "source"], where).data;
+  const sources = sourceBill?.rows ?? [];
 
   const { by = wanted, rows = [], total_usd } = bill.data ?? {};
   const keyOf = (row: Row) => JSON.stringify(by.map((name) => groupOf(row, name)));
@@ -140,6 +142,7 @@ export function Breakdown({ where }: { where: string[] }) {
           parts={Object.values(SOURCES).filter(({ label }) => sources.some((row) => partOf(row).label === label))}
         />
       </Box>
+      <InferredSources bill={sourceBill} />
     </Panel>
   );
 }

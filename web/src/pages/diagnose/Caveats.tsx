@@ -6,7 +6,7 @@ import { Notice } from "@/ui/Tag";
 
 /** What a reader must know before trusting the verdict. */
 export function Caveats({ diagnosis: { set_aside = [], metrics } }: { diagnosis: Schemas["Diagnosis"] }) {
-  const moved = metrics.filter(({ status }) => status === "better" || status === "worse");
+  const moved = metrics.filter(({ status, decides }) => decides && (status === "better" || status === "worse"));
   const assumed = unique(moved.filter((metric) => metric.direction_is_assumed).map(({ name }) => name));
   return (
     <>

@@ -9,7 +9,7 @@ import { Diagnosis } from "./Diagnosis";
 
 export default function Diagnose() {
   return (
-    <Page title="Why" about="What moved between two cohorts, and what caused it">
+    <Page title="Why" about="What moved between two cohorts, and what may have caused it">
       <Cohorts>
         {(pair, diagnosis) => (diagnosis ? <Keepable pair={pair} diagnosis={diagnosis} /> : <Result pair={pair} />)}
       </Cohorts>

@@ -4,7 +4,7 @@ import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
 import type { Pair } from "@/filters/Cohorts";
 import { count, money, signed, title } from "@/lib/format";
-import { greatest } from "@/lib/lists";
+import { greatest, unique } from "@/lib/lists";
 import { sampleNote } from "@/lib/sample";
 import type { Tone } from "@/lib/scores";
 import { CohortCosts } from "@/pages/bill/CohortCosts";
@@ -13,16 +13,17 @@ import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
 import { WithCode } from "@/ui/WithCode";
-import { Cause } from "./Cause";
+import { CommonAnswers, TypicalAnswers } from "./Answers";
+import { Causes } from "./Causes";
 import { Caveats } from "./Caveats";
 import { Movements } from "./Movements";
 
-const VERDICTS: Record<Schemas["Verdict"], Tone> = {
-  regressed: "bad",
-  improved: "good",
-  unchanged: "plain",
-  not_comparable: "warn",
-  insufficient_data: "warn",
+const VERDICTS: Record<Schemas["Verdict"], { label: string; tone: Tone }> = {
+  regressed: { label: "Regressed", tone: "bad" },
+  improved: { label: "Improved", tone: "good" },
+  unchanged: { label: "Unchanged", tone: "plain" },
+  not_comparable: { label: "Not comparable", tone: "warn" },
+  insufficient_data: { label: "Cannot tell", tone: "warn" },
 };
 
 export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosis"]; actions?: ReactNode }) {
@@ -37,7 +38,7 @@ export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosi
   return (
     <>
       <Group gap={8}>
-        <Tag tone={VERDICTS[verdict]}>{title(verdict)}</Tag>
+        <Tag tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Tag>
         <Text fw={600} fz="lg">
           {baseline.join(" ")} → {candidate.join(" ")}
         </Text>
@@ -50,19 +51,19 @@ export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosi
         </LinkButton>
       </Group>
       <Caveats diagnosis={diagnosis} />
-      {causes.map((cause, index) => (
-        <Cause key={index} cause={cause} rank={index + 1} cohort={[...candidate, ...where]} />
-      ))}
+      <Causes causes={causes} cohort={[...candidate, ...where]} />
       {summary.length > 0 && (
         <Panel title="In short">
           <Sentences sentences={summary} />
         </Panel>
       )}
+      {diagnosis.typical_answers && <TypicalAnswers pair={diagnosis.typical_answers} />}
+      <CommonAnswers shifts={diagnosis.behaviour ?? []} />
       <Movements metrics={diagnosis.metrics} />
       <div className="columns" style={{ alignItems: "start" }}>
         {also_changed.length > 0 && (
-          <Panel title="Also changed" about="with no measurable effect">
-            <Sentences sentences={also_changed.map(({ summary }) => summary)} />
+          <Panel title="Also changed" about={diagnosis.also_changed_had_no_effect && "with no measurable effect"}>
+            <Sentences sentences={unique(also_changed.map(describe))} />
           </Panel>
         )}
         {cost && <Spending cost={cost} pair={diagnosis} />}
@@ -70,6 +71,8 @@ export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosi
     </>
   );
 }
+
+const describe = ({ summary, cleared_by }: Schemas["Changed"]) => (cleared_by ? `${summary} (${cleared_by})` : summary);
 
 function Sentences({ sentences }: { sentences: string[] }) {
   return (

@@ -2,11 +2,12 @@ import { Button } from "@mantine/core";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
-import { count, duration, money, NONE, percent, score, signed, title } from "@/lib/format";
+import { count, duration, money, NONE, percent, score, signed } from "@/lib/format";
 import type { Tone } from "@/lib/scores";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
+import { titleOf } from "./names";
 
 type Movement = Schemas["Movement"];
 type Format = (value: number) => string;
@@ -23,6 +24,7 @@ const TONES: Record<Schemas["Status"], Tone> = {
   worse: "bad",
   better: "good",
   unchanged: "plain",
+  cannot_tell: "warn",
   traffic_mix: "warn",
   not_comparable: "warn",
   too_few: "plain",
@@ -34,13 +36,18 @@ const level = (side: "baseline" | "candidate") => (row: Movement) =>
 /** A rise is not called better while it may as well be worse. */
 const isDoubtfulRise = (row: Movement) => row.status === "better" && !!row.direction_is_assumed;
 
-const toneOf = (row: Movement) => (isDoubtfulRise(row) ? "warn" : TONES[row.status]);
+/** Only what counts towards the verdict has a colour. */
+function toneOf(row: Movement): Tone {
+  if (!row.decides) return "plain";
+  return isDoubtfulRise(row) ? "warn" : TONES[row.status];
+}
 
 function Status({ row }: { row: Movement }) {
   return (
     <>
       <Tag tone={toneOf(row)}>{isDoubtfulRise(row) ? "higher" : row.status.replaceAll("_", " ")}</Tag>{" "}
-      {row.direction_is_assumed && <Tag>direction assumed</Tag>}
+      {row.direction_is_assumed && <Tag>direction assumed</Tag>}{" "}
+      {!row.decides && <Tag title="It does not count towards the verdict">does not decide</Tag>}
     </>
   );
 }
@@ -59,9 +66,9 @@ function Picture({ row }: { row: Movement }) {
 const COLUMNS: Column<Movement>[] = [
   {
     title: "Metric",
-    cell: ({ name, within, summary }) => (
+    cell: ({ title, within, summary }) => (
       <span title={summary}>
-        {title(name.replace(/^ttft/, "first_token"))} {within && <Tag>{within}</Tag>}
+        {title} {within && <Tag>{within}</Tag>}
       </span>
     ),
   },
@@ -88,11 +95,26 @@ const COLUMNS: Column<Movement>[] = [
   },
 ];
 
-/** What moved, and then the main metrics that did not. */
+const hasMoved = ({ status }: Movement) => !["unchanged", "cannot_tell", "too_few"].includes(status);
+
+/** In a small cohort even a signal that never fired is in doubt, which is no news. */
+const isInDoubt = ({ status, change }: Movement) => status === "cannot_tell" && Number(change) !== 0;
+
+const isMain = (row: Movement) => hasMoved(row) || (row.decides && (isInDoubt(row) || !row.is_signal));
+
+function placeOf(row: Movement) {
+  if (!row.decides) return hasMoved(row) ? 3 : 4;
+  if (hasMoved(row)) return 0;
+  return row.status === "cannot_tell" ? 1 : 2;
+}
+
+/** What moved, what is in doubt, and the main metrics that did not move. Those that do not decide come last. */
 export function Movements({ metrics }: { metrics: Movement[] }) {
   const [showsAll, setShowsAll] = useState(false);
-  const moved = metrics.filter(({ status }) => TONES[status] !== "plain");
-  const still = metrics.filter((row) => !moved.includes(row) && (showsAll || (row.decides && !row.is_signal)));
+  const rows = metrics
+    .filter((row) => showsAll || isMain(row))
+    .map((row) => ({ ...row, title: titleOf(row, metrics) }))
+    .sort((a, b) => placeOf(a) - placeOf(b));
   const toggle = (
     <Button variant="subtle" size="compact-xs" onClick={() => setShowsAll(!showsAll)}>
       {showsAll ? "Show the main ones" : `Show all ${metrics.length}`}
@@ -101,7 +123,7 @@ export function Movements({ metrics }: { metrics: Movement[] }) {
   if (metrics.length === 0) return null;
   return (
     <Panel flush title="What moved" actions={toggle}>
-      <DataTable label="Metrics" rows={[...moved, ...still]} columns={COLUMNS} />
+      <DataTable label="Metrics" rows={rows} columns={COLUMNS} />
     </Panel>
   );
 }

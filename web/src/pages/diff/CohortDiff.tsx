@@ -20,7 +20,8 @@ import { isText, successions, type Succession } from "./succession";
 const TONES = { appeared: "good", went: "bad", shifted: "accent" } as const;
 
 function What({ change }: { change: Succession }) {
-  const { name, value, text, words, former } = change;
+  const { kind, value, text, words, former } = change;
+  const name = kind === "block" && change.name === "instructions" ? "fixed text of the user’s message" : change.name;
   const isHash = isText(change);
   return (
     <>

@@ -1,4 +1,4 @@
-import { Stack } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
@@ -13,19 +13,33 @@ import { Panel } from "@/ui/Panel";
 import { Notice, Tag } from "@/ui/Tag";
 import { WithCode } from "@/ui/WithCode";
 
-const LEVELS = ["logs only", "spans and tokens", "hashes and a truncation plan", "judged and explained"];
+const LEVELS = ["logs only", "spans and tokens", "prompts", "judged and explained"];
 
+// No column sorts: the server puts first what would help most.
 const MISSING: Column<Schemas["Missing"]>[] = [
   {
     title: "Missing",
     cell: ({ name, level }) => (
       <>
-        {name} {level != null && <Tag>level {level}</Tag>}
+        {name} <Tag>{level == null ? "optional" : `level ${level}`}</Tag>
       </>
     ),
   },
   { title: "Traces with it", minor: true, numeric: true, cell: ({ share }) => percent(share) },
-  { title: "Add", wraps: true, cell: ({ add }) => <WithCode text={add} /> },
+  {
+    title: "Add",
+    wraps: true,
+    cell: ({ add, note }) => (
+      <>
+        <WithCode text={add} />
+        {note && (
+          <Text c="var(--warn)" fz="xs">
+            <WithCode text={note} />
+          </Text>
+        )}
+      </>
+    ),
+  },
   { title: "To get", minor: true, wraps: true, cell: ({ unlocks }) => unlocks },
 ];
 

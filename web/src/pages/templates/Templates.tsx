@@ -1,11 +1,12 @@
-import { Code } from "@mantine/core";
-import { FileClock } from "lucide-react";
-import { api, read } from "@/api/client";
-import { groupOf, useBill, useScores } from "@/api/hooks";
-import { count } from "@/lib/format";
-import { useScoreNames } from "@/lib/scores";
-import { useView } from "@/lib/view";
-import { OtherScores } from "@/pages/scores/OtherScores";
+import { Code, Group, Stack, Text } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import { FileClock, Info, TriangleAlert } from "lucide-react";
+import { api, read, type Schemas } from "@/api/client";
+import { steady, useBill } from "@/api/hooks";
+import { Scope } from "@/filters/Scope";
+import { explain } from "@/lib/doubts";
+import { count, plural } from "@/lib/format";
+import { scopeOf, useView, useWhere } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
 import { Empty } from "@/ui/Empty";
 import { LeftOut } from "@/ui/LeftOut";
@@ -13,97 +14,116 @@ import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { Panel } from "@/ui/Panel";
+import { Notice, Tag } from "@/ui/Tag";
 import { Version } from "./Version";
 
-const MOST_TEMPLATES = 2000;
-const MOST_VERSIONS = 2000;
-const MOST_SCORES = 2;
+type Template = Schemas["Template"];
 
 export default function Templates() {
   const [view, change] = useView();
-  const list = api.useQuery("get", "/api/v1/fields/values", read({ field: "template", limit: MOST_TEMPLATES }));
-  const names = list.data?.values.map(({ value }) => value) ?? [];
-  const template = view.template ?? names[0];
+  const list = api.useQuery("get", "/api/v1/templates", read({ where: useWhere() }), steady);
+  // Two services may each have a template of one name. Choosing that name shows both.
+  const names = new Set(list.data?.templates.map(({ name }) => name));
+  if (view.template) names.add(view.template);
 
   return (
     <Page
       title="Templates"
       about="Each version, what it changed, and how quality and cost moved"
       actions={
-        template && (
+        names.size > 0 && (
           <Choice
             label="Template"
-            w={260}
+            placeholder="all"
+            w={300}
             searchable
-            data={names}
-            value={template}
+            clearable
+            data={[...names]}
+            value={view.template}
             onChange={(template) => change({ template })}
           />
         )
       }
     >
-      {list.data?.more && (
-        <LeftOut>
-          Only the {count(MOST_TEMPLATES)} commonest templates are listed. For another, add ?template=NAME to the
-          address.
-        </LeftOut>
-      )}
-      <Loaded query={list}>{() => (template ? <History key={template} template={template} /> : <NoVersions />)}</Loaded>
+      <Scope />
+      <Loaded query={list}>{(list) => <Report list={list} chosen={view.template} />}</Loaded>
     </Page>
   );
 }
 
-function History({ template }: { template: string }) {
-  const where = [`template=${template}`];
-  const list = api.useQuery(
-    "get",
-    "/api/v1/fields/values",
-    read({ field: "template_version", where, limit: MOST_VERSIONS }),
-  );
-  const bills = useBill(["template_version"], where).data?.rows ?? [];
-  const scores = useScores("template_version", where).data?.scores ?? [];
-  const names = useScoreNames(scores);
-
-  const versions = (list.data?.values ?? [])
-    .toSorted((a, b) => Date.parse(b.first_time) - Date.parse(a.first_time))
-    .map((version) => ({
-      ...version,
-      bill: bills.find((row) => groupOf(row, "template_version") === version.value),
-      scores: scores.filter(({ group }) => group === version.value),
-    }));
-
+function Report({ list, chosen }: { list: Schemas["TemplateList"]; chosen?: string }) {
+  const templates = list.templates.filter(({ name }) => !chosen || name === chosen);
   return (
-    <Loaded query={list}>
-      {({ more }) =>
-        versions.length === 0 ? (
-          <NoVersions />
-        ) : (
-          <>
-            {more && <LeftOut>Only the {count(MOST_VERSIONS)} commonest versions are listed.</LeftOut>}
-            <Paged items={versions} size={4}>
-              {(version, index) => (
-                <Version
-                  key={version.value}
-                  where={where}
-                  names={names.slice(0, MOST_SCORES)}
-                  version={version}
-                  before={versions[index + 1]}
-                />
-              )}
-            </Paged>
-            <OtherScores names={names.slice(MOST_SCORES)} view={{ where, by: "template_version" }} />
-          </>
-        )
-      }
-    </Loaded>
+    <>
+      {list.templates.length > 0 && list.sampled_traces < list.traces && (
+        <Notice icon={<Info />}>
+          The figures are from a sample: {count(list.sampled_traces)} of {plural(list.traces, "trace")}. A rare version
+          may be missing.
+        </Notice>
+      )}
+      {templates.length === 0 ? <NoTemplates chosen={chosen} /> : <DoubtfulCosts />}
+      <Paged items={templates} size={5}>
+        {(template) => (
+          <History key={JSON.stringify([template.service, template.name, template.is_inferred])} template={template} />
+        )}
+      </Paged>
+    </>
   );
 }
 
-function NoVersions() {
+function History({ template }: { template: Template }) {
+  const { name, is_inferred, service, versions, other_calls } = template;
+  return (
+    <Stack component="section" aria-label={name} gap={12} mt={8}>
+      <Group gap={8}>
+        <Text component="h2" fw={600} fz="lg" style={{ overflowWrap: "anywhere" }}>
+          {name}
+        </Text>
+        {is_inferred && (
+          <Tag tone="accent" title="The application does not name it. Its text was worked out from the prompts.">
+            inferred
+          </Tag>
+        )}
+        <Text c="dimmed" style={{ overflowWrap: "anywhere" }}>
+          {[service, plural(versions.length, "version")].filter(Boolean).join(" · ")}
+        </Text>
+      </Group>
+      <Paged items={versions} size={4}>
+        {(version, index) => (
+          <Version
+            key={JSON.stringify([version.version, version.hash])}
+            template={template}
+            version={version}
+            before={versions[index + 1]}
+          />
+        )}
+      </Paged>
+      {other_calls > 0 && <LeftOut>Left out: {plural(other_calls, "call")} with text like no other’s.</LeftOut>}
+    </Stack>
+  );
+}
+
+/** A version's cost per call comes without its doubts, so the page gives those of all the calls. */
+function DoubtfulCosts() {
+  const [view] = useView();
+  const total = useBill([], useWhere()).data?.total;
+  if (!total || explain(total).length === 0) return null;
+  return (
+    <Notice tone="warn" icon={<TriangleAlert />}>
+      Some calls have a cost that is estimated, incomplete or unknown, and a cost per call has no mark for that.{" "}
+      <Link to="/bill" search={scopeOf(view)} style={{ textDecoration: "underline" }}>
+        See the bill
+      </Link>
+    </Notice>
+  );
+}
+
+function NoTemplates({ chosen }: { chosen?: string }) {
   return (
     <Panel>
-      <Empty icon={FileClock} title="No template versions yet">
-        Set <Code>prompt_template_id</Code> and <Code>prompt_template_version</Code> on any span of a trace.
+      <Empty icon={FileClock} title={chosen ? "No template of that name" : "No templates"}>
+        They are inferred from the messages of model calls, or named by <Code>prompt_template_id</Code> and{" "}
+        <Code>prompt_template_version</Code>.
       </Empty>
     </Panel>
   );

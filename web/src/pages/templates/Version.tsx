@@ -1,43 +1,72 @@
 import { Group, Stack, Text } from "@mantine/core";
-import { api, read, type Schemas } from "@/api/client";
-import { costPerTrace } from "@/api/hooks";
-import type { Pair } from "@/filters/Cohorts";
-import { count, moment, money, plural, score, signed, title } from "@/lib/format";
-import { listedName } from "@/lib/scores";
+import type { Schemas } from "@/api/client";
+import { capitalized, count, moment, plural, shortened, shortId } from "@/lib/format";
+import { scopeOf, useView, useWhere } from "@/lib/view";
 import { Words } from "@/text/Words";
-import { Cost } from "@/ui/Cost";
-import { LeftOut } from "@/ui/LeftOut";
 import { LinkButton } from "@/ui/LinkButton";
-import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
-import { Stat, Stats } from "@/ui/Stats";
+import { Figures } from "./Figures";
+import { cohortsOf, tracesOf, type Method } from "./filters";
+import { TemplateText } from "./TemplateText";
 
-type Figures = Schemas["FieldValue"] & {
-  bill?: Schemas["BillRow"];
-  scores: Schemas["ScoreSummary"][];
+type TemplateVersion = Schemas["TemplateVersion"];
+
+const TRACES_LABELS: Record<Method, string> = {
+  version: "Traces",
+  release: "Traces of its releases",
+  time: "Traces of its period",
 };
 
-interface Props {
-  where: string[];
-  names: string[];
-  version: Figures;
-  before?: Figures;
+const COMPARE_LABELS: Record<Method, string> = {
+  version: "Was it the template?",
+  release: "Compare the releases",
+  time: "Compare the periods",
+};
+
+/** An inferred version has only its text's hash for a name. An edit with no new version needs that too. */
+function nameOf({ version, hash }: TemplateVersion, all: TemplateVersion[]) {
+  const text = hash && `text ${shortId(hash)}`;
+  if (version == null) return text ?? "no version";
+  const isShared = all.filter((other) => other.version === version).length > 1;
+  return isShared && text ? `version ${version}, ${text}` : `version ${version}`;
 }
 
-export function Version({ where, names, version, before }: Props) {
-  const candidate = [`template_version=${version.value}`];
-  const pair = before && { baseline: [`template_version=${before.value}`], candidate, where };
-  const moved = (now: number | null | undefined, then: number | null | undefined, format: (value: number) => string) =>
-    now != null && then != null && `${signed(now - then, format)} from version ${before?.value}`;
+interface Props {
+  template: Schemas["Template"];
+  version: TemplateVersion;
+  before?: TemplateVersion;
+}
 
+export function Version({ template, version, before }: Props) {
+  const [view] = useView();
+  const where = useWhere();
+  const traces = tracesOf(template, version);
+  const cohorts = before && cohortsOf(template, before, version);
+  const earlier = before && { version: before, name: nameOf(before, template.versions) };
+
+  const facts = [
+    `${moment(version.first_time)} to ${moment(version.last_time)}`,
+    version.sampled_traces < version.traces
+      ? `about ${plural(version.traces, "trace")}, ${count(version.sampled_traces)} sampled`
+      : plural(version.traces, "trace"),
+    shortened(version.releases.join(", "), 80),
+  ];
   const actions = (
     <Group gap={8}>
-      <LinkButton to="/traces" search={{ where: [...where, ...candidate] }}>
-        Traces
+      <LinkButton to="/traces/$id" params={{ id: version.example_trace_id }}>
+        An example
       </LinkButton>
-      {pair && (
-        <LinkButton to="/diagnose" search={pair}>
-          Was it the template?
+      {traces && (
+        <LinkButton to="/traces" search={scopeOf(view, ...traces.where)}>
+          {TRACES_LABELS[traces.method]}
+        </LinkButton>
+      )}
+      {cohorts && (
+        <LinkButton
+          to="/diagnose"
+          search={{ baseline: cohorts.baseline, candidate: cohorts.candidate, where: [...where, ...cohorts.where] }}
+        >
+          {COMPARE_LABELS[cohorts.method]}
         </LinkButton>
       )}
     </Group>
@@ -45,71 +74,31 @@ export function Version({ where, names, version, before }: Props) {
 
   return (
     <Panel
-      title={`Version ${version.value}`}
-      about={`${moment(version.first_time)} to ${moment(version.last_time)} · ${plural(version.traces, "trace")}`}
+      title={capitalized(nameOf(version, template.versions))}
+      level={3}
+      about={facts.filter(Boolean).join(" · ")}
       actions={actions}
     >
       <Stack gap="sm">
-        <Stats>
-          {names.map((name) => {
-            const now = version.scores.findLast((one) => listedName(one) === name);
-            const then = before?.scores.find((one) => listedName(one) === name && one.version === now?.version);
-            return (
-              <Stat
-                key={name}
-                label={`${title(name)}, ${count(now?.traces ?? 0)} scored${now?.set_aside ? `, ${count(now.set_aside)} set aside` : ""}`}
-                note={moved(now?.mean, then?.mean, score)}
-              >
-                {score(now?.mean)}{" "}
-                <Text span c="dimmed">
-                  {now?.margin != null && `± ${score(now.margin)}`}
-                </Text>
-              </Stat>
-            );
-          })}
-          {COSTS.map(([label, of]) => (
-            <Stat key={label} label={label} note={moved(of(version.bill), of(before?.bill), money)}>
-              <Cost of={version.bill ?? {}} figure={of(version.bill)} />
-            </Stat>
-          ))}
-        </Stats>
-        {pair && <Edits pair={pair} />}
+        <Figures version={version} before={earlier} where={where} />
+        {earlier && version.words.length > 0 && (
+          <div role="group" aria-label="What changed">
+            <Text fz="xs" c="dimmed">
+              What changed from {earlier.name}
+            </Text>
+            <Words words={version.words} />
+          </div>
+        )}
+        {version.hash && version.hash === before?.hash && (
+          <Text c="dimmed">Its fixed text is the same as that of {earlier?.name}.</Text>
+        )}
+        <TemplateText version={version} />
+        {!traces && (
+          <Text fz="xs" c="dimmed">
+            No filter finds only its traces: neither releases nor times separate it from the other versions.
+          </Text>
+        )}
       </Stack>
     </Panel>
-  );
-}
-
-const COSTS: [string, (bill?: Schemas["BillRow"]) => number | null][] = [
-  ["Cost per trace", (bill) => costPerTrace(bill ?? {})],
-  ["Cost per success", (bill) => (bill?.cost_per_outcome_usd ? Number(bill.cost_per_outcome_usd) : null)],
-];
-
-/** A template is known by the blocks that came and went with it. */
-function Edits({ pair }: { pair: Pair }) {
-  return (
-    <Loaded query={api.useQuery("get", "/api/v1/diff", read(pair))}>
-      {({ changes, omitted }) => {
-        const blocks = changes.filter(({ kind, action }) => kind === "block" && action !== "shifted");
-        const edits = blocks.filter(({ value }) => !blocks.some(({ replaces }) => replaces === value));
-        if (edits.length + omitted === 0) return <Text c="dimmed">No steady block of the prompt changed.</Text>;
-        return (
-          <>
-            {edits.map(({ name, value, action, text, words }) => (
-              <div key={name + value}>
-                <Text fz="xs" c="dimmed">
-                  {title(name)} block {words?.length ? "edited" : action}
-                </Text>
-                <Words
-                  words={
-                    words?.length ? words : [{ edit: action === "went" ? "removed" : "added", text: text ?? value }]
-                  }
-                />
-              </div>
-            ))}
-            {omitted > 0 && <LeftOut>Not shown here: {plural(omitted, "smaller change")}</LeftOut>}
-          </>
-        );
-      }}
-    </Loaded>
   );
 }

@@ -1,0 +1,70 @@
+import type { Schemas } from "@/api/client";
+import { costPerTrace, useBill } from "@/api/hooks";
+import { count, money, score, signed, title } from "@/lib/format";
+import { Cost } from "@/ui/Cost";
+import { usePaged } from "@/ui/Paged";
+import { Stat, Stats } from "@/ui/Stats";
+
+type Version = Schemas["TemplateVersion"];
+type Amount = number | string | null | undefined;
+
+interface Props {
+  version: Version;
+  before?: { version: Version; name: string };
+  /** The page's filters. */
+  where: string[];
+}
+
+/** A version's scores and cost, each with its plain difference from the version before. */
+export function Figures({ version, before, where }: Props) {
+  const mostScoredFirst = version.scores.toSorted((a, b) => b.traces - a.traces);
+  const [scores, more] = usePaged(mostScoredFirst, 4);
+  const difference = (now: Amount, then: Amount, format: (value: number) => string) =>
+    now != null && then != null && `${signed(Number(now) - Number(then), format)} from ${before?.name}`;
+
+  return (
+    <>
+      <Stats>
+        {scores.map(({ name, version: rubric, mean, traces }) => {
+          // Means under two rubrics or judges are different measures.
+          const then = before?.version.scores.find((one) => one.name === name && one.version === rubric);
+          const hasNamesake = version.scores.some((one) => one.name === name && one.version !== rubric);
+          return (
+            <Stat
+              key={JSON.stringify([name, rubric])}
+              label={`${title(name)}${hasNamesake ? ` (${rubric})` : ""}, ${count(traces)} scored`}
+              note={difference(mean, then?.mean, score)}
+            >
+              {score(mean)}
+            </Stat>
+          );
+        })}
+        <Stat
+          label="Cost per call"
+          note={difference(version.cost_per_call_usd, before?.version.cost_per_call_usd, money)}
+        >
+          <Cost of={{ cost_usd: version.cost_per_call_usd }} />
+        </Stat>
+        {version.where.length > 0 && <TraceCosts where={[...where, ...version.where]} />}
+      </Stats>
+      {more}
+    </>
+  );
+}
+
+/** These come from the bill, so they need an exact filter, and no sample is drawn for them. */
+function TraceCosts({ where }: { where: string[] }) {
+  const total = useBill([], where).data?.total ?? {};
+  return (
+    <>
+      <Stat label="Cost per trace" note="All the calls of all its traces">
+        <Cost of={total} figure={costPerTrace(total)} />
+      </Stat>
+      {total.cost_per_outcome_usd && (
+        <Stat label="Cost per success" note="All the calls of all its traces">
+          <Cost of={total} figure={total.cost_per_outcome_usd} />
+        </Stat>
+      )}
+    </>
+  );
+}
