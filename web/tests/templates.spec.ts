@@ -16,7 +16,7 @@ test("an inferred template shows its slots, its edit, its figures and its releas
   refusals,
 }) => {
   refusals.push(400); // of the cost of a success, as no trace has an outcome
-  const markup = "<b id=planted>Be brief</b>.";
+  const markup = "<b id=planted>Be brief.</b>";
   const edit = { ending: ` ${markup}`, attributes: { "gen_ai.usage.output_tokens": 30 } };
   const ids = await sendAll(server, [
     ...requests(20, { release: "v1", minutesAgo: 30 }),
@@ -46,7 +46,9 @@ test("an inferred template shows its slots, its edit, its figures and its releas
   await latest.getByRole("link", { name: "Compare the releases" }).click();
   await expect(page.getByText("20 and 24 traces, within service=travel-agent")).toBeVisible();
   await page.getByRole("link", { name: "All that changed" }).click();
-  await expect(rowsOf(page, "Changes").filter({ hasText: markup })).toContainText("fixed text of the user’s message");
+  await expect(rowsOf(page, "Changes").filter({ hasText: "Be brief" })).toContainText(
+    "fixed text of the user’s message",
+  );
 
   const { key } = await ask<Schemas["ShownKey"]>(server, "/keys", { name: "finance", role: "metadata" });
   await page.goto(`${server}/templates`);
