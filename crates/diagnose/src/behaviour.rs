@@ -29,6 +29,7 @@ pub enum Aspect {
     Language,
     FinishReason,
     CommonAnswer,
+    PromptLength,
     ToolChoice,
     ToolErrors,
     EmptyToolResults,
@@ -39,7 +40,7 @@ pub struct BehaviourShift {
     pub aspect: Aspect,
     /// The format, the language, the finish reason, the tool, or the answer's hash.
     pub value: String,
-    /// Mean tokens for the length, and else shares.
+    /// Mean tokens for a length, and else shares.
     pub baseline: f64,
     pub candidate: f64,
     pub summary: String,
@@ -68,7 +69,7 @@ impl Aspect {
     pub fn is_of_answers(self) -> bool {
         !matches!(
             self,
-            Self::ToolChoice | Self::ToolErrors | Self::EmptyToolResults
+            Self::PromptLength | Self::ToolChoice | Self::ToolErrors | Self::EmptyToolResults
         )
     }
 
@@ -79,6 +80,7 @@ impl Aspect {
             Self::Language => "answer_language",
             Self::FinishReason => "finish_reason",
             Self::CommonAnswer => "common_answers",
+            Self::PromptLength => "prompt_length",
             Self::ToolChoice => "tool_choice",
             Self::ToolErrors => "tool_errors",
             Self::EmptyToolResults => "empty_tool_results",
@@ -111,6 +113,16 @@ pub(crate) fn metrics(sample: &Sample, rules: &Rules) -> (Vec<Metric>, Vec<(Aspe
         String::new(),
         Unit::Tokens,
         series(sample, |facts| Some(facts.answer.as_ref()?.tokens? as f64)),
+    );
+
+    // A later turn's prompt holds earlier answers, and shrinks with them.
+    add(
+        Aspect::PromptLength,
+        String::new(),
+        Unit::Tokens,
+        series(sample, |facts| {
+            Some(facts.prompt_tokens.filter(|_| facts.turns <= Some(1))? as f64)
+        }),
     );
 
     type Trait = fn(&AnswerFacts) -> Option<String>;
@@ -214,7 +226,7 @@ pub(crate) fn shifts<'a>(
         let movement = &tested.movement;
         let [baseline, candidate] = tested.metric.values();
         // One value's fall is another's rise.
-        let is_told = candidate > baseline || matches!(aspect, Aspect::Length | Aspect::ToolChoice);
+        let is_told = candidate > baseline || matches!(aspect, Aspect::Length | Aspect::PromptLength | Aspect::ToolChoice);
         if !is_told || !matches!(movement.status, Status::Worse | Status::Better) || movement.p > Some(LEVEL) {
             return None;
         }
@@ -222,11 +234,11 @@ pub(crate) fn shifts<'a>(
         let figures = format!("(95% interval {low} to {high}; {} and {} traces)", movement.baseline.traces, movement.candidate.traces);
         let shares = format!("{} → {}", percent(baseline), percent(candidate));
         let what = match aspect {
-            Aspect::Length => format!("Answers got {}: {baseline:.0} → {candidate:.0} tokens", if candidate < baseline { "shorter" } else { "longer" }),
+            Aspect::Length | Aspect::PromptLength => format!("{} got {}: {baseline:.0} → {candidate:.0} tokens", if aspect == Aspect::Length { "Answers" } else { "Prompts" }, if candidate < baseline { "shorter" } else { "longer" }),
             Aspect::Format => format!("More answers have the format `{value}`: {shares}"),
             Aspect::Language => format!("More answers read as {value}: {shares}"),
             Aspect::FinishReason => format!("More answers have the finish reason `{value}`: {shares}"),
-            Aspect::CommonAnswer => format!("One answer is given word for word more often: {shares}"),
+            Aspect::CommonAnswer => format!("One answer, with the hash {value:.8}, is given word for word more often: {shares}"),
             Aspect::ToolChoice if candidate == 0.0 => format!("The tool {value} is no longer chosen: {shares} of traces"),
             Aspect::ToolChoice => format!("The tool {value} is chosen {}: {shares} of traces", if candidate < baseline { "less" } else { "more" }),
             Aspect::ToolErrors => format!("The tool {value} returns more errors: {shares} of the traces that call it"),

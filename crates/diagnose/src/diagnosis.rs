@@ -82,7 +82,12 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
 
     let judged = verdict::judge(sample, &tested, &shifts, rules);
     let main = verdict::main_scores(&tested, rules);
+    let has_signal_moved = tested.iter().any(|tested| {
+        tested.movement.is_signal
+            && matches!(tested.movement.status, Status::Worse | Status::Better)
+    });
     let inquiry = Inquiry {
+        has_other_answers: of_answers.is_some() || has_signal_moved,
         questions: &questions,
         traffic: &traffic,
         split: cost.as_ref(),
@@ -121,7 +126,13 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
 
     let compared = sample.sizes().map(|size| size as u64);
     let all_traces = sample.volume.unwrap_or(compared);
-    let mut sentences = summary::of_movements(&metrics, &main, judged.doubt.as_ref(), rules);
+    let mut sentences = summary::of_movements(
+        &metrics,
+        &main,
+        judged.doubt.as_ref(),
+        crate::metrics::unpriced(sample),
+        rules,
+    );
     if let Some((needed, Doubt::Loss(_))) = needed_traces.zip(judged.doubt.as_ref()) {
         sentences.push(format!(
             "Ruling a loss out takes about {needed} such traces a side."

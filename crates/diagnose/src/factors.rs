@@ -73,6 +73,9 @@ pub(crate) struct Factor {
 }
 
 impl Factor {
+    /// On this share of a cohort, it is more than a stray.
+    pub(crate) const PRESENT: f64 = 0.02;
+
     pub(crate) fn shift(&self) -> f64 {
         self.shares[1] - self.shares[0]
     }
@@ -132,9 +135,11 @@ pub(crate) fn all(sample: &Sample) -> Vec<Factor> {
     if !sample.is_recut {
         tell_template_from_questions(sample, &mut factors);
     }
+    tell_users_from_edits(sample, &mut factors);
     let mut derived = mechanisms::of_facts(sample);
     derived.extend(mechanisms::of_varying_settings(sample, &factors));
     derived.extend(mechanisms::of_tools(sample));
+    derived.extend(crate::context::of_amounts(sample, &factors));
     derived.push(mechanisms::of_unseen_documents(sample, &factors));
     derived.extend(
         mechanisms::of_lost_hits(sample, &factors)
@@ -230,6 +235,47 @@ fn classified(stored: &str) -> Factor {
         (FactorKind::Block, _) => (Kind::Other, History),
     };
     new(kind, class, &name, &value)
+}
+
+/// Instructions that some users always get and others never, before and after, say who is asking.
+fn tell_users_from_edits(sample: &Sample, factors: &mut [Factor]) {
+    const MIN_USERS: usize = 5;
+    let user = |row: &crate::sample::Row| {
+        Some(row.groups[0]).filter(|user| *user != NO_GROUP && row.has_blocks)
+    };
+    let mut traces = foldhash::HashMap::<u32, [usize; 2]>::default();
+    for row in &sample.rows {
+        user(row)
+            .into_iter()
+            .for_each(|user| traces.entry(user).or_default()[row.side] += 1);
+    }
+    if traces
+        .values()
+        .filter(|counts| !counts.contains(&0))
+        .count()
+        < MIN_USERS
+    {
+        return;
+    }
+    let is_in_both = |factor: &&mut Factor| {
+        factor.is_of_blocks
+            && factor.kind == CauseKind::Template
+            && factor
+                .shares
+                .iter()
+                .all(|share| (Factor::PRESENT..1.0 - Factor::PRESENT).contains(share))
+    };
+    for factor in factors.iter_mut().filter(is_in_both) {
+        let users: foldhash::HashSet<_> = factor
+            .rows
+            .iter()
+            .filter_map(|row| user(&sample.rows[*row as usize]))
+            .collect();
+        if users.iter().flat_map(|user| traces[user]).sum::<usize>() == factor.rows.len() {
+            (factor.kind, factor.class) = (CauseKind::TrafficMix, Class::Segment);
+            factor.name = "users with the prompt text".into();
+        }
+    }
 }
 
 /// For prompts whose template could not be inferred, as when their text has expired.

@@ -8,6 +8,7 @@
 
 mod behaviour;
 mod causes;
+mod context;
 mod cost;
 mod diagnosis;
 mod direction;

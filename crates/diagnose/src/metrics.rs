@@ -257,6 +257,16 @@ pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Met
         .filter(|metric| metric.family == Cost)
         .for_each(|metric| metric.caveat.clone_from(&unpriced));
     choose_deciding(&mut metrics, rules);
+    // Another model's tokens have another price, which is not known.
+    if factors
+        .iter()
+        .any(|factor| factor.kind == CauseKind::Model && factor.name == "model" && factor.z > 4.0)
+    {
+        metrics
+            .iter_mut()
+            .filter(|metric| metric.unit == Tokens)
+            .for_each(|metric| metric.decides = false);
+    }
     metrics
 }
 

@@ -221,12 +221,19 @@ impl Sample {
             .collect()
     }
 
-    /// How often each block is in each cohort, of the traces that have theirs.
+    /// How often each block, and each number of passages with no id, is in each cohort, of the traces that have theirs.
     pub fn block_counts(&self) -> Vec<FactorCount> {
         let mut counts = vec![([0; 2], TraceId::default()); self.factors.len()];
         let mut of = [0; 2];
+        let mut by_documents = std::collections::BTreeMap::new();
         for row in self.rows.iter().filter(|row| row.has_blocks) {
             of[row.side] += 1;
+            let documents = row
+                .factors
+                .iter()
+                .filter(|factor| self.factors[**factor as usize].starts_with("block:retrieved="))
+                .count();
+            by_documents.entry(documents).or_insert(([0; 2], row.id)).0[row.side] += 1;
             for factor in &row.factors {
                 counts[*factor as usize].0[row.side] += 1;
                 counts[*factor as usize].1 = row.id;
@@ -246,7 +253,26 @@ impl Sample {
                 example,
             })
         });
-        each.filter(|_| !of.contains(&0)).collect()
+        let numbers =
+            by_documents
+                .into_iter()
+                .map(|(documents, ([baseline, candidate], example))| {
+                    let factor = Factor {
+                        kind: tellwhy_model::FactorKind::Retriever,
+                        name: "passages_in_prompt".into(),
+                        value: documents.to_string(),
+                    };
+                    FactorCount {
+                        factor,
+                        baseline,
+                        candidate,
+                        of,
+                        example,
+                    }
+                });
+        each.chain(numbers.filter(|count| count.baseline + count.candidate > 2))
+            .filter(|_| !of.contains(&0))
+            .collect()
     }
 
     pub(crate) fn sizes(&self) -> [usize; 2] {

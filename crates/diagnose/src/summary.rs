@@ -19,6 +19,7 @@ pub(crate) fn of_movements(
     metrics: &[Movement],
     main: &[usize],
     doubt: Option<&Doubt>,
+    unpriced: Option<String>,
     rules: &Rules,
 ) -> Vec<String> {
     let has_moved = |movement: &&Movement| {
@@ -85,17 +86,23 @@ pub(crate) fn of_movements(
             && matches!(movement.status, Status::Worse | Status::Better)
     });
     sentences.extend(
-        beside.map(|movement| format!("A heuristic, which does not decide: {}", movement.summary)),
+        beside.map(|movement| format!("Beside it, and not deciding: {}", movement.summary)),
     );
 
     if !matches!(doubt, Some(Doubt::TooFew(..))) {
-        sentences.extend(of_the_rest(metrics, main, &told));
+        sentences.extend(of_the_rest(metrics, main, &told, unpriced));
     }
     sentences
 }
 
 /// Each family that has not been spoken of, by its main metrics.
-fn of_the_rest(metrics: &[Movement], main: &[usize], told: &[&Movement]) -> Vec<String> {
+fn of_the_rest(
+    metrics: &[Movement],
+    main: &[usize],
+    told: &[&Movement],
+    unpriced: Option<String>,
+) -> Vec<String> {
+    let mut imprecise = Vec::new();
     let mut steady = Vec::new();
     let mut open = Vec::new();
     for (family, name) in FAMILIES
@@ -126,15 +133,13 @@ fn of_the_rest(metrics: &[Movement], main: &[usize], told: &[&Movement]) -> Vec<
             .iter()
             .find(|movement| movement.status == Status::CannotTell)
         {
-            Some(movement) if matches!(family, Family::Quality | Family::Cost) => {
-                open.push(movement.summary.clone())
-            }
-            Some(movement) => open.extend(movement.worsening().map(|[_, worst]| {
-                format!(
-                    "No change shows in {name}, to within {}.",
-                    movement.unit.show(worst)
-                )
-            })),
+            _ if family == Family::Cost && unpriced.is_some() => {}
+            Some(movement) if family == Family::Quality => open.push(movement.summary.clone()),
+            Some(movement) => imprecise.extend(
+                movement
+                    .worsening()
+                    .map(|[_, worst]| format!("{name} to within {}", movement.unit.show(worst))),
+            ),
             None => steady.extend(
                 own.iter()
                     .any(|movement| movement.status == Status::Unchanged)
@@ -156,7 +161,15 @@ fn of_the_rest(metrics: &[Movement], main: &[usize], told: &[&Movement]) -> Vec<
         "No judge has scored these traces, so of their quality only the signals are known."
             .to_owned()
     });
-    steady.into_iter().chain(open).chain(unscored).collect()
+    let imprecise =
+        (!imprecise.is_empty()).then(|| format!("No change shows in {}.", listed(&imprecise)));
+    steady
+        .into_iter()
+        .chain(imprecise)
+        .chain(open)
+        .chain(unpriced)
+        .chain(unscored)
+        .collect()
 }
 
 /// Says so if a cohort has traces of an environment that the other lacks, since that may be all that differs.

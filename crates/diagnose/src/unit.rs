@@ -63,7 +63,7 @@ impl Unit {
             ),
             Self::Tokens => format!("{size:.0}"),
         };
-        if number < 0.0 {
+        if number < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit)) {
             format!("−{digits}")
         } else {
             digits

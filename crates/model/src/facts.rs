@@ -31,6 +31,8 @@ pub struct Facts {
     pub spending: Option<Spending>,
     #[serde(skip_serializing_if = "is_default")]
     pub is_unpriced: bool,
+    /// The input of the calls that came before any tool.
+    pub prompt_tokens: Option<u64>,
     /// The most tokens that one call put out, and whether any stopped at its limit.
     pub longest_output: u64,
     #[serde(skip_serializing_if = "is_default")]
@@ -139,6 +141,19 @@ impl Facts {
             is_unpriced: charges
                 .iter()
                 .any(|(charge, _)| charge.basis == CostBasis::Unpriced),
+            prompt_tokens: chats
+                .iter()
+                .filter(|span| !follows_tool(span))
+                .filter_map(|span| {
+                    Some(
+                        span.charge
+                            .as_ref()
+                            .filter(|charge| !charge.wasted)?
+                            .usage?
+                            .input,
+                    )
+                })
+                .reduce(u64::saturating_add),
             longest_output: chats
                 .iter()
                 .filter_map(|span| Some(span.charge.as_ref()?.usage?.output))

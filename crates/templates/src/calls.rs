@@ -77,7 +77,7 @@ impl Message {
                 .push((place, message.text.len()..message.text.len() + text.len()));
             message.text += text;
         }
-        (message.words, message.ranges) = words(&message.text);
+        (message.words, message.ranges) = words(&message.text, span.start);
         message
     }
 
@@ -166,7 +166,7 @@ impl Prompts<'_> {
         let all = named
             .take(MAX_VARIABLES)
             .chain(asked.map(|text| (QUESTION.to_owned(), text)));
-        all.map(|(name, text)| (name, words(text.trim()).0))
+        all.map(|(name, text)| (name, words(text.trim(), self.trace.start()).0))
             .filter(|(_, words)| !words.is_empty())
             .collect()
     }

@@ -101,7 +101,13 @@ fn in_succession(examples: &[Example], place: Place) -> Option<Test> {
     let is_with_periods = runs
         .windows(2)
         .all(|pair| pair[0].last().map(|last| last.period) != Some(pair[1][0].period));
+    // A number that keeps changing is a clock or a counter.
+    let is_counter = runs.len() > 2
+        && runs
+            .iter()
+            .all(|run| matches!(run[0].words, [only] if only.class == Class::Number));
     let is_succession = runs.len() <= MAX_SUCCESSIVE
+        && !is_counter
         && runs.len() == distinct(examples)
         && (is_with_periods || (place.is_system && runs.iter().all(|run| run.len() >= 3)));
     Some(Test::Is(runs.first()?[0].words.to_vec()))
@@ -123,9 +129,13 @@ fn of_a_whole_period(examples: &[Example]) -> Option<Test> {
             }
             let mut having = HashMap::<_, usize>::default();
             for example in examples {
-                let own: HashSet<_> = trigrams(example.words)
-                    .filter(|trigram| shared.contains(trigram))
-                    .collect();
+                let mut own = HashSet::default();
+                // What comes twice in a prompt is the markup of a list, whose length may change.
+                for trigram in trigrams(example.words) {
+                    if shared.contains(&trigram) && !own.insert(trigram) {
+                        shared.remove(&trigram);
+                    }
+                }
                 own.into_iter()
                     .for_each(|trigram| *having.entry(trigram).or_default() += 1);
             }
@@ -277,7 +287,10 @@ fn is_written(phrase: &[Word], test: &Test, examples: &[Example], place: Place) 
     let is_item = crate::words::lines(phrase).any(|line| bullet_length(line) > 0)
         || (is_among_lines && phrase.len() > LONGEST_LINE);
     let is_question = phrase.iter().any(|word| word.class == Class::QuestionMark);
-    if at_edge == examples.len() || anywhere * 20 > at_edge * 21 || is_question {
+    // What follows "Question:" on its line is the user's, however many of them begin alike.
+    let follows_label =
+        !place.is_system && place.continues[0] && matches!(test, Test::AtEdge(Edge::First, _));
+    if at_edge == examples.len() || follows_label || anywhere * 20 > at_edge * 21 || is_question {
         return false;
     }
     let is_nearly_always = at_edge * 10 >= examples.len() * 9;

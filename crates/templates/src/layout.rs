@@ -13,6 +13,8 @@ use crate::words::{Class, Word, bullet_length, find};
 const LABEL_BYTES: usize = 48;
 /// Up to this many fixed words between two documents are their markup.
 const MARKUP_WORDS: usize = 24;
+/// A message with more is data, such as a table of numbers, and is left as it is stored.
+const MAX_SLOTS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -72,7 +74,7 @@ pub(crate) fn roles(
         message,
         roles: vec![Role::Fixed; message.words.len()],
     };
-    let filled = template.read(&message.words);
+    let filled = Some(template.read(&message.words)).filter(|filled| filled.len() <= MAX_SLOTS)?;
     let question = filled
         .iter()
         .enumerate()
@@ -100,10 +102,12 @@ pub(crate) fn roles(
         layout.roles[words].fill(role);
     }
     layout.mark_lists();
+    layout.mark_headers();
     if let Some(number) = question {
         let words = layout.widened(&filled[number]);
         layout.roles[words].fill(Role::Question);
         layout.join_questions();
+        layout.part_examples();
     }
     layout.mark_variables(variables, is_system);
     for (role, word) in layout.roles.iter_mut().zip(&message.words) {
@@ -280,6 +284,68 @@ impl Layout<'_> {
             .last()
             .map_or(0, |(at, _)| at + 1);
         self.roles[first..=last + more].fill(Role::Question);
+    }
+
+    /// Worked examples come before the question, each under the same label as it has.
+    fn part_examples(&mut self) {
+        let words = &self.message.words;
+        let Some((_, asked)) = runs(&self.roles).find(|(role, _)| *role == Role::Question) else {
+            return;
+        };
+        let label = &words[self.line_start(asked.start)..asked.start];
+        let has_label = |at: &usize| {
+            words[*at - 1].is_newline()
+                && words[*at..asked.end].starts_with(label)
+                && at + label.len() < asked.end
+        };
+        let own = asked.start - label.len();
+        if !label.last().is_some_and(|word| word.class == Class::Colon) {
+            return;
+        }
+        let first = (1..own).find(has_label).unwrap_or(own);
+        let last = (asked.start + 1..asked.end).rfind(has_label).unwrap_or(own);
+        // Examples that are always the same are instructions, and may be edited.
+        if 3 * self.roles[first..last]
+            .iter()
+            .filter(|role| **role != Role::Fixed)
+            .count()
+            > last - first
+        {
+            self.roles[first..last].fill(Role::History);
+            self.roles[last..last + label.len()].fill(Role::Fixed);
+        }
+    }
+
+    /// A line such as `file_path: a.md` is its document's, also where it comes first and so looks fixed.
+    fn mark_headers(&mut self) {
+        let words = &self.message.words;
+        let Some(start) = self.roles.iter().position(|role| *role == Role::Documents) else {
+            return;
+        };
+        let end = self
+            .roles
+            .iter()
+            .rposition(|role| *role == Role::Documents)
+            .unwrap_or(start);
+        let Some(last) = words[..start].iter().rposition(|word| !word.is_newline()) else {
+            return;
+        };
+        let line = self.line_start(last);
+        let key = &words[line..words.len().min(line + 2)];
+        let comes_again =
+            (start + 1..end).any(|at| words[at - 1].is_newline() && words[at..].starts_with(key));
+        let has_value = start - line <= MARKUP_WORDS / 2
+            && self.roles[line..start].contains(&Role::Value(None));
+        let is_metadata = words[line].class == Class::Letters
+            && words[start..end]
+                .iter()
+                .take(Slot::LONG)
+                .any(|word| word.is_newline());
+        if key.get(1).is_some_and(|word| word.class == Class::Colon)
+            && (comes_again || has_value || (is_metadata && last + 1 == start))
+        {
+            self.roles[line..start].fill(Role::Documents);
+        }
     }
 
     /// A list is documents whole: its bullets, its markup, and an item that is in every prompt.

@@ -178,10 +178,8 @@ fn as_versions(examples: &[Example], test: crate::tree::Test, place: Place) -> O
     let [with, without] =
         [with, without].map(|examples| Box::new(learn(&examples, place.between(None, None))));
     // One new question that is asked again and again looks like fixed text, and is a value of the slot.
-    let is_value = !place.is_system
-        && has_words
-        && with.has_long_slot()
-        && !without.any(&|node| matches!(node, Node::Slot(_)));
+    let is_value =
+        !place.is_system && has_words && with.has_long_slot() && !without.has_long_slot();
     (!is_value).then_some(Node::Edit {
         test,
         with,

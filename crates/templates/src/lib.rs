@@ -8,6 +8,7 @@
 //! 4. [`Templates::recut`] gives a trace blocks to match, so that all that works on blocks works on templates.
 
 mod calls;
+mod dates;
 mod edits;
 mod layout;
 mod learn;

@@ -11,7 +11,7 @@ use tellwhy_model::{
 use crate::Templates;
 use crate::calls::{Call, Message, Prompts};
 use crate::layout::{Role, roles, runs};
-use crate::words::{Word, bullet_length};
+use crate::words::{Class, Word, bullet_length};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cut {
@@ -315,8 +315,17 @@ impl Read<'_> {
             let is_numbering = at >= 2
                 && (at == 2 || words[at - 3].is_newline())
                 && bullet_length(&words[at - 2..]) == 2;
+            let ranges = &self.message.ranges;
+            let closes = |at: usize| {
+                at > 0
+                    && self.roles[at - 1] == Role::Fixed
+                    && words[at].class == Class::Quote
+                    && words[at - 1].is_stop()
+                    && ranges[at - 1].end == ranges[at].start
+            };
+            let follows_end = (words[at - 1].is_stop() && !closes(at)) || closes(at - 1);
             words[at - 1].is_newline()
-                || (is_written && words[at - 1].is_stop() && !words[at].is_stop() && !is_numbering)
+                || (is_written && follows_end && !words[at].is_stop() && !is_numbering)
         })
     }
 

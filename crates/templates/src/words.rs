@@ -2,9 +2,10 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use tellwhy_model::Time;
+
+use crate::dates;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Class {
@@ -12,7 +13,7 @@ pub(crate) enum Class {
     Capital,
     Letters,
     Number,
-    /// A date or a weekday. All are the same word, so that a new day is no edit.
+    /// The date or the time of the request. All are the same word, so that a new day is no edit.
     Date,
     /// Any whitespace with a line break in it.
     Newline,
@@ -62,45 +63,6 @@ pub(crate) fn hash_of(value: impl std::hash::Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
-const MONTHS: &str = "jan|feb|mar|apr|ma[iyg]|jun|jul|aug|sep|o[ck]t|nov|de[czs]|ene|abr|ago|dic|fév|avr|juin|juil|août|déc|mär|\
-    fev|set|out|gen|giu|lug|ott|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек";
-const WEEKDAYS: &str = "(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|\
-    lunes|martes|miércoles|jueves|viernes|sábado|domingo|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|\
-    (?:segunda|terça|quarta|quinta|sexta)-feira|星期[一二三四五六日天]|周[一二三四五六日]|[月火水木金土日]曜日";
-
-/// A whole date anywhere. A weekday, a month or a day with no year only after a word such as "today", since
-/// instructions name those for other reasons.
-static DATES: LazyLock<Regex> = LazyLock::new(|| {
-    let month = format!("(?:{MONTHS})[a-zéûçа-я]{{0,6}}\\.?");
-    let day = r"[0-9]{1,2}(?:st|nd|rd|th|er|\.)?";
-    let year = "20[0-9][0-9]";
-    let weekday = format!("(?:{WEEKDAYS}|mon|tue|wed|thu|fri|sat|sun)");
-    let day_and_month = format!("(?:{day} (?:de |of )?{month}|{month} {{1,2}}{day})");
-    let whole = format!(
-        "(?:{weekday},? (?:the |den |le )?)?(?:{year}[-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}|[0-9]{{1,2}}[-/.][0-9]{{1,2}}[-/.]{year}|\
-         {day_and_month},? (?:de )?{year}|{year} ?[年년] ?[0-9]{{1,2}} ?[月월] ?[0-9]{{1,2}} ?[日일])\
-         (?:(?:T|,? | at )[0-9]{{1,2}}:[0-9][0-9](?::[0-9][0-9](?:\\.[0-9]+)?)?(?:Z|[+-][0-9:]{{4,5}}| [ap]m)?)?(?:[ ，,(（]*(?:{WEEKDAYS})[)）]?)?"
-    );
-    let cue = "today|now|it is|it's|date|day|month|heute|hoy|aujourd'hui|nous sommes|hoje|oggi|今天|今日|现在";
-    let partial =
-        format!("(?:{WEEKDAYS})(?:,? (?:the )?{day_and_month})?|{day_and_month}|{month} {year}");
-    let pattern = format!(
-        "(?i)(?<whole>{whole})|(?:{cue})(?: is| ist| es| é| è|是|は|:)? ?(?:(?<cued>{whole})|(?<partial>{partial}))"
-    );
-    Regex::new(&pattern).expect("the pattern is valid")
-});
-
-fn dates(text: &str) -> impl Iterator<Item = Range<usize>> {
-    DATES.captures_iter(text).filter_map(|found| {
-        let date = found
-            .name("whole")
-            .or(found.name("cued"))
-            .or(found.name("partial"))?;
-        // The full stop after "May 3" ends its sentence.
-        Some(date.start()..date.start() + date.as_str().trim_end_matches('.').len())
-    })
-}
-
 /// Chinese, Japanese and Thai have no spaces, so there a character is a word.
 fn joins(character: char) -> bool {
     let is_unspaced = matches!(u32::from(character), 0x0E00..=0x0EFF | 0x2E80..=0x9FFF);
@@ -137,9 +99,9 @@ fn class_of(first: char) -> Class {
 }
 
 /// Each word, and where it is in the text.
-pub(crate) fn words(text: &str) -> (Vec<Word>, Vec<Range<usize>>) {
+pub(crate) fn words(text: &str, sent: Time) -> (Vec<Word>, Vec<Range<usize>>) {
     let mut found = (Vec::new(), Vec::new());
-    let mut dates = dates(text).peekable();
+    let mut dates = dates::of_the_day(text, sent).peekable();
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];

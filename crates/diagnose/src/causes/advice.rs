@@ -41,6 +41,8 @@ pub(super) fn next_step(kind: CauseKind, changes: &[Changed]) -> String {
         (Retriever | Truncation | Model | Sampling | Flag, Some((name, from))) => format!("Set {name} back to {from}."),
         (ToolLoop, _) if is_rarer => "Read the pair of traces, to see why the model now stops sooner or leaves its tools unused.".into(),
         (Retries | Truncation | Cache, _) if is_rarer => "Read the pair of traces, to see what the application no longer does.".into(),
+        (Retriever, _) if name.starts_with(crate::context::PREFIX) => "Check the search, and how many of its results go into the prompt.".into(),
+        (Other, _) if name.starts_with(crate::context::PREFIX) => "Compare the pair of traces, and check the code that puts the prompt together.".into(),
         (Retriever, _) => "Check what changed in the index or the query, and record it as `retriever_version_id`.".into(),
         (Document, _) if is_rarer || changes.first().is_some_and(|changed| changed.summary.contains("no longer found")) => {
             format!("Check that {} is still in the index, and put it back.", document(name))

@@ -103,6 +103,9 @@ impl Changed {
         let words = match (&old, &new) {
             _ if is_symptom && factor.shift() < 0.0 => format!("this became rarer: {what}"),
             _ if is_symptom => what,
+            (Some(_), Some(_)) if is_hashed && shown.shares[0] >= Factor::PRESENT => {
+                format!("{what} gave way to another that the baseline had too")
+            }
             (Some(_), Some(_)) if is_hashed => format!("{what} was edited"),
             (Some(old), Some(new)) => format!("{what} {old} → {new}"),
             (_, None) => format!(

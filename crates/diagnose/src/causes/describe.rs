@@ -5,6 +5,7 @@ use super::search::{Explanation, Found};
 use super::suspects::{Suspect, Suspects};
 use super::{Cause, Changed, Inquiry, MIN_SHARE, advice, phrase};
 use crate::CostSplit;
+use crate::behaviour::Aspect;
 use crate::factors::{CauseKind, Class, Factor};
 use crate::matching::ChangedHits;
 use crate::metrics::Family;
@@ -178,6 +179,22 @@ impl Describer<'_> {
         if is_by_default || causes.is_empty() {
             causes.push(self.unrecorded(causes.is_empty()));
         }
+        // Text that the baseline had too may be rolled out further, or may follow who is asking.
+        let was_there = |changed: &Changed| {
+            !changed.name.contains("template")
+                && changed.baseline_share >= Factor::PRESENT
+                && changed.candidate_share > 0.0
+        };
+        let may_be_traffic = matches!(&causes[..], [only] if only.kind == CauseKind::Template && only.changes.iter().all(was_there));
+        if may_be_traffic {
+            let what = "that text may follow the user, the plan or the feature, and more requests may be of its kind";
+            causes.push(Cause::new(
+                CauseKind::TrafficMix,
+                what.into(),
+                self.tested.metric,
+                Vec::new(),
+            ));
+        }
         let causes = match &mut causes[..] {
             [only] => {
                 if let Some(beside) = suspects.beside.as_ref().filter(|beside| !beside.is_empty()) {
@@ -188,6 +205,16 @@ impl Describer<'_> {
                     only.inseparable.clone_from(beside);
                 }
                 vec![self.with_share(only.clone(), share)]
+            }
+            _ if may_be_traffic => {
+                let next = "See in the pair of traces what chooses that text. If it is a rollout, stop it. If it is the kind of request, send that as `feature` or `user_intent_class`, and compare again.";
+                causes
+                    .into_iter()
+                    .map(|cause| Cause {
+                        next: next.into(),
+                        ..cause
+                    })
+                    .collect()
             }
             _ => as_equals(causes, found.is_whole_cohort),
         };
@@ -217,12 +244,23 @@ impl Describer<'_> {
 
     fn unrecorded(&self, is_alone: bool) -> Cause {
         let metric = self.tested.metric;
-        let has_other_answers = metric.family != Family::Latency
-            && self
-                .inquiry
-                .shifts
-                .iter()
-                .any(|shift| shift.aspect.is_of_answers());
+        let has_other_prompts = self
+            .inquiry
+            .shifts
+            .iter()
+            .find(|shift| shift.aspect == Aspect::PromptLength);
+        if let Some(shift) = has_other_prompts.filter(|_| is_alone) {
+            let what = format!(
+                "the prompts have {} tokens, though their instructions are the same",
+                if shift.candidate < shift.baseline {
+                    "fewer"
+                } else {
+                    "more"
+                }
+            );
+            return Cause::new(CauseKind::Other, what, metric, Vec::new());
+        }
+        let has_other_answers = metric.family != Family::Latency && self.inquiry.has_other_answers;
         let mut cause = match (is_alone, has_other_answers) {
             (true, true) => Cause::new(CauseKind::Provider, "the requests are alike and the answers are not, so the provider may have changed the model".into(), metric, Vec::new()),
             (true, false) => Cause::new(CauseKind::Other, "nothing that the traces record has changed with it".into(), metric, Vec::new()),
@@ -417,13 +455,15 @@ impl Describer<'_> {
         } else {
             percent(share)
         };
-        cause.details.insert(
-            0,
-            format!(
-                "It accounts for {amount} of the change in {}.",
-                self.tested.movement.title
-            ),
-        );
+        if !cause.changes.is_empty() {
+            cause.details.insert(
+                0,
+                format!(
+                    "It accounts for {amount} of the change in {}.",
+                    self.tested.movement.title
+                ),
+            );
+        }
         Cause {
             share: Some(share),
             ..cause
@@ -456,8 +496,12 @@ fn as_equals(mut causes: Vec<Cause>, is_whole_cohort: bool) -> Vec<Cause> {
         .iter()
         .filter_map(|cause| cause.changes.first().cloned())
         .collect();
+    let is_symptom = firsts
+        .iter()
+        .all(|first| first.from.is_none() && first.to.as_deref().is_none_or(str::is_empty));
     let next = match firsts.len() {
-        1 => "The data cannot tell it from something unrecorded that came with the same cohort. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
+        1 if is_symptom => format!("{} Something unrecorded that came with the same cohort would look the same.", causes[0].next),
+        1 => "The data cannot tell this change from something unrecorded that came with the same cohort. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
         count => format!(
             "The data cannot tell these {count} changes apart{}. Prove which it is by undoing each on a random part of the traffic, or undo them all.",
             if is_whole_cohort { ", nor from something unrecorded" } else { "" }
@@ -470,7 +514,7 @@ fn as_equals(mut causes: Vec<Cause>, is_whole_cohort: bool) -> Vec<Cause> {
             .filter(|first| Some(*first) != own)
             .cloned()
             .collect();
-        cause.experiment = own.map(|_| {
+        cause.experiment = own.filter(|_| !is_symptom).map(|_| {
             format!(
                 "To test it, on a random half of the traffic: {}",
                 cause.next

@@ -85,6 +85,8 @@ pub(crate) struct Inquiry<'a> {
     pub traffic: &'a Traffic<'a>,
     pub split: Option<&'a CostSplit>,
     pub shifts: &'a [&'a BehaviourShift],
+    /// The answers shifted, or a signal that is read from them moved.
+    pub has_other_answers: bool,
     pub rules: &'a Rules,
 }
 
@@ -208,9 +210,16 @@ impl Inquiry<'_> {
                     .iter()
                     .any(|shift| (shift - factor.shift().abs()).abs() < 0.03)
         };
-        let others = deliberate
-            .into_iter()
-            .filter(|(factor, changed)| !is_named(changed) && !is_versioned(factor));
+        let lacks_section = causes
+            .iter()
+            .flat_map(|cause| &cause.changes)
+            .any(|changed| crate::context::is_missing_section(&changed.name));
+        let is_heading = |changed: &Changed| {
+            lacks_section && changed.kind == CauseKind::Template && changed.to.is_none()
+        };
+        let others = deliberate.into_iter().filter(|(factor, changed)| {
+            !is_named(changed) && !is_heading(changed) && !is_versioned(factor)
+        });
         others
             .map(|(_, changed)| Changed {
                 cleared_by: suspects::cleared_by(&changed, self.questions.sample),
@@ -238,12 +247,11 @@ fn rank(ranked: &mut Ranked, weight: f64, causes: Vec<Cause>) {
         let known = &mut known[place];
         if !known.families.contains(&cause.families[0]) {
             known.families.push(cause.families[0]);
-            known.details.extend(
-                cause
-                    .details
-                    .into_iter()
-                    .take(usize::from(cause.share.is_some())),
-            );
+            known
+                .details
+                .extend(cause.details.into_iter().take(usize::from(
+                    cause.share.is_some() && !cause.changes.is_empty(),
+                )));
         }
     }
 }

@@ -6,6 +6,7 @@ use super::changed::OTHER_HITS;
 use super::describe::Describer;
 use super::search::Found;
 use crate::behaviour::{Aspect, BehaviourShift};
+use crate::context;
 use crate::factors::CauseKind::{self, *};
 use crate::factors::{Class, Factor};
 use crate::mechanisms::CUT_OFF;
@@ -180,6 +181,7 @@ impl Describer<'_> {
             (
                 factor.class >= Class::Loss,
                 factor.class == Class::Loss && factor.kind != Document,
+                factor.name.starts_with(context::PREFIX),
                 place(factor.kind),
                 factor.class != Class::Mechanism,
             )
@@ -206,8 +208,10 @@ impl Describer<'_> {
             symptoms.insert(0, Suspect::symptom(Changed::symptom(Retriever, OTHER_HITS)));
         }
         // Other context is a suspect of its own, unless a change to retrieval accounts for it.
-        let is_context =
-            |suspect: &Suspect| matches!(suspect.kind, Retriever | Truncation | Document);
+        let is_context = |suspect: &Suspect| {
+            matches!(suspect.kind, Retriever | Truncation | Document)
+                || suspect.name() == context::NO_HISTORY
+        };
         if deliberate.is_empty() {
             deliberate.extend(symptoms.into_iter().next());
         } else if !deliberate.iter().any(is_context) {
@@ -226,6 +230,17 @@ impl Describer<'_> {
                 .changes
                 .iter()
                 .any(|changed| cleared_by(changed, sample).is_none())
+        });
+
+        // A heading goes when there is nothing to put under it.
+        let lacks_section = found
+            .factors
+            .iter()
+            .any(|factor| context::is_missing_section(&factor.name));
+        suspects.retain(|suspect| {
+            !lacks_section
+                || suspect.kind != Template
+                || suspect.changes.iter().any(|changed| changed.to.is_some())
         });
 
         // Where one tool's use changed with its schema, tools that are used as before are no suspects.

@@ -16,8 +16,8 @@ use crate::statistics::{Series, holm};
 use crate::{Amount, Direction, Looks, Rules, Unit};
 
 /// Two-sided. An improvement must be surer, since missing one costs less. With the parts', a false `regressed` has a
-/// chance of at most 1.25%, and a false `improved` of a quarter of that.
-const LEVEL: f64 = 0.02;
+/// chance of at most 1%, and a false `improved` of a quarter of that.
+const LEVEL: f64 = 0.015;
 const SURER: f64 = 4.0;
 const LEVEL_OF_PARTS: f64 = 0.005;
 

@@ -163,14 +163,17 @@ impl<'a> Fit<'a> {
             .each_ref()
             .map(|groups| groups.component(&residuals_and_levers));
         let by_groups: f64 = components.iter().map(|component| component.variance).sum();
-        if by_groups > 0.0 {
-            let of_groups: f64 = components
-                .iter()
-                .map(|component| component.variance.powi(2) / component.freedom)
-                .sum();
-            freedom = ((by_sessions + by_groups).powi(2)
-                / (by_sessions.powi(2) / freedom + of_groups))
-                .min(freedom);
+        // The error by sessions rests on the same few groups, so their freedom bounds that of the sum.
+        for component in components
+            .iter()
+            .filter(|component| component.variance > 0.0)
+        {
+            freedom = freedom.min(
+                component.freedom
+                    * ((by_sessions + by_groups) / (2.0 * component.variance))
+                        .max(1.0)
+                        .powi(2),
+            );
         }
         Difference {
             estimate: coefficients[column],

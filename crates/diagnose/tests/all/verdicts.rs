@@ -1,6 +1,6 @@
 //! What may and may not be called a regression, an improvement or no change.
 
-use tellwhy_diagnose::{Diagnosis, Family};
+use tellwhy_diagnose::{CauseKind, Diagnosis, Family};
 use tellwhy_model::Spending;
 
 use super::*;
@@ -73,7 +73,7 @@ fn wobble(number: usize) -> f64 {
 fn repeat_users_and_repeated_questions_give_no_false_verdicts() {
     let mut random = fastrand::Rng::with_seed(1);
     for is_by_user in [true, false] {
-        let verdicts = (0..150).map(|_| {
+        let verdicts = (0..1000).map(|_| {
             let means: Vec<f64> = (0..50).map(|_| 0.3 + 0.6 * random.f64()).collect();
             let row = |number: usize, is_new: bool| {
                 let group = number / 4 + 25 * usize::from(is_new);
@@ -90,7 +90,7 @@ fn repeat_users_and_repeated_questions_give_no_false_verdicts() {
         let false_verdicts = verdicts
             .filter(|verdict| matches!(verdict, Verdict::Regressed | Verdict::Improved))
             .count();
-        assert!(false_verdicts <= 4, "{false_verdicts} of 150");
+        assert!(false_verdicts < 20, "{false_verdicts} of 1000");
     }
 }
 
@@ -281,4 +281,53 @@ fn the_words_match_the_numbers() {
         titles,
         ["Faithfulness by people (human)", "Faithfulness (judge)"]
     );
+}
+
+#[test]
+fn text_that_the_baseline_had_too_is_never_ordered_undone() {
+    for has_users in [true, false] {
+        let diagnosis = diagnosed(300, |number, is_new| {
+            let is_free = number % 10 < if is_new { 8 } else { 1 };
+            let user = Some(format!("{is_free} {}", number / 10 % 7)).filter(|_| has_users);
+            Row {
+                user,
+                factors: vec![format!("block:system={is_free}")],
+                ..judged(if is_free { 0.5 } else { 0.8 } + wobble(number))
+            }
+        });
+        let first = &diagnosis.causes[0];
+        assert!(
+            if has_users {
+                first.kind == CauseKind::TrafficMix
+            } else {
+                first.share.is_none() && !first.next.contains("Undo")
+            },
+            "{first:#?}"
+        );
+    }
+}
+
+#[test]
+fn missing_documents_are_named_and_not_their_heading() {
+    for (left, words) in [(0, "no document"), (1, "fewer than the usual 4 documents")] {
+        let diagnosis = diagnosed(200, |number, is_new| {
+            let is_short = is_new && number % 2 == 0;
+            let mut factors: Vec<_> = (0..if is_short { left } else { 4 })
+                .map(|rank| format!("block:retrieved={}", (number + rank) % 50))
+                .collect();
+            factors.extend((!factors.is_empty()).then(|| "block:system=heading".into()));
+            Row {
+                factors,
+                facts: Facts {
+                    chat_calls: 1,
+                    ..Facts::default()
+                },
+                ..judged(if is_short { 0.4 } else { 0.8 } + wobble(number))
+            }
+        });
+        assert_eq!(
+            diagnosis.causes[0].summary,
+            format!("Retriever: the prompt has {words}, on 50% of the candidate.")
+        );
+    }
 }

@@ -27,7 +27,7 @@ use crate::{Texts, version_of};
 #[rustfmt::skip]
 const EXTRACTORS: &[(&str, u32)] = &[
     ("json_valid", 1), ("schema_valid", 1), ("required_fields", 1), ("cut_off", 1), ("empty_answer", 1),
-    ("validation_passed", 1), ("tool_call_valid", 1), ("tool_loop", 1), ("refusal", 2), ("non_answer", 1), ("hedging", 1), ("refusal_correct", 2), ("citation_coverage", 2), ("citation_valid", 2), ("context_overlap", 2),
+    ("validation_passed", 1), ("tool_call_valid", 1), ("tool_loop", 1), ("refusal", 2), ("non_answer", 1), ("hedging", 1), ("refusal_correct", 2), ("citation_coverage", 1), ("citation_valid", 1), ("context_overlap", 1),
     ("evidence_dropped", 1), ("confidence", 1), ("stated_confidence", 1), ("self_consistency", 1), ("field_variance", 1),
 ];
 
@@ -196,22 +196,45 @@ impl Signals {
         }
     }
 
-    /// No score is overwritten: a trace that is settled again keeps those of other versions.
+    /// No score is overwritten: a trace that is settled again keeps those of other versions. A span that
+    /// an earlier release of tellwhy scored gets no second set beside them.
     pub fn carry_over(&self, before: &Trace, trace: &mut Trace) {
         let is_older = |score: &&Score| {
             score.is_signal() && self.versions.get(score.name.as_str()) != score.rubric_id.as_ref()
         };
-        let older = before.spans.iter().map(|span| {
-            (
-                span.id,
-                span.scores.iter().filter(is_older).collect::<Vec<_>>(),
-            )
-        });
-        let mut older: foldhash::HashMap<_, _> =
-            older.filter(|(_, scores)| !scores.is_empty()).collect();
+        let is_of_earlier_code = |score: &&Score| {
+            let number = score
+                .rubric_id
+                .as_ref()
+                .and_then(|id| id.split(['@', '+']).nth(1)?.parse().ok());
+            score.is_signal()
+                && !number.is_some_and(|number| EXTRACTORS.contains(&(&score.name, number)))
+        };
+        let with_older = before
+            .spans
+            .iter()
+            .filter(|span| span.scores.iter().any(|score| is_older(&score)));
+        let earlier: foldhash::HashMap<_, _> =
+            with_older.map(|span| (span.id, &span.scores)).collect();
         for span in &mut trace.spans {
-            span.scores
-                .splice(..0, older.remove(&span.id).into_iter().flatten().cloned());
+            let Some(earlier) = earlier.get(&span.id) else {
+                continue;
+            };
+            let keeps_all = earlier.iter().any(|score| is_of_earlier_code(&score));
+            span.scores.retain(|score| !keeps_all || !score.is_signal());
+            span.scores.splice(
+                ..0,
+                earlier
+                    .iter()
+                    .filter(|score| {
+                        if keeps_all {
+                            score.is_signal()
+                        } else {
+                            is_older(score)
+                        }
+                    })
+                    .cloned(),
+            );
         }
     }
 }

@@ -155,16 +155,27 @@ fn of_blocks(result: &[Block], texts: Texts) -> ResultShape {
 
 fn of_text(text: &str) -> ResultShape {
     static ERROR: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?i-u)^(?:\{\s*'error'\s*:\s*['{]|\w*(?:error|exception)(?:\s*[:(]| executing| occurred| calling|$)|traceback \(|an error occurred|failed to |http [45]\d\d|[45]\d\d [a-z ]*(?:error|unavailable|forbidden|unauthorized|requests|gateway))"#;
+        let pattern = r#"(?i-u)^(?:\{\s*'error'\s*:\s*['{]|<(?:!doctype|html)[ -~\s]{0,300}<(?:title|h1)>\s*(?:error )?[45]\d\d|\w*(?:error|exception)(?:\s*[:(]| executing| occurred| calling|$)|traceback \(|an error occurred|failed to |http [45]\d\d|[45]\d\d [a-z ]*(?:error|unavailable|forbidden|unauthorized|requests|gateway))"#;
         Regex::new(pattern).expect("the pattern is valid")
     });
     static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)^(?:|none|null|no (?:[a-z]+ ){0,3}(?:results?|found|matches)(?: [a-z ]*)?|not found|nothing found|\{'\w+': (?:\[\]|none)\})\.?$").expect("the pattern is valid")
+        Regex::new(r"(?i-u)^(?:|none|null|no (?:[a-z]+ ){0,3}(?:results?|found|matches)(?: [a-z ]*)?|not found|nothing found)\.?$").expect("the pattern is valid")
     });
     let text = text.trim();
     let json = Some(text)
         .filter(|text| text.len() <= SHORT_RESULT && text.starts_with(['{', '[', '"']))
-        .and_then(|text| serde_json::from_str(text).ok());
+        .and_then(|text| {
+            // Python's `str` of a dict will do, as long as its strings have no quotes in them.
+            let from_python = || {
+                text.replace('\'', "\"")
+                    .replace("None", "null")
+                    .replace("True", "true")
+                    .replace("False", "false")
+            };
+            serde_json::from_str(text)
+                .or_else(|_| serde_json::from_str(&from_python()))
+                .ok()
+        });
     match json {
         Some(json) => of_json(&json),
         None if ERROR.is_match(text) => ResultShape::Error,

@@ -1,12 +1,12 @@
 //! Prompt caches: their hit rate, what breaks the shared prefix, and what mending that would save.
 
 use std::collections::HashSet;
-use tellwhy_model::TraceId;
-use tellwhy_templates::{Cut, Templates};
+use tellwhy_model::{Block, Span, TraceId};
+use tellwhy_templates::Cut;
 
 use serde::Deserialize;
 use tellwhy_api::{CacheGroup, CacheReport, PrefixBreaker};
-use tellwhy_billing::{Breaker, CacheStudy, Prompted};
+use tellwhy_billing::{CacheStudy, Prompted};
 use tellwhy_model::{Condition, Dimension, Money, Source, SpanKind, Trace};
 
 use super::Reader;
@@ -20,19 +20,18 @@ const RECUT_TRACES: usize = 500;
 const STUDIED_GROUPS: usize = 50;
 const EXCERPT_BYTES: usize = 40;
 
-struct Studied<'a> {
+struct Studied {
     stored: Vec<Trace>,
     /// The latest again, with each slot as a block. It is empty if no template is needed.
     recut: Vec<Trace>,
-    templates: &'a Templates,
 }
 
-impl Studied<'_> {
-    /// The place of the stored block in which a block of the study lies.
-    fn stored_place(&self, (id, block): (TraceId, &tellwhy_model::Block)) -> Option<usize> {
+impl Studied {
+    /// The stored block in which a recut one lies, with its place.
+    fn stored_block(&self, (id, block): (TraceId, &Block)) -> Option<(usize, &Block)> {
         let [recut, stored] =
             [&self.recut, &self.stored].map(|traces| traces.iter().find(|trace| trace.id == id));
-        let place_in = |span: &tellwhy_model::Span| {
+        let place_in = |span: &Span| {
             span.input
                 .iter()
                 .position(|other| std::ptr::eq(other, block))
@@ -46,11 +45,17 @@ impl Studied<'_> {
             .iter()
             .map(|block| block.length)
             .sum();
-        let mut ends = stored?.spans.get(span)?.input.iter().scan(0, |end, block| {
-            *end += block.length;
-            Some(*end)
-        });
-        ends.position(|end| end > offset)
+        let mut end = 0;
+        stored?
+            .spans
+            .get(span)?
+            .input
+            .iter()
+            .enumerate()
+            .find(|(_, block)| {
+                end += block.length;
+                end > offset
+            })
     }
 }
 
@@ -77,19 +82,13 @@ impl Reader {
         let stored = context.latest_traces(&traces, SAMPLE_TRACES).await?;
         let snapshot = self.snapshot().await?;
         let latest = context.seqs(&format!("SELECT seq FROM {traces} WHERE model_calls > 0 ORDER BY start_time DESC, trace_id LIMIT {RECUT_TRACES}")).await?;
-        let (templates, readable) = self.templates_near(&snapshot, latest).await?;
+        let near = self.templates_near(&snapshot, latest).await?;
         let recut = self
-            .recut_each(
-                &snapshot,
-                (templates.clone(), readable),
-                Cut::Slots,
-                |_, (trace, _)| Some(trace),
-            )
+            .recut_each(&snapshot, near, Cut::Slots, |_, (trace, _)| Some(trace))
             .await?;
         let sample = Studied {
             recut: recut.into_values().collect(),
             stored,
-            templates: &templates,
         };
         for group in groups.iter_mut().take(STUDIED_GROUPS) {
             self.study(group, &sample).await?;
@@ -102,25 +101,31 @@ impl Reader {
         })
     }
 
-    async fn study(&self, group: &mut CacheGroup, sample: &Studied<'_>) -> Result<()> {
+    async fn study(&self, group: &mut CacheGroup, sample: &Studied) -> Result<()> {
         let [recut, stored] = [&sample.recut, &sample.stored].map(|traces| {
             traces
                 .iter()
                 .flat_map(|trace| calls_of(group, trace))
                 .collect::<Vec<_>>()
         });
-        let templates = Some(sample.templates).filter(|_| recut.len() > 1);
-        let study = CacheStudy::of(if templates.is_some() { recut } else { stored });
+        let study = CacheStudy::of(if recut.len() > 1 { recut } else { stored });
         let mut mended = None;
         if let Some(breaker) = study.breaker() {
-            let (steady_share, excerpts) = self.compare_examples(&breaker, templates).await?;
+            let stored = breaker.examples.map(|example| {
+                (
+                    example.0,
+                    sample
+                        .stored_block(example)
+                        .unwrap_or((breaker.at, example.1)),
+                )
+            });
+            let (steady_share, excerpts) = self
+                .compare_examples(stored.map(|(id, (_, block))| (id, block)))
+                .await?;
             let stranded_tokens = study.stranded_tokens(&breaker, steady_share);
             mended = Some((breaker.at, steady_share));
             group.breaker = (stranded_tokens > 0).then(|| PrefixBreaker {
-                position: sample
-                    .stored_place(breaker.examples[1])
-                    .unwrap_or(breaker.at)
-                    + 1,
+                position: stored[1].1.0 + 1,
                 source: breaker.examples[1].1.source,
                 share_of_calls: breaker.calls as f64 / (study.calls() - 1) as f64,
                 stranded_tokens,
@@ -144,49 +149,21 @@ impl Reader {
     /// How much of the block's text is the same in both examples, and where they differ. With no text, none is.
     async fn compare_examples(
         &self,
-        breaker: &Breaker<'_>,
-        templates: Option<&Templates>,
+        examples: [(TraceId, &Block); 2],
     ) -> Result<(f64, Vec<String>)> {
-        let mut leads = Vec::new();
         let mut texts = Vec::new();
-        for (id, block) in breaker
-            .examples
-            .iter()
+        for (id, block) in examples
+            .into_iter()
             .filter(|(_, block)| !block.kind.is_media())
         {
-            let Some(stored) = self.example(*id).await? else {
+            let Some(stored) = self.example(id).await? else {
                 continue;
             };
-            let stored = self.recut(
-                stored,
-                templates.unwrap_or(&Templates::default()),
-                Cut::Slots,
-            );
-            let blocks: Vec<_> = stored
-                .trace
-                .spans
-                .iter()
-                .filter(|span| span.kind == SpanKind::Llm)
-                .flat_map(|span| &span.input)
-                .collect();
-            let Some(place) = blocks
-                .iter()
-                .position(|other| other.text.hash == block.text.hash)
-            else {
-                continue;
-            };
-            texts.extend(stored.pieces.text(&blocks[place].text).map(str::to_owned));
-            // A slot is shown after the fixed words that lead to it.
-            let before = place
-                .checked_sub(1)
-                .map(|before| blocks[before])
-                .filter(|before| templates.is_some() && before.message == block.message);
-            let lead = before
-                .and_then(|before| stored.pieces.text(&before.text))
-                .unwrap_or_default();
-            leads.push(
-                lead[lead.ceil_char_boundary(lead.len().saturating_sub(EXCERPT_BYTES))..]
-                    .to_owned(),
+            let blocks = stored.trace.spans.iter().flat_map(|span| &span.input);
+            let mut same = blocks.filter(|other| other.text.hash == block.text.hash);
+            texts.extend(
+                same.find_map(|same| stored.pieces.text(&same.text))
+                    .map(str::to_owned),
             );
         }
         let [first, second] = &texts[..] else {
@@ -198,26 +175,22 @@ impl Reader {
             .filter(|word| words.contains(word))
             .map(|word| word.len() + 1)
             .sum();
-        let is_authored = matches!(
-            breaker.examples[1].1.source,
-            Source::System | Source::ToolSchema
-        );
+        let is_authored = matches!(examples[1].1.source, Source::System | Source::ToolSchema);
         let parting = first
             .bytes()
             .zip(second.bytes())
             .take_while(|(a, b)| a == b)
             .count();
-        let excerpt = |(text, lead): (&String, String)| {
+        let excerpt = |text: &String| {
             let start = parting.saturating_sub(EXCERPT_BYTES);
             let end = (parting + EXCERPT_BYTES).min(text.len());
-            (if start == 0 { lead } else { String::new() })
-                + &text[text.floor_char_boundary(start)..text.ceil_char_boundary(end)]
+            text[text.floor_char_boundary(start)..text.ceil_char_boundary(end)].to_owned()
         };
         let steady_share = Some(steady as f64 / (second.len() + 1) as f64)
             .filter(|share| is_authored && *share > 0.8);
         Ok((
             steady_share.unwrap_or(0.0),
-            texts.iter().zip(leads).map(excerpt).collect(),
+            texts.iter().map(excerpt).collect(),
         ))
     }
 }

@@ -106,9 +106,10 @@ impl Reader {
         let (sites, sampled_traces) = self
             .visit_prompts(&snapshot, wanted, Default::default(), visit)
             .await?;
-        let mut templates: Vec<_> =
-            tokio::task::spawn_blocking(|| sites.into_iter().flat_map(templates_of).collect())
-                .await?;
+        let mut templates: Vec<_> = tokio::task::spawn_blocking(|| {
+            joined(sites).into_iter().flat_map(templates_of).collect()
+        })
+        .await?;
         templates.sort_by_key(|template| {
             Reverse(
                 template
@@ -232,6 +233,34 @@ fn add(sites: &mut Sites, trace: &Trace, calls: Vec<Rendered>, weight: f64) {
             add(span, Name::Declared(id.clone()), None, Default::default());
         }
     }
+}
+
+/// A call that only some traces make moves the others' places. Each text goes to the earliest place that it has.
+fn joined(sites: Sites) -> Sites {
+    let mut homes = HashMap::new();
+    let mut joined = Sites::new();
+    for ((service, name), versions) in sites.into_iter().rev() {
+        for (key, Version { texts, uses }) in versions {
+            let home = match &name {
+                Name::Inferred(feature, _) => homes
+                    .entry((service.clone(), feature.clone(), key.1))
+                    .or_insert(name.clone())
+                    .clone(),
+                Name::Declared(_) => name.clone(),
+            };
+            joined
+                .entry((service.clone(), home))
+                .or_default()
+                .entry(key)
+                .or_insert(Version {
+                    texts,
+                    uses: Vec::new(),
+                })
+                .uses
+                .extend(uses);
+        }
+    }
+    joined
 }
 
 fn text_of(version: &TemplateVersion) -> String {

@@ -171,15 +171,24 @@ impl Reader {
     /// What each user asked, where a template put more around it.
     async fn questions(&self, snapshot: &Snapshot, seqs: Vec<Seq>) -> Result<HashMap<Seq, String>> {
         let near = self.templates_near(snapshot, seqs).await?;
-        self.recut_each(snapshot, near, Cut::Sections, |stored, (trace, pieces)| {
-            let block = trace.question().filter(|block| {
-                Some(block.text.hash) != stored.question().map(|block| block.text.hash)
-            })?;
-            let text = pieces.text(&block.text)?;
+        self.recut_each(snapshot, near, Cut::Sections, |_, (trace, pieces)| {
+            let last = trace.question()?;
+            let input = &trace
+                .spans
+                .iter()
+                .find(|span| span.input.iter().any(|block| std::ptr::eq(block, last)))?
+                .input;
+            let paragraphs = input.iter().filter(|block| {
+                (block.message, block.source, block.kind) == (last.message, last.source, last.kind)
+            });
+            let text = paragraphs
+                .filter_map(|block| pieces.text(&block.text))
+                .collect::<Vec<_>>()
+                .join("\n\n");
             Some(if text.len() > QUESTION_BYTES {
                 format!("{}…", &text[..text.floor_char_boundary(QUESTION_BYTES)])
             } else {
-                text.to_owned()
+                text
             })
         })
         .await

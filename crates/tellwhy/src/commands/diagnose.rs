@@ -79,12 +79,12 @@ pub(super) fn write(page: &mut Page, diagnosis: &Diagnosis, is_full: bool) {
     {
         page.line(PLAIN, spending(split));
     }
-    for answer in diagnosis
+    for (hash, answer) in diagnosis
         .behaviour
         .iter()
-        .filter_map(|shift| shift.example.as_ref()?.answer.as_ref())
+        .filter_map(|shift| Some((&shift.value, shift.example.as_ref()?.answer.as_ref()?)))
     {
-        page.put(DIM, "A common answer now: ")
+        page.put(DIM, format_args!("Answer {hash:.8}: "))
             .line(PLAIN, brief(answer, TEXT_SHOWN));
     }
     if let Some(pair) = &diagnosis.typical_answers {
@@ -186,11 +186,17 @@ fn write_answers(page: &mut Page, pair: &AnswerPair) {
         ShownAnswer {
             trace_id,
             scores,
+            question,
             answer,
-            ..
         },
     ) in [("before", &pair.baseline), ("after", &pair.candidate)]
     {
+        if let Some(question) = question.as_ref().filter(|_| asked.is_none()) {
+            page.line(
+                DIM,
+                format_args!("   {:7}{}", "asked", brief(question, 100)),
+            );
+        }
         let facts = scores
             .iter()
             .map(|(name, value)| format!("{name} {value:.2}"))

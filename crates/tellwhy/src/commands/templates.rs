@@ -107,10 +107,15 @@ fn version(page: &mut Page, version: &TemplateVersion, is_full: bool) {
     facts.extend((!version.releases.is_empty()).then(|| brief(&version.releases.join(" "), 60)));
     facts.extend(version.scores.iter().map(|score| {
         format!(
-            "{} {:.2} ({} scored)",
+            "{} {:.2} (of {} {})",
             score.name,
             score.mean,
-            count(score.traces)
+            count(score.traces),
+            if version.sampled_traces < version.traces {
+                "sampled"
+            } else {
+                "scored"
+            }
         )
     }));
     facts.extend(

@@ -132,7 +132,7 @@ fn a_new_index_that_finds_the_same_is_not_named_first() {
         request.more = json!({ "retriever_version_id": "b" });
         request.score -= 0.2;
     };
-    assert_first_cause(change, "template", "retriever version a → b");
+    assert_first_cause(change, "template", "template version 1 → 2");
 }
 
 #[test]

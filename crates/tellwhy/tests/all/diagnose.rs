@@ -71,7 +71,8 @@ fn the_cause_is_told_from_harmless_changes_and_its_fix_is_measured() {
             "--candidate",
             "release=v14",
         ]),
-        json!({ "verdict": "unchanged", "causes": [] }),
+        // With 150 traces a side, a loss of 0.02 cannot be ruled out.
+        json!({ "verdict": "insufficient_data", "causes": [] }),
     );
 }
 
@@ -147,7 +148,7 @@ fn changes_on_the_same_traces_are_called_inseparable() {
     let found = diagnosed(
         &among_harmless(Rollout::harmful(Change::Model, 1.0, 0.2)),
         "regressed",
-        &["model"],
+        &["model", "template", "other"],
     );
     assert_eq!(
         found["causes"][0]["inseparable"][0]["summary"],
@@ -198,7 +199,7 @@ fn a_change_in_cost_is_split_into_its_reasons() {
 fn harder_questions_and_another_rubric_are_no_regression() {
     diagnosed(
         &among_harmless(Rollout::harmless(Change::TrafficMix, 0.7)),
-        "unchanged",
+        "insufficient_data",
         &["traffic_mix"],
     );
     diagnosed(

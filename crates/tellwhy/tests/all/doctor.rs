@@ -45,13 +45,13 @@ fn each_service_gets_its_level_and_what_to_add() {
             "model calls",
             "prompt hashes",
             "scores",
-            "template version",
+            "user",
             "model calls"
         ])
     );
     assert_says(
         &tellwhy.ok(&["doctor"]),
-        "add `truncation_plan` on `context.assemble`, for seeing where context was cut",
+        "add `gen_ai.input.messages`, or `assembled_prompt_hash`, for diffs",
     );
 }
 

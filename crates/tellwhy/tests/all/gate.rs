@@ -33,7 +33,7 @@ fn it_blocks_a_regression_beyond_its_tolerances_while_latency_is_flat() {
     );
     assert_says(
         &reply["summary"].to_string(),
-        "Latency, cost and the error rate are unchanged",
+        "No change shows in latency to within",
     );
     assert_eq!(
         gate(&tellwhy, "\u{feff}[scores]\r\nfaithfulness = 0.3\r\n").0,

@@ -74,6 +74,7 @@ fn an_agent_follows_a_regression_to_its_traces() {
             json!({ "baseline": ["release=v12"], "candidate": ["release=v13"], "where": null }),
             "idx-42",
         ),
+        ("templates", json!({}), "[-brief-]{+concise+}"),
         (
             "bill",
             json!({ "by": ["release", "feature"], "where": [], "success": ["outcome=true"] }),

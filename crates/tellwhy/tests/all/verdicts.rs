@@ -182,7 +182,7 @@ fn releases_are_compared_within_one_environment() {
         [
             within("production", regression()),
             within("staging", release(300, "v2", "faithfulness", 0.85)),
-            within("staging", release(400, "v3", "faithfulness", 0.85)),
+            within("staging", release(400, "v3", "faithfulness", 0.86)),
             release(500, "v3", "faithfulness", 0.85),
             release(600, "v4", "faithfulness", 0.85),
         ]

@@ -23,7 +23,9 @@ fn names_plans_and_a_new_day_are_no_edit() {
         ["Sunday, March 1, 2026", "Monday, March 2, 2026"],
         ["Sunday", "Monday"],
         ["31. März 2026", "1. April 2026"],
-        ["03/01/2026", "03/02/2026"],
+        ["03/01/26", "03/02/26"],
+        ["Sun Mar  1 23:59:01 2026", "Mon Mar  2 00:00:07 2026"],
+        ["03:10", "05:10"],
     ] {
         let examples = releases(|number, is_new| {
             [
@@ -52,6 +54,11 @@ fn an_edit_on_all_or_part_of_a_release_gives_a_second_version() {
                 ["You help {name}. Use 100 words.", USER],
                 ["You help {name}. Use 50 words.", USER],
                 "Use 50 words.",
+            ),
+            (
+                ["You help {name} until 2027-01-31.", USER],
+                ["You help {name} until 2025-01-31.", USER],
+                "You help {value} until 2025-01-31.",
             ),
             (
                 ["You help {name} kindly.", USER],
@@ -120,6 +127,64 @@ fn a_new_document_or_a_new_question_is_no_edit() {
         "{:#?}",
         instructions(&examples)
     );
+}
+
+#[test]
+fn what_many_users_begin_to_say_is_no_edit() {
+    let examples = releases(|number, is_new| {
+        [
+            "Be kind.".into(),
+            USER.replace(
+                "{question}",
+                if is_new && number % 2 == 0 {
+                    "The app is down. {question}"
+                } else {
+                    "{question}"
+                },
+            ),
+        ]
+    });
+    assert_eq!(instructions(&examples).len(), 1);
+}
+
+#[test]
+fn fewer_documents_or_examples_are_no_edit() {
+    for (item, format) in [
+        (
+            "file_path: {name}.md\n\n{N}\n\n",
+            "Context is below.\n---\nITEMS---\nQuery: {question}\nAnswer:",
+        ),
+        (
+            "Ticket: {N}\nLabel: {name}\n",
+            "Label the ticket.\nITEMSTicket: {question}\nLabel:",
+        ),
+    ] {
+        let items = |count: usize| {
+            (0..count)
+                .map(|place| item.replace("{N}", &format!("{{{place}}}")))
+                .collect::<String>()
+        };
+        let examples = releases(|_, is_new| {
+            [
+                String::new(),
+                format.replace("ITEMS", &items(if is_new { 1 } else { 3 })),
+            ]
+        });
+        let templates = learn(&examples);
+        for number in [0, 101] {
+            assert_eq!(
+                examples[number].texts(&templates, Source::User),
+                [QUESTIONS[number % 5]],
+                "{format}"
+            );
+        }
+        assert_eq!(
+            instructions(&examples).len(),
+            1,
+            "{format}: {:#?}",
+            instructions(&examples)
+        );
+    }
 }
 
 #[test]
