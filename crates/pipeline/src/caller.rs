@@ -47,6 +47,6 @@ impl Pipeline {
             action: action.to_owned(),
             detail: detail.to_string(),
         };
-        Ok(self.catalog.add_audit_entry(caller.project, &entry).await?)
+        self.catalog.add_audit_entry(caller.project, &entry).await
     }
 }

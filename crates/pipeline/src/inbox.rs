@@ -153,7 +153,7 @@ pub(crate) async fn refresh(pipeline: &Pipeline) -> Result<()> {
 
 pub async fn backlog(pipeline: &Pipeline) -> Result<Backlog> {
     if pipeline.catalog.is_shared() {
-        return Ok(pipeline.catalog.backlog().await?);
+        return pipeline.catalog.backlog().await;
     }
     let unread = pipeline.inbox.unread.lock();
     let lag = unread
@@ -235,7 +235,7 @@ async fn write(pipeline: &Pipeline, writer: &mut Writer, entries: &[Vec<u8>]) ->
         };
         if let Err(error) = written.await {
             pipeline.files.discard([name]).await;
-            return Err(error.into());
+            return Err(error);
         }
         if !pipeline.catalog.is_shared() {
             pipeline.inbox.queue(name, bytes);
@@ -279,12 +279,12 @@ pub async fn retire_keys(pipeline: &Pipeline, age: Duration) -> Result<()> {
                 .and_then(|made| made.parse().ok())
                 .is_none_or(|made: i64| made <= made_by)
     };
-    Ok(pipeline
+    pipeline
         .keys
         .destroy(Purpose::Inbox, |id, name| {
             is_old(name) && !needed.contains(&id)
         })
-        .await?)
+        .await
 }
 
 /// A file that cannot be read is set aside and gives nothing. A power cut leaves one only before it

@@ -292,10 +292,10 @@ async fn take_back(
             && superseded.binary_search(seq).is_err()
     });
     settler::rejoin(pipeline, project, &only(segment), &outdated).await?;
-    Ok(pipeline
+    pipeline
         .catalog
         .take_back(project, segment, &outdated)
-        .await?)
+        .await
 }
 
 async fn give_up(pipeline: &Pipeline, project: ProjectId, segment: &SegmentInfo) -> Result<()> {
@@ -306,7 +306,7 @@ async fn give_up(pipeline: &Pipeline, project: ProjectId, segment: &SegmentInfo)
         .superseded_in(segment)
         .to_vec();
     let forgotten = pipeline.catalog.indexed_in(project, segment).await?;
-    Ok(pipeline
+    pipeline
         .catalog
         .replace_segments(
             project,
@@ -317,5 +317,5 @@ async fn give_up(pipeline: &Pipeline, project: ProjectId, segment: &SegmentInfo)
             None,
             &forgotten,
         )
-        .await?)
+        .await
 }

@@ -73,10 +73,9 @@ fn joins(character: char) -> bool {
 fn word_length(text: &str) -> usize {
     let mut characters = text.char_indices().peekable();
     while let Some((at, character)) = characters.next() {
-        let is_inside = || "-.@/'’".contains(character);
-        if !joins(character)
-            && !(is_inside() && characters.peek().is_some_and(|(_, next)| joins(*next)))
-        {
+        let is_inside =
+            "-.@/'’".contains(character) && characters.peek().is_some_and(|(_, next)| joins(*next));
+        if !joins(character) && !is_inside {
             return at;
         }
     }

@@ -98,7 +98,7 @@ impl PlainApp {
             rng.usize(..self.moods.len())
         };
         let topic = rng.usize(..TOPICS.len());
-        let needs_tool = topic % 2 == 0;
+        let needs_tool = topic.is_multiple_of(2);
         let rollouts: Vec<_> = rollouts
             .iter()
             .filter(|rollout| rng.f64() < rollout.share)

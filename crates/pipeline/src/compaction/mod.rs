@@ -170,10 +170,10 @@ pub async fn rewrite(
         } else {
             None
         };
-        Ok(pipeline
+        pipeline
             .catalog
             .replace_segments(project, &inputs, merged, &row_filter.forgotten)
-            .await?)
+            .await
     };
     tokio::task::spawn_blocking(move || runtime.block_on(work)).await?
 }

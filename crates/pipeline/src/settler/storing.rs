@@ -130,8 +130,8 @@ pub(super) async fn store_with(
         pipeline.now(),
     )
     .await?;
-    Ok(pipeline
+    pipeline
         .catalog
         .add_segment(project, &segment, &index, &superseded)
-        .await?)
+        .await
 }

@@ -41,7 +41,7 @@ pub async fn write(
     };
     if let Err(error) = written.await {
         files.discard(segment.files()).await;
-        return Err(error.into());
+        return Err(error);
     }
     Ok(segment)
 }
@@ -213,5 +213,5 @@ fn encode_text(mut text: Vec<Text>) -> Result<Vec<u8>> {
         }
         section.finish()?;
     }
-    Ok(pack.finish()?)
+    pack.finish()
 }

@@ -33,7 +33,7 @@ fn kill_9_loses_nothing_that_was_acknowledged() {
             };
             assert_eq!(reply.status, 200);
             sender.send(trace).unwrap();
-            if trace % 20 == 0 {
+            if trace.is_multiple_of(20) {
                 _ = server.try_call("POST", "/api/v1/flush", &[], []);
             }
         };

@@ -83,6 +83,35 @@ fn write(folder: &Path) {
     .unwrap();
 }
 
+/// The third trace waits in the inbox, so today's code gives it its signals.
+fn drop_new_signals(contents: &mut Json, is_third: bool) {
+    let is_third = |item: &Json| is_third || item["trace_id"] == trace_id(3);
+    let within = is_third(contents);
+    match contents {
+        Json::Array(items) => {
+            items.retain(|item| !is_third(item) || item["source"] != "signal");
+            items
+                .iter_mut()
+                .for_each(|item| drop_new_signals(item, within));
+        }
+        Json::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| drop_new_signals(field, within)),
+        _ => {}
+    }
+}
+
+#[track_caller]
+fn assert_whole(tellwhy: &Tellwhy, expected: &Json) {
+    let mut both = [
+        expected.clone(),
+        contents(tellwhy, expected["key"].as_str().unwrap()),
+    ];
+    both.iter_mut()
+        .for_each(|contents| drop_new_signals(contents, false));
+    assert_within(&both[0], &both[1], "");
+}
+
 /// A later release may add fields.
 fn assert_within(old: &Json, new: &Json, path: &str) {
     match (old, new) {
@@ -122,11 +151,7 @@ fn every_format_opens_whole() {
         // Once as it is, and once after every segment has been rewritten.
         for step in [&["verify"][..], &["rotate-key", "--reseal"]] {
             tellwhy.ok(step);
-            assert_within(
-                &expected,
-                &contents(&tellwhy, expected["key"].as_str().unwrap()),
-                "",
-            );
+            assert_whole(&tellwhy, &expected);
         }
         tellwhy.import([chat(1, 3, 100, 10)]);
         assert_says(&tellwhy.ok(&["trace", &trace_id(1)]), "refund");
@@ -157,9 +182,5 @@ fn an_upgrade_that_is_killed_goes_on() {
         }
     }
     tellwhy.ok(&["verify"]);
-    assert_within(
-        &expected,
-        &contents(&tellwhy, expected["key"].as_str().unwrap()),
-        "",
-    );
+    assert_whole(&tellwhy, &expected);
 }

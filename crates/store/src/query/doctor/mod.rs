@@ -64,9 +64,8 @@ impl Reader {
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
             let logs_only: Vec<ServiceGrade> = whole
-                .rows(&format!(
-                    "SELECT service, count(*) AS traces FROM parts WHERE span_count = 0 AND is_closed IS NULL AND session_id IS NULL AND seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1 "
-                ))
+                .rows("SELECT service, count(*) AS traces FROM parts WHERE span_count = 0 AND is_closed IS NULL AND session_id IS NULL \
+                     AND seq NOT IN (SELECT seq FROM scores) GROUP BY 1 ORDER BY 1")
                 .await?;
             let others: Vec<_> = logs_only
                 .into_iter()
