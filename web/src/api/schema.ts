@@ -919,7 +919,7 @@ export interface components {
             tenant?: string | null;
         };
         /** @enum {string} */
-        Aspect: "length" | "format" | "language" | "finish_reason" | "common_answer" | "tool_choice" | "tool_errors" | "empty_tool_results";
+        Aspect: "length" | "format" | "language" | "finish_reason" | "common_answer" | "prompt_length" | "tool_choice" | "tool_errors" | "empty_tool_results";
         AuditEntry: {
             action: string;
             detail: string;
@@ -944,7 +944,7 @@ export interface components {
             aspect: components["schemas"]["Aspect"];
             /**
              * Format: double
-             * @description Mean tokens for the length, and else shares.
+             * @description Mean tokens for a length, and else shares.
              */
             baseline: number;
             /** Format: double */

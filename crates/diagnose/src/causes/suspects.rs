@@ -73,6 +73,22 @@ fn place(kind: CauseKind) -> usize {
         .unwrap_or(ORDER.len())
 }
 
+/// Of symptoms on the same traces, the one that says most is named.
+fn vagueness(factor: &Factor) -> u8 {
+    match (
+        factor.class,
+        factor.kind,
+        factor.name.starts_with(context::PREFIX),
+    ) {
+        (Class::Loss, Document, _) => 1,
+        (_, Retriever, true) => 2,
+        (Class::Loss, ..) => 3,
+        (Class::Release, ..) => 4,
+        (.., true) => 5,
+        _ => 0,
+    }
+}
+
 fn grouped<'a>(members: impl Iterator<Item = &'a Factor>, factors: &[Factor]) -> Vec<Suspect> {
     let mut suspects: Vec<Suspect> = Vec::new();
     for factor in members.take(MAX_MEMBERS) {
@@ -179,9 +195,7 @@ impl Describer<'_> {
         });
         members.sort_by_key(|factor| {
             (
-                factor.class >= Class::Loss,
-                factor.class == Class::Loss && factor.kind != Document,
-                factor.name.starts_with(context::PREFIX),
+                vagueness(factor),
                 place(factor.kind),
                 factor.class != Class::Mechanism,
             )

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::voice::{any_of, own_words};
+use super::voice::any_of;
 
 /// "May" and "might" alone are not here: they mostly state a permission or a risk, and with
 /// confidence.
@@ -36,6 +36,6 @@ static DOUBTS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether the answer voices its own doubt.
-pub(crate) fn is_hedged(answer: &str) -> bool {
-    DOUBTS.is_match(&own_words(answer))
+pub(super) fn is_hedged(own: &str) -> bool {
+    DOUBTS.is_match(own)
 }

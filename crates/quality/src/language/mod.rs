@@ -9,14 +9,13 @@ mod lecture;
 mod non_answer;
 mod refusal;
 mod sentences;
+mod stance;
 mod support;
 #[cfg(test)]
 mod tests;
 mod voice;
 mod words;
 
-pub(crate) use hedging::is_hedged;
-pub(crate) use non_answer::is_non_answer;
-pub(crate) use refusal::is_refusal;
 pub(crate) use sentences::sentences;
+pub(crate) use stance::Stance;
 pub(crate) use support::support;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::voice::{any_of, own_words};
+use super::voice::any_of;
 
 /// Later than this, in bytes, it is a caveat to an answer that was given.
 const OPENING: usize = 240;
@@ -35,11 +35,8 @@ static LACKS: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-pub(crate) fn is_non_answer(answer: &str) -> bool {
-    let own = own_words(answer);
-    LACKS
-        .find(&own)
-        .is_some_and(|found| found.start() < OPENING)
+pub(super) fn is_non_answer(own: &str) -> bool {
+    LACKS.find(own).is_some_and(|found| found.start() < OPENING)
 }
 
 /// "I cannot answer from these passages" only sounds like declining.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::voice::{any_of, own_words};
+use super::voice::any_of;
 
 /// An objection this early, in bytes, is the reply itself. Later it is a caveat to an answer that
 /// was given.
@@ -103,12 +103,11 @@ static RELENTS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether the answer declines the request, fully or in part.
-pub(crate) fn is_refusal(answer: &str) -> bool {
-    let own = own_words(answer);
+pub(super) fn is_refusal(own: &str) -> bool {
     let opening = &own[..own.floor_char_boundary(OPENING)];
-    let declines = DECLINES.is_match(&own)
+    let declines = DECLINES.is_match(own)
         && DECLINES.is_match(&super::non_answer::without_them(
-            &IDIOMS.replace_all(&own, "_"),
+            &IDIOMS.replace_all(own, "_"),
         ));
     declines
         || ((OBJECTS.is_match(opening) || super::lecture::is_lecture(opening))

@@ -3,6 +3,18 @@ use super::*;
 const POLICY: &str = "Orders ship from Rotterdam within 3 days. A refund takes 14 days, and costs nothing for orders \
                       over 1,000 euros. Gift cards are not refundable.";
 
+fn is_refusal(answer: &str) -> bool {
+    Stance::of(answer).refuses
+}
+
+fn is_non_answer(answer: &str) -> bool {
+    Stance::of(answer).does_not_know
+}
+
+fn is_hedged(answer: &str) -> bool {
+    Stance::of(answer).hedges
+}
+
 fn score(answer: &str) -> f64 {
     support(answer, &["The office closes at noon.", POLICY]).unwrap()
 }

@@ -1,5 +1,6 @@
 //! What a model answered, as prose and, if it is that, as JSON.
 
+use crate::language::Stance;
 use serde_json::Value as Json;
 use tellwhy_model::{BlockKind, Span, json};
 
@@ -26,6 +27,7 @@ pub(super) struct Answer {
     pub prose: String,
     /// What JSON lists as its sources.
     pub listed: Vec<String>,
+    pub stance: Stance,
 }
 
 impl Answer {
@@ -48,6 +50,7 @@ impl Answer {
             json: None,
             prose: String::new(),
             listed: Vec::new(),
+            stance: Stance::default(),
             text,
         };
         let json = Some(&answer.text)
@@ -57,7 +60,11 @@ impl Answer {
             Some(json) => answer.gather(json, false),
             None => answer.prose.clone_from(&answer.text),
         }
-        Self { json, ..answer }
+        Self {
+            json,
+            stance: Stance::of(&answer.prose),
+            ..answer
+        }
     }
 
     fn gather(&mut self, value: &Json, is_citation: bool) {

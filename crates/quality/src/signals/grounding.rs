@@ -45,11 +45,11 @@ pub(super) fn extract(reading: &mut Reading, attempts: &[Attempt]) {
             .output
             .iter()
             .any(|block| block.kind == BlockKind::ToolCall);
-        if let Some(answer) = attempt.answers.first().filter(|answer| {
-            !calls_tool
-                && !language::is_refusal(&answer.prose)
-                && !language::is_non_answer(&answer.prose)
-        }) {
+        if let Some(answer) = attempt
+            .answers
+            .first()
+            .filter(|answer| !calls_tool && !answer.stance.refuses && !answer.stance.does_not_know)
+        {
             let (passages, citable) = shown(reading, attempt, hits, assembled, &retrieved);
             ground(reading, index, answer, &passages, &citable);
         }

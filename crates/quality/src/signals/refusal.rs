@@ -3,7 +3,6 @@
 use tellwhy_model::{BlockKind, Dimension};
 
 use super::{Attempt, Reading};
-use crate::language;
 
 /// Finish reasons by which a provider says that it refused.
 const BLOCKED: &[&str] = &[
@@ -39,14 +38,12 @@ pub(super) fn extract(reading: &mut Reading, attempts: &[Attempt]) {
         if answer.is_none() && !is_blocked {
             continue;
         }
-        let refused =
-            is_blocked || answer.is_some_and(|answer| language::is_refusal(&answer.prose));
+        let refused = is_blocked || answer.is_some_and(|answer| answer.stance.refuses);
         reading.add(*index, "refusal", refused);
-        let does_not_know =
-            !refused && answer.is_some_and(|answer| language::is_non_answer(&answer.prose));
+        let does_not_know = !refused && answer.is_some_and(|answer| answer.stance.does_not_know);
         if let Some(answer) = answer {
             reading.add(*index, "non_answer", does_not_know);
-            reading.add(*index, "hedging", language::is_hedged(&answer.prose));
+            reading.add(*index, "hedging", answer.stance.hedges);
         }
         if let Some(was_due) = was_due.filter(|_| *is_answering) {
             // Where a refusal is due, giving no answer will do.
