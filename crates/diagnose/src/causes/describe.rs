@@ -1,23 +1,21 @@
 //! From the factors that were found for one metric to causes that a person can act on.
 
+use super::equals::as_equals;
 use super::evidence::Split;
 use super::search::{Explanation, Found};
 use super::suspects::{Suspect, Suspects};
-use super::{Cause, Changed, Inquiry, MIN_SHARE, advice, phrase};
+use super::{Cause, Changed, Inquiry, MIN_SHARE, advice};
 use crate::CostSplit;
-use crate::behaviour::Aspect;
 use crate::factors::{CauseKind, Class, Factor};
 use crate::matching::ChangedHits;
 use crate::metrics::Family;
 use crate::movement::{Status, Tested};
-use crate::statistics::Series;
 use crate::time::MovedStage;
 use crate::unit::{capitalised, listed, percent};
 
 const MAX_NAMED: usize = 3;
 /// This many documents that went wrong together are the retriever's doing.
 const MANY_DOCUMENTS: usize = 3;
-const UNRECORDED: &str = "something that the traces do not record, such as the application's code, its data, or the model behind the provider's name";
 
 pub(super) struct Describer<'a> {
     pub inquiry: &'a Inquiry<'a>,
@@ -242,42 +240,6 @@ impl Describer<'_> {
         }
     }
 
-    fn unrecorded(&self, is_alone: bool) -> Cause {
-        let metric = self.tested.metric;
-        let has_other_prompts = self
-            .inquiry
-            .shifts
-            .iter()
-            .find(|shift| shift.aspect == Aspect::PromptLength);
-        if let Some(shift) = has_other_prompts.filter(|_| is_alone) {
-            let what = format!(
-                "the prompts have {} tokens, though their instructions are the same",
-                if shift.candidate < shift.baseline {
-                    "fewer"
-                } else {
-                    "more"
-                }
-            );
-            return Cause::new(CauseKind::Other, what, metric, Vec::new());
-        }
-        let has_other_answers = metric.family != Family::Latency && self.inquiry.has_other_answers;
-        let mut cause = match (is_alone, has_other_answers) {
-            (true, true) => Cause::new(CauseKind::Provider, "the requests are alike and the answers are not, so the provider may have changed the model".into(), metric, Vec::new()),
-            (true, false) => Cause::new(CauseKind::Other, "nothing that the traces record has changed with it".into(), metric, Vec::new()),
-            (false, _) => return Cause::new(CauseKind::Other, UNRECORDED.into(), metric, Vec::new()),
-        };
-        cause.details.push(match has_other_answers {
-            true => {
-                "A change in something that the traces do not record would look the same.".into()
-            }
-            false => format!("It may be {UNRECORDED}."),
-        });
-        cause
-            .details
-            .extend(self.stage().map(|stage| stage_sentence(&stage)));
-        cause
-    }
-
     fn cause(&self, found: &Found, suspect: &Suspect, split: &Split) -> Cause {
         let metric = self.tested.metric;
         let documents: Vec<_> = suspect
@@ -406,49 +368,6 @@ impl Describer<'_> {
             .map(|(_, changed)| changed.clone())
     }
 
-    fn traffic(&self) -> Option<Cause> {
-        let metric = self.tested.metric;
-        let questions = self.inquiry.questions;
-        // Coefficients are relative to the level that was left out, so the one to name is found by its own mean.
-        let overall = metric.series.means()[0];
-        let pull = |level: &Factor| {
-            let places = metric.series.places(&level.rows);
-            let own = Series::mean(
-                places
-                    .iter()
-                    .map(|place| &metric.series.points[*place as usize]),
-            );
-            self.tested.effect.signum() * (own - overall) * level.shift().max(0.0)
-        };
-        let risen = questions
-            .factors
-            .iter()
-            .filter(|factor| factor.class == Class::Segment && factor.z > 2.0);
-        let all = risen.chain(self.explanation.traffic.iter().map(|(level, _)| *level));
-        let (_, level) = all
-            .map(|level| (pull(level), level))
-            .filter(|(pull, _)| *pull > 0.0)
-            .max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let what = format!(
-            "{} went from {} to {} of the traffic",
-            phrase(level),
-            percent(level.shares[0]),
-            percent(level.shares[1])
-        );
-        let split = Split::new(&metric.series, |row| level.holds(row));
-        let cause = Cause::new(
-            CauseKind::TrafficMix,
-            what,
-            metric,
-            vec![Changed::of(level, questions.factors)],
-        );
-        Some(Cause {
-            details: split.contrast(metric).into_iter().collect(),
-            evidence: split.pair(self.tested.effect.signum(), questions),
-            ..cause
-        })
-    }
-
     fn with_share(&self, mut cause: Cause, share: f64) -> Cause {
         let amount = if share >= 0.995 {
             "all".into()
@@ -482,47 +401,12 @@ fn found_count(found: &[Found]) -> usize {
         .count()
 }
 
-fn stage_sentence(stage: &MovedStage) -> String {
+pub(super) fn stage_sentence(stage: &MovedStage) -> String {
     format!(
         "{}, which is {} of the change in time.",
         capitalised(&stage.words),
         stage.share
     )
-}
-
-/// No share is given to any, and the next step is the same for all.
-fn as_equals(mut causes: Vec<Cause>, is_whole_cohort: bool) -> Vec<Cause> {
-    let firsts: Vec<_> = causes
-        .iter()
-        .filter_map(|cause| cause.changes.first().cloned())
-        .collect();
-    let is_symptom = firsts
-        .iter()
-        .all(|first| first.from.is_none() && first.to.as_deref().is_none_or(str::is_empty));
-    let next = match firsts.len() {
-        1 if is_symptom => format!("{} Something unrecorded that came with the same cohort would look the same.", causes[0].next),
-        1 => "The data cannot tell this change from something unrecorded that came with the same cohort. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
-        count => format!(
-            "The data cannot tell these {count} changes apart{}. Prove which it is by undoing each on a random part of the traffic, or undo them all.",
-            if is_whole_cohort { ", nor from something unrecorded" } else { "" }
-        ),
-    };
-    for cause in &mut causes {
-        let own = cause.changes.first();
-        cause.inseparable = firsts
-            .iter()
-            .filter(|first| Some(*first) != own)
-            .cloned()
-            .collect();
-        cause.experiment = own.filter(|_| !is_symptom).map(|_| {
-            format!(
-                "To test it, on a random half of the traffic: {}",
-                cause.next
-            )
-        });
-        cause.next.clone_from(&next);
-    }
-    causes
 }
 
 fn summaries(changes: &[Changed]) -> String {

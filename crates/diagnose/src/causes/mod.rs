@@ -4,10 +4,12 @@
 mod advice;
 mod changed;
 mod describe;
+mod equals;
 mod evidence;
 mod judge;
 mod search;
 mod suspects;
+mod traffic_mix;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;

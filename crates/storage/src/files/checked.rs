@@ -58,7 +58,7 @@ impl fmt::Debug for CheckedStore {
 fn changed(file: &Path) -> Error {
     Error::Precondition {
         path: file.to_string(),
-        source: "the file has changed since it was written".into(),
+        source: "the file is damaged: it has changed since it was written".into(),
     }
 }
 
