@@ -29,9 +29,7 @@ pub use prices::{PRICE_LIST_URL, PriceError, Prices, Quote, price_file_entry};
 pub fn bill(traces: &mut [&mut Trace], prices: &Prices, earlier: &Earlier) {
     let is_paid_tool = |trace: &Trace, span: &Span| match earlier.span(trace.id, span.id) {
         Some(charge) => charge.is_some(),
-        None => prices
-            .quote_tool(span.actor.as_deref().unwrap_or(&span.name), span.start)
-            .is_some(),
+        None => prices.quote_tool(span.actor_name(), span.start).is_some(),
     };
     for span in traces.iter_mut().flat_map(|trace| &mut trace.spans) {
         span.charge = None;
@@ -135,7 +133,7 @@ fn charge(claim: &Claim, span: &Span, prices: &Prices) -> (Charge, Option<Quote>
         _ => prices.quote(call, usage, span.start),
     };
     let quote = match claim.role {
-        Role::Tool => prices.quote_tool(span.actor.as_deref().unwrap_or(&span.name), span.start),
+        Role::Tool => prices.quote_tool(span.actor_name(), span.start),
         _ => usage.and_then(quote_for),
     };
     let (cost, basis) = cost(call, usage, quote.as_ref(), claim.failed, prices);

@@ -27,8 +27,7 @@ impl Node {
         Self {
             id: span.id,
             parent: span.parent,
-            agent: (span.kind == SpanKind::Agent)
-                .then(|| span.actor.as_ref().unwrap_or(&span.name).clone()),
+            agent: (span.kind == SpanKind::Agent).then(|| span.actor_name().to_owned()),
             billable: is_billable.then_some((span.start.0, span.end.0)),
         }
     }

@@ -81,7 +81,7 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         .map(|(tested, _)| tested);
 
     let judged = verdict::judge(sample, &tested, &shifts, rules);
-    let main = verdict::main_scores(&tested, rules);
+    let main = &judged.main;
     let has_signal_moved = tested.iter().any(|tested| {
         tested.movement.is_signal
             && matches!(tested.movement.status, Status::Worse | Status::Better)
@@ -99,7 +99,7 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         Some(Doubt::UnscoredShift) => inquiry.causes(&tested, of_answers),
         _ => inquiry.causes(&tested, None),
     };
-    advise(&mut causes, &judged, main.is_empty());
+    advise(&mut causes, &judged);
 
     let fallen = tested
         .iter()
@@ -128,7 +128,7 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
     let all_traces = sample.volume.unwrap_or(compared);
     let mut sentences = summary::of_movements(
         &metrics,
-        &main,
+        main,
         judged.doubt.as_ref(),
         crate::metrics::unpriced(sample),
         rules,
@@ -175,14 +175,14 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
 }
 
 /// Where nothing got worse, the causes are of what got better or of what is in doubt, and are not to be undone.
-fn advise(causes: &mut [Cause], judged: &Judged, is_unscored: bool) {
+fn advise(causes: &mut [Cause], judged: &Judged) {
     let next = match (judged.verdict, &judged.doubtful_rise) {
         (Verdict::Regressed, _) => return,
         (Verdict::Improved, _) => "Keep it.".to_owned(),
         (_, Some(name)) => format!(
             "Say whether more {name} is better, with `higher_is_better` or `lower_is_better`, and compare again."
         ),
-        _ if is_unscored => {
+        _ if judged.main.is_empty() => {
             "Score both cohorts, as with `tellwhy judge`, before you keep it.".to_owned()
         }
         _ => "Score more traces of both cohorts, and compare again, before you keep it.".to_owned(),

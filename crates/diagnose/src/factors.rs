@@ -80,6 +80,10 @@ impl Factor {
         self.shares[1] - self.shares[0]
     }
 
+    pub(crate) fn share_among(&self, rows: &[u32]) -> f64 {
+        rows.iter().filter(|row| self.holds(**row)).count() as f64 / rows.len() as f64
+    }
+
     /// Someone changed it, and could change it back.
     pub(crate) fn is_deliberate(&self) -> bool {
         self.class == Class::Setting

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::unit::capitalised;
-use crate::verdict::Doubt;
+use crate::verdict::{self, Doubt};
 use crate::{Diagnosis, Family, Looks, Movement, Rules, Status, Verdict};
 
 /// At one look, a score blocks if it is estimated to be worse by more than the first, or may be by more than the
@@ -91,8 +91,7 @@ fn may_be_large(movement: &Movement) -> bool {
 
 fn is_open(movement: &Movement, rules: &Rules) -> bool {
     // A far tail, or a few people's scores, would take for ever to pin down. They can still fail the gate.
-    let is_thin = movement.name == "latency_p99"
-        || (movement.baseline.traces.min(movement.candidate.traces) as u64) < rules.min_traces;
+    let is_thin = movement.name == "latency_p99" || verdict::is_thin(movement, rules);
     let may_be_worse = movement
         .worsening()
         .is_some_and(|[_, worst]| worst > movement.tolerance.get());

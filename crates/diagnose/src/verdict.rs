@@ -42,16 +42,18 @@ pub(crate) enum Doubt {
 pub(crate) struct Judged {
     pub verdict: Verdict,
     pub doubt: Option<Doubt>,
+    /// The places of the scores on which the verdict rests.
+    pub main: Vec<usize>,
     /// A score rose, and it is only assumed that this is good.
     pub doubtful_rise: Option<String>,
 }
 
-fn is_thin(movement: &Movement, rules: &Rules) -> bool {
+pub(crate) fn is_thin(movement: &Movement, rules: &Rules) -> bool {
     (movement.baseline.traces.min(movement.candidate.traces) as u64) < rules.min_traces
 }
 
-/// The places of the scores on which the verdict rests: a judge's, or else people's and the outcome.
-pub(crate) fn main_scores(tested: &[Tested], rules: &Rules) -> Vec<usize> {
+/// A judge's, or else people's and the outcome.
+fn main_scores(tested: &[Tested], rules: &Rules) -> Vec<usize> {
     let usable = tested.iter().enumerate().filter(
         |(
             _,
@@ -143,6 +145,7 @@ pub(crate) fn judge(
     Judged {
         verdict,
         doubt: doubt.filter(|_| verdict == Verdict::InsufficientData),
+        main,
         doubtful_rise,
     }
 }

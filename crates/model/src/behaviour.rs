@@ -113,16 +113,15 @@ impl ToolUse {
                 .output
                 .iter()
                 .filter(|block| block.kind == BlockKind::ToolCall)
-                .filter_map(|block| block.name.as_ref());
-            let run =
-                (span.kind == SpanKind::Tool).then(|| span.actor.as_ref().unwrap_or(&span.name));
+                .filter_map(|block| block.name.as_deref());
+            let run = (span.kind == SpanKind::Tool).then(|| span.actor_name());
             let results = span
                 .tool_results
                 .iter()
-                .map(|(name, shape)| (name, Some(*shape)));
+                .map(|(name, shape)| (name.as_str(), Some(*shape)));
             for (name, shape) in results.chain(chosen.chain(run).map(|name| (name, None))) {
                 if tools.len() < MAX_TOOLS || tools.contains_key(name) {
-                    let tool = tools.entry(name.clone()).or_default();
+                    let tool = tools.entry(name.to_owned()).or_default();
                     tool.last = shape.or(tool.last);
                     tool.was_empty |= shape == Some(ResultShape::Empty);
                     tool.had_error |= shape == Some(ResultShape::Error);

@@ -105,10 +105,7 @@ impl Factor {
             .rev()
             .find_map(|span| span.dimensions.get(&Dimension::Template));
         for span in spans {
-            let other = span
-                .dimensions
-                .get(&Dimension::Template)
-                .filter(|own| Some(*own) != answering);
+            let other = span.template_other_than(answering);
             for (dimension, value) in &span.dimensions {
                 match dimension {
                     // Two templates may have versions of the same name.

@@ -8,7 +8,7 @@ use crate::{Span, SpanKind, Time, Trace, Tree};
 fn task(span: &Span) -> (SpanKind, &str) {
     match span.kind {
         SpanKind::Llm => (span.kind, ""),
-        _ => (span.kind, span.actor.as_deref().unwrap_or(&span.name)),
+        _ => (span.kind, span.actor_name()),
     }
 }
 

@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 
 use crate::macros::named_enum;
 use crate::{
-    Block, Call, Capture, Charge, Dimensions, Fingerprint, SpanId, Text, Time, is_default,
+    Block, Call, Capture, Charge, Dimension, Dimensions, Fingerprint, SpanId, Text, Time,
+    is_default,
 };
 
 named_enum! {
@@ -114,6 +115,27 @@ impl Span {
     /// Zero for a span that ends before it starts.
     pub fn duration_ms(&self) -> f64 {
         self.end.milliseconds_since(self.start)
+    }
+
+    /// What its tool or agent is called, or else the span itself.
+    pub fn actor_name(&self) -> &str {
+        self.actor.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Its own value, or else its trace's.
+    pub fn dimension<'a>(
+        &'a self,
+        name: Dimension,
+        of_trace: &'a Dimensions,
+    ) -> Option<&'a String> {
+        self.dimensions.get(&name).or(of_trace.get(&name))
+    }
+
+    /// The template that it names, if that is not the given one. Their versions must not be mixed.
+    pub fn template_other_than(&self, template: Option<&String>) -> Option<&String> {
+        self.dimensions
+            .get(&Dimension::Template)
+            .filter(|own| Some(*own) != template)
     }
 
     /// Keeps the hashes, and makes every reference to text lead nowhere.

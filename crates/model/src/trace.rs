@@ -189,10 +189,7 @@ impl Trace {
             .by_authority()
             .find_map(|span| span.dimensions.get(&Dimension::Template));
         let of_spans = self.by_authority().flat_map(|span| {
-            let is_other = span
-                .dimensions
-                .get(&Dimension::Template)
-                .is_some_and(|own| Some(own) != template);
+            let is_other = span.template_other_than(template).is_some();
             span.dimensions
                 .iter()
                 .filter(move |(name, _)| !is_other || **name != Dimension::TemplateVersion)

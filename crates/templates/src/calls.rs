@@ -121,12 +121,7 @@ impl Prompts<'_> {
             if known.is_none() {
                 positions.insert((prompt.0, (!is_conversation).then_some(prompt.1)), position);
             }
-            let dimension = |name| {
-                span.dimensions
-                    .get(&name)
-                    .or(dimensions.get(&name))
-                    .cloned()
-            };
+            let dimension = |name| span.dimension(name, &dimensions).cloned();
             Call {
                 span: index,
                 site: SiteKey {

@@ -14,6 +14,7 @@ const MAX_SUCCESSIVE: usize = 6;
 const MAX_PHRASES: usize = 32;
 /// A longer line at the end of a list is likelier a document than an instruction.
 const LONGEST_LINE: usize = 16;
+const OWNERS: [fn(&Example) -> Option<u64>; 2] = [|example| example.user, |example| example.tenant];
 
 /// Text that a whole period has and another lacks, or that gave way to other text.
 pub(crate) fn by_period(examples: &[Example], place: Place) -> Option<Test> {
@@ -44,9 +45,8 @@ fn is_shared(examples: &[Example], test: &Test) -> bool {
         .filter(|example| test.holds(example.words))
         .copied()
         .collect();
-    let owners: [fn(&Example) -> Option<u64>; 2] =
-        [|example| example.user, |example| example.tenant];
-    owners.into_iter().all(|owner| {
+
+    OWNERS.into_iter().all(|owner| {
         let count = |examples: &[Example]| {
             examples
                 .iter()
@@ -151,9 +151,7 @@ fn of_a_whole_period(examples: &[Example]) -> Option<Test> {
 
 /// A trial of two wordings whose shares moved.
 fn of_two_wordings(examples: &[Example]) -> Option<Test> {
-    let owners: [fn(&Example) -> Option<u64>; 2] =
-        [|example| example.user, |example| example.tenant];
-    if distinct(examples) != 2 || owners.into_iter().any(|owner| is_owned(examples, owner)) {
+    if distinct(examples) != 2 || OWNERS.into_iter().any(|owner| is_owned(examples, owner)) {
         return None;
     }
     let test = Test::Is(examples.first()?.words.to_vec());

@@ -229,7 +229,7 @@ fn visit_tool(
     claims: &mut Vec<Claim>,
 ) {
     let span = &trace.spans[place.span];
-    let name = |span: &Span| span.actor.clone().unwrap_or_else(|| span.name.clone());
+    let name = |span: &Span| span.actor_name().to_owned();
     let own = Claim::new(Role::Tool, place, span);
     if own.is_silent() && !is_paid_tool(trace, span) {
         return;

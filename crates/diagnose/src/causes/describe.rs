@@ -98,11 +98,12 @@ impl Describer<'_> {
 
     /// Two signs of one suspect are one finding, on the traces that have either.
     fn merged(&self) -> Vec<(Found<'_>, Suspects)> {
-        // What happens as often as before only takes noise out of the fit.
-        let has_changed = |found: &&Found| {
-            found.is_whole_cohort || found.factors.iter().any(|factor| factor.z.abs() > 2.0)
-        };
-        let mut all: Vec<_> = self.explanation.found.iter().filter(has_changed).collect();
+        let mut all: Vec<_> = self
+            .explanation
+            .found
+            .iter()
+            .filter(|found| found.has_changed())
+            .collect();
         all.sort_by(|a, b| b.part.total_cmp(&a.part));
         let mut merged: Vec<(Found, Suspects)> = Vec::new();
         for found in all {
@@ -341,19 +342,13 @@ impl Describer<'_> {
     /// The change that most of the traces with a symptom have, and that the candidate's others mostly lack. Or else
     /// one of the symptom's own kind.
     fn behind(&self, found: &Found, kind: CauseKind) -> Option<Changed> {
-        let rows = &self.inquiry.questions.sample.rows;
-        let with: Vec<_> = found
-            .rows
-            .iter()
-            .filter(|row| rows[**row as usize].side == 1)
-            .collect();
+        let with = found.candidate_rows(self.inquiry.questions.sample);
         let lifts = self
             .deliberate
             .iter()
             .filter(|(factor, _)| factor.shift() > 0.0)
             .map(|(factor, changed)| {
-                let share = with.iter().filter(|row| factor.holds(***row)).count() as f64
-                    / with.len() as f64;
+                let share = factor.share_among(&with);
                 let is_akin = matches!(kind, CauseKind::Retriever | CauseKind::Truncation)
                     && kind == factor.kind
                     && share > 0.7;
@@ -393,11 +388,7 @@ impl Describer<'_> {
 fn found_count(found: &[Found]) -> usize {
     found
         .iter()
-        .filter(|found| {
-            found.part > 0.0
-                && (found.is_whole_cohort
-                    || found.factors.iter().any(|factor| factor.z.abs() > 2.0))
-        })
+        .filter(|found| found.part > 0.0 && found.has_changed())
         .count()
 }
 

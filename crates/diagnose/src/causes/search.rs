@@ -46,6 +46,19 @@ pub(crate) struct Found<'a> {
     pub part: f64,
 }
 
+impl Found<'_> {
+    /// What happens as often as before only takes noise out of the fit.
+    pub(super) fn has_changed(&self) -> bool {
+        self.is_whole_cohort || self.factors.iter().any(|factor| factor.z.abs() > 2.0)
+    }
+
+    pub(super) fn candidate_rows(&self, sample: &Sample) -> Vec<u32> {
+        let rows = self.rows.iter().copied();
+        rows.filter(|row| sample.rows[*row as usize].side == 1)
+            .collect()
+    }
+}
+
 pub(crate) struct Explanation<'a> {
     pub found: Vec<Found<'a>>,
     /// Each level of the traffic, with its part.

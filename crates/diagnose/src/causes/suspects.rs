@@ -377,21 +377,11 @@ impl Describer<'_> {
 
     /// A tool's fault that became commoner and is on those very traces, or with `is_on_most` on most of them.
     fn tool_fault(&self, found: &Found, is_on_most: bool) -> Option<&Factor> {
-        let rows = &self.inquiry.questions.sample.rows;
-        let with: Vec<_> = found
-            .rows
-            .iter()
-            .filter(|row| rows[**row as usize].side == 1)
-            .collect();
+        let with = found.candidate_rows(self.inquiry.questions.sample);
         let faults = self.inquiry.questions.factors.iter().filter(|factor| {
             (factor.kind, factor.class) == (ToolResult, Class::Mechanism) && factor.z > 3.0
         });
-        let shares = faults.map(|fault| {
-            (
-                with.iter().filter(|row| fault.holds(***row)).count() as f64 / with.len() as f64,
-                fault,
-            )
-        });
+        let shares = faults.map(|fault| (fault.share_among(&with), fault));
         let is_member = |fault: &Factor| {
             found
                 .factors

@@ -114,7 +114,15 @@ impl Rubric {
     }
 
     pub fn applies_to(&self, case: &Case) -> bool {
-        self.needs.iter().all(|section| case.has(*section))
+        self.lacks(case).is_none()
+    }
+
+    /// The last section that it needs and the case has not. With no messages all is lacking, and the answer says that best.
+    pub fn lacks(&self, case: &Case) -> Option<Section> {
+        self.needs
+            .iter()
+            .copied()
+            .rfind(|section| !case.has(*section))
     }
 
     pub(super) fn sections(&self) -> std::collections::BTreeSet<Section> {

@@ -88,14 +88,12 @@ fn name_of(language: Lang) -> &'static str {
 pub(super) fn mark_tool_results(trace: &mut Trace, texts: Texts) {
     let has_result =
         |span: &Span| span.kind == SpanKind::Tool && (span.error || !span.output.is_empty());
-    let run: Vec<String> = trace
+    let run: foldhash::HashSet<String> = trace
         .spans
         .iter()
         .filter(|span| has_result(span))
-        .map(|span| span.actor.as_ref().unwrap_or(&span.name).clone())
+        .map(|span| span.actor_name().to_owned())
         .collect();
-    let mut names = run.iter();
-    let run: foldhash::HashSet<_> = run.iter().collect();
     for span in &mut trace.spans {
         if has_result(span) {
             let shape = if span.error {
@@ -103,11 +101,7 @@ pub(super) fn mark_tool_results(trace: &mut Trace, texts: Texts) {
             } else {
                 of_blocks(&span.output, texts)
             };
-            span.tool_results = names
-                .next()
-                .map(|name| (name.clone(), shape))
-                .into_iter()
-                .collect();
+            span.tool_results = vec![(span.actor_name().to_owned(), shape)];
         } else if span.kind == SpanKind::Llm {
             span.tool_results = in_prompt(&span.input, texts);
             span.tool_results.retain(|(name, _)| !run.contains(name));

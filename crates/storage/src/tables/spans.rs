@@ -72,12 +72,12 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::text("tool", "On a tool's span, its name", |row: &Row| {
             Some(row.span())
                 .filter(|span| span.kind == SpanKind::Tool)
-                .map(actor)
+                .map(Span::actor_name)
         }),
         Column::text(
             "agent",
             "The name of the nearest agent at or above it",
-            |row: &Row| Some(actor(&row.of.trace.spans[row.agent?])),
+            |row: &Row| Some(row.of.trace.spans[row.agent?].actor_name()),
         ),
         Column::shown("agent_run", "That agent's `span_id`", |row: &Row| {
             Some(row.of.trace.spans[row.agent?].id)
@@ -179,9 +179,8 @@ fn dimension(row: &Row, dimension: Dimension) -> Option<&String> {
     if dimension == Dimension::TemplateVersion
         && row
             .span()
-            .dimensions
-            .get(&Dimension::Template)
-            .is_some_and(|own| Some(own) != row.of.dimensions.get(&Dimension::Template))
+            .template_other_than(row.of.dimensions.get(&Dimension::Template))
+            .is_some()
     {
         return own;
     }
@@ -192,10 +191,6 @@ fn dimension(row: &Row, dimension: Dimension) -> Option<&String> {
             .get(&dimension)
             .filter(|_| row.of.part == Part::Whole)
     })
-}
-
-fn actor(span: &Span) -> &str {
-    span.actor.as_deref().unwrap_or(&span.name)
 }
 
 fn charge(row: &Row) -> Option<&Charge> {

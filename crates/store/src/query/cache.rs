@@ -206,16 +206,8 @@ fn calls_of<'a>(group: &CacheGroup, trace: &'a Trace) -> Vec<Prompted<'a>> {
                 .first()
                 .is_some_and(|block| block.tokens.is_some())
             && span.model() == group.model.as_deref()
-            && span
-                .dimensions
-                .get(&Dimension::Template)
-                .or(dimensions.get(&Dimension::Template))
-                == group.template.as_ref()
-            && span
-                .dimensions
-                .get(&Dimension::Service)
-                .or(dimensions.get(&Dimension::Service))
-                == group.service.as_ref()
+            && span.dimension(Dimension::Template, &dimensions) == group.template.as_ref()
+            && span.dimension(Dimension::Service, &dimensions) == group.service.as_ref()
     });
     spans
         .map(|span| Prompted {

@@ -144,9 +144,12 @@ impl Reader {
 
     /// For a question that reads many traces. It goes to Ballista, if there is one.
     async fn large_context(&self) -> Result<QueryContext> {
+        self.large_context_on(&self.snapshot().await?)
+    }
+
+    fn large_context_on(&self, snapshot: &Snapshot) -> Result<QueryContext> {
         Ok(self
-            .context()
-            .await?
+            .context_on(snapshot)?
             .on_cluster(self.engine.scheduler.clone()))
     }
 

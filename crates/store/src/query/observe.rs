@@ -42,9 +42,7 @@ impl Reader {
     ) -> Result<Sample> {
         let snapshot = self.snapshot().await?;
         let mut readable = Vec::new();
-        let context = self
-            .context_on(&snapshot)?
-            .on_cluster(self.engine.scheduler.clone());
+        let context = self.large_context_on(&snapshot)?;
         let mut sample = Sample::default();
         let mut volume = [0; 2];
         let mut filters = self.cohort_filters(&context, cohorts, both).await?;

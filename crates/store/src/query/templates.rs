@@ -146,12 +146,7 @@ impl Reader {
 
 fn add(sites: &mut Sites, trace: &Trace, calls: Vec<Rendered>, weight: f64) {
     let dimensions = trace.dimensions();
-    let dimension = |span: &Span, name| {
-        span.dimensions
-            .get(&name)
-            .or(dimensions.get(&name))
-            .cloned()
-    };
+    let dimension = |span: &Span, name| span.dimension(name, &dimensions).cloned();
     let scores = TraceScore::all(&trace.all_scores());
     let scores = scores
         .iter()
@@ -165,9 +160,8 @@ fn add(sites: &mut Sites, trace: &Trace, calls: Vec<Rendered>, weight: f64) {
         });
     let mut add = |span: &Span, name, hash, texts| {
         let is_other = span
-            .dimensions
-            .get(&Dimension::Template)
-            .is_some_and(|own| Some(own) != dimensions.get(&Dimension::Template));
+            .template_other_than(dimensions.get(&Dimension::Template))
+            .is_some();
         let version = if is_other {
             span.dimensions.get(&Dimension::TemplateVersion).cloned()
         } else {

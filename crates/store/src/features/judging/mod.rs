@@ -273,9 +273,8 @@ impl Reader {
         let has_all_text = trace.spans.iter().all(|span| !span.text_erased);
         obstacles.add(Obstacle::NoText, (!has_all_text).into());
         for rubric in rubrics.iter().filter(|_| has_all_text) {
-            // With no messages all is lacking, and the answer says that best.
-            if let Some(section) = rubric.needs.iter().rfind(|section| !case.has(**section)) {
-                obstacles.add(Obstacle::Lacks(*section, rubric.name.clone()), 1);
+            if let Some(section) = rubric.lacks(&case) {
+                obstacles.add(Obstacle::Lacks(section, rubric.name.clone()), 1);
                 continue;
             }
             let made: Vec<_> = trace

@@ -58,12 +58,8 @@ impl Reader {
                 .iter()
                 .filter_map(|span| Some((span, span.charge.as_ref()?)))
             {
-                let [service, release] = [Dimension::Service, Dimension::Release].map(|name| {
-                    span.dimensions
-                        .get(&name)
-                        .or(dimensions.get(&name))
-                        .map_or("", String::as_str)
-                });
+                let [service, release] = [Dimension::Service, Dimension::Release]
+                    .map(|name| span.dimension(name, &dimensions).map_or("", String::as_str));
                 for key in [
                     format!("{}:{}", one.seq, span.id),
                     format!("{service}/{release}/{}", span.name),
