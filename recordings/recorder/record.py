@@ -117,9 +117,10 @@ def check(recording: Recording) -> None:
     # Libraries swallow their own failures, which leaves only the application's span.
     if not any(call.request_model.encode() in sent for call in recording.calls):
         raise ValueError(f"{recording.scenario} reported no model call")
+    kept = sent + json.dumps(recording.requests).encode()
     for private in (f"{Path.home()}/", str(HERE), socket.gethostname()):
         # A very short host name turns up in any bytes by chance.
-        if len(private) > 4 and private.encode() in sent:
+        if len(private) > 4 and private.encode() in kept:
             raise ValueError(f"{recording.scenario} gives away {private}")
 
 
@@ -139,6 +140,7 @@ def record(setup: str, upgrade: bool) -> None:
         folder = FIXTURES / setup / recording.scenario
         folder.mkdir(parents=True)
         write_json(folder / "served.json", recording.served())
+        write_json(folder / "requests.json", recording.requests)
         for index, (suffix, body) in enumerate(recording.exports):
             (folder / f"{index:02}.{suffix}").write_bytes(body)
     write_json(FIXTURES / setup / "versions.json", versions)

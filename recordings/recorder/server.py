@@ -32,6 +32,7 @@ class Recording:
     scenario: str
     model: Model
     exports: list[tuple[str, bytes]] = field(default_factory=list)
+    requests: list[Json] = field(default_factory=list)
     application: Json = field(default_factory=dict)
 
     @property
@@ -49,6 +50,8 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.recordings: list[Recording] = []
         self.refused: set[str] = set()
+        # Keeps requests in the order of their calls when several arrive at once.
+        self.answering = threading.Lock()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -71,7 +74,13 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_bytes(200, content_type, b"{}" if is_json else b"")
         for pattern, reply in PROVIDER_ROUTES.items():
             if match := re.fullmatch(pattern, path):
-                return self.send_reply(reply(recordings[-1].model, json.loads(body) | match.groupdict()))
+                recording = recordings[-1]
+                with self.server.answering:
+                    answer = reply(recording.model, json.loads(body) | match.groupdict())
+                    # A vector store's query is no model call.
+                    if len(recording.calls) > len(recording.requests):
+                        recording.requests.append({"path": path, "body": json.loads(body)})
+                return self.send_reply(answer)
         self.refuse()
 
     def refuse(self) -> None:
