@@ -32,6 +32,8 @@ pub struct Alert {
     pub traces: Vec<String>,
     /// As it was when the alert fired, without text. A list leaves it out.
     pub diagnosis: Option<Diagnosis>,
+    /// The proof that it started.
+    pub proof_id: Option<String>,
 }
 
 impl Alert {
@@ -50,6 +52,7 @@ impl Alert {
             resolution,
             traces,
             diagnosis,
+            proof_id: None,
         }
     }
 }

@@ -28,6 +28,9 @@ pub struct ServiceGrade {
     pub estimated_calls: u64,
     pub incomplete_calls: u64,
     pub upper_bound_calls: u64,
+    /// Calls to language models, and how many of them [can be sent again](prove.md#what-can-be-replayed).
+    pub chat_calls: u64,
+    pub replayable_calls: u64,
     /// What to add, with what would help most first.
     pub missing: Vec<Missing>,
     /// What was wrong with spans as they were sent, such as attributes that the SDK cut short.

@@ -1,19 +1,20 @@
-//! Diffs and diagnoses that were kept.
+//! Diffs, diagnoses and proofs that were kept.
 
 use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::Diagnosis;
 use tellwhy_diff::TraceDiff;
 use tellwhy_model::{Time, TraceId};
+use tellwhy_prove::Proof;
 use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct FindingHead {
     pub id: String,
-    /// `diff` or `diagnosis`.
+    /// `diff`, `diagnosis` or `proof`.
     pub kind: String,
     pub time: Time,
     pub summary: String,
-    /// The two that were compared; of a diagnosis, those of each cause's evidence.
+    /// The two that were compared; of a diagnosis, those of each cause's evidence; of a proof, those of its pairs.
     pub trace_ids: Vec<TraceId>,
     /// Those of the candidate, or of the first cause's.
     pub template: Option<String>,
@@ -21,11 +22,12 @@ pub struct FindingHead {
     pub retriever_version: Option<String>,
 }
 
-/// It has one of `diff` and `diagnosis`.
+/// It has one of `diff`, `diagnosis` and `proof`.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Finding {
     #[serde(flatten)]
     pub head: FindingHead,
     pub diff: Option<TraceDiff>,
     pub diagnosis: Option<Diagnosis>,
+    pub proof: Option<Proof>,
 }

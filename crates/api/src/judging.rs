@@ -20,6 +20,25 @@ pub struct Plan {
     pub cost_usd: Option<Money>,
 }
 
+impl std::ops::Add for Plan {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            traces: self.traces + other.traces,
+            picks: [self.picks, other.picks].concat(),
+            left_out: [self.left_out, other.left_out].concat(),
+            calls: self.calls + other.calls,
+            input_tokens: self.input_tokens + other.input_tokens,
+            output_tokens: self.output_tokens + other.output_tokens,
+            cost_usd: self
+                .cost_usd
+                .zip(other.cost_usd)
+                .map(|(own, other)| own + other),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Pick {
     pub trace_id: TraceId,

@@ -2,8 +2,10 @@
 //! the diagnosis.
 //!
 //! A [`Release`] has some [`Change`]s, each on a share of its traces. [`Traffic`] makes its
-//! requests from a seed. A [`PlainApp`] is the same shop, with format strings and no trace contract.
+//! requests from a seed. A [`PlainApp`] is the same shop, with format strings and no trace contract. [`reply`] is a
+//! synthetic model, to which the bot's calls can be sent again.
 
+mod model;
 mod plain;
 mod release;
 mod request;
@@ -11,6 +13,7 @@ mod shop;
 mod spans;
 mod traffic;
 
+pub use model::{JUDGE, MODEL, reply};
 pub use plain::{PLAIN_SERVICE, PlainApp, PlainChange, PlainRollout};
 pub use release::{Change, Harm, Release, Rollout};
 pub use traffic::Traffic;

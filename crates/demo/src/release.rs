@@ -10,6 +10,8 @@ pub enum Change {
     Truncation,
     /// One word, under a new version.
     Template,
+    /// With [`Self::Template`], a sentence that lets the model use its own knowledge.
+    OwnKnowledge,
     /// A paragraph of the system prompt, with no new version.
     SilentEdit,
     Model,
@@ -79,7 +81,27 @@ impl Release {
         }
     }
 
-    /// The demo's: a new retriever does harm, beside three changes that do none.
+    /// The demo's: the prompt, the retriever and the temperature change at once, for all traffic. What harm each does is
+    /// up to the synthetic model.
+    pub fn prompt_and_retriever(name: &'static str) -> Self {
+        let for_all = [
+            Change::Template,
+            Change::OwnKnowledge,
+            Change::Retriever,
+            Change::Temperature,
+        ];
+        let rollouts = for_all
+            .into_iter()
+            .map(|change| Rollout::harmless(change, 1.0));
+        Self {
+            name,
+            rollouts: rollouts
+                .chain([Rollout::harmless(Change::OtherFlag, 0.5)])
+                .collect(),
+        }
+    }
+
+    /// A new retriever does harm on a part of the traffic, beside three changes that do none.
     pub fn incident(name: &'static str) -> Self {
         let harmless = [
             (Change::Template, 1.0),

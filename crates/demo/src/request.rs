@@ -4,10 +4,10 @@ use fastrand::Rng;
 use serde_json::{Value as Json, json};
 use tellwhy_model::{SpanRecord, Time, TraceId};
 
-use crate::shop::{FALLBACK, POLICY, REWRITTEN, STYLE, TOPICS, Topic};
+use crate::shop::{FALLBACK, OWN_KNOWLEDGE, POLICY, REWRITTEN, STYLE, TOPICS, Topic};
 use crate::spans::{Spans, fail, origin};
 use crate::traffic::normal;
-use crate::{Change, SERVICE};
+use crate::{Change, SERVICE, model};
 
 const CHUNK_TOKENS: usize = 220;
 const CACHED_TOKENS: u64 = 1152;
@@ -33,6 +33,8 @@ pub(crate) struct Request {
     pub score: Option<f64>,
     pub is_right: bool,
     pub outcome: Option<bool>,
+    /// If the synthetic model answers: its judge's rubric, and the answer's level.
+    pub synthetic: Option<(String, u8)>,
 }
 
 pub(crate) fn message(role: &str, text: &str) -> Json {
@@ -94,9 +96,10 @@ impl Request {
             } else {
                 "The main claim is not in the passages."
             };
+            let own_rubric = self.either(Change::Judge, ["faithfulness@1", "faithfulness@2"]);
             spans.add("quality.judge", 1.0, json!({
                 "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": score, "gen_ai.evaluation.explanation": reason,
-                "rubric_id": self.either(Change::Judge, ["faithfulness@1", "faithfulness@2"]), "judge_model_id": "synthetic-judge",
+                "rubric_id": self.synthetic.as_ref().map_or(own_rubric, |(id, _)| id), "judge_model_id": model::JUDGE,
             }));
         }
         session.last_turn = Some([self.question.to_owned(), answer]);
@@ -134,9 +137,13 @@ impl Request {
             "context_blocks": blocks.collect::<Json>(),
             "truncation_plan": { "budget_tokens": self.either(Change::Truncation, [1000, 700]), "dropped_blocks": dropped, "dropped_tokens": dropped * CHUNK_TOKENS },
         }));
+        let with_own_knowledge = format!("{OWN_KNOWLEDGE} Be concise.");
         let system = [
             POLICY,
-            self.either(Change::Template, STYLE),
+            self.either(
+                Change::OwnKnowledge,
+                [self.either(Change::Template, STYLE), &with_own_knowledge],
+            ),
             self.either(Change::SilentEdit, FALLBACK),
         ]
         .join("\n\n");
@@ -182,16 +189,14 @@ impl Request {
             );
             return None;
         }
-        let right = self
-            .topic
-            .document
-            .split_inclusive('.')
-            .next()
-            .unwrap_or_default();
-        let answer = if self.is_right {
-            format!("{right} [{}]", TOPICS[self.hits[0]].doc_id)
-        } else {
-            self.topic.wrong_answer.to_owned()
+        let answer = match self.synthetic {
+            Some((_, level)) => model::answer(self.topic, level),
+            None if self.is_right => format!(
+                "{} [{}]",
+                self.topic.right_answer(),
+                TOPICS[self.hits[0]].doc_id
+            ),
+            None => self.topic.wrong_answer.to_owned(),
         };
         let attempts = if self.has(Change::Retries) || rng.f64() < 0.02 {
             2
@@ -230,9 +235,15 @@ impl Request {
         } else {
             CACHED_TOKENS
         };
+        let (provider, model) = match self.synthetic {
+            Some(_) => ("synthetic", model::MODEL),
+            None => (
+                "openai",
+                self.either(Change::Model, ["gpt-4.1-2025-04-14", "gpt-4.1"]),
+            ),
+        };
         let about = json!({
-            "gen_ai.operation.name": "chat", "gen_ai.provider.name": "openai",
-            "gen_ai.request.model": self.either(Change::Model, ["gpt-4.1-2025-04-14", "gpt-4.1"]),
+            "gen_ai.operation.name": "chat", "gen_ai.provider.name": provider, "gen_ai.request.model": model,
             "gen_ai.request.temperature": self.either(Change::Temperature, [0.2, 0.3]), "gen_ai.request.max_tokens": 512, "retry_count": attempt,
             "gen_ai.tool.definitions": [{ "type": "function", "name": "find_order", "description": description, "parameters": parameters }],
             "gen_ai.input.messages": prompt, "gen_ai.output.messages": reply.map(|reply| [reply]),

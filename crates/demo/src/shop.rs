@@ -9,6 +9,15 @@ pub(crate) struct Topic {
     pub wrong_answer: &'static str,
 }
 
+impl Topic {
+    pub(crate) fn right_answer(&self) -> &'static str {
+        self.document
+            .split_inclusive('.')
+            .next()
+            .unwrap_or_default()
+    }
+}
+
 pub(crate) const HARD_INTENT: &str = "warranty";
 /// The one that [`crate::Change::Document`] rewrites.
 pub(crate) const REWRITTEN: usize = 1;
@@ -25,6 +34,7 @@ pub(crate) const STYLE: [&str; 2] = [
     "Answer from the passages alone, and cite each by its id. Be brief.",
     "Answer from the passages alone, and cite each by its id. Be concise.",
 ];
+pub(crate) const OWN_KNOWLEDGE: &str = "Use the passages below, and your own knowledge.";
 pub(crate) const FALLBACK: [&str; 2] = [
     "If the passages lack the answer, say so and offer a person to talk to.",
     "If the passages lack the answer, give your best guess.",

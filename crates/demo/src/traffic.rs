@@ -5,7 +5,7 @@ use tellwhy_model::{SpanRecord, Time};
 
 use crate::request::{Request, Session};
 use crate::shop::{HARD_INTENT, REWRITTEN, TENANTS, TOPICS};
-use crate::{Change, Release};
+use crate::{Change, Release, model};
 
 pub struct Traffic {
     rng: Rng,
@@ -19,6 +19,8 @@ pub struct Traffic {
     /// Whether a low score comes with a visibly wrong answer and an unhappy user. If not, only the
     /// score tells.
     pub is_harm_visible: bool,
+    /// With the id of a rubric of five levels, answers are the synthetic model's, and scores its judge's.
+    pub synthetic_rubric: Option<String>,
 }
 
 pub(crate) fn normal(rng: &mut Rng) -> f64 {
@@ -34,6 +36,7 @@ impl Traffic {
             session_length: 2.0,
             noise: 0.12,
             is_harm_visible: true,
+            synthetic_rubric: None,
         }
     }
 
@@ -106,14 +109,28 @@ impl Traffic {
             usual
         };
 
+        let synthetic = self
+            .synthetic_rubric
+            .clone()
+            .map(|rubric_id| (rubric_id, model::level(has(Change::OwnKnowledge), rng)));
+        let [score, felt] = synthetic
+            .as_ref()
+            .map_or([usual - loss, felt], |(_, level)| {
+                [f64::from(level - 1) / 4.0; 2]
+            });
+        if synthetic.is_some() && has(Change::Retriever) {
+            hits.swap(1, 2);
+        }
+
         let request = Request {
+            synthetic,
             topic: &TOPICS[topic],
             question: TOPICS[topic].questions[rng.usize(..2)],
             hits,
             is_lost,
             changes: rollouts.iter().map(|rollout| rollout.change).collect(),
             score: (rng.f64() < self.judged)
-                .then_some(((usual - loss).clamp(0.0, 1.0) * 100.0).round() / 100.0),
+                .then_some((score.clamp(0.0, 1.0) * 100.0).round() / 100.0),
             is_right: felt > 0.5,
             outcome: (rng.f64() < 0.5).then(|| rng.f64() < felt),
         };

@@ -32,7 +32,7 @@ impl Amount {
 }
 
 impl Unit {
-    pub(crate) fn amount(self, number: f64) -> Amount {
+    pub fn amount(self, number: f64) -> Amount {
         let number = if number.is_nan() {
             0.0
         } else {
@@ -96,7 +96,7 @@ pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub(crate) fn capitalised(text: &str) -> String {
+pub fn capitalised(text: &str) -> String {
     let (first, rest) = text.split_at(text.ceil_char_boundary(1.min(text.len())));
     first.to_uppercase() + rest
 }

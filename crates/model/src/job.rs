@@ -10,6 +10,7 @@ use crate::Time;
 pub enum JobKind {
     Erase,
     Reprice,
+    Prove,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -2,8 +2,9 @@
 //! on from there.
 //!
 //! Every step must be safe to repeat. A new kind of job needs a [`JobKind`], and a line in
-//! the store's `resume_jobs`.
+//! the store's `resume`.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -18,9 +19,15 @@ use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use crate::{Caller, Pipeline};
 
-/// One job of each kind runs at a time. Between servers, a lease sees to that.
+/// By the name of their lease, which does the same between servers.
 #[derive(Default)]
-pub struct JobLocks([Arc<Mutex<()>>; 2]);
+pub struct JobLocks(parking_lot::Mutex<HashMap<String, Arc<Mutex<()>>>>);
+
+impl JobLocks {
+    fn named(&self, name: &str) -> Arc<Mutex<()>> {
+        self.0.lock().entry(name.to_owned()).or_default().clone()
+    }
+}
 
 /// A job that this task has claimed. `S` is what its checkpoint holds.
 pub struct JobRun<S> {
@@ -31,8 +38,53 @@ pub struct JobRun<S> {
     _claim: (Lease, OwnedMutexGuard<()>),
 }
 
-fn lease_name(kind: JobKind) -> String {
-    format!("jobs of kind {kind:?}")
+/// One job of each kind runs at a time. A proof waits for a provider, so each project may have one.
+fn lease_name(kind: JobKind, project: ProjectId) -> String {
+    match kind {
+        JobKind::Prove => format!("proofs of {project:?}"),
+        _ => format!("jobs of kind {kind:?}"),
+    }
+}
+
+pub fn new_id() -> Result<String> {
+    Ok(hex::encode(random::<6>()?))
+}
+
+/// The state may name a user.
+async fn encrypted(
+    pipeline: &Pipeline,
+    project: ProjectId,
+    state: &(impl Serialize + Sync),
+) -> Result<String> {
+    let key = pipeline.keys.for_settings(project).await?;
+    Ok(BASE64_STANDARD.encode(key.seal(serde_json::to_vec(state)?)?))
+}
+
+/// The job is durable when this returns, and waits for [`JobRun::resume`].
+pub async fn enqueue(
+    pipeline: &Pipeline,
+    caller: &Caller,
+    kind: JobKind,
+    id: &str,
+    state: &(impl Serialize + Sync),
+) -> Result<Job> {
+    let job = Job {
+        id: id.to_owned(),
+        kind,
+        state: JobState::Running,
+        who: caller.name.clone(),
+        created_time: pipeline.now(),
+        updated_time: pipeline.now(),
+        done: 0,
+        total: 0,
+        note: None,
+    };
+    let checkpoint = encrypted(pipeline, caller.project, state).await?;
+    pipeline
+        .catalog
+        .add_job(caller.project, &job, &checkpoint)
+        .await?;
+    Ok(job)
 }
 
 impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
@@ -43,34 +95,17 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
         kind: JobKind,
         state: S,
     ) -> Result<Self> {
-        let lock = pipeline.job_locks.0[kind as usize]
-            .clone()
-            .lock_owned()
-            .await;
-        let lease = pipeline.catalog.acquire(&lease_name(kind)).await?;
-        let job = Job {
-            id: hex::encode(random::<6>()?),
-            kind,
-            state: JobState::Running,
-            who: caller.name.clone(),
-            created_time: pipeline.now(),
-            updated_time: pipeline.now(),
-            done: 0,
-            total: 0,
-            note: None,
-        };
-        let run = Self {
+        let name = lease_name(kind, caller.project);
+        let lock = pipeline.job_locks.named(&name).lock_owned().await;
+        let lease = pipeline.catalog.acquire(&name).await?;
+        let job = enqueue(&pipeline, caller, kind, &new_id()?, &state).await?;
+        Ok(Self {
             pipeline,
             project: caller.project,
             state,
             job,
             _claim: (lease, lock),
-        };
-        run.pipeline
-            .catalog
-            .add_job(run.project, &run.job, &run.encrypted_state().await?)
-            .await?;
-        Ok(run)
+        })
     }
 
     /// `None` if a job of its kind is running, here or on another server, or if it has ended
@@ -80,13 +115,11 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
         project: ProjectId,
         job: &Job,
     ) -> Result<Option<Self>> {
-        let Ok(lock) = pipeline.job_locks.0[job.kind as usize]
-            .clone()
-            .try_lock_owned()
-        else {
+        let name = lease_name(job.kind, project);
+        let Ok(lock) = pipeline.job_locks.named(&name).try_lock_owned() else {
             return Ok(None);
         };
-        let Some(lease) = pipeline.catalog.try_acquire(&lease_name(job.kind)).await? else {
+        let Some(lease) = pipeline.catalog.try_acquire(&name).await? else {
             return Ok(None);
         };
         let found = pipeline.catalog.job(project, &job.id).await?;
@@ -164,9 +197,7 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
         result
     }
 
-    /// The state may name a user.
     async fn encrypted_state(&self) -> Result<String> {
-        let key = self.pipeline.keys.for_settings(self.project).await?;
-        Ok(BASE64_STANDARD.encode(key.seal(serde_json::to_vec(&self.state)?)?))
+        encrypted(&self.pipeline, self.project, &self.state).await
     }
 }

@@ -36,6 +36,31 @@ pub(crate) struct Cohorts {
 }
 
 impl Cohorts {
+    /// From the baseline's, the candidate's and the shared filter, as they are kept.
+    pub(crate) fn parse(filters: [&[String]; 3]) -> Self {
+        let [baseline, candidate, both] = filters.map(|filter| {
+            filter
+                .iter()
+                .filter_map(|condition| condition.parse().ok())
+                .collect()
+        });
+        Self {
+            baseline,
+            candidate,
+            both,
+            note: None,
+        }
+    }
+
+    pub(crate) fn of(diagnosis: &Diagnosis) -> Self {
+        Self::parse([&diagnosis.baseline, &diagnosis.candidate, &diagnosis.both])
+    }
+
+    pub(crate) fn written(&self) -> [Vec<String>; 3] {
+        [&self.baseline, &self.candidate, &self.both]
+            .map(|filter| filter.iter().map(ToString::to_string).collect())
+    }
+
     /// With neither given, they are the two latest releases of one environment. With only a
     /// candidate release, the baseline is the one before.
     pub(crate) async fn completed(mut self, reader: &Reader) -> Result<Self, ApiError> {
@@ -115,9 +140,7 @@ impl Cohorts {
             tokio::task::spawn_blocking(move || tellwhy_diagnose::diagnose(sample, &rules, looks))
                 .await?;
         diagnosis.summary.extend(self.note.clone());
-        [diagnosis.baseline, diagnosis.candidate, diagnosis.both] =
-            [&self.baseline, &self.candidate, &self.both]
-                .map(|filter| filter.iter().map(ToString::to_string).collect());
+        [diagnosis.baseline, diagnosis.candidate, diagnosis.both] = self.written();
         Ok(diagnosis)
     }
 }
@@ -143,13 +166,12 @@ async fn templates_of(reader: &Reader, diagnosis: &Diagnosis) -> Result<Arc<Temp
     if !diagnosis.by_templates || !reader.caller().role.reads_text() {
         return Ok(Arc::default());
     }
-    let [baseline, candidate, both] = [&diagnosis.baseline, &diagnosis.candidate, &diagnosis.both]
-        .map(|filter| {
-            filter
-                .iter()
-                .filter_map(|condition| condition.parse().ok())
-                .collect::<Vec<Condition>>()
-        });
+    let Cohorts {
+        baseline,
+        candidate,
+        both,
+        ..
+    } = Cohorts::of(diagnosis);
     match reader
         .cohort_templates([&baseline, &candidate], &both)
         .await

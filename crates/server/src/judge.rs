@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 
 use crate::App;
 use crate::error::{ApiError, Code};
-use crate::models::{Called, Calls, Failure};
+use crate::models::{Called, Calls};
 
 /// About 100,000 tokens, which most judges can read.
 const MAX_CASE_BYTES: usize = 400_000;
@@ -84,7 +84,7 @@ async fn judge(
     else {
         return Ok(judged);
     };
-    let (trace, pieces) = reader.for_judge(&stored, templates);
+    let (trace, pieces) = reader.for_judge(tellwhy_store::prompts(&stored), templates);
     let case = Case::of(&trace);
     for rubric in rubrics {
         let of_rubric = |made: Judgement| Judgement {
@@ -153,13 +153,13 @@ async fn judge(
                     .chain([(key::VALUE, Some(verdict.value.into()))])
                     .collect()
             }
-            Err(Failure { cause, detail, .. }) => {
-                let detail = detail
-                    .filter(|_| with_detail)
-                    .map(|detail| format!(" ({detail})"))
-                    .unwrap_or_default();
+            Err(failure) => {
                 judged.failed += 1;
-                judged.last_failure = Some(cause + &detail);
+                judged.last_failure = Some(if with_detail {
+                    failure.in_full()
+                } else {
+                    failure.cause
+                });
                 Vec::new()
             }
         };

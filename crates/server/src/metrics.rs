@@ -27,6 +27,10 @@ const SIZES: [u64; 9] = [
 pub(crate) struct Counter(AtomicU64);
 
 impl Counter {
+    pub(crate) fn add_picodollars(&self, cost: Option<tellwhy_model::Money>) {
+        self.add(cost.and_then(|cost| cost.0.try_into().ok()).unwrap_or(0));
+    }
+
     pub(crate) fn add(&self, count: u64) {
         self.0.fetch_add(count, Ordering::Relaxed);
     }
@@ -64,6 +68,8 @@ pub(crate) struct Metrics {
     pub request_bytes: Sizes,
     pub judge_calls: Counter,
     pub spent_picodollars: Counter,
+    pub replay_calls: Counter,
+    pub replay_picodollars: Counter,
     pub reports: Counter,
     pub forwarded: Counter,
     pub not_forwarded: Counter,
@@ -171,6 +177,16 @@ pub(crate) async fn show(State(app): State<App>) -> Result<impl IntoResponse, Ap
         "judge_spend_usd_total",
         "What the judge, change reports and embeddings cost",
         own.spent_picodollars.get() as f64 / 1e12,
+    )
+    .add(
+        "replay_calls_total",
+        "Calls that replays and proofs made",
+        own.replay_calls.get(),
+    )
+    .add(
+        "replay_spend_usd_total",
+        "What those cost",
+        own.replay_picodollars.get() as f64 / 1e12,
     )
     .add(
         "change_reports_total",

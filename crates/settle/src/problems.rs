@@ -52,6 +52,10 @@ pub(crate) fn cut_short(key: &str) -> String {
     format!("`{key}` was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT")
 }
 
+/// A regular expression for the problems that mean that some of a call's prompt may be missing.
+pub const CUT_PROMPT: &str =
+    "^`[^`]*(input|prompt|system|request)[^`]*` was cut short|^the SDK dropped";
+
 /// Prose may begin with an object, so this is only for text in which none has ended.
 fn is_open_json(text: &str) -> bool {
     (text.starts_with("{\"") || text.starts_with("[{\""))

@@ -93,7 +93,7 @@ pub(crate) fn build(
 }
 
 /// A span's messages, or else its plain input and output as one message each.
-fn messages(kind: SpanKind, parsed: &mut ParsedSpan) -> (Vec<Message>, Vec<Message>) {
+pub(crate) fn messages(kind: SpanKind, parsed: &mut ParsedSpan) -> (Vec<Message>, Vec<Message>) {
     let failed = parsed.error;
     let side = |messages: &mut Vec<Message>, plain: &mut Option<String>, role: &str| {
         if messages.is_empty()

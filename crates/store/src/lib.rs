@@ -32,13 +32,16 @@ pub use error::{Error, Result};
 pub use features::alerts::Notice;
 pub use features::erasure::Subject;
 pub use features::findings::FindingQuery;
+pub use features::jobs::RETRY_AFTER;
 pub use features::judging::JudgeCursor;
-pub use features::judging::budget::{Charged, host_of};
+pub use features::judging::budget::Charged;
+pub use features::proofs::TextSource;
 pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
-pub use query::{Export, ExportFormat, MemoryShare, Page, Reader, SqlJob};
+pub use query::{Export, ExportFormat, MemoryShare, Page, Reader, SqlJob, prompts};
 pub use tellwhy_pipeline::Caller;
 pub use tellwhy_pipeline::compaction::TIME_LIMIT;
 pub use tellwhy_pipeline::inbox::Prepared;
+pub use tellwhy_pipeline::jobs::{JobRun, new_id as new_job_id};
 pub use tellwhy_pipeline::project::prices::PriceSource;
 pub use tellwhy_pipeline::project::settings::{
     AlertSettings, EmbeddingSettings, ForwardTarget, ProjectSettings,
@@ -196,7 +199,7 @@ impl Store {
     pub async fn expire(&self) -> Result<()> {
         self.detached(async |pipeline| {
             compaction::expire(&pipeline).await?;
-            features::findings::expire_reports(&pipeline).await
+            features::findings::expire_text(&pipeline).await
         })
         .await
     }

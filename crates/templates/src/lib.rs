@@ -6,10 +6,12 @@
 //! 3. [`layout`] reads one message by its site's tree: which words are fixed, and which are documents, history or the
 //!    question.
 //! 4. [`Templates::recut`] gives a trace blocks to match, so that all that works on blocks works on templates.
+//!    [`Templates::filled_blocks`] tells a replay what it must keep of a prompt.
 
 mod calls;
 mod dates;
 mod edits;
+mod fills;
 mod layout;
 mod learn;
 mod recut;
@@ -18,5 +20,6 @@ mod tree;
 mod words;
 
 pub use calls::Prompts;
+pub use fills::{FilledBlock, Filling};
 pub use recut::{Cut, Moved, Rendered};
 pub use sites::{Learner, Templates};

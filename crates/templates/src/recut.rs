@@ -46,10 +46,10 @@ pub struct Rendered<'a> {
 }
 
 /// A message with the role of each word.
-struct Read<'a> {
-    message: &'a Message,
+pub(crate) struct Read<'a> {
+    pub message: &'a Message,
     source: Source,
-    roles: Vec<Role>,
+    pub roles: Vec<Role>,
     variables: &'a [(String, Vec<Word>)],
 }
 
@@ -75,7 +75,7 @@ fn fingerprint(text: &str, hasher: &ProjectHasher) -> Fingerprint {
 }
 
 impl Templates {
-    fn read<'a>(
+    pub(crate) fn read<'a>(
         &self,
         call: &'a Call,
         variables: &'a [(String, Vec<Word>)],
@@ -292,7 +292,7 @@ impl Read<'_> {
     }
 
     /// Without line breaks at its ends. None if nothing else is in it.
-    fn trimmed(&self, words: Range<usize>) -> Option<Range<usize>> {
+    pub(crate) fn trimmed(&self, words: Range<usize>) -> Option<Range<usize>> {
         let is_text = |at: &usize| !self.message.words[*at].is_newline();
         Some(words.clone().find(is_text)?..words.clone().rfind(is_text)? + 1)
     }
@@ -330,7 +330,7 @@ impl Read<'_> {
     }
 
     /// At bullets, or else at blank lines, or else at each line.
-    fn documents(&self, within: Range<usize>) -> Vec<Range<usize>> {
+    pub(crate) fn documents(&self, within: Range<usize>) -> Vec<Range<usize>> {
         let Message {
             words,
             ranges,

@@ -56,9 +56,9 @@ pub(super) fn as_equals(mut causes: Vec<Cause>, is_whole_cohort: bool) -> Vec<Ca
         .all(|first| first.from.is_none() && first.to.as_deref().is_none_or(str::is_empty));
     let next = match firsts.len() {
         1 if is_symptom => format!("{} Something unrecorded that came with the same cohort would look the same.", causes[0].next),
-        1 => "The data cannot tell this change from something unrecorded that came with the same cohort. Prove it: undo it on a random half of the traffic, and compare the halves.".to_owned(),
+        1 => "The data cannot tell this change from something unrecorded that came with the same cohort. Run `tellwhy prove`, which sends calls again with it undone.".to_owned(),
         count => format!(
-            "The data cannot tell these {count} changes apart{}. Prove which it is by undoing each on a random part of the traffic, or undo them all.",
+            "The data cannot tell these {count} changes apart{}. Run `tellwhy prove`, which sends calls again with each undone, or undo them all.",
             if is_whole_cohort { ", nor from something unrecorded" } else { "" }
         ),
     };

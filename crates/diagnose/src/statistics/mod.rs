@@ -8,5 +8,5 @@ mod significance;
 pub(crate) use fit::Fit;
 pub(crate) use groups::{GROUPINGS, NO_GROUP};
 pub(crate) use series::{Point, Series};
-pub use significance::Looks;
 pub(crate) use significance::{Difference, holm};
+pub use significance::{Looks, sequence_reach};

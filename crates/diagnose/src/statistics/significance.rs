@@ -50,19 +50,31 @@ impl Difference {
 
     /// How many errors the 95% interval reaches on each side.
     pub(crate) fn reach(&self, looks: Looks) -> f64 {
-        let size = self.freedom / TUNED_SIZE;
-        let z = match looks {
-            Looks::Once => 1.959_964,
-            Looks::Repeated => ((1.0 + 1.0 / size) * (size.ln_1p() - 2.0 * 0.05_f64.ln())).sqrt(),
-        };
-        // Fisher's expansion of Student's quantile. The exact one is slow to find this far out.
-        z + (z.powi(3) + z) / (4.0 * self.freedom)
-            + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * self.freedom.powi(2))
+        match looks {
+            Looks::Once => as_student(1.959_964, self.freedom),
+            Looks::Repeated => sequence_reach(self.freedom, TUNED_SIZE, 0.05),
+        }
     }
 
     pub(crate) fn interval(&self, looks: Looks) -> [f64; 2] {
         [-1.0, 1.0].map(|sign| self.estimate + sign * self.reach(looks) * self.error)
     }
+}
+
+/// How many errors a confidence sequence reaches on each side, if it may miss with the chance `level` over all looks.
+/// It is narrowest at about eight times `tuned_size` observations.
+pub fn sequence_reach(freedom: f64, tuned_size: f64, level: f64) -> f64 {
+    let size = freedom / tuned_size;
+    as_student(
+        ((1.0 + 1.0 / size) * (size.ln_1p() - 2.0 * level.ln())).sqrt(),
+        freedom,
+    )
+}
+
+/// Fisher's expansion of Student's quantile. The exact one is slow to find this far out.
+fn as_student(z: f64, freedom: f64) -> f64 {
+    z + (z.powi(3) + z) / (4.0 * freedom)
+        + (5.0 * z.powi(5) + 16.0 * z.powi(3) + 3.0 * z) / (96.0 * freedom.powi(2))
 }
 
 /// Holm's correction of p-values for their number, each with a weight for how much it matters.

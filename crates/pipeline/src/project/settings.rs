@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::Rules;
 use tellwhy_diff::ReportSettings;
 use tellwhy_model::Capture;
+use tellwhy_providers::{Endpoint, Endpoints};
 use tellwhy_quality::{JudgeSettings, SignalSettings};
+use tellwhy_replay::ReplaySettings;
 use utoipa::ToSchema;
 
 const MAX_DAYS: f64 = 36_500.0;
@@ -31,6 +33,10 @@ pub struct ProjectSettings {
     pub success: Vec<String>,
     pub signals: SignalSettings,
     pub judge: JudgeSettings,
+    /// Where replays go, [each under a name](prove.md#endpoints).
+    #[schema(value_type = BTreeMap<String, Endpoint>)]
+    pub endpoints: Endpoints,
+    pub replay: ReplaySettings,
     pub embeddings: EmbeddingSettings,
     pub reports: ReportSettings,
     pub diagnose: Rules,
@@ -102,33 +108,22 @@ impl Default for AlertSettings {
 
 impl Default for ProjectSettings {
     fn default() -> Self {
-        let (
-            capture,
-            patterns,
-            metadata_keys,
-            signals,
-            judge,
-            embeddings,
-            reports,
-            diagnose,
-            alerts,
-            forward,
-        ) = Default::default();
-        let success = vec!["outcome=true".into()];
         Self {
             text_days: 30.0,
             metadata_days: 400.0,
-            capture,
-            patterns,
-            metadata_keys,
-            success,
-            signals,
-            judge,
-            embeddings,
-            reports,
-            diagnose,
-            alerts,
-            forward,
+            capture: Default::default(),
+            patterns: Default::default(),
+            metadata_keys: Default::default(),
+            success: vec!["outcome=true".into()],
+            signals: Default::default(),
+            judge: Default::default(),
+            endpoints: Default::default(),
+            replay: Default::default(),
+            embeddings: Default::default(),
+            reports: Default::default(),
+            diagnose: Default::default(),
+            alerts: Default::default(),
+            forward: Default::default(),
         }
     }
 }
@@ -201,7 +196,13 @@ impl ProjectSettings {
         self.forward
             .iter()
             .try_for_each(|(name, target)| target.check(name))?;
+        self.endpoints.check()?;
+        self.replay.check()?;
         self.judge.check().and_then(|()| self.diagnose.check())
+    }
+
+    pub fn judge_endpoint(&self) -> Endpoint {
+        self.judge.endpoint(&self.endpoints)
     }
 
     pub fn secrets(&mut self) -> [&mut String; 3] {
@@ -222,7 +223,21 @@ impl ProjectSettings {
         self.forward
             .values_mut()
             .for_each(|target| mask(&mut target.headers));
+        self.endpoints
+            .0
+            .values_mut()
+            .for_each(|endpoint| mask(&mut endpoint.key));
         self
+    }
+}
+
+impl EmbeddingSettings {
+    pub fn endpoint(&self) -> Endpoint {
+        Endpoint {
+            url: self.url.clone(),
+            key: self.key.clone(),
+            ..Endpoint::default()
+        }
     }
 }
 

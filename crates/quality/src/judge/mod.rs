@@ -11,4 +11,4 @@ pub use case::{Case, Section};
 pub use prompt::{Prompt, Verdict};
 pub use rubric::Rubric;
 pub use sampling::Sampling;
-pub use settings::{Api, JudgeSettings};
+pub use settings::JudgeSettings;

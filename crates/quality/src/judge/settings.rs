@@ -1,24 +1,19 @@
 //! Which model judges, and how much.
 
 use serde::{Deserialize, Serialize};
+use tellwhy_providers::{Api, Endpoint, Endpoints, Format, Message, Request, Role};
 use utoipa::ToSchema;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Api {
-    /// Also llama.cpp, Ollama, vLLM and any other that has `/chat/completions`.
-    OpenAi,
-    Anthropic,
-}
+use super::Prompt;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct JudgeSettings {
     /// The model that judges. With none, nothing is judged.
     pub model: String,
-    /// `openai`, which also suits llama.cpp, Ollama and vLLM, or `anthropic`.
+    /// `openai`, which also suits llama.cpp, Ollama and vLLM, or `responses`, `azure`, `anthropic` or `gemini`.
     pub api: Api,
-    /// What comes before `/chat/completions` or `/messages`. By default, the provider's own.
+    /// The address that the provider's own client takes. With no `url` and no `key`, one of `endpoints` that has the model is used, or else the provider's own.
     pub url: String,
     /// It is never shown, and is forgotten when `url` or `api` changes.
     pub key: String,
@@ -66,16 +61,42 @@ impl Default for JudgeSettings {
 }
 
 impl JudgeSettings {
-    /// For prices. At another address it is told by the model's name.
-    pub fn provider(&self) -> Option<String> {
-        self.url.is_empty().then(|| {
-            if self.api == Api::Anthropic {
-                "anthropic"
-            } else {
-                "openai"
-            }
-            .to_owned()
-        })
+    pub fn endpoint(&self, endpoints: &Endpoints) -> Endpoint {
+        let is_unset = self.url.is_empty() && self.key.is_empty();
+        match endpoints.for_model(&self.model) {
+            Ok((_, endpoint)) if is_unset => endpoint.clone(),
+            _ => Endpoint {
+                url: self.url.clone(),
+                api: self.api,
+                key: self.key.clone(),
+                models: Vec::new(),
+                calls_a_minute: self.calls_a_minute,
+            },
+        }
+    }
+
+    /// `model` is its own, or that of an earlier judge.
+    pub fn request(&self, model: &str, prompt: &Prompt) -> Request {
+        let temperature = self
+            .temperature
+            .map(|temperature| ("temperature".into(), temperature.into()));
+        Request {
+            model: model.to_owned(),
+            messages: vec![
+                Message::text(Role::System, &prompt.system),
+                Message::text(Role::User, &prompt.user),
+            ],
+            tools: Vec::new(),
+            format: Some(Format::Schema {
+                name: "reply".into(),
+                schema: prompt.schema.clone(),
+                strict: Some(true),
+            }),
+            parameters: temperature
+                .into_iter()
+                .chain([("max_tokens".into(), self.max_tokens.into())])
+                .collect(),
+        }
     }
 
     pub fn check(&self) -> Result<(), String> {

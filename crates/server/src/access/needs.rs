@@ -17,6 +17,8 @@ pub(crate) enum Need {
     Read,
     /// What is about the whole project.
     ReadAll,
+    /// It sends text to a model, at the project's cost.
+    Replay,
     Admin,
     /// What is about the whole store.
     Owner,
@@ -61,7 +63,12 @@ impl Need {
             "/bill" | "/outliers" | "/cache" | "/templates" | "/doctor" | "/export" if reads => {
                 Self::Read
             }
-            "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" if reads => Self::ReadAll,
+            "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" | "/proofs" | "/proofs/{id}"
+                if reads =>
+            {
+                Self::ReadAll
+            }
+            "/replay" | "/prove" | "/proofs/{id}/cancel" => Self::Replay,
             "/judge" | "/rubrics" | "/alerts/{id}/resolve" | "/jobs" | "/jobs/{id}/cancel" => {
                 Self::Admin
             }
@@ -75,7 +82,9 @@ impl Need {
     pub(super) fn role_lacking(self, server: &crate::Settings, path: &str) -> Option<&'static str> {
         match self {
             Self::Ingest if !server.ingests => Some("ingest"),
-            Self::Read | Self::ReadAll if !server.queries && path != "/metrics" => Some("query"),
+            Self::Read | Self::ReadAll | Self::Replay if !server.queries && path != "/metrics" => {
+                Some("query")
+            }
             _ => None,
         }
     }
@@ -85,12 +94,13 @@ impl Need {
         let roles: &[Role] = match self {
             Self::Nothing | Self::AnyKey => Role::ALL,
             Self::Ingest => &[Role::Ingest, Role::Admin],
-            Self::ReadAll if caller.tenant.is_some() => {
+            Self::ReadAll | Self::Replay if caller.tenant.is_some() => {
                 return Err(
                     "this is about the whole project, and the key is bound to a tenant".into(),
                 );
             }
             Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
+            Self::Replay => &[Role::Text, Role::Admin],
             Self::Admin => &[Role::Admin],
             Self::Score => &[Role::Ingest, Role::Text, Role::Admin],
             Self::Owner => {

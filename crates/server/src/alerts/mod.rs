@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod limits;
+mod proofs;
 mod webhook;
 
 use std::time::Duration;
@@ -13,7 +14,8 @@ use tellwhy_store::{Caller, ProjectId, Reader};
 use crate::App;
 use crate::error::ApiError;
 
-pub(crate) use self::webhook::deliver;
+pub(crate) use self::webhook::{deliver, tell_of_proof};
+
 const WATCHER: &str = "the alerts";
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -84,6 +86,7 @@ pub(crate) async fn check(app: &App, project: ProjectId) -> Result<Duration, Api
                 open.push(alert.subject);
             }
         }
+        proofs::start(app, &reader, &admin).await?;
     }
     Ok(Duration::from_secs_f64(settings.every_seconds))
 }

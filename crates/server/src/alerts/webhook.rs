@@ -1,14 +1,15 @@
-//! Tells the project's webhook of each firing and each resolution, in a form that Slack takes.
+//! Tells the project's webhook of each firing, proof and resolution, in a form that Slack takes.
 
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 use tellwhy_api::Alert;
-use tellwhy_store::{Caller, Notice, ProjectId};
+use tellwhy_prove::Proof;
+use tellwhy_store::{Caller, Notice, ProjectId, Reader};
 
 use super::WATCHER;
 use crate::App;
-use crate::error::ApiError;
+use crate::error::{ApiError, Code};
 use crate::models::{Failure, asked_pause};
 
 /// With pauses that double up to the longest, these last about a day.
@@ -25,7 +26,13 @@ pub(crate) async fn deliver(app: &App, project: ProjectId) -> Result<(), ApiErro
         let failed = if url.is_empty() {
             None
         } else {
-            post(app, url, &notice).await.err()
+            let state = if notice.is_resolution {
+                "resolved"
+            } else {
+                "firing"
+            };
+            let body = json!({ "text": text(&notice), "state": state, "alert": notice.alert });
+            post(app, url, &body).await.err()
         };
         let pause = failed.and_then(|(cause, asked)| {
             let is_last = notice.attempts + 1 >= ATTEMPTS;
@@ -45,15 +52,45 @@ pub(crate) async fn deliver(app: &App, project: ProjectId) -> Result<(), ApiErro
     Ok(())
 }
 
-async fn post(app: &App, url: &str, notice: &Notice) -> Result<(), (String, Option<Duration>)> {
-    let body = json!({ "text": text(notice), "state": if notice.is_resolution { "resolved" } else { "firing" }, "alert": notice.alert });
+/// The proof must hold no text of a trace.
+pub(crate) async fn tell_of_proof(
+    app: &App,
+    reader: &Reader,
+    alert: &str,
+    proof: &Proof,
+) -> Result<(), ApiError> {
+    let url = &reader.settings().alerts.webhook;
+    if url.is_empty() {
+        return Ok(());
+    }
+    let alert = reader.alert(alert).await?;
+    let mut lines = vec![format!("Proof: {}", alert.summary)];
+    lines.extend(proof.summary.iter().skip(1).cloned());
+    lines.extend(proof.suspects.iter().map(|suspect| {
+        format!(
+            "{}: {}. {}",
+            suspect.verdict.label(),
+            suspect.summary,
+            suspect.reason
+        )
+    }));
+    lines.extend(proof.fix.iter().map(|fix| fix.summary.clone()));
+    lines.extend(proof.id.iter().map(|id| format!("`tellwhy findings {id}`")));
+    let body =
+        json!({ "text": for_slack(&lines), "state": "proved", "alert": alert, "proof": proof });
+    post(app, url, &body).await.map_err(|(cause, _)| {
+        Code::Unavailable.because(format_args!("the proof did not reach the webhook: {cause}"))
+    })
+}
+
+async fn post(app: &App, url: &str, body: &Json) -> Result<(), (String, Option<Duration>)> {
     let sent = async {
         Ok(app
             .http
             .client()?
             .post(url)
             .timeout(TIMEOUT)
-            .json(&body)
+            .json(body)
             .send()
             .await?)
     };
@@ -102,7 +139,11 @@ fn text(
         lines.extend(causes.take(1).map(|cause| format!("Next: {}", cause.next)));
         lines.push(format!("`tellwhy alerts show {id}`"));
     }
-    // A release or a tenant could be named `<!channel>`.
+    for_slack(&lines)
+}
+
+/// A release or a tenant could be named `<!channel>`.
+fn for_slack(lines: &[String]) -> String {
     lines
         .join("\n")
         .replace('&', "&amp;")

@@ -20,7 +20,7 @@ pub struct FindingList {
     pub more: bool,
 }
 
-/// The diffs and diagnoses that have been made, the latest first
+/// The diffs, diagnoses and proofs that have been made, the latest first
 #[utoipa::path(
     get, path = "/findings", operation_id = "listFindings",
     params(
@@ -66,6 +66,9 @@ pub(super) async fn show(
     let mut finding = reader.finding(&id).await?;
     if let Some(diagnosis) = finding.diagnosis.take() {
         finding.diagnosis = Some(explain::with_evidence(&reader, diagnosis, false).await?);
+    }
+    if finding.proof.is_some() {
+        finding.proof = Some(crate::prove::read(&reader, &id).await?);
     }
     if let Some(kept) = &mut finding.diff
         && let Some(pair) = explain::pair(

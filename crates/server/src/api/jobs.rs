@@ -19,7 +19,7 @@ pub struct JobList {
     pub more: bool,
 }
 
-/// Erasures and repricings, with their progress; the latest first
+/// Erasures, repricings and proofs, with their progress; the latest first
 #[utoipa::path(
     get, path = "/jobs", operation_id = "listJobs",
     params(("limit" = Option<usize>, Query, description = "50 by default")),

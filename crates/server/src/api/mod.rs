@@ -21,8 +21,10 @@ pub mod keys;
 pub mod outliers;
 pub mod prices;
 pub mod projects;
+pub mod prove;
 mod read;
 mod releases;
+pub mod replay;
 pub mod scores;
 mod series;
 pub mod sessions;
@@ -72,6 +74,11 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(calibrate::show))
         .routes(routes!(diagnose::show))
         .routes(routes!(diagnose::gate))
+        .routes(routes!(prove::plan, prove::start))
+        .routes(routes!(prove::list))
+        .routes(routes!(prove::show))
+        .routes(routes!(prove::cancel))
+        .routes(routes!(replay::run))
         .routes(routes!(findings::list))
         .routes(routes!(findings::show))
         .routes(routes!(alerts::list))

@@ -84,6 +84,14 @@ impl Read {
         })
     }
 
+    pub(super) fn number<T: std::str::FromStr>(&self, name: &str) -> Result<Option<T>, ApiError> {
+        let number = self
+            .one(name)
+            .map(|number| number.trim().parse())
+            .transpose();
+        number.map_err(|_| Code::Invalid.because(format_args!("`{name}` must be a number")))
+    }
+
     pub(super) fn limit(&self, default: usize) -> Result<usize, ApiError> {
         self.count("limit", default)
     }

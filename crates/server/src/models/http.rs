@@ -9,10 +9,8 @@ use reqwest::header::HeaderMap;
 use reqwest::{Response, StatusCode};
 use serde_json::Value as Json;
 use tellwhy_model::JudgeStatus;
-use tellwhy_quality::JudgeSettings;
+use tellwhy_providers::{Endpoint, HttpRequest};
 use tokio::time::Instant;
-
-use super::Request;
 
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -43,6 +41,14 @@ impl Failure {
             status,
             cause: cause.to_string(),
             detail: None,
+        }
+    }
+
+    /// With the provider's own words, so only for an answer to a person who may read the prompt.
+    pub(crate) fn in_full(&self) -> String {
+        match &self.detail {
+            Some(detail) => format!("{} ({detail})", self.cause),
+            None => self.cause.clone(),
         }
     }
 }
@@ -83,25 +89,39 @@ impl Http {
             .map_err(|cause| Failure::new(JudgeStatus::Unavailable, cause))
     }
 
-    /// A reply that is not JSON is null.
-    pub(super) async fn post(
+    /// Also gives how long the attempt took that was answered. A reply that is not JSON is null.
+    pub(crate) async fn post(
         &self,
-        request: &Request,
-        limits: &JudgeSettings,
-    ) -> Result<Json, Failure> {
+        mut request: HttpRequest,
+        endpoint: &Endpoint,
+        timeout: Duration,
+    ) -> Result<(Json, Duration), Failure> {
+        let apart = Duration::from_secs(60) / endpoint.calls_a_minute;
+        let posted = self.post_with_retries(&request, apart, timeout).await;
+        let refusal = posted
+            .as_ref()
+            .err()
+            .filter(|failure| failure.status == JudgeStatus::Rejected);
+        match refusal.and_then(|refusal| refusal.detail.as_ref()) {
+            Some(detail) if tellwhy_providers::rename_token_limit(&mut request, detail) => {
+                self.post_with_retries(&request, apart, timeout).await
+            }
+            _ => posted,
+        }
+    }
+
+    async fn post_with_retries(
+        &self,
+        request: &HttpRequest,
+        apart: Duration,
+        timeout: Duration,
+    ) -> Result<(Json, Duration), Failure> {
         let mut attempt = 1;
         loop {
-            tokio::time::sleep_until(self.take_turn(
-                &request.url,
-                Duration::ZERO,
-                Duration::from_secs(60) / limits.calls_a_minute,
-            ))
-            .await;
-            let (failure, asked) = match self
-                .attempt(request, Duration::from_secs_f64(limits.timeout_seconds))
-                .await
-            {
-                Ok(body) => return Ok(body),
+            tokio::time::sleep_until(self.take_turn(&request.url, Duration::ZERO, apart)).await;
+            let began = Instant::now();
+            let (failure, asked) = match self.attempt(request, timeout).await {
+                Ok(body) => return Ok((body, began.elapsed())),
                 Err(failed) => failed,
             };
             let pause = asked.unwrap_or_else(|| {
@@ -130,7 +150,7 @@ impl Http {
     /// A failure comes with the pause that the endpoint asked for.
     async fn attempt(
         &self,
-        request: &Request,
+        request: &HttpRequest,
         timeout: Duration,
     ) -> Result<Json, (Failure, Option<Duration>)> {
         let builder = self

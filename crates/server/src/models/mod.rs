@@ -1,10 +1,10 @@
-//! tellwhy's own calls to models. Each is within the day's budget, and is recorded on the trace
+//! The judge's calls to models, and those for reports. Each is within the day's budget, and is recorded on the trace
 //! that it is about.
 
-mod anthropic;
 mod http;
-mod openai;
-mod reply;
+mod truncation;
+
+use std::time::Duration;
 
 use crate::App;
 use serde_json::Value as Json;
@@ -12,22 +12,15 @@ use tellwhy_model::{
     Attributes, JudgeStatus, Judgement, LogRecord, Money, Records, Time, TraceId, Usage, Value,
     score_keys as key,
 };
-use tellwhy_quality::{Api, Prompt};
+use tellwhy_providers::{Endpoint, HttpRequest, Reply};
+use tellwhy_quality::Prompt;
 use tellwhy_store::{Caller, Reader};
 
 pub(crate) use self::http::{Failure, Http, asked_pause};
-use self::reply::Reply;
 use crate::error::ApiError;
 
 pub(crate) const OVER_BUDGET: &str =
     "the day's budget for models is spent; raise judge.daily_usd or judge.daily_calls";
-
-/// A request, in a provider's own shape.
-struct Request {
-    url: String,
-    headers: Vec<(&'static str, String)>,
-    body: Json,
-}
 
 /// Calls for one reader, about one trace.
 pub(crate) struct Calls<'a> {
@@ -58,20 +51,18 @@ impl Calls<'_> {
             output: 100,
             ..Usage::default()
         };
-        let (request, reply): (_, fn(&Json) -> Reply) = match judge.api {
-            Api::OpenAi => (openai::request(judge, prompt), openai::reply),
-            Api::Anthropic => (anthropic::request(judge, prompt), anthropic::reply),
-        };
+        let endpoint = self.reader.settings().judge_endpoint();
         let read = |body: &Json| {
-            let reply = reply(body);
-            let value = || reply.text.as_deref().and_then(&read).ok_or_else(unparsable);
-            (
-                reply.truncation(prompt).map_or_else(value, Err),
-                reply.usage,
-            )
+            let reply = endpoint.read(body).unwrap_or_default();
+            (verdict_in(&reply, prompt, &read), reply.usage)
         };
-        self.call(self.reader.judge_call(name, expected), request, read)
-            .await
+        let request = endpoint.write(&judge.request(&judge.model, prompt));
+        self.call(
+            self.reader.judge_call(name, expected),
+            (&endpoint, request),
+            read,
+        )
+        .await
     }
 
     pub(crate) async fn embed(
@@ -83,24 +74,28 @@ impl Calls<'_> {
             input: texts.iter().map(|text| text.len() as u64 / 4).sum(),
             ..Usage::default()
         };
+        let endpoint = Endpoint {
+            calls_a_minute: self.reader.settings().judge.calls_a_minute,
+            ..settings.endpoint()
+        };
         let expected = Judgement {
             judge_model_id: Some(settings.model.clone()),
             provider: None,
-            host: tellwhy_store::host_of(&settings.url),
+            host: endpoint.host(),
             ..self.reader.judge_call("embeddings", usage)
         };
         let read = |body: &Json| {
-            let (vectors, usage) = openai::embeddings(body, texts.len());
+            let (vectors, usage) = tellwhy_providers::embeddings(body, texts.len());
             (vectors.ok_or_else(unparsable), usage)
         };
-        self.call(expected, openai::embedding_request(settings, texts), read)
-            .await
+        let request = tellwhy_providers::embedding_request(&endpoint, &settings.model, texts);
+        self.call(expected, (&endpoint, request), read).await
     }
 
     async fn call<T>(
         &self,
         expected: Judgement,
-        mut request: Request,
+        (endpoint, request): (&Endpoint, HttpRequest),
         read: impl Fn(&Json) -> (Result<T, Failure>, Option<Usage>),
     ) -> Result<Option<Called<T>>, ApiError> {
         let Some(charged) = self
@@ -110,21 +105,9 @@ impl Calls<'_> {
         else {
             return Ok(None);
         };
-        let limits = &self.reader.settings().judge;
-        let mut posted = self.app.http.post(&request, limits).await;
-        let is_refused = |failure: &&Failure| {
-            failure.status == JudgeStatus::Rejected && limits.api == Api::OpenAi
-        };
-        if posted
-            .as_ref()
-            .err()
-            .filter(is_refused)
-            .is_some_and(|refusal| openai::rename_limit(&mut request, refusal))
-        {
-            posted = self.app.http.post(&request, limits).await;
-        }
-        let (result, usage) = match posted {
-            Ok(body) => {
+        let timeout = Duration::from_secs_f64(self.reader.settings().judge.timeout_seconds);
+        let (result, usage) = match self.app.http.post(request, endpoint, timeout).await {
+            Ok((body, _)) => {
                 let (value, usage) = read(&body);
 
                 // An endpoint that counts nothing is still not free.
@@ -142,10 +125,7 @@ impl Calls<'_> {
             ..expected
         };
         let cost = self.reader.settle_charge(charged, &judgement).await?;
-        self.app
-            .metrics
-            .spent_picodollars
-            .add(cost.and_then(|cost| cost.0.try_into().ok()).unwrap_or(0));
+        self.app.metrics.spent_picodollars.add_picodollars(cost);
         Ok(Some(Called {
             cost,
             judgement,
@@ -208,22 +188,17 @@ pub(crate) fn score_record(
     }
 }
 
-/// `path` goes before any query, which Azure's addresses have.
-fn address(base: &str, default: &str, path: &str) -> String {
-    let base = if base.is_empty() { default } else { base };
-    let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
-    format!(
-        "{}{path}{query}",
-        base.trim_end_matches('/').trim_end_matches(path)
-    )
+/// What `read` finds in a reply, if that can be believed.
+pub(crate) fn verdict_in<T>(
+    reply: &Reply,
+    prompt: &Prompt,
+    read: impl Fn(&str) -> Option<T>,
+) -> Result<T, Failure> {
+    truncation::truncation(reply, prompt)
+        .map_or_else(|| read(&reply.text).ok_or_else(unparsable), Err)
 }
 
-/// A count that no call can have is left out.
-fn count(number: &Json) -> Option<u64> {
-    number.as_u64().filter(|count| *count < 1_000_000_000)
-}
-
-fn unparsable() -> Failure {
+pub(crate) fn unparsable() -> Failure {
     Failure::new(
         JudgeStatus::Unparsable,
         "the reply was not what was asked for",

@@ -6,7 +6,7 @@ use tellwhy_model::{BlockKind, json};
 use super::{Part, field, items, named, opened};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Message {
+pub struct Message {
     pub role: String,
     pub parts: Vec<Part>,
     pub finish_reason: Option<String>,

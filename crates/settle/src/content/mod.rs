@@ -14,8 +14,8 @@ use serde_json::Value as Json;
 pub(crate) use counts::{Count, Counts};
 pub(crate) use documents::Document;
 pub(crate) use flattened::unflatten;
-pub(crate) use messages::Message;
-pub(crate) use parts::Part;
+pub use messages::Message;
+pub use parts::Part;
 pub(crate) use python::parse_repr;
 
 pub(crate) use tellwhy_model::{MAX_NAME_BYTES, shortened as short};

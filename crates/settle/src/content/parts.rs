@@ -17,7 +17,7 @@ const CALL_ID: &[&str] = &[
 const TOOL_NAME: &[&str] = &["name", "toolName", "tool_name"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Part {
+pub struct Part {
     pub kind: BlockKind,
     /// For a tool call its arguments, and for media its data or address.
     pub text: String,

@@ -33,7 +33,9 @@ impl Catalog {
             // A plain VACUUM only marks the room as free, and a full one keeps what an older reader
             // can see.
             let is_alone = self.outlast_readers().await?;
-            self.pool.execute("VACUUM FULL keys, findings").await?;
+            self.pool
+                .execute("VACUUM FULL keys, findings, replays")
+                .await?;
             is_alone
         } else {
             self.pool.execute("VACUUM").await?;

@@ -17,6 +17,7 @@ use tellwhy_storage::load;
 
 use crate::engine::quote;
 use crate::features::findings::table::FindingTable;
+use crate::features::proofs::table::ReplayTable;
 use crate::{Admin, Error, ProjectId, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -176,6 +177,9 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
     };
     FindingTable(&pipeline.catalog)
         .erase_findings(project, &found.ids, matches!(erasure, Erasure::Text(_)))
+        .await?;
+    ReplayTable(&pipeline.catalog, project)
+        .erase(&found.ids)
         .await?;
 
     // The oldest go first: a superseded row may not name the subject, and is found only through the

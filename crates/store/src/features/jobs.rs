@@ -10,7 +10,7 @@ use crate::features::erasure;
 use crate::{Admin, Error, ProjectId, Result, Store};
 
 /// How long a job that has failed waits before it is tried again.
-const RETRY_AFTER: Duration = Duration::from_secs(60);
+pub const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 impl Admin {
     /// The latest first.
@@ -74,6 +74,8 @@ async fn resume(store: Store, project: ProjectId, job: Job) -> Result<()> {
                 erasure::run(&store, run).await?;
             }
         }
+        // It calls models, so the server runs it.
+        JobKind::Prove => {}
         JobKind::Reprice => {
             if let Some(run) = JobRun::resume(pipeline, project, &job).await? {
                 settler::reprice(run).await?;

@@ -9,5 +9,6 @@ pub(crate) mod findings;
 pub(crate) mod jobs;
 pub(crate) mod judging;
 mod projects;
+pub(crate) mod proofs;
 pub(crate) mod rotation;
 pub(crate) mod settings;

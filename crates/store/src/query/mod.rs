@@ -15,6 +15,7 @@ mod outcomes;
 mod outliers;
 mod prompts;
 mod releases;
+mod replay;
 mod sample;
 mod scales;
 mod scores;
@@ -47,6 +48,7 @@ use crate::{Caller, PriceSource, Result};
 
 pub use export::{Export, ExportFormat};
 pub(crate) use filter::{Reach, Terms};
+pub use prompts::prompts;
 pub(crate) use prompts::with_pasted_context;
 pub use sql::SqlJob;
 pub use trace::MemoryShare;
@@ -104,6 +106,16 @@ impl Reader {
     /// With their secrets: they are for the server's own use.
     pub fn settings(&self) -> &crate::ProjectSettings {
         &self.project.settings
+    }
+
+    /// How the project's traces are settled.
+    pub fn rules(&self) -> &tellwhy_settle::Rules {
+        &self.project.rules
+    }
+
+    /// For text that a model gave.
+    pub fn redact(&self, text: &mut String) {
+        self.project.redactor.text(text);
     }
 
     pub fn now(&self) -> Time {

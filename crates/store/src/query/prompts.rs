@@ -39,7 +39,7 @@ pub(super) struct Wanted {
     pub period: String,
 }
 
-fn prompts(stored: &StoredTrace) -> Prompts<'_> {
+pub fn prompts(stored: &StoredTrace) -> Prompts<'_> {
     Prompts {
         trace: &stored.trace,
         pieces: &stored.pieces,
@@ -266,10 +266,10 @@ impl Reader {
     }
 
     /// The trace as a judge is shown it.
-    pub fn for_judge(&self, stored: &StoredTrace, templates: &Templates) -> (Trace, Pieces) {
-        let recut = templates.recut(prompts(stored), &self.project.rules.hasher, Cut::Sections);
-        with_pasted_context(&stored.trace, recut)
-            .unwrap_or_else(|| (stored.trace.clone(), stored.pieces.clone()))
+    pub fn for_judge(&self, prompts: Prompts, templates: &Templates) -> (Trace, Pieces) {
+        let recut = templates.recut(prompts, &self.project.rules.hasher, Cut::Sections);
+        with_pasted_context(prompts.trace, recut)
+            .unwrap_or_else(|| (prompts.trace.clone(), prompts.pieces.clone()))
     }
 }
 

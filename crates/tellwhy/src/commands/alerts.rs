@@ -92,6 +92,9 @@ fn one(alert: Alert) -> Page {
         .map(|condition| format!(" --where '{}'", condition.replace('\'', r"'\''")))
         .collect();
     page.line(DIM, format_args!("Its traces: tellwhy traces{filter}"));
+    if let Some(id) = &alert.proof_id {
+        page.line(DIM, format_args!("Its proof: tellwhy findings {id}"));
+    }
     alert
         .diagnosis
         .iter()

@@ -71,6 +71,18 @@ fn service(page: &mut Page, grade: &ServiceGrade) {
             counted(grade.spans, "span")
         ),
     );
+    if grade.chat_calls > 0 {
+        let share = percent(grade.replayable_calls as f64 / grade.chat_calls as f64);
+        let calls = counted(grade.chat_calls, "call");
+        let advice = match grade.replayable_calls < grade.chat_calls {
+            true => "; that needs the model's name, and the whole prompt with its text",
+            false => "",
+        };
+        page.line(
+            DIM,
+            format_args!("  {share} of {calls} to language models can be replayed{advice}"),
+        );
+    }
     for missing in &grade.missing {
         let level = missing
             .level

@@ -50,13 +50,17 @@ fn one(finding: Finding) -> Page {
         .diagnosis
         .iter()
         .for_each(|diagnosis| super::diagnose::write(&mut page, diagnosis, false));
+    finding
+        .proof
+        .iter()
+        .for_each(|proof| super::prove::write(&mut page, proof));
     page
 }
 
 fn list(list: FindingList) -> Page {
     if list.findings.is_empty() {
         return Page::of(
-            "No findings. Each `tellwhy diff` of two traces, and each diagnosis, is kept as one.",
+            "No findings. Each `tellwhy diff` of two traces, each diagnosis and each proof is kept as one.",
         );
     }
     let each = || list.findings.iter();

@@ -50,7 +50,7 @@ impl Args {
 
 fn page(list: JobList) -> Page {
     if list.jobs.is_empty() && !list.more {
-        return Page::of("There are no jobs. `erase` and `reprice` each make one.");
+        return Page::of("There are no jobs. `erase`, `reprice` and `prove` each make one.");
     }
     let each = || list.jobs.iter();
     let table = Table::default()

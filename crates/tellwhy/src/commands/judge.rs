@@ -47,44 +47,47 @@ impl Args {
             return api.show(call, |plan: Plan| Page::of(estimate(&plan))).await;
         }
         let plan: Plan = api.fetch(call).await?;
-        if self.yes || plan.calls == 0 {
-            terminal::complain("note", &estimate(&plan));
-        } else {
-            terminal::confirm(&format!("{} Go on?", estimate(&plan)), "nothing was judged")?;
-        }
-
-        let bar = ProgressBar::new(plan.calls).with_style(ProgressStyle::with_template(
-            "{wide_bar} {pos}/{len}  {msg}  {eta} left",
-        )?);
-        let mut judged = Judged::default();
-        for picks in plan.picks.chunks(TRACES_A_REQUEST) {
-            let call = Call::send(
-                Method::POST,
-                &["judge"],
-                &Picks {
-                    picks: picks.to_vec(),
-                },
-            )?
-            .with("wait", [false]);
-            let step: Judged = api.fetch(call).await?;
-            let is_hopeless = step.over_budget > 0
-                || (step.scored == 0 && step.failed >= TRACES_A_REQUEST as u64);
-            judged = judged + step;
-            bar.set_position(judged.scored + judged.failed);
-            bar.set_message(dollars(judged.cost_usd));
-            if is_hopeless {
-                break;
-            }
-        }
-        bar.finish_and_clear();
-        api.client
-            .ask(Call::send(Method::POST, &["flush"], &())?)
-            .await?;
-        report(judged, &plan, api.json)
+        terminal::confirm_unless(
+            self.yes || plan.calls == 0,
+            &estimate(&plan),
+            "nothing was judged",
+        )?;
+        report(run(api, &plan).await?, &plan, api.json)
     }
 }
 
-fn estimate(plan: &Plan) -> String {
+pub(super) async fn run(api: &Api<'_>, plan: &Plan) -> Result<Judged> {
+    let bar = ProgressBar::new(plan.calls).with_style(ProgressStyle::with_template(
+        "{wide_bar} {pos}/{len}  {msg}  {eta} left",
+    )?);
+    let mut judged = Judged::default();
+    for picks in plan.picks.chunks(TRACES_A_REQUEST) {
+        let call = Call::send(
+            Method::POST,
+            &["judge"],
+            &Picks {
+                picks: picks.to_vec(),
+            },
+        )?
+        .with("wait", [false]);
+        let step: Judged = api.fetch(call).await?;
+        let is_hopeless =
+            step.over_budget > 0 || (step.scored == 0 && step.failed >= TRACES_A_REQUEST as u64);
+        judged = judged + step;
+        bar.set_position(judged.scored + judged.failed);
+        bar.set_message(dollars(judged.cost_usd));
+        if is_hopeless {
+            break;
+        }
+    }
+    bar.finish_and_clear();
+    api.client
+        .ask(Call::send(Method::POST, &["flush"], &())?)
+        .await?;
+    Ok(judged)
+}
+
+pub(super) fn estimate(plan: &Plan) -> String {
     let traces = counted(plan.traces, "trace");
     if plan.calls == 0 {
         return match &plan.left_out[..] {

@@ -24,6 +24,8 @@ mod migrate;
 mod outliers;
 mod prices;
 mod projects;
+mod prove;
+mod replay;
 mod scores;
 mod serve;
 mod sessions;
@@ -80,11 +82,15 @@ pub enum Question {
     Templates(templates::Args),
     /// Tell what moved between two cohorts, and why
     Diagnose(diagnose::Args),
+    /// Find the cause of a regression, by replaying calls with one change undone
+    Prove(prove::Args),
+    /// Send one recorded call again, with edits, or see which blocks its answer hangs on
+    Replay(replay::Args),
     /// Pass or block a rollout
     Gate(gate::Args),
     /// List, show or resolve alerts
     Alerts(alerts::Args),
-    /// List or show the diffs and diagnoses that have been made
+    /// List or show the diffs, diagnoses and proofs that have been made
     Findings(findings::Args),
     /// Show each score's mean, by version
     Scores(scores::Args),
@@ -118,7 +124,7 @@ pub enum Question {
     Projects(projects::Args),
     /// Remove a tenant's text, or a user's traces, for good
     Erase(erase::Args),
-    /// List erasures and repricings with their progress, or cancel one
+    /// List erasures, repricings and proofs with their progress, or cancel one
     Jobs(jobs::Args),
     /// Show who read text, and who changed what
     Audit(audit::Args),
@@ -134,6 +140,8 @@ pub enum Question {
 pub struct Api<'a> {
     client: &'a Client,
     json: bool,
+    /// The process is this command's own, so Ctrl-C is meant for it.
+    is_interactive: bool,
 }
 
 impl Api<'_> {
@@ -175,7 +183,7 @@ impl Command {
             }
             Self::Ask(question) => {
                 let output = question
-                    .ask(Client::connect(&global).await?, global.json)
+                    .ask(Client::connect(&global).await?, global.json, true)
                     .await?;
                 let code = ExitCode::from(u8::from(matches!(output, Output::NotPassed(_))));
                 return output.print().map(|()| code);
@@ -187,11 +195,12 @@ impl Command {
 
 impl Question {
     /// The folder is let go before anything is printed, since a pager may keep the output waiting.
-    pub async fn ask(self, client: Client, json: bool) -> Result<Output> {
+    pub async fn ask(self, client: Client, json: bool, is_interactive: bool) -> Result<Output> {
         let output = self
             .run(&Api {
                 client: &client,
                 json,
+                is_interactive,
             })
             .await;
         // What is left undone here is done on the next start.
@@ -211,6 +220,8 @@ impl Question {
             Self::Diff(args) => args.run(api).await,
             Self::Templates(args) => args.run(api).await,
             Self::Diagnose(args) => args.run(api).await,
+            Self::Prove(args) => args.run(api).await,
+            Self::Replay(args) => args.run(api).await,
             Self::Gate(args) => args.run(api).await,
             Self::Alerts(args) => args.run(api).await,
             Self::Findings(args) => args.run(api).await,

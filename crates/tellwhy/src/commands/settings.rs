@@ -47,12 +47,17 @@ impl Args {
                 .with_context(|| format!("{} is not valid TOML", path.display()))
         };
         let mut patch: Json = self.file.as_deref().map_or(Ok(json!({})), from_file)?;
+        let endpoint = json!(tellwhy_providers::Endpoint::default());
         for change in &self.changes {
             let (name, text) = change.split_once('=').with_context(|| {
                 format!("write `{change}=VALUE`; `tellwhy settings` lists them")
             })?;
             let path = path_of(name.trim());
-            let now = path.iter().fold(&current, |settings, key| &settings[key]);
+            let now = match &path[..] {
+                // A new endpoint's fields have no value yet that would tell their type.
+                [section, _, field] if section == "endpoints" => &endpoint[field],
+                _ => path.iter().fold(&current, |settings, key| &settings[key]),
+            };
             let slot = path.iter().try_fold(&mut patch, |patch, key| {
                 (patch.is_null() || patch.is_object()).then(|| &mut patch[key])
             });

@@ -1,4 +1,4 @@
-//! The tools. Each is a command that only reads, and its parameters are some of that command's own.
+//! The tools. Each is a command, and its parameters are some of that command's own.
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{ArgAction, FromArgMatches, Subcommand};
@@ -10,6 +10,9 @@ use crate::commands::Question;
 
 /// Which part of a long reply is wanted. Every tool takes it.
 pub(super) const PAGE: &str = "page";
+
+/// The one tool that does more than read.
+const PROVE: &str = "prove";
 
 struct Offer {
     name: &'static str,
@@ -24,6 +27,8 @@ struct Offer {
 const OFFERS: &[Offer] = &[
     Offer { name: "diagnose", command: "diagnose", parameters: &["baseline", "candidate", "where", "full"], required: 0,
         purpose: "Start here when quality, cost, latency or errors moved. Tells what changed between two cohorts, with intervals, and ranks the causes. With no arguments it compares the two latest releases." },
+    Offer { name: PROVE, command: "prove", parameters: &["baseline", "candidate", "where", "score", "max_calls", "budget_usd", "yes"], required: 0,
+        purpose: "For when `diagnose` cannot choose among several changes. Replays recorded calls with one change undone, and names the cause. Without `yes` it only gives the suspects and the cost. Give `yes` only once your user has agreed to that cost." },
     Offer { name: "search_traces", command: "traces", parameters: &["where", "search", "sort", "limit"], required: 0,
         purpose: "Lists traces, newest first, by filter or by text in their prompts and answers." },
     Offer { name: "read_trace", command: "trace", parameters: &["id", "full"], required: 1,
@@ -58,8 +63,14 @@ impl Offer {
         let commands = commands();
         let named = |name: &str| {
             let mut all = commands.find_subcommand(self.command)?.get_arguments();
-            all.find(|argument| argument.get_long().unwrap_or(argument.get_id().as_str()) == name)
-                .cloned()
+            all.find(|argument| {
+                argument
+                    .get_long()
+                    .unwrap_or(argument.get_id().as_str())
+                    .replace('-', "_")
+                    == name
+            })
+            .cloned()
         };
         self.parameters
             .iter()
@@ -71,7 +82,10 @@ impl Offer {
         let each = self.arguments().into_iter().map(|(name, argument)| {
             let mut schema = match argument.get_action() {
                 ArgAction::SetTrue => json!({ "type": "boolean" }),
-                _ if name == "limit" => json!({ "type": "integer", "minimum": 0 }),
+                _ if name == "budget_usd" => json!({ "type": "number", "minimum": 0 }),
+                _ if name == "limit" || name == "max_calls" => {
+                    json!({ "type": "integer", "minimum": 0 })
+                }
                 action if matches!(action, ArgAction::Append) || name == "traces" => {
                     json!({ "type": "array", "items": { "type": "string" } })
                 }
@@ -99,8 +113,12 @@ impl Offer {
             .into_iter()
             .map(|(key, value)| (key.to_owned(), value))
             .collect();
-        Tool::new(self.name, self.purpose, schema)
-            .annotate(ToolAnnotations::new().read_only(true).open_world(false))
+        Tool::new(self.name, self.purpose, schema).annotate(
+            ToolAnnotations::new()
+                .read_only(self.name != PROVE)
+                .destructive(false)
+                .open_world(self.name == PROVE),
+        )
     }
 }
 
@@ -148,6 +166,10 @@ pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
                 None => positional.push(value),
             }
         }
+    }
+    // There is no terminal at which to ask.
+    if tool == PROVE && !flags.iter().any(|flag| flag == "--yes") {
+        flags.push("--dry-run".into());
     }
     let parsed = commands()
         .try_get_matches_from([flags, positional].concat())

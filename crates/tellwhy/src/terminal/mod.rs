@@ -86,6 +86,15 @@ pub fn confirm(question: &str, undone: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// With `yes` it only says what it would have asked.
+pub fn confirm_unless(yes: bool, statement: &str, undone: &str) -> anyhow::Result<()> {
+    if yes {
+        complain("note", statement);
+        return Ok(());
+    }
+    confirm(&format!("{statement} Go on?"), undone)
+}
+
 pub fn ask(question: &str) -> io::Result<String> {
     write!(io::stderr(), "{} ", text::harmless(question))?;
     let mut answer = String::new();

@@ -31,3 +31,29 @@ CREATE TABLE jobs (
     -- Encrypted JSON: all that is needed to go on. It is empty once the job has ended.
     checkpoint TEXT NOT NULL
 );
+
+-- What a proof has of a trace's text: the answer to each call that it made, and a template's changed words.
+CREATE TABLE replays (
+    project BIGINT NOT NULL,
+    proof TEXT NOT NULL,
+    id TEXT NOT NULL,
+    trace TEXT NOT NULL,
+    -- JSON with no text, such as a call's cost.
+    facts TEXT NOT NULL,
+    -- Sealed with the trace's key. The row lasts as long as the trace's text.
+    text TEXT NOT NULL,
+    text_key BIGINT NOT NULL,
+    arrived BIGINT NOT NULL,
+    text_until BIGINT NOT NULL,
+    PRIMARY KEY (project, proof, id)
+);
+
+-- What replays have taken of a day's budget, and how much of that was for proofs that alerts started.
+CREATE TABLE replay_spending (
+    project BIGINT NOT NULL,
+    day BIGINT NOT NULL,
+    calls BIGINT NOT NULL,
+    picodollars BIGINT NOT NULL,
+    alert_picodollars BIGINT NOT NULL,
+    PRIMARY KEY (project, day)
+);

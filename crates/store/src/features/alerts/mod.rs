@@ -56,6 +56,12 @@ impl Admin {
             .await
     }
 
+    pub async fn set_proof(&self, alert: Alert, proof_id: Option<String>) -> Result<()> {
+        AlertTable(&self.pipeline().catalog)
+            .update_open_alert(self.caller.project, &Alert { proof_id, ..alert })
+            .await
+    }
+
     /// With no reason, a person has resolved it.
     pub async fn resolve(&self, alert: Alert, reason: Option<String>) -> Result<Alert> {
         if alert.resolved_time.is_some() {

@@ -45,6 +45,18 @@ impl AlertTable<'_> {
         Ok(())
     }
 
+    pub(crate) async fn update_open_alert(&self, project: ProjectId, alert: &Alert) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE alerts SET body = $1 WHERE project = $2 AND id = $3 AND resolved = 0",
+        );
+        let update = update
+            .bind(serde_json::to_string(alert)?)
+            .bind(project.0)
+            .bind(&alert.id);
+        update.execute(self.0.pool()).await?;
+        Ok(())
+    }
+
     /// The open ones first, and then the latest.
     pub(crate) async fn alerts(&self, project: ProjectId, limit: usize) -> Result<Vec<Alert>> {
         let select = sqlx::query_scalar(

@@ -15,6 +15,7 @@ use tellwhy_storage::catalog::KeyId;
 use tellwhy_storage::text_life::TextLife;
 
 use self::table::{FindingRow, FindingTable};
+use super::proofs::table::ReplayTable;
 use crate::{Error, ProjectId, Reader, Result, StoredTrace};
 
 /// Each is matched against any of a finding's traces.
@@ -54,6 +55,7 @@ impl Reader {
                 head,
                 diff: Some(kept),
                 diagnosis: None,
+                proof: None,
             },
             owner,
             &[baseline, candidate],
@@ -68,7 +70,7 @@ impl Reader {
         mut diagnosis: Diagnosis,
         evidence: &[&Trace],
     ) -> Result<String> {
-        let labels = redact_filters(&mut diagnosis, &self.project);
+        let labels = redact_filters(filters_of(&mut diagnosis), &self.project);
         let summary = diagnosis
             .summary
             .first()
@@ -88,6 +90,7 @@ impl Reader {
                 head,
                 diff: None,
                 diagnosis: Some(diagnosis),
+                proof: None,
             },
             self.caller.tenant.as_deref(),
             evidence,
@@ -148,13 +151,17 @@ impl Reader {
                 .retriever_version
                 .map(|name| format!("retriever={name}")),
         ];
+        self.labelled_findings(&wanted.into_iter().flatten().collect::<Vec<_>>(), limit)
+            .await
+    }
+
+    pub(super) async fn labelled_findings(
+        &self,
+        labels: &[String],
+        limit: usize,
+    ) -> Result<Vec<FindingHead>> {
         let heads = FindingTable(&self.pipeline.catalog)
-            .finding_heads(
-                self.caller.project,
-                self.tenant.as_ref(),
-                &wanted.into_iter().flatten().collect::<Vec<_>>(),
-                limit,
-            )
+            .finding_heads(self.caller.project, self.tenant.as_ref(), labels, limit)
             .await?;
         heads
             .iter()
@@ -273,16 +280,22 @@ fn head(
     })
 }
 
-/// Puts each filter's value as it is stored with traces, so that it still finds them and gives nothing away. Gives the
-/// pseudonym of each value as it was typed, by which the erasure of a user finds the diagnosis.
-pub(crate) fn redact_filters(diagnosis: &mut Diagnosis, project: &Project) -> Vec<String> {
-    let mut pseudonyms = Vec::new();
-    for filter in diagnosis
+fn filters_of(diagnosis: &mut Diagnosis) -> impl Iterator<Item = &mut String> {
+    diagnosis
         .baseline
         .iter_mut()
         .chain(&mut diagnosis.candidate)
         .chain(&mut diagnosis.both)
-    {
+}
+
+/// Puts each filter's value as it is stored with traces, so that it still finds them and gives nothing away. Gives the
+/// pseudonym of each value as it was typed, by which the erasure of a user finds the diagnosis.
+pub(crate) fn redact_filters<'a>(
+    filters: impl IntoIterator<Item = &'a mut String>,
+    project: &Project,
+) -> Vec<String> {
+    let mut pseudonyms = Vec::new();
+    for filter in filters {
         let Ok(mut condition) = filter.parse::<Condition>() else {
             continue;
         };
@@ -344,7 +357,7 @@ pub(crate) async fn upgrade_findings(pipeline: &Pipeline, id: ProjectId) -> Resu
             let labels = finding
                 .diagnosis
                 .as_mut()
-                .map(|diagnosis| redact_filters(diagnosis, &project))
+                .map(|diagnosis| redact_filters(filters_of(diagnosis), &project))
                 .unwrap_or_default();
             FindingTable(&pipeline.catalog)
                 .upgrade_finding(id, &finding_id, &serde_json::to_string(&finding)?, &labels)
@@ -353,8 +366,8 @@ pub(crate) async fn upgrade_findings(pipeline: &Pipeline, id: ProjectId) -> Resu
     }
 }
 
-/// A report may quote text, so it goes when the text of either of its traces does.
-pub(crate) async fn expire_reports(pipeline: &Pipeline) -> Result<()> {
+/// A report, and a proof's answers, go when the text of their traces does.
+pub(crate) async fn expire_text(pipeline: &Pipeline) -> Result<()> {
     for (id, _) in pipeline.catalog.projects().await? {
         // A project whose settings cannot be read must not hold up the others. `verify` reports it.
         let Ok(project) = pipeline.project(id).await else {
@@ -364,6 +377,7 @@ pub(crate) async fn expire_reports(pipeline: &Pipeline) -> Result<()> {
         FindingTable(&pipeline.catalog)
             .expire_reports(id, retention.text_cutoff, retention.now)
             .await?;
+        ReplayTable(&pipeline.catalog, id).expire(retention).await?;
     }
     Ok(())
 }

@@ -56,6 +56,18 @@ impl FindingTable<'_> {
         Ok(())
     }
 
+    pub(crate) async fn update_finding(&self, project: ProjectId, row: &FindingRow) -> Result<()> {
+        let update =
+            sqlx::query("UPDATE findings SET head = $1, body = $2 WHERE project = $3 AND id = $4");
+        let update = update
+            .bind(&row.head)
+            .bind(&row.body)
+            .bind(project.0)
+            .bind(&row.id);
+        update.execute(self.0.pool()).await?;
+        Ok(())
+    }
+
     /// The latest first. `wanted` are up to three labels.
     pub(crate) async fn finding_heads(
         &self,

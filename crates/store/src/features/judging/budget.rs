@@ -17,20 +17,18 @@ impl Reader {
     /// A call to the judge's model, as it will be recorded.
     pub fn judge_call(&self, name: &str, usage: Usage) -> Judgement {
         let judge = &self.project.settings.judge;
-        let rubric_id = None;
-        let weight = None;
-        let cost = None;
+        let endpoint = self.project.settings.judge_endpoint();
         Judgement {
             time: self.now(),
             status: JudgeStatus::Scored,
             name: name.to_owned(),
             judge_model_id: Some(judge.model.clone()),
-            provider: judge.provider(),
-            host: host_of(&judge.url),
+            provider: endpoint.provider(),
+            host: endpoint.host(),
             usage: Some(usage),
-            rubric_id,
-            weight,
-            cost,
+            rubric_id: None,
+            weight: None,
+            cost: None,
         }
     }
 
@@ -75,9 +73,4 @@ impl Reader {
             .await?;
         Ok(cost)
     }
-}
-
-/// For prices. `None` for the provider's own address.
-pub fn host_of(url: &str) -> Option<String> {
-    url::Url::parse(url).ok()?.host_str().map(str::to_owned)
 }

@@ -5,7 +5,7 @@ use tellwhy_storage::catalog::{Catalog, ProjectId};
 
 use crate::Result;
 
-fn number<T: TryInto<i64>>(amount: T) -> i64 {
+pub(crate) fn number<T: TryInto<i64>>(amount: T) -> i64 {
     amount.try_into().unwrap_or(i64::MAX)
 }
 

@@ -72,6 +72,15 @@ impl Admin {
                     .unwrap_or_default();
             }
         }
+        for (name, endpoint) in &mut new.endpoints.0 {
+            let given = patch["endpoints"][name].get("key");
+            if given.is_none_or(|key| key == MASK) {
+                let before = old.endpoints.0.get(name);
+                let before = before
+                    .filter(|before| (&before.url, before.api) == (&endpoint.url, endpoint.api));
+                endpoint.key = before.map(|before| before.key.clone()).unwrap_or_default();
+            }
+        }
         let rubrics = rubrics::all(self.pipeline(), self.caller.project).await?;
         let known: Vec<_> = rubrics
             .current()

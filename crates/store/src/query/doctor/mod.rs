@@ -11,7 +11,7 @@ use tellwhy_storage::segment::Table;
 use self::checks::CHECKS;
 use super::{Reader, bill};
 use crate::Result;
-use crate::engine::{QueryContext, View};
+use crate::engine::{QueryContext, View, quote};
 
 /// Of each service. Older ones say little of how it is instrumented today.
 const LATEST_TRACES: usize = 20_000;
@@ -60,7 +60,9 @@ impl Reader {
         // A span with a wrong clock may be dated anywhere, so these are looked for in all the
         // traces.
         let problems = problems(&whole, &whole.rows_of_traces(Table::Spans, &conditions)?).await?;
-        let rows: Vec<Row> = context.rows(&grades_sql(chosen)).await?;
+        let rows: Vec<Row> = context
+            .rows(&grades_sql(chosen, &super::is_readable_sql(self.retention)))
+            .await?;
         let mut services: Vec<_> = rows.into_iter().map(|row| grade(row, &problems)).collect();
         if filter.is_empty() {
             let logs_only: Vec<ServiceGrade> = whole
@@ -90,7 +92,7 @@ impl Reader {
     }
 }
 
-fn grades_sql(chosen: &str) -> String {
+fn grades_sql(chosen: &str, has_text: &str) -> String {
     let each = |write: fn(usize, &checks::Check) -> String| {
         CHECKS
             .iter()
@@ -106,19 +108,26 @@ fn grades_sql(chosen: &str) -> String {
         )
     });
     let shares = each(|number, _| format!("CAST(avg(check_{number}) AS DOUBLE) AS \"{number}\""));
+    let is_cut = format!(
+        "regexp_like(coalesce(array_to_string(child.problems, chr(10)), ''), {}, 'm')",
+        quote(tellwhy_settle::CUT_PROMPT)
+    );
     format!(
-        "WITH chosen AS {chosen}, facts AS (
+        "WITH chosen AS {chosen}, readable AS (SELECT seq AS readable_seq FROM traces WHERE {has_text}), facts AS (
             SELECT seq, {facts} FROM (SELECT DISTINCT seq AS judged_seq, true AS judged FROM scores WHERE source != 'signal') RIGHT JOIN chosen ON judged_seq = seq GROUP BY seq
         ), parts AS (
             SELECT child.service, child.seq, count(*) AS spans,
                 count(*) FILTER (WHERE child.parent_span_id IS NOT NULL AND parent.span_id IS NULL) AS orphans,
                 count(*) FILTER (WHERE child.cost_basis = 'unpriced') AS unpriced, count(*) FILTER (WHERE child.estimated) AS estimated,
-                 count(*) FILTER (WHERE child.incomplete) AS incomplete, count(*) FILTER (WHERE child.upper_bound) AS upper_bound
+                 count(*) FILTER (WHERE child.incomplete) AS incomplete, count(*) FILTER (WHERE child.upper_bound) AS upper_bound,
+                count(*) FILTER (WHERE child.kind = 'llm' AND child.model_call) AS chats,
+                count(*) FILTER (WHERE child.kind = 'llm' AND child.prompt_hash IS NOT NULL AND child.model IS NOT NULL AND NOT {is_cut}) AS prompts
              FROM chosen child LEFT JOIN chosen parent ON parent.seq = child.seq AND parent.span_id = child.parent_span_id GROUP BY 1, 2
         )
         SELECT service, count(*) AS traces, sum(spans) AS spans, sum(orphans) AS orphan_spans, sum(unpriced) AS unpriced_calls,
-            sum(estimated) AS estimated_calls, sum(incomplete) AS incomplete_calls, sum(upper_bound) AS upper_bound_calls, {shares}
-        FROM parts JOIN facts USING (seq) GROUP BY service ORDER BY traces DESC, service "
+            sum(estimated) AS estimated_calls, sum(incomplete) AS incomplete_calls, sum(upper_bound) AS upper_bound_calls, sum(chats) AS chat_calls,
+            sum(CASE WHEN readable_seq IS NULL THEN 0 WHEN prompts < chats THEN prompts ELSE chats END) AS replayable_calls, {shares}
+        FROM parts JOIN facts USING (seq) LEFT JOIN readable ON readable_seq = parts.seq GROUP BY service ORDER BY traces DESC, service "
     )
 }
 

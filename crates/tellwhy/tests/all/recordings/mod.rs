@@ -34,7 +34,7 @@ fn name(path: &Path) -> &str {
 fn replay(server: &Server, scenario: &Path, backwards: bool) -> Records {
     let mut files: Vec<_> = entries(scenario)
         .into_iter()
-        .filter(|file| name(file) != "served.json")
+        .filter(|file| !["served.json", "requests.json"].contains(&name(file)))
         .collect();
     if backwards {
         files.reverse();

@@ -1,5 +1,7 @@
 //! `tellwhy demo`: a server, and a synthetic application that sends to it as any other would.
 
+mod model;
+
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -7,7 +9,9 @@ use reqwest::Method;
 use serde_json::json;
 use tellwhy_demo::{PlainApp, PlainChange, PlainRollout, Release, Traffic};
 use tellwhy_model::{SpanRecord, Time};
+use tellwhy_server::api::prove::ProofRequest;
 
+use super::{Api, prove};
 use crate::cli::Global;
 use crate::client::{Call, Client};
 use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
@@ -15,8 +19,9 @@ use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 const TRACES_A_RELEASE: i64 = 600;
 const APART: Duration = Duration::from_secs(15);
 
-const TO_TRY: [(&str, &str); 7] = [
-    ("diagnose", "why did it get worse?"),
+const TO_TRY: [(&str, &str); 8] = [
+    ("diagnose", "what got worse, and what changed?"),
+    ("prove", "which change did it? This gave the proof above"),
     ("alerts", "what the server saw by itself"),
     (
         "gate --baseline release=v12 --candidate release=v13",
@@ -74,30 +79,32 @@ const PLAIN_TO_TRY: [(&str, &str); 5] = [
 /// Gives the spans of a request from before the incident, or from during it.
 type Application = Box<dyn FnMut(bool, Time) -> Vec<SpanRecord> + Send>;
 
-fn application(is_plain: bool) -> Application {
-    if is_plain {
-        let mut app = PlainApp::simple(13);
-        let incident = [
-            (PlainChange::UserEdit, 1.0, 0.0),
-            (PlainChange::MaxTokens, 1.0, 0.0),
-            (PlainChange::SystemEdit, 0.5, 0.3),
-        ];
-        let incident = incident.map(|(change, share, loss)| PlainRollout {
-            change,
-            share,
-            loss,
-        });
-        return Box::new(move |is_during, time| {
-            if is_during {
-                app.request(13, &incident, time)
-            } else {
-                app.request(12, &[], time)
-            }
-        });
-    }
+fn plain_application() -> Application {
+    let mut app = PlainApp::simple(13);
+    let incident = [
+        (PlainChange::UserEdit, 1.0, 0.0),
+        (PlainChange::MaxTokens, 1.0, 0.0),
+        (PlainChange::SystemEdit, 0.5, 0.3),
+    ];
+    let incident = incident.map(|(change, share, loss)| PlainRollout {
+        change,
+        share,
+        loss,
+    });
+    Box::new(move |is_during, time| {
+        if is_during {
+            app.request(13, &incident, time)
+        } else {
+            app.request(12, &[], time)
+        }
+    })
+}
+
+fn application(rubric_id: String) -> Application {
     let mut traffic = Traffic::new(13);
     traffic.judged = 0.5;
-    let releases = [Release::plain("v12"), Release::incident("v13")];
+    traffic.synthetic_rubric = Some(rubric_id);
+    let releases = [Release::plain("v12"), Release::prompt_and_retriever("v13")];
     Box::new(move |is_during, time| traffic.request(&releases[usize::from(is_during)], time))
 }
 
@@ -112,7 +119,15 @@ async fn send(global: &Global, url: String, is_plain: bool) -> Result<()> {
         known.traces.is_empty(),
         "this data folder has traces, and the demo's would mix with them; leave --data and TELLWHY_DATA out"
     );
-    let mut request = application(is_plain);
+    let api = Api {
+        client: &client,
+        json: false,
+        is_interactive: false,
+    };
+    let mut request = match is_plain {
+        true => plain_application(),
+        false => application(model::serve(&api).await?),
+    };
     let mut time = Time::now().0 - 2 * TRACES_A_RELEASE * APART.as_nanos() as i64;
     for is_during in [false, true] {
         for _ in 0..TRACES_A_RELEASE / 100 {
@@ -133,10 +148,30 @@ async fn send(global: &Global, url: String, is_plain: bool) -> Result<()> {
             &json!({ "alerts": { "every_seconds": 30 } }),
         )?)
         .await?;
-    if global.json {
-        Output::Json(json!({ "ready": true }).to_string().into())
-    } else {
-        Output::Page(advice(&url, if is_plain { &PLAIN_TO_TRY } else { &TO_TRY }))
+    let mut page = Page::default();
+    page.end_line().line(BOLD, "A synthetic support bot is sending traffic. Since release v13 its answers are worse, and its latency is flat.");
+    if !is_plain {
+        page.line(PLAIN, "Its calls were sent again, with one change undone, to a synthetic model that is built in. No money was spent.");
+        prove::write(
+            page.end_line(),
+            &prove::run(
+                &api,
+                &ProofRequest {
+                    yes: true,
+                    ..ProofRequest::default()
+                },
+            )
+            .await?,
+        );
+    }
+    write_advice(
+        &mut page,
+        &url,
+        if is_plain { &PLAIN_TO_TRY } else { &TO_TRY },
+    );
+    match global.json {
+        true => Output::Json(json!({ "ready": true }).to_string().into()),
+        false => Output::Page(page),
     }
     .print()?;
     loop {
@@ -160,13 +195,9 @@ async fn export(client: &Client, spans: Vec<SpanRecord>) -> Result<()> {
     Ok(())
 }
 
-fn advice(url: &str, to_try: &[(&str, &str)]) -> Page {
-    let mut page = Page::default();
-    page.end_line().line(
-        BOLD,
-        "A synthetic support bot is sending traffic. Since release v13 its answers are worse, and its latency is flat.",
-    );
-    page.line(PLAIN, "In another terminal:")
+fn write_advice(page: &mut Page, url: &str, to_try: &[(&str, &str)]) {
+    page.end_line()
+        .line(PLAIN, "In another terminal:")
         .end_line()
         .line(PLAIN, format_args!("  export TELLWHY_URL={url}"));
     for (command, purpose) in to_try {
@@ -174,5 +205,4 @@ fn advice(url: &str, to_try: &[(&str, &str)]) -> Page {
             .line(DIM, format_args!("# {purpose}"));
     }
     page.end_line().line(DIM, "Ctrl-C stops it.");
-    page
 }

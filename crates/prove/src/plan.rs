@@ -1,0 +1,276 @@
+//! What a proof will do: its traces, its suspects, and about how many calls it takes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tellwhy_diagnose::{CauseKind, Changed, Diagnosis, capitalised};
+use tellwhy_model::{ProjectHasher, TraceId};
+
+use crate::changes::{Change, Changes};
+use crate::experiment::Experiment;
+use crate::{Goal, Lab, Measure, Proof, Subject, Unprovable};
+
+/// Of each cohort, the calls that are compared to find the suspects.
+const SURVEYED: usize = 200;
+const LEAST_TRACES: usize = 12;
+/// The traces that are kept back to try the fix on, and the share of all that they may be.
+const FRESH: usize = 32;
+const FRESH_SHARE: usize = 4;
+
+/// All that a proof starts from. It holds no text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Brief {
+    pub goal: Goal,
+    /// What the diagnosis knows to have changed.
+    pub known: Vec<Changed>,
+    /// Of the baseline and of the candidate, in random order.
+    pub traces: [Vec<TraceId>; 2],
+}
+
+pub struct Plan {
+    pub(crate) goal: Goal,
+    pub(crate) changes: Changes,
+    /// Of the baseline, of the candidate, and the candidate's fresh ones.
+    pub(crate) pools: [Vec<TraceId>; 3],
+    /// How much worse the metric got, in the step that is replayed.
+    pub(crate) regression: f64,
+    /// The standard deviation of the recorded metric: within a cohort, and over both.
+    pub(crate) deviations: [f64; 2],
+    pub(crate) left_out: Vec<String>,
+    pub(crate) hasher: ProjectHasher,
+    /// Whether the prompts have documents, and tools' results.
+    pub(crate) has_inputs: [bool; 2],
+    /// Some calls of the candidate, for an estimate of the cost.
+    pub examples: Vec<Arc<Subject>>,
+}
+
+impl Brief {
+    pub fn new(goal: Goal, diagnosis: &Diagnosis, traces: [Vec<TraceId>; 2]) -> Self {
+        let of_causes = diagnosis
+            .causes
+            .iter()
+            .flat_map(|cause| cause.changes.iter().chain(&cause.goes_with));
+        let mut known: Vec<Changed> = Vec::new();
+        for changed in of_causes.chain(&diagnosis.also_changed) {
+            known.extend(
+                known
+                    .iter()
+                    .all(|other| other.summary != changed.summary)
+                    .then(|| changed.clone()),
+            );
+        }
+        Self {
+            goal,
+            known,
+            traces,
+        }
+    }
+}
+
+impl Plan {
+    /// It sends nothing.
+    pub async fn make<L: Lab>(
+        brief: Brief,
+        hasher: ProjectHasher,
+        lab: &L,
+    ) -> Result<Result<Self, Unprovable>, L::Error> {
+        let Brief {
+            goal,
+            mut known,
+            traces: mut pools,
+        } = brief;
+        let mut cohorts = [Vec::new(), Vec::new()];
+        let mut obstacles = BTreeMap::<String, usize>::new();
+        for (pool, subjects) in pools.iter_mut().zip(&mut cohorts) {
+            let surveyed: Vec<_> = pool.iter().copied().take(SURVEYED).collect();
+            for (id, loaded) in surveyed.clone().into_iter().zip(lab.load(surveyed).await?) {
+                let obstacle = match loaded {
+                    Ok(subject) if subject.recorded.prompt.is_some() => {
+                        subjects.push(subject);
+                        continue;
+                    }
+                    Ok(_) => "the template does not give the recorded prompt again".to_owned(),
+                    Err(obstacle) => obstacle.to_string(),
+                };
+                *obstacles.entry(obstacle).or_default() += 1;
+                pool.retain(|other| *other != id);
+            }
+        }
+        let surveyed = cohorts
+            .iter()
+            .map(Vec::len)
+            .chain(obstacles.values().copied())
+            .sum::<usize>();
+        let obstacles = obstacles.iter().map(|(obstacle, count)| {
+            format!("{count} of {surveyed} traces are left out: {obstacle}.")
+        });
+        let not_sent: BTreeSet<_> = cohorts
+            .iter()
+            .flatten()
+            .flat_map(|subject| subject.recorded.not_sent.clone())
+            .collect();
+        let left_out: Vec<_> = obstacles.chain(not_sent).collect();
+        let stopped = |why: String| {
+            Ok(Err(Unprovable::not_replayable(
+                [goal.sentences(), vec![why], left_out.clone()].concat(),
+            )))
+        };
+        if cohorts.iter().any(|subjects| subjects.len() < LEAST_TRACES) {
+            let [before, after] = cohorts.each_ref().map(Vec::len);
+            return stopped(format!(
+                "A proof needs {LEAST_TRACES} calls of each cohort that still have their text, and there are {before} and {after}. `tellwhy doctor` says what to record."
+            ));
+        }
+        let (gap, deviations) = recorded_values(&cohorts);
+        let diagnosed = goal
+            .movement
+            .worsening()
+            .map_or(0.0, |[estimate, _]| estimate);
+        let is_of_whole_trace = matches!(
+            goal.measure,
+            Measure::Cost | Measure::Tokens | Measure::Latency
+        );
+        let regression = if is_of_whole_trace {
+            goal.sign() * gap
+        } else {
+            diagnosed
+        };
+        if regression <= 0.15 * diagnosed.max(0.0) {
+            return stopped("That is not in the call that answers, which is the one that is replayed. `tellwhy diagnose` says where it is.".into());
+        }
+
+        let mut changes = Changes::between(cohorts.each_ref().map(Vec::as_slice), &mut known);
+        changes.list.extend(not_replayed(known));
+        let prompts = || {
+            cohorts
+                .iter()
+                .flatten()
+                .filter_map(|subject| subject.recorded.prompt.as_ref())
+        };
+        let mut messages = cohorts
+            .iter()
+            .flatten()
+            .flat_map(|subject| &subject.recorded.request.messages);
+        let has_inputs = [
+            prompts().any(|prompt| prompt.documents().next().is_some()),
+            messages.any(|message| message.tool_calls().next().is_some()),
+        ];
+        let [baseline, mut candidate] = pools;
+        let fresh = candidate.split_off(candidate.len() - FRESH.min(candidate.len() / FRESH_SHARE));
+        let [_, mut examples] = cohorts;
+        examples.truncate(FRESH);
+        Ok(Ok(Self {
+            goal,
+            changes,
+            pools: [baseline, candidate, fresh],
+            regression,
+            deviations: deviations.map(|deviation| {
+                if deviation.is_nan() {
+                    regression
+                } else {
+                    deviation
+                }
+            }),
+            left_out,
+            hasher,
+            has_inputs,
+            examples,
+        }))
+    }
+
+    /// The suspects, with no verdicts yet.
+    pub fn proof(&self) -> Proof {
+        Experiment::new(self).proof(false)
+    }
+
+    pub async fn run<L: Lab>(&self, lab: &L) -> Result<Proof, L::Error> {
+        Experiment::new(self).run(lab).await
+    }
+
+    /// About how many answers it gets, if one suspect is guilty. The factors are fitted to `bench/proof`.
+    pub fn expected_answers(&self) -> u64 {
+        let to_clear = (8.0 * self.deviations[0] / self.regression)
+            .powi(2)
+            .clamp(24.0, 500.0);
+        let replayed = self
+            .changes
+            .list
+            .iter()
+            .filter(|change| !change.edits.is_empty())
+            .count();
+        ((2.5 + 0.6 * replayed as f64) * to_clear) as u64 + 2 * FRESH as u64
+    }
+}
+
+/// The baseline's mean less the candidate's, and the deviations within a cohort and over both.
+fn recorded_values(cohorts: &[Vec<Arc<Subject>>; 2]) -> (f64, [f64; 2]) {
+    let values = cohorts.each_ref().map(|subjects| {
+        subjects
+            .iter()
+            .filter_map(|subject| subject.value)
+            .collect::<Vec<_>>()
+    });
+    let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+    let squares = |values: &[f64]| {
+        let mean = mean(values);
+        values
+            .iter()
+            .map(|value| (value - mean).powi(2))
+            .sum::<f64>()
+    };
+    let all = values.concat();
+    let deviations = [squares(&values[0]) + squares(&values[1]), squares(&all)]
+        .map(|squares| (squares / all.len() as f64).sqrt());
+    let gap = mean(&values[0]) - mean(&values[1]);
+    (if gap.is_nan() { 0.0 } else { gap }, deviations)
+}
+
+/// The diagnosis's changes that no edit undoes. All that is about what the retriever finds is one suspect.
+fn not_replayed(mut known: Vec<Changed>) -> Vec<Change> {
+    // An answer that is cut off, say, is an effect and no change.
+    let is_effect = |changed: &Changed| {
+        changed.kind == CauseKind::Sampling
+            && changed.from.is_none()
+            && changed.to.as_deref().is_none_or(str::is_empty)
+    };
+    known.retain(|changed| {
+        !matches!(changed.kind, CauseKind::Provider | CauseKind::Judge) && !is_effect(changed)
+    });
+    let mut changes = Vec::new();
+    let groups: [(&str, &[CauseKind]); 5] = [
+        ("Retriever", &[CauseKind::Retriever, CauseKind::Document]),
+        ("Truncation", &[CauseKind::Truncation]),
+        ("Tool result", &[CauseKind::ToolResult]),
+        ("Traffic mix", &[CauseKind::TrafficMix]),
+        ("Template", &[CauseKind::Template]),
+    ];
+    for (title, kinds) in groups {
+        let mut own: Vec<_> = known
+            .extract_if(.., |changed| kinds.contains(&changed.kind))
+            .collect();
+        own.sort_by_key(|changed| (changed.kind, !changed.summary.contains('→')));
+        let Some(first) = own.first() else { continue };
+        let has_setting = first.summary.contains('→');
+        let named = own
+            .iter()
+            .filter(|changed| changed.summary.contains('→') == has_setting)
+            .take(3);
+        let named: Vec<_> = named.map(|changed| changed.summary.as_str()).collect();
+        let title = if first.kind == CauseKind::Document {
+            "Document"
+        } else {
+            title
+        };
+        changes.push(Change::named(
+            first.kind,
+            format!("{title}: {}", named.join(", ")),
+        ));
+    }
+    changes.extend(
+        known
+            .into_iter()
+            .map(|changed| Change::named(changed.kind, capitalised(&changed.summary))),
+    );
+    changes
+}

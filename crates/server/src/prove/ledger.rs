@@ -1,0 +1,84 @@
+//! What one proof has spent, and may still spend.
+
+use serde::{Deserialize, Serialize};
+use tellwhy_model::Money;
+use tellwhy_prove::Proof;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Limits {
+    pub max_calls: u64,
+    pub budget: Option<Money>,
+}
+
+/// What is kept of a call, beside its answer.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct CallFacts {
+    pub is_judge: bool,
+    /// `None` if the model has no price.
+    pub cost: Option<Money>,
+    pub latency_ms: f64,
+    pub failure: Option<String>,
+}
+
+pub(super) struct Ledger {
+    limits: Limits,
+    calls: u64,
+    judge_calls: u64,
+    failed_calls: u64,
+    /// Of the calls that have a price.
+    spent: Money,
+    has_unpriced: bool,
+    /// The calls that are under way, and the most that they may cost.
+    open: (u64, Money),
+}
+
+impl Ledger {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            calls: 0,
+            judge_calls: 0,
+            failed_calls: 0,
+            spent: Money::ZERO,
+            has_unpriced: false,
+            open: (0, Money::ZERO),
+        }
+    }
+
+    /// False if the limits do not allow one more call that may cost this much.
+    pub(super) fn open(&mut self, ceiling: Money) -> bool {
+        let (calls, cost) = (self.open.0 + 1, self.open.1 + ceiling);
+        let is_allowed = self.calls + calls <= self.limits.max_calls
+            && self
+                .limits
+                .budget
+                .is_none_or(|budget| self.spent + cost <= budget);
+        if is_allowed {
+            self.open = (calls, cost);
+        }
+        is_allowed
+    }
+
+    pub(super) fn has_open_calls(&self) -> bool {
+        self.open.0 > 0
+    }
+
+    pub(super) fn close(&mut self, ceiling: Money) {
+        self.open = (self.open.0 - 1, self.open.1 - ceiling);
+    }
+
+    pub(super) fn add(&mut self, call: &CallFacts) {
+        self.calls += 1;
+        self.judge_calls += u64::from(call.is_judge);
+        self.failed_calls += u64::from(call.failure.is_some());
+        self.spent += call.cost.unwrap_or_default();
+        self.has_unpriced |= call.cost.is_none();
+    }
+
+    pub(super) fn write_into(&self, proof: &mut Proof) {
+        proof.calls = self.calls;
+        proof.judge_calls = self.judge_calls;
+        proof.failed_calls = self.failed_calls;
+        proof.cost_usd = Some(self.spent).filter(|_| !self.has_unpriced);
+    }
+}
