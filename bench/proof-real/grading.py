@@ -8,6 +8,8 @@ from truth import Truth
 
 Json = dict[str, Any]
 
+MENTIONS = {"best_last": "order", "index": "retriever", "notice": "notice"}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -55,10 +57,9 @@ def finding_of(change: Change, proof: Json) -> Finding:
 
 
 def names(suspect: Json, change: Change) -> bool:
-    """Whether a suspect or a cause is this change. One parameter of sampling is told from another by its name."""
-    if suspect["kind"] != change.kind:
-        return False
-    return change.kind != "sampling" or change.field in suspect["summary"].lower().replace(" ", "_")
+    """Whether a suspect or a cause is this change. Its summary tells apart those of one kind."""
+    word = change.field if change.kind == "sampling" else MENTIONS.get(change.field, "")
+    return suspect["kind"] == change.kind and word in suspect["summary"].lower()
 
 
 def blames_other_sentences(suspect: Json, change: Change) -> bool:

@@ -11,9 +11,9 @@ BASELINE = "v1"
 KINDS = {
     **dict.fromkeys(("role", "rule", "style", "closing"), "template"),
     **dict.fromkeys(("temperature", "top_p", "max_tokens", "presence_penalty"), "sampling"),
-    **dict.fromkeys(("budget_words", "best_last"), "truncation"),
+    **dict.fromkeys(("index", "best_last"), "retriever"),
+    "budget_words": "truncation",
     "notice": "document",
-    "index": "retriever",
 }
 
 
