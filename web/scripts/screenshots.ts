@@ -20,7 +20,9 @@ try {
   // Without coloured fringes on its letters, a picture is smaller and scales better.
   const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-lcd-text"] });
   for (const name of ["overview", "diagnosis", "trace"] as const) {
-    const page = await browser.newPage({ viewport: { width: 1366, height: 812 }, reducedMotion: "reduce" });
+    // The proof's last suspect needs more room.
+    const height = name === "diagnosis" ? 880 : 812;
+    const page = await browser.newPage({ viewport: { width: 1366, height }, reducedMotion: "reduce" });
     await openView(page, demo.url, incident, name);
     await writeFile(new URL(`../../docs/images/${name}.png`, import.meta.url), shrunk(await page.screenshot()));
     await page.close();

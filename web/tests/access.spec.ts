@@ -1,14 +1,8 @@
-import type { Page } from "@playwright/test";
 import { ask, settle, type Schemas } from "./support/api";
-import { choose, drawer, expectAccessible, goTo, region, rowsOf, traceRows } from "./support/page";
+import { choose, drawer, expectAccessible, goTo, region, rowsOf, signIn, traceRows } from "./support/page";
 import { agent } from "./support/samples";
 import { expect, test } from "./support/test";
 import { exchange, send } from "./support/traces";
-
-async function signIn(page: Page, key: string) {
-  await page.getByLabel("Key", { exact: true }).fill(key);
-  await page.getByRole("button", { name: "Sign in" }).click();
-}
 
 test("a metadata key sees the structure, and why the text is hidden", async ({ page, server, refusals }) => {
   refusals.push(401); // of the wrong key

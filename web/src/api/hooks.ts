@@ -17,6 +17,12 @@ export function useMayReadText() {
 
 export const useIsAdmin = () => useIdentity().data?.role === "admin";
 
+/** A replay reads text and spends the project's money, so a key that is bound to a tenant may not. */
+export function useMayReplay() {
+  const tenant = useIdentity().data?.tenant;
+  return useMayReadText() && !tenant;
+}
+
 export const useFields = () => api.useQuery("get", "/api/v1/fields", read({}), { staleTime: 60_000 });
 
 export const useReleases = (where: string[]) => api.useQuery("get", "/api/v1/releases", read({ where }));

@@ -300,7 +300,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The diffs and diagnoses that have been made, the latest first */
+        /** The diffs, diagnoses and proofs that have been made, the latest first */
         get: operations["listFindings"];
         put?: never;
         post?: never;
@@ -368,7 +368,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Erasures and repricings, with their progress; the latest first */
+        /** Erasures, repricings and proofs, with their progress; the latest first */
         get: operations["listJobs"];
         put?: never;
         post?: never;
@@ -534,6 +534,78 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/proofs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The proofs of two cohorts, the latest first */
+        get: operations["listProofs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/proofs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One proof as it stands, with what text its traces still have */
+        get: operations["getProof"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/proofs/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a proof. What it has found stays */
+        post: operations["cancelProof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A proof's suspects, and about what it would take. Nothing is spent */
+        get: operations["planProof"];
+        put?: never;
+        /**
+         * Start a proof, or go on with the same one if it was broken off
+         * @description It answers at once. Ask `GET /proofs/{id}` until the state is no longer `running`.
+         */
+        post: operations["startProof"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/releases": {
         parameters: {
             query?: never;
@@ -545,6 +617,26 @@ export interface paths {
         get: operations["listReleases"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/replay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send one recorded call again
+         * @description No tool is executed, and the answers are not stored.
+         */
+        post: operations["replay"];
         delete?: never;
         options?: never;
         head?: never;
@@ -830,6 +922,8 @@ export interface components {
             fired_time: components["schemas"]["Time"];
             id: string;
             kind: components["schemas"]["AlertKind"];
+            /** @description The proof that it started. */
+            proof_id?: string | null;
             resolution?: string | null;
             resolved_time?: components["schemas"]["Time"] | null;
             service?: string | null;
@@ -909,7 +1003,7 @@ export interface components {
             same_question: boolean;
         };
         /** @enum {string} */
-        Api: "openai" | "anthropic";
+        Api: "openai" | "responses" | "azure" | "anthropic" | "gemini";
         ApiKey: {
             created_time: components["schemas"]["Time"];
             id: string;
@@ -1264,6 +1358,19 @@ export interface components {
             summary: string;
             to?: string | null;
         };
+        ChangedPassage: {
+            after?: string | null;
+            /**
+             * @description The baseline's words and the candidate's, with `{name}` for a slot. One is empty where a sentence came or went.
+             *     Both are null while the proof runs, if the text is gone, or if the key may not read it.
+             */
+            before?: string | null;
+            /** @description A trace of each cohort that has the words. They are kept as long as its text is. */
+            examples: components["schemas"]["TraceId"][];
+            is_guilty: boolean;
+            /** @description The same, word by word. */
+            words: components["schemas"]["Words"][];
+        };
         Checkup: {
             /**
              * Format: int64
@@ -1449,6 +1556,30 @@ export interface components {
              */
             url?: string;
         };
+        Endpoint: {
+            /** @default openai */
+            api?: components["schemas"]["Api"];
+            /**
+             * Format: int32
+             * @default 600
+             */
+            calls_a_minute?: number;
+            /**
+             * @description It is never shown, and is forgotten when `url` or `api` changes.
+             * @default
+             */
+            key?: string;
+            /**
+             * @description Patterns such as `gpt-4.1*`.
+             * @default []
+             */
+            models?: string[];
+            /**
+             * @description The address that the provider's own client takes. By default, the provider's.
+             * @default
+             */
+            url?: string;
+        };
         Erased: {
             /** Format: int64 */
             traces: number;
@@ -1516,14 +1647,15 @@ export interface components {
             traces: number;
             value: string;
         };
-        /** @description It has one of `diff` and `diagnosis`. */
+        /** @description It has one of `diff`, `diagnosis` and `proof`. */
         Finding: components["schemas"]["FindingHead"] & {
             diagnosis?: components["schemas"]["Diagnosis"] | null;
             diff?: components["schemas"]["TraceDiff"] | null;
+            proof?: components["schemas"]["Proof"] | null;
         };
         FindingHead: {
             id: string;
-            /** @description `diff` or `diagnosis`. */
+            /** @description `diff`, `diagnosis` or `proof`. */
             kind: string;
             retriever_version?: string | null;
             summary: string;
@@ -1531,7 +1663,7 @@ export interface components {
             template?: string | null;
             template_version?: string | null;
             time: components["schemas"]["Time"];
-            /** @description The two that were compared; of a diagnosis, those of each cause's evidence. */
+            /** @description The two that were compared; of a diagnosis, those of each cause's evidence; of a proof, those of its pairs. */
             trace_ids: components["schemas"]["TraceId"][];
         };
         FindingList: {
@@ -1540,6 +1672,28 @@ export interface components {
             more: boolean;
         };
         Fingerprint: string;
+        /** @description The causes undone, on traces that had no part in finding them. */
+        Fix: {
+            /** Format: double */
+            after: number;
+            /**
+             * Format: double
+             * @description The metric without the fix, and with it.
+             */
+            before: number;
+            /**
+             * Format: double
+             * @description As shares: 0.1 is a tenth more. The cost's is null if a model has no price.
+             */
+            cost_change?: number | null;
+            /** @description Of the gain. */
+            interval: number[];
+            /** Format: double */
+            latency_change?: number | null;
+            summary: string;
+            /** Format: int64 */
+            traces: number;
+        };
         ForwardTarget: {
             /**
              * @description As in `OTEL_EXPORTER_OTLP_HEADERS`. They are never shown, and are forgotten when `url` changes.
@@ -1599,6 +1753,27 @@ export interface components {
             role: components["schemas"]["Role"];
             tenant?: string | null;
         };
+        Influence: {
+            /**
+             * Format: int64
+             * @description How many answers were got without it.
+             */
+            answers: number;
+            doc_id?: string | null;
+            /**
+             * Format: double
+             * @description How much less of the answer's words come back without this block, as a share. Below zero, more do. Null if its calls failed.
+             */
+            effect?: number | null;
+            /** @description The effect is beyond chance, allowing for the number of blocks. */
+            hangs_on: boolean;
+            /** @description 95%. */
+            interval?: number[] | null;
+            source: components["schemas"]["Source"];
+            text: string;
+            /** @description One answer without it. */
+            without?: string | null;
+        };
         /** @description One side of a change: a setting's `value`, a list of `ids`, or a block. */
         Item: {
             block_kind?: components["schemas"]["BlockKind"] | null;
@@ -1634,7 +1809,7 @@ export interface components {
             who: string;
         };
         /** @enum {string} */
-        JobKind: "erase" | "reprice";
+        JobKind: "erase" | "reprice" | "prove";
         JobList: {
             jobs: components["schemas"]["Job"][];
             /** @description Whether the limit left some out. */
@@ -1660,7 +1835,7 @@ export interface components {
         };
         JudgeSettings: {
             /**
-             * @description `openai`, which also suits llama.cpp, Ollama and vLLM, or `anthropic`.
+             * @description `openai`, which also suits llama.cpp, Ollama and vLLM, or `responses`, `azure`, `anthropic` or `gemini`.
              * @default openai
              */
             api?: components["schemas"]["Api"];
@@ -1737,7 +1912,7 @@ export interface components {
              */
             timeout_seconds?: number;
             /**
-             * @description What comes before `/chat/completions` or `/messages`. By default, the provider's own.
+             * @description The address that the provider's own client takes. With no `url` and no `key`, one of `endpoints` that has the model is used, or else the provider's own.
              * @default
              */
             url?: string;
@@ -2125,6 +2300,13 @@ export interface components {
              */
             embeddings?: components["schemas"]["EmbeddingSettings"];
             /**
+             * @description Where replays go, [each under a name](prove.md#endpoints).
+             * @default {}
+             */
+            endpoints?: {
+                [key: string]: components["schemas"]["Endpoint"];
+            };
+            /**
              * @description Other OTLP back ends that get all that comes, redacted, [each under a name](export.md#forwarding).
              * @default {}
              */
@@ -2173,6 +2355,16 @@ export interface components {
             };
             /**
              * @default {
+             *       "daily_usd": 50,
+             *       "daily_calls": 50000,
+             *       "alerts_daily_usd": null,
+             *       "calls_at_once": 8,
+             *       "timeout_seconds": 120
+             *     }
+             */
+            replay?: components["schemas"]["ReplaySettings"];
+            /**
+             * @default {
              *       "changed_share": 0.3,
              *       "on_truncation": true,
              *       "daily_calls": 200
@@ -2203,6 +2395,113 @@ export interface components {
              */
             text_days?: number;
         };
+        Proof: {
+            /** @description The filters that chose the cohorts. */
+            baseline: string[];
+            /**
+             * Format: int64
+             * @description Every call to a model so far, the judge's and the failed ones included.
+             */
+            calls: number;
+            candidate: string[];
+            /** @description Just what the experiment showed, directly or by elimination. */
+            causes: components["schemas"]["ProvedCause"][];
+            cost_usd?: components["schemas"]["Money"] | null;
+            estimate?: components["schemas"]["ProofEstimate"] | null;
+            /** Format: int64 */
+            failed_calls: number;
+            fix?: components["schemas"]["Fix"] | null;
+            /** @description Also the id of its job and of its finding. Null until it is started. */
+            id?: string | null;
+            /** Format: int64 */
+            judge_calls: number;
+            /** @description Which traces could not be replayed, and what was not sent again, a sentence each. */
+            left_out: string[];
+            metric?: components["schemas"]["ProvedMetric"] | null;
+            outcome?: components["schemas"]["ProofOutcome"] | null;
+            /** @description Some answers as they are, beside the same with the causes undone. */
+            pairs: components["schemas"]["ReplayedPair"][];
+            state: components["schemas"]["ProofState"];
+            /** @description What moved, and whether it reproduces, a sentence each. Or why it cannot be proved, and what to do. */
+            summary: string[];
+            /** @description The causes first. */
+            suspects: components["schemas"]["Suspect"][];
+            where: string[];
+        };
+        ProofEstimate: {
+            budget_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            calls: number;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /**
+             * Format: int64
+             * @description It stops at these.
+             */
+            max_calls: number;
+            /** Format: int64 */
+            seconds: number;
+        };
+        ProofList: {
+            proofs: components["schemas"]["FindingHead"][];
+        };
+        /** @enum {string} */
+        ProofOutcome: "proved" | "not_reproduced" | "undecided" | "nothing_regressed" | "too_few_scores" | "not_replayable";
+        ProofPlan: {
+            judging?: components["schemas"]["Plan"] | null;
+            /** @description The id of the latest proof of these cohorts. */
+            latest?: string | null;
+            /** @description If it cannot be started, it is `done`, and its summary says why. */
+            proof: components["schemas"]["Proof"];
+        };
+        ProofRequest: {
+            /** @default [] */
+            baseline?: string[];
+            /**
+             * Format: double
+             * @default null
+             */
+            budget_usd?: number | null;
+            /** @default [] */
+            candidate?: string[];
+            /**
+             * Format: int64
+             * @description The judge's calls count too.
+             * @default null
+             */
+            max_calls?: number | null;
+            /**
+             * @description A score's name, `cost` or `latency`. By default, the diagnosis's first regression.
+             * @default null
+             */
+            score?: string | null;
+            /** @default [] */
+            where?: string[];
+            /**
+             * @description Without it, nothing is spent.
+             * @default false
+             */
+            yes?: boolean;
+        };
+        /** @enum {string} */
+        ProofState: "planned" | "running" | "waiting" | "done" | "cancelled";
+        ProvedCause: {
+            /** @description It could not be undone, and is what remains. */
+            by_elimination: boolean;
+            kind: components["schemas"]["CauseKind"];
+            summary: string;
+        };
+        ProvedMetric: {
+            /** @description As recorded. */
+            baseline: components["schemas"]["Amount"];
+            candidate: components["schemas"]["Amount"];
+            lower_is_better: boolean;
+            name: string;
+            /** @description How much worse the replayed step got. Effects are held against it. */
+            regression: components["schemas"]["Amount"];
+            /** @description The score from outside that fell, and that a replay cannot get. */
+            stands_in_for?: string | null;
+            unit: components["schemas"]["Unit"];
+        };
         /** @enum {string} */
         Relation: "rechunked" | "reworded" | "different";
         Release: {
@@ -2221,6 +2520,98 @@ export interface components {
         };
         ReleaseList: {
             releases: components["schemas"]["Release"][];
+        };
+        ReplayRequest: {
+            /** @description Only give the request, and what it would cost. */
+            dry_run?: boolean;
+            /** @description Leave each block of the prompt out in turn. */
+            explain?: boolean;
+            /** @description How many answers to get: 1 by default, and with `explain` 3 for each block. */
+            repeat?: number | null;
+            /** @description Edits such as `temperature=0`, `model=gpt-4.1`, `system=TEXT`, `user=TEXT`, `replace=OLD=>NEW` and `without=DOC_ID`. */
+            set?: string[];
+            /** @description By default, the call that gave the last answer. */
+            span_id?: string | null;
+            /** @description Or the beginning of one. */
+            trace_id: string;
+        };
+        ReplaySettings: {
+            /**
+             * Format: double
+             * @description With this, an alert whose cause is uncertain starts a proof by itself. Such proofs spend up to this much in a UTC day.
+             * @default null
+             */
+            alerts_daily_usd?: number | null;
+            /**
+             * Format: int32
+             * @description How many calls are under way at a time.
+             * @default 8
+             */
+            calls_at_once?: number;
+            /**
+             * Format: int64
+             * @description This limit holds for a model that has no price, too.
+             * @default 50000
+             */
+            daily_calls?: number;
+            /**
+             * Format: double
+             * @description The most that replays and proofs spend in a UTC day, whoever says yes. A proof's calls to the judge count here.
+             * @default 50
+             */
+            daily_usd?: number;
+            /**
+             * Format: double
+             * @description Of one attempt.
+             * @default 120
+             */
+            timeout_seconds?: number;
+        };
+        Replayed: {
+            answers: components["schemas"]["ReplayedAnswer"][];
+            /** @description With `explain`: each block of the prompt, those that the answer hangs on most first. */
+            blocks: components["schemas"]["Influence"][];
+            /**
+             * Format: int64
+             * @description With `dry_run`, these are estimates. The cost is null if the model has no price.
+             */
+            calls: number;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** @description The name of the endpoint, in the settings. */
+            endpoint: string;
+            model: string;
+            /** @description What the call had that is not sent again, a sentence each. */
+            not_sent: string[];
+            recorded: components["schemas"]["ReplayedAnswer"];
+            /** @description As it was sent to the endpoint. */
+            request: Record<string, unknown>;
+            span_id: components["schemas"]["SpanId"];
+            trace_id: components["schemas"]["TraceId"];
+        };
+        ReplayedAnswer: {
+            /** @description Why the call gave no answer. */
+            error?: string | null;
+            finish_reason?: string | null;
+            /** Format: int64 */
+            input_tokens?: number | null;
+            /** Format: double */
+            latency_ms?: number | null;
+            /** Format: int64 */
+            output_tokens?: number | null;
+            /** @description The signals that are read from an answer, by name. */
+            signals: {
+                [key: string]: number;
+            };
+            text: string;
+            /** @description What it asks for. No tool is executed. */
+            tool_calls: components["schemas"]["RequestedTool"][];
+        };
+        ReplayedPair: {
+            /** @description Text is null if it is gone, or the key may not read it. */
+            question?: string | null;
+            trace_id: components["schemas"]["TraceId"];
+            unchanged: components["schemas"]["ScoredAnswer"];
+            undone: components["schemas"]["ScoredAnswer"];
         };
         Report: {
             /** @description The model that wrote it, if one did. It may be wrong, as any model's words may. */
@@ -2256,6 +2647,10 @@ export interface components {
              * @description How many traces were billed differently.
              */
             changed_traces: number;
+        };
+        RequestedTool: {
+            arguments: string;
+            name: string;
         };
         /** @enum {string} */
         Role: "ingest" | "metadata" | "text" | "admin";
@@ -2433,6 +2828,13 @@ export interface components {
             /** Format: double */
             weight?: number | null;
         };
+        ScoredAnswer: {
+            /** @description Names the replay among the proof's. */
+            replay_id: string;
+            text?: string | null;
+            /** Format: double */
+            value: number;
+        };
         ScoresAdded: {
             scores: number;
         };
@@ -2449,6 +2851,12 @@ export interface components {
             total?: components["schemas"]["Point"] | null;
         };
         ServiceGrade: {
+            /**
+             * Format: int64
+             * @description Calls to language models, and how many of them [can be sent again](prove.md#what-can-be-replayed).
+             * @default 0
+             */
+            chat_calls?: number;
             /**
              * Format: int64
              * @default 0
@@ -2481,6 +2889,11 @@ export interface components {
              * @default []
              */
             problems?: components["schemas"]["Problem"][];
+            /**
+             * Format: int64
+             * @default 0
+             */
+            replayable_calls?: number;
             /** @default null */
             service?: string | null;
             /**
@@ -2714,6 +3127,39 @@ export interface components {
         };
         /** @enum {string} */
         Status: "worse" | "better" | "unchanged" | "cannot_tell" | "traffic_mix" | "not_comparable" | "too_few";
+        Suspect: {
+            /**
+             * Format: int64
+             * @description Replays that asked for a tool call that the trace has no result of. They have no score.
+             */
+            diverged: number;
+            /**
+             * Format: double
+             * @description What undoing it gains, in the metric's unit. Above zero is better, whichever way the metric runs.
+             */
+            effect?: number | null;
+            /** @description 95%, and valid at every look. */
+            interval?: number[] | null;
+            kind: components["schemas"]["CauseKind"];
+            /**
+             * Format: int64
+             * @description If it is undecided, about how many more calls would decide it.
+             */
+            needed_calls?: number | null;
+            /** @description Of a template: each sentence that changed. */
+            passages: components["schemas"]["ChangedPassage"][];
+            /** @description The evidence for the verdict, or what stands in the way of one. */
+            reason: string;
+            summary: string;
+            /**
+             * Format: int64
+             * @description How many traces the effect rests on.
+             */
+            traces: number;
+            verdict: components["schemas"]["SuspectVerdict"];
+        };
+        /** @enum {string} */
+        SuspectVerdict: "cause" | "undecided" | "not_replayable" | "cleared";
         Template: {
             is_inferred: boolean;
             /** @description `prompt_template_id`, or else a name for its call site. */
@@ -4067,6 +4513,173 @@ export interface operations {
             };
         };
     };
+    listProofs: {
+        parameters: {
+            query?: {
+                /** @description These three as a diagnosis gives them */
+                baseline?: string[];
+                candidate?: string[];
+                where?: string[];
+                /** @description 50 by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getProof: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proof"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    cancelProof: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proof"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    planProof: {
+        parameters: {
+            query?: {
+                /** @description A filter such as `release=v12` */
+                baseline?: string[];
+                candidate?: string[];
+                /** @description A filter on both */
+                where?: string[];
+                score?: string;
+                max_calls?: number;
+                budget_usd?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProofPlan"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    startProof: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProofRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proof"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listReleases: {
         parameters: {
             query?: {
@@ -4085,6 +4698,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReleaseList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    replay: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReplayRequest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Replayed"];
                 };
             };
             "4XX": {

@@ -20,6 +20,7 @@ const routeTree = root.addChildren([
   page("/alerts/$id", () => import("@/pages/alerts/Alert")),
   page("/diagnose", () => import("@/pages/diagnose/Diagnose")),
   page("/findings/$id", () => import("@/pages/findings/Finding")),
+  page("/proofs/$id", () => import("@/pages/proof/ProofPage")),
   page("/diff", () => import("@/pages/diff/Diff")),
   page("/diff/$baseline/$candidate", () => import("@/pages/diff/TraceDiff")),
   page("/templates", () => import("@/pages/templates/Templates")),

@@ -37,6 +37,12 @@ export function duration(ms: Maybe<number>) {
   return `${threeDigits.format(ms / 3_600_000)} h`;
 }
 
+/** A time that is only a guess. */
+export function roughly(seconds: number) {
+  if (seconds < 90) return plural(Math.max(1, Math.round(seconds)), "second");
+  return seconds < 5400 ? plural(Math.round(seconds / 60), "minute") : plural(Math.round(seconds / 3600), "hour");
+}
+
 /** A change. One that rounds to nothing has no sign. */
 export function signed(value: number, format: (value: number) => string) {
   const size = format(Math.abs(value));

@@ -23,5 +23,17 @@ export function numberProblem(typed: string): string | undefined {
   return undefined;
 }
 
+/** A number that is not below zero, or why it is none. A count is whole. An empty box has neither. */
+export function readAmount(typed: string, kind: "number" | "count"): { value?: number; problem?: string } {
+  const text = typed.trim();
+  if (!text) return {};
+  const problem = numberProblem(text);
+  if (problem) return { problem };
+  const value = Number(text);
+  if (value < 0) return { problem: `“${text}” is below zero.` };
+  if (kind === "count" && !Number.isInteger(value)) return { problem: `“${text}” is not a whole number.` };
+  return { value };
+}
+
 /** Whether text that may be a word or a number was meant as a number. */
 export const beginsAsNumber = (text: string) => /^\s*[+−-]?\s*[.,]?\p{Nd}/u.test(text);

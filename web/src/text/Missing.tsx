@@ -1,5 +1,7 @@
+import { Text } from "@mantine/core";
 import { EyeOff } from "lucide-react";
 import type { Schemas } from "@/api/client";
+import { useMayReadText } from "@/api/hooks";
 import { Notice } from "@/ui/Tag";
 
 type State = Schemas["TextState"] | undefined;
@@ -16,6 +18,11 @@ const reasonOf = (state: State) => (state && state !== "kept" ? REASONS[state] :
 
 /** In a few words, why there is no text. */
 export const whyMissing = (state: State) => reasonOf(state)?.[0];
+
+/** In place of text that the server left out without saying why. */
+export function TextGone() {
+  return <Text c="dimmed">{useMayReadText() ? "There is no text to show" : whyMissing("withheld")}.</Text>;
+}
 
 export function Missing({ state }: { state: State }) {
   const reason = reasonOf(state);

@@ -23,7 +23,7 @@ export async function changeSettings(url: string, patch: object) {
 /** The web app does not wait for spans to settle, so a test does before it opens a page. */
 export const settle = (url: string) => ask(url, "/traces?limit=0");
 
-/** The demo's alert, the two traces that show its cause, and a session. It waits until the alert is raised. */
+/** The demo's alert, the two traces that show its cause, a session and its proof. It waits until the alert is raised. */
 export async function incidentOf(url: string) {
   for (;;) {
     const { alerts } = await ask<Schemas["AlertList"]>(url, "/alerts");
@@ -32,7 +32,9 @@ export async function incidentOf(url: string) {
       const cause = (await ask<Schemas["Alert"]>(url, `/alerts/${id}`)).diagnosis?.causes[0];
       if (!cause?.evidence) throw new Error("the demo's alert has no evidence");
       const { dimensions } = await ask<Schemas["TraceView"]>(url, `/traces/${cause.evidence.candidate}`);
-      return { id, evidence: cause.evidence, session: dimensions.session_id };
+      const { findings } = await ask<Schemas["FindingList"]>(url, "/findings");
+      const proof = findings.find(({ kind }) => kind === "proof")?.id;
+      return { id, evidence: cause.evidence, session: dimensions.session_id, proof };
     }
     await setTimeout(500);
   }

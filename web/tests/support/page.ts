@@ -30,6 +30,11 @@ export async function choose(page: Page, label: string, option: string) {
   await page.getByRole("option", { name: option, exact: true }).click();
 }
 
+export async function signIn(page: Page, key: string) {
+  await page.getByLabel("Key", { exact: true }).fill(key);
+  await page.getByRole("button", { name: "Sign in" }).click();
+}
+
 /** The text of the file that a click on `button` saves. */
 export async function downloaded(button: Locator): Promise<string> {
   const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);

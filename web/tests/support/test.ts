@@ -1,4 +1,5 @@
 import { test as base, expect } from "@playwright/test";
+import { startModel, type Model } from "./model";
 import { startServer, type Server } from "./server";
 
 interface Fixtures {
@@ -6,6 +7,8 @@ interface Fixtures {
   server: string;
   /** The same server, with its data folder. */
   serverProcess: Server;
+  /** A stand-in for a provider, for this test alone. */
+  model: Model;
   /** The statuses that the test means to be refused with. Chromium logs each refusal as an error. */
   refusals: number[];
   quiet: void;
@@ -29,6 +32,11 @@ export const test = base.extend<Fixtures, { demo: string }>({
     await server.stop();
   },
   server: ({ serverProcess }, use) => use(serverProcess.url),
+  model: async ({}, use) => {
+    const model = await startModel();
+    await use(model);
+    model.stop();
+  },
   refusals: ({}, use) => use([]),
 
   // Every test fails on an error or a warning in the console, which is also where a breach of the policy shows.

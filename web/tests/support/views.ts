@@ -12,8 +12,9 @@ export const VIEWS = {
   session: [({ session }) => `/sessions/${session}`, "Open the trace"],
   users: [() => "/users", "Faithfulness"],
   alerts: [() => "/alerts", "See why"],
-  alert: [({ id }) => `/alerts/${id}`, "Cause 1"],
-  diagnosis: [() => "/diagnose", "Cause 1"],
+  alert: [({ id }) => `/alerts/${id}`, "What moved"],
+  diagnosis: [() => "/diagnose", "Proved cause"],
+  proof: [({ proof }) => `/proofs/${proof}`, "Proved cause"],
   cohorts: [() => "/diff", "Cost per trace"],
   picker: [() => "/diff?tab=traces", "Question"],
   diff: [({ evidence }) => `/diff/${evidence.baseline}/${evidence.candidate}`, "Settings and retrieval"],
@@ -26,9 +27,10 @@ export const VIEWS = {
   retention: [() => "/settings?tab=retention", "Days to keep text"],
   prices: [() => "/settings?tab=prices", "Save prices"],
   rubrics: [() => "/settings?tab=rubrics", "Share of traces to judge"],
+  replay: [() => "/settings?tab=replay", "Endpoint demo"],
   gate: [() => "/settings?tab=gate", "Scores that should be high"],
   watching: [() => "/settings?tab=alerts", "Webhook"],
-  jobs: [() => "/settings?tab=jobs", "Erasures and repricings"],
+  jobs: [() => "/settings?tab=jobs", "Erasures, repricings and proofs"],
   audit: [() => "/settings?tab=audit", "Detail"],
 } satisfies Record<string, [(incident: Incident) => string, string | RegExp]>;
 

@@ -1,16 +1,19 @@
 import { Group } from "@mantine/core";
 import { useParams } from "@tanstack/react-router";
 import { BellRing, CircleCheck } from "lucide-react";
-import { api, readAt, refresh } from "@/api/client";
+import { api, readAt, refresh, type Schemas } from "@/api/client";
 import { useIsAdmin } from "@/api/hooks";
 import { moment, title } from "@/lib/format";
-import { Diagnosis } from "@/pages/diagnose/Diagnosis";
+import { LiveProof } from "@/pages/proof/LiveProof";
+import { Provable } from "@/pages/proof/Provable";
 import { Confirm } from "@/ui/Confirm";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
 import { Outcome } from "@/ui/Outcome";
 import { Page } from "@/ui/Page";
 import { Notice } from "@/ui/Tag";
+
+const SCORES: Partial<Record<Schemas["AlertKind"], string>> = { cost_spike: "cost", latency_rise: "latency" };
 
 export default function Alert() {
   const { id } = useParams({ from: "/alerts/$id" });
@@ -40,7 +43,7 @@ export default function Alert() {
   return (
     <Page title={title(alert?.kind ?? "alert")} about={alert && `Fired ${moment(alert.fired_time)}`} actions={actions}>
       <Loaded query={query}>
-        {({ summary, resolved_time, resolution, diagnosis }) => (
+        {({ kind, summary, resolved_time, resolution, diagnosis, proof_id }) => (
           <>
             <Notice tone={resolved_time ? "plain" : "bad"} icon={resolved_time ? <CircleCheck /> : <BellRing />}>
               {summary}
@@ -50,7 +53,11 @@ export default function Alert() {
                 </div>
               )}
             </Notice>
-            {diagnosis && <Diagnosis diagnosis={diagnosis} />}
+            {diagnosis ? (
+              <Provable diagnosis={diagnosis} proofId={proof_id} score={SCORES[kind]} />
+            ) : (
+              proof_id && <LiveProof id={proof_id} />
+            )}
           </>
         )}
       </Loaded>

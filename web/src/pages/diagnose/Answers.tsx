@@ -1,14 +1,13 @@
-import { Group, Stack, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
-import { useMayReadText } from "@/api/hooks";
 import { shortId } from "@/lib/format";
-import { whyMissing } from "@/text/Missing";
+import { TextGone } from "@/text/Missing";
 import { Plain } from "@/text/Plain";
+import { AnswerCard } from "@/ui/AnswerCard";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
 import { ScoreTags } from "@/ui/ScoreTag";
-import styles from "./Answers.module.css";
 
 export function TypicalAnswers({ pair: { baseline, candidate, same_question } }: { pair: Schemas["AnswerPair"] }) {
   const compare = (
@@ -47,20 +46,20 @@ export function CommonAnswers({ shifts }: { shifts: Schemas["BehaviourShift"][] 
 
 function Answer({ label, shown }: { label: string; shown: Schemas["ShownAnswer"] }) {
   const { trace_id: id, question, answer, scores } = shown;
-  const missing = useMayReadText() ? "There is no text to show" : whyMissing("withheld");
   return (
-    <div role="group" aria-label={label} className={styles.answer}>
-      <Text fz="xs" fw={600}>
-        {label}
-      </Text>
+    <AnswerCard
+      label={label}
+      footer={
+        <>
+          <ScoreTags scores={scores} />
+          <Link to="/traces/$id" params={{ id }} className="mono" style={{ marginLeft: "auto" }}>
+            Trace {shortId(id)}
+          </Link>
+        </>
+      }
+    >
       {question && <Text c="dimmed">{question}</Text>}
-      {answer == null ? <Text c="dimmed">{missing}.</Text> : <Plain text={answer} />}
-      <Group gap={6} mt="auto">
-        <ScoreTags scores={scores} />
-        <Link to="/traces/$id" params={{ id }} className="mono" style={{ marginLeft: "auto" }}>
-          Trace {shortId(id)}
-        </Link>
-      </Group>
-    </div>
+      {answer == null ? <TextGone /> : <Plain text={answer} />}
+    </AnswerCard>
   );
 }

@@ -3,9 +3,9 @@ import { useDiagnosis } from "@/api/hooks";
 import { Cohorts, type Pair } from "@/filters/Cohorts";
 import { Findings } from "@/pages/findings/Findings";
 import { KeepFinding } from "@/pages/findings/KeepFinding";
+import { Provable } from "@/pages/proof/Provable";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
-import { Diagnosis } from "./Diagnosis";
 
 export default function Diagnose() {
   return (
@@ -23,7 +23,7 @@ function Result({ pair }: { pair: Pair }) {
 }
 
 function Keepable({ pair, diagnosis }: { pair: Pair; diagnosis: Schemas["Diagnosis"] }) {
-  // The key clears "Kept" when the cohorts change.
-  const keep = <KeepFinding key={JSON.stringify(pair)} ask={() => client.GET("/api/v1/diagnose", read(pair))} />;
-  return <Diagnosis diagnosis={diagnosis} actions={keep} />;
+  const keep = <KeepFinding ask={() => client.GET("/api/v1/diagnose", read(pair))} />;
+  // The key clears "Kept", and the proof that was started here, when the cohorts change.
+  return <Provable key={JSON.stringify(pair)} diagnosis={diagnosis} actions={keep} />;
 }

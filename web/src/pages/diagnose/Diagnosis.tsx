@@ -1,4 +1,4 @@
-import { Group, List, Stack, Text } from "@mantine/core";
+import { Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
@@ -11,8 +11,8 @@ import { CohortCosts } from "@/pages/bill/CohortCosts";
 import { DataTable } from "@/ui/DataTable";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
+import { Sentences } from "@/ui/Sentences";
 import { Tag } from "@/ui/Tag";
-import { WithCode } from "@/ui/WithCode";
 import { CommonAnswers, TypicalAnswers } from "./Answers";
 import { Causes } from "./Causes";
 import { Caveats } from "./Caveats";
@@ -26,7 +26,14 @@ const VERDICTS: Record<Schemas["Verdict"], { label: string; tone: Tone }> = {
   insufficient_data: { label: "Cannot tell", tone: "warn" },
 };
 
-export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosis"]; actions?: ReactNode }) {
+interface Props {
+  diagnosis: Schemas["Diagnosis"];
+  actions?: ReactNode;
+  /** An experiment outranks what the traces suggest, so it comes before the causes. */
+  proof?: ReactNode;
+}
+
+export function Diagnosis({ diagnosis, actions, proof }: Props) {
   const { verdict, baseline, candidate, where, traces, causes, cost, also_changed } = diagnosis;
   const extent = [
     `${traces.map(count).join(" and ")} traces`,
@@ -51,6 +58,7 @@ export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosi
         </LinkButton>
       </Group>
       <Caveats diagnosis={diagnosis} />
+      {proof}
       <Causes causes={causes} cohort={[...candidate, ...where]} />
       {summary.length > 0 && (
         <Panel title="In short">
@@ -73,18 +81,6 @@ export function Diagnosis({ diagnosis, actions }: { diagnosis: Schemas["Diagnosi
 }
 
 const describe = ({ summary, cleared_by }: Schemas["Changed"]) => (cleared_by ? `${summary} (${cleared_by})` : summary);
-
-function Sentences({ sentences }: { sentences: string[] }) {
-  return (
-    <Stack component={List} gap={4}>
-      {sentences.map((sentence, index) => (
-        <List.Item key={index}>
-          <WithCode text={sentence} />
-        </List.Item>
-      ))}
-    </Stack>
-  );
-}
 
 function Spending({ cost, pair }: { cost: Schemas["CostSplit"]; pair: Pair }) {
   const parts = cost.parts.map(({ name, usd }) => ({ name, usd: Number(usd) })).filter(({ usd }) => usd !== 0);

@@ -2,23 +2,15 @@ import { Button } from "@mantine/core";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { IntervalBar } from "@/charts/Bars";
-import { count, duration, money, NONE, percent, score, signed } from "@/lib/format";
+import { count, NONE, signed } from "@/lib/format";
 import type { Tone } from "@/lib/scores";
+import { signedRange, UNITS } from "@/lib/units";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
 import { titleOf } from "./names";
 
 type Movement = Schemas["Movement"];
-type Format = (value: number) => string;
-
-const UNITS: Record<Schemas["Unit"], Format> = {
-  score,
-  share: percent,
-  milliseconds: duration,
-  dollars: money,
-  tokens: count,
-};
 
 const TONES: Record<Schemas["Status"], Tone> = {
   worse: "bad",
@@ -85,7 +77,7 @@ const COLUMNS: Column<Movement>[] = [
     title: "95% interval",
     minor: true,
     numeric: true,
-    cell: ({ interval, unit }) => interval?.map((end) => signed(Number(end), UNITS[unit])).join(" to ") ?? NONE,
+    cell: ({ interval, unit }) => (interval ? signedRange(interval, UNITS[unit]) : NONE),
   },
   {
     title: "Traces",

@@ -1,4 +1,4 @@
-import { useParams } from "@tanstack/react-router";
+import { Navigate, useParams } from "@tanstack/react-router";
 import { api } from "@/api/client";
 import { moment } from "@/lib/format";
 import { Diagnosis } from "@/pages/diagnose/Diagnosis";
@@ -12,9 +12,10 @@ export default function Finding() {
   return (
     <Page title="Finding" about={query.data && `As it was on ${moment(query.data.time)}`}>
       <Loaded query={query}>
-        {({ diagnosis, diff }) =>
-          diagnosis ? <Diagnosis diagnosis={diagnosis} /> : diff && <SideBySide diff={diff} />
-        }
+        {({ diagnosis, diff, proof }) => {
+          if (proof) return <Navigate to="/proofs/$id" params={path} replace />;
+          return diagnosis ? <Diagnosis diagnosis={diagnosis} /> : diff && <SideBySide diff={diff} />;
+        }}
       </Loaded>
     </Page>
   );

@@ -11,8 +11,8 @@ const COLUMNS: Column<Schemas["FindingHead"]>[] = [
   {
     title: "Made",
     width: 130,
-    cell: ({ id, time }) => (
-      <Link to="/findings/$id" params={{ id }}>
+    cell: ({ id, kind, time }) => (
+      <Link to={kind === "proof" ? "/proofs/$id" : "/findings/$id"} params={{ id }}>
         {moment(time)}
       </Link>
     ),

@@ -2,7 +2,7 @@ import { Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { CircleCheck, TriangleAlert } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
-import { percent, plural } from "@/lib/format";
+import { count, percent, plural } from "@/lib/format";
 import { CostDoubts } from "@/pages/bill/CostDoubts";
 import { Unpriced } from "@/pages/bill/Unpriced";
 import { NoTraces } from "@/pages/traces/NoTraces";
@@ -66,10 +66,12 @@ export function Doctor() {
 
 function Grade({ grade }: { grade: Schemas["ServiceGrade"] }) {
   const { service, level = 0, traces = 0, spans = 0, orphan_spans = 0, missing = [], problems = [] } = grade;
+  const { chat_calls = 0, replayable_calls = 0 } = grade;
   const about = [
     plural(traces, "trace"),
     plural(spans, "span"),
     orphan_spans > 0 && `${orphan_spans} without their parent`,
+    chat_calls > 0 && `${count(replayable_calls)} of ${plural(chat_calls, "chat call")} can be replayed`,
   ];
   const tag = (
     <Tag tone={level === 3 ? "good" : "warn"}>

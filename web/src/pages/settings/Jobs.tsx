@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import { api, type Schemas } from "@/api/client";
 import { steady } from "@/api/hooks";
 import { moment, percent, title } from "@/lib/format";
@@ -21,7 +22,17 @@ const progressOf = ({ state, done, total }: Job) => (state === "done" ? 1 : done
 
 const COLUMNS: Column<Job>[] = [
   { title: "Started", cell: (job) => moment(job.created_time) },
-  { title: "Job", cell: (job) => <span title={job.id}>{title(job.kind)}</span> },
+  {
+    title: "Job",
+    cell: ({ id, kind }) =>
+      kind === "prove" ? (
+        <Link to="/proofs/$id" params={{ id }}>
+          {title(kind)}
+        </Link>
+      ) : (
+        <span title={id}>{title(kind)}</span>
+      ),
+  },
   { title: "Who", minor: true, cell: (job) => job.who },
   { title: "State", cell: (job) => <Tag tone={TONES[job.state]}>{job.state}</Tag> },
   { title: "Progress", numeric: true, cell: (job) => percent(progressOf(job)) },
@@ -44,7 +55,7 @@ export function Jobs() {
     );
 
   return (
-    <Panel flush title="Jobs" about="Erasures and repricings" actions={cancel.error && <Outcome of={cancel} />}>
+    <Panel flush title="Jobs" about="Erasures, repricings and proofs" actions={cancel.error && <Outcome of={cancel} />}>
       <Loaded query={list}>
         {({ jobs, more }) => (
           <DataTable

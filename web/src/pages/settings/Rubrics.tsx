@@ -3,6 +3,7 @@ import { api, refresh } from "@/api/client";
 import { Fold } from "@/ui/Fold";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
+import { APIS } from "./apis";
 import { SettingsForm } from "./SettingsForm";
 import { TomlForm } from "./TomlForm";
 
@@ -25,8 +26,13 @@ export function Rubrics() {
         table="judge"
         settings={[
           { name: "model", input: "text", label: "Model", about: "With none, nothing is judged" },
-          { name: "api", input: { OpenAI: "openai", Anthropic: "anthropic" }, label: "API" },
-          { name: "url", input: "text", label: "Address", about: "By default, the provider’s own" },
+          { name: "api", input: APIS, label: "API" },
+          {
+            name: "url",
+            input: "text",
+            label: "Address",
+            about: "By default, an endpoint that has the model, or the provider’s own",
+          },
           { name: "key", input: "secret", label: "Provider’s key" },
           { name: "rate", input: "number", label: "Share of traces to judge" },
           { name: "daily_usd", input: "number", label: "Daily budget, in dollars" },

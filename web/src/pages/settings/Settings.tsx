@@ -12,6 +12,7 @@ import { Gate } from "./Gate";
 import { Jobs } from "./Jobs";
 import { Keys } from "./Keys";
 import { Prices } from "./Prices";
+import { Replay } from "./Replay";
 import { Retention } from "./Retention";
 import { Rubrics } from "./Rubrics";
 import { SECTIONS } from "./sections";
@@ -22,6 +23,7 @@ const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
   retention: Retention,
   prices: Prices,
   rubrics: Rubrics,
+  replay: Replay,
   gate: Gate,
   alerts: Alerts,
   jobs: Jobs,

@@ -1,23 +1,28 @@
 import { Button, Group, Stack } from "@mantine/core";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import { api, problemOf, queryClient } from "@/api/client";
 import { ConfirmLoss } from "@/ui/ConfirmLoss";
 import { Loaded } from "@/ui/Loaded";
 import { Outcome } from "@/ui/Outcome";
 import { Panel } from "@/ui/Panel";
+import { placeOf, type Place, type Table } from "./place";
 import { readEdit, type Setting } from "./setting";
 import { SettingInput } from "./SettingInput";
 
 interface Props {
   title: string;
   about?: string;
-  /** The table of the project's settings that these are in, if they are not at its top. */
-  table?: "alerts" | "diagnose" | "judge";
+  actions?: ReactNode;
+  /** Where in the project's settings these are, if they are not at its top. */
+  table?: Table | Place;
   settings: Setting[];
+  /** What the button says. */
+  action?: string;
 }
 
 /** Edits some of the project's settings, and sends only those that were changed. */
-export function SettingsForm({ title, about, table, settings }: Props) {
+export function SettingsForm({ title, about, actions, table, settings, action = "Save" }: Props) {
+  const place = placeOf(table);
   const query = api.useQuery("get", "/api/v1/settings");
   const [edits, setEdits] = useState<Record<string, unknown>>({});
   const [problems, setProblems] = useState<Record<string, string | undefined>>({});
@@ -31,12 +36,12 @@ export function SettingsForm({ title, about, table, settings }: Props) {
 
   function submit() {
     const changes = settings
-      .filter(({ name }) => name in edits)
+      .filter(({ name, check }) => name in edits || check)
       .map((setting) => ({ name: setting.name, ...readEdit(setting, edits[setting.name]) }));
     setProblems(Object.fromEntries(changes.map(({ name, problem }) => [name, problem])));
     if (changes.some(({ problem }) => problem)) return save.reset();
     const patch = Object.fromEntries(changes.map(({ name, value }) => [name, value]));
-    save.mutate({ body: table ? { [table]: patch } : patch });
+    save.mutate({ body: place.patch(patch) });
   }
 
   function edit(name: string, value: unknown) {
@@ -45,10 +50,10 @@ export function SettingsForm({ title, about, table, settings }: Props) {
   }
 
   return (
-    <Panel title={title} about={about}>
+    <Panel title={title} about={about} actions={actions}>
       <Loaded query={query}>
         {(project) => {
-          const values: Record<string, unknown> = { ...(table ? project[table] : project), ...edits };
+          const values: Record<string, unknown> = { ...place.read(project), ...edits };
           return (
             <form
               onSubmit={(event) => {
@@ -71,7 +76,7 @@ export function SettingsForm({ title, about, table, settings }: Props) {
                 </div>
                 <Group>
                   <Button type="submit" size="xs" disabled={!isEdited} loading={save.isPending}>
-                    Save
+                    {action}
                   </Button>
                   {!loss && (save.error || !isEdited) && <Outcome of={save} />}
                 </Group>

@@ -4,6 +4,7 @@ export const SECTIONS = {
   retention: "Retention",
   prices: "Prices",
   rubrics: "Judge and rubrics",
+  replay: "Replay",
   gate: "Gate rules",
   alerts: "Alerts",
   jobs: "Jobs",

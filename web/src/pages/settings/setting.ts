@@ -1,4 +1,4 @@
-import { numberProblem } from "@/lib/numbers";
+import { readAmount } from "@/lib/numbers";
 
 export interface Setting {
   name: string;
@@ -6,18 +6,15 @@ export interface Setting {
   about?: string;
   /** A count is a whole number. A secret is never shown. A map is a choice, from each label to its value. */
   input: "number" | "count" | "text" | "secret" | "list" | Record<string, string | boolean>;
+  /** Why a value will not do. It is asked even if nothing was typed. */
+  check?: (edit: unknown) => string | undefined;
 }
 
 /** What to send for an edit, or why it cannot be sent. */
-export function readEdit({ input }: Setting, edit: unknown): { value?: unknown; problem?: string } {
-  if ((input !== "number" && input !== "count") || typeof edit !== "string") return { value: edit };
-  const text = edit.trim();
+export function readEdit({ input, check }: Setting, edit: unknown): { value?: unknown; problem?: string } {
+  if ((input !== "number" && input !== "count") || typeof edit !== "string")
+    return { value: edit, problem: check?.(edit) };
+  const { value, problem } = readAmount(edit, input);
   // In a merge patch, null puts a setting back to its default.
-  if (!text) return { value: null };
-  const problem = numberProblem(text);
-  if (problem) return { problem };
-  const value = Number(text);
-  if (value < 0) return { problem: `“${text}” is below zero.` };
-  if (input === "count" && !Number.isInteger(value)) return { problem: `“${text}” is not a whole number.` };
-  return { value };
+  return { value: value ?? null, problem };
 }

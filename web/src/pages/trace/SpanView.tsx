@@ -1,8 +1,10 @@
 import { Group, Stack, Tabs, Text } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { Schemas } from "@/api/client";
+import { useMayReplay } from "@/api/hooks";
 import { count, duration } from "@/lib/format";
 import { useView } from "@/lib/view";
+import { Replay } from "@/pages/replay/Replay";
 import { Missing } from "@/text/Missing";
 import { Plain } from "@/text/Plain";
 import { Facts } from "@/ui/Facts";
@@ -13,10 +15,13 @@ import { Calls } from "./Calls";
 import { ContextWindow } from "./ContextWindow";
 import { KindIcon } from "./KindIcon";
 import { Messages } from "./Messages";
+import { isChatCall } from "./spans";
 import { WholeSpan } from "./WholeSpan";
 
 export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: Schemas["SpanView"] }) {
-  const [{ tab = "messages" }, change] = useView();
+  const [{ tab: chosen = "messages" }, change] = useView();
+  const offersReplay = useMayReplay() && isChatCall(span) && trace.text === "kept" && !span.text_erased;
+  const tab = chosen === "replay" && !offersReplay ? "messages" : chosen;
 
   return (
     <Stack component="section" aria-label="Span" gap={8} px={16} py={12}>
@@ -48,11 +53,17 @@ export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: S
           {problem}
         </Notice>
       ))}
-      <Tabs value={tab} onChange={(tab) => change({ tab: tab ?? undefined }, { replace: true })} keepMounted={false}>
+      <Tabs
+        value={tab}
+        onChange={(tab) => change({ tab: tab ?? undefined }, { replace: true })}
+        keepMounted={false}
+        keepMountedMode="display-none"
+      >
         <Tabs.List mb={12}>
           <Tabs.Tab value="messages">Messages</Tabs.Tab>
           <Tabs.Tab value="attributes">Attributes</Tabs.Tab>
           <Tabs.Tab value="calls">All calls ({count(trace.model_calls)})</Tabs.Tab>
+          {offersReplay && <Tabs.Tab value="replay">Replay</Tabs.Tab>}
         </Tabs.List>
         <Tabs.Panel value="messages">
           <Stack gap={8}>
@@ -73,6 +84,12 @@ export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: S
         <Tabs.Panel value="calls">
           <Calls trace={trace} />
         </Tabs.Panel>
+        {/* Its answers were paid for, so they outlast a look at the messages. */}
+        {offersReplay && (
+          <Tabs.Panel value="replay" keepMounted>
+            <Replay traceId={trace.trace_id} spanId={span.span_id} />
+          </Tabs.Panel>
+        )}
       </Tabs>
     </Stack>
   );

@@ -3,8 +3,8 @@ import type { Doubts } from "@/lib/doubts";
 
 type Span = Schemas["SpanView"];
 
-/** An outline has no messages, but keeps their hash. */
-const hasPrompt = (span: Span) => span.input.length > 0 || span.prompt_hash != null;
+/** A call with a prompt. An outline has no messages, but keeps their hash. */
+export const isChatCall = (span: Span) => span.kind === "llm" && (span.input.length > 0 || span.prompt_hash != null);
 
 /** The chat calls that have a prompt, without those that a judge made. */
 export function applicationCalls(spans: Span[]): Span[] {
@@ -12,7 +12,7 @@ export function applicationCalls(spans: Span[]): Span[] {
   const calls = [];
   for (const span of spans) {
     if (span.kind === "evaluator" || judging.has(span.parent_span_id ?? "")) judging.add(span.span_id);
-    else if (span.kind === "llm" && hasPrompt(span)) calls.push(span);
+    else if (isChatCall(span)) calls.push(span);
   }
   return calls;
 }

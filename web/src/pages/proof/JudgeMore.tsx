@@ -1,0 +1,56 @@
+import { Button, Group, Stack, Text } from "@mantine/core";
+import type { Schemas } from "@/api/client";
+import { useIsAdmin } from "@/api/hooks";
+import { count, money, plural } from "@/lib/format";
+import { Outcome } from "@/ui/Outcome";
+import { Progress } from "@/ui/Progress";
+import { useJudging, type Tally } from "./useJudging";
+
+function troubleOf({ failed, over_budget, last_failure }: Tally) {
+  if (over_budget > 0) return "The judge’s budget for the day is spent.";
+  return failed > 0 && `${plural(failed, "call")} failed. The last: ${last_failure}`;
+}
+
+/** Offers to get the scores that the diagnosis lacks. */
+export function JudgeMore({ plan }: { plan: Schemas["Plan"] }) {
+  const { run, tally, stop } = useJudging();
+  const isAdmin = useIsAdmin();
+  const cost = plan.cost_usd == null ? "and the model has no price" : `about ${money(plan.cost_usd)}`;
+  const done = tally.scored + tally.failed;
+  const trouble = !run.isPending && troubleOf(tally);
+
+  return (
+    <Stack gap="sm">
+      <Text>
+        The judge can add the scores: {plural(plan.calls, "call")}, {cost}.{" "}
+        {!isAdmin && "That takes a key with the admin role."}
+      </Text>
+      {run.isPending && (
+        <Progress
+          label="Judged"
+          done={done}
+          total={plan.calls}
+          text={`${count(done)} of ${plural(plan.calls, "call")}`}
+        />
+      )}
+      {run.error && <Outcome of={run} />}
+      {trouble && (
+        <Text role="status" c="var(--bad)">
+          {trouble}
+        </Text>
+      )}
+      {isAdmin && (
+        <Group justify="end" gap={8}>
+          {run.isPending && (
+            <Button variant="default" size="xs" onClick={stop}>
+              Stop
+            </Button>
+          )}
+          <Button size="xs" loading={run.isPending} disabled={plan.calls === 0} onClick={() => run.mutate(plan.picks)}>
+            Yes, judge them
+          </Button>
+        </Group>
+      )}
+    </Stack>
+  );
+}
