@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 use tellwhy_model::{Attributes, Origin, SpanId, SpanRecord, Time, TraceId, Value};
 
-pub(crate) struct Spans {
+pub struct Spans {
     pub records: Vec<SpanRecord>,
     trace_id: TraceId,
     origin: Arc<Origin>,
@@ -33,7 +33,7 @@ fn attributes(object: Json) -> Attributes {
     Attributes::new(entries.collect())
 }
 
-pub(crate) fn origin(service: &str, release: &str) -> Arc<Origin> {
+pub fn origin(service: &str, release: &str) -> Arc<Origin> {
     let resource = attributes(
         json!({ "service.name": service, "service.version": release, "deployment.environment.name": "demo" }),
     );
@@ -49,7 +49,7 @@ fn span_id(number: usize) -> SpanId {
 }
 
 impl Spans {
-    pub(crate) fn new(trace_id: TraceId, origin: Arc<Origin>, start: Time) -> Self {
+    pub fn new(trace_id: TraceId, origin: Arc<Origin>, start: Time) -> Self {
         Self {
             records: Vec::new(),
             trace_id,
@@ -60,7 +60,7 @@ impl Spans {
     }
 
     /// A child of the root.
-    pub(crate) fn add(&mut self, name: &str, milliseconds: f64, about: Json) -> &mut SpanRecord {
+    pub fn add(&mut self, name: &str, milliseconds: f64, about: Json) -> &mut SpanRecord {
         let start = self.now;
         let number = self.records.len();
         self.now += (milliseconds * 1e6) as u64;
@@ -79,7 +79,7 @@ impl Spans {
     }
 
     /// It spans all that has been added.
-    pub(crate) fn add_root(&mut self, about: Json) -> &mut SpanRecord {
+    pub fn add_root(&mut self, about: Json) -> &mut SpanRecord {
         let start = self.start;
         let root = self.add("request.lifecycle", 2.0, about);
         root.span_id = span_id(1);

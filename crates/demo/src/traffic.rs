@@ -23,7 +23,7 @@ pub struct Traffic {
     pub synthetic_rubric: Option<String>,
 }
 
-pub(crate) fn normal(rng: &mut Rng) -> f64 {
+pub fn normal(rng: &mut Rng) -> f64 {
     (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (std::f64::consts::TAU * rng.f64()).cos()
 }
 

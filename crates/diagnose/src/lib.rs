@@ -42,6 +42,6 @@ pub use movement::{Estimate, Movement, Status};
 pub use rules::Rules;
 pub use sample::{Observed, SEGMENTS, Sample, ScoreVersion, Side};
 pub use screening::SetAside;
-pub use statistics::{Looks, sequence_reach};
+pub use statistics::{Looks, sequence_reach, single_reach};
 pub use unit::{Amount, Unit, capitalised};
 pub use verdict::Verdict;

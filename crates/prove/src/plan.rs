@@ -17,6 +17,11 @@ const LEAST_TRACES: usize = 12;
 /// The traces that are kept back to try the fix on, and the share of all that they may be.
 const FRESH: usize = 32;
 const FRESH_SHARE: usize = 4;
+#[rustfmt::skip]
+const INPUTS: [CauseKind; 5] = [
+    CauseKind::Retriever, CauseKind::Document, CauseKind::Truncation, CauseKind::ToolResult, CauseKind::TrafficMix,
+];
+const LAST_STEP_ONLY: &str = "Only the last step of each run is replayed. Harm that a change did in an earlier step shows as a change in the inputs.";
 
 /// All that a proof starts from. It holds no text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +31,8 @@ pub struct Brief {
     pub known: Vec<Changed>,
     /// Of the baseline and of the candidate, in random order.
     pub traces: [Vec<TraceId>; 2],
+    /// About how many answers the budget allows, so that some are kept back for the last steps.
+    pub max_answers: u64,
 }
 
 pub struct Plan {
@@ -37,6 +44,7 @@ pub struct Plan {
     pub(crate) regression: f64,
     /// The standard deviation of the recorded metric: within a cohort, and over both.
     pub(crate) deviations: [f64; 2],
+    pub(crate) max_answers: u64,
     pub(crate) left_out: Vec<String>,
     pub(crate) hasher: ProjectHasher,
     /// Whether the prompts have documents, and tools' results.
@@ -46,11 +54,19 @@ pub struct Plan {
 }
 
 impl Brief {
-    pub fn new(goal: Goal, diagnosis: &Diagnosis, traces: [Vec<TraceId>; 2]) -> Self {
-        let of_causes = diagnosis
-            .causes
-            .iter()
-            .flat_map(|cause| cause.changes.iter().chain(&cause.goes_with));
+    pub fn new(
+        goal: Goal,
+        diagnosis: &Diagnosis,
+        traces: [Vec<TraceId>; 2],
+        max_answers: u64,
+    ) -> Self {
+        let of_causes = diagnosis.causes.iter().flat_map(|cause| {
+            cause
+                .changes
+                .iter()
+                .chain(&cause.inseparable)
+                .chain(&cause.goes_with)
+        });
         let mut known: Vec<Changed> = Vec::new();
         for changed in of_causes.chain(&diagnosis.also_changed) {
             known.extend(
@@ -64,6 +80,7 @@ impl Brief {
             goal,
             known,
             traces,
+            max_answers,
         }
     }
 }
@@ -79,6 +96,7 @@ impl Plan {
             goal,
             mut known,
             traces: mut pools,
+            max_answers,
         } = brief;
         let mut cohorts = [Vec::new(), Vec::new()];
         let mut obstacles = BTreeMap::<String, usize>::new();
@@ -110,7 +128,7 @@ impl Plan {
             .flatten()
             .flat_map(|subject| subject.recorded.not_sent.clone())
             .collect();
-        let left_out: Vec<_> = obstacles.chain(not_sent).collect();
+        let mut left_out: Vec<_> = obstacles.chain(not_sent).collect();
         let stopped = |why: String| {
             Ok(Err(Unprovable::not_replayable(
                 [goal.sentences(), vec![why], left_out.clone()].concat(),
@@ -141,7 +159,21 @@ impl Plan {
         }
 
         let mut changes = Changes::between(cohorts.each_ref().map(Vec::as_slice), &mut known);
-        changes.list.extend(not_replayed(known));
+        let has_other_prompts = cohorts[1]
+            .iter()
+            .any(|subject| subject.recorded.follows_other_prompts);
+        changes
+            .list
+            .extend(not_replayed(known).into_iter().map(|change| Change {
+                acts_on_inputs: match change.kind {
+                    CauseKind::Template
+                    | CauseKind::Model
+                    | CauseKind::Sampling
+                    | CauseKind::ToolSchema => has_other_prompts,
+                    kind => INPUTS.contains(&kind),
+                },
+                ..change
+            }));
         let prompts = || {
             cohorts
                 .iter()
@@ -156,6 +188,7 @@ impl Plan {
             prompts().any(|prompt| prompt.documents().next().is_some()),
             messages.any(|message| message.tool_calls().next().is_some()),
         ];
+        left_out.extend((has_inputs[1] || has_other_prompts).then(|| LAST_STEP_ONLY.to_owned()));
         let [baseline, mut candidate] = pools;
         let fresh = candidate.split_off(candidate.len() - FRESH.min(candidate.len() / FRESH_SHARE));
         let [_, mut examples] = cohorts;
@@ -172,6 +205,7 @@ impl Plan {
                     deviation
                 }
             }),
+            max_answers,
             left_out,
             hasher,
             has_inputs,
@@ -190,7 +224,7 @@ impl Plan {
 
     /// About how many answers it gets, if one suspect is guilty. The factors are fitted to `bench/proof`.
     pub fn expected_answers(&self) -> u64 {
-        let to_clear = (8.0 * self.deviations[0] / self.regression)
+        let to_clear = (10.0 * self.deviations[0] / self.regression)
             .powi(2)
             .clamp(24.0, 500.0);
         let replayed = self
@@ -199,7 +233,18 @@ impl Plan {
             .iter()
             .filter(|change| !change.edits.is_empty())
             .count();
-        ((2.5 + 0.6 * replayed as f64) * to_clear) as u64 + 2 * FRESH as u64
+        let passages = self
+            .changes
+            .list
+            .iter()
+            .map(|change| change.passages.len())
+            .sum::<usize>();
+        let halvings = f64::from(passages.next_power_of_two().ilog2());
+        let arms = 2.2
+            + 0.6 * replayed as f64
+            + 0.6 * halvings
+            + f64::from(self.changes.context.is_some());
+        (arms * to_clear) as u64 + 2 * FRESH as u64
     }
 }
 
@@ -262,10 +307,10 @@ fn not_replayed(mut known: Vec<Changed>) -> Vec<Change> {
         } else {
             title
         };
-        changes.push(Change::named(
-            first.kind,
-            format!("{title}: {}", named.join(", ")),
-        ));
+        let named = named.join(", ");
+        let summary = Some(capitalised(&named)).filter(|summary| summary.starts_with(title));
+        let summary = summary.unwrap_or_else(|| format!("{title}: {named}"));
+        changes.push(Change::named(first.kind, summary));
     }
     changes.extend(
         known

@@ -1,10 +1,14 @@
 //! The documents of a prompt, with the markup that lists them.
 
+/// The null keeps a mark apart from the same letters in a prompt.
+const ID: &str = "\0{id}";
+const NUMBER: &str = "\0{n}";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     pub id: Option<String>,
     pub text: String,
-    /// What stands before it on its line, with `{id}` for its id and `{n}` for its number. `None` if it is in no prompt.
+    /// What stands before it on its line, with a mark for its id or its number. `None` if it is in no prompt.
     pub label: Option<String>,
 }
 
@@ -40,8 +44,8 @@ impl DocumentList {
             .split(|character: char| !character.is_ascii_digit())
             .filter(|digits| !digits.is_empty());
         let label = match id.as_deref().filter(|id| label.contains(id)) {
-            Some(id) if id != number => label.replace(id, "{id}"),
-            _ if numbers.next() == Some(&number) => label.replacen(&number, "{n}", 1),
+            Some(id) if id != number => label.replace(id, ID),
+            _ if numbers.next() == Some(&number) => label.replacen(&number, NUMBER, 1),
             _ => label.to_owned(),
         };
         self.documents.push(Document {
@@ -79,8 +83,8 @@ impl DocumentList {
                 .label
                 .as_deref()
                 .unwrap_or_default()
-                .replace("{n}", &number);
-            *text += &label.replace("{id}", document.id.as_ref().unwrap_or(&number));
+                .replace(NUMBER, &number);
+            *text += &label.replace(ID, document.id.as_ref().unwrap_or(&number));
             *text += &document.text;
         }
     }

@@ -33,6 +33,7 @@ pub enum Unreplayable {
     NoModel,
     NoMedia,
     BrokenToolTurn,
+    HistoryAtProvider,
 }
 
 impl std::fmt::Display for Unreplayable {
@@ -42,6 +43,9 @@ impl std::fmt::Display for Unreplayable {
             Self::NoText => "the text has expired, was erased or was never kept",
             Self::NoPrompt => "the library did not record the prompt",
             Self::CutPrompt => "the SDK cut the prompt short, as `tellwhy doctor` explains",
+            Self::HistoryAtProvider => {
+                "the call goes on from an earlier response, whose history only the provider has"
+            }
             Self::NoModel => "the library did not record the model's name",
             Self::NoMedia => "the library did not record an image or a file of the prompt",
             Self::BrokenToolTurn => "the library did not record each tool call with its result",
@@ -63,6 +67,8 @@ pub struct Recorded {
     pub found: Vec<Document>,
     /// The same after any reranker.
     pub ranked: Vec<Document>,
+    /// An earlier call of the trace has other instructions, as a router has.
+    pub follows_other_prompts: bool,
     pub(crate) surroundings: crate::answered::Surroundings,
     /// Each tool call of the whole trace that has a result.
     tool_results: Vec<(ToolCall, String)>,
@@ -103,8 +109,14 @@ impl Recorded {
             .max_by_key(|(_, messages)| messages.as_ref().ok().map(Vec::len))
             .ok_or(Unreplayable::NoPrompt)?;
         let messages = messages?;
-        if messages.iter().all(|(_, message)| message.role.instructs()) && messages.len() != 1 {
+        // OpenTelemetry's and OpenLLMetry's libraries leave out a message that has an image.
+        let is_only_instructions = messages.iter().all(|(_, message)| message.role.instructs());
+        if messages.is_empty() || (is_only_instructions && span.scope.starts_with("opentelemetry."))
+        {
             return Err(Unreplayable::NoPrompt);
+        }
+        if continues_a_response(records, span) {
+            return Err(Unreplayable::HistoryAtProvider);
         }
 
         let prompt = Prompt::cut(
@@ -114,7 +126,17 @@ impl Recorded {
             &templates.filled_blocks(prompts, span.id),
         );
         let messages: Vec<_> = messages.into_iter().map(|(_, message)| message).collect();
-        let (mut request, not_sent) = request_of(&recorded)?;
+        let (mut request, mut not_sent) = request_of(&recorded)?;
+        let reply = reply_of(&recorded);
+        let uses_tools = !reply.tool_calls.is_empty()
+            || messages
+                .iter()
+                .any(|message| message.tool_calls().next().is_some());
+        if uses_tools && request.tools.is_empty() {
+            not_sent.push(
+                "The library did not record the tools' schemas, so no tool is offered.".into(),
+            );
+        }
         let prompt = prompt.filter(|prompt| prompt.messages() == messages);
         request.messages = messages;
         let before = |is_wanted: fn(&Span) -> bool| {
@@ -129,12 +151,13 @@ impl Recorded {
         Ok(Self {
             trace_id: trace.id,
             span: span.clone(),
-            reply: reply_of(&recorded),
+            reply,
             request,
             prompt,
             not_sent,
             found: before(|other| other.kind != SpanKind::Reranker),
             ranked: before(|_| true),
+            follows_other_prompts: follows_other_prompts(trace, span),
             surroundings: crate::answered::Surroundings::of(trace, records, span),
             tool_results: tool_results(records, &calls),
         })
@@ -213,9 +236,10 @@ fn request_of(recorded: &[(&Span, &RecordedCall)]) -> Result<(Request, Vec<Strin
     let model = reported()
         .find_map(|call| call.request_model.as_deref())
         .or_else(|| reported().find_map(|call| call.model()));
-    let settings = calls()
+    let settings = recorded
+        .iter()
         .rev()
-        .flat_map(|call| call.settings.clone())
+        .flat_map(|(span, call)| rebuild::as_sent(&span.scope, &call.settings))
         .collect();
     let (mut parameters, unknown) = rebuild::parameters(&settings);
     let mut not_sent: Vec<_> = unknown
@@ -263,6 +287,37 @@ fn reply_of(recorded: &[(&Span, &RecordedCall)]) -> Reply {
             .find(|reply| *reply != Reply::default())
             .unwrap_or_default()
     }
+}
+
+fn continues_a_response(records: &Records, call: &Span) -> bool {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""previous_response_id": ?"."#).expect("the pattern is valid")
+    });
+    let own = records
+        .spans
+        .iter()
+        .filter(|record| record.span_id == call.id);
+    own.flat_map(|record| record.attributes.iter())
+        .any(|(key, value)| {
+            let is_its_key = key.contains("request.") && key.contains("previous_response");
+            value
+                .as_str()
+                .is_some_and(|text| (is_its_key && !text.is_empty()) || NAMED.is_match(text))
+        })
+}
+
+fn follows_other_prompts(trace: &Trace, call: &Span) -> bool {
+    let opening = |span: &Span| {
+        span.input
+            .iter()
+            .find(|block| block.role != "tools")
+            .map(|block| block.text.hash)
+    };
+    let mut earlier = trace
+        .spans
+        .iter()
+        .filter(|span| span.kind == SpanKind::Llm && span.end <= call.start);
+    earlier.any(|span| opening(span) != opening(call))
 }
 
 fn hits(retriever: &Span, pieces: &Pieces) -> Vec<Document> {

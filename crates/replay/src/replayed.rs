@@ -53,7 +53,7 @@ pub struct Influence {
     pub source: Source,
     pub doc_id: Option<String>,
     pub text: String,
-    /// How much less of the answer's words come back without this block, from 0 to 1. Null if its calls failed.
+    /// How much less of the answer's words come back without this block, as a share. Below zero, more do. Null if its calls failed.
     pub effect: Option<f64>,
     /// 95%.
     pub interval: Option<[f64; 2]>,

@@ -9,4 +9,4 @@ pub(crate) use fit::Fit;
 pub(crate) use groups::{GROUPINGS, NO_GROUP};
 pub(crate) use series::{Point, Series};
 pub(crate) use significance::{Difference, holm};
-pub use significance::{Looks, sequence_reach};
+pub use significance::{Looks, sequence_reach, single_reach};

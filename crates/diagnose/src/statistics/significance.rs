@@ -51,7 +51,7 @@ impl Difference {
     /// How many errors the 95% interval reaches on each side.
     pub(crate) fn reach(&self, looks: Looks) -> f64 {
         match looks {
-            Looks::Once => as_student(1.959_964, self.freedom),
+            Looks::Once => single_reach(self.freedom),
             Looks::Repeated => sequence_reach(self.freedom, TUNED_SIZE, 0.05),
         }
     }
@@ -59,6 +59,11 @@ impl Difference {
     pub(crate) fn interval(&self, looks: Looks) -> [f64; 2] {
         [-1.0, 1.0].map(|sign| self.estimate + sign * self.reach(looks) * self.error)
     }
+}
+
+/// How many errors a 95% interval reaches on each side, at one look.
+pub fn single_reach(freedom: f64) -> f64 {
+    as_student(1.959_964, freedom)
 }
 
 /// How many errors a confidence sequence reaches on each side, if it may miss with the chance `level` over all looks.

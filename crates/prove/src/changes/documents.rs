@@ -14,8 +14,11 @@ const MAX_DOCUMENTS: usize = 3;
 const FEW_NEW: usize = 6;
 
 pub(super) enum DocumentEdit {
-    /// Makes cut documents whole, and adds the hits that were dropped, up to this many in all.
-    PutBack(usize),
+    /// Makes cut documents whole, and adds the hits that were dropped, up to `most` beside those that are `new`.
+    PutBack {
+        most: usize,
+        new: Vec<String>,
+    },
     /// Keeps this many.
     CutDown(usize),
     /// Sorts them as the retriever ranked them. With `takes_best`, they are also its first hits.
@@ -88,14 +91,19 @@ fn number(
     singles: &[(Change, DocumentEdit)],
     known: &mut Vec<Changed>,
 ) -> Option<(Change, DocumentEdit)> {
-    let is_added = |document: &Document| {
-        singles.iter().any(|(_, edit)| matches!(edit, DocumentEdit::Single { text, earlier: None } if *text == document.text))
-    };
+    let added = singles.iter().filter_map(|(_, edit)| match edit {
+        DocumentEdit::Single {
+            text,
+            earlier: None,
+        } => Some(text.clone()),
+        _ => None,
+    });
+    let new: Vec<_> = added.collect();
     let [before, after] = means(cohorts, |subject| shown(subject).len());
     let [_, without_added] = means(cohorts, |subject| {
         shown(subject)
             .into_iter()
-            .filter(|document| !is_added(document))
+            .filter(|document| !new.contains(&document.text))
             .count()
     });
     let dropped = means(cohorts, |subject| {
@@ -117,9 +125,10 @@ fn number(
         .collect();
     counts.sort_unstable();
     let typical = *counts.get(counts.len() / 2)?;
-    let numbers = format!("{before:.1} → {after:.1} documents a prompt");
+    let numbers = format!("{before:.1} → {after:.1} documents a prompt, on average");
 
-    let has_dropped = before - after >= LEAST_CHANGE && dropped[1] - dropped[0] >= LEAST_CHANGE;
+    let has_dropped =
+        before - without_added >= LEAST_CHANGE && dropped[1] - dropped[0] >= LEAST_CHANGE;
     let has_place = prompts(cohorts[1]).any(|(_, prompt)| prompt.lists().next().is_some());
     if has_place && (has_dropped || cut[1] - cut[0] >= 0.1) {
         let most = if dropped[0] < LEAST_CHANGE {
@@ -139,7 +148,7 @@ fn number(
             |changed: &Changed| changed.kind == CauseKind::Truncation || is_of_amount(changed);
         return Some((
             change(CauseKind::Truncation, what, known, is_its),
-            DocumentEdit::PutBack(most),
+            DocumentEdit::PutBack { most, new },
         ));
     }
     (typical > 0 && without_added - before >= 2.0 * LEAST_CHANGE).then(|| {
@@ -191,11 +200,11 @@ fn order(
     let takes_best = may_select && is_new("passes over");
     (is_new("unranked") || is_new("unreversed") || takes_best).then(|| {
         let what = format!(
-            "Order: the documents are {} in another way",
+            "Order: the documents are {}",
             if takes_best {
-                "picked and ranked"
+                "picked and put in another order"
             } else {
-                "ranked"
+                "put in another order"
             }
         );
         let is_reversed =
@@ -250,10 +259,10 @@ fn singles(cohorts: Cohorts, known: &mut Vec<Changed>) -> Vec<(Change, DocumentE
             let name = id
                 .as_ref()
                 .map_or("A passage".into(), |id| format!("Document {id}"));
-            let happened = if earlier.is_some() {
-                "was rewritten"
-            } else {
-                "is new"
+            let happened = match texts.count(thing, Side::Baseline) {
+                _ if earlier.is_some() => "was rewritten",
+                0 => "is new",
+                _ => "became common",
             };
             let share = 100.0 * texts.share(thing, Side::Candidate);
             known.retain(|changed| {
@@ -306,7 +315,7 @@ pub(super) fn labels(cohorts: Cohorts) -> Option<(DocumentEdit, Passage)> {
         Some(subject.recorded.trace_id)
     };
     let passage = Passage::new(
-        [old, new].map(|label| format!("{label}{{document}}")),
+        [old, new].map(|label| label.replace('\0', "") + "{document}"),
         [example(0, old)?, example(1, new)?],
     );
     Some((DocumentEdit::Label(old.clone()), passage))
@@ -317,7 +326,13 @@ impl DocumentEdit {
     pub(super) fn undo(&self, prompt: &mut Prompt, recorded: &Recorded) -> Option<Document> {
         let own: Vec<_> = prompt.documents().cloned().collect();
         let documents = match self {
-            Self::PutBack(most) => put_back(own.clone(), &recorded.ranked, *most),
+            Self::PutBack { most, new } => {
+                let beside = own
+                    .iter()
+                    .filter(|document| new.contains(&document.text))
+                    .count();
+                put_back(own.clone(), &recorded.ranked, most + beside)
+            }
             Self::CutDown(most) => {
                 let mut places: Vec<_> = (0..own.len()).collect();
                 places.sort_by_key(|place| {

@@ -48,6 +48,8 @@ pub(crate) struct Change {
     pub passages: Vec<(usize, Passage)>,
     /// Its edit leaves a document out, which the baseline's prompts need not be like.
     pub is_omission: bool,
+    /// No edit undoes it, and it may still change what the replayed call is given.
+    pub acts_on_inputs: bool,
 }
 
 pub(crate) struct Changes {
@@ -74,6 +76,7 @@ impl Change {
             edits: Undone::new(),
             passages: Vec::new(),
             is_omission: false,
+            acts_on_inputs: false,
         }
     }
 }
@@ -90,9 +93,11 @@ impl Changes {
             donors: HashMap::new(),
         };
 
+        let (passages, lost): (Vec<_>, Vec<_>) =
+            passages.into_iter().partition(|found| found.can_be_undone);
         let passages = passages
             .into_iter()
-            .map(|(name, passage)| (Edit::Passage(name), passage));
+            .map(|found| (Edit::Passage(found.name), found.passage));
         let labels =
             documents::labels(cohorts).map(|(edit, passage)| (Edit::Documents(edit), passage));
         let passages: Vec<_> = passages
@@ -105,6 +110,15 @@ impl Changes {
                 summary: template_summary(passages.len(), known),
                 passages,
                 ..Change::named(CauseKind::Template, String::new())
+            });
+        }
+        if !lost.is_empty() {
+            known.retain(|changed| changed.kind != CauseKind::Template);
+            let summary =
+                "Template: a sentence is gone, with a value that cannot be put back".into();
+            changes.list.push(Change {
+                acts_on_inputs: true,
+                ..Change::named(CauseKind::Template, summary)
             });
         }
         for (change, edits) in settings::compare(cohorts, known) {
@@ -211,7 +225,7 @@ fn template_summary(passages: usize, known: &mut Vec<Changed>) -> String {
         .find(|changed| changed.name == "template_version");
     match version.and_then(|changed| changed.from.as_ref().zip(changed.to.as_ref())) {
         Some((from, to)) => format!("Template {from} → {to}"),
-        None if passages == 1 => "Template, with one passage edited".into(),
-        None => format!("Template, with {passages} passages edited"),
+        None if passages == 1 => "Template, with one sentence changed".into(),
+        None => format!("Template, with {passages} sentences changed"),
     }
 }

@@ -60,8 +60,9 @@ impl Comparison {
             .min(most[1])
     }
 
-    /// Takes in every draw that is known by now. `tests` is how many comparisons may each name a cause.
-    pub(super) fn update(&mut self, trials: &Trials, plan: &Plan, tests: usize) {
+    /// Takes in every draw that is known by now. `tests` is how many comparisons may each name a cause. With
+    /// `must_end`, it gets no more draws.
+    pub(super) fn update(&mut self, trials: &Trials, plan: &Plan, tests: usize, must_end: bool) {
         while trials.is_known(self.arms.each_ref(), self.draws, self.needs_levels()) {
             self.draws += 1;
         }
@@ -70,16 +71,16 @@ impl Comparison {
             .estimate
             .filter(|estimate| estimate.traces >= LEAST_TRACES.min(trials.traces(&self.arms[1])));
         let decisive = decisive.filter(|_| self.fixed_draws.is_none());
-        let is_over = trials.is_over_budget || self.draws >= self.last_draw(trials);
+        let is_over = must_end || self.draws >= self.last_draw(trials);
         let is_small = |estimate: Estimate| estimate.mean < NEGLIGIBLE * self.target;
         self.status = match (decisive, self.obstacle(trials)) {
             (_, Some(obstacle)) => Status::Stuck(obstacle),
             (Some(estimate), _) if estimate.mean > estimate.reach(tests) && !is_small(estimate) => {
                 Status::Shown
             }
-            (Some(estimate), _) if self.is_below_half() && (is_small(estimate) || is_over) => {
-                Status::RuledOut
-            }
+            (Some(estimate), _) if self.is_below_half() && (is_small(estimate) || is_over) => self
+                .imbalance(trials)
+                .map_or(Status::RuledOut, Status::Stuck),
             _ if is_over => Status::Unfinished,
             _ => Status::Open,
         };
@@ -91,11 +92,12 @@ impl Comparison {
     }
 
     /// Whether it looks harmless, and cannot be the partner of a cause with this effect.
-    pub(super) fn may_pause_beside(&self, effect: f64) -> bool {
-        self.estimate.is_some_and(|estimate| {
-            estimate.interval()[1] < effect.min(self.target)
-                && estimate.mean < 2.0 * NEGLIGIBLE * self.target
-        })
+    pub(super) fn may_pause_beside(&self, effect: f64, trials: &Trials) -> bool {
+        self.imbalance(trials).is_none()
+            && self.estimate.is_some_and(|estimate| {
+                estimate.interval()[1] < effect.min(self.target)
+                    && estimate.mean < 2.0 * NEGLIGIBLE * self.target
+            })
     }
 
     fn estimated(&self, trials: &Trials, plan: &Plan) -> Option<Estimate> {
@@ -173,6 +175,26 @@ impl Comparison {
             } else {
                 (results.len() >= 40 && count(|result| result.value.is_some()) == 0).then(|| "The answers get no score.".into())
             }
+        })
+    }
+
+    /// Where one arm loses many more answers than the other, the effect may lie in just those. So it is not cleared.
+    fn imbalance(&self, trials: &Trials) -> Option<String> {
+        let has_more = |holds: fn(&Measured) -> bool| {
+            let [own, other] = self.arms.each_ref().map(|arm| {
+                self.results(trials, arm)
+                    .into_iter()
+                    .filter(|result| holds(result))
+                    .count()
+            });
+            (own > 2 * other + 2 && 10 * own > self.draws).then_some(own)
+        };
+        let draws = self.draws;
+        let diverged = has_more(|result| result.has_diverged)
+            .map(|count| format!("With it undone, the model takes another path in {count} of {draws} replays, and no tool is executed."));
+        diverged.or_else(|| {
+            has_more(|result| result.failure.is_some())
+                .map(|count| format!("With it undone, {count} of {draws} calls fail."))
         })
     }
 

@@ -1,6 +1,6 @@
 //! A difference between two arms, with intervals that hold however often it is looked at.
 
-use tellwhy_diagnose::sequence_reach;
+use tellwhy_diagnose::{sequence_reach, single_reach};
 
 /// The intervals are narrowest at about eight times this many traces.
 const TUNED_SIZE: f64 = 7.0;
@@ -44,6 +44,12 @@ impl Estimate {
     /// Half the width of the interval that holds for `tests` such estimates at once.
     pub(super) fn reach(self, tests: usize) -> f64 {
         self.error * sequence_reach(self.traces as f64 - 1.0, TUNED_SIZE, LEVEL / tests as f64)
+    }
+
+    /// For a number of traces that was fixed beforehand.
+    pub(super) fn interval_at_one_look(self) -> [f64; 2] {
+        let reach = self.error * single_reach(self.traces as f64 - 1.0);
+        [self.mean - reach, self.mean + reach]
     }
 
     pub(super) fn interval(self) -> [f64; 2] {

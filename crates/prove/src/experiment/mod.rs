@@ -43,6 +43,10 @@ struct Evidence {
 pub(crate) struct Experiment<'a> {
     plan: &'a Plan,
     trials: Trials<'a>,
+    /// How much of the budget may be used by the end of this step.
+    share: f64,
+    /// Until the end, the comparisons with the baseline run beside the others, and hold none of them up.
+    waits_for_baseline: bool,
     comparisons: Vec<Comparison>,
     /// By a change's place in the plan.
     evidence: BTreeMap<usize, Evidence>,
@@ -74,6 +78,8 @@ impl<'a> Experiment<'a> {
         Self {
             plan,
             trials: Trials::new(plan),
+            share: 0.6,
+            waits_for_baseline: false,
             comparisons: Vec::new(),
             evidence: BTreeMap::new(),
             gap: None,
@@ -92,10 +98,15 @@ impl<'a> Experiment<'a> {
         self.undo_each(lab).await?;
         if !self.has_nothing_to_explain() {
             self.explain_the_rest(lab).await?;
+            self.share = 0.8;
             self.examine_inputs(lab).await?;
+            self.share = 0.9;
             self.find_sentences(lab).await?;
-            self.try_the_fix(lab).await?;
         }
+        self.waits_for_baseline = true;
+        self.decide(&[], lab).await?;
+        self.share = f64::INFINITY;
+        self.try_the_fix(lab).await?;
         self.check_the_judge(lab).await?;
         Ok(self.proof(true))
     }
@@ -389,15 +400,25 @@ impl<'a> Experiment<'a> {
     /// Runs rounds until no comparison is open. The `pausable` ones may wait once one of them, or the provider, is
     /// shown to be a cause.
     async fn decide<L: Lab>(&mut self, pausable: &[Id], lab: &L) -> Result<(), L::Error> {
-        let is_first_stage = self.rest.is_none() && self.inputs.is_none() && self.judge.is_none();
+        let is_first_stage = self.rest.is_none() && self.inputs.is_none();
         loop {
             let tests = self.tests();
-            for comparison in self
+            let has_used_share = self.has_used_its_share();
+            for (id, comparison) in self
                 .comparisons
                 .iter_mut()
-                .filter(|comparison| comparison.status == Status::Open)
+                .enumerate()
+                .filter(|(_, comparison)| comparison.status == Status::Open)
             {
-                comparison.update(&self.trials, self.plan, tests);
+                // Those with the baseline get what the last steps leave.
+                let is_of_baseline =
+                    [self.gap, self.provider].contains(&Some(id)) && !self.waits_for_baseline;
+                comparison.update(
+                    &self.trials,
+                    self.plan,
+                    tests,
+                    self.trials.is_over_budget || (has_used_share && !is_of_baseline),
+                );
             }
             let rivals = pausable
                 .iter()
@@ -406,7 +427,7 @@ impl<'a> Experiment<'a> {
             let largest = rivals
                 .filter_map(|id| self.effect_if_shown(id))
                 .fold(f64::NEG_INFINITY, f64::max);
-            let is_pointless = is_first_stage && self.has_nothing_to_explain();
+            let is_pointless = self.judge.is_none() && self.has_nothing_to_explain();
             for (id, comparison) in self
                 .comparisons
                 .iter_mut()
@@ -415,7 +436,9 @@ impl<'a> Experiment<'a> {
             {
                 if is_pointless {
                     comparison.status = Status::Unfinished;
-                } else if pausable.contains(&id) && comparison.may_pause_beside(largest) {
+                } else if pausable.contains(&id)
+                    && comparison.may_pause_beside(largest, &self.trials)
+                {
                     comparison.status = Status::Paused;
                 }
             }
@@ -437,11 +460,35 @@ impl<'a> Experiment<'a> {
                     }
                 })
                 .collect();
-            if wanted.is_empty() {
+            let of_baseline = [self.gap, self.provider]
+                .into_iter()
+                .filter(|id| self.has(*id, &Status::Open))
+                .count();
+            if wanted.len()
+                == if self.waits_for_baseline {
+                    0
+                } else {
+                    of_baseline
+                }
+            {
                 return Ok(());
             }
             self.trials.run(&wanted, lab).await?;
         }
+    }
+
+    /// A close call on one suspect must not use up what the later steps need.
+    fn has_used_its_share(&self) -> bool {
+        let has_inputs_to_examine = self.context.is_none()
+            && self.inputs.is_none()
+            && self
+                .plan
+                .changes
+                .list
+                .iter()
+                .any(|change| change.acts_on_inputs);
+        let has_later_steps = has_inputs_to_examine || self.shown().next().is_some();
+        has_later_steps && self.trials.sent as f64 > self.share * self.plan.max_answers as f64
     }
 
     fn has(&self, comparison: Option<Id>, status: &Status) -> bool {

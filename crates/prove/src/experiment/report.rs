@@ -40,7 +40,7 @@ impl Experiment<'_> {
         let over_budget = self
             .trials
             .is_over_budget
-            .then(|| "The budget ran out before the proof was whole.".to_owned());
+            .then(|| "The budget ran out before the proof was whole. With higher limits, it would go further.".to_owned());
         let notes = [self.reproduction(), self.interaction(), over_budget];
         Proof {
             outcome: is_over.then_some(outcome),
@@ -105,7 +105,7 @@ impl Experiment<'_> {
         } else if gap.status != Status::Shown {
             format!("So far, {figures}.")
         } else if self.has(self.provider, &Status::RuledOut) {
-            format!("Reproduced: {figures}, so the provider has not changed.")
+            format!("Reproduced: {figures}. There is no sign that the provider has changed.")
         } else {
             format!("Reproduced: {figures}.")
         })
@@ -164,9 +164,11 @@ impl Experiment<'_> {
         ];
         let prices: Vec<_> = prices.into_iter().flatten().collect();
         let unit = self.plan.goal.movement.unit;
+        let interval = estimate.interval_at_one_look();
+        let [low, high] = interval.map(|end| unit.show_change(end));
         Some(Fix {
             summary: format!(
-                "The fix, on {} fresh traces: {} → {}{}{}.",
+                "The fix, on {} fresh traces: {} → {} (95% interval of the gain {low} to {high}){}{}.",
                 estimate.traces,
                 unit.show(before),
                 unit.show(after),
@@ -176,7 +178,7 @@ impl Experiment<'_> {
             traces: estimate.traces as u64,
             before,
             after,
-            interval: estimate.interval(),
+            interval,
             cost_change,
             latency_change,
         })

@@ -30,6 +30,8 @@ pub(super) struct Trials<'a> {
     /// For each arm and draw, its trial's id. `None` where the trace cannot be in the arm.
     ids: BTreeMap<Arm, Vec<Option<String>>>,
     results: HashMap<String, Measured>,
+    /// How many requests have been sent.
+    pub sent: u64,
     pub is_over_budget: bool,
 }
 
@@ -68,6 +70,7 @@ impl<'a> Trials<'a> {
             plan,
             ids: BTreeMap::new(),
             results: HashMap::new(),
+            sent: 0,
             is_over_budget: false,
         }
     }
@@ -173,6 +176,10 @@ impl<'a> Trials<'a> {
             }));
         }
         trials.retain(|trial| lacking.remove(&trial.id));
+        self.sent += trials
+            .iter()
+            .filter(|trial| trial.request.is_some())
+            .count() as u64;
         let ids: Vec<_> = trials.iter().map(|trial| trial.id.clone()).collect();
         for (id, measured) in ids.into_iter().zip(lab.measure(trials).await?) {
             self.is_over_budget |= measured.is_none();

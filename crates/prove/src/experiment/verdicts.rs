@@ -66,7 +66,7 @@ impl Experiment<'_> {
                 self.drift(
                     &provider,
                     self.provider,
-                    "The baseline's recorded answers beat new answers to the same requests by",
+                    "The baseline's recorded answers, less new ones to the same requests:",
                 ),
                 false,
             ));
@@ -80,7 +80,7 @@ impl Experiment<'_> {
                 self.drift(
                     &judge,
                     self.judge,
-                    "The baseline's stored scores beat new scores of the same answers by",
+                    "The baseline's stored scores, less new ones of the same answers:",
                 ),
                 false,
             ));
@@ -156,7 +156,7 @@ impl Experiment<'_> {
             Design::Last => "With every other change undone, undoing it too gives".into(),
             Design::AfterCauses => "With the other causes undone, undoing it too gives".into(),
             Design::WithTheRest => {
-                format!("{NOTHING_LEFT} Undoing it with all that is no cause gives")
+                format!("{NOTHING_LEFT} Undoing it together with the other cleared changes gives")
             }
         };
         self.drift(change, Some(evidence.comparison), &lead)
@@ -166,9 +166,8 @@ impl Experiment<'_> {
     fn input_suspects(&self) -> Vec<&Change> {
         let is_context_decided =
             self.has(self.context, &Status::Shown) || self.has(self.context, &Status::RuledOut);
-        let is_open = |change: &&Change| match change.kind {
-            CauseKind::ToolResult | CauseKind::TrafficMix => true,
-            kind => is_of_context(kind) && !is_context_decided,
+        let is_open = |change: &&Change| {
+            change.acts_on_inputs && !(is_of_context(change.kind) && is_context_decided)
         };
         self.not_replayed().filter(is_open).collect()
     }
@@ -223,7 +222,7 @@ impl Experiment<'_> {
                 self.drift(
                     change,
                     self.inputs,
-                    &format!("{NOTHING_LEFT} With the rest undone, the baseline leads by"),
+                    &format!("{NOTHING_LEFT} With the rest undone, the gap to the baseline is"),
                 ),
                 false,
             );
@@ -233,7 +232,7 @@ impl Experiment<'_> {
                 true => {
                     "By elimination: with every other change undone, the baseline still leads by"
                 }
-                false => "With every other change undone, the baseline leads by",
+                false => "With every other change undone, the gap to the baseline is",
             };
             return (
                 as_undecided(self.drift(change, self.inputs, lead), open.len()),
@@ -241,6 +240,9 @@ impl Experiment<'_> {
             );
         }
         let reason = match change.kind {
+            _ if change.acts_on_inputs => {
+                "Only elimination could show it, and another change cannot be undone."
+            }
             CauseKind::Template
             | CauseKind::Model
             | CauseKind::Sampling
@@ -282,7 +284,10 @@ impl Experiment<'_> {
         let [has_documents, has_results] = self.plan.has_inputs;
         let (kind, summary) = match (has_documents && self.context.is_none(), has_results) {
             (true, false) => (CauseKind::Retriever, "The documents that are retrieved"),
-            (false, true) => (CauseKind::ToolResult, "What the tools return"),
+            (false, true) => (
+                CauseKind::ToolResult,
+                "The tools' results, or the earlier steps that asked for them",
+            ),
             _ => (
                 CauseKind::Other,
                 "The inputs: the questions, the history or the context",

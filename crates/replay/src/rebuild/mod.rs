@@ -6,5 +6,5 @@ mod tools;
 
 pub(crate) use messages::{messages, reply};
 pub use parameters::parameter;
-pub(crate) use parameters::{format, parameters};
+pub(crate) use parameters::{as_sent, format, parameters};
 pub(crate) use tools::tool;

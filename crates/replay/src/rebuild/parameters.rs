@@ -30,6 +30,27 @@ const OF_NO_EFFECT: &[&str] = &[
     "choice", "structured_output_schema",
 ];
 
+/// What some libraries record for a parameter that was not set. Sent, OpenLIT's `top_k` would end all sampling.
+#[rustfmt::skip]
+const STAND_INS: &[(&str, &[(&str, &str)])] = &[
+    ("langfuse", &[("top_p", "1"), ("frequency_penalty", "0"), ("presence_penalty", "0")]),
+    ("openlit", &[("top_p", "1"), ("frequency_penalty", "0"), ("presence_penalty", "0"), ("sampling_top_k", "1"), ("seed", "0"), ("max_tokens", "-1")]),
+];
+
+/// Without the values that the library of this scope makes up.
+pub(crate) fn as_sent(
+    scope: &str,
+    settings: &BTreeMap<String, String>,
+) -> BTreeMap<String, String> {
+    let own = STAND_INS
+        .iter()
+        .find(|(library, _)| scope.starts_with(library));
+    let mut settings = settings.clone();
+    settings
+        .retain(|name, value| own.is_none_or(|(_, stand_ins)| !stand_ins.contains(&(name, value))));
+    settings
+}
+
 /// Also gives the names of the settings that no provider's request has a place for.
 pub(crate) fn parameters(
     settings: &BTreeMap<String, String>,

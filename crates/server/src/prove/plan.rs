@@ -115,15 +115,15 @@ pub(crate) async fn plan(app: &App, reader: &Reader, asked: Asked) -> Result<Pla
             &goal.movement.name,
         )
         .await?;
-    let is_judged = matches!(goal.measure, Measure::Rubric { .. });
+    let calls_an_answer = 1 + u64::from(matches!(goal.measure, Measure::Rubric { .. }));
     let limits = Limits {
         max_calls: asked
             .max_calls
-            .unwrap_or(DEFAULT_MAX_ANSWERS * (1 + u64::from(is_judged))),
+            .unwrap_or(DEFAULT_MAX_ANSWERS * calls_an_answer),
         budget: asked.budget_usd.map(Money::about),
     };
-    let job = Proving {
-        brief: Brief::new(goal, &diagnosis, traces),
+    let mut job = Proving {
+        brief: Brief::new(goal, &diagnosis, traces, limits.max_calls / calls_an_answer),
         filters: cohorts.written(),
         limits,
         alert: asked.alert.clone(),
@@ -133,7 +133,13 @@ pub(crate) async fn plan(app: &App, reader: &Reader, asked: Asked) -> Result<Pla
         Ok(plan) => plan,
         Err(why) => return Ok(stopped(why, None)),
     };
-    let estimate = estimate(&plan, &lab, limits).await?;
+    let (estimate, of_an_answer) = estimate(&plan, &lab, limits).await?;
+    if let Some((budget, cost)) = limits.budget.zip(of_an_answer) {
+        job.brief.max_answers = job
+            .brief
+            .max_answers
+            .min((budget.dollars() / cost.dollars()) as u64);
+    }
     let is_unbounded =
         asked.alert.is_some() || (asked.budget_usd.is_some() && asked.max_calls.is_none());
     if estimate.cost_usd.is_none() && is_unbounded {
@@ -151,8 +157,12 @@ pub(crate) async fn plan(app: &App, reader: &Reader, asked: Asked) -> Result<Pla
     })
 }
 
-/// It fails if none of the candidate's models has an endpoint.
-async fn estimate(plan: &Plan, lab: &StoreLab, limits: Limits) -> Result<ProofEstimate, ApiError> {
+/// Also gives the cost of one answer with its score. It fails if none of the candidate's models has an endpoint.
+async fn estimate(
+    plan: &Plan,
+    lab: &StoreLab,
+    limits: Limits,
+) -> Result<(ProofEstimate, Option<Money>), ApiError> {
     let sender = lab.sender().await?;
     let settings = sender.reader.settings();
     let mut routed = Vec::new();
@@ -211,7 +221,7 @@ async fn estimate(plan: &Plan, lab: &StoreLab, limits: Limits) -> Result<ProofEs
         .iter()
         .map(|(_, endpoint)| endpoint.calls_a_minute)
         .fold(endpoint.calls_a_minute, u32::min);
-    Ok(ProofEstimate {
+    let estimate = ProofEstimate {
         calls: answers * calls_an_answer,
         cost_usd: of_an_answer.map(|cost| {
             Money(cost.0 * i128::from(answers)).min(limits.budget.unwrap_or(Money(i128::MAX)))
@@ -221,7 +231,8 @@ async fn estimate(plan: &Plan, lab: &StoreLab, limits: Limits) -> Result<ProofEs
             .ceil() as u64,
         max_calls: limits.max_calls,
         budget_usd: limits.budget,
-    })
+    };
+    Ok((estimate, of_an_answer))
 }
 
 /// By one rubric, just as many scores as each side lacks.

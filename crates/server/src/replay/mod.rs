@@ -183,7 +183,10 @@ async fn recorded(reader: &Reader, asked: &ReplayRequest) -> Result<Recorded, Ap
         }
         None => Step::Answering,
     };
-    let templates = reader.templates_of(&[stored.trace.id]).await?;
+    let templates = match asked.explain {
+        true => reader.templates_of(&[stored.trace.id]).await?,
+        false => Default::default(),
+    };
     Recorded::of(prompts(&stored), step, &templates).map_err(refusal)
 }
 

@@ -180,10 +180,7 @@ fn shown(proof: Proof, json: bool) -> Result<Output> {
 }
 
 fn cost(cost: Option<Money>) -> String {
-    cost.map_or(
-        "an unknown cost, since a model has no price".into(),
-        dollars,
-    )
+    cost.map_or("an unknown cost (a model has no price)".into(), dollars)
 }
 
 fn in_words(proof: &Proof, estimate: &ProofEstimate) -> String {
@@ -310,7 +307,7 @@ fn write_suspect(page: &mut Page, suspect: &Suspect, width: usize) {
     for passage in suspect
         .passages
         .iter()
-        .filter(|passage| passage.is_guilty && !passage.words.is_empty())
+        .filter(|passage| passage.is_guilty && passage.words.len() > 1)
         .take(5)
     {
         super::diff::words(
@@ -349,10 +346,10 @@ fn write_pair(page: &mut Page, pair: &ReplayedPair, proof: &Proof) {
         .question
         .as_ref()
         .map(|question| format!(", to \"{}\"", brief(question, 100)));
-    page.line(
+    page.end_line().line(
         PLAIN,
         format_args!(
-            "An answer that it helps most{} (trace {:.8}):",
+            "The answer that gains most{} (trace {:.8}):",
             asked.unwrap_or_default(),
             pair.trace_id.to_string()
         ),

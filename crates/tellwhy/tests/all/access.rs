@@ -34,6 +34,12 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /fields", "", "", "MTtA"),
     ("GET /fields/values", "?field=feature", "", "MTtA"),
     ("POST /scores", "", "[]", "ITtA"),
+    ("GET /prove", "", "", "TA"),
+    ("POST /prove", "", r#"{"yes": true}"#, "TA"),
+    ("GET /proofs", "", "", "MTA"),
+    ("GET /proofs/{id}", "", "", "MTA"),
+    ("POST /proofs/{id}/cancel", "", "", "TA"),
+    ("POST /replay", "", r#"{"trace_id": "9e3779b9", "dry_run": true}"#, "TA"),
     ("GET /rubrics", "", "", "MTA"),
     ("GET /alerts", "", "", "MTA"),
     ("GET /alerts/{id}", "", "", "MTA"),
@@ -134,6 +140,7 @@ fn every_route_is_tried_with_every_key() {
         "alerts.daily_usd=0",
         "alerts.monthly_usd=0",
         "alerts.every_seconds=0.2",
+        "endpoints.any.models=gpt*",
         "judge.model=m",
         "judge.rate=0",
         "reports.daily_calls=0",
@@ -188,6 +195,8 @@ fn every_route_is_tried_with_every_key() {
             )
         };
 
+        // There is no proof here, so a key that may ask for one is told that.
+        let answered = if route.contains("/proofs/") { 404 } else { 200 };
         for unknown in ["", "tw_0000", &revoked] {
             assert_eq!(ask(unknown).status, 401, "{route}");
         }
@@ -195,7 +204,11 @@ fn every_route_is_tried_with_every_key() {
             let reply = ask(key);
             assert_eq!(
                 reply.status,
-                if allowed.contains(*letter) { 200 } else { 403 },
+                if allowed.contains(*letter) {
+                    answered
+                } else {
+                    403
+                },
                 "{route} with {letter}: {}",
                 reply.text()
             );
@@ -220,7 +233,11 @@ fn every_route_is_tried_with_every_key() {
             !reply.contains("-acme") && !reply.contains("-rival"),
             "{route} with another project's key"
         );
-        assert_eq!(ask(owner["token"].as_str().unwrap()).status, 200, "{route}");
+        assert_eq!(
+            ask(owner["token"].as_str().unwrap()).status,
+            answered,
+            "{route}"
+        );
     }
 
     for (letter, key) in &keys {

@@ -64,6 +64,24 @@ fn trace(number: u32) -> [Span; 2] {
 
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
+fn another_server_finishes_the_proof_of_one_that_is_killed() {
+    let [first, second] = machines();
+    let model = first.plant(&crate::prove::of_temperature());
+    let server = first.serve();
+    let started = server.post("/api/v1/prove", &json!({ "yes": true })).json();
+    eventually(|| model.heard().len() >= 60);
+    server.kill();
+    let server = second.serve();
+    let proof = crate::prove::finished(&server, &started);
+    assert_eq!(each(&proof["causes"], "kind"), json!(["sampling"]));
+    assert!(model.heard().len() as u64 <= proof["calls"].as_u64().unwrap() + 8);
+    assert!(proof["pairs"][0]["undone"]["text"].is_string());
+    second.ok(&["settings", "text_days=0", "--yes"]);
+    assert!(crate::prove::finished(&server, &started)["pairs"][0]["undone"]["text"].is_null());
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
 fn spans_reach_any_server_twice_while_one_is_paused_and_one_killed() {
     let [first, second, third] = machines();
     let alone = embedded();

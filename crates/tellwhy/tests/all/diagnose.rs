@@ -239,12 +239,29 @@ fn too_few_traces_or_sessions_are_said_to_be() {
 }
 
 #[test]
-fn the_demo_serves_an_incident_and_raises_its_alert() {
+fn the_demo_serves_an_incident_with_its_alert_and_its_proof() {
     let tellwhy = Tellwhy::new();
     let _demo = tellwhy.start(&["demo"]);
     eventually(|| {
         tellwhy.json(&["alerts"])["alerts"][0]["kind"] == "quality_drop"
             && tellwhy.sql("SELECT count(*) AS n FROM traces")[0]["n"].as_u64() >= Some(1200)
     });
-    diagnosed(&tellwhy, "regressed", &["retriever"]);
+    assert_says(
+        &tellwhy.ok(&["diagnose"]),
+        "cannot tell these 3 changes apart",
+    );
+    let proof = || {
+        let findings = tellwhy.json(&["findings"])["findings"].take();
+        let own = findings
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|finding| finding["kind"] == "proof");
+        own.map(|finding| {
+            tellwhy.json(&["findings", finding["id"].as_str().unwrap()])["proof"].take()
+        })
+        .unwrap_or_default()
+    };
+    eventually(|| proof()["state"] == "done");
+    assert_says(&proof()["causes"].to_string(), "and your own knowledge");
 }

@@ -59,6 +59,11 @@ fn an_agent_follows_a_regression_to_its_traces() {
             "idx-42",
         ),
         (
+            "prove",
+            json!({ "score": "faithfulness", "max_calls": 10, "budget_usd": 0.5, "yes": false }),
+            "cannot be given a score",
+        ),
+        (
             "search_traces",
             json!({ "where": "release=v13", "search": "e", "sort": "-start_time", "limit": 1 }),
             &first[..8],
@@ -101,7 +106,7 @@ fn an_agent_follows_a_regression_to_its_traces() {
                 &*tool.name,
                 tool.annotations.as_ref().unwrap().read_only_hint
             ),
-            (name, Some(true))
+            (name, Some(name != "prove"))
         );
         assert!(
             arguments
@@ -145,6 +150,24 @@ fn an_agent_follows_a_regression_to_its_traces() {
     );
     assert_says(&agent.call("erase", json!({})).unwrap_err(), "no tool");
     block_on(agent.0.cancel()).unwrap();
+}
+
+#[test]
+fn an_agent_spends_on_a_proof_only_with_a_yes() {
+    let tellwhy = Tellwhy::new();
+    let model = tellwhy.plant(&crate::prove::of_temperature());
+    let server = tellwhy.serve();
+    let agent =
+        Agent::over_http(&server, &tellwhy.ok(&["keys", "create", "--role", "text"])).unwrap();
+    assert_says(&agent.call("prove", json!({})).unwrap(), "Nothing was sent");
+    assert!(model.heard().is_empty());
+    assert_says(
+        &agent
+            .call("prove", json!({ "yes": true, "max_calls": 20 }))
+            .unwrap(),
+        "The budget ran out",
+    );
+    assert_eq!(model.heard().len(), 20);
 }
 
 #[test]

@@ -17,6 +17,8 @@ fn each_command_of_the_readme_works() {
     for command in commands {
         match command[0] {
             "serve" => servers.push(tellwhy.start(&command)),
+            // It needs a model. The demo has one, and its own test runs this.
+            "prove" => assert_says(&tellwhy.ok(&["prove", "--help"]), "--max-calls"),
             "gate" => assert_eq!(tellwhy.run(&command).code, 1),
             _ => assert!(!tellwhy.ok(&command).is_empty(), "{command:?}"),
         }

@@ -35,9 +35,16 @@ struct Example {
     form: Form,
 }
 
+pub(super) struct Found {
+    pub name: String,
+    pub passage: Passage,
+    /// False if the baseline's words need a value that the candidate's prompts lack.
+    pub can_be_undone: bool,
+}
+
 impl Template {
-    /// Also gives each passage with its name, in the order of the prompt.
-    pub(super) fn compare(cohorts: Cohorts) -> (Self, Vec<(String, Passage)>) {
+    /// Also gives each passage, in the order of the prompt.
+    pub(super) fn compare(cohorts: Cohorts) -> (Self, Vec<Found>) {
         let vocabulary = Vocabulary::of(cohorts);
         let forms = Tally::of(cohorts, |subject, side| {
             subject
@@ -71,9 +78,9 @@ impl Template {
         (template, passages)
     }
 
-    fn passages(&self, cohorts: Cohorts) -> Vec<(String, Passage)> {
+    fn passages(&self, cohorts: Cohorts) -> Vec<Found> {
         let mut found = Vec::new();
-        let mut counts = BTreeMap::<String, usize>::new();
+        let mut counts = BTreeMap::<(String, bool), usize>::new();
         for (subject, prompt) in prompts(cohorts[1]) {
             let Some((form, earlier, steps)) = self.aligned(prompt) else {
                 continue;
@@ -95,22 +102,26 @@ impl Template {
                             step.earlier.map(|item| &earlier.form.keys[item]),
                         )
                 };
-                if !own().any(is_news) || self.undo(prompt, &[name]) == *prompt {
+                if !own().any(is_news) {
                     continue;
                 }
-                let count = counts.entry(name.to_owned()).or_default();
+                let can_be_undone = self.undo(prompt, &[name]) != *prompt;
+                let count = counts.entry((name.to_owned(), can_be_undone)).or_default();
                 *count += 1;
                 if *count == 1 {
                     let words = align::words(&steps, name, [&earlier.form, &form]);
-                    found.push((
-                        name.to_owned(),
-                        Passage::new(words, [earlier.trace_id, subject.recorded.trace_id]),
-                    ));
+                    let passage =
+                        Passage::new(words, [earlier.trace_id, subject.recorded.trace_id]);
+                    found.push(Found {
+                        name: name.to_owned(),
+                        passage,
+                        can_be_undone,
+                    });
                 }
             }
         }
         let least = LEAST_PROMPTS.max((LEAST_SHARE * cohorts[1].len() as f64) as usize);
-        found.retain(|(name, _)| counts[name] >= least);
+        found.retain(|found| counts[&(found.name.clone(), found.can_be_undone)] >= least);
         found
     }
 

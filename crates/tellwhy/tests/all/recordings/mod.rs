@@ -5,6 +5,7 @@
 //! other way round.
 
 mod compare;
+mod requests;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -143,7 +144,13 @@ fn check(setup: &str) {
 
         let served =
             serde_json::from_slice(&std::fs::read(scenario.join("served.json")).unwrap()).unwrap();
-        for (aspect, difference) in compare::differences(&served, &traces) {
+        let sent = serde_json::from_slice(&std::fs::read(scenario.join("requests.json")).unwrap())
+            .unwrap();
+        let of_requests = requests::differences(&server, sent, &traces);
+        for (aspect, difference) in compare::differences(&served, &traces)
+            .into_iter()
+            .chain(of_requests)
+        {
             match gaps
                 .iter()
                 .position(|(scenarios, gap)| gap == aspect && scenarios.is_match(name(scenario)))

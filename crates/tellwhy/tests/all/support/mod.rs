@@ -1,6 +1,7 @@
 //! A data folder to run commands on, a server on it, and spans to send.
 
 mod disk;
+mod incident;
 mod mock;
 mod otlp;
 mod releases;
