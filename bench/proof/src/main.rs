@@ -34,7 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
     let first: u64 = arguments
         .next()
-        .map_or(Ok(1_000_000), |seed| seed.parse())?;
+        .map_or(Ok(2_000_000), |seed| seed.parse())?;
     let count: u64 = arguments.next().map_or(Ok(300), |count| count.parse())?;
     let is_pass_or_fail = arguments.next().as_deref() == Some("pass-or-fail");
     let mut rows = BTreeMap::<String, Row>::new();

@@ -212,6 +212,9 @@ fn reports_of<'a>(trace: &'a Trace, step: Step) -> Option<Vec<&'a Span>> {
             last(&is_scored).or_else(answering)?
         }
     };
+    let is_within = |other: &Span| {
+        other.prompt_hash.is_none() && chosen.start <= other.start && other.end <= chosen.end
+    };
     let is_twin = |other: &&Span| {
         (other.repeats || chosen.repeats)
             && other.id != chosen.id
@@ -219,7 +222,8 @@ fn reports_of<'a>(trace: &'a Trace, step: Step) -> Option<Vec<&'a Span>> {
             && chosen.start < other.end
             && (other.parent == Some(chosen.id)
                 || chosen.parent == Some(other.id)
-                || other.prompt_hash == chosen.prompt_hash)
+                || other.prompt_hash == chosen.prompt_hash
+                || is_within(other))
     };
     Some(
         [chosen]

@@ -518,21 +518,22 @@ impl<'a> Experiment<'a> {
             .collect()
     }
 
-    /// As like the baseline as edits can make a call.
+    /// As like the baseline as edits can make a call. A new document stays if the answers seem to need it, since it may
+    /// stand for one that the baseline had.
     fn all_undone(&self) -> Undone {
-        let sendable = self.evidence.iter().filter(|(_, evidence)| {
-            !matches!(
-                self.comparisons[evidence.comparison].status,
-                Status::Stuck(_)
-            )
-        });
-        let changes = sendable
-            .map(|(place, _)| &self.plan.changes.list[*place])
-            .filter(|change| !change.is_omission);
-        changes
-            .flat_map(|change| change.edits.iter().copied())
-            .chain(self.causes_undone())
-            .collect()
+        let mut all = self.causes_undone();
+        for (place, evidence) in &self.evidence {
+            let change = &self.plan.changes.list[*place];
+            let own = &self.comparisons[evidence.comparison];
+            let is_needed = change.is_omission
+                && own
+                    .estimate
+                    .is_none_or(|estimate| estimate.mean < -self.plan.regression / 3.0);
+            if !is_needed && !matches!(own.status, Status::Stuck(_)) {
+                all.extend(&change.edits);
+            }
+        }
+        all
     }
 
     /// The candidate's calls do as well as the baseline's, and those as well as they did.

@@ -28,11 +28,6 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     );
     for (name, keys) in [
         ("output_type", &["gen_ai.output.type"][..]),
-        ("thinking.type", &["anthropic.thinking.type"]),
-        (
-            "thinking.budget_tokens",
-            &["anthropic.thinking.budget_tokens"],
-        ),
         ("dimensions", &["gen_ai.embeddings.dimension.count"]),
         ("top_k", &["db.vector.query.top_k", "db.query.top_k"]),
     ] {
