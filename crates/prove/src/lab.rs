@@ -26,6 +26,8 @@ pub struct Trial {
     pub request: Option<Request>,
     /// Documents in the request that are from another trace.
     pub borrowed: Vec<Document>,
+    /// The trace whose whole context it has.
+    pub donor: Option<TraceId>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -51,6 +51,10 @@ pub struct Plan {
     pub(crate) has_inputs: [bool; 2],
     /// Some calls of the candidate, for an estimate of the cost.
     pub examples: Vec<Arc<Subject>>,
+    /// Of both cohorts.
+    pub models: BTreeSet<String>,
+    /// The baseline was offered tools that a replay does not offer.
+    pub(crate) lacks_tools: bool,
 }
 
 impl Brief {
@@ -149,13 +153,14 @@ impl Plan {
             goal.measure,
             Measure::Cost | Measure::Tokens | Measure::Latency
         );
-        let regression = if is_of_whole_trace {
-            goal.sign() * gap
-        } else {
-            diagnosed
+        let regression = match goal.movement.within {
+            _ if is_of_whole_trace => goal.sign() * gap,
+            // The traces may be of all traffic, if no filter can name the part that got worse.
+            Some(_) => (goal.sign() * gap).clamp(diagnosed.max(0.0) / 6.0, diagnosed.max(0.0)),
+            None => diagnosed,
         };
         if regression <= 0.15 * diagnosed.max(0.0) {
-            return stopped("That is not in the call that answers, which is the one that is replayed. `tellwhy diagnose` says where it is.".into());
+            return stopped("A replay cannot show that: it lies in the prompt cache, or in other calls than the one that answers. `tellwhy diagnose` says where.".into());
         }
 
         let mut changes = Changes::between(cohorts.each_ref().map(Vec::as_slice), &mut known);
@@ -191,6 +196,14 @@ impl Plan {
         left_out.extend((has_inputs[1] || has_other_prompts).then(|| LAST_STEP_ONLY.to_owned()));
         let [baseline, mut candidate] = pools;
         let fresh = candidate.split_off(candidate.len() - FRESH.min(candidate.len() / FRESH_SHARE));
+        let models = cohorts
+            .iter()
+            .flatten()
+            .map(|subject| subject.recorded.request.model.clone())
+            .collect();
+        let lacks_tools = cohorts[0]
+            .iter()
+            .any(|subject| subject.recorded.lacks_tools);
         let [_, mut examples] = cohorts;
         examples.truncate(FRESH);
         Ok(Ok(Self {
@@ -210,6 +223,8 @@ impl Plan {
             hasher,
             has_inputs,
             examples,
+            models,
+            lacks_tools,
         }))
     }
 

@@ -28,7 +28,7 @@ fn request() -> Request {
             schema: json!({ "const": null }),
             strict: None,
         }),
-        parameters: serde_json::from_value(parameters).unwrap(),
+        parameters: serde_json::from_value(parameters).expect("it is an object"),
     }
 }
 
@@ -104,7 +104,8 @@ fn an_address_may_be_given_as_any_of_the_providers_clients_takes_it() {
 #[test]
 fn each_api_has_the_format_and_the_parameters_in_its_own_places() {
     let schema = json!({ "const": null });
-    let cases: [(Api, &[(&str, Json)], &[&str]); 4] = [
+    type Case<'a> = (Api, &'a [(&'a str, Json)], &'a [&'a str]);
+    let cases: [Case; 4] = [
         (
             Api::OpenAi,
             &[

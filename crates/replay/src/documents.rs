@@ -8,7 +8,7 @@ const NUMBER: &str = "\0{n}";
 pub struct Document {
     pub id: Option<String>,
     pub text: String,
-    /// What stands before it on its line, with a mark for its id or its number. `None` if it is in no prompt.
+    /// What stands before it on its line, or from the line that has its id, with a mark for its id or its number. `None` if it is in no prompt.
     pub label: Option<String>,
 }
 
@@ -30,7 +30,12 @@ impl Document {
 impl DocumentList {
     /// `lead` is all that stands between the last document and this one.
     pub(crate) fn push(&mut self, lead: &str, id: Option<String>, text: &str) {
-        let line_start = match lead.rfind('\n') {
+        // A heading with its id may be on a line of its own.
+        let heading = id
+            .as_ref()
+            .and_then(|id| lead.rfind(id.as_str()))
+            .unwrap_or(lead.len());
+        let line_start = match lead[..heading].rfind('\n') {
             _ if self.documents.is_empty() => 0,
             Some(newline) => newline + 1,
             None => lead.len() - lead.trim_start().len(),

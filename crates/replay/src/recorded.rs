@@ -69,6 +69,8 @@ pub struct Recorded {
     pub ranked: Vec<Document>,
     /// An earlier call of the trace has other instructions, as a router has.
     pub follows_other_prompts: bool,
+    /// The model was offered tools that it is not offered now.
+    pub lacks_tools: bool,
     pub(crate) surroundings: crate::answered::Surroundings,
     /// Each tool call of the whole trace that has a result.
     tool_results: Vec<(ToolCall, String)>,
@@ -137,6 +139,12 @@ impl Recorded {
                 "The library did not record the tools' schemas, so no tool is offered.".into(),
             );
         }
+        let offered = recorded
+            .iter()
+            .map(|(_, call)| call.tools.len())
+            .max()
+            .unwrap_or(0);
+        let lacks_tools = request.tools.len() < offered.max(uses_tools.into());
         let prompt = prompt.filter(|prompt| prompt.messages() == messages);
         request.messages = messages;
         let before = |is_wanted: fn(&Span) -> bool| {
@@ -157,6 +165,7 @@ impl Recorded {
             not_sent,
             found: before(|other| other.kind != SpanKind::Reranker),
             ranked: before(|_| true),
+            lacks_tools,
             follows_other_prompts: follows_other_prompts(trace, span),
             surroundings: crate::answered::Surroundings::of(trace, records, span),
             tool_results: tool_results(records, &calls),

@@ -38,13 +38,56 @@ fn span(number: u8, about: serde_json::Value) -> SpanRecord {
     }
 }
 
-#[test]
-fn any_prompt_is_given_back_whole() {
-    let rules = Rules {
+fn rules() -> Rules {
+    Rules {
         hasher: ProjectHasher::new(b"test"),
         metadata_keys: Default::default(),
-        signals: tellwhy_quality::Signals::new(Default::default()).unwrap(),
+        signals: tellwhy_quality::Signals::new(Default::default()).expect("the defaults are valid"),
+    }
+}
+
+#[test]
+fn a_documents_id_goes_where_the_document_does() {
+    let tagged = |places: &[usize]| {
+        let each = places
+            .iter()
+            .map(|place| format!("<doc id=\"kb-{place}\">\n{}\n</doc>\n", DOCUMENTS[*place]));
+        format!("Use these.\n{}\nWhen?", each.collect::<String>())
     };
+    let hits =
+        [0, 1, 2].map(|place| json!({ "id": format!("kb-{place}"), "content": DOCUMENTS[place] }));
+    let spans = vec![
+        span(
+            1,
+            json!({ "gen_ai.operation.name": "retrieval", "gen_ai.retrieval.documents": hits }),
+        ),
+        span(
+            2,
+            json!({ "gen_ai.operation.name": "chat", "gen_ai.request.model": "m", "gen_ai.input.messages": [{ "role": "user", "content": tagged(&[0, 1, 2]) }] }),
+        ),
+    ];
+    let settled = Answered::settle(
+        TraceId::default(),
+        Records {
+            spans,
+            logs: Vec::new(),
+        },
+        &rules(),
+        Clock {
+            arrived: Time::now(),
+        },
+    );
+    let recorded = Recorded::of(settled.prompts(), Step::Answering, &Default::default()).unwrap();
+    let edited = tellwhy_replay::edit(&recorded, &["without=kb-0".into()]).unwrap();
+    assert_eq!(
+        edited.messages[0].texts().collect::<String>(),
+        tagged(&[1, 2])
+    );
+}
+
+#[test]
+fn any_prompt_is_given_back_whole() {
+    let rules = rules();
     for seed in 0..40 {
         let mut rng = Rng::with_seed(seed);
         let mut scraps = |most: usize| {

@@ -131,7 +131,15 @@ impl SettingEdit {
             cohorts,
             |subject, _| [setting.of(&subject.recorded.request)],
         );
-        let old = values.leader(Side::Baseline)?;
+        // A value that was worked out for each request has no leader, and any of them will do.
+        let any_other = || {
+            let new = values.leader(Side::Candidate)?;
+            values
+                .things()
+                .filter(|value| *value != new)
+                .max_by_key(|value| values.count(value, Side::Baseline))
+        };
+        let old = values.leader(Side::Baseline).or_else(any_other)?;
         let mut requests = cohorts[0].iter().map(|subject| &subject.recorded.request);
         let earlier = requests.find(|request| setting.of(request) == *old)?;
         let is_usual = |value: &&Option<String>| {

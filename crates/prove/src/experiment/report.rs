@@ -95,9 +95,7 @@ impl Experiment<'_> {
             gap.estimate?.traces
         );
         Some(if self.has(self.provider, &Status::Shown) {
-            format!(
-                "The provider has changed: {figures}, which is worse than the baseline's recorded answers."
-            )
+            format!("The same requests get worse answers than they did: {figures}.")
         } else if self.is_not_reproduced() {
             format!(
                 "Not reproduced: {figures}. The fault has passed, or lies in what a replay does not run, such as the code after the call."

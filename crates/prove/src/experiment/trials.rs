@@ -132,12 +132,7 @@ impl<'a> Trials<'a> {
             .collect();
         let traces = cells.iter().map(|(draw, arm)| self.trace_id(arm, *draw));
         let mut subjects = load(traces.collect(), lab).await?;
-        let swaps = |arm: &Arm| {
-            arm.undone()
-                .zip(self.plan.changes.context)
-                .is_some_and(|(undone, edit)| undone.contains(&edit))
-        };
-        let swapped = cells.iter().filter(|(_, arm)| swaps(arm));
+        let swapped = cells.iter().filter(|(_, arm)| self.swaps_context(arm));
         let donors = swapped.filter_map(|(draw, arm)| {
             self.plan
                 .changes
@@ -188,6 +183,12 @@ impl<'a> Trials<'a> {
         Ok(())
     }
 
+    fn swaps_context(&self, arm: &Arm) -> bool {
+        arm.undone()
+            .zip(self.plan.changes.context)
+            .is_some_and(|(undone, edit)| undone.contains(&edit))
+    }
+
     fn trial(
         &self,
         arm: &Arm,
@@ -197,11 +198,13 @@ impl<'a> Trials<'a> {
         let subject = subjects.get(&self.trace_id(arm, draw))?;
         let changes = &self.plan.changes;
         let repeat = draw / self.traces(arm);
+        let donor = self
+            .swaps_context(arm)
+            .then(|| changes.donor_of(subject))
+            .flatten();
         let (request, borrowed) = match arm.undone() {
             Some(undone) => {
-                let donor = changes
-                    .donor_of(subject)
-                    .and_then(|donor| subjects.get(&donor));
+                let donor = donor.and_then(|donor| subjects.get(&donor));
                 let (request, borrowed) = changes.undo(subject, undone, donor.map(Arc::as_ref))?;
                 (Some(request), borrowed)
             }
@@ -225,6 +228,7 @@ impl<'a> Trials<'a> {
             subject: subject.clone(),
             request,
             borrowed,
+            donor,
         })
     }
 }

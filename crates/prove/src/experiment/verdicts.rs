@@ -62,14 +62,16 @@ impl Experiment<'_> {
                 CauseKind::Provider,
                 "The provider's model, behind the same name".into(),
             );
-            suspects.push((
-                self.drift(
-                    &provider,
-                    self.provider,
-                    "The baseline's recorded answers, less new ones to the same requests:",
-                ),
-                false,
-            ));
+            let mut suspect = self.drift(
+                &provider,
+                self.provider,
+                "The baseline's recorded answers, less new ones to the same requests:",
+            );
+            if self.plan.lacks_tools && suspect.verdict == SuspectVerdict::Cause {
+                suspect.verdict = SuspectVerdict::Undecided;
+                suspect.reason += " The tools that a replay does not offer may be why.";
+            }
+            suspects.push((suspect, false));
         }
         if self.has(self.judge, &Status::Shown) {
             let judge = Change::named(

@@ -155,7 +155,8 @@ impl<'a> Cutter<'a> {
 
     fn cut(mut self, mut marks: &[Mark]) {
         while let Some((bytes, filling, _)) = marks.first() {
-            self.take_fixed(bytes.start, !matches!(filling, Filling::Value(_)));
+            let start = self.start_of(marks);
+            self.take_fixed(start, !matches!(filling, Filling::Value(_)));
             let own = &self.text[bytes.clone()];
             let mut taken = 1;
             self.at = bytes.end;
@@ -166,12 +167,25 @@ impl<'a> Cutter<'a> {
                 }),
                 Filling::History => self.push(Body::History(own.to_owned())),
                 Filling::Question => self.take_question(own),
-                Filling::Label | Filling::Document => taken = self.take_documents(marks),
+                Filling::Label | Filling::Document => taken = self.take_documents(marks, start),
             }
             marks = &marks[taken..];
         }
         self.take_fixed(self.text.len(), true);
         self.push(Body::EndOfText);
+    }
+
+    /// Where the first mark begins. A document begins with the line that has its id, if that comes just before it.
+    fn start_of(&self, marks: &[Mark]) -> usize {
+        let start = marks[0].0.start;
+        let document = marks
+            .iter()
+            .find(|(_, filling, _)| *filling != Filling::Label);
+        let before = &self.text[self.at..start];
+        let heading = document.and_then(|(.., id)| before.rfind(id.as_ref()?.as_str()));
+        let line = heading.map(|at| before[..at].rfind('\n').map_or(0, |newline| newline + 1));
+        line.filter(|line| before.len() - line <= MARKUP_BYTES / 2)
+            .map_or(start, |line| self.at + line)
     }
 
     fn push(&mut self, body: Body) {
@@ -222,9 +236,9 @@ impl<'a> Cutter<'a> {
     }
 
     /// Takes the list that the first mark begins, and gives how many marks that has.
-    fn take_documents(&mut self, marks: &[Mark]) -> usize {
+    fn take_documents(&mut self, marks: &[Mark], start: usize) -> usize {
         let mut list = DocumentList::default();
-        let mut end = marks[0].0.start;
+        let mut end = start;
         let mut taken = 0;
         for (number, (bytes, filling, id)) in marks.iter().enumerate() {
             if bytes.start - end > MARKUP_BYTES {

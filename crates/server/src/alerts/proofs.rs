@@ -28,7 +28,7 @@ pub(super) async fn start(app: &App, reader: &Reader, admin: &Admin) -> Result<(
             Err(refusal) if refusal.code == Code::Invalid => Planned::refused(&refusal.error),
             planned => planned?,
         };
-        let proof = prove::start(app, reader, planned, true).await?;
+        let proof = prove::start(app, reader, planned, Some(&alert.id)).await?;
         admin.set_proof(alert, proof.id).await?;
     }
     Ok(())

@@ -134,7 +134,7 @@ pub(super) async fn start(
         alert: None,
     };
     let planned = in_time(prove::plan(&app, &reader, asked)).await?;
-    Ok(Json(prove::start(&app, &reader, planned, false).await?))
+    Ok(Json(prove::start(&app, &reader, planned, None).await?))
 }
 
 /// The proofs of two cohorts, the latest first

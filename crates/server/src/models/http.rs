@@ -12,7 +12,7 @@ use tellwhy_model::JudgeStatus;
 use tellwhy_providers::{Endpoint, HttpRequest};
 use tokio::time::Instant;
 
-const ATTEMPTS: u32 = 3;
+pub(crate) const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// An endpoint that asks for a longer pause is left alone, and the judgement is tried again later.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);

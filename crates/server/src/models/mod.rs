@@ -16,7 +16,7 @@ use tellwhy_providers::{Endpoint, HttpRequest, Reply};
 use tellwhy_quality::Prompt;
 use tellwhy_store::{Caller, Reader};
 
-pub(crate) use self::http::{Failure, Http, asked_pause};
+pub(crate) use self::http::{ATTEMPTS, Failure, Http, asked_pause};
 use crate::error::ApiError;
 
 pub(crate) const OVER_BUDGET: &str =

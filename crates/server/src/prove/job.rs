@@ -11,7 +11,7 @@ use super::lab::StoreLab;
 use super::ledger::Limits;
 use super::{PASSAGE, Planned, passage_ids};
 use crate::App;
-use crate::error::ApiError;
+use crate::error::{ApiError, Code};
 
 /// How often a proof that waits for another of its project asks for its turn.
 const ASK_EVERY: Duration = Duration::from_millis(500);
@@ -30,23 +30,32 @@ pub(super) struct Proving {
     pub alert: Option<String>,
 }
 
-/// Gives the proof with its id. If the same one was begun and has not ended, that goes on instead. One with nothing to
-/// run is kept only with `keeps_any`.
+/// Gives the proof with its id. If the same one was begun and has not ended, that goes on instead. An alert's proof
+/// is named after it, so that it has one at most, and is kept even with nothing to run.
 pub(crate) async fn start(
     app: &App,
     reader: &Reader,
     planned: Planned,
-    keeps_any: bool,
+    alert: Option<&str>,
 ) -> Result<Proof, ApiError> {
     let Planned { mut proof, job, .. } = planned;
-    if job.is_none() && !keeps_any {
+    if job.is_none() && alert.is_none() {
         return Ok(proof);
     }
     let project = reader.caller().project;
-    let id = match unfinished(reader, &proof).await?.filter(|_| !keeps_any) {
+    let of_alert = alert.map(|alert| format!("alert-{}-{alert}", project.0));
+    let begun = match &of_alert {
+        Some(id) => reader.proof(id).await.ok().map(|_| id.clone()),
+        None => unfinished(reader, &proof).await?,
+    };
+    let id = match begun {
         Some(id) => id,
         None => {
-            proof.id = Some(tellwhy_store::new_job_id().map_err(tellwhy_store::Error::from)?);
+            proof.id = Some(
+                of_alert
+                    .map_or_else(tellwhy_store::new_job_id, Ok)
+                    .map_err(tellwhy_store::Error::from)?,
+            );
             if job.is_some() {
                 proof.state = ProofState::Running;
             }
@@ -84,7 +93,22 @@ async fn unfinished(reader: &Reader, planned: &Proof) -> Result<Option<String>, 
         let has_job =
             job.is_some_and(|job| matches!(job.state, JobState::Running | JobState::Waiting));
         if has_job && proof.state == ProofState::Running && metric(&proof) == metric(planned) {
-            return Ok(Some(head.id));
+            let is_within = proof
+                .estimate
+                .as_ref()
+                .zip(planned.estimate.as_ref())
+                .is_none_or(|(begun, asked)| {
+                    begun.max_calls <= asked.max_calls
+                        && asked
+                            .budget_usd
+                            .is_none_or(|most| begun.budget_usd.is_some_and(|own| own <= most))
+                });
+            return match is_within {
+                true => Ok(Some(head.id)),
+                false => Err(Code::Invalid.because(format_args!(
+                    "this proof was begun with higher limits; give those to go on with it, or stop it with `tellwhy jobs cancel {}`", head.id
+                ))),
+            };
         }
     }
     Ok(None)

@@ -136,7 +136,7 @@ impl StoreLab {
     pub(super) async fn call(
         &self,
         sender: &Sender,
-        (id, trace): (&str, TraceId),
+        (id, trial): (&str, &Trial),
         (endpoint, request): (&Endpoint, &Request),
         like: Option<Usage>,
     ) -> Result<Option<Called>, ApiError> {
@@ -189,7 +189,14 @@ impl StoreLab {
                 .for_each(|(_, facts)| ledger.add(facts));
         }
         let called = called?;
-        if let Some(((result, facts), source)) = called.as_ref().zip(self.source(trace)) {
+        let own = self.source(trial.subject.recorded.trace_id);
+        let source = own.map(|own| {
+            trial
+                .donor
+                .and_then(|donor| self.source(donor))
+                .map_or(own, |donor| own.with(donor))
+        });
+        if let Some(((result, facts), source)) = called.as_ref().zip(source) {
             let text = result
                 .as_ref()
                 .ok()
@@ -255,7 +262,12 @@ impl Lab for StoreLab {
                 "replay",
                 trials
                     .iter()
-                    .map(|trial| trial.subject.recorded.trace_id)
+                    .flat_map(|trial| {
+                        trial
+                            .donor
+                            .into_iter()
+                            .chain([trial.subject.recorded.trace_id])
+                    })
                     .collect::<Vec<_>>(),
             )
             .await?;

@@ -142,7 +142,24 @@ pub(crate) async fn plan(app: &App, reader: &Reader, asked: Asked) -> Result<Pla
     }
     let is_unbounded =
         asked.alert.is_some() || (asked.budget_usd.is_some() && asked.max_calls.is_none());
-    if estimate.cost_usd.is_none() && is_unbounded {
+    let sender = lab.sender().await?;
+    let is_unpriced = |model: &String| {
+        let routed = settings.endpoints.for_model(model);
+        routed.is_ok_and(|(_, endpoint)| {
+            sender
+                .price(
+                    endpoint,
+                    model,
+                    Usage {
+                        input: 1,
+                        output: 1,
+                        ..Usage::default()
+                    },
+                )
+                .is_none()
+        })
+    };
+    if is_unbounded && (estimate.cost_usd.is_none() || plan.models.iter().any(is_unpriced)) {
         return Err(Code::Invalid.because(
             "a model has no price, so a budget in dollars cannot be kept; limit the calls too, or add the price with `tellwhy prices`",
         ));

@@ -124,12 +124,7 @@ pub(super) async fn measure(
             let request = reader.settings().judge.request(judge, &prompt);
             let id = trial.id.clone() + JUDGE;
             let Some((verdict, _)) = lab
-                .call(
-                    sender,
-                    (&id, recorded.trace_id),
-                    (&endpoint, &request),
-                    None,
-                )
+                .call(sender, (&id, &trial), (&endpoint, &request), None)
                 .await?
             else {
                 return Ok(None);
@@ -192,7 +187,7 @@ async fn answer(lab: &StoreLab, sender: &Sender, trial: &Trial) -> Result<Option
         let Some((result, facts)) = lab
             .call(
                 sender,
-                (&id, recorded.trace_id),
+                (&id, trial),
                 (endpoint, &run.request),
                 recorded.reply.usage,
             )

@@ -16,6 +16,7 @@ use crate::api::replay::ReplayRequest;
 use crate::error::{ApiError, Code};
 
 const MAX_REPEAT: usize = 50;
+const MAX_CALLS: usize = 400;
 /// For each block. The whole prompt gets twice as many, since every block is held against it.
 const REPEAT_TO_EXPLAIN: usize = 3;
 
@@ -57,6 +58,12 @@ pub(crate) async fn run(
         .chain(each_without)
         .collect();
 
+    if requests.len() > MAX_CALLS {
+        return Err(invalid(format!(
+            "that is {} calls, and one replay makes up to {MAX_CALLS}; lower `repeat`",
+            requests.len()
+        )));
+    }
     let sender = Sender::new(app, reader.clone(), false).await?;
     let written = endpoint.write(&request);
     let not_taken = written

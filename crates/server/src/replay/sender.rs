@@ -10,7 +10,7 @@ use tellwhy_store::Reader;
 
 use crate::App;
 use crate::error::ApiError;
-use crate::models::{Failure, unparsable};
+use crate::models::{ATTEMPTS, Failure, unparsable};
 
 pub(crate) const OVER_BUDGET: &str =
     "the day's budget for replays is spent; raise replay.daily_usd or replay.daily_calls";
@@ -118,7 +118,13 @@ impl Sender {
             .as_ref()
             .map_or(Duration::ZERO, |(_, latency)| *latency);
         let mut result = posted.and_then(|(body, _)| endpoint.read(&body).ok_or_else(unparsable));
-        let mut cost = ceiling.map(|_| Money::ZERO);
+        // A provider bills a call that it has begun, though its answer never came or cannot be read.
+        let billed = match result.as_ref().err().map(|failure| failure.status) {
+            Some(JudgeStatus::TimedOut) => ATTEMPTS,
+            Some(JudgeStatus::Unparsable) => 1,
+            _ => 0,
+        };
+        let mut cost = ceiling.map(|ceiling| Money(ceiling.0 * i128::from(billed)));
         if let Ok(reply) = &mut result {
             // An endpoint that counts nothing is still not free.
             let usage = reply.usage.get_or_insert(Usage {

@@ -131,10 +131,14 @@ pub(super) async fn run(api: &Api<'_>, request: &ProofRequest) -> Result<Proof> 
         "{wide_bar} {pos} calls  {msg}",
     )?);
     let mut interrupted = std::pin::pin!(tokio::signal::ctrl_c());
+    let mut may_interrupt = api.is_interactive;
     loop {
         let call = tokio::select! {
             () = tokio::time::sleep(ASK_EVERY) => Call::get(&["proofs", &id]),
-            _ = &mut interrupted, if api.is_interactive => Call::send(Method::POST, &["proofs", &id, "cancel"], &())?,
+            _ = &mut interrupted, if may_interrupt => {
+                may_interrupt = false;
+                Call::send(Method::POST, &["proofs", &id, "cancel"], &())?
+            }
         };
         proof = parsed(&api.client.ask(call.with("wait", [false])).await?)?;
         if proof.state != ProofState::Running {

@@ -109,6 +109,36 @@ fn a_proof_names_the_sentence_and_keeps_its_text_as_the_traces_do() {
 }
 
 #[test]
+fn an_answer_from_another_traces_documents_goes_with_that_trace() {
+    let tellwhy = Tellwhy::new();
+    let mut planted = incident(Change::Retriever, &[]);
+    planted.layout.repeats_questions = true;
+    let _model = tellwhy.plant(&planted);
+    let proof = tellwhy.json(&["prove", "--yes"]);
+    assert_has(
+        &proof["causes"][0],
+        json!({ "kind": "retriever", "by_elimination": false }),
+    );
+    assert!(proof["pairs"][0]["undone"]["text"].is_string());
+    let asked = proof["pairs"][0]["question"].as_str().unwrap();
+    for donor in tellwhy.json(&["traces", "--where", "release=v1", "--search", asked])["traces"]
+        .as_array()
+        .unwrap()
+    {
+        let user =
+            tellwhy.json(&["trace", donor["trace_id"].as_str().unwrap()])["dimensions"]["user_id"]
+                .take();
+        tellwhy.ok(&["erase", "--user", user.as_str().unwrap(), "--yes"]);
+    }
+    let pair =
+        tellwhy.json(&["findings", proof["id"].as_str().unwrap()])["proof"]["pairs"][0].take();
+    assert!(
+        pair["undone"]["text"].is_null() && pair["unchanged"]["text"].is_string(),
+        "{pair}"
+    );
+}
+
+#[test]
 fn every_limit_holds() {
     let tellwhy = Tellwhy::new();
     let model = tellwhy.plant(&of_temperature());
@@ -165,6 +195,11 @@ fn it_goes_on_after_a_crash_and_pays_twice_only_for_calls_under_way() {
     assert_has(
         &tellwhy.json(&["jobs"])["jobs"][0],
         json!({ "kind": "prove", "state": "running" }),
+    );
+
+    assert_says(
+        &tellwhy.fails(&["prove", "--yes", "--max-calls", "50"]),
+        "begun with higher limits",
     );
 
     let server = tellwhy.serve();

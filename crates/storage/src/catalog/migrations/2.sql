@@ -38,6 +38,8 @@ CREATE TABLE replays (
     proof TEXT NOT NULL,
     id TEXT NOT NULL,
     trace TEXT NOT NULL,
+    -- Another trace whose documents the call was given, or empty.
+    donor TEXT NOT NULL,
     -- JSON with no text, such as a call's cost.
     facts TEXT NOT NULL,
     -- Sealed with the trace's key. The row lasts as long as the trace's text.

@@ -23,6 +23,7 @@ use crate::{Error, ProjectId, Reader, Result, Store, StoredTrace};
 #[derive(Clone, Copy)]
 pub struct TextSource {
     trace: TraceId,
+    donor: Option<TraceId>,
     key: KeyId,
     life: TextLife,
 }
@@ -31,8 +32,23 @@ impl TextSource {
     pub fn of(stored: &StoredTrace) -> Self {
         Self {
             trace: stored.trace.id,
+            donor: None,
             key: stored.key,
             life: stored.life,
+        }
+    }
+
+    /// For text that was made from another trace as well, and so goes with either.
+    pub fn with(self, donor: Self) -> Self {
+        let life = TextLife {
+            text_arrived: Some(self.life.text_arrival().min(donor.life.text_arrival())),
+            text_until: self.life.text_until.min(donor.life.text_until),
+            ..self.life
+        };
+        Self {
+            donor: Some(donor.trace),
+            life,
+            ..self
         }
     }
 }
@@ -210,10 +226,11 @@ impl Reader {
             sealed: BASE64_STANDARD.encode(seal.seal(text.as_bytes().to_vec())?),
         };
         self.replays().add(&row).await?;
+        let traces: Vec<_> = source.donor.into_iter().chain([source.trace]).collect();
         let erased = self
             .pipeline
             .catalog
-            .erased_among(self.caller.project, &[source.trace])
+            .erased_among(self.caller.project, &traces)
             .await?;
         self.replays().erase(&Vec::from_iter(erased)).await
     }

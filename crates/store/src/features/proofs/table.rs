@@ -20,12 +20,17 @@ pub(crate) struct ReplayTable<'a>(pub &'a Catalog, pub ProjectId);
 
 impl ReplayTable<'_> {
     pub(super) async fn add(&self, row: &ReplayRow<'_>) -> Result<()> {
-        let TextSource { trace, key, life } = row.source;
-        sqlx::query("INSERT INTO replays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING")
+        let TextSource {
+            trace,
+            donor,
+            key,
+            life,
+        } = row.source;
+        sqlx::query("INSERT INTO replays VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING")
             .bind(self.1.0)
             .bind(row.proof)
             .bind(row.id)
-            .bind(trace.to_string())
+            .bind(trace.to_string()).bind(donor.map(|id| id.to_string()).unwrap_or_default())
             .bind(&row.facts)
             .bind(&row.sealed)
             .bind(key.0)
@@ -111,7 +116,9 @@ impl ReplayTable<'_> {
     pub(crate) async fn erase(&self, traces: &[TraceId]) -> Result<()> {
         for traces in traces.chunks(ROWS_A_STATEMENT) {
             let ids = joined(traces.iter().map(|id| format!("'{id}'")));
-            let sql = format!("DELETE FROM replays WHERE project = $1 AND trace IN ({ids})");
+            let sql = format!(
+                "DELETE FROM replays WHERE project = $1 AND (trace IN ({ids}) OR donor IN ({ids}))"
+            );
             sqlx::query(AssertSqlSafe(sql))
                 .persistent(false)
                 .bind(self.1.0)
