@@ -45,13 +45,14 @@ pub fn reply(request: &Json, rng: &mut Rng) -> Json {
             .and_then(|message| message["content"].as_str())
     };
     let [system, user] = ["system", "user"].map(|role| text(role).unwrap_or_default());
-    let content = match request["model"] == JUDGE {
-        true => verdict(user),
-        false => answer_to(system, user, rng),
+    // The bot's own spans count a long prompt, of which they show only a part.
+    let (content, prompt_tokens) = match request["model"] == JUDGE {
+        true => (verdict(user), (system.len() + user.len()) / 4),
+        false => (answer_to(system, user, rng), 1900 + 45 * messages.len()),
     };
     json!({
         "choices": [{ "message": { "role": "assistant", "content": content }, "finish_reason": "stop" }],
-        "usage": { "prompt_tokens": 1900 + 45 * messages.len(), "completion_tokens": 80 },
+        "usage": { "prompt_tokens": prompt_tokens, "completion_tokens": 80 },
     })
 }
 

@@ -138,6 +138,31 @@ fn a_fault_that_has_passed_is_not_reproduced_and_clears_no_change() {
 }
 
 #[test]
+fn no_suspect_is_left_undecided_while_there_is_budget() {
+    for seed in 0..4 {
+        let proof = Incident::new(
+            seed,
+            &[Temperature, Model],
+            &[Retriever, MaxTokens],
+            Harm::Apart,
+        )
+        .prove(TRACES, 400)
+        .unwrap()
+        .proof;
+        let is_open = proof
+            .suspects
+            .iter()
+            .any(|suspect| suspect.verdict == SuspectVerdict::Undecided);
+        assert!(
+            !is_open || proof.calls >= 360,
+            "{} calls\n{:#?}",
+            proof.calls,
+            proof.suspects
+        );
+    }
+}
+
+#[test]
 fn at_the_budget_a_suspect_is_undecided_with_the_calls_that_it_needs() {
     let proof = Incident::new(5, &[Temperature], &[Model], Harm::Apart)
         .prove(TRACES, 50)

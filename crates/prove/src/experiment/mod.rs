@@ -96,19 +96,36 @@ impl<'a> Experiment<'a> {
 
     pub(crate) async fn run<L: Lab>(mut self, lab: &L) -> Result<Proof, L::Error> {
         self.undo_each(lab).await?;
-        if !self.has_nothing_to_explain() {
-            self.explain_the_rest(lab).await?;
-            self.share = 0.8;
-            self.examine_inputs(lab).await?;
-            self.share = 0.9;
-            self.find_sentences(lab).await?;
+        self.follow_up(lab).await?;
+
+        // What was put off for the later steps gets the budget that they left.
+        let known = self.causes_undone();
+        let of_suspects = self.evidence.values().map(|evidence| evidence.comparison);
+        for id in of_suspects.chain([self.context, self.inputs].into_iter().flatten()) {
+            if self.comparisons[id].status == Status::Unfinished {
+                self.comparisons[id].status = Status::Open;
+            }
         }
         self.waits_for_baseline = true;
         self.decide(&[], lab).await?;
+        if self.causes_undone() != known {
+            self.follow_up(lab).await?;
+        }
         self.share = f64::INFINITY;
         self.try_the_fix(lab).await?;
         self.check_the_judge(lab).await?;
         Ok(self.proof(true))
+    }
+
+    async fn follow_up<L: Lab>(&mut self, lab: &L) -> Result<(), L::Error> {
+        if !self.has_nothing_to_explain() {
+            self.explain_the_rest(lab).await?;
+            self.share = self.share.max(0.8);
+            self.examine_inputs(lab).await?;
+            self.share = 0.92;
+            self.find_sentences(lab).await?;
+        }
+        Ok(())
     }
 
     /// Each suspect against the control, and beside that the baseline again.

@@ -9,6 +9,8 @@ use crate::{
 const PAIRS: usize = 3;
 /// A smaller change in cost or latency is called none.
 const SAME: f64 = 0.03;
+/// A smaller change in latency is the network's.
+const JITTER_MS: f64 = 20.0;
 
 impl Experiment<'_> {
     /// Its calls, its cost and its cohorts are for the lab to add.
@@ -139,12 +141,13 @@ impl Experiment<'_> {
     fn fix(&self, comparison: &Comparison) -> Option<Fix> {
         let estimate = comparison.estimate?;
         let [after, before] = comparison.levels(&self.trials, |result| result.value)?;
-        let change = |of| {
+        let change = |of, least: f64| {
             let [after, before] = comparison.levels(&self.trials, of)?;
-            (before > 0.0).then(|| after / before - 1.0)
+            let difference = Some(after - before).filter(|difference| difference.abs() >= least);
+            (before > 0.0).then(|| difference.unwrap_or(0.0) / before)
         };
-        let cost_change = change(|result| result.dollars);
-        let latency_change = change(|result| result.latency_ms);
+        let cost_change = change(|result| result.dollars, 0.0);
+        let latency_change = change(|result| result.latency_ms, JITTER_MS);
         let in_words = |change: Option<f64>, what: &str, same: f64| {
             change.map(|change| match change.abs() < same {
                 true => format!("about the same {what}"),

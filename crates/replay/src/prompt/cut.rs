@@ -111,6 +111,7 @@ fn marks(
                 marks.push((start..at, Filling::Label, None))
             }
             (None, Source::Retrieved) => {
+                mark_heading(&text[..start], block.doc_id.as_deref(), &mut marks);
                 marks.push((start..at, Filling::Document, block.doc_id.clone()))
             }
             (None, Source::User) => marks.push((start..at, Filling::Question, None)),
@@ -118,6 +119,31 @@ fn marks(
         }
     }
     Some(marks)
+}
+
+/// A document begins with the line that has its id, if that ends the text `before` it.
+fn mark_heading(before: &str, id: Option<&str>, marks: &mut Vec<Mark>) {
+    let last_document = marks
+        .iter()
+        .rfind(|(_, filling, _)| *filling == Filling::Document);
+    let free = last_document.map_or(0, |(bytes, ..)| bytes.end);
+    // A shorter id is in any text by chance.
+    let found = id
+        .filter(|id| id.len() >= 3)
+        .and_then(|id| before[free..].rfind(id));
+    let line = found.map(|at| {
+        before[..free + at]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1)
+    });
+    if let Some(line) = line.filter(|line| *line >= free && before.len() - line <= MARKUP_BYTES / 2)
+    {
+        marks.retain(|(bytes, ..)| bytes.start < line);
+        marks
+            .iter_mut()
+            .for_each(|(bytes, ..)| bytes.end = bytes.end.min(line));
+        marks.push((line..before.len(), Filling::Label, None));
+    }
 }
 
 /// Where the first sentence of the text ends, if it does. `is_first` says that nothing of it has come before.
@@ -155,8 +181,7 @@ impl<'a> Cutter<'a> {
 
     fn cut(mut self, mut marks: &[Mark]) {
         while let Some((bytes, filling, _)) = marks.first() {
-            let start = self.start_of(marks);
-            self.take_fixed(start, !matches!(filling, Filling::Value(_)));
+            self.take_fixed(bytes.start, !matches!(filling, Filling::Value(_)));
             let own = &self.text[bytes.clone()];
             let mut taken = 1;
             self.at = bytes.end;
@@ -167,25 +192,12 @@ impl<'a> Cutter<'a> {
                 }),
                 Filling::History => self.push(Body::History(own.to_owned())),
                 Filling::Question => self.take_question(own),
-                Filling::Label | Filling::Document => taken = self.take_documents(marks, start),
+                Filling::Label | Filling::Document => taken = self.take_documents(marks),
             }
             marks = &marks[taken..];
         }
         self.take_fixed(self.text.len(), true);
         self.push(Body::EndOfText);
-    }
-
-    /// Where the first mark begins. A document begins with the line that has its id, if that comes just before it.
-    fn start_of(&self, marks: &[Mark]) -> usize {
-        let start = marks[0].0.start;
-        let document = marks
-            .iter()
-            .find(|(_, filling, _)| *filling != Filling::Label);
-        let before = &self.text[self.at..start];
-        let heading = document.and_then(|(.., id)| before.rfind(id.as_ref()?.as_str()));
-        let line = heading.map(|at| before[..at].rfind('\n').map_or(0, |newline| newline + 1));
-        line.filter(|line| before.len() - line <= MARKUP_BYTES / 2)
-            .map_or(start, |line| self.at + line)
     }
 
     fn push(&mut self, body: Body) {
@@ -236,9 +248,9 @@ impl<'a> Cutter<'a> {
     }
 
     /// Takes the list that the first mark begins, and gives how many marks that has.
-    fn take_documents(&mut self, marks: &[Mark], start: usize) -> usize {
+    fn take_documents(&mut self, marks: &[Mark]) -> usize {
         let mut list = DocumentList::default();
-        let mut end = start;
+        let mut end = marks[0].0.start;
         let mut taken = 0;
         for (number, (bytes, filling, id)) in marks.iter().enumerate() {
             if bytes.start - end > MARKUP_BYTES {

@@ -243,7 +243,9 @@ fn the_demo_serves_an_incident_with_its_alert_and_its_proof() {
     let tellwhy = Tellwhy::new();
     let _demo = tellwhy.start(&["demo"]);
     eventually(|| {
-        tellwhy.json(&["alerts"])["alerts"][0]["kind"] == "quality_drop"
+        each(&tellwhy.json(&["alerts"])["alerts"], "kind")
+            .to_string()
+            .contains("quality_drop")
             && tellwhy.sql("SELECT count(*) AS n FROM traces")[0]["n"].as_u64() >= Some(1200)
     });
     assert_says(
