@@ -123,7 +123,7 @@ impl MemoryLab<'_> {
             url: "http://stand-in".into(),
             ..Endpoint::default()
         };
-        let mut rng = Rng::with_seed((self.incident.seed << 20) + number);
+        let mut rng = self.incident.rng(&format!("call {number}"));
         (number < self.max_calls).then(|| {
             self.incident.answer(
                 &endpoint.write(request).body,

@@ -18,6 +18,14 @@ pub fn grade_in(answer: &str) -> Option<f64> {
 }
 
 impl Incident {
+    /// Hashed, since the first draws of seeds that follow each other are far from independent.
+    pub fn rng(&self, purpose: &str) -> Rng {
+        let digest = tellwhy_model::sha256(format!("{} {purpose}", self.seed).as_bytes());
+        Rng::with_seed(u64::from_be_bytes(
+            digest.first_chunk().copied().unwrap_or_default(),
+        ))
+    }
+
     /// `request` is a body of OpenAI's Chat Completions. `is_during` says that the provider is as it was in the incident.
     pub fn answer(&self, request: &Json, is_during: bool, rng: &mut Rng) -> String {
         let messages = request["messages"].as_array().into_iter().flatten();
@@ -61,10 +69,7 @@ impl Incident {
             Harm::OnlyTogether => present.all(|is| is).into(),
             Harm::EachEnough => present.any(|is| is).into(),
         };
-        let hardness = DEVIATIONS[0]
-            * normal(&mut Rng::with_seed(
-                self.seed.wrapping_mul(31) + topic as u64,
-            ));
+        let hardness = DEVIATIONS[0] * normal(&mut self.rng(TOPICS[topic]));
         let expected = USUAL_GRADE - share * self.loss + hardness;
         let grade = match self.is_pass_or_fail {
             true => f64::from(rng.f64() < expected),
