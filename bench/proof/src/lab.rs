@@ -5,7 +5,6 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fastrand::Rng;
 use tellwhy_diagnose::{Looks, Sample, Side};
 use tellwhy_model::{Clock, ProjectHasher, Records, Time, TraceId};
 use tellwhy_prove::{Brief, Goal, Lab, Measured, Plan, Proof, Subject, Trial, Unprovable};
