@@ -1,6 +1,7 @@
 import { QueryCache, QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import createHooks from "openapi-react-query";
+import { withExactIntegers } from "./exactIntegers";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -28,6 +29,7 @@ client.use({
     return Response.json({ code: "unauthenticated", error: "This server needs a key." }, { status: 401 });
   },
 });
+client.use({ onResponse: ({ response }) => withExactIntegers(response) });
 
 export const api = createHooks(client);
 
