@@ -1,11 +1,21 @@
 // Reads that several pages share.
 
-import { keepPreviousData } from "@tanstack/react-query";
+import { hashKey, keepPreviousData } from "@tanstack/react-query";
 import { plain } from "@/lib/format";
 import { api, read, type Schemas } from "./client";
 
-/** While a new filter loads, the last reply stays on screen. */
+/** For a list with no filters: while more of it loads, its rows stay on screen. */
 export const steady = { placeholderData: keepPreviousData };
+
+/** The same for a list with filters. When they change, the old rows go, since they would stand under the new name. */
+export function steadyWithin(filters: unknown) {
+  const scope = hashKey([filters]);
+  return {
+    meta: { scope },
+    placeholderData: <Data>(data: Data | undefined, previous?: { meta?: Record<string, unknown> }) =>
+      previous?.meta?.scope === scope ? data : undefined,
+  };
+}
 
 export const useIdentity = () =>
   api.useQuery("get", "/api/v1/whoami", { params: { query: { quiet: true } } }, { staleTime: Infinity });
@@ -40,10 +50,10 @@ export function useOpenAlerts() {
 }
 
 export const useSeries = (where: string[], refetchInterval: number | false = false) =>
-  api.useQuery("get", "/api/v1/series", read({ where }), { ...steady, refetchInterval });
+  api.useQuery("get", "/api/v1/series", read({ where }), { refetchInterval });
 
 export const useBill = (by: string[], where: string[]) =>
-  api.useQuery("get", "/api/v1/bill", read({ by: by.join(",") || undefined, where }), steady);
+  api.useQuery("get", "/api/v1/bill", read({ by: by.join(",") || undefined, where }));
 
 export const useScores = (by: string | undefined, where: string[]) =>
   api.useQuery("get", "/api/v1/scores", read({ by, where }));

@@ -1,6 +1,6 @@
 import { CircleCheck } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
-import { steady } from "@/api/hooks";
+import { steadyWithin } from "@/api/hooks";
 import { SOURCES } from "@/charts/colors";
 import { compact, count, moment, money } from "@/lib/format";
 import { useLimit } from "@/lib/useLimit";
@@ -32,7 +32,7 @@ const COLUMNS: Column<Schemas["Outlier"]>[] = [
 
 export function Outliers({ where }: { where: string[] }) {
   const [limit, raiseLimit] = useLimit(50);
-  const list = api.useQuery("get", "/api/v1/outliers", read({ where, limit }), steady);
+  const list = api.useQuery("get", "/api/v1/outliers", read({ where, limit }), steadyWithin(where));
   const empty = <Empty icon={CircleCheck} title="No trace stands out" />;
   return (
     <Panel flush title="Outliers" about="Traces that cost far more than their like, or whose context ran away">

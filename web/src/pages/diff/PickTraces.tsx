@@ -4,7 +4,7 @@ import { Link } from "@tanstack/react-router";
 import { Search } from "lucide-react";
 import { useState } from "react";
 import { api, read, type Schemas } from "@/api/client";
-import { steady, useMayReadText } from "@/api/hooks";
+import { steadyWithin, useMayReadText } from "@/api/hooks";
 import { moment, shortId } from "@/lib/format";
 import { useLimit } from "@/lib/useLimit";
 import { useView } from "@/lib/view";
@@ -35,7 +35,7 @@ function Choices({ candidate, start }: { candidate?: string; start: string }) {
   const maySearch = useMayReadText();
   const query = /^[\da-f]{32}$/.test(wanted) ? { where: [`trace_id=${wanted}`] } : { search: wanted || undefined };
   const [limit, raiseLimit] = useLimit(100);
-  const list = api.useQuery("get", "/api/v1/traces", read({ ...query, limit }), steady);
+  const list = api.useQuery("get", "/api/v1/traces", read({ ...query, limit }), steadyWithin(query));
 
   const link = ({ trace_id: id, question, name }: Schemas["TraceSummary"]) =>
     candidate ? (

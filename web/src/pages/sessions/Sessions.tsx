@@ -2,7 +2,7 @@ import { Code, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { MessagesSquare } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
-import { steady } from "@/api/hooks";
+import { steadyWithin } from "@/api/hooks";
 import { Scope } from "@/filters/Scope";
 import { compact, count, duration, moment, plural } from "@/lib/format";
 import { useLimit } from "@/lib/useLimit";
@@ -67,7 +67,8 @@ function columnsFor(sessions: Row[]) {
 export default function Sessions() {
   const [{ sort }, change] = useView();
   const [limit, raiseLimit] = useLimit(1000);
-  const list = api.useQuery("get", "/api/v1/sessions", read({ where: useWhere(), limit }), steady);
+  const where = useWhere();
+  const list = api.useQuery("get", "/api/v1/sessions", read({ where, limit }), steadyWithin(where));
   const listed = plural(list.data?.sessions.length ?? 0, "session");
   const empty = (
     <Empty icon={MessagesSquare} title="No sessions">

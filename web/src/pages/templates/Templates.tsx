@@ -2,7 +2,7 @@ import { Code, Group, Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { FileClock, Info, TriangleAlert } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
-import { steady, useBill } from "@/api/hooks";
+import { useBill } from "@/api/hooks";
 import { Scope } from "@/filters/Scope";
 import { explain } from "@/lib/doubts";
 import { count, plural } from "@/lib/format";
@@ -21,7 +21,7 @@ type Template = Schemas["Template"];
 
 export default function Templates() {
   const [view, change] = useView();
-  const list = api.useQuery("get", "/api/v1/templates", read({ where: useWhere() }), steady);
+  const list = api.useQuery("get", "/api/v1/templates", read({ where: useWhere() }));
   // Two services may each have a template of one name. Choosing that name shows both.
   const names = new Set(list.data?.templates.map(({ name }) => name));
   if (view.template) names.add(view.template);
