@@ -53,7 +53,7 @@ test("changes that came together are equals, here and in a kept finding", async 
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Keep as a finding" }).click();
-  await rowsOf(page, "Findings").getByRole("link").click();
+  await rowsOf(page, "Findings").getByRole("link").first().click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Finding");
   await expectEquals();
 });

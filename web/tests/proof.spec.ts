@@ -29,7 +29,7 @@ test("Why shows the proof that its cohorts have, and so does its finding", async
   await page.goto(`${demo}/diagnose`);
   await expectDemoProved(page);
 
-  await rowsOf(page, "Findings").filter({ hasText: "proof" }).getByRole("link").click();
+  await rowsOf(page, "Findings").filter({ hasText: "proof" }).getByRole("link").first().click();
   await expect(page).toHaveURL(/\/proofs\/.+/);
   const address = page.url();
   await page.goto(address.replace("/proofs/", "/findings/"));

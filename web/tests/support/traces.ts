@@ -14,6 +14,8 @@ export interface Span {
 }
 
 export interface Trace {
+  /** To add spans to a trace that was sent before. */
+  id?: string;
   root: Span;
   release?: string;
   environment?: string;
@@ -27,7 +29,7 @@ export const send = async (url: string, root: Span, release = "v1") => (await se
 
 /** Sends traces in one request, and gives their ids. */
 export async function sendAll(url: string, traces: Trace[]): Promise<string[]> {
-  const ids = traces.map(() => randomBytes(16).toString("hex"));
+  const ids = traces.map(({ id }) => id ?? randomBytes(16).toString("hex"));
   const reply = await fetch(`${url}/v1/traces`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
@@ -73,6 +75,7 @@ const encode = (attributes: Record<string, unknown>) =>
 
 function anyValue(value: unknown) {
   if (typeof value === "boolean") return { boolValue: value };
+  if (typeof value === "bigint") return { intValue: String(value) };
   if (typeof value === "number") return Number.isInteger(value) ? { intValue: value } : { doubleValue: value };
   return { stringValue: typeof value === "string" ? value : JSON.stringify(value) };
 }

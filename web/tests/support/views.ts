@@ -15,6 +15,7 @@ export const VIEWS = {
   alert: [({ id }) => `/alerts/${id}`, "What moved"],
   diagnosis: [() => "/diagnose", "Proved cause"],
   proof: [({ proof }) => `/proofs/${proof}`, "Proved cause"],
+  findings: [() => "/findings", "Summary"],
   cohorts: [() => "/diff", "Cost per trace"],
   picker: [() => "/diff?tab=traces", "Question"],
   diff: [({ evidence }) => `/diff/${evidence.baseline}/${evidence.candidate}`, "Settings and retrieval"],
