@@ -5,15 +5,38 @@ import styles from "./text.module.css";
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const TOKEN = new RegExp(String.raw`(${STRING}:?|-?\d[\d.eE+-]*|true|false|null)`);
 
-/** The text with indents, if it is a JSON object or list that parsing would not change. */
-function indented(text: string): string | undefined {
-  // A number this long loses digits as a double.
-  if (!/^\s*[[{]/.test(text) || /[:,[]\s*-?\d{16}/.test(text)) return undefined;
+const PIECE = new RegExp(String.raw`${STRING}|\[\s*\]|\{\s*\}|[[\]{},:]|[^\s[\]{},:]+`, "g");
+/** Deeper levels are not indented further, since the indents would grow with the square of the depth. */
+const DEEPEST = 40;
+
+function isJson(text: string) {
   try {
-    return JSON.stringify(JSON.parse(text), null, 2);
+    JSON.parse(text);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
+}
+
+/** A JSON object or list with indents. Its text is laid out, since its parsed value would lose digits and repeated keys. */
+function indented(text: string): string | undefined {
+  if (!/^\s*[[{]/.test(text) || !isJson(text)) return undefined;
+  let depth = 0;
+  const newLine = () => `\n${"  ".repeat(Math.min(depth, DEEPEST))}`;
+  let json = "";
+  for (const [piece] of text.matchAll(PIECE)) {
+    if (piece === "{" || piece === "[") {
+      depth += 1;
+      json += piece + newLine();
+    } else if (piece === "}" || piece === "]") {
+      depth -= 1;
+      json += newLine() + piece;
+    } else if (piece === ",") json += piece + newLine();
+    else if (piece === ":") json += ": ";
+    // Many libraries escape every letter that is not ASCII.
+    else json += piece.startsWith('"') ? JSON.stringify(JSON.parse(piece)) : piece;
+  }
+  return json;
 }
 
 /** JSON with indents and colours. What is not JSON is left to `otherwise`. */
