@@ -4,7 +4,9 @@ import type { Doubts } from "@/lib/doubts";
 export interface Plot {
   label: string;
   color: string;
-  points: { time: string; value: number | null | undefined; doubts?: Doubts }[];
+  /** How several points make one step of the chart. A mean is by their `weight`. */
+  combine: "sum" | "mean" | "highest";
+  points: { time: string; value: number | null | undefined; weight?: number; doubts?: Doubts }[];
 }
 
 /** One figure of each of a series' points. */
@@ -13,11 +15,18 @@ export const plotOf = (
   label: string,
   color: string,
   figure: (point: Schemas["Point"]) => number | null | undefined,
-): Plot => ({ label, color, points: points.map((point) => ({ time: point.time, value: figure(point) })) });
+  combine: Plot["combine"] = "sum",
+): Plot => ({
+  label,
+  color,
+  combine,
+  points: points.map((point) => ({ time: point.time, value: figure(point), weight: point.traces })),
+});
 
 export const costPlot = ({ points }: Schemas["Series"]): Plot => ({
   label: "Cost",
   color: "var(--teal)",
+  combine: "sum",
   points: points.map((point) => ({
     time: point.time,
     value: point.cost_usd ? Number(point.cost_usd) : null,

@@ -30,7 +30,10 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
   const versions = unique(scores.map(({ version }) => version)).map((version, index) => ({
     label: version,
     color: seriesColor(index),
-    points: scores.filter((point) => point.version === version).map(({ time, mean }) => ({ time, value: mean })),
+    combine: "mean" as const,
+    points: scores
+      .filter((point) => point.version === version)
+      .map((point) => ({ time: point.time, value: point.mean, weight: point.scores })),
   }));
 
   return (
@@ -91,9 +94,9 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
           format={duration}
           through={{ sort: "-duration_ms" }}
           plots={[
-            plotOf(series, "p95", "var(--amber)", (point) => point.p95_ms),
-            plotOf(series, "Median", "var(--blue)", (point) => point.p50_ms),
-            plotOf(series, "Time to first token", "var(--teal)", (point) => point.ttft_p50_ms),
+            plotOf(series, "p95", "var(--amber)", (point) => point.p95_ms, "highest"),
+            plotOf(series, "Median", "var(--blue)", (point) => point.p50_ms, "highest"),
+            plotOf(series, "Time to first token", "var(--teal)", (point) => point.ttft_p50_ms, "highest"),
           ]}
         />
       </div>
@@ -113,8 +116,12 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
           format={percent}
           through={{ where: ["error=true"] }}
           plots={[
-            plotOf(series, "Traces with an error", "var(--red)", ({ errors, traces }) =>
-              traces ? errors / traces : null,
+            plotOf(
+              series,
+              "Traces with an error",
+              "var(--red)",
+              ({ errors, traces }) => (traces ? errors / traces : null),
+              "mean",
             ),
           ]}
         />
