@@ -40,3 +40,18 @@ test("an unpriced model is named, and billed once it has a price", async ({ page
   await expect(rowsOf(page, "Cost by group")).toHaveText([/\$0\.0016/]);
   await expect(region(page, "Unpriced models")).toBeHidden();
 });
+
+test("Cost says that new prices have not reached past calls, and reprices them", async ({ page, request, server }) => {
+  await send(server, exchange("Hello?", "Hello."));
+  await settle(server);
+  const text = '[[model]]\nname = "gpt-4o"\ninput = 1\noutput = 5\n';
+  await request.put(`${server}/api/v1/prices/file`, { data: { text }, failOnStatusCode: true });
+  await page.goto(`${server}/bill`);
+  await expect(page.getByText(/Prices were changed on .* Past calls keep their cost/)).toBeVisible();
+  await expect(rowsOf(page, "Cost by group")).toHaveText([/\$0\.0038/]);
+
+  await page.getByRole("button", { name: "Reprice" }).click();
+  await page.getByRole("button", { name: "Yes, reprice" }).click();
+  await expect(rowsOf(page, "Cost by group")).toHaveText([/\$0\.0016/]);
+  await expect(page.getByText("Prices were changed")).toBeHidden();
+});

@@ -1,5 +1,5 @@
 import { api, read, type Schemas } from "@/api/client";
-import { costPerTrace, steady, useBill, useSeries } from "@/api/hooks";
+import { costPerTrace, useBill, useSeries } from "@/api/hooks";
 import { costPlot } from "@/charts/plots";
 import { TimeChart } from "@/charts/TimeChart";
 import { Scope } from "@/filters/Scope";
@@ -15,6 +15,7 @@ import { Breakdown } from "./Breakdown";
 import { Cache } from "./Cache";
 import { CostDoubts } from "./CostDoubts";
 import { Outliers } from "./Outliers";
+import { RepriceHint } from "./RepriceHint";
 import { Sources } from "./Sources";
 import { Unpriced } from "./Unpriced";
 
@@ -40,7 +41,7 @@ export default function Bill() {
 }
 
 function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
-  const cache = api.useQuery("get", "/api/v1/cache", read({ where }), steady);
+  const cache = api.useQuery("get", "/api/v1/cache", read({ where }));
   const series = useSeries(where);
   const { total } = bill;
   const shareOf = (usd: string | null | undefined) => percent(Number(usd) / Number(bill.total_usd));
@@ -66,8 +67,12 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
         >
           {money(cache.data?.saving_usd)}
         </Stat>
+        <Stat label="Judge spend" note={`${plural(bill.judges.calls, "call")} by tellwhy, not in the total`}>
+          <Cost of={bill.judges} />
+        </Stat>
       </Stats>
       <CostDoubts of={total} />
+      <RepriceHint hasUnpriced={bill.unpriced.some((model) => model.calls > model.calls_without_counts)} />
       <Unpriced models={bill.unpriced} />
       <Breakdown where={where} />
       <div className="columns">

@@ -1,4 +1,4 @@
-import { useBill } from "@/api/hooks";
+import { costPerTrace, useBill } from "@/api/hooks";
 import type { Pair } from "@/filters/Cohorts";
 import { explain, marked } from "@/lib/doubts";
 import { money } from "@/lib/format";
@@ -16,6 +16,10 @@ export function CohortCosts({ pair, costs: [before, after] }: { pair: Pair; cost
 }
 
 function Side({ where, cost }: { where: string[]; cost: Amount }) {
-  const doubts = useBill([], where).data?.total ?? {};
-  return <span title={explain(doubts).join("\n")}>{marked(money(cost), doubts)}</span>;
+  const total = useBill([], where).data?.total;
+  const doubts = total ?? {};
+  // Of a few traces a comparison gives no figure, but the bill has one.
+  return (
+    <span title={explain(doubts).join("\n")}>{marked(money(cost ?? (total && costPerTrace(total))), doubts)}</span>
+  );
 }
