@@ -3,7 +3,7 @@ import { GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
 import { problemOf, type Schemas } from "@/api/client";
 import { useDiagnosis, useReleases } from "@/api/hooks";
-import { useView } from "@/lib/view";
+import { useView, useWhere } from "@/lib/view";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
@@ -24,7 +24,9 @@ interface Props {
 
 /** Chooses two cohorts. By default the server does, as it does for the gate: two releases of one environment. */
 export function Cohorts({ children }: Props) {
-  const [{ baseline = [], candidate = [], where = [] }, change] = useView();
+  const [{ baseline = [], candidate = [] }, change] = useView();
+  // A link's stretch of time counts too. These pages have no control for it, so it shows among the filters.
+  const where = useWhere();
   const isDefault = baseline.length + candidate.length === 0;
   const releases = useReleases([]);
   const mayChoose = isDefault && !!releases.data?.releases.length;
@@ -47,7 +49,7 @@ export function Cohorts({ children }: Props) {
       name={name}
       placeholder={placeholder}
       filters={pair[key]}
-      onChange={(filters) => change({ ...pair, [key]: filters })}
+      onChange={(filters) => change({ ...pair, [key]: filters, since: undefined, until: undefined })}
     />
   );
   return (

@@ -6,7 +6,6 @@ import { IntervalBar } from "@/charts/Bars";
 import type { Pair } from "@/filters/Cohorts";
 import { count, percent, plural, shortId, title } from "@/lib/format";
 import { sampleNote } from "@/lib/sample";
-import { CohortCosts } from "@/pages/bill/CohortCosts";
 import { Words } from "@/text/Words";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
@@ -15,6 +14,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
 import { Tag } from "@/ui/Tag";
+import { CohortFigures } from "./CohortFigures";
 import { isText, successions, type Succession } from "./succession";
 
 const TONES = { appeared: "good", went: "bad", shifted: "accent" } as const;
@@ -74,7 +74,6 @@ const COLUMNS: Column<Succession>[] = [
 
 export function CohortDiff({ pair }: { pair: Pair }) {
   const diff = api.useQuery("get", "/api/v1/diff", read(pair));
-  const marginal = api.useQuery("get", "/api/v1/bill/marginal", read(pair)).data;
   const why = (
     <LinkButton to="/diagnose" search={pair} variant="filled">
       Which of these mattered?
@@ -100,21 +99,7 @@ export function CohortDiff({ pair }: { pair: Pair }) {
                 {percent(matched.mean)}
               </Stat>
             )}
-            {marginal && (
-              <>
-                <Stat label="Cost per trace" note={title(marginal.cost.status)}>
-                  <CohortCosts pair={pair} costs={[marginal.cost.baseline.value, marginal.cost.candidate.value]} />
-                </Stat>
-                <Stat
-                  label="Success"
-                  note={marginal.quality.status === "better" ? marginal.summary : title(marginal.quality.status)}
-                >
-                  {[marginal.quality.baseline, marginal.quality.candidate]
-                    .map(({ value }) => percent(Number(value ?? NaN)))
-                    .join(" → ")}
-                </Stat>
-              </>
-            )}
+            <CohortFigures pair={pair} />
           </Stats>
           <Panel
             flush
