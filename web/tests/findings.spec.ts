@@ -1,5 +1,5 @@
 import { ask, settle, type Schemas } from "./support/api";
-import { rowsOf } from "./support/page";
+import { goTo, rowsOf } from "./support/page";
 import { expect, test } from "./support/test";
 import { exchange, send } from "./support/traces";
 
@@ -24,4 +24,9 @@ test("a page stores a finding only when a person keeps it", async ({ page, serve
   await page.goto(`${server}/diagnose`);
   await keep.click();
   await expect(rowsOf(page, "Findings")).toHaveText([/diagnosis/, /diff/]);
+
+  await goTo(page, "Findings");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Findings");
+  await expect(rowsOf(page, "Findings")).toHaveCount(2);
+  await expect(rowsOf(page, "Findings").last()).toContainText(`${baseline.slice(0, 8)}→ ${candidate.slice(0, 8)}`);
 });

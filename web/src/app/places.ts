@@ -1,5 +1,6 @@
 import {
   Bell,
+  Bookmark,
   CircleDollarSign,
   Database,
   FileClock,
@@ -22,6 +23,7 @@ export const PLACES = [
   { group: "Explain", to: "/alerts", label: "Alerts", icon: Bell, scoped: false },
   { group: "Explain", to: "/diagnose", label: "Why", icon: Stethoscope, scoped: false },
   { group: "Explain", to: "/diff", label: "Compare", icon: GitCompareArrows, scoped: false },
+  { group: "Explain", to: "/findings", label: "Findings", icon: Bookmark, scoped: false },
   { group: "Explain", to: "/templates", label: "Templates", icon: FileClock, scoped: true },
   { group: "Measure", to: "/bill", label: "Cost", icon: CircleDollarSign, scoped: true },
   { group: "Measure", to: "/scores", label: "Quality", icon: Gauge, scoped: true },

@@ -19,6 +19,7 @@ const routeTree = root.addChildren([
   page("/alerts", () => import("@/pages/alerts/Alerts")),
   page("/alerts/$id", () => import("@/pages/alerts/Alert")),
   page("/diagnose", () => import("@/pages/diagnose/Diagnose")),
+  page("/findings", () => import("@/pages/findings/Findings")),
   page("/findings/$id", () => import("@/pages/findings/Finding")),
   page("/proofs/$id", () => import("@/pages/proof/ProofPage")),
   page("/diff", () => import("@/pages/diff/Diff")),

@@ -1,7 +1,7 @@
 import { client, read, type Schemas } from "@/api/client";
 import { useDiagnosis } from "@/api/hooks";
 import { Cohorts, type Pair } from "@/filters/Cohorts";
-import { Findings } from "@/pages/findings/Findings";
+import { EarlierFindings } from "@/pages/findings/FindingList";
 import { KeepFinding } from "@/pages/findings/KeepFinding";
 import { Provable } from "@/pages/proof/Provable";
 import { Loaded } from "@/ui/Loaded";
@@ -13,7 +13,7 @@ export default function Diagnose() {
       <Cohorts>
         {(pair, diagnosis) => (diagnosis ? <Keepable pair={pair} diagnosis={diagnosis} /> : <Result pair={pair} />)}
       </Cohorts>
-      <Findings />
+      <EarlierFindings />
     </Page>
   );
 }

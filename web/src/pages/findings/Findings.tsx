@@ -1,34 +1,27 @@
-import { Link } from "@tanstack/react-router";
-import { api, type Schemas } from "@/api/client";
-import { steady } from "@/api/hooks";
-import { moment } from "@/lib/format";
-import { useLimit } from "@/lib/useLimit";
-import { DataTable, type Column } from "@/ui/DataTable";
+import { Bookmark } from "lucide-react";
+import { Empty } from "@/ui/Empty";
+import { Loaded } from "@/ui/Loaded";
+import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
-import { Tag } from "@/ui/Tag";
+import { FindingList, useFindings } from "./FindingList";
 
-const COLUMNS: Column<Schemas["FindingHead"]>[] = [
-  {
-    title: "Made",
-    width: 130,
-    cell: ({ id, kind, time }) => (
-      <Link to={kind === "proof" ? "/proofs/$id" : "/findings/$id"} params={{ id }}>
-        {moment(time)}
-      </Link>
-    ),
-  },
-  { title: "Kind", width: 100, cell: ({ kind }) => <Tag>{kind}</Tag> },
-  { title: "Summary", wraps: true, cell: ({ summary }) => summary },
-];
-
-export function Findings() {
-  const [limit, raiseLimit] = useLimit(10);
-  const { findings, more } =
-    api.useQuery("get", "/api/v1/findings", { params: { query: { limit } } }, steady).data ?? {};
-  if (!findings?.length) return null;
+export default function Findings() {
+  const [query, fetchMore] = useFindings(50);
   return (
-    <Panel flush title="Earlier findings">
-      <DataTable label="Findings" rows={findings} columns={COLUMNS} fetchMore={more ? raiseLimit : undefined} />
-    </Panel>
+    <Page title="Findings" about="Diagnoses, diffs and proofs, each as it was when it was kept">
+      <Panel flush>
+        <Loaded query={query}>
+          {({ findings }) =>
+            findings.length > 0 ? (
+              <FindingList findings={findings} fetchMore={fetchMore} />
+            ) : (
+              <Empty icon={Bookmark} title="No findings yet">
+                Choose <b>Keep as a finding</b> on Why, or on the diff of two traces. Every proof is kept too.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </Panel>
+    </Page>
   );
 }
