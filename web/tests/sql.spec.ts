@@ -1,5 +1,5 @@
 import { settle } from "./support/api";
-import { rowsOf } from "./support/page";
+import { downloaded, rowsOf } from "./support/page";
 import { expect, test } from "./support/test";
 import { exchange, send } from "./support/traces";
 
@@ -24,4 +24,22 @@ test("a query runs, a wrong one is explained, and the examples work", async ({ p
     const [reply] = await Promise.all([page.waitForResponse("**/api/v1/sql*"), example.click()]);
     expect(reply.status(), await example.innerText()).toBe(200);
   }
+});
+
+test("long numbers keep their digits, and an example does not destroy a draft", async ({ page, server }) => {
+  await page.goto(`${server}/sql`);
+  const query = page.getByRole("textbox", { name: "Query" });
+  const [big, low, fine] = ["9007199254740993", "-9223372036854775807", "1.23456789012345678901"];
+  await query.fill(`SELECT ${big} AS big, ${low} AS low, CAST('${fine}' AS DECIMAL(38, 20)) AS fine, [${big}] AS list`);
+  await query.press("Control+Enter");
+  await expect(rowsOf(page, "Rows").getByRole("cell")).toHaveText([big, low, fine, `[${big}]`]);
+  expect(await downloaded(page.getByRole("button", { name: "CSV" }))).toContain(`${big},${low},${fine},[${big}]`);
+  expect(await downloaded(page.getByRole("button", { name: "JSON" }))).toContain(`"big": ${big}`);
+
+  await query.fill("SELECT my unfinished");
+  await page.getByRole("button", { name: "Slowest traces" }).click();
+  await page.getByRole("button", { name: "Columns" }).click();
+  await expect(query).toHaveValue("DESCRIBE spans");
+  await page.getByRole("button", { name: "Back to your draft" }).click();
+  await expect(query).toHaveValue("SELECT my unfinished");
 });

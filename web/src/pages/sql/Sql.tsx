@@ -1,10 +1,8 @@
-import { Button, Group, Kbd, Textarea } from "@mantine/core";
-import { getHotkeyHandler } from "@mantine/hooks";
+import { Button, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { Database, Download } from "lucide-react";
-import { useState } from "react";
 import { api, read, type Schemas } from "@/api/client";
-import { downloadCsv } from "@/lib/download";
+import { downloadCsv, downloadJson } from "@/lib/download";
 import { plain, plural, shortened } from "@/lib/format";
 import { useView } from "@/lib/view";
 import { DataTable } from "@/ui/DataTable";
@@ -12,7 +10,7 @@ import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
-import { EXAMPLES } from "./examples";
+import { Editor } from "./Editor";
 
 export default function Sql() {
   const [{ sql = "" }, change] = useView();
@@ -21,7 +19,7 @@ export default function Sql() {
 
   return (
     <Page title="SQL" about="Read-only, over traces, spans and scores">
-      <Editor key={sql} start={sql} isRunning={result.isFetching} onRun={run} />
+      <Editor sql={sql} isRunning={result.isFetching} onRun={run} />
       {sql ? (
         <Loaded query={result}>{(rows) => <Result result={rows} />}</Loaded>
       ) : (
@@ -35,54 +33,20 @@ export default function Sql() {
   );
 }
 
-function Editor({ start, isRunning, onRun }: { start: string; isRunning: boolean; onRun: (sql: string) => void }) {
-  const [text, setText] = useState(start);
-  const run = () => text.trim() && onRun(text);
-  return (
-    <>
-      <Textarea
-        aria-label="Query"
-        autosize
-        autoFocus
-        minRows={6}
-        maxRows={20}
-        spellCheck={false}
-        placeholder="SELECT feature, sum(cost_usd) FROM traces GROUP BY feature"
-        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)", padding: 12 } }}
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-        onKeyDown={getHotkeyHandler([["mod+Enter", run]])}
-      />
-      <Group gap={8}>
-        <Button size="xs" loading={isRunning} onClick={run}>
-          Run
-        </Button>
-        <Kbd size="xs" mr="auto">
-          Ctrl Enter
-        </Kbd>
-        <Group gap={8} role="group" aria-label="Examples">
-          {Object.entries(EXAMPLES).map(([name, sql]) => (
-            <Button key={name} variant="default" size="xs" fw={400} onClick={() => onRun(sql)}>
-              {name}
-            </Button>
-          ))}
-        </Group>
-      </Group>
-    </>
-  );
-}
+const isNumber = (value: unknown) => typeof value === "number" || value instanceof Number;
 
 function Result({ result: { columns, rows, truncated } }: { result: Schemas["SqlRows"] }) {
   const size = plural(rows.length, "row");
+  const file = truncated ? `query-first-${rows.length}` : "query";
   const download = (
-    <Button
-      variant="default"
-      size="xs"
-      leftSection={<Download />}
-      onClick={() => downloadCsv(truncated ? `query-first-${rows.length}` : "query", columns, rows)}
-    >
-      CSV
-    </Button>
+    <Group gap={8}>
+      <Button variant="default" size="xs" leftSection={<Download />} onClick={() => downloadCsv(file, columns, rows)}>
+        CSV
+      </Button>
+      <Button variant="default" size="xs" leftSection={<Download />} onClick={() => downloadJson(file, rows)}>
+        JSON
+      </Button>
+    </Group>
   );
   return (
     <Panel
@@ -98,7 +62,7 @@ function Result({ result: { columns, rows, truncated } }: { result: Schemas["Sql
         rows={rows}
         columns={columns.map((name) => ({
           title: name,
-          numeric: typeof rows[0]?.[name] === "number" || name.endsWith("_usd") || undefined,
+          numeric: isNumber(rows[0]?.[name]) || name.endsWith("_usd") || undefined,
           cell: (row: Record<string, unknown>) => <Cell name={name} value={row[name]} />,
         }))}
       />
