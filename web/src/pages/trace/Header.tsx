@@ -8,9 +8,10 @@ import { Facts } from "@/ui/Facts";
 import { LinkButton } from "@/ui/LinkButton";
 import { Tag } from "@/ui/Tag";
 import { DownloadTrace } from "./DownloadTrace";
+import { ErrorTag } from "./ErrorTag";
 import { useSummary } from "./useTrace";
 
-export function Header({ trace }: { trace: Schemas["TraceView"] }) {
+export function Header({ trace, onSeekError }: { trace: Schemas["TraceView"]; onSeekError: () => void }) {
   const id = trace.trace_id;
   const session = trace.dimensions.session_id;
   const summary = useSummary(trace.text === "kept" ? id : undefined);
@@ -21,7 +22,7 @@ export function Header({ trace }: { trace: Schemas["TraceView"] }) {
         <Text component="h1" className="clip" fz={16} fw={620}>
           {trace.name}
         </Text>
-        {trace.error && <Tag tone="bad">error</Tag>}
+        {trace.error && <ErrorTag onClick={onSeekError} />}
         {!trace.complete && <Tag tone="warn">incomplete: its root has not come</Tag>}
         {trace.outcome != null && (
           <Tag tone={trace.outcome ? "good" : "bad"}>outcome: {trace.outcome ? "success" : "failure"}</Tag>

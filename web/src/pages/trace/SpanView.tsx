@@ -18,13 +18,22 @@ import { Messages } from "./Messages";
 import { isChatCall } from "./spans";
 import { WholeSpan } from "./WholeSpan";
 
-export function SpanView({ trace, span }: { trace: Schemas["TraceView"]; span: Schemas["SpanView"] }) {
+interface Props {
+  trace: Schemas["TraceView"];
+  span: Schemas["SpanView"];
+  /** The reader came for the error's message. */
+  seeksError: boolean;
+}
+
+const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "start" });
+
+export function SpanView({ trace, span, seeksError }: Props) {
   const [{ tab: chosen = "messages" }, change] = useView();
   const offersReplay = useMayReplay() && isChatCall(span) && trace.text === "kept" && !span.text_erased;
   const tab = chosen === "replay" && !offersReplay ? "messages" : chosen;
 
   return (
-    <Stack component="section" aria-label="Span" gap={8} px={16} py={12}>
+    <Stack ref={seeksError ? bringIntoView : undefined} component="section" aria-label="Span" gap={8} px={16} py={12}>
       <Group gap={8} wrap="nowrap">
         <KindIcon span={span} />
         <Text component="h2" className="clip" fz={14} fw={600}>

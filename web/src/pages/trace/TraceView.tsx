@@ -1,38 +1,46 @@
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import type { Schemas } from "@/api/client";
 import { useView } from "@/lib/view";
 import { Loaded } from "@/ui/Loaded";
 import { Dimensions } from "./Dimensions";
 import { Header } from "./Header";
 import { Scores } from "./Scores";
-import { openingSpan } from "./spans";
+import { ERROR_SPAN, errorOrigin, openingSpan } from "./spans";
 import { SpanView } from "./SpanView";
 import styles from "./TraceView.module.css";
 import { Tree } from "./Tree";
-import { useTrace } from "./useTrace";
+import { useWatchedTrace } from "./useTrace";
 
 export function TraceView({ id }: { id: string }) {
   return (
     <div className={styles.frame}>
-      <Loaded query={useTrace(id)}>{(trace) => <Panes trace={trace} />}</Loaded>
+      <Loaded query={useWatchedTrace(id)}>{(trace) => <Panes trace={trace} />}</Loaded>
     </div>
   );
 }
 
 function Panes({ trace }: { trace: Schemas["TraceView"] }) {
   const [view, change] = useView();
-  const opening = useMemo(() => openingSpan(trace), [trace]);
-  const span = trace.spans.find(({ span_id }) => span_id === view.span) ?? opening;
+  // Spans that come later must not take the reader away from this one.
+  const [openingId] = useState(() => openingSpan(trace)?.span_id);
+  const origin = useMemo(() => errorOrigin(trace.spans), [trace]);
+  const find = (id: string | undefined) => trace.spans.find(({ span_id }) => span_id === id);
+  const seeksError = view.span === ERROR_SPAN;
+  const span = (seeksError ? origin : find(view.span)) ?? find(openingId) ?? trace.spans[0];
+  // Each click on the error's tag draws the span anew, which brings its message back into view.
+  const [errorClicks, setErrorClicks] = useState(0);
 
   return (
     <div className={styles.panes}>
       <div className={styles.header}>
-        <Header trace={trace} />
+        <Header trace={trace} onSeekError={() => setErrorClicks(errorClicks + 1)} />
       </div>
       <div className={styles.tree}>
         <Tree trace={trace} selected={span} onSelect={({ span_id }) => change({ span: span_id }, { replace: true })} />
       </div>
-      <div className={styles.span}>{span && <SpanView key={span.span_id} trace={trace} span={span} />}</div>
+      <div className={styles.span}>
+        {span && <SpanView key={`${span.span_id} ${errorClicks}`} trace={trace} span={span} seeksError={seeksError} />}
+      </div>
       <div className={styles.about}>
         <Scores trace={trace} />
         <Dimensions trace={trace} />

@@ -28,6 +28,32 @@ export function openingSpan({ spans, outline }: Schemas["TraceView"]): Span | un
   );
 }
 
+/** Stands in an address for the id of the span where the error began, which a list of traces does not know. */
+export const ERROR_SPAN = "error";
+
+/** Follows the outermost error down through the spans that passed it on. */
+export function errorOrigin(spans: Span[]): Span | undefined {
+  const parents = new Map(spans.map((span) => [span.span_id, span.parent_span_id ?? ""]));
+  const failed = new Map(spans.filter((span) => span.error).map((span) => [span.span_id, span]));
+  const byFailedAncestor = Map.groupBy(failed.values(), (span) => {
+    let id = span.parent_span_id ?? "";
+    // The depth bounds the walk, since a sender's parents may form a loop.
+    for (let depth = span.depth; depth > 0; depth--) {
+      if (failed.has(id)) return failed.get(id);
+      id = parents.get(id) ?? "";
+    }
+    return undefined;
+  });
+
+  let origin = byFailedAncestor.get(undefined)?.[0];
+  for (let below; origin && (below = byFailedAncestor.get(origin));) {
+    const message = origin.error_message ?? "";
+    // Of several failures, the earlier ones were survived, unless the message shows that one of them was passed on.
+    origin = below.find((span) => span.error_message && message.includes(span.error_message)) ?? below.at(-1);
+  }
+  return origin;
+}
+
 export const doubtsOf = (span: Span): Doubts => ({
   estimated_calls: Number(span.estimated),
   incomplete_calls: Number(span.incomplete),

@@ -1,6 +1,7 @@
 import { memo } from "react";
 import type { Schemas } from "@/api/client";
 import { clockSeconds, compact, day, duration } from "@/lib/format";
+import { ErrorTag } from "@/pages/trace/ErrorTag";
 import { TraceLink } from "@/pages/trace/TraceDrawer";
 import { whyMissing } from "@/text/Missing";
 import { Cost } from "@/ui/Cost";
@@ -22,7 +23,7 @@ export const TraceRow = memo(function TraceRow({ trace, mainScore }: Props) {
       </div>
       <div role="cell">
         <div className={styles.question}>
-          {trace.error && <Tag tone="bad">error</Tag>}
+          {trace.error && <ErrorTag id={trace.trace_id} />}
           {!trace.complete && <Tag tone="warn">incomplete</Tag>}
           <TraceLink id={trace.trace_id}>{trace.question || trace.name || trace.trace_id}</TraceLink>
         </div>
