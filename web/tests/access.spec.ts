@@ -1,6 +1,8 @@
+import type { Page } from "@playwright/test";
 import { ask, settle, type Schemas } from "./support/api";
 import { choose, drawer, expectAccessible, goTo, region, rowsOf, signIn, traceRows } from "./support/page";
 import { agent } from "./support/samples";
+import { runCommand } from "./support/server";
 import { expect, test } from "./support/test";
 import { exchange, send } from "./support/traces";
 
@@ -76,11 +78,120 @@ test("an admin makes and revokes keys and changes a setting, and it is logged", 
   await page.getByRole("tab", { name: "Retention" }).click();
   await page.getByLabel("Days to keep text").fill("7");
   await page.getByRole("button", { name: "Save" }).click();
-  await expect(page.getByText("Saved")).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await page.reload();
   await expect(page.getByLabel("Days to keep text")).toHaveValue("7");
 
   await goTo(page, "Settings");
   await page.getByRole("tab", { name: "Audit log" }).click();
   await expect(rowsOf(page, "Entries").first()).toContainText(/owner.*text_days/);
+});
+
+const keysOf = async (url: string, key: string) => (await ask<Schemas["KeyList"]>(url, "/keys", undefined, key)).keys;
+
+const secretOf = (page: Page, name: string) =>
+  page
+    .getByRole("status")
+    .filter({ hasText: `“${name}”` })
+    .locator("pre");
+
+test("a key is made once however it is asked for, and its secret stays until it is dismissed", async ({
+  page,
+  server,
+}) => {
+  await page.goto(`${server}/settings?tab=keys`);
+  await page.evaluate(() => localStorage.setItem("tellwhy-key", "tw_of_another_server"));
+  await page.reload();
+  await expect(page.getByText("This machine", { exact: true })).toBeVisible();
+  await page.getByLabel("Name").fill("owner");
+  await page.getByRole("button", { name: "Make key" }).dblclick();
+  const owner = await secretOf(page, "owner").innerText();
+  await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
+
+  // The second click of a slow double click, after the server has answered the first.
+  await page.getByLabel("Name").fill("unwanted");
+  await page.getByRole("button", { name: "Make key" }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  // Twice before the page can disable the button.
+  await page.getByLabel("Name").fill("sender");
+  await page.locator("form").evaluate((form: HTMLFormElement) => [form.requestSubmit(), form.requestSubmit()]);
+  await goTo(page, "Sessions");
+  await expect(secretOf(page, "sender")).toHaveText(/^tw_/);
+  await expect(secretOf(page, "owner")).toHaveText(owner);
+  await expectAccessible(page);
+  const made = (await keysOf(server, owner)).map(({ name, role }) => `${name} ${role}`);
+  expect(made.toSorted()).toEqual(["owner admin", "sender ingest"]);
+
+  await page.getByRole("button", { name: "I have copied it" }).first().dblclick();
+  await expect(secretOf(page, "owner")).toBeHidden();
+  await expect(secretOf(page, "sender")).toBeVisible();
+});
+
+test("revoking the key in use, or the last admin key, says what follows and how to get back in", async ({
+  page,
+  serverProcess: { url, data },
+  refusals,
+}) => {
+  refusals.push(401);
+  const { key } = await ask<Schemas["ShownKey"]>(url, "/keys", { name: "owner", role: "admin" });
+  const revoke = (name: string) =>
+    rowsOf(page, "The project’s keys").filter({ hasText: name }).getByRole("button", { name: "Revoke" }).click();
+  const warning = page.getByRole("dialog");
+  await page.goto(`${url}/settings?tab=keys`);
+  await signIn(page, key);
+  await page.getByLabel("Name").fill("successor");
+  await choose(page, "Role", "admin: reads and changes all");
+  await page.getByRole("button", { name: "Make key" }).click();
+  await expect(rowsOf(page, "The project’s keys")).toHaveCount(2);
+
+  await revoke("owner");
+  await expect(warning).toContainText(/will be signed out.*another admin key: “successor”/);
+  await page.getByRole("button", { name: "Yes, revoke" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await signIn(page, await secretOf(page, "successor").innerText());
+
+  await revoke("successor");
+  await expect(warning).toContainText("It is the last admin key");
+  const command = await warning.locator("pre").innerText();
+  await page.getByRole("button", { name: "Yes, revoke" }).click();
+  await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  const printed = runCommand(command.replace("DIR", data).split(" ").slice(1));
+  await signIn(page, /tw_\S+/.exec(printed)![0]);
+  await expect(rowsOf(page, "The project’s keys")).toHaveCount(3);
+});
+
+test("every tab drops its text on signing out, on another key, and on a refusal", async ({
+  page,
+  context,
+  server,
+  refusals,
+}) => {
+  refusals.push(401);
+  await send(server, exchange("Where is my parcel?", "In the depot."));
+  await settle(server);
+  const admin = (await ask<Schemas["ShownKey"]>(server, "/keys", { name: "owner", role: "admin" })).key;
+  const make = (role: string) => ask<Schemas["ShownKey"]>(server, "/keys", { name: role, role }, admin);
+  const [text, metadata] = [await make("text"), await make("metadata")];
+  await page.goto(`${server}/traces`);
+  await signIn(page, text.key);
+  await expect(traceRows(page)).toHaveText([/parcel/]);
+  const other = await context.newPage();
+  // With its timers stopped, the tab cannot find out by polling.
+  await other.addInitScript(() => Object.assign(window, { setInterval: () => 0 }));
+  await other.goto(`${server}/traces`);
+  await expect(traceRows(other)).toHaveText([/parcel/]);
+
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(other.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await signIn(page, metadata.key);
+  await expect(traceRows(other)).toHaveText([/Text hidden by your role/]);
+  await page.evaluate((key) => localStorage.setItem("tellwhy-key", key), text.key);
+  await expect(traceRows(other)).toHaveText([/parcel/]);
+
+  await fetch(`${server}/api/v1/keys/${text.id}`, { method: "DELETE", headers: { Authorization: `Bearer ${admin}` } });
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("parcel");
+  for (const tab of [page, other]) await expect(tab.getByRole("heading", { name: "Sign in" })).toBeVisible();
+  await other.close();
 });

@@ -35,7 +35,7 @@ test("a setting that is not plainly one number is refused, and nothing is saved"
 
   await days.fill(" 1095 ");
   await days.press("Enter");
-  await expect(page.getByText("Saved")).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   expect(await settingsOf(server)).toEqual({ ...before, text_days: 60, metadata_days: 1095 });
 });
 
@@ -58,7 +58,7 @@ test("a count must be whole, a share is not clamped, and an empty box is the def
   await expect(region(page, "Judge").getByRole("status")).toContainText("rate");
   await rate.fill("0.125");
   await rate.press("Enter");
-  await expect(page.getByText("Saved")).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   expect((await settingsOf(server)).judge?.rate).toBe(0.125);
   await rate.clear();
   await rate.press("Enter");
@@ -110,6 +110,6 @@ test("a retention that deletes says how much, and waits for a yes", async ({ pag
 
   await page.getByRole("button", { name: "Save" }).click();
   await dialog.getByRole("button", { name: "Delete for good" }).click();
-  await expect(page.getByText("Saved")).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await expect.poll(texts).toEqual(["expired", "expired"]);
 });

@@ -117,7 +117,7 @@ test("an endpoint is added, changed and removed, and the doctor counts what can 
   await expect(fresh.getByLabel("Address")).toHaveValue("");
   await local.getByLabel("Calls a minute").fill("30");
   await local.getByRole("button", { name: "Save" }).click();
-  await expect(local.getByText("Saved")).toBeVisible();
+  await expect(local.getByText("Saved", { exact: true })).toBeVisible();
   expect(await endpoints()).toMatchObject({
     local: { url: model.url, api: "responses", models: ["gpt-4*"], calls_a_minute: 30 },
   });

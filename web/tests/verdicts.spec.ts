@@ -88,7 +88,7 @@ test("a rise in an assumed direction is not called better until the rules say so
   await page.getByRole("combobox", { name: "Scores that should be high" }).fill("zest");
   await region(page, "Directions").getByRole("heading").click();
   await region(page, "Directions").getByRole("button", { name: "Save" }).click();
-  await expect(page.getByText("Saved")).toBeVisible();
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await goTo(page, "Why");
   await expect(page.getByText("Improved", { exact: true })).toBeVisible();
   await expect(zest).not.toContainText("assumed");

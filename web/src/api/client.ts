@@ -1,31 +1,25 @@
-import { QueryCache, QueryClient } from "@tanstack/react-query";
+import { QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import createHooks from "openapi-react-query";
+import { authorization, onAccessChange, reportRefusal } from "./access";
 import { withExactIntegers } from "./exactIntegers";
 import type { components, paths } from "./schema";
+import { send } from "./send";
 
 export type Schemas = components["schemas"];
 
-const KEY = "tellwhy-key";
-
-export const hasKey = () => localStorage.getItem(KEY) !== null;
-
-export const keepKey = (key: string) => localStorage.setItem(KEY, key);
-
-/** Loads the page again, so that nothing the key could read stays in memory. */
-export function signOut() {
-  localStorage.removeItem(KEY);
-  location.reload();
-}
-
-export const client = createClient<paths>();
+export const client = createClient<paths>({ fetch: send });
 client.use({
   onRequest({ request }) {
-    const key = localStorage.getItem(KEY);
-    if (key && !request.headers.has("Authorization")) request.headers.set("Authorization", `Bearer ${key}`);
+    const own = authorization();
+    if (own && !request.headers.has("Authorization")) request.headers.set("Authorization", own);
   },
-  onResponse({ response, schemaPath }) {
-    if (schemaPath !== "/api/v1/whoami" || response.status !== 204) return response;
+  onResponse({ request, response, schemaPath }) {
+    const isQuietRefusal = schemaPath === "/api/v1/whoami" && response.status === 204;
+    // A key that is only being tried, or that has been replaced since, says nothing about this one.
+    const isOwn = request.headers.get("Authorization") === authorization();
+    if ((response.status === 401 || isQuietRefusal) && isOwn && isSignedIn()) reportRefusal();
+    if (!isQuietRefusal) return response;
     return Response.json({ code: "unauthenticated", error: "This server needs a key." }, { status: 401 });
   },
 });
@@ -62,12 +56,11 @@ export const queryClient: QueryClient = new QueryClient({
     queries: { retry: false, staleTime: 15_000, refetchOnWindowFocus: false, networkMode: "always" },
     mutations: { networkMode: "always" },
   },
-  queryCache: new QueryCache({
-    onError(error, query) {
-      const isWhoami = query.queryKey[1] === "/api/v1/whoami";
-      if (problemOf(error).code === "unauthenticated" && !isWhoami) void refresh("/api/v1/whoami");
-    },
-  }),
 });
+
+const isSignedIn = () => queryClient.getQueriesData({ queryKey: ["get", "/api/v1/whoami"] }).some(([, data]) => data);
+
+// Nothing that one key could read stays in memory for the next.
+onAccessChange(() => queryClient.clear());
 
 export const refresh = (path: keyof paths) => queryClient.invalidateQueries({ queryKey: ["get", path] });

@@ -14,11 +14,17 @@ export function NotFound() {
   );
 }
 
+/** A page's code is fetched when it is first opened, which fails if the server is down or has been upgraded. */
+export const CODE_NOT_LOADED = "The server did not send it. Check that the server is running, and reload.";
+
 export function Crashed({ error }: { error: unknown }) {
   const reload = <Button onClick={() => location.reload()}>Reload</Button>;
+  const isNotLoaded = error instanceof Error && error.message === CODE_NOT_LOADED;
   return (
-    <Empty icon={TriangleAlert} title="This page could not be shown" action={reload}>
-      {String(error)}
-    </Empty>
+    <div role="alert">
+      <Empty icon={TriangleAlert} title="This page could not be shown" action={reload}>
+        {isNotLoaded ? CODE_NOT_LOADED : "That is a fault in tellwhy. The browser’s console has the details."}
+      </Empty>
+    </div>
   );
 }

@@ -3,9 +3,11 @@ import { spotlight } from "@mantine/spotlight";
 import { Link, useLocation } from "@tanstack/react-router";
 import { LogOut, Moon, Search, Sun } from "lucide-react";
 import { Fragment } from "react";
-import { hasKey, signOut } from "@/api/client";
+import { signOut } from "@/api/access";
 import { useIdentity, useOpenAlerts } from "@/api/hooks";
+import { isKeyless, keyInUse } from "@/api/identity";
 import { scopeOf, useView } from "@/lib/view";
+import { useUnsavedSections } from "@/pages/settings/drafts";
 import { Tag } from "@/ui/Tag";
 import styles from "./Menu.module.css";
 import { PLACES } from "./places";
@@ -16,6 +18,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
     select: ({ pathname }) => PLACES.some(({ to, scoped }) => scoped && to === pathname),
   });
   const alerts = useOpenAlerts();
+  const hasDrafts = useUnsavedSections().size > 0;
 
   return (
     <>
@@ -39,6 +42,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
                   {alerts.more && "+"}
                 </Tag>
               )}
+              {to === "/settings" && hasDrafts && <Tag tone="warn">Unsaved</Tag>}
             </Link>
           </Fragment>
         ))}
@@ -58,7 +62,7 @@ function Account() {
     <div className={styles.account}>
       <div>
         <div className="clip" title={identity?.name}>
-          {hasKey() ? identity?.name.replace(/^key \w+ \((.*)\)$/, "$1") : "This machine"}
+          {isKeyless(identity) ? "This machine" : (keyInUse(identity)?.name ?? identity?.name)}
         </div>
         <div className="clip muted">
           {[identity?.project, identity?.tenant, identity?.role].filter(Boolean).join(" · ")}
@@ -67,7 +71,7 @@ function Account() {
       <ActionIcon aria-label={isDark ? "Light theme" : "Dark theme"} onClick={toggleColorScheme}>
         {isDark ? <Sun /> : <Moon />}
       </ActionIcon>
-      {hasKey() && (
+      {!isKeyless(identity) && (
         <ActionIcon aria-label="Sign out" onClick={signOut}>
           <LogOut />
         </ActionIcon>

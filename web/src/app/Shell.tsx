@@ -3,9 +3,12 @@ import { useDisclosure } from "@mantine/hooks";
 import { spotlight } from "@mantine/spotlight";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { Search } from "lucide-react";
+import { onAccessChange } from "@/api/access";
 import { problemOf } from "@/api/client";
 import { useIdentity } from "@/api/hooks";
 import { useRefreshAfterRepair } from "@/api/missingData";
+import { createStore } from "@/lib/store";
+import { NewSecrets } from "@/pages/settings/NewSecrets";
 import { Loaded } from "@/ui/Loaded";
 import { MissingData } from "@/ui/MissingData";
 import { Brand } from "./Brand";
@@ -13,16 +16,27 @@ import { Finder } from "./Finder";
 import { Menu } from "./Menu";
 import styles from "./Shell.module.css";
 import { SignIn } from "./SignIn";
+import { useUnsavedWork } from "./useUnsavedWork";
 
+const accessChanges = createStore(0);
+onAccessChange(() => accessChanges.set(accessChanges.get() + 1));
+
+/** When access changes the app starts afresh, so that no component keeps what the last key could read. */
 export function Shell() {
+  return <Frame key={accessChanges.useValue()} />;
+}
+
+function Frame() {
   const identity = useIdentity();
   const [isMenuOpen, menu] = useDisclosure();
   const pathname = useLocation({ select: (location) => location.pathname });
   useRefreshAfterRepair();
+  useUnsavedWork(identity.data);
   if (identity.error && problemOf(identity.error).code === "unauthenticated") return <SignIn />;
 
   return (
-    <Loaded query={identity}>
+    // A later check that fails leaves the app standing, and each page says what did not load.
+    <Loaded query={identity.data ? { ...identity, error: null } : identity}>
       {() => (
         <div className={styles.shell}>
           <a href="#main" className={styles.skip}>
@@ -44,6 +58,7 @@ export function Shell() {
           </Drawer>
           <div className={styles.content}>
             <MissingData />
+            <NewSecrets mx="lg" mt="sm" />
             {/* The key starts each page at its top. */}
             <main id="main" key={pathname} tabIndex={-1} className={styles.main}>
               <Outlet />

@@ -1,6 +1,8 @@
 import { Button, Center, Code, PasswordInput, Stack, Text } from "@mantine/core";
 import { useState } from "react";
-import { api, keepKey, problemOf, queryClient } from "@/api/client";
+import { signIn } from "@/api/access";
+import { api, problemOf } from "@/api/client";
+import { NewSecrets } from "@/pages/settings/NewSecrets";
 import { Panel } from "@/ui/Panel";
 import { Brand } from "./Brand";
 
@@ -8,9 +10,7 @@ export function SignIn() {
   const [key, setKey] = useState("");
   const check = api.useMutation("get", "/api/v1/whoami", {
     onSuccess(identity) {
-      if (identity?.role === "ingest") return;
-      keepKey(key);
-      void queryClient.resetQueries();
+      if (identity?.role !== "ingest") signIn(key);
     },
   });
   const refusal = check.data?.role === "ingest" && "This key can only send traces. Use one that can read them.";
@@ -18,10 +18,11 @@ export function SignIn() {
   return (
     <Center component="main" mih="100dvh" p="md">
       <title>Sign in · tellwhy</title>
-      <Stack w={380} align="stretch">
+      <Stack w={380} maw="100%" align="stretch">
         <Center>
           <Brand />
         </Center>
+        <NewSecrets />
         <Panel>
           <form
             onSubmit={(event) => {
@@ -50,7 +51,7 @@ export function SignIn() {
         <Text c="dimmed" ta="center" fz="xs">
           On the server’s machine, this makes one:
           <br />
-          <Code>tellwhy keys create --role text --name NAME</Code>
+          <Code>tellwhy keys create --role admin --name NAME</Code>
         </Text>
       </Stack>
     </Center>

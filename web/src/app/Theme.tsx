@@ -7,6 +7,7 @@ import {
   mergeMantineTheme,
 } from "@mantine/core";
 import type { ReactNode } from "react";
+import { singleClick } from "@/ui/singleClick";
 
 // Locking the scroll would add a <style> element, which the content security policy refuses.
 const overlay = { defaultProps: { lockScroll: false } };
@@ -29,6 +30,7 @@ const theme = createTheme({
     Modal: overlay,
     Drawer: overlay,
     Spotlight: overlay,
+    Button: { defaultProps: singleClick },
     Tooltip: { defaultProps: { openDelay: 250, multiline: true, maw: 360, fz: "xs" } },
     ActionIcon: { defaultProps: { variant: "subtle", color: "gray" } },
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: "right" } },

@@ -1,26 +1,28 @@
 import { Button, Popover, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
+import type { ReactNode } from "react";
 
 interface Props {
   label: string;
-  warning: string;
+  warning: ReactNode;
+  width?: number;
   loading?: boolean;
   onConfirm: () => void;
 }
 
 /** A button for what cannot be undone, which asks once more. */
-export function Confirm({ label, warning, loading, onConfirm }: Props) {
+export function Confirm({ label, warning, width = 260, loading, onConfirm }: Props) {
   const [isOpen, { toggle, close }] = useDisclosure();
   return (
-    <Popover opened={isOpen} onDismiss={close} width={260} shadow="md" trapFocus returnFocus>
+    <Popover opened={isOpen} onDismiss={close} width={width} shadow="md" trapFocus returnFocus>
       <Popover.Target>
         <Button variant="default" size="xs" loading={loading} onClick={toggle}>
           {label}
         </Button>
       </Popover.Target>
-      <Popover.Dropdown>
+      <Popover.Dropdown maw="calc(100vw - 16px)">
         <Stack gap="xs">
-          <Text>{warning}</Text>
+          <Text component="div">{warning}</Text>
           <Button
             size="xs"
             onClick={() => {

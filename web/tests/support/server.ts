@@ -20,6 +20,9 @@ export interface Server {
 /** Runs `tellwhy verify`, which only the data folder's owner may, and tells whether the store is sound. */
 export const verify = ({ data }: Server) => spawnSync(BINARY, ["verify", "--data", data], { env: ENV }).status === 0;
 
+/** Runs a command, and gives what it prints. */
+export const runCommand = (words: string[]) => spawnSync(BINARY, words, { env: ENV, encoding: "utf8" }).stdout;
+
 /** Starts the real binary on free ports and an empty folder. The demo is ready when its traffic is in. */
 export async function startServer(command: "serve" | "demo"): Promise<Server> {
   const data = await mkdtemp(join(tmpdir(), "tellwhy-web-"));

@@ -14,8 +14,8 @@ export function Alerts() {
           label: "Window, in minutes",
           about: "It is compared with the day before it",
         },
-        { name: "daily_usd", input: "number", label: "Daily budget, in dollars" },
-        { name: "monthly_usd", input: "number", label: "Monthly budget, in dollars" },
+        { name: "daily_usd", input: "number", label: "Daily budget, in dollars", unset: "No budget" },
+        { name: "monthly_usd", input: "number", label: "Monthly budget, in dollars", unset: "No budget" },
         {
           name: "diff_shift",
           input: "number",

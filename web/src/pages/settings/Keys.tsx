@@ -1,15 +1,17 @@
-import { Button, Group, Select, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Group, Select, Stack, TextInput } from "@mantine/core";
 import { KeyRound } from "lucide-react";
-import { api, hasKey, keepKey, refresh, type Schemas } from "@/api/client";
+import { useState } from "react";
+import { signIn } from "@/api/access";
+import { api, refresh, type Schemas } from "@/api/client";
 import { moment } from "@/lib/format";
-import { Confirm } from "@/ui/Confirm";
 import { DataTable } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Outcome } from "@/ui/Outcome";
 import { Panel } from "@/ui/Panel";
-import { Snippet } from "@/ui/Snippet";
 import { Tag } from "@/ui/Tag";
+import { showSecret } from "./NewSecrets";
+import { Revoke } from "./Revoke";
 
 const ROLES = [
   { value: "ingest", label: "ingest: sends traces" },
@@ -19,16 +21,17 @@ const ROLES = [
 ];
 
 export function Keys() {
-  const keys = api.useQuery("get", "/api/v1/keys");
+  const keys = api.useQuery("get", "/api/v1/keys", {}, { staleTime: 0, gcTime: 0 });
   const revoke = api.useMutation("delete", "/api/v1/keys/{id}", { onSuccess: () => keys.refetch() });
-  const state = ({ id, name, revoked_time }: Schemas["ApiKey"]) =>
-    revoked_time ? (
-      <Tag>revoked {moment(revoked_time)}</Tag>
+  const state = (key: Schemas["ApiKey"], all: Schemas["ApiKey"][]) =>
+    key.revoked_time ? (
+      <Tag>revoked {moment(key.revoked_time)}</Tag>
     ) : (
-      <Confirm
-        label="Revoke"
-        warning={`Whoever uses “${name}” loses access at once.`}
-        onConfirm={() => revoke.mutate({ params: { path: { id } } })}
+      <Revoke
+        apiKey={key}
+        keys={all}
+        loading={revoke.isPending}
+        onConfirm={() => revoke.mutate({ params: { path: { id: key.id } } })}
       />
     );
 
@@ -50,30 +53,30 @@ export function Keys() {
                 { title: "Role", cell: (key) => <Tag tone="accent">{key.role}</Tag> },
                 { title: "Tenant", cell: (key) => key.tenant ?? <span className="muted">all</span> },
                 { title: "Made", minor: true, cell: (key) => moment(key.created_time) },
-                { title: "State", numeric: true, cell: state },
+                { title: "State", numeric: true, cell: (key) => state(key, keys) },
               ]}
             />
           </Panel>
-          <NewKey />
+          <NewKey isFirst={keys.length === 0} />
         </>
       )}
     </Loaded>
   );
 }
 
-function NewKey() {
-  // Once there is a key every request needs one, so the first must be one that can come back to this page.
-  const isFirst = !hasKey();
+/** Once there is a key every request needs one, so the first must be one that can come back to this page. */
+function NewKey({ isFirst }: { isFirst: boolean }) {
+  const [name, setName] = useState("");
   const create = api.useMutation("post", "/api/v1/keys", {
-    onSuccess({ key }) {
-      if (isFirst) keepKey(key);
-      void refresh("/api/v1/whoami");
-      void refresh("/api/v1/keys");
+    onSuccess(made) {
+      showSecret(made);
+      setName("");
+      return isFirst ? signIn(made.key) : refresh("/api/v1/keys");
     },
   });
 
   function submit(form: HTMLFormElement) {
-    const { name, role, tenant } = Object.fromEntries(new FormData(form)) as Schemas["NewKey"];
+    const { role, tenant } = Object.fromEntries(new FormData(form)) as Schemas["NewKey"];
     create.mutate({ body: { name, role, tenant: tenant || undefined } });
   }
 
@@ -90,7 +93,13 @@ function NewKey() {
       >
         <Stack gap="sm">
           <Group align="end" gap={8}>
-            <TextInput name="name" label="Name" required flex="1 1 10rem" />
+            <TextInput
+              label="Name"
+              value={name}
+              onChange={({ target }) => setName(target.value)}
+              required
+              flex="1 1 10rem"
+            />
             <Select
               name="role"
               label="Role"
@@ -106,12 +115,6 @@ function NewKey() {
             </Button>
           </Group>
           {create.error && <Outcome of={create} />}
-          {create.data && (
-            <div role="status">
-              <Text mb={4}>Copy “{create.data.name}” now. It is not shown again.</Text>
-              <Snippet>{create.data.key}</Snippet>
-            </div>
-          )}
         </Stack>
       </form>
     </Panel>

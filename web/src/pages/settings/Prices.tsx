@@ -30,11 +30,10 @@ export function Prices() {
           {({ file }) => (
             <TomlForm
               label="Prices, in TOML"
-              start={file ?? ""}
+              saved={file ?? ""}
               example={EXAMPLE}
               action="Save prices"
-              saving={save}
-              onSave={(text) => save.mutate({ body: { text: text.trim() ? text : null } })}
+              onSave={(text) => save.mutateAsync({ body: { text: text.trim() ? text : null } })}
             />
           )}
         </Loaded>
@@ -44,6 +43,7 @@ export function Prices() {
           <Confirm
             label="Reprice"
             warning="This bills every stored trace again, at the prices in use."
+            loading={reprice.isPending}
             onConfirm={() => reprice.mutate({})}
           />
           {reprice.isPending ? "Billing…" : <Outcome of={reprice} done={repriced} />}

@@ -20,6 +20,7 @@ export function Replay() {
             name: "alerts_daily_usd",
             input: "number",
             label: "Daily budget of alerts, in dollars",
+            unset: "None",
             about: "With one, an alert whose cause is uncertain starts a proof",
           },
           { name: "calls_at_once", input: "count", label: "Calls at a time" },

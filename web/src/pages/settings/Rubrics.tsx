@@ -25,15 +25,16 @@ export function Rubrics() {
         about="It is sent the redacted text of the traces that it scores"
         table="judge"
         settings={[
-          { name: "model", input: "text", label: "Model", about: "With none, nothing is judged" },
+          { name: "model", input: "text", label: "Model", unset: "None, so nothing is judged" },
           { name: "api", input: APIS, label: "API" },
           {
             name: "url",
             input: "text",
             label: "Address",
+            unset: "The default",
             about: "By default, an endpoint that has the model, or the provider’s own",
           },
-          { name: "key", input: "secret", label: "Provider’s key" },
+          { name: "key", input: "secret", label: "Provider’s key", sentTo: ["api", "url"] },
           { name: "rate", input: "number", label: "Share of traces to judge" },
           { name: "daily_usd", input: "number", label: "Daily budget, in dollars" },
           { name: "rubrics", input: "list", label: "Rubrics to score by" },
@@ -65,8 +66,7 @@ export function Rubrics() {
           label="A rubric, in TOML"
           example={EXAMPLE}
           action="Add rubric"
-          saving={add}
-          onSave={(text) => add.mutate({ body: { text } })}
+          onSave={(text) => add.mutateAsync({ body: { text } })}
         />
       </Panel>
     </>

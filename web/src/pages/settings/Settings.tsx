@@ -1,4 +1,4 @@
-import { Stack, Tabs } from "@mantine/core";
+import { Box, Stack, Tabs } from "@mantine/core";
 import { Lock } from "lucide-react";
 import type { FunctionComponent } from "react";
 import { useIsAdmin } from "@/api/hooks";
@@ -8,6 +8,8 @@ import { Page } from "@/ui/Page";
 import { Alerts } from "./Alerts";
 import { Audit } from "./Audit";
 import { Doctor } from "./Doctor";
+import { useUnsavedSections } from "./drafts";
+import { Forwarding } from "./Forwarding";
 import { Gate } from "./Gate";
 import { Jobs } from "./Jobs";
 import { Keys } from "./Keys";
@@ -26,19 +28,24 @@ const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
   replay: Replay,
   gate: Gate,
   alerts: Alerts,
+  forwarding: Forwarding,
   jobs: Jobs,
   audit: Audit,
 };
 
+const UNSAVED = <Box role="img" aria-label="Unsaved" title="Unsaved" w={7} h={7} bdrs={7} bg="var(--warn)" />;
+
 export default function Settings() {
-  const [{ tab = "doctor" }, change] = useView();
+  const [view, change] = useView();
+  const tab = view.tab && Object.hasOwn(SECTIONS, view.tab) ? view.tab : "doctor";
+  const unsaved = useUnsavedSections();
   const isAdmin = useIsAdmin();
   return (
     <Page title="Settings">
       <Tabs value={tab} onChange={(tab) => change({ tab: tab ?? undefined })} keepMounted={false} maw={1040}>
         <Tabs.List mb={14}>
           {Object.entries(SECTIONS).map(([value, label]) => (
-            <Tabs.Tab key={value} value={value}>
+            <Tabs.Tab key={value} value={value} px={12} rightSection={unsaved.has(value) && UNSAVED}>
               {label}
             </Tabs.Tab>
           ))}

@@ -1,37 +1,49 @@
-import { Button, Group, Stack, Textarea } from "@mantine/core";
-import { useState } from "react";
-import { Outcome } from "@/ui/Outcome";
+import { Stack, Textarea } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useDraft } from "./drafts";
+import { SaveRow } from "./SaveRow";
 
 interface Props {
   label: string;
-  start?: string;
+  /** What the server has. */
+  saved?: string;
   example: string;
   action: string;
-  saving: { error: unknown; isSuccess: boolean; isPending: boolean };
-  onSave: (text: string) => void;
+  /** It ends once `saved` is up to date. */
+  onSave: (text: string) => Promise<unknown>;
 }
 
 /** A file that the server checks when it is saved. */
-export function TomlForm({ label, start = "", example, action, saving, onSave }: Props) {
-  const [text, setText] = useState(start);
+export function TomlForm({ label, saved = "", example, action, onSave }: Props) {
+  const draft = useDraft(label);
+  const text = (draft.edits.text as string | undefined) ?? saved;
+  const save = useMutation({ mutationFn: onSave, onSuccess: (_, text) => draft.forget({ text }) });
+
+  function discard() {
+    draft.discard();
+    save.reset();
+  }
+
   return (
-    <Stack gap="sm">
-      <Textarea
-        aria-label={label}
-        autosize
-        minRows={7}
-        spellCheck={false}
-        placeholder={`# For example:\n${example}`}
-        classNames={{ input: "mono" }}
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-      />
-      <Group>
-        <Button size="xs" disabled={text === start} loading={saving.isPending} onClick={() => onSave(text)}>
-          {action}
-        </Button>
-        <Outcome of={saving} />
-      </Group>
-    </Stack>
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate(text);
+      }}
+    >
+      <Stack gap="sm">
+        <Textarea
+          aria-label={label}
+          autosize
+          minRows={7}
+          spellCheck={false}
+          placeholder={`# For example:\n${example}`}
+          classNames={{ input: "mono" }}
+          value={text}
+          onChange={({ target }) => draft.edit("text", target.value === saved ? undefined : target.value)}
+        />
+        <SaveRow action={action} isEdited={draft.isEdited} saving={save} onDiscard={discard} />
+      </Stack>
+    </form>
   );
 }

@@ -7,6 +7,7 @@ export const SECTIONS = {
   replay: "Replay",
   gate: "Gate rules",
   alerts: "Alerts",
+  forwarding: "Forwarding",
   jobs: "Jobs",
   audit: "Audit log",
 };

@@ -1,0 +1,30 @@
+// What stands between the API's client and the network.
+
+const pendingWrites = new Map<string, Promise<Response>>();
+
+/** Like `fetch`, but a write is not sent twice at once, and a reply that is not the server's becomes a refusal. */
+export async function send(request: Request): Promise<Response> {
+  // A query is a read, and may be cancelled, which a shared request cannot be.
+  const isRead = request.method === "GET" || new URL(request.url).pathname === "/api/v1/sql";
+  const response = await (isRead ? fetch(request) : writeOnce(request));
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  return isJson || response.status === 204 ? response : foreignReply(response);
+}
+
+/** A write that is the same as one under way gets that one's reply. */
+async function writeOnce(request: Request) {
+  const write = [request.method, request.url, request.headers.get("Authorization"), await request.clone().text()];
+  const id = JSON.stringify(write);
+  const pending = pendingWrites.get(id) ?? fetch(request).finally(() => pendingWrites.delete(id));
+  pendingWrites.set(id, pending);
+  return (await pending).clone();
+}
+
+/** Such as a proxy's error page, or its sign-in page. */
+function foreignReply({ status }: Response) {
+  const error =
+    status === 413 || status === 414 || status === 431
+      ? `The request is too large for the server, or for a proxy in front of it (status ${status}).`
+      : `The server did not answer, and something else did, with status ${status}. Check that the server is running, and any proxy in front of it.`;
+  return Response.json({ code: "unavailable", error }, { status: 502 });
+}
