@@ -1,14 +1,15 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import { Spotlight, type SpotlightActionData } from "@mantine/spotlight";
-import { useQueries } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { ListFilter, ListTree, Search, Settings } from "lucide-react";
 import { useState } from "react";
-import { api, read } from "@/api/client";
+import { api, queryClient, read } from "@/api/client";
 import { useMayReadText } from "@/api/hooks";
 import { moment, plural } from "@/lib/format";
 import { SECTIONS } from "@/pages/settings/sections";
 import { SKIPPED_TEXT } from "@/ui/SkippedText";
+import { exactMatches, filterOn } from "./exactMatches";
 import { PLACES } from "./places";
 
 const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
@@ -21,10 +22,14 @@ export function Finder() {
   const pages = usePages(typed);
   const values = useValues(settled);
   const traces = useTraces(typed, settled);
+  const best = useBest(typed, settled, [...pages, ...traces][0]);
+  const others = (actions: SpotlightActionData[]) => actions.filter(({ id }) => !best.some((one) => one.id === id));
   const groups = [
-    { group: "Pages", actions: pages },
-    { group: "Traces", actions: traces },
-    { group: "Filters", actions: values },
+    // Spotlight marks the selected action in the DOM, so the first keeps one id while what it stands for changes.
+    { group: "Best match", actions: best.map((action, index) => (index === 0 ? { ...action, id: "best" } : action)) },
+    { group: "Pages", actions: others(pages) },
+    { group: "Traces", actions: others(traces) },
+    { group: "Filters", actions: others(values) },
   ];
 
   return (
@@ -47,6 +52,48 @@ export function Finder() {
   );
 }
 
+/** What Enter opens: that which has just this id, or else `fallback`. Until that is known, Enter waits for it. */
+function useBest(typed: string, settled: string, fallback: SpotlightActionData | undefined): SpotlightActionData[] {
+  const actionFor = useValueAction();
+  const exact = useQuery({ ...exactMatches(typed), enabled: !!typed && typed === settled });
+  if (!typed) return [];
+
+  function choose(fields: string[] = []) {
+    const actions = fields.map((field) => actionFor(field, typed));
+    return actions.length === 0 && fallback ? [fallback] : actions;
+  }
+  if (typed === settled && !exact.isPending && !exact.isFetching) return choose(exact.data);
+
+  return [
+    {
+      id: "waiting",
+      label: `Looking for “${typed}”…`,
+      leftSection: <Search />,
+      onClick(event) {
+        const from = location.href;
+        const lookup = queryClient.fetchQuery(exactMatches(typed)).catch(() => []);
+        void lookup.then((fields) => location.href === from && choose(fields)[0]?.onClick?.(event));
+      },
+    },
+  ];
+}
+
+/** Makes the action that opens what has `value` in `field`. */
+function useValueAction() {
+  const navigate = useNavigate();
+  function open(field: string, id: string) {
+    if (field === "trace_id") return navigate({ to: "/traces/$id", params: { id } });
+    if (field === "session_id") return navigate({ to: "/sessions/$id", params: { id } });
+    return navigate({ to: "/traces", search: { where: [filterOn(field, id)] } });
+  }
+  return (field: string, value: string): SpotlightActionData => ({
+    id: `${field}=${value}`,
+    label: `${field}=${value}`,
+    leftSection: <ListFilter />,
+    onClick: () => void open(field, value),
+  });
+}
+
 function usePages(typed: string): SpotlightActionData[] {
   const navigate = useNavigate();
   const places = PLACES.map(({ to, label, icon: Icon }) => ({
@@ -66,7 +113,7 @@ function usePages(typed: string): SpotlightActionData[] {
 }
 
 function useValues(containing: string): SpotlightActionData[] {
-  const navigate = useNavigate();
+  const actionFor = useValueAction();
   const replies = useQueries({
     queries: FIELDS.map((field) =>
       api.queryOptions("get", "/api/v1/fields/values", read({ field, containing, limit: 3 }), {
@@ -76,14 +123,8 @@ function useValues(containing: string): SpotlightActionData[] {
   });
   const found: SpotlightActionData[] = FIELDS.flatMap((field, index) =>
     (replies[index]?.data?.values ?? []).map(({ value, traces }) => ({
-      id: `${field}=${value}`,
-      label: `${field}=${value}`,
+      ...actionFor(field, value),
       description: plural(traces, "trace"),
-      leftSection: <ListFilter />,
-      onClick: () =>
-        void (field === "session_id"
-          ? navigate({ to: "/sessions/$id", params: { id: value } })
-          : navigate({ to: "/traces", search: { where: [`${field}=${value}`] } })),
     })),
   );
   const cut = FIELDS.filter((_, index) => replies[index]?.data?.more);
@@ -108,7 +149,12 @@ function useTraces(typed: string, settled: string): SpotlightActionData[] {
 
   const actions: SpotlightActionData[] = [];
   if (/^[\da-f]{4,32}$/i.test(typed)) {
-    actions.push({ id: "id", label: `Open trace ${typed}`, leftSection: <ListTree />, onClick: open(typed) });
+    actions.push({
+      id: `trace_id=${typed}`,
+      label: `Open trace ${typed}`,
+      leftSection: <ListTree />,
+      onClick: open(typed),
+    });
   }
   if (maySearch && typed) {
     const onClick = () => void navigate({ to: "/traces", search: { search: typed } });

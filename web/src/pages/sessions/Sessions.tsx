@@ -7,6 +7,7 @@ import { Scope } from "@/filters/Scope";
 import { compact, count, duration, moment, plural } from "@/lib/format";
 import { useLimit } from "@/lib/useLimit";
 import { useView, useWhere } from "@/lib/view";
+import { useRefreshOnNewTraces } from "@/pages/traces/useRefreshOnNewTraces";
 import { Cost } from "@/ui/Cost";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
@@ -64,17 +65,21 @@ function columnsFor(sessions: Row[]) {
   return COLUMNS.filter((column) => hasScores || column !== SCORES);
 }
 
+function NoSessions() {
+  useRefreshOnNewTraces();
+  return (
+    <Empty icon={MessagesSquare} title="No sessions">
+      Traces that share a <Code>session.id</Code> read here as one conversation.
+    </Empty>
+  );
+}
+
 export default function Sessions() {
   const [{ sort }, change] = useView();
   const [limit, raiseLimit] = useLimit(1000);
   const where = useWhere();
   const list = api.useQuery("get", "/api/v1/sessions", read({ where, limit }), steadyWithin(where));
   const listed = plural(list.data?.sessions.length ?? 0, "session");
-  const empty = (
-    <Empty icon={MessagesSquare} title="No sessions">
-      Traces that share a <Code>session.id</Code> read here as one conversation.
-    </Empty>
-  );
 
   return (
     <Page
@@ -89,7 +94,7 @@ export default function Sessions() {
               label="Sessions"
               rows={sessions}
               columns={columnsFor(sessions)}
-              empty={empty}
+              empty={<NoSessions />}
               fetchMore={more ? raiseLimit : undefined}
               sort={sort}
               onSort={(sort) => change({ sort })}

@@ -3,10 +3,12 @@ import { SearchX } from "lucide-react";
 import { useView, useWhere } from "@/lib/view";
 import { Empty } from "@/ui/Empty";
 import { LinkButton } from "@/ui/LinkButton";
+import { useRefreshOnNewTraces } from "./useRefreshOnNewTraces";
 
 export function NoTraces() {
   const [{ search }] = useView();
   const where = useWhere();
+  useRefreshOnNewTraces();
   if (where.length === 0 && !search) {
     return (
       <Empty title="No traces yet">

@@ -1,10 +1,12 @@
-import { keepPreviousData } from "@tanstack/react-query";
+import { Center } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef } from "react";
-import { api, read, type Schemas } from "@/api/client";
+import { api, problemOf, read, type Schemas } from "@/api/client";
+import { steadyWithin } from "@/api/hooks";
 import { useView } from "@/lib/view";
 import { TraceDrawer } from "@/pages/trace/TraceDrawer";
 import { LeftOut } from "@/ui/LeftOut";
+import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
 import { SkippedText } from "@/ui/SkippedText";
 import { ariaSort, SortButton } from "@/ui/SortButton";
@@ -27,7 +29,7 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
     initialPageParam: 0,
     getNextPageParam: (last: Schemas["TraceList"], all: unknown[]) => (last.more && !isLive ? all.length * PAGE : null),
     refetchInterval: isLive && 2000,
-    placeholderData: keepPreviousData,
+    ...steadyWithin(query.where),
   });
   // New traces push old ones on to the next page, where they come again.
   const traces = useMemo(() => {
@@ -55,6 +57,13 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
             )
           }
         </Loaded>
+        {query.sort && list.error && problemOf(list.error).code === "invalid" && (
+          <Center>
+            <LinkButton to="." search={(view) => ({ ...view, sort: undefined })}>
+              List the latest first
+            </LinkButton>
+          </Center>
+        )}
         <TraceDrawer ids={traces.map((trace) => trace.trace_id)} />
       </div>
       {isLive && list.data?.pages[0]?.more && (

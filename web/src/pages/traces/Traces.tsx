@@ -9,7 +9,7 @@ import { DIMENSIONS } from "@/filters/dimensions";
 import { Scope } from "@/filters/Scope";
 import { compact, plural } from "@/lib/format";
 import { useScoreNames } from "@/lib/scores";
-import { useView, useWhere } from "@/lib/view";
+import { useView, useWhere, type View } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
 import { Cost } from "@/ui/Cost";
 import { Page } from "@/ui/Page";
@@ -18,13 +18,16 @@ import { Export } from "./Export";
 import { Groups } from "./Groups";
 import { TraceList } from "./TraceList";
 
+/** The change that ends a grouping. The order of groups means nothing to traces. */
+const ungrouped = ({ by }: View): View => (by ? { by: undefined, sort: undefined } : {});
+
 export default function Traces() {
   const [view, change] = useView();
   const where = useWhere();
   const series = useSeries(where, view.live ? 5000 : false).data;
   const mainScore = useScoreNames(series?.scores)[0];
-  // The server sorts no search, and a live list is the latest first.
-  const query = { where, search: view.search, sort: view.search || view.live ? undefined : view.sort };
+  // The server sorts no search, a live list is the latest first, and a grouped list's order is of its groups.
+  const query = { where, search: view.search, sort: view.search || view.live || view.by ? undefined : view.sort };
   // The figures follow the filters but cannot follow a search, so with one they would mislead.
   const total = view.search ? undefined : series?.total;
 
@@ -34,7 +37,7 @@ export default function Traces() {
         label="Live"
         size="xs"
         checked={!!view.live}
-        onChange={({ target }) => change({ live: target.checked ? "on" : undefined, by: undefined })}
+        onChange={({ target }) => change({ live: target.checked ? "on" : undefined, ...ungrouped(view) })}
       />
       <Choice
         label="Group by"
@@ -45,7 +48,7 @@ export default function Traces() {
         value={view.by}
         onChange={(by) => change({ by, search: undefined, sort: undefined, live: undefined })}
       />
-      <Export query={query} />
+      <Export key={JSON.stringify(query)} query={query} />
     </Group>
   );
 
@@ -92,12 +95,13 @@ export default function Traces() {
 }
 
 function SearchBox() {
-  const [{ search = "" }, change] = useView();
+  const [view, change] = useView();
+  const { search = "" } = view;
   const maySearch = useMayReadText();
   // What is being typed stands in for the address until it is written there.
   const [typed, setTyped] = useState<string>();
   const submit = useDebouncedCallback(
-    (text: string) => change({ search: text, by: undefined }, { replace: !!search }),
+    (text: string) => change({ search: text, ...ungrouped(view) }, { replace: !!search }),
     {
       delay: 350,
     },
