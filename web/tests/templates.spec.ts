@@ -10,12 +10,7 @@ const requests = (size: number, trace: Omit<Trace, "root">, request?: Request) =
 
 const inferredVersions = (page: Page) => page.getByRole("region", { name: /^Text \w{8}$/ });
 
-test("an inferred template shows its slots, its edit, its figures and its releases", async ({
-  page,
-  server,
-  refusals,
-}) => {
-  refusals.push(400); // of the cost of a success, as no trace has an outcome
+test("an inferred template shows its slots, its edit, its figures and its releases", async ({ page, server }) => {
   const markup = "<b id=planted>Be brief.</b>";
   const edit = { ending: ` ${markup}`, attributes: { "gen_ai.usage.output_tokens": 30 } };
   const ids = await sendAll(server, [

@@ -21,8 +21,7 @@ async function sendScored(url: string, name: string, levels: number[]) {
   return ids[0];
 }
 
-test("the default releases are of one environment, which is named", async ({ page, server, refusals }) => {
-  refusals.push(400); // of the cost of a success, as no trace has an outcome
+test("the default releases are of one environment, which is named", async ({ page, server }) => {
   await sendAll(server, [
     ...cohort(3, { release: "v1", environment: "production", minutesAgo: 50 }),
     ...cohort(5, { release: "v2", environment: "staging", minutesAgo: 40 }),
@@ -94,8 +93,7 @@ test("a rise in an assumed direction is not called better until the rules say so
   await expect(zest).not.toContainText("assumed");
 });
 
-test("a comparison of a sample says of how many", async ({ page, server, refusals }) => {
-  refusals.push(400); // of the cost of a success, as no trace has an outcome
+test("a comparison of a sample says of how many", async ({ page, server }) => {
   await sendScored(server, "faithfulness", [0.8, 0.8]);
   // The server samples only cohorts that are too large for a test, so the replies are given larger totals.
   await page.route(/\/api\/v1\/(diagnose|diff)\?/, async (route) => {
@@ -109,4 +107,5 @@ test("a comparison of a sample says of how many", async ({ page, server, refusal
   await expect(page.getByText("60 and 60 traces, a sample of 220,000 and 60")).toBeVisible();
   await goTo(page, "Compare");
   await expect(page.getByRole("main")).toContainText("60 → 60a sample of 220,000 and 60");
+  await expect(page.getByText("Cost per trace")).toBeVisible();
 });
