@@ -58,7 +58,7 @@ function Frame() {
           </Drawer>
           <div className={styles.content}>
             <MissingData />
-            <NewSecrets mx="lg" mt="sm" />
+            <NewSecrets mx={24} mt="sm" />
             {/* The key starts each page at its top. */}
             <main id="main" key={pathname} tabIndex={-1} className={styles.main}>
               <Outlet />

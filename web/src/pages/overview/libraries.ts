@@ -127,7 +127,8 @@ client = Anthropic(open_telemetry={"traces": {"content_mode": "content"}})`,
     ),
   },
   "Google ADK": {
-    install: `${PIP_EXPORTER} google-adk`,
+    // With no bound, an installer goes back to an old ADK that allows the newest OpenTelemetry.
+    install: `${PIP_EXPORTER} "google-adk>=2"`,
     setUp: exporter(url, `os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "span_and_event"`),
   },
   LiteLLM: {
