@@ -146,22 +146,22 @@ impl StoreLab {
                 serde_json::from_str(&text).map_err(|_| facts.failure.clone().unwrap_or_default());
             return Ok(Some((reply, facts)));
         }
-        let ceiling = sender.ceiling(endpoint, request, like);
+        let estimate = sender.ceiling(endpoint, request, like);
+        let is_judge = id.ends_with(scoring::JUDGE);
         // Calls that are under way may turn out to cost less than was put by for them.
-        loop {
-            let (is_allowed, may_wait) = {
+        let put_by = loop {
+            let (put_by, may_wait) = {
                 let mut ledger = self.ledger.lock();
-                (
-                    ledger.open(ceiling.unwrap_or_default()),
-                    ledger.has_open_calls(),
-                )
+                let put_by = ledger.open(estimate.unwrap_or_default(), is_judge);
+                (put_by, ledger.has_open_calls())
             };
-            match (is_allowed, may_wait) {
-                (true, _) => break,
-                (false, true) => tokio::time::sleep(WHILE_CALLS_END).await,
-                (false, false) => return Ok(None),
+            match put_by {
+                Some(put_by) => break put_by,
+                None if may_wait => tokio::time::sleep(WHILE_CALLS_END).await,
+                None => return Ok(None),
             }
-        }
+        };
+        let ceiling = estimate.map(|_| put_by);
         let sent = async {
             match reader.is_proof_cancelled(self.id()).await? {
                 true => Ok(None),
@@ -172,7 +172,7 @@ impl StoreLab {
             sent.map(|sent| {
                 let result = sent.result.map_err(|failure| failure.cause);
                 let facts = CallFacts {
-                    is_judge: id.ends_with(scoring::JUDGE),
+                    is_judge,
                     cost: sent.cost,
                     latency_ms: sent.latency_ms,
                     failure: result.as_ref().err().cloned(),
@@ -182,7 +182,7 @@ impl StoreLab {
         });
         {
             let mut ledger = self.ledger.lock();
-            ledger.close(ceiling.unwrap_or_default());
+            ledger.close(put_by);
             called
                 .iter()
                 .flatten()

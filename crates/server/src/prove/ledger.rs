@@ -30,6 +30,8 @@ pub(super) struct Ledger {
     has_unpriced: bool,
     /// The calls that are under way, and the most that they may cost.
     open: (u64, Money),
+    /// The dearest call so far, of the model and of the judge.
+    dearest: [Option<Money>; 2],
 }
 
 impl Ledger {
@@ -42,21 +44,27 @@ impl Ledger {
             spent: Money::ZERO,
             has_unpriced: false,
             open: (0, Money::ZERO),
+            dearest: [None; 2],
         }
     }
 
-    /// False if the limits do not allow one more call that may cost this much.
-    pub(super) fn open(&mut self, ceiling: Money) -> bool {
-        let (calls, cost) = (self.open.0 + 1, self.open.1 + ceiling);
-        let is_allowed = self.calls + calls <= self.limits.max_calls
-            && self
-                .limits
-                .budget
-                .is_none_or(|budget| self.spent + cost <= budget);
-        if is_allowed {
-            self.open = (calls, cost);
+    /// Puts money by for one more call, and says how much. `None` if the limits do not allow it now.
+    ///
+    /// A provider may count more tokens than we estimate, so under a budget the first call of each
+    /// kind goes alone, and no later one is taken to cost less than the dearest so far.
+    pub(super) fn open(&mut self, estimate: Money, is_judge: bool) -> Option<Money> {
+        let dearest = self.dearest[usize::from(is_judge)];
+        let ceiling = estimate.max(dearest.unwrap_or_default());
+        let calls = self.open.0 + 1;
+        let cost = self.open.1 + ceiling;
+        let is_affordable = self.limits.budget.is_none_or(|budget| {
+            self.spent + cost <= budget && (dearest.is_some() || !self.has_open_calls())
+        });
+        if !is_affordable || self.calls + calls > self.limits.max_calls {
+            return None;
         }
-        is_allowed
+        self.open = (calls, cost);
+        Some(ceiling)
     }
 
     pub(super) fn has_open_calls(&self) -> bool {
@@ -72,6 +80,8 @@ impl Ledger {
         self.judge_calls += u64::from(call.is_judge);
         self.failed_calls += u64::from(call.failure.is_some());
         self.spent += call.cost.unwrap_or_default();
+        let dearest = &mut self.dearest[usize::from(call.is_judge)];
+        *dearest = (*dearest).max(Some(call.cost.unwrap_or_default()));
         self.has_unpriced |= call.cost.is_none();
     }
 
