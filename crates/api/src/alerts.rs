@@ -15,6 +15,7 @@ pub enum AlertKind {
     DiffShift,
     Budget,
     HungTraces,
+    JudgeFailing,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

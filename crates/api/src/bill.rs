@@ -38,6 +38,8 @@ pub struct BillRow {
     pub group: Map<String, Json>,
     /// Null if no call in the row has a price.
     pub cost_usd: Option<Money>,
+    /// Of the traces that are billed for something.
+    pub cost_per_trace_usd: Option<Money>,
     /// By source, a trace or a call counts in each row that it has tokens in.
     pub traces: u64,
     pub model_calls: u64,
@@ -56,7 +58,7 @@ pub struct BillRow {
     pub known_outcomes: u64,
     /// An estimate, if only a sample is known.
     pub successes: u64,
-    /// The cost of all the traces, failures too, for each success. A feature that has no outcomes is left out of it.
+    /// The cost per success: that of all the traces, failures too, for each success. A feature that has no outcomes is left out of it.
     pub cost_per_outcome_usd: Option<Money>,
     /// As in the bill itself.
     pub incomplete_calls: u64,
@@ -69,6 +71,9 @@ pub struct JudgeBill {
     pub calls: u64,
     /// Those that gave no score.
     pub failed_calls: u64,
+    /// Those by their status, such as `rejected` or `timed_out`.
+    #[serde(default)]
+    pub failures: std::collections::BTreeMap<String, u64>,
     pub unpriced_calls: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,

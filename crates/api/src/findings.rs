@@ -1,7 +1,7 @@
 //! Diffs, diagnoses and proofs that were kept.
 
 use serde::{Deserialize, Serialize};
-use tellwhy_diagnose::Diagnosis;
+use tellwhy_diagnose::{Diagnosis, Verdict};
 use tellwhy_diff::TraceDiff;
 use tellwhy_model::{Time, TraceId};
 use tellwhy_prove::Proof;
@@ -20,6 +20,12 @@ pub struct FindingHead {
     pub template: Option<String>,
     pub template_version: Option<String>,
     pub retriever_version: Option<String>,
+    /// Of a diagnosis or a proof, the filters of the baseline, of the candidate and of both.
+    #[serde(default)]
+    pub cohorts: Option<[Vec<String>; 3]>,
+    /// Of a diagnosis.
+    #[serde(default)]
+    pub verdict: Option<Verdict>,
 }
 
 /// It has one of `diff`, `diagnosis` and `proof`.

@@ -1,7 +1,7 @@
 //! What the judge would do, and by which rubrics.
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Money, TraceId};
+use tellwhy_model::{Money, Time, TraceId};
 use tellwhy_quality::Rubric;
 use utoipa::ToSchema;
 
@@ -68,4 +68,13 @@ impl Rubrics {
             .filter(is_last)
             .map(|(_, rubric)| rubric)
     }
+}
+
+/// The judge's calls since it last gave a score, all of which failed.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct JudgeFailure {
+    pub since: Time,
+    pub calls: u64,
+    /// Of the latest.
+    pub cause: String,
 }

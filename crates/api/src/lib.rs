@@ -5,11 +5,13 @@
 
 mod alerts;
 mod api_keys;
+mod audit;
 mod bill;
 mod cache;
 mod doctor;
 mod fields;
 mod findings;
+mod groups;
 mod judging;
 mod operations;
 mod releases;
@@ -22,15 +24,19 @@ mod verify;
 
 pub use alerts::{Alert, AlertKind};
 pub use api_keys::{ApiKey, NewKey, ShownKey};
+pub use audit::AuditLog;
 pub use bill::{Bill, BillRow, JudgeBill, Outlier, UnpricedModel};
 pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
 pub use doctor::{Checkup, Missing, Problem, ServiceGrade};
 pub use fields::{Field, FieldValue};
 pub use findings::{Finding, FindingHead};
-pub use judging::{Pick, Plan, Rubrics};
+pub use groups::{Group, GroupScore, Groups};
+pub use judging::{JudgeFailure, Pick, Plan, Rubrics};
 pub use operations::{Copied, Erased, Repriced, Rotated};
 pub use releases::Release;
-pub use scores::{Calibrated, Calibrations, ScoreSummary};
+pub use scores::{
+    Bar, Calibrated, Calibrations, LabelCount, ScoreList, ScoreSummary, ScoreVersion,
+};
 pub use series::{Point, ScorePoint, Series};
 pub use sql::SqlRows;
 pub use traces::{SessionSummary, TraceList, TraceSummary};

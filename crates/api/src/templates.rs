@@ -49,6 +49,8 @@ pub struct TemplateVersion {
     pub scores: Vec<VersionScore>,
     /// Of the sampled calls that have a price.
     pub cost_per_call_usd: Option<Money>,
+    /// How many have none. With any, the cost cannot be compared with another version's.
+    pub unpriced_calls: u64,
     pub example_trace_id: TraceId,
 }
 

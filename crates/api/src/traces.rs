@@ -51,11 +51,15 @@ pub struct TraceSummary {
     /// Whether its text can be read, or else why not.
     #[serde(default)]
     pub text: TextState,
+    /// These two end in `…` if they are cut short.
     pub question: Option<String>,
     pub answer: Option<String>,
+    /// What a search found in it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub found: Option<tellwhy_search::Found>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct TraceList {
     pub traces: Vec<TraceSummary>,
     /// Whether the limit left some out.
@@ -63,6 +67,9 @@ pub struct TraceList {
     /// Whether a search passed over some text, because the key that encrypts it is damaged.
     #[serde(default)]
     pub skipped_damaged_text: bool,
+    /// The search with its secrets redacted as the text's were, if it had any. `[EMAIL]` matches any address.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub searched_for: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

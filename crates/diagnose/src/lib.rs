@@ -23,6 +23,7 @@ mod rules;
 mod sample;
 mod screening;
 mod statistics;
+mod success;
 mod summary;
 mod time;
 mod unit;

@@ -18,6 +18,7 @@ const MIN_TESTED: usize = 15;
 const MIN_SESSIONS: usize = 5;
 pub(crate) const SUCCESS: &str = "success";
 pub(crate) const COST: &str = "cost_per_trace";
+pub(crate) const COST_PER_SUCCESS: &str = "cost_per_outcome";
 const EMPTY_RESULTS: &str = "empty_tool_results";
 /// The signals that check an answer against a rule. The others guess at its quality.
 const VALIDATORS: [&str; 8] = [
@@ -85,6 +86,15 @@ impl Metric {
         }
     }
 
+    /// Its name in a sentence.
+    pub(crate) fn words(&self) -> String {
+        match self.name.as_str() {
+            name if self.score.is_some() => name.replace('_', " "),
+            COST_PER_SUCCESS => "cost per success".into(),
+            name => name.replace("ttft", "first token").replace('_', " "),
+        }
+    }
+
     fn within_share(self, share: f64) -> Self {
         Self {
             tolerance: share * self.values()[0],
@@ -126,7 +136,7 @@ impl Metric {
     }
 }
 
-fn point(number: u32, row: &Row, value: f64, weight: f64) -> Point {
+pub(crate) fn point(number: u32, row: &Row, value: f64, weight: f64) -> Point {
     Point {
         row: number,
         side: row.side,
@@ -195,8 +205,8 @@ fn choose_deciding(metrics: &mut [Metric], rules: &Rules) {
 pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
     use {Family::*, Unit::*};
     let mut metrics = scores(sample, factors, rules);
-    let success = success(sample);
-    let per_outcome = cost_per_outcome(sample, &success);
+    let success = crate::success::rate(sample);
+    let per_success = crate::success::cost_of_one(sample);
     metrics.push(Metric {
         tolerance: rules.scores.get(SUCCESS).copied().unwrap_or(rules.score),
         ..Metric::new(SUCCESS, Quality, Share, success, 3.0)
@@ -232,7 +242,7 @@ pub(crate) fn all(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Met
     }
     metrics.push(Metric::new(COST, Cost, Dollars, cost, 2.0).within_share(rules.cost));
     metrics.push(
-        Metric::new("cost_per_outcome", Cost, Dollars, per_outcome, 0.5)
+        Metric::new(COST_PER_SUCCESS, Cost, Dollars, per_success, 0.5)
             .within_share(rules.cost_per_outcome),
     );
 
@@ -402,60 +412,4 @@ fn scores(sample: &Sample, factors: &[Factor], rules: &Rules) -> Vec<Metric> {
         }
     }
     metrics
-}
-
-/// A trace that failed is never judged, and is known to be no success. The others' known outcomes stand for them all.
-pub(crate) fn success(sample: &Sample) -> Series {
-    let mut answered = [0.0; 2];
-    let mut known = [0.0; 2];
-    for row in sample.rows.iter().filter(|row| !row.facts.failed) {
-        answered[row.side] += 1.0;
-        known[row.side] += row.success.map_or(0.0, |(_, weight)| weight);
-    }
-    Series::new(
-        (0..)
-            .zip(&sample.rows)
-            .filter(|(_, row)| known[row.side] > 0.0)
-            .filter_map(|(number, row)| match row.success {
-                _ if row.facts.failed => Some(point(
-                    number,
-                    row,
-                    row.success.is_some_and(|(success, _)| success).into(),
-                    1.0,
-                )),
-                success => success.map(|(success, weight)| {
-                    point(
-                        number,
-                        row,
-                        success.into(),
-                        weight * answered[row.side] / known[row.side],
-                    )
-                }),
-            }),
-    )
-}
-
-/// The ratio of two means, as values whose mean is the ratio and whose variance is the ratio's.
-fn cost_per_outcome(sample: &Sample, success: &Series) -> Series {
-    let cost = |point: &Point| cost_of(&sample.rows[point.row as usize].facts);
-    let priced = Series::new(
-        success
-            .points
-            .iter()
-            .copied()
-            .filter(|point| cost(point).is_some()),
-    );
-    let rates = priced.means();
-    let costs = priced.map(|point| cost(point).unwrap_or(0.0)).means();
-    let ratios = [0, 1].map(|side| costs[side] / rates[side]);
-    let linear = priced.map(|point| {
-        ratios[point.side]
-            + (cost(point).unwrap_or(0.0) - ratios[point.side] * point.value) / rates[point.side]
-    });
-    Series::new(
-        linear
-            .points
-            .into_iter()
-            .filter(|point| point.value.is_finite()),
-    )
 }

@@ -66,6 +66,9 @@ pub(crate) struct Row {
     pub cluster: u32,
     /// Its user and its question.
     pub groups: [u32; GROUPINGS],
+    /// The same number is the same name.
+    pub feature: u32,
+    pub intent: u32,
     /// Whether its blocks are among its factors.
     pub has_blocks: bool,
     pub factors: Vec<u32>,
@@ -82,6 +85,8 @@ pub struct Sample {
     pub(crate) scores: Vec<Vec<(u32, f64, f64)>>,
     sessions: foldhash::HashMap<String, u32>,
     users: Interned<String>,
+    /// Of features and intents.
+    names: Interned<Option<String>>,
     pub(crate) clusters: u32,
     /// How many traces each cohort has, if the sample has only some of them.
     pub volume: Option<[u64; 2]>,
@@ -125,7 +130,12 @@ impl Sample {
         let user = trace.user.map_or(NO_GROUP, |user| {
             self.users.insert_full(user.to_owned()).0 as u32
         });
+        let [intent, feature, ..] = trace.segments;
+        let [intent, feature] =
+            [intent, feature].map(|name| self.names.insert_full(name.map(str::to_owned)).0 as u32);
         self.rows.push(Row {
+            feature,
+            intent,
             id: trace.id,
             groups: [user, NO_GROUP],
             has_blocks: true,

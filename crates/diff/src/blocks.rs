@@ -116,6 +116,7 @@ fn align(before: &[Entry], after: &[Entry]) -> BlockChanges {
     let mut removed = Vec::new();
     let mut added = Vec::new();
     let mut unchanged = 0;
+    let mut in_order = Vec::new();
     for operation in capture_diff_slices_deadline(
         Algorithm::Myers,
         &old_keys,
@@ -125,7 +126,8 @@ fn align(before: &[Entry], after: &[Entry]) -> BlockChanges {
         let old = &before[operation.old_range()];
         let new = &after[operation.new_range()];
         let (old, new, same) = if operation.tag() == DiffTag::Equal {
-            (&[][..], &[][..], new.len())
+            in_order.extend(old.iter().copied().zip(new.iter().copied()));
+            (&[][..], &[][..], 0)
         } else {
             without_resplit_ends(old, new)
         };
@@ -133,8 +135,12 @@ fn align(before: &[Entry], after: &[Entry]) -> BlockChanges {
         removed.extend(old);
         added.extend(new.iter().copied().map(Some));
     }
-    let mut changes = Vec::new();
-    let removed = take_moves(removed, &mut added, &mut changes);
+    let mut moves = Vec::new();
+    let removed = take_moves(removed, &mut added, &mut moves);
+    let (stayed, moves) = without_fixed_points(in_order, moves);
+    unchanged += stayed;
+    let moved = |(old, new)| change(Action::Moved, Some(old), Some(new));
+    let mut changes: Vec<_> = moves.into_iter().map(moved).collect();
     let removed = take_edits(removed, &mut added, &mut changes);
     changes.extend(
         removed
@@ -220,11 +226,31 @@ fn same_run<'e, 'a: 'e, I: Iterator<Item = &'e Entry<'a>>>(
     }
 }
 
+type Pair<'a> = (Entry<'a>, Entry<'a>);
+
+/// A block that has kept its place has not moved: those that passed it have. Gives how many stayed,
+/// and those that moved.
+fn without_fixed_points<'a>(
+    in_order: Vec<Pair<'a>>,
+    moves: Vec<Pair<'a>>,
+) -> (usize, Vec<Pair<'a>>) {
+    let (fixed, mut moves): (Vec<_>, Vec<_>) = moves
+        .into_iter()
+        .partition(|(old, new)| old.position == new.position);
+    let has_passed_one = |(old, new): &Pair| {
+        let place = |entry: &Entry| fixed.partition_point(|(own, _)| own.position < entry.position);
+        place(old) != place(new)
+    };
+    let (passed, stayed): (Vec<_>, Vec<_>) = in_order.into_iter().partition(has_passed_one);
+    moves.extend(passed);
+    (stayed.len() + fixed.len(), moves)
+}
+
 /// Gives the blocks that are still removed.
 fn take_moves<'a>(
     removed: Vec<Entry<'a>>,
     added: &mut [Option<Entry<'a>>],
-    changes: &mut Vec<Change>,
+    moves: &mut Vec<Pair<'a>>,
 ) -> Vec<Entry<'a>> {
     let mut places = HashMap::<Key, VecDeque<usize>>::new();
     for (place, entry) in added
@@ -239,7 +265,7 @@ fn take_moves<'a>(
             .get_mut(&old.key())
             .and_then(VecDeque::pop_front)
             .and_then(|place| added[place].take());
-        changes.extend(new.map(|new| change(Action::Moved, Some(*old), Some(new))));
+        moves.extend(new.map(|new| (*old, new)));
         new.is_none()
     };
     removed.into_iter().filter(stays).collect()

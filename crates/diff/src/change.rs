@@ -15,6 +15,8 @@ pub enum ChangeKind {
     Retriever,
     /// Of validation or another stage.
     Setting,
+    /// A feature flag.
+    Flag,
     /// What a retriever or a reranker returned.
     Hits,
     /// The chunks that the application says it put in the prompt.

@@ -67,6 +67,9 @@ impl TraceDiff {
         if self.identical {
             return "Nothing changed.".into();
         }
+        if self.changes.is_empty() {
+            return "Cannot tell: nothing that was recorded differs, but a prompt was not recorded.".into();
+        }
         let is_block = |kind| matches!(kind, ChangeKind::Block | ChangeKind::ToolSchema);
         let mut counts = std::collections::BTreeMap::<_, usize>::new();
         for change in self.changes.iter().filter(|change| is_block(change.kind)) {

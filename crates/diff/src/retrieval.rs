@@ -129,8 +129,9 @@ fn truncation(baseline: &Trace, candidate: &Trace) -> Option<Change> {
         (&mut change.before, old_dropped),
         (&mut change.after, new_dropped),
     ] {
-        item.iter_mut()
-            .for_each(|item| item.ids = Some(dropped.clone()));
+        if let Some(item) = item {
+            item.ids = (!dropped.is_empty()).then_some(dropped);
+        }
     }
     Some(change)
 }

@@ -1,4 +1,4 @@
-//! Template, model, sampling and the retriever's settings.
+//! Template, model, sampling, flags and the retriever's settings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,11 +42,13 @@ fn values(shown: Shown) -> Values {
             FactorKind::Sampling => ChangeKind::Sampling,
             FactorKind::Retriever => ChangeKind::Retriever,
             FactorKind::Setting => ChangeKind::Setting,
-            // Truncation is compared in full elsewhere. A release or a flag is not part of a
-            // prompt.
+            // Truncation is compared in full elsewhere. A release only names what changed.
             _ => continue,
         };
         values.entry((kind, name)).or_default().insert(value);
+    }
+    for (flag, value) in shown.trace.flags() {
+        values.insert((ChangeKind::Flag, format!("flag.{flag}")), [value].into());
     }
     values
 }

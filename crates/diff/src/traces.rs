@@ -10,6 +10,7 @@ use crate::{Change, ChangeKind, Shown, blocks, retrieval, settings};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct TraceDiff {
+    /// Nothing differs, and both have a prompt or its hash to show it.
     pub identical: bool,
     /// Of the blocks in either prompt, the share that was added, removed, moved or edited.
     pub changed_share: f64,
@@ -48,6 +49,7 @@ pub fn traces(baseline: Shown, candidate: Shown) -> TraceDiff {
         changed_blocks as f64 / (changed_blocks + blocks.unchanged).max(1) as f64;
     let old_hash = assembled_hashes(baseline.trace);
     let new_hash = assembled_hashes(candidate.trace);
+    let is_comparable = has_text || (old_hash.is_some() && new_hash.is_some());
     if !has_text && old_hash != new_hash {
         changes.push(Change::of_values(
             ChangeKind::PromptHash,
@@ -65,7 +67,7 @@ pub fn traces(baseline: Shown, candidate: Shown) -> TraceDiff {
     }
     let mut diff = TraceDiff {
         report: crate::Report::default(),
-        identical: changes.is_empty(),
+        identical: changes.is_empty() && is_comparable,
         changed_share,
         changed_blocks,
         unchanged_blocks: blocks.unchanged,

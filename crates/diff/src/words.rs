@@ -1,4 +1,4 @@
-//! Word-level differences, on the canonical form of text.
+//! Word-level differences. They show the text as it was written, and whitespace is no change.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -46,39 +46,88 @@ pub(crate) fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
+/// Each token with the whitespace that follows it.
+fn spaced_tokens(text: &str) -> Vec<&str> {
+    let mut ends = Vec::<usize>::new();
+    let text = text.trim();
+    for token in tokens(text) {
+        let end = ends.last().unwrap_or(&0) + token.len();
+        // An accent that is a character of its own belongs to its word.
+        if token.starts_with(|first: char| {
+            first.is_whitespace() || ('\u{300}'..='\u{36f}').contains(&first)
+        }) {
+            ends.pop();
+        }
+        ends.push(end);
+    }
+    let starts = [0].into_iter().chain(ends.iter().copied());
+    starts
+        .zip(&ends)
+        .map(|(start, end)| &text[start..*end])
+        .collect()
+}
+
 pub fn difference(before: &str, after: &str) -> Vec<Words> {
-    let before = canonical(before);
-    let after = canonical(after);
-    let before = tokens(&before);
-    let after = tokens(&after);
+    let before = spaced_tokens(before);
+    let after = spaced_tokens(after);
+    let [old_keys, new_keys] = [&before, &after].map(|tokens| {
+        tokens
+            .iter()
+            .map(|token| canonical(token))
+            .collect::<Vec<_>>()
+    });
     let operations = capture_diff_slices_deadline(
         Algorithm::Myers,
-        &before,
-        &after,
+        &old_keys,
+        &new_keys,
         Some(Instant::now() + TIME_FOR_ONE_EDIT),
     );
-    let mut words = Vec::new();
-    let mut removed = String::new();
-    let mut added = String::new();
-    let mut push =
-        |edit, text: String| words.extend((!text.is_empty()).then_some(Words { edit, text }));
-    for operation in operations {
-        let old = before[operation.old_range()].concat();
-        let new = after[operation.new_range()].concat();
-        // A lone space between two replaced words would break one phrase into many edits.
-        if operation.tag() != DiffTag::Equal
-            || (old == " " && !removed.is_empty() && !added.is_empty())
-        {
-            removed += &old;
-            added += &new;
+    let mut words: Vec<Words> = Vec::new();
+    let mut push = |edit, text: &str| match words.last_mut() {
+        _ if text.is_empty() => {}
+        Some(last) if last.edit == edit => last.text += text,
+        _ => words.push(Words {
+            edit,
+            text: text.to_owned(),
+        }),
+    };
+    let space_after = |text: &str| text[text.trim_end().len()..].to_owned();
+    // Whitespace that the text before has there, and the text after has not.
+    let mut lost_space = String::new();
+    for run in
+        operations.chunk_by(|a, b| (a.tag() == DiffTag::Equal) == (b.tag() == DiffTag::Equal))
+    {
+        let old: String = run
+            .iter()
+            .map(|step| before[step.old_range()].concat())
+            .collect();
+        let new: String = run
+            .iter()
+            .map(|step| after[step.new_range()].concat())
+            .collect();
+        if run[0].tag() == DiffTag::Equal {
+            push(Edit::Same, &new);
+            lost_space = if space_after(&new).is_empty() {
+                space_after(&old)
+            } else {
+                String::new()
+            };
+        } else if old.is_empty() || new.is_empty() {
+            push(
+                Edit::Removed,
+                &(if old.is_empty() {
+                    old
+                } else {
+                    lost_space.clone() + &old
+                }),
+            );
+            push(Edit::Added, &new);
         } else {
-            push(Edit::Removed, std::mem::take(&mut removed));
-            push(Edit::Added, std::mem::take(&mut added));
-            push(Edit::Same, old);
+            push(Edit::Removed, old.trim_end());
+            push(Edit::Added, new.trim_end());
+            push(Edit::Same, &space_after(&new));
         }
     }
-    push(Edit::Removed, removed);
-    push(Edit::Added, added);
     words
 }
 

@@ -22,6 +22,17 @@ impl Pieces {
     }
 }
 
+/// What a search makes of a piece. The later ones rank higher.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Searchable {
+    #[default]
+    No,
+    /// History, instructions or a document.
+    Context,
+    /// See [`crate::Trace::new_text`].
+    New,
+}
+
 /// A reference to text. The hash is of the canonical form, and is still there when the text is not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Text {

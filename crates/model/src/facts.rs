@@ -31,6 +31,9 @@ pub struct Facts {
     pub spending: Option<Spending>,
     #[serde(skip_serializing_if = "is_default")]
     pub is_unpriced: bool,
+    /// What the application's own evaluators cost, in dollars. `spending` leaves it out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub evaluation_cost: f64,
     /// The input of the calls that came before any tool.
     pub prompt_tokens: Option<u64>,
     /// The most tokens that one call put out, and whether any stopped at its limit.
@@ -138,6 +141,10 @@ impl Facts {
                 .map(|usage| usage.input.saturating_add(usage.output))
                 .reduce(u64::saturating_add),
             spending: Spending::of(&charges),
+            evaluation_cost: (trace.spans.iter().zip(trace.evaluates()))
+                .filter_map(|(span, evaluates)| span.charge.as_ref().filter(|_| evaluates)?.cost)
+                .sum::<Money>()
+                .dollars(),
             is_unpriced: charges
                 .iter()
                 .any(|(charge, _)| charge.basis == CostBasis::Unpriced),
@@ -179,6 +186,7 @@ impl Facts {
             .chain(earlier.tokens)
             .reduce(u64::saturating_add);
         self.is_unpriced |= earlier.is_unpriced;
+        self.evaluation_cost += earlier.evaluation_cost;
         let spending = self.spending.into_iter().chain(earlier.spending);
         self.spending = spending.reduce(|a, b| a + b).filter(|_| !self.is_unpriced);
         self.longest_output = self.longest_output.max(earlier.longest_output);

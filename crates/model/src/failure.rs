@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Span, SpanKind, Time, Trace, Tree};
+use crate::{Fingerprint, Span, SpanId, SpanKind, Time, Trace, Tree};
 
 /// Spans with the same one are attempts at the same thing. Another model may take over from one that failed.
 fn task(span: &Span) -> (SpanKind, &str) {
@@ -12,7 +12,57 @@ fn task(span: &Span) -> (SpanKind, &str) {
     }
 }
 
+impl Span {
+    /// As the application numbered it, from 0.
+    pub fn retry_count(&self) -> Option<u64> {
+        self.call.as_ref()?.retry_count
+    }
+}
+
 impl Trace {
+    /// For each span that is a call to a model, which attempt it is, from 1. Libraries do not number
+    /// theirs, so a call is also the next attempt after one that has failed with the same prompt,
+    /// or under the same parent.
+    pub fn attempts(&self) -> Vec<Option<u64>> {
+        struct Failed {
+            attempt: u64,
+            end: Time,
+            prompt: Option<Fingerprint>,
+            parent: Option<SpanId>,
+            kind: SpanKind,
+        }
+        /// How many failures back a call looks for its own.
+        const REACH: usize = 100;
+        let mut open: Vec<Failed> = Vec::new();
+        let number = |span: &Span| {
+            span.charge.as_ref().filter(|charge| charge.model_call)?;
+            let latest = |test: &dyn Fn(&Failed) -> bool| {
+                let near = open.iter().enumerate().rev().take(REACH);
+                let mut ended =
+                    near.filter(|(_, failed)| failed.kind == span.kind && failed.end <= span.start);
+                ended.find_map(|(place, failed)| test(failed).then_some(place))
+            };
+            let earlier =
+                latest(&|failed| failed.prompt.is_some() && failed.prompt == span.prompt_hash)
+                    .or_else(|| latest(&|failed| failed.parent == span.parent))
+                    .map(|place| open.remove(place).attempt);
+            let attempt = span
+                .retry_count()
+                .or(earlier)
+                .unwrap_or(0)
+                .saturating_add(1);
+            open.extend(span.error.then_some(Failed {
+                attempt,
+                end: span.end,
+                prompt: span.prompt_hash,
+                parent: span.parent,
+                kind: span.kind,
+            }));
+            Some(attempt)
+        };
+        self.spans.iter().map(number).collect()
+    }
+
     /// Whether a span of the application failed, and no later attempt at it or at a span above it succeeded.
     pub fn has_lasting_error(&self) -> bool {
         if !self.error() {

@@ -60,6 +60,15 @@ impl FromStr for Condition {
     }
 }
 
+/// The version in `score.NAME[VERSION]` may hold signs of its own.
+fn first_sign(text: &str) -> Option<usize> {
+    let first = text.find(SIGNS)?;
+    let is_in_version = text[..first].contains('[') && !text[..first].contains(']');
+    let closing = text[first..].rfind(']').filter(|_| is_in_version);
+    let after = closing.and_then(|at| Some(first + at + text[first + at..].find(SIGNS)?));
+    after.or(Some(first))
+}
+
 fn in_brackets(text: &str) -> Option<&str> {
     text.trim().strip_prefix('(')?.strip_suffix(')')
 }
@@ -131,7 +140,7 @@ impl Condition {
     }
 
     fn of_comparison(text: &str) -> Result<Self, FilterError> {
-        let parts = text.find(SIGNS).filter(|at| *at > 0).and_then(|at| {
+        let parts = first_sign(text).filter(|at| *at > 0).and_then(|at| {
             let (field, rest) = text.split_at(at);
             let rest = if rest.starts_with("==") {
                 &rest[1..]
@@ -152,6 +161,75 @@ impl Condition {
             comparison,
             ..Self::equal(field.trim(), value.trim())
         })
+    }
+}
+
+/// What a value looks like, if not like one value.
+pub enum Slip {
+    /// It goes on with these other conditions.
+    Conditions(Vec<Condition>),
+    /// It lists these values.
+    List(Vec<String>),
+    Wildcard,
+}
+
+impl Condition {
+    /// The value without the quotation marks around it, if it has any.
+    pub fn unquoted_value(&self) -> Option<String> {
+        let pairs = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')];
+        let inner = pairs
+            .into_iter()
+            .find_map(|(open, close)| self.value.strip_prefix(open)?.strip_suffix(close))?;
+        Some(serde_json::from_str(&self.value).unwrap_or_else(|_| inner.to_owned()))
+    }
+
+    pub fn slip(&self) -> Option<Slip> {
+        let value = &self.value;
+        let marks = value.replace("\\\"", "").matches(['"', '“', '”']).count();
+        if self.unquoted_value().is_some() && marks <= 2 {
+            return None;
+        }
+        // `a = 1` is one condition, as `a=1` is.
+        let tight = SIGNS.iter().fold(value.clone(), |text, sign| {
+            text.replace(&format!(" {sign}"), &sign.to_string())
+        });
+        let words = tight.split([' ', ',', ';', '&', '|']).skip(1);
+        let conditions: Vec<_> = words
+            .filter_map(|word| Self::of_comparison(word).ok())
+            .collect();
+        let values = split_outside_quotes(value.trim_matches(['(', ')', '[', ']']), " or ");
+        let values = values
+            .into_iter()
+            .flat_map(|values| values.split([',', '|']));
+        let values: Vec<_> = values.map(|value| value.trim().to_owned()).collect();
+        match () {
+            _ if !conditions.is_empty() => Some(Slip::Conditions(conditions)),
+            _ if values.len() > 1 => Some(Slip::List(values)),
+            _ => (value.len() > 1 && value.ends_with('*')).then_some(Slip::Wildcard),
+        }
+    }
+
+    /// How to write what it looks like.
+    pub fn advice(&self, slip: &Slip) -> String {
+        let field = &self.field;
+        match slip {
+            Slip::Conditions(_) if self.value.to_lowercase().contains(" or ") => {
+                format!("for either condition, put brackets around both: ({self})")
+            }
+            Slip::Conditions(_) => {
+                "that looks like several conditions, so give each as a filter of its own".into()
+            }
+            Slip::List(_) if self.comparison == Comparison::NotEqual => {
+                "to leave out several, give each as a filter of its own".into()
+            }
+            Slip::List(values) => format!(
+                "for any of several, write {field} in ({})",
+                values.join(", ")
+            ),
+            Slip::Wildcard => {
+                format!("a filter has no wildcards, so list the values: {field} in (a, b)")
+            }
+        }
     }
 }
 

@@ -77,3 +77,16 @@ macro_rules! id {
 
 id!(TraceId, 16, "trace");
 id!(SpanId, 8, "span");
+
+/// The digits of an id or of its beginning, as people copy it: in either case, perhaps with `0x`,
+/// dashes, or the `…` that we print after a short one. `None` if they are fewer than 4.
+pub fn id_prefix(given: &str) -> Option<String> {
+    let digits = given
+        .trim()
+        .trim_start_matches("0x")
+        .trim_end_matches(['…', '.'])
+        .replace('-', "")
+        .to_lowercase();
+    let is_hex = digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    (is_hex && (4..=32).contains(&digits.len())).then_some(digits)
+}

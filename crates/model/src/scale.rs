@@ -26,6 +26,26 @@ pub struct Scale {
 }
 
 impl Scale {
+    pub const SHARE: Self = Self {
+        low: 0.0,
+        high: 1.0,
+    };
+
+    /// The narrowest of the usual ones that holds both values, or else just those and zero.
+    pub fn spanning(least: f64, greatest: f64) -> Self {
+        let mut usual = USUAL.into_iter().map(|(low, high)| Self { low, high });
+        let is_wide_enough = |scale: &Self| {
+            scale.holds(least)
+                && scale.holds(greatest)
+                && least > scale.low - 1.0
+                && greatest < scale.high + 1.0
+        };
+        usual.find(is_wide_enough).unwrap_or(Self {
+            low: least.floor().min(0.0),
+            high: greatest.ceil().max(1.0),
+        })
+    }
+
     /// The narrowest that fits each cohort's values. `None` if they are too few.
     pub fn of(cohorts: &[&[f64]]) -> Option<Self> {
         let mut all = cohorts.concat();

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Setting, Source, Span, SpanKind,
-    Time, TraceId, Usage,
+    Block, BlockKind, CostBasis, Dimension, Dimensions, Money, Setting, Span, SpanKind, Time,
+    TraceId, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,7 +74,7 @@ impl Trace {
     }
 
     /// The order in which spans are asked about the trace: the root, then the earliest.
-    fn by_authority(&self) -> impl Iterator<Item = &Span> {
+    pub(crate) fn by_authority(&self) -> impl Iterator<Item = &Span> {
         self.root().into_iter().chain(&self.spans)
     }
 
@@ -352,7 +352,7 @@ impl Trace {
 
     /// The spans that hold the trace's prompts. A repeat of a call counts only if no billed call
     /// has its messages.
-    fn prompted(&self) -> Vec<&Span> {
+    pub(crate) fn prompted(&self) -> Vec<&Span> {
         let calls = self
             .application_spans()
             .into_iter()
@@ -390,53 +390,6 @@ impl Trace {
         }
         prompt
     }
-
-    /// What the user asked: the root's input, or else the end of the user's turn in the first
-    /// prompt.
-    pub fn question(&self) -> Option<&Block> {
-        let asked = |span: &'_ Span| {
-            span.input
-                .iter()
-                .rposition(|block| is_prose(block, Source::User))
-        };
-        let prose_root = self
-            .root()
-            .filter(|root| root.input.iter().any(|block| is_prose(block, Source::User)));
-        let mut spans = prose_root
-            .into_iter()
-            .chain(self.prompted())
-            .chain(&self.spans);
-        spans
-            .find_map(|span| span.input.get(asked(span)?))
-            .or_else(|| self.by_authority().next()?.input.first())
-    }
-
-    /// Whether [`Self::question`] is taken from a prompt, in which a template may surround it.
-    pub fn is_question_in_prompt(&self) -> bool {
-        let asks = |span: &Span| span.input.iter().any(|block| is_prose(block, Source::User));
-        !self
-            .root()
-            .is_some_and(|root| root.kind != SpanKind::Llm && asks(root))
-            && self.prompted().into_iter().any(asks)
-    }
-
-    /// How the answer begins: the root's output, or else the last model's.
-    pub fn answer(&self) -> Option<&Block> {
-        let calls = self
-            .application_spans()
-            .into_iter()
-            .rev()
-            .filter(|span| span.kind == SpanKind::Llm);
-        let outputs = || {
-            self.root()
-                .into_iter()
-                .chain(calls.clone())
-                .flat_map(|span| &span.output)
-        };
-        outputs()
-            .find(|block| is_prose(block, Source::Answer))
-            .or_else(|| outputs().next())
-    }
 }
 
 fn retrieval_depth(span: &Span) -> Option<u64> {
@@ -456,10 +409,6 @@ fn turns(span: &Span) -> u64 {
         .chunk_by(|a, b| a.message == b.message)
         .filter(is_turn)
         .count() as u64
-}
-
-fn is_prose(block: &Block, source: Source) -> bool {
-    block.kind == BlockKind::Text && block.source == source
 }
 
 fn first_of_each<'a, K: Ord + Clone + 'a>(

@@ -93,10 +93,16 @@ pub fn calibrate(traces: &[Labelled]) -> Option<Calibration> {
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_by(|a, b| a.value.total_cmp(&b.value));
     let (thresholds, auc) = sweep(&pairs);
-    let best = thresholds
-        .iter()
-        .copied()
-        .reduce(|best, next| if next.kappa > best.kappa { next } else { best })?;
+    let best = thresholds.iter().copied().reduce(|best, next| {
+        // Where the truth is all good or all bad, no threshold does better than chance.
+        let is_tied = (next.kappa - best.kappa).abs() < 1e-9;
+        let is_better = if is_tied {
+            next.agreement > best.agreement
+        } else {
+            next.kappa > best.kappa
+        };
+        if is_better { next } else { best }
+    })?;
     let at_half = thresholds
         .iter()
         .copied()

@@ -6,6 +6,7 @@ use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 use tellwhy_ingest::DecodeError;
+use tellwhy_model::plain_fault;
 use tonic_types::{ErrorDetails, StatusExt};
 use utoipa::ToSchema;
 
@@ -19,6 +20,7 @@ pub enum Code {
     Forbidden,
     NotFound,
     NeedsConfirmation,
+    Conflict,
     TooLarge,
     UnsupportedMedia,
     Overloaded,
@@ -52,6 +54,7 @@ impl Code {
             Self::Forbidden => (StatusCode::FORBIDDEN, tonic::Code::PermissionDenied),
             Self::NotFound => (StatusCode::NOT_FOUND, tonic::Code::NotFound),
             Self::NeedsConfirmation => (StatusCode::CONFLICT, tonic::Code::FailedPrecondition),
+            Self::Conflict => (StatusCode::CONFLICT, tonic::Code::Aborted),
             // With no `RetryInfo`, an OTLP client does not try this again.
             Self::TooLarge => (
                 StatusCode::PAYLOAD_TOO_LARGE,
@@ -129,6 +132,7 @@ impl From<tellwhy_store::Error> for ApiError {
             NotFound(_) => Code::NotFound,
             Forbidden(_) => Code::Forbidden,
             Unconfirmed(_) => Code::NeedsConfirmation,
+            Conflict(_) => Code::Conflict,
             Overloaded(_) => Code::Overloaded,
             Storage(_) => Code::Unavailable,
             Damaged(_) => Code::Internal,
@@ -148,18 +152,30 @@ impl From<DecodeError> for ApiError {
 
 impl From<JsonRejection> for ApiError {
     fn from(rejection: JsonRejection) -> Self {
-        let code = match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge,
-            StatusCode::UNSUPPORTED_MEDIA_TYPE => Code::UnsupportedMedia,
-            _ => Code::Invalid,
-        };
-        code.because(rejection.body_text())
+        let cause = std::error::Error::source(&rejection).and_then(|cause| cause.source());
+        let cause = cause.map(ToString::to_string).unwrap_or_default();
+        match rejection {
+            JsonRejection::JsonDataError(_) => {
+                Code::Invalid.because(format_args!("in the request, {}", plain_fault(cause)))
+            }
+            JsonRejection::JsonSyntaxError(_) => {
+                let place = cause.rfind(" at line ").map_or("", |at| &cause[at..]);
+                Code::Invalid.because(format_args!(
+                    "the request is not JSON{place}; /api/v1/openapi.json says what to send"
+                ))
+            }
+            JsonRejection::MissingJsonContentType(_) => Code::UnsupportedMedia
+                .because("send JSON, with the header `Content-Type: application/json`"),
+            _ if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => Code::TooLarge
+                .because("the request is over the limit of its size; send less at a time"),
+            _ => Code::Invalid.because("the request broke off; send it again"),
+        }
     }
 }
 
 impl From<PathRejection> for ApiError {
-    fn from(rejection: PathRejection) -> Self {
-        Code::Invalid.because(rejection.body_text())
+    fn from(_: PathRejection) -> Self {
+        Code::Invalid.because("the id in the address is not text in UTF-8; check its % escapes")
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tellwhy_diagnose::ShownAnswer;
 use tellwhy_diagnose::{Diagnosis, Looks, Rules};
 use tellwhy_diff::{Report, Shown, TraceDiff};
-use tellwhy_model::{Block, TraceId};
+use tellwhy_model::TraceId;
 use tellwhy_model::{Condition, TextState};
 use tellwhy_quality::Prompt;
 use tellwhy_store::{Error, Reader, StoredTrace};
@@ -189,26 +189,10 @@ async fn add_text(
 ) -> Result<(), ApiError> {
     if let Some(stored) = reader.example(shown.trace_id).await? {
         let StoredTrace { trace, pieces, .. } = reader.recut(stored, templates, Cut::Sections);
-        let beginning = |block: Option<&Block>, goes_on: bool| {
-            let text = pieces.text(&block.filter(|block| !block.kind.is_media())?.text)?;
-            let end = text.floor_char_boundary(ANSWER_BYTES);
-            Some(format!(
-                "{}{}",
-                &text[..end],
-                if goes_on || end < text.len() {
-                    "…"
-                } else {
-                    ""
-                }
-            ))
-        };
-        shown.question = beginning(trace.question(), false);
-        shown.answer = beginning(
-            trace.answer(),
-            trace
-                .answer()
-                .is_some_and(|block| block.message_hash.is_some()),
-        );
+        [shown.question, shown.answer] = [trace.question(), trace.answer()].map(|said| {
+            let text = said?.text(|piece| pieces.get(piece))?;
+            Some(tellwhy_model::beginning(text, ANSWER_BYTES))
+        });
     }
     Ok(())
 }

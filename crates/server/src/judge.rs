@@ -28,6 +28,19 @@ pub struct Judged {
     pub cost_usd: Money,
     /// Why the last one failed.
     pub last_failure: Option<String>,
+    /// The same of the last call that was made, without the provider's words.
+    #[serde(skip)]
+    last_cause: Option<String>,
+}
+
+/// What came of judging one made-up record.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct JudgeTest {
+    pub model: String,
+    /// Null if it gave a score.
+    pub failure: Option<String>,
+    pub latency_ms: f64,
+    pub cost_usd: Option<Money>,
 }
 
 impl std::ops::Add for Judged {
@@ -40,6 +53,7 @@ impl std::ops::Add for Judged {
             over_budget: self.over_budget + other.over_budget,
             cost_usd: self.cost_usd + other.cost_usd,
             last_failure: other.last_failure.or(self.last_failure),
+            last_cause: other.last_cause.or(self.last_cause),
         }
     }
 }
@@ -57,9 +71,50 @@ pub(crate) async fn run(
         .await?;
     let each = futures::stream::iter(picks)
         .map(|pick| judge(app, reader, pick, &rubrics, &templates, with_detail));
-    each.buffer_unordered(reader.settings().judge.calls_at_once.into())
+    let judged = each
+        .buffer_unordered(reader.settings().judge.calls_at_once.into())
         .try_fold(Judged::default(), async |sum, one| Ok(sum + one))
-        .await
+        .await?;
+    if judged.scored > 0 {
+        reader.note_judge_success().await?;
+    } else if let Some(cause) = judged.last_cause.clone() {
+        reader.note_judge_failures(judged.failed, cause).await?;
+    }
+    Ok(judged)
+}
+
+/// One small call, which holds nothing of any trace. It counts against the day's budget.
+pub(crate) async fn test(app: &App, reader: &Reader) -> Result<JudgeTest, ApiError> {
+    let model = reader.settings().judge.model.clone();
+    let rubric = Rubric::built_in()
+        .into_iter()
+        .next()
+        .filter(|_| !model.is_empty());
+    let rubric = rubric.ok_or_else(|| {
+        Code::Invalid.because("there is no judge; set judge.model, and judge.url or judge.key")
+    })?;
+    let calls = Calls {
+        app,
+        reader,
+        trace: Default::default(),
+    };
+    let began = std::time::Instant::now();
+    let called = calls
+        .ask(&rubric.name, &rubric.test_prompt(), |reply| {
+            rubric.verdict(reply)
+        })
+        .await?;
+    let called = called.ok_or_else(|| Code::Invalid.because(crate::models::OVER_BUDGET))?;
+    let latency_ms = began.elapsed().as_secs_f64() * 1000.0;
+    if called.result.is_ok() {
+        reader.note_judge_success().await?;
+    }
+    Ok(JudgeTest {
+        model,
+        failure: called.result.err().map(|failure| failure.in_full()),
+        latency_ms,
+        cost_usd: called.cost,
+    })
 }
 
 async fn judge(
@@ -155,6 +210,7 @@ async fn judge(
             }
             Err(failure) => {
                 judged.failed += 1;
+                judged.last_cause = Some(failure.cause.clone());
                 judged.last_failure = Some(if with_detail {
                     failure.in_full()
                 } else {

@@ -122,7 +122,7 @@ fn add_part(
         _ => interner.cut(&part.text, may_hold_documents),
     };
     let mut previous_end = None;
-    for (index, cut) in cuts.iter().enumerate() {
+    for cut in &cuts {
         let text = &part.text[cut.range.clone()];
         let gap = previous_end
             .replace(cut.range.end)
@@ -154,9 +154,6 @@ fn add_part(
                 block.source = Source::Retrieved;
                 block.kind = BlockKind::Label;
             }
-        }
-        if let Some(next) = cuts.get(index + 1) {
-            interner.seam(&part.text, cut.range.end, next.range.start);
         }
         blocks.push(block);
     }

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tellwhy_api::{Repriced, Verified};
-use tellwhy_model::{AuditEntry, JobKind, Time};
-use tellwhy_pipeline::jobs::JobRun;
-use tellwhy_pipeline::project::prices;
+use tellwhy_api::Verified;
+use tellwhy_model::Time;
+use tellwhy_pipeline::Pipeline;
 use tellwhy_pipeline::verify::verify;
-use tellwhy_pipeline::{Pipeline, settler};
 
-use crate::{Caller, Error, PriceSource, Result, Store};
+use crate::{Caller, Error, Result, Store};
 
 pub(crate) const MAX_NAME_BYTES: usize = 64;
 
@@ -31,20 +29,6 @@ impl Admin {
 
     pub(crate) async fn log(&self, action: &str, detail: impl ToString) -> Result<()> {
         Ok(self.pipeline().audit(&self.caller, action, detail).await?)
-    }
-
-    /// The latest first.
-    pub async fn audit_log(
-        &self,
-        since: Time,
-        until: Time,
-        limit: usize,
-    ) -> Result<Vec<AuditEntry>> {
-        Ok(self
-            .pipeline()
-            .catalog
-            .audit_entries(self.caller.project, [since, until], limit)
-            .await?)
     }
 
     pub async fn projects(&self) -> Result<Vec<String>> {
@@ -76,40 +60,6 @@ impl Admin {
         self.log("create_project", name).await
     }
 
-    /// Checks the prices, and keeps them for all that comes from now on. `None` takes them away.
-    pub async fn set_prices(&self, source: PriceSource, text: Option<&str>) -> Result<()> {
-        // What came before the change is billed at the prices before it, however far settling had
-        // got.
-        self.store.settle_all().await?;
-        prices::set(self.pipeline(), self.caller.project, source, text).await?;
-        self.log(
-            "set_prices",
-            format!(
-                "{} {}",
-                source.setting(),
-                if text.is_some() { "set" } else { "unset" }
-            ),
-        )
-        .await
-    }
-
-    /// Bills the stored traces again, at the current prices.
-    pub async fn reprice(&self) -> Result<Repriced> {
-        self.store.settle_all().await?;
-        self.log("reprice", "").await?;
-        let caller = self.caller.clone();
-        let work = async move |pipeline: Arc<Pipeline>| {
-            let repricing = settler::Repricing::until(
-                pipeline.catalog.snapshot(caller.project).await?.next_seq,
-            );
-            settler::reprice(JobRun::start(pipeline, &caller, JobKind::Reprice, repricing).await?)
-                .await
-        };
-        self.store.detached(work).await
-    }
-}
-
-impl Admin {
     /// Reads every file of every project. With `drop_damaged`, a damaged segment is given up for
     /// good.
     pub async fn verify(&self, drop_damaged: bool) -> Result<Verified> {

@@ -21,6 +21,9 @@ pub enum Error {
     /// It would delete data, or needs some other choice that only a person can make.
     #[error("{0}")]
     Unconfirmed(String),
+    /// Someone else has changed the same thing meanwhile.
+    #[error("{0}")]
+    Conflict(String),
     /// The same request will do later.
     #[error("{0}")]
     Overloaded(String),

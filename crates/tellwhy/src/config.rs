@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Arg, Command};
 use serde_json::{Map, Value as Json};
 use tellwhy_model::did_you_mean;
@@ -19,9 +19,7 @@ pub struct Config {
 
 impl Config {
     pub fn read(path: &Path, command: &Command) -> Result<Self> {
-        let text = crate::files::read(path)?;
-        let written: Map<String, Json> = toml::from_str(&text)
-            .with_context(|| format!("{} is not valid TOML", path.display()))?;
+        let written: Map<String, Json> = crate::files::read_toml(path)?;
         let mut flags: Map<_, _> = written
             .into_iter()
             .map(|(key, value)| (key.to_lowercase().replace('-', "_"), value))

@@ -35,3 +35,11 @@ pub fn read(path: &Path) -> Result<String> {
     );
     Ok(text)
 }
+
+pub fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let text = read(path)?;
+    toml::from_str(&text).map_err(|fault| {
+        let fault = tellwhy_model::toml_fault(&text, fault.span(), fault.message());
+        anyhow::anyhow!("{} is not valid TOML: {fault}", path.display())
+    })
+}

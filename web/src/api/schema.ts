@@ -361,6 +361,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The traces, success, cost and scores of each user, tenant or other value of a dimension */
+        get: operations["listGroups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs": {
         parameters: {
             query?: never;
@@ -407,6 +424,40 @@ export interface paths {
         put?: never;
         /** Judge some of a plan's traces, within the day's budget */
         post: operations["runJudge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/judge/health": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Whether the judge's calls are failing, and why */
+        get: operations["getJudgeHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/judge/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have the judge score one made-up record, to test its settings */
+        post: operations["testJudge"];
         delete?: never;
         options?: never;
         head?: never;
@@ -934,7 +985,7 @@ export interface components {
             traces: string[];
         };
         /** @enum {string} */
-        AlertKind: "quality_drop" | "cost_spike" | "error_rise" | "latency_rise" | "diff_shift" | "budget" | "hung_traces";
+        AlertKind: "quality_drop" | "cost_spike" | "error_rise" | "latency_rise" | "diff_shift" | "budget" | "hung_traces" | "judge_failing";
         AlertList: {
             alerts: components["schemas"]["Alert"][];
             /** @description Whether the limit left some out. */
@@ -1021,9 +1072,12 @@ export interface components {
             who: string;
         };
         AuditLog: {
+            actions: string[];
             entries: components["schemas"]["AuditEntry"][];
             /** @description Whether the limit left some out. */
             more: boolean;
+            /** @description Everyone who is in the whole log, and every action in it. */
+            who: string[];
         };
         BackupRequest: {
             /** @description The full path of a new folder, on the server's machine. */
@@ -1093,6 +1147,8 @@ export interface components {
             cache_write_tokens?: number | null;
             /** @default null */
             cost_per_outcome_usd?: components["schemas"]["Money"] | null;
+            /** @default null */
+            cost_per_trace_usd?: components["schemas"]["Money"] | null;
             /** @default null */
             cost_usd?: components["schemas"]["Money"] | null;
             /**
@@ -1339,7 +1395,7 @@ export interface components {
             words?: components["schemas"]["Words"][];
         };
         /** @enum {string} */
-        ChangeKind: "template" | "model" | "sampling" | "retriever" | "setting" | "hits" | "context" | "truncation" | "tool_schema" | "block" | "prompt_hash";
+        ChangeKind: "template" | "model" | "sampling" | "retriever" | "setting" | "flag" | "hits" | "context" | "truncation" | "tool_schema" | "block" | "prompt_hash";
         Changed: {
             /**
              * Format: double
@@ -1382,7 +1438,7 @@ export interface components {
             unpriced: components["schemas"]["UnpricedModel"][];
         };
         /** @enum {string} */
-        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "needs_confirmation" | "too_large" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
+        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "needs_confirmation" | "conflict" | "too_large" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
         Cohort: {
             /** Format: int64 */
             all_traces: number;
@@ -1654,6 +1710,8 @@ export interface components {
             proof?: components["schemas"]["Proof"] | null;
         };
         FindingHead: {
+            /** @description Of a diagnosis or a proof, the filters of the baseline, of the candidate and of both. */
+            cohorts?: string[][] | null;
             id: string;
             /** @description `diff`, `diagnosis` or `proof`. */
             kind: string;
@@ -1665,6 +1723,7 @@ export interface components {
             time: components["schemas"]["Time"];
             /** @description The two that were compared; of a diagnosis, those of each cause's evidence; of a proof, those of its pairs. */
             trace_ids: components["schemas"]["TraceId"][];
+            verdict?: components["schemas"]["Verdict"] | null;
         };
         FindingList: {
             findings: components["schemas"]["FindingHead"][];
@@ -1711,6 +1770,18 @@ export interface components {
              */
             url?: string;
         };
+        Found: {
+            after: string;
+            before: string;
+            /**
+             * @description Whether it was said in this trace: in the question, an answer, a tool's result or an error.
+             *     If not, it is in history, instructions or a document.
+             */
+            is_said: boolean;
+            span_id?: components["schemas"]["SpanId"] | null;
+            /** @description The match, as it is written. */
+            text: string;
+        };
         Gate: components["schemas"]["Diagnosis"] & {
             /** @description False if more traces may change the answer. */
             decided: boolean;
@@ -1735,6 +1806,44 @@ export interface components {
             rules?: string | null;
             /** @default [] */
             where?: string[];
+        };
+        Group: {
+            bill?: components["schemas"]["BillRow"] | null;
+            /** Format: int64 */
+            errors: number;
+            /**
+             * Format: int64
+             * @description How many traces are known to be a success, or not to be one.
+             */
+            known_outcomes: number;
+            scores: components["schemas"]["GroupScore"][];
+            /**
+             * Format: double
+             * @description An estimate, if only some are known. Null if none is.
+             */
+            success_rate?: number | null;
+            /** Format: int64 */
+            traces: number;
+            /** @description Null for the traces that lack the dimension. */
+            value?: string | null;
+        };
+        GroupScore: {
+            /** Format: double */
+            mean?: number | null;
+            name: string;
+            /** @description Then `traces` counts sessions. */
+            of_sessions: boolean;
+            /** Format: int64 */
+            traces: number;
+        };
+        Groups: {
+            by: string;
+            /** @description The dearest first. */
+            groups: components["schemas"]["Group"][];
+            /** @description The current version of each score. The one that best stands for quality comes first. */
+            scores: components["schemas"]["ScoreVersion"][];
+            /** @description What counts as a success. */
+            success: string[];
         };
         HitView: {
             /** Format: int64 */
@@ -1826,12 +1935,29 @@ export interface components {
              * @description Those that gave no score.
              */
             failed_calls: number;
+            /** @description Those by their status, such as `rejected` or `timed_out`. */
+            failures?: {
+                [key: string]: number;
+            };
             /** Format: int64 */
             input_tokens: number;
             /** Format: int64 */
             output_tokens: number;
             /** Format: int64 */
             unpriced_calls: number;
+        };
+        /** @description The judge's calls since it last gave a score, all of which failed. */
+        JudgeFailure: {
+            /** Format: int64 */
+            calls: number;
+            /** @description Of the latest. */
+            cause: string;
+            since: components["schemas"]["Time"];
+        };
+        JudgeHealth: {
+            failure?: components["schemas"]["JudgeFailure"] | null;
+            /** @description Null if no judge is set. */
+            model?: string | null;
         };
         JudgeSettings: {
             /**
@@ -1919,6 +2045,15 @@ export interface components {
         };
         /** @enum {string} */
         JudgeStatus: "scored" | "reweighed" | "unparsable" | "truncated" | "rejected" | "rate_limited" | "unavailable" | "timed_out";
+        /** @description What came of judging one made-up record. */
+        JudgeTest: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** @description Null if it gave a score. */
+            failure?: string | null;
+            /** Format: double */
+            latency_ms: number;
+            model: string;
+        };
         Judged: {
             /** @description It leaves out a model that has no price. */
             cost_usd: components["schemas"]["Money"];
@@ -1948,6 +2083,11 @@ export interface components {
         };
         KeyList: {
             keys: components["schemas"]["ApiKey"][];
+        };
+        LabelCount: {
+            label: string;
+            /** Format: int64 */
+            traces: number;
         };
         LinkView: {
             attributes: Record<string, unknown>;
@@ -2054,6 +2194,8 @@ export interface components {
             tenant?: string | null;
         };
         NewPrices: {
+            /** @description The text that this was edited from, empty if there was none. If it has changed since, the reply is a 409. */
+            replaces?: string | null;
             /** @description Null takes away what was set. */
             text?: string | null;
         };
@@ -2765,8 +2907,26 @@ export interface components {
                 [key: string]: number;
             };
         };
+        ScoreBar: {
+            /**
+             * Format: double
+             * @description The two are the same for a step of a rating.
+             */
+            from: number;
+            /** Format: double */
+            to: number;
+            /** @description Finds exactly its traces. */
+            where: string[];
+        };
         ScoreList: {
             scores: components["schemas"]["ScoreSummary"][];
+            /**
+             * Format: int64
+             * @description How many traces the filter finds, scored or not.
+             */
+            traces: number;
+            /** @description The name that best stands for quality comes first, and of each name its current version. */
+            versions: components["schemas"]["ScoreVersion"][];
         };
         ScorePoint: {
             is_signal: boolean;
@@ -2783,8 +2943,12 @@ export interface components {
         ScoreSummary: {
             /** @description The value of the dimension that was grouped by. */
             group?: string | null;
-            /** @description How many traces score in each tenth of the scale from 0 to 1. */
+            /** @description How many traces score in each of its version's `bars`. */
             histogram: number[];
+            /** @description Whether its version stands for its name. */
+            is_current: boolean;
+            /** @description The 20 commonest, and how many traces have another. */
+            labels: components["schemas"]["LabelCount"][];
             /**
              * Format: double
              * @description The reach of its 95% interval on each side, with sessions allowed for.
@@ -2798,6 +2962,8 @@ export interface components {
             name: string;
             /** @description Whether these are scores of whole sessions. Then `traces` and `histogram` count sessions. */
             of_sessions: boolean;
+            /** Format: int64 */
+            other_labels: number;
             /**
              * Format: int64
              * @description How many scores lie off their scale, and so are in none of these figures.
@@ -2806,6 +2972,21 @@ export interface components {
             source: string;
             /** Format: int64 */
             traces: number;
+            version: string;
+        };
+        ScoreVersion: {
+            /** @description Those of a summary's `histogram`: tenths of the scale, or the steps of a rating. */
+            bars: components["schemas"]["ScoreBar"][];
+            /** @description Its name in a filter. */
+            field: string;
+            /** @description Whether it stands for its name: it is the latest that is more than a trial, and not people's labels of an evaluator. */
+            is_current: boolean;
+            name: string;
+            of_sessions: boolean;
+            /** @description Its two ends, as its values show them. */
+            scale: number[];
+            /** @description Those whose traces have it. */
+            services: string[];
             version: string;
         };
         ScoreView: {
@@ -3041,6 +3222,11 @@ export interface components {
             /** @description A tool's or an agent's name. */
             actor?: string | null;
             assembled_prompt_hash?: string | null;
+            /**
+             * Format: int64
+             * @description Of a call to a model, from 1: by `retry_count`, or else by the failed calls before it.
+             */
+            attempt?: number | null;
             attributes: Record<string, unknown>;
             context_blocks: components["schemas"]["ContextBlock"][];
             cost_basis?: components["schemas"]["CostBasis"] | null;
@@ -3201,6 +3387,11 @@ export interface components {
              * @description Scaled up from the sample.
              */
             traces: number;
+            /**
+             * Format: int64
+             * @description How many have none. With any, the cost cannot be compared with another version's.
+             */
+            unpriced_calls: number;
             user?: string | null;
             /** @description `prompt_template_version`. An edit with no new version gives two with the same. */
             version?: string | null;
@@ -3235,6 +3426,7 @@ export interface components {
              */
             changed_share: number;
             changes: components["schemas"]["Change"][];
+            /** @description Nothing differs, and both have a prompt or its hash to show it. */
             identical: boolean;
             report: components["schemas"]["Report"];
             unchanged_blocks: number;
@@ -3243,6 +3435,8 @@ export interface components {
         TraceList: {
             /** @description Whether the limit left some out. */
             more: boolean;
+            /** @description The search with its secrets redacted as the text's were, if it had any. `[EMAIL]` matches any address. */
+            searched_for?: string | null;
             /** @description Whether a search passed over some text, because the key that encrypts it is damaged. */
             skipped_damaged_text?: boolean;
             traces: components["schemas"]["TraceSummary"][];
@@ -3267,6 +3461,7 @@ export interface components {
             flags: {
                 [key: string]: string;
             };
+            found?: components["schemas"]["Found"] | null;
             /** Format: int64 */
             incomplete_calls: number;
             /** Format: int64 */
@@ -3281,6 +3476,7 @@ export interface components {
             outcome?: boolean | null;
             /** Format: int64 */
             output_tokens?: number | null;
+            /** @description These two end in `…` if they are cut short. */
             question?: string | null;
             /** Format: int64 */
             reasoning_tokens?: number | null;
@@ -3561,6 +3757,13 @@ export interface operations {
                 /** @description An age such as `7d`, or a time */
                 since?: string;
                 until?: string;
+                who?: string;
+                /** @description Such as `read_trace` or `change_settings` */
+                action?: string;
+                /** @description A part of the detail, such as a trace's id or a setting's name */
+                contains?: string;
+                /** @description To page while entries are added, give the same `until` each time */
+                offset?: number;
                 /** @description 50 by default */
                 limit?: number;
             };
@@ -3927,6 +4130,8 @@ export interface operations {
                 /** @description `traces` (the default), `spans`, `scores` or `judgements` */
                 table?: string;
                 where?: string[];
+                /** @description Only the traces that hold this text */
+                search?: string;
                 wait?: boolean;
             };
             header?: never;
@@ -4131,6 +4336,40 @@ export interface operations {
             };
         };
     };
+    listGroups: {
+        parameters: {
+            query: {
+                /** @description A dimension, such as `user_id` */
+                by: string;
+                where?: string[];
+                /** @description Only the traces that hold this text */
+                search?: string;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Groups"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listJobs: {
         parameters: {
             query?: {
@@ -4243,6 +4482,62 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Judged"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getJudgeHealth: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JudgeHealth"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    testJudge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JudgeTest"];
                 };
             };
             "4XX": {
@@ -4855,6 +5150,8 @@ export interface operations {
         parameters: {
             query?: {
                 where?: string[];
+                /** @description Only the traces that hold this text */
+                search?: string;
                 /** @description A dimension to group by */
                 by?: string;
                 wait?: boolean;
@@ -4918,6 +5215,8 @@ export interface operations {
         parameters: {
             query?: {
                 where?: string[];
+                /** @description Only the traces that hold this text */
+                search?: string;
                 wait?: boolean;
             };
             header?: never;
@@ -4949,6 +5248,8 @@ export interface operations {
             query?: {
                 /** @description A session is listed, whole, if the filter finds any of its traces */
                 where?: string[];
+                /** @description Only the traces that hold this text */
+                search?: string;
                 /** @description 50 by default */
                 limit?: number;
                 wait?: boolean;
@@ -5139,8 +5440,10 @@ export interface operations {
                 where?: string[];
                 /** @description Text to find in prompts and answers */
                 search?: string;
-                /** @description A column or `score.NAME`, after `-` for the greatest first. Not with a search */
+                /** @description A column or `score.NAME`, after `-` for the greatest first. By default the newest come first, and in a search those that said the text before those that only hold it */
                 sort?: string;
+                /** @description All of each question and answer, in place of its beginning */
+                whole?: boolean;
                 offset?: number;
                 /** @description 50 by default */
                 limit?: number;

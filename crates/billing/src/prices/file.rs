@@ -72,8 +72,10 @@ struct ToolPrice {
 
 impl PriceFile {
     pub(super) fn parse(text: &str) -> Result<Self, PriceError> {
-        let file: Self = toml::from_str(text)
-            .map_err(|error| PriceError(format!("the price file cannot be read: {error}")))?;
+        let file: Self = toml::from_str(text).map_err(|fault| {
+            let fault = tellwhy_model::toml_fault(text, fault.span(), fault.message());
+            PriceError(format!("the price file cannot be read: {fault}"))
+        })?;
         for model in &file.model {
             model.check().map_err(|problem| {
                 PriceError(format!("the price of model `{}` {problem}", model.name))

@@ -73,7 +73,7 @@ impl<'a> Split<'a> {
         let name = if metric.quantile.is_some() {
             "a median of".into()
         } else {
-            metric.name.replace('_', " ")
+            metric.words()
         };
         Some(format!(
             "Those traces have {name} {}, and the rest of the candidate {}.",

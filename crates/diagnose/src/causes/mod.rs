@@ -116,7 +116,7 @@ impl Inquiry<'_> {
         .chain(with(Status::TrafficMix))
         .collect();
         moved.sort_by(|a, b| b.metric.weight.total_cmp(&a.metric.weight));
-        // Every quantile is explained by the same fit, and cost per outcome by its two halves.
+        // Every quantile is explained by the same fit, and cost per success by its two halves.
         moved.dedup_by_key(|tested| {
             if tested.metric.family == Family::Latency {
                 tested.metric.name.split('_').next()
@@ -126,7 +126,7 @@ impl Inquiry<'_> {
             .map(str::to_owned)
         });
         if moved.len() > 1 {
-            moved.retain(|tested| tested.metric.name != "cost_per_outcome");
+            moved.retain(|tested| tested.metric.name != crate::metrics::COST_PER_SUCCESS);
         }
         moved.splice(..0, shift);
 

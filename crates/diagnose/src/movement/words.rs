@@ -6,12 +6,7 @@ use crate::metrics::Metric;
 use crate::unit::capitalised;
 
 pub(super) fn title(metric: &Metric, all: &[Metric]) -> String {
-    let name = if metric.score.is_some() {
-        metric.name.clone()
-    } else {
-        metric.name.replace("ttft", "first token")
-    }
-    .replace('_', " ");
+    let name = metric.words();
     let namesakes = || {
         all.iter()
             .filter(|other| other.name == metric.name && !std::ptr::eq(*other, metric))

@@ -74,8 +74,9 @@ impl Case {
         sections.entry(Section::Question).or_insert_with(|| {
             trace
                 .question()
-                .map(|block| (block.text, block.length))
                 .into_iter()
+                .flat_map(|asked| asked.blocks())
+                .map(|block| (block.text, block.length))
                 .collect()
         });
         sections.retain(|_, blocks| !blocks.is_empty());

@@ -71,12 +71,19 @@ pub struct Verdict {
 
 impl Rubric {
     pub fn prompt(&self, case: &Case, pieces: &Pieces) -> Prompt {
-        let sections = self.sections().into_iter().filter_map(|section| {
-            Some((
-                json!(section).as_str()?.to_owned(),
-                case.text(section, pieces)?,
-            ))
-        });
+        self.prompt_with(|section| case.text(section, pieces))
+    }
+
+    /// For finding out whether a model can be reached, and replies in the form asked for.
+    pub fn test_prompt(&self) -> Prompt {
+        self.prompt_with(|_| Some("The shop opens at nine.".into()))
+    }
+
+    fn prompt_with(&self, text: impl Fn(super::Section) -> Option<String>) -> Prompt {
+        let sections = self
+            .sections()
+            .into_iter()
+            .filter_map(|section| Some((json!(section).as_str()?.to_owned(), text(section)?)));
         let levels: Vec<_> = (1..=self.levels.len()).collect();
         let fields = json!({ "reason": { "type": "string" }, "level": { "type": "integer", "enum": levels } });
         let task = format!(

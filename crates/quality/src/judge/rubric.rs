@@ -71,8 +71,12 @@ impl Rubric {
         if text.len() > MAX_BYTES {
             return Err(format!("a rubric may have up to {MAX_BYTES} bytes"));
         }
-        let file: File =
-            toml::from_str(text).map_err(|fault| format!("the rubric cannot be read: {fault}"))?;
+        let file: File = toml::from_str(text).map_err(|fault| {
+            format!(
+                "the rubric cannot be read: {}",
+                tellwhy_model::toml_fault(text, fault.span(), fault.message())
+            )
+        })?;
         let name = file.name.trim().to_lowercase();
         if !(1..=64).contains(&name.len())
             || !name

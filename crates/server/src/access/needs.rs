@@ -47,7 +47,9 @@ impl Need {
             {
                 Self::Read
             }
-            "/series" | "/releases" | "/fields" | "/fields/values" if reads => Self::Read,
+            "/series" | "/groups" | "/releases" | "/fields" | "/fields/values" if reads => {
+                Self::Read
+            }
             "/scores" => Self::Score,
             "/traces"
             | "/traces/{id}"
@@ -63,15 +65,19 @@ impl Need {
             "/bill" | "/outliers" | "/cache" | "/templates" | "/doctor" | "/export" if reads => {
                 Self::Read
             }
-            "/prices" | "/rubrics" | "/alerts" | "/alerts/{id}" | "/proofs" | "/proofs/{id}"
+            "/prices" | "/rubrics" | "/judge/health" | "/alerts" | "/alerts/{id}" | "/proofs"
+            | "/proofs/{id}"
                 if reads =>
             {
                 Self::ReadAll
             }
             "/replay" | "/prove" | "/proofs/{id}/cancel" => Self::Replay,
-            "/judge" | "/rubrics" | "/alerts/{id}/resolve" | "/jobs" | "/jobs/{id}/cancel" => {
-                Self::Admin
-            }
+            "/judge"
+            | "/judge/test"
+            | "/rubrics"
+            | "/alerts/{id}/resolve"
+            | "/jobs"
+            | "/jobs/{id}/cancel" => Self::Admin,
             "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}"
             | "/erase" | "/audit" => Self::Admin,
             _ => Self::Owner,

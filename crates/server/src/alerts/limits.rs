@@ -1,4 +1,4 @@
-//! Alerts that come of a plain count: budgets, a burst of spending, and hung traces.
+//! Alerts that come of a plain count: budgets, a burst of spending, hung traces and a failing judge.
 
 use std::time::Duration;
 
@@ -13,7 +13,10 @@ use crate::explain::Cohorts;
 
 pub(super) const SPENDING: &str = "spending";
 const HUNG: &str = "hung traces";
-const SUBJECTS: [&str; 4] = ["daily budget", "monthly budget", SPENDING, HUNG];
+const JUDGE: &str = "the judge";
+const SUBJECTS: [&str; 5] = ["daily budget", "monthly budget", SPENDING, HUNG, JUDGE];
+/// Fewer failures in a row may be the fault of one trace.
+const JUDGE_FAILURES: u64 = 3;
 /// A window's spending is a burst at this many times that of any window in the week before, and at
 /// least this many dollars.
 const BURST: (f64, f64) = (2.0, 1.0);
@@ -32,7 +35,7 @@ impl AlertCheck<'_> {
             let Some((mut alert, since)) = self.passed(subject).await? else {
                 continue;
             };
-            if subject != HUNG && self.reader.alert(&alert.id).await.is_err() {
+            if ![HUNG, JUDGE].contains(&subject) && self.reader.alert(&alert.id).await.is_err() {
                 let cohorts = Cohorts {
                     baseline: between(before(since, self.now.since(since)), since),
                     candidate: between(since, self.now),
@@ -57,9 +60,13 @@ impl AlertCheck<'_> {
             .passed(&alert.subject)
             .await?
             .filter(|(now, _)| alert.kind != AlertKind::Budget || now.id == alert.id);
-        Ok(still
-            .is_none()
-            .then(|| "It is within its limit again.".into()))
+        let reason = match alert.kind {
+            AlertKind::JudgeFailing => {
+                "It no longer fails. `tellwhy judge` scores the traces that it missed."
+            }
+            _ => "It is within its limit again.",
+        };
+        Ok(still.is_none().then(|| reason.into()))
     }
 
     async fn passed(&self, subject: &str) -> Result<Passed, ApiError> {
@@ -68,6 +75,7 @@ impl AlertCheck<'_> {
         match subject {
             SPENDING => self.burst().await,
             HUNG => self.hung().await,
+            JUDGE => self.failing_judge().await,
             "daily budget" => self.budget(subject, settings.daily_usd, today).await,
             _ => {
                 self.budget(subject, settings.monthly_usd, today.first_of_month())
@@ -145,6 +153,28 @@ impl AlertCheck<'_> {
                 before(self.now, self.window),
             )
         }))
+    }
+
+    async fn failing_judge(&self) -> Result<Passed, ApiError> {
+        let failure = self.reader.judge_failure().await?;
+        Ok(failure
+            .filter(|failure| failure.calls >= JUDGE_FAILURES)
+            .map(|failure| {
+                let words = format!(
+                    "The judge gives no scores: {}. Its last {} calls failed.",
+                    failure.cause, failure.calls
+                );
+                let alert = Alert {
+                    traces: written(&[Condition::equal("since", failure.since)]),
+                    ..Alert::new(
+                        AlertKind::JudgeFailing,
+                        JUDGE.into(),
+                        &failure.since.to_string(),
+                        words,
+                    )
+                };
+                (alert, failure.since)
+            }))
     }
 
     async fn hung(&self) -> Result<Passed, ApiError> {

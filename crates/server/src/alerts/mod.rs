@@ -66,7 +66,9 @@ pub(crate) async fn check(app: &App, project: ProjectId) -> Result<Duration, Api
         let mut open = Vec::new();
         for alert in reader.open_alerts().await? {
             let resolution = match alert.kind {
-                AlertKind::Budget | AlertKind::HungTraces => check.limit_resolution(&alert).await?,
+                AlertKind::Budget | AlertKind::HungTraces | AlertKind::JudgeFailing => {
+                    check.limit_resolution(&alert).await?
+                }
                 _ if alert.subject == limits::SPENDING => check.limit_resolution(&alert).await?,
                 _ => check.comparison_resolution(&alert).await?,
             };

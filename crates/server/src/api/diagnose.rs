@@ -119,7 +119,9 @@ pub(super) async fn gate(
 
 fn rules(project: &Rules, file: &str) -> Result<Rules, Box<dyn std::error::Error>> {
     // Read as rules first, for an error that names its line.
-    toml::from_str::<Rules>(file)?.check()?;
+    toml::from_str::<Rules>(file)
+        .map_err(|fault| tellwhy_model::toml_fault(file, fault.span(), fault.message()))?
+        .check()?;
     let mut merged = serde_json::to_value(project)?;
     json_patch::merge(&mut merged, &toml::from_str(file)?);
     Ok(serde_json::from_value(merged)?)

@@ -16,6 +16,7 @@ use crate::error::{ApiError, Code};
         ("format" = Option<String>, Query, description = "`otlp` (the default), `parquet` or `jsonl`"),
         ("table" = Option<String>, Query, description = "`traces` (the default), `spans`, `scores` or `judgements`"),
         ("where" = Option<Vec<String>>, Query),
+        ("search" = Option<String>, Query, description = "Only the traces that hold this text"),
         ("wait" = Option<bool>, Query),
     ),
     responses((status = 200, body = String, content_type = "application/octet-stream"), (status = "4XX", body = ErrorBody)),
@@ -37,7 +38,7 @@ pub(super) async fn run(read: Read) -> Result<impl IntoResponse, ApiError> {
         _ => return Err(Code::Invalid.because("`format` is otlp, parquet or jsonl")),
     };
     let export = in_time(
-        read.begin(&["format", "table", "where"])
+        read.begin_searchable(&["format", "table", "where"])
             .await?
             .export(&read.filter("where")?, format),
     )

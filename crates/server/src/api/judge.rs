@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-pub use tellwhy_api::{Pick, Plan, Rubrics};
+pub use tellwhy_api::{JudgeFailure, Pick, Plan, Rubrics};
 pub use tellwhy_quality::Rubric;
 use utoipa::ToSchema;
 
@@ -11,7 +11,7 @@ use super::change::{Body, Change};
 use super::read::{Read, answer};
 use crate::App;
 use crate::error::{ApiResult, Code, ErrorBody};
-pub use crate::judge::Judged;
+pub use crate::judge::{JudgeTest, Judged};
 
 const MAX_PICKS: usize = 100;
 
@@ -76,6 +76,39 @@ pub(super) async fn run(
     // What has been paid for is recorded, even if the caller goes away.
     Ok(Json(
         tokio::spawn(async move { crate::judge::run(&app, &reader, picks, true).await }).await??,
+    ))
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct JudgeHealth {
+    /// Null if no judge is set.
+    pub model: Option<String>,
+    /// Null unless its latest calls all failed.
+    pub failure: Option<JudgeFailure>,
+}
+
+/// Whether the judge's calls are failing, and why
+#[utoipa::path(
+    get, path = "/judge/health", operation_id = "getJudgeHealth",
+    params(("wait" = Option<bool>, Query)),
+    responses((status = 200, body = JudgeHealth), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn health(read: Read) -> ApiResult<JudgeHealth> {
+    let reader = read.begin(&[]).await?;
+    Ok(Json(JudgeHealth {
+        model: Some(reader.settings().judge.model.clone()).filter(|model| !model.is_empty()),
+        failure: reader.judge_failure().await?,
+    }))
+}
+
+/// Have the judge score one made-up record, to test its settings
+#[utoipa::path(
+    post, path = "/judge/test", operation_id = "testJudge",
+    responses((status = 200, body = JudgeTest), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn test(State(app): State<App>, read: Read) -> ApiResult<JudgeTest> {
+    Ok(Json(
+        crate::judge::test(&app, &read.begin(&[]).await?).await?,
     ))
 }
 

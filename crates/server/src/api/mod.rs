@@ -15,6 +15,7 @@ mod export;
 mod fields;
 pub mod findings;
 mod flush;
+pub mod groups;
 pub mod jobs;
 pub mod judge;
 pub mod keys;
@@ -62,6 +63,7 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(traces::list))
         .routes(routes!(trace::show))
         .routes(routes!(trace::show_span))
+        .routes(routes!(groups::list))
         .routes(routes!(sessions::list))
         .routes(routes!(sessions::scores))
         .routes(routes!(diff::of_traces))
@@ -70,6 +72,8 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(bill::marginal))
         .routes(routes!(scores::list, scores::add))
         .routes(routes!(judge::plan, judge::run))
+        .routes(routes!(judge::health))
+        .routes(routes!(judge::test))
         .routes(routes!(judge::rubrics, judge::add_rubric))
         .routes(routes!(calibrate::show))
         .routes(routes!(diagnose::show))

@@ -24,6 +24,9 @@ pub struct PricesInUse {
 pub struct NewPrices {
     /// Null takes away what was set.
     pub text: Option<String>,
+    /// The text that this was edited from, empty if there was none. If it has changed since, the reply is a 409.
+    #[serde(default)]
+    pub replaces: Option<String>,
 }
 
 /// The prices in use
@@ -46,8 +49,9 @@ pub(super) async fn set_file(
     read: Read,
     body: Body<NewPrices>,
 ) -> ApiResult<PricesInUse> {
+    let Json(NewPrices { text, replaces }) = body?;
     admin
-        .set_prices(PriceSource::File, body?.text.as_deref())
+        .set_prices(PriceSource::File, text.as_deref(), replaces.as_deref())
         .await?;
     show(read).await
 }
@@ -62,8 +66,9 @@ pub(super) async fn set_list(
     read: Read,
     body: Body<NewPrices>,
 ) -> ApiResult<PricesInUse> {
+    let Json(NewPrices { text, replaces }) = body?;
     admin
-        .set_prices(PriceSource::List, body?.text.as_deref())
+        .set_prices(PriceSource::List, text.as_deref(), replaces.as_deref())
         .await?;
     show(read).await
 }

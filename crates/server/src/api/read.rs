@@ -13,6 +13,7 @@ use crate::error::{ApiError, ApiResult, Code};
 
 /// With `wait=false`, a read does not first settle what has been acknowledged.
 const WAIT: &str = "wait";
+const SEARCH: &str = "search";
 
 pub(crate) struct Read {
     app: App,
@@ -42,7 +43,24 @@ impl Read {
         if self.one(WAIT) != Some("false") {
             self.app.store.settle_all().await?;
         }
-        Ok(self.app.store.reader(self.caller.clone()).await?)
+        let reader = self.app.store.reader(self.caller.clone()).await?;
+        Ok(reader.searching(self.one(SEARCH)).await?)
+    }
+
+    /// For a question about many traces, which a search may narrow as a filter does.
+    pub(super) async fn begin_searchable(&self, known: &[&str]) -> Result<Reader, ApiError> {
+        let reader = self.begin(&[known, &[SEARCH]].concat()).await?;
+        reader.log_search().await?;
+        Ok(reader)
+    }
+
+    pub(super) fn flag(&self, name: &str) -> Result<bool, ApiError> {
+        let given = self
+            .one(name)
+            .map(|value| Condition::equal(name, value).boolean());
+        given
+            .unwrap_or(Ok(false))
+            .map_err(|error| Code::Invalid.because(error))
     }
 
     /// Ignoring a misspelt filter would give a wrong answer.

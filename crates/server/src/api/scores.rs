@@ -6,7 +6,7 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as JsonValue;
 use std::collections::BTreeMap;
-pub use tellwhy_api::ScoreSummary;
+pub use tellwhy_api::{ScoreList, ScoreSummary};
 use tellwhy_model::{
     LogRecord, Records, Score, SpanId, Time, TraceId, Value, json, score_keys as key,
 };
@@ -14,7 +14,7 @@ use tellwhy_store::Caller;
 use utoipa::ToSchema;
 
 use super::change::Body;
-use super::read::{Read, in_time};
+use super::read::{Read, answer};
 use crate::App;
 use crate::error::{ApiResult, Code, ErrorBody};
 use crate::models::score_record;
@@ -64,11 +64,6 @@ pub struct NewScore {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ScoresAdded {
     pub scores: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct ScoreList {
-    pub scores: Vec<ScoreSummary>,
 }
 
 impl NewScore {
@@ -221,7 +216,7 @@ pub(super) async fn add(
     let records = list.into_iter().zip(1..).map(|(score, number)| {
         // Each has a time of its own, so that their order is kept.
         let record = NewScore::deserialize(score)
-            .map_err(|fault| fault.to_string())
+            .map_err(tellwhy_model::plain_fault)
             .and_then(|score| {
                 let author = score
                     .author
@@ -253,14 +248,13 @@ pub(super) async fn add(
     get, path = "/scores", operation_id = "listScores",
     params(
         ("where" = Option<Vec<String>>, Query),
+        ("search" = Option<String>, Query, description = "Only the traces that hold this text"),
         ("by" = Option<String>, Query, description = "A dimension to group by"),
         ("wait" = Option<bool>, Query),
     ),
     responses((status = 200, body = ScoreList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<ScoreList> {
-    let reader = read.begin(&["where", "by"]).await?;
-    Ok(Json(ScoreList {
-        scores: in_time(reader.score_summaries(&read.filter("where")?, read.one("by"))).await?,
-    }))
+    let reader = read.begin_searchable(&["where", "by"]).await?;
+    answer(reader.scores(&read.filter("where")?, read.one("by"))).await
 }

@@ -10,10 +10,16 @@ use crate::error::{ApiResult, ErrorBody};
     get, path = "/series", operation_id = "getSeries",
     params(
         ("where" = Option<Vec<String>>, Query),
+        ("search" = Option<String>, Query, description = "Only the traces that hold this text"),
         ("wait" = Option<bool>, Query),
     ),
     responses((status = 200, body = Series), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn show(read: Read) -> ApiResult<Series> {
-    answer(read.begin(&["where"]).await?.series(&read.filter("where")?)).await
+    answer(
+        read.begin_searchable(&["where"])
+            .await?
+            .series(&read.filter("where")?),
+    )
+    .await
 }

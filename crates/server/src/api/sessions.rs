@@ -26,13 +26,14 @@ pub struct SessionList {
     get, path = "/sessions", operation_id = "listSessions",
     params(
         ("where" = Option<Vec<String>>, Query, description = "A session is listed, whole, if the filter finds any of its traces"),
+        ("search" = Option<String>, Query, description = "Only the traces that hold this text"),
         ("limit" = Option<usize>, Query, description = "50 by default"),
         ("wait" = Option<bool>, Query),
     ),
     responses((status = 200, body = SessionList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<SessionList> {
-    let reader = read.begin(&["where", "limit"]).await?;
+    let reader = read.begin_searchable(&["where", "limit"]).await?;
     let limit = read.limit(DEFAULT_LIMIT)?;
     let (sessions, more) = first_of(
         in_time(reader.sessions(&read.filter("where")?, limit + 1)).await?,

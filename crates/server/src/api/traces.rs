@@ -15,7 +15,8 @@ pub const DEFAULT_LIMIT: usize = 50;
     params(
         ("where" = Option<Vec<String>>, Query, description = "A filter such as `release=v13`. Repeat it to add conditions"),
         ("search" = Option<String>, Query, description = "Text to find in prompts and answers"),
-        ("sort" = Option<String>, Query, description = "A column or `score.NAME`, after `-` for the greatest first. Not with a search"),
+        ("sort" = Option<String>, Query, description = "A column or `score.NAME`, after `-` for the greatest first. By default the newest come first, and in a search those that said the text before those that only hold it"),
+        ("whole" = Option<bool>, Query, description = "All of each question and answer, in place of its beginning"),
         ("offset" = Option<usize>, Query),
         ("limit" = Option<usize>, Query, description = "50 by default"),
         ("wait" = Option<bool>, Query, description = "With `false`, what has been acknowledged is not settled first"),
@@ -24,15 +25,15 @@ pub const DEFAULT_LIMIT: usize = 50;
 )]
 pub(super) async fn list(read: Read) -> ApiResult<TraceList> {
     let reader = read
-        .begin(&["where", "search", "sort", "offset", "limit"])
+        .begin(&["where", "search", "sort", "offset", "limit", "whole"])
         .await?;
     answer(reader.traces(
         &read.filter("where")?,
-        read.one("search"),
         Page {
             sort: read.one("sort"),
             offset: read.count("offset", 0)?,
             limit: read.limit(DEFAULT_LIMIT)?,
+            is_whole: read.flag("whole")?,
         },
     ))
     .await

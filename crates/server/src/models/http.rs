@@ -186,10 +186,16 @@ impl Http {
         let detail = body["error"]["message"]
             .as_str()
             .map(|message| message.chars().take(300).collect());
+        let advice = match code {
+            StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => ", so check its key",
+            StatusCode::NOT_FOUND => ", so check its address and model",
+            _ if body["error"]["code"] == "insufficient_quota" => ", and its account has no credit",
+            _ => "",
+        };
         Err((
             Failure {
                 detail,
-                ..Failure::new(status, format_args!("it answered {code}"))
+                ..Failure::new(status, format_args!("it answered {code}{advice}"))
             },
             asked_pause(&headers),
         ))

@@ -80,11 +80,6 @@ async fn question(reader: &Reader, id: TraceId) -> Result<Option<String>, ApiErr
     if stored.trace.is_question_in_prompt() {
         stored = reader.recut(stored, &*reader.templates_of(&[id]).await?, Cut::Sections);
     }
-    let asked = stored
-        .trace
-        .question()
-        .filter(|block| !block.kind.is_media());
-    Ok(asked
-        .and_then(|block| stored.pieces.text(&block.text))
-        .map(str::to_owned))
+    let asked = stored.trace.question();
+    Ok(asked.and_then(|asked| asked.text(|piece| stored.pieces.get(piece))))
 }

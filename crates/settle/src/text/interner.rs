@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tellwhy_model::canonical::canonical;
-use tellwhy_model::{Digest, Fingerprint, PieceId, ProjectHasher, Text, json, sha256};
+use tellwhy_model::{Digest, Fingerprint, PieceId, ProjectHasher, Searchable, Text, json, sha256};
 
 use super::Documents;
 use super::cut::{Cut, cut};
@@ -13,8 +13,6 @@ use crate::content::Document;
 const MIN_SHARED: usize = 48;
 /// How far JSON inside a string inside JSON is followed.
 const MAX_LAYERS: usize = 4;
-/// How much text on each side of a document's edge a search can match across.
-const SEAM: usize = 64;
 
 /// How a piece is written where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,7 +28,7 @@ pub(super) type Parts = Vec<(PieceId, Escape)>;
 #[derive(Default)]
 pub(super) struct Entry {
     pub parts: Parts,
-    pub searchable: bool,
+    pub searchable: Searchable,
     digest: Option<(Digest, Fingerprint)>,
     tokens: Option<u64>,
 }
@@ -85,7 +83,7 @@ impl<'a> PieceInterner<'a> {
 
     pub(crate) fn searchable(&mut self, text: &str) -> Text {
         let text = self.text(text);
-        self.entries[text.piece as usize].searchable = true;
+        self.entries[text.piece as usize].searchable = Searchable::Context;
         text
     }
 
@@ -115,17 +113,6 @@ impl<'a> PieceInterner<'a> {
                 .tokens
                 .get_or_insert_with(|| tellwhy_billing::count_tokens(text))
         })
-    }
-
-    /// Search reads one piece at a time. Where a paragraph is cut at `end..start`, this keeps the
-    /// text across the cut.
-    pub(crate) fn seam(&mut self, text: &str, end: usize, start: usize) {
-        if text[end..start].matches('\n').count() < 2 {
-            let around = text.floor_char_boundary(end.saturating_sub(SEAM))
-                ..text.ceil_char_boundary((start + SEAM).min(text.len()));
-            let piece = self.whole(&text[around]);
-            self.entries[piece as usize].searchable = true;
-        }
     }
 
     /// A piece that is not cut further, unless it is on the shelf already.

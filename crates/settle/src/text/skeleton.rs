@@ -2,14 +2,19 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Block, FlatRecords, PieceId, Pieces, Records, Strings, Trace, Value, json};
+use tellwhy_model::{
+    FlatRecords, PieceId, Pieces, Records, Searchable, Strings, Trace, Utterance, Value, beginning,
+    json,
+};
 
 use super::interner::{Escape, Parts, PieceInterner};
 use super::metadata::{is_metadata, is_text};
 use crate::Rules;
 
-/// How much of the question and the answer a list of traces can show.
-const PREVIEW_BYTES: usize = 300;
+/// How much of the question and the answer is copied for a list of traces.
+const PREVIEW_BYTES: usize = 500;
+/// A text of one piece needs no copy, so the list can have more of it.
+const SHARED_PREVIEW_BYTES: usize = 3000;
 /// What stands for each string of a trace whose text is not there.
 pub const NO_TEXT: &str = "[no text]";
 
@@ -17,8 +22,8 @@ pub const NO_TEXT: &str = "[no text]";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TraceText {
     pub pieces: Strings,
-    /// For each piece, whether it is part of a prompt, an answer or another input or output.
-    pub searchable: Vec<bool>,
+    /// One for each piece.
+    pub searchable: Vec<Searchable>,
     /// Pieces that can be read on their own, for a list of traces.
     pub question: Option<PieceId>,
     pub answer: Option<PieceId>,
@@ -107,13 +112,19 @@ impl Skeleton {
                 .push(is_text.then(|| interner.put(&std::mem::take(text))));
         });
         let [question, answer] =
-            [trace.question(), trace.answer()].map(|block| preview(block?, &mut interner));
+            [trace.question(), trace.answer()].map(|said| preview(said?, &mut interner));
 
-        let mut searchable: Vec<bool> = interner
+        let mut searchable: Vec<_> = interner
             .entries
             .values()
             .map(|entry| entry.searchable)
             .collect();
+        for piece in trace.new_text().flat_map(|(_, pieces)| pieces) {
+            // A span whose text has expired refers to pieces that are gone.
+            if let Some(found @ Searchable::Context) = searchable.get_mut(piece as usize) {
+                *found = Searchable::New;
+            }
+        }
         for (piece, entry) in interner
             .entries
             .values()
@@ -121,11 +132,10 @@ impl Skeleton {
             .rev()
             .filter(|(_, entry)| !entry.parts.is_empty())
         {
-            if std::mem::take(&mut searchable[piece]) {
-                entry
-                    .parts
-                    .iter()
-                    .for_each(|(part, _)| searchable[*part as usize] = true);
+            let of_whole = std::mem::take(&mut searchable[piece]);
+            for (part, _) in &entry.parts {
+                let of_part = &mut searchable[*part as usize];
+                *of_part = of_whole.max(*of_part);
             }
         }
         let plain = interner
@@ -212,14 +222,17 @@ impl Skeleton {
     }
 }
 
-fn preview(block: &Block, interner: &mut PieceInterner) -> Option<PieceId> {
-    let (text, entry) = interner
-        .entries
-        .get_index(block.text.piece as usize)
-        .filter(|_| !block.kind.is_media())?;
-    if entry.parts.is_empty() && text.len() <= PREVIEW_BYTES * 10 {
-        return Some(block.text.piece);
-    }
-    let beginning = format!("{}…", &text[..text.floor_char_boundary(PREVIEW_BYTES)]);
-    Some(interner.whole(&beginning))
+fn preview(said: Utterance, interner: &mut PieceInterner) -> Option<PieceId> {
+    let text = said.text(|piece| Some(interner.entries.get_index(piece as usize)?.0.as_str()))?;
+    let is_shared = text.len() <= SHARED_PREVIEW_BYTES
+        && (interner.entries.get(&text)).is_some_and(|entry| entry.parts.is_empty());
+    let text = if is_shared {
+        text
+    } else {
+        beginning(text, PREVIEW_BYTES)
+    };
+    let piece = interner.whole(&text);
+    // A list reads this piece alone, so it cannot be made of others.
+    interner.entries[piece as usize].parts.clear();
+    Some(piece)
 }

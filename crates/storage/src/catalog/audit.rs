@@ -1,7 +1,8 @@
 //! The audit log.
 
-use tellwhy_model::AuditEntry;
-use tellwhy_model::Time;
+use std::collections::BTreeSet;
+
+use tellwhy_model::{AuditEntry, AuditQuery, Time};
 
 use super::{Catalog, ProjectId};
 use crate::Result;
@@ -21,21 +22,27 @@ impl Catalog {
         Ok(())
     }
 
-    /// The latest first.
     pub async fn audit_entries(
         &self,
         project: ProjectId,
-        [since, until]: [Time; 2],
-        limit: usize,
+        query: &AuditQuery,
     ) -> Result<Vec<AuditEntry>> {
         let select = sqlx::query_as(
-            "SELECT time, who, action, detail FROM audit WHERE project = $1 AND time >= $2 AND time < $3 ORDER BY time DESC LIMIT $4",
+            "SELECT time, who, action, detail FROM audit WHERE project = $1 AND time >= $2 AND time < $3 \
+             AND $4 IN ('', who) AND $5 IN ('', action) AND ($6 = '' OR replace(lower(detail), lower($6), '') != lower(detail)) \
+             ORDER BY time DESC, who, action, detail LIMIT $7 OFFSET $8",
         );
+        let [who, action, contains] =
+            [&query.who, &query.action, &query.contains].map(|text| text.replace('\0', ""));
         let rows: Vec<(i64, String, String, String)> = select
             .bind(project.0)
-            .bind(since.0)
-            .bind(until.0)
-            .bind(limit as i64)
+            .bind(query.since.0)
+            .bind(query.until.0)
+            .bind(who)
+            .bind(action)
+            .bind(contains)
+            .bind(query.limit as i64)
+            .bind(query.offset as i64)
             .fetch_all(&self.pool)
             .await?;
         Ok(rows
@@ -47,6 +54,14 @@ impl Catalog {
                 detail,
             })
             .collect())
+    }
+
+    /// Everyone who has an entry, and every action.
+    pub async fn audit_names(&self, project: ProjectId) -> Result<[Vec<String>; 2]> {
+        let select = sqlx::query_as("SELECT DISTINCT who, action FROM audit WHERE project = $1");
+        let pairs: Vec<(String, String)> = select.bind(project.0).fetch_all(&self.pool).await?;
+        let (who, actions): (BTreeSet<_>, BTreeSet<_>) = pairs.into_iter().unzip();
+        Ok([who, actions].map(Vec::from_iter))
     }
 
     pub async fn count_audit_entries(

@@ -177,7 +177,7 @@ struct Text {
     seal: Arc<Seal>,
     seq: Seq,
     pieces: Strings,
-    searchable: Vec<bool>,
+    searchable: Vec<tellwhy_model::Searchable>,
 }
 
 impl Text {

@@ -14,6 +14,7 @@ mod write;
 
 use futures::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
+use tellwhy_model::Searchable;
 
 use crate::catalog::{KeyId, Seq};
 
@@ -35,21 +36,33 @@ pub fn read_ahead<F: Future>(reads: Vec<F>) -> impl Stream<Item = F::Output> {
 /// The number of a piece within its section.
 pub type PieceNumber = u32;
 
-/// A trace's use of a piece, and whether search looks at it.
+/// A trace's use of a piece, and what a search makes of it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Slot(u32);
 
 impl Slot {
-    pub fn new(piece: PieceNumber, searchable: bool) -> Self {
-        Self(piece << 1 | u32::from(searchable))
+    const IS_SEARCHED: u32 = 1;
+    const IS_NEW: u32 = 1 << 31;
+
+    pub fn new(piece: PieceNumber, searchable: Searchable) -> Self {
+        let flags = match searchable {
+            Searchable::No => 0,
+            Searchable::Context => Self::IS_SEARCHED,
+            Searchable::New => Self::IS_SEARCHED | Self::IS_NEW,
+        };
+        Self(piece << 1 | flags)
     }
 
     pub fn piece(self) -> PieceNumber {
-        self.0 >> 1
+        (self.0 & !Self::IS_NEW) >> 1
     }
 
-    pub fn searchable(self) -> bool {
-        self.0 & 1 == 1
+    pub fn searchable(self) -> Searchable {
+        match (self.0 & Self::IS_SEARCHED, self.0 & Self::IS_NEW) {
+            (0, _) => Searchable::No,
+            (_, 0) => Searchable::Context,
+            _ => Searchable::New,
+        }
     }
 }
 

@@ -98,6 +98,15 @@ impl SectionReader<'_> {
         )
     }
 
+    pub fn frames_with(
+        &self,
+        wanted: &foldhash::HashSet<PieceNumber>,
+    ) -> impl Stream<Item = Result<PieceFrame>> {
+        let numbers = wanted.iter().map(|piece| i64::from(*piece));
+        let holding = frames_holding(&self.section.pieces, numbers).into_iter();
+        read_ahead(holding.map(|frame| self.piece_frame(frame)).collect())
+    }
+
     pub async fn all_traces(&self) -> Result<Vec<TraceSlots>> {
         read_ahead(
             self.section
@@ -129,16 +138,7 @@ impl SectionReader<'_> {
         wanted: foldhash::HashSet<PieceNumber>,
     ) -> Result<foldhash::HashMap<PieceNumber, String>> {
         let mut found = foldhash::HashMap::default();
-        let holding = frames_holding(
-            &self.section.pieces,
-            wanted.iter().map(|piece| i64::from(*piece)),
-        );
-        let mut frames = read_ahead(
-            holding
-                .into_iter()
-                .map(|frame| self.piece_frame(frame))
-                .collect(),
-        );
+        let mut frames = self.frames_with(&wanted);
         while let Some(frame) = frames.try_next().await? {
             for (number, text) in frame.pieces().filter(|(number, _)| wanted.contains(number)) {
                 found.insert(

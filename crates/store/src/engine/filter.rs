@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use datafusion::common::ScalarValue;
 use datafusion::prelude::{DataFrame, Expr, col, in_subquery, lit};
 use tellwhy_model::Time;
-use tellwhy_storage::catalog::Snapshot;
+use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::segment::Table;
 
 use super::{Columns, QueryContext};
@@ -20,6 +20,8 @@ pub(crate) enum Filter {
     Own(Expr),
     /// Some row of the trace in that table passes the test.
     AnyRow(Table, Expr),
+    /// The trace has one of these sequence numbers.
+    Among(Arc<[Seq]>),
     /// The trace began at this time or later.
     Since(Time),
     Until(Time),
@@ -66,7 +68,7 @@ impl Period {
 
     /// The segments that have a span in it. A long trace has its row in one segment and its spans
     /// in others, so those all stay.
-    fn segments(self, snapshot: &Snapshot) -> Snapshot {
+    pub(crate) fn segments(self, snapshot: &Snapshot) -> Snapshot {
         snapshot.only(|segment| {
             let is_late_enough = self.since.is_none_or(|since| segment.latest >= since.0);
             segment.parts > 0
@@ -118,13 +120,13 @@ impl Filter {
                     .reduce(widest)
                     .unwrap_or_default()
             }
-            Self::Own(_) | Self::AnyRow(..) | Self::Not(_) => Period::default(),
+            Self::Own(_) | Self::AnyRow(..) | Self::Among(_) | Self::Not(_) => Period::default(),
         }
     }
 
     fn reads_other_tables(&self) -> bool {
         match self {
-            Self::AnyRow(..) => true,
+            Self::AnyRow(..) | Self::Among(_) => true,
             Self::All(each) | Self::Any(each) => each.iter().any(Self::reads_other_tables),
             Self::Not(filter) => filter.reads_other_tables(),
             Self::Own(_) | Self::Since(_) | Self::Until(_) => false,
@@ -185,6 +187,7 @@ impl QueryContext {
             Filter::AnyRow(table, test) => {
                 return is_among(self.table_in(*table, period)?.filter(test.clone())?);
             }
+            Filter::Among(seqs) => return is_among(self.seq_rows(seqs)?),
             Filter::Since(_) | Filter::Until(_) => return Ok(filter.period().holds("start_time")),
             Filter::All(each) => {
                 return Ok(lower_each(each)?

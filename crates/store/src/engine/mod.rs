@@ -229,12 +229,20 @@ impl QueryContext {
         Ok(())
     }
 
-    /// Makes a table with the one column `seq`.
+    pub(crate) fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// Rows with the one column `seq`.
+    pub(crate) fn seq_rows(&self, seqs: &[Seq]) -> Result<DataFrame> {
+        let column = Arc::new(Int64Array::from(seqs.to_vec()));
+        Ok(self
+            .datafusion
+            .read_batch(RecordBatch::try_from_iter([("seq", column as _)])?)?)
+    }
+
     pub(crate) fn add_seqs(&self, name: &str, seqs: Vec<Seq>) -> Result<()> {
-        self.add_table(
-            name,
-            RecordBatch::try_from_iter([("seq", Arc::new(Int64Array::from(seqs)) as _)])?,
-        )
+        self.add_view(name, self.seq_rows(&seqs)?)
     }
 
     /// Makes a table with the one column `trace_id`.

@@ -3,11 +3,13 @@
 
 pub(crate) mod alerts;
 pub(crate) mod api_keys;
+mod audit;
 pub(crate) mod backup;
 pub(crate) mod erasure;
 pub(crate) mod findings;
 pub(crate) mod jobs;
 pub(crate) mod judging;
+mod prices;
 mod projects;
 pub(crate) mod proofs;
 pub(crate) mod rotation;

@@ -37,7 +37,7 @@ impl Reader {
     ) -> Result<Calibrations> {
         let context = self.context().await?;
         Family::Score.check(name, &context).await?;
-        self.chosen(&context, against).await?;
+        self.checked(&context, against).await?;
         let among = self
             .chosen(&context, filter)
             .await?

@@ -7,9 +7,11 @@ mod calibrate;
 mod capture;
 mod cohorts;
 mod doctor;
+mod exchanges;
 mod export;
 mod fields;
 mod filter;
+mod groups;
 mod observe;
 mod outcomes;
 mod outliers;
@@ -18,6 +20,7 @@ mod releases;
 mod replay;
 mod sample;
 mod scales;
+mod score_versions;
 mod scores;
 mod search;
 mod series;
@@ -73,6 +76,7 @@ pub struct Reader {
     pub(crate) retention: Retention,
     /// The ways that the caller's tenant may be spelt.
     pub(crate) tenant: Option<[String; 2]>,
+    search: Option<Arc<search::Search>>,
 }
 
 impl Reader {
@@ -96,6 +100,7 @@ impl Reader {
             caller,
             project,
             tenant,
+            search: None,
         })
     }
 

@@ -18,6 +18,16 @@ pub(super) struct Outcomes {
     pub definition: Vec<String>,
 }
 
+impl Outcomes {
+    pub(super) async fn is_any_known(&self, context: &QueryContext) -> Result<bool> {
+        let sql = format!(
+            "SELECT seq FROM ({}) WHERE success IS NOT NULL LIMIT 1",
+            self.sql
+        );
+        Ok(!context.seqs(&sql).await?.is_empty())
+    }
+}
+
 #[derive(Deserialize)]
 struct Version {
     rubric_id: Option<String>,

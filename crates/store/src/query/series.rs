@@ -10,7 +10,7 @@ use tellwhy_storage::segment::Table;
 use super::Reader;
 use super::scales::off_scale;
 use crate::Result;
-use crate::engine::{Filter, MAX_ROWS, check_rows};
+use crate::engine::{Filter, MAX_ROWS, Period, check_rows};
 
 const MOST_POINTS: i64 = 100;
 /// In seconds. Beyond the last, a multiple of it.
@@ -82,7 +82,12 @@ impl Reader {
                 scores: Vec::new(),
             });
         };
-        let least = last.since(total.time).as_secs() as i64 / MOST_POINTS;
+        // A chart spans the time that was asked about, even where it has no traces.
+        let Period { since, until } = chosen.period();
+        let end = until
+            .or(since.map(|_| self.now()))
+            .map_or(last, |end| end.min(self.now()).max(last));
+        let least = end.since(since.unwrap_or(total.time)).as_secs() as i64 / MOST_POINTS;
         let longest = STEPS[STEPS.len() - 1];
         let step_seconds = STEPS
             .into_iter()

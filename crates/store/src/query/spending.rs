@@ -32,8 +32,11 @@ impl Reader {
                 .any(|field| condition.field.eq_ignore_ascii_case(field))
         };
         let (times, others): (Vec<_>, Vec<_>) = filter.iter().cloned().partition(is_time);
-        let among = self.chosen(context, &others).await?;
-        let period = self.chosen(context, &times).await?.period();
+        let period = self.checked(context, &times).await?.period();
+        let mut among = self.checked(context, &others).await?;
+        if self.search.is_some() {
+            among = among.and(self.searched(context, period).await?);
+        }
         let in_time = period.holds("start_time");
         let spans = context
             .rows_in(Table::Spans, &among, period)?

@@ -4,10 +4,13 @@
 //! DataFusion's memory limit does not cover scans or large values, so the server runs a job in a
 //! process of its own.
 
+use datafusion::common::SchemaError;
 use datafusion::error::DataFusionError;
 use datafusion::prelude::SQLOptions;
+use datafusion::sql::sqlparser::parser::ParserError;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
+use tellwhy_model::closest;
 use tellwhy_storage::catalog::Snapshot;
 use tellwhy_storage::files::{Files, Place};
 
@@ -95,8 +98,28 @@ impl SqlJob {
 }
 
 fn explain(error: DataFusionError) -> Error {
-    let message = error.strip_backtrace().replace("datafusion.public.", "");
+    let message = error
+        .find_root()
+        .message()
+        .replace("datafusion.public.", "");
     match error.find_root() {
+        DataFusionError::SQL(fault, _) => Error::Invalid(syntax_fault(fault)),
+        DataFusionError::SchemaError(fault, _)
+            if let SchemaError::FieldNotFound {
+                field,
+                valid_fields,
+            } = &**fault =>
+        {
+            let name = &field.name;
+            Error::Invalid(
+                match closest(name, valid_fields.iter().map(|known| known.name())) {
+                    Some(like) => format!("there is no column `{name}`; did you mean `{like}`?"),
+                    None => format!(
+                        "there is no column `{name}`; `DESCRIBE traces` lists a table's, and text goes in single quotation marks"
+                    ),
+                },
+            )
+        }
         DataFusionError::ObjectStore(_)
         | DataFusionError::IoError(_)
         | DataFusionError::ParquetError(_) => error.into(),
@@ -111,4 +134,17 @@ fn explain(error: DataFusionError) -> Error {
         ),
         _ => Error::Invalid(message),
     }
+}
+
+fn syntax_fault(fault: &ParserError) -> String {
+    let (ParserError::ParserError(words) | ParserError::TokenizerError(words)) = fault else {
+        return "the query is nested too deeply".into();
+    };
+    let words = words
+        .replace("Expected: ", "it needs ")
+        .replace(", found: EOF", " where it ends")
+        .replace(", found: ", ", and has ")
+        .replace(" at Line: ", " at line ")
+        .replace(", Column: ", ", column ");
+    format!("the query cannot be read: {words}")
 }

@@ -49,6 +49,7 @@ struct Use {
     weight: f64,
     release: Option<String>,
     cost: Option<Money>,
+    is_unpriced: bool,
     /// Each score's name and version, value and weight.
     scores: Vec<((String, String), f64, f64)>,
 }
@@ -187,6 +188,8 @@ fn add(sites: &mut Sites, trace: &Trace, calls: Vec<Rendered>, weight: f64) {
                 weight,
                 release: dimension(span, Dimension::Release),
                 cost,
+                is_unpriced: (span.charge.as_ref())
+                    .is_some_and(|charge| charge.basis == tellwhy_model::CostBasis::Unpriced),
                 scores: scores.clone().collect(),
             });
         }
@@ -432,6 +435,7 @@ fn summed(
         words: Vec::new(),
         scores: scores.filter(|score| score.mean.is_finite()).collect(),
         cost_per_call_usd: costs().sum::<Money>().divided_by(costs().count() as u64),
+        unpriced_calls: uses.iter().filter(|one| one.is_unpriced).count() as u64,
         example_trace_id: uses.first()?.trace,
     })
 }

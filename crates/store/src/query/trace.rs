@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use tellwhy_model::{Trace, TraceId};
+use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::load::{self, StoredTrace};
 use tellwhy_storage::tables::Part;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Reader;
 use crate::{Error, Result};
-
-/// The fewest hex digits that may stand for a trace's id.
-const MIN_PREFIX: usize = 4;
 
 /// A longer trace would not fit in memory.
 const MAX_SPANS: i64 = 100_000;
@@ -141,6 +139,35 @@ impl Reader {
         Err(not_found(id))
     }
 
+    /// Shows `visit` each of these stored rows with its text, a few at a time. It logs no read.
+    pub(super) async fn visit_traces(
+        &self,
+        snapshot: &Snapshot,
+        mut seqs: Vec<Seq>,
+        mut visit: impl FnMut(StoredTrace) -> Result<()>,
+    ) -> Result<()> {
+        const AT_ONCE: usize = 50;
+        seqs.sort_unstable();
+        for step in seqs.chunks(AT_ONCE) {
+            let _share = self.read_budget.largest_share().await?;
+            let mut rows = load::rows(&self.pipeline.files, snapshot, step).await?;
+            while !rows.is_empty() {
+                let mut room = self.read_budget.largest_share as usize;
+                let fitting = rows.iter().take_while(|row| {
+                    let had_room = room > 0;
+                    room = room.saturating_sub(restored_kib(&row.trace));
+                    had_room
+                });
+                let fitting = rows.drain(..fitting.count()).collect();
+                self.restore(snapshot, fitting)
+                    .await?
+                    .into_iter()
+                    .try_for_each(&mut visit)?;
+            }
+        }
+        Ok(())
+    }
+
     /// What a tenant's key sent under the id of another tenant's trace is a trace of its own, with
     /// another id.
     async fn own_trace(&self, given: &str) -> Result<TraceId> {
@@ -163,11 +190,7 @@ impl Reader {
 
     /// The one trace whose id begins so.
     pub async fn resolve(&self, given: &str) -> Result<TraceId> {
-        let digits = given
-            .trim()
-            .trim_start_matches("0x")
-            .trim_end_matches(['…', '.'])
-            .replace('-', "");
+        let digits = tellwhy_model::id_prefix(given).unwrap_or_default();
         let bound = |fill: &str| {
             u128::from_str_radix(
                 &format!(
@@ -178,11 +201,10 @@ impl Reader {
             )
             .ok()
         };
-        let valid = (MIN_PREFIX..=32).contains(&digits.len())
-            && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let Some((lowest, highest)) = bound("0").zip(bound("f")).filter(|_| valid) else {
+        let Some((lowest, highest)) = bound("0").zip(bound("f")).filter(|_| !digits.is_empty())
+        else {
             return Err(Error::Invalid(format!(
-                "`{given}` is not a trace id: give its 32 hex digits, or at least the first {MIN_PREFIX}"
+                "`{given}` is not a trace id: give its 32 hex digits, or at least the first 4"
             )));
         };
         match self
@@ -192,7 +214,7 @@ impl Reader {
             )
             .await?[..]
         {
-            [] => Err(not_found(digits.to_lowercase())),
+            [] => Err(not_found(digits)),
             [only] => Ok(only),
             [first, second, ..] => Err(Error::Invalid(format!(
                 "`{given}` begins both {first} and {second}; give more digits"

@@ -1,16 +1,13 @@
 //! Lists of traces, newest first.
 
-use super::is_readable_sql;
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use tellwhy_storage::scan;
-use tellwhy_templates::Cut;
 
 use serde::Deserialize;
 use tellwhy_api::{TraceList, TraceSummary};
-use tellwhy_model::{Condition, PieceId, TextState, Time, TraceId};
+use tellwhy_model::{Condition, PieceId, Time, TraceId};
 use tellwhy_storage::catalog::{KeyId, SegmentInfo, Seq, Snapshot};
-use tellwhy_storage::load;
+use tellwhy_storage::scan;
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::TableLayout;
 use tellwhy_storage::text_life::TextLife;
@@ -18,20 +15,22 @@ use tellwhy_storage::text_life::TextLife;
 use super::Reader;
 use super::filter::{Family, is_comparable};
 use super::search::Search;
-use crate::engine::{Filter, Period, QueryContext, json_rows};
+use crate::engine::{Filter, QueryContext, json_rows};
 use crate::{Error, Result};
 
 /// How many of the latest traces are looked at first, for a page of the newest.
 const FIRST_LOOK: i64 = 20_000;
-const QUESTION_BYTES: usize = 3000;
 
 /// Which traces of a list are wanted.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Page<'a> {
-    /// A column of `traces` or `score.NAME`, after `-` for the greatest first. By default the newest come first.
+    /// A column of `traces` or `score.NAME`, after `-` for the greatest first. By default the newest come
+    /// first, and in a search those that said the phrase before those that only hold it.
     pub sort: Option<&'a str>,
     pub offset: usize,
     pub limit: usize,
+    /// All of each question and answer, in place of its beginning.
+    pub is_whole: bool,
 }
 
 #[derive(Deserialize)]
@@ -50,48 +49,40 @@ struct Place {
 }
 
 #[derive(Deserialize)]
-struct Row {
+pub(super) struct Row {
     #[serde(flatten)]
-    summary: TraceSummary,
+    pub summary: TraceSummary,
     #[serde(flatten)]
     life: TextLife,
-    seq: Seq,
-    text_key: KeyId,
-    question_piece: Option<PieceId>,
-    answer_piece: Option<PieceId>,
-    question_in_prompt: Option<bool>,
+    pub seq: Seq,
+    pub text_key: KeyId,
+    pub question_piece: Option<PieceId>,
+    pub answer_piece: Option<PieceId>,
+    pub question_in_prompt: Option<bool>,
 }
 
 impl Reader {
-    pub async fn traces(
-        &self,
-        filter: &[Condition],
-        search: Option<&str>,
-        Page {
+    pub async fn traces(&self, filter: &[Condition], page: Page<'_>) -> Result<TraceList> {
+        let Page {
             sort,
             offset,
             limit,
-        }: Page<'_>,
-    ) -> Result<TraceList> {
+            is_whole,
+        } = page;
         let snapshot = self.snapshot().await?;
         let context = self.context_on(&snapshot)?;
-        let filter = self.chosen(&context, filter).await?;
-        let search = search.map(Search::new).transpose()?.flatten();
         let order = Order::new(sort)?;
-        let mut rows = match &search {
-            Some(_) if !order.is_newest_first => {
-                return Err(Error::Invalid(
-                    "a search gives the newest first, and cannot be sorted".into(),
-                ));
-            }
+        let mut rows = match self.search.as_ref().filter(|_| sort.is_none()) {
             Some(search) => {
+                let filter = self.checked(&context, filter).await?;
                 let found = self
-                    .search(&snapshot, search, &filter, offset + limit + 1)
+                    .ranked(&snapshot, search, &filter, offset + limit + 1)
                     .await?;
                 self.rows_of(&snapshot, found.get(offset..).unwrap_or_default())
                     .await?
             }
             None => {
+                let filter = self.chosen(&context, filter).await?;
                 self.sorted(&snapshot, &order, &filter, offset, limit + 1)
                     .await?
             }
@@ -102,108 +93,31 @@ impl Reader {
         for row in &mut rows {
             row.summary.text = self.text_state(row.life, row.text_key).await;
         }
-        let readable = rows
+        self.add_exchanges(&snapshot, &mut rows, is_whole).await?;
+        let traces: Vec<_> = rows.into_iter().map(|row| row.summary).collect();
+        let Some(search) = &self.search else {
+            let read = traces.iter().map(|trace| (trace.trace_id, trace.text));
+            self.log_read("list_traces", read).await?;
+            return Ok(TraceList {
+                traces,
+                more,
+                ..TraceList::default()
+            });
+        };
+        // Even a search that finds nothing tells something of the text.
+        let found: Vec<_> = traces
             .iter()
-            .filter(|row| row.summary.text == TextState::Kept);
-        let wanted = readable.map(|row| {
-            (
-                row.seq,
-                row.text_key,
-                Some(
-                    row.question_piece
-                        .into_iter()
-                        .chain(row.answer_piece)
-                        .collect(),
-                ),
-            )
-        });
-        let mut previews = load::text(
-            &self.pipeline.files,
-            &self.pipeline.keys,
-            &snapshot,
-            wanted.collect(),
-        )
-        .await?;
-        let in_prompts = rows.iter().filter(|row| {
-            row.summary.text == TextState::Kept && row.question_in_prompt == Some(true)
-        });
-        let mut questions = self
-            .questions(&snapshot, in_prompts.map(|row| row.seq).collect())
+            .map(|trace| trace.trace_id.to_string())
+            .collect();
+        self.pipeline
+            .audit(&self.caller, "search", found.join(" "))
             .await?;
-        let traces = rows.into_iter().map(|row| {
-            let pieces = previews.remove(&row.seq);
-            let text = row.summary.text.given(pieces.is_some());
-            let mut pieces = pieces.into_iter().flatten();
-            let [question, answer] = [row.question_piece, row.answer_piece]
-                .map(|piece| piece.and_then(|_| pieces.next()));
-            TraceSummary {
-                text,
-                question: questions.remove(&row.seq).or(question),
-                answer,
-                ..row.summary
-            }
-        });
-        let traces: Vec<_> = traces.collect();
-        if search.is_none() {
-            self.log_read(
-                "list_traces",
-                traces.iter().map(|trace| (trace.trace_id, trace.text)),
-            )
-            .await?;
-        } else {
-            // Even a search that finds nothing tells something of the text.
-            let found: Vec<_> = traces
-                .iter()
-                .map(|trace| trace.trace_id.to_string())
-                .collect();
-            self.pipeline
-                .audit(&self.caller, "search", found.join(" "))
-                .await?;
-        }
-        let skipped_damaged_text = search.is_some() && self.has_damaged_text().await?;
         Ok(TraceList {
             traces,
             more,
-            skipped_damaged_text,
+            skipped_damaged_text: self.has_damaged_text().await?,
+            searched_for: search.redacted.clone(),
         })
-    }
-
-    /// What each user asked, where a template put more around it.
-    async fn questions(&self, snapshot: &Snapshot, seqs: Vec<Seq>) -> Result<HashMap<Seq, String>> {
-        let near = self.templates_near(snapshot, seqs).await?;
-        self.recut_each(snapshot, near, Cut::Sections, |_, (trace, pieces)| {
-            let last = trace.question()?;
-            let input = &trace
-                .spans
-                .iter()
-                .find(|span| span.input.iter().any(|block| std::ptr::eq(block, last)))?
-                .input;
-            let paragraphs = input.iter().filter(|block| {
-                (block.message, block.source, block.kind) == (last.message, last.source, last.kind)
-            });
-            let text = paragraphs
-                .filter_map(|block| pieces.text(&block.text))
-                .collect::<Vec<_>>()
-                .join("\n\n");
-            Some(if text.len() > QUESTION_BYTES {
-                format!("{}…", &text[..text.floor_char_boundary(QUESTION_BYTES)])
-            } else {
-                text
-            })
-        })
-        .await
-    }
-
-    async fn has_damaged_text(&self) -> Result<bool> {
-        let is_callers = |owner: &String| {
-            self.tenant
-                .as_ref()
-                .is_none_or(|tenant| tenant.contains(owner))
-        };
-        let damaged = self.pipeline.keys.damaged().await?;
-        Ok(damaged.iter().any(|(_, key)| {
-            key.project == self.caller.project && key.purpose.holds_text() && is_callers(&key.owner)
-        }))
     }
 
     /// The newest traces are nearly always in the newest segments, so it looks there first, and then ever further back.
@@ -232,7 +146,7 @@ impl Reader {
             let recent = self.context_on(
                 &snapshot.only(|segment| horizon.is_none_or(|horizon| segment.latest > horizon)),
             )?;
-            let found = order.first(&recent, filter, "true", offset, limit).await?;
+            let found = order.first(&recent, filter, offset, limit).await?;
             if horizon.is_none_or(|horizon| {
                 found
                     .get(limit - 1)
@@ -319,55 +233,55 @@ impl Reader {
         Ok(())
     }
 
-    /// Stops at the first segment that can hold nothing newer than what has been found.
-    async fn search(
+    /// The traces that said the phrase, and then those that only hold it, each the newest first.
+    /// It stops at the first segment that can hold nothing better than what has been found.
+    async fn ranked(
         &self,
         snapshot: &Snapshot,
         search: &Search,
         filter: &Filter,
         limit: usize,
     ) -> Result<Vec<Place>> {
-        if !self.caller.role.reads_text() {
-            return Err(Error::Forbidden(
-                "a search reads text, which needs a key with the role `text` or `admin`".into(),
-            ));
-        }
-        let is_readable = is_readable_sql(self.retention);
         let mut segments: Vec<_> = snapshot.segments.iter().collect();
         segments.sort_by_key(|segment| Reverse(segment.latest));
-        let mut found: Vec<Place> = Vec::new();
-        let Period { since, .. } = filter.period();
+        let since = filter.period().since;
         segments.retain(|segment| since.is_none_or(|since| segment.latest >= since.0));
+        let mut found: Vec<(bool, Place)> = Vec::new();
         for segment in segments {
-            if found
-                .get(limit - 1)
-                .is_some_and(|oldest| oldest.start_time.0 > segment.latest)
-            {
+            let is_outranked = |found: &[(bool, Place)], is_said: bool| {
+                found.get(limit - 1).is_some_and(|(was_said, last)| {
+                    (*was_said, last.start_time.0) > (is_said, segment.latest)
+                })
+            };
+            if is_outranked(&found, true) {
                 break;
             }
-            let seqs = search.in_segment(&self.pipeline, segment).await?;
-            if !seqs.is_empty() {
-                // What is found may be a closed part, whose trace has its row in another segment.
+            let hits = self.hits(search, snapshot, segment).await?;
+            for is_said in [true, false] {
+                let alike = hits.iter().filter(|hit| hit.is_said == is_said);
+                let seqs: Vec<_> = alike.map(|hit| hit.seq).collect();
+                if seqs.is_empty() || is_outranked(&found, is_said) {
+                    continue;
+                }
+                // A long trace has its row in one segment, and its closed parts in others.
                 let is_needed = |other: &SegmentInfo| {
                     other.name == segment.name || (segment.parts > 0 && other.parts > 0)
                 };
                 let context = self.context_on(&snapshot.only(is_needed))?;
-                let key = if segment.parts > 0 { "trace_id" } else { "seq" };
-                context.add_seqs("found", seqs)?;
-                found.extend(
-                    Order::new(None)?
-                        .first(&context, filter, &format!("{key} IN (SELECT {key} FROM parts WHERE {is_readable} AND seq IN (SELECT seq FROM found))"),
-                            0,
-                            limit,
-                        )
-                        .await?,
-                );
-                found.sort_by_key(|row| Reverse((row.start_time, row.trace_id)));
-                found.dedup_by_key(|row| row.seq);
+                let among = filter
+                    .clone()
+                    .and(self.traces_of_hits(&context, seqs).await?);
+                let places = Order::new(None)?.first(&context, &among, 0, limit).await?;
+                found.extend(places.into_iter().map(|place| (is_said, place)));
+                found.sort_by_key(|(is_said, place)| {
+                    Reverse((*is_said, place.start_time, place.trace_id))
+                });
+                let mut seen = std::collections::HashSet::new();
+                found.retain(|(_, place)| seen.insert(place.seq));
                 found.truncate(limit);
             }
         }
-        Ok(found)
+        Ok(found.into_iter().map(|(_, place)| place).collect())
     }
 }
 
@@ -420,12 +334,11 @@ impl Order {
         &self,
         context: &QueryContext,
         filter: &Filter,
-        also: &str,
         offset: usize,
         limit: usize,
     ) -> Result<Vec<Place>> {
         let Self { join, by, .. } = self;
         let traces = context.traces(filter)?;
-        context.rows(&format!("SELECT seq, start_time, trace_id FROM (SELECT * FROM {traces} WHERE {also}) {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
+        context.rows(&format!("SELECT seq, start_time, trace_id FROM {traces} {join} ORDER BY {by} LIMIT {limit} OFFSET {offset}")).await
     }
 }

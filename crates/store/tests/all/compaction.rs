@@ -38,9 +38,11 @@ async fn many_segments_become_one_with_the_same_contents() {
             .reader(owner())
             .await
             .unwrap()
+            .searching(Some("question 1"))
+            .await
+            .unwrap()
             .traces(
                 &[],
-                Some("question 1"),
                 tellwhy_store::Page {
                     limit: 100,
                     ..Default::default()

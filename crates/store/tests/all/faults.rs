@@ -9,7 +9,7 @@ use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
 use object_store::path::Path;
 use object_store::*;
-use tellwhy_model::{Records, Time};
+use tellwhy_model::Records;
 use tellwhy_store::{Store, Subject};
 
 use crate::{Site, accept, contents, owner, traffic};
@@ -230,9 +230,10 @@ async fn an_erasure_that_a_crash_breaks_off_is_finished_before_the_audit_log_say
     let says_erased = async |store: &Store| {
         let entries = store
             .admin(owner())
-            .audit_log(Time(0), Time(i64::MAX), 100)
+            .audit_log(&tellwhy_model::AuditQuery::latest(100))
             .await
-            .unwrap();
+            .unwrap()
+            .entries;
         entries
             .into_iter()
             .find(|entry| entry.action == "erase_user")

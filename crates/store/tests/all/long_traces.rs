@@ -108,7 +108,7 @@ async fn every_call_is_billed_once_in_any_order() {
             [json!({ "agent": "planner", "user_id": "u-1", "spans": 1201 })]
         );
         let reader = store.reader(owner()).await.unwrap();
-        let scores = reader.score_summaries(&[], None).await.unwrap();
+        let scores = reader.scores(&[], None).await.unwrap().scores;
         assert_eq!(
             (scores[0].name.as_str(), scores[0].traces, scores[0].mean),
             ("quality", 1, Some(0.75))
@@ -167,7 +167,7 @@ async fn one_more_span_rewrites_only_a_few() {
         ..Default::default()
     };
     let listed = reader
-        .traces(&["name=step 700".parse().unwrap()], None, page)
+        .traces(&["name=step 700".parse().unwrap()], page)
         .await
         .unwrap();
     assert_eq!(listed.traces[0].question.as_deref(), Some("Question 1?"));
@@ -199,7 +199,7 @@ async fn a_stored_part_changes_its_cost_only_by_reprice() {
     deliver(&store, &spans[..1200], 1200).await;
     let admin = store.admin(owner());
     admin
-        .set_prices(PriceSource::File, Some(HALF_PRICE))
+        .set_prices(PriceSource::File, Some(HALF_PRICE), None)
         .await
         .unwrap();
     deliver(&store, &spans[1200..], 1).await;

@@ -50,7 +50,10 @@ async fn found(store: &Store, phrase: &str) -> usize {
     };
     let reader = store.reader(owner()).await.unwrap();
     reader
-        .traces(&[], Some(phrase), page)
+        .searching(Some(phrase))
+        .await
+        .unwrap()
+        .traces(&[], page)
         .await
         .unwrap()
         .traces
@@ -85,7 +88,6 @@ async fn contents(store: &Store) -> Vec<String> {
     for summary in reader
         .traces(
             &[],
-            None,
             tellwhy_store::Page {
                 limit: 1000,
                 ..Default::default()

@@ -95,9 +95,12 @@ fn one(alert: Alert) -> Page {
     if let Some(id) = &alert.proof_id {
         page.line(DIM, format_args!("Its proof: tellwhy findings {id}"));
     }
-    alert
-        .diagnosis
-        .iter()
-        .for_each(|diagnosis| super::diagnose::write(page.end_line(), diagnosis, false));
+    if let Some(diagnosis) = &alert.diagnosis {
+        page.end_line().line(
+            DIM,
+            "This is a snapshot from when it fired. `tellwhy diagnose` has later traces too, and may differ.",
+        );
+        super::diagnose::write(&mut page, diagnosis, false);
+    }
     page
 }

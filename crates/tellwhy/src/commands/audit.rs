@@ -17,6 +17,18 @@ pub struct Args {
     /// Likewise
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
+    /// Only the entries of this key
+    #[arg(long, value_name = "NAME")]
+    who: Option<String>,
+    /// Only this action, such as read_trace or change_settings
+    #[arg(long)]
+    action: Option<String>,
+    /// A part of the detail, such as a trace's id or a setting's name
+    #[arg(long, value_name = "TEXT")]
+    contains: Option<String>,
+    /// How many entries to pass over
+    #[arg(long, value_name = "N")]
+    offset: Option<usize>,
     /// The most entries to list
     #[arg(long, default_value_t = DEFAULT_LIMIT, value_name = "N")]
     limit: usize,
@@ -28,6 +40,10 @@ impl Args {
             Call::get(&["audit"])
                 .with("since", self.since)
                 .with("until", self.until)
+                .with("who", self.who)
+                .with("action", self.action)
+                .with("contains", self.contains)
+                .with("offset", self.offset)
                 .with("limit", [self.limit]),
             page,
         )
@@ -48,7 +64,7 @@ fn page(log: AuditLog) -> Page {
             .prose("detail", each().map(|entry| &entry.detail)),
     );
     if log.more {
-        page.line(DIM, "There are more: raise --limit, or give --until.");
+        page.line(DIM, "There are more: raise --limit, or give --offset.");
     }
     page
 }

@@ -28,6 +28,9 @@ pub struct Args {
     table: Option<String>,
     #[command(flatten)]
     filter: Filter,
+    /// Only the traces that hold this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    search: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -106,6 +109,7 @@ impl Args {
         let call = Call::get(&["export"])
             .with("format", [asked])
             .with("table", &self.table)
+            .with("search", &self.search)
             .with("where", &self.filter.conditions);
         let mut chunks = api.client.download(call).await?.into_data_stream();
         let mut rest = Vec::new();

@@ -1,12 +1,13 @@
 //! `tellwhy findings`
 
 use anyhow::Result;
-use tellwhy_server::api::findings::{Finding, FindingList};
+use tellwhy_server::api::findings::{Finding, FindingHead, FindingList};
 use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
 use super::Api;
 use crate::client::Call;
 use crate::terminal::amounts::moment;
+use crate::terminal::text::brief;
 use crate::terminal::{Output, Page, Table};
 
 #[derive(clap::Args)]
@@ -57,6 +58,20 @@ fn one(finding: Finding) -> Page {
     page
 }
 
+fn compared(finding: &FindingHead) -> String {
+    match (&finding.cohorts, &finding.trace_ids[..]) {
+        (Some([baseline, candidate, _]), _) => {
+            let [baseline, candidate] =
+                [baseline, candidate].map(|filter| brief(&filter.join(" "), 24));
+            format!("{baseline} → {candidate}")
+        }
+        (None, [baseline, candidate]) => {
+            format!("{:.8} → {:.8}", baseline.to_string(), candidate.to_string())
+        }
+        (None, _) => String::new(),
+    }
+}
+
 fn list(list: FindingList) -> Page {
     if list.findings.is_empty() {
         return Page::of(
@@ -68,6 +83,7 @@ fn list(list: FindingList) -> Page {
         .names("finding", each().map(|finding| &finding.id))
         .names("time (UTC)", each().map(|finding| moment(finding.time)))
         .names("kind", each().map(|finding| &finding.kind))
+        .names("compares", each().map(compared))
         .names(
             "template",
             each().map(|finding| {

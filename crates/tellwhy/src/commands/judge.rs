@@ -6,12 +6,12 @@ use anyhow::Result;
 use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Method;
-use tellwhy_server::api::judge::{Judged, Picks, Plan, Rubric, RubricFile, Rubrics};
+use tellwhy_server::api::judge::{JudgeTest, Judged, Picks, Plan, Rubric, RubricFile, Rubrics};
 
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{count, counted, dollars, moment};
+use crate::terminal::amounts::{count, counted, dollars, duration, moment};
 use crate::terminal::{self, DIM, Output, PLAIN, Page, Table};
 
 const TRACES_A_REQUEST: usize = 8;
@@ -35,10 +35,16 @@ pub struct Args {
     /// Do not ask first
     #[arg(long)]
     yes: bool,
+    /// Only test the judge's settings, with one small call
+    #[arg(long, conflicts_with_all = ["conditions", "rubric", "rate", "all", "dry_run"])]
+    test: bool,
 }
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        if self.test {
+            return test(api).await;
+        }
         let call = Call::get(&["judge"])
             .with("where", &self.filter.conditions)
             .with("rubric", &self.rubric)
@@ -54,6 +60,23 @@ impl Args {
         )?;
         report(run(api, &plan).await?, &plan, api.json)
     }
+}
+
+async fn test(api: &Api<'_>) -> Result<Output> {
+    let test: JudgeTest = api
+        .fetch(Call::send(Method::POST, &["judge", "test"], &())?)
+        .await?;
+    if let Some(failure) = &test.failure {
+        bail!("{} gave no score: {failure}", test.model);
+    }
+    Ok(match api.json {
+        true => Output::Json(serde_json::to_vec(&test)?.into()),
+        false => Output::Page(Page::of(format_args!(
+            "{} gave a score in {}.",
+            test.model,
+            duration(test.latency_ms)
+        ))),
+    })
 }
 
 pub(super) async fn run(api: &Api<'_>, plan: &Plan) -> Result<Judged> {

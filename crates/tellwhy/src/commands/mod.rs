@@ -16,6 +16,7 @@ mod erase;
 mod export;
 mod findings;
 mod gate;
+mod groups;
 mod import;
 mod jobs;
 mod judge;

@@ -57,7 +57,14 @@ impl Args {
 }
 
 fn put(which: &str, text: Option<String>) -> Result<Call> {
-    Call::send(Method::PUT, &["prices", which], &NewPrices { text })
+    Call::send(
+        Method::PUT,
+        &["prices", which],
+        &NewPrices {
+            text,
+            replaces: None,
+        },
+    )
 }
 
 async fn download(url: &str) -> Result<String> {

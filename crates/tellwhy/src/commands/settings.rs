@@ -42,11 +42,10 @@ impl Args {
                 .await;
         }
         let current: Json = api.fetch(Call::get(&["settings"])).await?;
-        let from_file = |path: &Path| {
-            toml::from_str(&files::read(path)?)
-                .with_context(|| format!("{} is not valid TOML", path.display()))
-        };
-        let mut patch: Json = self.file.as_deref().map_or(Ok(json!({})), from_file)?;
+        let mut patch: Json = self
+            .file
+            .as_deref()
+            .map_or(Ok(json!({})), files::read_toml)?;
         let endpoint = json!(tellwhy_providers::Endpoint::default());
         for change in &self.changes {
             let (name, text) = change.split_once('=').with_context(|| {

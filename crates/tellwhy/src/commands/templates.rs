@@ -123,6 +123,9 @@ fn version(page: &mut Page, version: &TemplateVersion, is_full: bool) {
             .cost_per_call_usd
             .map(|cost| format!("{} a call", dollars(cost))),
     );
+    facts.extend(
+        (version.unpriced_calls > 0).then(|| counted(version.unpriced_calls, "unpriced call")),
+    );
     page.put(
         BOLD,
         format_args!("  {}", name.as_deref().unwrap_or("no version")),

@@ -12,17 +12,25 @@ use crate::terminal::text::brief;
 use crate::terminal::{DIM, Output, Page, Table};
 
 const NAME_WIDTH: usize = 28;
+const NO_TRACES: &str =
+    "No traces yet. Point an application at `tellwhy serve`, or use `tellwhy import`.";
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     filter: Filter,
-    /// Text to find in prompts and answers, in any letter case
+    /// Text to find in prompts and answers, as a reader would quote it
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     search: Option<String>,
     /// A column or score.NAME to sort by, after `-` for the greatest first
     #[arg(long, value_name = "FIELD", allow_hyphen_values = true)]
     sort: Option<String>,
+    /// Sum them up by a dimension, such as user_id
+    #[arg(long, value_name = "DIM", conflicts_with_all = ["sort", "whole"])]
+    by: Option<String>,
+    /// With --json, give all of each question and answer
+    #[arg(long)]
+    whole: bool,
     /// The most traces to list
     #[arg(long, default_value_t = DEFAULT_LIMIT, value_name = "N")]
     limit: usize,
@@ -30,19 +38,31 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        if let Some(by) = &self.by {
+            let call = Call::get(&["groups"])
+                .with("by", [by])
+                .with("where", &self.filter.conditions)
+                .with("search", &self.search);
+            return api
+                .show(call, |groups| super::groups::page(&groups, self.limit))
+                .await;
+        }
         let call = Call::get(&["traces"])
             .with("where", &self.filter.conditions)
             .with("search", &self.search)
             .with("sort", &self.sort)
+            .with("whole", self.whole.then_some(true))
             .with("limit", [self.limit]);
         api.show(call, |list: TraceList| {
+            let is_everything = self.filter.conditions.is_empty() && self.search.is_none();
             let mut page = match list.traces.is_empty() && !list.more {
-            true if self.filter.conditions.is_empty() && self.search.is_none() => {
-                Page::of("No traces yet. Point an application at `tellwhy serve`, or use `tellwhy import`.")
-            }
-            true => Page::of("No trace matches."),
-            false => page(&list),
+                true if is_everything => Page::of(NO_TRACES),
+                true => Page::of("No trace matches."),
+                false => page(&list),
             };
+            if let Some(redacted) = &list.searched_for {
+                page.line(DIM, format_args!("Stored text is redacted, so the search was for: {redacted}"));
+            }
             if list.skipped_damaged_text {
                 page.line(DIM, "Some text was not searched, since its key is damaged; `tellwhy verify` says what to do.");
             }
@@ -55,6 +75,7 @@ impl Args {
 fn page(list: &TraceList) -> Page {
     let each = || list.traces.iter();
     let name = |name: Option<&String>| name.map(|name| brief(name, NAME_WIDTH)).unwrap_or_default();
+    let is_search = each().any(|trace| trace.found.is_some());
     let table = Table::default()
         .names("trace", each().map(|trace| trace.trace_id))
         .names("start (UTC)", each().map(|trace| moment(trace.start_time)))
@@ -75,16 +96,8 @@ fn page(list: &TraceList) -> Page {
         )
         .names("status", each().map(status))
         .prose(
-            "question",
-            each().map(|trace| {
-                trace.question.clone().unwrap_or_else(|| {
-                    if trace.text == TextState::Kept {
-                        String::new()
-                    } else {
-                        format!("({})", super::trace::no_text(trace.text))
-                    }
-                })
-            }),
+            if is_search { "found" } else { "question" },
+            each().map(text),
         );
     let mut page = Page::of_table(table.without_empty_columns());
     if let Some(legend) = legend(each().map(|trace| doubts!(trace))) {
@@ -97,6 +110,19 @@ fn page(list: &TraceList) -> Page {
         );
     }
     page
+}
+
+fn text(trace: &TraceSummary) -> String {
+    match (&trace.found, &trace.question) {
+        (Some(found), _) => {
+            let place = if found.is_said { "" } else { "(context) " };
+            let cut = if found.before.is_empty() { "" } else { "…" };
+            format!("{place}{cut}«{}»{}", found.text, found.after)
+        }
+        (None, Some(question)) => question.clone(),
+        (None, None) if trace.text == TextState::Kept => String::new(),
+        (None, None) => format!("({})", super::trace::no_text(trace.text)),
+    }
 }
 
 fn status(trace: &TraceSummary) -> String {

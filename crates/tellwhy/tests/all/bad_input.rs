@@ -195,3 +195,87 @@ fn text_stays_text_in_a_terminal_and_a_spreadsheet() {
         "n,a,'+c\n-1.5,'-x,'@b\n"
     );
 }
+
+#[test]
+fn no_parser_speaks_to_a_user() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve();
+    let send = |method: &str, route: &str, body: &str| {
+        let headers = [("content-type", "application/json")];
+        let reply = server.call(method, &format!("/api/v1/{route}"), &headers, body);
+        assert_eq!(reply.status, 400, "{}", reply.text());
+        reply.json()["error"].as_str().unwrap().to_owned()
+    };
+    let file = |text: &str| tellwhy.file("some.toml", text);
+    let cases = [
+        (
+            send("POST", "keys", "{name"),
+            "the request is not JSON at line 1",
+        ),
+        (
+            send("POST", "keys", r#"{"name": "a"}"#),
+            "`role` is missing",
+        ),
+        (
+            send("POST", "keys", r#"{"name": 5, "role": "text"}"#),
+            "name: it needs text in quotation marks, not `5`",
+        ),
+        (
+            send("POST", "scores", r#"{"name": "a", "weight": "x"}"#),
+            "it needs a number, not \"x\"",
+        ),
+        (
+            send("PATCH", "settings", r#"{"judge": {"daily_calls": -1}}"#),
+            "judge.daily_calls: it needs a whole number from 0 up",
+        ),
+        (
+            send("PATCH", "settings", r#"{"judge": {"modle": "a"}}"#),
+            "did you mean `model`?",
+        ),
+        (
+            send("PATCH", "settings", r#"{"judge": {"api": "opnai"}}"#),
+            "did you mean `openai`?",
+        ),
+        (
+            tellwhy.fails(&["prices", "set", &file("[[model]]\nname = own\n")]),
+            "line 2: write it as",
+        ),
+        (
+            tellwhy.fails(&[
+                "prices",
+                "set",
+                &file("[[model]]\nname = \"a\"\ninput = 0,5\n"),
+            ]),
+            "line 3: write it as",
+        ),
+        (
+            tellwhy.fails(&["rubrics", "add", &file("name = 5")]),
+            "line 1: it needs text",
+        ),
+        (
+            tellwhy.fails(&["sql", "SELECT * FROM"]),
+            "the query cannot be read: it needs",
+        ),
+        (
+            tellwhy.fails(&["sql", "SELECT 'a"]),
+            "the query cannot be read",
+        ),
+        (
+            tellwhy.fails(&["sql", "SELECT relase FROM traces"]),
+            "did you mean `release`?",
+        ),
+    ];
+    for (error, expected) in cases {
+        assert_says(&error, expected);
+        let raw = [
+            "deserialize",
+            "invalid type",
+            "ParserError",
+            "TokenizerError",
+            "parse error",
+            "u64",
+            "Schema error",
+        ];
+        assert!(!raw.iter().any(|words| error.contains(words)), "{error}");
+    }
+}

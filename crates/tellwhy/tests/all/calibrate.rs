@@ -55,3 +55,26 @@ fn confidence_is_held_against_outcomes_and_a_skewed_sample_is_noticed() {
         json!({ "known": 40, "known_share": 0.5, "sample_share": 1.0, "tracks": false }),
     );
 }
+
+#[test]
+fn a_judge_that_matches_every_label_agrees_on_all() {
+    for value in [0.0, 1.0] {
+        let judged = |trace| {
+            chat(trace, 1, 10, 1).with(json!({ "gen_ai.evaluation.name": "right", "gen_ai.evaluation.score.value": value }))
+        };
+        let tellwhy = Tellwhy::with((1..=4).map(judged));
+        let labels: String = (1..=4)
+            .map(|trace| format!("{},right,{value}\n", trace_id(trace)))
+            .collect();
+        tellwhy.ok(&[
+            "score",
+            "--file",
+            &tellwhy.file("labels.csv", format!("trace_id,name,value\n{labels}")),
+        ]);
+        let curve = tellwhy.json(&["calibrate", "right"])["versions"][0].take();
+        assert_eq!(
+            [&curve["best"]["agreement"], &curve["at_half"]["agreement"]],
+            [1.0, 1.0]
+        );
+    }
+}

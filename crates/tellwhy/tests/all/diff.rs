@@ -218,3 +218,60 @@ fn any_request_parameter_that_differs_is_a_change() {
         assert_eq!([identical(1, 2), identical(2, 3)], [false, true], "{after}");
     }
 }
+
+#[test]
+fn traces_are_the_same_only_if_their_flags_are_and_a_prompt_shows_it() {
+    let flagged = |trace, value: &str| {
+        let call = asking(trace, "Be kind.").remove(0);
+        vec![call.with(json!({ "feature_flags.rerank": value }))]
+    };
+    let flags = diff(flagged(1, "off"), flagged(2, "on"));
+    assert_eq!(flags["identical"], false);
+    assert_has(
+        &flags["changes"][0],
+        json!({ "kind": "flag", "summary": "flag.rerank: off → on" }),
+    );
+
+    let unseen = diff(vec![chat(1, 1, 100, 10)], vec![chat(2, 1, 100, 10)]);
+    assert_has(&unseen, json!({ "identical": false, "changes": [] }));
+    assert_says(unseen["report"]["text"].as_str().unwrap(), "Cannot tell");
+}
+
+#[test]
+fn an_edit_keeps_its_lines_and_the_order_of_its_keys() {
+    let written = |days: u32| {
+        format!("Rules:\n- Reply as {{\"z\": 1,\n  \"a\": {days}}}\n- Be kind, and brief")
+    };
+    let edit = diff(asking(1, &written(30)), asking(2, &written(90)))["changes"][0]["words"].take();
+    let side = |other: &str| {
+        let words = edit
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|words| words["edit"] != other);
+        words
+            .map(|words| words["text"].as_str().unwrap())
+            .collect::<String>()
+    };
+    assert_eq!([side("added"), side("removed")], [written(30), written(90)]);
+    assert_eq!(edit.as_array().unwrap().len(), 4, "{edit}");
+}
+
+#[test]
+fn no_block_moves_to_its_own_place() {
+    let rules = ["One.", "Two.", "Three.", "Four.", "Five.", "Six.", "Seven."];
+    let reversed = |count: usize| rules[..count].iter().rev().copied().collect::<Vec<_>>();
+    for count in [3, 5, 7] {
+        let diff = diff(
+            asking(1, &rules[..count].join("\n\n")),
+            asking(2, &reversed(count).join("\n\n")),
+        );
+        let changes = diff["changes"].as_array().unwrap();
+        assert_eq!(changes.len(), count - 1, "{diff}");
+        for change in changes {
+            let [from, to] =
+                ["before", "after"].map(|side| change[side]["position"].as_u64().unwrap());
+            assert_eq!((from + to, from == to), (count as u64 + 1, false));
+        }
+    }
+}

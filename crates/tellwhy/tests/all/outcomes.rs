@@ -127,3 +127,67 @@ fn the_marginal_cost_of_quality_has_an_interval_only_if_quality_differs() {
         "no bound",
     );
 }
+
+#[test]
+fn the_bill_and_a_diagnosis_have_one_cost_per_success() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut spans = Vec::new();
+    for trace in 1..=300 {
+        let intent = ["refund", "delivery", "rare"][random.usize(..3)];
+        let feature = if trace % 7 == 0 { "indexing" } else { "chat" };
+        let is_known = feature == "chat" && intent != "rare" && random.bool();
+        let outcome = is_known.then(|| random.f64() < if intent == "refund" { 0.9 } else { 0.4 });
+        let release = ["v1", "v2"][trace as usize % 2];
+        let root = span(trace, 1, "request")
+            .with(json!({ "feature": feature, "user_intent_class": intent, "outcome": outcome }));
+        let call = chat(trace, 2, random.u64(100..5000), 100);
+        let call = match trace % 23 {
+            0 => call.failed("down"),
+            1 => call.with(json!({ "gen_ai.request.model": "no-such-model" })),
+            _ => call,
+        };
+        let evaluator =
+            span(trace, 3, "check").with(json!({ "openinference.span.kind": "EVALUATOR" }));
+        let all = [root, call, evaluator, chat(trace, 4, 500, 10).under(3)];
+        let kept = [4, 2, 2, 2, 1][trace as usize % 5];
+        spans.extend(all.into_iter().take(kept).map(|span| span.release(release)));
+    }
+    let tellwhy = Tellwhy::with(spans);
+    let diagnosis = tellwhy.json(&[
+        "diagnose",
+        "--baseline",
+        "release=v1",
+        "--candidate",
+        "release=v2",
+    ]);
+    let metric = |name: &str| {
+        diagnosis["metrics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|metric| metric["name"] == name)
+            .unwrap()
+    };
+    let number = |value: &serde_json::Value| {
+        value
+            .as_f64()
+            .unwrap_or_else(|| value.as_str().unwrap().parse().unwrap())
+    };
+    assert_eq!(metric("cost_per_outcome")["title"], "cost per success");
+    for (side, release) in [("baseline", "release=v1"), ("candidate", "release=v2")] {
+        let bill = tellwhy.json(&["bill", "--where", release]);
+        let group =
+            tellwhy.json(&["traces", "--by", "release", "--where", release])["groups"][0].take();
+        for (name, other) in [
+            ("cost_per_outcome", &bill["total"]["cost_per_outcome_usd"]),
+            ("success", &group["success_rate"]),
+        ] {
+            let ratio = number(&metric(name)[side]["value"]) / number(other);
+            assert!(
+                (ratio - 1.0).abs() < 1e-5,
+                "{name}: {} and {other}",
+                metric(name)
+            );
+        }
+    }
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Tellwhy, assert_has, assert_says, chat, span};
+use crate::support::{Tellwhy, assert_has, assert_says, chat, each, span};
 
 const FILE: &str = r#"
 [[model]]
@@ -129,4 +129,57 @@ fn a_late_span_does_not_reprice_the_calls_before_it() {
         .at(200_000, 201_000)
         .asks(&[("user", "More?")])]);
     assert_eq!(tellwhy.trace(1)["cost_usd"], "0.000315");
+}
+
+#[test]
+fn an_edit_of_prices_that_have_changed_meanwhile_is_refused_and_the_log_has_each_value() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve();
+    let file = |input: u32| format!("[[model]]\nname = \"own\"\ninput = {input}\noutput = 2\n");
+    let save = |text: &str, replaces: &str| {
+        let body = json!({ "text": text, "replaces": replaces }).to_string();
+        server.call(
+            "PUT",
+            "/api/v1/prices/file",
+            &[("content-type", "application/json")],
+            body,
+        )
+    };
+    assert_eq!(save(&file(1), "").status, 200);
+    let late = save(&file(5), "");
+    assert_eq!(
+        (late.status, &late.json()["code"]),
+        (409, &json!("conflict"))
+    );
+    assert_eq!(tellwhy.json(&["prices"])["file"], file(1));
+    assert_eq!(save(&file(5), &file(1)).status, 200);
+
+    tellwhy.ok(&[
+        "settings",
+        "judge.url=http://user:SECRET@127.0.0.1:9/v1?k=SECRET",
+        "judge.key=SECRET",
+        "success=error=false",
+    ]);
+    let details = |flags: &[&str]| {
+        each(
+            &tellwhy.json(&[&["audit"], flags].concat())["entries"],
+            "detail",
+        )
+    };
+    assert_eq!(
+        details(&["--action", "set_prices", "--limit", "1"]),
+        json!(["price_file set; model.own.input 1 → 5"])
+    );
+    assert_says(
+        &details(&["--action", "set_prices", "--offset", "1"]).to_string(),
+        "model.own.input (none) → 1",
+    );
+    assert_eq!(details(&["--who", "nobody"]), json!([]));
+    assert_eq!(details(&["--contains", "secret"]), json!([]));
+    let settings = details(&["--contains", "JUDGE.URL"])[0].take();
+    assert_says(settings.as_str().unwrap(), "→ \"http://127.0.0.1:9\"");
+    assert_says(
+        settings.as_str().unwrap(),
+        r#"success ["outcome=true"] → ["error=false"]"#,
+    );
 }

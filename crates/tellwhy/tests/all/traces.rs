@@ -192,3 +192,43 @@ fn a_filter_may_have_alternatives_and_lists() {
         [""; 0]
     );
 }
+
+#[test]
+fn a_filter_as_people_type_it_works_or_says_how_to_write_it() {
+    let of = |trace, tenant: &str| chat(trace, 1, 10, 1).with(json!({ "tenant_id": tenant }));
+    let tellwhy = Tellwhy::with([of(1, "acme"), of(2, "north"), of(3, "Big, Inc. a=b")]);
+    let short = format!("trace_id={}…", &trace_id(2)[..6].to_uppercase());
+    let found: [(&str, &[u32]); 7] = [
+        ("tenant=\"acme\"", &[1]),
+        ("tenant='acme'", &[1]),
+        ("tenant!=“acme”", &[3, 2]),
+        ("tenant in ('acme', 'north')", &[2, 1]),
+        ("tenant=Big, Inc. a=b", &[3]),
+        ("tenant=\"no,one\"", &[]),
+        (&short, &[2]),
+    ];
+    for (filter, expected) in found {
+        let list = tellwhy.json(&["traces", "--where", filter]);
+        assert_eq!(each(&list["traces"], "trace_id"), ids(expected), "{filter}");
+    }
+    let refused = [
+        ("tenant=acme error=true", "give each as a filter of its own"),
+        (
+            "error=true and tenant=acme",
+            "give each as a filter of its own",
+        ),
+        (
+            "tenant=\"acme\" release=\"v1\"",
+            "give each as a filter of its own",
+        ),
+        ("tenant=acme or error=true", "(tenant=acme or error=true)"),
+        ("tenant=acme,north", "tenant in (acme, north)"),
+        ("tenant=acme or north", "tenant in (acme, north)"),
+        ("tenant!=acme,north", "to leave out several"),
+        ("tenant=ac*", "no wildcards"),
+        ("cost_usd=0,8", "needs a number"),
+    ];
+    for (filter, advice) in refused {
+        assert_says(&tellwhy.fails(&["bill", "--where", filter]), advice);
+    }
+}

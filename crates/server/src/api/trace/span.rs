@@ -36,6 +36,8 @@ pub struct SpanView {
     pub response_id: Option<String>,
     pub finish_reason: Option<String>,
     pub retry_count: Option<u64>,
+    /// Of a call to a model, from 1: by `retry_count`, or else by the failed calls before it.
+    pub attempt: Option<u64>,
     pub ttft_ms: Option<f64>,
     pub inter_token_ms: Option<f64>,
     #[serde(flatten)]
@@ -143,6 +145,7 @@ impl SpanView {
         record: &SpanRecord,
         logs: &[&LogRecord],
         depth: usize,
+        attempt: Option<u64>,
         scores: Vec<ScoreView>,
         pieces: &Pieces,
     ) -> Self {
@@ -182,6 +185,7 @@ impl SpanView {
             response_id: call.response_id,
             finish_reason: call.finish_reason,
             retry_count: call.retry_count,
+            attempt,
             ttft_ms: span.ttft_ms(),
             inter_token_ms: span.inter_token_ms(),
             usage: UsageView::new(

@@ -10,6 +10,7 @@ use super::{ScoreView, SpanView};
 pub(super) struct SpanViews<'a> {
     stored: &'a StoredTrace,
     tree: Tree,
+    attempts: Vec<Option<u64>>,
     logs: HashMap<Option<SpanId>, Vec<&'a LogRecord>>,
     scores: HashMap<Option<SpanId>, Vec<ScoreView>>,
 }
@@ -30,6 +31,7 @@ impl<'a> SpanViews<'a> {
         Self {
             stored,
             tree: Tree::of(&stored.trace.spans),
+            attempts: stored.trace.attempts(),
             logs,
             scores,
         }
@@ -50,6 +52,7 @@ impl<'a> SpanViews<'a> {
                 .map(Vec::as_slice)
                 .unwrap_or_default(),
             self.tree.depth[index],
+            self.attempts[index],
             self.scores.get(&Some(span.id)).cloned().unwrap_or_default(),
             &self.stored.pieces,
         ))

@@ -78,16 +78,16 @@ impl AlertTable<'_> {
         parsed(select.bind(project.0).fetch_all(self.0.pool()).await?)
     }
 
+    /// The one whose id begins so.
     pub(crate) async fn alert(&self, project: ProjectId, id: &str) -> Result<Option<Alert>> {
-        let select = sqlx::query_scalar("SELECT body FROM alerts WHERE project = $1 AND id = $2");
-        Ok(parsed(
-            select
-                .bind(project.0)
-                .bind(id)
-                .fetch_all(self.0.pool())
-                .await?,
-        )?
-        .pop())
+        let select =
+            sqlx::query_scalar("SELECT body FROM alerts WHERE project = $1 AND id LIKE $2 LIMIT 2");
+        let Some(digits) = tellwhy_model::id_prefix(id) else {
+            return Ok(None);
+        };
+        let select = select.bind(project.0).bind(digits + "%");
+        let mut found = parsed(select.fetch_all(self.0.pool()).await?)?;
+        Ok(found.pop().filter(|_| found.is_empty()))
     }
 
     /// Each with what the webhook has had of it, and the attempts so far at the rest.

@@ -85,6 +85,13 @@ impl Reader {
             summary.join(" "),
             evidence,
         )?;
+        let head = FindingHead {
+            cohorts: Some(
+                [&diagnosis.baseline, &diagnosis.candidate, &diagnosis.both].map(Vec::clone),
+            ),
+            verdict: Some(diagnosis.verdict),
+            ..head
+        };
         self.keep(
             Finding {
                 head,
@@ -277,6 +284,8 @@ fn head(
         template,
         template_version,
         retriever_version,
+        cohorts: None,
+        verdict: None,
     })
 }
 

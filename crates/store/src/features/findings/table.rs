@@ -99,7 +99,7 @@ impl FindingTable<'_> {
             .await?)
     }
 
-    /// Its body, and its sealed report with that one's key.
+    /// Of the one whose id begins so: its body, and its sealed report with that one's key.
     pub(crate) async fn finding(
         &self,
         project: ProjectId,
@@ -107,16 +107,20 @@ impl FindingTable<'_> {
         id: &str,
     ) -> Result<Option<(String, String, i64)>> {
         let select = sqlx::query_as(
-            "SELECT body, report, report_key FROM findings WHERE project = $1 AND ($2 = '' OR owner IN ($2, $3)) AND id = $4",
+            "SELECT body, report, report_key FROM findings WHERE project = $1 AND ($2 = '' OR owner IN ($2, $3)) AND id LIKE $4 LIMIT 2",
         );
+        let Some(digits) = tellwhy_model::id_prefix(id) else {
+            return Ok(None);
+        };
         let [own, pseudonym] = owners(tenant);
-        Ok(select
+        let mut found = select
             .bind(project.0)
             .bind(own)
             .bind(pseudonym)
-            .bind(id)
-            .fetch_optional(self.0.pool())
-            .await?)
+            .bind(digits + "%")
+            .fetch_all(self.0.pool())
+            .await?;
+        Ok(found.pop().filter(|_| found.is_empty()))
     }
 
     pub(crate) async fn set_report(

@@ -4,6 +4,7 @@
 //! again.
 
 pub(crate) mod budget;
+mod health;
 mod obstacles;
 pub(crate) mod rubrics;
 pub(crate) mod table;

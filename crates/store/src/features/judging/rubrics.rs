@@ -37,8 +37,10 @@ impl Admin {
         let parsed = Rubric::parse(file, Time(pipeline.now().0 / 1_000_000_000 * 1_000_000_000))
             .map_err(Error::Invalid)?;
         let one_change = pipeline.lock_settling().await?;
-        let rubric = all(pipeline, project)
-            .await?
+        let known = all(pipeline, project).await?;
+        let replaced = known.current().find(|rubric| rubric.name == parsed.name);
+        let replaced = replaced.map_or("(none)".into(), |rubric| rubric.id.clone());
+        let rubric = known
             .rubrics
             .into_iter()
             .find(|known| known.id == parsed.id)
@@ -51,7 +53,8 @@ impl Admin {
             .set_setting(project, SETTING, Some(&serde_json::to_string(&own)?))
             .await?;
         drop(one_change);
-        self.log("add_rubric", &rubric.id).await?;
+        self.log("add_rubric", format!("{replaced} → {}", rubric.id))
+            .await?;
 
         let mut in_use = self.settings().await?.judge.rubrics;
         if !in_use.contains(&rubric.name) {

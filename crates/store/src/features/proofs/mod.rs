@@ -142,6 +142,8 @@ impl Reader {
             template: None,
             template_version: None,
             retriever_version: None,
+            cohorts: Some([&proof.baseline, &proof.candidate, &proof.both].map(Vec::clone)),
+            verdict: None,
         };
         let row = FindingRow {
             id: head.id.clone(),

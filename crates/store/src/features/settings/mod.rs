@@ -2,10 +2,11 @@
 
 mod loss;
 
+use super::audit;
 use super::judging::{self, rubrics};
 use crate::query::{Reach, Terms};
 use serde_json::Value as Json;
-use tellwhy_model::did_you_mean;
+use tellwhy_model::{did_you_mean, plain_fault};
 use tellwhy_pipeline::project::settings::MASK;
 
 use crate::{Admin, Error, ProjectSettings, Result};
@@ -39,7 +40,7 @@ impl Admin {
         let mut merged = serde_json::to_value(&old)?;
         json_patch::merge(&mut merged, patch);
         let mut new: ProjectSettings = serde_path_to_error::deserialize(merged)
-            .map_err(|fault| Error::Invalid(format!("the setting {fault}")))?;
+            .map_err(|fault| Error::Invalid(format!("the setting {}", plain_fault(fault))))?;
 
         for (secret, before) in new
             .secrets()
@@ -59,8 +60,8 @@ impl Admin {
             new.embeddings.key.clear();
         }
         for (name, target) in &mut new.forward {
-            if patch["forward"][name]["headers"]
-                .as_str()
+            if patch["forward"][name]
+                .get("headers")
                 .is_none_or(|headers| headers == MASK)
             {
                 let before = old
@@ -125,12 +126,10 @@ impl Admin {
         self.pipeline()
             .set_project(self.caller.project, new.clone())
             .await?;
-        let mut changes = Vec::new();
-        describe(
-            "",
+        let changes = audit::changes(
             &serde_json::to_value(old)?,
             &serde_json::to_value(&new)?,
-            &mut changes,
+            &for_audit,
         );
         if !changes.is_empty() {
             self.log("change_settings", changes.join("; ")).await?;
@@ -139,39 +138,19 @@ impl Admin {
     }
 }
 
-/// For the audit log, which is in the clear: it gets numbers, and no string that may be a secret.
-fn describe(path: &str, old: &Json, new: &Json, changes: &mut Vec<String>) {
-    match (old, new) {
-        _ if old == new => {}
-        (Json::Object(before), Json::Object(after)) => {
-            for name in after
-                .keys()
-                .chain(before.keys().filter(|name| !after.contains_key(*name)))
-            {
-                describe(
-                    format!("{path}.{}", name.escape_debug()).trim_start_matches('.'),
-                    &old[name],
-                    &new[name],
-                    changes,
-                );
-            }
-        }
-        _ if new.is_number()
-            || new.is_boolean()
-            || matches!(
-                path,
-                "capture" | "judge.model" | "judge.rubrics" | "metadata_keys"
-            ) =>
-        {
-            changes.push(format!("{path} {old} → {new}"))
-        }
-        _ => changes.push(format!(
-            "{path} {}",
-            if new.is_null() || new == "" {
-                "removed"
-            } else {
-                "set"
-            }
-        )),
+/// The audit log is in the clear. It gets no secret, no pattern that may spell one, and of an
+/// address only its origin.
+fn for_audit(path: &str, value: &Json) -> Json {
+    let Some(text) = value.as_str().filter(|text| !text.is_empty()) else {
+        return value.clone();
+    };
+    let is_secret = path.starts_with("patterns.")
+        || [".key", ".headers", ".webhook"]
+            .iter()
+            .any(|end| path.ends_with(end));
+    match url::Url::parse(text) {
+        _ if is_secret => MASK.into(),
+        Ok(url) if path.ends_with(".url") => url.origin().ascii_serialization().into(),
+        _ => value.clone(),
     }
 }

@@ -3,27 +3,19 @@
 mod grouping;
 mod part;
 mod sources;
+mod successes;
 
-use serde::Deserialize;
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 use tellwhy_api::{Bill, BillRow, JudgeBill, UnpricedModel};
-use tellwhy_model::{Condition, Money};
+use tellwhy_model::Condition;
 
 use self::grouping::Grouping;
 use self::part::Part;
+pub(super) use self::successes::{Successes, successes_sql};
 use super::Reader;
 use super::spending::Calls;
 use crate::Result;
 use crate::engine::{QueryContext, View, check_rows};
-
-#[derive(Deserialize)]
-struct Successes {
-    #[serde(flatten)]
-    group: Map<String, Json>,
-    known: u64,
-    successes: f64,
-    cost_usd: Option<Money>,
-}
 
 impl Reader {
     /// With no `success`, the project's definition holds.
@@ -36,7 +28,7 @@ impl Reader {
         let context = self.large_context().await?;
         let mut chosen = self.calls(&context, filter).await?;
         let groups = Grouping::all(by, &context).await?;
-        self.chosen(&context, success).await?;
+        self.checked(&context, success).await?;
         let outcomes = self
             .outcomes(
                 &context,
@@ -49,13 +41,7 @@ impl Reader {
                 false,
             )
             .await?;
-        let is_any_known = !context
-            .seqs(&format!(
-                "SELECT seq FROM ({}) WHERE success IS NOT NULL LIMIT 1",
-                outcomes.sql
-            ))
-            .await?
-            .is_empty();
+        let is_any_known = outcomes.is_any_known(&context).await?;
         let known = Some(outcomes.sql.as_str()).filter(|_| is_any_known);
 
         let total = rows(&context, &[], &chosen, known)
@@ -114,7 +100,20 @@ async fn judges(context: &QueryContext, judgements: &View) -> Result<JudgeBill> 
          count(*) - count(cost_usd) AS unpriced_calls, coalesce(sum(input_tokens), 0) AS input_tokens, \
          coalesce(sum(output_tokens), 0) AS output_tokens FROM {judgements}"
     );
-    Ok(context.rows(&sql).await?.pop().unwrap_or_default())
+    let mut bill: JudgeBill = context.rows(&sql).await?.pop().unwrap_or_default();
+    if bill.failed_calls > 0 {
+        #[derive(serde::Deserialize)]
+        struct Failed {
+            status: String,
+            calls: u64,
+        }
+        let sql = format!(
+            "SELECT status, count(*) AS calls FROM {judgements} WHERE status != 'scored' GROUP BY 1"
+        );
+        let failed = context.rows::<Failed>(&sql).await?.into_iter();
+        bill.failures = failed.map(|row| (row.status, row.calls)).collect();
+    }
+    Ok(bill)
 }
 
 pub(super) async fn unpriced_models(
@@ -157,11 +156,9 @@ async fn rows(
             if let Some(found) = successes.get(&row.group) {
                 row.known_outcomes = found.known;
                 row.successes = found.successes.round() as u64;
-                // In millionths of a success, so that the money stays a whole number.
-                row.cost_per_outcome_usd = found.cost_usd.and_then(|cost| {
-                    Money(cost.0 * 1_000_000).divided_by((found.successes * 1e6).round() as u64)
-                });
+                row.cost_per_outcome_usd = found.cost_of_one();
             }
+            row.cost_per_trace_usd = row.cost_usd.and_then(|cost| cost.divided_by(row.traces));
             let mut found = std::mem::take(&mut row.group);
             let values =
                 (0..).map(|number| found.remove(&format!("group_{number}")).unwrap_or_default());

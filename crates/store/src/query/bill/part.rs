@@ -13,6 +13,8 @@ pub(super) struct Part {
     /// Each with a comma after it.
     keys: String,
     cost: String,
+    /// How many calls with no price a row has.
+    unpriced: &'static str,
     sums: String,
 }
 
@@ -60,6 +62,7 @@ impl Part {
             None,
             &format!("{traces} WHERE wasted_usd IS NOT NULL"),
             "cost_usd",
+            "unpriced_calls",
             sums,
         )
     }
@@ -102,6 +105,7 @@ impl Part {
             source,
             &format!("{spans} WHERE cost_basis IS NOT NULL"),
             cost,
+            "CAST(cost_basis = 'unpriced' AS INT)",
             sums,
         )
     }
@@ -111,6 +115,7 @@ impl Part {
         source: Option<Source>,
         from: &str,
         cost: &str,
+        unpriced: &'static str,
         sums: String,
     ) -> Self {
         let expression = |group: &Grouping| {
@@ -130,6 +135,7 @@ impl Part {
             rows: format!("(SELECT {selected} * FROM {from})"),
             keys,
             cost: cost.to_owned(),
+            unpriced,
             sums,
         }
     }
@@ -149,6 +155,7 @@ impl Part {
             keys,
             cost,
             sums,
+            ..
         } = self;
         format!(
             "SELECT {keys} sum({cost}) AS cost_usd, {sums} FROM {rows} {}",
@@ -156,27 +163,7 @@ impl Part {
         )
     }
 
-    /// A trace that failed is a known outcome, though it is never judged. Of the others, each
-    /// intent has the rate of its known ones, or else its feature's.
     pub(super) fn successes(&self, outcomes: &str) -> String {
-        let Self {
-            rows, keys, cost, ..
-        } = self;
-        format!(
-            "WITH costs AS (SELECT {keys} seq, feature, intent, sum({cost}) AS cost FROM {rows} GROUP BY {keys} seq, feature, intent),
-             known AS (SELECT seq, failed, CASE WHEN failed THEN coalesce(success, false) ELSE success END AS success, CASE WHEN failed THEN 1e0 ELSE weight END AS weight FROM ({outcomes})),
-             strata AS (
-                 SELECT {keys} feature, failed, count(*) AS traces, sum(cost) AS cost, count(success) AS known,
-                     sum(CASE WHEN success THEN weight WHEN NOT success THEN 0e0 END) AS good, sum(CASE WHEN success IS NOT NULL THEN weight END) AS tried
-                 FROM costs JOIN known USING (seq) GROUP BY {keys} feature, failed, intent
-             ),
-             rated AS (
-                 SELECT {keys} sum(known) AS known, sum(cost) AS cost,
-                     sum(traces * good / tried) + sum(CASE WHEN tried IS NULL THEN traces ELSE 0 END) * sum(good) / sum(tried) AS successes
-                 FROM strata GROUP BY {keys} feature, failed
-             )
-             SELECT {keys} coalesce(sum(known), 0) AS known, coalesce(sum(successes), 0e0) AS successes, sum(cost) AS cost_usd FROM rated WHERE successes IS NOT NULL {}",
-            self.grouped()
-        )
+        super::successes_sql(&self.rows, &self.keys, &self.cost, self.unpriced, outcomes)
     }
 }

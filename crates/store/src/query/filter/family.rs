@@ -58,9 +58,10 @@ impl Family {
     /// been sent yet.
     pub(crate) async fn check(self, name: &str, context: &QueryContext) -> Result<()> {
         let sql = format!(
-            "SELECT name FROM ({}) WHERE name = {} LIMIT 1",
+            "SELECT name FROM ({}) WHERE name IN ({}, {}) LIMIT 1",
             self.all_names(),
-            quote(name)
+            quote(name),
+            quote(versioned(name).map_or(name, |(name, _)| name))
         );
         if !query_names(context, &sql).await?.is_empty() {
             return Ok(());
@@ -74,6 +75,11 @@ impl Family {
             None => Ok(()),
         }
     }
+}
+
+/// `NAME[VERSION]`, which stands for one version of a score.
+pub(super) fn versioned(name: &str) -> Option<(&str, &str)> {
+    name.strip_suffix(']')?.split_once('[')
 }
 
 async fn query_names(context: &QueryContext, sql: &str) -> Result<Vec<String>> {

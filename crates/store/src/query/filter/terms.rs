@@ -12,6 +12,7 @@ use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::{ColumnDoc, ColumnType, TableLayout};
 
 use super::Family;
+use super::family::versioned;
 use crate::engine::{Filter, timestamp};
 use crate::{Error, Result};
 
@@ -63,6 +64,21 @@ impl Terms<'_> {
             };
             return Ok(self.one(&equal)?.negated());
         }
+        let Some(value) = condition.unquoted_value() else {
+            return self.as_written(condition);
+        };
+        // The quotation marks may also be part of the value.
+        let unquoted = self.as_written(&Condition {
+            value,
+            ..condition.clone()
+        })?;
+        Ok(self
+            .as_written(condition)
+            .into_iter()
+            .fold(unquoted, Filter::or))
+    }
+
+    fn as_written(&self, condition: &Condition) -> Result<Filter> {
         Ok(match Family::of(&condition.field) {
             Some((Family::Flag, name)) => {
                 Filter::Own(loosely(col("flags").field(name), condition, None)?)
@@ -72,12 +88,15 @@ impl Terms<'_> {
                     .map(|map| loosely(col(map).field(name), condition, Some(self.hasher)));
                 Filter::AnyRow(Table::Spans, span?.or(resource?))
             }
-            Some((Family::Score, name)) => Filter::AnyRow(
-                Table::Scores,
-                col("leads")
-                    .and(col("name").eq(lit(name)))
-                    .and(score(condition)?),
-            ),
+            Some((Family::Score, name)) => {
+                let is_named = |name: &str| col("name").eq(lit(name));
+                let of_version = versioned(name)
+                    .map(|(name, version)| is_named(name).and(col("version").eq(lit(version))));
+                let is_chosen = of_version
+                    .into_iter()
+                    .fold(col("leads").and(is_named(name)), Expr::or);
+                Filter::AnyRow(Table::Scores, is_chosen.and(score(condition)?))
+            }
             None => self.of_column(condition)?,
         })
     }
@@ -164,6 +183,15 @@ impl Terms<'_> {
                 DataType::Decimal128(38, 12),
             ),
             ColumnType::Time => timestamp(condition.time(self.now)?),
+            _ if name.ends_with("_id")
+                && LOWER_CASE.contains(&name)
+                && condition.comparison == Comparison::Equal =>
+            {
+                return Ok(match tellwhy_model::id_prefix(&condition.value) {
+                    Some(digits) => col(name).between(lit(&digits), lit(digits.clone() + "g")),
+                    None => col(name).eq(lit(condition.value.to_lowercase())),
+                });
+            }
             _ if LOWER_CASE.contains(&name) => lit(condition.value.to_lowercase()),
             _ => lit(&condition.value),
         };

@@ -19,6 +19,7 @@ pub fn page(diff: TraceDiff) -> Page {
     let changes = counted(diff.changes.len() as u64, "change");
     match all {
         _ if diff.identical => page.line(BOLD, "Identical: no block, document or setting differs."),
+        _ if diff.changes.is_empty() => page.line(BOLD, &diff.report.text),
         0 => page.line(BOLD, format_args!("{changes}.")),
         _ => page.line(
             BOLD,
@@ -31,7 +32,7 @@ pub fn page(diff: TraceDiff) -> Page {
         ),
     };
     diff.changes.iter().for_each(|one| change(&mut page, one));
-    if !diff.identical {
+    if !diff.changes.is_empty() {
         page.end_line().put(PLAIN, &diff.report.text).line(
             DIM,
             diff.report

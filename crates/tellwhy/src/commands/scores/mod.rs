@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use reqwest::Method;
 use serde_json::{Value as Json, json};
-use tellwhy_server::api::scores::{MAX_SCORES, ScoreList, ScoresAdded};
+use tellwhy_server::api::scores::{MAX_SCORES, ScoreList, ScoreSummary, ScoresAdded};
 
 use anyhow::Result;
 
@@ -15,7 +15,8 @@ use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
 use crate::terminal::amounts::{count, count_if_any, counted};
-use crate::terminal::{Output, Page, Table};
+use crate::terminal::text::brief;
+use crate::terminal::{DIM, Output, Page, Table};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,9 +93,45 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
             "off its scale",
             each().map(|row| count_if_any(row.set_aside)),
         )
+        .names("labels", each().map(labels))
         .names("source", each().map(|row| &row.source))
-        .names("version", each().map(|row| &row.version));
-    Page::of_table(table.without_empty_columns())
+        .names(
+            "version",
+            each().map(|row| {
+                let is_rivalled = || {
+                    list.versions
+                        .iter()
+                        .any(|other| other.name == row.name && !other.is_current)
+                };
+                let mark = if row.is_current && is_rivalled() {
+                    " (current)"
+                } else {
+                    ""
+                };
+                format!("{}{mark}", row.version)
+            }),
+        );
+    let mut page = Page::of_table(table.without_empty_columns());
+    page.line(
+        DIM,
+        format_args!("Of {} in all.", counted(list.traces, "trace")),
+    );
+    page
+}
+
+fn labels(row: &ScoreSummary) -> String {
+    const MOST: usize = 4;
+    let shown = row.labels.iter().take(MOST);
+    let shown = shown.map(|one| format!("{} {}", brief(&one.label, 24), count(one.traces)));
+    let others = row.other_labels
+        + row
+            .labels
+            .iter()
+            .skip(MOST)
+            .map(|one| one.traces)
+            .sum::<u64>();
+    let others = (others > 0).then(|| format!("others {}", count(others)));
+    shown.chain(others).collect::<Vec<_>>().join(", ")
 }
 
 #[derive(clap::Args)]

@@ -76,9 +76,9 @@ fn model(span: &SpanView) -> Vec<String> {
             .map_or(model.clone(), |provider| format!("{model} ({provider})"))
     });
     let retry = span
-        .retry_count
-        .filter(|count| *count > 0)
-        .map(|count| format!("retry {count}"));
+        .attempt
+        .filter(|attempt| *attempt > 1)
+        .map(|attempt| format!("retry {}", attempt - 1));
     let finish = span
         .finish_reason
         .as_ref()

@@ -16,6 +16,8 @@ pub enum Answer {
     Status(u16),
     /// A 400, with this message.
     Refusal(String),
+    /// A status, with this body.
+    Failure(u16, String),
     Nothing,
 }
 
@@ -79,6 +81,12 @@ impl Mock {
                     Answer::Refusal(message) => (
                         StatusCode::BAD_REQUEST,
                         axum::Json(json!({ "error": { "message": message } })),
+                    )
+                        .into_response(),
+                    Answer::Failure(code, body) => (
+                        StatusCode::from_u16(code).unwrap(),
+                        [("retry-after", "0")],
+                        body,
                     )
                         .into_response(),
                     Answer::Nothing => std::future::pending().await,

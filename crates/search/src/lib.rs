@@ -1,0 +1,9 @@
+//! Finds a phrase as a reader would quote it. People copy what a page showed them, which has none
+//! of the Markdown that the model wrote, and often other quotation marks and line breaks.
+
+mod fold;
+mod found;
+mod phrase;
+
+pub use found::Found;
+pub use phrase::Phrase;

@@ -1,0 +1,92 @@
+//! Phrases as people quote them, against texts as models write them.
+
+#![allow(clippy::unwrap_used)]
+
+use tellwhy_search::Phrase;
+
+fn phrase(typed: &str) -> Phrase {
+    Phrase::new(typed).unwrap().unwrap()
+}
+
+fn found<'a>(typed: &str, text: &'a str) -> Option<&'a str> {
+    phrase(typed).find(text).map(|range| &text[range])
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_quotation_finds_what_was_written() {
+    let cases = [
+        ("You can return it within 90 days", "Sure! You can return it within **90 days**.", "You can return it within **90 days"),
+        ("within **90 days**", "within 90 days", "within 90 days"),
+        ("see our policy for more", "See [our policy](https://a.example/p_(1)) for more", "See [our policy](https://a.example/p_(1)) for more"),
+        ("a.example/p", "See [our policy](https://a.example/p)", "a.example/p"),
+        ("write to [EMAIL] today", "Write to [[EMAIL]](mailto:[EMAIL]) today", "Write to [[EMAIL]](mailto:[EMAIL]) today"),
+        ("we can't", "We can’t do it", "We can’t"),
+        ("we can’t", "We can't do it", "We can't"),
+        ("“it ships today.”", "So it ships today or never", "it ships today"),
+        ("say \"stop\" twice", "Say “stop” twice", "Say “stop” twice"),
+        ("3-5 days", "3–5\u{a0}days", "3–5\u{a0}days"),
+        ("steps: open it close it", "## Steps:\n- open `it`\n- close <b>it</b>", "Steps:\n- open `it`\n- close <b>it"),
+        ("one\ntwo", "one two", "one two"),
+        ("plan price", "| Plan | Price |", "Plan | Price"),
+        ("größe \"XL\"", r#"{"a": "GR\u00d6\u00dfE \"xl\""}"#, r#"GR\u00d6\u00dfE \"xl"#),
+        (r"C:\new", r#"{"path": "C:\\new"}"#, r"C:\\new"),
+        ("İstanbul", "in İstanbul", "İstanbul"),
+        ("90天内退货", "可在**90天**内退货。", "90天**内退货"),
+        ("***", "a *** b", "***"),
+        ("👍", r#""\ud83d\udc4d""#, r"\ud83d\udc4d"),
+    ];
+    for (typed, text, expected) in cases {
+        assert_eq!(found(typed, text), Some(expected), "{typed}");
+    }
+}
+
+#[test]
+fn other_words_and_numbers_are_not_found() {
+    let cases = [
+        ("234", "2*3*4"),
+        ("2*3*4", "234"),
+        ("510", "5~10"),
+        ("$500", "500 items"),
+        ("no table", "notable"),
+        ("[EMAIL]", "send an email"),
+        (".*", "anything."),
+    ];
+    for (typed, text) in cases {
+        assert_eq!(found(typed, text), None, "{typed}");
+    }
+    assert!(Phrase::new(" \n").unwrap().is_none());
+    assert!(Phrase::new(&"a".repeat(4001)).is_err());
+}
+
+#[test]
+fn any_run_of_words_is_found_however_it_is_marked_up_and_cut_into_pieces() {
+    let words = [
+        "you", "Can't", "return", "90", "days,", "größe", "it.", "(a)", "退", "$5",
+    ];
+    let mut random = fastrand::Rng::with_seed(17);
+    for _ in 0..500 {
+        let said: Vec<_> = (0..12)
+            .map(|_| words[random.usize(..words.len())])
+            .collect();
+        let start = random.usize(..10);
+        let quoted = phrase(&said[start..random.usize(start + 1..=12)].join(" "));
+        let mut text = String::new();
+        for word in &said {
+            text += &match random.u8(..6) {
+                0 => format!("**{word}**"),
+                1 => format!("_{word}_"),
+                2 => format!("[{word}](https://a.example)"),
+                _ => (*word).to_owned(),
+            };
+            text += [" ", " ", " ", "\n", "\n\n", "\n\n- "][random.usize(..6)];
+        }
+        assert!(quoted.is_in(&text), "{text}");
+        let pieces = || text.split("\n\n");
+        let parts = pieces().flat_map(|piece| quoted.parts_in(piece)).collect();
+        assert!(
+            pieces().any(|piece| quoted.is_in(piece)) || quoted.is_made_of(parts),
+            "{text}"
+        );
+    }
+}
