@@ -66,8 +66,10 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
 
   const [drag, dragging] = useDrag({ left: LEFT, width, count: times.length }, (first, last) => {
     const [since, until] = stretchOf(first, last, Date.now()).map((time) => new Date(time).toISOString());
-    const scope = scopeOf(view, ...(through?.where ?? []));
-    void navigate({ to: "/traces", search: { search: view.search, ...through, ...scope, since, until } });
+    const drawn = plots.find((_, place) => figures[place]?.slice(first, last + 1).some(Boolean));
+    const added = drawn?.through ?? through;
+    const scope = scopeOf(view, ...(added?.where ?? []));
+    void navigate({ to: "/traces", search: { search: view.search, ...added, ...scope, since, until } });
   });
 
   function tip(index: number) {

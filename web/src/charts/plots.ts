@@ -1,5 +1,6 @@
 import type { Schemas } from "@/api/client";
 import type { Doubts } from "@/lib/doubts";
+import type { View } from "@/lib/view";
 
 export interface Plot {
   label: string;
@@ -7,6 +8,8 @@ export interface Plot {
   /** How several points make one step of the chart. A mean is by their `weight`. */
   combine: "sum" | "mean" | "highest";
   points: { time: string; value: number | null | undefined; weight?: number; doubts?: Doubts }[];
+  /** In place of the chart's own, where this is the first plot with a figure in the stretch that is opened. */
+  through?: View;
 }
 
 /** One figure of each of a series' points. */

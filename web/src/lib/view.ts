@@ -18,6 +18,9 @@ const WORDS = [
   "span",
   "tab",
   "sql",
+  "who",
+  "action",
+  "contains",
 ] as const;
 
 export type View = { [Key in (typeof LISTS)[number]]?: string[] } & { [Key in (typeof WORDS)[number]]?: string };
