@@ -45,7 +45,7 @@ test("an incomplete cost and an upper bound are marked wherever they show", asyn
 
   await page.goto(`${server}/bill`);
   await expect(main).toContainText(`Total${both}`);
-  await expect(main).toContainText("Per trace≤$0.0038+?");
+  await expect(main).toContainText("Cost per trace≤$0.0038+?");
   await expect(main).toContainText("the library of 1 call does not report the cache");
   await expect(rowsOf(page, "Cost by group")).toContainText([both]);
   await expectAccessible(page);

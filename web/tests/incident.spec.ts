@@ -49,13 +49,13 @@ async function clickChart(panel: Locator) {
 test("a click on a chart opens the traces of that time, the worst first", async ({ page, demo }) => {
   await page.goto(demo);
   await clickChart(region(page, "Quality"));
-  await expect(page).toHaveURL(/\/traces\?sort=score\.faithfulness&since=.+&until=.+/);
+  await expect(page).toHaveURL(/\/traces\?sort=score\.faithfulness&where=score\.faithfulness.+&since=.+&until=.+/);
   await expect(traceRows(page).first()).toContainText("faithfulness");
 });
 
 test("a click on the reliability curve opens the traces with that score", async ({ page, demo }) => {
   await page.goto(`${demo}/scores`);
   await clickChart(region(page, "Reliability"));
-  await expect(page.getByRole("button", { name: /^Remove score\.faithfulness>=0\.[45]$/ })).toBeVisible();
+  await expect(page.getByRole("button", { name: /^Remove score\.faithfulness\[.+\]>=0\.[45]$/ })).toBeVisible();
   await expect(traceRows(page).first()).toContainText("faithfulness");
 });

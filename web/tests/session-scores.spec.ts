@@ -114,7 +114,7 @@ test("a score of sessions is counted as sessions, apart from a trace’s of the 
   await goTo(page, "Users");
   const users = page.getByRole("group", { name: "Traces by user_id" });
   await expect(users.locator("thead")).toContainText("TracesResolved (sessions)Resolved");
-  await expect(users.locator("tbody")).toContainText(["ada", "4", "0.80", "0.15"].join(""));
+  await expect(users.locator("tbody")).toContainText(["ada", "4", "2 scored 0.80", "1 scored 0.15"].join(""));
 
   await turn(server, "unscored");
   await settle(server);

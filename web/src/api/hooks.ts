@@ -52,18 +52,15 @@ export function useOpenAlerts() {
 export const useSeries = (where: string[], refetchInterval: number | false = false) =>
   api.useQuery("get", "/api/v1/series", read({ where }), { refetchInterval });
 
-export const useBill = (by: string[], where: string[]) =>
-  api.useQuery("get", "/api/v1/bill", read({ by: by.join(",") || undefined, where }));
+export const useBill = (by: string[], where: string[], refetchInterval: number | false = false) =>
+  api.useQuery("get", "/api/v1/bill", read({ by: by.join(",") || undefined, where }), { refetchInterval });
 
-export const useScores = (by: string | undefined, where: string[]) =>
-  api.useQuery("get", "/api/v1/scores", read({ by, where }));
+export const useScores = (by: string | undefined, where: string[], refetchInterval: number | false = false) =>
+  api.useQuery("get", "/api/v1/scores", read({ by, where }), { refetchInterval });
 
 /** Opening a page stores no finding. */
 export const useDiagnosis = (cohorts: { baseline?: string[]; candidate?: string[]; where: string[] }, enabled = true) =>
   api.useQuery("get", "/api/v1/diagnose", read({ ...cohorts, keep: false }), { enabled });
-
-export const costPerTrace = ({ cost_usd, traces }: Schemas["BillRow" | "Point"]) =>
-  cost_usd && traces ? Number(cost_usd) / traces : null;
 
 /** A bill's row has one more key for each thing that it is grouped by. */
 export function groupOf(row: Schemas["BillRow"], by: string): string | null {

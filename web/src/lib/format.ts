@@ -70,7 +70,7 @@ export function stretch(since: number, until: number) {
 
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** `cost_per_outcome` as "Cost per outcome". */
+/** `error_rate` as "Error rate". */
 export const title = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 export const shortId = (id: string) => id.slice(0, 8);

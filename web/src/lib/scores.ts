@@ -1,5 +1,6 @@
 import type { Schemas } from "@/api/client";
 import { useFields } from "@/api/hooks";
+import { unique } from "./lists";
 
 export type Tone = "good" | "warn" | "bad" | "plain" | "accent";
 
@@ -15,32 +16,43 @@ export function toneOf(value: number | null | undefined, lowerIsBetter: boolean 
   return goodness >= 0.7 ? "good" : goodness >= 0.5 ? "warn" : "bad";
 }
 
-/** The filters for a bin of a score. The top one includes its end. */
-export const rangeOf = (name: string, from: number, to: number) => [
-  `score.${name}>=${from}`,
-  `score.${name}${to >= 1 ? "<=" : "<"}${to}`,
-];
-
-type AnyScore = Schemas["ScorePoint" | "ScoreSummary"];
+type Version = Schemas["ScoreVersion"];
 
 export const SESSIONS_SUFFIX = " (sessions)";
 
 /** Traces and sessions may have scores of one name. They are different measures, so they are listed apart. */
-export const listedName = (score: AnyScore) =>
-  "of_sessions" in score && score.of_sessions ? score.name + SESSIONS_SUFFIX : score.name;
+export const listedName = (score: { name: string; of_sessions: boolean }) =>
+  score.of_sessions ? score.name + SESSIONS_SUFFIX : score.name;
 
 /** What a summary's `traces` and `histogram` count. */
-export const unitOf = (score: Schemas["ScoreSummary"]) => (score.of_sessions ? "session" : "trace");
+export const unitOf = (score: { of_sessions: boolean }) => (score.of_sessions ? "session" : "trace");
 
-/** The listed names of scores, with the one that best stands for quality first. */
-export function useScoreNames(scores: AnyScore[] = []): string[] {
+/** In the server's order, which has the one that best stands for quality first. */
+export const namesOf = (versions: Version[] = []) => unique(versions.map(listedName));
+
+/** The versions of a listed name, the current one first. */
+export const versionsOf = (list: Schemas["ScoreList"] | undefined, name: string | undefined) =>
+  list?.versions.filter((version) => listedName(version) === name) ?? [];
+
+export const isOfVersion = (summary: Schemas["ScoreSummary"], version: Version) =>
+  summary.version === version.version && listedName(summary) === listedName(version);
+
+/** For a list that is not grouped, in which a version has one summary. */
+export const summaryOf = (list: Schemas["ScoreList"], version: Version) =>
+  list.scores.find((summary) => isOfVersion(summary, version));
+
+/** The filter for the traces that have a number of this version: those from its lowest bar up. */
+export function scoredIn({ field, scale, bars: [lowest] }: Version) {
+  const start = lowest?.where.find((filter) => filter.startsWith(`${field}>=`));
+  return start ?? `${field}>=${scale[0]}`;
+}
+
+/** The names of a series' scores, with the one that best stands for quality first. */
+export function useScoreNames(scores: Schemas["ScorePoint"][] = []): string[] {
   const lowerIsBetter = useLowerIsBetter();
   const ranks = new Map<string, { tier: number; size: number }>();
-  for (const score of scores) {
-    const [isSignal, size] =
-      "source" in score ? [score.source === "signal", score.traces] : [score.is_signal, score.scores];
-    const tier = 2 * Number(isSignal) + Number(lowerIsBetter(score.name) ?? false);
-    const name = listedName(score);
+  for (const { name, is_signal, scores: size } of scores) {
+    const tier = 2 * Number(is_signal) + Number(lowerIsBetter(name) ?? false);
     ranks.set(name, { tier, size: size + (ranks.get(name)?.size ?? 0) });
   }
   return [...ranks].sort(([, a], [, b]) => a.tier - b.tier || b.size - a.size).map(([name]) => name);

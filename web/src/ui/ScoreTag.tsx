@@ -2,10 +2,19 @@ import { score } from "@/lib/format";
 import { toneOf, useLowerIsBetter } from "@/lib/scores";
 import { Tag } from "./Tag";
 
-export function ScoreTag({ name, value, bare }: { name: string; value: number | null | undefined; bare?: boolean }) {
+interface Props {
+  name: string;
+  value: number | null | undefined;
+  /** Its two ends, where they are known. */
+  scale?: number[];
+  bare?: boolean;
+}
+
+export function ScoreTag({ name, value, scale: [low = 0, high = 1] = [], bare }: Props) {
   const lowerIsBetter = useLowerIsBetter();
+  const share = value == null ? null : (value - low) / (high - low);
   return (
-    <Tag tone={toneOf(value, lowerIsBetter(name))} title={`${name} ${score(value)}`}>
+    <Tag tone={toneOf(share, lowerIsBetter(name))} title={`${name} ${score(value)}`}>
       <b>{score(value)}</b>
       {!bare && ` ${name}`}
     </Tag>

@@ -5,9 +5,17 @@ export function Stats({ children }: { children: ReactNode }) {
   return <dl className={styles.stats}>{children}</dl>;
 }
 
-export function Stat({ label, note, children }: { label: string; note?: ReactNode; children: ReactNode }) {
+interface Props {
+  label: string;
+  note?: ReactNode;
+  /** For a long note. */
+  wide?: boolean;
+  children: ReactNode;
+}
+
+export function Stat({ label, note, wide, children }: Props) {
   return (
-    <div>
+    <div data-wide={wide}>
       <dt>{label}</dt>
       <dd className={styles.value}>{children}</dd>
       <dd>{note}</dd>

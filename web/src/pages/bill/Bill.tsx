@@ -1,10 +1,11 @@
 import { api, read, type Schemas } from "@/api/client";
-import { costPerTrace, useBill, useSeries } from "@/api/hooks";
+import { useBill, useSeries } from "@/api/hooks";
 import { costPlot } from "@/charts/plots";
 import { TimeChart } from "@/charts/TimeChart";
 import { Scope } from "@/filters/Scope";
 import { money, percent, plural } from "@/lib/format";
 import { useWhere } from "@/lib/view";
+import { JudgeSpend } from "@/pages/scores/JudgeSpend";
 import { NoTraces } from "@/pages/traces/NoTraces";
 import { Cost } from "@/ui/Cost";
 import { Loaded } from "@/ui/Loaded";
@@ -52,10 +53,10 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
         <Stat label="Total" note={plural(total.model_calls ?? 0, "call")}>
           <Cost of={total} />
         </Stat>
-        <Stat label="Per trace" note={plural(total.traces ?? 0, "trace")}>
-          <Cost of={total} figure={costPerTrace(total)} />
+        <Stat label="Cost per trace" note={plural(total.traces ?? 0, "trace")}>
+          <Cost of={total} figure={total.cost_per_trace_usd ?? null} />
         </Stat>
-        <Stat label="Per success" note={bill.success.join(", ")}>
+        <Stat label="Cost per success" note={bill.success.join(", ")}>
           <Cost of={total} figure={total.cost_per_outcome_usd ?? null} />
         </Stat>
         <Stat label="Wasted" note={`${shareOf(total.wasted_usd)}, on failed or retried attempts`}>
@@ -67,9 +68,7 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
         >
           {money(cache.data?.saving_usd)}
         </Stat>
-        <Stat label="Judge spend" note={`${plural(bill.judges.calls, "call")} by tellwhy, not in the total`}>
-          <Cost of={bill.judges} />
-        </Stat>
+        <JudgeSpend of={bill.judges} note=", not in the total" />
       </Stats>
       <CostDoubts of={total} />
       <RepriceHint hasUnpriced={bill.unpriced.some((model) => model.calls > model.calls_without_counts)} />

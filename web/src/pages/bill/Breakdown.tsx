@@ -2,7 +2,7 @@ import { Box, Button, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { Download } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { costPerTrace, groupOf, useBill, useFields } from "@/api/hooks";
+import { groupOf, useBill, useFields } from "@/api/hooks";
 import { Legend, StackedBar, type Part } from "@/charts/Bars";
 import { SOURCES } from "@/charts/colors";
 import { DIMENSIONS } from "@/filters/dimensions";
@@ -97,8 +97,8 @@ export function Breakdown({ where }: { where: string[] }) {
     },
     { title: "Share", numeric: true, cell: (row) => percent(Number(row.cost_usd ?? NaN) / Number(total_usd)) },
     { title: "Traces", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
-    amount("Per trace", costPerTrace),
-    amount("Per success", (row) => row.cost_per_outcome_usd),
+    amount("Cost per trace", (row) => row.cost_per_trace_usd),
+    amount("Cost per success", (row) => row.cost_per_outcome_usd),
     { title: "Wasted", numeric: true, sortBy: (row) => row.wasted_usd, cell: (row) => money(row.wasted_usd) },
   ];
 

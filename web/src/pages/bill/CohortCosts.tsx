@@ -1,4 +1,4 @@
-import { costPerTrace, useBill } from "@/api/hooks";
+import { useBill } from "@/api/hooks";
 import type { Pair } from "@/filters/Cohorts";
 import { explain, marked } from "@/lib/doubts";
 import { money } from "@/lib/format";
@@ -19,7 +19,5 @@ function Side({ where, cost }: { where: string[]; cost: Amount }) {
   const total = useBill([], where).data?.total;
   const doubts = total ?? {};
   // Of a few traces a comparison gives no figure, but the bill has one.
-  return (
-    <span title={explain(doubts).join("\n")}>{marked(money(cost ?? (total && costPerTrace(total))), doubts)}</span>
-  );
+  return <span title={explain(doubts).join("\n")}>{marked(money(cost ?? total?.cost_per_trace_usd), doubts)}</span>;
 }

@@ -3,51 +3,54 @@ import { Link } from "@tanstack/react-router";
 import { Gauge } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import type { Schemas } from "@/api/client";
-import { costPerTrace } from "@/api/hooks";
+import { useBill, useScores } from "@/api/hooks";
 import { Legend } from "@/charts/Bars";
 import { seriesColor } from "@/charts/colors";
 import { costPlot, plotOf } from "@/charts/plots";
 import { TimeChart } from "@/charts/TimeChart";
-import { compact, count, duration, money, percent, plural, score, title } from "@/lib/format";
-import { sum, unique } from "@/lib/lists";
-import { useLowerIsBetter, useScoreNames } from "@/lib/scores";
-import { scopeOf, useView } from "@/lib/view";
+import { compact, count, duration, money, percent, plural, score } from "@/lib/format";
+import { namesOf, scoredIn, useLowerIsBetter, versionsOf } from "@/lib/scores";
+import { scopeOf, useView, useWhere } from "@/lib/view";
+import { Headline } from "@/pages/scores/Headline";
 import { Choice } from "@/ui/Choice";
 import { Cost } from "@/ui/Cost";
 import { Empty } from "@/ui/Empty";
+import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { Stat, Stats } from "@/ui/Stats";
+
+export const REFRESH_MS = 30_000;
 
 export function Charts({ series, total }: { series: Schemas["Series"]; total: Schemas["Point"] }) {
   const [view, change] = useView();
   const lowerIsBetter = useLowerIsBetter();
-  const names = useScoreNames(series.scores);
+  const where = useWhere();
+  const billed = useBill([], where, REFRESH_MS).data?.total;
+  const scores = useScores(undefined, where, REFRESH_MS);
+  // Only the scores of traces have a place in time.
+  const names = namesOf(scores.data?.versions.filter((version) => !version.of_sessions));
   const name = view.score ?? names[0];
-  const scores = series.scores.filter((point) => point.name === name);
-  // No mean mixes two versions of a score: each has its own line, and the figure is the latest one's.
-  const latest = scores.filter(({ version }) => version === scores.at(-1)?.version);
-  const scored = sum(latest, (point) => point.scores);
-  const versions = unique(scores.map(({ version }) => version)).map((version, index) => ({
-    label: version,
+  // No mean mixes two versions of a score, so each has its own line.
+  const versions = versionsOf(scores.data, name).map((version, index) => ({
+    label: version.version,
     color: seriesColor(index),
     combine: "mean" as const,
-    points: scores
-      .filter((point) => point.version === version)
+    points: series.scores
+      .filter((point) => point.name === name && point.version === version.version)
       .map((point) => ({ time: point.time, value: point.mean, weight: point.scores })),
+    through: { sort: `${lowerIsBetter(version.name) ? "-" : ""}score.${name}`, where: [scoredIn(version)] },
   }));
 
   return (
     <>
       <Stats>
-        <Stat label={name ? title(name) : "Quality"} note={`${count(scored)} scored`}>
-          {score(scored ? sum(latest, (point) => point.mean * point.scores) / scored : null)}
-        </Stat>
+        <Headline list={scores.data} name={name} />
         <Stat
           label="Cost"
           note={
-            total.cost_usd && (
+            billed?.cost_per_trace_usd && (
               <>
-                <Cost of={total} figure={costPerTrace(total)} /> a trace
+                <Cost of={billed} figure={billed.cost_per_trace_usd} /> a trace
               </>
             )
           }
@@ -73,18 +76,22 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
             kind="lines"
             format={score}
             plots={versions}
-            through={{ sort: `${lowerIsBetter(name) ? "-" : ""}score.${name}` }}
+            through={versions[0]?.through}
             actions={<Choice label="Score" data={names} value={name} onChange={(score) => change({ score })} />}
           />
         ) : (
           <Panel title="Quality">
-            <Empty icon={Gauge} title="No scores yet">
-              Label a trace, send feedback, or{" "}
-              <Link to="/settings" search={{ tab: "rubrics" }}>
-                set a judge
-              </Link>
-              .
-            </Empty>
+            <Loaded query={scores}>
+              {() => (
+                <Empty icon={Gauge} title="No scores yet">
+                  Label a trace, send feedback, or{" "}
+                  <Link to="/settings" search={{ tab: "rubrics" }}>
+                    set a judge
+                  </Link>
+                  .
+                </Empty>
+              )}
+            </Loaded>
           </Panel>
         )}
         <Chart

@@ -9,7 +9,7 @@ import { NoTraces } from "@/pages/traces/NoTraces";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
-import { Charts } from "./Charts";
+import { Charts, REFRESH_MS } from "./Charts";
 import { Welcome } from "./Welcome";
 
 export default function Overview() {
@@ -21,7 +21,7 @@ export default function Overview() {
 }
 
 function Dashboard() {
-  const series = useSeries(useWhere(), 30_000);
+  const series = useSeries(useWhere(), REFRESH_MS);
   return (
     <Page title="Overview" about="Click a chart, or drag across it, to see its traces">
       <Scope />

@@ -11,7 +11,7 @@ function troubleOf({ failed, over_budget, last_failure }: Tally) {
   return failed > 0 && `${plural(failed, "call")} failed. The last: ${last_failure}`;
 }
 
-/** Offers to get the scores that the diagnosis lacks. */
+/** Offers to get the scores that a plan says are lacking. */
 export function JudgeMore({ plan }: { plan: Schemas["Plan"] }) {
   const { run, tally, stop } = useJudging();
   const isAdmin = useIsAdmin();
@@ -22,7 +22,9 @@ export function JudgeMore({ plan }: { plan: Schemas["Plan"] }) {
   return (
     <Stack gap="sm">
       <Text>
-        The judge can add the scores: {plural(plan.calls, "call")}, {cost}.{" "}
+        {plan.calls > 0
+          ? `The judge can add the scores: ${plural(plan.calls, "call")}, ${cost}.`
+          : "Nothing is left to judge."}{" "}
         {!isAdmin && "That takes a key with the admin role."}
       </Text>
       {run.isPending && (
@@ -33,7 +35,9 @@ export function JudgeMore({ plan }: { plan: Schemas["Plan"] }) {
           text={`${count(done)} of ${plural(plan.calls, "call")}`}
         />
       )}
-      {run.error && <Outcome of={run} />}
+      {(run.error || (run.isSuccess && tally.scored > 0)) && (
+        <Outcome of={run} done={`Added ${plural(tally.scored, "score")}.`} />
+      )}
       {trouble && (
         <Text role="status" c="var(--bad)">
           {trouble}

@@ -6,7 +6,6 @@ import { api, problemOf, read, type Schemas } from "@/api/client";
 import { AXIS } from "@/charts/colors";
 import { Tip } from "@/charts/Tip";
 import { count, percent, plural, score } from "@/lib/format";
-import { rangeOf } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
 import { Choice } from "@/ui/Choice";
 import { Empty } from "@/ui/Empty";
@@ -16,13 +15,15 @@ import { Panel } from "@/ui/Panel";
 
 interface Props {
   name: string;
+  /** Those of the score, the current one first. */
+  versions: Schemas["ScoreVersion"][];
   others: string[];
   /** Whether any trace has an outcome, or a person's score of this name. Undefined until that is known. */
   hasTruth: boolean | undefined;
 }
 
 /** Whether a score means what it says: of the traces that it gives 0.8, 80% should be good. */
-export function Reliability({ name, others, hasTruth }: Props) {
+export function Reliability({ name, versions, others, hasTruth }: Props) {
   const [{ against }, change] = useView();
   const query = api.useQuery(
     "get",
@@ -52,11 +53,12 @@ export function Reliability({ name, others, hasTruth }: Props) {
         </Empty>
       ) : (
         <Loaded query={query}>
-          {({ versions }) => (
+          {({ versions: curves }) => (
             <Stack>
-              {versions.map((version) => (
-                <Curve key={version.version} name={name} curve={version} />
-              ))}
+              {versions.map(({ version, field }) => {
+                const curve = curves.find((curve) => curve.version === version);
+                return curve && <Curve key={version} field={field} curve={curve} />;
+              })}
             </Stack>
           )}
         </Loaded>
@@ -67,12 +69,23 @@ export function Reliability({ name, others, hasTruth }: Props) {
 
 const UNIT = { type: "number" as const, domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1] };
 
-function Curve({ name, curve }: { name: string; curve: Schemas["Calibrated"] }) {
+/** The score that a point of the curve stands for. Rounding takes off the error of binary fractions. */
+const scoreAt = ({ scale: [zero = 0, one = 1] }: Schemas["Calibrated"], share: number) =>
+  Number((zero + share * (one - zero)).toFixed(10));
+
+/** The filters for a bin. The best one includes its end, and where less is better the scale runs backwards. */
+function filtersOf(field: string, curve: Schemas["Calibrated"], bin: Schemas["Bin"]) {
+  const [from, to] = [scoreAt(curve, bin.from), scoreAt(curve, bin.to)];
+  const [beyond, before] = from < to ? [">", "<"] : ["<", ">"];
+  return [`${field}${beyond}=${from}`, `${field}${before}${bin.to >= 1 ? "=" : ""}${to}`];
+}
+
+function Curve({ field, curve }: { field: string; curve: Schemas["Calibrated"] }) {
   const [view] = useView();
   const navigate = useNavigate();
   const binAt = (mean: unknown) => curve.bins.find(({ mean_score }) => mean_score === mean);
   const openTraces = (bin: ReturnType<typeof binAt>) =>
-    bin && void navigate({ to: "/traces", search: scopeOf(view, ...rangeOf(name, bin.from, bin.to)) });
+    bin && void navigate({ to: "/traces", search: scopeOf(view, ...filtersOf(field, curve, bin)) });
 
   return (
     <Stack gap={6}>
@@ -88,7 +101,13 @@ function Curve({ name, curve }: { name: string; curve: Schemas["Calibrated"] }) 
         margin={{ top: 8, right: 12 }}
       >
         <CartesianGrid stroke="var(--line)" />
-        <XAxis {...AXIS} {...UNIT} dataKey="mean_score" height={22} />
+        <XAxis
+          {...AXIS}
+          {...UNIT}
+          dataKey="mean_score"
+          height={22}
+          tickFormatter={(share: number) => `${scoreAt(curve, share)}`}
+        />
         <YAxis {...AXIS} {...UNIT} width={44} tickFormatter={percent} />
         <ReferenceLine
           segment={[
@@ -113,7 +132,7 @@ function Curve({ name, curve }: { name: string; curve: Schemas["Calibrated"] }) 
             const bin = binAt(label);
             return (
               bin && (
-                <Tip title={`Scores from ${score(bin.from)} to ${score(bin.to)}`}>
+                <Tip title={`Scores from ${scoreAt(curve, bin.from)} to ${scoreAt(curve, bin.to)}`}>
                   <div>
                     {percent(bin.good_share)} good, of {plural(bin.pairs, "trace")}
                   </div>
@@ -128,7 +147,10 @@ function Curve({ name, curve }: { name: string; curve: Schemas["Calibrated"] }) 
           ["Traces", count(curve.pairs)],
           ["Calibration error", score(curve.calibration_error)],
           ["AUC", score(curve.auc)],
-          ["Best threshold", `${score(curve.best.threshold)}, agreeing on ${percent(curve.best.agreement)}`],
+          [
+            "Best threshold",
+            `${score(scoreAt(curve, curve.best.threshold))}, agreeing on ${percent(curve.best.agreement)}`,
+          ],
         ]}
       />
     </Stack>

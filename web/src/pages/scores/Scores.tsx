@@ -5,12 +5,12 @@ import type { Schemas } from "@/api/client";
 import { useBill, useScores } from "@/api/hooks";
 import { DIMENSIONS } from "@/filters/dimensions";
 import { Scope } from "@/filters/Scope";
-import { count, NONE, percent, plural, score, title } from "@/lib/format";
+import { count, NONE, percent, plural, score } from "@/lib/format";
 import { sum } from "@/lib/lists";
-import { listedName, SESSIONS_SUFFIX, unitOf, useScoreNames } from "@/lib/scores";
+import { listedName, namesOf, SESSIONS_SUFFIX, summaryOf, unitOf, versionsOf } from "@/lib/scores";
 import { useView, useWhere, type View } from "@/lib/view";
+import { useRefreshOnNewTraces } from "@/pages/traces/useRefreshOnNewTraces";
 import { Choice } from "@/ui/Choice";
-import { Cost } from "@/ui/Cost";
 import { DataTable } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
@@ -18,15 +18,18 @@ import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { ScoreTag } from "@/ui/ScoreTag";
 import { Stat, Stats } from "@/ui/Stats";
-import { Notice } from "@/ui/Tag";
+import { Notice, Tag } from "@/ui/Tag";
 import { Distributions } from "./Distributions";
+import { Headline } from "./Headline";
+import { JudgeSpend } from "./JudgeSpend";
+import { JudgeStatus } from "./JudgeStatus";
 import { Reliability } from "./Reliability";
 
 export default function Scores() {
   const [view, change] = useView();
   const where = useWhere();
   const list = useScores(undefined, where);
-  const names = useScoreNames(list.data?.scores);
+  const names = namesOf(list.data?.versions);
   const name = view.score ?? names[0];
   const by = view.by ?? "release";
 
@@ -40,69 +43,58 @@ export default function Scores() {
   return (
     <Page title="Quality" about="No mean mixes two versions of a rubric or a judge" actions={actions}>
       <Scope />
-      <Loaded query={list}>
-        {({ scores }) =>
-          name ? (
-            <Report scores={scores} names={names} name={name} by={by} />
-          ) : (
-            <Panel>
-              <Empty icon={Gauge} title="No scores">
-                Label a trace, send feedback, or{" "}
-                <Link to="/settings" search={{ tab: "rubrics" }}>
-                  set a judge
-                </Link>
-                .
-              </Empty>
-            </Panel>
-          )
-        }
-      </Loaded>
+      <JudgeStatus linksToSettings />
+      <Loaded query={list}>{(list) => (name ? <Report list={list} name={name} by={by} /> : <NoScores />)}</Loaded>
     </Page>
   );
 }
 
-interface Props {
-  scores: Schemas["ScoreSummary"][];
-  names: string[];
-  name: string;
-  by: string;
+function NoScores() {
+  useRefreshOnNewTraces();
+  return (
+    <Panel>
+      <Empty icon={Gauge} title="No scores">
+        Label a trace, send feedback, or{" "}
+        <Link to="/settings" search={{ tab: "rubrics" }}>
+          set a judge
+        </Link>
+        .
+      </Empty>
+    </Panel>
+  );
 }
 
-function Report({ scores, names, name, by }: Props) {
-  const where = useWhere();
-  const bill = useBill([], where).data;
-  const versions = scores.filter((one) => listedName(one) === name);
-  const latest = versions.at(-1);
+function Report({ list, name, by }: { list: Schemas["ScoreList"]; name: string; by: string }) {
+  const bill = useBill([], useWhere()).data;
+  const rows = list.versions.flatMap((version) => {
+    const summary = summaryOf(list, version);
+    return summary ? [{ ...summary, scale: version.scale }] : [];
+  });
+  const summaries = rows.filter((row) => listedName(row) === name);
+  const [current] = summaries;
   // A filter may leave the chosen score with no summary.
-  const ofSessions = latest?.of_sessions ?? name.endsWith(SESSIONS_SUFFIX);
+  const ofSessions = current?.of_sessions ?? name.endsWith(SESSIONS_SUFFIX);
   const unit = ofSessions ? "session" : "trace";
-  const traceNames = names.filter((other) => scores.some((one) => !one.of_sessions && one.name === other));
-  const coverage = (traces: number) => percent(bill?.total.traces ? traces / bill.total.traces : null);
-  const setAside = sum(versions, (version) => version.set_aside);
-  const labels = scores.filter((one) => one.source === "human" && one.of_sessions === ofSessions);
-  const isLabelled = versions.some(({ source }) => source === "human" || source === "user");
+  const traceNames = namesOf(list.versions.filter((version) => !version.of_sessions));
+  const coverage = (traces: number) => percent(traces / list.traces);
+  const setAside = sum(summaries, (summary) => summary.set_aside);
+  const labels = rows.filter((row) => row.source === "human" && row.of_sessions === ofSessions);
+  const isLabelled = summaries.some(({ source }) => source === "human" || source === "user");
 
   return (
     <>
       <Stats>
-        <Stat label={title(name)} note={latest?.margin != null && `± ${score(latest.margin)}, at 95%`}>
-          {score(latest?.mean)}
-        </Stat>
+        <Headline list={list} name={name} />
         {ofSessions ? (
           <Stat label="Sessions scored" note="Each as a whole">
-            {count(latest?.traces ?? 0)}
+            {count(current?.traces ?? 0)}
           </Stat>
         ) : (
-          <Stat label="Coverage" note={`${count(latest?.traces ?? 0)} of ${count(bill?.total.traces)} traces`}>
-            {coverage(latest?.traces ?? 0)}
+          <Stat label="Coverage" note="By this version">
+            {coverage(current?.traces ?? 0)}
           </Stat>
         )}
-        <Stat
-          label="Judge spend"
-          note={bill && `${plural(bill.judges.calls, "call")} by tellwhy, ${count(bill.judges.failed_calls)} failed`}
-        >
-          <Cost of={bill?.judges ?? {}} />
-        </Stat>
+        <JudgeSpend of={bill?.judges} />
         <Stat label={`Human labels of ${unit}s`} note={`Press S on a ${unit} to add one`}>
           {count(sum(labels, (label) => label.traces))}
         </Stat>
@@ -118,6 +110,7 @@ function Report({ scores, names, name, by }: Props) {
         {!ofSessions && (
           <Reliability
             name={name}
+            versions={versionsOf(list, name)}
             others={traceNames.filter((other) => other !== name)}
             hasTruth={isLabelled || (bill && !!bill.total.known_outcomes)}
           />
@@ -126,7 +119,7 @@ function Report({ scores, names, name, by }: Props) {
       <Panel flush title="All scores">
         <DataTable
           label="Scores"
-          rows={scores.toSorted((a, b) => names.indexOf(listedName(a)) - names.indexOf(listedName(b)))}
+          rows={rows}
           columns={[
             {
               title: "Score",
@@ -136,7 +129,15 @@ function Report({ scores, names, name, by }: Props) {
                 </Link>
               ),
             },
-            { title: "Version", wraps: true, cell: (row) => <span className="muted">{row.version}</span> },
+            {
+              title: "Version",
+              wraps: true,
+              cell: (row) => (
+                <span className="muted">
+                  {row.version} {row.is_current && versionsOf(list, listedName(row)).length > 1 && <Tag>current</Tag>}
+                </span>
+              ),
+            },
             { title: "Source", minor: true, cell: (row) => row.source },
             { title: "Scored", minor: true, numeric: true, cell: (row) => plural(row.traces, unitOf(row)) },
             {
@@ -151,7 +152,11 @@ function Report({ scores, names, name, by }: Props) {
               numeric: true,
               cell: (row) => row.set_aside > 0 && count(row.set_aside),
             },
-            { title: "Mean", numeric: true, cell: (row) => <ScoreTag bare name={row.name} value={row.mean} /> },
+            {
+              title: "Mean",
+              numeric: true,
+              cell: (row) => <ScoreTag bare name={row.name} value={row.mean} scale={row.scale} />,
+            },
             {
               title: "95% margin",
               minor: true,

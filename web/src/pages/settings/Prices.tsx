@@ -15,7 +15,10 @@ output = 0.60`;
 
 export function Prices() {
   const prices = api.useQuery("get", "/api/v1/prices");
-  const save = api.useMutation("put", "/api/v1/prices/file", { onSuccess: () => prices.refetch() });
+  const save = api.useMutation("put", "/api/v1/prices/file", {
+    // After a conflict, this brings the other version.
+    onSettled: () => prices.refetch(),
+  });
   const reprice = api.useMutation("post", "/api/v1/reprice", { onSuccess: () => queryClient.invalidateQueries() });
   const repriced =
     reprice.data && `${plural(reprice.data.changed_traces, "trace")} changed, by ${money(reprice.data.change_usd)}`;
@@ -33,7 +36,7 @@ export function Prices() {
               saved={file ?? ""}
               example={EXAMPLE}
               action="Save prices"
-              onSave={(text) => save.mutateAsync({ body: { text: text.trim() ? text : null } })}
+              onSave={(text, replaces) => save.mutateAsync({ body: { text: text.trim() ? text : null, replaces } })}
             />
           )}
         </Loaded>

@@ -1,5 +1,6 @@
 import { List, Stack, Text } from "@mantine/core";
 import { api, refresh } from "@/api/client";
+import { JudgeStatus } from "@/pages/scores/JudgeStatus";
 import { Fold } from "@/ui/Fold";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
@@ -40,6 +41,7 @@ export function Rubrics() {
           { name: "rubrics", input: "list", label: "Rubrics to score by" },
         ]}
       />
+      <JudgeStatus />
       <Panel title="Rubrics" about="Every version is kept">
         <Loaded query={rubrics}>
           {({ rubrics }) => (

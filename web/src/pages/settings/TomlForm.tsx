@@ -1,5 +1,6 @@
 import { Stack, Textarea } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
+import { Conflict } from "./Conflict";
 import { useDraft } from "./drafts";
 import { SaveRow } from "./SaveRow";
 
@@ -9,15 +10,31 @@ interface Props {
   saved?: string;
   example: string;
   action: string;
-  /** It ends once `saved` is up to date. */
-  onSave: (text: string) => Promise<unknown>;
+  /** `replaces` is the text that the edit began from. It ends once `saved` is up to date. */
+  onSave: (text: string, replaces: string) => Promise<unknown>;
 }
 
 /** A file that the server checks when it is saved. */
 export function TomlForm({ label, saved = "", example, action, onSave }: Props) {
   const draft = useDraft(label);
   const text = (draft.edits.text as string | undefined) ?? saved;
-  const save = useMutation({ mutationFn: onSave, onSuccess: (_, text) => draft.forget({ text }) });
+  const began = draft.edits.began as string | undefined;
+  const save = useMutation({
+    mutationFn: (edit: { text: string; replaces: string }) => onSave(edit.text, edit.replaces),
+    onSuccess: (_, { text, replaces }) => draft.forget({ text, began: replaces }),
+  });
+  const hasConflict = began !== undefined && began !== saved && !save.isPending;
+
+  function edit(text: string) {
+    if (text === saved) return draft.discard();
+    draft.edit("began", began ?? saved);
+    draft.edit("text", text);
+  }
+
+  function replace() {
+    draft.edit("began", saved);
+    save.mutate({ text, replaces: saved });
+  }
 
   function discard() {
     draft.discard();
@@ -28,7 +45,7 @@ export function TomlForm({ label, saved = "", example, action, onSave }: Props) 
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        save.mutate(text);
+        save.mutate({ text, replaces: began ?? saved });
       }}
     >
       <Stack gap="sm">
@@ -40,9 +57,13 @@ export function TomlForm({ label, saved = "", example, action, onSave }: Props) 
           placeholder={`# For example:\n${example}`}
           classNames={{ input: "mono" }}
           value={text}
-          onChange={({ target }) => draft.edit("text", target.value === saved ? undefined : target.value)}
+          onChange={({ target }) => edit(target.value)}
         />
-        <SaveRow action={action} isEdited={draft.isEdited} saving={save} onDiscard={discard} />
+        {hasConflict ? (
+          <Conflict theirs={saved} onKeep={discard} onReplace={replace} />
+        ) : (
+          <SaveRow action={action} isEdited={draft.isEdited} saving={save} onDiscard={discard} />
+        )}
       </Stack>
     </form>
   );

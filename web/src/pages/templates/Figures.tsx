@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
-import { costPerTrace, useBill } from "@/api/hooks";
-import { count, money, score, signed, title } from "@/lib/format";
+import { useBill } from "@/api/hooks";
+import { count, money, plural, score, signed, title } from "@/lib/format";
 import { Cost } from "@/ui/Cost";
 import { usePaged } from "@/ui/Paged";
 import { Stat, Stats } from "@/ui/Stats";
@@ -22,6 +22,13 @@ export function Figures({ version, before, where }: Props) {
   const difference = (now: Amount, then: Amount, format: (value: number) => string) =>
     now != null && then != null && `${signed(Number(now) - Number(then), format)} from ${before?.name}`;
 
+  // The calls that have a price may be the cheap ones, so a difference without the others would mislead.
+  function costNote() {
+    if (version.unpriced_calls) return `No price for ${plural(version.unpriced_calls, "call")}`;
+    if (before?.version.unpriced_calls) return `Not compared: ${before.name} has calls with no price`;
+    return difference(version.cost_per_call_usd, before?.version.cost_per_call_usd, money);
+  }
+
   return (
     <>
       <Stats>
@@ -39,11 +46,8 @@ export function Figures({ version, before, where }: Props) {
             </Stat>
           );
         })}
-        <Stat
-          label="Cost per call"
-          note={difference(version.cost_per_call_usd, before?.version.cost_per_call_usd, money)}
-        >
-          <Cost of={{ cost_usd: version.cost_per_call_usd }} />
+        <Stat label="Cost per call" note={costNote()}>
+          <Cost of={{ cost_usd: version.cost_per_call_usd, unpriced_calls: version.unpriced_calls }} />
         </Stat>
         {version.where.length > 0 && <TraceCosts where={[...where, ...version.where]} />}
       </Stats>
@@ -58,7 +62,7 @@ function TraceCosts({ where }: { where: string[] }) {
   return (
     <>
       <Stat label="Cost per trace" note="All the calls of all its traces">
-        <Cost of={total} figure={costPerTrace(total)} />
+        <Cost of={total} figure={total.cost_per_trace_usd ?? null} />
       </Stat>
       {total.cost_per_outcome_usd && (
         <Stat label="Cost per success" note="All the calls of all its traces">

@@ -7,6 +7,7 @@ import { Scope } from "@/filters/Scope";
 import { explain } from "@/lib/doubts";
 import { count, plural } from "@/lib/format";
 import { scopeOf, useView, useWhere } from "@/lib/view";
+import { useRefreshOnNewTraces } from "@/pages/traces/useRefreshOnNewTraces";
 import { Choice } from "@/ui/Choice";
 import { Empty } from "@/ui/Empty";
 import { LeftOut } from "@/ui/LeftOut";
@@ -103,14 +104,14 @@ function History({ template }: { template: Template }) {
   );
 }
 
-/** A version's cost per call comes without its doubts, so the page gives those of all the calls. */
+/** A version's cost per call is marked only for unpriced calls, so the page gives the other doubts of all the calls. */
 function DoubtfulCosts() {
   const [view] = useView();
   const total = useBill([], useWhere()).data?.total;
-  if (!total || explain(total).length === 0) return null;
+  if (!total || explain({ ...total, unpriced_calls: 0 }).length === 0) return null;
   return (
     <Notice tone="warn" icon={<TriangleAlert />}>
-      Some calls have a cost that is estimated, incomplete or unknown, and a cost per call has no mark for that.{" "}
+      Some calls have a cost that is estimated, incomplete or an upper bound, and a cost per call has no mark for that.{" "}
       <Link to="/bill" search={scopeOf(view)} style={{ textDecoration: "underline" }}>
         See the bill
       </Link>
@@ -119,6 +120,7 @@ function DoubtfulCosts() {
 }
 
 function NoTemplates({ chosen }: { chosen?: string }) {
+  useRefreshOnNewTraces();
   return (
     <Panel>
       <Empty icon={FileClock} title={chosen ? "No template of that name" : "No templates"}>

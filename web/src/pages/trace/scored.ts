@@ -21,4 +21,5 @@ export async function refreshScores({ kind }: Scored) {
   void refresh(kind === "trace" ? "/api/v1/traces/{id}" : "/api/v1/sessions/{id}/scores");
   void refresh(kind === "trace" ? "/api/v1/traces" : "/api/v1/sessions");
   void refresh("/api/v1/scores");
+  void refresh("/api/v1/groups");
 }

@@ -1,8 +1,7 @@
 import { Link } from "@tanstack/react-router";
-import type { Schemas } from "@/api/client";
-import { costPerTrace, groupOf, useBill, useScores } from "@/api/hooks";
-import { count, NONE, percent, title } from "@/lib/format";
-import { listedName, useScoreNames } from "@/lib/scores";
+import { api, read, type Schemas } from "@/api/client";
+import { count, NONE, percent, plural, title } from "@/lib/format";
+import { listedName, unitOf } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
 import { OtherScores } from "@/pages/scores/OtherScores";
 import { Cost } from "@/ui/Cost";
@@ -11,67 +10,92 @@ import { Loaded } from "@/ui/Loaded";
 import { ScoreTag } from "@/ui/ScoreTag";
 import { NoTraces } from "./NoTraces";
 
-type Row = Schemas["BillRow"];
+type Group = Schemas["Group"];
 
 const MOST_SCORES = 3;
 
 /** The traces of each value of a dimension: how many, how dear and how good. */
 export function Groups({ by }: { by: string }) {
   const [view, change] = useView();
-  const where = useWhere();
-  const bill = useBill([by], where);
-  const scores = useScores(by, where).data?.scores ?? [];
-  const names = useScoreNames(scores);
+  const { search } = view;
+  const query = api.useQuery("get", "/api/v1/groups", read({ by, where: useWhere(), search }));
+  const scores = query.data?.scores ?? [];
 
-  const scoreColumn = (name: string, index: number): Column<Row> => {
-    // No mean mixes versions, so a column is of one: the last that is listed.
-    const latest = scores.findLast((score) => listedName(score) === name);
-    const listed = scores.filter((score) => listedName(score) === name && score.version === latest?.version);
-    const means = new Map(listed.map(({ group, mean }) => [group ?? null, mean]));
-    const mean = (row: Row) => means.get(groupOf(row, by));
-    const cell = (row: Row) =>
-      mean(row) == null ? NONE : <ScoreTag bare name={latest?.name ?? name} value={mean(row)} />;
-    return { title: title(name), numeric: true, minor: index > 0, sortBy: mean, cell };
-  };
-  const success = (row: Row) => (row.known_outcomes && row.traces ? (row.successes ?? 0) / row.traces : null);
-
-  const columns: Column<Row>[] = [
+  const columns: Column<Group>[] = [
     {
       title: title(by.replace(/_id$/, "")),
-      cell: (row) => (
-        <Link to="/traces" search={scopeOf(view, `${by}=${groupOf(row, by) ?? ""}`)}>
-          {groupOf(row, by) ?? <i>none</i>}
+      cell: ({ value }) => (
+        <Link to="/traces" search={{ ...scopeOf(view, `${by}=${value ?? ""}`), search }}>
+          {value ?? <i>none</i>}
         </Link>
       ),
     },
-    { title: "Traces", numeric: true, sortBy: (row) => row.traces, cell: (row) => count(row.traces) },
-    ...names.slice(0, MOST_SCORES).map(scoreColumn),
-    { title: "Success", minor: true, numeric: true, sortBy: success, cell: (row) => percent(success(row)) },
+    { title: "Traces", numeric: true, sortBy: (group) => group.traces, cell: (group) => count(group.traces) },
+    ...scores.slice(0, MOST_SCORES).map(scoreColumn),
+    { title: "Success", minor: true, numeric: true, sortBy: (group) => group.success_rate, cell: success },
     {
       title: "Cost per trace",
       minor: true,
       numeric: true,
-      sortBy: costPerTrace,
-      cell: (row) => <Cost of={row} figure={costPerTrace(row)} />,
+      sortBy: ({ bill }) => bill?.cost_per_trace_usd,
+      cell: ({ bill }) => <Cost of={bill ?? {}} figure={bill?.cost_per_trace_usd ?? null} />,
     },
-    { title: "Cost", numeric: true, sortBy: (row) => row.cost_usd, cell: (row) => <Cost of={row} /> },
+    {
+      title: "Cost",
+      numeric: true,
+      sortBy: ({ bill }) => bill?.cost_usd,
+      cell: ({ bill }) => <Cost of={bill ?? {}} />,
+    },
   ];
 
   return (
-    <Loaded query={bill}>
-      {({ rows }) => (
+    <Loaded query={query}>
+      {({ groups }) => (
         <>
           <DataTable
             label={`Traces by ${by}`}
-            rows={rows}
+            rows={groups}
             columns={columns}
             empty={<NoTraces />}
             sort={view.sort}
             onSort={(sort) => change({ sort })}
           />
-          <OtherScores names={names.slice(MOST_SCORES)} view={{ ...scopeOf(view), by }} />
+          <OtherScores names={scores.slice(MOST_SCORES).map(listedName)} view={{ ...scopeOf(view), by }} />
         </>
       )}
     </Loaded>
+  );
+}
+
+function scoreColumn(version: Schemas["ScoreVersion"], index: number): Column<Group> {
+  const name = listedName(version);
+  const scoreOf = (group: Group) => group.scores.find((score) => listedName(score) === name);
+  return {
+    title: title(name),
+    numeric: true,
+    minor: index > 0,
+    sortBy: (group) => scoreOf(group)?.mean,
+    cell(group) {
+      const score = scoreOf(group);
+      if (score?.mean == null) return NONE;
+      return (
+        <>
+          <small className="muted" title={`${plural(score.traces, unitOf(score))} scored in ${version.version}`}>
+            {count(score.traces)} scored{" "}
+          </small>
+          <ScoreTag bare name={version.name} value={score.mean} scale={version.scale} />
+        </>
+      );
+    },
+  };
+}
+
+function success({ success_rate, known_outcomes, traces }: Group) {
+  if (success_rate == null) return <span title="No outcome is known">{NONE}</span>;
+  if (known_outcomes >= traces) return percent(success_rate);
+  return (
+    <span title={`An estimate: the outcome is known for ${count(known_outcomes)} of ${plural(traces, "trace")}`}>
+      <small className="muted">{count(known_outcomes)} known </small>~{percent(success_rate)}
+    </span>
   );
 }
