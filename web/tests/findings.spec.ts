@@ -29,4 +29,13 @@ test("a page stores a finding only when a person keeps it", async ({ page, serve
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Findings");
   await expect(rowsOf(page, "Findings")).toHaveCount(2);
   await expect(rowsOf(page, "Findings").last()).toContainText(`${baseline.slice(0, 8)}→ ${candidate.slice(0, 8)}`);
+  await expect(rowsOf(page, "Findings").first()).toContainText("Cannot tell release=v1 → release=v2");
+
+  // A kept diagnosis stays as it was, and says so.
+  await send(server, exchange("What is 4 + 4?", "Six."), "v2");
+  await settle(server);
+  await rowsOf(page, "Findings").first().getByRole("link").first().click();
+  await expect(page.getByRole("main")).toContainText(/A snapshot of.*1 and 1 traces/);
+  await page.getByRole("link", { name: "See these cohorts now" }).click();
+  await expect(page.getByRole("main")).toContainText("1 and 2 traces");
 });

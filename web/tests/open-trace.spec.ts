@@ -1,5 +1,6 @@
+import { readFile } from "node:fs/promises";
 import { settle } from "./support/api";
-import { drawer, region, traceRows } from "./support/page";
+import { drawer, region, rowsOf, traceRows } from "./support/page";
 import { expect, test } from "./support/test";
 import { exchange, send, sendAll } from "./support/traces";
 
@@ -32,4 +33,17 @@ test("the error tag leads to where the error began, and an open trace shows new 
   await sendAll(server, [{ id, root: { name: "send the mail", at: 2000 } }]);
   await expect(page.getByText("7 spans")).toBeAttached();
   await expect(span.getByRole("heading", { level: 2 })).toHaveText("query orders");
+});
+
+test("a real library's retry is its second attempt", async ({ page, server }) => {
+  const folder = new URL("../../recordings/fixtures/openinference/openai-retry/", import.meta.url);
+  const body = await readFile(new URL("00.traces.pb", folder));
+  await fetch(`${server}/v1/traces`, { method: "POST", headers: { "Content-Type": "application/x-protobuf" }, body });
+  await settle(server);
+
+  await page.goto(`${server}/traces`);
+  await traceRows(page).getByRole("link").last().click();
+  await expect(page.getByRole("treeitem", { name: "attempt 2" })).toHaveCount(1);
+  await page.getByRole("tab", { name: "All calls" }).click();
+  await expect(rowsOf(page, "Calls").locator("td:nth-child(2)")).toHaveText(["1 failed", "2"]);
 });

@@ -74,7 +74,7 @@ test("a long chat loads as an outline, and each view fetches only its spans", as
 
   await page.goto(`${server}/sessions/long`);
   await expect(page.getByRole("article")).toContainText(/Asked 0\..*Answered 79\./);
-  await expectLightReads(page, 4);
+  await expect.poll(() => readSizes(page)).toEqual([]);
 
   await page.goto(`${server}/diff/${small}/${id}`);
   await page.getByRole("button", { name: "1 unchanged block" }).click();

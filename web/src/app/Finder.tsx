@@ -1,3 +1,4 @@
+import { Box, Group } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { Spotlight, type SpotlightActionData } from "@mantine/spotlight";
 import { useQueries, useQuery } from "@tanstack/react-query";
@@ -6,10 +7,13 @@ import { ListFilter, ListTree, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { api, queryClient, read } from "@/api/client";
 import { useMayReadText } from "@/api/hooks";
+import { filterOn } from "@/filters/conditions";
 import { moment, plural } from "@/lib/format";
 import { SECTIONS } from "@/pages/settings/sections";
+import { redactionNote } from "@/pages/traces/SearchNotes";
+import { Found } from "@/text/Found";
 import { SKIPPED_TEXT } from "@/ui/SkippedText";
-import { exactMatches, filterOn } from "./exactMatches";
+import { exactMatches } from "./exactMatches";
 import { PLACES } from "./places";
 
 const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
@@ -142,10 +146,11 @@ function useValues(containing: string): SpotlightActionData[] {
 function useTraces(typed: string, settled: string): SpotlightActionData[] {
   const navigate = useNavigate();
   const maySearch = useMayReadText();
-  const found = api.useQuery("get", "/api/v1/traces", read({ search: settled, limit: 5 }), {
+  const { data: list } = api.useQuery("get", "/api/v1/traces", read({ search: settled, limit: 5 }), {
     enabled: maySearch && settled.length > 2,
   });
-  const open = (id: string) => () => void navigate({ to: "/traces/$id", params: { id } });
+  const open = (id: string, search?: string) => () =>
+    void navigate({ to: "/traces/$id", params: { id }, search: { search } });
 
   const actions: SpotlightActionData[] = [];
   if (/^[\da-f]{4,32}$/i.test(typed)) {
@@ -160,11 +165,23 @@ function useTraces(typed: string, settled: string): SpotlightActionData[] {
     const onClick = () => void navigate({ to: "/traces", search: { search: typed } });
     actions.push({ id: "search", label: `All traces with “${typed}”`, leftSection: <Search />, onClick });
   }
-  for (const { trace_id: id, question, name, start_time } of found.data?.traces ?? []) {
-    const description = moment(start_time);
-    actions.push({ id, label: question ?? name, description, leftSection: <ListTree />, onClick: open(id) });
+  for (const { trace_id: id, question, name, start_time, found } of list?.traces ?? []) {
+    const children = (
+      <Group wrap="nowrap" w="100%">
+        <ListTree />
+        <Box flex={1} miw={0}>
+          <div className="clip">{question ?? name}</div>
+          <Box fz="xs">{found && <Found found={found} />}</Box>
+        </Box>
+        <small>{moment(start_time)}</small>
+      </Group>
+    );
+    actions.push({ id, children, onClick: open(id, settled) });
   }
-  if (found.data?.skipped_damaged_text) {
+  if (list?.searched_for) {
+    actions.push({ id: "redacted", description: redactionNote(list.searched_for), closeSpotlightOnTrigger: false });
+  }
+  if (list?.skipped_damaged_text) {
     actions.push({ id: "skipped", description: SKIPPED_TEXT, closeSpotlightOnTrigger: false });
   }
   return actions;

@@ -2,14 +2,19 @@ import { Select } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { unique } from "@/lib/lists";
 import { useView } from "@/lib/view";
+import { filterOn } from "./conditions";
 
 /** Where there are several environments, goes to the two latest releases of another. */
 export function Environment({ releases, where }: { releases: Schemas["Release"][]; where: string[] }) {
   const [view, change] = useView();
   const names = unique(releases.map(({ environment }) => environment ?? "")).sort();
   if (names.length < 2) return null;
-  const choices = names.map((name) => ({ value: `environment=${name}`, label: name || "None named" }));
-  const others = (view.where ?? []).filter((filter) => !filter.startsWith("environment="));
+  const choices = names.map((name) => ({ value: filterOn("environment", name), label: name || "None named" }));
+  const others = (view.where ?? []).filter((filter) => !/^environment(=| in )/.test(filter));
+  // The server writes the filter of its own choice without quotes.
+  const chosen = names.find(
+    (name) => where.includes(filterOn("environment", name)) || where.includes(`environment=${name}`),
+  );
 
   return (
     <Select
@@ -17,7 +22,7 @@ export function Environment({ releases, where }: { releases: Schemas["Release"][
       w={160}
       placeholder="Not narrowed"
       data={choices}
-      value={choices.find(({ value }) => where.includes(value))?.value ?? null}
+      value={chosen === undefined ? null : filterOn("environment", chosen)}
       onChange={(filter) => filter && change({ where: [...others, filter] })}
     />
   );

@@ -3,7 +3,10 @@ import { ListFilter } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { queryClient } from "@/api/client";
 import { unique } from "@/lib/lists";
-import { checkOf, useCompletions } from "./useCompletions";
+import { WithCode } from "@/ui/WithCode";
+import { checkOf } from "./check";
+import { splitFilters } from "./conditions";
+import { useCompletions } from "./useCompletions";
 
 interface Props {
   name: string;
@@ -18,7 +21,10 @@ interface Props {
 export function FilterInput({ name, labelled, placeholder, filters, onChange }: Props) {
   const [typed, setTyped] = useState("");
   const combobox = useCombobox({ onDropdownClose: () => combobox.resetSelectedOption() });
-  const { filter, completions, more, problem, isAmbiguous } = useCompletions(typed, combobox.dropdownOpened);
+  const { filter, completions, offersList, more, problem, isAmbiguous } = useCompletions(
+    typed,
+    combobox.dropdownOpened,
+  );
 
   function type(text: string) {
     setTyped(text);
@@ -26,14 +32,14 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
     combobox.openDropdown();
   }
 
-  function add(filter: string) {
-    onChange(unique([...filters, filter.trim()]));
+  function add(added: string[]) {
+    onChange(unique([...filters, ...added]));
     setTyped("");
     combobox.closeDropdown();
   }
 
   function choose(text: string) {
-    if (completions.find((one) => one.text === text)?.completes === "filter") add(text);
+    if (completions.find((one) => one.text === text)?.completes === "filter") add(splitFilters(text));
     else type(text);
   }
 
@@ -43,10 +49,7 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
       if (first?.completes === "field") return type(first.text);
       if (isAmbiguous) return;
       // A refusal shows under the box, since the hook reads the same query.
-      queryClient.fetchQuery(checkOf(filter)).then(
-        () => add(filter),
-        () => combobox.closeDropdown(),
-      );
+      queryClient.fetchQuery(checkOf(filter)).then(add, () => offersList || combobox.closeDropdown());
     } else if (event.key === "Backspace" && !typed && filters.length > 0) {
       event.preventDefault();
       onChange(filters.slice(0, -1));
@@ -62,7 +65,7 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
           miw={0}
           label={labelled && name}
           leftSection={<ListFilter />}
-          error={problem}
+          error={problem && <WithCode text={problem} />}
           onClick={() => combobox.openDropdown()}
         >
           <Group gap={4}>
@@ -95,6 +98,12 @@ export function FilterInput({ name, labelled, placeholder, filters, onChange }: 
         </PillsInput>
       </Combobox.DropdownTarget>
       <Combobox.Dropdown hidden={completions.length === 0}>
+        {/* The completions cover the problem under the box. */}
+        {offersList && problem && (
+          <Combobox.Header fz="xs" c="var(--bad)">
+            <WithCode text={problem} />
+          </Combobox.Header>
+        )}
         <Combobox.Options aria-label="Completions" mah={300} style={{ overflowY: "auto" }}>
           {completions.map(({ text, label, note }) => (
             <Combobox.Option key={text} value={text}>

@@ -4,7 +4,14 @@ const CONDITION = /^\s*([^=!<>]*?)\s*(?:(!=|<=|>=|=|<|>)\s*(.*))?$/;
 const LIST_OPENING = /^\s*([^\s=!<>(]+)\s+in\s*\(/i;
 const ALTERNATIVES_OPENING = /^\s*\(/;
 const QUOTED = /"(?:\\.|[^"\\])*"?/g;
-const NEEDS_QUOTES = /[,"()]|\sor(\s|$)|^\s|\s$/i;
+const NEEDS_QUOTES = /[,"()=<>|]|\sor(\s|$)|^[\s'“‘]|[\s*]$/i;
+const IN_QUOTES = /^["'“‘].*["'”’]$/s;
+/** Within quotes or brackets, nothing begins another filter. An apostrophe within a word opens no quote. */
+const ENCLOSED = /"(?:\\.|[^"\\])*"?|“[^”]*”?|(?<=[=\s])'[^']*'?/g;
+const BRACKETED = /\([^()]*\)?/g;
+/** What stands between two filters. After `or` comes an alternative, which needs brackets. */
+const BETWEEN =
+  /(?<=[^\s=!<>])(?<!\sor)(?:\s*(?:[,;]|&&)\s*|\s+(?:and\s+)?)(?=[a-z_][\w.[\]-]*(?:\s*(?:!=|[=<>])|\s+in\s*\()|\(_*=)/gi;
 
 interface Condition {
   field: string;
@@ -52,11 +59,48 @@ export function readFilter(typed: string): Filter {
   };
 }
 
+/** The filters in a text such as `tenant=acme error=true`. */
+export function splitFilters(typed: string): string[] {
+  const masked = typed
+    .replace(ENCLOSED, (text) => `"`.repeat(text.length))
+    .replace(
+      BRACKETED,
+      (text) =>
+        `(${text
+          .slice(1)
+          .replace(/[^=<>]/g, "_")
+          .replace(/[<>]/g, "=")}`,
+    );
+  const parts = [];
+  let start = 0;
+  for (const { 0: between, index } of masked.matchAll(BETWEEN)) {
+    parts.push(typed.slice(start, index));
+    start = index + between.length;
+  }
+  return [...parts, typed.slice(start)].map((part) => part.trim());
+}
+
+/** How to write `tenant=a,b` or `tenant=a or b` if several values were meant. */
+export function asList({ field, operator, value }: Condition): string | undefined {
+  const values = value.replace(/^[([]|[)\]]$/g, "").match(/"(?:\\.|[^"\\])*"|(?:(?!\sor\s)[^,|"])+|\sor\s/gi) ?? [];
+  const each = values.filter((one) => one.trim() && !/^\sor\s$/i.test(one)).map(unquoted);
+  if (each.length < 2 || !/[,|]|\sor\s/i.test(value) || value.includes("=")) return undefined;
+  if (operator === "!=") return each.map((one) => `${field}!=${quoted(one)}`).join(" ");
+  return operator === "=" ? `${field} in (${each.map(quoted).join(", ")})` : undefined;
+}
+
+/** The filter that finds just this value, whatever it holds. */
+export function filterOn(field: string, value: string) {
+  // Within a list, the server would also find such a value without its quotes.
+  if (IN_QUOTES.test(value)) return `${field}=${JSON.stringify(value)}`;
+  return quoted(value) === value ? `${field}=${value}` : `${field} in (${quoted(value)})`;
+}
+
 /** A value as it is written within brackets. */
 export const quoted = (value: string) => (NEEDS_QUOTES.test(value) ? JSON.stringify(value) : value);
 
 /** The closing quotation mark may be still to come. */
-const unquoted = (value: string) =>
+export const unquoted = (value: string) =>
   value.trim().replace(/^"(.*?)"?$/, (_, inner: string) => inner.replace(/\\(["\\])/g, "$1"));
 
 function conditionOf(text: string): Condition {

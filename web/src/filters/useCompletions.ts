@@ -4,7 +4,8 @@ import { api, problemOf, read } from "@/api/client";
 import { useFields } from "@/api/hooks";
 import { plural } from "@/lib/format";
 import { ambiguityOf } from "@/lib/numbers";
-import { quoted, readFilter } from "./conditions";
+import { checkOf } from "./check";
+import { asList, filterOn, quoted, readFilter, splitFilters, unquoted } from "./conditions";
 
 const NUMERIC = ["integer", "float", "decimal"];
 const MOST_FIELDS = 60;
@@ -18,14 +19,12 @@ interface Completion {
   completes: "field" | "value" | "filter";
 }
 
-/** The server is the judge of a filter: one that it cannot read makes this request fail, with the reason. */
-export const checkOf = (filter: string) =>
-  api.queryOptions("get", "/api/v1/traces", read({ where: [filter], limit: 0 }));
-
 interface Completions {
   /** What was typed, with the closing bracket if it lacks only that. */
   filter: string;
   completions: Completion[];
+  /** Whether a completion mends the problem. */
+  offersList?: boolean;
   /** Whether others fit too. */
   more: boolean;
   problem?: string;
@@ -37,17 +36,24 @@ interface Completions {
 export function useCompletions(typed: string, isActive: boolean): Completions {
   const [settled] = useDebouncedValue(typed, 200);
   const isSettled = isActive && settled === typed;
-  const { form, isOpen, earlier, last, before } = readFilter(typed);
+  // Of several filters, the last is completed.
+  const parts = splitFilters(typed);
+  const start = typed.lastIndexOf(parts.at(-1) ?? "");
+  const { form, isOpen, earlier, last, before: opening } = readFilter(typed.slice(start));
+  const before = typed.slice(0, start) + opening;
   const { field, operator, value } = last;
   const isClosed = form !== "single" && !isOpen;
   const filter = isOpen && value ? `${typed.trimEnd()})` : typed;
 
   const fields = useFields().data?.fields ?? [];
   const kindOf = (field: string) => fields.find(({ name }) => name === field)?.kind ?? "";
-  const values = api.useQuery("get", "/api/v1/fields/values", read({ field, containing: value, limit: 20 }), {
+  const containing = form === "single" ? unquoted(value) : value;
+  const values = api.useQuery("get", "/api/v1/fields/values", read({ field, containing, limit: 20 }), {
     enabled: isSettled && kindOf(field) === "text" && !!operator && !isClosed,
   });
-  const ambiguity = [...earlier, last]
+  const ambiguity = parts
+    .map(readFilter)
+    .flatMap((part) => [...part.earlier, part.last])
     .filter(({ field }) => NUMERIC.includes(kindOf(field)))
     .map(({ value }) => ambiguityOf(value.replace(/^\$/, "")))
     .find(Boolean);
@@ -73,10 +79,17 @@ export function useCompletions(typed: string, isActive: boolean): Completions {
   const completions = options
     .filter(({ value }) => !earlier.some((one) => one.field === field && one.value === value))
     .map(({ value, note }): Completion => {
-      const label = (form === "list" ? "" : field + operator) + (isOpen ? quoted(value) : value);
+      const written = (form === "list" ? "" : field + operator) + quoted(value);
+      const label = form === "single" && operator === "=" ? filterOn(field, value) : written;
       return { text: before + label, label, note, completes: isOpen ? "value" : "filter" };
     });
-  return { completions, more: !!values.data?.more, ...checked };
+  // An attribute is not among the fields, and so has no kind.
+  const list = form === "single" && ["text", ""].includes(kindOf(field)) && asList(last);
+  if (list) {
+    const note = operator === "=" ? "any of these" : "none of these";
+    completions.push({ text: before + list, label: list, note, completes: "filter" });
+  }
+  return { completions, offersList: !!list, more: !!values.data?.more, ...checked };
 }
 
 /** The comparison that is most often meant. */

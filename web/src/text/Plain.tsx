@@ -2,6 +2,7 @@ import { Button } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useMemo, useRef, useState, type KeyboardEvent } from "react";
 import { count } from "@/lib/format";
+import { useMatchIndex } from "./match";
 import styles from "./text.module.css";
 
 /** More than this is laid out only on request, and then only the part in view. */
@@ -12,10 +13,11 @@ const END = 400;
 /** Text exactly as it was written, of any length. */
 export function Plain({ text }: { text: string }) {
   const [isWhole, setWhole] = useState(false);
+  const matchIn = useMatchIndex();
   if (text.length <= LONG) return <div className={styles.plain}>{text}</div>;
   return (
     <div>
-      {isWhole ? <Window text={text} /> : <div className={styles.plain}>{endsOf(text)}</div>}
+      {isWhole ? <Window text={text} /> : <div className={styles.plain}>{endsOf(text, matchIn(text))}</div>}
       <Button variant="light" size="compact-xs" mt={6} onClick={() => setWhole(!isWhole)}>
         {isWhole ? "Show less" : `Show all ${count(text.length)} characters`}
       </Button>
@@ -23,9 +25,22 @@ export function Plain({ text }: { text: string }) {
   );
 }
 
-/** Both ends of a long text, since the end of a prompt is often its question. */
-export const endsOf = (text: string) =>
-  `${text.slice(0, END)}\n⋯ ${count(text.length - 2 * END)} more characters ⋯\n${text.slice(-END)}`.toWellFormed();
+/** Both ends of a long text, since the end of a prompt is often its question, and the stretch around `index`. */
+export function endsOf(text: string, index = -1) {
+  const stretches = [
+    { from: 0, to: END },
+    ...(index < 0 ? [] : [{ from: index - END, to: index + 2 * END }]),
+    { from: text.length - END, to: text.length },
+  ];
+  let shown = "";
+  let reached = 0;
+  for (const { from, to } of stretches) {
+    if (from > reached) shown += `\n⋯ ${count(from - reached)} more characters ⋯\n`;
+    shown += text.slice(Math.max(from, reached), to);
+    reached = Math.max(reached, to);
+  }
+  return shown.toWellFormed();
+}
 
 function Window({ text }: { text: string }) {
   const scroller = useRef<HTMLDivElement>(null);

@@ -3,7 +3,8 @@ import { useParams } from "@tanstack/react-router";
 import { BellRing, CircleCheck } from "lucide-react";
 import { api, readAt, refresh, type Schemas } from "@/api/client";
 import { useIsAdmin } from "@/api/hooks";
-import { moment, title } from "@/lib/format";
+import { moment } from "@/lib/format";
+import { Snapshot } from "@/pages/diagnose/Snapshot";
 import { LiveProof } from "@/pages/proof/LiveProof";
 import { Provable } from "@/pages/proof/Provable";
 import { Confirm } from "@/ui/Confirm";
@@ -12,6 +13,9 @@ import { Loaded } from "@/ui/Loaded";
 import { Outcome } from "@/ui/Outcome";
 import { Page } from "@/ui/Page";
 import { Notice } from "@/ui/Tag";
+import { WithCode } from "@/ui/WithCode";
+import { nameOf } from "./kinds";
+import { NextStep } from "./NextStep";
 
 const SCORES: Partial<Record<Schemas["AlertKind"], string>> = { cost_spike: "cost", latency_rise: "latency" };
 
@@ -34,33 +38,46 @@ export default function Alert() {
         <Confirm
           label="Resolve"
           warning="This accepts what the alert found."
-          onConfirm={() => resolve.mutate({ params: { path: { id } } })}
+          onConfirm={() => resolve.mutate({ params: { path: { id: alert.id } } })}
         />
       )}
     </Group>
   );
 
   return (
-    <Page title={title(alert?.kind ?? "alert")} about={alert && `Fired ${moment(alert.fired_time)}`} actions={actions}>
-      <Loaded query={query}>
-        {({ kind, summary, resolved_time, resolution, diagnosis, proof_id }) => (
-          <>
-            <Notice tone={resolved_time ? "plain" : "bad"} icon={resolved_time ? <CircleCheck /> : <BellRing />}>
-              {summary}
-              {resolved_time && (
-                <div>
-                  Resolved {moment(resolved_time)}. {resolution}
-                </div>
-              )}
-            </Notice>
-            {diagnosis ? (
-              <Provable diagnosis={diagnosis} proofId={proof_id} score={SCORES[kind]} />
-            ) : (
-              proof_id && <LiveProof id={proof_id} />
-            )}
-          </>
-        )}
-      </Loaded>
+    <Page
+      title={alert ? nameOf(alert.kind) : "Alert"}
+      about={alert && `Fired ${moment(alert.fired_time)}`}
+      actions={actions}
+    >
+      <Loaded query={query}>{(alert) => <Report alert={alert} />}</Loaded>
     </Page>
+  );
+}
+
+function Report({ alert }: { alert: Schemas["Alert"] }) {
+  const { kind, summary, fired_time, resolved_time, resolution, diagnosis, proof_id } = alert;
+  return (
+    <>
+      <Notice tone={resolved_time ? "plain" : "bad"} icon={resolved_time ? <CircleCheck /> : <BellRing />}>
+        <WithCode text={summary} />
+        {resolved_time && (
+          <div>
+            Resolved {moment(resolved_time)}. <WithCode text={resolution ?? ""} />
+          </div>
+        )}
+      </Notice>
+      {diagnosis ? (
+        <>
+          <Snapshot diagnosis={diagnosis} time={fired_time} ofAlert />
+          <Provable diagnosis={diagnosis} proofId={proof_id} score={SCORES[kind]} />
+        </>
+      ) : (
+        <>
+          {proof_id && <LiveProof id={proof_id} />}
+          <NextStep alert={alert} />
+        </>
+      )}
+    </>
   );
 }

@@ -3,6 +3,7 @@
 import { Link } from "@tanstack/react-router";
 import { GitCompareArrows } from "lucide-react";
 import type { Schemas } from "@/api/client";
+import { filterOn } from "@/filters/conditions";
 import { DIMENSIONS } from "@/filters/dimensions";
 import { unique } from "@/lib/lists";
 import { LinkButton } from "@/ui/LinkButton";
@@ -40,11 +41,11 @@ export function Inseparable({ causes }: { causes: Cause[] }) {
 /** The filters that find what a change brought, if any can. */
 function filtersOf({ kind, name, to }: Schemas["Changed"]): string[] {
   // The server says "tool" where a result's tool has no name.
-  if (kind === "tool_result") return name === "tool" ? [] : [`tool=${name}`];
+  if (kind === "tool_result") return name === "tool" ? [] : [filterOn("tool", name)];
   // A tool or a document may have the name of a dimension.
   if (!to || kind === "tool_schema" || kind === "document") return [];
-  if (kind === "flag") return [`flag.${name}=${to}`];
-  return name === "model" || DIMENSIONS.includes(name) ? [`${name}=${to}`] : [];
+  if (kind === "flag") return [filterOn(`flag.${name}`, to)];
+  return name === "model" || DIMENSIONS.includes(name) ? [filterOn(name, to)] : [];
 }
 
 export function TracesLink({ cause: { kind, changes, within }, cohort }: { cause: Cause; cohort: string[] }) {

@@ -6,25 +6,16 @@ import type { Pair } from "@/filters/Cohorts";
 import { count, money, signed, title } from "@/lib/format";
 import { greatest, unique } from "@/lib/lists";
 import { sampleNote } from "@/lib/sample";
-import type { Tone } from "@/lib/scores";
 import { CohortCosts } from "@/pages/bill/CohortCosts";
 import { DataTable } from "@/ui/DataTable";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
 import { Sentences } from "@/ui/Sentences";
-import { Tag } from "@/ui/Tag";
 import { CommonAnswers, TypicalAnswers } from "./Answers";
 import { Causes } from "./Causes";
 import { Caveats } from "./Caveats";
 import { Movements } from "./Movements";
-
-const VERDICTS: Record<Schemas["Verdict"], { label: string; tone: Tone }> = {
-  regressed: { label: "Regressed", tone: "bad" },
-  improved: { label: "Improved", tone: "good" },
-  unchanged: { label: "Unchanged", tone: "plain" },
-  not_comparable: { label: "Not comparable", tone: "warn" },
-  insufficient_data: { label: "Cannot tell", tone: "warn" },
-};
+import { VerdictTag } from "./VerdictTag";
 
 interface Props {
   diagnosis: Schemas["Diagnosis"];
@@ -45,7 +36,7 @@ export function Diagnosis({ diagnosis, actions, proof }: Props) {
   return (
     <>
       <Group gap={8}>
-        <Tag tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].label}</Tag>
+        <VerdictTag verdict={verdict} />
         <Text fw={600} fz="lg">
           {baseline.join(" ")} → {candidate.join(" ")}
         </Text>

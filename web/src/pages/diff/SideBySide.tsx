@@ -1,5 +1,5 @@
 import { Group, Text } from "@mantine/core";
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, CircleHelp } from "lucide-react";
 import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { percent, plural } from "@/lib/format";
@@ -15,7 +15,8 @@ import { SideCard } from "./SideCard";
 export function SideBySide({ diff }: { diff: Schemas["TraceDiff"] }) {
   const candidate = useTrace(diff.candidate.trace_id).data;
   const rows = useMemo(() => align(diff), [diff]);
-  const settings = diff.changes.filter((change) => !isOfBlock(change));
+  const flags = diff.changes.filter(({ kind }) => kind === "flag");
+  const settings = diff.changes.filter((change) => !isOfBlock(change) && !flags.includes(change));
   const { text, model } = diff.report;
 
   return (
@@ -25,26 +26,14 @@ export function SideBySide({ diff }: { diff: Schemas["TraceDiff"] }) {
         <SideCard name="Candidate" id={diff.candidate.trace_id} />
       </div>
       <Missing state={candidate?.text} />
-      {diff.identical && (
-        <Notice tone="good" icon={<CircleCheck />}>
-          The two prompts and their settings are the same.
-        </Notice>
-      )}
+      <Sameness diff={diff} />
       {model && (
         <Panel title="Report" about={`by ${model}, which may be wrong`}>
           <Text style={{ whiteSpace: "pre-wrap" }}>{text}</Text>
         </Panel>
       )}
-      {settings.length > 0 && (
-        <Panel flush title="Settings and retrieval">
-          {settings.map(({ name, before, after }, index) => (
-            <div key={index} className={styles.pair}>
-              <Setting name={name} item={before} other={after} tone="bad" />
-              <Setting name={name} item={after} other={before} tone="good" />
-            </div>
-          ))}
-        </Panel>
-      )}
+      <Settings title="Flags" changes={flags} />
+      <Settings title="Settings and retrieval" changes={settings} />
       {rows.length > 0 && (
         <Panel
           flush
@@ -58,6 +47,46 @@ export function SideBySide({ diff }: { diff: Schemas["TraceDiff"] }) {
   );
 }
 
+/** Says that the two are the same, or that what was not recorded leaves it open. */
+function Sameness({ diff: { identical, changes, baseline, candidate } }: { diff: Schemas["TraceDiff"] }) {
+  if (identical) {
+    return (
+      <Notice tone="good" icon={<CircleCheck />}>
+        The two prompts, their settings and their flags are the same.
+      </Notice>
+    );
+  }
+  if (baseline.has_prompt && candidate.has_prompt) return null;
+  const lacking = baseline.has_prompt
+    ? "The candidate’s prompt was not"
+    : candidate.has_prompt
+      ? "The baseline’s prompt was not"
+      : "Neither prompt was";
+  return (
+    <Notice tone="warn" icon={<CircleHelp />}>
+      <b>{lacking} recorded,</b> so their words cannot be compared.{" "}
+      {changes.length === 0 && "Nothing that was recorded differs."}
+    </Notice>
+  );
+}
+
+function Settings({ title, changes }: { title: string; changes: Schemas["Change"][] }) {
+  if (changes.length === 0) return null;
+  return (
+    <Panel flush title={title}>
+      {changes.map(({ name, before, after }, index) => (
+        <div key={index} className={styles.pair}>
+          <Setting name={name} item={before} other={after} tone="bad" />
+          <Setting name={name} item={after} other={before} tone="good" />
+        </div>
+      ))}
+    </Panel>
+  );
+}
+
+/** A truncation has both: its budgets in words, and the ids that it dropped. */
+const valuesOf = (item: SettingProps["item"]) => [...(item?.value == null ? [] : [item.value]), ...(item?.ids ?? [])];
+
 interface SettingProps {
   name: string;
   item: Schemas["Item"] | null | undefined;
@@ -67,16 +96,17 @@ interface SettingProps {
 
 /** One side's value. Of a list, only what the other side lacks is coloured. */
 function Setting({ name, item, other, tone }: SettingProps) {
-  const values = item?.ids ?? (item?.value == null ? [] : [item.value]);
+  const values = valuesOf(item);
+  const others = valuesOf(other);
   return (
     <Group gap="2px 4px" px={14} py={5} miw={0} align="baseline" style={{ alignContent: "start" }}>
       <Text c="dimmed" fz="xs" miw={112} mr={4}>
         {name}
       </Text>
-      <Group gap="2px 4px" flex="1 1 9rem" miw={0}>
+      <Group gap="2px 4px" flex="1 1 9rem" miw={0} className={styles.values}>
         {values.length === 0 && <Tag>none</Tag>}
         {values.map((value, index) => (
-          <Tag key={index} title={value} tone={other?.ids?.includes(value) ? "plain" : tone}>
+          <Tag key={index} title={value} tone={others.includes(value) ? "plain" : tone}>
             {value}
           </Tag>
         ))}

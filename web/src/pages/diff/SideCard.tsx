@@ -23,7 +23,7 @@ export function SideCard({ name, id }: { name: string; id: string }) {
 
   return (
     <Panel title={name} about={about} actions={link}>
-      <Stack gap={4} mih={64} style={{ overflowWrap: "anywhere" }}>
+      <Stack gap={4} mih={64} style={{ overflowWrap: "anywhere", whiteSpace: "pre-line" }}>
         <Text fw={520}>{trace?.question ?? whyMissing(trace?.text)}</Text>
         <Text c="dimmed">{trace?.answer}</Text>
         <Group gap={4}>

@@ -2,6 +2,7 @@ import { Navigate, useParams } from "@tanstack/react-router";
 import { api } from "@/api/client";
 import { moment } from "@/lib/format";
 import { Diagnosis } from "@/pages/diagnose/Diagnosis";
+import { Snapshot } from "@/pages/diagnose/Snapshot";
 import { SideBySide } from "@/pages/diff/SideBySide";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
@@ -12,9 +13,15 @@ export default function Finding() {
   return (
     <Page title="Finding" about={query.data && `As it was on ${moment(query.data.time)}`}>
       <Loaded query={query}>
-        {({ diagnosis, diff, proof }) => {
-          if (proof) return <Navigate to="/proofs/$id" params={path} replace />;
-          return diagnosis ? <Diagnosis diagnosis={diagnosis} /> : diff && <SideBySide diff={diff} />;
+        {({ id, time, diagnosis, diff, proof }) => {
+          if (proof) return <Navigate to="/proofs/$id" params={{ id }} replace />;
+          if (!diagnosis) return diff && <SideBySide diff={diff} />;
+          return (
+            <>
+              <Snapshot diagnosis={diagnosis} time={time} />
+              <Diagnosis diagnosis={diagnosis} />
+            </>
+          );
         }}
       </Loaded>
     </Page>

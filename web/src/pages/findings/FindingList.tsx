@@ -5,6 +5,7 @@ import { steady } from "@/api/hooks";
 import { clockSeconds, day, shortId } from "@/lib/format";
 import { unique } from "@/lib/lists";
 import { useLimit } from "@/lib/useLimit";
+import { VerdictTag } from "@/pages/diagnose/VerdictTag";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
@@ -14,13 +15,26 @@ type Finding = Schemas["FindingHead"];
 
 const MOST_TRACES = 4;
 
-function Summary({ finding: { summary, template, template_version, retriever_version } }: { finding: Finding }) {
+function Summary({ finding }: { finding: Finding }) {
+  const { summary, verdict, cohorts, template, template_version, retriever_version } = finding;
+  const [baseline, candidate, where] = (cohorts ?? []).map((filters) => filters.join(" "));
   const versions = [
     (template ?? template_version) && ["template", template, template_version].filter(Boolean).join(" "),
     retriever_version && `retriever ${retriever_version}`,
   ].filter(Boolean);
   return (
     <Stack gap={2}>
+      {(verdict ?? cohorts) && (
+        <div>
+          {verdict && <VerdictTag verdict={verdict} />}{" "}
+          {cohorts && (
+            <b>
+              {baseline} → {candidate}
+            </b>
+          )}{" "}
+          {where && <span className="muted">within {where}</span>}
+        </div>
+      )}
       <div>
         <WithCode text={summary} />
       </div>

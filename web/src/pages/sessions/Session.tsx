@@ -1,12 +1,15 @@
-import { Group } from "@mantine/core";
-import { useIntersection } from "@mantine/hooks";
+import { Button, Group } from "@mantine/core";
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
+import { memo } from "react";
 import { api, read, type Schemas } from "@/api/client";
-import { steady } from "@/api/hooks";
-import { duration, moment, plural } from "@/lib/format";
-import { useLimit } from "@/lib/useLimit";
+import { filterOn } from "@/filters/conditions";
+import { count, duration, moment, plural } from "@/lib/format";
+import { sum } from "@/lib/lists";
+import { NoText } from "@/pages/trace/Message";
 import { TraceDrawer, TraceLink } from "@/pages/trace/TraceDrawer";
+import { fetchWhole } from "@/pages/traces/wholeTraces";
 import { Markdown } from "@/text/Markdown";
 import { Missing } from "@/text/Missing";
 import { Plain } from "@/text/Plain";
@@ -15,12 +18,13 @@ import { Empty } from "@/ui/Empty";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
-import { Paged } from "@/ui/Paged";
 import { ScoreTags } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
 import styles from "./Session.module.css";
 import { SessionScores } from "./SessionScores";
-import { useExchange } from "./useExchange";
+
+const FIRST_TURNS = 100;
+const MORE_TURNS = 500;
 
 export default function Session() {
   const { id } = useParams({ from: "/sessions/$id" });
@@ -28,13 +32,21 @@ export default function Session() {
 }
 
 function Conversation({ id }: { id: string }) {
-  const where = [`session_id=${id}`];
-  const [limit, raiseLimit] = useLimit(200);
-  const list = api.useQuery("get", "/api/v1/traces", read({ where, sort: "start_time", limit }), steady);
-  const turns = list.data?.traces ?? [];
+  const where = [filterOn("session_id", id)];
+  const list = useInfiniteQuery({
+    queryKey: ["get", "/api/v1/traces", "turns", id],
+    queryFn: ({ pageParam: offset }) =>
+      fetchWhole({ where, sort: "start_time" }, offset, offset === 0 ? FIRST_TURNS : MORE_TURNS),
+    initialPageParam: 0,
+    getNextPageParam: (last, pages) => (last.more ? sum(pages, ({ traces }) => traces.length) : null),
+  });
+  // A turn that arrives late pushes others on to the next page, where they come again.
+  const all = list.data?.pages.flatMap(({ traces }) => traces) ?? [];
+  const turns = [...new Map(all.map((turn) => [turn.trace_id, turn])).values()];
   const session = api
     .useQuery("get", "/api/v1/sessions", read({ where }))
     .data?.sessions.find((one) => one.session_id === id);
+  const left = (session?.traces ?? 0) - turns.length;
   const about = session && (
     <>
       {[session.user_id, plural(session.traces, "turn")].filter(Boolean).join(" · ")} · <Cost of={session} />
@@ -52,14 +64,24 @@ function Conversation({ id }: { id: string }) {
       }
     >
       <Loaded query={list}>
-        {({ more }) => (
+        {() => (
           <div className={styles.conversation}>
             <SessionScores id={id} values={session?.scores} />
             {turns.length === 0 && <Empty icon={SearchX} title="No trace has this session" />}
             <Missing state={turns[0]?.text} />
-            <Paged items={turns} fetchMore={more ? raiseLimit : undefined}>
-              {(turn) => <Turn key={turn.trace_id} turn={turn} />}
-            </Paged>
+            {turns.map((turn) => (
+              <Turn key={turn.trace_id} turn={turn} />
+            ))}
+            {list.hasNextPage && (
+              <Button
+                variant="subtle"
+                size="xs"
+                loading={list.isFetchingNextPage}
+                onClick={() => void list.fetchNextPage()}
+              >
+                Show more{left > 0 && ` (${count(left)} left)`}
+              </Button>
+            )}
           </div>
         )}
       </Loaded>
@@ -68,30 +90,21 @@ function Conversation({ id }: { id: string }) {
   );
 }
 
-function Turn({ turn }: { turn: Schemas["TraceSummary"] }) {
-  // A list has only how each text begins, so a turn that comes into view fetches the rest.
-  const { ref, entry } = useIntersection<HTMLElement>();
-  const { question, answer, error } = useExchange(turn, !!entry?.isIntersecting);
-
+const Turn = memo(function Turn({ turn }: { turn: Schemas["TraceSummary"] }) {
+  const { question, answer } = turn;
   return (
-    <article ref={ref} className={styles.turn}>
-      <div className={styles.question}>
-        <Plain text={question || turn.name} />
-      </div>
-      <div className={styles.answer}>{answer ? <Markdown text={answer} /> : <i className="muted">No text</i>}</div>
+    <article className={styles.turn}>
+      <div className={styles.question}>{question ? <Plain text={question} /> : <NoText />}</div>
+      <div className={styles.answer}>{answer ? <Markdown text={answer} /> : <NoText />}</div>
       <Group gap="4px 10px" fz="xs" c="dimmed" px={4}>
         <TraceLink id={turn.trace_id}>Open the trace</TraceLink>
+        {!question && <span>{turn.name}</span>}
         <span>{moment(turn.start_time)}</span>
         <span>{duration(turn.duration_ms)}</span>
         <Cost of={turn} />
         {turn.error && <Tag tone="bad">error</Tag>}
         <ScoreTags scores={turn.scores} />
-        {error && (
-          <Tag tone="warn" title={error.error}>
-            the full text did not load
-          </Tag>
-        )}
       </Group>
     </article>
   );
-}
+});

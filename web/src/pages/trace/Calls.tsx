@@ -20,9 +20,9 @@ const COLUMNS: Column<Schemas["SpanView"]>[] = [
   },
   {
     title: "Attempt",
-    cell: ({ retry_count, error }) => (
+    cell: ({ attempt, error }) => (
       <>
-        {(retry_count ?? 0) + 1} {error && <Tag tone="bad">failed</Tag>}
+        {attempt ?? 1} {error && <Tag tone="bad">failed</Tag>}
       </>
     ),
   },

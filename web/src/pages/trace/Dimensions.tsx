@@ -1,6 +1,7 @@
 import { Group, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
+import { filterOn } from "@/filters/conditions";
 import { Tag } from "@/ui/Tag";
 
 /** A trace's dimensions and flags. Each leads to the traces that share it. */
@@ -14,7 +15,7 @@ export function Dimensions({ trace }: { trace: Schemas["TraceView"] }) {
         Dimensions
       </Text>
       {all.map(([name, value]) => (
-        <Link key={name} to="/traces" search={{ where: [`${name}=${value}`] }} style={{ maxWidth: "100%" }}>
+        <Link key={name} to="/traces" search={{ where: [filterOn(name, value)] }} style={{ maxWidth: "100%" }}>
           <Tag title={`All traces with ${name}=${value}`}>
             {name} <span style={{ color: "var(--ink)" }}>{value}</span>
           </Tag>

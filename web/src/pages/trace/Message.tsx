@@ -7,6 +7,7 @@ import { plural, title as titled } from "@/lib/format";
 import { sum } from "@/lib/lists";
 import { Json } from "@/text/Json";
 import { Markdown } from "@/text/Markdown";
+import { useSizeToMatch } from "@/text/match";
 import { Media } from "@/text/Media";
 import { Plain } from "@/text/Plain";
 import { Fold } from "@/ui/Fold";
@@ -29,6 +30,7 @@ export function Message({
   title?: string;
 }) {
   const [isRaw, setRaw] = useState(false);
+  const sizeFor = useSizeToMatch();
   const tokens = sum(blocks, (block) => block.tokens);
   const prose = blocks.filter(isProse);
   const others = blocks.filter((block) => !isProse(block));
@@ -53,7 +55,11 @@ export function Message({
       )}
     </>
   );
-  const parts = (list: Block[]) => <Paged items={list}>{(block, index) => <Part key={index} block={block} />}</Paged>;
+  const parts = (list: Block[]) => (
+    <Paged items={list} size={sizeFor(list)}>
+      {(block, index) => <Part key={index} block={block} />}
+    </Paged>
+  );
 
   function body() {
     if (isRaw)

@@ -1,12 +1,13 @@
 import { Button, Divider, Group } from "@mantine/core";
 import { MessageSquareDashed } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import type { Schemas } from "@/api/client";
 import { StackedBar } from "@/charts/Bars";
 import { SOURCES } from "@/charts/colors";
 import { plural } from "@/lib/format";
 import { greatest } from "@/lib/lists";
 import { Json } from "@/text/Json";
+import { useMatchIndex, useSizeToMatch } from "@/text/match";
 import { Empty } from "@/ui/Empty";
 import { Fold } from "@/ui/Fold";
 import { Paged } from "@/ui/Paged";
@@ -18,6 +19,8 @@ const RECENT = 12;
 
 export function Messages({ span: { kind, tools, input, output, hits } }: { span: Schemas["SpanView"] }) {
   const [recent, setRecent] = useState(RECENT);
+  const matchIn = useMatchIndex();
+  const sizeFor = useSizeToMatch();
   const skipped = Math.max(0, input.length - 1 - recent);
   const isChat = kind === "llm";
   if (tools.length + input.length + output.length + hits.length === 0) {
@@ -32,20 +35,22 @@ export function Messages({ span: { kind, tools, input, output, hits } }: { span:
     <>
       {tools.length > 0 && <Tools tools={tools} />}
       {input.map((message, index) => {
-        if (index === 0 || index > skipped) {
-          return <Message key={index} message={message} title={isChat ? undefined : "Input"} />;
-        }
+        const isShown =
+          index === 0 || index > skipped || [message, ...message.blocks].some(({ text }) => matchIn(text) >= 0);
         return (
-          index === 1 && (
-            <Button key={index} variant="subtle" size="xs" onClick={() => setRecent(recent * 3)}>
-              Show earlier ({plural(skipped, "message")})
-            </Button>
-          )
+          <Fragment key={index}>
+            {index === 1 && skipped > 0 && (
+              <Button variant="subtle" size="xs" onClick={() => setRecent(recent * 3)}>
+                Show earlier ({plural(skipped, "message")})
+              </Button>
+            )}
+            {isShown && <Message message={message} title={isChat ? undefined : "Input"} />}
+          </Fragment>
         );
       })}
       {hits.length > 0 && <Hits hits={hits} />}
       {isChat && output.length > 0 && <Divider label="Output" labelPosition="left" color="var(--line)" />}
-      <Paged items={output}>
+      <Paged items={output} size={sizeFor(output)}>
         {(message, index) => <Message key={index} message={message} title={isChat ? undefined : "Output"} />}
       </Paged>
     </>
@@ -67,6 +72,7 @@ function Tools({ tools }: { tools: Schemas["BlockView"][] }) {
 }
 
 function Hits({ hits }: { hits: Schemas["HitView"][] }) {
+  const sizeFor = useSizeToMatch();
   const whole = Math.max(
     1,
     greatest(hits, (hit) => hit.score),
@@ -74,7 +80,7 @@ function Hits({ hits }: { hits: Schemas["HitView"][] }) {
   return (
     <>
       <Divider label={`${plural(hits.length, "hit")}, in order`} labelPosition="left" color="var(--line)" />
-      <Paged items={hits}>
+      <Paged items={hits} size={sizeFor(hits)}>
         {(hit, index) => {
           const score = hit.score != null && (
             <Group gap={8} wrap="nowrap">

@@ -1,6 +1,7 @@
 import { useMemo, useState } from "react";
 import type { Schemas } from "@/api/client";
 import { useView } from "@/lib/view";
+import { Highlighted } from "@/text/Highlighted";
 import { Loaded } from "@/ui/Loaded";
 import { Dimensions } from "./Dimensions";
 import { Header } from "./Header";
@@ -9,7 +10,7 @@ import { ERROR_SPAN, errorOrigin, openingSpan } from "./spans";
 import { SpanView } from "./SpanView";
 import styles from "./TraceView.module.css";
 import { Tree } from "./Tree";
-import { useWatchedTrace } from "./useTrace";
+import { useFound, useWatchedTrace } from "./useTrace";
 
 export function TraceView({ id }: { id: string }) {
   return (
@@ -24,9 +25,11 @@ function Panes({ trace }: { trace: Schemas["TraceView"] }) {
   // Spans that come later must not take the reader away from this one.
   const [openingId] = useState(() => openingSpan(trace)?.span_id);
   const origin = useMemo(() => errorOrigin(trace.spans), [trace]);
-  const find = (id: string | undefined) => trace.spans.find(({ span_id }) => span_id === id);
+  const find = (id: string | null | undefined) => trace.spans.find(({ span_id }) => span_id === id);
   const seeksError = view.span === ERROR_SPAN;
-  const span = (seeksError ? origin : find(view.span)) ?? find(openingId) ?? trace.spans[0];
+  const { found, isLoading } = useFound(trace, view.search);
+  const opening = isLoading ? undefined : (find(found?.span_id) ?? find(openingId) ?? trace.spans[0]);
+  const span = (seeksError ? origin : find(view.span)) ?? opening;
   // Each click on the error's tag draws the span anew, which brings its message back into view.
   const [errorClicks, setErrorClicks] = useState(0);
 
@@ -39,10 +42,16 @@ function Panes({ trace }: { trace: Schemas["TraceView"] }) {
         <Tree trace={trace} selected={span} onSelect={({ span_id }) => change({ span: span_id }, { replace: true })} />
       </div>
       <div className={styles.span}>
-        {span && <SpanView key={`${span.span_id} ${errorClicks}`} trace={trace} span={span} seeksError={seeksError} />}
+        {span && (
+          <Highlighted key={`${span.span_id} ${errorClicks}`} found={found?.span_id && !seeksError ? found : undefined}>
+            <SpanView trace={trace} span={span} seeksError={seeksError} />
+          </Highlighted>
+        )}
       </div>
       <div className={styles.about}>
-        <Scores trace={trace} />
+        <Highlighted found={found?.span_id ? undefined : found}>
+          <Scores trace={trace} />
+        </Highlighted>
         <Dimensions trace={trace} />
       </div>
     </div>

@@ -23,6 +23,8 @@ const DEEPEST = 8;
 export function TreeRow({ trace, span, isSelected, isOpen, onSelect, onToggle }: Props) {
   const share = (ms: number) => `${(100 * ms) / (trace.duration_ms || 1)}%`;
   const offset = Date.parse(span.start_time) - Date.parse(trace.start_time);
+  // A tool may be retried too, and only its own count tells.
+  const attempt = span.attempt ?? (span.retry_count ?? 0) + 1;
   const score = span.scores.find(
     ({ status, source, value }) => status === "current" && source !== "signal" && value != null,
   );
@@ -46,7 +48,7 @@ export function TreeRow({ trace, span, isSelected, isOpen, onSelect, onToggle }:
         <div>
           <span className="clip">{span.name}</span>
           {span.error && <Tag tone="bad">error</Tag>}
-          {!!span.retry_count && <Tag tone="warn">retry {span.retry_count}</Tag>}
+          {attempt > 1 && <Tag tone="warn">attempt {attempt}</Tag>}
         </div>
         <small>
           <span>{duration(span.duration_ms)}</span>

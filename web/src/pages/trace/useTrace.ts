@@ -35,6 +35,15 @@ export function useWatchedTrace(id: string) {
   return query;
 }
 
+/** Where a trace holds the text that was searched for. `isLoading` is true until that is known. */
+export function useFound({ trace_id, start_time }: Schemas["TraceView"], search: string | undefined) {
+  // A search reads the text of all its period, whatever its other filters.
+  const until = new Date(Date.parse(start_time) + 1000).toISOString();
+  const where = [`trace_id=${trace_id}`, `since=${start_time}`, `until=${until}`];
+  const { data, isLoading } = api.useQuery("get", "/api/v1/traces", read({ where, search }), { enabled: !!search });
+  return { found: data?.traces[0]?.found, isLoading };
+}
+
 /** Asks for a span of an outline, with its content. */
 export const spanQuery = (trace: Schemas["TraceView"], { span_id }: Schemas["SpanView"]) =>
   api.queryOptions("get", "/api/v1/traces/{id}/spans/{span_id}", readAt({ id: trace.trace_id, span_id }), {

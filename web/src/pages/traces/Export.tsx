@@ -1,16 +1,17 @@
 import { Button, Menu, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { api, queryClient, read, type Schemas } from "@/api/client";
+import type { Schemas } from "@/api/client";
 import { downloadCsv, downloadJson } from "@/lib/download";
 import { count } from "@/lib/format";
 import { unique } from "@/lib/lists";
 import { Outcome } from "@/ui/Outcome";
 import type { TraceQuery } from "./TraceList";
+import { fetchWhole } from "./wholeTraces";
 
 type Write = (name: string, traces: Schemas["TraceSummary"][]) => void;
 
-const PAGE = 10_000;
+const PAGE = 1000;
 /** The whole file is held in the tab's memory. */
 const MOST = 100_000;
 
@@ -50,11 +51,9 @@ async function fetchAll(query: TraceQuery) {
   // New traces push old ones on to the next page, where they come again.
   const byId = new Map<string, Schemas["TraceSummary"]>();
   let more = true;
-  for (let offset = 0; more && offset < MOST; offset += PAGE) {
-    const request = read({ ...query, offset, limit: PAGE });
-    const page = await queryClient.fetchQuery(
-      api.queryOptions("get", "/api/v1/traces", request, { staleTime: 0, gcTime: 0 }),
-    );
+  for (let offset = 0; more && offset < MOST;) {
+    const page = await fetchWhole(query, offset, Math.min(PAGE, MOST - offset));
+    offset += page.traces.length;
     for (const trace of page.traces) byId.set(trace.trace_id, trace);
     more = page.more;
   }
@@ -69,5 +68,7 @@ function asCsv(name: string, traces: Schemas["TraceSummary"][]) {
     ...prefixed("score", scores),
     ...prefixed("flag", flags),
   }));
-  downloadCsv(name, unique(rows.flatMap(Object.keys)), rows);
+  // Where a search matched is about the search, and is no column of a trace.
+  const fields = unique(rows.flatMap(Object.keys)).filter((field) => field !== "found");
+  downloadCsv(name, fields, rows);
 }

@@ -8,9 +8,9 @@ import { TraceDrawer } from "@/pages/trace/TraceDrawer";
 import { LeftOut } from "@/ui/LeftOut";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
-import { SkippedText } from "@/ui/SkippedText";
 import { ariaSort, SortButton } from "@/ui/SortButton";
 import { NoTraces } from "./NoTraces";
+import { SearchNotes } from "./SearchNotes";
 import styles from "./TraceList.module.css";
 import { TraceRow } from "./TraceRow";
 
@@ -29,7 +29,7 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
     initialPageParam: 0,
     getNextPageParam: (last: Schemas["TraceList"], all: unknown[]) => (last.more && !isLive ? all.length * PAGE : null),
     refetchInterval: isLive && 2000,
-    ...steadyWithin(query.where),
+    ...steadyWithin([query.where, query.search]),
   });
   // New traces push old ones on to the next page, where they come again.
   const traces = useMemo(() => {
@@ -40,7 +40,7 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
 
   return (
     <>
-      {list.data?.pages.some((page) => page.skipped_damaged_text) && <SkippedText />}
+      <SearchNotes pages={list.data?.pages ?? []} />
       <div className={styles.frame} aria-busy={list.isPlaceholderData}>
         <Loaded query={list}>
           {() =>
@@ -51,7 +51,7 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
                 key={JSON.stringify(query)}
                 traces={traces}
                 mainScore={mainScore}
-                isSortable={!query.search && !isLive}
+                isSortable={!isLive}
                 loadMore={loadMore}
               />
             )

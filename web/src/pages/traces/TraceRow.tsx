@@ -3,6 +3,7 @@ import type { Schemas } from "@/api/client";
 import { clockSeconds, compact, day, duration } from "@/lib/format";
 import { ErrorTag } from "@/pages/trace/ErrorTag";
 import { TraceLink } from "@/pages/trace/TraceDrawer";
+import { Found } from "@/text/Found";
 import { whyMissing } from "@/text/Missing";
 import { Cost } from "@/ui/Cost";
 import { ScoreTags } from "@/ui/ScoreTag";
@@ -28,6 +29,7 @@ export const TraceRow = memo(function TraceRow({ trace, mainScore }: Props) {
           <TraceLink id={trace.trace_id}>{trace.question || trace.name || trace.trace_id}</TraceLink>
         </div>
         <div className="clip muted">{trace.answer || <i>{whyMissing(trace.text) ?? "No answer"}</i>}</div>
+        {trace.found && <Found found={trace.found} />}
       </div>
       <div role="cell" className={styles.scores}>
         <ScoreTags scores={trace.scores} main={mainScore} most={2} />

@@ -2,7 +2,8 @@ import { Box, Group, Switch, TextInput } from "@mantine/core";
 import { useDebouncedCallback, useHotkeys } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { useRef, useState } from "react";
-import { useMayReadText, useSeries } from "@/api/hooks";
+import { api, read } from "@/api/client";
+import { useMayReadText } from "@/api/hooks";
 import { plotOf } from "@/charts/plots";
 import { TimeChart } from "@/charts/TimeChart";
 import { DIMENSIONS } from "@/filters/dimensions";
@@ -24,12 +25,14 @@ const ungrouped = ({ by }: View): View => (by ? { by: undefined, sort: undefined
 export default function Traces() {
   const [view, change] = useView();
   const where = useWhere();
-  const series = useSeries(where, view.live ? 5000 : false).data;
+  const { search } = view;
+  const refetchInterval = view.live ? 5000 : false;
+  const series = api.useQuery("get", "/api/v1/series", read({ where, search }), { refetchInterval }).data;
   const mainScore = useScoreNames(series?.scores)[0];
-  // The server sorts no search, a live list is the latest first, and a grouped list's order is of its groups.
-  const query = { where, search: view.search, sort: view.search || view.live || view.by ? undefined : view.sort };
-  // The figures follow the filters but cannot follow a search, so with one they would mislead.
-  const total = view.search ? undefined : series?.total;
+  // A live list is the latest first, and a grouped list's order is of its groups.
+  const sort = view.live ? "-start_time" : view.by ? undefined : view.sort;
+  const query = { where, search, sort };
+  const total = series?.total;
 
   const actions = (
     <Group gap={8}>
@@ -46,7 +49,7 @@ export default function Traces() {
         clearable
         data={DIMENSIONS}
         value={view.by}
-        onChange={(by) => change({ by, search: undefined, sort: undefined, live: undefined })}
+        onChange={(by) => change({ by, sort: undefined, live: undefined })}
       />
       <Export key={JSON.stringify(query)} query={query} />
     </Group>
@@ -100,12 +103,7 @@ function SearchBox() {
   const maySearch = useMayReadText();
   // What is being typed stands in for the address until it is written there.
   const [typed, setTyped] = useState<string>();
-  const submit = useDebouncedCallback(
-    (text: string) => change({ search: text, ...ungrouped(view) }, { replace: !!search }),
-    {
-      delay: 350,
-    },
-  );
+  const submit = useDebouncedCallback((text: string) => change({ search: text }, { replace: !!search }), 350);
   const input = useRef<HTMLInputElement>(null);
   useHotkeys([["/", () => input.current?.focus()]]);
 
