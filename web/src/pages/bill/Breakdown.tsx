@@ -6,6 +6,7 @@ import { groupOf, useBill, useFields } from "@/api/hooks";
 import { Legend, StackedBar, type Part } from "@/charts/Bars";
 import { SOURCES } from "@/charts/colors";
 import { DIMENSIONS } from "@/filters/dimensions";
+import { filterOn } from "@/filters/conditions";
 import { marked } from "@/lib/doubts";
 import { downloadCsv } from "@/lib/download";
 import { count, money, percent, title } from "@/lib/format";
@@ -63,7 +64,7 @@ export function Breakdown({ where }: { where: string[] }) {
     cell(row) {
       const value = groupOf(row, name) ?? <i>none</i>;
       if (by.some((name) => OTHERS.includes(name))) return value;
-      const filters = by.map((name) => `${name}=${groupOf(row, name) ?? ""}`);
+      const filters = by.map((name) => filterOn(name, groupOf(row, name) ?? ""));
       return (
         <Link to="/traces" search={{ ...scopeOf(view, ...filters), sort: "-cost_usd" }}>
           {value}

@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { useScores } from "@/api/hooks";
+import { filterOn } from "@/filters/conditions";
 import { compact, count, plural, score } from "@/lib/format";
 import { greatest } from "@/lib/lists";
 import { isOfVersion, unitOf, versionsOf } from "@/lib/scores";
@@ -82,7 +83,7 @@ function Labels(props: Props) {
   return (
     <div className={styles.labels}>
       {row.labels.map(({ label, traces }) => (
-        <Bar key={label} {...props} name={label} traces={traces} where={[`${version.field}=${label}`]}>
+        <Bar key={label} {...props} name={label} traces={traces} where={[filterOn(version.field, label)]}>
           <span className="clip">{label}</span>
           <i style={{ width: `${(100 * traces) / most}%` }} />
           <b>{count(traces)}</b>
@@ -112,7 +113,7 @@ function Bar({ row, by, name, traces, where, children }: BarProps) {
     );
   }
   return (
-    <Link to="/traces" search={scopeOf(view, `${by}=${row.group ?? ""}`, ...where)} aria-label={label} title={label}>
+    <Link to="/traces" search={scopeOf(view, filterOn(by, row.group ?? ""), ...where)} aria-label={label} title={label}>
       {children}
     </Link>
   );

@@ -1,7 +1,7 @@
 // The filters that tell a version's traces from those of its template's other versions.
 
 import type { Schemas } from "@/api/client";
-import { quoted } from "@/filters/conditions";
+import { filterOn, quoted } from "@/filters/conditions";
 
 type Template = Schemas["Template"];
 type Version = Schemas["TemplateVersion"];
@@ -35,7 +35,7 @@ export function cohortsOf(template: Template, before: Version, version: Version)
 /** A release or a period has other traffic too. This leaves out as much of it as a filter can. */
 function within(method: Method, { name, is_inferred, service }: Template): string[] {
   if (method === "version") return [];
-  return [...(service ? [`service=${service}`] : []), ...(is_inferred ? [] : [`template=${name}`])];
+  return [...(service ? [filterOn("service", service)] : []), ...(is_inferred ? [] : [filterOn("template", name)])];
 }
 
 function filterBy(method: Method, template: Template, version: Version): string[] | undefined {
@@ -47,7 +47,9 @@ function filterBy(method: Method, template: Template, version: Version): string[
 function byRelease({ releases }: Version, others: Version[]) {
   if (releases.length === 0 || releases.length > MOST_RELEASES) return undefined;
   if (others.some((other) => other.releases.some((release) => releases.includes(release)))) return undefined;
-  return [releases.length === 1 ? `release=${releases[0]}` : `release in (${releases.map(quoted).join(", ")})`];
+  return [
+    releases.length === 1 ? filterOn("release", releases[0]!) : `release in (${releases.map(quoted).join(", ")})`,
+  ];
 }
 
 function byTime(version: Version, others: Version[]) {

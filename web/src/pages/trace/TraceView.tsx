@@ -27,8 +27,8 @@ function Panes({ trace }: { trace: Schemas["TraceView"] }) {
   const origin = useMemo(() => errorOrigin(trace.spans), [trace]);
   const find = (id: string | null | undefined) => trace.spans.find(({ span_id }) => span_id === id);
   const seeksError = view.span === ERROR_SPAN;
-  const { found, isLoading } = useFound(trace, view.search);
-  const opening = isLoading ? undefined : (find(found?.span_id) ?? find(openingId) ?? trace.spans[0]);
+  const [found, search] = useFound(trace, view.search);
+  const opening = search.isLoading ? undefined : (find(found?.span_id) ?? find(openingId) ?? trace.spans[0]);
   const span = (seeksError ? origin : find(view.span)) ?? opening;
   // Each click on the error's tag draws the span anew, which brings its message back into view.
   const [errorClicks, setErrorClicks] = useState(0);
@@ -42,6 +42,7 @@ function Panes({ trace }: { trace: Schemas["TraceView"] }) {
         <Tree trace={trace} selected={span} onSelect={({ span_id }) => change({ span: span_id }, { replace: true })} />
       </div>
       <div className={styles.span}>
+        {!span && search.isLoading && <Loaded query={search}>{() => null}</Loaded>}
         {span && (
           <Highlighted key={`${span.span_id} ${errorClicks}`} found={found?.span_id && !seeksError ? found : undefined}>
             <SpanView trace={trace} span={span} seeksError={seeksError} />

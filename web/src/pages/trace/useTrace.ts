@@ -35,13 +35,13 @@ export function useWatchedTrace(id: string) {
   return query;
 }
 
-/** Where a trace holds the text that was searched for. `isLoading` is true until that is known. */
+/** Where a trace holds the text that was searched for. */
 export function useFound({ trace_id, start_time }: Schemas["TraceView"], search: string | undefined) {
   // A search reads the text of all its period, whatever its other filters.
   const until = new Date(Date.parse(start_time) + 1000).toISOString();
   const where = [`trace_id=${trace_id}`, `since=${start_time}`, `until=${until}`];
-  const { data, isLoading } = api.useQuery("get", "/api/v1/traces", read({ where, search }), { enabled: !!search });
-  return { found: data?.traces[0]?.found, isLoading };
+  const query = api.useQuery("get", "/api/v1/traces", read({ where, search }), { enabled: !!search });
+  return [query.data?.traces[0]?.found, query] as const;
 }
 
 /** Asks for a span of an outline, with its content. */

@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { api, read, type Schemas } from "@/api/client";
+import { filterOn } from "@/filters/conditions";
 import { count, NONE, percent, plural, title } from "@/lib/format";
 import { listedName, unitOf } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
@@ -25,7 +26,7 @@ export function Groups({ by }: { by: string }) {
     {
       title: title(by.replace(/_id$/, "")),
       cell: ({ value }) => (
-        <Link to="/traces" search={{ ...scopeOf(view, `${by}=${value ?? ""}`), search }}>
+        <Link to="/traces" search={{ ...scopeOf(view, filterOn(by, value ?? "")), search }}>
           {value ?? <i>none</i>}
         </Link>
       ),

@@ -29,7 +29,6 @@ export const TraceRow = memo(function TraceRow({ trace, mainScore }: Props) {
           <TraceLink id={trace.trace_id}>{trace.question || trace.name || trace.trace_id}</TraceLink>
         </div>
         <div className="clip muted">{trace.answer || <i>{whyMissing(trace.text) ?? "No answer"}</i>}</div>
-        {trace.found && <Found found={trace.found} />}
       </div>
       <div role="cell" className={styles.scores}>
         <ScoreTags scores={trace.scores} main={mainScore} most={2} />
@@ -49,6 +48,11 @@ export const TraceRow = memo(function TraceRow({ trace, mainScore }: Props) {
       <div role="cell">
         <Cost of={trace} />
       </div>
+      {trace.found && (
+        <div role="cell" className={styles.match}>
+          <Found found={trace.found} />
+        </div>
+      )}
     </>
   );
 });
