@@ -9,7 +9,7 @@ import { seriesColor } from "@/charts/colors";
 import { costPlot, plotOf } from "@/charts/plots";
 import { TimeChart } from "@/charts/TimeChart";
 import { compact, count, duration, money, percent, plural, score } from "@/lib/format";
-import { namesOf, scoredIn, useLowerIsBetter, versionsOf } from "@/lib/scores";
+import { namesOf, scoredIn, summaryOf, useLowerIsBetter, versionsOf } from "@/lib/scores";
 import { scopeOf, useView, useWhere } from "@/lib/view";
 import { Headline } from "@/pages/scores/Headline";
 import { Choice } from "@/ui/Choice";
@@ -30,8 +30,13 @@ export function Charts({ series, total }: { series: Schemas["Series"]; total: Sc
   // Only the scores of traces have a place in time.
   const names = namesOf(scores.data?.versions.filter((version) => !version.of_sessions));
   const name = view.score ?? names[0];
+  const usesOf = (version: Schemas["ScoreVersion"]) => (scores.data && summaryOf(scores.data, version))?.traces ?? 0;
+  // Where lines overlap a click opens the first: the current version, and then the most used.
+  const inOrder = versionsOf(scores.data, name).sort(
+    (a, b) => Number(b.is_current) - Number(a.is_current) || usesOf(b) - usesOf(a),
+  );
   // No mean mixes two versions of a score, so each has its own line.
-  const versions = versionsOf(scores.data, name).map((version, index) => ({
+  const versions = inOrder.map((version, index) => ({
     label: version.version,
     color: seriesColor(index),
     combine: "mean" as const,

@@ -6,6 +6,7 @@ import { plural } from "@/lib/format";
 import { useWhere } from "@/lib/view";
 import { JudgeMore } from "@/pages/proof/JudgeMore";
 import { Loaded } from "@/ui/Loaded";
+import { WithCode } from "@/ui/WithCode";
 
 /** The button, and the dialog that shows the plan and asks for a yes. Closing it stops the judging. */
 export function JudgeStored({ onOpen }: { onOpen: () => void }) {
@@ -47,7 +48,7 @@ function Plan() {
           <>
             <Text c="dimmed">
               {where.length > 0 ? `With ${where.join(", ")}, the` : "The"} store has {plural(plan.traces, "trace")} with
-              text to judge. {plan.left_out?.join(" ")}
+              text to judge. <WithCode text={(plan.left_out ?? []).join(" ").replace("`--all`", "The box above")} />
             </Text>
             <JudgeMore key={String(isAll)} plan={plan} />
           </>

@@ -67,7 +67,7 @@ export function Reliability({ name, versions, others, hasTruth }: Props) {
   );
 }
 
-const UNIT = { type: "number" as const, domain: [0, 1], ticks: [0, 0.25, 0.5, 0.75, 1] };
+const UNIT = { type: "number" as const, domain: [0, 1], ticks: [0, 0.2, 0.4, 0.6, 0.8, 1] };
 
 /** The score that a point of the curve stands for. Rounding takes off the error of binary fractions. */
 const scoreAt = ({ scale: [zero = 0, one = 1] }: Schemas["Calibrated"], share: number) =>

@@ -20,7 +20,11 @@ export function Groups({ by }: { by: string }) {
   const [view, change] = useView();
   const { search } = view;
   const query = api.useQuery("get", "/api/v1/groups", read({ by, where: useWhere(), search }));
-  const scores = query.data?.scores ?? [];
+  const { scores = [], groups = [] } = query.data ?? {};
+  // A score that is only labels has no mean to show.
+  const withMeans = new Set(groups.flatMap((group) => group.scores.filter(({ mean }) => mean != null).map(listedName)));
+  const shown = scores.filter((version) => withMeans.has(listedName(version))).slice(0, MOST_SCORES);
+  const others = scores.filter((version) => !shown.includes(version));
 
   const columns: Column<Group>[] = [
     {
@@ -32,7 +36,7 @@ export function Groups({ by }: { by: string }) {
       ),
     },
     { title: "Traces", numeric: true, sortBy: (group) => group.traces, cell: (group) => count(group.traces) },
-    ...scores.slice(0, MOST_SCORES).map(scoreColumn),
+    ...shown.map(scoreColumn),
     { title: "Success", minor: true, numeric: true, sortBy: (group) => group.success_rate, cell: success },
     {
       title: "Cost per trace",
@@ -51,7 +55,7 @@ export function Groups({ by }: { by: string }) {
 
   return (
     <Loaded query={query}>
-      {({ groups }) => (
+      {() => (
         <>
           <DataTable
             label={`Traces by ${by}`}
@@ -61,7 +65,7 @@ export function Groups({ by }: { by: string }) {
             sort={view.sort}
             onSort={(sort) => change({ sort })}
           />
-          <OtherScores names={scores.slice(MOST_SCORES).map(listedName)} view={{ ...scopeOf(view), by }} />
+          <OtherScores names={others.map(listedName)} view={{ ...scopeOf(view), by }} />
         </>
       )}
     </Loaded>
