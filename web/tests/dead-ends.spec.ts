@@ -18,9 +18,9 @@ test("the order of groups reaches neither the export nor the list", async ({ pag
   await expect(page).toHaveURL(`${server}/traces?live=on`);
   await page.goBack();
   await page.getByRole("searchbox").fill("marmot");
-  await expect(traceRows(page)).toHaveCount(1);
-  await page.getByRole("searchbox").clear();
-  await expect(traceRows(page)).toHaveCount(2);
+  await expect(page.getByRole("main")).toContainText("1 trace · ");
+  await page.getByRole("switch", { name: "Live" }).check({ force: true });
+  await expect(traceRows(page)).toHaveText([/marmot/]);
 });
 
 test("an empty list notices the first trace that belongs in it", async ({ page, server }) => {
