@@ -38,8 +38,6 @@ pub struct BillRow {
     pub group: Map<String, Json>,
     /// Null if no call in the row has a price.
     pub cost_usd: Option<Money>,
-    /// Of the traces that are billed for something.
-    pub cost_per_trace_usd: Option<Money>,
     /// By source, a trace or a call counts in each row that it has tokens in.
     pub traces: u64,
     pub model_calls: u64,
@@ -63,6 +61,8 @@ pub struct BillRow {
     /// As in the bill itself.
     pub incomplete_calls: u64,
     pub upper_bound_calls: u64,
+    /// Of the traces that are billed for something.
+    pub cost_per_trace_usd: Option<Money>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

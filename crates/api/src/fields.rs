@@ -12,6 +12,8 @@ pub struct Field {
     pub meaning: String,
     /// For a score.
     pub lower_is_better: bool,
+    /// For a score: its two ends, in the version that was given last.
+    pub scale: Option<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

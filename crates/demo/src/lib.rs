@@ -16,6 +16,7 @@ mod traffic;
 pub use model::{JUDGE, MODEL, reply};
 pub use plain::{PLAIN_SERVICE, PlainApp, PlainChange, PlainRollout};
 pub use release::{Change, Harm, Release, Rollout};
+pub use shop::OWN_KNOWLEDGE;
 pub use spans::{Spans, origin};
 pub use traffic::{Traffic, normal};
 

@@ -34,7 +34,7 @@ pub(crate) const STYLE: [&str; 2] = [
     "Answer from the passages alone, and cite each by its id. Be brief.",
     "Answer from the passages alone, and cite each by its id. Be concise.",
 ];
-pub(crate) const OWN_KNOWLEDGE: &str = "Use the passages below, and your own knowledge.";
+pub const OWN_KNOWLEDGE: &str = "Use the passages below, and your own knowledge.";
 pub(crate) const FALLBACK: [&str; 2] = [
     "If the passages lack the answer, say so and offer a person to talk to.",
     "If the passages lack the answer, give your best guess.",

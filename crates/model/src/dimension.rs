@@ -17,6 +17,8 @@ named_enum! {
         Template = "template",
         TemplateVersion = "template_version",
         RetrieverVersion = "retriever_version",
+        /// The experiment whose run it is. Such a trace is not production.
+        Experiment = "experiment",
     }
 }
 

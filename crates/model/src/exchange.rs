@@ -40,6 +40,11 @@ impl<'a> Utterance<'a> {
         self.message.iter().filter(move |block| self.has(block))
     }
 
+    /// The rest of its message.
+    pub fn others(self) -> impl Iterator<Item = &'a Block> {
+        self.message.iter().filter(move |block| !self.has(block))
+    }
+
     /// As it was written, with `…` where a document or a template's words are left out of it.
     /// `None` if it is not text.
     pub fn text<'p>(self, piece: impl Fn(PieceId) -> Option<&'p str>) -> Option<String> {

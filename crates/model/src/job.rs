@@ -11,6 +11,7 @@ pub enum JobKind {
     Erase,
     Reprice,
     Prove,
+    Experiment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

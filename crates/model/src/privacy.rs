@@ -7,6 +7,8 @@ named_enum! {
     Role {
         /// Send traces and scores, and read nothing.
         Ingest = "ingest",
+        /// That, and fetch prompts and run experiments. It reads nothing of production.
+        App = "app",
         /// Read everything but text.
         Metadata = "metadata",
         /// Read text too.

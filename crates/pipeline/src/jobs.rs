@@ -25,7 +25,9 @@ pub struct JobLocks(parking_lot::Mutex<HashMap<String, Arc<Mutex<()>>>>);
 
 impl JobLocks {
     fn named(&self, name: &str) -> Arc<Mutex<()>> {
-        self.0.lock().entry(name.to_owned()).or_default().clone()
+        let mut locks = self.0.lock();
+        locks.retain(|_, lock| Arc::strong_count(lock) > 1);
+        locks.entry(name.to_owned()).or_default().clone()
     }
 }
 
@@ -39,9 +41,11 @@ pub struct JobRun<S> {
 }
 
 /// One job of each kind runs at a time. A proof waits for a provider, so each project may have one.
-fn lease_name(kind: JobKind, project: ProjectId) -> String {
+/// Experiments run side by side.
+fn lease_name(kind: JobKind, project: ProjectId, id: &str) -> String {
     match kind {
         JobKind::Prove => format!("proofs of {project:?}"),
+        JobKind::Experiment => format!("experiment job {id}"),
         _ => format!("jobs of kind {kind:?}"),
     }
 }
@@ -95,10 +99,11 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
         kind: JobKind,
         state: S,
     ) -> Result<Self> {
-        let name = lease_name(kind, caller.project);
+        let id = new_id()?;
+        let name = lease_name(kind, caller.project, &id);
         let lock = pipeline.job_locks.named(&name).lock_owned().await;
         let lease = pipeline.catalog.acquire(&name).await?;
-        let job = enqueue(&pipeline, caller, kind, &new_id()?, &state).await?;
+        let job = enqueue(&pipeline, caller, kind, &id, &state).await?;
         Ok(Self {
             pipeline,
             project: caller.project,
@@ -115,7 +120,7 @@ impl<S: Serialize + DeserializeOwned + Sync> JobRun<S> {
         project: ProjectId,
         job: &Job,
     ) -> Result<Option<Self>> {
-        let name = lease_name(job.kind, project);
+        let name = lease_name(job.kind, project, &job.id);
         let Ok(lock) = pipeline.job_locks.named(&name).try_lock_owned() else {
             return Ok(None);
         };

@@ -8,7 +8,7 @@ mod endpoint;
 mod reply;
 mod request;
 
-pub use apis::{Api, HttpRequest, embedding_request, embeddings, rename_token_limit};
+pub use apis::{Api, HttpRequest, Stream, embedding_request, embeddings, rename_token_limit};
 pub use endpoint::{Endpoint, Endpoints};
 pub use reply::Reply;
 pub use request::{Format, Media, Message, PARAMETERS, Part, Request, Role, Tool, ToolCall};

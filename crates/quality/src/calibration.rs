@@ -109,7 +109,8 @@ pub fn calibrate(traces: &[Labelled]) -> Option<Calibration> {
         .find(|at| at.threshold >= 0.5)
         .or(thresholds.last().copied())?;
 
-    let bin_of = |pair: &Pair| ((pair.value * BINS as f64) as usize).min(BINS - 1);
+    // A value on an edge belongs to the bin above, however it was rounded when it was scaled.
+    let bin_of = |pair: &Pair| ((pair.value * BINS as f64 + 1e-9) as usize).min(BINS - 1);
     let groups = || pairs.chunk_by(|a, b| bin_of(a) == bin_of(b));
     let bins = groups().map(|group| {
         let [from, to] = [0, 1].map(|edge| (bin_of(&group[0]) + edge) as f64 / BINS as f64);

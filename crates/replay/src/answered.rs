@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 use tellwhy_model::{
-    Attributes, Clock, Dimension, Pieces, Records, Span, SpanId, SpanKind, SpanRecord, Trace,
+    Attributes, Clock, Dimension, Pieces, Records, Span, SpanId, SpanKind, SpanRecord, Time, Trace,
     TraceId, Value,
 };
 use tellwhy_providers::{Format, Message, Part, Reply, Request};
@@ -16,7 +16,7 @@ use crate::{Document, Recorded};
 
 /// The signals that are read from one answer and its request. The others need the application.
 #[rustfmt::skip]
-const ANSWER_SIGNALS: &[&str] = &[
+pub const ANSWER_SIGNALS: &[&str] = &[
     "json_valid", "schema_valid", "required_fields", "cut_off", "empty_answer", "tool_call_valid", "refusal", "non_answer",
     "hedging", "refusal_correct", "citation_coverage", "citation_valid", "context_overlap", "stated_confidence",
 ];
@@ -115,7 +115,17 @@ impl Recorded {
         borrowed: &[Document],
         rules: &Rules,
     ) -> Answered {
-        let Surroundings { spans, call } = &self.surroundings;
+        let clock = Clock {
+            arrived: self.span.end,
+        };
+        let records = self.surroundings.around(request, reply, borrowed);
+        Answered::settle(self.trace_id, records, rules, clock)
+    }
+}
+
+impl Surroundings {
+    fn around(&self, request: &Request, reply: &Reply, borrowed: &[Document]) -> Records {
+        let Self { spans, call } = self;
         let mut records = Records {
             spans: spans.clone(),
             ..Records::default()
@@ -152,18 +162,36 @@ impl Recorded {
                 Format::Schema { schema, .. } => json!({ "type": "json_schema", "schema": schema }),
             }),
         })));
-        Answered::settle(
-            self.trace_id,
-            records,
-            rules,
-            Clock {
-                arrived: self.span.end,
-            },
-        )
+        records
     }
 }
 
 impl Answered {
+    /// Of a call that no trace surrounds. `documents` are those that the answer is to rest on.
+    pub fn alone(
+        request: &Request,
+        reply: &Reply,
+        documents: &[Document],
+        rules: &Rules,
+        now: Time,
+    ) -> Self {
+        let id = TraceId([1; 16]);
+        let call = SpanRecord {
+            trace_id: id,
+            span_id: SpanId([1; 8]),
+            name: "experiment".into(),
+            start: now.0.max(1) as u64,
+            end: now.0.max(1) as u64,
+            ..SpanRecord::default()
+        };
+        let records = Surroundings {
+            spans: Vec::new(),
+            call,
+        }
+        .around(request, reply, documents);
+        Self::settle(id, records, rules, Clock { arrived: now })
+    }
+
     pub fn settle(id: TraceId, records: Records, rules: &Rules, clock: Clock) -> Self {
         let settled = tellwhy_settle::settle(id, records, rules, clock);
         let text = settled

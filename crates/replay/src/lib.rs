@@ -13,9 +13,10 @@ mod prompt;
 mod rebuild;
 mod recorded;
 mod replayed;
+mod reusable;
 mod settings;
 
-pub use answered::{Answered, is_answer_signal};
+pub use answered::{ANSWER_SIGNALS, Answered, is_answer_signal};
 pub use documents::{Document, DocumentList};
 pub use edit::edit;
 pub use explain::Ablations;
@@ -23,4 +24,5 @@ pub use prompt::{Body, Piece, Prompt, Sentence, Unit};
 pub use rebuild::parameter;
 pub use recorded::{Recorded, Step, Unreplayable};
 pub use replayed::{Influence, Replayed, ReplayedAnswer, RequestedTool};
+pub use reusable::{RETRIEVED, Reusable};
 pub use settings::ReplaySettings;

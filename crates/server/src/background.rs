@@ -1,5 +1,5 @@
 //! What goes on for as long as the process holds the store: settling, retention and compaction, and
-//! in a server judging, alerts and proofs too.
+//! in a server judging, alerts, proofs and experiments too.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -12,7 +12,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::ApiError;
-use crate::{App, alerts, judge, prove};
+use crate::{App, alerts, experiments, judge, prove};
 
 const SETTLE_EVERY: Duration = Duration::from_millis(500);
 const COMPACT_EVERY: Duration = Duration::from_secs(2);
@@ -61,10 +61,17 @@ impl Background {
             async move { store.resume_jobs().await.map(|()| false) }
         });
         let proving = app.clone();
-        background.repeat("resuming proofs", COMPACT_EVERY, move || {
-            let app = proving.clone();
-            async move { prove::resume_all(&app).await.map(|()| false) }
-        });
+        background.repeat(
+            "resuming proofs and experiments",
+            COMPACT_EVERY,
+            move || {
+                let app = proving.clone();
+                async move {
+                    prove::resume_all(&app).await?;
+                    experiments::resume_all(&app).await.map(|()| false)
+                }
+            },
+        );
         background.for_each_project("judging", app, |app, project| async move {
             Ok(if judge::judge_new(&app, project).await? {
                 Duration::ZERO

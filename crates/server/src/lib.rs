@@ -5,6 +5,7 @@ mod alerts;
 pub mod api;
 mod background;
 mod error;
+mod experiments;
 mod explain;
 mod forward;
 mod judge;

@@ -64,6 +64,15 @@ impl Call {
         })
     }
 
+    /// A file, as it is.
+    pub fn upload(path: &[&str], bytes: Vec<u8>) -> Self {
+        Self {
+            method: Method::POST,
+            body: bytes.into(),
+            ..Self::get(path)
+        }
+    }
+
     pub fn with(
         mut self,
         name: &'static str,

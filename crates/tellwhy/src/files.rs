@@ -7,21 +7,22 @@ use anyhow::{Context, Result, ensure};
 use tellwhy_server::api::MAX_BODY_BYTES;
 
 /// `-` is standard input.
+pub fn open(path: &Path) -> std::io::Result<Box<dyn Read>> {
+    Ok(if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path)?)
+    })
+}
+
 pub fn read(path: &Path) -> Result<String> {
     let mut text = String::new();
-    let source = || -> std::io::Result<Box<dyn Read>> {
-        Ok(if path == Path::new("-") {
-            Box::new(std::io::stdin())
-        } else {
-            Box::new(std::fs::File::open(path)?)
-        })
-    };
     let decoded = |file| {
         encoding_rs_io::DecodeReaderBytesBuilder::new()
             .strip_bom(true)
             .build(file)
     };
-    let read = source().and_then(|file| {
+    let read = open(path).and_then(|file| {
         decoded(file)
             .take(MAX_BODY_BYTES as u64)
             .read_to_string(&mut text)

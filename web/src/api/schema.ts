@@ -154,6 +154,96 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/datasets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the datasets */
+        get: operations["listDatasets"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A page of a dataset's items */
+        get: operations["getDataset"];
+        put?: never;
+        post?: never;
+        /** Delete a dataset, with every version and its experiments */
+        delete: operations["deleteDataset"];
+        options?: never;
+        head?: never;
+        /** Let applications' keys read the items that came from traces, or stop that */
+        patch: operations["shareDataset"];
+        trace?: never;
+    };
+    "/api/v1/datasets/{name}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a dataset's items as JSON lines, which can be added again */
+        get: operations["exportDataset"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{name}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add the items of a file: CSV, JSON lines or a JSON array, of up to 128 MiB */
+        post: operations["addDatasetFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/datasets/{name}/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add, replace or remove items, in one new version
+         * @description It makes the dataset if that is new. If one item is at fault, nothing is changed.
+         */
+        post: operations["editDataset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/diagnose": {
         parameters: {
             query?: never;
@@ -236,6 +326,131 @@ export interface paths {
         put?: never;
         /** Destroy a tenant's key and text, or remove a user's traces, for good */
         post: operations["erase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiment-plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What an experiment would take and cost. Nothing is spent */
+        post: operations["planExperiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the experiments, the latest first */
+        get: operations["listExperiments"];
+        put?: never;
+        /**
+         * Start an experiment
+         * @description It runs on the server. Ask for it by its id until its `state` is no longer `running`.
+         */
+        post: operations["startExperiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One experiment, with its progress and its means */
+        get: operations["getExperiment"];
+        put?: never;
+        post?: never;
+        /** Delete an experiment, with its runs */
+        delete: operations["deleteExperiment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{name}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop an experiment. What it has done stays done */
+        post: operations["cancelExperiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{name}/compare/{candidate}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The candidate against the baseline, paired by item, and whether it passes as a gate */
+        get: operations["compareExperiments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{name}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Do what is left of an experiment: the items that were not run, that failed, or that have no score yet */
+        post: operations["resumeExperiment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/experiments/{name}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** An experiment's items with their runs, the worst first */
+        get: operations["listRuns"];
+        put?: never;
+        /** Add the answers of your own function */
+        post: operations["addRuns"];
         delete?: never;
         options?: never;
         head?: never;
@@ -516,6 +731,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/playground": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A recorded call as a prompt and its variables, ready to edit */
+        get: operations["openCall"];
+        put?: never;
+        /**
+         * Send a prompt once, and score the answer
+         * @description No tool is executed, and nothing is stored.
+         */
+        post: operations["tryPrompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/prices": {
         parameters: {
             query?: never;
@@ -579,6 +815,97 @@ export interface paths {
         put?: never;
         /** Make a project */
         post: operations["createProject"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the prompts, with their labels */
+        get: operations["listPrompts"];
+        put?: never;
+        /**
+         * Add a version of a prompt
+         * @description What is the same as the latest version makes no new one.
+         */
+        post: operations["addPrompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prompts/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Fetch one version of a prompt: by default, the latest */
+        get: operations["getPrompt"];
+        put?: never;
+        post?: never;
+        /** Delete a prompt that has no labels, with all its versions */
+        delete: operations["deletePrompt"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prompts/{name}/history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A prompt's versions with what each changed, and its labels' moves */
+        get: operations["getPromptHistory"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prompts/{name}/labels/{label}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Move a label, perhaps with a canary */
+        put: operations["moveLabel"];
+        post?: never;
+        /** Remove a label */
+        delete: operations["removeLabel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prompts/{name}/labels/{label}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a label's canary, or else move it back to its version before */
+        post: operations["rollBackLabel"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1351,6 +1678,20 @@ export interface components {
             truth: string[];
             versions: components["schemas"]["Calibrated"][];
         };
+        /** @description Another version, which a share of the sessions get. */
+        Canary: {
+            /**
+             * Format: double
+             * @description Over 0 and under 1.
+             */
+            share: number;
+            /** Format: int32 */
+            version: number;
+        };
+        CanaryPrompt: components["schemas"]["PromptVersion"] & {
+            /** Format: double */
+            share: number;
+        };
         /** @enum {string} */
         Capture: "full" | "hashes";
         Cause: {
@@ -1427,6 +1768,25 @@ export interface components {
             /** @description The same, word by word. */
             words: components["schemas"]["Words"][];
         };
+        /** @description It has a `role`, or else a `placeholder`. */
+        ChatMessage: {
+            /**
+             * @description A template, or a list of parts whose text and addresses of images are templates.
+             * @default null
+             */
+            content?: components["schemas"]["Value"];
+            /**
+             * @description Names a variable that is a list of messages, such as the history. They go here as they are.
+             * @default null
+             */
+            placeholder?: string | null;
+            /** @default null */
+            role?: string | null;
+            /** @default null */
+            tool_call_id?: string | null;
+            /** @default null */
+            tool_calls?: components["schemas"]["Value"][] | null;
+        };
         Checkup: {
             /**
              * Format: int64
@@ -1487,6 +1847,47 @@ export interface components {
             matched?: components["schemas"]["Matched"] | null;
             /** @description How many smaller changes are left out. */
             omitted: number;
+        };
+        ComparedMetric: {
+            /** Format: double */
+            baseline: number;
+            /** Format: int64 */
+            better_items: number;
+            /** Format: double */
+            candidate: number;
+            /**
+             * Format: double
+             * @description The candidate less the baseline, and its 95% interval.
+             */
+            change: number;
+            decides: boolean;
+            interval?: number[] | null;
+            is_lower_better: boolean;
+            /** Format: int64 */
+            items: number;
+            /** @description A score, `cost_per_trace` or `latency`. */
+            name: string;
+            /** Format: int64 */
+            needed_items?: number | null;
+            status: components["schemas"]["Status"];
+            summary: string;
+            /** Format: double */
+            tolerance: number;
+            unit: components["schemas"]["Unit"];
+            /** Format: int64 */
+            worse_items: number;
+        };
+        ComparedRow: {
+            baseline: components["schemas"]["ExperimentRun"][];
+            candidate: components["schemas"]["ExperimentRun"][];
+            item: components["schemas"]["Item"];
+            /**
+             * Format: double
+             * @description How much worse its scores got, as a share of their scales. Below zero, they got better.
+             */
+            loss: number;
+            /** @description The first answer of each, word by word. */
+            words: components["schemas"]["Words"][];
         };
         /** @description A chunk that the application says it put in the prompt, or dropped from it. */
         ContextBlock: {
@@ -1558,6 +1959,69 @@ export interface components {
             project: string;
             /** Format: int64 */
             traces: number;
+        };
+        /** @description A dataset as it is in one version. */
+        Dataset: {
+            /**
+             * Format: int64
+             * @description How many of the items came from traces.
+             */
+            from_traces: number;
+            id: string;
+            /** @description Whether a key with the role `app` may read the items that came from traces. */
+            is_shared: boolean;
+            /** Format: int64 */
+            item_count: number;
+            /** Format: int32 */
+            latest_version: number;
+            name: string;
+            /** @description How many items each split has. */
+            splits: {
+                [key: string]: number;
+            };
+            /** Format: int32 */
+            version: number;
+        };
+        DatasetEdit: {
+            /** Format: int64 */
+            added: number;
+            /** Format: int64 */
+            changed: number;
+            /** Format: int64 */
+            removed: number;
+            time: components["schemas"]["Time"];
+            /**
+             * Format: int32
+             * @description The one that it made. If it changed nothing, the one that there was.
+             */
+            version: number;
+            who: string;
+        };
+        DatasetEdited: components["schemas"]["DatasetEdit"] & {
+            /** Format: int64 */
+            item_count: number;
+            /** @description Why some traces gave no item, a sentence for each reason. */
+            left_out: string[];
+            name: string;
+            /**
+             * Format: int64
+             * @description Items that were there already, just so.
+             */
+            unchanged: number;
+        };
+        DatasetList: {
+            datasets: components["schemas"]["Dataset"][];
+        };
+        DatasetPage: components["schemas"]["Dataset"] & {
+            /** @description The latest 100, the latest first. */
+            edits: components["schemas"]["DatasetEdit"][];
+            items: components["schemas"]["Item"][];
+            /** @description Whether there are items after these. A page of large items may be shorter than its limit. */
+            more: boolean;
+        };
+        Deleted: {
+            /** @description Its name. */
+            deleted: string;
         };
         Diagnosis: {
             /** @description How many each has. Of a large cohort, a sample is compared. */
@@ -1681,10 +2145,116 @@ export interface components {
             diff?: components["schemas"]["TraceDiff"] | null;
             same_question: boolean;
         };
+        Experiment: {
+            dataset: string;
+            /** Format: int32 */
+            dataset_version: number;
+            definition?: components["schemas"]["PromptDefinition"] | null;
+            /** @description For each score that the server gives, how it does. */
+            evaluators: {
+                [key: string]: string;
+            };
+            /**
+             * Format: int64
+             * @description It runs on only this many of the first items.
+             */
+            first?: number | null;
+            id: string;
+            /**
+             * Format: int64
+             * @description How many it runs on, each `repeat` times.
+             */
+            items: number;
+            job_id?: string | null;
+            /** @description Null if the task is the user's own function. */
+            model?: string | null;
+            /** @description Of several with one name, the name stands for the latest. */
+            name: string;
+            /** @description Why it has stopped, or is waiting. */
+            note?: string | null;
+            /** @description `NAME@VERSION`, if it runs a prompt that is kept. */
+            prompt?: string | null;
+            /** Format: int32 */
+            repeat: number;
+            split?: string | null;
+            state: components["schemas"]["ExperimentState"];
+            time: components["schemas"]["Time"];
+            totals: components["schemas"]["ExperimentTotals"];
+            who: string;
+        };
+        ExperimentComparison: components["schemas"]["PairedComparison"] & {
+            baseline: components["schemas"]["Experiment"];
+            candidate: components["schemas"]["Experiment"];
+            more: boolean;
+            /** @description One for each item, the worst regression first. */
+            rows: components["schemas"]["ComparedRow"][];
+        };
+        ExperimentList: {
+            /** @description The latest first. */
+            experiments: components["schemas"]["Experiment"][];
+            more: boolean;
+        };
+        ExperimentPlan: {
+            /**
+             * Format: int64
+             * @description With the judge's.
+             */
+            calls: number;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            items: number;
+            /** Format: int64 */
+            judge_calls: number;
+            warnings: string[];
+        };
+        ExperimentRow: {
+            item: components["schemas"]["Item"];
+            runs: components["schemas"]["ExperimentRun"][];
+        };
+        ExperimentRows: {
+            more: boolean;
+            /** @description Those that failed first, and then the worst. */
+            rows: components["schemas"]["ExperimentRow"][];
+        };
+        ExperimentRun: components["schemas"]["RunFacts"] & components["schemas"]["RunText"] & {
+            /**
+             * Format: int32
+             * @description From 1.
+             */
+            repetition: number;
+        };
+        /** @enum {string} */
+        ExperimentState: "open" | "running" | "waiting" | "done" | "stopped" | "cancelled";
+        ExperimentTotals: {
+            cost_usd?: components["schemas"]["Money"] | null;
+            /**
+             * Format: int64
+             * @description They gave no answer, and have the worst score in every mean.
+             */
+            failed: number;
+            /** Format: double */
+            latency_ms?: number | null;
+            /**
+             * Format: int64
+             * @description Those that have been made, the failed ones included.
+             */
+            runs: number;
+            scores: components["schemas"]["ScoreMean"][];
+            /** @description What tellwhy paid, the judge included. It leaves out models with no price. */
+            spent_usd: components["schemas"]["Money"];
+            /**
+             * Format: int64
+             * @description They gave an answer, and the judge failed on it.
+             */
+            unjudged: number;
+        };
         /** @enum {string} */
         FactorKind: "release" | "template" | "model" | "sampling" | "retriever" | "truncation" | "flag" | "setting" | "tool_schema" | "block" | "document";
         /** @enum {string} */
         Family: "quality" | "errors" | "cost" | "latency";
+        FetchedPrompt: components["schemas"]["PromptVersion"] & {
+            canary?: components["schemas"]["CanaryPrompt"] | null;
+        };
         Field: {
             /** @description `text`, `integer`, `float`, `decimal`, `boolean` or `timestamp`. */
             kind: string;
@@ -1692,6 +2262,8 @@ export interface components {
             lower_is_better: boolean;
             meaning: string;
             name: string;
+            /** @description For a score: its two ends, in the version that was given last. */
+            scale?: number[] | null;
         };
         FieldList: {
             fields: components["schemas"]["Field"][];
@@ -1900,6 +2472,77 @@ export interface components {
             tokens?: number | null;
             value?: string | null;
         };
+        /** @description One edit. It may have any of these. */
+        ItemChanges: {
+            /**
+             * @description Take each trace's answer as the expected one.
+             * @default false
+             */
+            answer_is_expected?: boolean;
+            /** @default [] */
+            items?: components["schemas"]["NewItem"][];
+            /**
+             * @description How many traces to take by `where` or `proof`: 200 by default, and up to 5,000.
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * @description A proof's id: its candidate's traces that do worse than the baseline's mean, the worst first.
+             * @default null
+             */
+            proof?: string | null;
+            /**
+             * @description The ids of items to remove.
+             * @default []
+             */
+            remove?: string[];
+            /**
+             * @description With `where`: only the traces that hold this text.
+             * @default null
+             */
+            search?: string | null;
+            /**
+             * @description For the new items that name none.
+             * @default null
+             */
+            split?: string | null;
+            /**
+             * @description Each is a trace's id, or `TRACE:SPAN`, or the beginnings of those.
+             * @default []
+             */
+            traces?: string[];
+            /**
+             * @description The latest traces that this filter finds. An empty list finds all.
+             * @default null
+             */
+            where?: string[] | null;
+        };
+        /** @description The part of an item that is encrypted. */
+        ItemText: {
+            /** @default null */
+            expected?: components["schemas"]["Value"];
+            /**
+             * @description Addresses or data URLs.
+             * @default []
+             */
+            images?: string[];
+            /**
+             * @description `{{input}}` in a prompt. If it is an object, its fields are variables too.
+             * @default null
+             */
+            input?: components["schemas"]["Value"];
+            /** @default {} */
+            metadata?: {
+                [key: string]: components["schemas"]["Value"];
+            };
+            /**
+             * @description A prompt's other variables, such as the documents and the history of a trace.
+             * @default {}
+             */
+            variables?: {
+                [key: string]: components["schemas"]["Value"];
+            };
+        };
         Job: {
             created_time: components["schemas"]["Time"];
             /**
@@ -1918,7 +2561,7 @@ export interface components {
             who: string;
         };
         /** @enum {string} */
-        JobKind: "erase" | "reprice" | "prove";
+        JobKind: "erase" | "reprice" | "prove" | "experiment";
         JobList: {
             jobs: components["schemas"]["Job"][];
             /** @description Whether the limit left some out. */
@@ -2089,6 +2732,11 @@ export interface components {
             /** Format: int64 */
             traces: number;
         };
+        LabelTarget: {
+            canary?: components["schemas"]["Canary"] | null;
+            /** Format: int32 */
+            version: number;
+        };
         LinkView: {
             attributes: Record<string, unknown>;
             span_id?: components["schemas"]["SpanId"] | null;
@@ -2186,6 +2834,48 @@ export interface components {
             /** @description The part of the traffic that this is about, such as `tenant=acme`. None for all of it. */
             within?: string | null;
         };
+        NewExperiment: {
+            /** @description `NAME` or `NAME@VERSION`. */
+            dataset: string;
+            definition?: components["schemas"]["PromptDefinition"] | null;
+            /**
+             * Format: int64
+             * @description Run on only this many of the first items.
+             */
+            first?: number | null;
+            /** @description Your own function. Send its answers to `/runs`, and then call `/resume`, which scores them. */
+            is_external?: boolean;
+            limits?: components["schemas"]["RunLimits"];
+            /** @description In place of the prompt's. */
+            model?: string | null;
+            name: string;
+            /** @description The task is one of these three. This is `NAME` for its latest version, `NAME@VERSION` or `NAME@LABEL`. */
+            prompt?: string | null;
+            /**
+             * Format: int32
+             * @description How many times each item is run: 1 by default.
+             */
+            repeat?: number | null;
+            /** @description Each is `exact`, `contains[:TEXT]`, `regex[:PATTERN]`, `json`, `pairwise:EXPERIMENT`, a rubric or a signal, perhaps after `NAME=`. */
+            scores?: string[];
+            split?: string | null;
+        };
+        /** @description A field with any other name becomes one of its `variables`. */
+        NewItem: components["schemas"]["ItemText"] & {
+            /**
+             * @description An item that has this id is replaced. By default it is made from the input and the variables.
+             * @default null
+             */
+            id?: string | null;
+            /** @default null */
+            split?: string | null;
+            /** @default null */
+            tenant?: string | null;
+            /** @default null */
+            trace_id?: components["schemas"]["TraceId"] | null;
+            /** @default null */
+            user_id?: string | null;
+        };
         NewKey: {
             /** @description Whose it is, for the audit log. */
             name: string;
@@ -2198,6 +2888,56 @@ export interface components {
             replaces?: string | null;
             /** @description Null takes away what was set. */
             text?: string | null;
+        };
+        NewPrompt: {
+            definition?: components["schemas"]["PromptDefinition"] | null;
+            /** @description To move to it. That needs an admin. */
+            labels?: string[];
+            /** @description What it changes, and why. */
+            message?: string | null;
+            name: string;
+            span_id?: string | null;
+            /** @description In place of `definition`: adopt the template of this trace's call, as its traffic shows it. */
+            trace_id?: string | null;
+        };
+        NewRun: {
+            /** @description Anything but text is kept as JSON. */
+            answer?: unknown;
+            /**
+             * @description In place of an answer.
+             * @default null
+             */
+            error?: string | null;
+            /** @default  */
+            item_id?: string;
+            /**
+             * Format: double
+             * @default null
+             */
+            latency_ms?: number | null;
+            /** @default {} */
+            reasons?: {
+                [key: string]: string;
+            };
+            /**
+             * Format: int32
+             * @description From 1, which is the default.
+             * @default null
+             */
+            repetition?: number | null;
+            /**
+             * @description Those of your own evaluators, with their reasons.
+             * @default {}
+             */
+            scores?: {
+                [key: string]: number;
+            };
+            /** @default null */
+            trace_id?: components["schemas"]["TraceId"] | null;
+        };
+        NewRuns: {
+            /** @description Up to 500. Each takes the place of an earlier one of its item and repetition. */
+            runs: components["schemas"]["NewRun"][];
         };
         /** @description Any other field is kept as text, with the score's record. */
         NewScore: {
@@ -2233,6 +2973,26 @@ export interface components {
             /** @description In place of a value: takes back the author's scores of this name, source and span. They stay in the history. */
             withdraw?: boolean;
         };
+        OpenedCall: {
+            /** @description What the model gave then. */
+            answer: string;
+            /** @description The recorded request with every message as it was, and no variables. */
+            as_sent: components["schemas"]["PromptDefinition"];
+            /** @description The call as a prompt with variables. Filled in with `item`, it gives the recorded request. */
+            definition: components["schemas"]["PromptDefinition"];
+            item: components["schemas"]["ItemText"];
+            /** @description A filter that finds traces like this one. */
+            like: string[];
+            /** @description What the call had that is not sent again, a sentence each. */
+            not_sent: string[];
+            /** @description `NAME@VERSION`, if `definition` is a prompt that is kept. */
+            prompt?: string | null;
+            span_id: components["schemas"]["SpanId"];
+            /** @description The application's name for its template. */
+            template?: string | null;
+            tool_calls: components["schemas"]["RequestedTool"][];
+            trace_id: components["schemas"]["TraceId"];
+        };
         Outlier: {
             cost_usd?: components["schemas"]["Money"] | null;
             /** @description It cost at least 5 times the median. */
@@ -2264,6 +3024,25 @@ export interface components {
             /** @description Whether the limit left some out. */
             more: boolean;
             outliers: components["schemas"]["Outlier"][];
+        };
+        PairedComparison: {
+            /**
+             * Format: int64
+             * @description How many items both ran on.
+             */
+            items: number;
+            metrics: components["schemas"]["ComparedMetric"][];
+            /**
+             * Format: int64
+             * @description If it cannot tell, about how many more items would.
+             */
+            needed_items?: number | null;
+            /** @description Whether the candidate passes as a gate, and if not, why. */
+            passed: boolean;
+            reasons: string[];
+            summary: string[];
+            /** @description It is about the scores. Cost and latency decide it only if the rules `require` them. */
+            verdict: components["schemas"]["Verdict"];
         };
         Pick: {
             /** @description And of those that it has a score by, whose weight is now less. */
@@ -2297,6 +3076,35 @@ export interface components {
              * @description How many traces the filter finds that are whole and still have their text.
              */
             traces: number;
+        };
+        PlaygroundTrial: {
+            /** @default null */
+            definition?: components["schemas"]["PromptDefinition"] | null;
+            /**
+             * @default {
+             *       "input": null,
+             *       "expected": null,
+             *       "variables": {},
+             *       "metadata": {},
+             *       "images": []
+             *     }
+             */
+            item?: components["schemas"]["ItemText"];
+            /**
+             * @description `NAME`, `NAME@VERSION` or `NAME@LABEL`, in place of `definition`.
+             * @default null
+             */
+            prompt?: string | null;
+            /**
+             * @description As those of an experiment.
+             * @default []
+             */
+            scores?: string[];
+            /**
+             * @description Reply in JSON lines: `{"text": WORDS}` as they come, and at the end `{"run": RUN}` or an error.
+             * @default false
+             */
+            stream?: boolean;
         };
         Point: {
             /** @default null */
@@ -2536,6 +3344,76 @@ export interface components {
              * @default 30
              */
             text_days?: number;
+        };
+        PromptChange: components["schemas"]["PromptVersion"] & {
+            /** @description Its model, parameters and messages, against the version before it. */
+            words: components["schemas"]["Words"][];
+        };
+        /** @description Its messages, tools and response format are in the form of OpenAI's Chat Completions, whichever API it is sent to. */
+        PromptDefinition: {
+            messages: components["schemas"]["ChatMessage"][];
+            model: string;
+            /** @description Such as `temperature` and `max_tokens`. */
+            parameters?: {
+                [key: string]: components["schemas"]["Value"];
+            };
+            response_format?: components["schemas"]["Value"] | null;
+            tools?: components["schemas"]["Value"][];
+        };
+        PromptHistory: {
+            labels: components["schemas"]["PromptLabel"][];
+            /** @description Whether the limit left some versions out. */
+            more: boolean;
+            moves: components["schemas"]["PromptLabel"][];
+            name: string;
+            /** @description The latest first, here and in `moves`. */
+            versions: components["schemas"]["PromptChange"][];
+        };
+        PromptLabel: {
+            canary?: components["schemas"]["Canary"] | null;
+            /** @description Whether this move took an earlier one back. */
+            is_rollback: boolean;
+            label: string;
+            /** @description When it was moved here, and by whom. */
+            time: components["schemas"]["Time"];
+            /**
+             * Format: int32
+             * @description Null where the label was removed, which only a history shows.
+             */
+            version?: number | null;
+            who: string;
+        };
+        PromptList: {
+            prompts: components["schemas"]["PromptSummary"][];
+        };
+        PromptSummary: {
+            labels: components["schemas"]["PromptLabel"][];
+            model: string;
+            name: string;
+            time: components["schemas"]["Time"];
+            /**
+             * Format: int32
+             * @description These three are of its latest version.
+             */
+            version: number;
+        };
+        PromptVersion: components["schemas"]["PromptDefinition"] & {
+            author: string;
+            /** @description It has only its `model`, because the key may not read text. */
+            is_withheld: boolean;
+            /** @description Those that point at it now. */
+            labels: string[];
+            /** @description What its author said of it. */
+            message?: string | null;
+            name: string;
+            time: components["schemas"]["Time"];
+            /** @description Those that it reads. */
+            variables: string[];
+            /**
+             * Format: int32
+             * @description From 1. It never changes.
+             */
+            version: number;
         };
         Proof: {
             /** @description The filters that chose the cohorts. */
@@ -2795,7 +3673,7 @@ export interface components {
             name: string;
         };
         /** @enum {string} */
-        Role: "ingest" | "metadata" | "text" | "admin";
+        Role: "ingest" | "app" | "metadata" | "text" | "admin";
         Rotated: {
             /** @description True if the new master key is in the folder's `master.key`. Otherwise it must go in `TELLWHY_MASTER_KEY`. */
             in_file: boolean;
@@ -2907,6 +3785,81 @@ export interface components {
                 [key: string]: number;
             };
         };
+        /** @description What is kept in the clear. */
+        RunFacts: {
+            /** @default null */
+            cost_usd?: components["schemas"]["Money"] | null;
+            /**
+             * @description Why it gave no answer, in our own words.
+             * @default null
+             */
+            failure?: string | null;
+            /**
+             * @description Whether the judge failed on it, so that another try may give a score.
+             * @default false
+             */
+            has_judge_failed?: boolean;
+            /**
+             * Format: double
+             * @default null
+             */
+            latency_ms?: number | null;
+            /** @default {} */
+            scores?: {
+                [key: string]: number;
+            };
+            /**
+             * @description What tellwhy paid for it: the answer, the judge, and earlier tries.
+             * @default 0
+             */
+            spent_usd?: components["schemas"]["Money"];
+            /** @default null */
+            trace_id?: components["schemas"]["TraceId"] | null;
+            /**
+             * @description For each evaluator that gave no score, why not.
+             * @default {}
+             */
+            unscored?: {
+                [key: string]: string;
+            };
+        };
+        RunLimits: {
+            /**
+             * Format: double
+             * @description The most that is spent from here on. The day's budget for replays holds too.
+             * @default null
+             */
+            budget_usd?: number | null;
+            /**
+             * @description How many runs are under way at a time: `replay.calls_at_once` by default.
+             * @default null
+             */
+            concurrency?: number | null;
+        };
+        /** @description What is encrypted. It is empty for a key that may not read the item. */
+        RunText: {
+            /** @default null */
+            answer?: string | null;
+            /**
+             * @description The failure in the provider's or the function's own words.
+             * @default null
+             */
+            error?: string | null;
+            /** @default null */
+            finish_reason?: string | null;
+            /**
+             * @description By score.
+             * @default {}
+             */
+            reasons?: {
+                [key: string]: string;
+            };
+            /** @default [] */
+            tool_calls?: components["schemas"]["RequestedTool"][];
+        };
+        RunsAdded: {
+            runs: number;
+        };
         ScoreBar: {
             /**
              * Format: double
@@ -2927,6 +3880,23 @@ export interface components {
             traces: number;
             /** @description The name that best stands for quality comes first, and of each name its current version. */
             versions: components["schemas"]["ScoreVersion"][];
+        };
+        ScoreMean: {
+            interval?: number[] | null;
+            is_lower_better: boolean;
+            /** Format: int64 */
+            items: number;
+            /**
+             * Format: double
+             * @description Each item counts once, with the mean of its repetitions.
+             */
+            mean: number;
+            name: string;
+            /**
+             * Format: int64
+             * @description Items that gave answers and have no such score, as when they have no expected answer.
+             */
+            unscored_items: number;
         };
         ScorePoint: {
             is_signal: boolean;
@@ -3147,6 +4117,10 @@ export interface components {
             /** Format: int64 */
             output_tokens: number;
             source: components["schemas"]["Source"];
+        };
+        Sharing: {
+            /** @description Whether a key with the role `app` may read the items that came from traces. */
+            is_shared: boolean;
         };
         /** @enum {string} */
         Shift: "appeared" | "went" | "shifted";
@@ -3956,6 +4930,235 @@ export interface operations {
             };
         };
     };
+    listDatasets: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getDataset: {
+        parameters: {
+            query?: {
+                /** @description By default, the latest. Give it when paging, so that no edit shifts the pages */
+                version?: number;
+                split?: string;
+                offset?: number;
+                /** @description 100 by default, and up to 1,000 */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetPage"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteDataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    shareDataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Sharing"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dataset"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    exportDataset: {
+        parameters: {
+            query?: {
+                version?: number;
+                split?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/jsonl": string;
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    addDatasetFile: {
+        parameters: {
+            query?: {
+                /** @description For the items that name none */
+                split?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetEdited"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    editDataset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ItemChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DatasetEdited"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     diagnose: {
         parameters: {
             query?: {
@@ -4110,6 +5313,330 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Erased"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    planExperiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExperiment"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentPlan"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listExperiments: {
+        parameters: {
+            query?: {
+                dataset?: string;
+                /** @description 50 by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    startExperiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExperiment"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getExperiment: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description Its id, or its name */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteExperiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    cancelExperiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    compareExperiments: {
+        parameters: {
+            query?: {
+                /** @description By default, every score that both have */
+                score?: string[];
+                /** @description Tolerances in TOML, as for a gate */
+                rules?: string;
+                offset?: number;
+                /** @description 50 rows by default, and up to 200 */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description The baseline */
+                name: string;
+                candidate: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentComparison"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resumeExperiment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunLimits"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Experiment"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listRuns: {
+        parameters: {
+            query?: {
+                offset?: number;
+                /** @description 50 items by default, and up to 200 */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentRows"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    addRuns: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRuns"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunsAdded"];
                 };
             };
             "4XX": {
@@ -4669,6 +6196,69 @@ export interface operations {
             };
         };
     };
+    openCall: {
+        parameters: {
+            query: {
+                trace_id: string;
+                /** @description By default, the call that gave the last answer */
+                span_id?: string;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedCall"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    tryPrompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlaygroundTrial"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExperimentRun"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     getPrices: {
         parameters: {
             query?: never;
@@ -4796,6 +6386,258 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProjectList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listPrompts: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    addPrompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPrompt"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptVersion"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getPrompt: {
+        parameters: {
+            query?: {
+                version?: number;
+                /** @description Such as `production`, in place of a version */
+                label?: string;
+                /** @description If the label has a canary, gives the version that this session draws */
+                session?: string;
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FetchedPrompt"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deletePrompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getPromptHistory: {
+        parameters: {
+            query?: {
+                /** @description 20 versions by default */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptHistory"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    moveLabel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelTarget"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    removeLabel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    rollBackLabel: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
                 };
             };
             "4XX": {

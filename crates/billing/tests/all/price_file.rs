@@ -90,7 +90,7 @@ fn a_discount_for_a_tier_prices_one_that_the_list_lacks() {
 #[test]
 fn a_mistake_is_named() {
     for (file, cause) in [
-        ("[[model]]\nname = 'a'\ninptu = 1", "unknown field `inptu`"),
+        ("[[model]]\nname = 'a'\ninptu = 1", "there is no `inptu`"),
         ("[[model]]\nname = 'a'\ninput = '0,15'", "with a point"),
         ("[[model]]\nname = 'a'\ninput = -1", "below zero"),
         ("[[model]]\nname = 'a'", "needs `input`"),

@@ -5,6 +5,7 @@ mod gemini;
 mod openai_chat;
 mod openai_embeddings;
 mod openai_responses;
+mod stream;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -12,6 +13,7 @@ use utoipa::ToSchema;
 
 pub use self::openai_chat::rename_token_limit;
 pub use self::openai_embeddings::{embedding_request, embeddings};
+pub use self::stream::Stream;
 use crate::{Endpoint, Reply, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

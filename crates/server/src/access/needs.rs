@@ -19,6 +19,11 @@ pub(crate) enum Need {
     ReadAll,
     /// It sends text to a model, at the project's cost.
     Replay,
+    /// An application fetches its prompts, whichever tenant it serves.
+    Prompts,
+    /// Datasets and experiments, which are the whole project's. Their text depends on the role.
+    ReadExperiments,
+    Experiment,
     Admin,
     /// What is about the whole store.
     Owner,
@@ -71,6 +76,23 @@ impl Need {
             {
                 Self::ReadAll
             }
+            "/prompts" | "/prompts/{name}" | "/prompts/{name}/history" if reads => Self::Prompts,
+            "/prompts" | "/playground" => Self::Replay,
+            _ if resource.starts_with("/prompts/") => Self::Admin,
+            _ if reads
+                && ["/datasets", "/experiments"]
+                    .iter()
+                    .any(|start| resource.starts_with(start)) =>
+            {
+                Self::ReadExperiments
+            }
+            "/datasets/{name}" | "/experiments/{name}" => Self::Admin,
+            _ if ["/datasets/", "/experiment"]
+                .iter()
+                .any(|start| resource.starts_with(start)) =>
+            {
+                Self::Experiment
+            }
             "/replay" | "/prove" | "/proofs/{id}/cancel" => Self::Replay,
             "/judge"
             | "/judge/test"
@@ -88,7 +110,13 @@ impl Need {
     pub(super) fn role_lacking(self, server: &crate::Settings, path: &str) -> Option<&'static str> {
         match self {
             Self::Ingest if !server.ingests => Some("ingest"),
-            Self::Read | Self::ReadAll | Self::Replay if !server.queries && path != "/metrics" => {
+            Self::Read
+            | Self::ReadAll
+            | Self::Replay
+            | Self::ReadExperiments
+            | Self::Experiment
+                if !server.queries && path != "/metrics" =>
+            {
                 Some("query")
             }
             _ => None,
@@ -99,16 +127,22 @@ impl Need {
     pub(super) fn check(self, caller: &Caller) -> Result<(), String> {
         let roles: &[Role] = match self {
             Self::Nothing | Self::AnyKey => Role::ALL,
-            Self::Ingest => &[Role::Ingest, Role::Admin],
-            Self::ReadAll | Self::Replay if caller.tenant.is_some() => {
+            Self::Ingest => &[Role::Ingest, Role::App, Role::Admin],
+            Self::ReadAll | Self::Replay | Self::ReadExperiments | Self::Experiment
+                if caller.tenant.is_some() =>
+            {
                 return Err(
                     "this is about the whole project, and the key is bound to a tenant".into(),
                 );
             }
             Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
             Self::Replay => &[Role::Text, Role::Admin],
+            Self::Prompts | Self::ReadExperiments => {
+                &[Role::App, Role::Metadata, Role::Text, Role::Admin]
+            }
+            Self::Experiment => &[Role::App, Role::Text, Role::Admin],
             Self::Admin => &[Role::Admin],
-            Self::Score => &[Role::Ingest, Role::Text, Role::Admin],
+            Self::Score => &[Role::Ingest, Role::App, Role::Text, Role::Admin],
             Self::Owner => {
                 return Err(
                     "this is about the whole store; run it on the server's machine, with --data and no --key".into()

@@ -1,10 +1,12 @@
 //! The one way in for a change.
 
 use axum::Json;
-use axum::extract::FromRequestParts;
-use axum::extract::rejection::JsonRejection;
+use axum::extract::rejection::{JsonRejection, PathRejection};
+use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
+use serde::{Deserialize, Serialize};
 use tellwhy_store::Admin;
+use utoipa::ToSchema;
 
 use crate::App;
 use crate::access::caller_of;
@@ -12,6 +14,15 @@ use crate::error::ApiError;
 
 /// A body whose faults are answered as every other error is.
 pub(super) type Body<T> = Result<Json<T>, JsonRejection>;
+
+/// The name in a route's address, likewise.
+pub(super) type Name = Result<Path<String>, PathRejection>;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Deleted {
+    /// Its name.
+    pub deleted: String,
+}
 
 pub(super) struct Change(pub Admin);
 

@@ -75,11 +75,7 @@ pub(super) async fn gate(
 ) -> ApiResult<Gate> {
     let Json(request) = body?;
     let reader = read.begin(&[]).await?;
-    let rules = rules(
-        &reader.settings().diagnose,
-        request.rules.as_deref().unwrap_or_default(),
-    )
-    .map_err(|fault| Code::Invalid.because(format_args!("the rules cannot be used: {fault}")))?;
+    let rules = rules_with(&reader, request.rules.as_deref())?;
     let cohorts = Cohorts {
         baseline: conditions(&request.baseline)?,
         candidate: conditions(&request.candidate)?,
@@ -115,6 +111,15 @@ pub(super) async fn gate(
         Ok::<_, ApiError>(gate)
     })
     .await
+}
+
+/// The project's rules, with those of a file in TOML over them.
+pub(super) fn rules_with(
+    reader: &tellwhy_store::Reader,
+    file: Option<&str>,
+) -> Result<Rules, ApiError> {
+    rules(&reader.settings().diagnose, file.unwrap_or_default())
+        .map_err(|fault| Code::Invalid.because(format_args!("the rules cannot be used: {fault}")))
 }
 
 fn rules(project: &Rules, file: &str) -> Result<Rules, Box<dyn std::error::Error>> {

@@ -68,7 +68,7 @@ pub(super) async fn show(
         finding.diagnosis = Some(explain::with_evidence(&reader, diagnosis, false).await?);
     }
     if finding.proof.is_some() {
-        finding.proof = Some(crate::prove::read(&reader, &id).await?);
+        finding.proof = Some(crate::prove::read(&reader, &finding.head.id).await?);
     }
     if let Some(kept) = &mut finding.diff
         && let Some(pair) = explain::pair(

@@ -7,10 +7,12 @@ pub mod bill;
 pub mod cache;
 pub mod calibrate;
 mod change;
+pub mod datasets;
 pub mod diagnose;
 pub mod diff;
 pub mod doctor;
 pub mod erase;
+pub mod experiments;
 mod export;
 mod fields;
 pub mod findings;
@@ -20,8 +22,10 @@ pub mod jobs;
 pub mod judge;
 pub mod keys;
 pub mod outliers;
+pub mod playground;
 pub mod prices;
 pub mod projects;
+pub mod prompts;
 pub mod prove;
 mod read;
 mod releases;
@@ -42,7 +46,7 @@ use axum::routing::get;
 use axum::{Json, Router};
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::router::{OpenApiRouter, UtoipaMethodRouterExt};
 use utoipa_axum::routes;
 
 use crate::App;
@@ -83,6 +87,24 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(prove::show))
         .routes(routes!(prove::cancel))
         .routes(routes!(replay::run))
+        .routes(routes!(prompts::list, prompts::add))
+        .routes(routes!(prompts::show, prompts::delete))
+        .routes(routes!(prompts::history))
+        .routes(routes!(prompts::move_label, prompts::remove_label))
+        .routes(routes!(prompts::roll_back))
+        .routes(routes!(datasets::list))
+        .routes(routes!(datasets::show, datasets::share, datasets::delete))
+        .routes(routes!(datasets::edit))
+        .routes(routes!(datasets::add_file).layer(DefaultBodyLimit::max(datasets::MAX_FILE_BYTES)))
+        .routes(routes!(datasets::export))
+        .routes(routes!(experiments::list, experiments::start))
+        .routes(routes!(experiments::estimate))
+        .routes(routes!(experiments::show, experiments::delete))
+        .routes(routes!(experiments::runs, experiments::add_runs))
+        .routes(routes!(experiments::resume))
+        .routes(routes!(experiments::cancel))
+        .routes(routes!(experiments::compare))
+        .routes(routes!(playground::open, playground::run))
         .routes(routes!(findings::list))
         .routes(routes!(findings::show))
         .routes(routes!(alerts::list))

@@ -43,8 +43,36 @@ impl Read {
         if self.one(WAIT) != Some("false") {
             self.app.store.settle_all().await?;
         }
-        let reader = self.app.store.reader(self.caller.clone()).await?;
+        let mut reader = self.app.store.reader(self.caller.clone()).await?;
+        if self.asks_for_experiments() {
+            reader = reader.with_experiments();
+        }
         Ok(reader.searching(self.one(SEARCH)).await?)
+    }
+
+    /// For what is kept beside the traces, and so need not wait for them to be settled.
+    pub(super) async fn begin_at_once(&self, known: &[&str]) -> Result<Reader, ApiError> {
+        self.allow_only(&[known, &[WAIT]].concat())?;
+        Ok(self.app.store.reader(self.caller.clone()).await?)
+    }
+
+    /// Their traces are found only by a filter that names one of them, or an experiment.
+    fn asks_for_experiments(&self) -> bool {
+        let written = ["where", "baseline", "candidate"]
+            .into_iter()
+            .flat_map(|name| self.all(name));
+        written
+            .filter_map(|condition| condition.parse::<Condition>().ok())
+            .any(|condition| {
+                condition
+                    .comparisons()
+                    .iter()
+                    .any(|one| match one.field.to_lowercase().as_str() {
+                        "experiment" => true,
+                        "trace_id" => one.comparison == tellwhy_model::Comparison::Equal,
+                        _ => false,
+                    })
+            })
     }
 
     /// For a question about many traces, which a search may narrow as a filter does.
@@ -112,6 +140,17 @@ impl Read {
 
     pub(super) fn limit(&self, default: usize) -> Result<usize, ApiError> {
         self.count("limit", default)
+    }
+
+    /// Its `offset` and its `limit`.
+    pub(super) fn page(&self, default: usize, most: usize) -> Result<(usize, usize), ApiError> {
+        let limit = self.limit(default)?;
+        if limit > most {
+            return Err(Code::Invalid.because(format_args!(
+                "`limit` is up to {most} here; ask for the rest with `offset`"
+            )));
+        }
+        Ok((self.count("offset", 0)?, limit))
     }
 
     pub(super) fn count(&self, name: &str, default: usize) -> Result<usize, ApiError> {

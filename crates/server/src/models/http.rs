@@ -12,11 +12,13 @@ use tellwhy_model::JudgeStatus;
 use tellwhy_providers::{Endpoint, HttpRequest};
 use tokio::time::Instant;
 
+use super::stream::{self, Streaming};
+
 pub(crate) const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// An endpoint that asks for a longer pause is left alone, and the judgement is tried again later.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
-const MAX_REPLY_BYTES: usize = 16 << 20;
+pub(super) const MAX_REPLY_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Failure {
@@ -95,16 +97,20 @@ impl Http {
         mut request: HttpRequest,
         endpoint: &Endpoint,
         timeout: Duration,
+        streaming: Option<&Streaming>,
     ) -> Result<(Json, Duration), Failure> {
         let apart = Duration::from_secs(60) / endpoint.calls_a_minute;
-        let posted = self.post_with_retries(&request, apart, timeout).await;
+        let posted = self
+            .post_with_retries(&request, apart, timeout, streaming)
+            .await;
         let refusal = posted
             .as_ref()
             .err()
             .filter(|failure| failure.status == JudgeStatus::Rejected);
         match refusal.and_then(|refusal| refusal.detail.as_ref()) {
             Some(detail) if tellwhy_providers::rename_token_limit(&mut request, detail) => {
-                self.post_with_retries(&request, apart, timeout).await
+                self.post_with_retries(&request, apart, timeout, streaming)
+                    .await
             }
             _ => posted,
         }
@@ -115,12 +121,13 @@ impl Http {
         request: &HttpRequest,
         apart: Duration,
         timeout: Duration,
+        streaming: Option<&Streaming>,
     ) -> Result<(Json, Duration), Failure> {
         let mut attempt = 1;
         loop {
             tokio::time::sleep_until(self.take_turn(&request.url, Duration::ZERO, apart)).await;
             let began = Instant::now();
-            let (failure, asked) = match self.attempt(request, timeout).await {
+            let (failure, asked) = match self.attempt(request, timeout, streaming).await {
                 Ok(body) => return Ok((body, began.elapsed())),
                 Err(failed) => failed,
             };
@@ -152,6 +159,7 @@ impl Http {
         &self,
         request: &HttpRequest,
         timeout: Duration,
+        streaming: Option<&Streaming>,
     ) -> Result<Json, (Failure, Option<Duration>)> {
         let builder = self
             .client()
@@ -168,6 +176,15 @@ impl Http {
         let response = builder.send().await.map_err(|error| (error.into(), None))?;
         let code = response.status();
         let headers = response.headers().clone();
+        // A server that cannot stream gives its whole reply.
+        let has_events = headers
+            .get("content-type")
+            .is_some_and(|media| media.as_bytes().starts_with(b"text/event-stream"));
+        if let Some(streaming) = streaming.filter(|_| code.is_success() && has_events) {
+            return stream::read(response, streaming.clone())
+                .await
+                .map_err(|failure| (failure, None));
+        }
         let body = read(response).await.map_err(|error| (error.into(), None))?;
         if code.is_success() {
             return Ok(body);

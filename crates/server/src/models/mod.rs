@@ -2,6 +2,7 @@
 //! that it is about.
 
 mod http;
+mod stream;
 mod truncation;
 
 use std::time::Duration;
@@ -17,6 +18,7 @@ use tellwhy_quality::Prompt;
 use tellwhy_store::{Caller, Reader};
 
 pub(crate) use self::http::{ATTEMPTS, Failure, Http, asked_pause};
+pub(crate) use self::stream::Listener;
 use crate::error::ApiError;
 
 pub(crate) const OVER_BUDGET: &str =
@@ -106,7 +108,7 @@ impl Calls<'_> {
             return Ok(None);
         };
         let timeout = Duration::from_secs_f64(self.reader.settings().judge.timeout_seconds);
-        let (result, usage) = match self.app.http.post(request, endpoint, timeout).await {
+        let (result, usage) = match self.app.http.post(request, endpoint, timeout, None).await {
             Ok((body, _)) => {
                 let (value, usage) = read(&body);
 

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Job, JobState};
+use tellwhy_model::{Job, JobKind, JobState};
 use tellwhy_prove::{Brief, Plan, Proof, ProofState};
-use tellwhy_store::{Caller, JobRun, ProjectId, RETRY_AFTER, Reader};
+use tellwhy_store::{Caller, JobRun, ProjectId, Reader};
 
 use super::lab::StoreLab;
-use super::ledger::Limits;
 use super::{PASSAGE, Planned, passage_ids};
 use crate::App;
 use crate::error::{ApiError, Code};
+use crate::replay::ledger::Limits;
 
 /// How often a proof that waits for another of its project asks for its turn.
 const ASK_EVERY: Duration = Duration::from_millis(500);
@@ -116,12 +116,9 @@ async fn unfinished(reader: &Reader, planned: &Proof) -> Result<Option<String>, 
 
 /// Goes on with the proofs that a crash broke off, and with those that have waited long enough after a failure.
 pub(crate) async fn resume_all(app: &App) -> Result<(), tellwhy_store::Error> {
-    for (project, job) in app.store.unfinished_proofs().await? {
-        if job.state == JobState::Running || app.store.now().since(job.updated_time) >= RETRY_AFTER
-        {
-            let app = app.clone();
-            tokio::spawn(async move { run(&app, project, &job).await });
-        }
+    for (project, job) in app.store.due_jobs(JobKind::Prove).await? {
+        let app = app.clone();
+        tokio::spawn(async move { run(&app, project, &job).await });
     }
     Ok(())
 }
@@ -129,7 +126,7 @@ pub(crate) async fn resume_all(app: &App) -> Result<(), tellwhy_store::Error> {
 /// False if it is not this job's turn.
 async fn run(app: &App, project: ProjectId, job: &Job) -> bool {
     let ran = async {
-        let Some(mut claimed) = app.store.claim_proof::<Proving>(project, job).await? else {
+        let Some(mut claimed) = app.store.claim_job::<Proving>(project, job).await? else {
             return Ok(false);
         };
         claimed

@@ -3,7 +3,6 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
@@ -16,14 +15,12 @@ use tellwhy_store::{Caller, JobRun, TextSource, prompts};
 use tellwhy_templates::Templates;
 
 use super::job::Proving;
-use super::ledger::{CallFacts, Ledger};
 use super::scoring;
 use crate::App;
 use crate::error::{ApiError, Code};
 use crate::explain::Cohorts;
 use crate::replay::Sender;
-
-const WHILE_CALLS_END: Duration = Duration::from_millis(20);
+use crate::replay::ledger::{CallFacts, Ledger};
 
 pub(super) struct StoreLab {
     app: App,
@@ -148,18 +145,9 @@ impl StoreLab {
         }
         let estimate = sender.ceiling(endpoint, request, like);
         let is_judge = id.ends_with(scoring::JUDGE);
-        // Calls that are under way may turn out to cost less than was put by for them.
-        let put_by = loop {
-            let (put_by, may_wait) = {
-                let mut ledger = self.ledger.lock();
-                let put_by = ledger.open(estimate.unwrap_or_default(), is_judge);
-                (put_by, ledger.has_open_calls())
-            };
-            match put_by {
-                Some(put_by) => break put_by,
-                None if may_wait => tokio::time::sleep(WHILE_CALLS_END).await,
-                None => return Ok(None),
-            }
+        let Some(put_by) = crate::replay::ledger::put_by(&self.ledger, estimate, is_judge).await
+        else {
+            return Ok(None);
         };
         let ceiling = estimate.map(|_| put_by);
         let sent = async {

@@ -2,9 +2,10 @@
 
 mod job;
 mod lab;
-mod ledger;
 mod plan;
 mod scoring;
+
+pub(crate) use self::scoring::judge_endpoint;
 
 use tellwhy_model::{JobState, TraceId};
 use tellwhy_prove::{Proof, ProofState};

@@ -10,11 +10,11 @@ use tellwhy_store::Reader;
 
 use super::job::Proving;
 use super::lab::StoreLab;
-use super::ledger::Limits;
 use super::scoring::judge_endpoint;
 use crate::App;
 use crate::error::{ApiError, Code};
 use crate::explain::{Cohorts, MOST_TRACES};
+use crate::replay::ledger::Limits;
 
 /// Answers that a proof may get, unless it is told otherwise. Each that is judged is two calls.
 const DEFAULT_MAX_ANSWERS: u64 = 4000;

@@ -17,7 +17,7 @@ pub(super) const JUDGE: &str = " judge";
 const MAX_TOOL_ROUNDS: usize = 4;
 
 /// An earlier judge is reached through `endpoints`.
-pub(super) fn judge_endpoint(settings: &ProjectSettings, model: &str) -> Result<Endpoint, String> {
+pub(crate) fn judge_endpoint(settings: &ProjectSettings, model: &str) -> Result<Endpoint, String> {
     match settings.judge.model == model {
         true => Ok(settings.judge_endpoint()),
         false => Ok(settings.endpoints.for_model(model)?.1.clone()),

@@ -1,5 +1,6 @@
 //! Sends one recorded call again, for a person. Nothing of it is stored.
 
+pub(crate) mod ledger;
 mod sender;
 
 use futures::{StreamExt, TryStreamExt};
@@ -8,7 +9,7 @@ use tellwhy_providers::{Endpoint, Reply, Request};
 use tellwhy_replay::{
     Ablations, Recorded, Replayed, ReplayedAnswer, RequestedTool, Step, Unreplayable,
 };
-use tellwhy_store::{Reader, prompts};
+use tellwhy_store::{Reader, StoredTrace, prompts};
 
 pub(crate) use self::sender::{OVER_BUDGET, Sender, Sent};
 use crate::App;
@@ -171,30 +172,29 @@ async fn recorded(reader: &Reader, asked: &ReplayRequest) -> Result<Recorded, Ap
     if stored.text != TextState::Kept {
         return Err(refusal(Unreplayable::NoText));
     }
-    let step = match asked
-        .span_id
-        .as_deref()
-        .map(|given| given.trim().to_lowercase())
-    {
-        Some(given) => {
-            let named: Vec<_> = stored
-                .trace
-                .spans
-                .iter()
-                .filter(|span| span.id.to_string().starts_with(&given))
-                .collect();
-            let [only] = named[..] else {
-                return Err(Code::NotFound.because(format_args!("`{given}` is not the id of one span of the trace; `tellwhy trace --json` lists them")));
-            };
-            Step::Span(only.id)
-        }
-        None => Step::Answering,
-    };
+    let step = step_of(&stored, asked.span_id.as_deref())?;
     let templates = match asked.explain {
         true => reader.templates_of(&[stored.trace.id]).await?,
         false => Default::default(),
     };
     Recorded::of(prompts(&stored), step, &templates).map_err(refusal)
+}
+
+/// The span whose id begins so, or else the call that gave the last answer.
+pub(crate) fn step_of(stored: &StoredTrace, span: Option<&str>) -> Result<Step<'static>, ApiError> {
+    let Some(given) = span.map(|given| given.trim().to_lowercase()) else {
+        return Ok(Step::Answering);
+    };
+    let spans = stored.trace.spans.iter();
+    match spans
+        .filter(|span| span.id.to_string().starts_with(&given))
+        .collect::<Vec<_>>()[..]
+    {
+        [only] => Ok(Step::Span(only.id)),
+        _ => Err(Code::NotFound.because(format_args!(
+            "`{given}` is not the id of one span of the trace; `tellwhy trace --json` lists them"
+        ))),
+    }
 }
 
 async fn send_all(

@@ -10,7 +10,7 @@ use tellwhy_store::Reader;
 
 use crate::App;
 use crate::error::ApiError;
-use crate::models::{ATTEMPTS, Failure, unparsable};
+use crate::models::{ATTEMPTS, Failure, Listener, unparsable};
 
 pub(crate) const OVER_BUDGET: &str =
     "the day's budget for replays is spent; raise replay.daily_usd or replay.daily_calls";
@@ -101,6 +101,17 @@ impl Sender {
         request: &Request,
         ceiling: Option<Money>,
     ) -> Result<Option<Sent>, ApiError> {
+        self.send_to(endpoint, request, ceiling, None).await
+    }
+
+    /// A listener gets the answer's words as they come, before they are redacted.
+    pub(crate) async fn send_to(
+        &self,
+        endpoint: &Endpoint,
+        request: &Request,
+        ceiling: Option<Money>,
+        listener: Option<Listener>,
+    ) -> Result<Option<Sent>, ApiError> {
         let Some(reserved) = self
             .reader
             .reserve_replay(ceiling.unwrap_or_default(), self.is_for_alert)
@@ -109,10 +120,17 @@ impl Sender {
             return Ok(None);
         };
         let timeout = Duration::from_secs_f64(self.reader.settings().replay.timeout_seconds);
+        let (written, streaming) = match listener {
+            Some(listener) => {
+                let (written, stream) = endpoint.write_streamed(request);
+                (written, Some((stream, listener)))
+            }
+            None => (endpoint.write(request), None),
+        };
         let posted = self
             .app
             .http
-            .post(endpoint.write(request), endpoint, timeout)
+            .post(written, endpoint, timeout, streaming.as_ref())
             .await;
         let latency = posted
             .as_ref()

@@ -23,6 +23,7 @@ const DIMENSIONS: &[(Dimension, &[&str])] = &[
     (Dimension::Template, &["prompt_template_id"]),
     (Dimension::TemplateVersion, &["prompt_template_version"]),
     (Dimension::RetrieverVersion, &["retriever_version_id"]),
+    (Dimension::Experiment, &["tellwhy.experiment.id"]),
 ];
 
 const SETTINGS: &[&str] = &[

@@ -15,7 +15,7 @@ const METADATA_KEYS: &[&str] = &[
     "cloud.provider", "cloud.region", "telemetry.sdk.language", "telemetry.sdk.name", "telemetry.sdk.version",
     // For whom, and for what
     BOUND_TENANT, "tenant_id", "tenant.id", "user.id", "user_id", "enduser.id", "session.id", "session_id", "gen_ai.conversation.id",
-    "user_intent_class", "feature", "feature_flags", "outcome",
+    "user_intent_class", "feature", "feature_flags", "outcome", "tellwhy.experiment.id",
     // The versions and names of the trace contract
     "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
     "prompt_template_version", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",

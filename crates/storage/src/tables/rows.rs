@@ -268,5 +268,6 @@ fn meaning(dimension: Dimension) -> &'static str {
         Dimension::Template => "`prompt_template_id`. A call keeps its own",
         Dimension::TemplateVersion => "`prompt_template_version`. A call keeps its own",
         Dimension::RetrieverVersion => "`retriever_version_id`",
+        Dimension::Experiment => "`tellwhy.experiment.id`. Null in production",
     }
 }

@@ -10,7 +10,7 @@ use tellwhy_model::Time;
 use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::segment::Table;
 
-use super::{Columns, QueryContext};
+use super::QueryContext;
 use crate::Result;
 
 /// Chooses whole traces.
@@ -172,7 +172,7 @@ impl QueryContext {
     }
 
     fn table_in(&self, table: Table, period: Period) -> Result<DataFrame> {
-        self.view(&period.segments(&self.snapshot), table, Columns::All)
+        self.view(&period.segments(&self.snapshot), table, self.columns)
     }
 
     /// A test of a row of `traces`, which is never null.

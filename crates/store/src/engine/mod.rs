@@ -58,6 +58,8 @@ pub(crate) struct Engine {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Columns {
     All,
+    /// All of them, of the traces that are no experiment's.
+    Production,
     Public,
 }
 
@@ -121,6 +123,7 @@ impl Engine {
         let mut context = self.bare_context(config);
         context.tenant = tenant.cloned();
         context.snapshot = snapshot.clone();
+        context.columns = columns;
         for table in Table::ALL {
             let rows = context.view(snapshot, table, columns)?;
             if columns == Columns::Public && tenant.is_some() {
@@ -131,7 +134,7 @@ impl Engine {
                 context.add_view(table.name(), rows)?;
             }
         }
-        if columns == Columns::All {
+        if columns != Columns::Public {
             context.add_view(
                 "parts",
                 context.owned(context.live(snapshot, Table::Traces)?)?,
@@ -153,6 +156,7 @@ impl Engine {
             scheduler: None,
             tenant: None,
             snapshot: Snapshot::default(),
+            columns: Columns::All,
             views: AtomicUsize::default(),
         }
     }
@@ -173,6 +177,7 @@ pub(crate) struct QueryContext {
     /// The ways that it may be spelt.
     tenant: Option<[String; 2]>,
     snapshot: Snapshot,
+    columns: Columns,
     /// How many have been named.
     views: AtomicUsize,
 }

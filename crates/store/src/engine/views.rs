@@ -53,10 +53,13 @@ impl QueryContext {
             };
         }
         rows = self.owned(rows)?;
+        if columns == Columns::Production && matches!(table, Table::Traces | Table::Spans) {
+            rows = rows.filter(col("experiment").is_null())?;
+        }
         match table {
             // A trace of which only logs have come is stored, and is not shown.
             Table::Traces => rows = rows.filter(col("span_count").gt(lit(0)))?,
-            Table::Scores if columns == Columns::All => {
+            Table::Scores if columns != Columns::Public => {
                 rows = current_scores(rows.filter(col("scored_session").is_null())?)?
             }
             _ => {}

@@ -16,6 +16,7 @@ use tellwhy_storage::catalog::{Purpose, Seq, Snapshot};
 use tellwhy_storage::load;
 
 use crate::engine::quote;
+use crate::features::datasets::{DatasetTable, erasure::subject};
 use crate::features::findings::table::FindingTable;
 use crate::features::proofs::table::ReplayTable;
 use crate::{Admin, Error, ProjectId, Result};
@@ -55,6 +56,8 @@ struct Found {
     /// The ways that the subject's id may be stored, and its pseudonym.
     spellings: [String; 3],
     pseudonym: String,
+    /// What stands for them in the items of datasets.
+    subjects: [String; 3],
     ids: Vec<TraceId>,
     twins: Vec<TraceId>,
     /// Every stored row of those traces, superseded or not.
@@ -181,6 +184,9 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
     ReplayTable(&pipeline.catalog, project)
         .erase(&found.ids)
         .await?;
+    DatasetTable(&pipeline.catalog, project)
+        .erase(&found.subjects, &found.ids)
+        .await?;
 
     // The oldest go first: a superseded row may not name the subject, and is found only through the
     // row after it.
@@ -282,6 +288,13 @@ async fn find(store: &Store, project: ProjectId, erasing: &Erasing) -> Result<Fo
         .await?;
     let mut twins = anonymous_twins(pipeline, &snapshot, &named, column).await?;
     twins.extend(&erasing.twins);
+    let hasher = &pipeline.project(project).await?.rules.hasher;
+    let subjects = spellings.each_ref().map(|id| subject(hasher, column, id));
+    twins.extend(
+        DatasetTable(&pipeline.catalog, project)
+            .traces_of_runs(&subjects)
+            .await?,
+    );
     // The scores of their sessions, but for those that another tenant gave to one of the same name.
     let sql = format!(
         "SELECT scores.trace_id, scores.seq FROM (SELECT * FROM stored WHERE span_count = 0) scores \
@@ -318,6 +331,7 @@ async fn find(store: &Store, project: ProjectId, erasing: &Erasing) -> Result<Fo
     Ok(Found {
         spellings,
         pseudonym,
+        subjects,
         ids: rows
             .iter()
             .map(|row| row.trace_id)

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tellwhy_model::{Job, JobKind, JobState};
 use tellwhy_pipeline::jobs::JobRun;
 use tellwhy_pipeline::settler;
@@ -10,7 +12,7 @@ use crate::features::erasure;
 use crate::{Admin, Error, ProjectId, Result, Store};
 
 /// How long a job that has failed waits before it is tried again.
-pub const RETRY_AFTER: Duration = Duration::from_secs(60);
+const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 impl Admin {
     /// The latest first.
@@ -47,6 +49,27 @@ impl Admin {
 }
 
 impl Store {
+    /// Of all projects, the oldest first: those that a crash broke off, and those that have waited
+    /// long enough after a failure.
+    pub async fn due_jobs(&self, kind: JobKind) -> Result<Vec<(ProjectId, Job)>> {
+        let mut jobs = self.pipeline.catalog.unfinished_jobs().await?;
+        jobs.retain(|(_, job)| {
+            job.kind == kind
+                && (job.state == JobState::Running
+                    || self.now().since(job.updated_time) >= RETRY_AFTER)
+        });
+        Ok(jobs)
+    }
+
+    /// For a job that the server runs. `None` if it is not its turn, or if it is running elsewhere or has ended.
+    pub async fn claim_job<S: Serialize + DeserializeOwned + Sync>(
+        &self,
+        project: ProjectId,
+        job: &Job,
+    ) -> Result<Option<JobRun<S>>> {
+        Ok(JobRun::resume(self.pipeline.clone(), project, job).await?)
+    }
+
     /// Goes on with the jobs that a crash broke off, and with those that have waited long enough
     /// after a failure.
     pub async fn resume_jobs(&self) -> Result<()> {
@@ -74,8 +97,8 @@ async fn resume(store: Store, project: ProjectId, job: Job) -> Result<()> {
                 erasure::run(&store, run).await?;
             }
         }
-        // It calls models, so the server runs it.
-        JobKind::Prove => {}
+        // These call models, so the server runs them.
+        JobKind::Prove | JobKind::Experiment => {}
         JobKind::Reprice => {
             if let Some(run) = JobRun::resume(pipeline, project, &job).await? {
                 settler::reprice(run).await?;

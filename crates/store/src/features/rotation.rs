@@ -81,6 +81,7 @@ impl Admin {
                 resealed += 1;
             }
         }
+        super::sealed::reseal_all(pipeline).await?;
         let _no_settling = pipeline.lock_settling().await?;
         pipeline.keys.drop_old_secrets().await?;
         compaction::remove_all_retired(pipeline).await?;

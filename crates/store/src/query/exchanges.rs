@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tellwhy_model::{Pieces, TextState, Trace, Utterance, beginning};
+use tellwhy_model::{Block, Pieces, TextState, Trace, Utterance, beginning};
 use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::load;
 use tellwhy_storage::tables::Part;
@@ -18,6 +18,16 @@ const MAX_WHOLE_BYTES: usize = 64 << 20;
 
 fn text_of(said: Option<Utterance>, pieces: &Pieces) -> Option<String> {
     said?.text(|piece| pieces.get(piece))
+}
+
+/// Many people greet and sign off in the same words. That looks like a template's fixed text, and is theirs.
+fn is_letter(stored: &Trace, recut: Utterance, pieces: &Pieces) -> bool {
+    let is_greeting = |block: &Block| {
+        let words = pieces.text(&block.text).unwrap_or_default();
+        words.split_whitespace().count() <= 4 && !words.ends_with(':')
+    };
+    let paragraphs = stored.question().map_or(0, |asked| asked.blocks().count());
+    recut.blocks().count() + recut.others().count() == paragraphs && recut.others().all(is_greeting)
 }
 
 impl Reader {
@@ -86,8 +96,12 @@ impl Reader {
         // Where a template put more around what the user asked.
         let in_prompts = seqs_where(&readable, &|row| row.question_in_prompt == Some(true));
         let near = self.templates_near(snapshot, in_prompts).await?;
-        let asked =
-            |_: &Trace, (trace, pieces): (Trace, Pieces)| text_of(trace.question(), &pieces);
+        let asked = |stored: &Trace, (trace, pieces): (Trace, Pieces)| {
+            let asked = trace
+                .question()
+                .filter(|asked| !is_letter(stored, *asked, &pieces));
+            text_of(asked, &pieces)
+        };
         let most_bytes = if is_whole { usize::MAX } else { QUESTION_BYTES };
         for (seq, question) in self
             .recut_each(snapshot, near, Cut::Sections, asked)

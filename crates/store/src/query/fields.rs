@@ -1,5 +1,7 @@
 //! What a filter can name, and the values that a field has, for completing one as it is typed.
 
+use std::collections::HashMap;
+
 use tellwhy_api::{Field, FieldValue};
 use tellwhy_model::Condition;
 use tellwhy_storage::segment::Table;
@@ -7,6 +9,8 @@ use tellwhy_storage::tables::{ColumnType, TableLayout};
 
 use super::Reader;
 use super::filter::{Family, is_comparable};
+use super::scales::off_scale;
+use super::score_versions::versions;
 use crate::Result;
 use crate::engine::{QueryContext, quote};
 
@@ -16,6 +20,14 @@ const MOST_ATTRIBUTES: usize = 2000;
 
 impl Reader {
     pub async fn fields(&self) -> Result<Vec<Field>> {
+        let snapshot = self.snapshot().await?;
+        let context = self.context_on(&snapshot)?;
+        let mut versions = versions(&context, "scores", &off_scale(&context).await?).await?;
+        versions.sort_by_key(|version| version.last_time);
+        let scales: HashMap<_, _> = versions
+            .iter()
+            .map(|version| (format!("score.{}", version.name), version.ends()))
+            .collect();
         let field = |name: &str, kind: &str, meaning: &str| Field {
             name: name.to_owned(),
             kind: kind.to_owned(),
@@ -23,6 +35,7 @@ impl Reader {
             lower_is_better: name
                 .strip_prefix("score.")
                 .is_some_and(|score| self.project.settings.diagnose.is_lower_better(score)),
+            scale: scales.get(name).copied(),
         };
         let mut fields = vec![
             field("since", "timestamp", "An age such as 7d, or a time"),
@@ -37,8 +50,6 @@ impl Reader {
                 fields.push(field(&column.name, column.type_name(), column.meaning));
             }
         }
-        let snapshot = self.snapshot().await?;
-        let context = self.context_on(&snapshot)?;
         let latest = format!("seq > {}", snapshot.next_seq - LATEST);
         for (family, kind, meaning) in [
             (Family::Score, "float", "A score"),

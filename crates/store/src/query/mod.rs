@@ -77,6 +77,7 @@ pub struct Reader {
     /// The ways that the caller's tenant may be spelt.
     pub(crate) tenant: Option<[String; 2]>,
     search: Option<Arc<search::Search>>,
+    columns: Columns,
 }
 
 impl Reader {
@@ -101,7 +102,16 @@ impl Reader {
             project,
             tenant,
             search: None,
+            columns: Columns::Production,
         })
+    }
+
+    /// Without this, no list, bill, diagnosis or alert sees the traces of experiments.
+    pub fn with_experiments(self) -> Self {
+        Self {
+            columns: Columns::All,
+            ..self
+        }
     }
 
     pub async fn prices(&self) -> Result<Arc<Prices>> {
@@ -129,6 +139,11 @@ impl Reader {
 
     pub fn caller(&self) -> &Caller {
         &self.caller
+    }
+
+    /// `detail` is kept in the clear.
+    pub async fn log(&self, action: &str, detail: &str) -> Result<()> {
+        Ok(self.pipeline.audit(&self.caller, action, detail).await?)
     }
 
     /// The author that the caller's scores get by default, as it is stored.
@@ -172,7 +187,7 @@ impl Reader {
 
     pub(crate) fn context_on(&self, snapshot: &Snapshot) -> Result<QueryContext> {
         self.engine
-            .context_with(snapshot, Columns::All, self.tenant.as_ref())
+            .context_with(snapshot, self.columns, self.tenant.as_ref())
     }
 
     /// What the tables of [`Self::context`] would hold.

@@ -18,7 +18,7 @@ pub(super) struct Version {
     pub is_by_people: bool,
     has_rubric: bool,
     first_time: Time,
-    last_time: Time,
+    pub last_time: Time,
     /// These three are of the numbers that are on its scale.
     least: Option<f64>,
     greatest: Option<f64>,
@@ -98,6 +98,11 @@ impl Version {
         Scale::spanning(self.least.unwrap_or(0.0), self.greatest.unwrap_or(1.0))
     }
 
+    pub fn ends(&self) -> [f64; 2] {
+        let Scale { low, high } = self.scale();
+        self.rating().unwrap_or([low, high])
+    }
+
     /// The first and the last step, if it is a rating in a few whole steps.
     fn rating(&self) -> Option<[f64; 2]> {
         let scale = self.scale();
@@ -148,7 +153,7 @@ impl Version {
             version: self.version.clone(),
             of_sessions,
             is_current: false,
-            scale: self.rating().unwrap_or([scale.low, scale.high]),
+            scale: self.ends(),
             bars: starts.iter().enumerate().map(bar).collect(),
             field,
             services: Vec::new(),

@@ -1,6 +1,7 @@
 //! `tellwhy audit`
 
 use anyhow::Result;
+use tellwhy_model::AuditEntry;
 use tellwhy_server::api::audit::AuditLog;
 use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
@@ -55,13 +56,25 @@ fn page(log: AuditLog) -> Page {
     if log.entries.is_empty() && !log.more {
         return Page::of("The audit log has no such entries.");
     }
-    let each = || log.entries.iter();
+    // Each change of an entry has a row, so that the width cuts none away.
+    let rows: Vec<_> = log
+        .entries
+        .iter()
+        .flat_map(|entry| {
+            let heads = std::iter::once(Some(entry)).chain(std::iter::repeat(None));
+            heads.zip(entry.detail.split("; "))
+        })
+        .collect();
+    let heads = |cell: fn(&AuditEntry) -> String| {
+        rows.iter()
+            .map(move |(head, _)| head.map(cell).unwrap_or_default())
+    };
     let mut page = Page::of_table(
         Table::default()
-            .names("time (UTC)", each().map(|entry| moment(entry.time)))
-            .names("who", each().map(|entry| &entry.who))
-            .names("action", each().map(|entry| &entry.action))
-            .prose("detail", each().map(|entry| &entry.detail)),
+            .names("time (UTC)", heads(|entry| moment(entry.time)))
+            .names("who", heads(|entry| entry.who.clone()))
+            .names("action", heads(|entry| entry.action.clone()))
+            .prose("detail", rows.iter().map(|(_, change)| change)),
     );
     if log.more {
         page.line(DIM, "There are more: raise --limit, or give --offset.");

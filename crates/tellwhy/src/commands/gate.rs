@@ -10,7 +10,12 @@ use reqwest::Method;
 use tellwhy_diagnose::{Gate, Status, Verdict};
 use tellwhy_server::api::diagnose::GateRequest;
 
+use tellwhy_prompts::Label;
+use tellwhy_server::api::experiments::ExperimentComparison;
+use tellwhy_server::api::prompts::PromptHistory;
+
 use super::Api;
+use super::experiments::pages as experiments;
 use crate::cli::Cohorts;
 use crate::client::Call;
 use crate::terminal::text::markdown;
@@ -21,8 +26,14 @@ use crate::terminal::{self, GREEN, Output, PLAIN, Page, RED};
     after_help = "The exit code is 0 if it passes, and 1 if it does not, also for too little data."
 )]
 pub struct Args {
+    /// Two experiments, the baseline and then the candidate, in place of two cohorts of traces
+    #[arg(num_args = 2, value_name = "EXPERIMENT", conflicts_with_all = ["baseline", "candidate", "conditions", "canary", "wait"])]
+    experiments: Vec<String>,
     #[command(flatten)]
     cohorts: Cohorts,
+    /// The two versions between which a prompt's label splits the traffic [default label: production]
+    #[arg(long, value_name = "PROMPT[@LABEL]", conflicts_with_all = ["baseline", "candidate"])]
+    canary: Option<String>,
     /// Tolerances and minimum samples, in TOML [default: the project's `diagnose` settings]
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
@@ -46,19 +57,37 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let Cohorts {
-            baseline,
-            candidate,
-            filter,
-        } = self.cohorts;
         let rules = self.rules.as_deref().map(crate::files::read).transpose()?;
+        if let [baseline, candidate] = &self.experiments[..] {
+            let call = Call::get(&["experiments", baseline, "compare", candidate])
+                .with("rules", rules)
+                .with("limit", [5]);
+            let compared: ExperimentComparison = api.fetch(call).await?;
+            let page = api.shown(&compared, |compared| {
+                let page = experiments::comparison(compared);
+                with_decision(
+                    page,
+                    compared.comparison.passed,
+                    experiments::decision(compared),
+                    experiments::doubts(compared),
+                )
+            });
+            return self.output(
+                compared.comparison.passed,
+                page?,
+                experiments::for_pull_request(&compared),
+            );
+        }
         let mut request = GateRequest {
-            baseline,
-            candidate,
-            both: filter.conditions,
+            baseline: self.cohorts.baseline.clone(),
+            candidate: self.cohorts.candidate.clone(),
+            both: self.cohorts.filter.conditions.clone(),
             rules,
             repeated: self.wait.is_some(),
         };
+        if let Some(prompt) = &self.canary {
+            add_canary(api, prompt, &mut request).await?;
+        }
         let began = Instant::now();
         let (reply, gate) = loop {
             let reply = api
@@ -92,22 +121,67 @@ impl Args {
             tokio::time::sleep(self.every).await;
         };
 
-        let is_markdown_shown = self.markdown.as_deref() == Some(Path::new("-"));
-        if let Some(file) = self.markdown.filter(|_| !is_markdown_shown) {
-            std::fs::write(&file, for_pull_request(&gate))
-                .with_context(|| format!("cannot write {}", file.display()))?;
-        }
         let output = match api.json {
-            _ if is_markdown_shown => Output::Plain(for_pull_request(&gate).into_bytes()),
             true => Output::Json(reply),
             false => Output::Page(page(&gate)),
         };
-        Ok(if gate.passed {
+        self.output(gate.passed, output, for_pull_request(&gate))
+    }
+
+    fn output(&self, has_passed: bool, mut output: Output, markdown: String) -> Result<Output> {
+        match &self.markdown {
+            Some(file) if file == Path::new("-") => output = Output::Plain(markdown.into_bytes()),
+            Some(file) => std::fs::write(file, markdown)
+                .with_context(|| format!("cannot write {}", file.display()))?,
+            None => {}
+        }
+        Ok(if has_passed {
             output
         } else {
             Output::NotPassed(Box::new(output))
         })
     }
+}
+
+/// Only since the label was split were sessions given their version at random.
+async fn add_canary(api: &Api<'_>, prompt: &str, request: &mut GateRequest) -> Result<()> {
+    let (name, label) = prompt.split_once('@').unwrap_or((prompt, "production"));
+    let history: PromptHistory = api
+        .fetch(Call::get(&["prompts", name, "history"]).with("limit", [0]))
+        .await?;
+    let versions = |one: &Label| one.version.zip(one.canary.map(|canary| canary.version));
+    let mut moves = history
+        .moves
+        .iter()
+        .filter(|one| one.label.eq_ignore_ascii_case(label))
+        .peekable();
+    let split = moves.peek().and_then(|now| versions(now));
+    // Raising the canary's share begins no new comparison.
+    let began = moves.take_while(|one| versions(one) == split).last();
+    let ((baseline, candidate), began) = split.zip(began).with_context(|| {
+        format!("`{label}` of {name} has no canary; start one with `tellwhy prompts label {name} {label} VERSION --canary VERSION`")
+    })?;
+    request.baseline = vec![format!("template_version={baseline}")];
+    request.candidate = vec![format!("template_version={candidate}")];
+    request.both.extend([
+        format!("template={}", history.name),
+        format!("since={}", began.time),
+    ]);
+    Ok(())
+}
+
+fn with_decision<'a>(
+    mut page: Page,
+    has_passed: bool,
+    decision: &str,
+    doubts: impl Iterator<Item = &'a String>,
+) -> Page {
+    page.end_line().line(
+        if has_passed { GREEN } else { RED }.bold(),
+        format_args!("{decision}."),
+    );
+    doubts.for_each(|reason| _ = page.line(PLAIN, reason));
+    page
 }
 
 fn decision(gate: &Gate) -> &'static str {
@@ -131,12 +205,7 @@ fn doubts(gate: &Gate) -> impl Iterator<Item = &String> {
 fn page(gate: &Gate) -> Page {
     let mut page = Page::default();
     diagnose::write(&mut page, &gate.diagnosis, false);
-    page.end_line().line(
-        if gate.passed { GREEN } else { RED }.bold(),
-        format_args!("{}.", decision(gate)),
-    );
-    doubts(gate).for_each(|reason| _ = page.line(PLAIN, reason));
-    page
+    with_decision(page, gate.passed, decision(gate), doubts(gate))
 }
 
 /// It has no text of any trace, since a pull request has more readers than they do.

@@ -8,11 +8,13 @@ mod ballista;
 mod bill;
 mod cache;
 mod calibrate;
+mod datasets;
 mod demo;
 mod diagnose;
 mod diff;
 mod doctor;
 mod erase;
+mod experiments;
 mod export;
 mod findings;
 mod gate;
@@ -25,6 +27,7 @@ mod migrate;
 mod outliers;
 mod prices;
 mod projects;
+mod prompts;
 mod prove;
 mod replay;
 mod scores;
@@ -87,7 +90,13 @@ pub enum Question {
     Prove(prove::Args),
     /// Send one recorded call again, with edits, or see which blocks its answer hangs on
     Replay(replay::Args),
-    /// Pass or block a rollout
+    /// List datasets, add items to one, or show it
+    Datasets(datasets::Args),
+    /// List prompts, add a version, or move a label
+    Prompts(prompts::Args),
+    /// Run a prompt on a dataset, and compare two such experiments
+    Experiments(experiments::Args),
+    /// Pass or block a rollout, a canary or a change to a prompt
     Gate(gate::Args),
     /// List, show or resolve alerts
     Alerts(alerts::Args),
@@ -125,7 +134,7 @@ pub enum Question {
     Projects(projects::Args),
     /// Remove a tenant's text, or a user's traces, for good
     Erase(erase::Args),
-    /// List erasures, repricings and proofs with their progress, or cancel one
+    /// List erasures, repricings, proofs and experiments with their progress, or cancel one
     Jobs(jobs::Args),
     /// Show who read text, and who changed what
     Audit(audit::Args),
@@ -160,6 +169,26 @@ impl Api<'_> {
             true => Ok(Output::Json(self.client.ask(call).await?)),
             false => Ok(Output::Page(page(self.fetch(call).await?))),
         }
+    }
+
+    /// Likewise, for what has been fetched already.
+    fn shown<T: serde::Serialize>(
+        &self,
+        reply: &T,
+        page: impl FnOnce(&T) -> Page,
+    ) -> Result<Output> {
+        Ok(match self.json {
+            true => Output::Json(serde_json::to_vec(reply)?.into()),
+            false => Output::Page(page(reply)),
+        })
+    }
+
+    async fn delete(&self, resource: &str, name: &str) -> Result<Output> {
+        let call = Call::send(reqwest::Method::DELETE, &[resource, name], &())?;
+        self.show(call, |_: serde_json::Value| {
+            Page::of(format_args!("Deleted {name}."))
+        })
+        .await
     }
 }
 
@@ -223,6 +252,9 @@ impl Question {
             Self::Diagnose(args) => args.run(api).await,
             Self::Prove(args) => args.run(api).await,
             Self::Replay(args) => args.run(api).await,
+            Self::Datasets(args) => args.run(api).await,
+            Self::Prompts(args) => args.run(api).await,
+            Self::Experiments(args) => args.run(api).await,
             Self::Gate(args) => args.run(api).await,
             Self::Alerts(args) => args.run(api).await,
             Self::Findings(args) => args.run(api).await,

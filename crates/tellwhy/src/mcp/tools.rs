@@ -12,7 +12,9 @@ use crate::commands::Question;
 pub(super) const PAGE: &str = "page";
 
 /// The one tool that does more than read.
-const PROVE: &str = "prove";
+/// These call models, at the project's cost. Without `yes` they only give an estimate.
+const SPENDING: [&str; 2] = ["prove", "run_experiment"];
+const WRITING: [&str; 1] = ["add_to_dataset"];
 
 struct Offer {
     name: &'static str,
@@ -27,7 +29,7 @@ struct Offer {
 const OFFERS: &[Offer] = &[
     Offer { name: "diagnose", command: "diagnose", parameters: &["baseline", "candidate", "where", "full"], required: 0,
         purpose: "Start here when quality, cost, latency or errors moved. Tells what changed between two cohorts, with intervals, and ranks the causes. With no arguments it compares the two latest releases." },
-    Offer { name: PROVE, command: "prove", parameters: &["baseline", "candidate", "where", "score", "max_calls", "budget_usd", "yes"], required: 0,
+    Offer { name: "prove", command: "prove", parameters: &["baseline", "candidate", "where", "score", "max_calls", "budget_usd", "yes"], required: 0,
         purpose: "For when `diagnose` cannot choose among several changes. Replays recorded calls with one change undone, and names the cause. Without `yes` it only gives the suspects and the cost. Give `yes` only once your user has agreed to that cost." },
     Offer { name: "search_traces", command: "traces", parameters: &["where", "search", "sort", "by", "limit"], required: 0,
         purpose: "Lists traces, newest first, by filter or by text in their prompts and answers. With `by`, such as `user_id`, sums them up for each value." },
@@ -39,6 +41,24 @@ const OFFERS: &[Offer] = &[
         purpose: "Shows what differs between the prompts, context and settings of two cohorts, such as releases." },
     Offer { name: "templates", command: "templates", parameters: &["where", "full"], required: 0,
         purpose: "Shows each prompt template, inferred from traffic if need be, and what each version changed." },
+    Offer { name: "prompts", command: "prompts", parameters: &[], required: 0,
+        purpose: "Lists the prompts that are kept here, with their labels." },
+    Offer { name: "read_prompt", command: "prompts show", parameters: &["name", "label"], required: 1,
+        purpose: "Shows one version of a prompt: its model, parameters and messages." },
+    Offer { name: "datasets", command: "datasets", parameters: &[], required: 0,
+        purpose: "Lists the datasets." },
+    Offer { name: "read_dataset", command: "datasets show", parameters: &["name", "split", "offset", "limit"], required: 1,
+        purpose: "Shows a dataset's items." },
+    Offer { name: "add_to_dataset", command: "datasets add", parameters: &["name", "proof", "where", "trace", "input", "expected", "split", "limit"], required: 1,
+        purpose: "Adds items to a dataset, which may be new: a proof's failing traces, those of a filter, named traces, or one input." },
+    Offer { name: "experiments", command: "experiments", parameters: &["dataset", "limit"], required: 0,
+        purpose: "Lists the experiments, with their mean scores." },
+    Offer { name: "run_experiment", command: "experiments run", parameters: &["name", "dataset", "prompt", "model", "score", "repeat", "split", "first", "budget_usd", "yes"], required: 3,
+        purpose: "Runs a prompt on a dataset, and scores the answers. Without `yes` it only gives the cost. Give `yes` only once your user has agreed to that cost." },
+    Offer { name: "read_experiment", command: "experiments show", parameters: &["name", "limit"], required: 1,
+        purpose: "Shows an experiment's means, and its worst items with their answers." },
+    Offer { name: "compare_experiments", command: "experiments compare", parameters: &["baseline", "candidate", "score", "limit"], required: 2,
+        purpose: "Tells whether the candidate is better than the baseline, with intervals, and shows the items that got worse." },
     Offer { name: "bill", command: "bill", parameters: &["by", "where", "success"], required: 0,
         purpose: "Gives cost, tokens and cost per success, grouped as asked." },
     Offer { name: "scores", command: "scores", parameters: &["by", "where"], required: 0,
@@ -62,7 +82,10 @@ impl Offer {
     fn arguments(&self) -> Vec<(&'static str, clap::Arg)> {
         let commands = commands();
         let named = |name: &str| {
-            let mut all = commands.find_subcommand(self.command)?.get_arguments();
+            let mut words = self.command.split(' ');
+            let mut all = words
+                .try_fold(&commands, clap::Command::find_subcommand)?
+                .get_arguments();
             all.find(|argument| {
                 argument
                     .get_long()
@@ -83,7 +106,7 @@ impl Offer {
             let mut schema = match argument.get_action() {
                 ArgAction::SetTrue => json!({ "type": "boolean" }),
                 _ if name == "budget_usd" => json!({ "type": "number", "minimum": 0 }),
-                _ if name == "limit" || name == "max_calls" => {
+                _ if ["limit", "max_calls", "offset", "repeat", "first"].contains(&name) => {
                     json!({ "type": "integer", "minimum": 0 })
                 }
                 action if matches!(action, ArgAction::Append) || name == "traces" => {
@@ -115,9 +138,9 @@ impl Offer {
             .collect();
         Tool::new(self.name, self.purpose, schema).annotate(
             ToolAnnotations::new()
-                .read_only(self.name != PROVE)
+                .read_only(!SPENDING.contains(&self.name) && !WRITING.contains(&self.name))
                 .destructive(false)
-                .open_world(self.name == PROVE),
+                .open_world(SPENDING.contains(&self.name)),
         )
     }
 }
@@ -140,7 +163,7 @@ pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
             did_you_mean(name, offer.parameters)
         );
     }
-    let mut flags = vec![offer.command.to_owned()];
+    let mut flags: Vec<_> = offer.command.split(' ').map(str::to_owned).collect();
     let mut positional = vec!["--".to_owned()];
     for (place, (name, argument)) in offer.arguments().into_iter().enumerate() {
         let values = match given.get(name).unwrap_or(&Json::Null) {
@@ -168,7 +191,7 @@ pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
         }
     }
     // There is no terminal at which to ask.
-    if tool == PROVE && !flags.iter().any(|flag| flag == "--yes") {
+    if SPENDING.contains(&tool) && !flags.iter().any(|flag| flag == "--yes") {
         flags.push("--dry-run".into());
     }
     let parsed = commands()

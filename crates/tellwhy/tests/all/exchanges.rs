@@ -76,3 +76,25 @@ fn a_call_after_a_failure_is_its_next_attempt() {
         json!([null, 1, 2, null, 3, 1])
     );
 }
+
+#[test]
+fn a_greeting_that_many_use_is_not_taken_for_a_template() {
+    let troubles = [
+        "My card was charged twice.",
+        "Where is the parcel now?",
+        "I cannot sign in.",
+        "Please close my account.",
+        "Do you ship abroad?",
+        "The lamp came broken.",
+    ];
+    let letters = troubles.map(|trouble| format!("Hello,\n\n{trouble}\n\nThanks"));
+    let tellwhy = Tellwhy::with(
+        (1..)
+            .zip(&letters)
+            .map(|(trace, letter)| chat(trace, 1, 10, 1).asks(&[("user", letter)])),
+    );
+    let questions = exchanges(&tellwhy, &[])
+        .into_iter()
+        .map(|[question, _]| question);
+    assert_eq!(questions.collect::<Json>(), json!(letters));
+}

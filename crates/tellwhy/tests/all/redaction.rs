@@ -195,7 +195,7 @@ fn a_signed_url_as_a_documents_id_keeps_no_signature_and_stays_one_document() {
     assert!(!tellwhy.trace(1).to_string().contains("9f86d081"));
     assert_eq!(found_in(&tellwhy.data(), "9f86d081"), [""; 0]);
     assert_eq!(
-        tellwhy.json(&["diff", &trace_id(1), &trace_id(2)])["identical"],
-        true
+        tellwhy.json(&["diff", &trace_id(1), &trace_id(2)])["changes"],
+        json!([])
     );
 }

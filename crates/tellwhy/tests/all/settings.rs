@@ -24,7 +24,7 @@ fn a_change_leaves_the_rest_and_no_value_restores_the_default() {
     assert_eq!(tellwhy.ok(&["settings", "judge.rate="]), "judge.rate=0.1\n");
     assert_has(&tellwhy.json(&["settings"]), json!({ "text_days": 7.0 }));
     for (change, cause) in [
-        ("judge.modle=x", "unknown field `modle`"),
+        ("judge.modle=x", "there is no `modle`"),
         ("judge.rate=2", "from 0 to 1"),
         ("text_days=soon", "text_days"),
         ("judge.rubrics=faithfullness", "did you mean"),

@@ -107,17 +107,16 @@ impl FindingTable<'_> {
         id: &str,
     ) -> Result<Option<(String, String, i64)>> {
         let select = sqlx::query_as(
-            "SELECT body, report, report_key FROM findings WHERE project = $1 AND ($2 = '' OR owner IN ($2, $3)) AND id LIKE $4 LIMIT 2",
+            "SELECT body, report, report_key FROM findings WHERE project = $1 AND ($2 = '' OR owner IN ($2, $3)) AND (id = $4 OR id LIKE $5) LIMIT 2",
         );
-        let Some(digits) = tellwhy_model::id_prefix(id) else {
-            return Ok(None);
-        };
+        let beginning = tellwhy_model::id_prefix(id).map(|digits| digits + "%");
         let [own, pseudonym] = owners(tenant);
         let mut found = select
             .bind(project.0)
             .bind(own)
             .bind(pseudonym)
-            .bind(digits + "%")
+            .bind(id)
+            .bind(beginning.unwrap_or_default())
             .fetch_all(self.0.pool())
             .await?;
         Ok(found.pop().filter(|_| found.is_empty()))

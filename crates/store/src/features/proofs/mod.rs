@@ -9,7 +9,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tellwhy_api::{Finding, FindingHead};
 use tellwhy_model::{Job, JobKind, JobState, TraceId, sha256};
-use tellwhy_pipeline::jobs::JobRun;
 use tellwhy_prove::Proof;
 use tellwhy_storage::catalog::KeyId;
 use tellwhy_storage::text_life::TextLife;
@@ -17,7 +16,7 @@ use tellwhy_storage::text_life::TextLife;
 use self::table::{ReplayRow, ReplayTable};
 use super::findings::redact_filters;
 use super::findings::table::{FindingRow, FindingTable};
-use crate::{Error, ProjectId, Reader, Result, Store, StoredTrace};
+use crate::{Error, Reader, Result, StoredTrace};
 
 /// The trace that some text was made from.
 #[derive(Clone, Copy)]
@@ -50,24 +49,6 @@ impl TextSource {
             life,
             ..self
         }
-    }
-}
-
-impl Store {
-    /// Of all projects, the oldest first.
-    pub async fn unfinished_proofs(&self) -> Result<Vec<(ProjectId, Job)>> {
-        let mut jobs = self.pipeline.catalog.unfinished_jobs().await?;
-        jobs.retain(|(_, job)| job.kind == JobKind::Prove);
-        Ok(jobs)
-    }
-
-    /// `None` if a proof of the project is running, here or on another server, or if this one has ended.
-    pub async fn claim_proof<S: Serialize + DeserializeOwned + Sync>(
-        &self,
-        project: ProjectId,
-        job: &Job,
-    ) -> Result<Option<JobRun<S>>> {
-        Ok(JobRun::resume(self.pipeline.clone(), project, job).await?)
     }
 }
 
@@ -193,7 +174,13 @@ impl Reader {
         };
         // The job first: once that has ended, the finding is final.
         let job = self.proof_job(id).await?;
-        Ok((self.finding(id).await?.proof.ok_or_else(missing)?, job))
+        let finding = Some(self.finding(id).await?).filter(|finding| finding.head.id == id);
+        Ok((
+            finding
+                .and_then(|finding| finding.proof)
+                .ok_or_else(missing)?,
+            job,
+        ))
     }
 
     async fn proof_job(&self, id: &str) -> Result<Option<Job>> {

@@ -1,5 +1,6 @@
 //! `tellwhy demo`: a server, and a synthetic application that sends to it as any other would.
 
+mod fix;
 mod model;
 
 use std::time::Duration;
@@ -19,9 +20,14 @@ use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 const TRACES_A_RELEASE: i64 = 600;
 const APART: Duration = Duration::from_secs(15);
 
-const TO_TRY: [(&str, &str); 8] = [
+const TO_TRY: [(&str, &str); 10] = [
     ("diagnose", "what got worse, and what changed?"),
     ("prove", "which change did it? This gave the proof above"),
+    ("prompts history support", "the mended prompt"),
+    (
+        "experiments compare before after",
+        "is it better on the failing traces?",
+    ),
     ("alerts", "what the server saw by itself"),
     (
         "gate --baseline release=v12 --candidate release=v13",
@@ -152,17 +158,16 @@ async fn send(global: &Global, url: String, is_plain: bool) -> Result<()> {
     page.end_line().line(BOLD, "A synthetic support bot is sending traffic. Since release v13 its answers are worse, and its latency is flat.");
     if !is_plain {
         page.line(PLAIN, "Its calls were sent again, with one change undone, to a synthetic model that is built in. No money was spent.");
-        prove::write(
-            page.end_line(),
-            &prove::run(
-                &api,
-                &ProofRequest {
-                    yes: true,
-                    ..ProofRequest::default()
-                },
-            )
-            .await?,
-        );
+        let proof = prove::run(
+            &api,
+            &ProofRequest {
+                yes: true,
+                ..ProofRequest::default()
+            },
+        )
+        .await?;
+        prove::write(page.end_line(), &proof);
+        fix::make(&api, &proof).await?;
     }
     write_advice(
         &mut page,

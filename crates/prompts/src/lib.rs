@@ -1,0 +1,13 @@
+//! Prompts as a team keeps them, with no I/O.
+//!
+//! A [`Definition`] is a request to a model with `{{variables}}` in it. A [`Label`] says which of a prompt's
+//! versions an application gets.
+
+mod chat;
+mod definition;
+mod label;
+mod template;
+
+pub use definition::{ChatMessage, Definition, Variables};
+pub use label::{Canary, Label};
+pub use template::literal;

@@ -1,0 +1,323 @@
+//! What an experiment would do and cost, checked before anything is spent.
+
+use tellwhy_api::{Dataset, Experiment};
+use tellwhy_experiments::{Evaluator, Method};
+use tellwhy_model::{Money, Usage, json};
+use tellwhy_prompts::Definition;
+use tellwhy_store::{Reader, Task, Which};
+
+use super::Limits;
+use crate::App;
+use crate::api::experiments::{ExperimentPlan, NewExperiment, RunLimits};
+use crate::error::{ApiError, Code};
+use crate::replay::Sender;
+
+const MAX_REPEAT: u32 = 50;
+const MAX_RUNS: u64 = 300_000;
+const MAX_EVALUATORS: usize = 20;
+const MAX_CONCURRENCY: usize = 64;
+/// In tokens: an answer with nothing to go by, and what a judge's prompt and verdict add.
+const USUAL_ANSWER: u64 = 200;
+const JUDGE_PROMPT: u64 = 300;
+const VERDICT: u64 = 80;
+
+pub(crate) struct Planned {
+    pub experiment: Experiment,
+    pub dataset: Dataset,
+    pub task: Task,
+}
+
+fn invalid(cause: impl ToString) -> ApiError {
+    Code::Invalid.because(cause)
+}
+
+impl RunLimits {
+    pub(crate) fn checked(&self, reader: &Reader) -> Result<Limits, ApiError> {
+        let concurrency = self
+            .concurrency
+            .unwrap_or(reader.settings().replay.calls_at_once.into());
+        if !(1..=MAX_CONCURRENCY).contains(&concurrency)
+            || self
+                .budget_usd
+                .is_some_and(|budget| !(0.0..1e9).contains(&budget))
+        {
+            return Err(invalid(format_args!(
+                "`concurrency` is from 1 to {MAX_CONCURRENCY}, and `budget_usd` is 0 or more"
+            )));
+        }
+        Ok(Limits {
+            concurrency,
+            budget: self.budget_usd.map(Money::about),
+        })
+    }
+}
+
+/// `prompt` is `NAME`, `NAME@VERSION` or `NAME@LABEL`. Also gives `NAME@VERSION`.
+pub(crate) async fn definition_of(
+    reader: &Reader,
+    prompt: &str,
+) -> Result<(Definition, String), ApiError> {
+    let (name, which) = prompt.split_once('@').unwrap_or((prompt, ""));
+    let found = reader.prompt(name, Which::parse(which)).await?;
+    Ok((
+        found.definition,
+        format!("{}@{}", found.name, found.version),
+    ))
+}
+
+pub(crate) async fn evaluators(
+    reader: &Reader,
+    written: &[String],
+    dataset: Option<&Dataset>,
+) -> Result<Vec<Evaluator>, ApiError> {
+    if written.len() > MAX_EVALUATORS {
+        return Err(invalid(format_args!("give up to {MAX_EVALUATORS} scores")));
+    }
+    let rubrics = reader.rubrics().await?;
+    let current: Vec<_> = rubrics.current().collect();
+    let mut evaluators: Vec<Evaluator> = Vec::new();
+    for written in written {
+        let mut evaluator =
+            Evaluator::parse(written, &current, &reader.settings().judge.model).map_err(invalid)?;
+        if let Method::Pairwise(other, _) = &mut evaluator.method {
+            let experiment = reader.experiment_head(other).await?;
+            if dataset.is_none_or(|dataset| {
+                (&dataset.name, dataset.version)
+                    != (&experiment.dataset, experiment.dataset_version)
+            }) {
+                return Err(invalid(format_args!(
+                    "pairwise needs the items that `{other}` ran on: the dataset {}@{}",
+                    experiment.dataset, experiment.dataset_version
+                )));
+            }
+            *other = experiment.id;
+        }
+        if evaluators
+            .iter()
+            .any(|earlier| earlier.name == evaluator.name)
+        {
+            return Err(invalid(format_args!(
+                "two scores are named `{}`; name one, as in NAME={written}",
+                evaluator.name
+            )));
+        }
+        evaluators.push(evaluator);
+    }
+    Ok(evaluators)
+}
+
+pub(crate) async fn plan(reader: &Reader, asked: &NewExperiment) -> Result<Planned, ApiError> {
+    let (name, version) = match asked.dataset.split_once('@') {
+        Some((name, version)) => (
+            name,
+            Some(
+                version
+                    .trim()
+                    .parse()
+                    .map_err(|_| invalid("a dataset's version is a number, as in NAME@3"))?,
+            ),
+        ),
+        None => (asked.dataset.as_str(), None),
+    };
+    let dataset = reader.dataset(name, version).await?;
+    let items =
+        Reader::split_size(&dataset, asked.split.as_deref())?.min(asked.first.unwrap_or(u64::MAX));
+    let repeat = asked.repeat.unwrap_or(1);
+    if items == 0 || !(1..=MAX_REPEAT).contains(&repeat) || items * u64::from(repeat) > MAX_RUNS {
+        return Err(invalid(format_args!(
+            "that is {items} items, {repeat} times each; an experiment has from 1 to {MAX_RUNS} runs, and up to {MAX_REPEAT} of one item"
+        )));
+    }
+    let (mut definition, mut prompt) = match (&asked.prompt, &asked.definition, asked.is_external) {
+        (Some(prompt), None, false) => definition_of(reader, prompt)
+            .await
+            .map(|(definition, name)| (Some(definition), Some(name)))?,
+        (None, Some(file), false) => (
+            Some(Definition::from_file(file.clone()).map_err(invalid)?),
+            None,
+        ),
+        (None, None, true) => (None, None),
+        _ => {
+            return Err(invalid(
+                "give one task: `prompt`, `definition`, or `is_external` for your own function",
+            ));
+        }
+    };
+    if let Some(definition) = &mut definition {
+        definition.model = asked.model.clone().unwrap_or(definition.model.clone());
+        reader
+            .settings()
+            .endpoints
+            .for_model(definition.model.trim())
+            .map_err(invalid)?;
+    }
+    let evaluators = evaluators(reader, &asked.scores, Some(&dataset)).await?;
+
+    // A prompt or a pattern of the caller's own could spell an item out in its scores.
+    let has_pattern = evaluators.iter().any(|evaluator| {
+        matches!(
+            evaluator.method,
+            Method::Contains(Some(_)) | Method::Regex(Some(_))
+        )
+    });
+    if (prompt.is_none() || has_pattern)
+        && !reader.may_read_items(&dataset, dataset.from_traces > 0)
+    {
+        return Err(Code::Forbidden.because(format_args!(
+            "`{0}` has items from traces, which this key may not read. On those it runs only a kept prompt, with no pattern of its own, \
+             until someone runs `tellwhy datasets share {0}`",
+            dataset.name
+        )));
+    }
+    let hash = |text: &str| reader.rules().hasher.stand_in(text);
+    let experiment = Experiment {
+        name: asked.name.clone(),
+        time: reader.now(),
+        who: reader.caller().name.clone(),
+        dataset: dataset.name.clone(),
+        dataset_version: dataset.version,
+        split: asked.split.clone(),
+        first: asked.first,
+        items,
+        repeat,
+        prompt: prompt.take(),
+        model: definition
+            .as_ref()
+            .map(|definition| tellwhy_model::shortened(definition.model.trim().to_owned())),
+        evaluators: evaluators
+            .iter()
+            .map(|evaluator| (evaluator.name.clone(), evaluator.version(hash)))
+            .collect(),
+        ..Experiment::default()
+    };
+    Ok(Planned {
+        experiment,
+        dataset,
+        task: Task {
+            definition,
+            evaluators,
+        },
+    })
+}
+
+impl Planned {
+    /// From its first items. It is refused if none of those can be run or scored.
+    pub(crate) async fn estimate(
+        &self,
+        app: &App,
+        reader: &Reader,
+    ) -> Result<ExperimentPlan, ApiError> {
+        let Self {
+            experiment,
+            dataset,
+            task,
+        } = self;
+        let mut sample = reader
+            .items_after(dataset, experiment.split.as_deref(), 0)
+            .await?;
+        sample.truncate(experiment.items as usize);
+        let items = || sample.iter().map(|stored| &stored.item.text);
+        let is_all = sample.len() as u64 == experiment.items;
+        for evaluator in task.evaluators.iter().filter(|_| is_all) {
+            let faults: Option<Vec<_>> = items()
+                .map(|item| evaluator.matched("", &item.expected)?.err())
+                .collect();
+            if let Some(fault) = faults.and_then(|mut faults| faults.pop()) {
+                return Err(invalid(format_args!(
+                    "`{}` can score no item: {fault}",
+                    evaluator.name
+                )));
+            }
+        }
+        let mut usage = Usage::default();
+        let mut faults = Vec::new();
+        for item in items() {
+            let request = task
+                .definition
+                .as_ref()
+                .map(|definition| definition.render(&item.all_variables(), &item.images));
+            match request.transpose() {
+                Ok(request) => {
+                    let limit = request
+                        .as_ref()
+                        .and_then(|request| request.parameters.get("max_tokens")?.as_u64());
+                    let expected = (!item.expected.is_null())
+                        .then(|| json::into_text(item.expected.clone()).len() as u64 / 2);
+                    usage.input += request.map_or(item.question().len() as u64 / 4, |request| {
+                        request.input_tokens()
+                    });
+                    usage.output += expected
+                        .unwrap_or(0)
+                        .max(USUAL_ANSWER)
+                        .min(limit.unwrap_or(u64::MAX));
+                }
+                Err(fault) => faults.push(fault),
+            }
+        }
+        let rendered = (sample.len() - faults.len()) as u64;
+        if let Some(fault) = faults.first().filter(|_| rendered == 0) {
+            let known: Vec<_> = items()
+                .take(1)
+                .flat_map(|item| item.all_variables())
+                .map(|(name, _)| name)
+                .collect();
+            let may_name = reader.may_read_items(dataset, dataset.from_traces > 0);
+            let advice = if may_name {
+                format!("; the first item has {}", known.join(", "))
+            } else {
+                String::new()
+            };
+            return Err(invalid(format_args!(
+                "the items do not fit the prompt: {fault}{advice}"
+            )));
+        }
+        let [input, output] = [usage.input, usage.output].map(|tokens| tokens / rendered.max(1));
+
+        let sender = Sender::new(app, reader.clone(), false).await?;
+        let settings = reader.settings();
+        let runs = experiment.items * u64::from(experiment.repeat);
+        let judge_calls = runs * task.evaluators.iter().map(Evaluator::calls).sum::<u64>();
+        let answers = task.definition.as_ref().and_then(|definition| {
+            let (_, endpoint) = settings.endpoints.for_model(definition.model.trim()).ok()?;
+            Some((
+                runs,
+                sender.price(
+                    endpoint,
+                    definition.model.trim(),
+                    Usage {
+                        input,
+                        output,
+                        ..Usage::default()
+                    },
+                ),
+            ))
+        });
+        let of_judge = Usage {
+            input: input + output + JUDGE_PROMPT,
+            output: VERDICT,
+            ..Usage::default()
+        };
+        let verdicts = (judge_calls > 0).then(|| {
+            (
+                judge_calls,
+                sender.price(&settings.judge_endpoint(), &settings.judge.model, of_judge),
+            )
+        });
+        let parts = || answers.into_iter().chain(verdicts);
+        Ok(ExperimentPlan {
+            items: experiment.items,
+            calls: parts().map(|(calls, _)| calls).sum(),
+            judge_calls,
+            cost_usd: parts()
+                .map(|(calls, price)| Some(Money(price?.0 * i128::from(calls))))
+                .sum(),
+            warnings: Vec::from_iter(faults.first().map(|fault| {
+                format!(
+                    "{} of the first {} items will fail: {fault}.",
+                    faults.len(),
+                    sample.len()
+                )
+            })),
+        })
+    }
+}
