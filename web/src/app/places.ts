@@ -4,6 +4,7 @@ import {
   CircleDollarSign,
   Database,
   FileClock,
+  FlaskConical,
   Gauge,
   GitCompareArrows,
   LayoutDashboard,
@@ -11,6 +12,7 @@ import {
   MessagesSquare,
   Settings,
   Stethoscope,
+  Table2,
   Users,
 } from "lucide-react";
 
@@ -25,6 +27,8 @@ export const PLACES = [
   { group: "Explain", to: "/diff", label: "Compare", icon: GitCompareArrows, scoped: false },
   { group: "Explain", to: "/findings", label: "Findings", icon: Bookmark, scoped: false },
   { group: "Explain", to: "/templates", label: "Templates", icon: FileClock, scoped: true },
+  { group: "Improve", to: "/datasets", label: "Datasets", icon: Table2, scoped: false },
+  { group: "Improve", to: "/experiments", label: "Experiments", icon: FlaskConical, scoped: false },
   { group: "Measure", to: "/bill", label: "Cost", icon: CircleDollarSign, scoped: true },
   { group: "Measure", to: "/scores", label: "Quality", icon: Gauge, scoped: true },
   { group: "Measure", to: "/sql", label: "SQL", icon: Database, scoped: false },

@@ -21,6 +21,10 @@ const WORDS = [
   "who",
   "action",
   "contains",
+  "page",
+  "split",
+  "version",
+  "dataset",
 ] as const;
 
 export type View = { [Key in (typeof LISTS)[number]]?: string[] } & { [Key in (typeof WORDS)[number]]?: string };

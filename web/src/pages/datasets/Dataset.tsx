@@ -1,0 +1,5 @@
+import { Page } from "@/ui/Page";
+
+export default function Dataset() {
+  return <Page title="Dataset">{null}</Page>;
+}

@@ -1,0 +1,5 @@
+import { Page } from "@/ui/Page";
+
+export default function Experiment() {
+  return <Page title="Experiment">{null}</Page>;
+}

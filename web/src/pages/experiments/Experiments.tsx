@@ -1,0 +1,5 @@
+import { Page } from "@/ui/Page";
+
+export default function Experiments() {
+  return <Page title="Experiments">{null}</Page>;
+}
