@@ -1,0 +1,29 @@
+import { api, queryClient, read, refresh } from "@/api/client";
+import { useIdentity } from "@/api/hooks";
+
+export const useDatasets = () => api.useQuery("get", "/api/v1/datasets", read({}), { staleTime: 0 });
+
+/** A dataset with its edits and none of its items. With no `version`, the latest. */
+export const useDataset = (name: string, version?: number) =>
+  api.useQuery(
+    "get",
+    "/api/v1/datasets/{name}",
+    { params: { path: { name }, query: { version, limit: 0, wait: false } } },
+    { enabled: !!name, staleTime: 0 },
+  );
+
+export const refreshDatasets = () => Promise.all([refresh("/api/v1/datasets"), refresh("/api/v1/datasets/{name}")]);
+
+/** A new dataset may take a deleted one's name and versions, so nothing of that one is kept. */
+export function forgetDatasets() {
+  queryClient.removeQueries({ predicate: ({ queryKey }) => /^\/api\/v1\/(data|exper)/.test(String(queryKey[1])) });
+}
+
+export const useEditDataset = () =>
+  api.useMutation("post", "/api/v1/datasets/{name}/items", { onSuccess: refreshDatasets });
+
+/** Whether the key may edit datasets and run experiments, which are the whole project's. */
+export function useMayExperiment() {
+  const { role, tenant } = useIdentity().data ?? {};
+  return !tenant && (role === "app" || role === "text" || role === "admin");
+}
