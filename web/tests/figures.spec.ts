@@ -30,7 +30,7 @@ test("cost per trace and per success have one name and one value on every page",
   await expect(main).toContainText(/Cost per trace\$0\.0038 → \$0\.0038.*Success80% → 50%/);
   await page.goto(`${server}/bill?by=release&sort=Cost+per+success`);
   await expect(rowsOf(page, "Cost by group")).toHaveText([/^v1.*\$0\.0038\$0\.00475/, /^v2.*\$0\.0038\$0\.0076/]);
-  await goTo(page, "Templates");
+  await goTo(page, "Prompts");
   await expect(region(page, "Version 1")).toContainText(/Cost per trace\$0\.0038.*Cost per success\$0\.00475/);
   await expect(region(page, "Version 2")).toContainText(/Cost per trace\$0\.0038.*Cost per success\$0\.0076/);
 });

@@ -30,7 +30,7 @@ test("each page of an empty server says what would fill it", async ({ page, serv
     Alerts: "Nothing has fired",
     Why: "Choose two cohorts",
     Compare: "Choose two cohorts",
-    Templates: "No templates",
+    Prompts: "No templates",
     Cost: "No traces yet",
     Quality: "No scores",
     SQL: "Write a query",

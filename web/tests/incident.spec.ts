@@ -34,7 +34,7 @@ test("the two latest releases are diagnosed and compared without being named", a
   await page.getByRole("link", { name: "All that changed" }).click();
   await expect(rowsOf(page, "Changes").filter({ hasText: "idx-41 → idx-42" })).toContainText("appeared");
 
-  await goTo(page, "Templates");
+  await goTo(page, "Prompts");
   await expect(region(page, "Version 13")).toContainText(/Faithfulness.*−0\.\d+ from version 12/);
   await expect(region(page, "Version 13").getByRole("insertion").first()).toBeVisible();
 });

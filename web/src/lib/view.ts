@@ -25,6 +25,7 @@ const WORDS = [
   "split",
   "version",
   "dataset",
+  "prompt",
 ] as const;
 
 export type View = { [Key in (typeof LISTS)[number]]?: string[] } & { [Key in (typeof WORDS)[number]]?: string };

@@ -10,7 +10,7 @@ import styles from "./TemplateText.module.css";
 /** A name between braces. The braces of JSON in a prompt do not match. */
 const SLOT = /(\{[\p{L}\p{N}_.-]+\})/u;
 /** A longer text starts folded, so that the next version stays in reach. */
-const LONGEST_OPEN = 1500;
+export const LONGEST_OPEN = 1500;
 
 export function TemplateText({ version }: { version: Schemas["TemplateVersion"] }) {
   const mayReadText = useMayReadText();
@@ -25,7 +25,7 @@ export function TemplateText({ version }: { version: Schemas["TemplateVersion"] 
         const { label, color } = SOURCES[role];
         return (
           <Fold key={role} title={label} color={color} text={text} startsOpen={text.length <= LONGEST_OPEN}>
-            {text.length > LONG ? <Plain text={text} /> : <WithSlots text={text} />}
+            <WithSlots text={text} slot={SLOT} />
           </Fold>
         );
       })}
@@ -33,10 +33,11 @@ export function TemplateText({ version }: { version: Schemas["TemplateVersion"] 
   );
 }
 
-function WithSlots({ text }: { text: string }) {
+export function WithSlots({ text, slot }: { text: string; slot: RegExp }) {
+  if (text.length > LONG) return <Plain text={text} />;
   return (
     <div className={styles.text}>
-      {text.split(SLOT).map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}
+      {text.split(slot).map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}
     </div>
   );
 }

@@ -12,7 +12,6 @@ import { Choice } from "@/ui/Choice";
 import { Empty } from "@/ui/Empty";
 import { LeftOut } from "@/ui/LeftOut";
 import { Loaded } from "@/ui/Loaded";
-import { Page } from "@/ui/Page";
 import { Paged } from "@/ui/Paged";
 import { Panel } from "@/ui/Panel";
 import { Notice, Tag } from "@/ui/Tag";
@@ -20,19 +19,25 @@ import { Version } from "./Version";
 
 type Template = Schemas["Template"];
 
-export default function Templates() {
+/** The templates that traces show, but for those whose every version is one of a `kept` prompt's. */
+export function Templates({ kept }: { kept: Schemas["PromptSummary"][] }) {
   const [view, change] = useView();
   const list = api.useQuery("get", "/api/v1/templates", read({ where: useWhere() }));
+  const seen = list.data?.templates.filter((template) => !isKept(template, kept)) ?? [];
   // Two services may each have a template of one name. Choosing that name shows both.
-  const names = new Set(list.data?.templates.map(({ name }) => name));
+  const names = new Set(seen.map(({ name }) => name));
   if (view.template) names.add(view.template);
 
   return (
-    <Page
-      title="Templates"
-      about="Each version, what it changed, and how quality and cost moved"
-      actions={
-        names.size > 0 && (
+    <>
+      <Group gap="4px 10px" mt={12}>
+        <Text component="h2" fw={600} fz="lg">
+          Seen in traces
+        </Text>
+        <Text c="dimmed" flex="1 1 auto">
+          Templates that live in your code. Adopt a version to keep it here
+        </Text>
+        {names.size > 0 && (
           <Choice
             label="Template"
             placeholder="all"
@@ -43,17 +48,25 @@ export default function Templates() {
             value={view.template}
             onChange={(template) => change({ template })}
           />
-        )
-      }
-    >
+        )}
+      </Group>
       <Scope />
-      <Loaded query={list}>{(list) => <Report list={list} chosen={view.template} />}</Loaded>
-    </Page>
+      <Loaded query={list}>{(list) => <Report list={list} seen={seen} chosen={view.template} />}</Loaded>
+    </>
   );
 }
 
-function Report({ list, chosen }: { list: Schemas["TemplateList"]; chosen?: string }) {
-  const templates = list.templates.filter(({ name }) => !chosen || name === chosen);
+function isKept({ name, is_inferred, versions }: Template, kept: Schemas["PromptSummary"][]) {
+  const latest = kept.find((prompt) => prompt.name === name)?.version ?? 0;
+  return !is_inferred && versions.every(({ version }) => /^[1-9]\d*$/.test(version ?? "") && Number(version) <= latest);
+}
+
+function Report({ list, seen, chosen }: { list: Schemas["TemplateList"]; seen: Template[]; chosen?: string }) {
+  // A template that the address names is shown even if it is kept.
+  const templates = chosen ? list.templates.filter(({ name }) => name === chosen) : seen;
+  if (!chosen && seen.length === 0 && list.templates.length > 0) {
+    return <Text c="dimmed">Every template in these traces is kept here. Its figures are on its own page.</Text>;
+  }
   return (
     <>
       {list.templates.length > 0 && list.sampled_traces < list.traces && (

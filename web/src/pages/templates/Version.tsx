@@ -1,7 +1,9 @@
 import { Group, Stack, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
+import { useMayReplay } from "@/api/hooks";
 import { capitalized, count, moment, plural, shortened, shortId } from "@/lib/format";
 import { scopeOf, useView, useWhere } from "@/lib/view";
+import { Adopt } from "@/pages/prompts/Adopt";
 import { Words } from "@/text/Words";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
@@ -37,13 +39,7 @@ interface Props {
   before?: TemplateVersion;
 }
 
-export function Version({ template, version, before }: Props) {
-  const [view] = useView();
-  const where = useWhere();
-  const traces = tracesOf(template, version);
-  const cohorts = before && cohortsOf(template, before, version);
-  const earlier = before && { version: before, name: nameOf(before, template.versions) };
-
+export function factsOf(version: TemplateVersion) {
   const facts = [
     `${moment(version.first_time)} to ${moment(version.last_time)}`,
     version.sampled_traces < version.traces
@@ -51,8 +47,16 @@ export function Version({ template, version, before }: Props) {
       : plural(version.traces, "trace"),
     shortened(version.releases.join(", "), 80),
   ];
-  const actions = (
-    <Group gap={8}>
+  return facts.filter(Boolean).join(" · ");
+}
+
+export function VersionLinks({ template, version, before }: Props) {
+  const [view] = useView();
+  const where = useWhere();
+  const traces = tracesOf(template, version);
+  const cohorts = before && cohortsOf(template, before, version);
+  return (
+    <>
       <LinkButton to="/traces/$id" params={{ id: version.example_trace_id }}>
         An example
       </LinkButton>
@@ -69,16 +73,22 @@ export function Version({ template, version, before }: Props) {
           {COMPARE_LABELS[cohorts.method]}
         </LinkButton>
       )}
+    </>
+  );
+}
+
+export function Version({ template, version, before }: Props) {
+  const where = useWhere();
+  const earlier = before && { version: before, name: nameOf(before, template.versions) };
+  const actions = (
+    <Group gap={8}>
+      <VersionLinks template={template} version={version} before={before} />
+      {useMayReplay() && <Adopt name={template.name} version={version} />}
     </Group>
   );
 
   return (
-    <Panel
-      title={capitalized(nameOf(version, template.versions))}
-      level={3}
-      about={facts.filter(Boolean).join(" · ")}
-      actions={actions}
-    >
+    <Panel title={capitalized(nameOf(version, template.versions))} level={3} about={factsOf(version)} actions={actions}>
       <Stack gap="sm">
         <Figures version={version} before={earlier} where={where} />
         {earlier && version.words.length > 0 && (
@@ -93,7 +103,7 @@ export function Version({ template, version, before }: Props) {
           <Text c="dimmed">Its fixed text is the same as that of {earlier?.name}.</Text>
         )}
         <TemplateText version={version} />
-        {!traces && (
+        {!tracesOf(template, version) && (
           <Text fz="xs" c="dimmed">
             No filter finds only its traces: neither releases nor times separate it from the other versions.
           </Text>

@@ -1,0 +1,64 @@
+import { Group, Stack, Text } from "@mantine/core";
+import type { Schemas } from "@/api/client";
+import { useMayReplay } from "@/api/hooks";
+import { moment, percent } from "@/lib/format";
+import { whyMissing } from "@/text/Missing";
+import { Words } from "@/text/Words";
+import { LinkButton } from "@/ui/LinkButton";
+import { Panel } from "@/ui/Panel";
+import { Tag } from "@/ui/Tag";
+import { Definition } from "./Definition";
+import type { Label } from "./targets";
+import { Traffic } from "./Traffic";
+
+interface Props {
+  version: Schemas["PromptChange"];
+  labels: Label[];
+  /** The traffic that carries the prompt's name, a template for each service. Undefined until it is known. */
+  templates?: Schemas["Template"][];
+}
+
+export function KeptVersion({ version, labels, templates }: Props) {
+  const about = (
+    <Group gap={6}>
+      {version.labels.map((label) => (
+        <Tag key={label} tone="accent">
+          {label}
+        </Tag>
+      ))}
+      {labels.map(
+        ({ label, canary }) =>
+          canary?.version === version.version && (
+            <Tag key={label} tone="warn">
+              {percent(canary.share)} of {label}
+            </Tag>
+          ),
+      )}
+      {moment(version.time)} · {version.author}
+    </Group>
+  );
+  const open = useMayReplay() && (
+    <LinkButton to="/playground" search={{ prompt: `${version.name}@${version.version}` }}>
+      Open in the playground
+    </LinkButton>
+  );
+
+  return (
+    <Panel title={`Version ${version.version}`} about={about} actions={open}>
+      <Stack gap="sm">
+        {version.message && <Text style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>{version.message}</Text>}
+        {templates && <Traffic version={version} templates={templates} />}
+        {version.words.length > 0 && (
+          <div role="group" aria-label="What changed">
+            <Text fz="xs" c="dimmed">
+              What changed from version {version.version - 1}
+            </Text>
+            <Words words={version.words} />
+          </div>
+        )}
+        <Definition definition={version} />
+        {version.is_withheld && <Text c="dimmed">{whyMissing("withheld")}.</Text>}
+      </Stack>
+    </Panel>
+  );
+}
