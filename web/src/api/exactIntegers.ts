@@ -27,7 +27,8 @@ function revive(_key: string, value: unknown, { source = "" } = {}) {
 }
 
 /** A reviver is slow, so it runs only on text that may need it. */
-const parse = (text: string): unknown => JSON.parse(text, /[:,[]\s*-?\d{16}/.test(text) ? revive : undefined);
+export const parseExactly = (text: string): unknown =>
+  JSON.parse(text, /[:,[]\s*-?\d{16}/.test(text) ? revive : undefined);
 
 /** The same reply, whose `json` keeps every integer exact. */
 export function withExactIntegers(response: Response): Response {
@@ -35,6 +36,6 @@ export function withExactIntegers(response: Response): Response {
   const exact = new Response(response.body, response);
   // openapi-fetch calls `json` only if this header is there.
   if (!exact.headers.has("Content-Length")) exact.headers.set("Content-Length", "unknown");
-  exact.json = async () => parse(await exact.text());
+  exact.json = async () => parseExactly(await exact.text());
   return exact;
 }

@@ -27,6 +27,9 @@ export function useMayReadText() {
 
 export const useIsAdmin = () => useIdentity().data?.role === "admin";
 
+/** An app key reads only prompts, datasets and experiments. */
+export const useMayReadTraces = () => useIdentity().data?.role !== "app";
+
 /** A replay reads text and spends the project's money, so a key that is bound to a tenant may not. */
 export function useMayReplay() {
   const tenant = useIdentity().data?.tenant;
@@ -44,7 +47,8 @@ export const useAlerts = (limit: number, enabled = true) =>
 
 /** Alerts are about the whole project, so a key that is bound to a tenant has none. */
 export function useOpenAlerts() {
-  const { alerts = [], more = false } = useAlerts(FIRST_ALERTS, !useIdentity().data?.tenant).data ?? {};
+  const tenant = useIdentity().data?.tenant;
+  const { alerts = [], more = false } = useAlerts(FIRST_ALERTS, useMayReadTraces() && !tenant).data ?? {};
   const open = alerts.filter((alert) => !alert.resolved_time);
   return { open, more: more && open.length === alerts.length };
 }

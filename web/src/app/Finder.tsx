@@ -6,7 +6,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { ListFilter, ListTree, Search, Settings } from "lucide-react";
 import { useState } from "react";
 import { api, queryClient, read } from "@/api/client";
-import { useMayReadText } from "@/api/hooks";
+import { useMayReadText, useMayReadTraces } from "@/api/hooks";
 import { filterOn } from "@/filters/conditions";
 import { moment, plural } from "@/lib/format";
 import { SECTIONS } from "@/pages/settings/sections";
@@ -14,24 +14,28 @@ import { redactionNote } from "@/pages/traces/SearchNotes";
 import { Found } from "@/text/Found";
 import { SKIPPED_TEXT } from "@/ui/SkippedText";
 import { exactMatches } from "./exactMatches";
-import { PLACES } from "./places";
+import { usePlaces } from "./places";
+import { useNamedThings } from "./useNamedThings";
 
 const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
 
-/** Ctrl-K: pages, traces by id or text, and the values of the main dimensions. */
+/** Ctrl-K: pages, datasets, experiments, traces by id or text, and the values of the main dimensions. */
 export function Finder() {
   const [query, setQuery] = useState("");
   const typed = query.trim();
   const [settled] = useDebouncedValue(typed, 250);
   const pages = usePages(typed);
-  const values = useValues(settled);
-  const traces = useTraces(typed, settled);
-  const best = useBest(typed, settled, [...pages, ...traces][0]);
+  const named = useNamedThings(typed);
+  const [sought, settledSought] = useMayReadTraces() ? [typed, settled] : ["", ""];
+  const values = useValues(settledSought);
+  const traces = useTraces(sought, settledSought);
+  const best = useBest(sought, settledSought, [...pages, ...named, ...traces][0]);
   const others = (actions: SpotlightActionData[]) => actions.filter(({ id }) => !best.some((one) => one.id === id));
   const groups = [
     // Spotlight marks the selected action in the DOM, so the first keeps one id while what it stands for changes.
     { group: "Best match", actions: best.map((action, index) => (index === 0 ? { ...action, id: "best" } : action)) },
     { group: "Pages", actions: others(pages) },
+    { group: "Datasets and experiments", actions: others(named) },
     { group: "Traces", actions: others(traces) },
     { group: "Filters", actions: others(values) },
   ];
@@ -100,7 +104,7 @@ function useValueAction() {
 
 function usePages(typed: string): SpotlightActionData[] {
   const navigate = useNavigate();
-  const places = PLACES.map(({ to, label, icon: Icon }) => ({
+  const places = usePlaces().map(({ to, label, icon: Icon }) => ({
     id: to,
     label,
     leftSection: <Icon />,

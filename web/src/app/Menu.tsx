@@ -10,13 +10,14 @@ import { scopeOf, useView } from "@/lib/view";
 import { useUnsavedSections } from "@/pages/settings/drafts";
 import { Tag } from "@/ui/Tag";
 import styles from "./Menu.module.css";
-import { PLACES } from "./places";
+import { PLACES, usePlaces } from "./places";
 
 export function Menu({ onLeave }: { onLeave?: () => void }) {
   const [view] = useView();
   const isScoped = useLocation({
     select: ({ pathname }) => PLACES.some(({ to, scoped }) => scoped && to === pathname),
   });
+  const places = usePlaces();
   const alerts = useOpenAlerts();
   const hasDrafts = useUnsavedSections().size > 0;
 
@@ -26,9 +27,9 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
         <button type="button" className={styles.find} onClick={spotlight.open}>
           <Search /> Find <Kbd size="xs">Ctrl K</Kbd>
         </button>
-        {PLACES.map(({ group, to, label, icon: Icon, scoped }, index) => (
+        {places.map(({ group, to, label, icon: Icon, scoped }, index) => (
           <Fragment key={to}>
-            {group !== PLACES[index - 1]?.group && <div className={styles.group}>{group}</div>}
+            {group !== places[index - 1]?.group && <div className={styles.group}>{group}</div>}
             <Link
               to={to}
               search={scoped && isScoped ? scopeOf(view) : {}}

@@ -16,6 +16,7 @@ import {
   Table2,
   Users,
 } from "lucide-react";
+import { useMayReadTraces } from "@/api/hooks";
 
 /** The pages of the menu. Those that are `scoped` take the filters of the page before. */
 export const PLACES = [
@@ -36,3 +37,8 @@ export const PLACES = [
   { group: "Measure", to: "/sql", label: "SQL", icon: Database, scoped: false },
   { group: "Manage", to: "/settings", label: "Settings", icon: Settings, scoped: false },
 ] as const;
+
+const OPEN_TO_APP_KEYS = ["/prompts", "/datasets", "/experiments"];
+
+/** The pages that are offered to the key. */
+export const usePlaces = () => (useMayReadTraces() ? PLACES : PLACES.filter(({ to }) => OPEN_TO_APP_KEYS.includes(to)));

@@ -10,6 +10,10 @@ export function useLowerIsBetter() {
   return (name: string) => fields?.some((field) => field.name === `score.${name}` && field.lower_is_better);
 }
 
+/** A score's two ends, in the version that was given last. */
+export const useScale = (name: string) =>
+  useFields().data?.fields.find((field) => field.name === `score.${name}`)?.scale;
+
 export function toneOf(value: number | null | undefined, lowerIsBetter: boolean | undefined): Tone {
   if (lowerIsBetter === undefined || value == null || value < 0 || value > 1) return "plain";
   const goodness = lowerIsBetter ? 1 - value : value;

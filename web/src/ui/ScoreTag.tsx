@@ -1,18 +1,20 @@
 import { score } from "@/lib/format";
-import { toneOf, useLowerIsBetter } from "@/lib/scores";
+import { toneOf, useLowerIsBetter, useScale } from "@/lib/scores";
 import { Tag } from "./Tag";
 
 interface Props {
   name: string;
   value: number | null | undefined;
-  /** Its two ends, where they are known. */
+  /** Its two ends, for a version that may not be the latest. */
   scale?: number[];
   bare?: boolean;
 }
 
-export function ScoreTag({ name, value, scale: [low = 0, high = 1] = [], bare }: Props) {
+export function ScoreTag({ name, value, scale, bare }: Props) {
   const lowerIsBetter = useLowerIsBetter();
-  const share = value == null ? null : (value - low) / (high - low);
+  const latestScale = useScale(name);
+  const [low, high] = scale ?? latestScale ?? [];
+  const share = value == null || low == null || high == null ? null : (value - low) / (high - low);
   return (
     <Tag tone={toneOf(share, lowerIsBetter(name))} title={`${name} ${score(value)}`}>
       <b>{score(value)}</b>

@@ -20,6 +20,11 @@ export const VIEWS = {
   picker: [() => "/diff?tab=traces", "Question"],
   diff: [({ evidence }) => `/diff/${evidence.baseline}/${evidence.candidate}`, "Settings and retrieval"],
   templates: [() => "/templates", "Faithfulness"],
+  datasets: [() => "/datasets", "unfaithful-answers"],
+  dataset: [() => "/datasets/unfaithful-answers", "Expected"],
+  experiments: [() => "/experiments", "Cost per answer"],
+  experiment: [() => "/experiments/after", /^(Answer|Run 1)$/],
+  comparison: [() => "/experiments/before/compare/after", "The worst regression first"],
   cost: [() => "/bill", "Hit rate"],
   quality: [() => "/scores", "Calibration error"],
   sql: [() => "/sql?sql=SELECT+trace_id,+feature,+cost_usd+FROM+traces+LIMIT+5", "5 rows"],
@@ -31,7 +36,7 @@ export const VIEWS = {
   replay: [() => "/settings?tab=replay", "Endpoint demo"],
   gate: [() => "/settings?tab=gate", "Scores that should be high"],
   watching: [() => "/settings?tab=alerts", "Webhook"],
-  jobs: [() => "/settings?tab=jobs", "Erasures, repricings and proofs"],
+  jobs: [() => "/settings?tab=jobs", "Erasures, repricings, proofs and experiments"],
   audit: [() => "/settings?tab=audit", "Detail"],
 } satisfies Record<string, [(incident: Incident) => string, string | RegExp]>;
 

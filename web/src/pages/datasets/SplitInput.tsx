@@ -4,6 +4,7 @@ import { useDatasets } from "./queries";
 interface Props {
   dataset: string;
   description?: string;
+  readOnly?: boolean;
   value: string;
   onChange: (split: string) => void;
 }

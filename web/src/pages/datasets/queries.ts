@@ -14,10 +14,11 @@ export const useDataset = (name: string, version?: number) =>
 
 export const refreshDatasets = () => Promise.all([refresh("/api/v1/datasets"), refresh("/api/v1/datasets/{name}")]);
 
-/** A new dataset may take a deleted one's name and versions, so nothing of that one is kept. */
-export function forgetDatasets() {
-  queryClient.removeQueries({ predicate: ({ queryKey }) => /^\/api\/v1\/(data|exper)/.test(String(queryKey[1])) });
-}
+/** After a deletion, no page shows what is gone while it asks again. */
+export const forgetDatasets = () =>
+  queryClient.resetQueries({
+    predicate: ({ queryKey }) => /^\/api\/v1\/(datasets|experiments)/.test(String(queryKey[1])),
+  });
 
 export const useEditDataset = () =>
   api.useMutation("post", "/api/v1/datasets/{name}/items", { onSuccess: refreshDatasets });

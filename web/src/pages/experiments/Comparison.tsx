@@ -1,5 +1,72 @@
+import { Stack } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { ArrowLeftRight } from "lucide-react";
+import { client, dataOf, type Schemas } from "@/api/client";
+import { steadyWithin } from "@/api/hooks";
+import { fetchPage, usePage } from "@/lib/pages";
+import { LinkButton } from "@/ui/LinkButton";
+import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { ComparedItems } from "./ComparedItems";
+import { Differences } from "./Differences";
+import { isUnderWay, POLL_MS } from "./queries";
+import { Verdict } from "./Verdict";
+
+const ROUTE = "/api/v1/experiments/{name}/compare/{candidate}";
+
+async function fetchComparison(name: string, candidate: string, page: number, signal: AbortSignal) {
+  const replies: Schemas["ExperimentComparison"][] = [];
+  const rows = await fetchPage(page, async (range) => {
+    const params = { path: { name, candidate }, query: { ...range, wait: false } };
+    const reply = dataOf(await client.GET(ROUTE, { params, signal }));
+    replies.push(reply);
+    return reply;
+  });
+  return replies[0] && { ...replies[0], rows };
+}
 
 export default function Comparison() {
-  return <Page title="Comparison">{null}</Page>;
+  const { baseline, candidate } = useParams({ from: "/experiments/$baseline/compare/$candidate" });
+  const { page } = usePage();
+  const query = useQuery<Schemas["ExperimentComparison"] | undefined>({
+    queryKey: ["get", ROUTE, baseline, candidate, page],
+    queryFn: ({ signal }) => fetchComparison(baseline, candidate, page, signal),
+    ...steadyWithin([baseline, candidate]),
+    refetchInterval: ({ state }) => [state.data?.baseline, state.data?.candidate].some(isUnderWay) && 3 * POLL_MS,
+    gcTime: 0,
+  });
+  const linkTo = ({ id, name }: Schemas["Experiment"]) => (
+    <Link to="/experiments/$id" params={{ id }}>
+      {name}
+    </Link>
+  );
+  const about = query.data && (
+    <>
+      {linkTo(query.data.baseline)} → {linkTo(query.data.candidate)}
+    </>
+  );
+  const swap = (
+    <LinkButton
+      to="/experiments/$baseline/compare/$candidate"
+      params={{ baseline: candidate, candidate: baseline }}
+      leftSection={<ArrowLeftRight />}
+    >
+      Swap the two
+    </LinkButton>
+  );
+
+  return (
+    <Page title="Comparison" about={about} actions={swap}>
+      <Loaded query={query}>
+        {(comparison) => (
+          <Stack gap={12}>
+            <Verdict comparison={comparison} />
+            <Differences metrics={comparison.metrics} />
+            <ComparedItems comparison={comparison} />
+          </Stack>
+        )}
+      </Loaded>
+    </Page>
+  );
 }

@@ -5,7 +5,7 @@ import { api, read, type Schemas } from "@/api/client";
 const versionsOf = ({ name, version: latest, labels }: Schemas["PromptSummary"]) =>
   Array.from({ length: latest }, (_, index) => {
     const version = latest - index;
-    const names = labels.filter((label) => label.version === version).map((label) => label.name);
+    const names = labels.filter((label) => label.version === version).map(({ label }) => label);
     const value = `${name}@${version}`;
     return { value, label: names.length > 0 ? `${value} (${names.join(", ")})` : value };
   });

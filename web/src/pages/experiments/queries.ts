@@ -26,3 +26,6 @@ export const useExperiment = (name: string) =>
   });
 
 export const refreshExperiments = () => Promise.all([refresh(ROUTE), refresh("/api/v1/experiments")]);
+
+/** A part of the key of what is read about an experiment. It changes when that starts, ends or is resumed. */
+export const stageOf = (experiment: Experiment) => [experiment.state, experiment.job_id];

@@ -1,7 +1,7 @@
 import { Stack } from "@mantine/core";
-import { Link } from "@tanstack/react-router";
+import { Link, Navigate } from "@tanstack/react-router";
 import { api, read } from "@/api/client";
-import { useOpenAlerts, useSeries } from "@/api/hooks";
+import { useMayReadTraces, useOpenAlerts, useSeries } from "@/api/hooks";
 import { Scope } from "@/filters/Scope";
 import { useWhere } from "@/lib/view";
 import { AlertRow } from "@/pages/alerts/AlertRow";
@@ -13,6 +13,10 @@ import { Charts, REFRESH_MS } from "./Charts";
 import { Welcome } from "./Welcome";
 
 export default function Overview() {
+  return useMayReadTraces() ? <TracesOrWelcome /> : <Navigate to="/experiments" replace />;
+}
+
+function TracesOrWelcome() {
   // A list cut to nothing still tells whether there is a trace, and reads no text.
   const first = api.useQuery("get", "/api/v1/traces", read({ limit: 0 }), {
     refetchInterval: ({ state }) => (state.data?.more ? false : 1500),

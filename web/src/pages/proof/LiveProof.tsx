@@ -1,6 +1,8 @@
 import { Stack } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { problemOf } from "@/api/client";
+import { useMayReplay } from "@/api/hooks";
+import { KeepFailing } from "@/pages/datasets/KeepFailing";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { Sentences } from "@/ui/Sentences";
@@ -15,6 +17,7 @@ import { isUnderWay } from "./words";
 export function LiveProof({ id }: { id: string }) {
   const query = useProof(id);
   const isRunning = isUnderWay(query.data);
+  const mayKeep = useMayReplay();
   useRefreshAfter(isRunning);
   // A proof outlasts a restart of the server, so it stays on screen through one.
   const isStalled = isRunning && !!query.error;
@@ -28,6 +31,9 @@ export function LiveProof({ id }: { id: string }) {
             </Notice>
           )}
           {!isRunning && <ProvedCauses proof={proof} />}
+          {!isRunning && mayKeep && proof.metric && proof.outcome !== "nothing_regressed" && (
+            <KeepFailing key={id} proof={id} metric={proof.metric.name} />
+          )}
           <Experiment id={id} proof={proof} />
           {!isRunning && <Pairs proof={proof} />}
           {proof.left_out.length > 0 && (

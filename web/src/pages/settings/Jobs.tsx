@@ -4,6 +4,7 @@ import { steady } from "@/api/hooks";
 import { moment, percent, title } from "@/lib/format";
 import type { Tone } from "@/lib/scores";
 import { useLimit } from "@/lib/useLimit";
+import { useExperiments } from "@/pages/experiments/queries";
 import { Confirm } from "@/ui/Confirm";
 import { DataTable, type Column } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
@@ -20,18 +21,32 @@ const TONES: Record<Job["state"], Tone> = { running: "accent", waiting: "warn", 
 /** A job with nothing to do ends with no steps. */
 const progressOf = ({ state, done, total }: Job) => (state === "done" ? 1 : done / total);
 
+function JobName({ job: { id, kind } }: { job: Job }) {
+  if (kind === "experiment") return <ExperimentOfJob id={id} />;
+  if (kind !== "prove") return <span title={id}>{title(kind)}</span>;
+  return (
+    <Link to="/proofs/$id" params={{ id }}>
+      {title(kind)}
+    </Link>
+  );
+}
+
+/** An experiment knows only its latest job, so an earlier one leads to the list. */
+function ExperimentOfJob({ id }: { id: string }) {
+  const experiment = useExperiments(undefined, 50).data?.experiments.find(({ job_id }) => job_id === id);
+  if (!experiment) return <Link to="/experiments">Experiment</Link>;
+  return (
+    <Link to="/experiments/$id" params={{ id: experiment.id }}>
+      Experiment {experiment.name}
+    </Link>
+  );
+}
+
 const COLUMNS: Column<Job>[] = [
   { title: "Started", cell: (job) => moment(job.created_time) },
   {
     title: "Job",
-    cell: ({ id, kind }) =>
-      kind === "prove" ? (
-        <Link to="/proofs/$id" params={{ id }}>
-          {title(kind)}
-        </Link>
-      ) : (
-        <span title={id}>{title(kind)}</span>
-      ),
+    cell: (job) => <JobName job={job} />,
   },
   { title: "Who", minor: true, cell: (job) => job.who },
   { title: "State", cell: (job) => <Tag tone={TONES[job.state]}>{job.state}</Tag> },
@@ -55,7 +70,12 @@ export function Jobs() {
     );
 
   return (
-    <Panel flush title="Jobs" about="Erasures, repricings and proofs" actions={cancel.error && <Outcome of={cancel} />}>
+    <Panel
+      flush
+      title="Jobs"
+      about="Erasures, repricings, proofs and experiments"
+      actions={cancel.error && <Outcome of={cancel} />}
+    >
       <Loaded query={list}>
         {({ jobs, more }) => (
           <DataTable

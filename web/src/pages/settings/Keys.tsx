@@ -15,6 +15,7 @@ import { Revoke } from "./Revoke";
 
 const ROLES = [
   { value: "ingest", label: "ingest: sends traces" },
+  { value: "app", label: "app: sends, fetches prompts, experiments" },
   { value: "metadata", label: "metadata: reads all but text" },
   { value: "text", label: "text: reads all" },
   { value: "admin", label: "admin: reads and changes all" },

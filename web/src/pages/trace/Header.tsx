@@ -2,6 +2,7 @@ import { Box, Group, Stack, Text } from "@mantine/core";
 import { GitCompareArrows, MessagesSquare } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { clockSeconds, count, day, duration, shortId } from "@/lib/format";
+import { AddToDataset } from "@/pages/datasets/AddToDataset";
 import { Copy } from "@/ui/Copy";
 import { Cost } from "@/ui/Cost";
 import { Facts } from "@/ui/Facts";
@@ -42,6 +43,7 @@ export function Header({ trace, onSeekError }: { trace: Schemas["TraceView"]; on
           <LinkButton to="/diff" search={{ tab: "traces", trace: id }} leftSection={<GitCompareArrows />}>
             Compare
           </LinkButton>
+          {trace.text === "kept" && <AddToDataset source={{ traces: [id] }} />}
           <DownloadTrace trace={trace} />
         </Group>
       </Group>

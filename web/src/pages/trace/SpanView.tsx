@@ -4,6 +4,7 @@ import type { Schemas } from "@/api/client";
 import { useMayReplay } from "@/api/hooks";
 import { count, duration } from "@/lib/format";
 import { useView } from "@/lib/view";
+import { AddToDataset } from "@/pages/datasets/AddToDataset";
 import { Replay } from "@/pages/replay/Replay";
 import { Missing } from "@/text/Missing";
 import { Plain } from "@/text/Plain";
@@ -30,6 +31,7 @@ const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({
 export function SpanView({ trace, span, seeksError }: Props) {
   const [{ tab: chosen = "messages" }, change] = useView();
   const offersReplay = useMayReplay() && isChatCall(span) && trace.text === "kept" && !span.text_erased;
+  const hasInput = isChatCall(span) || span.input.length > 0;
   const tab = chosen === "replay" && !offersReplay ? "messages" : chosen;
 
   return (
@@ -40,6 +42,17 @@ export function SpanView({ trace, span, seeksError }: Props) {
           {span.name}
         </Text>
         <span className="mono muted clip">{span.model ?? span.actor}</span>
+        {hasInput && trace.text === "kept" && !span.text_erased && (
+          <AddToDataset
+            key={span.span_id}
+            label="Span to dataset"
+            source={{ traces: [`${trace.trace_id}:${span.span_id}`] }}
+            variant="subtle"
+            size="compact-xs"
+            ml="auto"
+            flex="none"
+          />
+        )}
       </Group>
       <Facts
         facts={[

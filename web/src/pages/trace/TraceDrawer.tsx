@@ -4,6 +4,7 @@ import { Link } from "@tanstack/react-router";
 import { ChevronDown, ChevronUp, Maximize2, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { useView, type View } from "@/lib/view";
+import { useIsDialogOpen } from "@/ui/Dialog";
 import { LinkButton } from "@/ui/LinkButton";
 import { MissingData } from "@/ui/MissingData";
 import { TraceView } from "./TraceView";
@@ -24,15 +25,17 @@ export function TraceDrawer({ ids }: { ids: string[] }) {
   const [previous, next] = [ids[index - 1], ids[index + 1]];
   const open = (id: string | undefined) => id && change({ trace: id, span: undefined }, { replace: !!trace });
   const close = () => change({ trace: undefined, span: undefined, tab: undefined });
+  const isCovered = useIsDialogOpen();
   useHotkeys([
-    ["j", () => open(next)],
-    ["k", () => open(previous)],
+    ["j", () => isCovered || open(next)],
+    ["k", () => isCovered || open(previous)],
   ]);
 
   return (
     <Drawer.Root
       opened={!!trace}
       onClose={close}
+      closeOnEscape={!isCovered}
       position="right"
       size="min(100vw, max(76vw, 56rem))"
       lockScroll={false}

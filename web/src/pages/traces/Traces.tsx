@@ -11,6 +11,7 @@ import { Scope } from "@/filters/Scope";
 import { compact, plural } from "@/lib/format";
 import { useScoreNames } from "@/lib/scores";
 import { useView, useWhere, type View } from "@/lib/view";
+import { AddToDataset } from "@/pages/datasets/AddToDataset";
 import { Choice } from "@/ui/Choice";
 import { Cost } from "@/ui/Cost";
 import { Page } from "@/ui/Page";
@@ -51,6 +52,7 @@ export default function Traces() {
         value={view.by}
         onChange={(by) => change({ by, sort: undefined, live: undefined })}
       />
+      <AddToDataset source={{ where, search }} disabled={!total} />
       <Export key={JSON.stringify(query)} query={query} />
     </Group>
   );

@@ -1,0 +1,36 @@
+import type { SpotlightActionData } from "@mantine/spotlight";
+import { useNavigate } from "@tanstack/react-router";
+import { FlaskConical, Table2 } from "lucide-react";
+import { api, read } from "@/api/client";
+import { useIdentity } from "@/api/hooks";
+import { moment, plural } from "@/lib/format";
+
+const MOST = 4;
+
+/** For the finder: the datasets and the recent experiments whose names hold what was typed. */
+export function useNamedThings(typed: string): SpotlightActionData[] {
+  const navigate = useNavigate();
+  const enabled = !useIdentity().data?.tenant && typed.length > 1;
+  const datasets = api.useQuery("get", "/api/v1/datasets", read({}), { enabled }).data?.datasets;
+  const experiments = api.useQuery("get", "/api/v1/experiments", read({}), { enabled }).data?.experiments;
+  if (!enabled) return [];
+  const matching = <Named extends { name: string }>(all: Named[] = []) =>
+    all.filter(({ name }) => name.toLowerCase().includes(typed.toLowerCase())).slice(0, MOST);
+
+  return [
+    ...matching(datasets).map(({ id, name, item_count }) => ({
+      id: `dataset ${id}`,
+      label: name,
+      description: `A dataset of ${plural(item_count, "item")}`,
+      leftSection: <Table2 />,
+      onClick: () => void navigate({ to: "/datasets/$name", params: { name } }),
+    })),
+    ...matching(experiments).map(({ id, name, dataset, time }) => ({
+      id: `experiment ${id}`,
+      label: name,
+      description: `An experiment on ${dataset}, ${moment(time)}`,
+      leftSection: <FlaskConical />,
+      onClick: () => void navigate({ to: "/experiments/$id", params: { id } }),
+    })),
+  ];
+}
