@@ -53,6 +53,8 @@ pub struct Pick {
 pub struct Rubrics {
     /// The built-in ones first. Of those with one name, the last is the current one.
     pub rubrics: Vec<Rubric>,
+    /// The signals that an experiment can score an answer by.
+    pub answer_signals: Vec<String>,
 }
 
 impl Rubrics {

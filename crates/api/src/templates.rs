@@ -52,6 +52,8 @@ pub struct TemplateVersion {
     /// How many have none. With any, the cost cannot be compared with another version's.
     pub unpriced_calls: u64,
     pub example_trace_id: TraceId,
+    /// The span of that trace that names or uses it.
+    pub example_span_id: tellwhy_model::SpanId,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

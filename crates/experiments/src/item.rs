@@ -62,6 +62,7 @@ pub struct ItemText {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[schema(as = DatasetItem)]
 pub struct Item {
     pub id: String,
     #[serde(flatten)]
@@ -185,7 +186,7 @@ impl ItemText {
         let variables = self.all_variables();
         let given = CONTEXT
             .iter()
-            .find_map(|name| variables.get(*name).filter(|value| !value.is_null()));
+            .find_map(|name| variables.get(*name).filter(|value| !value.is_null() && *value != ""));
         let each = given.map_or(&[][..], |given| {
             given
                 .as_array()

@@ -65,14 +65,6 @@ impl ItemRuns {
         self.runs.iter().any(|run| run.failure.is_some())
     }
 
-    /// A run that failed has the `worst` score, so that failing cannot raise a mean.
-    pub fn score(&self, name: &str, worst: f64) -> Option<f64> {
-        mean(self.runs.iter().filter_map(|run| match run.failure {
-            Some(_) => Some(worst),
-            None => run.scores.get(name).copied(),
-        }))
-    }
-
     /// Of the runs that gave an answer.
     pub(crate) fn mean_of(&self, figure: fn(&RunFacts) -> Option<f64>) -> Option<f64> {
         mean(

@@ -1,14 +1,13 @@
 //! One experiment in sum.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::Rules;
-use tellwhy_model::{Money, Scale};
+use tellwhy_model::Money;
 use utoipa::ToSchema;
 
 use crate::ItemRuns;
 use crate::estimate::Estimate;
+use crate::measure::Measure;
 use crate::run::mean;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -35,65 +34,11 @@ pub struct ScoreMean {
     pub mean: f64,
     pub interval: Option<[f64; 2]>,
     pub items: u64,
-    /// Items that gave answers and have no such score, as when they have no expected answer.
+    /// Items that gave answers and have no such score, as when they have no expected answer, or only one far off its scale.
     pub unscored_items: u64,
+    /// The least and the greatest that it can be, as told from its values.
+    pub scale: [f64; 2],
     pub is_lower_better: bool,
-}
-
-/// A score as some experiments have it.
-pub(crate) struct Measure {
-    pub name: String,
-    pub scale: Scale,
-    pub is_lower_better: bool,
-}
-
-impl Measure {
-    /// Those of `names` first, and then any others that a run has.
-    pub(crate) fn all(names: &[String], sides: &[&[ItemRuns]], rules: &Rules) -> Vec<Self> {
-        let runs = || {
-            sides
-                .iter()
-                .flat_map(|items| items.iter())
-                .flat_map(|item| &item.runs)
-        };
-        let others: BTreeSet<_> = runs()
-            .flat_map(|run| run.scores.keys())
-            .filter(|name| !names.contains(name))
-            .collect();
-        let measure = |name: &String| {
-            let values = runs().filter_map(|run| run.scores.get(name).copied());
-            let (least, greatest) = values.fold((0.0_f64, 1.0_f64), |(least, greatest), value| {
-                (least.min(value), greatest.max(value))
-            });
-            Self {
-                name: name.clone(),
-                scale: Scale::spanning(least, greatest),
-                is_lower_better: rules.is_lower_better(name),
-            }
-        };
-        names.iter().chain(others).map(measure).collect()
-    }
-
-    pub(crate) fn of(&self, item: &ItemRuns) -> Option<f64> {
-        item.score(
-            &self.name,
-            if self.is_lower_better {
-                self.scale.high
-            } else {
-                self.scale.low
-            },
-        )
-    }
-
-    /// From 0 for the best to 1 for the worst.
-    pub(crate) fn badness(&self, value: f64) -> f64 {
-        let share = (value - self.scale.low) / self.scale.width();
-        if self.is_lower_better {
-            share
-        } else {
-            1.0 - share
-        }
-    }
 }
 
 impl Totals {
@@ -114,6 +59,7 @@ impl Totals {
                     .map(|ends| ends.map(|end| end.clamp(low, high))),
                 items: values.len() as u64,
                 unscored_items: (items.len() - values.len()) as u64,
+                scale: [measure.scale.low, measure.scale.high],
                 is_lower_better: measure.is_lower_better,
             })
         };

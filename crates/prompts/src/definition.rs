@@ -135,8 +135,8 @@ impl Definition {
         }
     }
 
-    /// Gives the variables that it reads. The error says what is wrong with it.
-    pub fn check(&self) -> Result<BTreeSet<String>, String> {
+    /// The error says what is wrong with it.
+    pub fn check(&self) -> Result<(), String> {
         if self.model.trim().is_empty() || self.messages.is_empty() {
             return Err("a prompt needs a `model`, and at least one of `messages`".into());
         }
@@ -157,19 +157,31 @@ impl Definition {
             ));
         }
         self.with_messages(Vec::new())?;
-        let mut variables = BTreeSet::new();
         for (number, message) in (1..).zip(&self.messages) {
-            let in_message = |fault| format!("message {number}: {fault}");
-            if let Some(name) = &message.placeholder {
-                variables.insert(name.clone());
+            if message.placeholder.is_some() {
                 continue;
             }
+            let in_message = |fault| format!("message {number}: {fault}");
             chat::message(message).map_err(in_message)?;
             for text in message.clone().templates() {
-                variables.extend(template::check(text).map_err(in_message)?);
+                template::check(text).map_err(in_message)?;
             }
         }
-        Ok(variables)
+        Ok(())
+    }
+
+    /// Those that it reads, in the messages that have no fault.
+    pub fn variables(&self) -> BTreeSet<String> {
+        let mut variables = BTreeSet::new();
+        for mut message in self.messages.iter().cloned() {
+            let read = message
+                .templates()
+                .into_iter()
+                .flat_map(|text| template::check(text));
+            variables.extend(read.flatten());
+            variables.extend(message.placeholder);
+        }
+        variables
     }
 
     /// `images` are addresses or data URLs, and go with the user's last message.

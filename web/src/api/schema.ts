@@ -752,6 +752,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/playground-plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check some variants of a prompt, and say what running them would cost. Nothing is spent */
+        post: operations["planPlayground"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/playground-sample": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same call in the latest traces that are like this one */
+        get: operations["sampleCalls"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/prices": {
         parameters: {
             query?: never;
@@ -1787,6 +1821,13 @@ export interface components {
             /** @default null */
             tool_calls?: components["schemas"]["Value"][] | null;
         };
+        CheckedVariant: {
+            /** @description What is wrong with it. */
+            fault?: string | null;
+            has_endpoint: boolean;
+            /** @description Those that it reads. */
+            variables: string[];
+        };
         Checkup: {
             /**
              * Format: int64
@@ -1880,7 +1921,7 @@ export interface components {
         ComparedRow: {
             baseline: components["schemas"]["ExperimentRun"][];
             candidate: components["schemas"]["ExperimentRun"][];
-            item: components["schemas"]["Item"];
+            item: components["schemas"]["DatasetItem"];
             /**
              * Format: double
              * @description How much worse its scores got, as a share of their scales. Below zero, they got better.
@@ -2009,13 +2050,26 @@ export interface components {
              */
             unchanged: number;
         };
+        DatasetItem: components["schemas"]["ItemText"] & {
+            id: string;
+            /** @description Its text is left out, because the key may not read it. */
+            is_withheld: boolean;
+            span_id?: components["schemas"]["SpanId"] | null;
+            split?: string | null;
+            trace_id?: components["schemas"]["TraceId"] | null;
+            /**
+             * Format: int32
+             * @description The dataset's version in which it was last changed.
+             */
+            version: number;
+        };
         DatasetList: {
             datasets: components["schemas"]["Dataset"][];
         };
         DatasetPage: components["schemas"]["Dataset"] & {
             /** @description The latest 100, the latest first. */
             edits: components["schemas"]["DatasetEdit"][];
-            items: components["schemas"]["Item"][];
+            items: components["schemas"]["DatasetItem"][];
             /** @description Whether there are items after these. A page of large items may be shorter than its limit. */
             more: boolean;
         };
@@ -2194,21 +2248,13 @@ export interface components {
             experiments: components["schemas"]["Experiment"][];
             more: boolean;
         };
-        ExperimentPlan: {
-            /**
-             * Format: int64
-             * @description With the judge's.
-             */
-            calls: number;
-            cost_usd?: components["schemas"]["Money"] | null;
+        ExperimentPlan: components["schemas"]["PlannedSpending"] & {
             /** Format: int64 */
             items: number;
-            /** Format: int64 */
-            judge_calls: number;
             warnings: string[];
         };
         ExperimentRow: {
-            item: components["schemas"]["Item"];
+            item: components["schemas"]["DatasetItem"];
             runs: components["schemas"]["ExperimentRun"][];
         };
         ExperimentRows: {
@@ -3077,6 +3123,41 @@ export interface components {
              */
             traces: number;
         };
+        PlannedSpending: {
+            /**
+             * Format: int64
+             * @description With the judge's.
+             */
+            calls: number;
+            cost_usd?: components["schemas"]["Money"] | null;
+            /** Format: int64 */
+            judge_calls: number;
+        };
+        PlaygroundDraft: {
+            /**
+             * @description Up to 4.
+             * @default []
+             */
+            definitions?: components["schemas"]["PromptDefinition"][];
+            /**
+             * @description Up to 50.
+             * @default []
+             */
+            items?: components["schemas"]["ItemText"][];
+            /** @default [] */
+            scores?: string[];
+        };
+        PlaygroundPlan: components["schemas"]["PlannedSpending"] & {
+            /** @description The models that have an endpoint. `*` stands for any text. */
+            models: string[];
+            /** @description One for each definition. */
+            variants: components["schemas"]["CheckedVariant"][];
+        };
+        PlaygroundSample: {
+            calls: components["schemas"]["SampledCall"][];
+            /** @description Why some traces gave none, a sentence for each reason. */
+            left_out: string[];
+        };
         PlaygroundTrial: {
             /** @default null */
             definition?: components["schemas"]["PromptDefinition"] | null;
@@ -3711,6 +3792,8 @@ export interface components {
             text: string;
         };
         Rubrics: {
+            /** @description The signals that an experiment can score an answer by. */
+            answer_signals: string[];
             /** @description The built-in ones first. Of those with one name, the last is the current one. */
             rubrics: components["schemas"]["Rubric"][];
         };
@@ -3860,6 +3943,13 @@ export interface components {
         RunsAdded: {
             runs: number;
         };
+        SampledCall: {
+            /** @description What the model gave then. */
+            answer: string;
+            item: components["schemas"]["ItemText"];
+            span_id: components["schemas"]["SpanId"];
+            trace_id: components["schemas"]["TraceId"];
+        };
         ScoreBar: {
             /**
              * Format: double
@@ -3892,9 +3982,11 @@ export interface components {
              */
             mean: number;
             name: string;
+            /** @description The least and the greatest that it can be, as told from its values. */
+            scale: number[];
             /**
              * Format: int64
-             * @description Items that gave answers and have no such score, as when they have no expected answer.
+             * @description Items that gave answers and have no such score, as when they have no expected answer, or only one far off its scale.
              */
             unscored_items: number;
         };
@@ -4346,6 +4438,8 @@ export interface components {
         };
         TemplateVersion: {
             cost_per_call_usd?: components["schemas"]["Money"] | null;
+            /** @description The span of that trace that names or uses it. */
+            example_span_id: components["schemas"]["SpanId"];
             example_trace_id: components["schemas"]["TraceId"];
             first_time: components["schemas"]["Time"];
             hash?: components["schemas"]["Fingerprint"] | null;
@@ -6247,6 +6341,71 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ExperimentRun"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    planPlayground: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlaygroundDraft"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlaygroundPlan"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    sampleCalls: {
+        parameters: {
+            query: {
+                trace_id: string;
+                /** @description By default, the call that gave the last answer */
+                span_id?: string;
+                /** @description 10 by default, and up to 50 */
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlaygroundSample"];
                 };
             };
             "4XX": {

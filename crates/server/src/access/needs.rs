@@ -70,14 +70,15 @@ impl Need {
             "/bill" | "/outliers" | "/cache" | "/templates" | "/doctor" | "/export" if reads => {
                 Self::Read
             }
-            "/prices" | "/rubrics" | "/judge/health" | "/alerts" | "/alerts/{id}" | "/proofs"
+            "/prices" | "/judge/health" | "/alerts" | "/alerts/{id}" | "/proofs"
             | "/proofs/{id}"
                 if reads =>
             {
                 Self::ReadAll
             }
             "/prompts" | "/prompts/{name}" | "/prompts/{name}/history" if reads => Self::Prompts,
-            "/prompts" | "/playground" => Self::Replay,
+            "/prompts" | "/playground" | "/playground-plan" | "/playground-sample" => Self::Replay,
+            "/rubrics" if reads => Self::ReadExperiments,
             _ if resource.starts_with("/prompts/") => Self::Admin,
             _ if reads
                 && ["/datasets", "/experiments"]

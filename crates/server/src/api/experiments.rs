@@ -64,12 +64,19 @@ pub struct RunLimits {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ExperimentPlan {
     pub items: u64,
+    #[serde(flatten)]
+    pub spending: Spending,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = PlannedSpending)]
+pub struct Spending {
     /// With the judge's.
     pub calls: u64,
     pub judge_calls: u64,
     /// An estimate. Null if a model has no price.
     pub cost_usd: Option<Money>,
-    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -153,7 +160,14 @@ pub(super) async fn start(
     let reader = read.begin_at_once(&[]).await?;
     let limits = asked.limits.checked(&reader)?;
     let planned = plan::plan(&reader, &asked).await?;
-    if planned.estimate(&app, &reader).await?.cost_usd.is_none() && limits.budget.is_some() {
+    if planned
+        .estimate(&app, &reader)
+        .await?
+        .spending
+        .cost_usd
+        .is_none()
+        && limits.budget.is_some()
+    {
         return Err(Code::Invalid.because("a model has no price, so a budget in dollars cannot hold; give it a price, or limit the items with `first`"));
     }
     let experiment = reader

@@ -105,6 +105,8 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(experiments::cancel))
         .routes(routes!(experiments::compare))
         .routes(routes!(playground::open, playground::run))
+        .routes(routes!(playground::plan))
+        .routes(routes!(playground::sample))
         .routes(routes!(findings::list))
         .routes(routes!(findings::show))
         .routes(routes!(alerts::list))

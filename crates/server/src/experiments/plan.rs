@@ -2,11 +2,11 @@
 
 use tellwhy_api::{Dataset, Experiment};
 use tellwhy_experiments::{Evaluator, Method};
-use tellwhy_model::{Money, Usage, json};
+use tellwhy_model::Money;
 use tellwhy_prompts::Definition;
 use tellwhy_store::{Reader, Task, Which};
 
-use super::Limits;
+use super::{Limits, cost};
 use crate::App;
 use crate::api::experiments::{ExperimentPlan, NewExperiment, RunLimits};
 use crate::error::{ApiError, Code};
@@ -16,10 +16,6 @@ const MAX_REPEAT: u32 = 50;
 const MAX_RUNS: u64 = 300_000;
 const MAX_EVALUATORS: usize = 20;
 const MAX_CONCURRENCY: usize = 64;
-/// In tokens: an answer with nothing to go by, and what a judge's prompt and verdict add.
-const USUAL_ANSWER: u64 = 200;
-const JUDGE_PROMPT: u64 = 300;
-const VERDICT: u64 = 80;
 
 pub(crate) struct Planned {
     pub experiment: Experiment,
@@ -229,33 +225,8 @@ impl Planned {
                 )));
             }
         }
-        let mut usage = Usage::default();
-        let mut faults = Vec::new();
-        for item in items() {
-            let request = task
-                .definition
-                .as_ref()
-                .map(|definition| definition.render(&item.all_variables(), &item.images));
-            match request.transpose() {
-                Ok(request) => {
-                    let limit = request
-                        .as_ref()
-                        .and_then(|request| request.parameters.get("max_tokens")?.as_u64());
-                    let expected = (!item.expected.is_null())
-                        .then(|| json::into_text(item.expected.clone()).len() as u64 / 2);
-                    usage.input += request.map_or(item.question().len() as u64 / 4, |request| {
-                        request.input_tokens()
-                    });
-                    usage.output += expected
-                        .unwrap_or(0)
-                        .max(USUAL_ANSWER)
-                        .min(limit.unwrap_or(u64::MAX));
-                }
-                Err(fault) => faults.push(fault),
-            }
-        }
-        let rendered = (sample.len() - faults.len()) as u64;
-        if let Some(fault) = faults.first().filter(|_| rendered == 0) {
+        let (usage, faults) = cost::usual_call(task.definition.as_ref(), items());
+        if let Some(fault) = faults.first().filter(|_| faults.len() == sample.len()) {
             let known: Vec<_> = items()
                 .take(1)
                 .flat_map(|item| item.all_variables())
@@ -271,46 +242,11 @@ impl Planned {
                 "the items do not fit the prompt: {fault}{advice}"
             )));
         }
-        let [input, output] = [usage.input, usage.output].map(|tokens| tokens / rendered.max(1));
-
         let sender = Sender::new(app, reader.clone(), false).await?;
-        let settings = reader.settings();
         let runs = experiment.items * u64::from(experiment.repeat);
-        let judge_calls = runs * task.evaluators.iter().map(Evaluator::calls).sum::<u64>();
-        let answers = task.definition.as_ref().and_then(|definition| {
-            let (_, endpoint) = settings.endpoints.for_model(definition.model.trim()).ok()?;
-            Some((
-                runs,
-                sender.price(
-                    endpoint,
-                    definition.model.trim(),
-                    Usage {
-                        input,
-                        output,
-                        ..Usage::default()
-                    },
-                ),
-            ))
-        });
-        let of_judge = Usage {
-            input: input + output + JUDGE_PROMPT,
-            output: VERDICT,
-            ..Usage::default()
-        };
-        let verdicts = (judge_calls > 0).then(|| {
-            (
-                judge_calls,
-                sender.price(&settings.judge_endpoint(), &settings.judge.model, of_judge),
-            )
-        });
-        let parts = || answers.into_iter().chain(verdicts);
         Ok(ExperimentPlan {
             items: experiment.items,
-            calls: parts().map(|(calls, _)| calls).sum(),
-            judge_calls,
-            cost_usd: parts()
-                .map(|(calls, price)| Some(Money(price?.0 * i128::from(calls))))
-                .sum(),
+            spending: cost::of_runs(&sender, task, usage, runs),
             warnings: Vec::from_iter(faults.first().map(|fault| {
                 format!(
                     "{} of the first {} items will fail: {fault}.",

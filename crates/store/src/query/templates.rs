@@ -45,6 +45,7 @@ type VersionKey = (Option<String>, Option<Fingerprint>);
 /// One trace's use of a version.
 struct Use {
     trace: TraceId,
+    span: tellwhy_model::SpanId,
     time: Time,
     weight: f64,
     release: Option<String>,
@@ -184,6 +185,7 @@ fn add(sites: &mut Sites, trace: &Trace, calls: Vec<Rendered>, weight: f64) {
             let cost = span.charge.as_ref().and_then(|charge| charge.cost);
             version.uses.push(Use {
                 trace: trace.id,
+                span: span.id,
                 time: trace.start(),
                 weight,
                 release: dimension(span, Dimension::Release),
@@ -437,5 +439,6 @@ fn summed(
         cost_per_call_usd: costs().sum::<Money>().divided_by(costs().count() as u64),
         unpriced_calls: uses.iter().filter(|one| one.is_unpriced).count() as u64,
         example_trace_id: uses.first()?.trace,
+        example_span_id: uses.first()?.span,
     })
 }

@@ -11,7 +11,6 @@ use crate::commands::Question;
 /// Which part of a long reply is wanted. Every tool takes it.
 pub(super) const PAGE: &str = "page";
 
-/// The one tool that does more than read.
 /// These call models, at the project's cost. Without `yes` they only give an estimate.
 const SPENDING: [&str; 2] = ["prove", "run_experiment"];
 const WRITING: [&str; 1] = ["add_to_dataset"];

@@ -20,7 +20,13 @@ pub(crate) async fn all(pipeline: &Pipeline, project: ProjectId) -> Result<Rubri
     let own = own(pipeline, project).await?;
     rubrics.retain(|rubric| own.iter().all(|again| again.id != rubric.id));
     rubrics.extend(own);
-    Ok(Rubrics { rubrics })
+    Ok(Rubrics {
+        rubrics,
+        answer_signals: tellwhy_experiments::ANSWER_SIGNALS
+            .iter()
+            .map(ToString::to_string)
+            .collect(),
+    })
 }
 
 impl Reader {

@@ -220,7 +220,7 @@ impl Reader {
             author: row.who,
             message,
             labels: own.map(|label| label.label.clone()).collect(),
-            variables: definition.check().into_iter().flatten().collect(),
+            variables: definition.variables().into_iter().collect(),
             is_withheld,
             definition,
         })

@@ -238,15 +238,18 @@ impl Run {
 }
 
 fn estimate(plan: &ExperimentPlan) -> String {
-    let cost = plan.cost_usd.map_or("a model has no price".into(), |cost| {
-        format!("about {}", dollars(cost))
-    });
-    let of_judge = (plan.judge_calls > 0)
-        .then(|| format!(", {} of them the judge's", count(plan.judge_calls)));
+    let cost = plan
+        .spending
+        .cost_usd
+        .map_or("a model has no price".into(), |cost| {
+            format!("about {}", dollars(cost))
+        });
+    let of_judge = (plan.spending.judge_calls > 0)
+        .then(|| format!(", {} of them the judge's", count(plan.spending.judge_calls)));
     let sentence = format!(
         "{} take {}{}: {cost}.",
         counted(plan.items, "item"),
-        counted(plan.calls, "call"),
+        counted(plan.spending.calls, "call"),
         of_judge.unwrap_or_default()
     );
     [&[sentence][..], &plan.warnings].concat().join(" ")
