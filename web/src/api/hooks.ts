@@ -31,10 +31,10 @@ export const useIsAdmin = () => useIdentity().data?.role === "admin";
 export const useMayReadTraces = () => useIdentity().data?.role !== "app";
 
 /** A replay reads text and spends the project's money, so a key that is bound to a tenant may not. */
-export function useMayReplay() {
-  const tenant = useIdentity().data?.tenant;
-  return useMayReadText() && !tenant;
-}
+export const mayReplay = (identity?: Schemas["Identity"]) =>
+  (identity?.role === "text" || identity?.role === "admin") && !identity.tenant;
+
+export const useMayReplay = () => mayReplay(useIdentity().data);
 
 export const useFields = () => api.useQuery("get", "/api/v1/fields", read({}), { staleTime: 60_000 });
 

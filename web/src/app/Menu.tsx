@@ -7,6 +7,7 @@ import { signOut } from "@/api/access";
 import { useIdentity, useOpenAlerts } from "@/api/hooks";
 import { isKeyless, keyInUse } from "@/api/identity";
 import { scopeOf, useView } from "@/lib/view";
+import { useUnsavedDrafts } from "@/pages/playground/drafts";
 import { useUnsavedSections } from "@/pages/settings/drafts";
 import { Tag } from "@/ui/Tag";
 import styles from "./Menu.module.css";
@@ -20,6 +21,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
   const places = usePlaces();
   const alerts = useOpenAlerts();
   const hasDrafts = useUnsavedSections().size > 0;
+  const hasEditedPrompts = useUnsavedDrafts().length > 0;
 
   return (
     <>
@@ -43,6 +45,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
                   {alerts.more && "+"}
                 </Tag>
               )}
+              {to === "/playground" && hasEditedPrompts && <Tag tone="warn">Unsaved</Tag>}
               {to === "/settings" && hasDrafts && <Tag tone="warn">Unsaved</Tag>}
             </Link>
           </Fragment>

@@ -6,17 +6,18 @@ interface Props {
   label: string;
   warning: ReactNode;
   width?: number;
+  size?: "xs" | "compact-xs";
   loading?: boolean;
   onConfirm: () => void;
 }
 
 /** A button for what cannot be undone, which asks once more. */
-export function Confirm({ label, warning, width = 260, loading, onConfirm }: Props) {
+export function Confirm({ label, warning, width = 260, size = "xs", loading, onConfirm }: Props) {
   const [isOpen, { toggle, close }] = useDisclosure();
   return (
     <Popover opened={isOpen} onDismiss={close} width={width} shadow="md" trapFocus returnFocus>
       <Popover.Target>
-        <Button variant="default" size="xs" loading={loading} onClick={toggle}>
+        <Button variant="default" size={size} loading={loading} onClick={toggle}>
           {label}
         </Button>
       </Popover.Target>

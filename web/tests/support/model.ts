@@ -1,7 +1,7 @@
 // A stand-in for a provider, which speaks OpenAI's Chat API on this machine.
 
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 
@@ -11,6 +11,8 @@ export interface Model {
   requests: string[];
   /** Gives the answer to a request, or the status to refuse it with. */
   answer: (request: string) => string | number;
+  /** A streamed answer stops after its first word until this settles. */
+  pause?: Promise<unknown>;
   stop: () => void;
 }
 
@@ -19,6 +21,8 @@ export async function startModel(): Promise<Model> {
     void text(request).then((body) => {
       model.requests.push(body);
       const content = model.answer(body);
+      const { stream } = JSON.parse(body) as { stream?: boolean };
+      if (stream && typeof content === "string") return streamWords(response, content, model.pause);
       const isRefused = typeof content === "number";
       response.writeHead(isRefused ? content : 200, { "Content-Type": "application/json" });
       response.end(JSON.stringify(isRefused ? { error: { message: "The stand-in refuses." } } : completion(content)));
@@ -32,6 +36,19 @@ export async function startModel(): Promise<Model> {
     stop: () => server.close().closeAllConnections(),
   };
   return model;
+}
+
+async function streamWords(response: ServerResponse, content: string, pause?: Promise<unknown>) {
+  const { model, usage } = completion(content);
+  const event = (choice: object, more = {}) =>
+    response.write(`data: ${JSON.stringify({ model, choices: [{ index: 0, ...choice }], ...more })}\n\n`);
+  response.writeHead(200, { "Content-Type": "text/event-stream" });
+  for (const word of content.split(/(?<= )/)) {
+    event({ delta: { role: "assistant", content: word } });
+    await pause;
+  }
+  event({ delta: {}, finish_reason: "stop" }, { usage });
+  response.end("data: [DONE]\n\n");
 }
 
 const completion = (content: string) => ({

@@ -18,7 +18,7 @@ export function Adopt({ name, version }: { name: string; version: Schemas["Templ
           title="Adopt this template"
           about="Its example’s messages, model, parameters and tools are kept, with a variable for each slot. A value that was the same in every trace stays in the text."
           name={name}
-          source={{ trace_id: version.example_trace_id }}
+          source={{ trace_id: version.example_trace_id, span_id: version.example_span_id }}
           onSaved={({ name }) => void navigate({ to: "/prompts/$name", params: { name } })}
           onClose={() => setOpen(false)}
         />

@@ -1,5 +1,6 @@
-import { Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Dialog } from "@/ui/Dialog";
 import { Outcome } from "@/ui/Outcome";
 
 interface Props {
@@ -17,7 +18,7 @@ interface Props {
 /** A few boxes that make one change. A refusal leaves it open. */
 export function FormDialog({ title, about, action, isReady, change, onSubmit, onClose, children }: Props) {
   return (
-    <Modal opened centered withCloseButton={false} closeOnClickOutside={false} title={<b>{title}</b>} onClose={onClose}>
+    <Dialog opened size="md" title={title} onClose={onClose}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -38,6 +39,6 @@ export function FormDialog({ title, about, action, isReady, change, onSubmit, on
           </Group>
         </Stack>
       </form>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { Group, Stack, Tabs, Text } from "@mantine/core";
-import { CircleAlert, TriangleAlert } from "lucide-react";
+import { CircleAlert, SquarePen, TriangleAlert } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { useMayReplay } from "@/api/hooks";
 import { count, duration } from "@/lib/format";
@@ -9,6 +9,7 @@ import { Replay } from "@/pages/replay/Replay";
 import { Missing } from "@/text/Missing";
 import { Plain } from "@/text/Plain";
 import { Facts } from "@/ui/Facts";
+import { LinkButton } from "@/ui/LinkButton";
 import { Notice } from "@/ui/Tag";
 import { Attributes } from "./Attributes";
 import { CallCost } from "./CallCost";
@@ -52,6 +53,19 @@ export function SpanView({ trace, span, seeksError }: Props) {
             ml="auto"
             flex="none"
           />
+        )}
+        {offersReplay && (
+          <LinkButton
+            to="/playground"
+            search={{ trace: trace.trace_id, span: span.span_id }}
+            aria-label="Open in the playground"
+            variant="subtle"
+            size="compact-xs"
+            flex="none"
+            leftSection={<SquarePen />}
+          >
+            Playground
+          </LinkButton>
         )}
       </Group>
       <Facts
