@@ -71,6 +71,19 @@ test.describe("in a demo of their own", () => {
   const proofs = async () =>
     (await ask<Schemas["JobList"]>(demo.url, "/jobs")).jobs.filter(({ kind }) => kind === "prove");
 
+  test("one click keeps a proof’s failing traces, and leads to the playground with the worst", async ({ page }) => {
+    const { proof } = await incidentOf(demo.url);
+    await page.goto(`${demo.url}/proofs/${proof}`);
+    await page.getByRole("button", { name: "Add the failing traces to a dataset" }).click();
+    const next = await page.getByRole("link", { name: "Fix it in the playground" }).getAttribute("href");
+    const { dataset, trace } = Object.fromEntries(new URL(demo.url + next).searchParams);
+    const { item_count, items } = await ask<Schemas["DatasetPage"]>(demo.url, `/datasets/${dataset}`);
+    await expect(region(page, "Fix it")).toContainText(`${item_count} added. ${dataset} has ${item_count} items`);
+    expect(items[0]?.trace_id).toBe(trace);
+    const { traces } = await ask<Schemas["TraceList"]>(demo.url, `/traces?where=trace_id%3D${trace}`);
+    expect(traces[0]?.scores?.faithfulness).toBeLessThan(0.5);
+  });
+
   test("a proof goes from the button, through its plan and a yes, to its result", async ({ page }) => {
     const before = await proofs();
     await page.goto(`${demo.url}/diagnose`);

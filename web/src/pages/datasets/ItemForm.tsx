@@ -37,7 +37,8 @@ export function ItemForm({ dataset, item, readOnly, onDone }: Props) {
     variables: readFields(drafts.variables),
     metadata: readFields(drafts.metadata),
   };
-  const isValid = !!name.trim() && read.input.value != null && !Object.values(read).some(({ problem }) => problem);
+  const hasInput = read.input.value != null || images.length > 0;
+  const isValid = !!name.trim() && hasInput && !Object.values(read).some(({ problem }) => problem);
   const box = (field: keyof typeof drafts) => ({
     draft: drafts[field],
     problem: read[field].problem,
@@ -50,8 +51,7 @@ export function ItemForm({ dataset, item, readOnly, onDone }: Props) {
   function save() {
     const changed = {
       id: item?.id,
-      trace_id: item?.trace_id,
-      input: read.input.value,
+      input: read.input.value ?? "",
       expected: read.expected.value,
       variables: read.variables.value,
       metadata: read.metadata.value,

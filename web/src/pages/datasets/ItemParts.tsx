@@ -7,9 +7,13 @@ import { plain, shortened, shortId } from "@/lib/format";
 export const WITHHELD = "Text hidden by your role";
 
 /** The beginning of an input or of an expected answer. */
-export function Gist({ value }: { value: unknown }) {
+export function Gist({ value, dimmed }: { value: unknown; dimmed?: boolean }) {
   if (value == null) return null;
-  return <Text lineClamp={2}>{shortened(plain(value), 400)}</Text>;
+  return (
+    <Text lineClamp={2} c={dimmed ? "dimmed" : undefined}>
+      {shortened(plain(value), 400)}
+    </Text>
+  );
 }
 
 export function TraceLink({ id, span }: { id: string; span?: string | null }) {

@@ -22,7 +22,7 @@ const COLUMNS: Column<Item>[] = [
   {
     title: "Input",
     wraps: true,
-    width: "45%",
+    width: "40%",
     cell: ({ input, images = [], is_withheld }) =>
       is_withheld ? (
         <Text c="dimmed">{WITHHELD}</Text>
@@ -33,10 +33,22 @@ const COLUMNS: Column<Item>[] = [
         </Group>
       ),
   },
-  { title: "Expected", wraps: true, minor: true, cell: ({ expected }) => <Gist value={expected} /> },
-  { title: "Split", minor: true, width: 100, cell: ({ split }) => split && <Tag>{split}</Tag> },
-  { title: "From", width: 130, cell: (item) => <SourceLink item={item} /> },
+  { title: "Expected", wraps: true, minor: true, cell: (item) => <Expected item={item} /> },
 ];
+const SPLIT: Column<Item> = {
+  title: "Split",
+  minor: true,
+  width: 100,
+  cell: ({ split }) => split && <Tag>{split}</Tag>,
+};
+const SOURCE: Column<Item> = { title: "From", width: 130, cell: (item) => <SourceLink item={item} /> };
+
+/** An item from a bad trace has no expected answer, and the recorded one says why it is here. */
+function Expected({ item: { expected, metadata } }: { item: Item }) {
+  const recorded = metadata?.recorded_answer;
+  if (expected != null || typeof recorded !== "string") return <Gist value={expected} />;
+  return <Gist dimmed value={`None. It was answered: ${recorded}`} />;
+}
 
 interface Props {
   dataset: Schemas["Dataset"];
@@ -83,7 +95,12 @@ export function Items({ dataset, onEdit }: Props) {
             <DataTable
               label="The dataset’s items"
               rows={items}
-              columns={[...COLUMNS, { title: "Action", numeric: true, width: 70, cell: action }]}
+              columns={[
+                ...COLUMNS,
+                ...(splits.length > 0 ? [SPLIT] : []),
+                ...(dataset.from_traces > 0 ? [SOURCE] : []),
+                { title: "Action", numeric: true, width: 70, cell: action },
+              ]}
               empty={<Empty title="No items in this version" />}
             />
           </Box>

@@ -6,7 +6,7 @@ import { plural } from "@/lib/format";
 import { ConfirmLoss } from "@/ui/ConfirmLoss";
 import { Outcome } from "@/ui/Outcome";
 import { Panel } from "@/ui/Panel";
-import { forgetDatasets, refreshDatasets } from "./queries";
+import { forgetLists, refreshDatasets } from "./queries";
 
 export function Manage({ dataset: { name, is_shared, latest_version } }: { dataset: Schemas["Dataset"] }) {
   const navigate = useNavigate();
@@ -14,9 +14,9 @@ export function Manage({ dataset: { name, is_shared, latest_version } }: { datas
   const params = { path: { name } };
   const share = api.useMutation("patch", "/api/v1/datasets/{name}", { onSuccess: refreshDatasets });
   const remove = api.useMutation("delete", "/api/v1/datasets/{name}", {
-    async onSuccess() {
-      await navigate({ to: "/datasets" });
-      await forgetDatasets();
+    onSuccess() {
+      forgetLists();
+      return navigate({ to: "/datasets" });
     },
   });
   const loss = `This deletes the dataset “${name}”, its ${plural(latest_version, "version")} and every experiment that ran on it`;

@@ -9,16 +9,16 @@ export const useDataset = (name: string, version?: number) =>
     "get",
     "/api/v1/datasets/{name}",
     { params: { path: { name }, query: { version, limit: 0, wait: false } } },
-    { enabled: !!name, staleTime: 0 },
+    { enabled: !!name, staleTime: 0, gcTime: 0 },
   );
 
 export const refreshDatasets = () => Promise.all([refresh("/api/v1/datasets"), refresh("/api/v1/datasets/{name}")]);
 
-/** After a deletion, no page shows what is gone while it asks again. */
-export const forgetDatasets = () =>
-  queryClient.resetQueries({
-    predicate: ({ queryKey }) => /^\/api\/v1\/(datasets|experiments)/.test(String(queryKey[1])),
-  });
+/** After a deletion, no list shows what is gone while it is asked for again. */
+export function forgetLists() {
+  for (const path of ["/api/v1/datasets", "/api/v1/experiments"])
+    void queryClient.resetQueries({ queryKey: ["get", path] });
+}
 
 export const useEditDataset = () =>
   api.useMutation("post", "/api/v1/datasets/{name}/items", { onSuccess: refreshDatasets });

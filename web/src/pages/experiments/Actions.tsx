@@ -4,7 +4,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { api, type Schemas } from "@/api/client";
 import { useIsAdmin } from "@/api/hooks";
 import { moment, plural } from "@/lib/format";
-import { forgetDatasets, useMayExperiment } from "@/pages/datasets/queries";
+import { forgetLists, useMayExperiment } from "@/pages/datasets/queries";
 import { Choice } from "@/ui/Choice";
 import { Confirm } from "@/ui/Confirm";
 import { ConfirmLoss } from "@/ui/ConfirmLoss";
@@ -72,9 +72,9 @@ function Delete({ experiment: { id, name, totals } }: Props) {
   const navigate = useNavigate();
   const [isAsking, asking] = useDisclosure();
   const remove = api.useMutation("delete", "/api/v1/experiments/{name}", {
-    async onSuccess() {
-      await navigate({ to: "/experiments" });
-      await forgetDatasets();
+    onSuccess() {
+      forgetLists();
+      return navigate({ to: "/experiments" });
     },
   });
   return (

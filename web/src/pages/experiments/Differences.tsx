@@ -25,7 +25,7 @@ function axisOf(metrics: Metric[]): Axis {
 export function Differences({ metrics }: { metrics: Metric[] }) {
   if (metrics.length === 0) return null;
   return (
-    <Panel flush title="Differences" about="Paired by item. An item’s repetitions count as one">
+    <Panel flush title="Differences" about="With 95% intervals, paired by item. An item’s repetitions count as one">
       {Object.entries(GROUPS).map(([unit, label]) => {
         const group = metrics.filter((metric) => metric.unit === unit);
         if (group.length === 0) return null;
@@ -37,7 +37,7 @@ export function Differences({ metrics }: { metrics: Metric[] }) {
           color: (metric.decides && COLORS[metric.status]) || "var(--slate)",
           figures: <Change metric={metric} />,
         }));
-        return <Forest key={unit} label={label} heading="Change, 95% interval" axis={axisOf(group)} rows={rows} />;
+        return <Forest key={unit} label={label} heading="Change" axis={axisOf(group)} rows={rows} />;
       })}
     </Panel>
   );

@@ -1,8 +1,7 @@
 import { MultiSelect, Select, Stack, TextInput } from "@mantine/core";
-import { api } from "@/api/client";
 import { moment } from "@/lib/format";
-import { unique } from "@/lib/lists";
 import { useExperiments } from "./queries";
+import { MATCHES, useScoreChoices } from "./useScoreChoices";
 
 interface Props {
   /** As the API's `scores` takes them, such as `exact` or `faithfulness`. */
@@ -12,13 +11,6 @@ interface Props {
   dataset?: { name: string; version: number };
 }
 
-const MATCHES: Record<string, string> = {
-  exact: "is the expected answer",
-  contains: "contains the expected answer",
-  regex: "matches it as a regular expression",
-  json: "is the expected JSON",
-};
-
 /** How the evaluators that take an argument begin. */
 const TEXT = "contains_text=contains:";
 const PATTERN = "matches_pattern=regex:";
@@ -27,11 +19,9 @@ const PAIRWISE = "pairwise:";
 const hasArgument = (score: string) => [TEXT, PATTERN, PAIRWISE].some((start) => score.startsWith(start));
 
 export function EvaluatorPicker({ value, onChange, dataset }: Props) {
-  const known = api.useQuery("get", "/api/v1/rubrics").data;
+  const choices = useScoreChoices();
   const experiments = useExperiments(dataset?.name, 100, !!dataset).data?.experiments ?? [];
   const rivals = experiments.filter(({ dataset_version }) => dataset_version === dataset?.version);
-  const rubrics = unique(known?.rubrics.map(({ name }) => name) ?? []).filter((name) => !Object.hasOwn(MATCHES, name));
-  const signals = known?.answer_signals?.filter((name) => !rubrics.includes(name)) ?? [];
 
   const argumentOf = (start: string) => value.find((score) => score.startsWith(start))?.slice(start.length) ?? "";
   const setArgument = (start: string, argument: string | null) =>
@@ -45,15 +35,10 @@ export function EvaluatorPicker({ value, onChange, dataset }: Props) {
         searchable
         hidePickedOptions
         nothingFoundMessage="No such score"
-        data={[
-          { group: "Against the expected answer", items: Object.keys(MATCHES) },
-          { group: "Rubrics, which the judge applies", items: rubrics },
-          { group: "Signals, which cost nothing", items: signals },
-        ]}
+        data={choices}
         renderOption={({ option }) => (
           <span>
-            {option.value}{" "}
-            <span className="muted">{Object.hasOwn(MATCHES, option.value) && MATCHES[option.value]}</span>
+            {option.value} <span className="muted">{MATCHES.get(option.value)}</span>
           </span>
         )}
         value={value.filter((score) => !hasArgument(score))}

@@ -3,7 +3,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import { TriangleAlert } from "lucide-react";
 import { problemOf, type Schemas } from "@/api/client";
 import { count, moment, plural } from "@/lib/format";
-import { Json } from "@/text/Json";
+import { Definition } from "@/pages/prompts/Definition";
 import { Facts } from "@/ui/Facts";
 import { Fold } from "@/ui/Fold";
 import { Loaded } from "@/ui/Loaded";
@@ -47,8 +47,8 @@ export default function Experiment() {
             <Status experiment={experiment} />
             <Totals totals={experiment.totals} />
             {experiment.definition && (
-              <Fold title="The prompt" startsOpen={false} text={JSON.stringify(experiment.definition)}>
-                <Json text={JSON.stringify(experiment.definition)} />
+              <Fold title="The prompt" startsOpen={false}>
+                <Definition definition={experiment.definition} />
               </Fold>
             )}
             <Runs experiment={experiment} />

@@ -9,9 +9,10 @@ import { Outcome } from "@/ui/Outcome";
 import { Estimate, usePlan } from "./Estimate";
 import { EvaluatorPicker, withoutPairwise } from "./EvaluatorPicker";
 import { PromptSelect } from "./PromptSelect";
-import { refreshExperiments } from "./queries";
+import { refreshExperiments, useExperiments } from "./queries";
 import { useAmount } from "./useAmount";
 import { useLimits } from "./useLimits";
+import { useScoreChoices } from "./useScoreChoices";
 
 interface Props {
   opened: boolean;
@@ -25,7 +26,7 @@ interface Props {
   /** A version of that dataset, with its splits, to run on in place of the latest. */
   pinned?: Schemas["Dataset"];
   split?: string;
-  /** The scores that are chosen at first. */
+  /** The scores that are chosen at first. By default, those of the dataset's latest experiment. */
   scores?: string[];
   /** By default, the experiment's page opens. */
   onStart?: (experiment: Schemas["Experiment"]) => void;
@@ -40,6 +41,13 @@ export function StartExperiment(props: Props) {
   );
 }
 
+/** Two experiments are compared on the scores that they share. */
+function useEarlierScores(dataset: string | null) {
+  const latest = useExperiments(dataset ?? undefined, 100, !!dataset).data?.experiments[0];
+  const choices = useScoreChoices().flatMap(({ items }) => items);
+  return latest?.dataset === dataset ? choices.filter((name) => Object.hasOwn(latest.evaluators, name)) : [];
+}
+
 function Form({ definition, pinned, onClose, onStart, ...given }: Props) {
   const navigate = useNavigate();
   const datasets = useDatasets().data?.datasets;
@@ -48,7 +56,9 @@ function Form({ definition, pinned, onClose, onStart, ...given }: Props) {
   const [model, setModel] = useState("");
   const [datasetName, setDatasetName] = useState(pinned?.name ?? given.dataset ?? null);
   const [split, setSplit] = useState(given.split ?? null);
-  const [scores, setScores] = useState(given.scores ?? []);
+  const [chosenScores, setScores] = useState(given.scores);
+  const earlierScores = useEarlierScores(datasetName);
+  const scores = chosenScores ?? earlierScores;
   const repeat = useAmount("count");
   const first = useAmount("count");
   const limits = useLimits();
@@ -81,7 +91,7 @@ function Form({ definition, pinned, onClose, onStart, ...given }: Props) {
   function chooseDataset(name: string | null) {
     setDatasetName(name);
     setSplit(null);
-    setScores(withoutPairwise(scores));
+    setScores(chosenScores && withoutPairwise(chosenScores));
   }
 
   return (

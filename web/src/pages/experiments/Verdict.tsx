@@ -18,9 +18,9 @@ function headlineOf({ verdict, baseline, candidate, items, needed_items }: Compa
   const on = `on ${plural(items, "paired item")}`;
   const needed = needed_items ? `. It would take about ${plural(needed_items, "more item")}` : "";
   return {
-    improved: `${candidate.name} is better than ${baseline.name}, ${on}`,
-    regressed: `${candidate.name} is worse than ${baseline.name}, ${on}`,
-    unchanged: `${candidate.name} is as good as ${baseline.name}, ${on}`,
+    improved: `“${candidate.name}” is better than “${baseline.name}”, ${on}`,
+    regressed: `“${candidate.name}” is worse than “${baseline.name}”, ${on}`,
+    unchanged: `“${candidate.name}” is as good as “${baseline.name}”, ${on}`,
     insufficient_data: `It is too soon to tell, ${on}${needed}`,
     not_comparable: "The two cannot be compared",
   }[verdict];

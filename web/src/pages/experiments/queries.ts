@@ -22,6 +22,7 @@ export const useExperiments = (dataset: string | undefined, limit: number, enabl
 export const useExperiment = (name: string) =>
   api.useQuery("get", ROUTE, readAt({ name }), {
     staleTime: 0,
+    gcTime: 0,
     refetchInterval: ({ state }) => isUnderWay(state.data) && POLL_MS,
   });
 

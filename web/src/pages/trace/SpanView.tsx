@@ -37,12 +37,14 @@ export function SpanView({ trace, span, seeksError }: Props) {
 
   return (
     <Stack ref={seeksError ? bringIntoView : undefined} component="section" aria-label="Span" gap={8} px={16} py={12}>
-      <Group gap={8} wrap="nowrap">
-        <KindIcon span={span} />
-        <Text component="h2" className="clip" fz={14} fw={600}>
-          {span.name}
-        </Text>
-        <span className="mono muted clip">{span.model ?? span.actor}</span>
+      <Group gap="4px 8px">
+        <Group gap={8} wrap="nowrap" flex="1 1 14rem" miw={0}>
+          <KindIcon span={span} />
+          <Text component="h2" className="clip" fz={14} fw={600}>
+            {span.name}
+          </Text>
+          <span className="mono muted clip">{span.model ?? span.actor}</span>
+        </Group>
         {hasInput && trace.text === "kept" && !span.text_erased && (
           <AddToDataset
             key={span.span_id}
@@ -50,7 +52,6 @@ export function SpanView({ trace, span, seeksError }: Props) {
             source={{ traces: [`${trace.trace_id}:${span.span_id}`] }}
             variant="subtle"
             size="compact-xs"
-            ml="auto"
             flex="none"
           />
         )}
