@@ -1,10 +1,4 @@
-import {
-  createRootRoute,
-  createRoute,
-  createRouter,
-  lazyRouteComponent as lazy,
-  redirect,
-} from "@tanstack/react-router";
+import { createRootRoute, createRoute, createRouter, lazyRouteComponent as lazy } from "@tanstack/react-router";
 import type { FunctionComponent } from "react";
 import { parseView, stringifyView, type View } from "@/lib/view";
 import { Crashed, NotFound } from "./Failures";
@@ -33,11 +27,7 @@ const routeTree = root.addChildren([
   page("/prompts", () => import("@/pages/prompts/Prompts")),
   page("/prompts/$name", () => import("@/pages/prompts/Prompt")),
   page("/playground", () => import("@/pages/playground/Playground")),
-  createRoute({
-    getParentRoute: () => root,
-    path: "/templates",
-    beforeLoad: ({ search }) => redirect({ to: "/prompts", search, replace: true }),
-  }),
+  page("/templates", () => import("@/pages/templates/ToPrompts")),
   page("/datasets", () => import("@/pages/datasets/Datasets")),
   page("/datasets/$name", () => import("@/pages/datasets/Dataset")),
   page("/experiments", () => import("@/pages/experiments/Experiments")),

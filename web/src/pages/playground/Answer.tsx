@@ -22,7 +22,7 @@ export function Recorded({ recorded: { answer, tool_calls = [] } }: { recorded: 
   );
 }
 
-export function VariantAnswer({ letter, model, answer }: { letter: string; model: string; answer: Answer }) {
+export function VariantAnswer({ letter, model, answer }: { letter: string; model?: string; answer: Answer }) {
   const { state, text, run } = answer;
   const calls = run?.tool_calls ?? [];
   return (
@@ -50,7 +50,7 @@ export function VariantAnswer({ letter, model, answer }: { letter: string; model
   );
 }
 
-function Footer({ model, answer: { state, run } }: { model: string; answer: Answer }) {
+function Footer({ model, answer: { state, run } }: { model?: string; answer: Answer }) {
   if (state === "running") return <Loader size="xs" type="dots" role="img" aria-label="Answering" />;
   if (!run) return <Tag>{state}</Tag>;
   if (run.failure) return null;

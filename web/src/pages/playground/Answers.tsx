@@ -83,6 +83,7 @@ interface RowProps {
 
 /** While words come, only their own row is drawn again. */
 const Row = memo(function Row({ number, of: { item, trace, recorded }, variants, answers }: RowProps) {
+  const hasOneModel = new Set(variants.map(({ fields }) => fields.model)).size === 1;
   return (
     <Stack role="group" aria-label={`Input ${number ?? 1}`} gap={6}>
       {number && (
@@ -101,7 +102,12 @@ const Row = memo(function Row({ number, of: { item, trace, recorded }, variants,
       <div className="columns" style={{ "--column": "13rem" }}>
         {recorded && <Recorded recorded={recorded} />}
         {variants.map(({ letter, fields }, column) => (
-          <VariantAnswer key={letter} letter={letter} model={fields.model} answer={answers[column]!} />
+          <VariantAnswer
+            key={letter}
+            letter={letter}
+            model={hasOneModel ? undefined : fields.model}
+            answer={answers[column]!}
+          />
         ))}
       </div>
     </Stack>

@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { count, plural } from "@/lib/format";
+import { unique } from "@/lib/lists";
 import { useView } from "@/lib/view";
 import { AddToDataset } from "@/pages/datasets/AddToDataset";
 import { useDataset, useDatasets } from "@/pages/datasets/queries";
@@ -115,7 +116,20 @@ function OfDataset({ cases }: { cases: Cases }) {
           )}
         </Loaded>
       )}
+      <Variables cases={cases} />
     </>
+  );
+}
+
+/** The names that a prompt can use with these items. */
+function Variables({ cases: { cases = [] } }: { cases: Cases }) {
+  const fieldsOf = (value: unknown) => (value?.constructor === Object ? Object.keys(value) : []);
+  const names = unique(cases.flatMap(({ item }) => ["input", ...fieldsOf(item.input), ...fieldsOf(item.variables)]));
+  if (names.length === 0) return null;
+  return (
+    <Text c="dimmed" style={{ overflowWrap: "anywhere" }}>
+      Their variables: <span className="mono">{names.map((name) => `{{${name}}}`).join(" ")}</span>
+    </Text>
   );
 }
 

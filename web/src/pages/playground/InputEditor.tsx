@@ -1,20 +1,26 @@
 import { ActionIcon, Checkbox, FileButton, Group, Stack, Textarea } from "@mantine/core";
 import { X } from "lucide-react";
 import { plural } from "@/lib/format";
+import { AddToDataset } from "@/pages/datasets/AddToDataset";
 import { Image } from "@/pages/prompts/Image";
 import { Fold } from "@/ui/Fold";
 import { AddButton } from "./AddButton";
-import { isBroken, type Input, type Value } from "./input";
+import { isBroken, itemOf, type Input, type Value } from "./input";
 import { MessagesEditor } from "./MessagesEditor";
 
 interface Props {
   input: Input;
+  /** Those that any variant reads. Undefined until they are known. */
+  variables?: string[];
+  /** The trace that the input came from. */
+  traceId?: string;
   onValue: (name: string, value: Value) => void;
   onChange: (changes: Partial<Input>) => void;
 }
 
 /** A box for each variable, the images and the expected answer. */
-export function InputEditor({ input: { values, expected, images }, onValue, onChange }: Props) {
+export function InputEditor({ input, variables, traceId, onValue, onChange }: Props) {
+  const { values, expected, images } = input;
   function addImage(file: File | null) {
     if (!file) return;
     const reader = new FileReader();
@@ -25,7 +31,13 @@ export function InputEditor({ input: { values, expected, images }, onValue, onCh
   return (
     <>
       {[...values].map(([name, value]) => (
-        <ValueEditor key={name} name={name} value={value} onChange={(changed) => onValue(name, changed)} />
+        <ValueEditor
+          key={name}
+          name={name}
+          value={value}
+          isUnread={variables?.includes(name) === false}
+          onChange={(changed) => onValue(name, changed)}
+        />
       ))}
       {images.map((url, index) => (
         <Group key={index} gap={4} wrap="nowrap" align="start">
@@ -54,6 +66,9 @@ export function InputEditor({ input: { values, expected, images }, onValue, onCh
         value={expected}
         onChange={({ target }) => onChange({ expected: target.value })}
       />
+      {![...values.values()].some(isBroken) && (
+        <AddToDataset style={{ alignSelf: "start" }} source={{ items: [{ ...itemOf(input), trace_id: traceId }] }} />
+      )}
     </>
   );
 }
@@ -61,7 +76,14 @@ export function InputEditor({ input: { values, expected, images }, onValue, onCh
 /** A longer history starts folded. */
 const MOST_OPEN = 6;
 
-function ValueEditor({ name, value, onChange }: { name: string; value: Value; onChange: (value: Value) => void }) {
+interface ValueProps {
+  name: string;
+  value: Value;
+  isUnread: boolean;
+  onChange: (value: Value) => void;
+}
+
+function ValueEditor({ name, value, isUnread, onChange }: ValueProps) {
   if (value.kind === "messages") {
     return (
       <div role="group" aria-label={name}>
@@ -80,6 +102,11 @@ function ValueEditor({ name, value, onChange }: { name: string; value: Value; on
     <Stack gap={4}>
       <Group gap={8} justify="space-between" wrap="nowrap">
         <b className="mono clip">{name}</b>
+        {isUnread && (
+          <small className="muted" style={{ flex: 1 }}>
+            Not in the prompt. A judge may read it
+          </small>
+        )}
         <Checkbox
           size="xs"
           label="JSON"

@@ -25,7 +25,7 @@ export function MessageBody({ message, isTemplate, onChange }: Props) {
   }
 
   const parts = message.content == null ? [{ type: "text", text: "" }] : partsOf(message);
-  const calls = toolCallsOf(message);
+  const calls = message.role === "assistant" ? toolCallsOf(message) : [];
   const setCalls = (calls: ToolCall[]) =>
     onChange({ ...message, content: message.content ?? "", tool_calls: calls.length > 0 ? calls : undefined });
 

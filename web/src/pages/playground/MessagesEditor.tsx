@@ -1,5 +1,6 @@
-import { ActionIcon, NativeSelect, Stack } from "@mantine/core";
-import { ArrowUp, X } from "lucide-react";
+import { ActionIcon, Button, Group, NativeSelect, Stack } from "@mantine/core";
+import { ArrowUp, Undo2, X } from "lucide-react";
+import { useState } from "react";
 import { colorOf, nameOfRole, toolCallsOf, type Message } from "@/pages/prompts/messages";
 import { AddButton } from "./AddButton";
 import { MessageBody } from "./MessageBody";
@@ -20,6 +21,18 @@ interface Props {
 
 export function MessagesEditor({ messages, isTemplate, onChange }: Props) {
   const next = { role: messages.at(-1)?.role === "user" ? "assistant" : "user", content: "" };
+  const [removed, setRemoved] = useState<{ index: number; message: Message }>();
+
+  function remove(index: number) {
+    setRemoved({ index, message: messages[index]! });
+    onChange(messages.toSpliced(index, 1));
+  }
+
+  function putBack(index: number, message: Message) {
+    setRemoved(undefined);
+    onChange(messages.toSpliced(index, 0, message));
+  }
+
   return (
     <Stack gap={8}>
       {messages.map((message, index) => (
@@ -45,12 +58,7 @@ export function MessagesEditor({ messages, isTemplate, onChange }: Props) {
                 <ArrowUp />
               </ActionIcon>
             )}
-            <ActionIcon
-              size={24}
-              aria-label="Remove the message"
-              title="Remove"
-              onClick={() => onChange(messages.toSpliced(index, 1))}
-            >
+            <ActionIcon size={24} aria-label="Remove the message" title="Remove" onClick={() => remove(index)}>
               <X />
             </ActionIcon>
           </div>
@@ -61,15 +69,27 @@ export function MessagesEditor({ messages, isTemplate, onChange }: Props) {
           />
         </div>
       ))}
-      <AddButton onClick={() => onChange([...messages, next])}>Add a message</AddButton>
+      <Group gap={4}>
+        <AddButton onClick={() => onChange([...messages, next])}>Add a message</AddButton>
+        {removed && (
+          <Button
+            variant="subtle"
+            size="compact-xs"
+            leftSection={<Undo2 />}
+            onClick={() => putBack(removed.index, removed.message)}
+          >
+            Undo the removal
+          </Button>
+        )}
+      </Group>
     </Stack>
   );
 }
 
-/** It keeps its content. A tool's result is at first that of the last call before it. */
+/** It keeps all that it had, for when its role is changed back. A tool's result is at first that of the last call. */
 function withRole(messages: Message[], index: number, role: string): Message {
-  if (role === PLACEHOLDER.value) return { placeholder: "history" };
-  const content = messages[index]?.content ?? "";
-  if (role !== "tool") return { role, content };
-  return { role, content, tool_call_id: messages.slice(0, index).flatMap(toolCallsOf).at(-1)?.id ?? "" };
+  const message = messages[index]!;
+  if (role === PLACEHOLDER.value) return { ...message, placeholder: "history" };
+  const lastCall = role === "tool" ? messages.slice(0, index).flatMap(toolCallsOf).at(-1) : undefined;
+  return { ...message, role, placeholder: undefined, tool_call_id: message.tool_call_id ?? lastCall?.id };
 }

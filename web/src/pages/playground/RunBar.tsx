@@ -43,13 +43,14 @@ export function RunBar({ draftKey, variants, cases, scores, obstacle }: Props) {
   }
 
   function run() {
-    if (obstacle || trial?.isRunning) return;
+    if (obstacle || trial?.isRunning || estimate.isPending) return;
     if (cases.length > 1) estimate.mutate({ body });
     else start();
   }
   // It works in every box, but not under a dialog.
   useHotkeys([["mod+Enter", ({ repeat }) => repeat || document.querySelector("[aria-modal]") || run()]], []);
 
+  // The first button has one key in each state, so that it keeps the focus.
   if (trial?.isRunning) {
     const all = trial.answers.flat();
     const done = all.filter(({ state }) => state === "done").length;
@@ -77,14 +78,16 @@ export function RunBar({ draftKey, variants, cases, scores, obstacle }: Props) {
       </div>
     );
   }
+  const size = `${plural(variants.length, "variant")} on ${plural(cases.length, "input")}`;
   return (
     <div className={styles.bar}>
+      {" "}
       <Button
         key="run"
         size="xs"
         leftSection={<Play />}
         disabled={!!obstacle}
-        loading={estimate.isPending}
+
         onClick={run}
       >
         Run
@@ -93,8 +96,7 @@ export function RunBar({ draftKey, variants, cases, scores, obstacle }: Props) {
         <Outcome of={estimate} />
       ) : (
         <Text role="status" c={obstacle ? "var(--warn)" : "dimmed"}>
-          {obstacle ??
-            `${plural(variants.length, "variant")} on ${plural(cases.length, "input")}. Each call is paid for`}
+          {obstacle ?? (estimate.isPending ? "Estimating the cost…" : `${size}. Each call is paid for`)}
         </Text>
       )}
       <Kbd size="xs" ml="auto">

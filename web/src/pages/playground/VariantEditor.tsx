@@ -47,9 +47,7 @@ export function VariantEditor({ variant, fault, models, onChange, onCopy, onRemo
           Duplicate
         </Button>
       )}
-      {hasEdits && (
-        <Confirm label="Revert" size="compact-xs" warning="Its edits are lost." onConfirm={() => onChange(saved)} />
-      )}
+
       {onRemove && hasEdits && (
         <Confirm label="Remove" size="compact-xs" warning="Its edits are lost." onConfirm={onRemove} />
       )}
@@ -89,7 +87,10 @@ export function VariantEditor({ variant, fault, models, onChange, onCopy, onRemo
             <WithCode text={capitalized(fault)} />
           </Text>
         )}
-        <Group gap={8}>{children}</Group>
+        <Group gap={8}>
+          {children}
+          {hasEdits && <Confirm label="Revert" warning="Its edits are lost." onConfirm={() => onChange(saved)} />}
+        </Group>
       </Stack>
     </Panel>
   );

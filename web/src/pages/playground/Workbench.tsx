@@ -5,7 +5,7 @@ import { Answers } from "./Answers";
 import { CasesPanel } from "./CasesPanel";
 import { useDraft, type Draft } from "./drafts";
 import { Endpoints } from "./Endpoints";
-import { isBroken, placeholdersIn, withVariables } from "./input";
+import { isBroken, placeholdersIn, withVariables, type Input } from "./input";
 import { InputEditor } from "./InputEditor";
 import { OpenedCall } from "./OpenedCall";
 import styles from "./Playground.module.css";
@@ -39,6 +39,9 @@ export function Workbench({ draftKey, opened, call }: Props) {
       variants: variants.map((one) => (one.letter === letter ? { ...one, ...changes } : one)),
     }));
 
+  const changeInput = (changes: Partial<Input>) =>
+    change(({ input }) => ({ input: { ...input, ...changes }, isInputEdited: true }));
+
   /** Why nothing can be run now. */
   function obstacle() {
     for (const variant of variants) {
@@ -57,49 +60,57 @@ export function Workbench({ draftKey, opened, call }: Props) {
     <>
       {call && <OpenedCall call={call} />}
       <Endpoints patterns={check.models} models={unreachable.map(({ fields }) => fields.model.trim())} />
-      <div className={styles.bench} style={{ "--variants": variants.length }}>
-        <div className={`columns ${styles.variants}`}>
-          {variants.map((variant) => (
-            <VariantEditor
-              key={variant.letter}
-              variant={variant}
-              fault={check.of(variant)?.fault}
-              models={check.models ?? []}
-              onChange={(fields) => changeVariant(variant.letter, { fields })}
-              onCopy={
-                freeLetter
-                  ? () => change(() => ({ variants: [...variants, { ...variant, letter: freeLetter }] }))
-                  : undefined
-              }
-              onRemove={
-                variants.length > 1
-                  ? () => change(() => ({ variants: variants.filter((one) => one !== variant) }))
-                  : undefined
-              }
-            >
-              <VariantSaving
+      <div className={styles.bench} data-variants={variants.length}>
+        <div className={styles.work}>
+          <div className={`columns ${styles.variants}`}>
+            {variants.map((variant) => (
+              <VariantEditor
+                key={variant.letter}
                 variant={variant}
-                template={call?.template ?? undefined}
-                experiment={{ dataset, split: cases.split, scores }}
-                onSaved={(changes) => changeVariant(variant.letter, changes)}
-              />
-            </VariantEditor>
-          ))}
+                fault={check.of(variant)?.fault}
+                models={check.models ?? []}
+                onChange={(fields) => changeVariant(variant.letter, { fields })}
+                onCopy={
+                  freeLetter
+                    ? () => change(() => ({ variants: [...variants, { ...variant, letter: freeLetter }] }))
+                    : undefined
+                }
+                onRemove={
+                  variants.length > 1
+                    ? () => change(() => ({ variants: variants.filter((one) => one !== variant) }))
+                    : undefined
+                }
+              >
+                <VariantSaving
+                  variant={variant}
+                  template={call?.template ?? undefined}
+                  experiment={{ dataset, split: cases.split, scores }}
+                  onSaved={(changes) => changeVariant(variant.letter, changes)}
+                />
+              </VariantEditor>
+            ))}
+          </div>
+          <RunBar
+            draftKey={draftKey}
+            variants={variants}
+            cases={cases.cases ?? []}
+            scores={scores}
+            obstacle={obstacle()}
+          />
+          <Answers draftKey={draftKey} variants={variants} recorded={cases.source === "input" ? call : undefined} />
         </div>
         <div className={styles.cases}>
           <CasesPanel cases={cases} call={call} scores={scores} onScores={(scores) => change(() => ({ scores }))}>
             <InputEditor
               input={input}
-              onValue={(name, value) =>
-                change(({ input }) => ({ input: { ...input, values: new Map(input.values).set(name, value) } }))
-              }
-              onChange={(changes) => change(({ input }) => ({ input: { ...input, ...changes } }))}
+              variables={check.models && variables}
+              traceId={call?.trace_id}
+              onValue={(name, value) => changeInput({ values: new Map(draft.input.values).set(name, value) })}
+              onChange={changeInput}
             />
           </CasesPanel>
         </div>
       </div>
-      <RunBar draftKey={draftKey} variants={variants} cases={cases.cases ?? []} scores={scores} obstacle={obstacle()} />
-      <Answers draftKey={draftKey} variants={variants} recorded={cases.source === "input" ? call : undefined} />
     </>
   );
 }

@@ -10,6 +10,7 @@ import { isEdited, type Variant } from "./variant";
 export interface Draft {
   variants: Variant[];
   input: Input;
+  isInputEdited?: boolean;
   scores: string[];
 }
 
@@ -35,6 +36,10 @@ export function keepPlaygroundOf(project: string | undefined) {
 /** The keys of the drafts that have an edited prompt. */
 export const useUnsavedDrafts = () =>
   Object.entries(drafts.useValue()).flatMap(([key, { variants }]) => (variants.some(isEdited) ? [key] : []));
+
+/** An input is no part of a prompt, so saving one does not keep it. */
+export const useHasPlaygroundEdits = () =>
+  Object.values(drafts.useValue()).some(({ variants, isInputEdited }) => isInputEdited || variants.some(isEdited));
 
 export function discardDraft(key: string) {
   const others = { ...drafts.get() };

@@ -3,7 +3,7 @@
 import type { Schemas } from "@/api/client";
 import { plain } from "@/lib/format";
 import { unique } from "@/lib/lists";
-import type { Message } from "@/pages/prompts/messages";
+import { inItsRole, type Message } from "@/pages/prompts/messages";
 import { parsed, pretty } from "./values";
 
 export type Value = { kind: "text" | "json"; text: string } | { kind: "messages"; messages: Message[] };
@@ -45,7 +45,7 @@ export const isBroken = (value: Value) => value.kind === "json" && parsed(value.
 
 export function itemOf({ values, expected, images }: Input): Schemas["ItemText"] {
   function contentOf(value: Value) {
-    if (value.kind === "messages") return value.messages;
+    if (value.kind === "messages") return value.messages.map(inItsRole);
     return value.kind === "json" ? parsed(value.text) : value.text;
   }
   const { input, ...variables } = Object.fromEntries([...values].map(([name, value]) => [name, contentOf(value)]));

@@ -1,7 +1,7 @@
 // A prompt as it is being edited, which may for the moment not be a valid one.
 
 import type { Schemas } from "@/api/client";
-import type { Message } from "@/pages/prompts/messages";
+import { inItsRole, type Message } from "@/pages/prompts/messages";
 import { parsed, pretty, readLoosely, writtenLoosely } from "./values";
 
 export type Definition = Schemas["PromptDefinition"];
@@ -82,7 +82,7 @@ export function definitionOf({ model, messages, parameters, tools, format }: Fie
   const toolList = parsed(tools);
   return {
     model: model.trim(),
-    messages,
+    messages: messages.map(inItsRole),
     parameters: Object.fromEntries(given.map(({ name, value }) => [name.trim(), readLoosely(value)])),
     tools: Array.isArray(toolList) ? toolList : [],
     response_format: parsed(format),

@@ -1,5 +1,5 @@
-import { Media } from "@/text/Media";
 import type { Schemas } from "@/api/client";
+import { Media } from "@/text/Media";
 
 /** By its address or its data URL. As in a trace, an address is never loaded. */
 export const Image = ({ url }: { url: string }) => (

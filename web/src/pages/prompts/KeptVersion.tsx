@@ -4,6 +4,7 @@ import { useMayReplay } from "@/api/hooks";
 import { moment, percent } from "@/lib/format";
 import { whyMissing } from "@/text/Missing";
 import { Words } from "@/text/Words";
+import { Fold } from "@/ui/Fold";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
@@ -16,6 +17,15 @@ interface Props {
   labels: Label[];
   /** The traffic that carries the prompt's name, a template for each service. Undefined until it is known. */
   templates?: Schemas["Template"][];
+}
+
+/** Of what stayed the same, only the two lines on each side of an edit. The whole prompt follows the diff. */
+function nearEdits(words: Schemas["Words"], index: number, all: Schemas["Words"][]) {
+  const lines = words.text.split("\n");
+  if (words.edit === "added" || words.edit === "removed" || lines.length <= 5) return words;
+  const afterEdit = index > 0 ? lines.slice(0, 2) : [];
+  const beforeEdit = index < all.length - 1 ? lines.slice(-2) : [];
+  return { ...words, text: [...afterEdit, "⋯", ...beforeEdit].join("\n") };
 }
 
 export function KeptVersion({ version, labels, templates }: Props) {
@@ -50,10 +60,9 @@ export function KeptVersion({ version, labels, templates }: Props) {
         {templates && <Traffic version={version} templates={templates} />}
         {version.words.length > 0 && (
           <div role="group" aria-label="What changed">
-            <Text fz="xs" c="dimmed">
-              What changed from version {version.version - 1}
-            </Text>
-            <Words words={version.words} />
+            <Fold title={`What changed from version ${version.version - 1}`}>
+              <Words words={version.words.map(nearEdits)} />
+            </Fold>
           </div>
         )}
         <Definition definition={version} />

@@ -1,11 +1,11 @@
 import { Group, Text } from "@mantine/core";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
+import { useState } from "react";
 import { api, read, refresh, type Schemas } from "@/api/client";
 import { steadyWithin, useIsAdmin, useMayReplay } from "@/api/hooks";
 import { filterOn } from "@/filters/conditions";
 import { count, plural } from "@/lib/format";
-import { useState } from "react";
 import { Confirm } from "@/ui/Confirm";
 import { LeftOut } from "@/ui/LeftOut";
 import { LinkButton } from "@/ui/LinkButton";

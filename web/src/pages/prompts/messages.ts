@@ -25,6 +25,13 @@ export function partsOf({ content }: Message): Part[] {
 
 export const toolCallsOf = ({ tool_calls }: Message) => (tool_calls ?? []) as ToolCall[];
 
+/** Without what an editor keeps of the roles that it had before. */
+export function inItsRole({ placeholder, role, content, tool_calls, tool_call_id }: Message): Message {
+  if (placeholder != null) return { placeholder };
+  if (role === "assistant" && tool_calls) return { role, content, tool_calls };
+  return { role, content: content ?? "", tool_call_id: role === "tool" ? tool_call_id : undefined };
+}
+
 export const textOf = (message: Message) =>
   partsOf(message)
     .flatMap(({ text }) => text ?? [])
