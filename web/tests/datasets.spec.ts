@@ -95,13 +95,13 @@ test("pages hold still while someone else edits, and the finder reaches a datase
   await expect(items(page)).toHaveCount(50);
 
   await ask(server, "/datasets/long/items", { remove: ["q0"] });
-  await button(page, "Next page").click();
+  await button(page, "Next page").last().click();
   await expect(items(page).first()).toContainText("Question 51.");
-  await page.getByLabel("Page", { exact: true }).fill("999");
+  await page.getByLabel("Page", { exact: true }).first().fill("999");
   await page.keyboard.press("Enter");
   await expect(items(page)).toHaveCount(20);
   await expect(items(page).last()).toContainText("Question 1020.");
-  await expect(button(page, "Next page")).toBeDisabled();
+  await expect(button(page, "Next page").last()).toBeDisabled();
   await page.reload();
   await expect(items(page)).toHaveCount(19);
 });

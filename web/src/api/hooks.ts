@@ -17,6 +17,9 @@ export function steadyWithin(filters: unknown) {
   };
 }
 
+/** Asked for once on each visit. A page is mounted again as it is left, when what it shows may have been deleted. */
+export const eachVisit = { staleTime: Infinity, gcTime: 0 };
+
 export const useIdentity = () =>
   api.useQuery("get", "/api/v1/whoami", { params: { query: { quiet: true } } }, { staleTime: Infinity });
 

@@ -1,6 +1,6 @@
 import { ActionIcon, Group, TextInput } from "@mantine/core";
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { count } from "@/lib/format";
 import { PAGE_SIZE, usePage } from "@/lib/pages";
 
@@ -40,6 +40,17 @@ export function Pager({ total, onTurn }: { total: number; onTurn?: () => void })
       <ActionIcon aria-label="Next page" disabled={page === last} onClick={() => turnTo(page + 1)}>
         <ChevronRight />
       </ActionIcon>
+    </Group>
+  );
+}
+
+/** The same at the foot of a panel, whose top it brings back into view. */
+export function FootPager({ total }: { total: number }) {
+  const foot = useRef<HTMLDivElement>(null);
+  if (total <= PAGE_SIZE) return null;
+  return (
+    <Group ref={foot} justify="end" px={14} py={8}>
+      <Pager total={total} onTurn={() => foot.current?.closest("section")?.scrollIntoView()} />
     </Group>
   );
 }

@@ -8,7 +8,7 @@ import { DataTable, type Column } from "@/ui/DataTable";
 import { Dialog } from "@/ui/Dialog";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
-import { Pager } from "@/ui/Pager";
+import { FootPager, Pager } from "@/ui/Pager";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
 import { ItemForm } from "./ItemForm";
@@ -103,6 +103,7 @@ export function Items({ dataset, onEdit }: Props) {
               ]}
               empty={<Empty title="No items in this version" />}
             />
+            <FootPager total={total} />
           </Box>
         )}
       </Loaded>

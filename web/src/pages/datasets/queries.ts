@@ -1,5 +1,5 @@
 import { api, queryClient, read, refresh } from "@/api/client";
-import { useIdentity } from "@/api/hooks";
+import { eachVisit, useIdentity } from "@/api/hooks";
 
 export const useDatasets = () => api.useQuery("get", "/api/v1/datasets", read({}), { staleTime: 0 });
 
@@ -9,7 +9,7 @@ export const useDataset = (name: string, version?: number) =>
     "get",
     "/api/v1/datasets/{name}",
     { params: { path: { name }, query: { version, limit: 0, wait: false } } },
-    { enabled: !!name, staleTime: 0, gcTime: 0 },
+    { enabled: !!name, ...eachVisit },
   );
 
 export const refreshDatasets = () => Promise.all([refresh("/api/v1/datasets"), refresh("/api/v1/datasets/{name}")]);

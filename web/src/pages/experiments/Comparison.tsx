@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { ArrowLeftRight } from "lucide-react";
 import { client, dataOf, type Schemas } from "@/api/client";
-import { steadyWithin } from "@/api/hooks";
+import { eachVisit, steadyWithin } from "@/api/hooks";
 import { fetchPage, usePage } from "@/lib/pages";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
@@ -34,7 +34,7 @@ export default function Comparison() {
     queryFn: ({ signal }) => fetchComparison(baseline, candidate, page, signal),
     ...steadyWithin([baseline, candidate]),
     refetchInterval: ({ state }) => [state.data?.baseline, state.data?.candidate].some(isUnderWay) && 3 * POLL_MS,
-    gcTime: 0,
+    ...eachVisit,
   });
   const linkTo = ({ id, name }: Schemas["Experiment"]) => (
     <Link to="/experiments/$id" params={{ id }}>

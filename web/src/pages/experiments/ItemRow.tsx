@@ -1,27 +1,20 @@
 import { Group, Stack, Text } from "@mantine/core";
-import { useRef, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { plain } from "@/lib/format";
-import { PAGE_SIZE } from "@/lib/pages";
 import { Images } from "@/pages/datasets/Images";
 import { SourceLink, WITHHELD } from "@/pages/datasets/ItemParts";
 import { Plain } from "@/text/Plain";
-import { Pager } from "@/ui/Pager";
+import { FootPager } from "@/ui/Pager";
 import styles from "./ItemRow.module.css";
 
-/** A page of rows is several screens long, so it can also be turned from its foot. */
 export function ItemRows({ total, children }: { total: number; children: ReactNode }) {
-  const list = useRef<HTMLUListElement>(null);
   return (
     <>
-      <ul ref={list} aria-label="Items" className={styles.rows}>
+      <ul aria-label="Items" className={styles.rows}>
         {children}
       </ul>
-      {total > PAGE_SIZE && (
-        <Group justify="end" px={14} pb={10}>
-          <Pager total={total} onTurn={() => list.current?.closest("section")?.scrollIntoView()} />
-        </Group>
-      )}
+      <FootPager total={total} />
     </>
   );
 }

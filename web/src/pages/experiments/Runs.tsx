@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { client, dataOf, type Schemas } from "@/api/client";
-import { steadyWithin } from "@/api/hooks";
+import { eachVisit, steadyWithin } from "@/api/hooks";
 import { fetchPage, usePage } from "@/lib/pages";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
@@ -28,7 +28,7 @@ export function Runs({ experiment }: { experiment: Experiment }) {
       }),
     ...steadyWithin(id),
     refetchInterval: isUnderWay(experiment) && 3 * POLL_MS,
-    gcTime: 0,
+    ...eachVisit,
   });
 
   return (

@@ -1,5 +1,5 @@
 import { api, read, readAt, refresh, type Schemas } from "@/api/client";
-import { steadyWithin } from "@/api/hooks";
+import { eachVisit, steadyWithin } from "@/api/hooks";
 
 type Experiment = Schemas["Experiment"];
 
@@ -21,8 +21,7 @@ export const useExperiments = (dataset: string | undefined, limit: number, enabl
 /** An experiment, asked for again for as long as it runs. */
 export const useExperiment = (name: string) =>
   api.useQuery("get", ROUTE, readAt({ name }), {
-    staleTime: 0,
-    gcTime: 0,
+    ...eachVisit,
     refetchInterval: ({ state }) => isUnderWay(state.data) && POLL_MS,
   });
 

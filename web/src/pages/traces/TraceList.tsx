@@ -3,7 +3,7 @@ import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef } from "react";
 import { api, problemOf, read, type Schemas } from "@/api/client";
 import { steadyWithin } from "@/api/hooks";
-import { useView } from "@/lib/view";
+import { useView, type View } from "@/lib/view";
 import { TraceDrawer } from "@/pages/trace/TraceDrawer";
 import { LeftOut } from "@/ui/LeftOut";
 import { LinkButton } from "@/ui/LinkButton";
@@ -59,7 +59,7 @@ export function TraceList({ query, isLive, mainScore }: { query: TraceQuery; isL
         </Loaded>
         {query.sort && list.error && problemOf(list.error).code === "invalid" && (
           <Center>
-            <LinkButton to="." search={(view) => ({ ...view, sort: undefined })}>
+            <LinkButton to="." search={(view: View) => ({ ...view, sort: undefined })}>
               List the latest first
             </LinkButton>
           </Center>
