@@ -52,6 +52,22 @@ class Server:
     def command(self, *arguments):
         return json.loads(subprocess.check_output([self.binary, "--data", self.data, "--json", *arguments]))
 
+    def ask(self, method, route, body=None, **query):
+        """As its admin."""
+        return self.client._ask(method, route, json=body, params=query)
+
+    def add_prompt(self, name, *texts, labels=("production",), **settings):
+        """The last text is the user's message, and any before it the system's."""
+        messages = [{"role": "system", "content": text} for text in texts[:-1]]
+        messages.append({"role": "user", "content": texts[-1]})
+        definition = {"model": "gpt-4o-mini", "messages": messages, **settings}
+        return self.ask("POST", "prompts", {"name": name, "definition": definition, "labels": labels})["version"]
+
+    def use_model(self, model):
+        settings = [f"endpoints.mock.url={model.url}/v1", "endpoints.mock.models=gpt*"]
+        settings += ["endpoints.mock.calls_a_minute=600000", f"judge.url={model.url}/v1"]
+        self.command("settings", *settings)
+
     def sql(self, query):
         assert tellwhy.flush(60)
         return self.client.sql(query)
@@ -139,6 +155,29 @@ class Provider(Mock):
             return 200, JSON, json.dumps(whole).encode()
         lines = [f"event: {event.get('type', 'chunk')}\ndata: {json.dumps(event)}\n\n" for event in events]
         return 200, {"content-type": "text/event-stream"}, "".join(lines).encode()
+
+
+class Model(Mock):
+    """Answers with what `reply` makes of the request, by default its last message. It keeps the `requests`."""
+
+    def __init__(self, reply=lambda asked: asked["messages"][-1]["content"]):
+        super().__init__()
+        self.reply, self.requests = reply, []
+
+    def answer(self, request, body):
+        self.requests.append(asked := json.loads(body))
+        message = {"role": "assistant", "content": str(self.reply(asked))}
+        choices = [{"index": 0, "message": message, "finish_reason": "stop"}]
+        usage = {"prompt_tokens": 1000, "completion_tokens": 0, "total_tokens": 1000}
+        whole = {"id": os.urandom(8).hex(), "model": asked["model"], "choices": choices, "usage": usage}
+        return 200, JSON, json.dumps(whole).encode()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def chat(head, tokens):

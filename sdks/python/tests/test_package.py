@@ -170,5 +170,6 @@ def test_the_manual(as_a_reader, provider, tmp_path):
     with Server(tmp_path / "data") as server:
         done = run("\n".join(snippets("docs/sdks.md")), TELLWHY_URL=server.url, **as_a_reader)
         calls = server.sql("SELECT retry_count, output_tokens FROM spans WHERE kind = 'llm' AND NOT error ORDER BY 1")
-    assert [tuple(call.values()) for call in calls] == [(0, 9), (0, 9), (1, 9)]
+    assert [tuple(call.values()) for call in calls] == [(0, 9)] * (3 + 24) + [(1, 9)]  # 24 are an experiment's
+    assert "improved Exact rose 0.00 → 1.00" in done.stdout
     assert done.stdout.split()[-2:] == ["insufficient_data", "False"]

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 import tellwhy
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
-from support import PACKAGE, Server, run
+from support import PACKAGE, Server, run, wait_until
 
 MIB = 1 << 20
 SPANS = 20
@@ -112,13 +112,6 @@ def metric(server, name):
     with urllib.request.urlopen(f"{server.url}/metrics") as reply:
         lines = reply.read().decode().splitlines()
     return sum(float(line.split()[-1]) for line in lines if line.startswith(f"tellwhy_{name}"))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @contextlib.contextmanager

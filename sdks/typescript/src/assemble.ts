@@ -1,8 +1,11 @@
 // Fits ranked chunks into a template within a budget, and records what was kept and what was cut.
 
+import { chatRequest, rendered, type ChatMessage, type ChatRequest } from "./chat.js";
 import { promptHash } from "./messages.js";
+import { remember } from "./stamps.js";
 import { Step } from "./step.js";
 import { field, toText, type Json } from "./values.js";
+import { PromptVersion } from "./version.js";
 
 /** A piece of a document. `id` is the document's, and `index` the piece's place in it. */
 export interface Chunk {
@@ -42,11 +45,19 @@ export interface Prompt<Turn = never> {
   hash: string;
 }
 
+export interface KeptPrompt extends Omit<Prompt, "messages"> {
+  messages: ChatMessage[];
+  /** For a client: the messages, with the prompt's model and settings. */
+  request: ChatRequest;
+}
+
 interface Candidate {
   chunk: Chunk;
   text: string;
   cost: number;
 }
+
+const CHUNK = "[{id}] {text}";
 
 const estimate = (text: string) => Math.ceil(Buffer.byteLength(text) / 4);
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
@@ -59,30 +70,39 @@ const block = ({ chunk, cost }: Candidate) => ({ doc_id: chunk.id, chunk_index: 
  */
 export function assemble<Turn = never>(
   template: Template,
+  chunks?: readonly Chunk[],
+  options?: AssembleOptions<Turn>,
+): Prompt<NoInfer<Turn>>;
+/** A kept prompt reads the chunks as `{{context}}` or loops over `documents`, and may have its own place for `history`. */
+export function assemble(
+  template: PromptVersion,
+  chunks?: readonly Chunk[],
+  options?: AssembleOptions<unknown>,
+): KeptPrompt;
+export function assemble(
+  template: Template | PromptVersion,
   chunks: readonly Chunk[] = [],
-  options: AssembleOptions<Turn> = {},
-): Prompt<NoInfer<Turn>> {
-  const { id, chunk: format = "[{id}] {text}" } = template;
+  options: AssembleOptions<unknown> = {},
+): Prompt<unknown> | KeptPrompt {
   const { budget = Infinity, variables, history = [], countTokens = estimate } = options;
-  const version = template.version ?? promptHash([...template.messages, format]).slice(0, 12);
-  const named = { prompt_template_id: id, prompt_template_version: version, prompt_variables: variables };
+  const isKept = template instanceof PromptVersion;
+  const id = isKept ? template.name : template.id;
+  const format = isKept ? CHUNK : (template.chunk ?? CHUNK);
+  const named = isKept ? template.stamp(variables) : stampOf(template, format, variables);
 
   return new Step("context.assemble", named).run((step) => {
-    if (chunks.length > 0 && !template.messages.some(({ content }) => content.includes("{context}"))) {
-      throw new RangeError(`the template ${id} has no {context} for the chunks`);
-    }
+    if (chunks.length > 0) checkPlaceForChunks(template);
     const ranked = chunks.map((chunk) => {
       const text = fill(format, { id: chunk.id, text: chunk.text });
       return { chunk, text, cost: countTokens(text) };
     });
-    const historyTokens = sum(history.map((turn) => countTokens(toText(field(turn, "content") ?? turn))));
 
     function render(kept: Candidate[]) {
-      const context = kept.map(({ text }) => text).join("\n\n");
-      const values = ranked.length > 0 ? { ...variables, context } : { context, ...variables };
-      const own = template.messages.map((message) => ({ ...message, content: fill(message.content, values) }));
-      const tokens = historyTokens + sum(own.map(({ content }) => countTokens(content)));
-      return { kept, tokens, messages: [...own.slice(0, -1), ...history, ...own.slice(-1)] };
+      const filling = chunkValues(template, kept);
+      const values: Json = ranked.length > 0 ? { ...variables, ...filling } : { ...filling, ...variables };
+      if (isKept && history.length > 0) values.history = history;
+      const messages = messagesOf(template, values, history);
+      return { kept, values, messages, tokens: sum(messages.map((message) => countTokens(contentOf(message)))) };
     }
 
     let prompt = render(ranked);
@@ -109,8 +129,56 @@ export function assemble<Turn = never>(
         dropped_tokens: sum(dropped.map(({ cost }) => cost)),
       },
     });
-    return { messages, kept: kept.map(({ chunk }) => chunk), dropped: dropped.map(({ chunk }) => chunk), tokens, hash };
+    const fitted = { kept: kept.map(({ chunk }) => chunk), dropped: dropped.map(({ chunk }) => chunk), tokens, hash };
+    if (!isKept) return { messages, ...fitted };
+    const stamp = template.stamp(prompt.values);
+    step.set(stamp);
+    remember(template.model, messages, stamp);
+    return { messages, ...fitted, request: chatRequest(template, messages as ChatMessage[]) };
   });
+}
+
+function stampOf(template: Template, format: string, variables?: Json): Json {
+  const version = template.version ?? promptHash([...template.messages, format]).slice(0, 12);
+  return { prompt_template_id: template.id, prompt_template_version: version, prompt_variables: variables };
+}
+
+function reads({ messages }: PromptVersion, name: string): boolean {
+  const inTag = new RegExp(String.raw`\{[{%][^}]*(?<![\w.])${name}\b`);
+  return messages.some((message) => message.placeholder === name || inTag.test(contentOf(message)));
+}
+
+function checkPlaceForChunks(template: Template | PromptVersion): void {
+  if (template instanceof PromptVersion) {
+    if (reads(template, "context") || reads(template, "documents")) return;
+    throw new RangeError(`the prompt ${template.name} reads neither \`context\` nor \`documents\`, for the chunks`);
+  }
+  if (!template.messages.some(({ content }) => content.includes("{context}"))) {
+    throw new RangeError(`the template ${template.id} has no {context} for the chunks`);
+  }
+}
+
+function chunkValues(template: Template | PromptVersion, kept: Candidate[]): Json {
+  const context = kept.map(({ text }) => text).join("\n\n");
+  if (!(template instanceof PromptVersion)) return { context };
+  const documents = kept.map(({ chunk: { id, text } }) => ({ id, text }));
+  return { ...(reads(template, "context") && { context }), ...(reads(template, "documents") && { documents }) };
+}
+
+function messagesOf(template: Template | PromptVersion, values: Json, history: readonly unknown[]): unknown[] {
+  if (!(template instanceof PromptVersion)) {
+    const own = template.messages.map((message) => ({ ...message, content: fill(message.content, values) }));
+    return [...own.slice(0, -1), ...history, ...own.slice(-1)];
+  }
+  const needsPlace = history.length > 0 && !reads(template, "history");
+  return rendered(
+    needsPlace ? template.messages.toSpliced(-1, 0, { placeholder: "history" }) : template.messages,
+    values,
+  );
+}
+
+function contentOf(message: unknown): string {
+  return toText(field(message, "content") ?? message);
 }
 
 function fitting(ranked: Candidate[], room: number, gap: number): Candidate[] {

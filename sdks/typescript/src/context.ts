@@ -1,6 +1,17 @@
-// Carries the current span to other services.
+// Carries the current span to other services, and the session and experiment to the code inside them.
 
-import { context, isSpanContextValid, propagation, trace, type Context } from "@opentelemetry/api";
+import {
+  context,
+  createContextKey,
+  isSpanContextValid,
+  propagation,
+  ROOT_CONTEXT,
+  trace,
+  type Context,
+} from "@opentelemetry/api";
+
+const SESSION = createContextKey("tellwhy.session");
+const EXPERIMENT = createContextKey("tellwhy.experiment");
 
 /** Node's, or those of `fetch`. */
 export type IncomingHeaders = Record<string, string | string[] | undefined> | Iterable<[string, string]>;
@@ -24,4 +35,21 @@ export function continued(incoming: IncomingHeaders = {}): Context {
   const carrier = Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
   const caller = propagation.extract(context.active(), carrier);
   return traceId() && trace.getSpanContext(caller)?.traceId === traceId() ? context.active() : caller;
+}
+
+export function inSession(session: string | undefined, parent = context.active()): Context {
+  return session === undefined ? parent : parent.setValue(SESSION, session);
+}
+
+export function currentSession(): string | undefined {
+  return context.active().getValue(SESSION) as string | undefined;
+}
+
+/** With no span in it, so that the next one begins a trace. */
+export function inExperiment(experimentId: string): Context {
+  return ROOT_CONTEXT.setValue(EXPERIMENT, experimentId);
+}
+
+export function experimentOf(parent: Context): string | undefined {
+  return (parent.getValue(EXPERIMENT) ?? context.active().getValue(EXPERIMENT)) as string | undefined;
 }

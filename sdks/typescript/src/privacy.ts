@@ -4,7 +4,7 @@ import type { Attributes, AttributeValue } from "@opentelemetry/api";
 import type { Resource } from "@opentelemetry/resources";
 import type { ReadableSpan } from "@opentelemetry/sdk-trace-base";
 import { promptHash, sha256 } from "./messages.js";
-import { field, isObject, items, toText } from "./values.js";
+import { field, isObject, items, parsed, toText } from "./values.js";
 
 type Change = (text: string) => string;
 
@@ -22,11 +22,13 @@ const NAMES = keys(`
   llm.finish_reason embedding.model_name reranker.model_name tool.name traceloop.span.kind ai.model.id
   ai.model.provider ai.operationId http.request.method http.route db.system.name gen_ai.usage.raw service.namespace
   deployment.environment cloud.provider telemetry.sdk.language telemetry.sdk.name telemetry.sdk.version
+  tellwhy.experiment.id
 `);
 // These are no text either, but could name a person, so they are redacted.
 const IDS = keys(`
   tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks truncation_plan
   gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id score_session_id
+  tellwhy.experiment.item_id
 `);
 // A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.
 const CHOICES = keys(`
@@ -114,14 +116,6 @@ function isChoice(key: string, value: unknown): boolean {
   return (
     key.startsWith("gen_ai.request.") && CHOICES.has(lastWord) && typeof value === "string" && CHOICE_VALUE.test(value)
   );
-}
-
-function parsed(text: string): unknown {
-  try {
-    return /^\s*[{[]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function mapStrings(value: unknown, change: Change): unknown {

@@ -4,14 +4,17 @@ import { trace, TraceFlags, type Attributes, type SpanContext } from "@opentelem
 import { getBooleanFromEnv, getStringListFromEnv, millisToHrTime } from "@opentelemetry/core";
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import type { SpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { Client } from "./client.js";
 import { now } from "./clock.js";
 import { Console } from "./console.js";
+import { experimentOf } from "./context.js";
 import { Export } from "./export.js";
-import { warnAtOnce, warnOnce } from "./faults.js";
+import { quietly, warnAtOnce, warnOnce } from "./faults.js";
 import { liftLimits } from "./limits.js";
 import type { Stats } from "./outbox.js";
 import { Privacy } from "./privacy.js";
 import { carryContext, hasProvider, makeProvider } from "./provider.js";
+import { stamp } from "./stamps.js";
 import { asAttributes } from "./step.js";
 import { abandonAll } from "./streams.js";
 
@@ -33,17 +36,25 @@ const EXIT_MS = 3000;
 
 let sinks: { export?: Export; console?: Console } = {};
 let lastStats: Stats = { sent: 0, dropped: 0, waiting: 0 };
+/** The URL and the key of the last `init`. */
+let server: { url?: string; key?: string } | undefined;
 let resource = defaultResource();
 /** Whose provider has the processor. */
 let owner: "tellwhy" | "application" | undefined;
 
 // A provider cannot drop a processor, so this one serves whichever settings are in force.
 const processor: SpanProcessor = {
-  onStart(span) {
+  onStart(span, parent) {
     liftLimits(span); // the provider may not be the global one
+    // On every span, since a part of a trace may be stored before its root arrives.
+    const experimentId = experimentOf(parent);
+    if (experimentId) span.setAttribute("tellwhy.experiment.id", experimentId);
     sinks.console?.started(span);
   },
   onEnd(span) {
+    quietly("a prompt's stamp", () => {
+      stamp(span);
+    });
     sinks.console?.ended(span);
     if (span.spanContext().traceFlags & TraceFlags.SAMPLED) sinks.export?.put(span);
   },
@@ -64,6 +75,7 @@ export function init(settings: Settings = {}): void {
   const { capture = "full", redact, maxChars = 8_000_000 } = settings;
   if (!["full", "hashes"].includes(capture)) throw new RangeError(`capture is "full" or "hashes", not "${capture}"`);
   void shutdown();
+  server = { url: settings.url, key: settings.key };
   if (getBooleanFromEnv("OTEL_SDK_DISABLED")) return;
   const named = resourceFromAttributes(
     asAttributes({
@@ -108,6 +120,15 @@ export async function shutdown(timeoutMs = EXIT_MS): Promise<void> {
 
 export function stats(): Stats {
   return { ...(sinks.export?.outbox.stats ?? lastStats) };
+}
+
+export function defaultClient(): Client {
+  return new Client(server);
+}
+
+/** An experiment's runs are traces, also in a test that never calls `init`. */
+export function ensureStarted(client: Client): void {
+  if (!server) init({ url: client.url, key: client.key || undefined });
 }
 
 export function sendEvent(eventName: string, spanContext: SpanContext, attributes: Attributes): void {

@@ -1,7 +1,7 @@
 // The stages of the trace contract, but for `assemble` and `inference`, which have files of their own.
 
 import type { Chunk } from "./assemble.js";
-import { continued, type IncomingHeaders } from "./context.js";
+import { continued, inSession, type IncomingHeaders } from "./context.js";
 import { quietly } from "./faults.js";
 import { evaluation, type ScoreValue } from "./scores.js";
 import { Step } from "./step.js";
@@ -37,7 +37,8 @@ export function request<T>(
     feature_flags: options.flags,
     "input.value": options.input,
   };
-  return new Request("request.lifecycle", attributes, options.headers && continued(options.headers)).run(body);
+  const parent = inSession(options.session, options.headers && continued(options.headers));
+  return new Request("request.lifecycle", attributes, parent).run(body);
 }
 
 /** Records which model and settings were chosen. */

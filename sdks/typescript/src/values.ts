@@ -43,3 +43,12 @@ export function toText(value: unknown): string {
     return inspect(value, { breakLength: Infinity, customInspect: false });
   }
 }
+
+/** The object or list that the text is the JSON of, if it is. */
+export function parsed(text: string): unknown {
+  try {
+    return /^\s*[{[]/.test(text) ? JSON.parse(text) : undefined;
+  } catch {
+    return undefined;
+  }
+}

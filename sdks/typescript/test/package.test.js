@@ -87,7 +87,7 @@ test("each snippet of the README and the install page sends a trace", async () =
 test("the manual", async () => {
   assert.equal((await runSnippet("manual", snippets("docs/sdks.md").join("\n"))).stdout, "On its way.");
   const [[traceId]] = await server.sql(
-    "SELECT trace_id FROM traces WHERE environment = 'manual' AND output_tokens = 9",
+    "SELECT trace_id FROM traces WHERE environment = 'manual' AND output_tokens = 9 AND experiment IS NULL",
   );
   const stages = ["answer>context.assemble", "answer>llm.inference", "answer>retrieval.query"];
   assert.deepEqual(await server.tree(traceId), [">request.lifecycle", ...stages, "request.lifecycle>answer"]);

@@ -55,10 +55,39 @@ export async function startServer(...options) {
     return JSON.parse((await execute(BINARY, ["--data", data, "--json", ...words], { maxBuffer: 2 ** 28 })).stdout);
   }
   const spans = async (traceId) => (await command("trace", traceId.trim())).spans;
+  let adminKey;
+  /** As its admin. */
+  async function ask(method, route, body) {
+    const headers = { "content-type": "application/json", ...(adminKey && { authorization: `Bearer ${adminKey}` }) };
+    const response = await fetch(`${url}/api/v1/${route}`, { method, headers, body: JSON.stringify(body) });
+    const reply = await response.json();
+    if (!response.ok) throw new Error(reply.error);
+    return reply;
+  }
   return {
     url,
     grpc,
     command,
+    ask,
+    signal: (name) => child.kill(name),
+    /** Gives a key of the role `app`. From then on the server needs one. */
+    async requireKeys() {
+      adminKey = (await command("keys", "create", "--role", "admin")).key;
+      return (await command("keys", "create", "--role", "app")).key;
+    },
+    /** The last text is the user's message, and any before it the system's. */
+    async addPrompt(name, texts, settings) {
+      const messages = texts.map((content, place) => ({ role: place < texts.length - 1 ? "system" : "user", content }));
+      const definition = { model: "gpt-4o-mini", messages, ...settings };
+      return (await ask("POST", "prompts", { name, definition, labels: ["production"] })).version;
+    },
+    useModel: (model) =>
+      command(
+        "settings",
+        `endpoints.mock.url=${model.url}/v1`,
+        "endpoints.mock.models=gpt*",
+        "endpoints.mock.calls_a_minute=600000",
+      ),
     spans,
     sql: async (query) => (await command("sql", query)).rows.map(Object.values),
     named: async (traceId) => Object.fromEntries((await spans(traceId)).map((span) => [span.name, span])),
@@ -114,6 +143,21 @@ export async function startProvider() {
     response.end(asked.stream ? lines.join("") : JSON.stringify(whole));
   });
   return { url, failures };
+}
+
+/** Answers with the last message, and keeps the `requests`. */
+export async function startModel() {
+  const requests = [];
+  const url = await listen({ after }, (_, body, response) => {
+    const asked = JSON.parse(body);
+    requests.push(asked);
+    const message = { role: "assistant", content: String(asked.messages.at(-1).content) };
+    const usage = { prompt_tokens: 1000, completion_tokens: 0, total_tokens: 1000 };
+    const choices = [{ index: 0, message, finish_reason: "stop" }];
+    response.setHeader("content-type", "application/json");
+    response.end(JSON.stringify({ id: randomUUID(), model: asked.model, choices, usage }));
+  });
+  return { url, requests };
 }
 
 const [WORDS, ARGUMENTS] = [

@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from . import _chat, _stamps
 from ._messages import prompt_hash
 from ._step import Step
 from ._values import field, to_text
+from ._version import PromptVersion
 
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}", re.ASCII)
+_CHUNK = "[{id}] {text}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +33,7 @@ class Template:
     id: str
     messages: Sequence[Mapping[str, str]]
     version: str | None = None
-    chunk: str = "[{id}] {text}"
+    chunk: str = _CHUNK
 
     @functools.cached_property
     def _version(self) -> str:
@@ -44,6 +47,8 @@ class Prompt:
     dropped: list[Chunk]
     tokens: int
     hash: str
+    request: dict[str, Any]
+    """For a client: the messages, and with a kept prompt its model and settings."""
 
 
 def _estimate(text: str) -> int:
@@ -51,7 +56,7 @@ def _estimate(text: str) -> int:
 
 
 def assemble(
-    template: Template,
+    template: Template | PromptVersion,
     chunks: Iterable[Chunk] = (),
     *,
     budget: int | None = None,
@@ -61,24 +66,37 @@ def assemble(
 ) -> Prompt:
     """Keeps each chunk, in order, that still fits. `history` goes before the last message, and is never cut.
 
+    A kept prompt reads the chunks as `{{context}}` or loops over `documents`, and may have its own place for `history`.
+
     Raises ValueError if a placeholder has no value, or if the prompt is over budget without any chunk.
     """
-    named = {"prompt_template_id": template.id, "prompt_template_version": template._version}
-    with Step("context.assemble", {**named, "prompt_variables": variables}) as step:
-        ranked = list(chunks)
-        if ranked and not any("{context}" in message["content"] for message in template.messages):
-            raise ValueError(f"the template {template.id} has no {{context}} for the chunks")
-        values = {name: to_text(value) for name, value in (variables or {}).items()}
-        texts = [_fill(template.chunk, {"id": str(chunk.id), "text": chunk.text}) for chunk in ranked]
+    ranked = list(chunks)
+    if isinstance(template, Template):
+        name, chunk_format = template.id, template.chunk
+        named = {
+            "prompt_template_id": name,
+            "prompt_template_version": template._version,
+            "prompt_variables": variables,
+        }
+    else:
+        name, chunk_format, named = template.name, _CHUNK, template._stamp(variables)
+    with Step("context.assemble", named) as step:
+        if ranked:
+            _check_place_for_chunks(template)
+        texts = [_fill(chunk_format, {"id": str(chunk.id), "text": chunk.text}) for chunk in ranked]
         costs = [count_tokens(text) for text in texts]
-        history_tokens = sum(count_tokens(to_text(field(turn, "content") or turn)) for turn in history)
 
-        def render(ranks: Iterable[int]) -> tuple[list[Any], int]:
-            filling = {"context": "\n\n".join(texts[rank] for rank in ranks)}
-            filling = values | filling if ranked else filling | values
-            own = [{**message, "content": _fill(message["content"], filling)} for message in template.messages]
-            tokens = history_tokens + sum(count_tokens(message["content"]) for message in own)
-            return [*own[:-1], *history, *own[-1:]], tokens
+        def values_for(ranks: Sequence[int]) -> dict[str, Any]:
+            filling: dict[str, Any] = {"context": "\n\n".join(texts[rank] for rank in ranks)}
+            if isinstance(template, PromptVersion):
+                filling["documents"] = [{"id": ranked[rank].id, "text": ranked[rank].text} for rank in ranks]
+                filling = {key: value for key, value in filling.items() if key in _chunk_variables(template)}
+            values = {**(variables or {}), **filling} if ranked else {**filling, **(variables or {})}
+            return values | {"history": history} if history and isinstance(template, PromptVersion) else values
+
+        def render(ranks: Sequence[int]) -> tuple[list[Any], int]:
+            messages = _messages(template, values_for(ranks), history)
+            return messages, sum(count_tokens(_content(message)) for message in messages)
 
         kept = list(range(len(ranked)))
         messages, tokens = render(kept)
@@ -88,7 +106,7 @@ def assemble(
             # The tokens of a whole need not be the sum of its parts', so the whole has the last word.
             while tokens > budget:
                 if not kept:
-                    raise ValueError(f"the template {template.id} takes {tokens} tokens of a budget of {budget}")
+                    raise ValueError(f"the template {name} takes {tokens} tokens of a budget of {budget}")
                 kept.pop()
                 messages, tokens = render(kept)
 
@@ -105,7 +123,48 @@ def assemble(
         }
         blocks = [{**block(rank), "order": order} for order, rank in enumerate(kept)]
         step.set({"assembled_prompt_hash": digest, "context_blocks": blocks, "truncation_plan": plan})
-        return Prompt(messages, [ranked[rank] for rank in kept], [ranked[rank] for rank in dropped], tokens, digest)
+        request = {"messages": messages}
+        if isinstance(template, PromptVersion):
+            request = template._request(messages)
+            stamp = template._stamp(values_for(kept))
+            step.set(stamp)
+            _stamps.remember(template.model, messages, stamp)
+        chosen = [ranked[rank] for rank in kept]
+        return Prompt(messages, chosen, [ranked[rank] for rank in dropped], tokens, digest, request)
+
+
+def _reads(templates: Sequence[Mapping[str, Any]], name: str) -> bool:
+    in_tag = re.compile(rf"\{{[{{%][^}}]*(?<![\w.]){name}\b")
+    return any(it.get("placeholder") == name or in_tag.search(_content(it)) for it in templates)
+
+
+def _chunk_variables(version: PromptVersion) -> set[str]:
+    """Those of `context` and `documents` that it reads."""
+    return {name for name in ("context", "documents") if _reads(version.messages, name)}
+
+
+def _check_place_for_chunks(template: Template | PromptVersion) -> None:
+    if isinstance(template, Template):
+        if not any("{context}" in message["content"] for message in template.messages):
+            raise ValueError(f"the template {template.id} has no {{context}} for the chunks")
+    elif not _chunk_variables(template):
+        raise ValueError(f"the prompt {template.name} reads neither `context` nor `documents`, for the chunks")
+
+
+def _messages(template: Template | PromptVersion, values: Mapping[str, Any], history: Sequence[Any]) -> list[Any]:
+    if isinstance(template, Template):
+        texts = {name: to_text(value) for name, value in values.items()}
+        own = [{**message, "content": _fill(message["content"], texts)} for message in template.messages]
+        return [*own[:-1], *history, *own[-1:]]
+    templates = template.messages
+    if history and not _reads(templates, "history"):
+        templates = [*templates[:-1], {"placeholder": "history"}, *templates[-1:]]
+    return _chat.rendered(templates, values, ())
+
+
+def _content(message: Any) -> str:
+    content = field(message, "content")
+    return to_text(message if content is None else content)
 
 
 def _fitting(costs: list[int], room: int, gap: int) -> list[int]:

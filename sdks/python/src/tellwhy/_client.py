@@ -4,8 +4,10 @@ import os
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import requests
+from opentelemetry import context
 
 from ._values import items
 
@@ -26,8 +28,7 @@ class ApiError(Exception):
 class Client:
     def __init__(self, url: str | None = None, key: str | None = None, *, timeout: float = 120.0) -> None:
         self._url = (url or os.environ.get("TELLWHY_URL") or "http://127.0.0.1:4318").rstrip("/")
-        key = key or os.environ.get("TELLWHY_KEY")
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._key = key or os.environ.get("TELLWHY_KEY")
         self._timeout = timeout
 
     def sql(self, query: str, *, limit: int | None = None) -> list[dict[str, Any]]:
@@ -66,12 +67,17 @@ class Client:
             warnings.warn(f"the result was cut at {len(result['rows'])} rows; raise `limit`", stacklevel=3)
         return result
 
-    def _ask(self, method: str, path: str, **request: Any) -> dict[str, Any]:
+    def _ask(self, method: str, path: str, timeout: float | None = None, **request: Any) -> dict[str, Any]:
         url = f"{self._url}/api/v1/{path}"
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        # An instrumentor of HTTP clients would make each of these a trace, and so production traffic.
+        token = context.attach(context.set_value(context._SUPPRESS_INSTRUMENTATION_KEY, True))
         try:
-            reply = requests.request(method, url, headers=self._headers, timeout=self._timeout, **request)
+            reply = requests.request(method, url, headers=headers, timeout=timeout or self._timeout, **request)
         except requests.RequestException as error:
             raise ApiError(f"no answer from {self._url}: {error}") from error
+        finally:
+            context.detach(token)
         try:
             body = dict(reply.json())
         except (TypeError, ValueError):
@@ -79,6 +85,11 @@ class Client:
         if not reply.ok:
             raise ApiError(body.get("error", reply.reason), reply.status_code)
         return body
+
+
+def route(*names: str) -> str:
+    """A name may have a slash or a `#` in it."""
+    return "/".join(quote(name, safe="") for name in names)
 
 
 def _cohorts(baseline: Filters, candidate: Filters, where: Filters) -> dict[str, list[str]]:

@@ -1,12 +1,15 @@
-"""Carries the current span to other threads and services."""
+"""Carries the current span, session and experiment to other threads, and the span to other services."""
 
 import functools
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 from opentelemetry import context, propagate, trace
+
+_SESSION = context.create_key("tellwhy.session")
+_EXPERIMENT = context.create_key("tellwhy.experiment")
 
 
 def trace_id() -> str | None:
@@ -32,6 +35,23 @@ def continued(incoming: Mapping[str, str] | None) -> context.Context | None:
         if trace.format_trace_id(trace.get_current_span(caller).get_span_context().trace_id) == trace_id()
         else caller
     )
+
+
+def in_session(session: str | None, parent: context.Context | None) -> context.Context | None:
+    return parent if session is None else context.set_value(_SESSION, str(session), parent)
+
+
+def current_session() -> str | None:
+    return cast(str | None, context.get_value(_SESSION))
+
+
+def in_experiment(experiment_id: str) -> context.Context:
+    """With no span in it, so that the next one begins a trace."""
+    return context.set_value(_EXPERIMENT, experiment_id, context.Context())
+
+
+def experiment_of(parent: context.Context | None) -> str | None:
+    return cast(str | None, context.get_value(_EXPERIMENT, parent) or context.get_value(_EXPERIMENT))
 
 
 def _carrying(function: Callable[..., Any]) -> Callable[..., Any]:

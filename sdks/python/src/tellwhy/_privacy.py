@@ -23,6 +23,7 @@ _NAMES = frozenset(
     llm.finish_reason embedding.model_name reranker.model_name tool.name traceloop.span.kind ai.model.id
     ai.model.provider ai.operationId http.request.method http.route db.system.name gen_ai.usage.raw service.namespace
     deployment.environment cloud.provider telemetry.sdk.language telemetry.sdk.name telemetry.sdk.version
+    tellwhy.experiment.id
     """.split()  # noqa: SIM905
 )
 # These are no text either, but could name a person, so they are redacted.
@@ -30,6 +31,7 @@ _IDS = frozenset(
     """
     tenant_id user.id session.id gen_ai.conversation.id feature_flags sample_group context_blocks truncation_plan
     gen_ai.evaluation.score.label server.address tenant.id user_id enduser.id session_id score_session_id
+    tellwhy.experiment.item_id
     """.split()  # noqa: SIM905
 )
 # A request parameter whose name ends in one of these words chooses among a provider's options, and holds no text.

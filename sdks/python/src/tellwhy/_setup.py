@@ -15,19 +15,22 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor, TracerProvider
 
 from . import _step, _streams
+from ._client import Client
 from ._console import Console
-from ._context import follow_threads
+from ._context import experiment_of, follow_threads
 from ._export import Export, LateEvent
 from ._faults import quietly, warn_once
 from ._limits import lift_limits
 from ._outbox import Stats
 from ._privacy import Privacy
+from ._stamps import stamped
 
 _EXIT_SECONDS = 3.0
 
 _export: Export | None = None
 _console: Console | None = None
 _last_stats = Stats()
+_server: tuple[str | None, str | None] | None = None  # the URL and the key of the last `init`
 _joined: "weakref.WeakKeyDictionary[TracerProvider, bool]" = weakref.WeakKeyDictionary()  # whether we made it
 
 
@@ -48,10 +51,11 @@ def init(
     tracer_provider: TracerProvider | None = None,
 ) -> None:
     """Starts tracing, on the provider that is there or on a new one. A second call replaces the first's settings."""
-    global _export, _console
+    global _export, _console, _server
     if capture not in ("full", "hashes"):
         raise ValueError(f'capture is "full" or "hashes", not {capture!r}')
     shutdown()
+    _server = (url, key)
     if os.environ.get("OTEL_SDK_DISABLED", "").strip().lower() == "true":
         return
     names = {"service.name": service, "service.version": release, "deployment.environment.name": environment}
@@ -104,6 +108,16 @@ def stats() -> Stats:
     return _export.outbox.stats() if _export else _last_stats
 
 
+def default_client() -> Client:
+    return Client(*_server) if _server else Client()
+
+
+def ensure_started(client: Client) -> None:
+    """An experiment's runs are traces, also in a test that never calls `init`."""
+    if _server is None:
+        init(url=client._url, key=client._key)
+
+
 def send_event(name: str, trace_id: int, span_id: int, attributes: dict[str, Any]) -> None:
     if export := _export:
         export.put(LateEvent(name, time.time_ns(), trace_id, span_id, attributes))
@@ -133,6 +147,9 @@ class _Processor(SpanProcessor):
     """A provider cannot drop a processor, so this one serves whichever settings are in force."""
 
     def on_start(self, span: Span, parent_context: context.Context | None = None) -> None:
+        # On every span, since a part of a trace may be stored before its root arrives.
+        if experiment_id := experiment_of(parent_context):
+            span.set_attribute("tellwhy.experiment.id", experiment_id)
         if console := _console:
             console.started(span)
 
@@ -141,7 +158,7 @@ class _Processor(SpanProcessor):
         if console := _console:
             console.ended(span)
         if (export := _export) and span.context.trace_flags.sampled:
-            export.put(span)
+            export.put(stamped(span))
 
     def force_flush(self, timeout_millis: int = 30_000) -> bool:
         return flush(timeout_millis / 1000)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from ._assemble import Chunk
-from ._context import continued
+from ._context import continued, in_session
 from ._faults import quietly
 from ._scores import evaluation
 from ._step import Step
@@ -37,7 +37,7 @@ def request(
         "feature_flags": flags,
         "input.value": input,
     }
-    return Request("request.lifecycle", attributes, continued(headers))
+    return Request("request.lifecycle", attributes, in_session(session, continued(headers)))
 
 
 def route(
