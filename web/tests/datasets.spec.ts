@@ -153,6 +153,8 @@ test("a trace, a span and a filter become items that link back, and an app key r
   await expect(page).toHaveURL(new RegExp(`/traces/${id}`));
   expect((await stored(server, "bad")).from_traces).toBe(4);
 
+  // An open trace looks for new spans, and would be refused once there is a key.
+  await page.goto("about:blank");
   const admin = (await ask<{ key: string }>(server, "/keys", { name: "admin", role: "admin" })).key;
   const app = (await ask<{ key: string }>(server, "/keys", { name: "ci", role: "app" }, admin)).key;
   await page.goto(server);

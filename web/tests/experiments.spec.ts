@@ -117,6 +117,7 @@ test("a comparison has the verdict, the intervals and the worst regression first
     const n = numberIn(request);
     return (request.includes("Guess") ? n < 5 : n !== 3) ? `It is ${2 * n}` : "It is unknown";
   };
+  await changeSettings(server, { judge: { model: "gpt-4o", url: model.url, rate: 0 } });
   await run(server, "few", "maths@1", { split: "dev" });
   await run(server, "before", "maths@1");
   await run(server, "after", "maths@2");
@@ -128,6 +129,14 @@ test("a comparison has the verdict, the intervals and the worst regression first
   await page.getByRole("dialog").getByRole("combobox", { name: "Dataset" }).click();
   await page.getByRole("option", { name: "sums" }).click();
   await expect(page.getByRole("dialog")).toContainText("Scoresexact");
+  await page.getByRole("combobox", { name: "Prompt" }).click();
+  await page.getByRole("option", { name: "maths@2" }).click();
+  await page.getByRole("combobox", { name: "Scores" }).fill("refusal");
+  await page.getByRole("option", { name: "refusal", exact: true }).click();
+  await page.keyboard.press("Escape");
+  await page.getByRole("combobox", { name: "Judge pairwise against" }).click();
+  await page.getByRole("option", { name: /^before/ }).click();
+  await expect(stat(page, "Calls")).toHaveText("Calls6040 of them the judge’s");
   await button(page, "Close").click();
   await page.getByLabel("Compare after").check();
   await page.getByLabel("Compare before").check();
