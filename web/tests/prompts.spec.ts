@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { ask, settle, type Schemas } from "./support/api";
-import { choose, expectAccessible, region, rowsOf, signIn } from "./support/page";
+import { choose, expectAccessible, goTo, region, rowsOf, signIn } from "./support/page";
 import { RULES, shopCall } from "./support/shop";
 import { expect, test } from "./support/test";
 import { chat, exchange, message, sendAll, times } from "./support/traces";
@@ -59,11 +59,23 @@ test("a kept prompt shows each version, its change and its traffic, as far as th
   await expect(region(page, "Fetch it")).toContainText(`await tellwhy.prompt("${NAME}", { label: "production" })`);
   await expectAccessible(page);
 
-  const { key } = await ask<Schemas["ShownKey"]>(server, "/keys", { name: "finance", role: "metadata" });
+  const admin = await ask<Schemas["ShownKey"]>(server, "/keys", { name: "owner", role: "admin" });
+  const keyOf = async (role: string) =>
+    (await ask<Schemas["ShownKey"]>(server, "/keys", { name: role, role }, admin.key)).key;
   await page.reload();
-  await signIn(page, key);
+  await signIn(page, await keyOf("metadata"));
   await expect(second).toContainText(/0\.75.*Text hidden by your role/);
   await expect(page.getByRole("main")).not.toContainText(/brief|Roll back|playground|New version|Delete/);
+
+  // An application's key reads prompts, and the page asks it for nothing of the traces.
+  await button(page, "Sign out").click();
+  await signIn(page, await keyOf("app"));
+  await goTo(page, "Prompts");
+  await expect(rowsOf(page, "Prompts")).toHaveCount(1);
+  await expect(page.getByText("Seen in traces")).toBeHidden();
+  await page.getByRole("link", { name: NAME }).click();
+  await expect(second).toContainText("Be <b>brief</b>.");
+  await expect(second).not.toContainText("scored");
 });
 
 test("a label gets a canary, is promoted, rolled back and removed", async ({ page, server, refusals }) => {

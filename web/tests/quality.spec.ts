@@ -198,7 +198,7 @@ test("a judge that is refused says why, is tested, and then judges what it misse
   await expect(main).toContainText("Judge spend$0.0014");
 });
 
-test("Quality and Templates notice their first traces", async ({ page, server }) => {
+test("Quality and Prompts notice their first traces", async ({ page, server }) => {
   for (const [path, empty] of Object.entries({ scores: "No scores", templates: "No templates" })) {
     await page.goto(`${server}/${path}?where=release%3D${path}`);
     await expect(page.getByText(empty, { exact: true })).toBeVisible();

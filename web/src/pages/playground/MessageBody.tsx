@@ -11,6 +11,12 @@ interface Props {
   onChange: (message: Message) => void;
 }
 
+const newCall = (): ToolCall => ({
+  id: `call_${Math.random().toString(36).slice(2, 10)}`,
+  type: "function",
+  function: { name: "", arguments: "{}" },
+});
+
 export function MessageBody({ message, isTemplate, onChange }: Props) {
   if (message.placeholder != null) {
     return (
@@ -33,11 +39,6 @@ export function MessageBody({ message, isTemplate, onChange }: Props) {
   function setParts(parts: Part[]) {
     const isPlain = parts.length <= 1 && parts.every(({ type }) => type === "text");
     onChange({ ...message, content: isPlain ? (parts[0]?.text ?? "") : parts });
-  }
-
-  function addCall() {
-    const id = `call_${Math.random().toString(36).slice(2, 10)}`;
-    setCalls([...calls, { id, type: "function", function: { name: "", arguments: "{}" } }]);
   }
 
   return (
@@ -87,7 +88,9 @@ export function MessageBody({ message, isTemplate, onChange }: Props) {
           onRemove={() => setCalls(calls.toSpliced(index, 1))}
         />
       ))}
-      {message.role === "assistant" && <AddButton onClick={addCall}>Add a tool call</AddButton>}
+      {message.role === "assistant" && (
+        <AddButton onClick={() => setCalls([...calls, newCall()])}>Add a tool call</AddButton>
+      )}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { Button, Group, Text } from "@mantine/core";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
-import { useIsAdmin } from "@/api/hooks";
+import { useIsAdmin, useMayReadTraces } from "@/api/hooks";
 import { Confirm } from "@/ui/Confirm";
 import { LinkButton } from "@/ui/LinkButton";
 import { Outcome } from "@/ui/Outcome";
@@ -42,6 +42,7 @@ export function Labels({ history }: { history: History }) {
 const shellWord = (word: string) => (/^[\w./:@+-]+$/.test(word) ? word : `'${word}'`);
 
 function LabelRow({ history, label }: { history: History; label: Label }) {
+  const mayReadTraces = useMayReadTraces();
   const [isMoving, setMoving] = useState(false);
   const options = { onSuccess: refreshPrompts };
   const rollBack = api.useMutation("post", "/api/v1/prompts/{name}/labels/{label}/rollback", options);
@@ -59,7 +60,7 @@ function LabelRow({ history, label }: { history: History; label: Label }) {
         <Tag tone="accent">{label.label}</Tag>
         <Text fw={550}>{targetOf(label)}</Text>
       </Group>
-      {label.canary && (
+      {label.canary && mayReadTraces && (
         <>
           <Text c="dimmed" fz="xs">
             Sessions are drawn at random, so a difference is the prompt’s. To wait until the data decide:

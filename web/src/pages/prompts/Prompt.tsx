@@ -2,8 +2,8 @@ import { Group, Text } from "@mantine/core";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { api, read, refresh, type Schemas } from "@/api/client";
-import { steadyWithin, useIsAdmin, useMayReplay } from "@/api/hooks";
+import { api, problemOf, read, refresh, type Schemas } from "@/api/client";
+import { steadyWithin, useIsAdmin, useMayReadTraces, useMayReplay } from "@/api/hooks";
 import { filterOn } from "@/filters/conditions";
 import { count, plural } from "@/lib/format";
 import { Confirm } from "@/ui/Confirm";
@@ -95,10 +95,18 @@ export default function Prompt() {
 }
 
 function Versions({ history, fetchMore }: { history: Schemas["PromptHistory"]; fetchMore?: () => void }) {
-  const traffic = api.useQuery("get", "/api/v1/templates", read({ where: [filterOn("template", history.name)] })).data;
+  const where = [filterOn("template", history.name)];
+  const { data: traffic, error } = api.useQuery("get", "/api/v1/templates", read({ where }), {
+    enabled: useMayReadTraces(),
+  });
   const templates = traffic?.templates.filter(({ name, is_inferred }) => name === history.name && !is_inferred);
   return (
     <>
+      {error && (
+        <Text role="alert" c="var(--bad)">
+          The figures of its traffic did not load: {problemOf(error).error}
+        </Text>
+      )}
       <Paged items={history.versions} size={5} fetchMore={fetchMore}>
         {(version) => (
           <KeptVersion key={version.version} version={version} labels={history.labels} templates={templates} />

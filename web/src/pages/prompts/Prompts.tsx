@@ -2,7 +2,7 @@ import { Group, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { Plus } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { useMayReplay } from "@/api/hooks";
+import { useMayReadTraces, useMayReplay } from "@/api/hooks";
 import { moment } from "@/lib/format";
 import { Templates } from "@/pages/templates/Templates";
 import { DataTable, type Column } from "@/ui/DataTable";
@@ -65,7 +65,7 @@ export default function Prompts() {
           {({ prompts }) => <DataTable label="Prompts" rows={prompts} columns={COLUMNS} empty={none} />}
         </Loaded>
       </Panel>
-      <Templates kept={list.data?.prompts ?? []} />
+      {useMayReadTraces() && <Templates kept={list.data?.prompts ?? []} />}
     </Page>
   );
 }
