@@ -57,7 +57,9 @@ impl Evaluator {
             ("exact", None, _) => Method::Exact,
             ("json", None, _) => Method::Json,
             ("contains" | "regex", Some(text), _) if text.trim().is_empty() => {
-                return Err(format!("`{method}:` has nothing after its colon, and would match every answer"));
+                return Err(format!(
+                    "`{method}:` has nothing after its colon, and would match every answer"
+                ));
             }
             ("contains", text, _) => Method::Contains(text),
             ("regex", pattern, _) => {
@@ -132,7 +134,11 @@ impl Evaluator {
         let wanted = |given: &Option<String>| match (given, expected) {
             (Some(given), _) => Ok(given.clone()),
             (None, Json::Null) => Err("the item has no expected answer".to_owned()),
-            (None, Json::String(text)) if text.trim().is_empty() && self.method != Method::Exact => Err("the item's expected answer is empty".to_owned()),
+            (None, Json::String(text))
+                if text.trim().is_empty() && self.method != Method::Exact =>
+            {
+                Err("the item's expected answer is empty".to_owned())
+            }
             (None, expected) => Ok(json::into_text(expected.clone())),
         };
         let is_match = match &self.method {

@@ -184,9 +184,11 @@ impl ItemText {
 
     pub fn documents(&self) -> Vec<Document> {
         let variables = self.all_variables();
-        let given = CONTEXT
-            .iter()
-            .find_map(|name| variables.get(*name).filter(|value| !value.is_null() && *value != ""));
+        let given = CONTEXT.iter().find_map(|name| {
+            variables
+                .get(*name)
+                .filter(|value| !value.is_null() && *value != "")
+        });
         let each = given.map_or(&[][..], |given| {
             given
                 .as_array()

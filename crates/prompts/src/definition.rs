@@ -186,6 +186,7 @@ impl Definition {
 
     /// `images` are addresses or data URLs, and go with the user's last message.
     pub fn render(&self, variables: &Variables, images: &[String]) -> Result<Request, String> {
+        let variables = &template::printable(variables);
         let mut messages = Vec::new();
         for message in &self.messages {
             if let Some(name) = &message.placeholder {

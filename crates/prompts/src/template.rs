@@ -9,6 +9,7 @@ use minijinja::machinery::{Token, tokenize};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Serde, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior, Value};
+use serde_json::Value as Json;
 
 use crate::Variables;
 
@@ -93,6 +94,27 @@ fn shown(value: &Value) -> Result<String, Error> {
         ValueKind::None | ValueKind::Undefined => Ok(String::new()),
         _ => json_of(value),
     }
+}
+
+/// JavaScript cannot tell 2.0 from 2, so no SDK writes the fraction of a whole number.
+pub(crate) fn printable(variables: &Variables) -> Variables {
+    fn plain(value: &Json) -> Json {
+        match value {
+            Json::Number(number) if number.is_f64() => {
+                let whole = number
+                    .as_f64()
+                    .filter(|float| float.fract() == 0.0 && float.abs() < 2_f64.powi(63));
+                whole.map_or(value.clone(), |float| (float as i64).into())
+            }
+            Json::Array(items) => items.iter().map(plain).collect(),
+            Json::Object(fields) => printable(fields).into(),
+            other => other.clone(),
+        }
+    }
+    variables
+        .iter()
+        .map(|(name, value)| (name.clone(), plain(value)))
+        .collect()
 }
 
 /// A template that gives exactly this text.

@@ -17,6 +17,8 @@ const CODE = String.raw`(?:${STRING}|${OBJECT}|[^{"'])*?`;
 const UNTOUCHED = String.raw`\{#.*?#\}|\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}`;
 const TAG = new RegExp(String.raw`${UNTOUCHED}|(\{[{%][-+]?)(${CODE})([-+]?[}%]\})`, "gs");
 const NEEDS_VALUE = new RegExp(String.raw`${STRING}|\|\s*(upper|lower|title|trim|first|last|length|items)\b`, "gs");
+// The engine crashes on an empty list that is sliced backwards.
+const BACKWARDS = new RegExp(String.raw`${STRING}|(\[::-1\])(?![[.])`, "gs");
 const LOOP_OVER_NAME = /^(\s*for\s+\w+\s+in\s+[\w.]+)(?=\s*$|\s+if\s)/;
 const WORD = /([^-({[<\s])([^-({[<\s]*)/gu;
 
@@ -68,6 +70,8 @@ export class Filler {
         this.#shown(text).replace(WORD, (_, first: string, rest: string) => first.toUpperCase() + rest.toLowerCase()),
       items: (value) => (value instanceof Map ? this.#entries(value) : refuse("`items` needs an object")),
       ordered: (value) => (value instanceof Map ? this.#each(value) : value),
+      backwards: (value) =>
+        typeof value === "string" ? this.#each(value).reverse().join("") : items(value).toReversed(),
       needed: (value) => (value === MISSING ? refuse("undefined value") : value),
     };
     for (const [name, filter] of Object.entries(filters)) {
@@ -112,7 +116,9 @@ function rewritten(source: string): string {
   const needed = `|default("${MISSING}")|needed`;
   return source.replace(TAG, (tag, opening: string | undefined, written: string, closing: string) => {
     if (opening === undefined) return tag;
-    const code = written.replace(NEEDS_VALUE, (found, filter?: string) => (filter ? needed + found : found));
+    const code = written
+      .replace(NEEDS_VALUE, (found, filter?: string) => (filter ? needed + found : found))
+      .replace(BACKWARDS, (found, slice?: string) => (slice ? `${needed}|backwards` : found));
     if (opening.startsWith("{%")) return opening + code.replace(LOOP_OVER_NAME, `$1${needed}|ordered`) + closing;
     // The engine prints what is undefined: as an error, or as nothing after an `if` with no `else`.
     const again = code.replaceAll("\n", " ");

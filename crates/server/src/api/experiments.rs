@@ -107,6 +107,8 @@ pub struct NewRun {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct RunsAdded {
     pub runs: usize,
+    /// `cancelled` asks your function to stop. Sending no runs at all opens it again.
+    pub state: ExperimentState,
 }
 
 /// List the experiments, the latest first
@@ -258,10 +260,15 @@ pub(super) async fn add_runs(read: Read, name: Name, body: Body<NewRuns>) -> Api
                 .collect::<Vec<_>>(),
         )
         .await?;
-    reader
-        .end_experiment(&experiment, ExperimentState::Open, None)
-        .await?;
-    Ok(Json(RunsAdded { runs: kept.len() }))
+    let mut state = reader.experiment_head(&experiment.id).await?.state;
+    if state != ExperimentState::Open && (state != ExperimentState::Cancelled || kept.is_empty()) {
+        state = ExperimentState::Open;
+        reader.end_experiment(&experiment, state, None).await?;
+    }
+    Ok(Json(RunsAdded {
+        runs: kept.len(),
+        state,
+    }))
 }
 
 impl NewRun {
@@ -324,7 +331,9 @@ pub(super) async fn resume(
         experiments::resume_all(&app).await?;
         return Ok(Json(experiment));
     }
-    reader.cancel_experiment(&experiment.id).await?;
+    if experiment.state == ExperimentState::Waiting {
+        reader.cancel_experiment(&experiment.id).await?;
+    }
     reader.log("resume_experiment", &experiment.id).await?;
     experiments::start(&app, &reader, &experiment, limits).await?;
     Ok(Json(reader.experiment(&experiment.id).await?))

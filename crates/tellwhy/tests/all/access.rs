@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use crate::support::*;
 
 /// Each route, a request that it can answer, and the roles that it lets in, by their initials. `t`
-/// is `text` bound to a tenant. Every route lets in the owner of the data folder.
+/// is `text` bound to a tenant, and `P` is `app`. Every route lets in the owner of the data folder.
 #[rustfmt::skip]
 const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /traces", "", "", "MTtA"),
@@ -31,24 +31,56 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /findings/{id}", "", "", "MTtA"),
     ("GET /series", "", "", "MTtA"),
     ("GET /releases", "", "", "MTtA"),
+    ("GET /groups", "?by=tenant", "", "MTtA"),
     ("GET /fields", "", "", "MTtA"),
     ("GET /fields/values", "?field=feature", "", "MTtA"),
-    ("POST /scores", "", "[]", "ITtA"),
+    ("POST /scores", "", "[]", "IPTtA"),
     ("GET /prove", "", "", "TA"),
     ("POST /prove", "", r#"{"yes": true}"#, "TA"),
     ("GET /proofs", "", "", "MTA"),
     ("GET /proofs/{id}", "", "", "MTA"),
     ("POST /proofs/{id}/cancel", "", "", "TA"),
     ("POST /replay", "", r#"{"trace_id": "9e3779b9", "dry_run": true}"#, "TA"),
-    ("GET /rubrics", "", "", "MTA"),
+    ("GET /rubrics", "", "", "PMTA"),
+    ("GET /prompts", "", "", "PMTtA"),
+    ("POST /prompts", "", r#"{"name": "adopted", "trace_id": "9e3779b9"}"#, "TA"),
+    ("GET /prompts/{name}", "", "", "PMTtA"),
+    ("GET /prompts/{name}/history", "", "", "PMTtA"),
+    ("PUT /prompts/{name}/labels/{label}", "", r#"{"version": 1}"#, "A"),
+    ("POST /prompts/{name}/labels/{label}/rollback", "", "", "A"),
+    ("DELETE /prompts/{name}/labels/{label}", "", "", "A"),
+    ("DELETE /prompts/{name}", "", "", "A"),
+    ("GET /playground", "?trace_id=9e3779b9", "", "TA"),
+    ("GET /playground-sample", "?trace_id=9e3779b9", "", "TA"),
+    ("POST /playground-plan", "", "{}", "TA"),
+    ("POST /playground", "", r#"{"prompt": "kept", "item": {"input": "Hi"}}"#, "TA"),
+    ("GET /datasets", "", "", "PMTA"),
+    ("GET /datasets/{name}", "", "", "PMTA"),
+    ("GET /datasets/{name}/export", "", "", "TA"),
+    ("POST /datasets/{name}/items", "", r#"{"items": [{"input": "Hi"}]}"#, "PTA"),
+    ("POST /datasets/{name}/file", "", "input\nHi", "PTA"),
+    ("PATCH /datasets/{name}", "", r#"{"is_shared": false}"#, "A"),
+    ("POST /experiment-plan", "", r#"{"name": "e", "dataset": "kept", "prompt": "kept"}"#, "PTA"),
+    ("POST /experiments", "", r#"{"name": "e", "dataset": "kept", "prompt": "kept"}"#, "PTA"),
+    ("GET /experiments", "", "", "PMTA"),
+    ("GET /experiments/{name}", "", "", "PMTA"),
+    ("GET /experiments/{name}/runs", "", "", "PMTA"),
+    ("GET /experiments/{name}/compare/{candidate}", "", "", "PMTA"),
+    ("POST /experiments/{name}/runs", "", r#"{"runs": []}"#, "TA"),
+    ("POST /experiments/{name}/resume", "", "{}", "PTA"),
+    ("POST /experiments/{name}/cancel", "", "", "PTA"),
+    ("DELETE /experiments/{name}", "", "", "A"),
+    ("DELETE /datasets/{name}", "", "", "A"),
+    ("GET /judge/health", "", "", "MTA"),
+    ("POST /judge/test", "", "{}", "A"),
     ("GET /alerts", "", "", "MTA"),
     ("GET /alerts/{id}", "", "", "MTA"),
     ("POST /alerts/{id}/resolve", "", "", "A"),
     ("GET /judge", "", "", "A"),
     ("POST /judge", "", r#"{"picks": []}"#, "A"),
     ("POST /rubrics", "", r#"{"text": "name='x'\ntask='?'\nlevels=['no','yes']\nneeds=['answer']"}"#, "A"),
-    ("GET /whoami", "", "", "IMTtA"),
-    ("POST /flush", "", "", "IMTtA"),
+    ("GET /whoami", "", "", "IPMTtA"),
+    ("POST /flush", "", "", "IPMTtA"),
     ("GET /prices", "", "", "MTA"),
     ("PUT /prices/file", "", r#"{"text": null}"#, "A"),
     ("PUT /prices/list", "", r#"{"text": null}"#, "A"),
@@ -113,6 +145,51 @@ fn call(server: &Server, key: &str, method: &str, path: &str, body: &str) -> Rep
     )
 }
 
+/// Makes the prompt, the dataset or the experiment that a route is about, since the last request may have deleted it.
+fn make_kept(server: &Server, owner: &str, route: &str) {
+    let ask = |method, path: &str, body: Json| {
+        let reply = call(
+            server,
+            owner,
+            method,
+            &format!("/api/v1{path}"),
+            &body.to_string(),
+        );
+        assert_eq!(reply.status, 200, "{path}: {}", reply.text());
+    };
+    if route.contains("/prompts") || route.contains("/playground") {
+        let labels = Vec::from_iter(route.contains("/labels/").then_some("live"));
+        for content in ["{{input}}", "{{input}}?"] {
+            let definition =
+                json!({ "model": "gpt-4o", "messages": [{ "role": "user", "content": content }] });
+            ask(
+                "POST",
+                "/prompts",
+                json!({ "name": "kept", "definition": definition, "labels": labels }),
+            );
+        }
+    }
+    if route.contains("/datasets") || route.contains("/experiment") {
+        ask(
+            "POST",
+            "/datasets/kept/items",
+            json!({ "traces": [trace_id(1)] }),
+        );
+    }
+    if route.contains("/experiments/") {
+        ask(
+            "POST",
+            "/experiments",
+            json!({ "name": "kept", "dataset": "kept", "is_external": true }),
+        );
+        ask(
+            "POST",
+            "/experiments/kept/runs",
+            json!({ "runs": [{ "item_id": trace_id(1), "answer": "TEXT-OF-acme" }] }),
+        );
+    }
+}
+
 #[test]
 fn every_route_is_tried_with_every_key() {
     let tellwhy = two_tenants();
@@ -131,8 +208,8 @@ fn every_route_is_tried_with_every_key() {
     tried.sort();
     assert_eq!(documented, tried);
 
-    // Enough for each route to have an answer: traces to compare, an alert, and a judge that is
-    // never called.
+    // Enough for each route to have an answer: traces to compare, an alert, a model and a judge.
+    let model = tellwhy.use_model(|_| verdict(4));
     server.send((5..20).flat_map(|number| traffic(2 * number, "acme")));
     server.send([chat(99, 1, 9, 1).ago(1)]);
     tellwhy.ok(&[
@@ -140,7 +217,7 @@ fn every_route_is_tried_with_every_key() {
         "alerts.daily_usd=0",
         "alerts.monthly_usd=0",
         "alerts.every_seconds=0.2",
-        "endpoints.any.models=gpt*",
+        &format!("judge.url={}", model.url),
         "judge.model=m",
         "judge.rate=0",
         "reports.daily_calls=0",
@@ -154,8 +231,10 @@ fn every_route_is_tried_with_every_key() {
     let owner: Json =
         serde_json::from_slice(&std::fs::read(tellwhy.data().join("server.json")).unwrap())
             .unwrap();
+    let owner = owner["token"].as_str().unwrap();
     let keys = [
         ('I', "ingest"),
+        ('P', "app"),
         ('M', "metadata"),
         ('T', "text"),
         ('t', "text --tenant acme"),
@@ -178,6 +257,9 @@ fn every_route_is_tried_with_every_key() {
         };
         let path = path
             .replace("{id}", &id)
+            .replace("{name}", "kept")
+            .replace("{label}", "live")
+            .replace("compare/{candidate}", "compare/kept")
             .replace("{span_id}", "0000000000000001")
             .replace("{baseline}", &trace_id(1))
             .replace("{candidate}", &trace_id(2));
@@ -186,6 +268,9 @@ fn every_route_is_tried_with_every_key() {
             tellwhy.data().with_file_name("backup").to_str().unwrap(),
         );
         let ask = |key: &str| {
+            if key == owner || key == keys[0].1 {
+                make_kept(&server, owner, route);
+            }
             call(
                 &server,
                 key,
@@ -214,7 +299,7 @@ fn every_route_is_tried_with_every_key() {
             );
             let hidden = match letter {
                 'I' => "of-",
-                'M' => "TEXT-OF",
+                'M' | 'P' => "TEXT-OF",
                 't' => "rival",
                 _ => continue,
             };
@@ -233,11 +318,7 @@ fn every_route_is_tried_with_every_key() {
             !reply.contains("-acme") && !reply.contains("-rival"),
             "{route} with another project's key"
         );
-        assert_eq!(
-            ask(owner["token"].as_str().unwrap()).status,
-            answered,
-            "{route}"
-        );
+        assert_eq!(ask(owner).status, answered, "{route}");
     }
 
     for (letter, key) in &keys {
@@ -245,7 +326,7 @@ fn every_route_is_tried_with_every_key() {
         for path in ["/v1/traces", "/v1/logs", "/api/public/otel/v1/traces"] {
             assert_eq!(
                 status("POST", path),
-                if "IA".contains(*letter) { 200 } else { 403 },
+                if "IPA".contains(*letter) { 200 } else { 403 },
                 "{path} with {letter}"
             );
         }

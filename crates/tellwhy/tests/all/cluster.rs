@@ -82,6 +82,49 @@ fn another_server_finishes_the_proof_of_one_that_is_killed() {
 
 #[test]
 #[ignore = "needs S3 and PostgreSQL"]
+fn another_server_finishes_an_experiment_and_has_its_prompt_and_its_items() {
+    let [first, second] = machines();
+    let (model, is_free, server) = crate::experiments::held_up(&first);
+    first.ok(&["prompts", "label", "loud", "production", "1"]);
+    server.kill();
+    is_free.store(true, std::sync::atomic::Ordering::SeqCst);
+    let server = second.serve();
+    assert_eq!(crate::experiments::ended(&server)["totals"]["runs"], 20);
+    assert_eq!(model.heard().len(), 21);
+
+    second.import(trace(1));
+    second.ok(&["datasets", "add", "words", "--trace", &trace_id(1)]);
+    second.ok(&[
+        "experiments",
+        "run",
+        "f",
+        "--dataset",
+        "words",
+        "--prompt",
+        "quiet",
+        "--score",
+        "exact",
+        "--yes",
+    ]);
+    assert_eq!(
+        second.json(&["experiments", "compare", "e", "f"])["verdict"],
+        "regressed"
+    );
+    second.ok(&["erase", "--tenant", "tenant-1", "--yes"]);
+    assert_eq!(
+        second.json(&["datasets", "show", "words"])["item_count"],
+        20
+    );
+    assert_says(
+        &second.ok(&["prompts", "history", "loud"]),
+        "production → 1",
+    );
+    second.ok(&["datasets", "delete", "words", "--yes"]);
+    assert_eq!(second.json(&["experiments"])["experiments"], json!([]));
+}
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
 fn spans_reach_any_server_twice_while_one_is_paused_and_one_killed() {
     let [first, second, third] = machines();
     let alone = embedded();

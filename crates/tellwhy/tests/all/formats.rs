@@ -21,7 +21,14 @@ fn copy(from: &Path, to: &Path) {
 
 fn contents(tellwhy: &Tellwhy, key: &str) -> Json {
     let asked = |args: &[&str]| tellwhy.json(&[&["--key", key], args].concat());
+    let kept = |kind, name| {
+        let ran = tellwhy.run(&["--json", kind, "show", name]);
+        ran.stdout.parse::<Json>().ok().filter(|_| ran.code == 0)
+    };
     json!({
+        "prompt": kept("prompts", "p"),
+        "dataset": kept("datasets", "d"),
+        "experiment": kept("experiments", "e"),
         "key": key,
         "tables": tellwhy.tables(),
         "traces": ([1, 2, 3].map(|trace| asked(&["trace", &trace_id(trace)]))),
@@ -66,6 +73,29 @@ fn write(folder: &Path) {
         "It was quick",
     ]);
     tellwhy.ok(&["diff", &trace_id(1), &trace_id(2)]);
+    let _model = tellwhy.use_model(|_| Answer::saying("Soon."));
+    tellwhy.add_prompt("p", "Be brief.");
+    tellwhy.ok(&["prompts", "label", "p", "production", "1"]);
+    tellwhy.ok(&[
+        "datasets",
+        "add",
+        "d",
+        "--trace",
+        &trace_id(1),
+        "--answer-is-expected",
+    ]);
+    tellwhy.ok(&[
+        "experiments",
+        "run",
+        "e",
+        "--dataset",
+        "d",
+        "--prompt",
+        "p",
+        "--score",
+        "exact",
+        "--yes",
+    ]);
     let server = tellwhy.serve();
     server.send([asked(3, "A second refund?")]);
     let key = tellwhy.ok(&["keys", "create", "--role", "admin"]);

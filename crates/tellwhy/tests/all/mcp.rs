@@ -40,6 +40,22 @@ impl Agent {
 #[test]
 fn an_agent_follows_a_regression_to_its_traces() {
     let tellwhy = Tellwhy::with_releases(&tellwhy_demo::Release::incident("v13"), 300);
+    let model = tellwhy.use_model(crate::experiments::repeated);
+    crate::experiments::add_words(&tellwhy, 10);
+    for name in ["loud", "quiet"] {
+        tellwhy.ok(&[
+            "experiments",
+            "run",
+            name,
+            "--dataset",
+            "words",
+            "--prompt",
+            name,
+            "--score",
+            "exact",
+            "--yes",
+        ]);
+    }
     let command = tokio::process::Command::from(tellwhy.command(&["mcp"]));
     let agent = Agent(block_on(async {
         ().serve(TokioChildProcess::new(command).unwrap())
@@ -80,6 +96,31 @@ fn an_agent_follows_a_regression_to_its_traces() {
             "idx-42",
         ),
         ("templates", json!({}), "[-brief-]{+concise+}"),
+        ("prompts", json!({}), "loud"),
+        ("read_prompt", json!({ "name": "loud" }), "capitals"),
+        ("datasets", json!({}), "words"),
+        (
+            "read_dataset",
+            json!({ "name": "words", "offset": 3, "limit": 1 }),
+            "WORD 3",
+        ),
+        (
+            "add_to_dataset",
+            json!({ "name": "bad", "where": ["release=v13"], "limit": 2 }),
+            "2 added",
+        ),
+        ("experiments", json!({ "dataset": "words" }), "exact 1.00"),
+        (
+            "run_experiment",
+            json!({ "name": "e", "dataset": "words", "prompt": "loud", "score": ["exact"], "repeat": 2 }),
+            "20 calls",
+        ),
+        ("read_experiment", json!({ "name": "quiet" }), "word 0"),
+        (
+            "compare_experiments",
+            json!({ "baseline": "quiet", "candidate": "loud" }),
+            "Improved",
+        ),
         (
             "bill",
             json!({ "by": ["release", "feature"], "where": [], "success": ["outcome=true"] }),
@@ -106,7 +147,10 @@ fn an_agent_follows_a_regression_to_its_traces() {
                 &*tool.name,
                 tool.annotations.as_ref().unwrap().read_only_hint
             ),
-            (name, Some(name != "prove"))
+            (
+                name,
+                Some(!["prove", "add_to_dataset", "run_experiment"].contains(&name))
+            )
         );
         assert!(
             arguments
@@ -118,6 +162,8 @@ fn an_agent_follows_a_regression_to_its_traces() {
         );
         assert_says(&agent.call(name, arguments).unwrap(), expected);
     }
+
+    assert_eq!(model.heard().len(), 20);
 
     let page = |page| {
         agent.call(

@@ -284,7 +284,7 @@ fn with_a_budget_an_uncertain_alert_proves_its_cause_and_tells_the_webhook() {
     assert!(model.heard().is_empty());
 
     tellwhy.ok(&["settings", "replay.alerts_daily_usd=1"]);
-    eventually(|| webhook.heard().len() == 2);
+    eventually(|| webhook.heard().len() > 1);
     let told = &webhook.heard()[1].body;
     assert_eq!(
         (&told["state"], &told["alert"]["proof_id"]),

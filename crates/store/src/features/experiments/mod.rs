@@ -294,18 +294,21 @@ impl Reader {
                 experiment.job_id.as_deref().unwrap_or_default(),
             )
             .await?;
-        if let Some((job, _)) = job
-            && catalog
-                .update_job(
-                    &Job {
-                        state: JobState::Cancelled,
-                        note: None,
-                        ..job
-                    },
-                    "",
-                )
-                .await?
-        {
+        let is_open = experiment.state == ExperimentState::Open;
+        if is_open {
+            self.end_experiment(&experiment, ExperimentState::Cancelled, None)
+                .await?;
+        }
+        let mut has_stopped = is_open;
+        if let Some((job, _)) = job {
+            let cancelled = Job {
+                state: JobState::Cancelled,
+                note: None,
+                ..job
+            };
+            has_stopped |= catalog.update_job(&cancelled, "").await?;
+        }
+        if has_stopped {
             self.pipeline
                 .audit(&self.caller, "cancel_experiment", &experiment.id)
                 .await?;

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use tellwhy_prompts::ChatMessage;
+use tellwhy_server::api::playground::OpenedCall;
 
 use crate::support::Server;
 
@@ -78,6 +80,7 @@ pub fn differences(
             found.push(("replay_refused", refusal.to_owned()));
             continue;
         }
+        assert_opens_in_the_playground(server, &asked);
         if api == "gemini" {
             assert!(
                 path.contains(&format!("/{}:", reply["model"].as_str().unwrap())),
@@ -101,6 +104,28 @@ pub fn differences(
         }
     }
     found
+}
+
+/// As a prompt with variables, a call gives the request that it was.
+fn assert_opens_in_the_playground(server: &Server, call: &Json) {
+    let [trace, span] = ["trace_id", "span_id"].map(|name| call[name].as_str().unwrap());
+    let opened = server.get(&format!(
+        "/api/v1/playground?trace_id={trace}&span_id={span}"
+    ));
+    let OpenedCall {
+        definition,
+        item,
+        as_sent,
+        ..
+    } = serde_json::from_value(opened.json()).unwrap();
+    assert_eq!(definition.check(), Ok(()));
+    let [filled, sent] = [
+        definition.render(&item.all_variables(), &item.images),
+        as_sent.render(&Default::default(), &[]),
+    ];
+    let [filled, sent] =
+        [filled, sent].map(|request| ChatMessage::all_of(&request.unwrap().messages));
+    assert_eq!(filled, sent);
 }
 
 /// The messages, the tools, the model and all the rest, each in one of the spellings that its API allows.

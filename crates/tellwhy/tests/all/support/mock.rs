@@ -11,6 +11,8 @@ use super::block_on;
 pub enum Answer {
     Json(Json),
     Text(&'static str),
+    /// Server-sent.
+    Events(&'static str),
     Bytes(Vec<u8>),
     /// With `retry-after: 0`.
     Status(u16),
@@ -49,6 +51,12 @@ pub fn verdict(level: u8) -> Answer {
     Answer::saying(json!({ "reason": "REASONED for ada@example.com", "level": level }))
 }
 
+/// Of a request to a model.
+pub fn last_words(request: &Json) -> &str {
+    let last = request["messages"].as_array().unwrap().last().unwrap();
+    last["content"].as_str().unwrap()
+}
+
 impl Mock {
     /// `answer` is given the request's number, from 0, and its body.
     pub fn start(answer: impl Fn(usize, &Json) -> Answer + Send + Sync + 'static) -> Self {
@@ -69,6 +77,9 @@ impl Mock {
                 match answer {
                     Answer::Json(body) => axum::Json(body).into_response(),
                     Answer::Text(text) => text.into_response(),
+                    Answer::Events(text) => {
+                        ([("content-type", "text/event-stream")], text).into_response()
+                    }
                     Answer::Bytes(bytes) => {
                         ([("content-type", "application/x-protobuf")], bytes).into_response()
                     }
@@ -125,6 +136,27 @@ impl Drop for Mock {
 }
 
 impl super::Tellwhy {
+    /// It answers for each of OpenAI's models.
+    pub fn use_model(&self, answer: impl Fn(&Json) -> Answer + Send + Sync + 'static) -> Mock {
+        let mock = Mock::start(move |_, request| answer(request));
+        self.ok(&[
+            "settings",
+            &format!("endpoints.mock.url={}", mock.url),
+            "endpoints.mock.models=gpt*",
+            "endpoints.mock.calls_a_minute=600000",
+        ]);
+        mock
+    }
+
+    pub fn add_prompt(&self, name: &str, instruction: &str) -> Json {
+        let messages = json!([{ "role": "system", "content": instruction }, { "role": "user", "content": "{{input}}" }]);
+        let file = self.file(
+            "prompt.json",
+            json!({ "model": "gpt-4o-mini", "messages": messages }).to_string(),
+        );
+        self.json(&["prompts", "add", name, "--file", &file])
+    }
+
     /// gpt-4o-mini judges every trace for relevance, unless `more` says otherwise.
     pub fn use_judge(&self, mock: &Mock, more: &[&str]) {
         let usual = [

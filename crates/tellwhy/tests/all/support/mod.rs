@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use disk::{files_in, found_in, noise, text_bytes};
-pub use mock::{Answer, Mock, verdict};
+pub use mock::{Answer, Mock, last_words, verdict};
 pub use otlp::{Span, any_value, attributes, chat, request, span, trace_id};
 use serde_json::Value as Json;
 pub use server::{Reply, Server, block_on};
@@ -61,10 +61,10 @@ pub fn assert_says(text: &str, expected: &str) {
     assert!(text.contains(expected), "expected {expected:?} in:\n{text}");
 }
 
-/// Waits for work that goes on in the background.
+/// Waits for work that goes on in the background. A proof makes thousands of durable writes, which a busy disk takes minutes for.
 #[track_caller]
 pub fn eventually(is_done: impl Fn() -> bool) {
-    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(120);
+    let deadline = std::time::Instant::now() + std::time::Duration::from_secs(360);
     while !is_done() {
         assert!(std::time::Instant::now() < deadline, "it did not happen");
         std::thread::sleep(std::time::Duration::from_millis(100));
@@ -78,6 +78,19 @@ pub fn each(list: &Json, field: &str) -> Json {
         .iter()
         .map(|item| item[field].clone())
         .collect()
+}
+
+/// A test that fails shows what its servers complained of.
+impl Drop for Tellwhy {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = std::fs::read_to_string(self.0.path().join("server.log")).unwrap_or_default();
+            let complaints = log
+                .lines()
+                .filter(|line| line.contains("WARN") || line.contains("ERROR"));
+            complaints.take(20).for_each(|line| eprintln!("{line}"));
+        }
+    }
 }
 
 impl Tellwhy {

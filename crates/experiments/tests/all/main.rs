@@ -1,0 +1,5 @@
+#![allow(clippy::unwrap_used)]
+
+mod comparison;
+mod evaluators;
+mod files;
