@@ -137,7 +137,7 @@ test("a trace, a span and a filter become items that link back, and an app key r
   await dialog.getByRole("combobox", { name: "Dataset" }).fill("bad");
   await dialog.getByLabel("Traces, at most").fill("2");
   await button(page, "Add").click();
-  await expect(dialog.getByRole("status")).toContainText(/2 added.*Only the first 2 traces/);
+  await expect(dialog.getByRole("status")).toContainText(/2 added.*The latest 2 traces were taken/);
   await dialog.getByRole("link", { name: "bad" }).click();
   await expect(items(page)).toContainText([
     "Where is my tent?None. It was answered: On its way.",

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 const MAX_BYTES: usize = 8 << 20;
 const MAX_NAME_BYTES: usize = 200;
+const MAX_ERASURE_TAGS: usize = 10_000;
 /// What each field is also called, in other tools' files and in public data sets. The first is ours.
 pub(crate) const INPUT: &[&str] = &["input", "inputs", "question", "query", "prompt"];
 const EXPECTED: &[&str] = &[
@@ -23,7 +24,7 @@ const EXPECTED: &[&str] = &[
     "output",
     "outputs",
 ];
-const FIELDS: [&[&str]; 10] = [
+const FIELDS: [&[&str]; 11] = [
     INPUT,
     EXPECTED,
     &["id"],
@@ -34,6 +35,7 @@ const FIELDS: [&[&str]; 10] = [
     &["trace_id"],
     &["tenant", "tenant_id"],
     &["user_id"],
+    &["erasure_tags"],
 ];
 /// The variables in which a judge finds the documents that an answer is to rest on.
 const CONTEXT: [&str; 8] = [
@@ -71,6 +73,8 @@ pub struct Item {
     /// The trace and the call that it came from.
     pub trace_id: Option<TraceId>,
     pub span_id: Option<SpanId>,
+    /// Hashes of the users and tenants whose erasure removes it. A copy that keeps them is erased too.
+    pub erasure_tags: Vec<String>,
     /// The dataset's version in which it was last changed.
     pub version: u32,
     /// Its text is left out, because the key may not read it.
@@ -92,6 +96,8 @@ pub struct NewItem {
     pub span_id: Option<SpanId>,
     pub tenant: Option<String>,
     pub user_id: Option<String>,
+    /// Those of the item that it is a copy of.
+    pub erasure_tags: Vec<String>,
 }
 
 /// A name as it is compared: `Expected Output` is `expected_output`.
@@ -145,6 +151,10 @@ impl NewItem {
                 .iter()
                 .any(|start| url.starts_with(start))
         };
+        let is_tag = |tag: &String| {
+            let hash = tag.strip_prefix("anon-").unwrap_or_default();
+            (1..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
         let faults = [
             (self.text.input.is_null(), "it has no `input`"),
             (
@@ -154,6 +164,10 @@ impl NewItem {
             (
                 !self.text.images.iter().all(is_image),
                 "each of its `images` is an address, or a data URL such as data:image/png;base64,…",
+            ),
+            (
+                self.erasure_tags.len() > MAX_ERASURE_TAGS || !self.erasure_tags.iter().all(is_tag),
+                "its `erasure_tags` are not as an export wrote them; give `user_id` or `tenant` in their place",
             ),
             (
                 serde_json::to_vec(&self.text).is_ok_and(|json| json.len() > MAX_BYTES),

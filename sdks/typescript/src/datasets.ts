@@ -15,9 +15,14 @@ export interface NewItem {
   images?: readonly string[];
   split?: string | null;
   traceId?: string | null;
+  /** Erasing this user or tenant removes it. */
+  userId?: string;
+  tenant?: string;
+  /** What the server keeps in place of those two. A copy that has them is erased too. */
+  erasureTags?: readonly string[];
 }
 
-export interface Item<Input = unknown> extends Required<NewItem> {
+export interface Item<Input = unknown> extends Required<Omit<NewItem, "userId" | "tenant">> {
   input: Input;
   /** What the server fills a prompt in with: `variables`, `input`, and the fields of `input`. */
   readonly allVariables: Json;
@@ -40,12 +45,18 @@ export interface DatasetEdit {
   item_count: number;
 }
 
+interface StoredItem extends Omit<Item, "traceId" | "erasureTags" | "allVariables"> {
+  trace_id: string | null;
+  erasure_tags: string[];
+  is_withheld: boolean;
+}
+
 interface Page {
   name: string;
   version: number;
   item_count: number;
   splits: Record<string, number>;
-  items: (Omit<Item, "traceId" | "allVariables"> & { trace_id: string | null; is_withheld: boolean })[];
+  items: StoredItem[];
   more: boolean;
 }
 
@@ -75,15 +86,15 @@ export async function dataset<Input = unknown>(
   };
 }
 
-function itemOf(name: string, stored: Page["items"][number]): Item {
+function itemOf(name: string, stored: StoredItem): Item {
   if (stored.is_withheld) {
     const advice = `an admin can run \`tellwhy datasets share ${name}\``;
     throw new ApiError(`this key may not read all items of ${name}; for the role \`app\`, ${advice}`, 403);
   }
-  const { id, input, expected, variables, metadata, images, split, trace_id: traceId } = stored;
+  const { id, input, expected, variables, metadata, images, split, trace_id: traceId, erasure_tags: erasureTags } = stored;
   const value = { ...variables, input, ...(isObject(input) && !Array.isArray(input) && input) };
   // Not enumerable, so that the item can be copied and added again.
-  const item = { id, input, expected, variables, metadata, images, split, traceId };
+  const item = { id, input, expected, variables, metadata, images, split, traceId, erasureTags };
   return Object.defineProperty(item, "allVariables", { value }) as Item;
 }
 
@@ -95,6 +106,8 @@ export async function addItems(
 ): Promise<DatasetEdit> {
   const { split, client = defaultClient() } = options;
   // As a file, which may be far larger than other requests.
-  const lines = Array.from(items, ({ traceId, ...item }) => `${toText({ trace_id: traceId, ...item })}\n`);
+  const lines = Array.from(items, ({ traceId, userId, erasureTags, ...item }) => {
+    return `${toText({ trace_id: traceId, user_id: userId, erasure_tags: erasureTags, ...item })}\n`;
+  });
   return client.ask("POST", ["datasets", name, "file"], { query: { split }, body: lines.join("") });
 }

@@ -61,7 +61,7 @@ test("a dataset is added to, and read whole", async () => {
   const pinned = await tellwhy.dataset(name);
   assert.equal((await tellwhy.addItems(name, [{ id: "a", input: "new" }])).changed, 1);
   const [read, ...rest] = await all(pinned);
-  assert.deepEqual(read, { ...first, traceId: null });
+  assert.deepEqual(read, { ...first, traceId: null, erasureTags: [] });
   assert.deepEqual(read.allVariables, { plan: "pro", input: first.input, q: "é?" });
   assert.deepEqual([pinned.length, rest.map(echo)], [2101, range(2100)]);
   assert.deepEqual(await all(tellwhy.dataset(name, { version: 1, split: "test" })), [read]);

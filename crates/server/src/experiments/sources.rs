@@ -167,9 +167,10 @@ pub(crate) async fn found_by(
             },
         )
         .await?;
+    let which = if sort.is_some() { "worst" } else { "latest" };
     let more = list
         .more
-        .then(|| format!("Only the first {limit} traces were taken; raise the limit for more."));
+        .then(|| format!("The {which} {limit} traces were taken, and there are more."));
     Ok((
         list.traces.iter().map(|trace| trace.trace_id).collect(),
         more,

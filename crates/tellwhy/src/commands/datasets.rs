@@ -253,7 +253,7 @@ impl Part {
     }
 
     async fn export(&self, api: &Api<'_>, output: Option<&Path>) -> Result<Output> {
-        const COLUMNS: [&str; 8] = [
+        const COLUMNS: [&str; 9] = [
             "id",
             "input",
             "expected",
@@ -262,6 +262,7 @@ impl Part {
             "metadata",
             "images",
             "trace_id",
+            "erasure_tags",
         ];
         let is_csv = output
             .and_then(Path::extension)

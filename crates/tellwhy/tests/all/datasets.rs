@@ -150,6 +150,25 @@ fn an_item_outlives_its_traces_retention_but_not_its_erasure() {
 }
 
 #[test]
+fn a_copy_made_from_an_export_is_erased_with_its_user() {
+    let tellwhy = Tellwhy::new();
+    let file = tellwhy.file("d.csv", "input,user_id,tenant\nHers,ada@example.com,\nTheirs,,acme\nNobody's,,");
+    tellwhy.ok(&["datasets", "add", "d", "--file", &file]);
+    for ending in ["csv", "jsonl"] {
+        let file = tellwhy.beside(&format!("out.{ending}"));
+        tellwhy.ok(&["datasets", "export", "d", "--output", &file]);
+        assert!(!std::fs::read_to_string(&file).unwrap().contains("ada@"));
+        tellwhy.ok(&["datasets", "add", ending, "--file", &file]);
+    }
+    tellwhy.ok(&["erase", "--user", "ada@example.com", "--yes"]);
+    tellwhy.ok(&["erase", "--tenant", "acme", "--yes"]);
+    for name in ["d", "csv", "jsonl"] {
+        let shown = tellwhy.json(&["datasets", "show", name]);
+        assert_eq!((&shown["item_count"], &shown["items"][0]["input"]), (&json!(1), &json!("Nobody's")));
+    }
+}
+
+#[test]
 fn an_applications_key_runs_experiments_and_reads_no_text_of_production() {
     let (tellwhy, _model) = of_customers();
     let key = tellwhy.ok(&["keys", "create", "--role", "app"]);

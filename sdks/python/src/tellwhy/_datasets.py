@@ -28,6 +28,9 @@ class Item:
     images: Sequence[Any] = ()
     split: str | None = None
     trace_id: str | None = None
+    user_id: str | None = None
+    tenant: str | None = None
+    erasure_tags: Sequence[str] = field(default=(), repr=False, compare=False)
 
     @property
     def all_variables(self) -> dict[str, Any]:
@@ -56,7 +59,7 @@ class Dataset:
                 if item["is_withheld"]:
                     advice = f"an admin can run `tellwhy datasets share {self.name}`"
                     raise ApiError(f"this key may not read all items of {self.name}; for the role `app`, {advice}", 403)
-                yield Item(**{each.name: item[each.name] for each in dataclasses.fields(Item)})
+                yield Item(**{each.name: item.get(each.name) for each in dataclasses.fields(Item)})
             if not page["more"]:
                 return
             query["offset"] += len(page["items"])

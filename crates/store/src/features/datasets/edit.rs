@@ -117,6 +117,7 @@ impl Reader {
                 .and_then(|id| owners.get(&id))
                 .cloned()
                 .unwrap_or_default();
+            subjects.extend(item.erasure_tags);
             for (column, id) in [("tenant", &item.tenant), ("user_id", &item.user_id)] {
                 subjects.extend(
                     id.iter()

@@ -145,6 +145,7 @@ impl Reader {
                 split: Some(row.split).filter(|split| !split.is_empty()),
                 trace_id: row.trace.parse().ok(),
                 span_id: row.span.parse().ok(),
+                erasure_tags: row.subjects.split_whitespace().map(str::to_owned).collect(),
                 version: row.version,
                 is_withheld: false,
             };
@@ -174,6 +175,7 @@ impl Reader {
                 true => item,
                 false => Item {
                     text: Default::default(),
+                    erasure_tags: Vec::new(),
                     is_withheld: true,
                     ..item
                 },
