@@ -2051,6 +2051,8 @@ export interface components {
             unchanged: number;
         };
         DatasetItem: components["schemas"]["ItemText"] & {
+            /** @description Hashes of the users and tenants whose erasure removes it. A copy that keeps them is erased too. */
+            erasure_tags: string[];
             id: string;
             /** @description Its text is left out, because the key may not read it. */
             is_withheld: boolean;
@@ -2908,6 +2910,11 @@ export interface components {
         };
         /** @description A field with any other name becomes one of its `variables`. */
         NewItem: components["schemas"]["ItemText"] & {
+            /**
+             * @description Those of the item that it is a copy of.
+             * @default []
+             */
+            erasure_tags?: string[];
             /**
              * @description An item that has this id is replaced. By default it is made from the input and the variables.
              * @default null
@@ -3942,6 +3949,8 @@ export interface components {
         };
         RunsAdded: {
             runs: number;
+            /** @description `cancelled` asks your function to stop. Sending no runs at all opens it again. */
+            state: components["schemas"]["ExperimentState"];
         };
         SampledCall: {
             /** @description What the model gave then. */
