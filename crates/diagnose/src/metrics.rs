@@ -196,8 +196,7 @@ fn choose_deciding(metrics: &mut [Metric], rules: &Rules) {
             && is_testable(&metric.series)
     });
     for metric in metrics {
-        let is_named =
-            rules.require.contains(&metric.name) || rules.scores.contains_key(&metric.name);
+        let is_named = rules.names(&metric.name);
         metric.decides = counts(metric) && (!metric.is_heuristic() || !is_assessed || is_named);
     }
 }

@@ -65,6 +65,11 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// Whether they require this metric, or give it a tolerance of its own.
+    pub(crate) fn names(&self, metric: &str) -> bool {
+        self.require.iter().any(|name| name == metric) || self.scores.contains_key(metric)
+    }
+
     pub fn check(&self) -> Result<(), String> {
         if let Some(name) = self
             .lower_is_better

@@ -52,7 +52,7 @@ pub(crate) fn is_thin(movement: &Movement, rules: &Rules) -> bool {
     (movement.baseline.traces.min(movement.candidate.traces) as u64) < rules.min_traces
 }
 
-/// A judge's, or else people's and the outcome.
+/// A judge's, or else people's, the outcome and the signals that the rules name.
 fn main_scores(tested: &[Tested], rules: &Rules) -> Vec<usize> {
     let usable = tested.iter().enumerate().filter(
         |(
@@ -62,7 +62,7 @@ fn main_scores(tested: &[Tested], rules: &Rules) -> Vec<usize> {
             },
         )| {
             movement.decides
-                && metric.is_assessment()
+                && (metric.is_assessment() || (metric.score.is_some() && rules.names(&metric.name)))
                 && movement.within.is_none()
                 && movement.interval.is_some()
         },

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 use std::sync::Arc;
+use tellwhy_api::Release;
 use tellwhy_diagnose::ShownAnswer;
 use tellwhy_diagnose::{Diagnosis, Looks, Rules};
 use tellwhy_diff::{Report, Shown, TraceDiff};
@@ -15,7 +16,8 @@ use tellwhy_templates::{Cut, Templates};
 use crate::App;
 use crate::error::{ApiError, Code};
 use crate::models::{Called, Calls, OVER_BUDGET};
-use crate::releases::{Pair, of_release};
+use crate::prompt_rollouts::PromptRollout;
+use crate::releases::{Pair, is_production, of_release};
 
 pub(crate) const REPORT: &str = "change_report";
 /// Of each cohort.
@@ -62,7 +64,8 @@ impl Cohorts {
     }
 
     /// With neither given, they are the two latest releases of one environment. With only a
-    /// candidate release, the baseline is the one before.
+    /// candidate release, the baseline is the one before. If a kept prompt has changed since the latest release
+    /// began, they are its two versions.
     pub(crate) async fn completed(mut self, reader: &Reader) -> Result<Self, ApiError> {
         if !self.baseline.is_empty() && !self.candidate.is_empty() {
             return Ok(self);
@@ -88,11 +91,18 @@ impl Cohorts {
             let releases = reader
                 .releases(&[&self.both[..], &environments].concat(), of_every_span)
                 .await?;
-            let Some(pair) = Pair::latest(
+            let pair = Pair::latest(
                 &releases,
                 named.as_deref(),
                 reader.settings().diagnose.min_traces,
-            ) else {
+            );
+            if named.is_none()
+                && !of_every_span
+                && let Some(cohorts) = self.of_prompt(reader, &releases, pair.as_ref()).await?
+            {
+                return Ok(cohorts);
+            }
+            let Some(pair) = pair else {
                 continue;
             };
             self.baseline.push(of_release(pair.old));
@@ -120,6 +130,41 @@ impl Cohorts {
         Err(Code::Invalid.because(
             "no service has two releases to compare in one environment; set `service.version`, or give a baseline and a candidate",
         ))
+    }
+
+    /// `None` unless a prompt's change is later than that of `pair`, and no further from production.
+    async fn of_prompt(
+        &self,
+        reader: &Reader,
+        releases: &[Release],
+        pair: Option<&Pair<'_>>,
+    ) -> Result<Option<Self>, ApiError> {
+        let standing = |release: &Release, began| {
+            (is_production(release), release.environment.is_some(), began)
+        };
+        let mut best = pair.map(|pair| standing(pair.new, pair.new.began_time));
+        let mut chosen = None;
+        for release in releases.iter().filter(|release| release.is_live) {
+            for rollout in PromptRollout::all(reader, release, releases).await? {
+                let Some(moved) = rollout.latest(reader.settings().diagnose.min_traces) else {
+                    continue;
+                };
+                let own = Some(standing(
+                    release,
+                    moved.new.began_time.max(moved.old.ended_time),
+                ));
+                if own > best {
+                    best = own;
+                    chosen = Some(rollout.cohorts(&moved));
+                }
+            }
+        }
+        Ok(chosen.map(|mut cohorts| {
+            cohorts.both.retain(|condition| !self.both.contains(condition));
+            cohorts.both.extend(self.both.clone());
+            cohorts.note = Some("The latest change is a prompt's, so two of its versions are compared; for two releases, name the candidate.".into());
+            cohorts
+        }))
     }
 
     /// It has no diffs yet, and so no text.

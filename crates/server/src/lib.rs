@@ -13,6 +13,7 @@ mod metrics;
 mod missing_data;
 mod models;
 mod otlp;
+mod prompt_rollouts;
 mod prove;
 mod releases;
 mod replay;

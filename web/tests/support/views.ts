@@ -20,6 +20,8 @@ export const VIEWS = {
   picker: [() => "/diff?tab=traces", "Question"],
   diff: [({ evidence }) => `/diff/${evidence.baseline}/${evidence.candidate}`, "Settings and retrieval"],
   templates: [() => "/templates", "Faithfulness"],
+  prompt: [() => "/prompts/support", "Keep to the passages"],
+  playground: [() => "/playground?prompt=support", "Duplicate"],
   datasets: [() => "/datasets", "unfaithful-answers"],
   dataset: [() => "/datasets/unfaithful-answers", "Expected"],
   experiments: [() => "/experiments", "Cost per answer"],

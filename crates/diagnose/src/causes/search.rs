@@ -7,6 +7,7 @@
 
 use crate::Sample;
 use crate::factors::{CauseKind, Class, Factor};
+use crate::mechanisms::CUT_OFF;
 use crate::metrics::{Family, Metric};
 use crate::movement::Traffic;
 use crate::statistics::{Fit, Series};
@@ -105,7 +106,7 @@ pub(crate) fn explain<'a>(
 
     let mut fit = Fit::new(&series);
     let levels = traffic.within(&series);
-    let columns = columns(&series, metric, factors, &levels);
+    let columns = columns(sample, &series, metric, factors, &levels);
     // Traffic that differs wholly between the cohorts explains nothing that the cohort does not.
     let mut with_cohort = Fit::new(&series);
     with_cohort.add(&columns[0].places);
@@ -277,7 +278,28 @@ fn choose(
 
 /// The cohort comes first. Something that most traces had and then lost has the column of the
 /// traces that lack it.
+/// Then answers are cut off because something else made them longer, and a higher limit would mend nothing.
+fn have_answers_outgrown_limit(sample: &Sample, factors: &[Factor]) -> bool {
+    let [before, after] = [0, 1].map(|side| {
+        let rows = sample.rows.iter().filter(|row| row.side == side);
+        let tokens: Vec<_> = rows
+            .map(|row| row.facts.longest_output as f64)
+            .filter(|tokens| *tokens > 0.0)
+            .collect();
+        tokens.iter().sum::<f64>() / tokens.len() as f64
+    });
+    let changes = || {
+        factors
+            .iter()
+            .filter(|factor| factor.is_deliberate() && factor.z.abs() > 3.0)
+    };
+    after > 1.25 * before
+        && changes().next().is_some()
+        && changes().all(|factor| factor.name != "max_tokens")
+}
+
 fn columns<'a>(
+    sample: &Sample,
     series: &Series,
     metric: &Metric,
     factors: &'a [Factor],
@@ -290,10 +312,12 @@ fn columns<'a>(
         places,
         penalty: 0.0,
     };
+    let is_overrun = have_answers_outgrown_limit(sample, factors);
     // A trace that fails lacks all that would have come after, so what is missing says nothing of
     // errors.
     let may_explain = |factor: &&Factor| {
         factor.class <= Class::Release
+            && !(is_overrun && factor.name == CUT_OFF)
             && (factor.z.abs() > 1.5 || factor.class == Class::Mechanism)
             && (metric.family != Family::Errors || factor.z > 0.0)
             && (factor.class != Class::Loss || metric.family == Family::Quality)

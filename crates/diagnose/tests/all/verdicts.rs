@@ -16,7 +16,15 @@ struct Row {
 }
 
 /// `row` is given the trace's number within its cohort, and whether that is the candidate.
-fn diagnosed(traces: usize, mut row: impl FnMut(usize, bool) -> Row) -> Diagnosis {
+fn diagnosed(traces: usize, row: impl FnMut(usize, bool) -> Row) -> Diagnosis {
+    diagnosed_by(&Rules::default(), traces, row)
+}
+
+fn diagnosed_by(
+    rules: &Rules,
+    traces: usize,
+    mut row: impl FnMut(usize, bool) -> Row,
+) -> Diagnosis {
     let mut sample = Sample::default();
     for number in 0..2 * traces {
         let Row {
@@ -44,7 +52,7 @@ fn diagnosed(traces: usize, mut row: impl FnMut(usize, bool) -> Row) -> Diagnosi
             sample.add_score(added, version, value, 1.0);
         }
     }
-    diagnose(sample, &Rules::default(), Looks::Once)
+    diagnose(sample, rules, Looks::Once)
 }
 
 fn judged(value: f64) -> Row {
@@ -137,6 +145,49 @@ fn a_heuristic_decides_only_without_a_score_and_a_validator_always() {
     assert_eq!(verdict("refusal", true), Verdict::Improved);
     assert_eq!(verdict("refusal", false), Verdict::Regressed);
     assert_eq!(verdict("cut_off", true), Verdict::Regressed);
+}
+
+#[test]
+fn a_signal_that_the_rules_name_can_vouch_for_a_release() {
+    let row = |number, is_new| Row {
+        facts: costing(if is_new { 0.5 } else { 1.0 }),
+        scores: vec![(
+            "context_overlap",
+            "signal",
+            if is_new { 0.9 } else { 0.2 } + wobble(number),
+        )],
+        ..Row::default()
+    };
+    assert_eq!(diagnosed(200, row).verdict, Verdict::InsufficientData);
+    let rules = Rules {
+        require: ["context_overlap".to_owned()].into(),
+        ..Rules::default()
+    };
+    assert_eq!(diagnosed_by(&rules, 200, row).verdict, Verdict::Improved);
+}
+
+#[test]
+fn answers_that_outgrow_an_unchanged_limit_are_the_edits_doing() {
+    let cause = |change: &str, [before, after]: [u64; 2]| {
+        let mut diagnosis = diagnosed(200, |number, is_new| {
+            let is_cut_off = is_new && number % 4 != 0;
+            Row {
+                factors: vec![format!("{change}={}", if is_new { 20 } else { 200 })],
+                facts: Facts {
+                    is_cut_off,
+                    longest_output: if is_cut_off { after } else { before },
+                    ..Facts::default()
+                },
+                ..judged(if is_cut_off { 0.2 } else { 0.8 } + wobble(number))
+            }
+        });
+        diagnosis.causes.swap_remove(0).changes.swap_remove(0).name
+    };
+    assert_eq!(
+        cause("template:template_version", [8, 20]),
+        "template_version"
+    );
+    assert_eq!(cause("sampling:max_tokens", [60, 20]), "max_tokens");
 }
 
 #[test]

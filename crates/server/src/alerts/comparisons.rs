@@ -1,5 +1,5 @@
-//! Alerts that come of a diagnosis: a new release against the one before, and the latest window
-//! against the day before it.
+//! Alerts that come of a diagnosis: a new release or prompt version against the one before, and the
+//! latest window against the day before it.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use tellwhy_model::{Condition, Time};
 use super::{AlertCheck, DAY, before, between};
 use crate::error::ApiError;
 use crate::explain::Cohorts;
+use crate::prompt_rollouts::{PromptRollout, of_version};
 use crate::releases::{Pair, is_production, of_release, within_environment};
 
 /// After this a release is what is usual, and only its windows are watched.
@@ -86,6 +87,10 @@ impl AlertCheck<'_> {
                     &title,
                 ));
             }
+            let prompts = PromptRollout::all(self.reader, new, &self.releases).await?;
+            for rollout in &prompts {
+                alerts.extend(self.alerts_of_prompt(rollout, new).await?);
+            }
             let start = before(self.now, self.window);
             if new.last_time > start && new.first_time < start {
                 let cohorts = Cohorts {
@@ -94,6 +99,7 @@ impl AlertCheck<'_> {
                     both: [service, of_release(new)]
                         .into_iter()
                         .chain(within_environment(new, &self.releases))
+                        .chain(PromptRollout::without_ended(&prompts))
                         .collect(),
                     note: None,
                 };
@@ -111,6 +117,28 @@ impl AlertCheck<'_> {
                 ));
             }
         }
+        Ok(alerts)
+    }
+
+    async fn alerts_of_prompt(
+        &self,
+        rollout: &PromptRollout,
+        release: &Release,
+    ) -> Result<Vec<Alert>, ApiError> {
+        let mut alerts = Vec::new();
+        let min_traces = self.reader.settings().diagnose.min_traces;
+        let mut pairs = rollout.running(min_traces);
+        pairs.retain(|Pair { new, .. }| new.ended_time.since(new.began_time) < NEW_FOR);
+        for pair in pairs {
+            let [old, new] = [pair.old, pair.new].map(|version| of_version(version).value);
+            let diagnosis = self
+                .diagnose(rollout.cohorts(&pair), Looks::Repeated)
+                .await?;
+            let title = format!("{} with {new}, against {old}", place_of(release));
+            alerts.extend(self.alerts_of(diagnosis, release, &new, &title));
+        }
+        // That the prompts differ is what the move was for.
+        alerts.retain(|alert| alert.kind != AlertKind::DiffShift);
         Ok(alerts)
     }
 
@@ -230,6 +258,19 @@ impl AlertCheck<'_> {
                 of_release(current).value
             )));
         }
+        let prompts = PromptRollout::all(self.reader, current, &self.releases).await?;
+        let is_live = |filter: &[String]| {
+            let mut versions = prompts.iter().flat_map(|rollout| &rollout.versions);
+            versions.find(|version| {
+                version.is_live && filter.contains(&of_version(version).to_string())
+            })
+        };
+        if let (Some(old), None) = (is_live(&fired.baseline), is_live(&fired.candidate)) {
+            return Ok(Some(format!(
+                "The service is back on {}.",
+                of_version(old).value
+            )));
+        }
         if alert.kind == AlertKind::DiffShift && self.now.since(alert.fired_time) > DAY {
             return Ok(Some("The prompts have been like this for a day.".into()));
         }
@@ -240,6 +281,17 @@ impl AlertCheck<'_> {
             Condition::equal("service", current.service.as_deref().unwrap_or_default()),
         ];
         candidate.extend(environment);
+        // A prompt's alert is about the traces that use it, in whichever version now runs.
+        match prompts.iter().find(|rollout| rollout.has(&fired.baseline)) {
+            Some(rollout) => candidate.extend(
+                rollout
+                    .versions
+                    .iter()
+                    .find(|version| version.is_live)
+                    .map(of_version),
+            ),
+            None => candidate.extend(PromptRollout::without_ended(&prompts)),
+        }
         let latest = self
             .diagnose(
                 Cohorts {
@@ -294,6 +346,9 @@ impl AlertCheck<'_> {
                 .first()
                 .filter(|now| has_recovered(then, now) && !same.iter().any(|now| is_worse(now)))
             {
+                Some(now) if now.status == Status::CannotTell => {
+                    recovered.push(format!("Most or all of the loss is gone. {}", now.summary))
+                }
                 Some(now) => recovered.push(now.summary.clone()),
                 None => return Ok(None),
             }

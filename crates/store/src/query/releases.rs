@@ -9,7 +9,7 @@ use tellwhy_storage::segment::Table;
 
 use super::Reader;
 use crate::Result;
-use crate::engine::Filter;
+use crate::engine::{Filter, QueryContext, quote};
 
 /// A release is live if one of its service's latest traces in its environment, this many, is of it.
 const LATEST: usize = 30;
@@ -57,6 +57,29 @@ impl Reader {
                 )
             }
         };
+        Self::rollouts(&context, &traces).await
+    }
+
+    /// One prompt's versions, as if they were releases. Each is named `PROMPT@VERSION`.
+    pub async fn prompt_rollouts(
+        &self,
+        filter: &[Condition],
+        prompt: &str,
+    ) -> Result<Vec<Release>> {
+        const KEY: &str = "template_version=";
+        let context = self.context().await?;
+        let chosen = context.traces(&self.chosen(&context, filter).await?)?;
+        let traces = format!(
+            "SELECT service, environment, substr(entry, {}) AS release, start_time, dated, arrived \
+             FROM (SELECT service, environment, start_time, dated, arrived, unnest(also) AS entry FROM {chosen}) WHERE starts_with(entry, {})",
+            KEY.len() + 1,
+            quote(&format!("{KEY}{prompt}@"))
+        );
+        Self::rollouts(&context, &traces).await
+    }
+
+    /// `traces` is a query with a row for each trace of a release.
+    async fn rollouts(context: &QueryContext, traces: &str) -> Result<Vec<Release>> {
         // Windows are over minutes, since over all traces they would sort the whole table.
         let minutes = format!(
             "WITH each AS (SELECT *, date_trunc('minute', start_time) AS minute FROM ({traces})), minutes AS (

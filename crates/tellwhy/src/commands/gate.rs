@@ -161,12 +161,9 @@ async fn add_canary(api: &Api<'_>, prompt: &str, request: &mut GateRequest) -> R
     let ((baseline, candidate), began) = split.zip(began).with_context(|| {
         format!("`{label}` of {name} has no canary; start one with `tellwhy prompts label {name} {label} VERSION --canary VERSION`")
     })?;
-    request.baseline = vec![format!("template_version={baseline}")];
-    request.candidate = vec![format!("template_version={candidate}")];
-    request.both.extend([
-        format!("template={}", history.name),
-        format!("since={}", began.time),
-    ]);
+    request.baseline = vec![format!("template_version={}@{baseline}", history.name)];
+    request.candidate = vec![format!("template_version={}@{candidate}", history.name)];
+    request.both.push(format!("since={}", began.time));
     Ok(())
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use reqwest::Method;
 use serde_json::Value as Json;
+use tellwhy_diff::{Edit, Words};
 use tellwhy_experiments::{ItemText, Run};
 use tellwhy_model::json;
 use tellwhy_prompts::{Canary, Label};
@@ -378,12 +379,31 @@ fn one(FetchedPrompt { prompt, canary }: FetchedPrompt) -> Page {
     page
 }
 
+fn changed_lines(words: &[Words]) -> Vec<Vec<Words>> {
+    let mut lines = vec![Vec::new()];
+    for Words { edit, text } in words {
+        for (place, text) in text.split('\n').enumerate() {
+            lines.extend((place > 0).then(Vec::new));
+            if let Some(line) = lines.last_mut().filter(|_| !text.is_empty()) {
+                line.push(Words {
+                    edit: *edit,
+                    text: text.into(),
+                });
+            }
+        }
+    }
+    lines.retain(|line| line.iter().any(|words| words.edit != Edit::Same));
+    lines
+}
+
 fn history(history: PromptHistory) -> Page {
     let mut page = Page::default();
     for change in &history.versions {
         write_title(&mut page, &change.prompt);
         if !change.words.is_empty() {
-            super::diff::words(&mut page, &change.words);
+            changed_lines(&change.words)
+                .iter()
+                .for_each(|line| super::diff::words(&mut page, line));
         }
         page.end_line();
     }

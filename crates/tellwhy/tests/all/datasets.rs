@@ -120,7 +120,7 @@ fn an_item_outlives_its_traces_retention_but_not_its_erasure() {
         "--file",
         &tellwhy.file("edit.jsonl", edited),
     ]);
-    tellwhy.ok(&["settings", "text_days=0", "metadata_days=0", "--yes"]);
+    tellwhy.ok(&["settings", "text_days=0", "metadata_days=0.000001", "--yes"]);
     assert_eq!(tellwhy.json(&["traces"])["traces"], json!([]));
     assert_eq!(found_in(&tellwhy.data(), "PRIVATE"), [""; 0]);
     let kept = || {
@@ -152,7 +152,10 @@ fn an_item_outlives_its_traces_retention_but_not_its_erasure() {
 #[test]
 fn a_copy_made_from_an_export_is_erased_with_its_user() {
     let tellwhy = Tellwhy::new();
-    let file = tellwhy.file("d.csv", "input,user_id,tenant\nHers,ada@example.com,\nTheirs,,acme\nNobody's,,");
+    let file = tellwhy.file(
+        "d.csv",
+        "input,user_id,tenant\nHers,ada@example.com,\nTheirs,,acme\nNobody's,,",
+    );
     tellwhy.ok(&["datasets", "add", "d", "--file", &file]);
     for ending in ["csv", "jsonl"] {
         let file = tellwhy.beside(&format!("out.{ending}"));
@@ -164,7 +167,10 @@ fn a_copy_made_from_an_export_is_erased_with_its_user() {
     tellwhy.ok(&["erase", "--tenant", "acme", "--yes"]);
     for name in ["d", "csv", "jsonl"] {
         let shown = tellwhy.json(&["datasets", "show", name]);
-        assert_eq!((&shown["item_count"], &shown["items"][0]["input"]), (&json!(1), &json!("Nobody's")));
+        assert_eq!(
+            (&shown["item_count"], &shown["items"][0]["input"]),
+            (&json!(1), &json!("Nobody's"))
+        );
     }
 }
 

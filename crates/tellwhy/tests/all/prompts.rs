@@ -26,10 +26,10 @@ fn a_label_moves_and_rolls_back_and_the_log_has_each_move() {
     }
     assert_eq!(tellwhy.add_prompt("support", "SECRET three.")["version"], 3);
     for version in [2, 1] {
-        tellwhy.ok(&["prompts", "rollback", "support", "production"]);
+        tellwhy.ok(&["prompts", "rollback", "support"]);
         assert_eq!(served_by(&tellwhy, "production"), version);
     }
-    tellwhy.fails(&["prompts", "rollback", "support", "production"]);
+    tellwhy.fails(&["prompts", "rollback", "support"]);
     tellwhy.fails(&["prompts", "label", "support", "production", "9"]);
     assert_says(
         &tellwhy.fails(&["prompts", "show", "support", "--label", "prodution"]),
@@ -208,11 +208,79 @@ fn the_gate_decides_a_canary_by_the_traffic_since_it_began() {
     assert_eq!(gate.code, 1, "{}", gate.stderr);
     assert_says(&gate.stdout, "Faithfulness fell 0.8");
 
-    tellwhy.ok(&["prompts", "rollback", "support", "production"]);
+    tellwhy.ok(&["prompts", "rollback", "support"]);
     assert_has(
         &server
             .get("/api/v1/prompts/support?label=production")
             .json(),
         json!({ "version": 1, "canary": null }),
+    );
+}
+
+#[test]
+fn a_moved_label_is_watched_and_diagnosed_as_a_release_is() {
+    let tellwhy = Tellwhy::new();
+    tellwhy.ok(&["settings", "alerts.every_seconds=0.1"]);
+    let server = tellwhy.serve();
+    let sent = std::cell::Cell::new(0);
+    let run = |version: &str, score: f64| {
+        tellwhy.ok(&["prompts", "label", "support", "production", version]);
+        let first = sent.replace(sent.get() + 60);
+        server.send((first + 1..=first + 60).map(|number| {
+            let score = score + f64::from(number % 10) / 100.0;
+            chat(number, 1, 9, 1).ago(u64::from(1000 - number)).resource(json!({ "service.version": "v1" })).with(json!({
+                "prompt_template_id": "support", "prompt_template_version": version,
+                "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": score,
+            }))
+        }));
+        let diagnosis = tellwhy
+            .run(&["diagnose", "--json"])
+            .stdout
+            .parse()
+            .unwrap_or(Json::Null);
+        json!([
+            diagnosis["baseline"][0],
+            diagnosis["candidate"][0],
+            diagnosis["verdict"]
+        ])
+    };
+    let expected = |old, new, verdict| {
+        json!([
+            format!("template_version=support@{old}"),
+            format!("template_version=support@{new}"),
+            verdict
+        ])
+    };
+    let alerts = || tellwhy.json(&["alerts"])["alerts"].take();
+    let resolved = || {
+        alerts()
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|alert| !alert["resolved_time"].is_null())
+            .count()
+    };
+    for text in ["Be kind.", "Be brief.", "Guess.", "Be kind and brief."] {
+        tellwhy.add_prompt("support", text);
+    }
+
+    run("1", 0.8);
+    assert_eq!(run("2", 0.4), expected(1, 2, "regressed"));
+    eventually(|| alerts() != json!([]));
+    assert_says(
+        alerts()[0]["summary"].as_str().unwrap(),
+        "with support@2, against support@1: Faithfulness fell",
+    );
+    assert_eq!(run("1", 0.8), expected(2, 1, "improved"));
+    eventually(|| resolved() == 1);
+    assert_says(&alerts().to_string(), "back on support@1");
+
+    assert_eq!(run("3", 0.4), expected(1, 3, "regressed"));
+    eventually(|| alerts()[1] != Json::Null);
+    assert_eq!(run("4", 0.8), expected(3, 4, "improved"));
+    eventually(|| resolved() == 2);
+    assert_eq!(
+        each(&alerts(), "kind"),
+        json!(["quality_drop", "quality_drop"])
     );
 }

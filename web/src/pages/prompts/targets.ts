@@ -18,8 +18,8 @@ export function cohortsOfCanary({ name, moves }: Schemas["PromptHistory"], label
     began = move.time;
   }
   return {
-    baseline: [`template_version=${label.version}`],
-    candidate: [`template_version=${label.canary?.version}`],
-    where: [filterOn("template", name), `since=${began}`],
+    baseline: [filterOn("template_version", `${name}@${label.version}`)],
+    candidate: [filterOn("template_version", `${name}@${label.canary?.version}`)],
+    where: [`since=${began}`],
   };
 }

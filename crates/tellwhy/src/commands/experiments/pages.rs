@@ -72,6 +72,16 @@ pub(super) fn list(list: ExperimentList) -> Page {
     page
 }
 
+fn spent(experiment: &Experiment) -> String {
+    let totals = &experiment.totals;
+    let is_unpriced =
+        experiment.model.is_some() && totals.cost_usd.is_none() && totals.failed < totals.runs;
+    match is_unpriced {
+        true => "an unknown cost (its model has no price)".into(),
+        false => dollars(totals.spent_usd),
+    }
+}
+
 pub(super) fn one(experiment: &Experiment) -> Page {
     let totals = &experiment.totals;
     let mut page = Page::default();
@@ -91,7 +101,7 @@ pub(super) fn one(experiment: &Experiment) -> Page {
             tellwhy_diagnose::capitalised(&value(&serde_json::json!(experiment.state))),
             count(totals.runs),
             counted(experiment.items * u64::from(experiment.repeat), "run"),
-            dollars(totals.spent_usd)
+            spent(experiment)
         ),
     );
     experiment
