@@ -56,6 +56,6 @@ pub struct DatasetEdited {
     /// Items that were there already, just so.
     pub unchanged: u64,
     pub item_count: u64,
-    /// Why some traces gave no item, a sentence for each reason.
+    /// What was left out or redacted, a sentence for each reason.
     pub left_out: Vec<String>,
 }

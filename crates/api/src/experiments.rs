@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tellwhy_diff::Words;
 use tellwhy_experiments::{Comparison, Item, Run, Totals};
+use tellwhy_model::Money;
 use tellwhy_model::Time;
 use tellwhy_prompts::Definition;
 use utoipa::ToSchema;
@@ -48,6 +49,8 @@ pub struct Experiment {
     pub model: Option<String>,
     /// For each score that the server gives, how it does.
     pub evaluators: BTreeMap<String, String>,
+    /// What `totals.spent_usd` may come to. It holds when the experiment is resumed with no budget of its own.
+    pub budget_usd: Option<Money>,
     pub job_id: Option<String>,
     pub totals: Totals,
     /// Left out of a list, and for a key that may not read text.

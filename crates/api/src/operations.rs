@@ -24,6 +24,8 @@ pub struct Copied {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Erased {
     pub traces: u64,
+    /// Of datasets.
+    pub items: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

@@ -130,8 +130,13 @@ impl Evaluator {
     }
 
     /// 1 or 0, for a method that needs only the two answers. The error says why it gives no score.
-    pub fn matched(&self, answer: &str, expected: &Json) -> Option<Result<f64, String>> {
-        let wanted = |given: &Option<String>| match (given, expected) {
+    pub fn matched(
+        &self,
+        answer: &str,
+        expected: &Json,
+        is_redacted: impl Fn(&str) -> bool,
+    ) -> Option<Result<f64, String>> {
+        let written = |given: &Option<String>| match (given, expected) {
             (Some(given), _) => Ok(given.clone()),
             (None, Json::Null) => Err("the item has no expected answer".to_owned()),
             (None, Json::String(text))
@@ -140,6 +145,14 @@ impl Evaluator {
                 Err("the item's expected answer is empty".to_owned())
             }
             (None, expected) => Ok(json::into_text(expected.clone())),
+        };
+        // Any address would pass for the right one, since both are `[EMAIL]` by now.
+        let wanted = |given: &Option<String>| match written(given)? {
+            text if is_redacted(&text) => Err(
+                "what it looks for is redacted, so a right answer cannot be told from a wrong one"
+                    .to_owned(),
+            ),
+            text => Ok(text),
         };
         let is_match = match &self.method {
             Method::Exact => {

@@ -12,8 +12,8 @@ use crate::item::{INPUT, plain_name};
 const MAX_ROWS_ABOVE: usize = 50;
 const TOTALS: [&str; 6] = ["total", "totals", "subtotal", "grand_total", "sum", "count"];
 
-/// All of them, or an error that names the line.
-pub fn read_items(bytes: &[u8]) -> Result<Vec<NewItem>, String> {
+/// All of them and a sentence on any row that was taken for a total, or an error that names the line.
+pub fn read_items(bytes: &[u8]) -> Result<(Vec<NewItem>, Option<String>), String> {
     let mut text = String::new();
     let mut decoded = encoding_rs_io::DecodeReaderBytesBuilder::new()
         .strip_bom(true)
@@ -21,19 +21,31 @@ pub fn read_items(bytes: &[u8]) -> Result<Vec<NewItem>, String> {
     decoded
         .read_to_string(&mut text)
         .map_err(|_| "it is not text in UTF-8; save it as `CSV UTF-8`")?;
+    let text = without_fence(&text);
     let is_json = text
         .trim_start()
         .trim_start_matches(['[', ' ', '\r', '\n', '\t'])
         .starts_with(['{', ']']);
-    let items = if is_json {
-        from_json(&text)?
+    let (items, left_out) = if is_json {
+        (from_json(text)?, None)
     } else {
-        from_csv(&text)?
+        from_csv(text)?
     };
     if items.is_empty() {
         return Err("it has no items".into());
     }
-    Ok(items)
+    Ok((items, left_out))
+}
+
+/// What was copied from a chat may still be in its code fence. Each line keeps its number.
+fn without_fence(text: &str) -> &str {
+    let inside = text
+        .trim()
+        .strip_prefix("```")
+        .and_then(|rest| rest.strip_suffix("```"));
+    inside
+        .and_then(|inside| inside.get(inside.find(['\n', '\r'])?..))
+        .unwrap_or(text)
 }
 
 fn from_json(text: &str) -> Result<Vec<NewItem>, String> {
@@ -99,7 +111,7 @@ fn header(text: &str) -> Option<Header> {
     })
 }
 
-fn from_csv(text: &str) -> Result<Vec<NewItem>, String> {
+fn from_csv(text: &str) -> Result<(Vec<NewItem>, Option<String>), String> {
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
     let Header {
         mut delimiter,
@@ -133,7 +145,7 @@ fn from_csv(text: &str) -> Result<Vec<NewItem>, String> {
             .is_some_and(|label| TOTALS.contains(&plain_name(label).trim_end_matches(':')));
         is_named && cells.all(|cell| !cell.contains(char::is_alphabetic))
     };
-    rows.pop_if(is_total);
+    let total = rows.pop_if(is_total);
 
     let item = |row: &csv::StringRecord| {
         if row.iter().skip(names.len()).any(|cell| !cell.is_empty()) {
@@ -166,7 +178,13 @@ fn from_csv(text: &str) -> Result<Vec<NewItem>, String> {
             rows.last().map_or(0, line)
         ));
     }
-    Ok(items)
+    let left_out = total.map(|row| {
+        format!(
+            "Line {} was taken for a total, and left out. If it is an item, move it up.",
+            line(&row)
+        )
+    });
+    Ok((items, left_out))
 }
 
 /// A cell that holds a JSON object or list is that. An empty one is an empty variable, and no field of ours.

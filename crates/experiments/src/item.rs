@@ -116,7 +116,9 @@ impl NewItem {
             return Err("it is not an object with an `input`".into());
         };
         // An export has these, and they say nothing of the item.
-        others.retain(|name, _| !["version", "is_withheld", "span_id"].contains(&name.as_str()));
+        if others.shift_remove("is_withheld").is_some() {
+            others.retain(|name, _| name != "version" && name != "span_id");
+        }
         let mut fields = Map::new();
         for names in FIELDS {
             let given = names

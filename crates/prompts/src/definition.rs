@@ -11,6 +11,14 @@ use utoipa::ToSchema;
 use crate::{chat, template};
 
 const MAX_BYTES: usize = 1 << 20;
+const NUMBERS: [&str; 6] = [
+    "temperature",
+    "top_p",
+    "top_k",
+    "min_p",
+    "frequency_penalty",
+    "presence_penalty",
+];
 
 pub type Variables = Map<String, Json>;
 
@@ -155,6 +163,17 @@ impl Definition {
                 "there is no parameter `{name}`; {}",
                 did_you_mean(name, PARAMETERS)
             ));
+        }
+        for (name, value) in self.parameters.iter().filter(|(_, value)| !value.is_null()) {
+            match name.as_str() {
+                "max_tokens" if value.as_f64().is_none_or(|count| count < 1.0) => {
+                    return Err("`max_tokens` is a number of 1 or more".into());
+                }
+                name if NUMBERS.contains(&name) && !value.is_number() => {
+                    return Err(format!("`{name}` is a number, with no quotation marks"));
+                }
+                _ => {}
+            }
         }
         self.with_messages(Vec::new())?;
         for (number, message) in (1..).zip(&self.messages) {

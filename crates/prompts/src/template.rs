@@ -16,6 +16,10 @@ use crate::Variables;
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const FUEL: u64 = 1_000_000;
 const MAX_LOOPS: i32 = 3;
+const MAX_TOKENS_A_TAG: usize = 200;
+const MAX_ELIFS: usize = 100;
+/// A bracket after any other name would call it.
+const KEYWORDS: [&str; 9] = ["and", "elif", "else", "for", "if", "in", "is", "not", "or"];
 const TAGS: [&str; 6] = ["if", "elif", "else", "endif", "for", "endfor"];
 const FILTERS: [&str; 11] = [
     "default", "first", "items", "join", "last", "length", "lower", "title", "tojson", "trim",
@@ -133,6 +137,9 @@ pub fn literal(text: &str) -> String {
 
 /// Gives the variables that the template reads.
 pub(crate) fn check(source: &str) -> Result<BTreeSet<String>, String> {
+    let tokens = tokenize(source, false, ENVIRONMENT.syntax().clone()).map_while(Result::ok);
+    let tokens: Vec<_> = tokens.map(|(token, _)| token).collect();
+    check_depth(&tokens)?;
     let template = ENVIRONMENT.template_from_str(source).map_err(|fault| {
         format!(
             "its line {} is not a template ({}); for a brace that is only text, write {}",
@@ -141,8 +148,17 @@ pub(crate) fn check(source: &str) -> Result<BTreeSet<String>, String> {
             literal("{")
         )
     })?;
-    let tokens = tokenize(source, false, ENVIRONMENT.syntax().clone()).flatten();
-    let tokens: Vec<_> = tokens.map(|(token, _)| token).collect();
+    let is_call = |three: &[Token]| match three {
+        [Token::Pipe | Token::Ident("is" | "not"), ..] => false,
+        [_, Token::Ident(name), Token::ParenOpen] => !KEYWORDS.contains(name),
+        _ => false,
+    };
+    if tokens.windows(3).any(is_call) {
+        return Err(format!(
+            "its text calls a function, which a prompt cannot do; use one of the filters {}",
+            FILTERS.join(", ")
+        ));
+    }
     // Assignments, arithmetic and nested loops can each double a value many times over.
     let mut loops = 0;
     for pair in tokens.windows(2) {
@@ -168,6 +184,20 @@ pub(crate) fn check(source: &str) -> Result<BTreeSet<String>, String> {
         return Err(format!("its text {refusal}"));
     }
     Ok(template.undeclared_variables(false).into_iter().collect())
+}
+
+/// The engine goes a level deeper for each link of a chain, such as `a|upper|upper` or `elif`, and could overflow its stack.
+fn check_depth(tokens: &[Token]) -> Result<(), String> {
+    let mut tags = tokens.split(|token| matches!(token, Token::VariableEnd | Token::BlockEnd));
+    let elifs = tokens
+        .iter()
+        .filter(|token| matches!(token, Token::Ident("elif")));
+    if tags.any(|tag| tag.len() > MAX_TOKENS_A_TAG) || elifs.count() > MAX_ELIFS {
+        return Err(format!(
+            "its text has over {MAX_ELIFS} of `elif`, or a tag of over {MAX_TOKENS_A_TAG} words and signs; give the result as a variable"
+        ));
+    }
+    Ok(())
 }
 
 pub(crate) fn render(source: &str, variables: &Variables) -> Result<String, String> {

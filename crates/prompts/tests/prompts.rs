@@ -85,7 +85,8 @@ fn a_fault_is_named() {
         ("{% set a = text %}", "the tag `set`"),
         ("{{ text * 99999 }}", "arithmetic"),
         ("{{ text | indent(999999999) }}", "the filter `indent`"),
-        ("{{ range(99999) }}", "line 1"),
+        ("{{ range(99999) }}", "calls a function"),
+        ("{{ text.upper() }}", "calls a function"),
         ("{% for a in all %}{{ text }}{% endfor %}", "over 8 MiB"),
         (
             "{% for a in all %}{% for b in all %}{% for c in all %}{% endfor %}{% endfor %}{% endfor %}",
@@ -103,6 +104,35 @@ fn a_fault_is_named() {
             .unwrap_err()
             .contains("did you mean `temperature`?")
     );
+}
+
+#[test]
+fn no_chain_is_long_enough_to_overflow_the_stack() {
+    for [start, link, end] in [
+        ["{{ a", "|upper", " }}"],
+        ["{{ a", ".a", " }}"],
+        ["{{ a", "[0]", " }}"],
+        ["{{ a", " or a", " }}"],
+        ["{{ a", " - 1", " }}"],
+        ["{{ a", " if a else a", " }}"],
+        ["{{ ", "not ", "a }}"],
+        ["{{ ", "(", "a }}"],
+        ["{{ ", "[", "a }}"],
+        ["{% if a %}", "{% elif a %}", "{% endif %}"],
+        ["", "{% if a %}", ""],
+    ] {
+        let of = |links| {
+            filled(
+                &format!("{start}{}{end}", link.repeat(links)),
+                json!({ "a": "x" }),
+            )
+        };
+        // The longest that are let through must not overflow it either.
+        [45, 65, 95, 190]
+            .into_iter()
+            .for_each(|links| _ = of(links));
+        assert!(of(30_000).is_err(), "{link}");
+    }
 }
 
 #[test]

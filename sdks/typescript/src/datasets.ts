@@ -91,11 +91,21 @@ function itemOf(name: string, stored: StoredItem): Item {
     const advice = `an admin can run \`tellwhy datasets share ${name}\``;
     throw new ApiError(`this key may not read all items of ${name}; for the role \`app\`, ${advice}`, 403);
   }
-  const { id, input, expected, variables, metadata, images, split, trace_id: traceId, erasure_tags: erasureTags } = stored;
+  const {
+    id,
+    input,
+    expected,
+    variables,
+    metadata,
+    images,
+    split,
+    trace_id: traceId,
+    erasure_tags: erasureTags,
+  } = stored;
   const value = { ...variables, input, ...(isObject(input) && !Array.isArray(input) && input) };
   // Not enumerable, so that the item can be copied and added again.
-  const item = { id, input, expected, variables, metadata, images, split, traceId, erasureTags };
-  return Object.defineProperty(item, "allVariables", { value }) as Item;
+  const item = { id, input, expected, variables, metadata, images, split, traceId, erasureTags, allVariables: value };
+  return Object.defineProperty(item, "allVariables", { enumerable: false });
 }
 
 /** Adds all in one new `version`, or none, and makes the dataset if it is new. */

@@ -83,9 +83,10 @@ class Entry {
       const reply = await this.client.ask<Fetched>("GET", ["prompts", this.name], asking);
       if (reply.is_withheld) throw new ApiError("this key may not read its text; use one with the role `app`", 403);
       const { canary } = reply;
+      const askedFor = String(Object.values(this.query)[0]).toLowerCase();
       this.#label = {
-        main: versionOf(reply),
-        canary: canary ? versionOf(canary) : undefined,
+        main: versionOf(reply, askedFor),
+        canary: canary ? versionOf(canary, askedFor) : undefined,
         share: canary?.share ?? 0,
       };
       this.#error = undefined;
@@ -128,6 +129,9 @@ function drawn({ main, canary, share }: Label, session: string): PromptVersion {
   return draw < share * 2 ** 32 ? canary : main;
 }
 
-function versionOf({ name, version, model, messages, parameters, tools, response_format }: Fetched): PromptVersion {
-  return new PromptVersion(name, version, { model, messages, parameters, tools, response_format });
+function versionOf(
+  { name, version, model, messages, parameters, tools, response_format }: Fetched,
+  askedFor: string,
+): PromptVersion {
+  return new PromptVersion(name, version, { model, messages, parameters, tools, response_format }, askedFor);
 }

@@ -27,6 +27,7 @@ export class PromptVersion implements Definition {
     readonly name: string,
     readonly version: number | null,
     file: PromptFile,
+    private readonly askedFor?: string,
   ) {
     const { model, messages, parameters, tools, response_format, ...loose } = file;
     if (!model || !Array.isArray(messages) || messages.length === 0) {
@@ -56,6 +57,11 @@ export class PromptVersion implements Definition {
   /** @internal */
   stamp(variables?: Json): Json {
     const version = String(this.version ?? "fallback");
-    return { prompt_template_id: this.name, prompt_template_version: version, prompt_variables: variables };
+    return {
+      prompt_template_id: this.name,
+      prompt_template_version: version,
+      prompt_label: this.askedFor,
+      prompt_variables: variables,
+    };
   }
 }

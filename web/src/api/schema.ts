@@ -1906,7 +1906,7 @@ export interface components {
             is_lower_better: boolean;
             /** Format: int64 */
             items: number;
-            /** @description A score, `cost_per_trace` or `latency`. */
+            /** @description A score, `cost_per_trace`, `latency`, or `error_rate` where that rose. */
             name: string;
             /** Format: int64 */
             needed_items?: number | null;
@@ -2041,7 +2041,7 @@ export interface components {
         DatasetEdited: components["schemas"]["DatasetEdit"] & {
             /** Format: int64 */
             item_count: number;
-            /** @description Why some traces gave no item, a sentence for each reason. */
+            /** @description What was left out or redacted, a sentence for each reason. */
             left_out: string[];
             name: string;
             /**
@@ -2157,6 +2157,11 @@ export interface components {
             url?: string;
         };
         Erased: {
+            /**
+             * Format: int64
+             * @description Of datasets.
+             */
+            items: number;
             /** Format: int64 */
             traces: number;
         };
@@ -2202,6 +2207,7 @@ export interface components {
             same_question: boolean;
         };
         Experiment: {
+            budget_usd?: components["schemas"]["Money"] | null;
             dataset: string;
             /** Format: int32 */
             dataset_version: number;
@@ -2545,7 +2551,7 @@ export interface components {
              */
             remove?: string[];
             /**
-             * @description With `where`: only the traces that hold this text.
+             * @description The latest traces that hold this text, among those of any `where`.
              * @default null
              */
             search?: string | null;
@@ -2989,7 +2995,7 @@ export interface components {
             trace_id?: components["schemas"]["TraceId"] | null;
         };
         NewRuns: {
-            /** @description Up to 500. Each takes the place of an earlier one of its item and repetition. */
+            /** @description Up to 500. Each takes the place of a failed one of its item and repetition. One that has an answer already is passed over. */
             runs: components["schemas"]["NewRun"][];
         };
         /** @description Any other field is kept as text, with the score's record. */
@@ -3916,7 +3922,7 @@ export interface components {
         RunLimits: {
             /**
              * Format: double
-             * @description The most that is spent from here on. The day's budget for replays holds too.
+             * @description The most that is spent from here on. By default a resumption has what is left of the last budget. The day's budget for replays holds too.
              * @default null
              */
             budget_usd?: number | null;

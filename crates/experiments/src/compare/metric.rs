@@ -14,7 +14,7 @@ const MIN_IDENTICAL: usize = 10;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ComparedMetric {
-    /// A score, `cost_per_trace` or `latency`.
+    /// A score, `cost_per_trace`, `latency`, or `error_rate` where that rose.
     pub name: String,
     pub unit: Unit,
     pub status: Status,
@@ -71,7 +71,7 @@ pub(super) fn tested(
     let [baseline, candidate] =
         [0, 1].map(|side| mean(values.iter().map(|pair| pair[side])).unwrap_or_default());
     // A score cannot move further than its scale is wide.
-    let furthest = if unit == Unit::Score {
+    let furthest = if matches!(unit, Unit::Score | Unit::Share) {
         width.max(estimate.mean.abs())
     } else {
         f64::INFINITY
@@ -91,11 +91,14 @@ pub(super) fn tested(
     };
     let title = capitalised(&name.replace("cost_per_trace", "cost").replace('_', " "));
     let [old, new] = [baseline, candidate].map(|mean| unit.show(mean));
-    let items = estimate.items;
+    let items = match estimate.items {
+        1 => "1 item".to_owned(),
+        items => format!("{items} items"),
+    };
     let summary = match is_identical {
-        true => format!("{title} is the same on each of {items} items, with a mean of {old}."),
+        true => format!("{title} is the same on each of {items}, with a mean of {old}."),
         false => format!(
-            "{title} {verb} {old} → {new} ({}{}; {items} items).",
+            "{title} {verb} {old} → {new} ({}{}; {items}).",
             unit.show_change(estimate.mean),
             shown_interval.unwrap_or_default()
         ),

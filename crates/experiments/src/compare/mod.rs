@@ -71,6 +71,7 @@ pub fn compare(sides: [Side; 2], only: &[String], rules: &Rules) -> Comparison {
     measures.retain(|measure| only.is_empty() || only.contains(&measure.name));
     let mut notes = Vec::new();
     let mut metrics = Vec::new();
+    let mut gaps = Vec::new();
     let mut losses = vec![Vec::new(); pairs.len()];
     for measure in &measures {
         let value = match paired_value(measure, &sides) {
@@ -83,6 +84,27 @@ pub fn compare(sides: [Side; 2], only: &[String], rules: &Rules) -> Comparison {
         for (pair, losses) in pairs.iter().zip(&mut losses) {
             losses
                 .extend(value(pair).map(|[old, new]| measure.badness(new) - measure.badness(old)));
+        }
+        // A candidate must not pass by having no score where it does badly.
+        let [before, after] = [0, 1].map(|side| {
+            pairs
+                .iter()
+                .filter(|pair| measure.of(pair[side]).is_some())
+                .count()
+        });
+        let lost = before.saturating_sub(after);
+        let is_pairwise = || {
+            sides.iter().any(|side| {
+                side.versions
+                    .get(&measure.name)
+                    .is_some_and(|version| version.starts_with(Evaluator::PAIRWISE))
+            })
+        };
+        if lost as f64 > MOST_MISSING * pairs.len() as f64
+            && !is_pairwise()
+            && !rules.ignore.contains(&measure.name)
+        {
+            gaps.push(format!("Too many items have {} in the baseline and none that counts in the candidate: {lost} of {before}.", measure.name));
         }
         let values = |is_among: &dyn Fn(&Pair) -> bool| {
             pairs
@@ -141,6 +163,7 @@ pub fn compare(sides: [Side; 2], only: &[String], rules: &Rules) -> Comparison {
         }
         metrics.push(metric);
     }
+    metrics.extend(more_failures(&pairs, rules));
     metrics.extend(running_costs(&pairs, rules));
     notes.extend(left_out(&sides, &pairs));
 
@@ -155,7 +178,11 @@ pub fn compare(sides: [Side; 2], only: &[String], rules: &Rules) -> Comparison {
         |side: &Side| side.items.len() as f64 >= (1.0 - MOST_MISSING) * side.planned_items as f64;
     let is_whole = sides.iter().all(has_run)
         && judged.count() as f64 >= (1.0 - MOST_MISSING) * planned.min(pairs.len() as f64);
-    let mut comparison = decided(metrics, notes, is_whole, rules);
+    gaps.extend((!is_whole).then(|| {
+        "Too many items were not run or not judged; `tellwhy experiments resume` does the rest."
+            .into()
+    }));
+    let mut comparison = decided(metrics, notes, gaps, rules);
     comparison.items = pairs.len() as u64;
     comparison.pairs = places
         .into_iter()
@@ -206,6 +233,22 @@ fn paired_value<'a>(
     })
 }
 
+/// The worst score costs a failed run nothing where the baseline has that score too. Fewer failures are no merit.
+fn more_failures(pairs: &[Pair], rules: &Rules) -> Option<ComparedMetric> {
+    const NAME: &str = "error_rate";
+    let share =
+        |item: &ItemRuns| mean(item.runs.iter().map(|run| f64::from(run.failure.is_some())));
+    let values: Vec<_> = pairs
+        .iter()
+        .filter_map(|[old, new]| Some([share(old)?, share(new)?]))
+        .collect();
+    let metric = tested(NAME, Unit::Share, true, &values, (rules.error_rate, 1.0))?;
+    (metric.status == Status::Worse).then(|| ComparedMetric {
+        decides: !rules.ignore.contains(NAME),
+        ..metric
+    })
+}
+
 /// Two experiments run at different times, and a longer prompt may well be worth its cost, so these are only shown.
 fn running_costs(pairs: &[Pair], rules: &Rules) -> Vec<ComparedMetric> {
     type Figure = fn(&RunFacts) -> Option<f64>;
@@ -248,7 +291,12 @@ fn left_out(sides: &[Side; 2], pairs: &[Pair]) -> Vec<String> {
                 side.planned_items
             ));
         }
-        if side.items.len() > pairs.len() {
+        let of_other = &sides[1 - place];
+        let is_told = of_other
+            .planned_items
+            .saturating_sub(of_other.items.len() as u64) as usize
+            >= side.items.len() - pairs.len();
+        if !is_told {
             notes.push(format!("{} of the {title}'s items are left out: the other did not run them, or they were edited in between.", side.items.len() - pairs.len()));
         }
     }

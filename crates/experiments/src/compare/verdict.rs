@@ -9,10 +9,11 @@ use super::{ComparedMetric, Comparison};
 const LIKELY_LOSS: f64 = 2.0;
 const POSSIBLE_LOSS: f64 = 4.0;
 
+/// `gaps` say where too much is missing for any verdict but a regression.
 pub(super) fn decided(
     metrics: Vec<ComparedMetric>,
     notes: Vec<String>,
-    is_whole: bool,
+    gaps: Vec<String>,
     rules: &Rules,
 ) -> Comparison {
     let deciding = || metrics.iter().filter(|metric| metric.decides);
@@ -39,10 +40,7 @@ pub(super) fn decided(
         missing.map(|name| format!("The rules require {name}, which the two do not share.")),
     );
     reasons.extend((!has_scores).then(|| "The two share no score on any item.".into()));
-    reasons.extend((!is_whole).then(|| {
-        "Too many items were not run or not judged; `tellwhy experiments resume` does the rest."
-            .into()
-    }));
+    reasons.extend(gaps);
     let verdict = match () {
         _ if any(Status::Worse) => Verdict::Regressed,
         _ if !has_scores => Verdict::NotComparable,

@@ -153,6 +153,34 @@ fn failing_on_the_hard_items_is_no_gain() {
 }
 
 #[test]
+fn failing_more_is_a_regression_though_no_score_shows_it() {
+    let baseline = items(30, |_| vec![run(-3.0)]);
+    for failing in [15, 30] {
+        let candidate = items(30, |item| {
+            vec![if item < failing { failed() } else { run(-3.0) }]
+        });
+        let comparison = compared(&baseline, &candidate);
+        assert_eq!(
+            (comparison.verdict, comparison.passed),
+            (Verdict::Regressed, false)
+        );
+        assert_says(&comparison, "Error rate rose 0.0% →");
+    }
+}
+
+#[test]
+fn a_candidate_does_not_pass_on_the_items_that_still_have_a_score() {
+    let baseline = items(30, |item| vec![run((item % 2) as f64)]);
+    for lost in [run(-40.0), RunFacts::default()] {
+        let mut candidate = baseline.clone();
+        candidate[..6]
+            .iter_mut()
+            .for_each(|item| item.runs = vec![lost.clone()]);
+        assert!(!compared(&baseline, &candidate).passed);
+    }
+}
+
+#[test]
 fn a_candidate_that_ran_only_some_items_does_not_pass() {
     let baseline = items(40, |item| vec![run(around(0.8, item))]);
     assert_eq!(compared(&baseline, &baseline).verdict, Verdict::Unchanged);

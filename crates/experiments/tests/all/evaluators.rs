@@ -35,7 +35,10 @@ fn each_match_is_one_or_zero_and_with_nothing_expected_is_no_score() {
     ] {
         let evaluator = Evaluator::parse(written, &[], "").unwrap();
         assert_eq!(
-            evaluator.matched(answer, &expected).unwrap().ok(),
+            evaluator
+                .matched(answer, &expected, |_| false)
+                .unwrap()
+                .ok(),
             score,
             "{written} of {answer}"
         );

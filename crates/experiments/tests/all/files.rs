@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use tellwhy_experiments::read_items;
 
 fn read(file: impl AsRef<[u8]>) -> Json {
-    let items = read_items(file.as_ref()).unwrap().into_iter();
+    let items = read_items(file.as_ref()).unwrap().0.into_iter();
     items
         .map(|item| json!([item.text.input, item.text.expected, item.text.variables]))
         .collect()
@@ -22,6 +22,7 @@ fn each_way_to_save_a_file_gives_the_same_items() {
     assert_eq!(read(utf_16), expected);
     for file in [
         clean,
+        &format!("```csv\n{clean}```\n"),
         &format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         &format!("Our test cases,,\n\n{clean},,\n\n"),
         "sep=;\nInput;Expected Output;Plan\nOù, when?;007;pro\n\n\"Two\nlines\";1,50;\n",
@@ -34,6 +35,18 @@ fn each_way_to_save_a_file_gives_the_same_items() {
     assert_eq!(
         read("input\nFirst, a comma; then this\n")[0][0],
         "First, a comma; then this"
+    );
+}
+
+#[test]
+fn nothing_is_dropped_without_a_word() {
+    let (items, left_out) = read_items(b"input,version\nWhat?,7\nTotal,42").unwrap();
+    assert_eq!(json!(items[0].text.variables), json!({ "version": "7" }));
+    assert!(
+        items.len() == 1
+            && left_out
+                .unwrap()
+                .starts_with("Line 3 was taken for a total")
     );
 }
 

@@ -126,6 +126,11 @@ impl Detectors {
         })
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let own = self.own.iter().map(|(name, _)| name.as_str());
+        own.chain(BUILT_IN.iter().map(|(name, ..)| *name))
+    }
+
     /// Each secret with the name of its placeholder. They may overlap.
     pub(super) fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
         let mut found = Vec::new();

@@ -93,6 +93,15 @@ impl Redactor {
         Pass::new(self).records(records);
     }
 
+    /// Whether it has a secret, or a placeholder where one was.
+    pub fn touches(&self, text: &str) -> bool {
+        self.replaced(text, Holds::Anything).is_some()
+            || self
+                .detectors
+                .names()
+                .any(|name| text.contains(&format!("[{name}]")))
+    }
+
     pub fn text(&self, text: &mut String) {
         if let Some(redacted) = self.replaced(text, Holds::Anything) {
             *text = redacted;

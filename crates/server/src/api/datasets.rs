@@ -33,7 +33,7 @@ pub struct ItemChanges {
     /// The latest traces that this filter finds. An empty list finds all.
     #[serde(rename = "where")]
     pub filter: Option<Vec<String>>,
-    /// With `where`: only the traces that hold this text.
+    /// The latest traces that hold this text, among those of any `where`.
     pub search: Option<String>,
     /// A proof's id: its candidate's traces that do worse than the baseline's mean, the worst first.
     pub proof: Option<String>,
@@ -156,14 +156,16 @@ pub(super) async fn edit(
     let edited = reader
         .edit_dataset(&name?, in_split(items, changes.split), &changes.remove)
         .await?;
-    Ok(Json(DatasetEdited { left_out, ..edited }))
+    Ok(Json(with_notes(edited, left_out)))
 }
 
 async fn from_traces(
     reader: &Reader,
     changes: &ItemChanges,
 ) -> Result<(Vec<NewItem>, Vec<String>), ApiError> {
-    if changes.traces.is_empty() && changes.filter.is_none() && changes.proof.is_none() {
+    let is_filtered =
+        changes.filter.is_some() || changes.search.is_some() || changes.proof.is_some();
+    if changes.traces.is_empty() && !is_filtered {
         return Ok(Default::default());
     }
     if !reader.caller().role.reads_text() {
@@ -183,7 +185,7 @@ async fn from_traces(
         calls.push((reader.resolve(trace).await?, span));
     }
     let mut notes = Vec::new();
-    if changes.filter.is_some() || changes.proof.is_some() {
+    if is_filtered {
         let mut filter = conditions(changes.filter.iter().flatten())?;
         let mut sort = None;
         if let Some(proof) = &changes.proof {
@@ -206,6 +208,11 @@ async fn from_traces(
         return Err(Code::Invalid.because(format_args!("there is nothing to add. {why}")));
     }
     Ok((items, [left_out, notes].concat()))
+}
+
+fn with_notes(mut edited: DatasetEdited, notes: Vec<String>) -> DatasetEdited {
+    edited.left_out.extend(notes);
+    edited
 }
 
 fn in_split(mut items: Vec<NewItem>, split: Option<String>) -> Vec<NewItem> {
@@ -236,11 +243,12 @@ pub(super) async fn add_file(
     })?;
     let items =
         tokio::task::spawn_blocking(move || tellwhy_experiments::read_items(&bytes)).await?;
-    let items = items.map_err(|fault| {
+    let (items, left_out) = items.map_err(|fault| {
         Code::Invalid.because(format_args!("no item was added from the file: {fault}"))
     })?;
     let items = in_split(items, read.one("split").map(str::to_owned));
-    Ok(Json(reader.edit_dataset(&name?, items, &[]).await?))
+    let edited = reader.edit_dataset(&name?, items, &[]).await?;
+    Ok(Json(with_notes(edited, Vec::from_iter(left_out))))
 }
 
 /// Let applications' keys read the items that came from traces, or stop that

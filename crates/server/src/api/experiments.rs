@@ -57,7 +57,7 @@ pub struct NewExperiment {
 pub struct RunLimits {
     /// How many runs are under way at a time: `replay.calls_at_once` by default.
     pub concurrency: Option<usize>,
-    /// The most that is spent from here on. The day's budget for replays holds too.
+    /// The most that is spent from here on. By default a resumption has what is left of the last budget. The day's budget for replays holds too.
     pub budget_usd: Option<f64>,
 }
 
@@ -82,7 +82,7 @@ pub struct Spending {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewRuns {
-    /// Up to 500. Each takes the place of an earlier one of its item and repetition.
+    /// Up to 500. Each takes the place of a failed one of its item and repetition. One that has an answer already is passed over.
     pub runs: Vec<NewRun>,
 }
 
@@ -173,7 +173,14 @@ pub(super) async fn start(
         return Err(Code::Invalid.because("a model has no price, so a budget in dollars cannot hold; give it a price, or limit the items with `first`"));
     }
     let experiment = reader
-        .add_experiment(planned.experiment, &planned.dataset, &planned.task)
+        .add_experiment(
+            Experiment {
+                budget_usd: limits.budget,
+                ..planned.experiment
+            },
+            &planned.dataset,
+            &planned.task,
+        )
         .await?;
     if !asked.is_external {
         experiments::start(&app, &reader, &experiment, limits).await?;
@@ -238,6 +245,8 @@ pub(super) async fn add_runs(read: Read, name: Name, body: Body<NewRuns>) -> Api
         .iter()
         .map(|stored| (&stored.item.id, stored))
         .collect();
+    let earlier = reader.runs_of(&experiment.id, &ids).await?;
+    let is_opening = runs.is_empty();
     let mut kept = Vec::new();
     for (number, new) in (1..).zip(runs) {
         let at_fault = |fault: &str| {
@@ -251,6 +260,10 @@ pub(super) async fn add_runs(read: Read, name: Name, body: Body<NewRuns>) -> Api
             new.checked(&experiment).map_err(at_fault)?,
         ));
     }
+    kept.retain(|(stored, run)| {
+        let mut earlier = earlier.get(&stored.item.id).into_iter().flatten();
+        !earlier.any(|old| old.repetition == run.repetition && old.facts.failure.is_none())
+    });
     reader
         .keep_runs(
             &experiment.id,
@@ -261,7 +274,8 @@ pub(super) async fn add_runs(read: Read, name: Name, body: Body<NewRuns>) -> Api
         )
         .await?;
     let mut state = reader.experiment_head(&experiment.id).await?.state;
-    if state != ExperimentState::Open && (state != ExperimentState::Cancelled || kept.is_empty()) {
+    let goes_on = state != ExperimentState::Cancelled && !kept.is_empty();
+    if state != ExperimentState::Open && (is_opening || goes_on) {
         state = ExperimentState::Open;
         reader.end_experiment(&experiment, state, None).await?;
     }

@@ -21,7 +21,7 @@ const CHECKPOINT_EVERY: Duration = Duration::from_millis(300);
 /// After so many failures with no success, the fault is not in the items.
 const HOPELESS: u64 = 20;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub concurrency: usize,
     /// For what is still to do.
@@ -32,8 +32,7 @@ pub(crate) struct Limits {
 #[derive(Serialize, Deserialize)]
 struct State {
     experiment: String,
-    limits: Limits,
-    spent_before: Money,
+    concurrency: usize,
 }
 
 pub(crate) async fn start(
@@ -44,10 +43,14 @@ pub(crate) async fn start(
 ) -> Result<(), ApiError> {
     let state = State {
         experiment: experiment.id.clone(),
-        limits,
-        spent_before: experiment.totals.spent_usd,
+        concurrency: limits.concurrency,
     };
-    let job = reader.start_experiment(experiment, &state).await?;
+    let raised = limits.budget.map(|more| experiment.totals.spent_usd + more);
+    let experiment = Experiment {
+        budget_usd: raised.or(experiment.budget_usd),
+        ..experiment.clone()
+    };
+    let job = reader.start_experiment(&experiment, &state).await?;
     tokio::spawn(run(app.clone(), reader.caller().project, job));
     Ok(())
 }
@@ -88,8 +91,9 @@ async fn finish(app: &App, job: &mut JobRun<State>) -> Result<(), ApiError> {
         app.store.settle_all().await?;
         costs = reader.costs_of_traces(&experiment.id).await?;
     }
-    let spent = experiment.totals.spent_usd - job.state.spent_before;
-    let budget = job.state.limits.budget.map(|budget| budget - spent);
+    let budget = experiment
+        .budget_usd
+        .map(|budget| budget - experiment.totals.spent_usd);
     let mut progress = Progress {
         work: Arc::new(Work {
             trials: Trials::new(app, reader.clone(), task, budget).await?,
@@ -224,8 +228,7 @@ impl Progress<'_> {
             for stored in items.into_iter().map(Arc::new) {
                 let runs = known.remove(&stored.item.id).unwrap_or_default();
                 for repetition in 1..=experiment.repeat {
-                    self.wait_until(self.job.state.limits.concurrency - 1)
-                        .await?;
+                    self.wait_until(self.job.state.concurrency - 1).await?;
                     if self.stop.is_some() {
                         return Ok(());
                     }
@@ -283,7 +286,8 @@ impl Progress<'_> {
         let note = match ended {
             Err(Halt::Error(error)) => return Err(error),
             Err(Halt::Budget) => {
-                "its budget is spent, or the day's (replay.daily_usd and replay.daily_calls)"
+                "one more call could pass its budget, or the day's (replay.daily_usd and replay.daily_calls); \
+                 a call with no max_tokens counts as a long one"
                     .to_owned()
             }
             Ok(None) => {

@@ -216,7 +216,11 @@ impl Planned {
         let is_all = sample.len() as u64 == experiment.items;
         for evaluator in task.evaluators.iter().filter(|_| is_all) {
             let faults: Option<Vec<_>> = items()
-                .map(|item| evaluator.matched("", &item.expected)?.err())
+                .map(|item| {
+                    evaluator
+                        .matched("", &item.expected, |text| reader.is_redacted(text))?
+                        .err()
+                })
                 .collect();
             if let Some(fault) = faults.and_then(|mut faults| faults.pop()) {
                 return Err(invalid(format_args!(

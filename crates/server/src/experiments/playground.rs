@@ -241,11 +241,7 @@ impl Prepared {
             repetition: 1,
             ..Run::default()
         };
-        // The answer is redacted, so what it is held against must be too.
-        let mut item = trial.item.clone();
-        if let serde_json::Value::String(expected) = &mut item.expected {
-            trials.reader().redact(expected);
-        }
+        let item = trial.item;
         let ran = async {
             if let Some(definition) = &trials.task.definition {
                 trials.answer(definition, &item, &mut run, listener).await?;

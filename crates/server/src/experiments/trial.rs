@@ -209,7 +209,9 @@ impl Trials {
         run: &mut Run,
     ) -> Result<Outcome, Halt> {
         let answer = run.text.answer.clone().unwrap_or_default();
-        if let Some(matched) = evaluator.matched(&answer, &item.expected) {
+        if let Some(matched) = evaluator.matched(&answer, &item.expected, |text| {
+            self.reader().is_redacted(text)
+        }) {
             return Ok(
                 matched.map_or_else(Outcome::Inapplicable, |value| Outcome::Score(value, None))
             );

@@ -18,7 +18,7 @@ const METADATA_KEYS: &[&str] = &[
     "user_intent_class", "feature", "feature_flags", "outcome", "tellwhy.experiment.id",
     // The versions and names of the trace contract
     "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
-    "prompt_template_version", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",
+    "prompt_template_version", "prompt_label", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",
     "api_version", "schema_id", "safety_filter", "normalizer_version", "rubric_id", "rubric_time", "judge_model_id", "capture", "score_source", "score_author", "score_session_id", "judge_status",
     // Kinds, models and providers
     "gen_ai.operation.name", "gen_ai.provider.name", "gen_ai.system", "gen_ai.request.model", "gen_ai.response.model",

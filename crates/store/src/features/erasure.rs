@@ -37,6 +37,7 @@ pub(super) struct Erasing {
     requested: Time,
     /// How many traces it has found so far.
     traces: u64,
+    items: u64,
     /// The traces that are found only through others, which may be gone by the time that the job is resumed.
     twins: BTreeSet<TraceId>,
     stage: Stage,
@@ -65,6 +66,7 @@ struct Found {
     /// The live rows that may have other tenants' spans too.
     shared_seqs: Vec<Seq>,
     shared_closed_parts: Vec<Seq>,
+    items: u64,
     traces: u64,
 }
 
@@ -100,16 +102,15 @@ impl Admin {
             subject,
             requested: self.store.now(),
             traces: 0,
+            items: 0,
             twins: BTreeSet::new(),
             stage: Stage::Counting,
             is_key_destroyed: false,
         };
         if dry_run {
-            return Ok(Erased {
-                traces: find(&self.store, self.caller.project, &erasing)
-                    .await?
-                    .traces,
-            });
+            let Found { traces, items, .. } =
+                find(&self.store, self.caller.project, &erasing).await?;
+            return Ok(Erased { traces, items });
         }
         let caller = self.caller.clone();
         let store = self.store.clone();
@@ -157,6 +158,7 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
         (_, Subject::User(_)) => state.traces += found.traces,
         (_, Subject::Tenant(_)) => state.traces = state.traces.max(found.traces),
     }
+    state.items = state.items.max(found.items);
     state.stage = Stage::Removing;
     state.twins.extend(&found.twins);
     run.checkpoint(0, 1).await?;
@@ -224,7 +226,10 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
             format!("{}, {traces} traces", found.pseudonym),
         )
         .await?;
-    Ok(Erased { traces })
+    Ok(Erased {
+        traces,
+        items: run.state.items,
+    })
 }
 
 /// Only once: by the time that the job is resumed, the tenant may have a new key for new text.
@@ -329,6 +334,9 @@ async fn find(store: &Store, project: ProjectId, erasing: &Erasing) -> Result<Fo
             .filter(move |row| row.is_closed.unwrap_or(false) == is_closed)
     };
     Ok(Found {
+        items: DatasetTable(&pipeline.catalog, project)
+            .count_of(&subjects)
+            .await?,
         spellings,
         pseudonym,
         subjects,

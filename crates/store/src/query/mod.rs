@@ -133,6 +133,11 @@ impl Reader {
         self.project.redactor.text(text);
     }
 
+    /// Whether some of it has been redacted, or would be.
+    pub fn is_redacted(&self, text: &str) -> bool {
+        self.project.redactor.touches(text)
+    }
+
     pub fn now(&self) -> Time {
         self.pipeline.now()
     }

@@ -44,21 +44,26 @@ impl Args {
                 "nothing was erased",
             )?;
         }
-        api.show(call(false)?, |erased: Erased| match erased.traces {
-            0 => Page::of(format_args!(
-                "Found {}, so there was nothing to erase.",
-                self.described(&erased)
-            )),
-            _ => Page::of(format_args!(
-                "Erased {}. Backups made before now still have them.",
-                self.described(&erased)
-            )),
+        api.show(call(false)?, |erased: Erased| {
+            match erased.traces + erased.items {
+                0 => Page::of(format_args!(
+                    "Found {}, so there was nothing to erase.",
+                    self.described(&erased)
+                )),
+                _ => Page::of(format_args!(
+                    "Erased {}. Backups made before now still have them.",
+                    self.described(&erased)
+                )),
+            }
         })
         .await
     }
 
     fn described(&self, erased: &Erased) -> String {
-        let traces = counted(erased.traces, "trace");
+        let mut traces = counted(erased.traces, "trace");
+        if erased.items > 0 {
+            traces += &format!(" and {}", counted(erased.items, "dataset item"));
+        }
         match (&self.tenant, &self.user) {
             (Some(tenant), _) if erased.traces > 0 => {
                 format!("the key and the text of {traces} of tenant {tenant}")

@@ -164,6 +164,16 @@ async fn add_canary(api: &Api<'_>, prompt: &str, request: &mut GateRequest) -> R
     request.baseline = vec![format!("template_version={}@{baseline}", history.name)];
     request.candidate = vec![format!("template_version={}@{candidate}", history.name)];
     request.both.push(format!("since={}", began.time));
+    // What asked for one of the two by another label, or by its number, was not drawn.
+    let others = history
+        .labels
+        .iter()
+        .map(|one| one.label.clone())
+        .filter(|other| !other.eq_ignore_ascii_case(label));
+    let others = others.chain(["latest".into(), baseline.to_string(), candidate.to_string()]);
+    request
+        .both
+        .extend(others.map(|other| format!("attr.prompt_label!={other}")));
     Ok(())
 }
 

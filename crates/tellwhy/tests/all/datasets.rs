@@ -121,7 +121,9 @@ fn an_item_outlives_its_traces_retention_but_not_its_erasure() {
         &tellwhy.file("edit.jsonl", edited),
     ]);
     tellwhy.ok(&["settings", "text_days=0", "metadata_days=0.000001", "--yes"]);
-    assert_eq!(tellwhy.json(&["traces"])["traces"], json!([]));
+    let server = tellwhy.serve();
+    eventually(|| tellwhy.json(&["traces"])["traces"] == json!([]));
+    server.stop();
     assert_eq!(found_in(&tellwhy.data(), "PRIVATE"), [""; 0]);
     let kept = || {
         let shown = [
@@ -139,7 +141,10 @@ fn an_item_outlives_its_traces_retention_but_not_its_erasure() {
             .collect::<Vec<_>>()
     };
     assert_eq!(kept(), [1, 2, 3, 4]);
-    tellwhy.ok(&["erase", "--user", "u-4", "--yes"]);
+    assert_says(
+        &tellwhy.ok(&["erase", "--user", "u-4", "--yes"]),
+        "Erased 0 traces and 1 dataset item",
+    );
     assert_eq!(kept(), [1, 2, 3]);
     tellwhy.ok(&["erase", "--tenant", "acme", "--yes"]);
     assert_eq!(kept(), [3]);
@@ -147,6 +152,40 @@ fn an_item_outlives_its_traces_retention_but_not_its_erasure() {
         tellwhy.json(&["experiments"])["experiments"][0]["totals"]["runs"],
         1
     );
+}
+
+#[test]
+fn a_redacted_answer_never_passes_for_the_expected_one() {
+    let tellwhy = Tellwhy::new();
+    let _model = tellwhy.use_model(|_| Answer::saying("wrong@example.org"));
+    let file = tellwhy.file(
+        "d.csv",
+        "input,expected\nWhere to write?,right@example.com\nWhen?,Today",
+    );
+    assert_says(
+        &tellwhy.ok(&["datasets", "add", "d", "--file", &file]),
+        "In 1 of the items, redaction",
+    );
+    tellwhy.add_prompt("p", "Answer.");
+    let run = tellwhy.json(&[
+        "experiments",
+        "run",
+        "e",
+        "--dataset",
+        "d",
+        "--prompt",
+        "p",
+        "--score",
+        "exact",
+        "contains",
+        "--yes",
+    ]);
+    for score in [0, 1] {
+        assert_has(
+            &run["totals"]["scores"][score],
+            json!({ "mean": 0.0, "unscored_items": 1 }),
+        );
+    }
 }
 
 #[test]

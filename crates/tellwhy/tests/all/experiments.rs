@@ -149,7 +149,13 @@ fn a_budget_holds_and_what_it_stopped_passes_no_gate() {
     assert_eq!(stopped["state"], "stopped");
     assert!((10..=33).contains(&(model.heard().len() - 40)), "{stopped}");
     assert_eq!(tellwhy.run(&["gate", "quiet", "loud"]).code, 1);
-    tellwhy.ok(&["experiments", "resume", "loud"]);
+    let calls = model.heard().len();
+    assert_says(
+        &tellwhy.run(&["experiments", "resume", "loud"]).stderr,
+        "--budget-usd N",
+    );
+    assert_eq!(model.heard().len(), calls);
+    tellwhy.ok(&["experiments", "resume", "loud", "--budget-usd", "1"]);
     assert_eq!(model.heard().len(), 80);
     tellwhy.ok(&["gate", "quiet", "loud"]);
 }

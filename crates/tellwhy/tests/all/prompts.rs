@@ -204,6 +204,12 @@ fn the_gate_decides_a_canary_by_the_traffic_since_it_began() {
         let version = fetched.json()["version"].as_u64().unwrap();
         call(number, version, if version == 1 { 0.8 } else { 0.5 }).ago(0)
     }));
+    tellwhy.ok(&["prompts", "label", "support", "staging", "2"]);
+    server.send((2001..2200).map(|number| {
+        call(number, 2, 0.9)
+            .with(json!({ "prompt_label": "staging" }))
+            .ago(0)
+    }));
     let gate = tellwhy.run(&["gate", "--canary", "support", "--wait", "1m"]);
     assert_eq!(gate.code, 1, "{}", gate.stderr);
     assert_says(&gate.stdout, "Faithfulness fell 0.8");

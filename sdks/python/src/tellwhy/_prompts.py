@@ -76,8 +76,9 @@ class _Entry:
             if reply["is_withheld"]:
                 raise ApiError("this key may not read its text; use one with the role `app`", 403)
             canary = reply["canary"]
-            split = (PromptVersion._of_reply(canary), canary["share"]) if canary else (None, 0)
-            self.label = _Label(PromptVersion._of_reply(reply), *split)
+            asked_for = str(self._query.get("label") or self._query["version"]).lower()
+            split = (PromptVersion._of_reply(canary, asked_for), canary["share"]) if canary else (None, 0)
+            self.label = _Label(PromptVersion._of_reply(reply, asked_for), *split)
             self._error = None
         except Exception as error:
             self._fail(error if isinstance(error, ApiError) else ApiError(f"the answer is no prompt: {error!r}"))

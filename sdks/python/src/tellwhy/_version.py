@@ -1,7 +1,7 @@
 """One version of a prompt that the server keeps."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from . import _chat, _stamps
@@ -22,10 +22,12 @@ class PromptVersion:
     parameters: Mapping[str, Any]
     tools: Sequence[dict[str, Any]]
     response_format: dict[str, Any] | None
+    _asked_for: str | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def _of_reply(cls, reply: Mapping[str, Any]) -> Self:
-        return cls(reply["name"], reply["version"], *(reply[name] for name in _FIELDS))
+    def _of_reply(cls, reply: Mapping[str, Any], asked_for: str) -> Self:
+        fields = {name: reply[name] for name in _FIELDS}
+        return cls(reply["name"], reply["version"], **fields, _asked_for=asked_for)
 
     @classmethod
     def _of_fallback(cls, name: str, file: Mapping[str, Any]) -> Self:
@@ -54,4 +56,9 @@ class PromptVersion:
 
     def _stamp(self, variables: Mapping[str, Any] | None) -> dict[str, Any]:
         version = "fallback" if self.version is None else str(self.version)
-        return {"prompt_template_id": self.name, "prompt_template_version": version, "prompt_variables": variables}
+        return {
+            "prompt_template_id": self.name,
+            "prompt_template_version": version,
+            "prompt_label": self._asked_for,
+            "prompt_variables": variables,
+        }

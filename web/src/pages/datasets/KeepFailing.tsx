@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Table2 } from "lucide-react";
 import { client, dataOf } from "@/api/client";
 import { shortId } from "@/lib/format";
+import { useScoreChoices } from "@/pages/experiments/useScoreChoices";
 import { LinkButton } from "@/ui/LinkButton";
 import { Outcome } from "@/ui/Outcome";
 import { Panel } from "@/ui/Panel";
@@ -20,6 +21,8 @@ async function keep(proof: string, metric: string) {
 /** Makes a dataset of a proof's failing traces in one click, and leads on to the playground. */
 export function KeepFailing({ proof, metric }: { proof: string; metric: string }) {
   const kept = useMutation({ mutationFn: () => keep(proof, metric), onSuccess: refreshDatasets });
+  // Cost, latency and scores from outside are not among those that the playground can give.
+  const score = useScoreChoices().some(({ items }) => items.includes(metric)) ? metric : undefined;
   return (
     <Panel title="Fix it">
       <Group justify="space-between" gap={8}>
@@ -29,7 +32,7 @@ export function KeepFailing({ proof, metric }: { proof: string; metric: string }
             <LinkButton
               variant="filled"
               to="/playground"
-              search={{ dataset: kept.data.edited.name, trace: kept.data.worstTrace }}
+              search={{ dataset: kept.data.edited.name, trace: kept.data.worstTrace, score }}
             >
               Fix it in the playground
             </LinkButton>

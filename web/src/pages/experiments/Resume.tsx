@@ -43,14 +43,14 @@ export function Resume({ experiment }: { experiment: Experiment }) {
         {rest.label}
       </Button>
       <Dialog opened={isOpen} onClose={close} size="md" title={rest.label}>
-        <Form id={experiment.id} steps={rest.steps} onDone={close} />
+        <Form experiment={experiment} steps={rest.steps} onDone={close} />
       </Dialog>
     </>
   );
 }
 
-function Form({ id, steps, onDone }: { id: string; steps: string[]; onDone: () => void }) {
-  const limits = useLimits();
+function Form({ experiment, steps, onDone }: { experiment: Experiment; steps: string[]; onDone: () => void }) {
+  const limits = useLimits(experiment.budget_usd == null ? undefined : "What is left of its budget");
   const resume = api.useMutation("post", "/api/v1/experiments/{name}/resume", {
     onSuccess() {
       onDone();
@@ -70,7 +70,7 @@ function Form({ id, steps, onDone }: { id: string; steps: string[]; onDone: () =
         ml="auto"
         disabled={!!limits.problem}
         loading={resume.isPending}
-        onClick={() => resume.mutate({ params: { path: { name: id } }, body: limits.value })}
+        onClick={() => resume.mutate({ params: { path: { name: experiment.id } }, body: limits.value })}
       >
         Start
       </Button>

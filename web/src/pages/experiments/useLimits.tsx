@@ -2,7 +2,7 @@ import { TextInput } from "@mantine/core";
 import { useAmount } from "./useAmount";
 
 /** The limits of a start or a resumption, with their boxes. */
-export function useLimits() {
+export function useLimits(usualBudget = "The day’s budget") {
   const concurrency = useAmount("count");
   const budget = useAmount("number");
   return {
@@ -11,7 +11,7 @@ export function useLimits() {
     inputs: (
       <>
         <TextInput label="Calls at once" placeholder="As for replays" {...concurrency.props} />
-        <TextInput label="Stop at, in dollars" placeholder="The day’s budget" {...budget.props} />
+        <TextInput label="Stop at, in dollars" placeholder={usualBudget} {...budget.props} />
       </>
     ),
   };

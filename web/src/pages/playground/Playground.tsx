@@ -60,7 +60,7 @@ function Opened() {
     { params: { path: { name }, query: { ...which, wait: false } } },
     { enabled: !!view.prompt },
   );
-  const opened = useMemo(() => draftOf(call.data, prompt.data), [call.data, prompt.data]);
+  const opened = useMemo(() => draftOf(call.data, prompt.data, view.score), [call.data, prompt.data, view.score]);
 
   if (view.trace && !call.data) return <Loaded query={call}>{() => null}</Loaded>;
   if (view.prompt && !prompt.data) return <Loaded query={prompt}>{() => null}</Loaded>;
@@ -68,7 +68,7 @@ function Opened() {
 }
 
 /** The call's prompt and the kept one each make a variant, unless they are the same. */
-function draftOf(call?: Schemas["OpenedCall"], kept?: Schemas["PromptVersion"]): Draft {
+function draftOf(call?: Schemas["OpenedCall"], kept?: Schemas["PromptVersion"], score?: string): Draft {
   const variants: Variant[] = [];
   const add = (definition: Definition, prompt?: Variant["prompt"]) =>
     variants.push(variantOf(LETTERS[variants.length]!, definition, prompt));
@@ -79,5 +79,9 @@ function draftOf(call?: Schemas["OpenedCall"], kept?: Schemas["PromptVersion"]):
   }
   if (kept && call?.prompt !== `${kept.name}@${kept.version}`) add(kept, { name: kept.name, version: kept.version });
   if (variants.length === 0) add(BLANK);
-  return { variants, input: inputOf(call?.item ?? {}, placeholdersIn(call?.definition.messages ?? [])), scores: [] };
+  return {
+    variants,
+    input: inputOf(call?.item ?? {}, placeholdersIn(call?.definition.messages ?? [])),
+    scores: score ? [score] : [],
+  };
 }

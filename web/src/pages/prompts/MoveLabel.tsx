@@ -2,6 +2,7 @@ import { Autocomplete, Checkbox, Group, NumberInput, Select } from "@mantine/cor
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { shortened } from "@/lib/format";
+import { useView } from "@/lib/view";
 import { FormDialog } from "./FormDialog";
 import { targetOf, type Label } from "./targets";
 import { refreshPrompts } from "./queries";
@@ -17,10 +18,13 @@ interface Props {
 
 export function MoveLabel({ history: { name, versions, labels }, label, onClose }: Props) {
   const latest = versions[0]?.version ?? 1;
+  // A comparison leads here with the version that won.
+  const [view] = useView();
+  const linked = versions.find(({ version }) => String(version) === view.version)?.version;
   const unused = USUAL_LABELS.filter((usual) => !labels.some(({ label }) => label === usual));
   const [typedName, setTypedName] = useState(label?.label ?? unused[0] ?? "");
-  const [version, setVersion] = useState(label?.version ?? latest);
-  const [wantsCanary, setWantsCanary] = useState(!!label?.canary);
+  const [version, setVersion] = useState(linked ?? label?.version ?? latest);
+  const [wantsCanary, setWantsCanary] = useState(!!label?.canary && label.canary.version !== linked);
   const [canaryVersion, setCanaryVersion] = useState(label?.canary?.version ?? latest);
   const [percent, setPercent] = useState<number | string>(Number((100 * (label?.canary?.share ?? 0.1)).toFixed(4)));
   const move = api.useMutation("put", "/api/v1/prompts/{name}/labels/{label}", {

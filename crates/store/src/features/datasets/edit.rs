@@ -23,10 +23,10 @@ impl Reader {
     ) -> Result<DatasetEdited> {
         let name = self.checked_name("a dataset", name)?;
         let traces: Vec<_> = items.iter().filter_map(|item| item.trace_id).collect();
-        let mut rows = self
+        let (mut rows, redacted) = self
             .item_rows(items, &self.owners_of(&traces).await?)
             .await?;
-        let edited = loop {
+        let mut edited = loop {
             let dataset = match self.dataset(&name, None).await {
                 Err(Error::NotFound(_)) if removed.is_empty() => Dataset {
                     id: crate::new_job_id()?,
@@ -65,20 +65,24 @@ impl Reader {
                 .audit(&self.caller, "edit_dataset", detail)
                 .await?;
         }
+        edited.left_out.extend((redacted > 0).then(|| {
+            format!("In {redacted} of the items, redaction put a placeholder such as [EMAIL] in place of some text.")
+        }));
         Ok(edited)
     }
 
-    /// Redacted and encrypted, but with no place in a dataset yet.
+    /// Redacted and encrypted, but with no place in a dataset yet. Also gives how many redaction changed.
     async fn item_rows(
         &self,
         items: Vec<NewItem>,
         owners: &HashMap<tellwhy_model::TraceId, Owners>,
-    ) -> Result<Vec<ItemRow>> {
+    ) -> Result<(Vec<ItemRow>, u64)> {
         let hasher = &self.project.rules.hasher;
         let digest = |json: String| hasher.of_digest(&sha256(json.as_bytes())).to_string();
         let mut repeats = HashMap::<String, u32>::new();
         let mut ids = HashSet::new();
         let mut rows = Vec::new();
+        let mut redacted = 0;
         for item in items {
             // A large file must not hold up the other requests on this thread.
             tokio::task::coop::consume_budget().await;
@@ -87,13 +91,14 @@ impl Reader {
             let mut json = serde_json::to_string(&item.text)?;
             self.redact(&mut json);
             let text: ItemText = serde_json::from_str(&json)?;
+            redacted += u64::from(text != item.text);
             let id = item
                 .id
                 .map(|id| self.project.redactor.identifier(id.trim()))
                 .unwrap_or_else(|| {
-                    let id = digest(
-                        serde_json::json!([text.input, text.variables, text.images]).to_string(),
-                    );
+                    let mut asked = serde_json::json!([text.input, text.variables, text.images]);
+                    asked.sort_all_objects();
+                    let id = digest(asked.to_string());
                     let repeat = repeats
                         .entry(id.clone())
                         .and_modify(|count| *count += 1)
@@ -148,7 +153,7 @@ impl Reader {
                 sealed: Sealed::new(&seal, &text)?,
             });
         }
-        Ok(rows)
+        Ok((rows, redacted))
     }
 
     /// `None` if another edit came first.

@@ -81,6 +81,15 @@ fn tests(subjects: &[String], traces: &[TraceId]) -> Vec<String> {
 }
 
 impl DatasetTable<'_> {
+    pub(in crate::features) async fn count_of(&self, subjects: &[String]) -> Result<u64> {
+        let theirs = tests(subjects, &[]).join(" OR ");
+        let sql = format!(
+            "SELECT count(*) FROM (SELECT DISTINCT dataset, id FROM items WHERE project = $1 AND ({theirs})) theirs"
+        );
+        let select = sqlx::query_scalar::<_, i64>(AssertSqlSafe(sql)).persistent(false);
+        Ok(select.bind(self.1.0).fetch_one(self.0.pool()).await? as u64)
+    }
+
     /// The traces that experiments made of their items, which hold the items' text.
     pub(in crate::features) async fn traces_of_runs(
         &self,

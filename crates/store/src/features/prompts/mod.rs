@@ -180,9 +180,15 @@ impl Reader {
         Ok(Error::NotFound(
             match (all.iter().find(|row| row.name == name), which, like) {
                 (Some(_), Which::Label(label), _) => {
-                    format!(
-                        "`{name}` has no label `{label}`; set it with `tellwhy prompts label {name} {label} VERSION`"
-                    )
+                    let labels = labels::current(&self.prompt_table().moves(name).await?);
+                    match closest(label, labels.iter().map(|known| known.label.as_str())) {
+                        Some(like) => {
+                            format!("`{name}` has no label `{label}`; did you mean `{like}`?")
+                        }
+                        None => format!(
+                            "`{name}` has no label `{label}`; set it with `tellwhy prompts label {name} {label} VERSION`"
+                        ),
+                    }
                 }
                 (Some(latest), ..) => format!("`{name}` has the versions 1 to {}", latest.version),
                 (None, _, Some(like)) => {

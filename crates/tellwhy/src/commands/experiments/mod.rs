@@ -94,8 +94,8 @@ struct Run {
     /// In place of the prompt's
     #[arg(long)]
     model: Option<String>,
-    /// exact, contains[:TEXT], regex[:PATTERN], json, pairwise:EXPERIMENT, a rubric or a signal. Repeat it for more
-    #[arg(long, value_name = "NAME")]
+    /// exact, contains[:TEXT], regex[:PATTERN], json, pairwise:EXPERIMENT, a rubric or a signal. Give one or more
+    #[arg(long, value_name = "NAME", num_args = 1..)]
     score: Vec<String>,
     /// How many times to run each item [default: 1]
     #[arg(long, value_name = "N")]
@@ -247,8 +247,9 @@ fn estimate(plan: &ExperimentPlan) -> String {
     let of_judge = (plan.spending.judge_calls > 0)
         .then(|| format!(", {} of them the judge's", count(plan.spending.judge_calls)));
     let sentence = format!(
-        "{} take {}{}: {cost}.",
+        "{} {} {}{}: {cost}.",
         counted(plan.items, "item"),
+        if plan.items == 1 { "takes" } else { "take" },
         counted(plan.spending.calls, "call"),
         of_judge.unwrap_or_default()
     );
@@ -286,8 +287,9 @@ pub(super) async fn wait(api: &Api<'_>, start: Call) -> Result<Experiment> {
 /// One that is not whole, or that has no answer at all, must not pass for a success in a script.
 fn ended(api: &Api<'_>, experiment: &Experiment) -> Result<Output> {
     let output = api.shown(experiment, pages::one)?;
+    let more = experiment.budget_usd.map_or("", |_| " --budget-usd N");
     let resume = format!(
-        "`tellwhy experiments resume {}` goes on from here",
+        "`tellwhy experiments resume {}{more}` goes on from here",
         experiment.id
     );
     let totals = &experiment.totals;
