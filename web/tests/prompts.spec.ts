@@ -78,6 +78,14 @@ test("a kept prompt shows each version, its change and its traffic, as far as th
   await expect(second).not.toContainText("scored");
 });
 
+test("a link to a version offers that version to a label", async ({ page, server }) => {
+  await addVersions(server);
+  await page.goto(`${server}${PATH}?version=2`);
+  await button(page, "Move").click();
+  await button(page, "Move the label").click();
+  await expect(page.getByRole("group", { name: "Label production" })).toContainText("productionversion 2");
+});
+
 test("a label gets a canary, is promoted, rolled back and removed", async ({ page, server, refusals }) => {
   refusals.push(400);
   await addVersions(server);

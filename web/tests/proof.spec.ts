@@ -82,6 +82,11 @@ test.describe("in a demo of their own", () => {
     expect(items[0]?.trace_id).toBe(trace);
     const { traces } = await ask<Schemas["TraceList"]>(demo.url, `/traces?where=trace_id%3D${trace}`);
     expect(traces[0]?.scores?.faithfulness).toBeLessThan(0.5);
+
+    // The playground scores by the proof's metric.
+    await expect(page.getByRole("link", { name: "Fix it in the playground" })).toHaveAttribute("href", /score=/);
+    await page.getByRole("link", { name: "Fix it in the playground" }).click();
+    await expect(page.locator(".mantine-Pill-label")).toHaveText(["faithfulness"]);
   });
 
   test("a proof goes from the button, through its plan and a yes, to its result", async ({ page }) => {
