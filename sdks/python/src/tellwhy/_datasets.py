@@ -30,7 +30,7 @@ class Item:
     trace_id: str | None = None
     user_id: str | None = None
     tenant: str | None = None
-    erasure_tags: Sequence[str] = field(default=(), repr=False, compare=False)
+    erasure_tags: Sequence[str] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def all_variables(self) -> dict[str, Any]:
