@@ -63,8 +63,9 @@ test("a chart shows an outage and its gaps, with true axes and legible releases"
   expect(line?.match(/M/g)).toHaveLength(2);
   await expect(region(page, "Errors").locator("svg text", { hasText: "%" })).toHaveText(["0%"]);
 
-  const labels = await Promise.all((await volume.locator("svg text", { hasText: "2026." }).all()).map(boxOf));
-  expect(labels.length).toBeGreaterThan(0);
+  const releases = volume.locator("svg text", { hasText: "2026." });
+  await expect(releases.first()).toBeVisible();
+  const labels = await Promise.all((await releases.all()).map(boxOf));
   labels.sort((a, b) => a.x - b.x);
   expect(labels.filter((label, index) => label.x + label.width > (labels[index + 1]?.x ?? Infinity))).toEqual([]);
 

@@ -29,7 +29,8 @@ export function Prices() {
         title="Price file"
         about={prices.data && `Your own models, discounts and paid tools, on top of ${prices.data.list}`}
       >
-        <Loaded query={prices}>
+        {/* A save that fails must leave its draft on the page, though the fetch after it fails too. */}
+        <Loaded query={{ ...prices, error: prices.data ? null : prices.error }}>
           {({ file }) => (
             <TomlForm
               label="Prices, in TOML"
