@@ -36,14 +36,13 @@ def main() -> None:
     if not 0 < visitors <= len(islands.FACTS):
         parser.error(f"give from 1 to {len(islands.FACTS)} visitors")
 
-    # Alerts and diagnoses compare releases, so the release is named after the prompt's version.
-    release = f"v{tellwhy.prompt('guide', label='production').version}"
-    tellwhy.init(service="islands", release=release)
+    tellwhy.init(service="islands", release="1.0")
     for number, question in enumerate(random.sample(list(islands.FACTS), visitors)):
         said = visit(question)
         if number < 3:
             print(f"{question} → {' '.join(said.split())}")
-    print(f"Answered {visitors} visitors in release {release}.")
+    version = tellwhy.prompt("guide", label="production").version
+    print(f"Answered {visitors} visitors with guide@{version}.")
 
 
 if __name__ == "__main__":

@@ -60,14 +60,14 @@ def follow_the_guide(terminal: Terminal) -> None:
     run("tellwhy settings diagnose.ignore=latency_p50,latency_p95,latency_p99")
 
     run("tellwhy prompts add guide --file prompts/first.toml --label production", r"version 1 \(production\)")
-    run("python app.py 50", "in release v1")
+    run("python app.py 50", "with guide@1")
     run("tellwhy prompts add guide --file prompts/friendly.toml --label production", r"version 2 \(production\)")
-    run("python app.py 50", "in release v2")
+    run("python app.py 50", "with guide@2")
 
-    run("tellwhy alerts", r"firing .* quality_drop +islands v2, against v1", wait=ALERT_SECONDS)
+    run("tellwhy alerts", r"firing .* quality_drop +islands with guide@2, against guide@1", wait=ALERT_SECONDS)
     run(
         "tellwhy diagnose",
-        "^Regressed +release=v1 → release=v2",
+        "^Regressed +template_version=guide@1 → template_version=guide@2",
         "^Success fell",
         "Context overlap fell",
         "Template: template version 1 → 2",
@@ -98,10 +98,17 @@ def follow_the_guide(terminal: Terminal) -> None:
     run("tellwhy gate before after", "^Improved", f"Context overlap rose .*{SURE_GAIN}", "The gate passes")
 
     run("tellwhy prompts label guide production 3", "production → 3")
-    run("python app.py 50", "in release v3")
-    run("tellwhy diagnose", "^Improved +release=v2 → release=v3", r"^Success rose .* → (9\d|100)\.\d%")
+    run("python app.py 50", "with guide@3")
+    run(
+        "tellwhy diagnose",
+        "^Improved +template_version=guide@2 → template_version=guide@3",
+        r"^Success rose .* → (9\d|100)\.\d%",
+    )
     run("tellwhy alerts", r"resolved .* quality_drop", wait=ALERT_SECONDS)
-    run("tellwhy diagnose --baseline release=v1 --candidate release=v3", "^(Cannot tell|Unchanged|Improved) ")
+    run(
+        "tellwhy diagnose --baseline template_version=guide@1 --candidate template_version=guide@3",
+        "^(Cannot tell|Unchanged|Improved) ",
+    )
 
 
 @contextlib.contextmanager

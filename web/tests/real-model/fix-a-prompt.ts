@@ -35,13 +35,13 @@ const step = (page: Page, name: string, body: () => Promise<void>) =>
     await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
   });
 
-/** Runs the application, and gives the release that it ran as. */
+/** Runs the application, and gives the version of the prompt that it got. */
 async function serveVisitors(server: string) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(TELLWHY|OTEL)_/.test(name));
   const env = { ...Object.fromEntries(inherited), TELLWHY_URL: server };
   const { stdout } = await promisify(execFile)("python", ["app.py", "50"], { cwd: EXAMPLE, env });
   await settle(server);
-  return /in release (\w+)/.exec(stdout)?.[1];
+  return /with (guide@\d+)/.exec(stdout)?.[1];
 }
 
 function ship(server: string, file: string) {
@@ -75,9 +75,9 @@ test("a bad prompt goes from an alert, through a proof and an experiment, to a r
       diagnose: { ignore: ["latency_p50", "latency_p95", "latency_p99"] },
     });
     expect(ship(server, "first.toml")).toContain("version 1 (production)");
-    expect(await serveVisitors(server)).toBe("v1");
+    expect(await serveVisitors(server)).toBe("guide@1");
     expect(ship(server, "friendly.toml")).toContain("version 2 (production)");
-    expect(await serveVisitors(server)).toBe("v2");
+    expect(await serveVisitors(server)).toBe("guide@2");
   });
 
   await step(page, "1 alert", async () => {
@@ -86,9 +86,11 @@ test("a bad prompt goes from an alert, through a proof and an experiment, to a r
     await region(page, "Open alerts").getByRole("link", { name: "Quality drop" }).click();
     // It fires as soon as one of these is sure, which may be before all the visitors have come.
     await expect(page.getByRole("main")).toContainText(
-      /v2, against v1: (Success fell|Cut off rose|Context overlap fell)/,
+      /guide@2, against guide@1: (Success fell|Cut off rose|Context overlap fell)/,
     );
-    await expect(page.getByRole("main")).toContainText(/Regressed\s*release=v1 → release=v2/);
+    await expect(page.getByRole("main")).toContainText(
+      /Regressed\s*template_version=guide@1 → template_version=guide@2/,
+    );
   });
 
   await step(page, "2 plan", async () => {
@@ -171,9 +173,9 @@ test("a bad prompt goes from an alert, through a proof and an experiment, to a r
   });
 
   await step(page, "9 recovery", async () => {
-    expect(await serveVisitors(server)).toBe("v3");
+    expect(await serveVisitors(server)).toBe("guide@3");
     await goTo(page, "Why");
-    await expect(page.getByText("release=v2 → release=v3", { exact: true })).toBeVisible();
+    await expect(page.getByText("template_version=guide@2 → template_version=guide@3", { exact: true })).toBeVisible();
     await expect(page.getByRole("main").getByText("Improved", { exact: true }).first()).toBeVisible();
     const [, success = NaN] = await figuresIn(page.getByRole("main"), /Success rose ([\d.]+)% → ([\d.]+)%/);
     expect(success).toBeGreaterThanOrEqual(90);
