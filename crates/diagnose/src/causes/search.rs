@@ -278,8 +278,9 @@ fn choose(
 
 /// The cohort comes first. Something that most traces had and then lost has the column of the
 /// traces that lack it.
-/// Then answers are cut off because something else made them longer, and a higher limit would mend nothing.
-fn have_answers_outgrown_limit(sample: &Sample, factors: &[Factor]) -> bool {
+/// Whether more or fewer answers are cut off only because another change made them longer or shorter.
+/// A new limit would move their length the other way.
+fn is_cut_off_by_length(sample: &Sample, factors: &[Factor]) -> bool {
     let [before, after] = [0, 1].map(|side| {
         let rows = sample.rows.iter().filter(|row| row.side == side);
         let tokens: Vec<_> = rows
@@ -288,12 +289,17 @@ fn have_answers_outgrown_limit(sample: &Sample, factors: &[Factor]) -> bool {
             .collect();
         tokens.iter().sum::<f64>() / tokens.len() as f64
     });
+    let cut_off = factors.iter().find(|factor| factor.name == CUT_OFF);
+    let has_followed = cut_off.is_some_and(|factor| match factor.z > 0.0 {
+        true => after > 1.25 * before,
+        false => before > 1.25 * after,
+    });
     let changes = || {
         factors
             .iter()
             .filter(|factor| factor.is_deliberate() && factor.z.abs() > 3.0)
     };
-    after > 1.25 * before
+    has_followed
         && changes().next().is_some()
         && changes().all(|factor| factor.name != "max_tokens")
 }
@@ -312,12 +318,12 @@ fn columns<'a>(
         places,
         penalty: 0.0,
     };
-    let is_overrun = have_answers_outgrown_limit(sample, factors);
+    let is_by_length = is_cut_off_by_length(sample, factors);
     // A trace that fails lacks all that would have come after, so what is missing says nothing of
     // errors.
     let may_explain = |factor: &&Factor| {
         factor.class <= Class::Release
-            && !(is_overrun && factor.name == CUT_OFF)
+            && !(is_by_length && factor.name == CUT_OFF)
             && (factor.z.abs() > 1.5 || factor.class == Class::Mechanism)
             && (metric.family != Family::Errors || factor.z > 0.0)
             && (factor.class != Class::Loss || metric.family == Family::Quality)

@@ -168,9 +168,9 @@ fn a_signal_that_the_rules_name_can_vouch_for_a_release() {
 
 #[test]
 fn answers_that_outgrow_an_unchanged_limit_are_the_edits_doing() {
-    let cause = |change: &str, [before, after]: [u64; 2]| {
+    let cause = |change: &str, [before, after]: [u64; 2], is_fix: bool| {
         let mut diagnosis = diagnosed(200, |number, is_new| {
-            let is_cut_off = is_new && number % 4 != 0;
+            let is_cut_off = is_new != is_fix && number % 4 != 0;
             Row {
                 factors: vec![format!("{change}={}", if is_new { 20 } else { 200 })],
                 facts: Facts {
@@ -183,11 +183,13 @@ fn answers_that_outgrow_an_unchanged_limit_are_the_edits_doing() {
         });
         diagnosis.causes.swap_remove(0).changes.swap_remove(0).name
     };
-    assert_eq!(
-        cause("template:template_version", [8, 20]),
-        "template_version"
-    );
-    assert_eq!(cause("sampling:max_tokens", [60, 20]), "max_tokens");
+    for is_fix in [false, true] {
+        assert_eq!(
+            cause("template:template_version", [8, 20], is_fix),
+            "template_version"
+        );
+    }
+    assert_eq!(cause("sampling:max_tokens", [60, 20], false), "max_tokens");
 }
 
 #[test]
