@@ -64,7 +64,16 @@ impl Groups {
             pairs += across(2);
             squared_pairs += across(2).powi(2);
         }
-        let variance = (residuals / pairs).max(0.0) * levers.max(0.0);
+        // Two unusual traces that happen to share a question must not pass for a likeness greater than all the spread
+        // that there is. A larger group is that much better evidence.
+        let spread = points
+            .iter()
+            .map(|[residual, _]| residual.powi(2))
+            .sum::<f64>()
+            / points.len() as f64;
+        let largest = self.0.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len).max();
+        let most_alike = spread * (largest.unwrap_or(1) - 1) as f64;
+        let variance = (residuals / pairs).max(0.0).min(most_alike) * levers.max(0.0);
         let freedom = (pairs * pairs / squared_pairs - 2.0).max(1.0);
         // Fitting the two means took a part of what the groups differ by.
         Component {

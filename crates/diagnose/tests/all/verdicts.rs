@@ -193,6 +193,26 @@ fn answers_that_outgrow_an_unchanged_limit_are_the_edits_doing() {
 }
 
 #[test]
+fn a_question_that_happens_to_come_twice_hides_no_regression() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for trial in 0..300 {
+        let diagnosis = diagnosed(50, |_, is_new| {
+            let question = rng.usize(..1000);
+            Row {
+                factors: vec![format!("block:user={question}")],
+                ..judged(f64::from(!is_new || question.is_multiple_of(5)))
+            }
+        });
+        assert_eq!(
+            diagnosis.verdict,
+            Verdict::Regressed,
+            "{trial}: {:?}",
+            diagnosis.summary
+        );
+    }
+}
+
+#[test]
 fn unchanged_means_that_a_loss_is_ruled_out() {
     let open = diagnosed(100, |number, is_new| Row {
         facts: costing(if is_new { 0.5 } else { 1.0 }),
