@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ._client import ApiError, Client, route
+from ._client import Client, route
+from ._errors import ApiError
 from ._setup import default_client
 from ._values import items, to_json, well_formed
 

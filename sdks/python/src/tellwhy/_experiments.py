@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _setup
-from ._client import ApiError, Client, route
+from ._client import Client, route
 from ._datasets import Dataset
+from ._errors import ApiError
 from ._runner import Runner
 from ._trial import Evaluator, Task, Trials
 from ._values import items

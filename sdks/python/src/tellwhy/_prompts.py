@@ -10,8 +10,9 @@ import uuid
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ._client import ApiError, Client, route
+from ._client import Client, route
 from ._context import current_session, trace_id
+from ._errors import ApiError
 from ._faults import warn_once
 from ._setup import default_client
 from ._version import PromptVersion

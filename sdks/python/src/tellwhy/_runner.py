@@ -9,8 +9,9 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ._client import ApiError, Client, route
+from ._client import Client, route
 from ._datasets import Item, dataset
+from ._errors import ApiError
 from ._trial import Trials
 
 _SEND_SECONDS = 0.5
