@@ -77,7 +77,7 @@ test("an admin makes and revokes keys and changes a setting, and it is logged", 
 
   await page.getByRole("tab", { name: "Retention" }).click();
   await page.getByLabel("Days to keep text").fill("7");
-  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await page.reload();
   await expect(page.getByLabel("Days to keep text")).toHaveValue("7");

@@ -108,7 +108,7 @@ test("a retention that deletes says how much, and waits for a yes", async ({ pag
   expect((await settingsOf(server)).text_days).toBe(30);
   expect(await texts()).toEqual(["kept", "kept"]);
 
-  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByRole("button", { name: "Save", exact: true }).click();
   await dialog.getByRole("button", { name: "Delete for good" }).click();
   await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await expect.poll(texts).toEqual(["expired", "expired"]);

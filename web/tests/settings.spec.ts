@@ -26,7 +26,7 @@ test("a budget is saved, and the other settings stay", async ({ page, server }) 
   const before = await ask<Schemas["ProjectSettings"]>(server, "/settings");
   await page.goto(`${server}/settings?tab=alerts`);
   await page.getByLabel("Daily budget").fill("12.5");
-  await page.getByRole("button", { name: "Save" }).click();
+  await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   expect(await ask(server, "/settings")).toEqual({ ...before, alerts: { ...before.alerts, daily_usd: 12.5 } });
 });

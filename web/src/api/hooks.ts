@@ -39,6 +39,11 @@ export const mayReplay = (identity?: Schemas["Identity"]) =>
 
 export const useMayReplay = () => mayReplay(useIdentity().data);
 
+/** Dashboards and saved views are the whole team's, and the keys that may replay are those that may change them. */
+export const useMayCurate = useMayReplay;
+
+export const useDashboards = (enabled = true) => api.useQuery("get", "/api/v1/dashboards", {}, { enabled });
+
 export const useFields = () => api.useQuery("get", "/api/v1/fields", read({}), { staleTime: 60_000 });
 
 export const useReleases = (where: string[]) => api.useQuery("get", "/api/v1/releases", read({ where }));

@@ -1,13 +1,14 @@
 // What stands between the API's client and the network.
 
+const POSTED_READS = ["/api/v1/sql", "/api/v1/monitor-preview", "/api/v1/playground"];
+
 const pendingWrites = new Map<string, Promise<Response>>();
 
 /** Like `fetch`, but a write is not sent twice at once, and a reply that is not the server's becomes a refusal. */
 export async function send(request: Request): Promise<Response> {
   // A query is a read, and may be cancelled, which a shared request cannot be.
   // So may a call of the playground, where two variants that are alike must each get an answer of their own.
-  const isRead =
-    request.method === "GET" || ["/api/v1/sql", "/api/v1/playground"].includes(new URL(request.url).pathname);
+  const isRead = request.method === "GET" || POSTED_READS.includes(new URL(request.url).pathname);
   const response = await (isRead ? fetch(request) : writeOnce(request));
   const isJson = response.headers.get("Content-Type")?.includes("json");
   return isJson || response.status === 204 ? response : foreignReply(response);

@@ -16,25 +16,28 @@ import { SKIPPED_TEXT } from "@/ui/SkippedText";
 import { exactMatches } from "./exactMatches";
 import { usePlaces } from "./places";
 import { useNamedThings } from "./useNamedThings";
+import { useSavedThings } from "./useSavedThings";
 
 const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
 
-/** Ctrl-K: pages, datasets, experiments, traces by id or text, and the values of the main dimensions. */
+/** Ctrl-K: pages, dashboards, saved views, datasets, experiments, traces by id or text, and the values of the main dimensions. */
 export function Finder() {
   const [query, setQuery] = useState("");
   const typed = query.trim();
   const [settled] = useDebouncedValue(typed, 250);
   const pages = usePages(typed);
+  const saved = useSavedThings(typed);
   const named = useNamedThings(typed);
   const [sought, settledSought] = useMayReadTraces() ? [typed, settled] : ["", ""];
   const values = useValues(settledSought);
   const traces = useTraces(sought, settledSought);
-  const best = useBest(sought, settledSought, [...pages, ...named, ...traces][0]);
+  const best = useBest(sought, settledSought, [...pages, ...saved, ...named, ...traces][0]);
   const others = (actions: SpotlightActionData[]) => actions.filter(({ id }) => !best.some((one) => one.id === id));
   const groups = [
     // Spotlight marks the selected action in the DOM, so the first keeps one id while what it stands for changes.
     { group: "Best match", actions: best.map((action, index) => (index === 0 ? { ...action, id: "best" } : action)) },
     { group: "Pages", actions: others(pages) },
+    { group: "Dashboards and views", actions: others(saved) },
     { group: "Datasets and experiments", actions: others(named) },
     { group: "Traces", actions: others(traces) },
     { group: "Filters", actions: others(values) },

@@ -7,6 +7,7 @@ import { signOut } from "@/api/access";
 import { useIdentity, useOpenAlerts } from "@/api/hooks";
 import { isKeyless, keyInUse } from "@/api/identity";
 import { scopeOf, useView } from "@/lib/view";
+import { useHasMonitorEdits } from "@/pages/monitors/draft";
 import { useUnsavedDrafts } from "@/pages/playground/drafts";
 import { useUnsavedSections } from "@/pages/settings/drafts";
 import { Tag } from "@/ui/Tag";
@@ -22,6 +23,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
   const alerts = useOpenAlerts();
   const hasDrafts = useUnsavedSections().size > 0;
   const hasEditedPrompts = useUnsavedDrafts().length > 0;
+  const hasMonitorEdits = useHasMonitorEdits();
 
   return (
     <>
@@ -46,6 +48,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
                 </Tag>
               )}
               {to === "/playground" && hasEditedPrompts && <Tag tone="warn">Unsaved</Tag>}
+              {to === "/monitors" && hasMonitorEdits && <Tag tone="warn">Unsaved</Tag>}
               {to === "/settings" && hasDrafts && <Tag tone="warn">Unsaved</Tag>}
             </Link>
           </Fragment>

@@ -1,4 +1,4 @@
-import { ActionIcon, Burger, Drawer } from "@mantine/core";
+import { ActionIcon, Burger, Drawer, Group } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { spotlight } from "@mantine/spotlight";
 import { Outlet, useLocation } from "@tanstack/react-router";
@@ -14,6 +14,7 @@ import { MissingData } from "@/ui/MissingData";
 import { Brand } from "./Brand";
 import { Finder } from "./Finder";
 import { Menu } from "./Menu";
+import { SaveViewButton } from "./SaveView";
 import styles from "./Shell.module.css";
 import { SignIn } from "./SignIn";
 import { useUnsavedWork } from "./useUnsavedWork";
@@ -43,17 +44,23 @@ function Frame() {
             Skip to the page
           </a>
           <aside className={styles.side}>
-            <Brand />
+            <Group justify="space-between" gap={0}>
+              <Brand />
+              <SaveViewButton />
+            </Group>
             <Menu />
           </aside>
           <header className={styles.top}>
             <Burger size="sm" opened={isMenuOpen} onClick={menu.open} aria-label="Menu" />
             <Brand />
-            <ActionIcon ml="auto" aria-label="Find" onClick={spotlight.open}>
-              <Search />
-            </ActionIcon>
+            <Group ml="auto" gap={8}>
+              <SaveViewButton />
+              <ActionIcon aria-label="Find" onClick={spotlight.open}>
+                <Search />
+              </ActionIcon>
+            </Group>
           </header>
-          <Drawer opened={isMenuOpen} onClose={menu.close} size={260} title={<Brand />} closeButtonProps={CLOSE}>
+          <Drawer opened={isMenuOpen} onClose={menu.close} size={320} title={<Brand />} closeButtonProps={CLOSE}>
             <Menu onLeave={menu.close} />
           </Drawer>
           <div className={styles.content}>

@@ -1,6 +1,8 @@
 // Bars that are small enough for a table's cell.
 
+import { Link } from "@tanstack/react-router";
 import { sum } from "@/lib/lists";
+import type { View } from "@/lib/view";
 import styles from "./charts.module.css";
 
 export interface Part {
@@ -28,13 +30,21 @@ export function StackedBar({ parts, whole, height = 8 }: { parts: Part[]; whole?
   );
 }
 
-export function Legend({ parts }: { parts: Omit<Part, "value">[] }) {
+/** A part with `traces` is a link to them. */
+export function Legend({ parts }: { parts: (Omit<Part, "value"> & { traces?: View })[] }) {
   return (
     <ul className={styles.legend}>
-      {parts.map(({ label, color, text }) => (
+      {parts.map(({ label, color, text, traces }) => (
         <li key={label}>
           <i style={{ background: color }} />
-          {label} {text && <b>{text}</b>}
+          {traces ? (
+            <Link to="/traces" search={traces}>
+              {label}
+            </Link>
+          ) : (
+            label
+          )}{" "}
+          {text && <b>{text}</b>}
         </li>
       ))}
     </ul>

@@ -2,7 +2,6 @@ import { useElementSize, useInterval } from "@mantine/hooks";
 import { useNavigate } from "@tanstack/react-router";
 import { Fragment, useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
-import type { DotItemDotProps } from "recharts";
 import type { Schemas } from "@/api/client";
 import { useReleases } from "@/api/hooks";
 import { marked } from "@/lib/doubts";
@@ -11,6 +10,7 @@ import { periodOf } from "@/lib/period";
 import { scopeOf, useView, useWhere, type View } from "@/lib/view";
 import { Legend } from "./Bars";
 import { AXIS } from "./colors";
+import { dotOf } from "./dots";
 import { marksOf } from "./marks";
 import type { Plot } from "./plots";
 import { figuresOf, stepsOf, type Figure } from "./steps";
@@ -146,12 +146,4 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
       </ComposedChart>
     </div>
   );
-}
-
-/** A line breaks at a step with no figure, so a figure between two such steps needs a dot to be seen. */
-function dotOf(figures: (Figure | null)[]) {
-  return function Dot({ index, cx, cy, stroke }: DotItemDotProps) {
-    const isAlone = !figures[index - 1] && !figures[index + 1];
-    return isAlone && cy != null && <circle cx={cx} cy={cy} r={2.5} fill={stroke} />;
-  };
 }

@@ -2,6 +2,9 @@ import type { Schemas } from "@/api/client";
 
 const SERIES = ["violet", "teal", "amber", "pink", "blue", "green"];
 
+/** With more lines than this, two would have one colour. */
+export const MOST_LINES = SERIES.length;
+
 export const seriesColor = (index: number) => `var(--${SERIES[index % SERIES.length]})`;
 
 /** Where a block of a prompt came from. Each has one colour on every page. */

@@ -14,10 +14,14 @@ import { Outcome } from "@/ui/Outcome";
 import { Page } from "@/ui/Page";
 import { Notice } from "@/ui/Tag";
 import { WithCode } from "@/ui/WithCode";
-import { nameOf } from "./kinds";
+import { isBrokenMonitor, nameOf } from "./kinds";
 import { NextStep } from "./NextStep";
 
 const SCORES: Partial<Record<Schemas["AlertKind"], string>> = { cost_spike: "cost", latency_rise: "latency" };
+
+/** What a proof should be about, if not the main score. */
+const scoreOf = ({ kind, subject }: Schemas["Alert"]) =>
+  kind === "drift" && subject.startsWith("cost ") ? "cost" : SCORES[kind];
 
 export default function Alert() {
   const { id } = useParams({ from: "/alerts/$id" });
@@ -31,9 +35,19 @@ export default function Alert() {
   const actions = alert && (
     <Group gap={8}>
       {resolve.error && <Outcome of={resolve} />}
-      <LinkButton to="/traces" search={{ where: alert.traces }}>
-        Its traces
-      </LinkButton>
+      {alert.monitor && (
+        <LinkButton to="/monitors" search={{ monitor: alert.monitor }}>
+          Its monitor
+        </LinkButton>
+      )}
+      {(alert.kind === "drift" || alert.kind === "traffic_stopped") && (
+        <LinkButton to="/monitors">What is watched</LinkButton>
+      )}
+      {!isBrokenMonitor(alert) && (
+        <LinkButton to="/traces" search={{ where: alert.traces }}>
+          Its traces
+        </LinkButton>
+      )}
       {isAdmin && !alert.resolved_time && (
         <Confirm
           label="Resolve"
@@ -56,7 +70,7 @@ export default function Alert() {
 }
 
 function Report({ alert }: { alert: Schemas["Alert"] }) {
-  const { kind, summary, fired_time, resolved_time, resolution, diagnosis, proof_id } = alert;
+  const { summary, fired_time, resolved_time, resolution, diagnosis, proof_id } = alert;
   return (
     <>
       <Notice tone={resolved_time ? "plain" : "bad"} icon={resolved_time ? <CircleCheck /> : <BellRing />}>
@@ -69,8 +83,9 @@ function Report({ alert }: { alert: Schemas["Alert"] }) {
       </Notice>
       {diagnosis ? (
         <>
-          <Snapshot diagnosis={diagnosis} time={fired_time} ofAlert />
-          <Provable diagnosis={diagnosis} proofId={proof_id} score={SCORES[kind]} />
+          {/* A drift is diagnosed once, and so with Why's own tests. */}
+          <Snapshot diagnosis={diagnosis} time={fired_time} ofAlert={alert.kind !== "drift"} />
+          <Provable diagnosis={diagnosis} proofId={proof_id} score={scoreOf(alert)} />
         </>
       ) : (
         <>

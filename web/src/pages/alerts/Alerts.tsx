@@ -11,13 +11,16 @@ import { AlertRow } from "./AlertRow";
 
 export default function Alerts() {
   const [limit, raiseLimit] = useLimit(FIRST_ALERTS);
-  const settings = (
-    <LinkButton to="/settings" search={{ tab: "alerts" }}>
-      Alert settings
-    </LinkButton>
+  const actions = (
+    <>
+      <LinkButton to="/monitors">Monitors</LinkButton>
+      <LinkButton to="/settings" search={{ tab: "alerts" }}>
+        Alert settings
+      </LinkButton>
+    </>
   );
   return (
-    <Page title="Alerts" about="The open ones first" actions={settings}>
+    <Page title="Alerts" about="The open ones first" actions={actions}>
       <Loaded query={useAlerts(limit)}>
         {({ alerts, more }) =>
           alerts.length > 0 ? (
@@ -27,7 +30,8 @@ export default function Alerts() {
           ) : (
             <Panel>
               <Empty icon={BellOff} title="Nothing has fired">
-                The server watches quality, cost, errors and latency, and an alert comes with what may have caused it.
+                The server watches quality, cost, errors, latency and traffic, and an alert comes with what may have
+                caused it. Add limits of your own in Monitors.
               </Empty>
             </Panel>
           )

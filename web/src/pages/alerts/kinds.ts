@@ -3,7 +3,17 @@ import { title } from "@/lib/format";
 
 type Kind = Schemas["AlertKind"];
 
-export const nameOf = (kind: Kind) => (kind === "judge_failing" ? "The judge is failing" : title(kind));
+const NAMES: Partial<Record<Kind, string>> = {
+  judge_failing: "The judge is failing",
+  drift: "Slow drift",
+  traffic_stopped: "Traffic has stopped",
+  monitor: "A monitor fired",
+};
+
+export const nameOf = (kind: Kind) => NAMES[kind] ?? title(kind);
+
+/** A monitor that cannot be worked out raises an alert, which is about no traces. */
+export const isBrokenMonitor = ({ kind, traces }: Schemas["Alert"]) => kind === "monitor" && traces.length === 0;
 
 interface Step {
   advice: string;
@@ -23,6 +33,17 @@ export const NEXT_STEPS: Partial<Record<Kind, Step>> = {
     tab: "rubrics",
   },
   budget: { advice: "See what the money went on.", label: "Open the bill", to: "/bill" },
+  traffic_stopped: {
+    advice:
+      "Check that the service is up, and that its exporter reaches this server. Its last traces may show why not.",
+    label: "Open the last traces",
+    to: "/traces",
+  },
+  monitor: {
+    advice: "These are the traces of the window in which it fired. If the limit is wrong, edit or mute the monitor.",
+    label: "Open the traces",
+    to: "/traces",
+  },
   hung_traces: {
     advice: "Their root spans have not come. The last span of each shows where it stopped.",
     label: "Open the traces",

@@ -1,16 +1,16 @@
 import { Button, Group } from "@mantine/core";
-import { Link } from "@tanstack/react-router";
 import { Database, Download } from "lucide-react";
 import { api, read, type Schemas } from "@/api/client";
 import { downloadCsv, downloadJson } from "@/lib/download";
-import { plain, plural, shortened } from "@/lib/format";
+import { plural } from "@/lib/format";
 import { useView } from "@/lib/view";
-import { DataTable } from "@/ui/DataTable";
+import { AddToDashboard } from "@/pages/dashboards/AddToDashboard";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
 import { Editor } from "./Editor";
+import { Rows } from "./Rows";
 
 export default function Sql() {
   const [{ sql = "" }, change] = useView();
@@ -21,7 +21,7 @@ export default function Sql() {
     <Page title="SQL" about="Read-only, over traces, spans and scores">
       <Editor sql={sql} isRunning={result.isFetching} onRun={run} />
       {sql ? (
-        <Loaded query={result}>{(rows) => <Result result={rows} />}</Loaded>
+        <Loaded query={result}>{(rows) => <Result sql={sql} result={rows} />}</Loaded>
       ) : (
         <Panel>
           <Empty icon={Database} title="Write a query, or start from an example">
@@ -33,13 +33,13 @@ export default function Sql() {
   );
 }
 
-const isNumber = (value: unknown) => typeof value === "number" || value instanceof Number;
-
-function Result({ result: { columns, rows, truncated } }: { result: Schemas["SqlRows"] }) {
+function Result({ sql, result }: { sql: string; result: Schemas["SqlRows"] }) {
+  const { columns, rows, truncated } = result;
   const size = plural(rows.length, "row");
   const file = truncated ? `query-first-${rows.length}` : "query";
   const download = (
     <Group gap={8}>
+      <AddToDashboard chart={{ sql, shape: "table" }} />
       <Button variant="default" size="xs" leftSection={<Download />} onClick={() => downloadCsv(file, columns, rows)}>
         CSV
       </Button>
@@ -57,31 +57,7 @@ function Result({ result: { columns, rows, truncated } }: { result: Schemas["Sql
       }
       actions={download}
     >
-      <DataTable
-        label="Rows"
-        rows={rows}
-        columns={columns.map((name) => ({
-          title: name,
-          numeric: isNumber(rows[0]?.[name]) || name.endsWith("_usd") || undefined,
-          cell: (row: Record<string, unknown>) => <Cell name={name} value={row[name]} />,
-        }))}
-      />
+      <Rows label="Rows" result={result} />
     </Panel>
-  );
-}
-
-function Cell({ name, value }: { name: string; value: unknown }) {
-  if (value == null) return <i className="muted">null</i>;
-  const text = shortened(plain(value), 2000);
-  return (
-    <span className="mono" title={text}>
-      {name === "trace_id" ? (
-        <Link to="/traces/$id" params={{ id: text }}>
-          {text}
-        </Link>
-      ) : (
-        text
-      )}
-    </span>
   );
 }
