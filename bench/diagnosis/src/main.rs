@@ -37,6 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         settling: tellwhy_settle::Rules {
             hasher: ProjectHasher::new(b"bench"),
             metadata_keys: Default::default(),
+            mapped: Vec::new(),
             signals: Signals::new(Default::default())?,
         },
         prices: Prices::new(None, None)?,

@@ -23,6 +23,7 @@ static PRICES: LazyLock<Prices> =
 static RULES: LazyLock<Rules> = LazyLock::new(|| Rules {
     hasher: ProjectHasher::new(b"key"),
     metadata_keys: [].into(),
+    mapped: Vec::new(),
     signals: Signals::new(Default::default()).expect("the defaults are valid"),
 });
 
@@ -68,7 +69,7 @@ fn text(text: &str) {
         _ = (
             filter.number(),
             filter.boolean(),
-            filter.time(Time(1 << 60)),
+            filter.time(Time(1 << 60), &Default::default()),
         );
     }
     _ = (canonical(text), Prices::new(None, Some(text)));

@@ -34,6 +34,7 @@ impl Incident {
         let rules = Rules {
             hasher: ProjectHasher::new(b"bench"),
             metadata_keys: Default::default(),
+            mapped: Vec::new(),
             signals: tellwhy_quality::Signals::new(Default::default())
                 .expect("the default settings are valid"),
         };

@@ -16,6 +16,11 @@ pub enum AlertKind {
     Budget,
     HungTraces,
     JudgeFailing,
+    /// Quality or cost has got worse over weeks.
+    Drift,
+    TrafficStopped,
+    /// One of the project's own monitors.
+    Monitor,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -35,6 +40,9 @@ pub struct Alert {
     pub diagnosis: Option<Diagnosis>,
     /// The proof that it started.
     pub proof_id: Option<String>,
+    /// The monitor that raised it.
+    #[serde(default)]
+    pub monitor: Option<String>,
 }
 
 impl Alert {
@@ -54,6 +62,7 @@ impl Alert {
             traces,
             diagnosis,
             proof_id: None,
+            monitor: None,
         }
     }
 }

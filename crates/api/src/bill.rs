@@ -23,6 +23,10 @@ pub struct Bill {
     pub success: Vec<String>,
     /// tellwhy's own calls about these traces. They are not in the total or the rows.
     pub judges: JudgeBill,
+    /// Proofs, replays, experiments and the playground, apart from the total too. They belong to the whole project, so
+    /// this is null under any filter but one of time.
+    pub replays: Option<ReplayBill>,
+    pub period: BillPeriod,
     /// By source, where templates had to be inferred: how many traces were read. The others' calls are divided as
     /// those of the same service, release and name were.
     #[serde(default)]
@@ -112,4 +116,21 @@ pub struct Outlier {
     pub dear: bool,
     /// A prompt reached 8,000 tokens, and 5 times the trace's first prompt or its peers' largest.
     pub runaway: bool,
+}
+
+/// The calls from `since` and before `until` are billed. Null is no limit.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct BillPeriod {
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    /// In which its days, weeks and months begin.
+    pub time_zone: String,
+}
+
+/// They are counted by the UTC day, and a day is in the period that has its noon.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct ReplayBill {
+    /// It leaves out a model that has no price.
+    pub cost_usd: Money,
+    pub calls: u64,
 }

@@ -8,7 +8,7 @@ use crate::{BillRow, ScoreVersion};
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Groups {
     pub by: String,
-    /// The dearest first.
+    /// The dearest first, or in order of time when grouped by a period.
     pub groups: Vec<Group>,
     /// What counts as a success.
     pub success: Vec<String>,

@@ -20,6 +20,16 @@ pub struct Plan {
     pub cost_usd: Option<Money>,
 }
 
+impl Plan {
+    /// It has no calls, and is known to cost nothing.
+    pub fn free() -> Self {
+        Self {
+            cost_usd: Some(Money::ZERO),
+            ..Self::default()
+        }
+    }
+}
+
 impl std::ops::Add for Plan {
     type Output = Self;
 
@@ -41,6 +51,7 @@ impl std::ops::Add for Plan {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Pick {
+    /// For a rubric that is about sessions, the last trace of one.
     pub trace_id: TraceId,
     pub weight: f64,
     /// The ids of the rubrics to score it by.

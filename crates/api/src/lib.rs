@@ -8,6 +8,7 @@ mod api_keys;
 mod audit;
 mod bill;
 mod cache;
+mod dashboards;
 mod datasets;
 mod doctor;
 mod experiments;
@@ -15,6 +16,7 @@ mod fields;
 mod findings;
 mod groups;
 mod judging;
+mod measure;
 mod operations;
 mod prompts;
 mod releases;
@@ -22,14 +24,17 @@ mod scores;
 mod series;
 mod sql;
 mod templates;
+mod tools;
+mod topics;
 mod traces;
 mod verify;
 
 pub use alerts::{Alert, AlertKind};
 pub use api_keys::{ApiKey, NewKey, ShownKey};
 pub use audit::AuditLog;
-pub use bill::{Bill, BillRow, JudgeBill, Outlier, UnpricedModel};
+pub use bill::{Bill, BillPeriod, BillRow, JudgeBill, Outlier, ReplayBill, UnpricedModel};
 pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
+pub use dashboards::{Chart, ChartShape, Dashboard, Dashboards, SavedView};
 pub use datasets::{Dataset, DatasetEdit, DatasetEdited, DatasetList, DatasetPage};
 pub use doctor::{Checkup, Missing, Problem, ServiceGrade};
 pub use experiments::{
@@ -40,6 +45,7 @@ pub use fields::{Field, FieldValue};
 pub use findings::{Finding, FindingHead};
 pub use groups::{Group, GroupScore, Groups};
 pub use judging::{JudgeFailure, Pick, Plan, Rubrics};
+pub use measure::{Measured, MeasuredRow};
 pub use operations::{Copied, Erased, Repriced, Rotated};
 pub use prompts::{
     CanaryPrompt, FetchedPrompt, PromptChange, PromptHistory, PromptList, PromptSummary,
@@ -51,7 +57,9 @@ pub use scores::{
 };
 pub use series::{Point, ScorePoint, Series};
 pub use sql::SqlRows;
-pub use traces::{SessionSummary, TraceList, TraceSummary};
+pub use tools::{Path, PathCohort, PathEdge, PathUse, Paths, ToolRow, Tools};
+pub use topics::{Topic, TopicExample, Topics, Trend};
+pub use traces::{ScoreReason, SessionSummary, TraceList, TraceSummary};
 pub use verify::{DamagedKey, DamagedSegment, MissingData, Verified};
 
 pub use templates::{Template, TemplateList, TemplateVersion, VersionScore};

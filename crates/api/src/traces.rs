@@ -54,6 +54,9 @@ pub struct TraceSummary {
     /// These two end in `…` if they are cut short.
     pub question: Option<String>,
     pub answer: Option<String>,
+    /// With `reasons`: each score's label and reason, by its name. Signals are left out.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reasons: BTreeMap<String, ScoreReason>,
     /// What a search found in it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub found: Option<tellwhy_search::Found>,
@@ -90,4 +93,10 @@ pub struct SessionSummary {
     /// The session's own score of each name.
     #[serde(default)]
     pub scores: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ScoreReason {
+    pub label: Option<String>,
+    pub reason: Option<String>,
 }

@@ -60,6 +60,9 @@ impl Direction {
         if words == ["non", "answer"] {
             return Self::LowerIsBetter;
         }
+        if words == ["task", "completion"] || words == ["tool", "choice"] {
+            return Self::HigherIsBetter;
+        }
         let Some((place, is_good)) = words
             .iter()
             .enumerate()

@@ -92,6 +92,8 @@ pub struct Sample {
     pub volume: Option<[u64; 2]>,
     /// Its blocks are cut as inferred templates have them.
     pub is_recut: bool,
+    /// Success is by a score of sessions, so each session counts once, with all its cost.
+    pub is_success_of_sessions: bool,
 }
 
 pub(crate) const SEGMENT_PREFIX: &str = "segment:";
@@ -212,6 +214,17 @@ impl Sample {
         row.factors.sort_unstable();
         row.factors.dedup();
         row.has_blocks = true;
+    }
+
+    /// For an application that sends no intent, what a trace's question is about stands in for one.
+    pub fn set_topic(&mut self, row: u32, topic: &str) {
+        let (factor, _) = self
+            .factors
+            .insert_full(format!("{SEGMENT_PREFIX}topic={topic}"));
+        let factors = &mut self.rows[row as usize].factors;
+        if let Err(place) = factors.binary_search(&(factor as u32)) {
+            factors.insert(place, factor as u32);
+        }
     }
 
     /// The rows that a judge, a person or the application has scored.

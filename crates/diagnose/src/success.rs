@@ -15,25 +15,70 @@ struct Stratum {
 }
 
 /// A trace that failed is never judged, and is known to be no success.
-fn outcome(row: &Row) -> Option<(bool, f64)> {
-    match row.facts.failed {
+fn outcome(row: &Row, has_failed: bool) -> Option<(bool, f64)> {
+    match has_failed {
         true => Some((row.success.is_some_and(|(success, _)| success), 1.0)),
         false => row.success,
     }
 }
 
+/// For each row, what it cost. Where sessions succeed, the last trace of each stands for it, and the others are `None`.
+fn costs(sample: &Sample) -> Vec<Option<Cost>> {
+    let cost = |row: &Row| match row.facts.spending {
+        Some(spending) => Cost::Known(spending.total + row.facts.evaluation_cost),
+        None if row.facts.is_unpriced => Cost::Unpriced,
+        None => Cost::Unbilled,
+    };
+    let mut costs: Vec<_> = sample.rows.iter().map(|row| Some(cost(row))).collect();
+    let mut latest = HashMap::new();
+    for (place, row) in sample
+        .rows
+        .iter()
+        .enumerate()
+        .filter(|_| sample.is_success_of_sessions)
+    {
+        if let Some(earlier) = latest.insert((row.side, row.cluster), place) {
+            costs[place] = costs[earlier].take().map(|so_far| so_far.plus(cost(row)));
+        }
+    }
+    costs
+}
+
+#[derive(Clone, Copy)]
+enum Cost {
+    Known(f64),
+    Unpriced,
+    Unbilled,
+}
+
+impl Cost {
+    fn plus(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Known(own), Self::Known(more)) => Self::Known(own + more),
+            (Self::Unbilled, only) | (only, Self::Unbilled) => only,
+            _ => Self::Unpriced,
+        }
+    }
+}
+
 /// Each known outcome, weighted to stand for its intent's traces and for a part of its feature's
 /// other ones. Also gives the traces that they stand for: a feature with no outcomes is left out.
-fn weighted(sample: &Sample, is_among: impl Fn(&Row) -> bool) -> (Series, Vec<&Row>) {
-    let rows = || (0..).zip(&sample.rows).filter(|(_, row)| is_among(row));
-    let feature_of = |row: &Row| (row.side, row.feature, row.facts.failed);
+fn weighted(sample: &Sample, is_among: impl Fn(u32) -> bool) -> (Series, Vec<u32>) {
+    let rows = || {
+        (0..)
+            .zip(&sample.rows)
+            .filter(|(number, _)| is_among(*number))
+    };
+    let has_failed = |row: &Row| row.facts.failed && !sample.is_success_of_sessions;
+    let outcome = |row: &Row| outcome(row, has_failed(row));
+    let feature_of = |row: &Row| (row.side, row.feature, has_failed(row));
     let mut intents = HashMap::<_, Stratum>::new();
     let mut has_outcomes = [false; 2];
     for (_, row) in rows() {
         let stratum = intents.entry((feature_of(row), row.intent)).or_default();
         stratum.traces += 1.0;
         stratum.known += outcome(row).map_or(0.0, |(_, weight)| weight);
-        has_outcomes[row.side] |= row.success.is_some() && !row.facts.failed;
+        has_outcomes[row.side] |= row.success.is_some() && !has_failed(row);
     }
     // Here the traces are those of the intents with no known outcome.
     let mut features = HashMap::<_, Stratum>::new();
@@ -64,29 +109,38 @@ fn weighted(sample: &Sample, is_among: impl Fn(&Row) -> bool) -> (Series, Vec<&R
             .sum();
         Some(point(number, row, success.into(), weight * stands_for))
     });
-    (Series::new(points), counted().map(|(_, row)| row).collect())
+    (
+        Series::new(points),
+        counted().map(|(number, _)| number).collect(),
+    )
 }
 
 pub(crate) fn rate(sample: &Sample) -> Series {
-    weighted(sample, |_| true).0
+    let costs = costs(sample);
+    weighted(sample, |row| costs[row as usize].is_some()).0
 }
 
 /// The mean cost of a trace over the rate of success, as values whose mean is that ratio and whose
 /// variance is the ratio's.
 pub(crate) fn cost_of_one(sample: &Sample) -> Series {
-    let cost = |row: &Row| Some(row.facts.spending?.total + row.facts.evaluation_cost);
-    let (outcomes, rows) = weighted(sample, |row| cost(row).is_some() || row.facts.is_unpriced);
+    let costs = costs(sample);
+    let cost = |row: u32| match costs[row as usize] {
+        Some(Cost::Known(dollars)) => Some(dollars),
+        _ => None,
+    };
+    let is_billed = |row: u32| matches!(costs[row as usize], Some(Cost::Known(_) | Cost::Unpriced));
+    let (outcomes, rows) = weighted(sample, is_billed);
     let rates = outcomes.means();
     let ratios = [0, 1].map(|side| {
         let costs = || {
             rows.iter()
-                .filter(|row| row.side == side)
-                .filter_map(|row| cost(row))
+                .filter(|row| sample.rows[**row as usize].side == side)
+                .filter_map(|row| cost(*row))
         };
         costs().sum::<f64>() / costs().count() as f64 / rates[side]
     });
     let residual = |point: &Point| {
-        let cost = cost(&sample.rows[point.row as usize])?;
+        let cost = cost(point.row)?;
         let value = (cost - ratios[point.side] * point.value) / rates[point.side];
         value.is_finite().then_some(Point { value, ..*point })
     };

@@ -4,10 +4,9 @@
 use std::str::FromStr;
 
 use jiff::Span;
-use jiff::tz::TimeZone;
 
-use crate::Time;
 use crate::macros::named_enum;
+use crate::{Calendar, Time, Zone};
 
 named_enum! {
     /// The longer signs come first, so that `>=` is not read as `>`.
@@ -18,6 +17,20 @@ named_enum! {
         Equal = "=",
         Less = "<",
         Greater = ">",
+    }
+}
+
+impl Comparison {
+    /// `order` is that of a field's value against the condition's.
+    pub fn holds(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::NotEqual => order.is_ne(),
+            Self::AtMost => order.is_le(),
+            Self::AtLeast => order.is_ge(),
+            Self::Equal => order.is_eq(),
+            Self::Less => order.is_lt(),
+            Self::Greater => order.is_gt(),
+        }
     }
 }
 
@@ -290,24 +303,29 @@ impl Condition {
         }
     }
 
-    /// An age such as `7d`, or a date or time, which is in UTC unless it has an offset.
-    pub fn time(&self, now: Time) -> Result<Time, FilterError> {
+    /// A day, a week or a month, if the field is one: its first moment, and that of the next.
+    pub fn period(&self, now: Time, zone: &Zone) -> Option<Result<[Time; 2], FilterError>> {
+        let bounds = Calendar::named(&self.field)?.bounds(&self.value, now, zone);
+        let bounds = bounds.filter(|_| self.comparison == Comparison::Equal);
+        Some(bounds.ok_or_else(|| {
+            self.needs(
+                "`=` and then `this`, `last`, or one such as 2026-05-31, 2026-W22 or 2026-05",
+            )
+        }))
+    }
+
+    /// An age such as `7d`, or a date or time, which is in the zone unless it has an offset.
+    pub fn time(&self, now: Time, zone: &Zone) -> Result<Time, FilterError> {
         let as_age = || {
-            let age = self
+            let age: Span = self
                 .value
                 .to_lowercase()
                 .replace("now", "0s")
-                .parse::<Span>()
-                .ok()?
-                .abs();
-            let moment = now
-                .timestamp()
-                .to_zoned_datetime(TimeZone::UTC)
-                .checked_sub(age)
+                .parse()
                 .ok()?;
-            Some(Time::from_timestamp(moment.timestamp()))
+            zone.before(now, age.abs())
         };
-        Time::parse_utc(&self.value).or_else(as_age).ok_or_else(|| {
+        zone.parse(&self.value).or_else(as_age).ok_or_else(|| {
             self.needs(
                 "an age such as 30m, 24h or 7d, or a date with the year first, such as 2026-05-31 or 2026-05-31T14:00Z",
             )

@@ -17,3 +17,14 @@ pub fn difference_interval(
         new - old + (new_high - new).hypot(old - old_low),
     ]
 }
+
+/// Whether a share differs between two cohorts by more than chance would make it, also as one of many that are looked at.
+pub fn has_share_changed(counts: [u64; 2], sizes: [u64; 2]) -> bool {
+    const Z: f64 = 3.3;
+    let [old, new] = [0, 1].map(|side| {
+        let share = counts[side] as f64 / sizes[side] as f64;
+        (share, share_interval(share, sizes[side] as f64, Z))
+    });
+    let [low, high] = difference_interval(old, new);
+    !sizes.contains(&0) && (low > 0.0 || high < 0.0)
+}

@@ -3,9 +3,11 @@
 //! [`Records`] are what an application sent. Settling turns them into a [`Trace`], which holds no
 //! text, and its [`Pieces`], which hold nothing else.
 
+mod attribute;
 mod audit;
 mod behaviour;
 mod block;
+mod calendar;
 mod call;
 mod dimension;
 mod exchange;
@@ -28,6 +30,7 @@ mod record;
 mod scale;
 mod score;
 mod span;
+mod steps;
 mod strings;
 mod suggest;
 mod time;
@@ -37,9 +40,11 @@ mod tree;
 mod usage;
 mod value;
 
+pub use attribute::AttributeField;
 pub use audit::{AuditEntry, AuditQuery};
 pub use behaviour::{AnswerFacts, AnswerFormat, AnswerShape, ResultShape, ToolUse};
 pub use block::{Block, BlockKind, PieceId, Pieces, Searchable, Source, Text};
+pub use calendar::{Calendar, Zone};
 pub use call::{Call, Charge, CostBasis, Share};
 pub use dimension::{Dimension, Dimensions};
 pub use exchange::{Utterance, beginning};
@@ -49,7 +54,7 @@ pub use fault::{plain_fault, toml_fault};
 pub use filter::{Comparison, Condition, FilterError, Slip};
 pub use fingerprint::{Digest, Fingerprint, ProjectHasher, sha256};
 pub use id::{SpanId, TraceId, id_prefix};
-pub use interval::{difference_interval, share_interval};
+pub use interval::{difference_interval, has_share_changed, share_interval};
 pub use job::{Job, JobKind, JobState};
 pub use meter::{Meter, Meters};
 pub use money::Money;
@@ -59,6 +64,7 @@ pub use record::{Event, FlatRecords, Link, LogRecord, Origin, Records, SpanRecor
 pub use scale::Scale;
 pub use score::{JudgeStatus, Judgement, Score, score_keys};
 pub use span::{ContextBlock, Hit, Setting, Span, SpanKind, Truncation};
+pub use steps::{Step, ToolCall};
 pub use strings::{StringPairs, Strings};
 pub use suggest::{closest, did_you_mean};
 pub use tellwhy_canonical as canonical;

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
-use jiff::tz::TimeZone;
 
+use crate::Zone;
 use crate::macros::serde_as_string;
 
 /// Nanoseconds since 1970. In JSON it is RFC 3339, in UTC.
@@ -33,16 +32,7 @@ impl Time {
 
     /// A date or a time with the year first, in UTC unless it has an offset.
     pub fn parse_utc(text: &str) -> Option<Self> {
-        let text = text.trim().replace('/', "-");
-        let without_offset = || {
-            TimeZone::UTC
-                .to_timestamp(text.parse::<DateTime>().ok()?)
-                .ok()
-        };
-        text.parse()
-            .ok()
-            .or_else(without_offset)
-            .map(Self::from_timestamp)
+        Zone::default().parse(text)
     }
 
     pub fn now() -> Self {

@@ -10,7 +10,7 @@ mod language;
 mod signals;
 
 pub use calibration::{Bin, Calibration, Labelled, Threshold, Tracking, calibrate};
-pub use judge::{Case, JudgeSettings, Prompt, Rubric, Sampling, Section, Verdict};
+pub use judge::{About, Case, JudgeSettings, Prompt, Rubric, Sampling, Section, Verdict};
 pub use signals::{Hints, SignalSettings, Signals};
 
 use tellwhy_model::{Block, PieceId};

@@ -42,6 +42,7 @@ fn rules() -> Rules {
     Rules {
         hasher: ProjectHasher::new(b"test"),
         metadata_keys: Default::default(),
+        mapped: Vec::new(),
         signals: tellwhy_quality::Signals::new(Default::default()).expect("the defaults are valid"),
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::json;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use tellwhy_api::Release;
 use tellwhy_diagnose::ShownAnswer;
@@ -299,7 +300,40 @@ pub(crate) async fn with_evidence(
             .keep_diagnosis(kept, &traces.iter().collect::<Vec<_>>())
             .await?;
     }
+    add_topic_names(reader, &mut diagnosis).await?;
     Ok(diagnosis)
+}
+
+/// A diagnosis is stored in the clear, so it has only a topic's id.
+async fn add_topic_names(reader: &Reader, diagnosis: &mut Diagnosis) -> Result<(), ApiError> {
+    let sentences = diagnosis
+        .summary
+        .iter()
+        .chain(diagnosis.causes.iter().map(|cause| &cause.summary));
+    let text = sentences
+        .map(|sentence| sentence.to_lowercase())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let words: Vec<_> = text
+        .split(|letter: char| !letter.is_alphanumeric())
+        .collect();
+    let ids: BTreeSet<_> = words
+        .windows(2)
+        .filter(|pair| pair[0] == "topic")
+        .map(|pair| pair[1])
+        .collect();
+    if ids.is_empty() || !reader.caller().role.reads_text() {
+        return Ok(());
+    }
+    let Cohorts {
+        candidate, both, ..
+    } = Cohorts::of(diagnosis);
+    let names = reader.topic_names(&[candidate, both].concat()).await?;
+    let named = ids
+        .into_iter()
+        .filter_map(|id| Some(format!("Topic {id} is “{}”.", names.get(id)?)));
+    diagnosis.summary.extend(named);
+    Ok(())
 }
 
 /// Adds what the project's models can say of a diff. It is stored with `keep`, or if a report on it

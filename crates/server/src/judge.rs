@@ -4,15 +4,15 @@
 use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use tellwhy_api::Pick;
-use tellwhy_model::{JudgeStatus, Judgement, Money, TextState, Usage, score_keys as key};
-use tellwhy_quality::{Case, Rubric};
+use tellwhy_model::{JudgeStatus, Judgement, Money, TextState, Usage, Value, score_keys as key};
+use tellwhy_quality::{About, Rubric, Verdict};
 use tellwhy_store::{Caller, ProjectId, Reader};
 use tellwhy_templates::Templates;
 use utoipa::ToSchema;
 
 use crate::App;
 use crate::error::{ApiError, Code};
-use crate::models::{Called, Calls};
+use crate::models::Calls;
 
 /// About 100,000 tokens, which most judges can read.
 const MAX_CASE_BYTES: usize = 400_000;
@@ -140,88 +140,98 @@ async fn judge(
         return Ok(judged);
     };
     let (trace, pieces) = reader.for_judge(tellwhy_store::prompts(&stored), templates);
-    let case = Case::of(&trace);
+    let model = &reader.settings().judge.model;
     for rubric in rubrics {
         let of_rubric = |made: Judgement| Judgement {
             rubric_id: Some(rubric.id.clone()),
             weight: Some(pick.weight),
             ..made
         };
+        let uncalled = |status| {
+            of_rubric(Judgement {
+                status,
+                usage: None,
+                ..reader.judge_call(&rubric.name, Usage::default())
+            })
+        };
         if pick.reweigh.contains(&rubric.id) {
-            let made = Judgement {
-                status: JudgeStatus::Reweighed,
-                usage: None,
-                ..reader.judge_call(&rubric.name, Usage::default())
-            };
-            calls.record(&of_rubric(made), Vec::new()).await?;
+            calls
+                .record(&uncalled(JudgeStatus::Reweighed), Vec::new())
+                .await?;
         }
-        let is_scored = |made: &Judgement| {
-            made.status == JudgeStatus::Scored
-                && made.rubric_id.as_ref() == Some(&rubric.id)
-                && made.judge_model_id.as_ref() == Some(&reader.settings().judge.model)
-        };
-        if !pick.rubrics.contains(&rubric.id)
-            || !rubric.applies_to(&case)
-            || stored.trace.judgements.iter().any(is_scored)
-        {
+        if !pick.rubrics.contains(&rubric.id) {
             continue;
         }
-        let prompt = rubric.prompt(&case, &pieces);
-        if prompt.user.len() > MAX_CASE_BYTES {
-            let made = Judgement {
-                status: JudgeStatus::Truncated,
-                usage: None,
-                ..reader.judge_call(&rubric.name, Usage::default())
-            };
-            calls.record(&of_rubric(made), Vec::new()).await?;
-            judged.failed += 1;
-            judged.last_failure = Some(format!(
-                "the trace has over {} kB to judge, and a part of it would give a wrong score",
-                MAX_CASE_BYTES / 1000
-            ));
-            continue;
-        }
-        let Some(Called {
-            judgement,
-            result,
-            cost,
-        }) = calls
-            .ask(&rubric.name, &prompt, |reply| rubric.verdict(reply))
-            .await?
-        else {
-            judged.over_budget += 1;
-            continue;
-        };
-        judged.cost_usd += cost.unwrap_or_default();
-        app.metrics.judge_calls.add(1);
-        let score = match result {
-            Ok(verdict) => {
-                judged.scored += 1;
-                let texts = [
-                    (key::SOURCE, "judge".to_owned()),
-                    (key::REASON, verdict.reason),
-                    (key::RUBRIC_TIME, rubric.time.to_string()),
-                ];
-                texts
-                    .into_iter()
-                    .map(|(key, text)| (key, Some(tellwhy_model::Value::String(text))))
-                    .chain([(key::VALUE, Some(verdict.value.into()))])
-                    .collect()
+        let mut cases = rubric.cases(&trace);
+        cases.retain(|case| {
+            rubric.applies_to(case) && !rubric.has_scored(&stored.trace, case, model)
+        });
+        for mut case in cases {
+            if rubric.about == About::Session {
+                case = case.after(reader.earlier_turns(&stored, templates).await?, &trace);
             }
-            Err(failure) => {
+            let prompt = rubric.prompt(&case, &pieces);
+            if prompt.user.len() > MAX_CASE_BYTES {
+                calls
+                    .record(&uncalled(JudgeStatus::Truncated), Vec::new())
+                    .await?;
                 judged.failed += 1;
-                judged.last_cause = Some(failure.cause.clone());
-                judged.last_failure = Some(if with_detail {
-                    failure.in_full()
-                } else {
-                    failure.cause
-                });
-                Vec::new()
+                judged.last_failure = Some(format!(
+                    "the trace has over {} kB to judge, and a part of it would give a wrong score",
+                    MAX_CASE_BYTES / 1000
+                ));
+                continue;
             }
-        };
-        calls.record(&of_rubric(judgement), score).await?;
+            let Some(called) = calls
+                .ask(&rubric.name, &prompt, |reply| rubric.verdict(reply))
+                .await?
+            else {
+                judged.over_budget += 1;
+                continue;
+            };
+            judged.cost_usd += called.cost.unwrap_or_default();
+            app.metrics.judge_calls.add(1);
+            let made = of_rubric(called.judgement);
+            match called.result {
+                Ok(verdict) => {
+                    judged.scored += 1;
+                    let score = score_of(rubric, verdict);
+                    match rubric.about {
+                        About::Session => {
+                            calls.record_of_session(&made, score, &stored.trace).await?
+                        }
+                        About::Trace | About::Step => {
+                            calls.record_of_span(&made, score, case.span).await?
+                        }
+                    }
+                }
+                Err(failure) => {
+                    judged.failed += 1;
+                    judged.last_cause = Some(failure.cause.clone());
+                    judged.last_failure = Some(if with_detail {
+                        failure.in_full()
+                    } else {
+                        failure.cause
+                    });
+                    calls.record(&made, Vec::new()).await?;
+                }
+            }
+        }
     }
     Ok(judged)
+}
+
+fn score_of(rubric: &Rubric, verdict: Verdict) -> Vec<(&'static str, Option<Value>)> {
+    vec![
+        (key::SOURCE, Some("judge".into())),
+        (key::REASON, Some(Value::String(verdict.reason))),
+        (
+            key::RUBRIC_TIME,
+            Some(Value::String(rubric.time.to_string())),
+        ),
+        (key::VALUE, verdict.value.map(Value::from)),
+        (key::LABEL, verdict.label.map(Value::String)),
+    ]
 }
 
 /// True if there may be more to do at once.
@@ -241,6 +251,13 @@ pub(crate) async fn judge_new(app: &App, project: ProjectId) -> Result<bool, Api
     // What was judged before a restart may still be in the inbox.
     app.store.settle_due().await?;
     let reader = app.store.reader(caller).await?;
+    if let Some((plan, cursor)) = reader.plan_idle_sessions().await? {
+        let judged = run(app, &reader, plan.picks, false).await?;
+        // Sessions whose calls failed are planned again, until each has had its attempts.
+        if judged.failed == 0 {
+            reader.save_cursor(cursor).await?;
+        }
+    }
     let Some((plan, cursor)) = reader.plan_new().await? else {
         return Ok(false);
     };

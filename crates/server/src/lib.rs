@@ -4,6 +4,7 @@ mod access;
 mod alerts;
 pub mod api;
 mod background;
+mod drift;
 mod error;
 mod experiments;
 mod explain;
@@ -12,6 +13,7 @@ mod judge;
 mod metrics;
 mod missing_data;
 mod models;
+mod monitors;
 mod otlp;
 mod prompt_rollouts;
 mod prove;
@@ -19,6 +21,7 @@ mod releases;
 mod replay;
 mod serve;
 pub mod sql_worker;
+mod topics;
 mod web;
 
 use std::sync::Arc;
@@ -75,6 +78,8 @@ pub struct App {
     /// Wakes the background work that is resting.
     settings_changed: Arc<tokio::sync::Notify>,
     sql_workers: Arc<sql_worker::Workers>,
+    drift_looks: Arc<alerts::DriftLooks>,
+    learning_topics: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl App {
@@ -91,6 +96,8 @@ impl App {
             forwarder: Arc::new(forward::Forwarder::new()),
             settings_changed: Arc::default(),
             sql_workers: Arc::default(),
+            drift_looks: Arc::default(),
+            learning_topics: Arc::default(),
         })
     }
 

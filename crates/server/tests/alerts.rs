@@ -97,6 +97,54 @@ impl Watched {
             .unwrap();
     }
 
+    /// Each is a trace of one span: how many minutes ago it was, and its attributes.
+    async fn send(&self, traces: impl IntoIterator<Item = (i64, Json)>) {
+        let spans = traces.into_iter().map(|(minutes_ago, attributes)| {
+            let start = (self.store.now().0 - minutes_ago * MINUTE) as u64;
+            let entries = attributes.as_object().unwrap().iter().map(|(key, value)| {
+                (
+                    key.clone(),
+                    value
+                        .as_f64()
+                        .map_or_else(|| value.as_str().unwrap().into(), Into::into),
+                )
+            });
+            SpanRecord {
+                trace_id: TraceId(fastrand::u128(1..).to_be_bytes()),
+                span_id: SpanId([1; 8]),
+                start: start - 2,
+                end: start - 1,
+                attributes: Attributes::new(entries.collect()),
+                ..SpanRecord::default()
+            }
+        });
+        let records = Records {
+            spans: spans.collect(),
+            logs: Vec::new(),
+        };
+        self.store.accept(&owner(), records).await.unwrap();
+    }
+
+    async fn summaries(&self) -> Vec<String> {
+        let open = self
+            .store
+            .reader(owner())
+            .await
+            .unwrap()
+            .open_alerts()
+            .await
+            .unwrap();
+        open.into_iter().map(|alert| alert.summary).collect()
+    }
+
+    async fn change(&self, patch: Json) {
+        self.store
+            .admin(owner())
+            .change_settings(&patch, false)
+            .await
+            .unwrap();
+    }
+
     async fn open_alerts(&self) -> Vec<AlertKind> {
         self.store.settle_all().await.unwrap();
         self.app.check_alerts(ProjectId::DEFAULT).await.unwrap();
@@ -156,5 +204,104 @@ async fn traces_are_hung_only_after_their_time() {
     watched.wait(2);
     assert_eq!(watched.open_alerts().await, [AlertKind::HungTraces]);
     watched.wait(61);
+    assert_eq!(watched.open_alerts().await, []);
+}
+
+fn scored(mean: f64, number: i64) -> Json {
+    json!({ "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": mean + 0.04 * (number % 5 - 2) as f64 })
+}
+
+#[tokio::test]
+async fn a_fall_over_four_weeks_is_told_once_with_the_day_that_it_began() {
+    let watched = Watched::since("2026-03-29T23:30", json!({})).await;
+    let mean = |days_ago: i64| [0.51, 0.61, 0.66, 0.81][days_ago as usize / 7];
+    let traces = (0..28).flat_map(|day| {
+        (0..10).map(move |number| (day * DAY + 120 * number, scored(mean(day), number)))
+    });
+    watched.send(traces).await;
+    assert_eq!(watched.open_alerts().await, [AlertKind::Drift]);
+    assert_eq!(
+        watched.summaries().await,
+        ["Faithfulness has drifted from 0.81 to 0.51, beginning about 2026-03-09."]
+    );
+
+    let open = watched
+        .store
+        .reader(owner())
+        .await
+        .unwrap()
+        .open_alerts()
+        .await
+        .unwrap();
+    watched
+        .store
+        .admin(owner())
+        .resolve(open[0].clone(), None)
+        .await
+        .unwrap();
+    watched.wait(DAY);
+    watched
+        .send((0..10).map(|number| (120 * number, scored(0.45, number))))
+        .await;
+    assert_eq!(watched.open_alerts().await, []);
+}
+
+#[tokio::test]
+async fn an_hour_that_is_poor_every_day_is_no_news() {
+    for (yesterday, expected) in [(0.5, vec![]), (0.8, vec![AlertKind::QualityDrop])] {
+        let watched = Watched::since("2026-03-03T12:00", json!({})).await;
+        let hour = |minutes_ago: i64, mean| {
+            (1..60).map(move |number| (minutes_ago + number, scored(mean, number)))
+        };
+        let rest_of_the_day = (0..300).map(|number| (70 + 4 * number, scored(0.8, number)));
+        watched
+            .send(
+                hour(0, 0.5)
+                    .chain(hour(DAY, yesterday))
+                    .chain(rest_of_the_day),
+            )
+            .await;
+        assert_eq!(watched.open_alerts().await, expected);
+    }
+}
+
+#[tokio::test]
+async fn silence_is_news_only_in_hours_that_usually_have_traffic() {
+    let watched = Watched::since("2026-03-04T17:00", json!({})).await;
+    let office_hours =
+        (0..3).flat_map(|day| (0..160).map(move |number| (day * DAY + 3 * number, json!({}))));
+    watched.send(office_hours).await;
+    watched.wait(15 * 60);
+    assert_eq!(watched.open_alerts().await, []);
+    watched.wait(3 * 60);
+    assert_eq!(watched.open_alerts().await, [AlertKind::TrafficStopped]);
+    watched.send([(0, json!({}))]).await;
+    assert_eq!(watched.open_alerts().await, []);
+}
+
+#[tokio::test]
+async fn each_customer_has_a_budget_for_the_month_of_the_projects_zone() {
+    let watched = Watched::since("2026-03-31T21:00", json!({})).await;
+    let budgets = json!({ "metric": "cost_usd", "by": "tenant", "window": "month", "above": 1, "muted_until": "2026-03-31T21:10:00Z" });
+    watched
+        .change(json!({ "time_zone": "Europe/Berlin", "monitors": { "budgets": budgets } }))
+        .await;
+    let call = |tenant: &str, millions: f64| json!({ "gen_ai.operation.name": "chat", "gen_ai.request.model": "gpt-4o-mini", "gen_ai.usage.input_tokens": millions * 1e6, "tenant_id": tenant });
+    watched
+        .send([
+            (5, call("acme", 4.0)),
+            (20 * DAY, call("acme", 4.0)),
+            (5, call("rival", 4.0)),
+            (40 * DAY, call("rival", 4.0)),
+        ])
+        .await;
+    assert_eq!(watched.open_alerts().await, []);
+    watched.wait(15);
+    assert_eq!(watched.open_alerts().await, [AlertKind::Monitor]);
+    assert_eq!(
+        watched.summaries().await,
+        ["budgets: cost_usd for tenant acme in 2026-03 is $1.20, over the ceiling of $1.00."]
+    );
+    watched.wait(50);
     assert_eq!(watched.open_alerts().await, []);
 }

@@ -15,6 +15,7 @@ mod content;
 mod dialects;
 mod estimate;
 mod logged_calls;
+mod mapped;
 mod problems;
 mod provenance;
 mod recorded;
@@ -33,6 +34,7 @@ pub use clocks::redate;
 pub use content::{Message, Part};
 use dialects::{ParsedSpan, RawSpan};
 pub use logged_calls::spans_of_logs;
+pub use mapped::MappedDimensions;
 pub use problems::CUT_PROMPT;
 pub use recorded::{RecordedCall, recorded_calls};
 pub use scores::address_session_scores;
@@ -48,6 +50,7 @@ pub struct Rules {
     pub hasher: ProjectHasher,
     /// The project's own additions to the attributes that are kept in the clear.
     pub metadata_keys: BTreeSet<String>,
+    pub mapped: MappedDimensions,
     pub signals: Signals,
 }
 
@@ -83,7 +86,10 @@ pub fn settle_beside(
     text::move_text_out_of_names(&mut records);
     records.normalize();
     logged_calls::add_spans(&mut records);
-    let mut parsed_spans: Vec<ParsedSpan> = dialects::read_all(&RawSpan::all(&records));
+    let raw_spans = RawSpan::all(&records);
+    let mut parsed_spans: Vec<ParsedSpan> = dialects::read_all(&raw_spans);
+    mapped::apply(&rules.mapped, &raw_spans, &mut parsed_spans);
+    drop(raw_spans);
     let hints: Vec<_> = parsed_spans
         .iter_mut()
         .map(|parsed| std::mem::take(&mut parsed.hints))

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use tellwhy_model::{Dimension, Origin, Records, Trace, TraceId, sha256, shortened};
 
 use crate::dialects::{self, RawSpan};
+use crate::{Rules, mapped};
 
 /// The trace's spans and those of the records are in one order.
 pub(crate) fn mark(trace: &mut Trace, records: &Records) {
@@ -49,17 +50,19 @@ impl Claims {
     }
 
     /// Of two tenants with equal claims, the one that is added first keeps the id.
-    pub fn add_new(&mut self, records: &Records) {
+    pub fn add_new(&mut self, records: &Records, rules: &Rules) {
         self.add_bound(records);
-        if !self.bound.is_empty() {
-            let unbound = RawSpan::all(records)
-                .into_iter()
-                .filter(|raw| raw.record.origin.bound_tenant().is_none());
-            self.vouched.extend(
-                unbound
-                    .filter_map(|raw| dialects::read(&raw).dimensions.remove(&Dimension::Tenant)),
-            );
+        if self.bound.is_empty() {
+            return;
         }
+        let mut unbound = RawSpan::all(records);
+        unbound.retain(|raw| raw.record.origin.bound_tenant().is_none());
+        let mut parsed: Vec<_> = unbound.iter().map(dialects::read).collect();
+        mapped::apply(&rules.mapped, &unbound, &mut parsed);
+        let named = parsed
+            .into_iter()
+            .filter_map(|mut span| span.dimensions.remove(&Dimension::Tenant));
+        self.vouched.extend(named);
     }
 
     fn add_bound(&mut self, records: &Records) {

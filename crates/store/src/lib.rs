@@ -38,8 +38,11 @@ pub use features::judging::JudgeCursor;
 pub use features::judging::budget::Charged;
 pub use features::prompts::Which;
 pub use features::proofs::TextSource;
+pub use features::topics::TopicChange;
 pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
-pub use query::{Export, ExportFormat, MemoryShare, Page, Reader, SqlJob, prompts};
+pub use query::{
+    Export, ExportFormat, Measuring, MemoryShare, Page, Reader, SqlJob, TopicSample, prompts,
+};
 pub use tellwhy_pipeline::Caller;
 pub use tellwhy_pipeline::compaction::TIME_LIMIT;
 pub use tellwhy_pipeline::inbox::Prepared;
@@ -60,6 +63,7 @@ pub struct Store {
     pipeline: Arc<Pipeline>,
     engine: Arc<Engine>,
     read_budget: Arc<query::ReadBudget>,
+    assignments: Arc<query::Assignments>,
 }
 
 /// Over all projects.
@@ -105,6 +109,7 @@ impl Store {
             .await?,
             engine: Arc::new(engine),
             read_budget: Arc::new(query::ReadBudget::new(options.query_memory_mib)),
+            assignments: Arc::default(),
         };
         store
             .detached(async |pipeline| upgrade::run(&pipeline).await)

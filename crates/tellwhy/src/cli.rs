@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::{FalseyValueParser, PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
+use tellwhy_model::Zone;
 use tellwhy_store::{MasterKey, Options};
 
 use crate::commands::Command;
@@ -13,7 +14,7 @@ use crate::config::Config;
 
 pub const FILTER_HELP: &str = "\
 A filter is FIELD=VALUE, or uses != < <= > >=. A field is a column of `traces` or `spans`, `model`, flag.NAME, \
-score.NAME, attr.KEY, `since` or `until`: release=v13, cost_usd>0.01, since=7d. For any of several, \
+score.NAME, attr.KEY, `tag`, `topic`, `since`, `until`, `day`, `week` or `month`: release=v13, cost_usd>0.01, since=7d, month=last. For any of several, \
 write `release in (v12, v13)` or `(error=true or cost_usd>0.01)`.";
 
 /// Tells why an LLM application got worse: traces, diffs and bills in one binary
@@ -61,6 +62,9 @@ pub struct Global {
     /// The project, where no key says which [default: default]
     #[arg(long, global = true, env = "TELLWHY_PROJECT", value_name = "NAME")]
     pub project: Option<String>,
+    /// The time zone of dates, days, weeks and months, such as Europe/Berlin [default: the project's]
+    #[arg(long, global = true, env = "TELLWHY_TZ", value_name = "ZONE")]
+    pub tz: Option<Zone>,
     /// Print JSON
     #[arg(long, global = true, env = "TELLWHY_JSON", value_parser = FalseyValueParser::new())]
     pub json: bool,

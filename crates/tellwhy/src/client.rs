@@ -13,6 +13,7 @@ use bytes::Bytes;
 use http_body_util::BodyExt;
 use reqwest::Url;
 use serde::Serialize;
+use tellwhy_model::Zone;
 use tellwhy_server::{App, ErrorBody, MISSING_DATA_HEADER, PROJECT_HEADER, Settings, api};
 use tellwhy_store::{Folder, Opened, Serving, Store};
 use tower::ServiceExt;
@@ -26,6 +27,7 @@ pub struct Client {
     base: Url,
     key: Option<String>,
     project: Option<String>,
+    zone: Option<Zone>,
     transport: Transport,
     /// The server's words, once it has said that some data is missing.
     pub warning: Arc<OnceLock<String>>,
@@ -145,6 +147,7 @@ impl Client {
             base: base.context("--url must be like http://localhost:4318")?,
             key,
             project,
+            zone: global.tz.clone(),
             transport,
             warning: Arc::default(),
         })
@@ -160,9 +163,16 @@ impl Client {
             base: Url::parse("http://localhost")?,
             key: tellwhy_server::key_in(headers),
             project,
+            zone: None,
             transport,
             warning: Arc::default(),
         })
+    }
+
+    /// With none, it stays in the zone that it has.
+    pub fn in_zone(mut self, zone: Option<Zone>) -> Self {
+        self.zone = zone.or(self.zone);
+        self
     }
 
     /// The store, if this process holds it.
@@ -193,6 +203,7 @@ impl Client {
 
     /// The reply as it comes.
     pub async fn download(&self, call: Call) -> Result<Body> {
+        let call = call.with("tz", self.zone.iter().map(Zone::name));
         let path = api::PREFIX
             .split('/')
             .skip(1)

@@ -38,9 +38,16 @@ pub fn read(path: &Path) -> Result<String> {
 }
 
 pub fn read_toml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    let text = read(path)?;
-    toml::from_str(&text).map_err(|fault| {
-        let fault = tellwhy_model::toml_fault(&text, fault.span(), fault.message());
-        anyhow::anyhow!("{} is not valid TOML: {fault}", path.display())
+    parse_toml(&read(path)?)
+        .map_err(|fault| anyhow::anyhow!("{} is not valid TOML: {fault}", path.display()))
+}
+
+pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|fault| {
+        anyhow::anyhow!(tellwhy_model::toml_fault(
+            text,
+            fault.span(),
+            fault.message()
+        ))
     })
 }

@@ -60,6 +60,7 @@ fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
         )
     }));
 
+    terminal::amounts::show_times_in(cli.global.tz.clone().unwrap_or_default());
     let runtime = runtime::new()?;
     let done = runtime.block_on(runtime.spawn(cli.command.run(cli.global)))?;
     runtime.shutdown_background();

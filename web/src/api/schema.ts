@@ -154,6 +154,45 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/dashboards": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The dashboards and the saved views */
+        get: operations["listDashboards"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/dashboards/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * One dashboard
+         * @description Its charts' figures come from `/measure` and `/sql`.
+         */
+        get: operations["getDashboard"];
+        /** Make a dashboard, or replace it */
+        put: operations["saveDashboard"];
+        post?: never;
+        /** Delete a dashboard */
+        delete: operations["deleteDashboard"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/datasets": {
         parameters: {
             query?: never;
@@ -253,7 +292,7 @@ export interface paths {
         };
         /**
          * What moved between two cohorts, and why
-         * @description With no cohorts, it compares the two latest releases.
+         * @description With no cohorts, it compares the two latest releases. If there are no two, it compares the times before and after a drift began.
          */
         get: operations["diagnose"];
         put?: never;
@@ -714,6 +753,78 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/measure": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One metric, over time or by group */
+        get: operations["measure"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/monitor-preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** When a monitor would have fired. Nothing is saved */
+        post: operations["previewMonitor"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/monitors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's own monitors */
+        get: operations["listMonitors"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/monitors/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Make a monitor, or replace it
+         * @description A `webhook` that is sent back as it was shown stays as it is.
+         */
+        put: operations["saveMonitor"];
+        post?: never;
+        /** Delete a monitor */
+        delete: operations["deleteMonitor"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/outliers": {
         parameters: {
             query?: never;
@@ -723,6 +834,23 @@ export interface paths {
         };
         /** Traces that cost far more than their like, or whose context ran away; the dearest first */
         get: operations["listOutliers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/paths": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The paths that runs take through their tools, and what changed between two cohorts */
+        get: operations["listPaths"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1238,6 +1366,61 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** For each tool and release: calls, errors, empty results, latency, and the cost of the rounds that it causes */
+        get: operations["listTools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/topics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What people ask about, with each topic's volume, quality, cost and trend
+         * @description For a key that may read the whole project's text, the judge's model names new topics, within its budget.
+         */
+        get: operations["listTopics"];
+        put?: never;
+        post?: never;
+        /** Forget every topic with its name, so that they are learnt afresh */
+        delete: operations["resetTopics"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/topics/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /** Rename a topic, or merge it into another */
+        patch: operations["changeTopic"];
+        trace?: never;
+    };
     "/api/v1/traces": {
         parameters: {
             query?: never;
@@ -1306,6 +1489,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/views/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Save a view of the web app under a name */
+        put: operations["saveView"];
+        post?: never;
+        /** Delete a saved view */
+        delete: operations["deleteView"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/whoami": {
         parameters: {
             query?: never;
@@ -1327,6 +1528,11 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * @description What one verdict is about.
+         * @enum {string}
+         */
+        About: "step" | "trace" | "session";
         /** @enum {string} */
         Action: "added" | "removed" | "moved" | "edited" | "changed";
         Alert: {
@@ -1334,6 +1540,8 @@ export interface components {
             fired_time: components["schemas"]["Time"];
             id: string;
             kind: components["schemas"]["AlertKind"];
+            /** @description The monitor that raised it. */
+            monitor?: string | null;
             /** @description The proof that it started. */
             proof_id?: string | null;
             resolution?: string | null;
@@ -1346,7 +1554,7 @@ export interface components {
             traces: string[];
         };
         /** @enum {string} */
-        AlertKind: "quality_drop" | "cost_spike" | "error_rise" | "latency_rise" | "diff_shift" | "budget" | "hung_traces" | "judge_failing";
+        AlertKind: "quality_drop" | "cost_spike" | "error_rise" | "latency_rise" | "diff_shift" | "budget" | "hung_traces" | "judge_failing" | "drift" | "traffic_stopped" | "monitor";
         AlertList: {
             alerts: components["schemas"]["Alert"][];
             /** @description Whether the limit left some out. */
@@ -1355,7 +1563,7 @@ export interface components {
         AlertSettings: {
             /**
              * Format: double
-             * @description The application's budget for a UTC day.
+             * @description The application's budget for a day.
              * @default null
              */
             daily_usd?: number | null;
@@ -1472,6 +1680,8 @@ export interface components {
             incomplete_calls: number;
             /** @description tellwhy's own calls about these traces. They are not in the total or the rows. */
             judges: components["schemas"]["JudgeBill"];
+            period: components["schemas"]["BillPeriod"];
+            replays?: components["schemas"]["ReplayBill"] | null;
             /** @description The dearest first, or in order of time when grouped by a period first. */
             rows: components["schemas"]["BillRow"][];
             /**
@@ -1493,6 +1703,13 @@ export interface components {
              * @description Calls whose library does not report the cache, so that their cost is an upper bound.
              */
             upper_bound_calls: number;
+        };
+        /** @description The calls from `since` and before `until` are billed. Null is no limit. */
+        BillPeriod: {
+            since?: components["schemas"]["Time"] | null;
+            /** @description In which its days, weeks and months begin. */
+            time_zone: string;
+            until?: components["schemas"]["Time"] | null;
         };
         BillRow: {
             /**
@@ -1802,6 +2019,34 @@ export interface components {
             /** @description The same, word by word. */
             words: components["schemas"]["Words"][];
         };
+        Chart: {
+            /**
+             * @description What its metric is grouped by.
+             * @default null
+             */
+            by?: string | null;
+            /**
+             * @description It has either a metric, as `/measure` takes it,
+             * @default null
+             */
+            metric?: string | null;
+            /** @default line */
+            shape?: components["schemas"]["ChartShape"];
+            /**
+             * @description or a query, whose tables hold only the filters' traces.
+             * @default null
+             */
+            sql?: string | null;
+            /** @default  */
+            title?: string;
+            /**
+             * @description Its own filter, on top of the dashboard's.
+             * @default []
+             */
+            where?: string[];
+        };
+        /** @enum {string} */
+        ChartShape: "line" | "bar" | "number" | "table";
         /** @description It has a `role`, or else a `placeholder`. */
         ChatMessage: {
             /**
@@ -2001,6 +2246,32 @@ export interface components {
             /** Format: int64 */
             traces: number;
         };
+        Dashboard: {
+            /** @default [] */
+            charts?: components["schemas"]["Chart"][];
+            /**
+             * @description Whether keys that are bound to a tenant may open it. They see its filters and SQL, and their own traces' figures.
+             * @default false
+             */
+            for_tenants?: boolean;
+            /** @default  */
+            name?: string;
+            /**
+             * Format: int64
+             * @description It rises with each save. A save that gives an older one is refused, and one that gives none replaces what is there.
+             * @default null
+             */
+            revision?: number | null;
+            /**
+             * @description The filter that all its charts share, with the range, such as `since=7d`.
+             * @default []
+             */
+            where?: string[];
+        };
+        Dashboards: {
+            dashboards: components["schemas"]["Dashboard"][];
+            views: components["schemas"]["SavedView"][];
+        };
         /** @description A dataset as it is in one version. */
         Dataset: {
             /**
@@ -2112,6 +2383,23 @@ export interface components {
             typical_answers?: components["schemas"]["AnswerPair"] | null;
             verdict: components["schemas"]["Verdict"];
             where: string[];
+        };
+        DimensionSettings: {
+            /**
+             * @description Likewise for the feature.
+             * @default
+             */
+            feature?: string;
+            /**
+             * @description Likewise for the release.
+             * @default
+             */
+            release?: string;
+            /**
+             * @description Where new traces have their tenant, such as `attr.metadata.customer` or `tag.customer`.
+             * @default
+             */
+            tenant?: string;
         };
         /** @enum {string} */
         Edit: "same" | "removed" | "added";
@@ -2357,6 +2645,15 @@ export interface components {
             more: boolean;
         };
         Fingerprint: string;
+        Firing: {
+            group?: string | null;
+            since: components["schemas"]["Time"];
+            /** @description Of its first window. */
+            summary: string;
+            /** @description The filters that find its traces. */
+            traces: string[];
+            until: components["schemas"]["Time"];
+        };
         /** @description The causes undone, on traces that had no part in finding them. */
         Fix: {
             /** Format: double */
@@ -2464,7 +2761,7 @@ export interface components {
         };
         Groups: {
             by: string;
-            /** @description The dearest first. */
+            /** @description The dearest first, or in order of time when grouped by a period. */
             groups: components["schemas"]["Group"][];
             /** @description The current version of each score. The one that best stands for quality comes first. */
             scores: components["schemas"]["ScoreVersion"][];
@@ -2487,6 +2784,8 @@ export interface components {
             project: string;
             role: components["schemas"]["Role"];
             tenant?: string | null;
+            /** @description The project's. */
+            time_zone: string;
         };
         Influence: {
             /**
@@ -2724,6 +3023,12 @@ export interface components {
             rubrics?: string[];
             /**
              * Format: double
+             * @description A session is judged once it has had no trace for this long, and again if it goes on.
+             * @default 30
+             */
+            session_idle_minutes?: number;
+            /**
+             * Format: double
              * @description None is sent unless it is set, since reasoning models refuse one.
              * @default null
              */
@@ -2825,12 +3130,54 @@ export interface components {
             p90: number;
             pairs: number;
         };
+        Measured: {
+            /** @description Whether it is 0 where there is no row. If not, it is unknown there. */
+            is_sum: boolean;
+            metric: string;
+            /** @description The earliest first, and then the greatest. */
+            rows: components["schemas"]["MeasuredRow"][];
+            unit: components["schemas"]["MetricUnit"];
+            /** @description Of a score, the one version that is counted. */
+            version?: string | null;
+        };
+        MeasuredRow: {
+            /**
+             * Format: double
+             * @description Its standard error, where it is a mean.
+             */
+            error?: number | null;
+            /** Format: int64 */
+            estimated_calls: number;
+            /** @description Added to the filter that was given, these find its traces. */
+            filter: string[];
+            /** @description Its value of `by`. */
+            group?: string | null;
+            /** Format: int64 */
+            incomplete_calls: number;
+            since?: components["schemas"]["Time"] | null;
+            /**
+             * Format: int64
+             * @description How many traces it rests on.
+             */
+            traces: number;
+            /**
+             * Format: int64
+             * @description These four are of `cost_usd`, as in a bill.
+             */
+            unpriced_calls: number;
+            until?: components["schemas"]["Time"] | null;
+            /** Format: int64 */
+            upper_bound_calls: number;
+            value: components["schemas"]["Amount"];
+        };
         MessageView: {
             blocks: components["schemas"]["BlockView"][];
             role: string;
             /** @description Its prose and tool results, as they were written. Tool calls, reasoning and media are only in `blocks`. */
             text: string;
         };
+        /** @enum {string} */
+        MetricUnit: "count" | "share" | "score" | "milliseconds" | "dollars";
         Missing: {
             add: string;
             /**
@@ -2858,6 +3205,71 @@ export interface components {
             warning: string;
         };
         Money: string;
+        Monitor: {
+            /**
+             * Format: double
+             * @description or over this ceiling,
+             * @default null
+             */
+            above?: number | null;
+            /**
+             * @description or when it is clearly worse than for the traces of this filter, such as `release=v12`.
+             * @default []
+             */
+            baseline?: string[];
+            /**
+             * Format: double
+             * @description It fires under this floor,
+             * @default null
+             */
+            below?: number | null;
+            /**
+             * @description Each value of this, such as `tenant`, is watched by itself.
+             * @default null
+             */
+            by?: string | null;
+            /**
+             * @description Such as `cost_usd`, `error_rate`, `latency_p95` or `score.faithfulness`.
+             * @default
+             */
+            metric?: string;
+            /**
+             * Format: int64
+             * @description A mean or a percentile of fewer traces is not looked at.
+             * @default 10
+             */
+            min_traces?: number;
+            /** @default null */
+            muted_until?: components["schemas"]["Time"] | null;
+            /**
+             * @description Where its alerts are posted, in place of the project's webhook. It is never shown.
+             * @default
+             */
+            webhook?: string;
+            /**
+             * @description Which traces are watched.
+             * @default []
+             */
+            where?: string[];
+            /**
+             * @description The latest stretch of this length, such as `1h`, or this `day`, `week` or `month` so far.
+             * @default 1h
+             */
+            window?: string;
+        };
+        MonitorList: {
+            monitors: components["schemas"]["NamedMonitor"][];
+        };
+        MonitorPreview: {
+            /** @description The latest first. Windows that follow one another are one firing. */
+            firings: components["schemas"]["Firing"][];
+            /** @description The metric in each window. */
+            measured: components["schemas"]["Measured"];
+            /** @description Whether earlier ones are left out. */
+            more: boolean;
+            /** @description How far back it looked. It took one window after another, while a running monitor's moves with the clock. */
+            since: components["schemas"]["Time"];
+        };
         Movement: {
             baseline: components["schemas"]["Estimate"];
             candidate: components["schemas"]["Estimate"];
@@ -2887,6 +3299,13 @@ export interface components {
             unit: components["schemas"]["Unit"];
             /** @description The part of the traffic that this is about, such as `tenant=acme`. None for all of it. */
             within?: string | null;
+        };
+        NamedMonitor: {
+            /** @description The ids of its alerts that are open. */
+            alerts: string[];
+            is_muted: boolean;
+            monitor: components["schemas"]["Monitor"];
+            name: string;
         };
         NewExperiment: {
             /** @description `NAME` or `NAME@VERSION`. */
@@ -3103,11 +3522,55 @@ export interface components {
             /** @description It is about the scores. Cost and latency decide it only if the rules `require` them. */
             verdict: components["schemas"]["Verdict"];
         };
+        Path: {
+            /** @description Whether its share differs between the cohorts by more than chance. */
+            has_changed: boolean;
+            /** @description Tools' names and `(retrieval)`, and at the end `(answer)` or `(failed)`. A repeat is `search ×2` or `search ×3+`. */
+            steps: string[];
+            uses: components["schemas"]["PathUse"][];
+        };
+        PathCohort: {
+            /**
+             * Format: int64
+             * @description Those that the counts are of. Of a large cohort it is a sample.
+             */
+            counted: number;
+            filter: string[];
+            /** Format: int64 */
+            traces: number;
+        };
+        /** @description One step after another. The first comes from `(start)`. */
+        PathEdge: {
+            from: string;
+            has_changed: boolean;
+            to: string;
+            traces: number[];
+        };
+        PathUse: {
+            cost_per_trace_usd?: components["schemas"]["Money"] | null;
+            example?: components["schemas"]["TraceId"] | null;
+            /** Format: int64 */
+            traces: number;
+        };
+        /** @description Each list in it has an entry for each cohort. */
+        Paths: {
+            /** @description One, or the baseline and the candidate. */
+            cohorts: components["schemas"]["PathCohort"][];
+            edges: components["schemas"]["PathEdge"][];
+            /**
+             * Format: int64
+             * @description How many rarer ones are left out.
+             */
+            other_paths: number;
+            /** @description Those that changed first, and then the commonest. */
+            paths: components["schemas"]["Path"][];
+        };
         Pick: {
             /** @description And of those that it has a score by, whose weight is now less. */
             reweigh: string[];
             /** @description The ids of the rubrics to score it by. */
             rubrics: string[];
+            /** @description For a rubric that is about sessions, the last trace of one. */
             trace_id: components["schemas"]["TraceId"];
             /** Format: double */
             weight: number;
@@ -3337,6 +3800,14 @@ export interface components {
             diagnose?: components["schemas"]["Rules"];
             /**
              * @default {
+             *       "tenant": "",
+             *       "feature": "",
+             *       "release": ""
+             *     }
+             */
+            dimensions?: components["schemas"]["DimensionSettings"];
+            /**
+             * @default {
              *       "model": "",
              *       "url": "",
              *       "key": ""
@@ -3369,6 +3840,7 @@ export interface components {
              *       ],
              *       "rate": 0.1,
              *       "floor": 20,
+             *       "session_idle_minutes": 30,
              *       "daily_usd": 5,
              *       "daily_calls": 20000,
              *       "calls_a_minute": 300,
@@ -3390,6 +3862,13 @@ export interface components {
              * @default []
              */
             metadata_keys?: string[];
+            /**
+             * @description Your own limits on metrics, [each under a name](monitors.md#your-own).
+             * @default {}
+             */
+            monitors?: {
+                [key: string]: components["schemas"]["Monitor"];
+            };
             /**
              * @description Regular expressions to redact, by the name of their placeholder.
              * @default {}
@@ -3438,6 +3917,11 @@ export interface components {
              * @default 30
              */
             text_days?: number;
+            /**
+             * @description Where a day, a week and a month begin, unless a call names another zone.
+             * @default UTC
+             */
+            time_zone?: string;
         };
         PromptChange: components["schemas"]["PromptVersion"] & {
             /** @description Its model, parameters and messages, against the version before it. */
@@ -3635,6 +4119,13 @@ export interface components {
         ReleaseList: {
             releases: components["schemas"]["Release"][];
         };
+        /** @description They are counted by the UTC day, and a day is in the period that has its noon. */
+        ReplayBill: {
+            /** Format: int64 */
+            calls: number;
+            /** @description It leaves out a model that has no price. */
+            cost_usd: components["schemas"]["Money"];
+        };
         ReplayRequest: {
             /** @description Only give the request, and what it would cost. */
             dry_run?: boolean;
@@ -3787,7 +4278,10 @@ export interface components {
             reseal?: boolean;
         };
         Rubric: {
+            about?: components["schemas"]["About"];
             id: string;
+            /** @description A rubric that classifies has these in place of levels. */
+            labels?: string[];
             /** @description From the worst to the best. A verdict of the first is 0, and of the last 1. */
             levels: string[];
             /** @description The name of its scores. */
@@ -3965,6 +4459,15 @@ export interface components {
             span_id: components["schemas"]["SpanId"];
             trace_id: components["schemas"]["TraceId"];
         };
+        SavedView: {
+            /**
+             * @description A page of the web app with its parameters, such as `/traces?where=error%3Dtrue`.
+             * @default
+             */
+            address?: string;
+            /** @default  */
+            name?: string;
+        };
         ScoreBar: {
             /**
              * Format: double
@@ -4014,6 +4517,10 @@ export interface components {
             scores: number;
             time: components["schemas"]["Time"];
             version: string;
+        };
+        ScoreReason: {
+            label?: string | null;
+            reason?: string | null;
         };
         /** @enum {string} */
         ScoreStatus: "current" | "superseded" | "withdrawn";
@@ -4097,7 +4604,7 @@ export interface components {
             scores: number;
         };
         /** @enum {string} */
-        Section: "instructions" | "history" | "context" | "question" | "answer";
+        Section: "instructions" | "tools" | "history" | "context" | "conversation" | "question" | "trajectory" | "step" | "answer";
         Series: {
             points: components["schemas"]["Point"][];
             scores: components["schemas"]["ScorePoint"][];
@@ -4329,6 +4836,8 @@ export interface components {
             input: components["schemas"]["MessageView"][];
             /** Format: double */
             inter_token_ms?: number | null;
+            /** @description False for a framework's own span, which a view of just the steps leaves out. */
+            is_step: boolean;
             kind: components["schemas"]["SpanKind"];
             links: components["schemas"]["LinkView"][];
             logs: components["schemas"]["EventView"][];
@@ -4385,6 +4894,8 @@ export interface components {
             /** @description The most rows to give: 100,000 by default. */
             limit?: number | null;
             sql: string;
+            /** @description With a filter, the tables hold only the traces that it finds. */
+            where?: string[];
         };
         SqlRows: {
             columns: string[];
@@ -4499,6 +5010,92 @@ export interface components {
             threshold: number;
         };
         Time: string;
+        ToolRow: {
+            /** Format: int64 */
+            calls: number;
+            /** @description Of those rounds, and of the tool itself if it is paid for. A round of several tools is divided evenly. */
+            cost_usd: components["schemas"]["Money"];
+            empty_example?: components["schemas"]["TraceId"] | null;
+            /** Format: int64 */
+            empty_results: number;
+            error_example?: components["schemas"]["TraceId"] | null;
+            /**
+             * Format: int64
+             * @description Calls that failed, or that gave an error as their result.
+             */
+            errors: number;
+            example?: components["schemas"]["TraceId"] | null;
+            /**
+             * Format: double
+             * @description These two are null if it has no spans of its own.
+             */
+            p50_ms?: number | null;
+            /** Format: double */
+            p95_ms?: number | null;
+            release?: string | null;
+            /**
+             * Format: int64
+             * @description Calls to a model that read its result first, or ran within it.
+             */
+            rounds: number;
+            tool: string;
+            /** Format: int64 */
+            traces: number;
+            /**
+             * Format: int64
+             * @description Rounds that the cost leaves out.
+             */
+            unpriced_calls: number;
+        };
+        Tools: {
+            /** @description The most called tool first, and of its releases the earliest. */
+            tools: components["schemas"]["ToolRow"][];
+        };
+        Topic: components["schemas"]["Group"] & {
+            examples: components["schemas"]["TopicExample"][];
+            /** @description Such as `t3`. It never changes, and the filter `topic=t3` finds its traces. */
+            id: string;
+            /** @description The ids of the topics that were merged into it. */
+            merged: string[];
+            /** @description It is text. For a key that may read none, it is the id. */
+            name: string;
+            /** @description Its share of the earlier traces, and of the recent ones. */
+            shares: number[];
+            trend?: components["schemas"]["Trend"] | null;
+        };
+        TopicEdit: {
+            /**
+             * @description The id of the topic that it is to be part of. Its own id parts it again.
+             * @default null
+             */
+            merge_into?: string | null;
+            /**
+             * @description An empty one brings back the name that it had by itself.
+             * @default null
+             */
+            name?: string | null;
+        };
+        TopicExample: {
+            question: string;
+            trace_id: components["schemas"]["TraceId"];
+        };
+        Topics: {
+            /** Format: int64 */
+            other_traces: number;
+            recent_since?: components["schemas"]["Time"] | null;
+            /** @description The current version of each score. The one that best stands for quality comes first. */
+            scores: components["schemas"]["ScoreVersion"][];
+            since?: components["schemas"]["Time"] | null;
+            /** @description What counts as a success. */
+            success: string[];
+            /** @description The largest first. */
+            topics: components["schemas"]["Topic"][];
+            /**
+             * Format: int64
+             * @description All that are counted, and those that have no topic: their question is like no other, or their text is gone.
+             */
+            traces: number;
+        };
         TraceDiff: {
             baseline: components["schemas"]["Side"];
             candidate: components["schemas"]["Side"];
@@ -4563,6 +5160,10 @@ export interface components {
             question?: string | null;
             /** Format: int64 */
             reasoning_tokens?: number | null;
+            /** @description With `reasons`: each score's label and reason, by its name. Signals are left out. */
+            reasons?: {
+                [key: string]: components["schemas"]["ScoreReason"];
+            };
             release?: string | null;
             retriever_version?: string | null;
             /** @description The trace's score of each name, but for the signals that found nothing wrong. */
@@ -4613,6 +5214,8 @@ export interface components {
             /** Format: int64 */
             model_calls: number;
             name: string;
+            /** @description It is an agent's, and is best shown with just the spans that are `is_step`. */
+            opens_on_steps: boolean;
             outcome?: boolean | null;
             /** @description Whether its spans lack their tools, messages, hits, attributes, events and logs, which each span's own route has. */
             outline: boolean;
@@ -4644,6 +5247,8 @@ export interface components {
             sample_share: number;
             tracks: boolean;
         };
+        /** @enum {string} */
+        Trend: "new" | "growing" | "shrinking";
         Truncation: {
             /** Format: int64 */
             budget_tokens?: number | null;
@@ -5027,6 +5632,124 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Calibrations"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listDashboards: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dashboards"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getDashboard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dashboard"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    saveDashboard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Dashboard"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Dashboard"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteDashboard: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
                 };
             };
             "4XX": {
@@ -5975,7 +6698,7 @@ export interface operations {
     listGroups: {
         parameters: {
             query: {
-                /** @description A dimension, such as `user_id` */
+                /** @description A dimension such as `user_id`, or `attr.KEY`, `tag`, `topic`, `score.NAME`, `day`, `week` or `month` */
                 by: string;
                 where?: string[];
                 /** @description Only the traces that hold this text */
@@ -6273,6 +6996,164 @@ export interface operations {
             };
         };
     };
+    measure: {
+        parameters: {
+            query: {
+                /** @description `traces`, `errors`, `error_rate`, `cost_usd`, `input_tokens`, `output_tokens`, `cost_per_trace`, `cost_per_outcome`, `success`, `latency_p50`, `latency_p95`, `latency_p99`, `ttft_p50`, `ttft_p95` or `score.NAME` */
+                metric: string;
+                where?: string[];
+                /** @description What to group by, as `/groups` takes it. Cost and tokens may also be by `model`, `provider` or `agent` */
+                by?: string;
+                /** @description The time that each row is about: a length such as `15m`, or `day`, `week` or `month` */
+                step?: string;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Measured"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    previewMonitor: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Monitor"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorPreview"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listMonitors: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonitorList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    saveMonitor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Monitor"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Monitor"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteMonitor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listOutliers: {
         parameters: {
             query?: {
@@ -6293,6 +7174,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["OutlierList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listPaths: {
+        parameters: {
+            query?: {
+                where?: string[];
+                /** @description A filter such as `release=v12` */
+                baseline?: string[];
+                candidate?: string[];
+                /** @description With no cohorts given, compare the two latest releases */
+                compare?: boolean;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Paths"];
                 };
             };
             "4XX": {
@@ -7168,7 +8084,7 @@ export interface operations {
                 where?: string[];
                 /** @description Only the traces that hold this text */
                 search?: string;
-                /** @description A dimension to group by */
+                /** @description What to group by, as `/groups` takes it */
                 by?: string;
                 wait?: boolean;
             };
@@ -7449,6 +8365,126 @@ export interface operations {
             };
         };
     };
+    listTools: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tools"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listTopics: {
+        parameters: {
+            query?: {
+                where?: string[];
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Topics"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resetTopics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    changeTopic: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TopicEdit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TopicEdit"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listTraces: {
         parameters: {
             query?: {
@@ -7460,6 +8496,8 @@ export interface operations {
                 sort?: string;
                 /** @description All of each question and answer, in place of its beginning */
                 whole?: boolean;
+                /** @description Also the label and the reason of each score */
+                reasons?: boolean;
                 offset?: number;
                 /** @description 50 by default */
                 limit?: number;
@@ -7575,6 +8613,68 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Verified"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    saveView: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SavedView"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteView: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
                 };
             };
             "4XX": {

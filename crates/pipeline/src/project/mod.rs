@@ -8,8 +8,10 @@ use std::sync::Arc;
 use tellwhy_storage::catalog::Catalog;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tellwhy_ingest::Redactor;
-use tellwhy_model::Condition;
+use tellwhy_model::{Condition, Zone};
 use tellwhy_quality::Signals;
 use tellwhy_settle::Rules;
 use tellwhy_storage::catalog::ProjectId;
@@ -28,6 +30,7 @@ pub struct Project {
     pub redactor: Redactor,
     pub rules: Rules,
     pub success: Vec<Condition>,
+    pub zone: Zone,
     catalog: Catalog,
 }
 
@@ -51,10 +54,12 @@ impl Project {
         Ok(Arc::new(Self {
             redactor,
             success,
+            zone: settings.time_zone.parse().map_err(Error::Invalid)?,
             catalog: pipeline.catalog.clone(),
             rules: Rules {
                 hasher,
                 metadata_keys: settings.metadata_keys.clone(),
+                mapped: settings.dimensions.mapped().map_err(Error::Invalid)?,
                 signals,
             },
             settings,
@@ -80,19 +85,7 @@ impl Pipeline {
         if let Some(project) = cache.get(&id) {
             return Ok(project.clone());
         }
-        let settings = match self.catalog.setting(id, SETTING).await? {
-            None => ProjectSettings::default(),
-            Some(sealed) => {
-                let seal = self.keys.for_settings(id).await?;
-                let json = BASE64_STANDARD
-                    .decode(sealed)
-                    .ok()
-                    .and_then(|sealed| seal.open(&sealed));
-                serde_json::from_slice(
-                    &json.ok_or_else(|| Error::damaged("a setting in the catalog"))?,
-                )?
-            }
-        };
+        let settings = self.sealed_setting(id, SETTING).await?;
         let project = Project::new(self, id, settings).await?;
         Ok(cache.entry(id).or_insert(project).clone())
     }
@@ -102,15 +95,46 @@ impl Pipeline {
         settings.check().map_err(Error::Invalid)?;
         let mut cache = self.caches.projects.lock().await;
         let project = Project::new(self, id, settings).await?;
-        let sealed = self
-            .keys
-            .for_settings(id)
-            .await?
-            .seal(serde_json::to_vec(&project.settings)?)?;
+        let sealed = self.sealed(id, &project.settings).await?;
         self.catalog
-            .change_setting(id, SETTING, Some(&BASE64_STANDARD.encode(sealed)))
+            .change_setting(id, SETTING, Some(&sealed))
             .await?;
         cache.insert(id, project);
         Ok(())
+    }
+
+    /// The default, if it has never been set.
+    pub async fn sealed_setting<T: DeserializeOwned + Default>(
+        &self,
+        id: ProjectId,
+        name: &str,
+    ) -> Result<T> {
+        let Some(sealed) = self.catalog.setting(id, name).await? else {
+            return Ok(T::default());
+        };
+        let seal = self.keys.for_settings(id).await?;
+        let json = BASE64_STANDARD
+            .decode(sealed)
+            .ok()
+            .and_then(|sealed| seal.open(&sealed));
+        Ok(serde_json::from_slice(&json.ok_or_else(|| {
+            Error::damaged("a setting in the catalog")
+        })?)?)
+    }
+
+    /// For one that no server caches.
+    pub async fn set_sealed_setting(
+        &self,
+        id: ProjectId,
+        name: &str,
+        value: &(impl Serialize + Sync),
+    ) -> Result<()> {
+        let sealed = self.sealed(id, value).await?;
+        self.catalog.set_setting(id, name, Some(&sealed)).await
+    }
+
+    async fn sealed(&self, id: ProjectId, value: &(impl Serialize + Sync)) -> Result<String> {
+        let seal = self.keys.for_settings(id).await?;
+        Ok(BASE64_STANDARD.encode(seal.seal(serde_json::to_vec(value)?)?))
     }
 }

@@ -5,14 +5,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::Rules;
 use tellwhy_diff::ReportSettings;
-use tellwhy_model::Capture;
+use tellwhy_model::{AttributeField, Capture, Dimension, Zone};
+use tellwhy_monitors::Monitor;
 use tellwhy_providers::{Endpoint, Endpoints};
 use tellwhy_quality::{JudgeSettings, SignalSettings};
 use tellwhy_replay::ReplaySettings;
+use tellwhy_settle::MappedDimensions;
 use utoipa::ToSchema;
 
 const MAX_DAYS: f64 = 36_500.0;
 const MAX_FORWARD_TARGETS: usize = 8;
+const MAX_MONITORS: usize = 100;
 /// What is shown for a secret. Sent back, it changes nothing.
 pub const MASK: &str = "(set)";
 
@@ -29,6 +32,9 @@ pub struct ProjectSettings {
     pub patterns: BTreeMap<String, String>,
     /// Attributes whose values are kept in the clear, as the built-in metadata is.
     pub metadata_keys: BTreeSet<String>,
+    pub dimensions: DimensionSettings,
+    /// Where a day, a week and a month begin, unless a call names another zone.
+    pub time_zone: String,
     /// The filters that a successful trace passes, all of them.
     pub success: Vec<String>,
     pub signals: SignalSettings,
@@ -41,8 +47,39 @@ pub struct ProjectSettings {
     pub reports: ReportSettings,
     pub diagnose: Rules,
     pub alerts: AlertSettings,
+    /// Your own limits on metrics, [each under a name](monitors.md#your-own).
+    pub monitors: BTreeMap<String, Monitor>,
     /// Other OTLP back ends that get all that comes, redacted, [each under a name](export.md#forwarding).
     pub forward: BTreeMap<String, ForwardTarget>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DimensionSettings {
+    /// Where new traces have their tenant, such as `attr.metadata.customer` or `tag.customer`.
+    pub tenant: String,
+    /// Likewise for the feature.
+    pub feature: String,
+    /// Likewise for the release.
+    pub release: String,
+}
+
+impl DimensionSettings {
+    pub fn mapped(&self) -> Result<MappedDimensions, String> {
+        let all = [
+            (Dimension::Tenant, &self.tenant),
+            (Dimension::Feature, &self.feature),
+            (Dimension::Release, &self.release),
+        ];
+        let given = all
+            .into_iter()
+            .filter(|(_, field)| !field.trim().is_empty());
+        let each = given.map(|(dimension, field)| match AttributeField::parse(field) {
+            Some(field) => Ok((dimension, field)),
+            None => Err(format!("dimensions.{dimension} is attr.KEY or tag.NAME; for an attribute write `attr.{field}`")),
+        });
+        each.collect()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
@@ -80,7 +117,7 @@ pub struct AlertSettings {
     pub window_minutes: f64,
     /// By how much more than usual the prompts for one question may differ, as a share of their blocks.
     pub diff_shift: f64,
-    /// The application's budget for a UTC day.
+    /// The application's budget for a day.
     pub daily_usd: Option<f64>,
     /// And for a month.
     pub monthly_usd: Option<f64>,
@@ -114,6 +151,9 @@ impl Default for ProjectSettings {
             capture: Default::default(),
             patterns: Default::default(),
             metadata_keys: Default::default(),
+            dimensions: Default::default(),
+            time_zone: "UTC".into(),
+            monitors: Default::default(),
             success: vec!["outcome=true".into()],
             signals: Default::default(),
             judge: Default::default(),
@@ -196,6 +236,21 @@ impl ProjectSettings {
         self.forward
             .iter()
             .try_for_each(|(name, target)| target.check(name))?;
+        if self.monitors.len() > MAX_MONITORS {
+            return Err(format!("a project may have up to {MAX_MONITORS} monitors"));
+        }
+        for (name, monitor) in &self.monitors {
+            monitor
+                .checked()
+                .map_err(|fault| format!("the monitor `{name}`: {fault}"))?;
+            if !monitor.webhook.is_empty() && !is_http(&monitor.webhook) {
+                return Err(format!(
+                    "the webhook of `{name}` is an address that begins with http:// or https://"
+                ));
+            }
+        }
+        self.time_zone.parse::<Zone>()?;
+        self.dimensions.mapped()?;
         self.endpoints.check()?;
         self.replay.check()?;
         self.judge.check().and_then(|()| self.diagnose.check())
@@ -220,6 +275,9 @@ impl ProjectSettings {
             }
         };
         self.secrets().into_iter().for_each(mask);
+        self.monitors
+            .values_mut()
+            .for_each(|monitor| mask(&mut monitor.webhook));
         self.forward
             .values_mut()
             .for_each(|target| mask(&mut target.headers));

@@ -27,6 +27,7 @@ pub(super) async fn route(
     snapshot: &Snapshot,
     mut arrivals: Vec<Arrival>,
 ) -> Result<Vec<Routed>> {
+    let settings = pipeline.project(project).await?;
     let mut routed = HashMap::<TraceId, Routed>::new();
     while !arrivals.is_empty() {
         let own_ids = arrivals.iter().flat_map(|arrival| {
@@ -78,7 +79,7 @@ pub(super) async fn route(
                 is_taken_over: false,
             });
             trace.arrival.records.append(records);
-            arrivals.extend(trace.set_strangers_apart());
+            arrivals.extend(trace.set_strangers_apart(&settings.rules));
         }
     }
     Ok(routed
@@ -88,7 +89,7 @@ pub(super) async fn route(
 }
 
 impl Routed {
-    fn set_strangers_apart(&mut self) -> Vec<Arrival> {
+    fn set_strangers_apart(&mut self, rules: &tellwhy_settle::Rules) -> Vec<Arrival> {
         let mut claims = Claims::default();
         let stored = self
             .stored
@@ -96,7 +97,7 @@ impl Routed {
             .filter(|_| !self.is_taken_over)
             .map(Stored::as_stored);
         stored.inspect(|stored| claims.add_stored(&stored.trace, &stored.records));
-        claims.add_new(&self.arrival.records);
+        claims.add_new(&self.arrival.records, rules);
         let strangers = claims.strangers();
         if let Some(stored) = stored.filter(|stored| {
             stored.part == Part::Whole

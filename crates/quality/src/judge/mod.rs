@@ -6,9 +6,10 @@ mod prompt;
 mod rubric;
 mod sampling;
 mod settings;
+mod shown;
 
 pub use case::{Case, Section};
 pub use prompt::{Prompt, Verdict};
-pub use rubric::Rubric;
+pub use rubric::{About, Rubric};
 pub use sampling::Sampling;
 pub use settings::JudgeSettings;

@@ -23,6 +23,8 @@ pub struct JudgeSettings {
     pub rate: f64,
     /// About how many traces of each intent are judged in a day, however rare it is.
     pub floor: u64,
+    /// A session is judged once it has had no trace for this long, and again if it goes on.
+    pub session_idle_minutes: f64,
     /// The budget of a UTC day.
     pub daily_usd: f64,
     /// This limit holds for a model that has no price, too.
@@ -49,6 +51,7 @@ impl Default for JudgeSettings {
             rubrics: vec!["faithfulness".into(), "answer_relevance".into()],
             rate: 0.1,
             floor: 20,
+            session_idle_minutes: 30.0,
             daily_usd: 5.0,
             daily_calls: 20_000,
             calls_a_minute: 300,
@@ -104,6 +107,10 @@ impl JudgeSettings {
             (
                 (0.0..=1.0).contains(&self.rate),
                 "judge.rate is a share, from 0 to 1",
+            ),
+            (
+                (0.0..=10_080.0).contains(&self.session_idle_minutes),
+                "judge.session_idle_minutes is from 0 to 10080, which is a week",
             ),
             (self.daily_usd >= 0.0, "judge.daily_usd cannot be below 0"),
             (

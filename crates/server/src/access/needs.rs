@@ -19,6 +19,8 @@ pub(crate) enum Need {
     ReadAll,
     /// It sends text to a model, at the project's cost.
     Replay,
+    /// It changes what the whole team is shown.
+    Curate,
     /// An application fetches its prompts, whichever tenant it serves.
     Prompts,
     /// Datasets and experiments, which are the whole project's. Their text depends on the role.
@@ -55,6 +57,15 @@ impl Need {
             "/series" | "/groups" | "/releases" | "/fields" | "/fields/values" if reads => {
                 Self::Read
             }
+            "/measure" | "/tools" | "/paths" | "/topics" | "/dashboards" | "/dashboards/{name}"
+                if reads =>
+            {
+                Self::Read
+            }
+            "/monitors" if reads => Self::ReadAll,
+            "/monitor-preview" => Self::ReadAll,
+            "/topics/{id}" | "/dashboards/{name}" | "/views/{name}" => Self::Curate,
+            "/topics" | "/monitors/{name}" => Self::Admin,
             "/scores" => Self::Score,
             "/traces"
             | "/traces/{id}"
@@ -129,7 +140,11 @@ impl Need {
         let roles: &[Role] = match self {
             Self::Nothing | Self::AnyKey => Role::ALL,
             Self::Ingest => &[Role::Ingest, Role::App, Role::Admin],
-            Self::ReadAll | Self::Replay | Self::ReadExperiments | Self::Experiment
+            Self::ReadAll
+            | Self::Replay
+            | Self::Curate
+            | Self::ReadExperiments
+            | Self::Experiment
                 if caller.tenant.is_some() =>
             {
                 return Err(
@@ -137,7 +152,7 @@ impl Need {
                 );
             }
             Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
-            Self::Replay => &[Role::Text, Role::Admin],
+            Self::Replay | Self::Curate => &[Role::Text, Role::Admin],
             Self::Prompts | Self::ReadExperiments => {
                 &[Role::App, Role::Metadata, Role::Text, Role::Admin]
             }

@@ -20,7 +20,7 @@ const MOST_TRACES: u64 = 20_000;
 const MIN_PAIRS: usize = 20;
 
 /// Its service, and its environment unless that is production.
-fn place_of(release: &Release) -> String {
+pub(super) fn place_of(release: &Release) -> String {
     let service = release.service.as_deref().unwrap_or_default();
     match release
         .environment
@@ -109,15 +109,50 @@ impl AlertCheck<'_> {
                     "{} in the last {minutes} minutes, against the day before",
                     place_of(new)
                 );
-                alerts.extend(self.alerts_of(
-                    self.diagnose(cohorts, Looks::Repeated).await?,
-                    new,
-                    &format!("{name} {occasion}"),
-                    &title,
-                ));
+                let diagnosis = self.diagnose(cohorts, Looks::Repeated).await?;
+                for alert in self.alerts_of(diagnosis, new, &format!("{name} {occasion}"), &title) {
+                    if !self.is_usual_at_this_hour(&alert).await? {
+                        alerts.push(alert);
+                    }
+                }
             }
         }
         Ok(alerts)
+    }
+
+    /// A busy hour may always be slower than the rest of the day, and a weekend's questions harder.
+    async fn is_usual_at_this_hour(&self, alert: &Alert) -> Result<bool, ApiError> {
+        let Some(fired) = alert
+            .diagnosis
+            .as_ref()
+            .filter(|_| alert.kind != AlertKind::DiffShift)
+        else {
+            return Ok(false);
+        };
+        for ago in [DAY, DAY * 7].into_iter().filter(|ago| *ago > self.window) {
+            let mut cohorts = Cohorts::of(fired);
+            cohorts.baseline = between(before(self.now, ago + self.window), before(self.now, ago));
+            let then = self.diagnose(cohorts, Looks::Once).await?;
+            let is_as_then = |worse: &Movement| {
+                let same = then
+                    .metrics
+                    .iter()
+                    .find(|other| other.name == worse.name && other.within.is_none());
+                worse.within.is_none()
+                    && same.is_some_and(|same| {
+                        same.status != Status::TooFew && has_recovered(worse, same)
+                    })
+            };
+            let is_its_own = |movement: &&Movement| {
+                is_worse(movement)
+                    && (movement.family == Family::Quality)
+                        == (alert.kind == AlertKind::QualityDrop)
+            };
+            if fired.metrics.iter().filter(is_its_own).all(is_as_then) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     async fn alerts_of_prompt(
@@ -357,7 +392,7 @@ impl AlertCheck<'_> {
     }
 }
 
-fn is_worse(movement: &Movement) -> bool {
+pub(super) fn is_worse(movement: &Movement) -> bool {
     movement.decides && movement.status == Status::Worse
 }
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use jiff::tz::TimeZone;
 use tellwhy_api::{Alert, AlertKind};
 use tellwhy_diagnose::{Family, Looks, Unit};
 use tellwhy_model::{Condition, Time};
@@ -71,7 +70,7 @@ impl AlertCheck<'_> {
 
     async fn passed(&self, subject: &str) -> Result<Passed, ApiError> {
         let settings = &self.reader.settings().alerts;
-        let today = self.now.timestamp().to_zoned_datetime(TimeZone::UTC).date();
+        let today = self.reader.zone().local(self.now).date();
         match subject {
             SPENDING => self.burst().await,
             HUNG => self.hung().await,
@@ -90,7 +89,8 @@ impl AlertCheck<'_> {
         limit: Option<f64>,
         first_day: jiff::civil::Date,
     ) -> Result<Passed, ApiError> {
-        let Some((limit, since)) = limit.zip(Time::parse_utc(&first_day.to_string())) else {
+        let Some((limit, since)) = limit.zip(self.reader.zone().parse(&first_day.to_string()))
+        else {
             return Ok(None);
         };
         let spent: f64 = self

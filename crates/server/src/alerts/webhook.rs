@@ -21,8 +21,17 @@ pub(crate) async fn deliver(app: &App, project: ProjectId) -> Result<(), ApiErro
     let caller = Caller::admin(project, WATCHER);
     let reader = app.store.reader(caller.clone()).await?;
     let admin = app.store.admin(caller);
-    let url = &reader.settings().alerts.webhook;
+    let settings = reader.settings();
     for notice in admin.notices().await? {
+        let monitor = notice
+            .alert
+            .monitor
+            .as_ref()
+            .and_then(|name| settings.monitors.get(name));
+        let own = monitor
+            .map(|monitor| &monitor.webhook)
+            .filter(|url| !url.is_empty());
+        let url = own.unwrap_or(&settings.alerts.webhook);
         let failed = if url.is_empty() {
             None
         } else {
@@ -63,7 +72,11 @@ pub(crate) async fn tell_of_proof(
     if url.is_empty() {
         return Ok(());
     }
-    let alert = reader.alert(alert).await?;
+    // A quick proof may end before its alert has been told of it.
+    let alert = Alert {
+        proof_id: proof.id.clone(),
+        ..reader.alert(alert).await?
+    };
     let mut lines = vec![format!("Proof: {}", alert.summary)];
     lines.extend(proof.summary.iter().skip(1).cloned());
     lines.extend(proof.suspects.iter().map(|suspect| {

@@ -28,10 +28,13 @@ pub(super) async fn list(Change(admin): Change, read: Read) -> ApiResult<AuditLo
     read.allow_only(&[
         "since", "until", "who", "action", "contains", "offset", "limit",
     ])?;
+    let reader = read.reader().await?;
     let time = |name: &str, default: i64| {
         let condition = read.one(name).map(|value| Condition::equal(name, value));
         condition
-            .map_or(Ok(Time(default)), |condition| condition.time(admin.now()))
+            .map_or(Ok(Time(default)), |condition| {
+                condition.time(admin.now(), reader.zone())
+            })
             .map_err(|error| Code::Invalid.because(error))
     };
     let text = |name: &str| read.one(name).unwrap_or_default().trim().to_owned();

@@ -1,6 +1,6 @@
 //! `GET /bill`
 
-pub use tellwhy_api::{Bill, BillRow, UnpricedModel};
+pub use tellwhy_api::{Bill, BillPeriod, BillRow, UnpricedModel};
 
 use super::read::{Read, answer};
 use crate::ErrorBody;

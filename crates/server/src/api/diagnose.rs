@@ -27,7 +27,7 @@ pub struct GateRequest {
 
 /// What moved between two cohorts, and why
 ///
-/// With no cohorts, it compares the two latest releases.
+/// With no cohorts, it compares the two latest releases. If there are no two, it compares the times before and after a drift began.
 #[utoipa::path(
     get, path = "/diagnose", operation_id = "diagnose",
     params(
@@ -46,7 +46,7 @@ pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
     answer(async {
         let diagnosis = read
             .cohorts()?
-            .completed(&reader)
+            .completed_or_drifted(&reader)
             .await?
             .diagnose(
                 &reader,

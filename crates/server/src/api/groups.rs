@@ -1,6 +1,6 @@
 //! `GET /groups`
 
-pub use tellwhy_api::{Group, Groups};
+pub use tellwhy_api::{Group, Groups, ScoreVersion};
 
 use super::read::{Read, answer};
 use crate::error::{ApiResult, Code, ErrorBody};
@@ -9,7 +9,7 @@ use crate::error::{ApiResult, Code, ErrorBody};
 #[utoipa::path(
     get, path = "/groups", operation_id = "listGroups",
     params(
-        ("by" = String, Query, description = "A dimension, such as `user_id`"),
+        ("by" = String, Query, description = "A dimension such as `user_id`, or `attr.KEY`, `tag`, `topic`, `score.NAME`, `day`, `week` or `month`"),
         ("where" = Option<Vec<String>>, Query),
         ("search" = Option<String>, Query, description = "Only the traces that hold this text"),
         ("wait" = Option<bool>, Query),

@@ -7,6 +7,7 @@ pub mod bill;
 pub mod cache;
 pub mod calibrate;
 mod change;
+pub mod dashboards;
 pub mod datasets;
 pub mod diagnose;
 pub mod diff;
@@ -21,6 +22,8 @@ pub mod groups;
 pub mod jobs;
 pub mod judge;
 pub mod keys;
+pub mod measure;
+pub mod monitors;
 pub mod outliers;
 pub mod playground;
 pub mod prices;
@@ -36,6 +39,8 @@ pub mod sessions;
 pub mod settings;
 pub mod sql;
 pub mod templates;
+pub mod tools;
+pub mod topics;
 pub mod trace;
 pub mod traces;
 pub mod verify;
@@ -58,7 +63,7 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 #[derive(OpenApi)]
 #[openapi(info(
     title = "tellwhy",
-    description = "Traces, diffs and bills of LLM applications. Money is a decimal string. While some traces are set aside as damaged, each answer about traces also has `missing_data`, a `MissingDataNote`." ), components(schemas(crate::missing_data::MissingDataNote)),
+    description = "Traces, diffs and bills of LLM applications. Money is a decimal string. Every question about traces takes `tz`, a time zone such as `Europe/Berlin`, for its dates, days, weeks and months. While some traces are set aside as damaged, each answer about traces also has `missing_data`, a `MissingDataNote`." ), components(schemas(crate::missing_data::MissingDataNote)),
     security((), ("key" = [])))]
 struct Document;
 
@@ -112,6 +117,21 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(alerts::list))
         .routes(routes!(alerts::show))
         .routes(routes!(alerts::resolve))
+        .routes(routes!(monitors::list))
+        .routes(routes!(monitors::save, monitors::delete))
+        .routes(routes!(monitors::preview))
+        .routes(routes!(dashboards::list))
+        .routes(routes!(
+            dashboards::show,
+            dashboards::save,
+            dashboards::delete
+        ))
+        .routes(routes!(dashboards::save_view, dashboards::delete_view))
+        .routes(routes!(measure::show))
+        .routes(routes!(tools::list))
+        .routes(routes!(tools::paths))
+        .routes(routes!(topics::list, topics::reset))
+        .routes(routes!(topics::change))
         .routes(routes!(series::show))
         .routes(routes!(releases::list))
         .routes(routes!(fields::list))

@@ -13,6 +13,8 @@ use crate::error::{ApiError, ApiResult, Code};
 
 /// With `wait=false`, a read does not first settle what has been acknowledged.
 const WAIT: &str = "wait";
+/// Any route that reads its parameters takes it.
+const ZONE: &str = "tz";
 const SEARCH: &str = "search";
 
 pub(crate) struct Read {
@@ -43,7 +45,7 @@ impl Read {
         if self.one(WAIT) != Some("false") {
             self.app.store.settle_all().await?;
         }
-        let mut reader = self.app.store.reader(self.caller.clone()).await?;
+        let mut reader = self.reader().await?;
         if self.asks_for_experiments() {
             reader = reader.with_experiments();
         }
@@ -53,7 +55,17 @@ impl Read {
     /// For what is kept beside the traces, and so need not wait for them to be settled.
     pub(super) async fn begin_at_once(&self, known: &[&str]) -> Result<Reader, ApiError> {
         self.allow_only(&[known, &[WAIT]].concat())?;
-        Ok(self.app.store.reader(self.caller.clone()).await?)
+        self.reader().await
+    }
+
+    pub(super) async fn reader(&self) -> Result<Reader, ApiError> {
+        let reader = self.app.store.reader(self.caller.clone()).await?;
+        Ok(match self.one(ZONE) {
+            Some(zone) => {
+                reader.in_zone(zone.parse().map_err(|fault| Code::Invalid.because(fault))?)
+            }
+            None => reader,
+        })
     }
 
     /// Their traces are found only by a filter that names one of them, or an experiment.
@@ -96,7 +108,7 @@ impl Read {
         match self
             .parameters
             .iter()
-            .find(|(name, _)| !known.contains(&name.as_str()))
+            .find(|(name, _)| name != ZONE && !known.contains(&name.as_str()))
         {
             Some((name, _)) => Err(Code::Invalid.because(format_args!(
                 "there is no parameter `{name}`; {}",

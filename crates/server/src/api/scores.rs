@@ -249,7 +249,7 @@ pub(super) async fn add(
     params(
         ("where" = Option<Vec<String>>, Query),
         ("search" = Option<String>, Query, description = "Only the traces that hold this text"),
-        ("by" = Option<String>, Query, description = "A dimension to group by"),
+        ("by" = Option<String>, Query, description = "What to group by, as `/groups` takes it"),
         ("wait" = Option<bool>, Query),
     ),
     responses((status = 200, body = ScoreList), (status = "4XX", body = ErrorBody)),

@@ -10,7 +10,7 @@ pub use tellwhy_api::SqlRows;
 use utoipa::ToSchema;
 
 use super::change::Body;
-use super::read::{Read, in_time};
+use super::read::{Read, conditions, in_time};
 use crate::error::{ApiError, Code};
 use crate::{App, ErrorBody};
 
@@ -22,6 +22,9 @@ pub struct SqlRequest {
     pub sql: String,
     /// The most rows to give: 100,000 by default.
     pub limit: Option<usize>,
+    /// With a filter, the tables hold only the traces that it finds.
+    #[serde(default, rename = "where")]
+    pub filter: Vec<String>,
 }
 
 /// Run read-only SQL over `traces`, `spans`, `scores` and `judgements`
@@ -43,7 +46,11 @@ pub(super) async fn run(
     let job = read
         .begin(&[])
         .await?
-        .sql_job(&request.sql, request.limit.unwrap_or(DEFAULT_MAX_ROWS))
+        .sql_job(
+            &request.sql,
+            &conditions(&request.filter)?,
+            request.limit.unwrap_or(DEFAULT_MAX_ROWS),
+        )
         .await?;
     Ok((
         [(header::CONTENT_TYPE, "application/json")],

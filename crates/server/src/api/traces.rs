@@ -17,6 +17,7 @@ pub const DEFAULT_LIMIT: usize = 50;
         ("search" = Option<String>, Query, description = "Text to find in prompts and answers"),
         ("sort" = Option<String>, Query, description = "A column or `score.NAME`, after `-` for the greatest first. By default the newest come first, and in a search those that said the text before those that only hold it"),
         ("whole" = Option<bool>, Query, description = "All of each question and answer, in place of its beginning"),
+        ("reasons" = Option<bool>, Query, description = "Also the label and the reason of each score"),
         ("offset" = Option<usize>, Query),
         ("limit" = Option<usize>, Query, description = "50 by default"),
         ("wait" = Option<bool>, Query, description = "With `false`, what has been acknowledged is not settled first"),
@@ -25,7 +26,9 @@ pub const DEFAULT_LIMIT: usize = 50;
 )]
 pub(super) async fn list(read: Read) -> ApiResult<TraceList> {
     let reader = read
-        .begin(&["where", "search", "sort", "offset", "limit", "whole"])
+        .begin(&[
+            "where", "search", "sort", "offset", "limit", "whole", "reasons",
+        ])
         .await?;
     answer(reader.traces(
         &read.filter("where")?,
@@ -34,6 +37,7 @@ pub(super) async fn list(read: Read) -> ApiResult<TraceList> {
             offset: read.count("offset", 0)?,
             limit: read.limit(DEFAULT_LIMIT)?,
             is_whole: read.flag("whole")?,
+            with_reasons: read.flag("reasons")?,
         },
     ))
     .await

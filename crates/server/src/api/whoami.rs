@@ -19,6 +19,8 @@ pub struct Identity {
     pub project: String,
     pub role: Role,
     pub tenant: Option<String>,
+    /// The project's.
+    pub time_zone: String,
 }
 
 /// Who the server takes the caller to be
@@ -31,7 +33,7 @@ pub(super) async fn show(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
 ) -> ApiResult<Identity> {
-    let author = app.store.reader(caller.clone()).await?.author();
+    let reader = app.store.reader(caller.clone()).await?;
     let Caller {
         project,
         name,
@@ -48,7 +50,8 @@ pub(super) async fn show(
         .map(|(_, name)| name)
         .unwrap_or_default();
     Ok(Json(Identity {
-        author,
+        author: reader.author(),
+        time_zone: reader.zone().name().to_owned(),
         name,
         project,
         role,

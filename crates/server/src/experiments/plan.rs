@@ -70,7 +70,10 @@ pub(crate) async fn evaluators(
         return Err(invalid(format_args!("give up to {MAX_EVALUATORS} scores")));
     }
     let rubrics = reader.rubrics().await?;
-    let current: Vec<_> = rubrics.current().collect();
+    let current: Vec<_> = rubrics
+        .current()
+        .filter(|rubric| rubric.scores_an_answer())
+        .collect();
     let mut evaluators: Vec<Evaluator> = Vec::new();
     for written in written {
         let mut evaluator =

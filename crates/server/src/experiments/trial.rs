@@ -241,7 +241,7 @@ impl Trials {
                     .ask(judge, &prompt, run, |reply| rubric.verdict(reply))
                     .await?;
                 verdict.map_or_else(Outcome::JudgeFailed, |verdict| {
-                    Outcome::Score(verdict.value, Some(verdict.reason))
+                    Outcome::Score(verdict.value.unwrap_or_default(), Some(verdict.reason))
                 })
             }
             Method::Pairwise(other, judge) => {

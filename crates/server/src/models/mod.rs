@@ -10,8 +10,8 @@ use std::time::Duration;
 use crate::App;
 use serde_json::Value as Json;
 use tellwhy_model::{
-    Attributes, JudgeStatus, Judgement, LogRecord, Money, Records, Time, TraceId, Usage, Value,
-    score_keys as key,
+    Attributes, Dimension, JudgeStatus, Judgement, LogRecord, Money, Records, SpanId, Time, Trace,
+    TraceId, Usage, Value, score_keys as key,
 };
 use tellwhy_providers::{Endpoint, HttpRequest, Reply};
 use tellwhy_quality::Prompt;
@@ -139,7 +139,41 @@ impl Calls<'_> {
     pub(crate) async fn record(
         &self,
         made: &Judgement,
+        more: Vec<(&str, Option<Value>)>,
+    ) -> Result<(), ApiError> {
+        self.record_of_span(made, more, None).await
+    }
+
+    /// The score is the session's, and the call is recorded on `last`, its last trace.
+    pub(crate) async fn record_of_session(
+        &self,
+        made: &Judgement,
+        mut score: Vec<(&str, Option<Value>)>,
+        last: &Trace,
+    ) -> Result<(), ApiError> {
+        score.extend([
+            (
+                key::SESSION,
+                last.dimensions()
+                    .remove(&Dimension::SessionId)
+                    .map(Value::String),
+            ),
+            (key::NAME, Some(made.name.as_str().into())),
+            (key::RUBRIC_ID, made.rubric_id.clone().map(Value::String)),
+            (key::JUDGE, made.judge_model_id.clone().map(Value::String)),
+            (key::WEIGHT, made.weight.map(Value::from)),
+        ]);
+        // As its tenant's, the reason is under that tenant's key, and another's session of the same name does not get it.
+        self.accept(score_record(self.trace, made.time, score), last.owner())
+            .await?;
+        self.record(made, Vec::new()).await
+    }
+
+    pub(crate) async fn record_of_span(
+        &self,
+        made: &Judgement,
         mut more: Vec<(&str, Option<Value>)>,
+        span_id: Option<SpanId>,
     ) -> Result<(), ApiError> {
         let text = |text: &Option<String>| text.as_deref().map(Value::from);
         let count = |of: fn(Usage) -> u64| made.usage.map(|usage| Value::Int(of(usage) as i64));
@@ -155,21 +189,26 @@ impl Calls<'_> {
             (key::CACHED_TOKENS, count(|usage| usage.cache_read)),
             (key::OUTPUT_TOKENS, count(|usage| usage.output)),
         ]);
+        self.accept(
+            LogRecord {
+                span_id,
+                ..score_record(self.trace, made.time, more)
+            },
+            None,
+        )
+        .await
+    }
+
+    async fn accept(&self, record: LogRecord, tenant: Option<&str>) -> Result<(), ApiError> {
         let caller = Caller {
-            tenant: None,
+            tenant: tenant.map(str::to_owned),
             ..self.reader.caller().clone()
         };
-        Ok(self
-            .app
-            .store
-            .accept(
-                &caller,
-                Records {
-                    logs: vec![score_record(self.trace, made.time, more)],
-                    ..Records::default()
-                },
-            )
-            .await?)
+        let records = Records {
+            logs: vec![record],
+            ..Records::default()
+        };
+        Ok(self.app.store.accept(&caller, records).await?)
     }
 }
 

@@ -45,7 +45,7 @@ pub(crate) async fn plan(app: &App, reader: &Reader, asked: Asked) -> Result<Pla
     {
         return Err(Code::Invalid.because("the budget is a number of dollars, 0 or more"));
     }
-    let mut cohorts = asked.cohorts.clone().completed(reader).await?;
+    let mut cohorts = asked.cohorts.clone().completed_or_drifted(reader).await?;
     let settings = reader.settings();
     let diagnosis = cohorts
         .diagnose(reader, &settings.diagnose, Looks::Once, MOST_TRACES)
@@ -88,7 +88,10 @@ pub(crate) async fn plan(app: &App, reader: &Reader, asked: Asked) -> Result<Pla
     };
 
     let can_judge = |id: &str, judge: &str| {
-        rubrics.iter().any(|rubric| rubric.id == id) && judge_endpoint(settings, judge).is_ok()
+        rubrics
+            .iter()
+            .any(|rubric| rubric.id == id && rubric.scores_an_answer())
+            && judge_endpoint(settings, judge).is_ok()
     };
     let goal = match Goal::of(&diagnosis, wanted.as_deref(), can_judge) {
         Ok(goal) => goal,
@@ -285,7 +288,7 @@ async fn judging(
             .filter(|rubric| judge.rubrics.contains(&rubric.name))
             .collect(),
     };
-    rubrics.retain(|_| !judge.model.is_empty());
+    rubrics.retain(|rubric| !judge.model.is_empty() && rubric.scores_an_answer());
     rubrics.sort_by_key(|rubric| std::cmp::Reverse(scores(rubric).iter().sum::<u64>()));
     let needed = diagnosis.needed_traces.unwrap_or(USUAL_SCORES);
 

@@ -137,7 +137,7 @@ pub(super) async fn measure(
                 .as_ref()
                 .err()
                 .map(|cause| format!("the judge gave no score: {cause}"));
-            verdict.ok().map(|verdict| verdict.value)
+            verdict.ok().and_then(|verdict| verdict.value)
         }
     };
     Ok(Some(measured))

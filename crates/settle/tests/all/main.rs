@@ -77,7 +77,7 @@ proptest! {
             ..SpanRecord::default()
         });
         let records = Records { spans: spans.collect(), logs: Vec::new() };
-        let rules = Rules { hasher: ProjectHasher::new(b"key"), metadata_keys: [].into(), signals: tellwhy_quality::Signals::new(Default::default()).unwrap() };
+        let rules = Rules { hasher: ProjectHasher::new(b"key"), metadata_keys: [].into(), mapped: Vec::new(), signals: tellwhy_quality::Signals::new(Default::default()).unwrap() };
         let settled = settle(TraceId([1; 16]), records.clone(), &rules, tellwhy_model::Clock { arrived: tellwhy_model::Time(0) });
         prop_assert_eq!(settled.skeleton.restore(settled.text.map(|text| text.pieces.to_vec())).0, records);
     }
@@ -92,6 +92,7 @@ fn prompt_hashes_are_those_of_the_test_vectors() {
     let rules = Rules {
         hasher: ProjectHasher::new(b"key"),
         metadata_keys: [].into(),
+        mapped: Vec::new(),
         signals: tellwhy_quality::Signals::new(Default::default()).unwrap(),
     };
     for vector in file["vectors"].as_array().unwrap() {

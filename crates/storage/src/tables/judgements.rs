@@ -34,7 +34,7 @@ pub(super) fn columns() -> Vec<Column<Row>> {
         Column::time("time", "When it ended", |row: &Row| row.made.time),
         Column::text(
             "name",
-            "The rubric's name, `change_report` or `embeddings`",
+            "The rubric's name, `change_report`, `topic_names` or `embeddings`",
             |row: &Row| Some(&row.made.name),
         ),
         Column::text(

@@ -231,7 +231,7 @@ impl QueryContext {
     }
 }
 
-fn is_among(rows: DataFrame) -> Result<Expr> {
+pub(super) fn is_among(rows: DataFrame) -> Result<Expr> {
     Ok(in_subquery(
         col("seq"),
         Arc::new(rows.select_columns(&["seq"])?.into_unoptimized_plan()),

@@ -13,8 +13,9 @@ mod views;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
-use datafusion::arrow::array::{AsArray, Int64Array, RecordBatch, StringArray};
-use datafusion::arrow::datatypes::Int64Type;
+use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray};
+use datafusion::arrow::compute::cast;
+use datafusion::arrow::datatypes::{DataType, Int64Type};
 use datafusion::datasource::MemTable;
 use datafusion::datasource::file_format::parquet::ParquetFormat;
 use datafusion::datasource::listing::{
@@ -53,6 +54,8 @@ pub(crate) struct Engine {
     pub(crate) memory_bytes: usize,
     /// Ballista's, for the questions that read many traces.
     pub(crate) scheduler: Option<String>,
+    /// If there are any, the tables have only these traces.
+    among: Option<Arc<[Seq]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,12 +90,17 @@ impl Engine {
                 .build_arc()?,
             files: files.clone(),
             memory_bytes,
+            among: None,
             scheduler: None,
         })
     }
 
     pub(crate) fn with_scheduler(self, scheduler: Option<String>) -> Self {
         Self { scheduler, ..self }
+    }
+
+    pub(crate) fn among(self, among: Option<Arc<[Seq]>>) -> Self {
+        Self { among, ..self }
     }
 
     pub(crate) fn context(&self, snapshot: &Snapshot) -> Result<QueryContext> {
@@ -155,6 +163,7 @@ impl Engine {
             files: self.files.clone(),
             scheduler: None,
             tenant: None,
+            among: self.among.clone(),
             snapshot: Snapshot::default(),
             columns: Columns::All,
             views: AtomicUsize::default(),
@@ -176,6 +185,7 @@ pub(crate) struct QueryContext {
     scheduler: Option<String>,
     /// The ways that it may be spelt.
     tenant: Option<[String; 2]>,
+    among: Option<Arc<[Seq]>>,
     snapshot: Snapshot,
     columns: Columns,
     /// How many have been named.
@@ -267,6 +277,11 @@ impl QueryContext {
         Ok(())
     }
 
+    /// Names the rows of a query.
+    pub(crate) async fn view_of(&self, sql: &str) -> Result<View> {
+        self.named(self.datafusion.sql(sql).await?)
+    }
+
     pub(crate) async fn stream(&self, sql: &str) -> Result<SendableRecordBatchStream> {
         Ok(self.run(self.datafusion.sql(sql).await?).await?)
     }
@@ -301,6 +316,10 @@ impl QueryContext {
         }
         Ok(rows)
     }
+}
+
+pub(crate) fn strings(column: &ArrayRef) -> Result<StringArray> {
+    Ok(cast(column, &DataType::Utf8)?.as_string().clone())
 }
 
 /// Text as an SQL expression.

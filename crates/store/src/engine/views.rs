@@ -8,6 +8,7 @@ use tellwhy_storage::catalog::Snapshot;
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::{TableLayout, trace_columns};
 
+use super::filter::is_among;
 use super::{Columns, QueryContext};
 use crate::Result;
 
@@ -53,6 +54,9 @@ impl QueryContext {
             };
         }
         rows = self.owned(rows)?;
+        if let Some(seqs) = &self.among {
+            rows = rows.filter(is_among(self.seq_rows(seqs)?)?)?;
+        }
         if columns == Columns::Production && matches!(table, Table::Traces | Table::Spans) {
             rows = rows.filter(col("experiment").is_null())?;
         }

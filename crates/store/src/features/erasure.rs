@@ -177,9 +177,12 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
             FindingTable(&pipeline.catalog)
                 .erase_labelled_findings(project, &found.pseudonym)
                 .await?;
+            let (_, id) = run.state.subject.column_and_id();
+            super::dashboards::forget_user(pipeline, project, id, &found.pseudonym).await?;
             (Erasure::Traces(found.seqs.clone()), "erase_user")
         }
     };
+    super::topics::forget_proposed_names(pipeline, project).await?;
     FindingTable(&pipeline.catalog)
         .erase_findings(project, &found.ids, matches!(erasure, Erasure::Text(_)))
         .await?;

@@ -70,8 +70,8 @@ impl Reader {
         Ok(Some(serde_json::from_slice(&json)?))
     }
 
-    /// The name of a prompt, a label, a dataset or an experiment. It is kept in the clear.
-    pub(super) fn checked_name(&self, what: &str, name: &str) -> Result<String> {
+    /// The name of a prompt, a dataset, a dashboard or the like. It may be kept in the clear.
+    pub fn checked_name(&self, what: &str, name: &str) -> Result<String> {
         let name = name.trim();
         let is_plain = |letter: char| letter.is_alphanumeric() || " ._-/:+#()".contains(letter);
         let has_words = name.contains(char::is_alphanumeric);

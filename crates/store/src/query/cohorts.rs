@@ -5,7 +5,7 @@ use tellwhy_model::{CohortSize, Cohorts, Condition, FactorCount, TraceId};
 
 use super::Reader;
 use super::filter::Reach;
-use crate::engine::{Filter, QueryContext};
+use crate::engine::{Filter, Period, QueryContext};
 use crate::{Error, Result};
 
 /// Of the blocks and of the settings, those whose shares differ most.
@@ -41,8 +41,14 @@ impl Reader {
             self.chosen(context, cohorts[0]).await?,
             self.chosen(context, cohorts[1]).await?,
         ];
+        let lookups = [
+            self.lookups(context, cohorts[0], Period::default()).await?,
+            self.lookups(context, cohorts[1], Period::default()).await?,
+        ];
         let filter = |side: usize| {
-            let mut own = self.terms(Reach::TraceOnly).all(cohorts[side])?;
+            let mut own = self
+                .terms(Reach::TraceOnly, &lookups[side])
+                .all(cohorts[side])?;
             // A trace whose spans are on both sides goes where its root is.
             if own != any_span[side] {
                 own = own.or(any_span[side]

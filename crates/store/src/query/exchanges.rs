@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use tellwhy_model::{Block, Pieces, TextState, Trace, Utterance, beginning};
+use tellwhy_api::ScoreReason;
+use tellwhy_model::{Block, Pieces, TextState, Trace, TraceScore, Utterance, beginning};
 use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::load;
 use tellwhy_storage::tables::Part;
@@ -95,23 +96,57 @@ impl Reader {
 
         // Where a template put more around what the user asked.
         let in_prompts = seqs_where(&readable, &|row| row.question_in_prompt == Some(true));
-        let near = self.templates_near(snapshot, in_prompts).await?;
+        let most_bytes = if is_whole { usize::MAX } else { QUESTION_BYTES };
+        for (seq, question) in self.questions_in_prompts(snapshot, in_prompts).await? {
+            if let Some(row) = readable.get_mut(&seq) {
+                row.summary.question = Some(beginning(question, most_bytes));
+            }
+        }
+        Ok(())
+    }
+
+    /// What the user asked, without the template around it. A trace that has no template is left out.
+    pub(super) async fn questions_in_prompts(
+        &self,
+        snapshot: &Snapshot,
+        seqs: Vec<Seq>,
+    ) -> Result<HashMap<Seq, String>> {
+        let near = self.templates_near(snapshot, seqs).await?;
         let asked = |stored: &Trace, (trace, pieces): (Trace, Pieces)| {
             let asked = trace
                 .question()
                 .filter(|asked| !is_letter(stored, *asked, &pieces));
             text_of(asked, &pieces)
         };
-        let most_bytes = if is_whole { usize::MAX } else { QUESTION_BYTES };
-        for (seq, question) in self
-            .recut_each(snapshot, near, Cut::Sections, asked)
-            .await?
-        {
-            if let Some(row) = readable.get_mut(&seq) {
-                row.summary.question = Some(beginning(question, most_bytes));
+        self.recut_each(snapshot, near, Cut::Sections, asked).await
+    }
+
+    /// A reader who may read no text gets only the labels.
+    pub(super) async fn add_reasons(&self, snapshot: &Snapshot, rows: &mut [Row]) -> Result<()> {
+        let mut rows: HashMap<_, _> = rows.iter_mut().map(|row| (row.seq, row)).collect();
+        self.visit_traces(snapshot, rows.keys().copied().collect(), |stored| {
+            let leading = TraceScore::all(&stored.trace.all_scores()).into_iter();
+            let each = leading
+                .filter(|score| score.leads && !score.latest.is_signal())
+                .map(|score| {
+                    let reason = score
+                        .latest
+                        .reason
+                        .and_then(|reason| stored.pieces.text(&reason));
+                    (
+                        score.latest.name,
+                        ScoreReason {
+                            label: score.label,
+                            reason: reason.map(str::to_owned),
+                        },
+                    )
+                });
+            if let Some(row) = rows.get_mut(&stored.seq) {
+                row.summary.reasons = each.collect();
             }
-        }
-        Ok(())
+            Ok(())
+        })
+        .await
     }
 
     /// Settling kept each text's beginning as a piece of its own, so no trace need be read.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use tellwhy_api::{Field, FieldValue};
-use tellwhy_model::Condition;
+use tellwhy_model::{AttributeField, Condition};
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::{ColumnType, TableLayout};
 
@@ -11,6 +11,7 @@ use super::Reader;
 use super::filter::{Family, is_comparable};
 use super::scales::off_scale;
 use super::score_versions::versions;
+use super::topics::TOPIC;
 use crate::Result;
 use crate::engine::{QueryContext, quote};
 
@@ -40,6 +41,11 @@ impl Reader {
         let mut fields = vec![
             field("since", "timestamp", "An age such as 7d, or a time"),
             field("until", "timestamp", "Likewise"),
+            field("day", "text", "`today`, `yesterday` or a date"),
+            field("week", "text", "`this`, `last` or one such as 2026-W22"),
+            field("month", "text", "`this`, `last` or one such as 2026-05"),
+            field(TOPIC, "text", "What the question is about"),
+            field("tag", "text", "One of the trace's tags"),
         ];
         for column in [Table::Traces, Table::Spans]
             .iter()
@@ -89,7 +95,23 @@ impl Reader {
                 .is_some_and(|column| matches!(column.kind, ColumnType::Text | ColumnType::Boolean))
         };
         let filter = self.chosen(&context, filter).await?;
+        let is_derived =
+            field == TOPIC || AttributeField::parse(field).is_some_and(|field| !field.is_plain());
+        let mut derived = None;
+        if is_derived {
+            let (_, sample) = context.sampled(filter.clone(), LATEST as u64).await?;
+            let grouping = self
+                .trace_grouping(&context, field, &sample.clone().into())
+                .await?;
+            derived = Some((
+                grouping
+                    .added_to(&context, &context.traces(&sample)?)
+                    .await?,
+                grouping.sql,
+            ));
+        }
         let (value, table) = match Family::of(field) {
+            _ if let Some((_, sql)) = &derived => (sql.clone(), Table::Traces),
             Some((Family::Flag, name)) => (format!("flags[{}]", quote(name)), Table::Traces),
             Some((Family::Attribute, name)) => (
                 format!("coalesce(attributes[{0}], resource[{0}])", quote(name)),
@@ -103,7 +125,10 @@ impl Reader {
             "SELECT value, count(DISTINCT seq) AS traces, min(start_time) AS first_time, max(start_time) AS last_time \
              FROM (SELECT CAST({value} AS VARCHAR) AS value, seq, start_time FROM {}) \
              WHERE value NOT LIKE 'text:%' AND strpos(lower(value), {}) > 0 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {limit}",
-            context.rows_of_traces(table, &filter)?,
+            derived.map_or_else(
+                || context.rows_of_traces(table, &filter),
+                |(rows, _)| Ok(rows)
+            )?,
             quote(&containing.to_lowercase())
         );
         context.rows(&sql).await

@@ -9,7 +9,6 @@ use tellwhy_model::Condition;
 
 use super::Reader;
 use super::bill::{Successes, successes_sql};
-use super::scores::dimension_named;
 use crate::Result;
 use crate::engine::{MAX_ROWS, check_rows};
 
@@ -23,12 +22,18 @@ struct Counted {
 impl Reader {
     /// Unlike the bill, it also has the traces that called no model.
     pub async fn groups(&self, by: &str, filter: &[Condition]) -> Result<Groups> {
-        let by = dimension_named(by)?.name();
         let context = self.context().await?;
         let chosen = self.chosen(&context, filter).await?;
-        let traces = context.traces(&chosen)?;
+        let grouping = self
+            .trace_grouping(&context, by, &chosen.clone().into())
+            .await?;
+        let traces = grouping
+            .added_to(&context, &context.traces(&chosen)?)
+            .await?;
+        let by = grouping.name.as_str();
+        let value = &grouping.sql;
         let sql = format!(
-            "SELECT {by} AS value, count(*) AS traces, count(*) FILTER (WHERE error) AS errors FROM {traces} GROUP BY 1 LIMIT {MAX_ROWS} + 1"
+            "SELECT {value} AS value, count(*) AS traces, count(*) FILTER (WHERE error) AS errors FROM {traces} GROUP BY 1 LIMIT {MAX_ROWS} + 1"
         );
         let mut groups = HashMap::new();
         for Counted {
@@ -47,13 +52,15 @@ impl Reader {
             );
         }
         check_rows(groups.len())?;
-        let value_of = |value: &serde_json::Value| value.as_str().map(str::to_owned);
+        let value_of = |value: &serde_json::Value| {
+            (!value.is_null()).then(|| tellwhy_model::json::into_text(value.clone()))
+        };
 
         let outcomes = self
             .outcomes(&context, &self.project.success, &chosen, false)
             .await?;
         if outcomes.is_any_known(&context).await? {
-            let rows = format!("(SELECT {by} AS group_0, * FROM {traces})");
+            let rows = format!("(SELECT {value} AS group_0, * FROM {traces})");
             let sql = successes_sql(
                 &rows,
                 "group_0, ",
@@ -100,7 +107,8 @@ impl Reader {
             .collect();
         groups.sort_by_cached_key(|group| {
             let cost = group.bill.as_ref().and_then(|bill| bill.cost_usd);
-            (Reverse((cost, group.traces)), group.value.clone())
+            let period = group.value.clone().filter(|_| grouping.is_period());
+            (period, Reverse((cost, group.traces)), group.value.clone())
         });
         Ok(Groups {
             by: by.to_owned(),

@@ -11,10 +11,13 @@ mod exchanges;
 mod export;
 mod fields;
 mod filter;
+mod grouping;
 mod groups;
+mod measure;
 mod observe;
 mod outcomes;
 mod outliers;
+mod paths;
 mod prompts;
 mod releases;
 mod replay;
@@ -28,16 +31,19 @@ mod sessions;
 mod spending;
 mod sql;
 mod templates;
+mod tools;
+pub(crate) mod topics;
 mod totals;
 mod trace;
 mod traces;
+mod values;
 
 use crate::Store;
 use crate::engine::Engine;
 use std::sync::Arc;
 
 use tellwhy_billing::Prices;
-use tellwhy_model::{TextState, Time, TraceId};
+use tellwhy_model::{Role, TextState, Time, TraceId, Zone};
 use tellwhy_pipeline::Pipeline;
 use tellwhy_pipeline::project::Project;
 use tellwhy_pipeline::retention::Retention;
@@ -51,9 +57,12 @@ use crate::{Caller, PriceSource, Result};
 
 pub use export::{Export, ExportFormat};
 pub(crate) use filter::{Reach, Terms};
+pub use measure::Measuring;
 pub use prompts::prompts;
 pub(crate) use prompts::with_pasted_context;
 pub use sql::SqlJob;
+pub(crate) use topics::Assignments;
+pub use topics::TopicSample;
 pub use trace::MemoryShare;
 pub(crate) use trace::ReadBudget;
 pub use traces::Page;
@@ -78,6 +87,8 @@ pub struct Reader {
     pub(crate) tenant: Option<[String; 2]>,
     search: Option<Arc<search::Search>>,
     columns: Columns,
+    zone: Zone,
+    assignments: Arc<Assignments>,
 }
 
 impl Reader {
@@ -86,6 +97,7 @@ impl Reader {
             pipeline,
             engine,
             read_budget,
+            assignments,
         } = store.clone();
         pipeline.refresh_caches().await?;
         let project = pipeline.project(caller.project).await?;
@@ -95,6 +107,8 @@ impl Reader {
             .map(|tenant| project.spellings(tenant));
         Ok(Self {
             retention: project.retention(),
+            zone: project.zone.clone(),
+            assignments,
             pipeline,
             engine,
             read_budget,
@@ -111,6 +125,30 @@ impl Reader {
         Self {
             columns: Columns::All,
             ..self
+        }
+    }
+
+    /// In place of the project's.
+    pub fn in_zone(self, zone: Zone) -> Self {
+        Self { zone, ..self }
+    }
+
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// For a question whose answer is stored in the clear, and so may hold no text.
+    pub fn without_text(&self) -> Self {
+        self.with_role(Role::Metadata)
+    }
+
+    fn with_role(&self, role: Role) -> Self {
+        Self {
+            caller: Caller {
+                role,
+                ..self.caller.clone()
+            },
+            ..self.clone()
         }
     }
 

@@ -7,25 +7,21 @@ use tellwhy_model::Factor;
 use tellwhy_storage::segment::Table;
 use tellwhy_templates::{Cut, Templates};
 
-use datafusion::arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray};
-use datafusion::arrow::compute::cast;
-use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type};
+use datafusion::arrow::array::{Array, AsArray, RecordBatch, StringArray};
+use datafusion::arrow::datatypes::{Float64Type, Int64Type};
 use futures::TryStreamExt;
 use tellwhy_diagnose::{Observed, SEGMENTS, Sample, ScoreVersion, Side};
 use tellwhy_model::Condition;
 use tellwhy_storage::catalog::Seq;
 
 use super::Reader;
-use crate::engine::{Filter, QueryContext};
+use super::sessions::{has_session_scores, session_scores_sql};
+use crate::engine::{Filter, QueryContext, strings};
 use crate::{Error, Result};
 
 /// Where templates are needed, the prompts of this share of the largest sample are read, and at least that many.
 const READ_ONE_IN: u64 = 20;
 const LEAST_READ: usize = 2000;
-
-fn strings(column: &ArrayRef) -> Result<StringArray> {
-    Ok(cast(column, &DataType::Utf8)?.as_string().clone())
-}
 
 fn at(strings: &StringArray, row: usize) -> Option<&str> {
     strings.is_valid(row).then(|| strings.value(row))
@@ -59,6 +55,12 @@ impl Reader {
             )
             .await?;
         let successes = successes(&context, &outcomes.sql).await?;
+        sample.is_success_of_sessions = outcomes.is_of_sessions;
+        // A session's score counts once, with its last trace.
+        let of_sessions = has_session_scores(&context)
+            .await?
+            .then(|| format!("({})", session_scores_sql("is_last")));
+        let mut sides = Vec::new();
         for (side, filter) in [Side::Baseline, Side::Candidate].into_iter().zip(filters) {
             let traces = context.traces(&filter)?;
             let scores = context.rows_of_traces(Table::Scores, &filter)?;
@@ -71,26 +73,38 @@ impl Reader {
             while let Some(batch) = batches.try_next().await? {
                 add_traces(&mut sample, side, &batch, &successes, &mut rows)?;
             }
-            let sql = format!(
-                "SELECT seq, number, weight, name, version, source FROM {scores} WHERE number IS NOT NULL"
-            );
-            let mut batches = context.stream(&sql).await?;
-            while let Some(batch) = batches.try_next().await? {
-                add_scores(&mut sample, &batch, &rows)?;
+            for scores in [scores.to_string()].into_iter().chain(of_sessions.clone()) {
+                let sql = format!(
+                    "SELECT seq, number, weight, name, version, source FROM {scores} WHERE number IS NOT NULL"
+                );
+                let mut batches = context.stream(&sql).await?;
+                while let Some(batch) = batches.try_next().await? {
+                    add_scores(&mut sample, &batch, &rows)?;
+                }
             }
             if !templates.is_empty() {
                 let sql = format!(
                     "SELECT {WANTED} FROM {traces} WHERE {} ORDER BY draw",
                     self.has_prompts_sql()
                 );
-                readable.push((context.rows::<Wanted>(&sql).await?, rows));
+                readable.push(context.rows::<Wanted>(&sql).await?);
+            }
+            sides.push((traces, rows));
+        }
+        let shifted = Box::pin(self.shifted_topics(&context, [&sides[0].0, &sides[1].0])).await?;
+        for (topics, (_, rows)) in shifted.into_iter().flatten().zip(&sides) {
+            for (row, topic) in topics
+                .iter()
+                .filter_map(|(seq, topic)| Some((rows.get(seq)?, topic)))
+            {
+                sample.set_topic(*row, &topic.to_string());
             }
         }
         if !templates.is_empty() {
             sample.forget_blocks();
         }
         let scored = sample.scored_rows();
-        for (mut wanted, rows) in readable {
+        for (mut wanted, (_, rows)) in readable.into_iter().zip(&sides) {
             // Half are any traces, and the others those with scores, which may be few.
             let most = LEAST_READ.max((most / READ_ONE_IN) as usize);
             let half = wanted.len().min(most / 2);

@@ -7,13 +7,16 @@ use tellwhy_storage::segment::Table;
 
 use super::Reader;
 use super::filter::{self, Family, Reach};
+use super::sessions::session_scores_sql;
 use crate::Result;
 use crate::engine::{Filter, QueryContext, quote};
 
 pub(super) struct Outcomes {
-    /// A query with `seq`, `failed`, `success` and `weight`. `success` is null where it is not
-    /// known.
+    /// A query with `seq`, `failed`, `success`, `weight` and `unit`. `success` is null where it is not
+    /// known. `unit` is 1, or a trace's share of its session.
     pub sql: String,
+    /// Then what succeeds or fails is a session, and each of its traces has a share of its weight.
+    pub is_of_sessions: bool,
     /// Each condition, with the version of its score.
     pub definition: Vec<String>,
 }
@@ -49,13 +52,15 @@ impl Reader {
         let mut weights = vec!["1e0".to_owned()];
         let mut joins = String::new();
         let mut definition = Vec::new();
+        let mut is_of_sessions = false;
+        let lookups = self.lookups(context, conditions, among.period()).await?;
         for (number, condition) in conditions.iter().enumerate() {
             let written = condition.to_string();
             let Some((Family::Score, name)) = Family::of(&condition.field) else {
-                let passing = context.named(
-                    context
-                        .trace_rows(&self.terms(Reach::AnySpan).one(condition)?, among.period())?,
-                )?;
+                let passing = context.named(context.trace_rows(
+                    &self.terms(Reach::AnySpan, &lookups).one(condition)?,
+                    among.period(),
+                )?)?;
                 joins += &format!(
                     " LEFT JOIN (SELECT seq AS seq_{number}, true AS own_{number} FROM {passing}) ON seq = seq_{number}"
                 );
@@ -69,9 +74,14 @@ impl Reader {
                 definition.push(written);
                 continue;
             };
-            let scores = context
-                .rows_in(Table::Scores, among, among.period())?
-                .filter(col("name").eq(lit(name)))?;
+            let scores = match lookups.contains_key(&condition.field) {
+                true => {
+                    is_of_sessions = true;
+                    context.datafusion.sql(&session_scores_sql("true")).await?
+                }
+                false => context.rows_in(Table::Scores, among, among.period())?,
+            };
+            let scores = scores.filter(col("name").eq(lit(name)))?;
             let scores = context.named(scores.with_column("passes", filter::score(condition)?)?)?;
             let of_name = format!(
                 "{scores} WHERE {}",
@@ -98,14 +108,24 @@ impl Reader {
             );
         }
         let traces = context.traces(among)?;
+        let units = match is_of_sessions {
+            true => {
+                "false AS failed, 1e0 / count(*) OVER (PARTITION BY coalesce(session_id, trace_id), owner) AS unit"
+            }
+            false => "failed, 1e0 AS unit",
+        };
         let sql = format!(
-            "SELECT seq, failed, CASE WHEN {} THEN coalesce({}, false) END AS success, greatest({}) AS weight \
-             FROM (SELECT seq, failed, outcome FROM {traces}){joins}",
+            "SELECT seq, failed, CASE WHEN {} THEN coalesce({}, false) END AS success, greatest({}) * unit AS weight, unit \
+             FROM (SELECT seq, outcome, {units} FROM {traces}){joins}",
             known.join(" AND "),
             passes.join(" AND "),
             weights.join(", ")
         );
-        Ok(Outcomes { sql, definition })
+        Ok(Outcomes {
+            sql,
+            is_of_sessions,
+            definition,
+        })
     }
 }
 
@@ -117,7 +137,10 @@ pub(super) fn by_people() -> String {
 /// No figure mixes two versions. This is the one that began last, of those that are more than a
 /// trial. People's labels are there to check an evaluator of the same name, and do not take its
 /// place.
-async fn latest_version(context: &QueryContext, of_name: &str) -> Result<(String, Option<String>)> {
+pub(super) async fn latest_version(
+    context: &QueryContext,
+    of_name: &str,
+) -> Result<(String, Option<String>)> {
     let by_people = by_people();
     let sql = format!(
         "SELECT rubric_id, judge_model_id, {by_people} AS by_people, count(*) AS scores FROM {of_name} GROUP BY 1, 2, 3 ORDER BY min(time) DESC, 1, 2"

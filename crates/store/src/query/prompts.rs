@@ -14,7 +14,7 @@ use tellwhy_storage::load::{self, StoredTrace};
 use tellwhy_templates::{Cut, Learner, Prompts, Templates};
 
 use super::{Reader, is_readable_sql};
-use crate::{Caller, Result};
+use crate::Result;
 
 /// The columns of [`Wanted`], but for its period.
 pub(super) const WANTED: &str = "seq, coalesce(input_tokens, 0) + 100 * span_count AS size";
@@ -67,13 +67,7 @@ impl Reader {
             total <= MOST_READ
         });
         wanted.sort_by_key(|one| one.seq);
-        let with_text = Self {
-            caller: Caller {
-                role: Role::Text,
-                ..self.caller.clone()
-            },
-            ..self.clone()
-        };
+        let with_text = self.with_role(Role::Text);
         let visit = Arc::new(visit);
         while !wanted.is_empty() {
             let sizes = wanted

@@ -4,12 +4,37 @@ use datafusion::arrow::array::AsArray;
 use futures::TryStreamExt;
 use tellwhy_model::Trace;
 
-use crate::Result;
-use crate::engine::{QueryContext, View};
+use crate::engine::{QueryContext, View, strings};
+use crate::{Error, Result};
 
 const MAX_SAMPLE_BYTES: usize = 64 << 20;
 
 impl QueryContext {
+    /// Shows `visit` each trace without its text, with its release. The query has the columns `detail` and `release`.
+    pub(super) async fn fold_traces<S: Send + 'static>(
+        &self,
+        sql: &str,
+        mut state: S,
+        visit: fn(&mut S, &Trace, Option<&str>),
+    ) -> Result<S> {
+        let mut batches = self.stream(sql).await?;
+        while let Some(batch) = batches.try_next().await? {
+            let fold = move || {
+                let releases = strings(batch.column(1))?;
+                for (detail, release) in batch.column(0).as_binary::<i64>().iter().zip(&releases) {
+                    visit(
+                        &mut state,
+                        &serde_json::from_slice(detail.unwrap_or_default())?,
+                        release,
+                    );
+                }
+                Ok::<_, Error>(state)
+            };
+            state = tokio::task::spawn_blocking(fold).await??;
+        }
+        Ok(state)
+    }
+
     /// The latest traces that called a model, without their text. Very large ones make it fewer.
     pub(super) async fn latest_traces(&self, traces: &View, limit: usize) -> Result<Vec<Trace>> {
         let latest = format!(

@@ -5,30 +5,18 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Deserialize;
 use tellwhy_api::{LabelCount, ScoreList, ScoreSummary};
-use tellwhy_model::{Condition, Dimension, Score, did_you_mean};
+use tellwhy_model::{Condition, Score};
 
 use super::Reader;
 use super::scales::off_scale;
 use super::score_versions::{self, MOST_BARS, Version};
 use super::sessions::has_session_scores;
+use super::values::Among;
+use crate::Result;
 use crate::engine::{MAX_ROWS, QueryContext, check_rows};
-use crate::{Error, Result};
 
 /// A label may be any word, so only the commonest are counted by name.
 const MOST_LABELS: usize = 20;
-
-pub(super) fn dimension_named(name: &str) -> Result<Dimension> {
-    let known: Vec<_> = Dimension::ALL
-        .iter()
-        .map(|dimension| dimension.name())
-        .collect();
-    Dimension::named(name.trim()).ok_or_else(|| {
-        Error::Invalid(format!(
-            "`{name}` is not a dimension; {}",
-            did_you_mean(name, &known)
-        ))
-    })
-}
 
 #[derive(Clone, Deserialize, PartialEq, Eq, Hash)]
 struct Key {
@@ -121,11 +109,14 @@ impl Sums {
 impl Reader {
     pub async fn scores(&self, filter: &[Condition], by: Option<&str>) -> Result<ScoreList> {
         let context = self.context().await?;
-        let traces = context.traces(&self.chosen(&context, filter).await?)?;
-        let group = by
-            .map(dimension_named)
-            .transpose()?
-            .map_or("CAST(NULL AS VARCHAR)", Dimension::name);
+        let among = Among::from(self.chosen(&context, filter).await?);
+        let mut traces = among.traces(&context)?;
+        let mut group = "CAST(NULL AS VARCHAR)".to_owned();
+        if let Some(by) = by {
+            let grouping = self.trace_grouping(&context, by, &among).await?;
+            traces = grouping.added_to(&context, &traces).await?;
+            group = grouping.sql;
+        }
         let is_off = off_scale(&context).await?;
         let mut list = ScoreList {
             traces: context.count(&traces).await?,

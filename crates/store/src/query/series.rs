@@ -22,7 +22,7 @@ const FIGURES: &str = "count(*) AS traces, count(*) FILTER (WHERE error) AS erro
     approx_percentile_cont(duration_ms, 0.5) AS p50_ms, approx_percentile_cont(duration_ms, 0.95) AS p95_ms, \
     approx_percentile_cont(duration_ms, 0.99) AS p99_ms, approx_percentile_cont(ttft_ms, 0.5) AS ttft_p50_ms";
 
-const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls, \
+pub(super) const SPENDING: &str = "sum(cost_usd) AS cost_usd, count(*) FILTER (WHERE cost_basis = 'unpriced') AS unpriced_calls, \
     count(*) FILTER (WHERE estimated) AS estimated_calls, count(*) FILTER (WHERE incomplete) AS incomplete_calls, \
     count(*) FILTER (WHERE upper_bound) AS upper_bound_calls";
 

@@ -1,10 +1,11 @@
 //! Money belongs to the time of its call, which in a long trace may be days after the trace began.
 
 use datafusion::prelude::{Expr, col, lit};
-use tellwhy_model::Condition;
+use tellwhy_model::{Comparison, Condition};
 use tellwhy_storage::segment::Table;
 
 use super::Reader;
+use super::values::Among;
 use crate::Result;
 use crate::engine::{Filter, Period, QueryContext, View};
 
@@ -12,7 +13,9 @@ use crate::engine::{Filter, Period, QueryContext, View};
 /// finds.
 pub(super) struct Calls {
     /// The traces that have such a call.
-    pub filter: Filter,
+    pub among: Among,
+    /// Whether anything but the time narrows them.
+    pub is_narrowed: bool,
     pub traces: View,
     pub spans: View,
     pub judgements: View,
@@ -27,13 +30,14 @@ impl Reader {
         filter: &[Condition],
     ) -> Result<Calls> {
         let is_time = |condition: &Condition| {
-            ["since", "until"]
+            ["since", "until", "day", "week", "month"]
                 .iter()
                 .any(|field| condition.field.eq_ignore_ascii_case(field))
+                && condition.comparison == Comparison::Equal
         };
         let (times, others): (Vec<_>, Vec<_>) = filter.iter().cloned().partition(is_time);
         let period = self.checked(context, &times).await?.period();
-        let mut among = self.checked(context, &others).await?;
+        let mut among = self.checked_within(context, &others, period).await?;
         if self.search.is_some() {
             among = among.and(self.searched(context, period).await?);
         }
@@ -72,7 +76,8 @@ impl Reader {
             traces: context.named(context.trace_rows(&filter, period)?)?,
             spans: context.named(spans)?,
             judgements: context.named(judgements)?,
-            filter,
+            among: Among { filter, period },
+            is_narrowed: !others.is_empty() || self.search.is_some() || self.tenant.is_some(),
             are_whole_traces,
         })
     }

@@ -10,12 +10,12 @@ use datafusion::prelude::SQLOptions;
 use datafusion::sql::sqlparser::parser::ParserError;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
-use tellwhy_model::closest;
-use tellwhy_storage::catalog::Snapshot;
+use tellwhy_model::{Condition, closest};
+use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::files::{Files, Place};
 
 use super::Reader;
-use crate::engine::{Columns, Engine, json_rows};
+use crate::engine::{Columns, Engine, MAX_ROWS, json_rows};
 use crate::{Error, Result};
 
 const PROCESS_BYTES: u64 = 1536 << 20;
@@ -30,17 +30,40 @@ pub struct SqlJob {
     scheduler: Option<String>,
     snapshot: Snapshot,
     tenant: Option<[String; 2]>,
+    /// The traces that the tables are narrowed to.
+    among: Option<Vec<Seq>>,
     sql: String,
     max_rows: usize,
 }
 
 impl Reader {
-    pub async fn sql_job(&self, sql: &str, max_rows: usize) -> Result<SqlJob> {
+    pub async fn sql_job(
+        &self,
+        sql: &str,
+        filter: &[Condition],
+        max_rows: usize,
+    ) -> Result<SqlJob> {
+        let snapshot = self.snapshot().await?;
+        let mut among = None;
+        if !filter.is_empty() {
+            let context = self.context_on(&snapshot)?;
+            let traces = context.traces(&self.chosen(&context, filter).await?)?;
+            let seqs = context
+                .seqs(&format!("SELECT seq FROM {traces} LIMIT {MAX_ROWS} + 1"))
+                .await?;
+            if seqs.len() > MAX_ROWS {
+                return Err(Error::Invalid(format!(
+                    "the filter finds over {MAX_ROWS} traces; narrow it, or put it in the query"
+                )));
+            }
+            among = Some(seqs);
+        }
         Ok(SqlJob {
             place: self.pipeline.files.place.clone(),
             memory_bytes: self.engine.memory_bytes,
             scheduler: self.engine.scheduler.clone(),
-            snapshot: self.snapshot().await?,
+            snapshot,
+            among,
             tenant: self.tenant.clone(),
             sql: sql.to_owned(),
             max_rows,
@@ -57,6 +80,7 @@ impl SqlJob {
     /// Gives [`SqlRows`] as JSON, which takes far less memory than the rows themselves.
     pub async fn run(self) -> Result<String> {
         let context = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?
+            .among(self.among.map(Into::into))
             .context_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?
             .on_cluster(self.scheduler);
         let read_only = SQLOptions::new()

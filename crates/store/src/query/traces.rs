@@ -31,6 +31,7 @@ pub struct Page<'a> {
     pub limit: usize,
     /// All of each question and answer, in place of its beginning.
     pub is_whole: bool,
+    pub with_reasons: bool,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +69,7 @@ impl Reader {
             offset,
             limit,
             is_whole,
+            with_reasons,
         } = page;
         let snapshot = self.snapshot().await?;
         let context = self.context_on(&snapshot)?;
@@ -94,6 +96,9 @@ impl Reader {
             row.summary.text = self.text_state(row.life, row.text_key).await;
         }
         self.add_exchanges(&snapshot, &mut rows, is_whole).await?;
+        if with_reasons {
+            self.add_reasons(&snapshot, &mut rows).await?;
+        }
         let traces: Vec<_> = rows.into_iter().map(|row| row.summary).collect();
         let Some(search) = &self.search else {
             let read = traces.iter().map(|trace| (trace.trace_id, trace.text));

@@ -35,7 +35,7 @@ async fn sql_as(store: &Store, caller: Caller, query: &str) -> Vec<Json> {
         .reader(caller)
         .await
         .unwrap()
-        .sql_job(query, 100_000)
+        .sql_job(query, &[], 100_000)
         .await
         .unwrap();
     let mut answer: Json = serde_json::from_str(&job.run().await.unwrap()).unwrap();
@@ -71,7 +71,7 @@ async fn contents(store: &Store) -> Vec<String> {
         "scores ORDER BY trace_id, span_id",
     ] {
         let rows = reader
-            .sql_job(&format!("SELECT * FROM {table}"), 10_000)
+            .sql_job(&format!("SELECT * FROM {table}"), &[], 10_000)
             .await
             .unwrap()
             .run()

@@ -7,7 +7,7 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
 use super::Api;
 use crate::client::Call;
-use crate::terminal::amounts::{moment, value};
+use crate::terminal::amounts::{moment, times, value, zone};
 use crate::terminal::{BOLD, DIM, GREEN, Output, PLAIN, Page, Table};
 
 #[derive(clap::Args)]
@@ -64,7 +64,10 @@ fn list(list: AlertList) -> Page {
                     }
                 }),
             )
-            .names("fired (UTC)", each().map(|alert| moment(alert.fired_time)))
+            .names(
+                &times("fired"),
+                each().map(|alert| moment(alert.fired_time)),
+            )
             .names(
                 "kind",
                 each().map(|alert| value(&serde_json::json!(alert.kind))),
@@ -80,11 +83,16 @@ fn list(list: AlertList) -> Page {
 
 fn one(alert: Alert) -> Page {
     let mut page = Page::default();
-    page.line(BOLD, &alert.summary)
-        .line(DIM, format_args!("Fired {} UTC.", moment(alert.fired_time)));
+    page.line(BOLD, &alert.summary).line(
+        DIM,
+        format_args!("Fired {} {}.", moment(alert.fired_time), zone()),
+    );
     if let Some((time, reason)) = alert.resolved_time.zip(alert.resolution) {
-        page.put(GREEN, format_args!("Resolved {} UTC. ", moment(time)))
-            .line(PLAIN, reason);
+        page.put(
+            GREEN,
+            format_args!("Resolved {} {}. ", moment(time), zone()),
+        )
+        .line(PLAIN, reason);
     }
     let filter: String = alert
         .traces

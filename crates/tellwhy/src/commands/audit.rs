@@ -7,7 +7,7 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
 use super::Api;
 use crate::client::Call;
-use crate::terminal::amounts::moment;
+use crate::terminal::amounts::{moment, times};
 use crate::terminal::{DIM, Output, Page, Table};
 
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ fn page(log: AuditLog) -> Page {
     };
     let mut page = Page::of_table(
         Table::default()
-            .names("time (UTC)", heads(|entry| moment(entry.time)))
+            .names(&times("time"), heads(|entry| moment(entry.time)))
             .names("who", heads(|entry| entry.who.clone()))
             .names("action", heads(|entry| entry.action.clone()))
             .prose("detail", rows.iter().map(|(_, change)| change)),

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use tellwhy_diagnose::MarginalCost;
-use tellwhy_model::Money;
-use tellwhy_server::api::bill::{Bill, BillRow, UnpricedModel};
+use tellwhy_model::{Money, Zone};
+use tellwhy_server::api::bill::{Bill, BillPeriod, BillRow, UnpricedModel};
 
 use super::Api;
 use crate::cli::Filter;
@@ -16,8 +16,8 @@ use crate::terminal::{self, DIM, Output, PLAIN, Page, Table, YELLOW};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// What to group by: a dimension such as feature, user_id or release; flag.NAME; model or provider; hour, day, week
-    /// or month; source (of the prompt's blocks); agent, agent_run or tool; retrieval_depth, reranked or turns; wasted
+    /// What to group by: a dimension such as feature, user_id or release; attr.KEY, tag, flag.NAME, score.NAME or topic;
+    /// model or provider; hour, day, week or month; source (of the prompt's blocks); agent, agent_run or tool; retrieval_depth, reranked or turns; wasted
     #[arg(long, value_delimiter = ',', value_name = "DIM,...")]
     by: Vec<String>,
     #[command(flatten)]
@@ -119,10 +119,14 @@ fn csv(bill: &Bill) -> Result<Output> {
 }
 
 fn page(bill: Bill) -> Page {
-    if bill.rows.is_empty() {
-        return Page::of("No model calls to bill.");
+    let mut page = Page::default();
+    if let Some(period) = period(&bill.period) {
+        page.line(PLAIN, period).end_line();
     }
-    let mut page = Page::of_table(table(&bill));
+    match bill.rows.is_empty() {
+        true => page.line(PLAIN, "No model calls to bill."),
+        false => page.table(table(&bill)),
+    };
     if bill.total.estimated_calls > 0 {
         let calls = counted(bill.total.estimated_calls, "call");
         page.line(
@@ -168,6 +172,16 @@ fn page(bill: Bill) -> Page {
             ),
         );
     }
+    if let Some(replays) = bill.replays.as_ref().filter(|replays| replays.calls > 0) {
+        page.line(
+            PLAIN,
+            format_args!(
+                "Proofs, experiments and the playground, apart from the total: {}, for {}.",
+                dollars(replays.cost_usd),
+                counted(replays.calls, "call")
+            ),
+        );
+    }
     if bill.unpriced_calls > 0 {
         page.end_line().line(
             YELLOW,
@@ -179,6 +193,15 @@ fn page(bill: Bill) -> Page {
         unpriced(&mut page, &bill.unpriced);
     }
     page
+}
+
+fn period(period: &BillPeriod) -> Option<String> {
+    let zone: Zone = period.time_zone.parse().ok()?;
+    let ends = [("from", period.since), ("before", period.until)].into_iter();
+    let ends: Vec<_> = ends
+        .filter_map(|(word, time)| Some(format!("{word} {}", amounts::moment_in(time?, &zone))))
+        .collect();
+    (!ends.is_empty()).then(|| format!("Calls {}, {}.", ends.join(" and "), zone.name()))
 }
 
 fn table(bill: &Bill) -> Table {

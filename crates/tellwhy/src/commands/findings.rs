@@ -6,7 +6,7 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
 use super::Api;
 use crate::client::Call;
-use crate::terminal::amounts::moment;
+use crate::terminal::amounts::{moment, times};
 use crate::terminal::text::brief;
 use crate::terminal::{Output, Page, Table};
 
@@ -81,7 +81,7 @@ fn list(list: FindingList) -> Page {
     let each = || list.findings.iter();
     let table = Table::default()
         .names("finding", each().map(|finding| &finding.id))
-        .names("time (UTC)", each().map(|finding| moment(finding.time)))
+        .names(&times("time"), each().map(|finding| moment(finding.time)))
         .names("kind", each().map(|finding| &finding.kind))
         .names("compares", each().map(compared))
         .names(

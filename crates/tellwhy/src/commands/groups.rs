@@ -1,6 +1,6 @@
 //! `tellwhy traces --by`
 
-use tellwhy_server::api::groups::{Group, Groups};
+use tellwhy_server::api::groups::{Group, Groups, ScoreVersion};
 
 use crate::terminal::amounts::{cost, count, count_if_any, dollars, doubts, legend, percent};
 use crate::terminal::{DIM, Page, Table};
@@ -11,17 +11,31 @@ pub fn page(list: &Groups, limit: usize) -> Page {
     if list.groups.is_empty() {
         return Page::of("No trace matches.");
     }
-    let each = || list.groups.iter().take(limit);
-    let mut table = Table::default()
-        .names(
-            &list.by,
-            each().map(|group| group.value.as_deref().unwrap_or("(none)")),
-        )
+    let shown: Vec<_> = list.groups.iter().take(limit).collect();
+    let names = shown
+        .iter()
+        .map(|group| group.value.as_deref().unwrap_or("(none)"));
+    let table = with_figures(
+        Table::default().names(&list.by, names),
+        &shown,
+        &list.scores,
+    );
+    let mut page = Page::of_table(table.without_empty_columns());
+    explain_marks(&mut page, &shown);
+    if list.groups.len() > limit {
+        page.line(DIM, "There are more: raise --limit.");
+    }
+    page
+}
+
+/// Adds each group's traces, success, scores and cost.
+pub(super) fn with_figures(table: Table, groups: &[&Group], scores: &[ScoreVersion]) -> Table {
+    let each = || groups.iter().copied();
+    let mut table = table
         .numbers("traces", each().map(|group| count(group.traces)))
         .numbers("errors", each().map(|group| count_if_any(group.errors)))
         .numbers("success", each().map(success));
-    for version in list
-        .scores
+    for version in scores
         .iter()
         .filter(|score| !score.of_sessions)
         .take(MOST_SCORES)
@@ -43,15 +57,14 @@ pub fn page(list: &Groups, limit: usize) -> Page {
         bill.map(|bill| cost(bill.cost_usd.map(dollars), doubts!(bill)))
             .unwrap_or_default()
     });
-    let mut page = Page::of_table(table.numbers("cost", costs).without_empty_columns());
-    let bills = each().filter_map(|group| group.bill.as_ref());
+    table.numbers("cost", costs)
+}
+
+pub(super) fn explain_marks(page: &mut Page, groups: &[&Group]) {
+    let bills = groups.iter().filter_map(|group| group.bill.as_ref());
     if let Some(legend) = legend(bills.map(|bill| doubts!(bill))) {
         page.line(DIM, legend);
     }
-    if list.groups.len() > limit {
-        page.line(DIM, "There are more: raise --limit.");
-    }
-    page
 }
 
 fn success(group: &Group) -> String {

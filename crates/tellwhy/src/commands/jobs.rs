@@ -8,7 +8,7 @@ use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
 use super::Api;
 use crate::client::Call;
-use crate::terminal::amounts::{moment, percent, value};
+use crate::terminal::amounts::{moment, percent, times, value};
 use crate::terminal::{DIM, Output, Page, Table};
 
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ fn page(list: JobList) -> Page {
     let each = || list.jobs.iter();
     let table = Table::default()
         .names("job", each().map(|job| &job.id))
-        .names("began (UTC)", each().map(|job| moment(job.created_time)))
+        .names(&times("began"), each().map(|job| moment(job.created_time)))
         .names("kind", each().map(|job| value(&json!(job.kind))))
         .names("state", each().map(|job| value(&json!(job.state))))
         .numbers(

@@ -11,7 +11,7 @@ use tellwhy_server::api::judge::{JudgeTest, Judged, Picks, Plan, Rubric, RubricF
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{count, counted, dollars, duration, moment};
+use crate::terminal::amounts::{count, counted, dollars, duration, moment, times};
 use crate::terminal::{self, DIM, Output, PLAIN, Page, Table};
 
 const TRACES_A_REQUEST: usize = 8;
@@ -233,6 +233,8 @@ fn as_file(
         name,
         task,
         levels,
+        labels,
+        about,
         needs,
         shows,
         ..
@@ -240,7 +242,12 @@ fn as_file(
 ) -> Result<Output> {
     let mut page = Page::default();
     page.line(DIM, format_args!("# {id}"));
-    let file = serde_json::json!({ "name": name, "needs": needs, "shows": shows, "task": task, "levels": levels });
+    let (kind, choices) = if labels.is_empty() {
+        ("levels", levels)
+    } else {
+        ("labels", labels)
+    };
+    let file = serde_json::json!({ "name": name, "about": about, "needs": needs, "shows": shows, "task": task, kind: choices });
     toml::to_string_pretty(&file)?
         .lines()
         .for_each(|line| _ = page.line(PLAIN, line));
@@ -252,7 +259,7 @@ fn list(all: Rubrics) -> Page {
     Page::of_table(
         Table::default()
             .names("rubric", each().map(|rubric| &rubric.id))
-            .names("written (UTC)", each().map(|rubric| moment(rubric.time)))
+            .names(&times("written"), each().map(|rubric| moment(rubric.time)))
             .names(
                 "",
                 each().map(|rubric| {

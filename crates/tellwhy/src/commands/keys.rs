@@ -8,7 +8,7 @@ use tellwhy_server::api::keys::{ApiKey, KeyList, NewKey, Rotated, Rotation, Show
 use super::Api;
 use crate::cli::one_of;
 use crate::client::Call;
-use crate::terminal::amounts::{counted, moment};
+use crate::terminal::amounts::{counted, moment, times};
 use crate::terminal::{self, Output, PLAIN, Page, Table};
 
 #[derive(clap::Args)]
@@ -88,9 +88,9 @@ fn list(list: KeyList) -> Page {
             "tenant",
             each().map(|key| key.tenant.as_deref().unwrap_or_default()),
         )
-        .names("made (UTC)", each().map(|key| moment(key.created_time)))
+        .names(&times("made"), each().map(|key| moment(key.created_time)))
         .names(
-            "revoked (UTC)",
+            &times("revoked"),
             each().map(|key| key.revoked_time.map(moment).unwrap_or_default()),
         );
     Page::of_table(table.without_empty_columns())

@@ -8,6 +8,7 @@ mod ballista;
 mod bill;
 mod cache;
 mod calibrate;
+mod dashboards;
 mod datasets;
 mod demo;
 mod diagnose;
@@ -23,7 +24,9 @@ mod import;
 mod jobs;
 mod judge;
 mod keys;
+mod measure;
 mod migrate;
+mod monitors;
 mod outliers;
 mod prices;
 mod projects;
@@ -36,6 +39,8 @@ mod sessions;
 mod settings;
 mod sql;
 mod templates;
+mod tools;
+mod topics;
 mod trace;
 mod traces;
 mod verify;
@@ -80,6 +85,12 @@ pub enum Question {
     Trace(trace::Args),
     /// List sessions, the latest first
     Sessions(sessions::Args),
+    /// Show what people ask about, with each topic's volume, quality and cost
+    Topics(topics::Args),
+    /// Show each tool's calls, errors, empty results, latency and cost, by release
+    Tools(tools::Args),
+    /// Show the paths that an agent's runs take, and what changed between two cohorts
+    Paths(tools::PathArgs),
     /// Show what changed between two traces, or two cohorts
     Diff(diff::Args),
     /// Show each prompt template and its versions, also where the application names none
@@ -100,6 +111,14 @@ pub enum Question {
     Gate(gate::Args),
     /// List, show or resolve alerts
     Alerts(alerts::Args),
+    /// List, add, preview or mute your own limits on metrics
+    Monitors(monitors::Args),
+    /// Show one metric, over time or by group
+    Measure(measure::Args),
+    /// List, show or add dashboards
+    Dashboards(dashboards::Args),
+    /// List or add saved views of the web app
+    Views(dashboards::ViewArgs),
     /// List or show the diffs, diagnoses and proofs that have been made
     Findings(findings::Args),
     /// Show each score's mean, by version
@@ -247,6 +266,9 @@ impl Question {
             Self::Traces(args) => args.run(api).await,
             Self::Trace(args) => args.run(api).await,
             Self::Sessions(args) => args.run(api).await,
+            Self::Topics(args) => args.run(api).await,
+            Self::Tools(args) => args.run(api).await,
+            Self::Paths(args) => args.run(api).await,
             Self::Diff(args) => args.run(api).await,
             Self::Templates(args) => args.run(api).await,
             Self::Diagnose(args) => args.run(api).await,
@@ -257,6 +279,10 @@ impl Question {
             Self::Experiments(args) => args.run(api).await,
             Self::Gate(args) => args.run(api).await,
             Self::Alerts(args) => args.run(api).await,
+            Self::Monitors(args) => args.run(api).await,
+            Self::Measure(args) => args.run(api).await,
+            Self::Dashboards(args) => args.run(api).await,
+            Self::Views(args) => args.run(api).await,
             Self::Findings(args) => args.run(api).await,
             Self::Scores(args) => args.run(api).await,
             Self::Score(args) => args.run(api).await,

@@ -17,7 +17,7 @@ use tellwhy_server::api::prompts::{
 use super::Api;
 use crate::client::Call;
 use crate::files;
-use crate::terminal::amounts::{dollars, duration, moment, percent};
+use crate::terminal::amounts::{dollars, duration, moment, percent, times, zone};
 use crate::terminal::{self, BOLD, CYAN, DIM, Output, PLAIN, Page, Table};
 
 #[derive(clap::Args)]
@@ -295,7 +295,7 @@ fn list(list: PromptList) -> Page {
     let table = Table::default()
         .names("prompt", each().map(|prompt| &prompt.name))
         .numbers("latest", each().map(|prompt| prompt.version))
-        .names("changed (UTC)", each().map(|prompt| moment(prompt.time)))
+        .names(&times("changed"), each().map(|prompt| moment(prompt.time)))
         .names("model", each().map(|prompt| &prompt.model))
         .prose("labels", labels);
     Page::of_table(table.without_empty_columns())
@@ -316,7 +316,7 @@ fn title(prompt: &PromptVersion) -> String {
 fn write_title(page: &mut Page, prompt: &PromptVersion) {
     page.put(BOLD, title(prompt)).line(
         DIM,
-        format_args!("  by {}, {} UTC", prompt.author, moment(prompt.time)),
+        format_args!("  by {}, {} {}", prompt.author, moment(prompt.time), zone()),
     );
     prompt
         .message

@@ -8,7 +8,7 @@ use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
 use crate::terminal::amounts::{
-    cost, count, count_if_any, dollars, doubts, legend, moment, tokens,
+    cost, count, count_if_any, dollars, doubts, legend, moment, times, tokens,
 };
 use crate::terminal::{DIM, Output, Page, Table};
 
@@ -44,8 +44,8 @@ fn page(list: SessionList) -> Page {
             "user",
             each().map(|row| row.user_id.as_deref().unwrap_or_default()),
         )
-        .names("first (UTC)", each().map(|row| moment(row.first_time)))
-        .names("last (UTC)", each().map(|row| moment(row.last_time)))
+        .names(&times("first"), each().map(|row| moment(row.first_time)))
+        .names(&times("last"), each().map(|row| moment(row.last_time)))
         .numbers("traces", each().map(|row| count(row.traces)))
         .numbers("errors", each().map(|row| count_if_any(row.errors)))
         .numbers(

@@ -15,6 +15,8 @@ pub struct Args {
     /// One statement, or `-` to read it from standard input
     #[arg(allow_hyphen_values = true)]
     query: String,
+    #[command(flatten)]
+    filter: crate::cli::Filter,
     /// The most rows to give
     #[arg(long, default_value_t = DEFAULT_MAX_ROWS, value_name = "N")]
     limit: usize,
@@ -42,6 +44,7 @@ impl Args {
                 &SqlRequest {
                     sql,
                     limit: Some(self.limit),
+                    filter: self.filter.conditions.clone(),
                 },
             )?)
             .await?;

@@ -7,7 +7,7 @@ use tellwhy_server::api::traces::{DEFAULT_LIMIT, TraceList, TraceSummary};
 use super::Api;
 use crate::cli::Filter;
 use crate::client::Call;
-use crate::terminal::amounts::{cost, dollars, doubts, duration, legend, moment, tokens};
+use crate::terminal::amounts::{cost, dollars, doubts, duration, legend, moment, times, tokens};
 use crate::terminal::text::brief;
 use crate::terminal::{DIM, Output, Page, Table};
 
@@ -25,7 +25,7 @@ pub struct Args {
     /// A column or score.NAME to sort by, after `-` for the greatest first
     #[arg(long, value_name = "FIELD", allow_hyphen_values = true)]
     sort: Option<String>,
-    /// Sum them up by a dimension, such as user_id
+    /// Sum them up by a dimension such as user_id, or by attr.KEY, tag, topic, score.NAME, day, week or month
     #[arg(long, value_name = "DIM", conflicts_with_all = ["sort", "whole"])]
     by: Option<String>,
     /// With --json, give all of each question and answer
@@ -78,7 +78,10 @@ fn page(list: &TraceList) -> Page {
     let is_search = each().any(|trace| trace.found.is_some());
     let table = Table::default()
         .names("trace", each().map(|trace| trace.trace_id))
-        .names("start (UTC)", each().map(|trace| moment(trace.start_time)))
+        .names(
+            &times("start"),
+            each().map(|trace| moment(trace.start_time)),
+        )
         .names("name", each().map(|trace| name(Some(&trace.name))))
         .names("release", each().map(|trace| name(trace.release.as_ref())))
         .numbers("time", each().map(|trace| duration(trace.duration_ms)))

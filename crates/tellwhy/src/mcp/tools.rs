@@ -10,9 +10,13 @@ use crate::commands::Question;
 
 /// Which part of a long reply is wanted. Every tool takes it.
 pub(super) const PAGE: &str = "page";
+/// Every tool with a filter takes it.
+pub(super) const ZONE: &str = "tz";
 
 /// These call models, at the project's cost. Without `yes` they only give an estimate.
 const SPENDING: [&str; 2] = ["prove", "run_experiment"];
+/// These may ask the project's own models for a report or for names, within the judge's budget.
+const MAY_SPEND: [&str; 2] = ["diff_traces", "topics"];
 const WRITING: [&str; 1] = ["add_to_dataset"];
 
 struct Offer {
@@ -32,7 +36,7 @@ const OFFERS: &[Offer] = &[
         purpose: "For when `diagnose` cannot choose among several changes. Replays recorded calls with one change undone, and names the cause. Without `yes` it only gives the suspects and the cost. Give `yes` only once your user has agreed to that cost." },
     Offer { name: "search_traces", command: "traces", parameters: &["where", "search", "sort", "by", "limit"], required: 0,
         purpose: "Lists traces, newest first, by filter or by text in their prompts and answers. With `by`, such as `user_id`, sums them up for each value." },
-    Offer { name: "read_trace", command: "trace", parameters: &["id", "full"], required: 1,
+    Offer { name: "read_trace", command: "trace", parameters: &["id", "full", "all_spans"], required: 1,
         purpose: "Shows one trace: its span tree, messages, retrieved documents, tokens, cost and scores." },
     Offer { name: "diff_traces", command: "diff", parameters: &["traces"], required: 1,
         purpose: "Shows what differs between the prompts, context and settings of two traces." },
@@ -66,7 +70,21 @@ const OFFERS: &[Offer] = &[
         purpose: "Lists sessions, the latest first, with their cost and their own scores." },
     Offer { name: "alerts", command: "alerts", parameters: &["limit"], required: 0,
         purpose: "Lists the alerts that the server has raised, the open ones first." },
-    Offer { name: "sql", command: "sql", parameters: &["query", "limit"], required: 1,
+    Offer { name: "read_alert", command: "alerts show", parameters: &["id"], required: 1,
+        purpose: "Shows one alert, with the diagnosis that it had when it fired." },
+    Offer { name: "monitors", command: "monitors", parameters: &[], required: 0,
+        purpose: "Lists the project's own limits on metrics, and which are firing." },
+    Offer { name: "measure", command: "measure", parameters: &["metric", "where", "by", "step"], required: 1,
+        purpose: "Gives one metric over time or by group, such as a score for each day." },
+    Offer { name: "topics", command: "topics", parameters: &["where"], required: 0,
+        purpose: "Tells what people ask about, with each topic's volume, quality and cost, and what is new or growing." },
+    Offer { name: "tools", command: "tools", parameters: &["where"], required: 0,
+        purpose: "For each of the application's tools and each release: calls, errors, empty results, latency and cost." },
+    Offer { name: "paths", command: "paths", parameters: &["baseline", "candidate", "where", "compare"], required: 0,
+        purpose: "Shows in which order an agent's runs call their tools, and what changed in that between two cohorts." },
+    Offer { name: "doctor", command: "doctor", parameters: &["where"], required: 0,
+        purpose: "Grades each service's instrumentation, and says what to add. Use it when a figure or a score is missing." },
+    Offer { name: "sql", command: "sql", parameters: &["query", "where", "limit"], required: 1,
         purpose: "Runs read-only SQL (DataFusion's dialect) over `traces`, `spans`, `scores` and `judgements`, which hold no text. `DESCRIBE traces` lists the columns." },
 ];
 
@@ -78,6 +96,13 @@ fn commands() -> clap::Command {
 }
 
 impl Offer {
+    fn takes(&self, name: &str) -> bool {
+        name == PAGE
+            || self
+                .parameters
+                .contains(&if name == ZONE { "where" } else { name })
+    }
+
     fn arguments(&self) -> Vec<(&'static str, clap::Arg)> {
         let commands = commands();
         let named = |name: &str| {
@@ -120,12 +145,17 @@ impl Offer {
             schema["description"] = if name == "query" {
                 "One statement".into()
             } else {
-                help.into()
+                reworded(&help).into()
             };
             (name, schema)
         });
         let page = json!({ "type": "integer", "minimum": 1, "description": "Which part of a long reply to give" });
-        let properties: Json = each.chain([(PAGE, page)]).collect();
+        let zone = json!({ "type": "string", "description": "The time zone of dates, days, weeks and months, such as Europe/Berlin" });
+        let properties: Json = each
+            .chain([(PAGE, page)])
+            .chain(self.takes(ZONE).then_some((ZONE, zone)))
+            .collect();
+        let spends = SPENDING.contains(&self.name) || MAY_SPEND.contains(&self.name);
         let schema = [
             ("type", json!("object")),
             ("properties", properties),
@@ -137,11 +167,68 @@ impl Offer {
             .collect();
         Tool::new(self.name, self.purpose, schema).annotate(
             ToolAnnotations::new()
-                .read_only(!SPENDING.contains(&self.name) && !WRITING.contains(&self.name))
+                .read_only(!spends && !WRITING.contains(&self.name))
                 .destructive(false)
-                .open_world(SPENDING.contains(&self.name)),
+                .open_world(spends),
         )
     }
+}
+
+/// One of our own sentences, with tools in place of commands and parameters in place of flags. One that names a command
+/// which is no tool stays as it is, for a person to run.
+pub(super) fn reworded(sentence: &str) -> String {
+    let mut offers: Vec<_> = OFFERS.iter().collect();
+    offers.sort_by_key(|offer| std::cmp::Reverse(offer.command.len()));
+    let mut parts = sentence.split("tellwhy ");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let named = offers.iter().find_map(|offer| {
+            let rest = part
+                .strip_prefix(offer.command)
+                .filter(|rest| !rest.starts_with(char::is_alphanumeric))?;
+            let next = rest
+                .strip_prefix(' ')
+                .and_then(|rest| rest.split([' ', '`']).next())
+                .unwrap_or_default();
+            let is_other = commands()
+                .find_subcommand(offer.command)
+                .is_some_and(|command| command.find_subcommand(next).is_some());
+            let fits =
+                offer.command != "diff" || next.starts_with("--") == (offer.name == "diff_cohorts");
+            (fits && !is_other).then_some((offer.name, rest))
+        });
+        match named {
+            Some((name, rest)) => text.extend([name, rest]),
+            None if commands()
+                .find_subcommand(part.split([' ', '`']).next().unwrap_or_default())
+                .is_some() =>
+            {
+                return sentence.to_owned();
+            }
+            None => text.extend(["tellwhy ", part]),
+        }
+    }
+    let mut parameters: Vec<_> = OFFERS.iter().flat_map(|offer| offer.parameters).collect();
+    parameters.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    parameters.into_iter().fold(text, |text, name| {
+        let flag = format!("--{}", name.replace('_', "-"));
+        let is_in_code = |at: usize| text[..at].matches('`').count() % 2 == 1;
+        let places: Vec<_> = text
+            .rmatch_indices(&flag)
+            .map(|(at, _)| (at, is_in_code(at)))
+            .collect();
+        places.into_iter().fold(text, |mut text, (at, is_in_code)| {
+            text.replace_range(
+                at..at + flag.len(),
+                &if is_in_code {
+                    (*name).to_owned()
+                } else {
+                    format!("`{name}`")
+                },
+            );
+            text
+        })
+    })
 }
 
 pub(super) fn all() -> Vec<Tool> {
@@ -153,10 +240,7 @@ pub(super) fn question(tool: &str, given: &JsonObject) -> Result<Question> {
         .iter()
         .find(|offer| offer.name == tool)
         .with_context(|| format!("there is no tool `{tool}`"))?;
-    if let Some(name) = given
-        .keys()
-        .find(|name| *name != PAGE && !offer.parameters.contains(&name.as_str()))
-    {
+    if let Some(name) = given.keys().find(|name| !offer.takes(name)) {
         bail!(
             "`{tool}` has no parameter `{name}`; {}",
             did_you_mean(name, offer.parameters)

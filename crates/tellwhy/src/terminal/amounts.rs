@@ -1,8 +1,10 @@
 //! Numbers, money and times, as people read them.
 
+use std::sync::OnceLock;
+
 use indicatif::HumanCount;
 use serde_json::Value as Json;
-use tellwhy_model::{Money, Time};
+use tellwhy_model::{Money, Time, Zone};
 
 /// The decimal places that show four digits of the amount, and at least its cents.
 pub fn places(amount: Money) -> u32 {
@@ -144,9 +146,29 @@ pub fn duration(milliseconds: f64) -> String {
     }
 }
 
-/// In UTC, as filters are.
+static ZONE: OnceLock<Zone> = OnceLock::new();
+
+/// For the whole process, before anything is shown.
+pub fn show_times_in(zone: Zone) {
+    _ = ZONE.set(zone);
+}
+
+/// The name of the zone that times are shown in.
+pub fn zone() -> &'static str {
+    ZONE.get_or_init(Zone::default).name()
+}
+
+/// The title of a column of times.
+pub fn times(title: &str) -> String {
+    format!("{title} ({})", zone())
+}
+
 pub fn moment(time: Time) -> String {
-    time.timestamp().strftime("%Y-%m-%d %H:%M:%S").to_string()
+    moment_in(time, ZONE.get_or_init(Zone::default))
+}
+
+pub fn moment_in(time: Time, zone: &Zone) -> String {
+    zone.local(time).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 /// A string as it is, null as nothing, and anything else as JSON.

@@ -31,12 +31,23 @@ pub enum Output {
 }
 
 impl Output {
-    pub fn into_plain_text(self) -> String {
+    /// `reword` is given each line that is a hint of ours, or names one of our commands.
+    pub fn into_plain_text(self, reword: fn(&str) -> String) -> String {
+        let plain = |styled: &str| {
+            let line = anstream::adapter::strip_str(styled).to_string();
+            let is_all_dim =
+                styled.starts_with(&DIM.to_string()) && styled.matches('\u{1b}').count() == 2;
+            if is_all_dim || line.contains("`tellwhy ") || line.contains(": tellwhy ") {
+                reword(&line)
+            } else {
+                line
+            }
+        };
         match self {
-            Self::Page(page) => anstream::adapter::strip_str(&page.into_text()).to_string(),
+            Self::Page(page) => page.into_text().split_inclusive('\n').map(plain).collect(),
             Self::Json(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
             Self::Plain(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-            Self::NotPassed(output) => output.into_plain_text(),
+            Self::NotPassed(output) => output.into_plain_text(reword),
         }
     }
 

@@ -34,6 +34,22 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /groups", "?by=tenant", "", "MTtA"),
     ("GET /fields", "", "", "MTtA"),
     ("GET /fields/values", "?field=feature", "", "MTtA"),
+    ("GET /measure", "?metric=cost_usd&by=attr.feature", "", "MTtA"),
+    ("GET /tools", "", "", "MTtA"),
+    ("GET /paths", "?compare=true", "", "MTtA"),
+    ("GET /topics", "", "", "MTtA"),
+    ("PATCH /topics/{id}", "", r#"{"name": "All"}"#, "TA"),
+    ("DELETE /topics", "", "", "A"),
+    ("PUT /dashboards/{name}", "", r#"{"for_tenants": true}"#, "TA"),
+    ("GET /dashboards", "", "", "MTtA"),
+    ("GET /dashboards/{name}", "", "", "MTtA"),
+    ("DELETE /dashboards/{name}", "", "", "TA"),
+    ("PUT /views/{name}", "", r#"{"address": "/"}"#, "TA"),
+    ("DELETE /views/{name}", "", "", "TA"),
+    ("POST /monitor-preview", "", r#"{"metric": "traces", "above": 1}"#, "MTA"),
+    ("PUT /monitors/{name}", "", r#"{"metric": "traces", "above": 1}"#, "A"),
+    ("GET /monitors", "", "", "MTA"),
+    ("DELETE /monitors/{name}", "", "", "A"),
     ("POST /scores", "", "[]", "IPTtA"),
     ("GET /prove", "", "", "TA"),
     ("POST /prove", "", r#"{"yes": true}"#, "TA"),
@@ -157,6 +173,16 @@ fn make_kept(server: &Server, owner: &str, route: &str) {
         );
         assert_eq!(reply.status, 200, "{path}: {}", reply.text());
     };
+    match route {
+        "DELETE /dashboards/{name}" => ask("PUT", "/dashboards/kept", json!({})),
+        "DELETE /views/{name}" => ask("PUT", "/views/kept", json!({ "address": "/" })),
+        "DELETE /monitors/{name}" => ask(
+            "PUT",
+            "/monitors/kept",
+            json!({ "metric": "traces", "above": 1 }),
+        ),
+        _ => {}
+    }
     if route.contains("/prompts") || route.contains("/playground") {
         let labels = Vec::from_iter(route.contains("/labels/").then_some("live"));
         for content in ["{{input}}", "{{input}}?"] {
@@ -252,6 +278,7 @@ fn every_route_is_tried_with_every_key() {
                 first_id(&tellwhy.json(&["findings", "--trace", &trace_id(1)])["findings"])
             }
             "alerts" => first_id(&tellwhy.json(&["alerts"])["alerts"]),
+            "topics" => "t1".to_owned(),
             "jobs" => first_id(&tellwhy.json(&["jobs"])["jobs"]),
             _ => trace_id(1),
         };
@@ -268,7 +295,7 @@ fn every_route_is_tried_with_every_key() {
             tellwhy.data().with_file_name("backup").to_str().unwrap(),
         );
         let ask = |key: &str| {
-            if key == owner || key == keys[0].1 {
+            if key == owner || key == keys[0].1 || route.starts_with("DELETE") {
                 make_kept(&server, owner, route);
             }
             call(

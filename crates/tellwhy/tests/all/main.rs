@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod access;
+mod agents;
 mod alerts;
 mod bad_input;
 #[cfg(feature = "ballista")]
@@ -15,10 +16,12 @@ mod causes;
 mod cluster;
 mod config;
 mod damage;
+mod dashboards;
 mod data_folder;
 mod datasets;
 mod diagnose;
 mod diff;
+mod dimensions;
 mod docs;
 mod doctor;
 mod doubts;
@@ -36,6 +39,7 @@ mod import;
 mod isolation;
 mod judge;
 mod mcp;
+mod monitors;
 mod otlp;
 mod outcomes;
 mod plain_apps;
@@ -60,6 +64,7 @@ mod signals;
 mod sql;
 mod support;
 mod templates;
+mod topics;
 mod trace;
 mod traces;
 mod verdicts;

@@ -56,6 +56,12 @@ fn an_agent_follows_a_regression_to_its_traces() {
             "--yes",
         ]);
     }
+    tellwhy.ok(&["settings", "alerts.enabled=true"]);
+    let server = tellwhy.serve();
+    let alert = || tellwhy.json(&["alerts"])["alerts"][0]["id"].clone();
+    eventually(|| alert().is_string());
+    let alert = alert();
+    drop(server);
     let command = tokio::process::Command::from(tellwhy.command(&["mcp"]));
     let agent = Agent(block_on(async {
         ().serve(TokioChildProcess::new(command).unwrap())
@@ -134,6 +140,29 @@ fn an_agent_follows_a_regression_to_its_traces() {
         ("sessions", json!({ "where": [], "limit": 2 }), "session"),
         ("alerts", json!({ "limit": 5 }), "alert"),
         (
+            "read_alert",
+            json!({ "id": alert }),
+            "Its traces: search_traces `where` 'release=v13'",
+        ),
+        ("monitors", json!({}), "No monitors"),
+        (
+            "measure",
+            json!({ "metric": "traces", "by": "release", "tz": "Asia/Tokyo" }),
+            "300",
+        ),
+        (
+            "topics",
+            json!({}),
+            "A topic's traces: search_traces `where` topic=ID",
+        ),
+        ("tools", json!({}), "find_order"),
+        (
+            "paths",
+            json!({ "compare": true }),
+            "(retrieval) → find_order → (answer)",
+        ),
+        ("doctor", json!({}), "demo-support-bot"),
+        (
             "sql",
             json!({ "query": "-- all\nSELECT count(*) AS n FROM traces", "limit": 5 }),
             "600",
@@ -149,7 +178,16 @@ fn an_agent_follows_a_regression_to_its_traces() {
             ),
             (
                 name,
-                Some(!["prove", "add_to_dataset", "run_experiment"].contains(&name))
+                Some(
+                    ![
+                        "prove",
+                        "diff_traces",
+                        "add_to_dataset",
+                        "run_experiment",
+                        "topics"
+                    ]
+                    .contains(&name)
+                )
             )
         );
         assert!(
@@ -160,7 +198,11 @@ fn an_agent_follows_a_regression_to_its_traces() {
                 .all(|key| tool.input_schema["properties"][key].is_object()),
             "{name}"
         );
-        assert_says(&agent.call(name, arguments).unwrap(), expected);
+        let reply = agent.call(name, arguments).unwrap();
+        assert_says(&reply, expected);
+        let all = format!("{reply} {}", json!(tool.input_schema));
+        let has_flag = |line: &&str| line.contains(" --") && !line.contains("tellwhy ");
+        assert_eq!(all.lines().find(has_flag), None, "{name}");
     }
 
     assert_eq!(model.heard().len(), 20);

@@ -43,6 +43,8 @@ pub struct TraceView {
     pub text: TextState,
     /// Whether its spans lack their tools, messages, hits, attributes, events and logs, which each span's own route has.
     pub outline: bool,
+    /// It is an agent's, and is best shown with just the spans that are `is_step`.
+    pub opens_on_steps: bool,
     /// The span that ended last: for a hung trace, the last thing that it finished.
     pub last_span_id: Option<SpanId>,
     pub last_span: Option<String>,
@@ -181,6 +183,7 @@ impl TraceView {
             complete: trace.root().is_some(),
             text: *text,
             outline,
+            opens_on_steps: trace.opens_on_steps(),
             last_span_id: trace.last_span().map(|span| span.id),
             last_span: trace.last_span().map(|span| span.name.clone()),
             usage: UsageView::new(totals.usage, totals.cost),

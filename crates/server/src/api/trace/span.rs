@@ -44,6 +44,8 @@ pub struct SpanView {
     pub usage: UsageView,
     /// True on one span for each call to a model.
     pub model_call: bool,
+    /// False for a framework's own span, which a view of just the steps leaves out.
+    pub is_step: bool,
     /// Another span is billed for what this one reports.
     pub repeats: bool,
     pub estimated: bool,
@@ -193,6 +195,7 @@ impl SpanView {
                 charge.and_then(|charge| charge.cost),
             ),
             model_call: charge.is_some_and(|charge| charge.model_call),
+            is_step: true,
             repeats: span.repeats,
             estimated: charge.is_some_and(|charge| charge.estimated),
             incomplete: charge.is_some_and(|charge| charge.incomplete),

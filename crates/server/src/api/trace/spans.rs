@@ -11,6 +11,7 @@ pub(super) struct SpanViews<'a> {
     stored: &'a StoredTrace,
     tree: Tree,
     attempts: Vec<Option<u64>>,
+    step_marks: Vec<bool>,
     logs: HashMap<Option<SpanId>, Vec<&'a LogRecord>>,
     scores: HashMap<Option<SpanId>, Vec<ScoreView>>,
 }
@@ -32,6 +33,7 @@ impl<'a> SpanViews<'a> {
             stored,
             tree: Tree::of(&stored.trace.spans),
             attempts: stored.trace.attempts(),
+            step_marks: stored.trace.step_marks(),
             logs,
             scores,
         }
@@ -44,7 +46,7 @@ impl<'a> SpanViews<'a> {
 
     pub(super) fn whole(&self, index: usize) -> Option<SpanView> {
         let span = self.stored.trace.spans.get(index)?;
-        Some(SpanView::new(
+        let view = SpanView::new(
             span,
             self.stored.records.spans.get(index)?,
             self.logs
@@ -55,7 +57,11 @@ impl<'a> SpanViews<'a> {
             self.attempts[index],
             self.scores.get(&Some(span.id)).cloned().unwrap_or_default(),
             &self.stored.pieces,
-        ))
+        );
+        Some(SpanView {
+            is_step: self.step_marks[index],
+            ..view
+        })
     }
 
     /// Without what makes a span large.

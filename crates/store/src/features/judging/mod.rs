@@ -7,6 +7,7 @@ pub(crate) mod budget;
 mod health;
 mod obstacles;
 pub(crate) mod rubrics;
+mod sessions;
 pub(crate) mod table;
 
 use self::obstacles::{Obstacle, Obstacles};
@@ -20,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use tellwhy_api::{Pick, Plan};
 use tellwhy_model::{Condition, JudgeStatus, Money, Trace, TraceId, Usage};
 use tellwhy_pipeline::Pipeline;
-use tellwhy_quality::{Case, Rubric, Sampling};
+use tellwhy_quality::{About, Rubric, Sampling, Section};
 use tellwhy_storage::catalog::Seq;
 use tellwhy_storage::load;
 
@@ -38,6 +39,9 @@ const ATTEMPTS: usize = 3;
 pub struct JudgeCursor {
     seq: Seq,
     since: i64,
+    /// The sessions whose last trace arrived before this have been seen.
+    #[serde(default)]
+    sessions_until: i64,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +49,27 @@ struct Candidate {
     seq: Seq,
     trace_id: TraceId,
     stratum: u64,
+    /// If it stands for its session: that session's id, and how many traces it has.
+    #[serde(default)]
+    session_id: Option<String>,
+    #[serde(default)]
+    turns: Option<u64>,
+}
+
+impl Candidate {
+    /// A session is drawn by its own id, so that one which goes on stays in the sample.
+    fn drawn_by(&self) -> TraceId {
+        let of_session = |id: &String| {
+            tellwhy_model::sha256(id.as_bytes())
+                .first_chunk()
+                .copied()
+                .map(TraceId)
+        };
+        self.session_id
+            .as_ref()
+            .and_then(of_session)
+            .unwrap_or(self.trace_id)
+    }
 }
 
 /// What is settled from now on is judged in the background.
@@ -52,6 +77,7 @@ pub(crate) async fn begin(pipeline: &Pipeline, project: ProjectId) -> Result<()>
     let cursor = JudgeCursor {
         seq: pipeline.catalog.snapshot(project).await?.next_seq,
         since: pipeline.now().0,
+        sessions_until: pipeline.now().0,
     };
     Ok(pipeline
         .catalog
@@ -103,29 +129,70 @@ impl Reader {
         let sql = format!(
             "SELECT seq, trace_id, count(*) OVER (PARTITION BY intent) AS stratum FROM {traces} WHERE complete AND {is_readable} ORDER BY seq"
         );
-        self.plan(
-            context.rows(&sql).await?,
-            sampling,
-            names,
-            true,
-            self.obstacles(context, traces).await?,
-        )
-        .await
+        let (of_sessions, of_traces) = self.rubrics_named(names).await?;
+        let mut plan = Plan::free();
+        if !of_traces.is_empty() {
+            let obstacles = self.obstacles(context, traces).await?;
+            plan = self
+                .plan(
+                    context.rows(&sql).await?,
+                    sampling,
+                    &of_traces,
+                    true,
+                    obstacles,
+                )
+                .await?;
+        }
+        if !of_sessions.is_empty() {
+            let more = self
+                .plan_sessions_among(context, traces, sampling, &of_sessions)
+                .await?;
+            let traces = plan.traces.max(more.traces);
+            plan = Plan {
+                traces,
+                ..plan + more
+            };
+        }
+        Ok(plan)
     }
 
-    /// The next of the new traces, and the cursor to save once they are judged. `None` if there are none.
-    pub async fn plan_new(&self) -> Result<Option<(Plan, JudgeCursor)>> {
+    /// The current version of each: those that are about sessions, and the others.
+    async fn rubrics_named(&self, names: &[String]) -> Result<(Vec<Rubric>, Vec<Rubric>)> {
+        let all = self.rubrics().await?;
+        let named = |name: &String| {
+            let found = all.current().find(|rubric| rubric.name == *name).cloned();
+            found.ok_or_else(|| {
+                Error::NotFound(format!(
+                    "there is no rubric `{name}`; `tellwhy rubrics` lists them"
+                ))
+            })
+        };
+        let mut rubrics = names.iter().map(named).collect::<Result<Vec<_>>>()?;
+        rubrics.sort_by(|a, b| a.id.cmp(&b.id));
+        rubrics.dedup();
+        Ok(rubrics
+            .into_iter()
+            .partition(|rubric| rubric.about == About::Session))
+    }
+
+    /// `None` unless new traces are judged in the background.
+    async fn cursor(&self) -> Result<Option<JudgeCursor>> {
         let judge = &self.project.settings.judge;
         let saved = self
             .pipeline
             .catalog
             .setting(self.caller.project, CURSOR)
-            .await?
-            .filter(|_| !judge.model.is_empty() && judge.rate > 0.0);
-        let Some(JudgeCursor { seq, since }) = saved
+            .await?;
+        let saved = saved.filter(|_| !judge.model.is_empty() && judge.rate > 0.0);
+        Ok(saved
             .map(|saved| serde_json::from_str(&saved))
-            .transpose()?
-        else {
+            .transpose()?)
+    }
+
+    /// The next of the new traces, and the cursor to save once they are judged. `None` if there are none.
+    pub async fn plan_new(&self) -> Result<Option<(Plan, JudgeCursor)>> {
+        let judge = &self.project.settings.judge;
+        let Some(cursor @ JudgeCursor { seq, since, .. }) = self.cursor().await? else {
             return Ok(None);
         };
         let snapshot = self.snapshot().await?;
@@ -151,12 +218,12 @@ impl Reader {
                     rate: judge.rate,
                     floor: judge.floor,
                 },
-                &judge.rubrics,
+                &self.rubrics_named(&judge.rubrics).await?.1,
                 false,
                 Obstacles::default(),
             )
             .await?;
-        Ok(Some((plan, JudgeCursor { seq: end, since })))
+        Ok(Some((plan, JudgeCursor { seq: end, ..cursor })))
     }
 
     pub async fn save_cursor(&self, cursor: JudgeCursor) -> Result<()> {
@@ -180,26 +247,21 @@ impl Reader {
         &self,
         candidates: Vec<Candidate>,
         sampling: Sampling,
-        names: &[String],
+        rubrics: &[Rubric],
         is_asked_for: bool,
         mut obstacles: Obstacles,
     ) -> Result<Plan> {
-        let all = self.rubrics().await?;
-        let named = |name: &String| {
-            all.current()
-                .find(|rubric| rubric.name == *name)
-                .ok_or_else(|| {
-                    Error::NotFound(format!(
-                        "there is no rubric `{name}`; `tellwhy rubrics` lists them"
-                    ))
-                })
-        };
-        let mut rubrics = names.iter().map(named).collect::<Result<Vec<_>>>()?;
-        rubrics.sort_by_key(|rubric| &rubric.id);
-        rubrics.dedup();
         let drawn: Vec<_> = candidates
             .iter()
-            .filter_map(|trace| Some((trace.seq, sampling.weight(trace.trace_id, trace.stratum)?)))
+            .filter_map(|trace| {
+                Some((
+                    trace.seq,
+                    (
+                        sampling.weight(trace.drawn_by(), trace.stratum)?,
+                        trace.turns.unwrap_or(1),
+                    ),
+                ))
+            })
             .collect();
         if drawn.len() > MAX_PICKS {
             return Err(Error::Invalid(format!(
@@ -224,10 +286,11 @@ impl Reader {
                 .await?;
             for row in load::rows(&self.pipeline.files, &snapshot, &seqs).await? {
                 let trace = recut.get(&row.seq).unwrap_or(&row.trace);
+                let (weight, turns) = weights[&row.seq];
                 let (pick, estimates) = self.pick(
                     trace,
-                    weights[&row.seq],
-                    &rubrics,
+                    (weight, turns),
+                    rubrics,
                     is_asked_for,
                     &mut obstacles,
                 );
@@ -256,12 +319,11 @@ impl Reader {
     fn pick(
         &self,
         trace: &Trace,
-        weight: f64,
-        rubrics: &[&Rubric],
+        (weight, turns): (f64, u64),
+        rubrics: &[Rubric],
         is_asked_for: bool,
         obstacles: &mut Obstacles,
     ) -> (Pick, Vec<Usage>) {
-        let case = Case::of(trace);
         let model = Some(&self.project.settings.judge.model);
         let mut pick = Pick {
             trace_id: trace.id,
@@ -274,7 +336,12 @@ impl Reader {
         let has_all_text = trace.spans.iter().all(|span| !span.text_erased);
         obstacles.add(Obstacle::NoText, (!has_all_text).into());
         for rubric in rubrics.iter().filter(|_| has_all_text) {
-            if let Some(section) = rubric.lacks(&case) {
+            let mut cases = rubric.cases(trace);
+            let lacking = cases
+                .last()
+                .map_or(Some(Section::Step), |case| rubric.lacks(case));
+            cases.retain(|case| rubric.applies_to(case));
+            if let Some(section) = lacking.filter(|_| cases.is_empty()) {
                 obstacles.add(Obstacle::Lacks(section, rubric.name.clone()), 1);
                 continue;
             }
@@ -286,16 +353,27 @@ impl Reader {
                         && made.judge_model_id.as_ref() == model
                 })
                 .collect();
-            if made.iter().any(|made| made.status == JudgeStatus::Scored) {
+            let failures = || {
+                made.iter().filter(|made| {
+                    !matches!(made.status, JudgeStatus::Scored | JudgeStatus::Reweighed)
+                })
+            };
+            let all_cases = cases.len();
+            cases
+                .retain(|case| !rubric.has_scored(trace, case, &self.project.settings.judge.model));
+            if cases.is_empty() {
                 obstacles.add(Obstacle::Scored(rubric.name.clone()), 1);
                 let is_lighter = made.iter().all(|made| made.weight > Some(weight));
-                pick.reweigh
-                    .extend((is_asked_for && is_lighter).then(|| rubric.id.clone()));
+                pick.reweigh.extend(
+                    (is_asked_for && is_lighter && rubric.about != About::Session)
+                        .then(|| rubric.id.clone()),
+                );
             } else if is_asked_for
-                || (made.len() < ATTEMPTS && made.iter().all(|made| made.status.is_retryable()))
+                || (failures().count() < ATTEMPTS * all_cases
+                    && failures().all(|made| made.status.is_retryable()))
             {
                 pick.rubrics.push(rubric.id.clone());
-                estimates.push(rubric.estimate(&case));
+                estimates.extend(cases.iter().map(|case| rubric.estimate(case, turns)));
             }
         }
         (pick, estimates)

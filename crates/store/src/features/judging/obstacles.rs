@@ -18,6 +18,7 @@ const TRIED: usize = 100;
 pub(super) enum Obstacle {
     NoRoot,
     NoText,
+    NoSession,
     /// With the rubric's name.
     Lacks(Section, String),
     Scored(String),
@@ -40,13 +41,16 @@ impl Obstacles {
             let reason = match obstacle {
                 Obstacle::NoRoot => "the root span has not come. Export every span, and flush before exit".into(),
                 Obstacle::NoText => "the text has expired, was erased, or was not kept because of `capture=hashes`".into(),
+                Obstacle::NoSession => "in no session, which a rubric about sessions needs. Send `session.id`".into(),
+                Obstacle::Lacks(Section::Trajectory, rubric) => format!("`{rubric}` needs a tool's call, and none was made"),
+                Obstacle::Lacks(Section::Tools, rubric) => format!("`{rubric}` needs the tools that were offered, and none was recorded"),
                 Obstacle::Lacks(Section::Context, rubric) => {
                     format!("`{rubric}` needs context, and no document or tool result was found. Send the retriever's documents, or take another rubric, such as `answer_relevance`")
                 }
                 Obstacle::Lacks(Section::Instructions, rubric) => format!("`{rubric}` needs a system prompt, and none was recorded"),
                 Obstacle::Lacks(Section::History, rubric) => format!("`{rubric}` needs earlier turns, and there are none"),
                 Obstacle::Lacks(section, rubric) => {
-                    let what = if section == Section::Answer { "answer" } else { "question" };
+                    let what = if matches!(section, Section::Answer | Section::Step) { "answer" } else { "question" };
                     format!("`{rubric}` needs the {what}, and none was recorded. Switch on message content in the instrumentation")
                 }
                 Obstacle::Scored(rubric) => format!("`{rubric}` has given its score already"),

@@ -82,6 +82,17 @@ impl Admin {
                 endpoint.key = before.map(|before| before.key.clone()).unwrap_or_default();
             }
         }
+        for (name, monitor) in new
+            .monitors
+            .iter_mut()
+            .filter(|(_, monitor)| monitor.webhook == MASK)
+        {
+            monitor.webhook = old
+                .monitors
+                .get(name)
+                .map(|before| before.webhook.clone())
+                .unwrap_or_default();
+        }
         let rubrics = rubrics::all(self.pipeline(), self.caller.project).await?;
         let known: Vec<_> = rubrics
             .current()
@@ -110,6 +121,8 @@ impl Admin {
             reach: Reach::AnySpan,
             hasher,
             now: self.now(),
+            zone: &Default::default(),
+            lookups: &Default::default(),
         }
         .all(&success)?;
         if !may_delete

@@ -1,21 +1,20 @@
 //! The bill: cost and tokens of the billed spans, grouped.
 
-mod grouping;
 mod part;
 mod sources;
 mod successes;
 
 use serde_json::Value as Json;
-use tellwhy_api::{Bill, BillRow, JudgeBill, UnpricedModel};
-use tellwhy_model::Condition;
+use tellwhy_api::{Bill, BillPeriod, BillRow, JudgeBill, ReplayBill, UnpricedModel};
+use tellwhy_model::{Condition, Money, Time};
 
-use self::grouping::Grouping;
 use self::part::Part;
 pub(super) use self::successes::{Successes, successes_sql};
 use super::Reader;
+use super::grouping::{Grouping, Level};
 use super::spending::Calls;
 use crate::Result;
-use crate::engine::{QueryContext, View, check_rows};
+use crate::engine::{Period, QueryContext, View, check_rows};
 
 impl Reader {
     /// With no `success`, the project's definition holds.
@@ -27,7 +26,7 @@ impl Reader {
     ) -> Result<Bill> {
         let context = self.large_context().await?;
         let mut chosen = self.calls(&context, filter).await?;
-        let groups = Grouping::all(by, &context).await?;
+        let groups = self.groupings(&context, by, &chosen.among).await?;
         self.checked(&context, success).await?;
         let outcomes = self
             .outcomes(
@@ -37,7 +36,7 @@ impl Reader {
                 } else {
                     success
                 },
-                &chosen.filter,
+                &chosen.among.filter,
                 false,
             )
             .await?;
@@ -49,13 +48,17 @@ impl Reader {
             .pop()
             .unwrap_or_default();
         let mut sources_inferred_from = None;
-        if groups
-            .iter()
-            .any(|group| group.level == grouping::Level::Source)
+        if groups.iter().any(|group| group.level == Level::Source)
             && let Some((spans, traces)) = self.by_inferred_sources(&context, &chosen).await?
         {
             chosen.spans = spans;
             sources_inferred_from = Some(traces);
+        }
+        for group in &groups {
+            chosen.spans = group.added_to(&context, &chosen.spans).await?;
+            if group.level == Level::Trace {
+                chosen.traces = group.added_to(&context, &chosen.traces).await?;
+            }
         }
         let mut rows = if groups.is_empty() {
             Vec::from_iter((total.traces > 0).then(|| total.clone()))
@@ -90,6 +93,35 @@ impl Reader {
             sources_inferred_from,
             success: outcomes.definition,
             judges: judges(&context, &chosen.judgements).await?,
+            replays: match chosen.is_narrowed {
+                true => None,
+                false => Some(self.replay_bill(chosen.among.period).await?),
+            },
+            period: BillPeriod {
+                since: chosen.among.period.since,
+                until: chosen.among.period.until,
+                time_zone: self.zone.name().to_owned(),
+            },
+        })
+    }
+
+    async fn replay_bill(&self, Period { since, until }: Period) -> Result<ReplayBill> {
+        const DAY: i64 = 86_400_000_000_000;
+        let nearest_day = |time: Time| time.0.saturating_add(DAY / 2) / DAY;
+        let today = self.now().0 / DAY;
+        let select = sqlx::query_as(
+            "SELECT calls, picodollars FROM replay_spending WHERE project = $1 AND day >= $2 AND day < $3",
+        );
+        let select = select
+            .bind(self.caller.project.0)
+            .bind(since.map_or(0, |since| {
+                nearest_day(since).min(if until.is_none() { today } else { i64::MAX })
+            }))
+            .bind(until.map_or(i64::MAX, nearest_day));
+        let days: Vec<(i64, i64)> = select.fetch_all(self.pipeline.catalog.pool()).await?;
+        Ok(ReplayBill {
+            calls: days.iter().map(|(calls, _)| *calls as u64).sum(),
+            cost_usd: days.iter().map(|(_, cost)| Money((*cost).into())).sum(),
         })
     }
 }

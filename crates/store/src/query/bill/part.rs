@@ -3,8 +3,8 @@
 use tellwhy_model::Source;
 use tellwhy_storage::tables::share_columns;
 
-use super::grouping::{Grouping, Level};
 use crate::engine::{MAX_ROWS, View, quote};
+use crate::query::grouping::{Grouping, Level};
 use crate::query::spending::Calls;
 
 /// The billed traces, their billed spans, or those spans' shares of one source.

@@ -50,20 +50,26 @@ impl Family {
             Self::Attribute => {
                 "SELECT unnest(array_concat(map_keys(attributes), map_keys(resource))) AS name FROM spans"
             }
-            Self::Score => "SELECT name FROM scores",
+            Self::Score => {
+                "SELECT name FROM (SELECT name FROM scores UNION ALL SELECT name FROM session_scores)"
+            }
         }
     }
 
-    /// A name that no trace has is an error if one like it exists. Otherwise it may just not have
-    /// been sent yet.
-    pub(crate) async fn check(self, name: &str, context: &QueryContext) -> Result<()> {
+    pub(crate) async fn has(self, name: &str, context: &QueryContext) -> Result<bool> {
         let sql = format!(
             "SELECT name FROM ({}) WHERE name IN ({}, {}) LIMIT 1",
             self.all_names(),
             quote(name),
             quote(versioned(name).map_or(name, |(name, _)| name))
         );
-        if !query_names(context, &sql).await?.is_empty() {
+        Ok(!query_names(context, &sql).await?.is_empty())
+    }
+
+    /// A name that no trace has is an error if one like it exists. Otherwise it may just not have
+    /// been sent yet.
+    pub(crate) async fn check(self, name: &str, context: &QueryContext) -> Result<()> {
+        if self.has(name, context).await? {
             return Ok(());
         }
         let known = self.names(context, "true", 20_000).await?;
@@ -78,7 +84,7 @@ impl Family {
 }
 
 /// `NAME[VERSION]`, which stands for one version of a score.
-pub(super) fn versioned(name: &str) -> Option<(&str, &str)> {
+pub(crate) fn versioned(name: &str) -> Option<(&str, &str)> {
     name.strip_suffix(']')?.split_once('[')
 }
 

@@ -1,12 +1,15 @@
 //! One condition as a [`Filter`].
 
+use std::collections::HashMap;
+
 use datafusion::arrow::datatypes::DataType;
 use datafusion::functions::core::expr_ext::FieldAccessor;
+use datafusion::functions::string::expr_fn::{contains, split_part};
 use datafusion::functions_nested::expr_fn::array_has;
 use datafusion::prelude::{Expr, cast, col, lit, try_cast};
 use tellwhy_model::{
-    Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, closest, did_you_mean,
-    shortened,
+    AttributeField, Comparison, Condition, Dimension, ProjectHasher, SpanKind, Time, Zone, closest,
+    did_you_mean, shortened,
 };
 use tellwhy_storage::segment::Table;
 use tellwhy_storage::tables::{ColumnDoc, ColumnType, TableLayout};
@@ -14,6 +17,8 @@ use tellwhy_storage::tables::{ColumnDoc, ColumnType, TableLayout};
 use super::Family;
 use super::family::versioned;
 use crate::engine::{Filter, timestamp};
+use crate::query::topics::TOPIC;
+use crate::query::values::TraceValues;
 use crate::{Error, Result};
 
 /// The columns whose values are stored in lower case.
@@ -38,7 +43,12 @@ pub(crate) struct Terms<'a> {
     pub reach: Reach,
     pub hasher: &'a ProjectHasher,
     pub now: Time,
+    pub zone: &'a Zone,
+    pub lookups: &'a Lookups,
 }
+
+/// The values of the fields that no column has, by the field as it was written.
+pub(crate) type Lookups = HashMap<String, TraceValues>;
 
 impl Terms<'_> {
     pub(crate) fn all(&self, conditions: &[Condition]) -> Result<Filter> {
@@ -79,6 +89,29 @@ impl Terms<'_> {
     }
 
     fn as_written(&self, condition: &Condition) -> Result<Filter> {
+        let field = &condition.field;
+        if let Some(period) = condition.period(self.now, self.zone) {
+            let [since, until] = period?;
+            return Ok(Filter::Since(since).and(Filter::Until(until)));
+        }
+        let is_stored = Family::of(field).is_some()
+            || (AttributeField::parse(field).is_none() && !field.eq_ignore_ascii_case(TOPIC));
+        let stored = is_stored.then(|| self.of_stored(condition));
+        let looked_up = self
+            .lookups
+            .get(field)
+            .map(|values| values.matching(condition));
+        let both = stored
+            .into_iter()
+            .chain(looked_up)
+            .collect::<Result<Vec<_>>>()?;
+        Ok(both
+            .into_iter()
+            .reduce(Filter::or)
+            .unwrap_or(Filter::Any(Vec::new())))
+    }
+
+    fn of_stored(&self, condition: &Condition) -> Result<Filter> {
         Ok(match Family::of(&condition.field) {
             Some((Family::Flag, name)) => {
                 Filter::Own(loosely(col("flags").field(name), condition, None)?)
@@ -120,9 +153,16 @@ impl Terms<'_> {
                 "write `{field}={}`",
                 condition.value
             ))),
-            ("since", _) => Ok(Filter::Since(condition.time(self.now)?)),
-            ("until", _) => Ok(Filter::Until(condition.time(self.now)?)),
+            ("since", _) => Ok(Filter::Since(condition.time(self.now, self.zone)?)),
+            ("until", _) => Ok(Filter::Until(condition.time(self.now, self.zone)?)),
             ("model", _) if is_equality => Ok(Filter::Own(is_also("model", &condition.value))),
+            ("tool", _) if is_equality && !condition.value.is_empty() => {
+                // A tool that has no span is known from the model's messages, and listed in the trace's facts.
+                let tools = split_part(col("facts"), lit(r#""tools":{"#), lit(2_i64));
+                let entry = format!("{}:{{", serde_json::Value::from(condition.value.as_str()));
+                let has_span = Filter::AnyRow(Table::Spans, col("tool").eq(lit(&condition.value)));
+                Ok(has_span.or(Filter::Own(contains(tools, lit(entry)))))
+            }
             ("kind", _) if SpanKind::named(&condition.value).is_none() => {
                 let kinds: Vec<_> = SpanKind::ALL.iter().map(|kind| kind.name()).collect();
                 Err(Error::Invalid(format!(
@@ -182,7 +222,7 @@ impl Terms<'_> {
                 lit(condition.number()?.clamp(-1e20, 1e20).to_string()),
                 DataType::Decimal128(38, 12),
             ),
-            ColumnType::Time => timestamp(condition.time(self.now)?),
+            ColumnType::Time => timestamp(condition.time(self.now, self.zone)?),
             _ if name.ends_with("_id")
                 && LOWER_CASE.contains(&name)
                 && condition.comparison == Comparison::Equal =>
@@ -239,6 +279,8 @@ fn loosely(entry: Expr, condition: &Condition, hasher: Option<&ProjectHasher>) -
         let pseudonym = hasher.pseudonym(value);
         spellings.extend([
             hasher.stand_in(value),
+            // Some libraries write every value as JSON.
+            hasher.stand_in(&serde_json::Value::from(value.as_str()).to_string()),
             hasher.stand_in(&pseudonym),
             pseudonym,
         ]);
@@ -275,7 +317,7 @@ fn unknown_field(field: &str) -> Error {
     for name in columns
         .filter(|column| is_comparable(column))
         .map(|column| column.name.as_str())
-        .chain(["since", "until"])
+        .chain(["since", "until", "day", "week", "month", "tag", TOPIC])
     {
         if !known.contains(&name) {
             known.push(name);

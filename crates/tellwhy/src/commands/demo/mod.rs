@@ -1,5 +1,6 @@
 //! `tellwhy demo`: a server, and a synthetic application that sends to it as any other would.
 
+mod dashboard;
 mod fix;
 mod model;
 
@@ -20,7 +21,7 @@ use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 const TRACES_A_RELEASE: i64 = 600;
 const APART: Duration = Duration::from_secs(15);
 
-const TO_TRY: [(&str, &str); 10] = [
+const TO_TRY: [(&str, &str); 12] = [
     ("diagnose", "what got worse, and what changed?"),
     ("prove", "which change did it? This gave the proof above"),
     ("prompts history support", "the mended prompt"),
@@ -38,6 +39,8 @@ const TO_TRY: [(&str, &str); 10] = [
         "all that changed in the prompts",
     ),
     ("traces --where 'score.faithfulness<0.4'", "the bad answers"),
+    ("topics", "what do people ask about, and what fails?"),
+    ("tools", "how the bot's tool does, and what its rounds cost"),
     ("bill --by release,feature", "cost, and cost per success"),
     (
         "calibrate faithfulness",
@@ -154,6 +157,7 @@ async fn send(global: &Global, url: String, is_plain: bool) -> Result<()> {
             &json!({ "alerts": { "every_seconds": 30 } }),
         )?)
         .await?;
+    dashboard::make(&client).await?;
     let mut page = Page::default();
     page.end_line().line(BOLD, "A synthetic support bot is sending traffic. Since release v13 its answers are worse, and its latency is flat.");
     if !is_plain {

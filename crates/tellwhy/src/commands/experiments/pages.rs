@@ -7,7 +7,9 @@ use tellwhy_server::api::experiments::{
 };
 
 use crate::commands::datasets::input_of;
-use crate::terminal::amounts::{count, count_if_any, counted, dollars, duration, moment, value};
+use crate::terminal::amounts::{
+    count, count_if_any, counted, dollars, duration, moment, times, value,
+};
 use crate::terminal::text::{brief, markdown};
 use crate::terminal::{BOLD, DIM, GREEN, PLAIN, Page, RED, Table, YELLOW};
 
@@ -51,7 +53,7 @@ pub(super) fn list(list: ExperimentList) -> Page {
         )
         .names("id", each().map(|experiment| &experiment.id))
         .names(
-            "began (UTC)",
+            &times("began"),
             each().map(|experiment| moment(experiment.time)),
         )
         .names(

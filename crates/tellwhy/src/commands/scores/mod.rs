@@ -22,7 +22,7 @@ use crate::terminal::{DIM, Output, Page, Table};
 pub struct Args {
     #[command(flatten)]
     filter: Filter,
-    /// A dimension to group by, such as release
+    /// A dimension to group by such as release, or attr.KEY, tag, topic, score.NAME, day, week or month
     #[arg(long, value_name = "DIM")]
     by: Option<String>,
 }

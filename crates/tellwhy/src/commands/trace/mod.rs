@@ -2,6 +2,7 @@
 
 mod content;
 mod facts;
+mod steps;
 mod tree;
 
 use anyhow::Result;
@@ -10,7 +11,7 @@ use tellwhy_server::api::trace::TraceView;
 
 use super::Api;
 use crate::client::Call;
-use crate::terminal::amounts::{counted, doubts, duration, legend, moment};
+use crate::terminal::amounts::{counted, doubts, duration, legend, moment, zone};
 use crate::terminal::{BOLD, DIM, Output, PLAIN, Page, RED, YELLOW};
 
 #[derive(clap::Args)]
@@ -20,14 +21,35 @@ pub struct Args {
     /// Cut no text short, repeat the messages that were shown before, and show every attribute and event
     #[arg(long)]
     full: bool,
+    /// Show just the steps, without a framework's own spans. An agent's trace opens so
+    #[arg(long, conflicts_with = "all_spans")]
+    steps: bool,
+    /// Show every span
+    #[arg(long)]
+    all_spans: bool,
 }
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        api.show(Call::get(&["traces", &self.id]), |trace: TraceView| {
+        api.show(Call::get(&["traces", &self.id]), |mut trace: TraceView| {
             let mut page = Page::default();
             summary(&mut page, &trace);
+            let is_steps = self.steps || (trace.opens_on_steps && !self.all_spans && !self.full);
+            let hidden = if is_steps {
+                steps::keep_only_steps(&mut trace.spans)
+            } else {
+                0
+            };
             tree::draw(page.end_line(), &trace, self.full);
+            if hidden > 0 {
+                page.line(
+                    DIM,
+                    format_args!(
+                        "These are the steps. --all-spans shows {} more.",
+                        counted(hidden as u64, "span")
+                    ),
+                );
+            }
             page
         })
         .await
@@ -39,8 +61,9 @@ fn summary(page: &mut Page, trace: &TraceView) {
     page.put(
         PLAIN,
         format_args!(
-            "  {} UTC  {}",
+            "  {} {}  {}",
             moment(trace.start_time),
+            zone(),
             duration(trace.duration_ms)
         ),
     );
@@ -87,9 +110,10 @@ fn summary(page: &mut Page, trace: &TraceView) {
             .find(|span| Some(span.span_id) == trace.last_span_id);
         let last = last.map(|span| {
             format!(
-                " The last to end was {}, at {} UTC.",
+                " The last to end was {}, at {} {}.",
                 span.name,
-                moment(span.end_time)
+                moment(span.end_time),
+                zone()
             )
         });
         page.line(
