@@ -1,5 +1,5 @@
 import type { Locator, Page } from "@playwright/test";
-import { settle } from "./support/api";
+import { changeSettings, settle } from "./support/api";
 import { choose, expectAccessible, region, traceRows } from "./support/page";
 import { expect, test } from "./support/test";
 import { exchange, sendAll, times } from "./support/traces";
@@ -77,10 +77,11 @@ test("a chart shows an outage and its gaps, with true axes and legible releases"
   await expect(page.getByText(new RegExp(`^${counted} traces? ·`))).toBeVisible();
 });
 
-test.describe("in a zone that is not UTC", () => {
-  test.use({ timezoneId: "Asia/Tokyo" });
+test.describe("in a project whose zone is neither UTC nor the browser’s", () => {
+  test.use({ timezoneId: "America/New_York" });
 
   test("a month or any dates can be chosen, and old totals never stand under a new name", async ({ page, server }) => {
+    await changeSettings(server, { time_zone: "Asia/Tokyo" });
     const inTokyo = new Date(Date.now() + 9 * 60 * MINUTE);
     const monthStart = (back: number) =>
       Date.UTC(inTokyo.getUTCFullYear(), inTokyo.getUTCMonth() - back) - 9 * 60 * MINUTE;
@@ -103,6 +104,7 @@ test.describe("in a zone that is not UTC", () => {
     await expect(page.getByText("$0.0266")).toHaveCount(0);
     answer();
     await expect(stat(page, "Total")).toHaveText("$0.0114");
+    await expect(page.getByText(/^Period: \w{3} 1\s–\s\d\d, \d{4} · time zone Asia\/Tokyo$/)).toBeVisible();
 
     await choose(page, "Time", "Choose dates…");
     const first = await page.getByLabel("From", { exact: true }).inputValue();

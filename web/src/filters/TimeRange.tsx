@@ -1,7 +1,9 @@
 import { Button, Group, Popover, Select, Stack, Text, TextInput } from "@mantine/core";
 import { Clock } from "lucide-react";
 import { useState } from "react";
-import { dates, moment, stretch } from "@/lib/format";
+import { useIdentity } from "@/api/hooks";
+import { boundsOf, dayAt, momentOf, wholeDays, DAY, type Unit } from "@/lib/calendar";
+import { moment, stretch } from "@/lib/format";
 import { dateOf, periodOf } from "@/lib/period";
 import { useView, useWhere, type View } from "@/lib/view";
 
@@ -19,16 +21,22 @@ const ROLLING: Record<string, Range> = {
   "All time": {},
 };
 
-/** When a day begins in the browser's zone. A month or a day out of its range carries over. */
-const midnight = (year: number, month: number, day = 1) => new Date(year, month, day).toISOString();
+const rangeOf = (since: number, until: number): Range => ({
+  since: new Date(since).toISOString(),
+  until: new Date(until).toISOString(),
+});
 
-function calendarAt(now: Date): Record<string, Range> {
-  const [year, month, day] = [now.getFullYear(), now.getMonth(), now.getDate()];
+/** Days and months are the project's, so that they agree with the bill's. */
+function calendarAt(now: Date, zone: string): Record<string, Range> {
+  function range(unit: Unit, which: "this" | "last") {
+    const { since, until } = boundsOf(unit, which, now.getTime(), zone)!;
+    return rangeOf(since, until);
+  }
   return {
-    Today: { since: midnight(year, month, day), until: midnight(year, month, day + 1) },
-    Yesterday: { since: midnight(year, month, day - 1), until: midnight(year, month, day) },
-    "This month": { since: midnight(year, month), until: midnight(year, month + 1) },
-    "Last month": { since: midnight(year, month - 1), until: midnight(year, month) },
+    Today: range("day", "this"),
+    Yesterday: range("day", "last"),
+    "This month": range("month", "this"),
+    "Last month": range("month", "last"),
   };
 }
 
@@ -36,10 +44,11 @@ function calendarAt(now: Date): Record<string, Range> {
 export function TimeRange() {
   const [{ since, until }, change] = useView();
   const [isChoosing, setChoosing] = useState(false);
-  const calendar = calendarAt(new Date());
+  const zone = useIdentity().data?.time_zone ?? "UTC";
+  const calendar = calendarAt(new Date(), zone);
   const ranges = { ...ROLLING, ...calendar };
   const preset = Object.entries(ranges).find(([, range]) => range.since === since && range.until === until)?.[0];
-  const name = preset ?? nameOf({ since, until });
+  const name = preset ?? nameOf({ since, until }, zone);
 
   function choose(range: Range | undefined) {
     setChoosing(false);
@@ -65,7 +74,7 @@ export function TimeRange() {
             data={[
               ...(preset ? [] : [name]),
               ...Object.keys(ROLLING),
-              { group: "Calendar", items: [...Object.keys(calendar), CHOOSE] },
+              { group: `Calendar, in ${zone}`, items: [...Object.keys(calendar), CHOOSE] },
             ]}
             value={name}
             onChange={(chosen) => (chosen === CHOOSE ? setChoosing(true) : choose(ranges[chosen ?? ""]))}
@@ -73,37 +82,31 @@ export function TimeRange() {
         </div>
       </Popover.Target>
       <Popover.Dropdown role="dialog" aria-label="Dates">
-        <Dates onChoose={choose} />
+        <Dates zone={zone} onChoose={choose} />
       </Popover.Dropdown>
     </Popover>
   );
 }
 
-function nameOf({ since, until }: Range) {
+function nameOf({ since, until }: Range, zone: string) {
   const [from, to] = [dateOf(since), dateOf(until)];
   if (from === undefined || to === undefined || from >= to) {
     return `${from ? moment(from) : (since ?? "Start")} – ${to ? moment(to) : (until ?? "now")}`;
   }
-  const isMidnight = (time: number) => new Date(time).setHours(0, 0, 0, 0) === time;
-  return isMidnight(from) && isMidnight(to) ? dates(from, to - 1) : stretch(from, to);
+  return wholeDays(from, to, zone) ?? stretch(from, to);
 }
 
-/** A time's day in the browser's zone, as a date input writes it. */
-const inputOf = (time: number) =>
-  new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+/** A time's day, as a date input writes it. */
+const inputOf = (time: number, zone: string) => new Date(dayAt(time, zone)).toISOString().slice(0, 10);
 
-function Dates({ onChoose }: { onChoose: (range: Range) => void }) {
+function Dates({ zone, onChoose }: { zone: string; onChoose: (range: Range) => void }) {
   const [now] = useState(Date.now);
   const { since = now, until = now } = periodOf(useWhere(), now);
-  const [from, setFrom] = useState(inputOf(since));
-  const [to, setTo] = useState(inputOf(until - 1));
+  const [from, setFrom] = useState(inputOf(since, zone));
+  const [to, setTo] = useState(inputOf(until - 1, zone));
   const isBackwards = !!to && to < from;
 
-  function apply() {
-    const end = new Date(`${to}T00:00`);
-    end.setDate(end.getDate() + 1);
-    onChoose({ since: new Date(`${from}T00:00`).toISOString(), until: end.toISOString() });
-  }
+  const apply = () => onChoose(rangeOf(momentOf(Date.parse(from), zone), momentOf(Date.parse(to) + DAY, zone)));
 
   // The server's times are nanoseconds in 64 bits.
   const input = { type: "date", min: "1970-01-01", max: "2200-12-31", required: true, withAsterisk: false };
@@ -120,9 +123,7 @@ function Dates({ onChoose }: { onChoose: (range: Range) => void }) {
           <TextInput {...input} label="To" value={to} onChange={({ target }) => setTo(target.value)} />
         </Group>
         <Text fz="xs" c={isBackwards ? "var(--bad)" : "dimmed"} role="status">
-          {isBackwards
-            ? "The last day is before the first."
-            : `Both days count, in the time zone ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`}
+          {isBackwards ? "The last day is before the first." : `Both days count, in the project’s time zone, ${zone}.`}
         </Text>
         <Button type="submit" size="xs" disabled={isBackwards}>
           Apply

@@ -1,5 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, client, dataOf, queryClient, read } from "@/api/client";
+import { CALENDAR_UNITS } from "@/lib/calendar";
 import { filterOn, readFilter, splitFilters } from "./conditions";
 
 /** A list cut to nothing still tells whether there is a trace, and reads no text. */
@@ -22,7 +23,7 @@ export const checkOf = (typed: string) =>
 /** A value may look like several filters, as a query's text does. It is one value if a trace has it. */
 async function isOneValue(typed: string) {
   const { form, last } = readFilter(typed);
-  if (form !== "single" || last.operator !== "=") return false;
+  if (form !== "single" || last.operator !== "=" || CALENDAR_UNITS.some((unit) => unit === last.field)) return false;
   const { fields } = await queryClient.fetchQuery(api.queryOptions("get", "/api/v1/fields", read({})));
   const isText = fields.some(({ name, kind }) => name === last.field && kind === "text");
   return (isText || last.field.startsWith("attr.")) && hasTrace(filterOn(last.field, last.value));

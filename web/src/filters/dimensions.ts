@@ -1,3 +1,5 @@
+import { title } from "@/lib/format";
+
 export const DIMENSIONS = [
   "feature",
   "release",
@@ -11,3 +13,9 @@ export const DIMENSIONS = [
   "template_version",
   "retriever_version",
 ];
+
+/** The heading of a column of groups. A name of the application's own stays as it is written. */
+export const groupTitle = (by: string) => (by.includes(".") ? by : title(by));
+
+export const SEVERAL_TAGS =
+  "A trace with several tags counts for the first in the alphabet. A tag’s link finds every trace that has it.";

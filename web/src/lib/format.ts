@@ -58,10 +58,6 @@ export const clockSeconds = times({ hour: "2-digit", minute: "2-digit", second: 
 export const day = times({ month: "short", day: "numeric" });
 export const moment = (time: string | number) => `${day(time)}, ${clock(time)}`;
 
-const days = new Intl.DateTimeFormat("en-US", { dateStyle: "medium" });
-/** From one day to another, as in "Dec 1 – 31, 2026". */
-export const dates = (first: number, last: number) => days.formatRange(first, last);
-
 /** From one time to another, with the day once if it is the same. */
 export function stretch(since: number, until: number) {
   const time = until - since < 60_000 ? clockSeconds : clock;

@@ -1,5 +1,7 @@
 // The stretch of time that filters choose, for what must draw or name it.
 
+import { boundsOf, momentOf, projectZone, CALENDAR_UNITS } from "./calendar";
+
 /** In milliseconds. An end that is open has none. */
 export interface Period {
   since?: number;
@@ -16,12 +18,14 @@ const UNITS: [RegExp, number][] = [
   [/^y(rs?|ears?)?$/, 365 * 86_400_000],
 ];
 
-/** A date, read as the server reads it: in UTC unless it names a zone. */
+/** A date, read as the server reads it: in the project's zone unless it names another. */
 export function dateOf(text: string | undefined): number | undefined {
   if (!text || !/^\d{4}[-/]/.test(text)) return undefined;
   const iso = text.replaceAll("/", "-").replace(" ", "T");
+  const hasOffset = /T[\d:.]+[^\d:.]/.test(iso);
   const time = Date.parse(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso);
-  return isNaN(time) ? undefined : time;
+  if (isNaN(time)) return undefined;
+  return hasOffset ? time : momentOf(time, projectZone());
 }
 
 /** An age such as `7d` or `1h 30m`, in milliseconds. */
@@ -37,14 +41,18 @@ function ageOf(text: string): number | undefined {
 }
 
 export function periodOf(filters: string[], now: number): Period {
+  const valuesOf = (field: string) =>
+    filters.flatMap((filter) => new RegExp(`^\\s*${field}\\s*=(.+)`, "i").exec(filter)?.[1]?.trim() || []);
   const timesOf = (field: string) =>
-    filters.flatMap((filter) => {
-      const value = new RegExp(`^\\s*${field}\\s*=(.+)`, "i").exec(filter)?.[1]?.trim();
-      if (!value) return [];
+    valuesOf(field).flatMap((value) => {
       const age = ageOf(value.toLowerCase());
       return dateOf(value) ?? (age === undefined ? [] : now - age);
     });
-  const [starts, ends] = [timesOf("since"), timesOf("until")];
+  const named = CALENDAR_UNITS.flatMap((unit) =>
+    valuesOf(unit).flatMap((value) => boundsOf(unit, value, now, projectZone()) ?? []),
+  );
+  const starts = [...timesOf("since"), ...named.map(({ since }) => since)];
+  const ends = [...timesOf("until"), ...named.map(({ until }) => until)];
   return {
     since: starts.length > 0 ? Math.max(...starts) : undefined,
     until: ends.length > 0 ? Math.min(...ends) : undefined,

@@ -13,9 +13,11 @@ const WORDS = [
   "then",
   "score",
   "against",
+  "compare",
   "template",
   "trace",
   "span",
+  "spans",
   "tab",
   "sql",
   "who",
@@ -26,6 +28,8 @@ const WORDS = [
   "version",
   "dataset",
   "prompt",
+  "monitor",
+  "scope",
 ] as const;
 
 export type View = { [Key in (typeof LISTS)[number]]?: string[] } & { [Key in (typeof WORDS)[number]]?: string };

@@ -16,6 +16,7 @@ import { Breakdown } from "./Breakdown";
 import { Cache } from "./Cache";
 import { CostDoubts } from "./CostDoubts";
 import { Outliers } from "./Outliers";
+import { Period } from "./Period";
 import { RepriceHint } from "./RepriceHint";
 import { Sources } from "./Sources";
 import { Unpriced } from "./Unpriced";
@@ -49,6 +50,7 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
 
   return (
     <>
+      <Period period={bill.period} />
       <Stats>
         <Stat label="Total" note={plural(total.model_calls ?? 0, "call")}>
           <Cost of={total} />
@@ -69,6 +71,11 @@ function Report({ bill, where }: { bill: Schemas["Bill"]; where: string[] }) {
           {money(cache.data?.saving_usd)}
         </Stat>
         <JudgeSpend of={bill.judges} note=", not in the total" />
+        {bill.replays && (
+          <Stat label="Replay spend" note={`${plural(bill.replays.calls, "call")}, experiments too, not in the total`}>
+            {money(bill.replays.cost_usd)}
+          </Stat>
+        )}
       </Stats>
       <CostDoubts of={total} />
       <RepriceHint hasUnpriced={bill.unpriced.some((model) => model.calls > model.calls_without_counts)} />

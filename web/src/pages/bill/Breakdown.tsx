@@ -2,37 +2,30 @@ import { Box, Button, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { Download } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { groupOf, useBill, useFields } from "@/api/hooks";
+import { groupOf, useBill } from "@/api/hooks";
 import { Legend, StackedBar, type Part } from "@/charts/Bars";
 import { SOURCES } from "@/charts/colors";
-import { DIMENSIONS } from "@/filters/dimensions";
 import { filterOn } from "@/filters/conditions";
+import { groupTitle, SEVERAL_TAGS } from "@/filters/dimensions";
+import { GroupChoice } from "@/filters/GroupChoice";
 import { marked } from "@/lib/doubts";
 import { downloadCsv } from "@/lib/download";
-import { count, money, percent, title } from "@/lib/format";
+import { count, money, percent } from "@/lib/format";
 import { greatest, unique } from "@/lib/lists";
 import { scopeOf, useView } from "@/lib/view";
-import { Choice } from "@/ui/Choice";
 import { Cost } from "@/ui/Cost";
 import { DataTable, type Column } from "@/ui/DataTable";
+import { LeftOut } from "@/ui/LeftOut";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { InferredSources } from "./InferredSources";
 
 type Row = Schemas["BillRow"];
 
-const FILTERABLE = [
-  ...DIMENSIONS,
-  "model",
-  "provider",
-  "tool",
-  "agent",
-  "outcome",
-  "retrieval_depth",
-  "reranked",
-  "turns",
-];
-const OTHERS = ["wasted", "hour", "day", "week", "month"];
+/** No filter finds the traces of these groups. */
+const UNLINKED = ["wasted", "hour"];
+const OF_BILLS = ["model", "provider", "tool", "agent", "outcome", "retrieval_depth", "reranked", "turns", ...UNLINKED];
+const TOPIC_ID = "topic_id";
 
 /** A row of a bill by source, as a part of a bar. */
 export const partOf = (row: Row): Part => ({
@@ -41,14 +34,23 @@ export const partOf = (row: Row): Part => ({
   text: marked(money(row.cost_usd), row),
 });
 
+/** The filters that find a row's traces, if any do. */
+function filtersOf(row: Row, by: string[]) {
+  // The calls that no tool caused are also in the traces that use tools.
+  if (by.some((name) => UNLINKED.includes(name) || (name === "tool" && groupOf(row, name) === null))) return undefined;
+  return by
+    .filter((name) => name !== "topic")
+    .map((name) => filterOn(name === TOPIC_ID ? "topic" : name, groupOf(row, name) ?? ""));
+}
+
 export function Breakdown({ where }: { where: string[] }) {
   const [view, change] = useView();
-  const flags = (useFields().data?.fields ?? []).map(({ name }) => name).filter((name) => name.startsWith("flag."));
-  const choices = [...FILTERABLE, ...flags, ...OTHERS];
   const first = view.by ?? "feature";
   const wanted = unique([first, view.then ?? first]);
-  const bill = useBill(wanted, where);
-  const sourceBill = useBill([...wanted, "source"], where).data;
+  // A topic's own name is made of words from the traces in view, so a link that narrows them needs its id.
+  const asked = wanted.includes("topic") ? unique([...wanted, TOPIC_ID]) : wanted;
+  const bill = useBill(asked, where);
+  const sourceBill = useBill([...asked, "source"], where).data;
   const sources = sourceBill?.rows ?? [];
 
   const { by = wanted, rows = [], total_usd } = bill.data ?? {};
@@ -60,11 +62,11 @@ export function Breakdown({ where }: { where: string[] }) {
   const dearest = greatest(rows, (row) => row.cost_usd);
 
   const group = (name: string): Column<Row> => ({
-    title: title(name),
+    title: groupTitle(name),
     cell(row) {
       const value = groupOf(row, name) ?? <i>none</i>;
-      if (by.some((name) => OTHERS.includes(name))) return value;
-      const filters = by.map((name) => filterOn(name, groupOf(row, name) ?? ""));
+      const filters = filtersOf(row, by);
+      if (!filters) return value;
       return (
         <Link to="/traces" search={{ ...scopeOf(view, ...filters), sort: "-cost_usd" }}>
           {value}
@@ -79,7 +81,7 @@ export function Breakdown({ where }: { where: string[] }) {
     cell: (row) => <Cost of={row} figure={of(row) ?? null} />,
   });
   const columns: Column<Row>[] = [
-    ...by.map(group),
+    ...by.filter((name) => name !== TOPIC_ID).map(group),
     {
       title: "By source",
       minor: true,
@@ -105,12 +107,12 @@ export function Breakdown({ where }: { where: string[] }) {
 
   const actions = (
     <Group gap={8}>
-      <Choice label="By" w={180} data={choices} value={first} onChange={(by) => change({ by })} />
-      <Choice
+      <GroupChoice label="By" more={OF_BILLS} value={first} onChange={(by) => change({ by })} />
+      <GroupChoice
         label="Then by"
         placeholder="nothing"
         clearable
-        data={choices}
+        more={OF_BILLS}
         value={view.then}
         onChange={(then) => change({ then })}
       />
@@ -143,6 +145,7 @@ export function Breakdown({ where }: { where: string[] }) {
           parts={Object.values(SOURCES).filter(({ label }) => sources.some((row) => partOf(row).label === label))}
         />
       </Box>
+      {by.includes("tag") && <LeftOut>{SEVERAL_TAGS}</LeftOut>}
       <InferredSources bill={sourceBill} />
     </Panel>
   );

@@ -1,5 +1,4 @@
 import { api } from "@/api/client";
-import { unique } from "@/lib/lists";
 
 export const MATCHES = new Map([
   ["exact", "is the expected answer"],
@@ -11,8 +10,13 @@ export const MATCHES = new Map([
 /** The evaluators that are chosen by their names alone. Of two with one name, the server takes the earlier. */
 export function useScoreChoices() {
   const known = api.useQuery("get", "/api/v1/rubrics").data;
-  const rubrics = unique(known?.rubrics.map(({ name }) => name) ?? []).filter((name) => !MATCHES.has(name));
-  const signals = known?.answer_signals.filter((name) => !rubrics.includes(name)) ?? [];
+  // The last version of a name is its current one.
+  const current = new Map(known?.rubrics.map((rubric) => [rubric.name, rubric]));
+  // An experiment needs a number for one answer.
+  const rubrics = [...current.values()]
+    .filter(({ name, about, labels }) => about === "trace" && !labels?.length && !MATCHES.has(name))
+    .map(({ name }) => name);
+  const signals = known?.answer_signals.filter((name) => !current.has(name)) ?? [];
   return [
     { group: "Against the expected answer", items: [...MATCHES.keys()] },
     { group: "Rubrics, which the judge applies", items: rubrics },

@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { Gauge, TriangleAlert } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { useBill, useScores } from "@/api/hooks";
-import { DIMENSIONS } from "@/filters/dimensions";
+import { GroupChoice } from "@/filters/GroupChoice";
 import { Scope } from "@/filters/Scope";
 import { count, NONE, percent, plural, score } from "@/lib/format";
 import { sum } from "@/lib/lists";
@@ -36,7 +36,7 @@ export default function Scores() {
   const actions = name && (
     <Group gap={8}>
       <Choice label="Score" data={names} value={name} onChange={(score) => change({ score })} />
-      <Choice label="By" w={180} data={DIMENSIONS} value={by} onChange={(by) => change({ by })} />
+      <GroupChoice label="By" value={by} onChange={(by) => change({ by })} />
     </Group>
   );
 

@@ -1,14 +1,15 @@
-import { List, Stack, Text } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { api, refresh } from "@/api/client";
 import { JudgeStatus } from "@/pages/scores/JudgeStatus";
-import { Fold } from "@/ui/Fold";
 import { Loaded } from "@/ui/Loaded";
 import { Panel } from "@/ui/Panel";
 import { APIS } from "./apis";
+import { Rubric, RUBRIC_FORM } from "./Rubric";
 import { SettingsForm } from "./SettingsForm";
 import { TomlForm } from "./TomlForm";
 
 const EXAMPLE = `name = "politeness"
+about = "trace" # or "step" or "session"
 needs = ["question", "answer"]
 task = "Is the answer polite?"
 levels = ["It is rude.", "It is curt.", "It is polite."]`;
@@ -38,6 +39,12 @@ export function Rubrics() {
           { name: "key", input: "secret", label: "Provider’s key", sentTo: ["api", "url"] },
           { name: "rate", input: "number", label: "Share of traces to judge" },
           { name: "daily_usd", input: "number", label: "Daily budget, in dollars" },
+          {
+            name: "session_idle_minutes",
+            input: "number",
+            label: "Minutes until a session is idle",
+            about: "It is judged then, and again if it goes on",
+          },
           { name: "rubrics", input: "list", label: "Rubrics to score by" },
         ]}
       />
@@ -46,26 +53,19 @@ export function Rubrics() {
         <Loaded query={rubrics}>
           {({ rubrics }) => (
             <Stack gap={6}>
-              {rubrics.map(({ id, name, task, levels, needs }) => (
-                <Fold key={id} title={name} text={task} startsOpen={false}>
-                  <Text>{task}</Text>
-                  <List type="ordered">
-                    {levels.map((level) => (
-                      <List.Item key={level}>{level}</List.Item>
-                    ))}
-                  </List>
-                  <Text c="dimmed" fz="xs">
-                    {id} · needs the {needs.join(", ")}
-                  </Text>
-                </Fold>
+              {rubrics.map((rubric) => (
+                <Rubric key={rubric.id} rubric={rubric} />
               ))}
             </Stack>
           )}
         </Loaded>
       </Panel>
-      <Panel title="New rubric" about="Or a new version of one. Its levels go from the worst to the best">
+      <Panel
+        title="New rubric"
+        about="Or a new version of one. Its levels go from the worst to the best. One that classifies has labels instead"
+      >
         <TomlForm
-          label="A rubric, in TOML"
+          label={RUBRIC_FORM}
           example={EXAMPLE}
           action="Add rubric"
           onSave={(text) => add.mutateAsync({ body: { text } })}

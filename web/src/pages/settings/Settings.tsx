@@ -7,6 +7,7 @@ import { Empty } from "@/ui/Empty";
 import { Page } from "@/ui/Page";
 import { Alerts } from "./Alerts";
 import { Audit } from "./Audit";
+import { Dimensions } from "./Dimensions";
 import { Doctor } from "./Doctor";
 import { useUnsavedSections } from "./drafts";
 import { Forwarding } from "./Forwarding";
@@ -23,6 +24,7 @@ const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
   doctor: Doctor,
   keys: Keys,
   retention: Retention,
+  dimensions: Dimensions,
   prices: Prices,
   rubrics: Rubrics,
   replay: Replay,

@@ -2,7 +2,7 @@ import type { Schemas } from "@/api/client";
 
 type Values = Record<string, unknown>;
 
-export type Table = "alerts" | "diagnose" | "judge" | "replay";
+export type Table = "alerts" | "diagnose" | "dimensions" | "judge" | "replay";
 
 /** A part of the project's settings: its values, and the merge patch that changes some of them. */
 export interface Place {

@@ -2,6 +2,7 @@ export const SECTIONS = {
   doctor: "Doctor",
   keys: "Keys",
   retention: "Retention",
+  dimensions: "Dimensions",
   prices: "Prices",
   rubrics: "Judge and rubrics",
   replay: "Replay",

@@ -25,9 +25,11 @@ export const NoText = () => <i className="muted">No text</i>;
 export function Message({
   message: { role, text, blocks },
   title,
+  startsOpen,
 }: {
   message: Schemas["MessageView"];
   title?: string;
+  startsOpen?: boolean;
 }) {
   const [isRaw, setRaw] = useState(false);
   const sizeFor = useSizeToMatch();
@@ -78,6 +80,7 @@ export function Message({
       title={title ?? [titled(role), prose[0]?.name].filter(Boolean).join(" · ")}
       color={source.color}
       aside={aside}
+      startsOpen={startsOpen}
       text={hasText ? text : others.find((block) => block.kind === "tool_call")?.text}
     >
       {parts(others.filter((block) => block.kind === "reasoning"))}

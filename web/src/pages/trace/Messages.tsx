@@ -17,12 +17,24 @@ import { Message, NoText } from "./Message";
 /** Of a long conversation, the first message and this many of the last are shown at first. */
 const RECENT = 12;
 
-export function Messages({ span: { kind, tools, input, output, hits } }: { span: Schemas["SpanView"] }) {
+/** JSON of more characters than this is folded, where it is a framework's state. */
+const LONG_STATE = 400;
+
+interface Props {
+  span: Schemas["SpanView"];
+  /** A framework hands an agent's whole state from span to span, which would bury the rest. */
+  foldsState: boolean;
+}
+
+export function Messages({ span: { kind, tools, input, output, hits }, foldsState }: Props) {
   const [recent, setRecent] = useState(RECENT);
   const matchIn = useMatchIndex();
   const sizeFor = useSizeToMatch();
   const skipped = Math.max(0, input.length - 1 - recent);
   const isChat = kind === "llm";
+  const mayHoldState = foldsState && ["chain", "agent", "other"].includes(kind);
+  const isState = (text: string) => mayHoldState && text.length > LONG_STATE && /^\s*[[{]/.test(text);
+  const startsOpen = ({ text }: Schemas["MessageView"]) => !isState(text) || matchIn(text) >= 0;
   if (tools.length + input.length + output.length + hits.length === 0) {
     return (
       <Empty icon={MessageSquareDashed} title="This span has no messages">
@@ -44,14 +56,23 @@ export function Messages({ span: { kind, tools, input, output, hits } }: { span:
                 Show earlier ({plural(skipped, "message")})
               </Button>
             )}
-            {isShown && <Message message={message} title={isChat ? undefined : "Input"} />}
+            {isShown && (
+              <Message message={message} title={isChat ? undefined : "Input"} startsOpen={startsOpen(message)} />
+            )}
           </Fragment>
         );
       })}
       {hits.length > 0 && <Hits hits={hits} />}
       {isChat && output.length > 0 && <Divider label="Output" labelPosition="left" color="var(--line)" />}
       <Paged items={output} size={sizeFor(output)}>
-        {(message, index) => <Message key={index} message={message} title={isChat ? undefined : "Output"} />}
+        {(message, index) => (
+          <Message
+            key={index}
+            message={message}
+            title={isChat ? undefined : "Output"}
+            startsOpen={startsOpen(message)}
+          />
+        )}
       </Paged>
     </>
   );

@@ -107,7 +107,7 @@ export function SpanView({ trace, span, seeksError }: Props) {
             <Missing state={span.text_erased ? "erased" : trace.text} />
             <ContextWindow trace={trace} span={span} />
             <WholeSpan trace={trace} span={span}>
-              {(whole) => <Messages span={whole} />}
+              {(whole) => <Messages span={whole} foldsState={trace.opens_on_steps} />}
             </WholeSpan>
           </Stack>
         </Tabs.Panel>

@@ -20,11 +20,11 @@ export function TraceLink({ id, children }: { id: string; children: ReactNode })
 
 /** The trace that the address names, over the page. `ids` are the page's traces, for next and previous. */
 export function TraceDrawer({ ids }: { ids: string[] }) {
-  const [{ trace, span, tab, search }, change] = useView();
+  const [{ trace, span, spans, tab, search }, change] = useView();
   const index = ids.indexOf(trace ?? "");
   const [previous, next] = [ids[index - 1], ids[index + 1]];
   const open = (id: string | undefined) => id && change({ trace: id, span: undefined }, { replace: !!trace });
-  const close = () => change({ trace: undefined, span: undefined, tab: undefined });
+  const close = () => change({ trace: undefined, span: undefined, spans: undefined, tab: undefined });
   const isCovered = useIsDialogOpen();
   useHotkeys([
     ["j", () => isCovered || open(next)],
@@ -61,7 +61,7 @@ export function TraceDrawer({ ids }: { ids: string[] }) {
           <LinkButton
             to="/traces/$id"
             params={{ id: trace ?? "" }}
-            search={{ span, tab, search }}
+            search={{ span, spans, tab, search }}
             variant="subtle"
             ml="auto"
             leftSection={<Maximize2 />}

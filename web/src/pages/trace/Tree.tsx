@@ -1,8 +1,10 @@
-import { TextInput } from "@mantine/core";
+import { Switch, TextInput } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent } from "react";
 import type { Schemas } from "@/api/client";
 import { duration, plural } from "@/lib/format";
+import { useView } from "@/lib/view";
+import { stepsOf } from "./spans";
 import styles from "./Tree.module.css";
 import { TreeRow } from "./TreeRow";
 
@@ -18,10 +20,16 @@ interface Props {
 export function Tree({ trace, selected, onSelect }: Props) {
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
   const [wanted, setWanted] = useState("");
-  const parents = useMemo(() => new Set(trace.spans.map((span) => span.parent_span_id)), [trace]);
+  const [view, change] = useView();
+  const stepCount = useMemo(() => trace.spans.filter((span) => span.is_step).length, [trace]);
+  const hasOtherSpans = stepCount < trace.spans.length;
+  const showsSteps = hasOtherSpans && (view.spans ? view.spans === "steps" : trace.opens_on_steps);
+  const keptId = selected?.is_step ? undefined : selected?.span_id;
+  const spans = useMemo(() => (showsSteps ? stepsOf(trace.spans, keptId) : trace.spans), [trace, showsSteps, keptId]);
+  const parents = useMemo(() => new Set(spans.map((span) => span.parent_span_id)), [spans]);
   const rows = useMemo(
-    () => (wanted ? matching(trace.spans, wanted) : unfolded(trace.spans, folded)),
-    [trace, folded, wanted],
+    () => (wanted ? matching(trace.spans, wanted) : unfolded(spans, folded)),
+    [trace, spans, folded, wanted],
   );
   const index = rows.findIndex((span) => span.span_id === selected?.span_id);
 
@@ -61,13 +69,22 @@ export function Tree({ trace, selected, onSelect }: Props) {
   return (
     <>
       <div className={styles.head}>
-        <span>{plural(trace.span_count, "span")}</span>
+        <span>{showsSteps && !wanted ? plural(stepCount, "step") : plural(trace.span_count, "span")}</span>
+        {hasOtherSpans && (
+          <Switch
+            size="xs"
+            flex="none"
+            label="All spans"
+            checked={!showsSteps}
+            onChange={({ target }) => change({ spans: target.checked ? "all" : "steps" }, { replace: true })}
+          />
+        )}
         {trace.span_count > 12 && (
           <TextInput
             size="xs"
             flex={1}
             aria-label="Find a span"
-            placeholder="A name, a kind or “error”"
+            placeholder={hasOtherSpans ? "Find" : "A name, a kind or “error”"}
             value={wanted}
             onChange={({ target }) => setWanted(target.value)}
           />

@@ -18,14 +18,30 @@ export function applicationCalls(spans: Span[]): Span[] {
 }
 
 /** The last call that was answered, since its prompt holds the whole conversation; else the first span with text. */
-export function openingSpan({ spans, outline }: Schemas["TraceView"]): Span | undefined {
-  const calls = applicationCalls(spans);
+export function openingSpan({ spans: all, outline, opens_on_steps }: Schemas["TraceView"]): Span | undefined {
+  const isShown = (span: Span) => span.is_step || !opens_on_steps;
+  const spans = all.filter(isShown);
+  const calls = applicationCalls(all).filter(isShown);
   return (
     calls.findLast((span) => (outline ? !span.error : span.output.length > 0)) ??
     calls.at(-1) ??
     spans.find((span) => span.input.length + span.output.length > 0) ??
     spans[0]
   );
+}
+
+/** Just the steps, each under the nearest step above it. The span `keptId` stays too, since a link may lead to any. */
+export function stepsOf(spans: Span[], keptId: string | undefined): Span[] {
+  // Each span comes before its children, so its parent is known by then.
+  const nearestStep = new Map<string, Span | undefined>();
+  const steps = [];
+  for (const span of spans) {
+    const parent = span.depth > 0 ? nearestStep.get(span.parent_span_id ?? "") : undefined;
+    const row = { ...span, parent_span_id: parent?.span_id, depth: parent ? parent.depth + 1 : 0 };
+    if (span.is_step || span.span_id === keptId) steps.push(row);
+    nearestStep.set(span.span_id, span.is_step ? row : parent);
+  }
+  return steps;
 }
 
 /** Stands in an address for the id of the span where the error began, which a list of traces does not know. */

@@ -6,13 +6,12 @@ import { api, read } from "@/api/client";
 import { useMayReadText } from "@/api/hooks";
 import { plotOf } from "@/charts/plots";
 import { TimeChart } from "@/charts/TimeChart";
-import { DIMENSIONS } from "@/filters/dimensions";
+import { GroupChoice } from "@/filters/GroupChoice";
 import { Scope } from "@/filters/Scope";
 import { compact, plural } from "@/lib/format";
 import { useScoreNames } from "@/lib/scores";
 import { useView, useWhere, type View } from "@/lib/view";
 import { AddToDataset } from "@/pages/datasets/AddToDataset";
-import { Choice } from "@/ui/Choice";
 import { Cost } from "@/ui/Cost";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
@@ -43,12 +42,11 @@ export default function Traces() {
         checked={!!view.live}
         onChange={({ target }) => change({ live: target.checked ? "on" : undefined, ...ungrouped(view) })}
       />
-      <Choice
+      <GroupChoice
         label="Group by"
         placeholder="nothing"
-        w={190}
+        w={230}
         clearable
-        data={DIMENSIONS}
         value={view.by}
         onChange={(by) => change({ by, sort: undefined, live: undefined })}
       />
