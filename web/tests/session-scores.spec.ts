@@ -104,10 +104,9 @@ test("a score of sessions is counted as sessions, apart from a trace’s of the 
   await expect(main).toContainText("Sessions scored2");
   await expect(main).toContainText("Human labels of sessions2");
   await expect(distribution).toContainText("2 sessions");
-  await expect(distribution.getByRole("img", { name: "0.6 to 0.7: 1 session" })).toBeVisible();
-  await expect(distribution.getByRole("img", { name: "0.9 to 1: 1 session" })).toBeVisible();
+  await expect(distribution.getByRole("link", { name: "0.6 to 0.7: 1 session" })).toBeVisible();
+  await expect(distribution.getByRole("link", { name: "0.9 to 1: 1 session" })).toBeVisible();
   await expect(distribution).not.toContainText("trace");
-  await expect(distribution.getByRole("link")).toHaveCount(0);
   await expect(region(page, "Reliability")).toHaveCount(0);
   await expectAccessible(page);
 

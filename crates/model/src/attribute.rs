@@ -67,6 +67,11 @@ impl AttributeField {
         self.places.iter().map(|(key, _)| key.as_str())
     }
 
+    /// Tags are of a trace as a whole.
+    pub fn is_tag(&self) -> bool {
+        self.keys().any(|key| TAGS.contains(&key))
+    }
+
     /// Whether it is just the attribute of its name, if a span has one.
     pub fn is_plain(&self) -> bool {
         let first = self.keys().next().unwrap_or_default();

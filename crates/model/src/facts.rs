@@ -41,6 +41,7 @@ pub struct Facts {
     #[serde(skip_serializing_if = "is_default")]
     pub is_cut_off: bool,
     pub answer: Option<AnswerFacts>,
+    /// Filters search the stored JSON for `"tools":{`, and take it to be the last field.
     #[serde(skip_serializing_if = "is_default")]
     pub tools: BTreeMap<String, ToolUse>,
 }

@@ -306,11 +306,14 @@ impl Condition {
     /// A day, a week or a month, if the field is one: its first moment, and that of the next.
     pub fn period(&self, now: Time, zone: &Zone) -> Option<Result<[Time; 2], FilterError>> {
         let bounds = Calendar::named(&self.field)?.bounds(&self.value, now, zone);
-        let bounds = bounds.filter(|_| self.comparison == Comparison::Equal);
+        if self.comparison != Comparison::Equal {
+            return Some(Err(FilterError(format!(
+                "`{}` takes only `=`; for a range use `since` and `until`",
+                self.field
+            ))));
+        }
         Some(bounds.ok_or_else(|| {
-            self.needs(
-                "`=` and then `this`, `last`, or one such as 2026-05-31, 2026-W22 or 2026-05",
-            )
+            self.needs("`this`, `last`, or one such as 2026-05-31, 2026-W22 or 2026-05")
         }))
     }
 

@@ -26,6 +26,8 @@ pub struct ToolCall<'a> {
     /// The trace's first prompt tells of it, so it was made before the trace.
     pub is_earlier: bool,
     id: Option<PieceId>,
+    /// Its result is what the model was sent, and not what its span has.
+    is_told: bool,
 }
 
 impl<'a> ToolCall<'a> {
@@ -123,16 +125,28 @@ impl<'a> Walk<'a> {
             shape: span.error.then_some(ResultShape::Error).or(shape),
             ..ToolCall::default()
         };
-        match self.unread_call(within, |asked| asked.span.is_none() && asked.name == name) {
-            Some(asked) if run.arguments.is_empty() => {
-                *asked = ToolCall {
-                    arguments: asked.arguments,
-                    id: asked.id,
-                    ..run
-                }
+        let is_waiting = |asked: &ToolCall| asked.span.is_none() && asked.name == name;
+        let hashes = |blocks: &[Block]| {
+            blocks
+                .iter()
+                .map(|block| block.text.hash)
+                .collect::<Vec<_>>()
+        };
+        let is_same =
+            |asked: &ToolCall| is_waiting(asked) && hashes(asked.arguments) == hashes(&span.input);
+        // Calls that were asked for together may start in any order.
+        let has_same = self.unread_call(within, is_same).is_some();
+        match self.unread_call(within, |asked| {
+            if has_same {
+                is_same(asked)
+            } else {
+                is_waiting(asked)
             }
+        }) {
+            // A framework wraps the arguments in its own state, so the model's are kept.
             Some(asked) => {
                 *asked = ToolCall {
+                    arguments: asked.arguments,
                     id: asked.id,
                     ..run
                 }
@@ -161,10 +175,13 @@ impl<'a> Walk<'a> {
             // Only the latest results are new.
             let new = self.unread.get(&within).map_or(0, Vec::len);
             for result in &told[told.len().saturating_sub(new)..] {
-                let lacks_it =
-                    |asked: &ToolCall| asked.result.is_empty() && asked.is_answered_by(result);
+                let lacks_it = |asked: &ToolCall| !asked.is_told && asked.is_answered_by(result);
                 if let Some(asked) = self.unread_call(within, lacks_it) {
+                    asked.is_told = true;
                     asked.result = result.result;
+                    if !result.arguments.is_empty() {
+                        asked.arguments = result.arguments;
+                    }
                 }
             }
         }
@@ -235,6 +252,18 @@ impl Trace {
             }
         }
         walk.steps
+    }
+
+    /// An application that traces each call by itself has such traces. The last one of the run tells all that they do.
+    pub fn is_mid_run(&self) -> bool {
+        self.root().is_some_and(|root| match root.kind {
+            SpanKind::Tool => self.spans.iter().all(|span| span.kind != SpanKind::Llm),
+            SpanKind::Llm => root
+                .output
+                .iter()
+                .any(|block| block.kind == BlockKind::ToolCall),
+            _ => false,
+        })
     }
 
     /// For each span, whether a reader who wants just the steps should see it. Those are also the agents, the guardrails,

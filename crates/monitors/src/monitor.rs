@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use tellwhy_diagnose::Rules;
-use tellwhy_model::{Condition, Time};
+use tellwhy_model::{Condition, Time, words_of};
 use utoipa::ToSchema;
 
-use crate::{Metric, Window};
+use crate::{Metric, MetricUnit, Window};
 
 /// The question is asked again at every look, so a difference must be this many of its errors.
 const SURE: f64 = 3.5;
@@ -67,11 +67,40 @@ impl Monitor {
     pub fn checked(&self) -> Result<(Metric, Window), String> {
         let metric: Metric = self.metric.parse()?;
         let window: Window = self.window.parse()?;
-        for condition in self.filter.iter().chain(&self.baseline) {
-            condition.parse::<Condition>().map_err(|fault| fault.0)?;
-        }
-        let by = self.by.as_deref().unwrap_or_default().trim().to_lowercase();
+        let parsed = |filter: &[String]| {
+            filter
+                .iter()
+                .map(|one| one.parse::<Condition>().map_err(|fault| fault.0))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        parsed(&self.baseline)?;
+        let is_time = |field: &str| {
+            ["since", "until", "hour", "day", "week", "month"]
+                .contains(&field.trim().to_lowercase().as_str())
+        };
+        let by = self.by.as_deref().unwrap_or_default();
+        let words = words_of(by);
+        let last_word = words
+            .iter()
+            .map(String::as_str)
+            .rfind(|word| *word != "id")
+            .unwrap_or_default();
         let faults = [
+            (
+                is_time(by)
+                    || parsed(&self.filter)?
+                        .iter()
+                        .any(|condition| is_time(&condition.field)),
+                "its time is its `window`, so `where` and `by` have none",
+            ),
+            (
+                metric.unit() == MetricUnit::Share
+                    && [self.below, self.above]
+                        .iter()
+                        .flatten()
+                        .any(|limit| *limit > 1.0),
+                "its metric is a share, from 0 to 1; write 5% as 0.05",
+            ),
             (
                 self.below.is_none() && self.above.is_none() && self.baseline.is_empty(),
                 "give it a floor (`below`), a ceiling (`above`) or a `baseline`",
@@ -91,7 +120,16 @@ impl Monitor {
                 "a sum is under any floor when a day, a week or a month begins; give a window such as 24h",
             ),
             (
-                ["user", "user_id", "session", "session_id", "trace_id"].contains(&by.as_str()),
+                [
+                    "user",
+                    "enduser",
+                    "uid",
+                    "email",
+                    "session",
+                    "conversation",
+                    "trace",
+                ]
+                .contains(&last_word),
                 "an alert outlasts the erasure of a user, so it may not name one; watch by tenant or by an attribute",
             ),
         ];

@@ -61,7 +61,7 @@ impl History {
                     .cloned()
                     .chain(place.filter(|condition| !both.contains(condition)))
                     .collect(),
-                since: Time(last.0 - HISTORY_DAYS * DAY),
+                since: Time(first.0.max(last.0 - HISTORY_DAYS * DAY) / DAY * DAY),
                 last,
             });
         }

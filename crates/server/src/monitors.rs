@@ -1,13 +1,13 @@
 //! Holds a user's monitor against the traces: as they are now, or as they were.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_api::{Measured, MeasuredRow};
-use tellwhy_model::{Condition, Time};
+use tellwhy_api::Measured;
+use tellwhy_model::{AttributeField, Condition, Time};
 use tellwhy_monitors::{Figure, Metric, Monitor, Window};
-use tellwhy_store::{Measuring, Reader};
+use tellwhy_store::{Measuring, Reader, TEXT_GONE};
 use utoipa::ToSchema;
 
 use crate::error::{ApiError, Code};
@@ -17,6 +17,9 @@ const PREVIEWED: Duration = Duration::from_secs(30 * 86_400);
 const LEAST_WINDOWS: u32 = 6;
 const MOST_WINDOWS: u32 = 1000;
 const MOST_FIRINGS: usize = 200;
+const MOST_GROUPS: usize = 500;
+/// A group that has had no trace for longer is taken to be gone, and is under no floor.
+const REMEMBERED: Duration = Duration::from_secs(7 * 86_400);
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct MonitorPreview {
@@ -46,7 +49,6 @@ pub(crate) struct Watch<'a> {
     monitor: &'a Monitor,
     pub metric: Metric,
     pub window: Window,
-    filter: Vec<Condition>,
     /// The baseline's figure of each group, and its version of the score.
     pinned: HashMap<Option<String>, Figure>,
     pinned_version: Option<String>,
@@ -63,22 +65,43 @@ fn before(time: Time, by: Duration) -> Time {
     Time(time.0.saturating_sub(by.as_nanos() as i64))
 }
 
+fn invalid(fault: impl std::fmt::Display) -> ApiError {
+    Code::Invalid.because(fault)
+}
+
+/// A window, and the group that a figure in it is of.
+type Place = ([Time; 2], Option<String>);
+
 impl<'a> Watch<'a> {
     pub(crate) async fn new(reader: &'a Reader, monitor: &'a Monitor) -> Result<Self, ApiError> {
-        let (metric, window) = monitor
-            .checked()
-            .map_err(|fault| Code::Invalid.because(fault))?;
+        let (metric, window) = monitor.checked().map_err(invalid)?;
+        let by = monitor.by.as_deref().unwrap_or_default().trim();
+        if AttributeField::parse(by).is_some() && !reader.is_metadata_field(by) {
+            let key = by.trim_start_matches("attr.");
+            return Err(invalid(format_args!(
+                "an alert is kept and posted in the clear, and `{by}` is text; add `{key}` to the setting `metadata_keys`, or make it the tenant with `dimensions.tenant`"
+            )));
+        }
         let mut watch = Self {
             reader,
             monitor,
             metric,
             window,
-            filter: parsed(&monitor.filter),
             pinned: HashMap::new(),
             pinned_version: None,
         };
         if !monitor.baseline.is_empty() {
             let baseline = watch.measure(parsed(&monitor.baseline), None).await?;
+            if baseline
+                .rows
+                .iter()
+                .all(|row| row.traces < monitor.min_traces)
+            {
+                return Err(invalid(format_args!(
+                    "its baseline has under {} traces with {}; choose another",
+                    monitor.min_traces, watch.metric
+                )));
+            }
             watch.pinned = baseline
                 .rows
                 .iter()
@@ -89,12 +112,17 @@ impl<'a> Watch<'a> {
         Ok(watch)
     }
 
+    /// A condition in `more` takes the place of the monitor's own on that field, as a baseline's release does.
     async fn measure(
         &self,
         more: Vec<Condition>,
         step: Option<Window>,
     ) -> Result<Measured, ApiError> {
-        let filter = [self.filter.clone(), more].concat();
+        let mut filter = parsed(&self.monitor.filter);
+        filter.retain(|own| {
+            own.field.is_empty() || more.iter().all(|other| other.field != own.field)
+        });
+        filter.extend(more);
         let measuring = Measuring {
             metric: &self.metric,
             filter: &filter,
@@ -115,62 +143,44 @@ impl<'a> Watch<'a> {
     }
 
     /// With no traces a sum is 0, which may be under a floor.
-    fn fills_gaps(&self) -> bool {
-        self.metric.is_sum() && self.monitor.by.is_none()
+    fn watches_gaps(&self) -> bool {
+        self.metric.is_sum() && self.monitor.below.is_some()
     }
 
-    fn firing(
-        &self,
-        measured: &Measured,
-        row: Option<&MeasuredRow>,
-        [since, until]: [Time; 2],
-    ) -> Option<Firing> {
-        let group = row.and_then(|row| row.group.clone());
+    fn firing(&self, ([since, until], group): Place, figure: Figure) -> Option<Firing> {
+        let by = self.monitor.by.as_deref().map(str::trim);
         // The traces that lack the dimension are nobody's.
-        if self.monitor.by.is_some() && group.is_none() {
+        if by.is_some() && group.as_ref().is_none_or(|group| group == TEXT_GONE) {
             return None;
         }
-        let pinned = self
-            .pinned
-            .get(&group)
-            .copied()
-            .filter(|_| measured.version == self.pinned_version);
-        let figure = row.map(MeasuredRow::figure).unwrap_or_default();
+        let pinned = self.pinned.get(&group).copied();
         let breach = self.monitor.breach(
             &self.metric,
             figure,
             pinned,
             &self.reader.settings().diagnose,
         )?;
-        let whose = self
-            .monitor
-            .by
-            .as_ref()
-            .zip(group.as_ref())
-            .map(|(by, group)| format!(" for {by} {group}"));
+        let whose = by.zip(group.as_ref());
         let when = match self.window {
             Window::Length(_) => format!("over {}", self.monitor.window.trim()),
             Window::Calendar(calendar) => {
                 format!("in {}", calendar.label(since, self.reader.zone()))
             }
         };
-        let of_group = row
-            .and_then(|row| row.filter.last())
-            .filter(|_| group.is_some());
+        let named = whose
+            .map(|(by, group)| format!(" for {by} {group}"))
+            .unwrap_or_default();
+        let of_group = whose.map(|(by, group)| Condition::equal(by, group).to_string());
         Some(Firing {
             since,
             until,
-            summary: format!(
-                "{}{} {when} is {breach}.",
-                self.metric,
-                whose.unwrap_or_default()
-            ),
+            summary: format!("{}{named} {when} is {breach}.", self.metric),
             traces: self
                 .monitor
                 .filter
                 .iter()
-                .chain(of_group)
                 .cloned()
+                .chain(of_group)
                 .collect(),
             group,
         })
@@ -179,77 +189,71 @@ impl<'a> Watch<'a> {
     /// The worst first.
     pub(crate) async fn breaches_now(&self) -> Result<Vec<Firing>, ApiError> {
         let now = self.reader.now();
-        let bounds = [self.start_before(now), now];
+        let since = self.start_before(now);
         let measured = self
-            .measure(vec![Condition::equal("since", bounds[0])], None)
+            .measure(vec![Condition::equal("since", since)], None)
             .await?;
-        let gap = (measured.rows.is_empty() && self.fills_gaps()).then_some(None);
-        let rows = measured.rows.iter().map(Some).chain(gap);
-        let mut firings: Vec<_> = rows
-            .filter_map(|row| self.firing(&measured, row, bounds))
+        if !self.pinned.is_empty()
+            && !measured.rows.is_empty()
+            && measured.version != self.pinned_version
+        {
+            return Err(invalid(
+                "its baseline was scored by another rubric or judge than the traces are now; choose another",
+            ));
+        }
+        let mut figures: Vec<_> = measured
+            .rows
+            .iter()
+            .map(|row| (row.group.clone(), row.figure()))
             .collect();
-        if self.monitor.above.is_none()
-            && !self
+        if self.watches_gaps() {
+            let mut silent = BTreeSet::from([None]);
+            if self.monitor.by.is_some() {
+                let lately = self
+                    .measure(
+                        vec![Condition::equal("since", before(since, REMEMBERED))],
+                        None,
+                    )
+                    .await?;
+                silent.extend(lately.rows.into_iter().map(|row| row.group));
+            }
+            figures
+                .iter()
+                .for_each(|(group, _)| _ = silent.remove(group));
+            figures.extend(silent.into_iter().map(|group| (group, Figure::default())));
+        }
+        if self.monitor.below.is_some()
+            || !self
                 .metric
                 .is_lower_better(&self.reader.settings().diagnose)
         {
-            firings.reverse();
+            figures.reverse();
         }
-        Ok(firings.into_iter().map(Firing::with_times).collect())
+        let firings = figures
+            .into_iter()
+            .filter_map(|(group, figure)| self.firing(([since, now], group), figure));
+        Ok(firings.map(Firing::with_times).collect())
     }
 
     pub(crate) async fn preview(&self) -> Result<MonitorPreview, ApiError> {
-        let now = self.reader.now();
-        let since = match self.window {
-            Window::Length(length) => {
-                let start = before(
-                    now,
-                    PREVIEWED.clamp(length * LEAST_WINDOWS, length * MOST_WINDOWS),
-                );
-                Time(start.0 - start.0.rem_euclid(length.as_nanos() as i64))
-            }
-            Window::Calendar(_) => {
-                let earlier =
-                    (0..LEAST_WINDOWS).fold(now, |time, _| Time(self.start_before(time).0 - 1));
-                self.start_before(earlier.min(before(now, PREVIEWED)))
-            }
-        };
+        let since = self.previewed_since();
         let measured = self
             .measure(vec![Condition::equal("since", since)], Some(self.window))
             .await?;
-        let mut windows: Vec<_> = measured
+        let figures = measured
             .rows
             .iter()
-            .filter_map(|row| Some(([row.since?, row.until?], Some(row))))
-            .collect();
-        if let (Window::Length(length), Some(([first, _], _)), true) =
-            (self.window, windows.first().copied(), self.fills_gaps())
-        {
-            let length = length.as_nanos() as i64;
-            let had: HashMap<_, _> = windows
-                .iter()
-                .map(|([since, _], row)| (*since, *row))
-                .collect();
-            let starts = (first.0..now.0).step_by(length as usize).map(Time);
-            windows = starts
-                .map(|since| {
-                    (
-                        [since, Time(since.0 + length)],
-                        had.get(&since).copied().flatten(),
-                    )
-                })
-                .collect();
+            .filter_map(|row| Some((([row.since?, row.until?], row.group.clone()), row.figure())));
+        let mut figures: BTreeMap<Place, Figure> = figures.collect();
+        if let (Window::Length(length), true) = (self.window, self.watches_gaps()) {
+            self.fill_gaps(&mut figures, length)?;
         }
-        // A window that has just begun has little in it yet.
-        windows.retain(|([_, until], _)| {
-            *until <= now || !self.metric.is_sum() || self.monitor.below.is_none()
-        });
 
         let mut firings: Vec<Firing> = Vec::new();
         let mut latest = HashMap::<Option<String>, usize>::new();
-        for firing in windows
+        for firing in figures
             .into_iter()
-            .filter_map(|(bounds, row)| self.firing(&measured, row, bounds))
+            .filter_map(|(place, figure)| self.firing(place, figure))
         {
             let goes_on = |place: &&usize| {
                 firings[**place].until == firing.since && matches!(self.window, Window::Length(_))
@@ -275,6 +279,54 @@ impl<'a> Watch<'a> {
             more,
             measured,
         })
+    }
+
+    fn previewed_since(&self) -> Time {
+        let now = self.reader.now();
+        match self.window {
+            Window::Length(length) => {
+                let start = before(
+                    now,
+                    PREVIEWED.clamp(length * LEAST_WINDOWS, length * MOST_WINDOWS),
+                );
+                Time(start.0 - start.0.rem_euclid(length.as_nanos() as i64))
+            }
+            Window::Calendar(_) => {
+                let earlier =
+                    (0..LEAST_WINDOWS).fold(now, |time, _| Time(self.start_before(time).0 - 1));
+                self.start_before(earlier.min(before(now, PREVIEWED)))
+            }
+        }
+    }
+
+    /// Gives each group a 0 in every window that it has no traces in, from its first. The window that has just begun
+    /// has little in it yet, and is left out.
+    fn fill_gaps(
+        &self,
+        figures: &mut BTreeMap<Place, Figure>,
+        length: Duration,
+    ) -> Result<(), ApiError> {
+        let now = self.reader.now();
+        let length = length.as_nanos() as i64;
+        let firsts: HashMap<_, _> = figures
+            .keys()
+            .rev()
+            .map(|([since, _], group)| (group.clone(), *since))
+            .collect();
+        if firsts.len() > MOST_GROUPS {
+            return Err(invalid(format_args!(
+                "a floor is previewed for up to {MOST_GROUPS} groups; narrow it with a filter"
+            )));
+        }
+        for (group, first) in firsts {
+            for since in (first.0..now.0).step_by(length as usize) {
+                figures
+                    .entry(([Time(since), Time(since + length)], group.clone()))
+                    .or_default();
+            }
+        }
+        figures.retain(|([_, until], _), _| *until <= now);
+        Ok(())
     }
 }
 

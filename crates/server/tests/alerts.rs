@@ -305,3 +305,24 @@ async fn each_customer_has_a_budget_for_the_month_of_the_projects_zone() {
     watched.wait(50);
     assert_eq!(watched.open_alerts().await, []);
 }
+
+#[tokio::test]
+async fn a_floor_notices_a_customer_who_has_fallen_silent() {
+    let watched = Watched::since("2026-03-04T17:00", json!({})).await;
+    watched
+        .change(
+            json!({ "monitors": { "alive": { "metric": "traces", "by": "tenant", "below": 1 } } }),
+        )
+        .await;
+    watched
+        .send([
+            (5, json!({ "tenant_id": "acme" })),
+            (200, json!({ "tenant_id": "rival" })),
+        ])
+        .await;
+    assert_eq!(watched.open_alerts().await, [AlertKind::Monitor]);
+    assert_eq!(
+        watched.summaries().await,
+        ["alive: traces for tenant rival over 1h is 0, under the floor of 1."]
+    );
+}

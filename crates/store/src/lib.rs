@@ -41,7 +41,8 @@ pub use features::proofs::TextSource;
 pub use features::topics::TopicChange;
 pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
 pub use query::{
-    Export, ExportFormat, Measuring, MemoryShare, Page, Reader, SqlJob, TopicSample, prompts,
+    Export, ExportFormat, Measuring, MemoryShare, Page, Reader, SqlJob, TEXT_GONE, TopicSample,
+    prompts,
 };
 pub use tellwhy_pipeline::Caller;
 pub use tellwhy_pipeline::compaction::TIME_LIMIT;

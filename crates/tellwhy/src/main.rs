@@ -60,7 +60,9 @@ fn run(cli: cli::Cli) -> anyhow::Result<ExitCode> {
         )
     }));
 
-    terminal::amounts::show_times_in(cli.global.tz.clone().unwrap_or_default());
+    if let Some(zone) = &cli.global.tz {
+        terminal::amounts::show_times_in(zone.clone());
+    }
     let runtime = runtime::new()?;
     let done = runtime.block_on(runtime.spawn(cli.command.run(cli.global)))?;
     runtime.shutdown_background();

@@ -5,7 +5,7 @@ use crate::{Term, Topic, Vocabulary};
 /// A question that is less like every topic has none.
 const LEAST_LIKENESS: f32 = 0.06;
 /// Of a term that no topic has.
-const USUAL_RARITY: f32 = 5.0;
+const USUAL_RARITY: f32 = 7.0;
 
 pub struct Classifier {
     vocabulary: Vocabulary,

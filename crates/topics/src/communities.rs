@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::graph::Graph;
 
 /// The resolution is 1 for each so many nodes, and at least 1. At 1, modularity lumps the small groups of a large graph together.
-const NODES_A_RESOLUTION: f32 = 700.0;
+const NODES_A_RESOLUTION: f32 = 600.0;
 const MOST_SWEEPS: usize = 30;
 
 /// The nodes of each group.

@@ -17,9 +17,11 @@ const ONE_IN: usize = 400;
 const TERMS_KEPT: usize = 150;
 /// Against one word. Two together tell more of how a thing is put than of what it is.
 const PAIR_WEIGHT: f32 = 0.5;
+/// Without it, a product's name would count for more than the word that all of a large topic has.
+const LEAST_RARITY: f32 = 3.0;
 const KEYWORDS: usize = 8;
 /// Two groups that are more alike are one topic.
-const SAME: f32 = 0.45;
+const SAME: f32 = 0.5;
 /// A group that is more like a known topic is that one.
 const KNOWN: f32 = 0.35;
 
@@ -74,7 +76,7 @@ pub fn learn(
     }
     let rarity = |term: Term| {
         let weight = if is_pair(term) { PAIR_WEIGHT } else { 1.0 };
-        weight * ((questions.len() as f32 + 1.0) / having[&term].0 as f32).ln()
+        weight * (LEAST_RARITY + ((questions.len() as f32 + 1.0) / having[&term].0 as f32).ln())
     };
     let is_common = |term: &&Term| having[*term].1 >= LEAST_QUESTIONS;
     let vectors = questions.iter().map(|question| {

@@ -61,7 +61,7 @@ pub(super) fn next_step(kind: CauseKind, changes: &[Changed]) -> String {
         (Sampling, _) if name == crate::mechanisms::CUT_OFF => "Raise `max_tokens`, or find what made the answers longer, as with `tellwhy prove`.".into(),
         (Model | Sampling | Flag, _) if !name.is_empty() => format!("Undo the change to {name}."),
         (Provider, _) => "Run `tellwhy prove`, which sends the baseline's requests again. If they now get worse answers, ask the provider, and pin a dated version of the model.".into(),
-        (Model | Sampling | Flag | Other, _) => "Compare the pair of traces, and read the release's changes. `tellwhy doctor` says what else to record.".into(),
+        (Model | Sampling | Flag | Other, _) => "Compare the pair of traces, and read what was changed then. `tellwhy doctor` says what else to record.".into(),
     }
 }
 

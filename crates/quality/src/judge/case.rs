@@ -42,6 +42,8 @@ pub struct Case {
     sections: BTreeMap<Section, Shown>,
     /// That of the step, if it is about one.
     pub span: Option<SpanId>,
+    /// Its answer comes in a later trace.
+    pub(super) is_mid_run: bool,
 }
 
 impl Case {
@@ -64,6 +66,7 @@ impl Case {
             .collect();
         turns.extend(turn(trace));
         case.put(Section::Conversation, Shown::List(turns));
+        case.is_mid_run = trace.is_mid_run();
         case
     }
 
@@ -108,7 +111,7 @@ impl Case {
 
     /// A trace as [`Self::after`] takes it.
     pub fn turn_of(trace: &Trace, pieces: &Pieces) -> Option<Json> {
-        Some(turn(trace)?.filled(pieces))
+        Some(turn(trace).filter(|_| !trace.is_mid_run())?.filled(pieces))
     }
 
     fn of_call(trace: &Trace, span: Option<&Span>, steps: &[Step]) -> Self {
@@ -123,6 +126,7 @@ impl Case {
         let mut case = Self {
             sections: BTreeMap::new(),
             span: None,
+            is_mid_run: false,
         };
         case.put(Section::Instructions, Shown::of(prose(Source::System)));
         case.put(Section::Tools, Shown::List(schemas.collect()));

@@ -208,9 +208,12 @@ impl Rubric {
 
     /// The last section that it needs and the case has not. With no messages all is lacking, and the answer says that best.
     pub fn lacks(&self, case: &Case) -> Option<Section> {
+        let awaited =
+            (case.is_mid_run && self.shows.contains(&Section::Answer)).then_some(Section::Answer);
         self.needs
             .iter()
             .copied()
+            .chain(awaited)
             .rfind(|section| !case.has(*section))
     }
 

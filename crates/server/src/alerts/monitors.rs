@@ -71,6 +71,10 @@ impl AlertCheck<'_> {
                 }
             };
             for alert in &mut alerts {
+                // An alert outlasts the erasure of a user.
+                alert
+                    .traces
+                    .retain(|condition| !condition.to_lowercase().contains("user_id"));
                 alert
                     .traces
                     .iter_mut()

@@ -77,7 +77,8 @@ pub(super) async fn save(
     let Json(monitor) = body?;
     let reader = read.begin(&[]).await?;
     let name = reader.checked_name("a monitor", &name)?;
-    // A field that does not exist shows only when it is asked for.
+    // It is tried as it will run, since a fault such as an unknown field shows only then.
+    let reader = reader.without_text();
     in_time(async { Watch::new(&reader, &monitor).await?.breaches_now().await }).await?;
     let mut settings = admin
         .change_settings(&json!({ "monitors": { &name: monitor } }), false)

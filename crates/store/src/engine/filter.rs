@@ -4,14 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use datafusion::common::ScalarValue;
+use datafusion::common::{JoinType, ScalarValue};
 use datafusion::prelude::{DataFrame, Expr, col, in_subquery, lit};
 use tellwhy_model::Time;
 use tellwhy_storage::catalog::{Seq, Snapshot};
 use tellwhy_storage::segment::Table;
 
 use super::QueryContext;
-use crate::Result;
+use crate::{Error, Result};
 
 /// Chooses whole traces.
 #[derive(Clone, Debug, PartialEq)]
@@ -182,31 +182,44 @@ impl QueryContext {
                 .map(|filter| self.lower(filter, period))
                 .collect::<Result<Vec<_>>>()
         };
-        let test = match filter {
-            Filter::Own(test) => return Ok(test.clone().is_true()),
+        let seqs_of = |filter: &Filter| {
+            Ok::<_, Error>(self.trace_rows(filter, period)?.select_columns(&["seq"])?)
+        };
+        match filter {
+            Filter::Own(test) => Ok(test.clone().is_true()),
             Filter::AnyRow(table, test) => {
-                return is_among(self.table_in(*table, period)?.filter(test.clone())?);
+                is_among(self.table_in(*table, period)?.filter(test.clone())?)
             }
-            Filter::Among(seqs) => return is_among(self.seq_rows(seqs)?),
-            Filter::Since(_) | Filter::Until(_) => return Ok(filter.period().holds("start_time")),
-            Filter::All(each) => {
-                return Ok(lower_each(each)?
-                    .into_iter()
-                    .reduce(Expr::and)
-                    .unwrap_or(lit(true)));
+            Filter::Among(seqs) => is_among(self.seq_rows(seqs)?),
+            Filter::Since(_) | Filter::Until(_) => Ok(filter.period().holds("start_time")),
+            Filter::All(each) => Ok(lower_each(each)?
+                .into_iter()
+                .reduce(Expr::and)
+                .unwrap_or(lit(true))),
+            // DataFusion cannot plan a subquery under `OR` or `NOT` once it reads the union that long traces need.
+            Filter::Any(each) if filter.reads_other_tables() => {
+                let mut found = self.seq_rows(&[])?;
+                for one in each {
+                    found = found.union(seqs_of(one)?)?;
+                }
+                is_among(found)
             }
-            Filter::Any(each) => lower_each(each)?
+            Filter::Not(filter) if filter.reads_other_tables() => {
+                let all = seqs_of(&Filter::EVERYTHING)?.alias("all_traces")?;
+                is_among(seqs_of(filter)?.alias("found")?.join(
+                    all,
+                    JoinType::RightAnti,
+                    &["seq"],
+                    &["seq"],
+                    None,
+                )?)
+            }
+            Filter::Any(each) => Ok(lower_each(each)?
                 .into_iter()
                 .reduce(Expr::or)
-                .unwrap_or(lit(false)),
-            Filter::Not(filter) => !self.lower(filter, period)?,
-        };
-        if !filter.reads_other_tables() {
-            return Ok(test);
+                .unwrap_or(lit(false))),
+            Filter::Not(filter) => Ok(!self.lower(filter, period)?),
         }
-        // Under `NOT` or `OR`, a subquery is a join that holds its outer rows. So those are rows of
-        // one column here, and not the wide ones that the caller reads.
-        is_among(self.table_in(Table::Traces, period)?.filter(test)?)
     }
 
     /// How many traces the filter finds, and a filter for a sample of about `most` of them.

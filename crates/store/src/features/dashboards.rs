@@ -39,7 +39,7 @@ fn parameters(address: &str) -> impl Iterator<Item = (String, String)> {
 }
 
 impl Reader {
-    /// A view may name any tenant, so a tenant's key is shown none. One with a search holds text.
+    /// A view may name any tenant, and holds whatever was typed on its page. So it takes the right to read all text.
     pub async fn dashboards(&self) -> Result<Dashboards> {
         let mut saved: Dashboards = self
             .pipeline
@@ -48,13 +48,9 @@ impl Reader {
         saved
             .dashboards
             .retain(|dashboard| self.tenant.is_none() || dashboard.for_tenants);
-        let may_see = |view: &SavedView| {
-            self.caller.role.reads_text()
-                || parameters(&view.address).all(|(name, _)| name != "search")
-        };
         saved
             .views
-            .retain(|view| self.tenant.is_none() && may_see(view));
+            .retain(|_| self.tenant.is_none() && self.caller.role.reads_text());
         Ok(saved)
     }
 
@@ -181,36 +177,16 @@ pub(super) async fn forget_user(
     if saved.views.is_empty() && saved.dashboards.is_empty() {
         return Ok(());
     }
-    let is_theirs = |one: &Condition| one.field.eq_ignore_ascii_case("user_id") && one.value == id;
-    let names_them = |written: &str| {
-        written
-            .parse::<Condition>()
-            .is_ok_and(|condition| condition.comparisons().iter().any(is_theirs))
+    let names_them = |(name, value): (String, String)| {
+        (name == "search" && value == id) || rename_user(&mut [value], id, pseudonym)
     };
-    saved.views.retain(|view| {
-        !parameters(&view.address)
-            .any(|(name, value)| names_them(&value) || (name == "search" && value == id))
-    });
-    let rename = |filter: &mut Vec<String>| {
-        for written in filter {
-            if let Some(mut condition) = written
-                .parse::<Condition>()
-                .ok()
-                .filter(|_| names_them(written))
-            {
-                condition
-                    .comparisons_mut()
-                    .iter_mut()
-                    .filter(|one| is_theirs(one))
-                    .for_each(|one| one.value = pseudonym.to_owned());
-                *written = condition.to_string();
-            }
-        }
-    };
+    saved
+        .views
+        .retain(|view| !parameters(&view.address).any(names_them));
     for dashboard in &mut saved.dashboards {
-        rename(&mut dashboard.filter);
+        rename_user(&mut dashboard.filter, id, pseudonym);
         for chart in &mut dashboard.charts {
-            rename(&mut chart.filter);
+            rename_user(&mut chart.filter, id, pseudonym);
             if let Some(sql) = chart.sql.as_mut().filter(|sql| sql.contains("user_id")) {
                 *sql = sql.replace(&format!("'{id}'"), &format!("'{pseudonym}'"));
             }
@@ -219,4 +195,25 @@ pub(super) async fn forget_user(
     Ok(pipeline
         .set_sealed_setting(project, SETTING, &saved)
         .await?)
+}
+
+/// Puts the pseudonym where a filter names the user. False if it does not.
+pub(super) fn rename_user(filter: &mut [String], id: &str, pseudonym: &str) -> bool {
+    let is_theirs = |one: &Condition| one.field.eq_ignore_ascii_case("user_id") && one.value == id;
+    let mut has_named = false;
+    for written in filter {
+        let parsed = written.parse::<Condition>().ok();
+        if let Some(mut condition) =
+            parsed.filter(|condition| condition.comparisons().iter().any(is_theirs))
+        {
+            let theirs = condition
+                .comparisons_mut()
+                .iter_mut()
+                .filter(|one| is_theirs(one));
+            theirs.for_each(|one| pseudonym.clone_into(&mut one.value));
+            *written = condition.to_string();
+            has_named = true;
+        }
+    }
+    has_named
 }

@@ -179,6 +179,7 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
                 .await?;
             let (_, id) = run.state.subject.column_and_id();
             super::dashboards::forget_user(pipeline, project, id, &found.pseudonym).await?;
+            rename_in_monitors(pipeline, project, id, &found.pseudonym).await?;
             (Erasure::Traces(found.seqs.clone()), "erase_user")
         }
     };
@@ -233,6 +234,27 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
         traces,
         items: run.state.items,
     })
+}
+
+async fn rename_in_monitors(
+    pipeline: &Pipeline,
+    project: ProjectId,
+    id: &str,
+    pseudonym: &str,
+) -> Result<()> {
+    let mut settings = pipeline.project(project).await?.settings.clone();
+    let mut has_named = false;
+    for filter in settings
+        .monitors
+        .values_mut()
+        .flat_map(|monitor| [&mut monitor.filter, &mut monitor.baseline])
+    {
+        has_named |= super::dashboards::rename_user(filter, id, pseudonym);
+    }
+    if has_named {
+        pipeline.set_project(project, settings).await?;
+    }
+    Ok(())
 }
 
 /// Only once: by the time that the job is resumed, the tenant may have a new key for new text.

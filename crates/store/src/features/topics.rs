@@ -27,6 +27,11 @@ impl Reader {
                     "a topic's name has up to {MAX_NAME_BYTES} bytes"
                 )));
             }
+            TopicChange::Rename(name) if name.trim().parse::<TopicId>().is_ok() => {
+                return Err(Error::Invalid(format!(
+                    "`{name}` is a topic's id, so a filter could not tell the two apart; choose another name"
+                )));
+            }
             TopicChange::Rename(name) => {
                 known.get_mut(id)?.name = self.as_name(name);
                 ("rename_topic", id.to_string())

@@ -33,6 +33,7 @@ const TRACE_COLUMNS: &[&str] = &[
     "reranked",
     "turns",
 ];
+const SPAN_KEY: &str = "concat(own.trace_id, own.span_id)";
 const HOUR: &str = "hour";
 
 pub(super) struct Grouping {
@@ -41,7 +42,7 @@ pub(super) struct Grouping {
     pub sql: String,
     pub level: Level,
     /// For what no column has: rows with a `key` and a `value`, and what the key is of a row that is grouped.
-    joined: Option<(View, &'static str)>,
+    joined: Vec<(View, &'static str)>,
 }
 
 /// What has one value of a grouping.
@@ -66,7 +67,7 @@ impl Reader {
             .map(|name| name.trim())
             .filter(|name| !name.is_empty())
         {
-            let group = Box::pin(self.grouping(context, asked, among)).await?;
+            let group = Box::pin(self.grouping(context, asked, among, Level::Span)).await?;
             if !groups.iter().any(|earlier| earlier.name == group.name) {
                 groups.push(group);
             }
@@ -94,27 +95,41 @@ impl Reader {
                 "a trace may have several of `{name}`, so only a bill can be grouped by it"
             )));
         }
-        let grouping = Box::pin(self.grouping(context, asked.trim(), among)).await?;
+        let grouping = Box::pin(self.grouping(context, asked.trim(), among, Level::Trace)).await?;
         Ok(Grouping {
             sql: format!("CAST({} AS VARCHAR)", grouping.sql),
             ..grouping
         })
     }
 
+    /// `rows` is what will be grouped.
     pub(super) async fn grouping(
         &self,
         context: &QueryContext,
         asked: &str,
         among: &Among,
+        rows: Level,
     ) -> Result<Grouping> {
         let name = asked.to_lowercase();
         let family = Family::of(asked);
         if let Some(field) = AttributeField::parse(asked) {
-            let values = self.attribute_values(context, asked, &field, among).await?;
+            let (values, of_spans) = match rows {
+                Level::Trace => (
+                    self.attribute_values(context, asked, &field, among).await?,
+                    None,
+                ),
+                _ => self.attribute_views(context, asked, &field, among).await?,
+            };
             if let Some((family, key)) = family.filter(|_| values.traces.is_empty()) {
                 family.check(key, context).await?;
             }
-            return Ok(Grouping::of_traces(asked, values.view(context)?));
+            let mut grouping = Grouping::of_traces(asked, values.view(context)?);
+            if let Some(of_spans) = of_spans {
+                grouping.sql = format!("coalesce(of_{of_spans}, {})", grouping.sql);
+                grouping.level = Level::Span;
+                grouping.joined.push((of_spans, SPAN_KEY));
+            }
+            return Ok(grouping);
         }
         if let Some((family, own)) = family {
             family.check(own, context).await?;
@@ -150,7 +165,7 @@ impl Reader {
                     name,
                     sql: format!("coalesce(tool, of_{rounds})"),
                     level: Level::Span,
-                    joined: Some((rounds, "concat(own.trace_id, own.span_id)")),
+                    joined: vec![(rounds, SPAN_KEY)],
                 });
             }
             (SOURCE | "block_source", _) => (String::new(), Level::Source),
@@ -187,7 +202,7 @@ impl Grouping {
             name,
             sql,
             level,
-            joined: None,
+            joined: Vec::new(),
         }
     }
 
@@ -196,19 +211,20 @@ impl Grouping {
             name: name.to_owned(),
             sql: format!("of_{values}"),
             level: Level::Trace,
-            joined: Some((values, "own.seq")),
+            joined: vec![(values, "own.seq")],
         }
     }
 
     /// The rows, with what its SQL needs.
     pub(super) async fn added_to(&self, context: &QueryContext, rows: &View) -> Result<View> {
-        let Some((values, key)) = &self.joined else {
-            return Ok(rows.clone());
-        };
-        let sql = format!(
-            "SELECT own.*, found.value AS of_{values} FROM {values} found RIGHT JOIN {rows} own ON found.key = {key}"
-        );
-        context.view_of(&sql).await
+        let mut rows = rows.clone();
+        for (values, key) in &self.joined {
+            let sql = format!(
+                "SELECT own.*, found.value AS of_{values} FROM {values} found RIGHT JOIN {rows} own ON found.key = {key}"
+            );
+            rows = context.view_of(&sql).await?;
+        }
+        Ok(rows)
     }
 
     /// The field of a filter that finds one of its groups.

@@ -70,7 +70,10 @@ impl Reader {
         let mut field = None;
         if let Some(by) = by.map(str::trim).filter(|by| !by.is_empty()) {
             let grouping = match is_of_calls && ["model", "provider", "agent"].contains(&by) {
-                true => Box::pin(self.grouping(&context, by, &among)).await?,
+                true => {
+                    Box::pin(self.grouping(&context, by, &among, super::grouping::Level::Span))
+                        .await?
+                }
                 false => self.trace_grouping(&context, by, &among).await?,
             };
             rows = grouping.added_to(&context, &rows).await?;

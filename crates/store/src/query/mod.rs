@@ -52,7 +52,7 @@ use tellwhy_storage::load::{self, Row, StoredTrace};
 use tellwhy_storage::tables::Part;
 use tellwhy_storage::text_life::TextLife;
 
-use crate::engine::{Columns, QueryContext};
+use crate::engine::{Columns, QueryContext, View};
 use crate::{Caller, PriceSource, Result};
 
 pub use export::{Export, ExportFormat};
@@ -66,6 +66,7 @@ pub use topics::TopicSample;
 pub use trace::MemoryShare;
 pub(crate) use trace::ReadBudget;
 pub use traces::Page;
+pub use values::TEXT_GONE;
 
 /// A test of a row of `traces`: whether all its text may still be read.
 pub(crate) fn is_readable_sql(retention: Retention) -> String {
@@ -242,6 +243,28 @@ impl Reader {
         };
         (!trace.spans.is_empty() || *part == Part::Open)
             && self.tenant.as_ref().is_none_or(is_theirs)
+    }
+
+    /// Those of the traces whose text can be read: it has not expired, and its tenant has not been erased.
+    async fn with_text(&self, context: &QueryContext, traces: &str) -> Result<View> {
+        let mut tests = vec![is_readable_sql(self.retention)];
+        let mut lost = Vec::new();
+        for key in context
+            .seqs(&format!("SELECT DISTINCT text_key FROM {traces}"))
+            .await?
+        {
+            let keys = &self.pipeline.keys;
+            if keys.is_damaged(KeyId(key)).await || keys.get(KeyId(key)).await?.is_none() {
+                lost.push(key.to_string());
+            }
+        }
+        tests.extend((!lost.is_empty()).then(|| format!("text_key NOT IN ({})", lost.join(", "))));
+        context
+            .view_of(&format!(
+                "SELECT * FROM {traces} WHERE {}",
+                tests.join(" AND ")
+            ))
+            .await
     }
 
     async fn text_state(&self, life: TextLife, key: KeyId) -> TextState {

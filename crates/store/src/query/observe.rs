@@ -134,10 +134,11 @@ impl Reader {
     }
 }
 
+/// A diagnosis takes one trace of a session to stand for it, so the weight is the whole session's.
 async fn successes(context: &QueryContext, outcomes: &str) -> Result<HashMap<Seq, (bool, f64)>> {
     let mut batches = context
         .stream(&format!(
-            "SELECT seq, success, weight FROM ({outcomes}) WHERE success IS NOT NULL"
+            "SELECT seq, success, weight / unit FROM ({outcomes}) WHERE success IS NOT NULL"
         ))
         .await?;
     let mut known = HashMap::new();

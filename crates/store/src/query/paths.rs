@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use tellwhy_api::{Path, PathCohort, PathEdge, PathUse, Paths};
-use tellwhy_model::{Condition, Money, Step, Trace, TraceId, has_share_changed};
+use tellwhy_model::{Condition, Money, Step, ToolCall, Trace, TraceId, has_share_changed};
 
 use super::Reader;
 use crate::Result;
@@ -31,15 +31,29 @@ struct Counts {
     edges: BTreeMap<(String, String), u64>,
 }
 
-impl Counts {
-    fn add(&mut self, trace: &Trace, _: Option<&str>) {
-        let steps = trace.steps();
-        let names = steps.iter().filter_map(|step| match step {
+/// Tools that a model asked for together ran side by side, so they are put in one order.
+fn names<'a>(steps: &[Step<'a>]) -> Vec<&'a str> {
+    let rounds = steps.chunk_by(|_, next| !matches!(next, Step::Model(..))).flat_map(|round| {
+        let each = round.iter().filter_map(|step| match step {
             Step::Tool(call) => Some(call.name),
             Step::Retrieval(_) => Some("(retrieval)"),
             Step::Model(..) => None,
         });
-        let names: Vec<_> = names.collect();
+        let mut names: Vec<_> = each.collect();
+        if matches!(&round[0], Step::Model(span, _) if ToolCall::all_in(&span.output).len() == names.len()) {
+            names.sort_unstable();
+        }
+        names
+    });
+    rounds.collect()
+}
+
+impl Counts {
+    fn add(&mut self, trace: &Trace, _: Option<&str>) {
+        if trace.is_mid_run() {
+            return;
+        }
+        let names = names(&trace.steps());
         let end = if trace.failed() {
             "(failed)"
         } else {
@@ -166,17 +180,11 @@ impl Reader {
     }
 }
 
-/// Also gives how many traces there are. One that is stored in parts has no path short enough to compare.
+/// Also gives how many traces there are.
 async fn count(context: &QueryContext, filter: Filter) -> Result<(u64, Counts)> {
     let (all, sample) = context.sampled(filter, MOST_TRACES).await?;
-    let sql = format!(
-        "SELECT detail, release FROM {} WHERE is_closed IS NULL AND model_calls > 0",
-        context.traces(&sample)?
-    );
-    Ok((
-        all,
-        context
-            .fold_traces(&sql, Counts::default(), Counts::add)
-            .await?,
-    ))
+    let sample = context.traces(&sample)?;
+    let counts =
+        context.fold_whole_traces(&sample, "model_calls > 0", Counts::default(), Counts::add);
+    Ok((all, counts.await?))
 }

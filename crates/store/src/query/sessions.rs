@@ -91,6 +91,8 @@ pub(super) async fn session_score_values(
         spellings: given.number.iter().map(f64::to_string).collect(),
     };
     Ok(Some(TraceValues {
+        are_numbers: true,
+        is_hidden: false,
         values: scores.iter().map(value).collect(),
         traces: scores.iter().map(|given| given.seq).zip(0..).collect(),
     }))

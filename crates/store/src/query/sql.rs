@@ -48,7 +48,7 @@ impl Reader {
         if !filter.is_empty() {
             let context = self.context_on(&snapshot)?;
             let traces = context.traces(&self.chosen(&context, filter).await?)?;
-            let seqs = context
+            let mut seqs = context
                 .seqs(&format!("SELECT seq FROM {traces} LIMIT {MAX_ROWS} + 1"))
                 .await?;
             if seqs.len() > MAX_ROWS {
@@ -56,6 +56,10 @@ impl Reader {
                     "the filter finds over {MAX_ROWS} traces; narrow it, or put it in the query"
                 )));
             }
+            let of_sessions = format!(
+                "SELECT DISTINCT seq FROM session_scores WHERE scored_session IN (SELECT session_id FROM {traces})"
+            );
+            seqs.extend(context.seqs(&of_sessions).await?);
             among = Some(seqs);
         }
         Ok(SqlJob {

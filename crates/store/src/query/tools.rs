@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
-use datafusion::arrow::array::{ArrayRef, RecordBatch, StringArray};
+use datafusion::arrow::array::StringArray;
+use serde::Deserialize;
 use tellwhy_api::{ToolRow, Tools};
 use tellwhy_model::{
-    Condition, CostBasis, Dimension, ResultShape, Span, Step, Time, ToolCall, Trace, TraceId,
+    Condition, CostBasis, ResultShape, Span, SpanKind, Step, Time, ToolCall, Trace, TraceId,
 };
 
 use super::Reader;
@@ -17,11 +17,21 @@ use crate::engine::{QueryContext, View, check_rows};
 /// A test of a row of `traces`. It saves reading those that have nothing to do with a tool.
 const MAY_USE_TOOLS: &str = r#"(facts LIKE '%"tools":{%' OR facts NOT LIKE '%"tool_calls":0,%')"#;
 
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    calls: u64,
+    results: u64,
+    errors: u64,
+    empty: u64,
+}
+
+/// An application that traces each call by itself shows one call of a tool three times: where a model asks for it, as a
+/// span with no model beside it, and where a model reads its result.
 #[derive(Default)]
 struct Tally {
     row: ToolRow,
-    /// An application that traces each call to a model by itself shows a tool's result in another trace than its call.
-    results: u64,
+    /// Of the calls that have a span beside a model's, of those with a span alone, and of those with none.
+    counts: [Counts; 3],
     durations: Vec<f64>,
     first_time: Option<Time>,
     latest_trace: Option<TraceId>,
@@ -30,19 +40,23 @@ struct Tally {
 type Tallies = BTreeMap<(String, Option<String>), Tally>;
 
 impl Tally {
-    fn add_call(&mut self, call: &ToolCall, trace: &Trace) {
+    fn add_call(&mut self, call: &ToolCall, trace: &Trace, is_alone: bool) {
+        let counts = &mut self.counts[match call.span {
+            Some(_) => usize::from(is_alone),
+            None => 2,
+        }];
+        counts.calls += u64::from(!call.is_earlier);
+        counts.results += u64::from(call.shape.is_some());
         let row = &mut self.row;
-        row.calls += u64::from(!call.is_earlier);
-        self.results += u64::from(call.shape.is_some());
         row.traces += u64::from(self.latest_trace.replace(trace.id) != Some(trace.id));
         row.example = Some(trace.id);
         match call.shape {
             Some(ResultShape::Error) => {
-                row.errors += 1;
+                counts.errors += 1;
                 row.error_example = Some(trace.id);
             }
             Some(ResultShape::Empty) => {
-                row.empty_results += 1;
+                counts.empty += 1;
                 row.empty_example = Some(trace.id);
             }
             _ => {}
@@ -57,6 +71,15 @@ impl Tally {
         }
     }
 
+    fn total(&self, count: fn(Counts) -> u64) -> u64 {
+        let [beside_a_model, alone, in_messages] = self.counts.map(count);
+        beside_a_model + alone.max(in_messages)
+    }
+
+    fn calls(&self) -> u64 {
+        self.total(|counts| counts.calls.max(counts.results))
+    }
+
     fn finished(mut self, tool: String, release: Option<String>) -> ToolRow {
         self.durations.sort_by(f64::total_cmp);
         let percentile = |share: f64| {
@@ -66,7 +89,9 @@ impl Tally {
         ToolRow {
             tool,
             release,
-            calls: self.row.calls.max(self.results),
+            calls: self.calls(),
+            errors: self.total(|counts| counts.errors),
+            empty_results: self.total(|counts| counts.empty),
             p50_ms: percentile(0.5),
             p95_ms: percentile(0.95),
             ..self.row
@@ -75,15 +100,8 @@ impl Tally {
 }
 
 fn add_trace(tallies: &mut Tallies, trace: &Trace, release: Option<&str>) {
-    // An older part of a long trace has no release but its spans'.
-    let of_spans = || {
-        trace
-            .spans
-            .iter()
-            .find_map(|span| span.dimensions.get(&Dimension::Release).cloned())
-    };
-    let release = release.map(str::to_owned).or_else(of_spans);
-    let key = |tool: &str| (tool.to_owned(), release.clone());
+    let key = |tool: &str| (tool.to_owned(), release.map(str::to_owned));
+    let is_alone = trace.spans.iter().all(|span| span.kind != SpanKind::Llm);
     for step in trace.steps() {
         match step {
             Step::Tool(call)
@@ -91,7 +109,7 @@ fn add_trace(tallies: &mut Tallies, trace: &Trace, release: Option<&str>) {
             {
                 let tally = tallies.entry(key(call.name)).or_default();
                 tally.first_time = tally.first_time.into_iter().chain([trace.start()]).min();
-                tally.add_call(&call, trace);
+                tally.add_call(&call, trace, is_alone);
             }
             Step::Model(
                 Span {
@@ -118,12 +136,12 @@ impl Reader {
         let context = self.context().await?;
         let traces = context.traces(&self.chosen(&context, filter).await?)?;
         let tallies = context
-            .fold_traces(&context.with_tools_sql(&traces), Tallies::new(), add_trace)
+            .fold_whole_traces(&traces, MAY_USE_TOOLS, Tallies::new(), add_trace)
             .await?;
         check_rows(tallies.len())?;
         let mut calls = HashMap::<String, u64>::new();
         for ((tool, _), tally) in &tallies {
-            *calls.entry(tool.clone()).or_default() += tally.row.calls.max(tally.results);
+            *calls.entry(tool.clone()).or_default() += tally.calls();
         }
         let mut tallies = Vec::from_iter(tallies);
         tallies.sort_by_cached_key(|((tool, _), tally)| {
@@ -139,23 +157,43 @@ impl Reader {
 }
 
 impl QueryContext {
-    /// For [`Self::fold_traces`]. A long trace comes in its parts.
-    fn with_tools_sql(&self, traces: &View) -> String {
-        let whole = format!(
-            "SELECT detail, release FROM {traces} WHERE is_closed IS NULL AND {MAY_USE_TOOLS}"
-        );
-        if self
-            .snapshot()
-            .segments
-            .iter()
-            .all(|segment| segment.parts == 0)
-        {
-            return whole;
+    /// Shows `visit` each of the traces that pass `test`. A long one is put together from its parts.
+    pub(super) async fn fold_whole_traces<S: Send + 'static>(
+        &self,
+        traces: &View,
+        test: &str,
+        state: S,
+        visit: fn(&mut S, &Trace, Option<&str>),
+    ) -> Result<S> {
+        #[derive(Deserialize)]
+        struct Long {
+            trace_id: TraceId,
+            release: Option<String>,
         }
-        format!(
-            "{whole} UNION ALL SELECT detail, release FROM parts WHERE is_closed IS NOT NULL \
-             AND trace_id IN (SELECT trace_id FROM {traces} WHERE is_closed IS NOT NULL)"
-        )
+        let sql =
+            format!("SELECT detail, release FROM {traces} WHERE is_closed IS NULL AND {test}");
+        let mut state = self.fold_traces(&sql, state, visit).await?;
+        let sql = format!(
+            "SELECT trace_id, release FROM {traces} WHERE is_closed IS NOT NULL AND {test}"
+        );
+        for Long { trace_id, release } in self.rows(&sql).await? {
+            let sql = format!("SELECT detail, release FROM parts WHERE trace_id = '{trace_id}'");
+            let join = |spans: &mut Vec<Span>, part: &Trace, _: Option<&str>| {
+                spans.extend_from_slice(&part.spans)
+            };
+            let mut spans = self.fold_traces(&sql, Vec::new(), join).await?;
+            spans.sort_by_key(|span| (span.start, span.id));
+            visit(
+                &mut state,
+                &Trace {
+                    id: trace_id,
+                    spans,
+                    ..Trace::default()
+                },
+                release.as_deref(),
+            );
+        }
+        Ok(state)
     }
 
     /// A `key`, which is a trace's id and a span's, and a `value` for each call that is a round of some tools.
@@ -171,13 +209,13 @@ impl QueryContext {
             }
         };
         let rounds = self
-            .fold_traces(&self.with_tools_sql(traces), Vec::new(), add)
+            .fold_whole_traces(traces, MAY_USE_TOOLS, Vec::new(), add)
             .await?;
         check_rows(rounds.len())?;
         let (keys, values): (Vec<_>, Vec<_>) = rounds.into_iter().unzip();
-        let [keys, values] =
-            [keys, values].map(|texts| Arc::new(StringArray::from(texts)) as ArrayRef);
-        let batch = RecordBatch::try_from_iter([("key", keys), ("value", values)])?;
-        self.named(self.datafusion.read_batch(batch)?)
+        self.lookup(
+            StringArray::from(keys),
+            values.iter().map(String::as_str).collect(),
+        )
     }
 }

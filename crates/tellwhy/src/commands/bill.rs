@@ -137,6 +137,10 @@ fn page(bill: Bill) -> Page {
         );
     }
     caveats(&bill).for_each(|caveat| _ = page.line(YELLOW, caveat));
+    let mut groups = bill.rows.iter().flat_map(|row| &row.group);
+    if let Some((field, _)) = groups.find(|(_, value)| *value == tellwhy_store::TEXT_GONE) {
+        page.line(YELLOW, format_args!("{}: `{field}` was in text that has expired or is erased. To keep it for new traces as long as their costs, run `tellwhy settings dimensions.tenant={field}`.", tellwhy_store::TEXT_GONE));
+    }
     if bill.total.cost_per_outcome_usd.is_some() {
         let known = count(bill.total.known_outcomes);
         let all = counted(bill.total.traces, "trace");

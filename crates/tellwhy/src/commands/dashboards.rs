@@ -53,6 +53,11 @@ impl Args {
                     false => files::parse_toml(&text),
                 }
                 .with_context(|| format!("{} is not a dashboard", file.display()))?;
+                anyhow::ensure!(
+                    !dashboard.charts.is_empty(),
+                    "{} has no charts; add one as `[[charts]]`, with a `metric` or `sql`",
+                    file.display()
+                );
                 let call = Call::send(
                     Method::PUT,
                     &["dashboards", &name],

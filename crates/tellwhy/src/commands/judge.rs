@@ -1,5 +1,6 @@
 //! `tellwhy judge` and `tellwhy rubrics`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -123,11 +124,12 @@ pub(super) fn estimate(plan: &Plan) -> String {
         .map_or("the model has no price".into(), |cost| {
             format!("about {}", dollars(cost))
         });
+    let picked = plan.picks.iter().filter(|pick| !pick.rubrics.is_empty());
     let picked = count(
-        plan.picks
-            .iter()
-            .filter(|pick| !pick.rubrics.is_empty())
-            .count() as u64,
+        picked
+            .map(|pick| pick.trace_id)
+            .collect::<HashSet<_>>()
+            .len() as u64,
     );
     format!(
         "Judging {picked} of {traces} takes {} and about {} tokens: {cost}.",

@@ -45,7 +45,10 @@ pub(super) fn write(page: &mut Page, measured: &Measured, by: Option<&str>) {
     if measured.rows.is_empty() {
         page.line(
             PLAIN,
-            format_args!("No trace that matches has {}.", measured.metric),
+            format_args!(
+                "Nothing to show for {}: no trace matches, or none has it.",
+                measured.metric
+            ),
         );
         return;
     }

@@ -216,6 +216,13 @@ fn parsed<T: DeserializeOwned>(reply: &[u8]) -> Result<T> {
         .context("the server's reply cannot be read; use the same version of tellwhy")
 }
 
+/// A failure is left for the command itself to report.
+async fn zone_of_project(client: &Client) -> Option<tellwhy_model::Zone> {
+    let identity: serde_json::Value =
+        parsed(&client.ask(Call::get(&["whoami"])).await.ok()?).ok()?;
+    identity["time_zone"].as_str()?.parse().ok()
+}
+
 impl Command {
     pub async fn run(self, global: Global) -> Result<ExitCode> {
         match self {
@@ -231,9 +238,13 @@ impl Command {
                 Output::Plain(script).print()?;
             }
             Self::Ask(question) => {
-                let output = question
-                    .ask(Client::connect(&global).await?, global.json, true)
-                    .await?;
+                let client = Client::connect(&global).await?;
+                if global.tz.is_none() && !global.json {
+                    crate::terminal::amounts::show_times_in(
+                        zone_of_project(&client).await.unwrap_or_default(),
+                    );
+                }
+                let output = question.ask(client, global.json, true).await?;
                 let code = ExitCode::from(u8::from(matches!(output, Output::NotPassed(_))));
                 return output.print().map(|()| code);
             }

@@ -59,10 +59,10 @@ struct Rule {
     /// The latest stretch of this length, or this day, week or month so far
     #[arg(long, value_name = "TIME", default_value = "1h")]
     window: String,
-    /// A floor
+    /// A floor, in dollars, milliseconds, or a share such as 0.05
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     below: Option<f64>,
-    /// A ceiling
+    /// A ceiling, likewise
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     above: Option<f64>,
     /// Fire when it is clearly worse than for these traces, such as release=v12
@@ -116,7 +116,9 @@ impl Args {
                 mute(
                     api,
                     &name,
-                    Some(Time(now.0.saturating_add((now.0 - as_long_ago.0).abs()))),
+                    Some(Time(now.0.saturating_add(
+                        now.0.saturating_sub(as_long_ago.0).saturating_abs(),
+                    ))),
                 )
                 .await
             }

@@ -1,7 +1,7 @@
 //! `tellwhy sessions`
 
 use anyhow::Result;
-use tellwhy_server::api::sessions::SessionList;
+use tellwhy_server::api::sessions::{SessionList, SessionScores};
 use tellwhy_server::api::traces::DEFAULT_LIMIT;
 
 use super::Api;
@@ -14,6 +14,9 @@ use crate::terminal::{DIM, Output, Page, Table};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Show this session's own scores, with their reasons
+    #[arg(long, value_name = "ID", conflicts_with = "conditions")]
+    scores_of: Option<String>,
     #[command(flatten)]
     filter: Filter,
     /// The most sessions to list
@@ -23,6 +26,11 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
+        if let Some(id) = &self.scores_of {
+            return api
+                .show(Call::get(&["sessions", id, "scores"]), scores)
+                .await;
+        }
         api.show(
             Call::get(&["sessions"])
                 .with("where", &self.filter.conditions)
@@ -31,6 +39,30 @@ impl Args {
         )
         .await
     }
+}
+
+fn scores(SessionScores { mut scores }: SessionScores) -> Page {
+    scores.retain(|score| score.status == tellwhy_model::ScoreStatus::Current);
+    if scores.is_empty() {
+        return Page::of("That session has no score of its own.");
+    }
+    let each = || scores.iter();
+    let values = each().map(|score| {
+        score
+            .label
+            .clone()
+            .or(score.value.map(|value| format!("{value:.2}")))
+            .unwrap_or_default()
+    });
+    let table = Table::default()
+        .names("score", each().map(|score| &score.name))
+        .names("value", values)
+        .names("source", each().map(|score| &score.source))
+        .prose(
+            "reason",
+            each().map(|score| score.reason.clone().unwrap_or_default()),
+        );
+    Page::of_table(table.without_empty_columns())
 }
 
 fn page(list: SessionList) -> Page {
@@ -82,7 +114,7 @@ fn page(list: SessionList) -> Page {
     }
     page.line(
         DIM,
-        "A session's traces: tellwhy traces --where session_id=ID",
+        "A session's traces: tellwhy traces --where session_id=ID. Why it has a score: tellwhy sessions --scores-of ID",
     );
     page
 }

@@ -66,7 +66,7 @@ const OFFERS: &[Offer] = &[
         purpose: "Gives cost, tokens and cost per success, grouped as asked." },
     Offer { name: "scores", command: "scores", parameters: &["by", "where"], required: 0,
         purpose: "Gives the mean of each quality score." },
-    Offer { name: "sessions", command: "sessions", parameters: &["where", "limit"], required: 0,
+    Offer { name: "sessions", command: "sessions", parameters: &["where", "limit", "scores_of"], required: 0,
         purpose: "Lists sessions, the latest first, with their cost and their own scores." },
     Offer { name: "alerts", command: "alerts", parameters: &["limit"], required: 0,
         purpose: "Lists the alerts that the server has raised, the open ones first." },

@@ -83,6 +83,100 @@ fn each_tool_has_its_calls_and_the_cost_of_its_rounds() {
 }
 
 #[test]
+fn a_long_trace_has_all_its_rounds_and_breaks_no_filter() {
+    let tool = json!({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "grep" });
+    let rounds = (1..=300).flat_map(|round| {
+        [
+            span(1, 2 * round, "tool").with(tool.clone()),
+            chat(1, 2 * round + 1, 1_000_000, 0),
+        ]
+    });
+    let tellwhy = Tellwhy::with(rounds.chain([
+        span(1, 1, "agent"),
+        chat(2, 1, 1_000_000, 0).failed("down"),
+        chat(3, 1, 1_000_000, 0),
+    ]));
+    assert_has(
+        &tellwhy.json(&["tools"])["tools"][0],
+        json!({ "calls": 300, "rounds": 300, "traces": 1, "cost_usd": "45" }),
+    );
+    assert_has(
+        &tellwhy.json(&["bill", "--by", "tool"])["rows"][0],
+        json!({ "tool": "grep", "cost_usd": "45" }),
+    );
+    assert_says(&tellwhy.ok(&["paths"]), "grep ×3+");
+    for (filter, traces) in [
+        ("tool=grep", 1),
+        ("tool!=grep", 2),
+        ("(kind=tool or error=true)", 2),
+        ("(kind!=tool or error=true)", 2),
+    ] {
+        assert_eq!(
+            tellwhy.json(&["bill", "--where", filter])["total"]["traces"],
+            traces,
+            "{filter}"
+        );
+    }
+}
+
+#[test]
+fn a_run_whose_spans_are_each_a_trace_counts_once() {
+    let spans = run(1, &[("search", "[]")], true)
+        .into_iter()
+        .skip(1)
+        .zip(1..);
+    let tellwhy = Tellwhy::with(spans.map(|(span, trace)| {
+        span.field("traceId", trace_id(trace).into())
+            .field("parentSpanId", "".into())
+    }));
+    assert_has(
+        &tellwhy.json(&["tools"])["tools"][0],
+        json!({ "calls": 1, "empty_results": 1, "rounds": 1 }),
+    );
+    assert_eq!(
+        each(&tellwhy.json(&["paths"])["paths"], "steps"),
+        json!([["search", "(answer)"]])
+    );
+    tellwhy.use_judge(
+        &Mock::start(|_, _| verdict(5)),
+        &["judge.rubrics=task_completion"],
+    );
+    assert_eq!(tellwhy.json(&["judge", "--all", "--dry-run"])["calls"], 1);
+}
+
+#[test]
+fn parallel_calls_keep_their_own_results() {
+    let call = |id: &str| json!({ "type": "tool_call", "id": id, "name": "weather", "arguments": { "city": id } });
+    let result = |id: &str| json!({ "role": "tool", "parts": [{ "type": "tool_call_response", "id": id, "response": format!("{id} is dry") }] });
+    let asked = [
+        json!({ "role": "user", "parts": [{ "type": "text", "content": QUESTION }] }),
+        json!({ "role": "assistant", "parts": [call("Paris"), call("Rome")] }),
+    ];
+    let ran = |id, city: &str| {
+        span(1, id, "tool").with(json!({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "weather", "gen_ai.tool.call.result": format!("WRAPPED {city}") }))
+    };
+    let tellwhy = Tellwhy::with([
+        span(1, 1, "agent"),
+        chat(1, 2, 9, 1).with(json!({ "gen_ai.input.messages": json!(asked[..1]).to_string(), "gen_ai.output.messages": json!(asked[1..]).to_string() })),
+        ran(3, "Rome"),
+        ran(4, "Paris"),
+        chat(1, 5, 9, 1).with(json!({ "gen_ai.input.messages": json!([asked[0], asked[1], result("Rome"), result("Paris")]).to_string() })).answers("Dry."),
+    ]);
+    let judge = Mock::start(|_, _| verdict(5));
+    tellwhy.use_judge(&judge, &["judge.rubrics=tool_choice"]);
+    tellwhy.ok(&["judge", "--all", "--yes"]);
+    let trajectory = record(&judge.heard()[0].body)["trajectory"].take();
+    assert_eq!(
+        each(&trajectory, "arguments"),
+        json!([r#"{"city":"Paris"}"#, r#"{"city":"Rome"}"#])
+    );
+    assert_eq!(
+        each(&trajectory, "result"),
+        json!(["Paris is dry", "Rome is dry"])
+    );
+}
+
+#[test]
 fn a_path_that_a_release_brings_is_marked() {
     let runs = (1..=60).flat_map(|trace| {
         let (release, calls): (_, &[_]) = match trace {
@@ -346,4 +440,37 @@ fn sessions_scores_count_in_the_gate_and_in_the_cost_of_a_success() {
         (&json!("worse"), &json!(0.25))
     );
     assert_eq!(metric("cost_per_outcome")["candidate"]["value"], "1.2");
+}
+
+#[test]
+fn a_long_session_counts_as_much_as_a_short_one() {
+    // v1's are all resolved in one turn. Of v2's, one in four is, and the rest take six turns.
+    let is_resolved = |session: u32| session < 40 || session % 4 == 0;
+    let turns = (0..80).flat_map(|session| {
+        (0..if is_resolved(session) { 1 } else { 6 }).map(move |number| {
+            turn(
+                session * 6 + number + 1,
+                &format!("s{session}"),
+                "acme",
+                "Where is it?",
+            )
+            .release(if session < 40 { "v1" } else { "v2" })
+        })
+    });
+    let tellwhy = Tellwhy::with(turns);
+    let scores = (0..80).map(|session| json!({ "session_id": format!("s{session}"), "name": "resolved", "value": is_resolved(session), "reason": "They said so" }));
+    tellwhy.serve().post("/api/v1/scores", &scores.collect());
+    tellwhy.ok(&["settings", "success=score.resolved=1"]);
+    assert_says(&tellwhy.ok(&["diagnose"]), "100% → 25%");
+    let counted = [
+        "sql",
+        "SELECT count(*) AS scores FROM scores WHERE name = 'resolved'",
+        "--where",
+        "release=v2",
+    ];
+    assert_eq!(tellwhy.json(&counted)["rows"], json!([{ "scores": 40 }]));
+    assert_says(
+        &tellwhy.ok(&["sessions", "--scores-of", "s41"]),
+        "They said so",
+    );
 }

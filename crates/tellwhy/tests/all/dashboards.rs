@@ -89,7 +89,19 @@ fn no_save_overwrites_anothers_and_an_erased_user_is_in_none() {
         &tellwhy.file("team.toml", FILE),
     ]);
     tellwhy.ok(&["views", "add", "One user", "/traces?where=user_id%3Dleaver"]);
+    tellwhy.ok(&[
+        "monitors",
+        "add",
+        "theirs",
+        "--metric",
+        "traces",
+        "--above",
+        "9",
+        "--where",
+        "user_id=leaver",
+    ]);
     tellwhy.ok(&["erase", "--user", "leaver", "--yes"]);
+    assert!(!(tellwhy.ok(&["monitors"]) + &tellwhy.ok(&["audit", "--json"])).contains("leaver"));
     let saved = tellwhy.json(&["dashboards"]);
     assert!(
         !saved.to_string().contains("leaver")

@@ -97,11 +97,44 @@ fn a_key_that_reads_no_text_gets_the_same_groups_under_stand_ins() {
         "1.05"
     );
 
+    assert_says(
+        &tellwhy.fails(&[
+            "traces",
+            "--where",
+            "attr.metadata.plan.seats>10",
+            flags[0],
+            flags[1],
+        ]),
+        "is text",
+    );
+    tellwhy.import([span(9, 1, "request").with(json!({ "input.value": r#"{"salary": 51234}"# }))]);
+    assert_says(
+        &tellwhy.fails(&[
+            "traces",
+            "--where",
+            "attr.input.value.salary=51234",
+            flags[0],
+            flags[1],
+        ]),
+        "is inside text",
+    );
+
     tellwhy.ok(&["settings", "metadata_keys=metadata.customer"]);
     assert_eq!(
         costs(&tellwhy, &flags, "attr.metadata.customer")["acme"],
         "1.05"
     );
+}
+
+#[test]
+fn erasing_one_tenant_leaves_the_tags_of_others() {
+    let tagged = |trace, tenant| {
+        chat(trace, 1, 1_000_000, 0).with(json!({ "tenant_id": tenant, "tag.tags": ["vip"] }))
+    };
+    let tellwhy = Tellwhy::with([tagged(1, "acme")]);
+    tellwhy.import([tagged(2, "gone")]);
+    tellwhy.ok(&["erase", "--tenant", "gone", "--yes"]);
+    assert_eq!(costs(&tellwhy, &[], "tag"), json!({ "vip": "0.3" }));
 }
 
 #[test]
@@ -171,6 +204,7 @@ fn a_month_ends_at_midnight_in_the_zone_of_the_call_or_the_project() {
     );
 
     tellwhy.ok(&["settings", "time_zone=Europe/Berlin"]);
+    assert_says(&tellwhy.ok(&["traces"]), "2026-04-01 00:30:00");
     let march = tellwhy.json(&["bill", "--where", "month=2026-03"]);
     let period = json!({ "since": "2026-02-28T23:00:00Z", "until": "2026-03-31T22:00:00Z", "time_zone": "Europe/Berlin" });
     assert_has(
@@ -197,5 +231,41 @@ fn a_month_ends_at_midnight_in_the_zone_of_the_call_or_the_project() {
     assert_eq!(
         costs(&tellwhy, &[], "score.quality"),
         json!({ "1.0": "0.45" })
+    );
+}
+
+#[test]
+fn an_id_is_not_compared_as_a_number() {
+    let ids = [
+        json!("007"),
+        json!("7"),
+        json!("1.10"),
+        json!("1.1"),
+        json!(5.0),
+    ];
+    let tellwhy = Tellwhy::with(
+        (1..)
+            .zip(ids)
+            .map(|(trace, id)| chat(trace, 1, 1000, 0).with(json!({ "metadata.customer": id }))),
+    );
+    for id in ["007", "7", "1.10", "1.1", "5"] {
+        let bill = tellwhy.json(&["bill", "--where", &format!("metadata.customer={id}")]);
+        assert_eq!(bill["total"]["traces"], 1, "{id}");
+    }
+}
+
+#[test]
+fn a_call_is_billed_to_its_own_value_or_its_nearest_ancestors() {
+    let tellwhy = Tellwhy::with([
+        span(1, 1, "request").with(json!({ "step": "whole" })),
+        chat(1, 2, 1_000_000, 0).with(json!({ "step": "plan" })),
+        span(1, 3, "node").with(json!({ "step": "write" })),
+        chat(1, 4, 2_000_000, 0).under(3),
+        chat(1, 5, 4_000_000, 0),
+        chat(2, 1, 10_000_000, 0).with(json!({ "step": "plan" })),
+    ]);
+    assert_eq!(
+        costs(&tellwhy, &[], "attr.step"),
+        json!({ "plan": "1.65", "write": "0.3", "whole": "0.6" })
     );
 }

@@ -116,6 +116,23 @@ fn a_monitor_is_previewed_posts_to_its_own_webhook_and_can_be_muted() {
     for (flags, fault) in [
         ("--metric costs --above 1", "did you mean"),
         ("--metric cost_usd", "give it a floor"),
+        ("--metric error_rate --above 5", "write 5% as 0.05"),
+        (
+            "--metric latency_p95 --baseline release=v99",
+            "its baseline has under 10 traces",
+        ),
+        (
+            "--metric traces --above 1 --by attr.user.id",
+            "may not name one",
+        ),
+        (
+            "--metric traces --above 1 --by attr.metadata.customer",
+            "add `metadata.customer` to",
+        ),
+        (
+            "--metric traces --above 1 --where month=last",
+            "its time is its `window`",
+        ),
         (
             "--metric cost_usd --above 1 --window soon",
             "not a length of time",

@@ -75,6 +75,15 @@ fn topics_stay_as_new_ones_come_and_can_be_renamed_and_merged() {
         json!({ "id": "t3", "traces": 25, "trend": "new" }),
     );
 
+    let of_one = tellwhy.json(&[
+        "traces",
+        "--by",
+        "topic",
+        "--where",
+        &format!("trace_id={}", trace_id(1)),
+    ]);
+    assert_eq!(of_one["groups"][0]["value"], first[0]["name"]);
+
     tellwhy.ok(&["topics", "rename", "t1", "Money"]);
     tellwhy.ok(&["topics", "merge", "t3", "t1"]);
     assert_eq!(sizes(&tellwhy, &[])["Money"], 85);
@@ -175,4 +184,21 @@ fn harder_questions_are_told_from_a_worse_application() {
             assert!(found_in(&tellwhy.data(), "warranty").is_empty());
         }
     }
+}
+
+#[test]
+fn a_topic_that_the_baseline_lacks_excuses_nothing() {
+    let before = (1..=100).map(|trace| asked(trace, trace as usize % 2, 0.0).release("v1"));
+    let after =
+        (101..=200).map(|trace| asked(trace, [0, 1, 2, 2][trace as usize % 4], 0.0).release("v2"));
+    let tellwhy = Tellwhy::with(
+        before
+            .chain(after)
+            .map(|span| span.with(json!({ "tenant_id": null }))),
+    );
+    assert_eq!(tellwhy.run(&["gate"]).code, 1);
+    assert_says(
+        &tellwhy.fails(&["traces", "--where", "topic=Weather"]),
+        "no topic is named `Weather`",
+    );
 }

@@ -104,8 +104,7 @@ interface BarProps extends Props {
 function Bar({ row, by, name, traces, where, children }: BarProps) {
   const [view] = useView();
   const label = `${name}: ${plural(traces, unitOf(row))}`;
-  // A filter reads only the scores of traces, so none would find a bar's sessions.
-  if (row.of_sessions || traces === 0) {
+  if (traces === 0) {
     return (
       <div role="img" aria-label={label} title={label}>
         {children}

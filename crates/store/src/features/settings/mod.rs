@@ -154,6 +154,10 @@ impl Admin {
 /// The audit log is in the clear. It gets no secret, no pattern that may spell one, and of an
 /// address only its origin.
 fn for_audit(path: &str, value: &Json) -> Json {
+    // A monitor's filters may name a user, whom no erasure would reach here.
+    if path.starts_with("monitors.") && value.to_string().contains("user_id") {
+        return MASK.into();
+    }
     let Some(text) = value.as_str().filter(|text| !text.is_empty()) else {
         return value.clone();
     };

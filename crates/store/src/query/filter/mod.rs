@@ -10,7 +10,7 @@ use tellwhy_model::{AttributeField, Condition, Slip};
 
 use super::Reader;
 use super::sessions::session_score_values;
-use super::topics::TOPIC;
+use super::topics::{TOPIC, check_topic};
 use super::values::Among;
 use crate::engine::{Filter, Period, QueryContext};
 use crate::{Error, Result};
@@ -99,7 +99,11 @@ impl Reader {
                 }
                 (_, Some((Family::Score, name))) => session_score_values(context, name).await?,
                 _ if field.eq_ignore_ascii_case(TOPIC) => {
-                    Some(Box::pin(self.topic_values(context, &among)).await?)
+                    let topics = Box::pin(self.topic_values(context, &among)).await?;
+                    comparisons()
+                        .filter(|one| one.field == field)
+                        .try_for_each(|one| check_topic(one, &topics))?;
+                    Some(topics)
                 }
                 _ => None,
             };

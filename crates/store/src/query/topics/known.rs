@@ -147,7 +147,7 @@ impl Reader {
         let context = self.context_on(&snapshot)?;
         let latest = format!(
             "{} ORDER BY start_time DESC, trace_id",
-            self.asked_sql("traces")
+            self.asked_sql(&context, "traces").await?
         );
         let sql = format!(
             "SELECT * FROM ({latest} LIMIT {HALF_A_SAMPLE}) UNION ALL \

@@ -18,8 +18,8 @@ pub use self::known::TopicSample;
 pub(crate) use self::questions::Assignments;
 use super::Reader;
 use super::values::{Among, TraceValues, Value};
-use crate::Result;
 use crate::engine::{QueryContext, View};
+use crate::{Error, Result};
 
 /// Fields, of which the second is never text.
 pub(super) const TOPIC: &str = "topic";
@@ -33,6 +33,8 @@ const LEAST_COMPARED: u64 = 20;
 const FIRST_LOOK: usize = 1000;
 /// Unless this share of each cohort is on topics that both have, like cannot be compared with like.
 const LEAST_SHARED: f64 = 0.15;
+/// Of a topic with fewer traces in the baseline, nothing tells whether it is hard or the release has made it so.
+const LEAST_IN_BASELINE: usize = 5;
 
 #[derive(Deserialize)]
 struct Extent {
@@ -66,9 +68,8 @@ impl Reader {
         let chosen = context.traces(&self.chosen(&context, &filter).await?)?;
         let known = self.known_topics().await?;
         let assigned = self.assigned(&context, &known, &chosen.to_string()).await?;
-        let mut described = self
-            .described(context.snapshot(), &known, &assigned)
-            .await?;
+        let mut names = self.names(&context, &known, &assigned).await?;
+        let mut examples = self.examples(&context, &assigned).await?;
 
         let recent_since = Time(last.0 - (last.since(first) / 4).min(WEEK).as_nanos() as i64);
         let recent = context
@@ -80,7 +81,9 @@ impl Reader {
         let mut counts = HashMap::<TopicId, [u64; 2]>::new();
         let mut sizes = [0; 2];
         // Older traces may have lost their text, so shares are of those that still have it.
-        let readable = context.seqs(&self.asked_sql(&chosen.to_string())).await?;
+        let readable = context
+            .seqs(&self.asked_sql(&context, &chosen.to_string()).await?)
+            .await?;
         let side_of = |seq: &Seq| usize::from(recent.binary_search(seq).is_ok());
         readable.iter().for_each(|seq| sizes[side_of(seq)] += 1);
         assigned
@@ -91,7 +94,7 @@ impl Reader {
         let all = groups.groups.iter().map(|group| group.traces).sum();
         let topics = groups.groups.into_iter().filter_map(|figures| {
             let id: TopicId = figures.value.as_ref()?.parse().ok()?;
-            let described = described.remove(&id)?;
+            let name = names.remove(&id)?;
             let counts = *counts.get(&id)?;
             let shares = [0, 1].map(|side| counts[side] as f64 / u64::max(sizes[side], 1) as f64);
             let trend = match shares {
@@ -102,12 +105,12 @@ impl Reader {
             };
             Some(Topic {
                 id: id.to_string(),
-                name: described.name,
+                name,
                 merged: known.merged_into(id).collect(),
                 figures,
                 shares,
                 trend,
-                examples: described.examples,
+                examples: examples.remove(&id).unwrap_or_default(),
             })
         });
         let mut topics: Vec<_> = topics.collect();
@@ -146,21 +149,18 @@ impl Reader {
         let assigned = self
             .assigned(context, &known, &among.traces(context)?.to_string())
             .await?;
-        let described = self
-            .described(context.snapshot(), &known, &assigned)
-            .await?;
-        let places: HashMap<_, _> = described.keys().copied().zip(0..).collect();
-        let values = described.into_iter().map(|(id, described)| {
+        let names = self.names(context, &known, &assigned).await?;
+        let places: HashMap<_, _> = names.keys().copied().zip(0..).collect();
+        let values = names.into_iter().map(|(id, shown)| {
             let spellings = [id.to_string()]
                 .into_iter()
                 .chain(known.merged_into(id))
                 .collect();
-            Value {
-                shown: described.name,
-                spellings,
-            }
+            Value { shown, spellings }
         });
         Ok(TraceValues {
+            are_numbers: false,
+            is_hidden: false,
             values: values.collect(),
             traces: assigned
                 .iter()
@@ -225,6 +225,34 @@ impl Reader {
                     .map(|(asked, topic)| (asked.seq, topic)),
             );
         }
+        let mut in_baseline = HashMap::<TopicId, usize>::new();
+        sides[0]
+            .iter()
+            .for_each(|(_, topic)| *in_baseline.entry(*topic).or_default() += 1);
+        let is_known = |topic: &TopicId| {
+            in_baseline
+                .get(topic)
+                .is_some_and(|traces| *traces >= LEAST_IN_BASELINE)
+        };
+        sides
+            .iter_mut()
+            .for_each(|side| side.retain(|(_, topic)| is_known(topic)));
         Ok(Some(sides))
     }
+}
+
+/// A filter with a name that no topic has would find nothing, without a word.
+pub(super) fn check_topic(condition: &Condition, topics: &TraceValues) -> Result<()> {
+    let name = condition
+        .unquoted_value()
+        .unwrap_or_else(|| condition.value.clone());
+    if name.is_empty()
+        || name.parse::<TopicId>().is_ok()
+        || topics.values.iter().any(|topic| topic.shown == name)
+    {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "no topic is named `{name}` here; use its id, such as t1, which `tellwhy topics` lists and which every key and monitor knows"
+    )))
 }

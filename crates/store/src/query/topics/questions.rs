@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 
 use super::known::{KnownTopics, TopicId};
 use crate::engine::QueryContext;
-use crate::query::{Reader, is_readable_sql};
+use crate::query::Reader;
 use crate::{Error, ProjectId, Result};
 
 /// Of one question about topics.
@@ -38,11 +38,11 @@ pub(super) struct Asked {
 
 impl Reader {
     /// A query for the [`Asked`] of those of the traces whose question can be read.
-    pub(super) fn asked_sql(&self, traces: &str) -> String {
-        format!(
-            "SELECT seq, trace_id, text_key, question_piece, question_in_prompt, draw FROM {traces} WHERE question_piece IS NOT NULL AND {}",
-            is_readable_sql(self.retention)
-        )
+    pub(super) async fn asked_sql(&self, context: &QueryContext, traces: &str) -> Result<String> {
+        let with_text = self.with_text(context, traces).await?;
+        Ok(format!(
+            "SELECT seq, trace_id, text_key, question_piece, question_in_prompt, draw FROM {with_text} WHERE question_piece IS NOT NULL"
+        ))
     }
 
     /// It reads them whatever the caller's role, and logs no read.
@@ -89,7 +89,7 @@ impl Reader {
         let mut asked: Vec<Asked> = context
             .rows(&format!(
                 "{} LIMIT {MOST_TRACES} + 1",
-                self.asked_sql(traces)
+                self.asked_sql(context, traces).await?
             ))
             .await?;
         if asked.len() > MOST_TRACES {

@@ -2,60 +2,24 @@
 
 use std::collections::{HashMap, HashSet};
 
-use datafusion::arrow::array::{Array, AsArray, RecordBatch};
-use datafusion::arrow::datatypes::Int64Type;
+use datafusion::arrow::array::StringArray;
 use futures::TryStreamExt;
 use tellwhy_model::{AttributeField, Role, TextState};
 use tellwhy_storage::catalog::Seq;
 use tellwhy_storage::segment::Table;
 
+use super::sightings::{COLUMNS, Sightings, SpanTree, Stored};
 use super::{Among, TraceValues, Value};
-use crate::engine::{QueryContext, strings};
-use crate::query::{Reader, is_readable_sql};
+use crate::engine::{Filter, QueryContext, View};
+use crate::query::Reader;
 use crate::{Error, Result};
 
 const STAND_IN: &str = "text:";
 /// Stands for a key inside JSON that can no longer be read.
-const GONE: &str = "(text gone)";
+pub const TEXT_GONE: &str = "(text gone)";
 const MOST_READ: usize = 100_000;
 const MOST_DIFFERENT: usize = 1_000_000;
 const MOST_SIGHTINGS: usize = 5_000_000;
-
-/// A place of the field, and what the tables have there.
-type Stored = (usize, String);
-
-#[derive(Default)]
-struct Sightings {
-    stored: foldhash::HashMap<Stored, u32>,
-    /// For each trace and each of `stored`, how little it counts: the root's comes first, and then the earliest span's.
-    ranks: foldhash::HashMap<(Seq, u32), (bool, i64, usize)>,
-}
-
-impl Sightings {
-    fn add(&mut self, batch: &RecordBatch, places: &HashMap<&str, usize>) -> Result<()> {
-        let [seqs, starts] = [0, 1].map(|column| batch.column(column).as_primitive::<Int64Type>());
-        for map in batch.columns()[3..].iter().map(AsArray::as_map) {
-            let keys = strings(map.keys())?;
-            let values = strings(map.values())?;
-            for (row, ends) in map.value_offsets().windows(2).enumerate() {
-                for entry in ends[0] as usize..ends[1] as usize {
-                    let Some(&place) = places.get(keys.value(entry)) else {
-                        continue;
-                    };
-                    let next = self.stored.len() as u32;
-                    let number = *self
-                        .stored
-                        .entry((place, values.value(entry).to_owned()))
-                        .or_insert(next);
-                    let rank = (batch.column(2).is_valid(row), starts.value(row), place);
-                    let best = self.ranks.entry((seqs.value(row), number)).or_insert(rank);
-                    *best = rank.min(*best);
-                }
-            }
-        }
-        Ok(())
-    }
-}
 
 fn too_many(name: &str) -> Error {
     Error::Invalid(format!(
@@ -64,6 +28,16 @@ fn too_many(name: &str) -> Error {
 }
 
 impl Reader {
+    /// Whether the project keeps this attribute, key or tag in the clear.
+    pub fn is_metadata_field(&self, field: &str) -> bool {
+        let key = field
+            .split_once('.')
+            .filter(|(family, _)| family.eq_ignore_ascii_case("attr"));
+        self.project
+            .rules
+            .is_metadata(key.map_or(field, |(_, key)| key))
+    }
+
     /// `name` is the field as it was written.
     pub(in crate::query) async fn attribute_values(
         &self,
@@ -72,36 +46,108 @@ impl Reader {
         field: &AttributeField,
         among: &Among,
     ) -> Result<TraceValues> {
-        let places = field.keys().zip(0..).collect();
+        Ok(self.sighted(context, name, field, among).await?.0)
+    }
+
+    /// The traces' values, and those of the spans in the traces that have several: a span's own, or its nearest ancestor's.
+    pub(in crate::query) async fn attribute_views(
+        &self,
+        context: &QueryContext,
+        name: &str,
+        field: &AttributeField,
+        among: &Among,
+    ) -> Result<(TraceValues, Option<View>)> {
+        let (values, numbers) = self.sighted(context, name, field, among).await?;
+        let is_known = |number: &u32| !["", TEXT_GONE].contains(&values.shown(*number));
+        let of_traces = values.traces.chunk_by(|a, b| a.0 == b.0);
+        let mixed = of_traces.filter(|own| {
+            own.iter().any(|(_, number)| {
+                is_known(number) && values.shown(*number) != values.shown(own[0].1)
+            })
+        });
+        let mixed: Vec<Seq> = mixed.map(|own| own[0].0).collect();
+        if mixed.is_empty() || field.is_tag() {
+            return Ok((values, None));
+        }
+        let spans = context.named(context.rows_in(
+            Table::Spans,
+            &Filter::Among(mixed.into()),
+            among.period,
+        )?)?;
+        let mut batches = context
+            .stream(&format!("SELECT {COLUMNS} FROM {spans}"))
+            .await?;
+        let mut tree = SpanTree::default();
+        while let Some(batch) = batches.try_next().await? {
+            tree.add(&batch, field, |stored| {
+                numbers.get(stored).copied().filter(is_known)
+            })?;
+            if tree.len() > MOST_DIFFERENT {
+                return Err(too_many(name));
+            }
+        }
+        let (ids, shown): (Vec<_>, _) = tree
+            .inherited()
+            .map(|(id, number)| (id, values.shown(number)))
+            .unzip();
+        let of_spans = context.lookup(StringArray::from(ids), shown)?;
+        Ok((values, Some(of_spans)))
+    }
+
+    /// Also gives each stored thing's place among the values.
+    async fn sighted(
+        &self,
+        context: &QueryContext,
+        name: &str,
+        field: &AttributeField,
+        among: &Among,
+    ) -> Result<(TraceValues, foldhash::HashMap<Stored, u32>)> {
         let spans = context.named(context.rows_in(Table::Spans, &among.filter, among.period)?)?;
-        let sql = format!(
-            "SELECT seq, CAST(start_time AS BIGINT), parent_span_id, attributes, resource FROM {spans}"
-        );
-        let mut batches = context.stream(&sql).await?;
+        let mut batches = context
+            .stream(&format!("SELECT {COLUMNS} FROM {spans}"))
+            .await?;
         let mut seen = Sightings::default();
         while let Some(batch) = batches.try_next().await? {
-            seen.add(&batch, &places)?;
+            seen.add(&batch, field)?;
             if seen.stored.len() > MOST_DIFFERENT || seen.ranks.len() > MOST_SIGHTINGS {
                 return Err(too_many(name));
             }
         }
+        let is_public = self.is_metadata_field(name);
+        let is_hidden = !is_public && !self.caller.role.reads_text();
+        // Any other attribute may be a prompt, whose parts could then be guessed one by one.
+        let is_inside_text = |Stored {
+                                  key: place,
+                                  text: stored,
+                              }: &Stored| {
+            stored.starts_with(STAND_IN) && field.is_plain() && !field.is_whole(*place)
+        };
+        if is_hidden && seen.stored.keys().any(is_inside_text) {
+            return Err(Error::Invalid(format!(
+                "`{name}` is inside text; that needs a key with the role `text` or `admin`, or its key in `metadata_keys`"
+            )));
+        }
         let texts = self.texts_of(context, name, field, among, &seen).await?;
 
-        let key = name
-            .split_once('.')
-            .filter(|(family, _)| family.eq_ignore_ascii_case("attr"));
-        let is_public = self
-            .project
-            .rules
-            .is_metadata(key.map_or(name, |(_, key)| key));
         let mut values = vec![None; seen.stored.len()];
-        for ((place, stored), number) in &seen.stored {
+        for (
+            Stored {
+                key: place,
+                text: stored,
+            },
+            number,
+        ) in &seen.stored
+        {
             let is_clear = !stored.starts_with(STAND_IN);
             let own = match texts.get(number) {
                 _ if is_clear => field.values(*place, stored),
                 Some(own) => own.clone(),
                 None => {
-                    let shown = if field.is_whole(*place) { stored } else { GONE };
+                    let shown = if field.is_whole(*place) {
+                        stored
+                    } else {
+                        TEXT_GONE
+                    };
                     values[*number as usize] = Some(Value {
                         shown: shown.to_owned(),
                         spellings: Vec::new(),
@@ -114,7 +160,7 @@ impl Reader {
         let is_gone = |number: u32| {
             values[number as usize]
                 .as_ref()
-                .is_some_and(|value| value.shown == GONE)
+                .is_some_and(|value| value.shown == TEXT_GONE)
         };
         let mut ranked: Vec<_> = seen
             .ranks
@@ -126,13 +172,16 @@ impl Reader {
             shown: String::new(),
             spellings: Vec::new(),
         };
-        Ok(TraceValues {
+        let values = TraceValues {
+            are_numbers: false,
+            is_hidden: is_hidden && !texts.is_empty(),
             traces: ranked.into_iter().map(|(sighting, _)| sighting).collect(),
             values: values
                 .into_iter()
                 .map(|value| value.unwrap_or_else(|| nothing.clone()))
                 .collect(),
-        })
+        };
+        Ok((values, seen.stored))
     }
 
     /// A trace with several tags is grouped under all of them together, so that the groups sum to the total.
@@ -159,17 +208,16 @@ impl Reader {
         let hidden = seen
             .stored
             .iter()
-            .filter(|((_, stored), _)| stored.starts_with(STAND_IN));
+            .filter(|(stored, _)| stored.text.starts_with(STAND_IN));
         let hidden: HashSet<_> = hidden.map(|(_, number)| *number).collect();
         let mut texts = HashMap::new();
         if hidden.is_empty() {
             return Ok(texts);
         }
-        let sql = format!(
-            "SELECT seq FROM {} WHERE {}",
-            among.traces(context)?,
-            is_readable_sql(self.retention)
-        );
+        let with_text = self
+            .with_text(context, &among.traces(context)?.to_string())
+            .await?;
+        let sql = format!("SELECT seq FROM {with_text}");
         let readable = context.seqs(&sql).await?;
         let mut examples = HashMap::<u32, Seq>::new();
         for (seq, number) in seen.ranks.keys() {
@@ -196,8 +244,10 @@ impl Reader {
                         let given = [&record.attributes, &record.origin.resource]
                             .map(|attributes| attributes.get(key));
                         for text in given.into_iter().flatten().map(|value| value.to_text()) {
-                            if let Some(number) = seen.stored.get(&(place, hasher.stand_in(&text)))
-                            {
+                            if let Some(number) = seen.stored.get(&Stored {
+                                key: place,
+                                text: hasher.stand_in(&text),
+                            }) {
                                 texts
                                     .entry(*number)
                                     .or_insert_with(|| field.values(place, &text));
