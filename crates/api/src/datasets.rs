@@ -26,10 +26,20 @@ pub struct Dataset {
     pub is_shared: bool,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct DatasetNotes {
+    pub description: Option<String>,
+    pub metadata: serde_json::Value,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct DatasetPage {
     #[serde(flatten)]
     pub dataset: Dataset,
+    /// They are empty for a key that may not read text.
+    #[serde(flatten)]
+    pub notes: DatasetNotes,
     pub items: Vec<Item>,
     /// Whether there are items after these. A page of large items may be shorter than its limit.
     pub more: bool,

@@ -53,6 +53,9 @@ pub struct Experiment {
     pub budget_usd: Option<Money>,
     pub job_id: Option<String>,
     pub totals: Totals,
+    /// Those that its client gave to the experiment as a whole: each a number or a label.
+    #[serde(default)]
+    pub own_scores: BTreeMap<String, serde_json::Value>,
     /// Left out of a list, and for a key that may not read text.
     pub definition: Option<Definition>,
 }

@@ -35,7 +35,7 @@ pub use audit::AuditLog;
 pub use bill::{Bill, BillPeriod, BillRow, JudgeBill, Outlier, ReplayBill, UnpricedModel};
 pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
 pub use dashboards::{Chart, ChartShape, Dashboard, Dashboards, SavedView};
-pub use datasets::{Dataset, DatasetEdit, DatasetEdited, DatasetList, DatasetPage};
+pub use datasets::{Dataset, DatasetEdit, DatasetEdited, DatasetList, DatasetNotes, DatasetPage};
 pub use doctor::{Checkup, Missing, Problem, ServiceGrade};
 pub use experiments::{
     ComparedRow, Experiment, ExperimentComparison, ExperimentList, ExperimentRow, ExperimentRows,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tellwhy_diff::Words;
 use tellwhy_model::Time;
-use tellwhy_prompts::{Definition, Label};
+use tellwhy_prompts::{Definition, Label, PromptExtras};
 use utoipa::ToSchema;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -38,6 +38,8 @@ pub struct PromptVersion {
     pub is_withheld: bool,
     #[serde(flatten)]
     pub definition: Definition,
+    #[serde(flatten)]
+    pub extras: PromptExtras,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -80,7 +80,7 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         .find(|(_, shift)| shift.aspect.is_of_answers())
         .map(|(tested, _)| tested);
 
-    let judged = verdict::judge(sample, &tested, &shifts, rules);
+    let judged = verdict::judge(sample, &factors, &tested, &shifts, rules);
     let main = &judged.main;
     let has_signal_moved = tested.iter().any(|tested| {
         tested.movement.is_signal
@@ -176,6 +176,14 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
 
 /// Where nothing got worse, the causes are of what got better or of what is in doubt, and are not to be undone.
 fn advise(causes: &mut [Cause], judged: &Judged) {
+    if let Some(Doubt::NewTraffic(name)) = &judged.doubt {
+        let next = format!(
+            "Make a dataset of the traces with {name}, and run it as an experiment with and without the other changes."
+        );
+        return causes
+            .iter_mut()
+            .for_each(|cause| cause.next.clone_from(&next));
+    }
     let next = match (judged.verdict, &judged.doubtful_rise) {
         (Verdict::Regressed, _) => return,
         (Verdict::Improved, _) => "Keep it.".to_owned(),

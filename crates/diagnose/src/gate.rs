@@ -42,7 +42,7 @@ impl Gate {
         let (decided, reasons): (_, Vec<_>) = match (diagnosis.verdict, &diagnosis.doubt) {
             (Verdict::Regressed, _) => (true, with(Status::Worse).collect()),
             (Verdict::NotComparable, _) => (true, with(Status::NotComparable).collect()),
-            (_, Some(Doubt::TooFew(..) | Doubt::UnscoredShift)) => {
+            (_, Some(Doubt::TooFew(..) | Doubt::UnscoredShift | Doubt::NewTraffic(_))) => {
                 (false, diagnosis.summary.iter().take(1).cloned().collect())
             }
             (_, doubt) => {

@@ -56,6 +56,7 @@ pub(crate) fn of_movements(
         Some(Doubt::UnscoredSaving) => sentences.push(
             "It is cheaper or faster, but no score tells whether the answers are as good.".into(),
         ),
+        Some(Doubt::NewTraffic(name)) => sentences.push(format!("The baseline has no traffic like {name}, so nothing tells whether that is harder, or what else changed has made it worse.")),
         None => {}
     }
     told.extend(&moved);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::behaviour::{Aspect, BehaviourShift};
+use crate::factors::{Class, Factor};
 use crate::movement::Tested;
 use crate::{Family, Movement, Rules, Sample, Status};
 
@@ -37,6 +38,8 @@ pub(crate) enum Doubt {
     UnscoredShift,
     /// It is cheaper or faster, and no score says whether it is as good.
     UnscoredSaving,
+    /// Traffic that the baseline lacks does worse, and the application was changed for it too. With that traffic's name.
+    NewTraffic(String),
 }
 
 pub(crate) struct Judged {
@@ -77,6 +80,7 @@ fn main_scores(tested: &[Tested], rules: &Rules) -> Vec<usize> {
 
 pub(crate) fn judge(
     sample: &Sample,
+    factors: &[Factor],
     tested: &[Tested],
     shifts: &[&BehaviourShift],
     rules: &Rules,
@@ -127,6 +131,7 @@ pub(crate) fn judge(
         Some((needed, words)) => Some(Doubt::TooFew(needed, words)),
         None if main.is_empty() && has_other_answers => Some(Doubt::UnscoredShift),
         None if !losses.is_empty() => Some(Doubt::Loss(losses)),
+        None if let Some(name) = new_traffic(factors, tested) => Some(Doubt::NewTraffic(name)),
         None => (main.is_empty() && saves).then_some(Doubt::UnscoredSaving),
     };
     // A rise that may be for the worse is no improvement, and nothing beside it is a reason to keep the release.
@@ -148,6 +153,50 @@ pub(crate) fn judge(
         main,
         doubtful_rise,
     }
+}
+
+/// With nothing like it in the baseline, no statistic tells whether it is hard, or a change has made it so.
+fn new_traffic(factors: &[Factor], tested: &[Tested]) -> Option<String> {
+    // A change that reaches little else came with that traffic, as a new feature's own prompt does.
+    const REACH_BEYOND: f64 = 0.25;
+    let is_fall = |Tested {
+                       metric, movement, ..
+                   }: &&Tested| {
+        let change = movement.change.map_or(0.0, |change| change.get());
+        movement.status == Status::TrafficMix
+            && movement.decides
+            && metric.is_assessment()
+            && (change > 0.0) == movement.lower_is_better
+    };
+    let fall = tested.iter().find(is_fall)?;
+    let series = &fall.metric.series;
+    let is_worse = |new: &Factor| {
+        let places = series.places(&new.rows);
+        let mean = places
+            .iter()
+            .map(|place| series.points[*place as usize].value)
+            .sum::<f64>()
+            / places.len() as f64;
+        let worse_by = (series.means()[0] - mean)
+            * if fall.movement.lower_is_better {
+                -1.0
+            } else {
+                1.0
+            };
+        worse_by * new.shares[1] > fall.metric.tolerance
+    };
+    let is_changed = |new: &Factor| {
+        factors.iter().any(|other| {
+            other.is_deliberate() && other.shift().abs() > (new.shares[1] + REACH_BEYOND).min(0.95)
+        })
+    };
+    let mut new = factors.iter().filter(|factor| {
+        factor.class == Class::Segment
+            && factor.shares[0] < Factor::PRESENT / 2.0
+            && factor.shares[1] > Factor::PRESENT
+    });
+    new.find(|new| is_worse(new) && is_changed(new))
+        .map(|new| format!("{}={}", new.name, new.value))
 }
 
 /// About how many traces a side would rule a loss out, if there is none.

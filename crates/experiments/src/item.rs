@@ -8,7 +8,7 @@ use tellwhy_replay::{Document, RETRIEVED};
 use utoipa::ToSchema;
 
 const MAX_BYTES: usize = 8 << 20;
-const MAX_NAME_BYTES: usize = 200;
+const MAX_NAME_BYTES: usize = 255;
 const MAX_ERASURE_TAGS: usize = 10_000;
 /// What each field is also called, in other tools' files and in public data sets. The first is ours.
 pub(crate) const INPUT: &[&str] = &["input", "inputs", "question", "query", "prompt"];
@@ -161,7 +161,7 @@ impl NewItem {
             (self.text.input.is_null(), "it has no `input`"),
             (
                 !self.id.iter().chain(&self.split).all(is_name),
-                "its `id` and its `split` are each one line of up to 200 bytes",
+                "its `id` and its `split` are each one line of up to 255 bytes",
             ),
             (
                 !self.text.images.iter().all(is_image),

@@ -19,6 +19,6 @@ pub use evaluator::{Evaluator, Method};
 pub use file::read_items;
 pub use item::{Item, ItemText, NewItem};
 pub use pairwise::{Preference, pairwise_prompt};
-pub use run::{ItemRuns, Run, RunFacts, RunText};
+pub use run::{ItemRuns, Run, RunFacts, RunText, Traced};
 pub use tellwhy_replay::ANSWER_SIGNALS;
 pub use totals::{ScoreMean, Totals};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tellwhy_model::{Money, TraceId};
+use tellwhy_model::{Money, SpanId, TraceId};
 use tellwhy_replay::RequestedTool;
 use utoipa::ToSchema;
 
@@ -36,6 +36,18 @@ pub struct RunFacts {
     pub latency_ms: Option<f64>,
     /// The trace that the user's own function made.
     pub trace_id: Option<TraceId>,
+    /// Where its answer, scores and cost are read from that trace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub traced: Option<Traced>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Traced {
+    /// The task's span. By default, the root.
+    pub span_id: Option<SpanId>,
+    /// Which settling of the trace was read, if any has been.
+    pub settling: Option<i64>,
 }
 
 /// What is encrypted. It is empty for a key that may not read the item.

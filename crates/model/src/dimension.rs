@@ -4,6 +4,10 @@ use std::collections::BTreeMap;
 
 use crate::macros::named_enum;
 
+/// On a span or a log record, it makes the trace an experiment's.
+pub const EXPERIMENT_ID: &str = "tellwhy.experiment.id";
+pub const IMPORTED_FROM: &str = "tellwhy.imported_from";
+
 named_enum! {
     Dimension {
         Service = "service",
@@ -19,6 +23,8 @@ named_enum! {
         RetrieverVersion = "retriever_version",
         /// The experiment whose run it is. Such a trace is not production.
         Experiment = "experiment",
+        /// The tool whose history it is. Alerts and the background judge pass over such a trace.
+        Imported = "imported",
     }
 }
 

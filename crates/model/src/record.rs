@@ -173,7 +173,7 @@ impl LogRecord {
         let has_counts = ["gen_ai.usage.", "llm.token_count.", "input_token_count"]
             .iter()
             .any(|prefix| self.attributes.under(prefix).next().is_some());
-        (has_counts && !self.is_score()) || EVENTS.contains(&&*self.name())
+        (has_counts && !self.is_score() && !self.is_fragment()) || EVENTS.contains(&&*self.name())
     }
 
     pub fn is_score(&self) -> bool {

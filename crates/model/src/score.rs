@@ -16,6 +16,8 @@ pub mod score_keys {
     pub const AUTHOR: &str = "score_author";
     pub const WITHDRAW: &str = "score_withdraw";
     pub const ID: &str = "score_id";
+    /// The score is superseded only by one with the same [`ID`].
+    pub const STANDS_ALONE: &str = "score_stands_alone";
     /// On a log record, it makes the score one of that session, and of no trace.
     pub const SESSION: &str = "score_session_id";
     pub const WEIGHT: &str = "score_weight";
@@ -58,6 +60,9 @@ pub struct Score {
     /// The sender's own id for it.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<String>,
+    /// Its author may have several of its name, and only one with its `id` supersedes it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stands_alone: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub author: Option<String>,
     /// It has no value, and takes back its author's earlier scores of this name.

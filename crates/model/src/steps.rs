@@ -276,6 +276,15 @@ impl Trace {
                 has_failed_child[parent] = true;
             }
         }
+        // Where no model's span has the answer, a framework's may.
+        let last_to_speak = self
+            .spans
+            .iter()
+            .filter(|span| !span.output.is_empty())
+            .max_by_key(|span| span.end);
+        let answering = last_to_speak
+            .filter(|_| self.answer().is_none())
+            .map(|span| span.id);
         let is_step = |(place, span): (usize, &Span)| {
             let parent = tree.parent[place].map(|parent| &self.spans[parent]);
             let is_own_work = match span.kind {
@@ -288,7 +297,10 @@ impl Trace {
                 }),
                 _ => !span.repeats,
             };
-            is_own_work || parent.is_none() || (span.error && !has_failed_child[place])
+            is_own_work
+                || parent.is_none()
+                || answering == Some(span.id)
+                || (span.error && !has_failed_child[place])
         };
         self.spans.iter().enumerate().map(is_step).collect()
     }

@@ -91,7 +91,7 @@ impl Trace {
     pub(crate) fn scores_with_status(&self) -> Vec<Score> {
         let mut scores: Vec<Score> = Vec::new();
         // For each author and what they scored, the place of their current score of each version.
-        let mut current = HashMap::<_, HashMap<String, usize>>::new();
+        let mut current = HashMap::<_, HashMap<_, usize>>::new();
         for score in &self.scores {
             let versions = current
                 .entry((&score.name, &score.source, &score.author, score.span_id))
@@ -102,7 +102,8 @@ impl Trace {
                     .for_each(|(_, place)| scores[place].status = ScoreStatus::Withdrawn);
                 continue;
             }
-            if let Some(earlier) = versions.insert(score.version(), scores.len()) {
+            let own_id = score.id.as_ref().filter(|_| score.stands_alone);
+            if let Some(earlier) = versions.insert((score.version(), own_id), scores.len()) {
                 scores[earlier].status = ScoreStatus::Superseded;
             }
             scores.push(score.clone());

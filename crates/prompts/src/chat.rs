@@ -21,8 +21,8 @@ pub(crate) fn message(given: &ChatMessage) -> Result<Message, String> {
     {
         "system" => Role::System,
         "developer" => Role::Developer,
-        "user" => Role::User,
-        "assistant" => Role::Assistant,
+        "user" | "human" => Role::User,
+        "assistant" | "ai" | "model" => Role::Assistant,
         "tool" => Role::Tool,
         _ => return Err("a message's `role` is system, developer, user, assistant or tool".into()),
     };

@@ -68,7 +68,7 @@ impl ChatMessage {
     }
 
     /// Each of its texts that is a template.
-    fn templates(&mut self) -> Vec<&mut String> {
+    pub fn templates(&mut self) -> Vec<&mut String> {
         let texts = match &mut self.content {
             Json::Array(parts) => {
                 let each = parts
@@ -148,6 +148,19 @@ impl Definition {
         if self.model.trim().is_empty() || self.messages.is_empty() {
             return Err("a prompt needs a `model`, and at least one of `messages`".into());
         }
+        self.check_form()?;
+        let mut given = (1..)
+            .zip(&self.messages)
+            .filter(|(_, message)| message.placeholder.is_none());
+        given.try_for_each(|(number, message)| {
+            chat::message(message)
+                .map(drop)
+                .map_err(|fault| format!("message {number}: {fault}"))
+        })
+    }
+
+    /// Whether it can be kept. Another tool's prompt may leave the model to the application, and have any roles.
+    pub fn check_form(&self) -> Result<(), String> {
         if serde_json::to_vec(self).is_ok_and(|json| json.len() > MAX_BYTES) {
             return Err(format!(
                 "a prompt may have up to {} MiB; give a large document or an image as a variable",
@@ -181,7 +194,10 @@ impl Definition {
                 continue;
             }
             let in_message = |fault| format!("message {number}: {fault}");
-            chat::message(message).map_err(in_message)?;
+            if message.role.is_none() || (message.content.is_null() && message.tool_calls.is_none())
+            {
+                chat::message(message).map_err(in_message)?;
+            }
             for text in message.clone().templates() {
                 template::check(text).map_err(in_message)?;
             }

@@ -6,8 +6,14 @@
 mod chat;
 mod definition;
 mod label;
+mod plain;
+mod reference;
 mod template;
+mod version;
 
 pub use definition::{ChatMessage, Definition, Variables};
 pub use label::{Canary, Label};
+pub use plain::{from_plain, to_plain};
+pub use reference::Reference;
 pub use template::literal;
+pub use version::{ImportedVersion, PromptExtras};

@@ -22,6 +22,7 @@ const ASK_EVERY: Duration = Duration::from_millis(500);
 /// How often a job that is another server's is asked for.
 const WHILE_ANOTHERS: Duration = Duration::from_secs(2);
 const JUDGE_EVERY: Duration = Duration::from_secs(2);
+const GATHER_EVERY: Duration = Duration::from_secs(30);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(300);
 /// Alerts rest at least this many times as long as they look.
 const REST: u32 = 10;
@@ -78,6 +79,15 @@ impl Background {
             } else {
                 JUDGE_EVERY
             })
+        });
+        background.for_each_project("gathering runs", app, |app, project| async move {
+            let reader = app
+                .store
+                .reader(tellwhy_store::Caller::admin(project, "the experiments"))
+                .await?;
+            experiments::gather(&app, &reader)
+                .await
+                .map(|()| GATHER_EVERY)
         });
         background.for_each_project("watching for alerts", app, |app, project| async move {
             let began = Instant::now();

@@ -61,7 +61,8 @@ impl History {
                     .cloned()
                     .chain(place.filter(|condition| !both.contains(condition)))
                     .collect(),
-                since: Time(first.0.max(last.0 - HISTORY_DAYS * DAY) / DAY * DAY),
+                // A release begins after its first few traces, which may be strays.
+                since: Time((first.0 - DAY).max(last.0 - HISTORY_DAYS * DAY) / DAY * DAY),
                 last,
             });
         }

@@ -10,6 +10,7 @@ mod experiments;
 mod explain;
 mod forward;
 mod judge;
+mod langfuse;
 mod metrics;
 mod missing_data;
 mod models;
@@ -80,6 +81,7 @@ pub struct App {
     sql_workers: Arc<sql_worker::Workers>,
     drift_looks: Arc<alerts::DriftLooks>,
     learning_topics: Arc<tokio::sync::Mutex<()>>,
+    linking_runs: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl App {
@@ -98,6 +100,7 @@ impl App {
             sql_workers: Arc::default(),
             drift_looks: Arc::default(),
             learning_topics: Arc::default(),
+            linking_runs: Arc::default(),
         })
     }
 
@@ -119,6 +122,7 @@ impl App {
     /// `more` too.
     pub fn router_with(&self, more: Router<Self>) -> Router {
         more.merge(otlp::routes())
+            .merge(langfuse::routes())
             .merge(api::routes())
             .route("/healthz", get(async || "ok\n"))
             .route("/metrics", get(metrics::show))

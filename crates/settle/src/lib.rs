@@ -14,6 +14,7 @@ mod clocks;
 mod content;
 mod dialects;
 mod estimate;
+mod fragments;
 mod logged_calls;
 mod mapped;
 mod problems;
@@ -24,11 +25,14 @@ mod span;
 mod tenancy;
 mod text;
 mod textless;
+mod uploads;
 
 use std::collections::{BTreeSet, HashMap};
 use tellwhy_quality::Signals;
 
-use tellwhy_model::{Clock, ProjectHasher, Records, Score, Span, Trace, TraceId};
+use tellwhy_model::{
+    Clock, Dimension, EXPERIMENT_ID, ProjectHasher, Records, Score, Span, Trace, TraceId,
+};
 
 pub use clocks::redate;
 pub use content::{Message, Part};
@@ -85,11 +89,25 @@ pub fn settle_beside(
 ) -> Settled {
     text::move_text_out_of_names(&mut records);
     records.normalize();
+    fragments::add_spans(&mut records);
     logged_calls::add_spans(&mut records);
     let raw_spans = RawSpan::all(&records);
     let mut parsed_spans: Vec<ParsedSpan> = dialects::read_all(&raw_spans);
     mapped::apply(&rules.mapped, &raw_spans, &mut parsed_spans);
     drop(raw_spans);
+    uploads::put_back(&records.logs, &mut parsed_spans);
+    if let Some(experiment) = records
+        .logs
+        .iter()
+        .find_map(|log| log.attributes.get(EXPERIMENT_ID))
+    {
+        for parsed in &mut parsed_spans {
+            parsed
+                .dimensions
+                .entry(Dimension::Experiment)
+                .or_insert_with(|| content::short(experiment.to_text().into_owned()));
+        }
+    }
     let hints: Vec<_> = parsed_spans
         .iter_mut()
         .map(|parsed| std::mem::take(&mut parsed.hints))

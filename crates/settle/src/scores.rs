@@ -92,7 +92,13 @@ pub(crate) fn put_in_order(trace: &mut Trace) {
         .scores
         .sort_by_cached_key(|score| (score.time, content(score)));
     let mut seen = foldhash::HashSet::default();
+    let mut latest = foldhash::HashMap::default();
     trace.scores.retain(|score| {
+        if score.stands_alone {
+            // It may be changed, and changed back.
+            let now = (content(score), score.reason.map(|reason| reason.hash));
+            return latest.insert(score.id.clone(), now.clone()) != Some(now);
+        }
         seen.insert((
             content(score),
             score
@@ -134,6 +140,7 @@ fn score(attributes: &Attributes, interner: &mut PieceInterner) -> Option<Score>
     (value.is_some() || label.is_some() || is_withdrawal).then(|| Score {
         author: name(attributes, key::AUTHOR),
         is_withdrawal,
+        stands_alone: number(attributes, key::STANDS_ALONE) == Some(1.0),
         name: named,
         source: name(attributes, key::SOURCE)
             .filter(|source| source != Score::SIGNAL)

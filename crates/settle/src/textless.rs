@@ -2,11 +2,12 @@
 //! were settled, and the new ones are settled beside them.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use tellwhy_model::{Clock, Records, Trace};
 
 use crate::text::{Documents, PieceInterner};
-use crate::{AttributeMaps, Rules, Settled, Skeleton, provenance, settle, tenancy};
+use crate::{AttributeMaps, Rules, Settled, Skeleton, fragments, provenance, settle, tenancy};
 
 /// What is left of a trace. The three lists of spans are in one order.
 pub struct Textless {
@@ -16,6 +17,40 @@ pub struct Textless {
 }
 
 impl Textless {
+    /// A span that is joined from more fragments takes the stored one's place, and keeps the hashes of the text that is gone.
+    fn give_way(&mut self, fresh: &mut Trace, records: &Records) {
+        let joined = records
+            .spans
+            .iter()
+            .zip(&mut fresh.spans)
+            .filter(|(record, _)| fragments::is_joined(record));
+        let mut joined: HashMap<_, _> = joined
+            .map(|(record, span)| (record.span_id, (record, span)))
+            .collect();
+        for (record, span) in self.records.spans.iter_mut().zip(&mut self.trace.spans) {
+            let Some((new_record, new)) = joined
+                .remove(&span.id)
+                .filter(|_| fragments::is_joined(record))
+            else {
+                continue;
+            };
+            if new.input.is_empty() {
+                (new.input, new.prompt_hash) = (std::mem::take(&mut span.input), span.prompt_hash);
+            }
+            if new.output.is_empty() {
+                (new.output, new.scores) = (
+                    std::mem::take(&mut span.output),
+                    std::mem::take(&mut span.scores),
+                );
+            }
+            for (dimension, value) in std::mem::take(&mut span.dimensions) {
+                new.dimensions.entry(dimension).or_insert(value);
+            }
+            record.clone_from(new_record);
+            span.clone_from(new);
+        }
+    }
+
     /// Also says whether the new records added anything.
     pub fn settle_with(mut self, mut new: Records, rules: &Rules, clock: Clock) -> (Settled, bool) {
         self.attributes
@@ -27,10 +62,13 @@ impl Textless {
         // Settled apart from the stored spans, they would not know whose trace this is.
         new.logs
             .retain(|log| !log.is_score() || tenancy::may_score(&self.trace, &log.origin));
-        let fresh = settle(id, new, rules, clock);
+        new.logs.extend(fragments::earlier(&self.records, &new));
+        let mut fresh = settle(id, new, rules, clock);
+        let fresh_records = fresh.skeleton.restore(None).0;
+        self.give_way(&mut fresh.trace, &fresh_records);
         let fresh = Self {
             trace: fresh.trace,
-            records: fresh.skeleton.restore(None).0,
+            records: fresh_records,
             attributes: fresh.attributes,
         };
         let log_service = self

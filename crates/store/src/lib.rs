@@ -32,7 +32,7 @@ pub use error::{Error, Result};
 pub use features::alerts::Notice;
 pub use features::datasets::StoredItem;
 pub use features::erasure::Subject;
-pub use features::experiments::Task;
+pub use features::experiments::{Task, TracedRun};
 pub use features::findings::FindingQuery;
 pub use features::judging::JudgeCursor;
 pub use features::judging::budget::Charged;
@@ -207,6 +207,7 @@ impl Store {
     pub async fn expire(&self) -> Result<()> {
         self.detached(async |pipeline| {
             compaction::expire(&pipeline).await?;
+            features::held::expire(&pipeline).await?;
             features::findings::expire_text(&pipeline).await
         })
         .await

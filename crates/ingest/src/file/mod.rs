@@ -22,20 +22,33 @@ pub enum FileError {
     Read(#[from] io::Error),
     #[error("line {line}: {problem}")]
     Json { line: u64, problem: String },
+    #[error(
+        "line {line}: this JSON is not an OTLP request: it has no `resourceSpans`, `resourceLogs` or `batches`"
+    )]
+    NotOtlp { line: u64, object: Vec<u8> },
     #[error("{0}; `import` reads OTLP as protobuf, JSON or JSON lines, perhaps in gzip or zstd")]
     Protobuf(DecodeError),
     #[error("one request is over the limit of {} MiB; export it as several", MAX_IMPORTED_REQUEST_BYTES / MIB)]
     TooLarge,
 }
 
-type Input<'a> = Box<dyn Read + Send + 'a>;
+pub type Input<'a> = Box<dyn Read + Send + 'a>;
 pub type Requests<'a> = Box<dyn Iterator<Item = Result<Batch, FileError>> + Send + 'a>;
 
-pub fn requests<'a>(file: impl Read + Send + 'a) -> Result<Requests<'a>, FileError> {
-    let (mut head, mut input) = peek(Box::new(file))?;
-    if let Some(compression) = Compression::of_file(&head) {
-        (head, input) = peek(compression.reader(input)?)?;
+/// The file's first bytes and the whole of it, both out of any gzip or zstd.
+pub fn unpacked<'a>(
+    file: impl Read + Send + 'a,
+    head_bytes: u64,
+) -> io::Result<(Vec<u8>, Input<'a>)> {
+    let (head, input) = peek(Box::new(file), head_bytes)?;
+    match Compression::of_file(&head) {
+        Some(compression) => peek(compression.reader(input)?, head_bytes),
+        None => Ok((head, input)),
     }
+}
+
+pub fn requests<'a>(file: impl Read + Send + 'a) -> Result<Requests<'a>, FileError> {
+    let (head, input) = unpacked(file, 256)?;
     if is_text(&head) {
         let text = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
@@ -58,9 +71,9 @@ pub fn requests<'a>(file: impl Read + Send + 'a) -> Result<Requests<'a>, FileErr
     ))
 }
 
-fn peek(mut input: Input<'_>) -> io::Result<(Vec<u8>, Input<'_>)> {
+fn peek(mut input: Input<'_>, bytes: u64) -> io::Result<(Vec<u8>, Input<'_>)> {
     let mut head = Vec::new();
-    input.by_ref().take(256).read_to_end(&mut head)?;
+    input.by_ref().take(bytes).read_to_end(&mut head)?;
     Ok((head.clone(), Box::new(Cursor::new(head).chain(input))))
 }
 
@@ -77,8 +90,10 @@ fn is_text(head: &[u8]) -> bool {
 
 fn json_request((line, object): (u64, Vec<u8>)) -> Result<Batch, FileError> {
     let problem = match json::decode(&object, MAX_IMPORTED_VALUES) {
-        Ok(batch) if batch.is_otlp || object.iter().all(|byte| b"{} \t\r\n".contains(byte)) => return Ok(batch),
-        Ok(_) => "this JSON is not an OTLP request: it has no `resourceSpans`, `resourceLogs` or `batches`".to_owned(),
+        Ok(batch) if batch.is_otlp || object.iter().all(|byte| b"{} \t\r\n".contains(byte)) => {
+            return Ok(batch);
+        }
+        Ok(_) => return Err(FileError::NotOtlp { line, object }),
         Err(error) => error.to_string(),
     };
     Err(FileError::Json { line, problem })

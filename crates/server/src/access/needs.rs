@@ -39,6 +39,13 @@ impl Need {
                 "/healthz" => Self::Nothing,
                 "/metrics" => Self::ReadAll,
                 "/mcp" => Self::Read,
+                // These only lead on to a page of the app.
+                _ if route.starts_with("/project/") || route.starts_with("/trace/") => {
+                    Self::Nothing
+                }
+                _ if let Some(resource) = route.strip_prefix(crate::langfuse::PREFIX) => {
+                    Self::of_langfuse(method, resource)
+                }
                 _ if crate::otlp::has_route(route) => Self::Ingest,
                 _ => Self::Owner,
             };
@@ -65,7 +72,7 @@ impl Need {
             "/monitors" if reads => Self::ReadAll,
             "/monitor-preview" => Self::ReadAll,
             "/topics/{id}" | "/dashboards/{name}" | "/views/{name}" => Self::Curate,
-            "/topics" | "/monitors/{name}" => Self::Admin,
+            "/topics" | "/monitors/{name}" | "/imports/{source}" => Self::Admin,
             "/scores" => Self::Score,
             "/traces"
             | "/traces/{id}"
@@ -115,6 +122,24 @@ impl Need {
             "/prices/file" | "/prices/list" | "/reprice" | "/settings" | "/keys" | "/keys/{id}"
             | "/erase" | "/audit" => Self::Admin,
             _ => Self::Owner,
+        }
+    }
+
+    fn of_langfuse(method: &Method, resource: &str) -> Self {
+        let reads = matches!(*method, Method::GET | Method::HEAD);
+        match resource {
+            // A file's address has a ticket in it.
+            "/health" | "/files/{ticket}" | "/{*rest}" => Self::Nothing,
+            "/projects" => Self::AnyKey,
+            "/scores" | "/media/{id}" if reads => Self::AnyKey,
+            "/otel/v1/traces" | "/ingestion" => Self::Ingest,
+            "/scores" | "/media" | "/media/{id}" => Self::Score,
+            "/v2/prompts" | "/v2/prompts/{*name}" if reads => Self::Prompts,
+            "/v2/prompts" => Self::Replay,
+            "/v2/prompts/{*name}" => Self::Admin,
+            _ if reads => Self::ReadExperiments,
+            "/datasets/{*rest}" => Self::Admin,
+            _ => Self::Experiment,
         }
     }
 

@@ -80,7 +80,7 @@ fn written(filter: &[Condition]) -> Vec<String> {
 /// Gives the time until the next look.
 pub(crate) async fn check(app: &App, project: ProjectId) -> Result<Duration, ApiError> {
     let caller = Caller::admin(project, WATCHER);
-    let reader = app.store.reader(caller.clone()).await?;
+    let reader = app.store.reader(caller.clone()).await?.without_imported();
     let admin = app.store.admin(caller);
     let settings = &reader.settings().alerts;
     if settings.enabled && reader.revision().await? > 1 {

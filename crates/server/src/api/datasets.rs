@@ -45,6 +45,11 @@ pub struct ItemChanges {
     pub split: Option<String>,
     /// The ids of items to remove.
     pub remove: Vec<String>,
+    /// In place of the dataset's own.
+    pub description: Option<String>,
+    pub metadata: Value,
+    /// When the edit was made, if that was in another tool.
+    pub time: Option<tellwhy_model::Time>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -153,9 +158,24 @@ pub(super) async fn edit(
     let mut items = given.collect::<Result<Vec<_>, _>>()?;
     let (of_traces, left_out) = from_traces(&reader, &changes).await?;
     items.extend(of_traces);
+    let time = changes
+        .time
+        .map_or(reader.now(), |time| time.min(reader.now()));
     let edited = reader
-        .edit_dataset(&name?, in_split(items, changes.split), &changes.remove)
+        .edit_dataset_at(
+            &name?,
+            in_split(items, changes.split),
+            &changes.remove,
+            time,
+        )
         .await?;
+    if changes.description.is_some() || !changes.metadata.is_null() {
+        let notes = tellwhy_api::DatasetNotes {
+            description: changes.description,
+            metadata: changes.metadata,
+        };
+        reader.note_dataset(&edited.name, notes).await?;
+    }
     Ok(Json(with_notes(edited, left_out)))
 }
 

@@ -118,7 +118,7 @@ pub struct RunsAdded {
     responses((status = 200, body = ExperimentList), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn list(read: Read) -> ApiResult<ExperimentList> {
-    let reader = read.begin_at_once(&["dataset", "limit"]).await?;
+    let reader = read.begin_gathered(&["dataset", "limit"]).await?;
     let (_, limit) = read.page(50, 1000)?;
     let (experiments, more) = first_of(
         reader.experiments(read.one("dataset"), limit + 1).await?,
@@ -196,7 +196,7 @@ pub(super) async fn start(
 )]
 pub(super) async fn show(read: Read, name: Name) -> ApiResult<Experiment> {
     Ok(Json(
-        read.begin_at_once(&[]).await?.experiment(&name?).await?,
+        read.begin_gathered(&[]).await?.experiment(&name?).await?,
     ))
 }
 
@@ -212,7 +212,7 @@ pub(super) async fn show(read: Read, name: Name) -> ApiResult<Experiment> {
     responses((status = 200, body = ExperimentRows), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn runs(read: Read, name: Name) -> ApiResult<ExperimentRows> {
-    let reader = read.begin_at_once(&["offset", "limit"]).await?;
+    let reader = read.begin_gathered(&["offset", "limit"]).await?;
     let (offset, limit) = read.page(50, MAX_ROWS)?;
     Ok(Json(reader.experiment_rows(&name?, offset, limit).await?))
 }
@@ -401,7 +401,7 @@ pub(super) async fn compare(
 ) -> ApiResult<ExperimentComparison> {
     let Path((baseline, candidate)) = names?;
     let reader = read
-        .begin_at_once(&["score", "rules", "offset", "limit"])
+        .begin_gathered(&["score", "rules", "offset", "limit"])
         .await?;
     let rules = super::diagnose::rules_with(&reader, read.one("rules"))?;
     let scores: Vec<_> = read.all("score").map(str::to_owned).collect();

@@ -19,6 +19,7 @@ mod fields;
 pub mod findings;
 mod flush;
 pub mod groups;
+pub mod imports;
 pub mod jobs;
 pub mod judge;
 pub mod keys;
@@ -97,6 +98,8 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(prompts::history))
         .routes(routes!(prompts::move_label, prompts::remove_label))
         .routes(routes!(prompts::roll_back))
+        .routes(routes!(prompts::import))
+        .routes(routes!(imports::show, imports::save))
         .routes(routes!(datasets::list))
         .routes(routes!(datasets::show, datasets::share, datasets::delete))
         .routes(routes!(datasets::edit))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 pub use tellwhy_api::{FetchedPrompt, PromptHistory, PromptList, PromptVersion};
 use tellwhy_model::Role;
-use tellwhy_prompts::{Canary, Definition, Label};
+use tellwhy_prompts::{Canary, Definition, ImportedVersion, Label};
 use tellwhy_store::Which;
 use utoipa::ToSchema;
 
@@ -79,7 +79,7 @@ pub(super) async fn add(read: Read, body: Body<NewPrompt>) -> ApiResult<PromptVe
         _ => return Err(Code::Invalid.because("give either `definition` or `trace_id`")),
     };
     let PromptVersion { name, version, .. } = reader
-        .add_prompt(&new.name, definition, new.message)
+        .add_prompt(&new.name, definition, new.message, None)
         .await?;
     for label in &new.labels {
         reader.move_label(&name, label, Some(version), None).await?;
@@ -190,6 +190,26 @@ pub(super) async fn roll_back(read: Read, names: Names) -> ApiResult<Label> {
         read.begin_at_once(&[])
             .await?
             .roll_back(&name, &label)
+            .await?,
+    ))
+}
+
+/// Bring in a version from another tool, with its own number and time
+#[utoipa::path(
+    put, path = "/prompts/{name}/versions/{version}", operation_id = "importPromptVersion", request_body = ImportedVersion,
+    params(("name" = String, Path), ("version" = u32, Path)),
+    responses((status = 200, body = PromptVersion), (status = "4XX", body = ErrorBody)),
+)]
+pub(super) async fn import(
+    read: Read,
+    names: Names,
+    body: Body<ImportedVersion>,
+) -> ApiResult<PromptVersion> {
+    let Path((name, version)) = names?;
+    let reader = read.begin_at_once(&[]).await?;
+    Ok(Json(
+        reader
+            .import_prompt(&name, version.parse().unwrap_or(0), body?.0)
             .await?,
     ))
 }

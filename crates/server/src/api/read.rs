@@ -58,6 +58,15 @@ impl Read {
         self.reader().await
     }
 
+    /// For a question about experiments, some of whose runs are read from traces.
+    pub(super) async fn begin_gathered(&self, known: &[&str]) -> Result<Reader, ApiError> {
+        let reader = self.begin_at_once(known).await?;
+        if self.one(WAIT) != Some("false") {
+            crate::experiments::gather(&self.app, &reader).await?;
+        }
+        Ok(reader)
+    }
+
     pub(super) async fn reader(&self) -> Result<Reader, ApiError> {
         let reader = self.app.store.reader(self.caller.clone()).await?;
         Ok(match self.one(ZONE) {

@@ -230,6 +230,7 @@ pub(super) async fn add(
     });
     let logs = records.collect::<Result<Vec<_>, _>>()?;
     let added = ScoresAdded { scores: logs.len() };
+    let traces: Vec<_> = logs.iter().map(|log| log.trace_id).collect();
     app.store.check_capacity().await?;
     app.store
         .accept(
@@ -239,6 +240,11 @@ pub(super) async fn add(
                 ..Records::default()
             },
         )
+        .await?;
+    app.store
+        .reader(caller)
+        .await?
+        .watch_runs_of(&traces)
         .await?;
     Ok(Json(added))
 }

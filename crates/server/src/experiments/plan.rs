@@ -54,7 +54,10 @@ pub(crate) async fn definition_of(
     prompt: &str,
 ) -> Result<(Definition, String), ApiError> {
     let (name, which) = prompt.split_once('@').unwrap_or((prompt, ""));
-    let found = reader.prompt(name, Which::parse(which)).await?;
+    let found = reader
+        .fetch_prompt(name, Which::parse(which), None)
+        .await?
+        .prompt;
     Ok((
         found.definition,
         format!("{}@{}", found.name, found.version),
@@ -144,6 +147,9 @@ pub(crate) async fn plan(reader: &Reader, asked: &NewExperiment) -> Result<Plann
     };
     if let Some(definition) = &mut definition {
         definition.model = asked.model.clone().unwrap_or(definition.model.clone());
+        if definition.model.trim().is_empty() {
+            return Err(invalid("this prompt names no model; give one as `model`"));
+        }
         reader
             .settings()
             .endpoints

@@ -71,7 +71,11 @@ async fn kept_prompt(
     let Some((name, version)) = name.zip(version.and_then(|version| version.parse().ok())) else {
         return Ok(None);
     };
-    let definition = match reader.prompt(name, Which::Version(version)).await {
+    let definition = match reader
+        .fetch_prompt(name, Which::Version(version), None)
+        .await
+        .map(|fetched| fetched.prompt)
+    {
         Err(tellwhy_store::Error::NotFound(_)) => return Ok(None),
         found => found?.definition,
     };

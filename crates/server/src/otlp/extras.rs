@@ -4,7 +4,7 @@ use axum::extract::rejection::{JsonRejection, PathRejection};
 use axum::extract::{Path, State};
 use axum::http::{HeaderMap, header};
 use axum::response::Response;
-use axum::routing::{get, post};
+use axum::routing::post;
 use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::{Value as JsonValue, json};
@@ -19,7 +19,6 @@ const MAX_IMAGE_BYTES: usize = 32 << 20;
 pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/v1/metrics", post(metrics))
-        .route("/api/public/projects", get(langfuse_projects))
         .route(
             "/v2/traces/{trace}/spans/{span}/images",
             post(image_address),
@@ -32,14 +31,6 @@ pub(super) fn routes() -> Router<App> {
 /// are not kept.
 async fn metrics(headers: HeaderMap, _metrics: axum::body::Bytes) -> Response {
     super::http::warning(&headers, "tellwhy keeps no metrics")
-}
-
-/// How Langfuse's SDKs check their key.
-async fn langfuse_projects() -> Json<JsonValue> {
-    let named = json!({ "id": "tellwhy", "name": "tellwhy" });
-    Json(
-        json!({ "data": [{ "id": named["id"], "name": named["name"], "organization": named, "metadata": {} }] }),
-    )
 }
 
 #[derive(Deserialize)]

@@ -20,6 +20,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::access::caller_of;
 use crate::error::{ApiError, Code};
+use crate::langfuse::runs;
 use crate::{App, Settings};
 
 /// How many requests of the largest size may be held at once, as they came.
@@ -41,7 +42,7 @@ pub(crate) struct Intake {
 }
 
 /// A body, and its share of the budget.
-pub(super) struct Held {
+pub(crate) struct Held {
     pub bytes: Vec<u8>,
     shares: Vec<OwnedSemaphorePermit>,
 }
@@ -59,6 +60,26 @@ impl Intake {
     pub(crate) fn held_bytes(&self) -> u64 {
         (self.max_bytes.div_ceil(1024) * FULL_REQUESTS - self.kibibytes.available_permits()) as u64
             * 1024
+    }
+
+    /// For a route that is not OTLP's, and has its own limit.
+    pub(crate) async fn hold(
+        &self,
+        body: axum::body::Body,
+        limit: usize,
+    ) -> Result<Held, ApiError> {
+        let limit = limit.min(self.max_bytes);
+        let mut chunks = body.into_data_stream();
+        self.read(&mut chunks, limit).await.map_err(|refusal| {
+            drain(chunks);
+            match refusal.code {
+                Code::TooLarge => Code::TooLarge.because(format_args!(
+                    "the body is over the limit of {} MiB; send less at a time",
+                    limit >> 20
+                )),
+                _ => refusal,
+            }
+        })
     }
 
     async fn read(&self, chunks: &mut BodyDataStream, limit: usize) -> Result<Held, ApiError> {
@@ -151,20 +172,28 @@ async fn accept(
         bytes,
         shares: _shares,
     } = held;
-    let batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
+    let mut batch = tokio::task::spawn_blocking(move || decode(&bytes)).await??;
     let rejected = batch.rejected(signal).clone();
     let spans = batch.records.spans.len();
     let logs = batch.records.logs.len();
     let forwarder = app.forwarder.clone();
     let project = caller.project;
-    let copy = move |records: &Records, settings: &ProjectSettings| {
+    tellwhy_interop::phoenix::add_annotations_of_spans(&mut batch.records);
+    runs::mark_spans(&mut batch.records, project);
+    let once_redacted = move |records: &Records, settings: &ProjectSettings| {
         forwarder.keep_only(project, settings);
-        via.filter(|_| !settings.forward.is_empty())
-            .map(|via| (records.clone(), via))
+        let to_forward = via
+            .filter(|_| !settings.forward.is_empty())
+            .map(|via| (records.clone(), via));
+        (to_forward, runs::in_spans(records, settings.capture))
     };
-    let (prepared, to_forward) = app.store.prepare(caller, batch.records, copy).await?;
+    let (prepared, (to_forward, runs)) = app
+        .store
+        .prepare(caller, batch.records, once_redacted)
+        .await?;
     drop(turn);
     app.store.append(prepared).await?;
+    runs::link_all(app, caller, runs).await?;
     if let Some((records, via)) = to_forward {
         forward::send(app, caller, records, &via);
     }

@@ -16,7 +16,7 @@ use tellwhy_ingest::Signal;
 
 use crate::App;
 use crate::error::ApiError;
-pub(crate) use intake::Intake;
+pub(crate) use intake::{Held, Intake};
 
 const GRPC: &str = "/opentelemetry.proto.collector.";
 

@@ -6,7 +6,6 @@ mod documents;
 mod flattened;
 mod messages;
 mod parts;
-mod python;
 mod usage_keys;
 
 use serde_json::Value as Json;
@@ -16,7 +15,7 @@ pub(crate) use documents::Document;
 pub(crate) use flattened::unflatten;
 pub use messages::Message;
 pub use parts::Part;
-pub(crate) use python::parse_repr;
+pub(crate) use tellwhy_model::parse_repr;
 
 pub(crate) use tellwhy_model::{MAX_NAME_BYTES, shortened as short};
 

@@ -23,7 +23,8 @@ const DIMENSIONS: &[(Dimension, &[&str])] = &[
     (Dimension::Template, &["prompt_template_id"]),
     (Dimension::TemplateVersion, &["prompt_template_version"]),
     (Dimension::RetrieverVersion, &["retriever_version_id"]),
-    (Dimension::Experiment, &["tellwhy.experiment.id"]),
+    (Dimension::Experiment, &[tellwhy_model::EXPERIMENT_ID]),
+    (Dimension::Imported, &[tellwhy_model::IMPORTED_FROM]),
 ];
 
 const SETTINGS: &[&str] = &[

@@ -122,12 +122,12 @@ fn call(raw: &RawSpan, metadata: &Json, parsed: &mut ParsedSpan) {
         Some(first.milliseconds_since(Time::from_otlp(raw.record.start)))
     });
     fill(&mut call.reported_cost, || {
-        cost(&raw.json(&["langfuse.observation.cost_details"])?)
+        cost(&details(raw, "langfuse.observation.cost_details")?)
     });
     if let Some(parameters) = raw.json(&["langfuse.observation.model.parameters"]) {
         parsed.parameters_in(&parameters);
     }
-    match raw.json(&["langfuse.observation.usage_details"]) {
+    match details(raw, "langfuse.observation.usage_details") {
         Some(usage) if field(&usage, &["input", "output", "total"]).is_some() => {
             let mut counts = Counts::of_object(&usage);
             counts.add_parts_to_wholes();
@@ -145,6 +145,11 @@ fn call(raw: &RawSpan, metadata: &Json, parsed: &mut ParsedSpan) {
         Some(usage) => parsed.counts.offer_usage_object(&usage),
         None => {}
     }
+}
+
+/// One object, or a key for each number.
+fn details(raw: &RawSpan, key: &str) -> Option<Json> {
+    raw.json(&[key]).or_else(|| raw.tree(&format!("{key}.")))
 }
 
 fn cost(details: &Json) -> Option<Money> {

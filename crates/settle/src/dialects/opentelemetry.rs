@@ -15,7 +15,15 @@ const CONTROL_FLOW: [&str; 4] = [
 ];
 
 pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
-    parsed.dimension(Dimension::Service, raw.name_anywhere(&["service.name"]));
+    // Phoenix's SDK names a project, and leaves the service as OpenTelemetry's default.
+    let service = raw.name_anywhere(&["service.name"]);
+    let is_unnamed = service
+        .as_ref()
+        .is_none_or(|name| name.starts_with("unknown_service"));
+    let project = is_unnamed
+        .then(|| raw.name_anywhere(&["openinference.project.name"]))
+        .flatten();
+    parsed.dimension(Dimension::Service, project.or(service));
     parsed.dimension(Dimension::Release, raw.name_anywhere(&["service.version"]));
     parsed.dimension(
         Dimension::Environment,

@@ -3,7 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use tellwhy_model::{Attributes, BOUND_TENANT, SpanRecord, StringPairs, Value};
+use tellwhy_model::{
+    Attributes, BOUND_TENANT, EXPERIMENT_ID, Fragment, IMPORTED_FROM, SpanRecord, StringPairs,
+    Value,
+};
 
 use crate::Rules;
 use crate::content::MAX_NAME_BYTES;
@@ -15,7 +18,7 @@ const METADATA_KEYS: &[&str] = &[
     "cloud.provider", "cloud.region", "telemetry.sdk.language", "telemetry.sdk.name", "telemetry.sdk.version",
     // For whom, and for what
     BOUND_TENANT, "tenant_id", "tenant.id", "user.id", "user_id", "enduser.id", "session.id", "session_id", "gen_ai.conversation.id",
-    "user_intent_class", "feature", "feature_flags", "outcome", "tellwhy.experiment.id",
+    "user_intent_class", "feature", "feature_flags", "outcome", EXPERIMENT_ID, IMPORTED_FROM,
     // The versions and names of the trace contract
     "model_id", "embedding_model", "retriever_version_id", "ranking_model", "prompt_template_id",
     "prompt_template_version", "prompt_label", "assembled_prompt_hash", "stop_reason", "provider_request_id", "sample_group",
@@ -26,7 +29,8 @@ const METADATA_KEYS: &[&str] = &[
     "gen_ai.evaluation.score.label",
     "openinference.span.kind", "llm.model_name", "llm.provider", "llm.system", "llm.request.type", "llm.finish_reason",
     "embedding.model_name", "reranker.model_name", "tool.name", "traceloop.span.kind", "ai.model.id", "ai.model.provider",
-    "ai.operationId", "langfuse.observation.type", "langfuse.observation.model.name",
+    "ai.operationId", "langfuse.observation.type", "langfuse.observation.model.name", "langfuse.observation.level",
+    Fragment::NAME, Fragment::PARENT,
     // Ordinary spans
     "http.request.method", "http.method", "http.route", "db.system", "db.system.name", "db.operation.name", "rpc.system",
     "rpc.service", "rpc.method", "error.type", "exception.type", SpanRecord::MALFORMED_PARENT,

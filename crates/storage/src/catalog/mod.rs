@@ -46,6 +46,7 @@ const NO_SAMPLES: &str = "ALTER TABLE keys ALTER wrapped SET STATISTICS 0; \
     ALTER TABLE findings ALTER report SET STATISTICS 0, ALTER body SET STATISTICS 0; \
     ALTER TABLE replays ALTER text SET STATISTICS 0; \
     ALTER TABLE items ALTER text SET STATISTICS 0; \
+    ALTER TABLE held ALTER text SET STATISTICS 0; \
     ALTER TABLE runs ALTER text SET STATISTICS 0";
 /// `FULL` syncs each commit, and `secure_delete` leaves no destroyed key in a free page.
 const SQLITE_SETTINGS: &str = "PRAGMA busy_timeout = 30000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;";

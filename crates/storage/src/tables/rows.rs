@@ -268,6 +268,9 @@ fn meaning(dimension: Dimension) -> &'static str {
         Dimension::Template => "`prompt_template_id`. A call keeps its own",
         Dimension::TemplateVersion => "`prompt_template_version`. A call keeps its own",
         Dimension::RetrieverVersion => "`retriever_version_id`",
+        Dimension::Imported => {
+            "The tool whose history it was imported from: `langfuse`, `phoenix`, `jaeger` or `console`. Null if it came as OTLP"
+        }
         Dimension::Experiment => "`tellwhy.experiment.id`. Null in production",
     }
 }

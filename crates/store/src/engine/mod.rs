@@ -61,6 +61,8 @@ pub(crate) struct Engine {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Columns {
     All,
+    /// As `Production`, without the history that was imported from another tool.
+    Live,
     /// All of them, of the traces that are no experiment's.
     Production,
     Public,

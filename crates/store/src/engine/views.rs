@@ -57,8 +57,15 @@ impl QueryContext {
         if let Some(seqs) = &self.among {
             rows = rows.filter(is_among(self.seq_rows(seqs)?)?)?;
         }
-        if columns == Columns::Production && matches!(table, Table::Traces | Table::Spans) {
-            rows = rows.filter(col("experiment").is_null())?;
+        if matches!(table, Table::Traces | Table::Spans) {
+            let left_out: &[_] = match columns {
+                Columns::Live => &["experiment", "imported"],
+                Columns::Production => &["experiment"],
+                _ => &[],
+            };
+            rows = left_out.iter().try_fold(rows, |rows, dimension| {
+                rows.filter(col(*dimension).is_null())
+            })?;
         }
         match table {
             // A trace of which only logs have come is stored, and is not shown.

@@ -10,6 +10,7 @@ pub(crate) mod datasets;
 pub(crate) mod erasure;
 pub(crate) mod experiments;
 pub(crate) mod findings;
+pub(crate) mod held;
 pub(crate) mod jobs;
 pub(crate) mod judging;
 mod prices;

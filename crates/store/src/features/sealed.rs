@@ -12,7 +12,9 @@ use tellwhy_storage::encryption::Seal;
 use crate::{Error, Reader, Result};
 
 /// The tables with the columns `text` and `text_key`, and the columns that name a row of each.
-const TABLES: [(&str, &str); 5] = [
+const TABLES: [(&str, &str); 7] = [
+    ("held", "project, name, part"),
+    ("datasets", "id"),
     ("replays", "project, proof, id"),
     ("prompts", "project, name, version"),
     ("items", "dataset, id, from_version"),
@@ -20,6 +22,7 @@ const TABLES: [(&str, &str); 5] = [
     ("runs", "experiment, item, repetition"),
 ];
 const MAX_NAME_BYTES: usize = 128;
+const MARKS: &str = " ._-/:+#()[]&,'!?=";
 
 pub(super) struct Sealed {
     pub text: String,
@@ -73,11 +76,11 @@ impl Reader {
     /// The name of a prompt, a dataset, a dashboard or the like. It may be kept in the clear.
     pub fn checked_name(&self, what: &str, name: &str) -> Result<String> {
         let name = name.trim();
-        let is_plain = |letter: char| letter.is_alphanumeric() || " ._-/:+#()".contains(letter);
+        let is_plain = |letter: char| letter.is_alphanumeric() || MARKS.contains(letter);
         let has_words = name.contains(char::is_alphanumeric);
         if name.len() > MAX_NAME_BYTES || !has_words || !name.chars().all(is_plain) {
             return Err(Error::Invalid(format!(
-                "the name of {what} has up to {MAX_NAME_BYTES} letters, digits, spaces and the marks ._-/:+#()"
+                "the name of {what} has up to {MAX_NAME_BYTES} letters, digits, spaces and the marks{MARKS}"
             )));
         }
         Ok(name.to_owned())
@@ -132,4 +135,19 @@ pub(super) async fn reseal_all(pipeline: &Pipeline) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The nearest that passes [`Reader::checked_name`], for a name that nobody can be asked to change.
+pub(super) fn nearest_name(name: &str) -> String {
+    let plain = name.replace(
+        |letter: char| !letter.is_alphanumeric() && !MARKS.contains(letter),
+        "_",
+    );
+    let plain = plain[..plain.floor_char_boundary(MAX_NAME_BYTES)].trim();
+    if plain.contains(char::is_alphanumeric) {
+        plain
+    } else {
+        "unnamed"
+    }
+    .to_owned()
 }

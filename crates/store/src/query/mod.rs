@@ -129,6 +129,14 @@ impl Reader {
         }
     }
 
+    /// For what watches new traffic, to which another tool's history is no news.
+    pub fn without_imported(self) -> Self {
+        Self {
+            columns: Columns::Live,
+            ..self
+        }
+    }
+
     /// In place of the project's.
     pub fn in_zone(self, zone: Zone) -> Self {
         Self { zone, ..self }
@@ -143,7 +151,7 @@ impl Reader {
         self.with_role(Role::Metadata)
     }
 
-    fn with_role(&self, role: Role) -> Self {
+    pub(crate) fn with_role(&self, role: Role) -> Self {
         Self {
             caller: Caller {
                 role,

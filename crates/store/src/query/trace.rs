@@ -1,10 +1,11 @@
 //! One trace, with its text if the caller may read it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tellwhy_model::{Trace, TraceId};
-use tellwhy_storage::catalog::{Seq, Snapshot};
+use tellwhy_model::{SpanId, Trace, TraceId};
+use tellwhy_storage::catalog::{Seq, Snapshot, joined};
 use tellwhy_storage::load::{self, StoredTrace};
 use tellwhy_storage::tables::Part;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -67,6 +68,30 @@ impl Reader {
     /// `id` may be only the beginning of one, and in either letter case.
     pub async fn trace(&self, id: &str) -> Result<StoredTrace> {
         Ok(self.trace_with_share(id).await?.0)
+    }
+
+    /// The trace of each of these spans that is stored.
+    pub async fn traces_of_spans(&self, spans: &[SpanId]) -> Result<HashMap<SpanId, TraceId>> {
+        #[derive(Deserialize)]
+        struct Found {
+            span_id: SpanId,
+            trace_id: TraceId,
+        }
+        let ids = joined(spans.iter().map(|id| format!("'{id}'")));
+        let sql = format!(
+            "SELECT span_id, last_value(trace_id ORDER BY start_time) AS trace_id FROM spans WHERE span_id IN ({ids}) GROUP BY 1"
+        );
+        let found = self
+            .clone()
+            .with_experiments()
+            .context()
+            .await?
+            .rows::<Found>(&sql)
+            .await?;
+        Ok(found
+            .into_iter()
+            .map(|row| (row.span_id, row.trace_id))
+            .collect())
     }
 
     /// A trace that is only one of many in an answer. None if it is gone, or too long to read.
@@ -140,7 +165,7 @@ impl Reader {
     }
 
     /// Shows `visit` each of these stored rows with its text, a few at a time. It logs no read.
-    pub(super) async fn visit_traces(
+    pub(crate) async fn visit_traces(
         &self,
         snapshot: &Snapshot,
         mut seqs: Vec<Seq>,

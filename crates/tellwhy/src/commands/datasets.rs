@@ -39,7 +39,7 @@ enum Action {
         /// How many items to pass over
         #[arg(long, default_value_t = 0, value_name = "N")]
         offset: usize,
-        /// The most items to show [default: 50, and with --json all]
+        /// The most items to show [default: 50, and as JSON all]
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
     },
@@ -144,6 +144,9 @@ impl Args {
             }
             Some(Action::Add(add)) => {
                 let changes = ItemChanges {
+                    description: None,
+                    metadata: serde_json::Value::Null,
+                    time: None,
                     items: Vec::from_iter(
                         add.input
                             .map(|input| json!({ "input": input, "expected": add.expected })),

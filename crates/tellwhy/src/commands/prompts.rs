@@ -327,6 +327,12 @@ fn write_title(page: &mut Page, prompt: &PromptVersion) {
 fn one(FetchedPrompt { prompt, canary }: FetchedPrompt) -> Page {
     let mut page = Page::default();
     write_title(&mut page, &prompt);
+    if !prompt.extras.tags.is_empty() {
+        page.line(DIM, format_args!("tags {}", prompt.extras.tags.join(", ")));
+    }
+    if !prompt.extras.config.is_null() && prompt.extras.config != serde_json::json!({}) {
+        page.line(DIM, format_args!("config {}", prompt.extras.config));
+    }
     let definition = &prompt.definition;
     let parameters = definition
         .parameters

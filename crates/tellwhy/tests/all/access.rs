@@ -65,6 +65,9 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("PUT /prompts/{name}/labels/{label}", "", r#"{"version": 1}"#, "A"),
     ("POST /prompts/{name}/labels/{label}/rollback", "", "", "A"),
     ("DELETE /prompts/{name}/labels/{label}", "", "", "A"),
+    ("PUT /prompts/{name}/versions/{version}", "", r#"{"definition": {"model": "", "messages": [{"role": "user", "content": "Hi"}]}}"#, "A"),
+    ("GET /imports/{source}", "", "", "A"),
+    ("PUT /imports/{source}", "", r#"{"checkpoint": null}"#, "A"),
     ("DELETE /prompts/{name}", "", "", "A"),
     ("GET /playground", "?trace_id=9e3779b9", "", "TA"),
     ("GET /playground-sample", "?trace_id=9e3779b9", "", "TA"),
@@ -286,6 +289,8 @@ fn every_route_is_tried_with_every_key() {
             .replace("{id}", &id)
             .replace("{name}", "kept")
             .replace("{label}", "live")
+            .replace("{version}", "900")
+            .replace("{source}", "kept")
             .replace("compare/{candidate}", "compare/kept")
             .replace("{span_id}", "0000000000000001")
             .replace("{baseline}", &trace_id(1))

@@ -445,7 +445,7 @@ fn sessions_scores_count_in_the_gate_and_in_the_cost_of_a_success() {
 #[test]
 fn a_long_session_counts_as_much_as_a_short_one() {
     // v1's are all resolved in one turn. Of v2's, one in four is, and the rest take six turns.
-    let is_resolved = |session: u32| session < 40 || session % 4 == 0;
+    let is_resolved = |session: u32| session < 40 || session.is_multiple_of(4);
     let turns = (0..80).flat_map(|session| {
         (0..if is_resolved(session) { 1 } else { 6 }).map(move |number| {
             turn(
@@ -461,7 +461,7 @@ fn a_long_session_counts_as_much_as_a_short_one() {
     let scores = (0..80).map(|session| json!({ "session_id": format!("s{session}"), "name": "resolved", "value": is_resolved(session), "reason": "They said so" }));
     tellwhy.serve().post("/api/v1/scores", &scores.collect());
     tellwhy.ok(&["settings", "success=score.resolved=1"]);
-    assert_says(&tellwhy.ok(&["diagnose"]), "100% → 25%");
+    assert_says(&tellwhy.ok(&["diagnose"]), "Success fell 100.0% → 25.0%");
     let counted = [
         "sql",
         "SELECT count(*) AS scores FROM scores WHERE name = 'resolved'",

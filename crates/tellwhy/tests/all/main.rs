@@ -38,6 +38,7 @@ mod hard_spans;
 mod import;
 mod isolation;
 mod judge;
+mod langfuse;
 mod mcp;
 mod monitors;
 mod otlp;

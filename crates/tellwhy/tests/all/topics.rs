@@ -12,6 +12,10 @@ const SUBJECTS: [[&str; 4]; 3] = [
 
 /// Questions about the warranty are hard. `loss` is what the application itself has lost.
 fn asked(trace: u32, subject: usize, loss: f64) -> Span {
+    asked_with("Be brief.", trace, subject, loss)
+}
+
+fn asked_with(instruction: &str, trace: u32, subject: usize, loss: f64) -> Span {
     let mut rng = fastrand::Rng::with_seed(trace.into());
     let words = [
         SUBJECTS[subject][0],
@@ -23,7 +27,7 @@ fn asked(trace: u32, subject: usize, loss: f64) -> Span {
     let tenant = if subject == 1 { "rival" } else { "acme" };
     let about = json!({ "tenant_id": tenant, "gen_ai.evaluation.name": "faithfulness", "gen_ai.evaluation.score.value": score });
     chat(trace, 1, 1_000_000, 0)
-        .asks(&[("system", "Be brief."), ("user", &question)])
+        .asks(&[("system", instruction), ("user", &question)])
         .answers("Yes.")
         .with(about)
 }
@@ -187,16 +191,26 @@ fn harder_questions_are_told_from_a_worse_application() {
 }
 
 #[test]
-fn a_topic_that_the_baseline_lacks_excuses_nothing() {
-    let before = (1..=100).map(|trace| asked(trace, trace as usize % 2, 0.0).release("v1"));
-    let after =
-        (101..=200).map(|trace| asked(trace, [0, 1, 2, 2][trace as usize % 4], 0.0).release("v2"));
-    let tellwhy = Tellwhy::with(
-        before
-            .chain(after)
-            .map(|span| span.with(json!({ "tenant_id": null }))),
+fn a_topic_that_the_baseline_lacks_excuses_no_edit() {
+    let with_instruction = |instruction: &str| {
+        let before = (1..=100).map(|trace| asked(trace, trace as usize % 2, 0.0).release("v1"));
+        let after = (101..=200).map(|trace| {
+            asked_with(instruction, trace, [0, 1, 2, 2][trace as usize % 4], 0.0).release("v2")
+        });
+        Tellwhy::with(
+            before
+                .chain(after)
+                .map(|span| span.with(json!({ "tenant_id": null }))),
+        )
+    };
+    assert_eq!(
+        with_instruction("Be brief.").json(&["diagnose"])["causes"][0]["kind"],
+        "traffic_mix"
     );
-    assert_eq!(tellwhy.run(&["gate"]).code, 1);
+    let tellwhy = with_instruction("Be brief. Refuse anything about repairs.");
+    let gate = tellwhy.run(&["gate"]);
+    assert_ne!(gate.code, 0, "{}", gate.stdout);
+    assert_says(&gate.stdout, "The baseline has no traffic like");
     assert_says(
         &tellwhy.fails(&["traces", "--where", "topic=Weather"]),
         "no topic is named `Weather`",

@@ -49,6 +49,7 @@ export default function Dataset() {
                 </Link>
               </Notice>
             )}
+            {dataset.description && <p className="muted">{dataset.description}</p>}
             {edited?.version === dataset.version && <Edited edited={edited} />}
             <Sections dataset={dataset} onEdit={setEdited} />
           </>

@@ -46,6 +46,7 @@ export default function Experiment() {
             )}
             <Status experiment={experiment} />
             <Totals totals={experiment.totals} />
+            <OwnScores experiment={experiment} />
             {experiment.definition && (
               <Fold title="The prompt" startsOpen={false}>
                 <Definition definition={experiment.definition} />
@@ -80,6 +81,12 @@ function About({ experiment }: { experiment: Schemas["Experiment"] }) {
       ]}
     />
   );
+}
+
+function OwnScores({ experiment }: { experiment: Schemas["Experiment"] }) {
+  const scores = Object.entries(experiment.own_scores ?? {});
+  if (scores.length === 0) return null;
+  return <Facts facts={scores.map(([name, value]) => [`${name} (of the whole run)`, String(value)])} />;
 }
 
 function Status({ experiment }: { experiment: Schemas["Experiment"] }) {

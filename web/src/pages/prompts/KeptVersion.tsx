@@ -4,6 +4,7 @@ import { useMayReplay } from "@/api/hooks";
 import { moment, percent } from "@/lib/format";
 import { whyMissing } from "@/text/Missing";
 import { Words } from "@/text/Words";
+import { Facts } from "@/ui/Facts";
 import { Fold } from "@/ui/Fold";
 import { LinkButton } from "@/ui/LinkButton";
 import { Panel } from "@/ui/Panel";
@@ -66,8 +67,23 @@ export function KeptVersion({ version, labels, templates }: Props) {
           </div>
         )}
         <Definition definition={version} />
+        <Extras version={version} />
         {version.is_withheld && <Text c="dimmed">{whyMissing("withheld")}.</Text>}
       </Stack>
     </Panel>
+  );
+}
+
+/** What the application keeps with a prompt, and no model is sent. */
+function Extras({ version: { tags = [], config } }: { version: Schemas["PromptExtras"] }) {
+  const written = JSON.stringify(config ?? {});
+  if (tags.length === 0 && written === "{}") return null;
+  return (
+    <Facts
+      facts={[
+        ["Tags", tags.join(", ")],
+        ["Config", written !== "{}" && written],
+      ]}
+    />
   );
 }

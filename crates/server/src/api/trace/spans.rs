@@ -19,7 +19,13 @@ pub(super) struct SpanViews<'a> {
 impl<'a> SpanViews<'a> {
     pub(super) fn of(stored: &'a StoredTrace) -> Self {
         let mut logs = HashMap::<_, Vec<_>>::new();
-        for log in &stored.records.logs {
+        // The span has what these hold.
+        for log in stored
+            .records
+            .logs
+            .iter()
+            .filter(|log| !log.is_fragment() && log.uploaded().is_none())
+        {
             logs.entry(log.span_id).or_default().push(log);
         }
         let mut scores = HashMap::<_, Vec<_>>::new();

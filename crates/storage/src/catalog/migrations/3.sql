@@ -30,6 +30,9 @@ CREATE TABLE datasets (
     version BIGINT NOT NULL,
     -- 1 if an application's key may read the items that came from traces.
     is_shared BIGINT NOT NULL,
+    -- Its description and metadata, or empty.
+    text TEXT NOT NULL,
+    text_key BIGINT NOT NULL,
     UNIQUE (project, name)
 );
 
@@ -78,7 +81,9 @@ CREATE TABLE experiments (
     totals TEXT NOT NULL,
     -- Its prompt and its evaluators.
     text TEXT NOT NULL,
-    text_key BIGINT NOT NULL
+    text_key BIGINT NOT NULL,
+    -- Where its runs are read from traces: until when those may still be changing. Otherwise 0.
+    gather_until BIGINT NOT NULL
 );
 
 -- One try of one item. Its text is under its item's key, and it goes when its item does.
@@ -100,3 +105,16 @@ CREATE TABLE runs (
 );
 
 CREATE INDEX runs_by_item ON runs (dataset, item);
+CREATE INDEX runs_by_trace ON runs (trace);
+
+-- What a client has sent before the thing that it belongs to, and notes of where uploads went.
+CREATE TABLE held (
+    project BIGINT NOT NULL,
+    -- Keyed hashes: of what it waits for, and of what tells it from others that wait for the same.
+    name TEXT NOT NULL,
+    part TEXT NOT NULL,
+    expires BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    text_key BIGINT NOT NULL,
+    PRIMARY KEY (project, name, part)
+);

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tellwhy_api::{Dataset, DatasetEdit, DatasetEdited};
 use tellwhy_experiments::{ItemText, NewItem};
-use tellwhy_model::{sha256, shortened};
+use tellwhy_model::{Time, sha256, shortened};
 
 use super::erasure::{Owners, subject};
 use super::table::ItemRow;
@@ -21,6 +21,17 @@ impl Reader {
         items: Vec<NewItem>,
         removed: &[String],
     ) -> Result<DatasetEdited> {
+        self.edit_dataset_at(name, items, removed, self.now()).await
+    }
+
+    /// For an edit that was made in another tool, at that time.
+    pub async fn edit_dataset_at(
+        &self,
+        name: &str,
+        items: Vec<NewItem>,
+        removed: &[String],
+        time: Time,
+    ) -> Result<DatasetEdited> {
         let name = self.checked_name("a dataset", name)?;
         let traces: Vec<_> = items.iter().filter_map(|item| item.trace_id).collect();
         let (mut rows, redacted) = self
@@ -35,7 +46,7 @@ impl Reader {
                 },
                 found => found?,
             };
-            if let Some(edited) = self.try_edit(&dataset, &mut rows, removed).await? {
+            if let Some(edited) = self.try_edit(&dataset, &mut rows, removed, time).await? {
                 break edited;
             }
         };
@@ -92,23 +103,20 @@ impl Reader {
             self.redact(&mut json);
             let text: ItemText = serde_json::from_str(&json)?;
             redacted += u64::from(text != item.text);
-            let id = item
-                .id
-                .map(|id| self.project.redactor.identifier(id.trim()))
-                .unwrap_or_else(|| {
-                    let mut asked = serde_json::json!([text.input, text.variables, text.images]);
-                    asked.sort_all_objects();
-                    let id = digest(asked.to_string());
-                    let repeat = repeats
-                        .entry(id.clone())
-                        .and_modify(|count| *count += 1)
-                        .or_insert(1);
-                    if *repeat == 1 {
-                        id
-                    } else {
-                        format!("{id}-{repeat}")
-                    }
-                });
+            let id = item.id.map(|id| self.item_id(&id)).unwrap_or_else(|| {
+                let mut asked = serde_json::json!([text.input, text.variables, text.images]);
+                asked.sort_all_objects();
+                let id = digest(asked.to_string());
+                let repeat = repeats
+                    .entry(id.clone())
+                    .and_modify(|count| *count += 1)
+                    .or_insert(1);
+                if *repeat == 1 {
+                    id
+                } else {
+                    format!("{id}-{repeat}")
+                }
+            });
             if !ids.insert(id.clone()) {
                 return Err(Error::Invalid(format!(
                     "two items have the id `{id}`; give each its own, or none"
@@ -162,6 +170,7 @@ impl Reader {
         dataset: &Dataset,
         rows: &mut [ItemRow],
         removed: &[String],
+        time: Time,
     ) -> Result<Option<DatasetEdited>> {
         let table = self.dataset_table();
         let removed: BTreeSet<_> = removed.iter().map(|id| id.trim()).collect();
@@ -190,7 +199,7 @@ impl Reader {
 
         let mut edit = DatasetEdit {
             version: dataset.version + 1,
-            time: self.now(),
+            time,
             who: self.caller.name.clone(),
             ..DatasetEdit::default()
         };

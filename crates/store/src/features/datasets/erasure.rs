@@ -126,7 +126,10 @@ impl DatasetTable<'_> {
             "DELETE FROM runs WHERE project = $1 AND NOT EXISTS (SELECT 1 FROM items WHERE items.dataset = runs.dataset AND items.id = runs.item)",
             "UPDATE experiments SET totals = '' WHERE project = $1",
         ];
-        for sql in of_items.chain(of_runs.map(str::to_owned)) {
+        let of_traces = tests(&[], traces)
+            .into_iter()
+            .map(|test| format!("DELETE FROM runs WHERE project = $1 AND {test}"));
+        for sql in of_items.chain(of_traces).chain(of_runs.map(str::to_owned)) {
             sqlx::query(AssertSqlSafe(sql))
                 .persistent(false)
                 .bind(self.1.0)

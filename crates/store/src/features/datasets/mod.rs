@@ -5,9 +5,9 @@ mod edit;
 pub(super) mod erasure;
 pub(super) mod table;
 
-use tellwhy_api::{Dataset, DatasetPage};
+use tellwhy_api::{Dataset, DatasetNotes, DatasetPage};
 use tellwhy_experiments::Item;
-use tellwhy_model::{Role, closest, did_you_mean};
+use tellwhy_model::{Role, Time, closest, did_you_mean};
 use tellwhy_storage::catalog::KeyId;
 
 pub(super) use self::table::DatasetTable;
@@ -60,6 +60,104 @@ impl Reader {
             .await
     }
 
+    /// The times of its versions, from the first.
+    pub async fn dataset_times(&self, dataset: &Dataset) -> Result<Vec<Time>> {
+        let edits = self.dataset_table().edits(&dataset.id, u32::MAX).await?;
+        Ok(edits.iter().rev().map(|edit| edit.time).collect())
+    }
+
+    pub async fn dataset_time(&self, dataset: &Dataset, version: u32) -> Result<Time> {
+        Ok(self
+            .dataset_table()
+            .edit(&dataset.id, version)
+            .await?
+            .unwrap_or_default()
+            .time)
+    }
+
+    /// An item that the dataset once had, if the caller may read it.
+    pub async fn removed_item(&self, dataset: &Dataset, id: &str) -> Result<Option<Item>> {
+        let row = self
+            .dataset_table()
+            .last_row(&dataset.id, &self.item_id(id))
+            .await?;
+        let items = self
+            .shown_items(dataset, self.opened(Vec::from_iter(row)).await?)
+            .await?;
+        Ok(items.into_iter().find(|item| !item.is_withheld))
+    }
+
+    /// As it was at that time.
+    pub async fn dataset_as_of(&self, dataset: Dataset, time: Option<Time>) -> Result<Dataset> {
+        let Some(time) = time else { return Ok(dataset) };
+        let made = self
+            .dataset_times(&dataset)
+            .await?
+            .iter()
+            .rposition(|made| *made <= time);
+        let made = made
+            .ok_or_else(|| Error::NotFound(format!("`{}` was made after {time}", dataset.name)))?;
+        self.dataset(&dataset.name, Some(made as u32 + 1)).await
+    }
+
+    /// For a client that names an item by its id alone.
+    pub async fn dataset_with_item(&self, id: &str) -> Result<Dataset> {
+        match &self.dataset_table().having(&self.item_id(id)).await?[..] {
+            [name] => self.dataset(name, None).await,
+            [] => Err(Error::NotFound(format!("no dataset has an item `{id}`"))),
+            names => Err(Error::Invalid(format!(
+                "`{id}` is an item of each of {}; give it another id in all but one",
+                names.join(", ")
+            ))),
+        }
+    }
+
+    /// An item's id as it is stored.
+    pub fn item_id(&self, given: &str) -> String {
+        self.project.redactor.identifier(given.trim())
+    }
+
+    pub async fn dataset_notes(&self, dataset: &Dataset) -> Result<DatasetNotes> {
+        match self
+            .dataset_table()
+            .notes(&dataset.id)
+            .await?
+            .filter(|_| self.may_read_items(dataset, false))
+        {
+            Some(sealed) => Ok(self.unseal(&sealed).await?.unwrap_or_default()),
+            None => Ok(DatasetNotes::default()),
+        }
+    }
+
+    /// What is null stays as it is.
+    pub async fn note_dataset(&self, name: &str, given: DatasetNotes) -> Result<()> {
+        const MAX_BYTES: usize = 1 << 20;
+        let dataset = self.dataset(name, None).await?;
+        let old = self.dataset_notes(&dataset).await?;
+        let mut json = serde_json::to_string(&DatasetNotes {
+            description: given.description.or(old.description.clone()),
+            metadata: if given.metadata.is_null() {
+                old.metadata.clone()
+            } else {
+                given.metadata
+            },
+        })?;
+        if json.len() > MAX_BYTES {
+            return Err(Error::Invalid(
+                "a dataset's description and metadata have up to 1 MiB".into(),
+            ));
+        }
+        self.redact(&mut json);
+        let notes: DatasetNotes = serde_json::from_str(&json)?;
+        if notes != old {
+            self.dataset_table()
+                .set_notes(&dataset.id, self.seal(&notes).await?)
+                .await?;
+            self.log("describe_dataset", &dataset.name).await?;
+        }
+        Ok(())
+    }
+
     /// How many items a split has, or with none the dataset.
     pub fn split_size(dataset: &Dataset, split: Option<&str>) -> Result<u64> {
         let Some(split) = split else {
@@ -93,8 +191,9 @@ impl Reader {
             .await?;
         let more = ((offset + rows.len()) as u64) < size;
         let items = self.shown_items(&dataset, self.opened(rows).await?).await?;
-        let edits = self.dataset_table().edits(&dataset.id).await?;
+        let edits = self.dataset_table().edits(&dataset.id, 100).await?;
         Ok(DatasetPage {
+            notes: self.dataset_notes(&dataset).await?,
             dataset,
             items,
             more,

@@ -85,11 +85,16 @@ impl DatasetTable<'_> {
         Ok(dataset)
     }
 
-    pub(super) async fn edits(&self, dataset: &str) -> Result<Vec<DatasetEdit>> {
+    /// The latest first.
+    pub(super) async fn edits(&self, dataset: &str, limit: u32) -> Result<Vec<DatasetEdit>> {
         let select = sqlx::query_scalar(
-            "SELECT body FROM dataset_versions WHERE dataset = $1 ORDER BY version DESC LIMIT 100",
+            "SELECT body FROM dataset_versions WHERE dataset = $1 ORDER BY version DESC LIMIT $2",
         );
-        let bodies: Vec<String> = select.bind(dataset).fetch_all(self.0.pool()).await?;
+        let bodies: Vec<String> = select
+            .bind(dataset)
+            .bind(i64::from(limit))
+            .fetch_all(self.0.pool())
+            .await?;
         bodies
             .iter()
             .map(|body| Ok(serde_json::from_str(body)?))
@@ -174,7 +179,7 @@ impl DatasetTable<'_> {
         let version = i64::from(edit.version);
         let mut transaction = self.0.pool().begin().await?;
         let claim = sqlx::query(match dataset.version {
-            0 => "INSERT INTO datasets VALUES ($1, $2, $3, $4, 0) ON CONFLICT DO NOTHING",
+            0 => "INSERT INTO datasets VALUES ($1, $2, $3, $4, 0, '', 0) ON CONFLICT DO NOTHING",
             _ => {
                 "UPDATE datasets SET version = $4 WHERE project = $1 AND id = $2 AND name = $3 AND version = $4 - 1"
             }
@@ -226,6 +231,68 @@ impl DatasetTable<'_> {
         }
         transaction.commit().await?;
         Ok(true)
+    }
+
+    pub(super) async fn edit(&self, dataset: &str, version: u32) -> Result<Option<DatasetEdit>> {
+        let select = sqlx::query_scalar(
+            "SELECT body FROM dataset_versions WHERE dataset = $1 AND version = $2",
+        );
+        let body: Option<String> = select
+            .bind(dataset)
+            .bind(i64::from(version))
+            .fetch_optional(self.0.pool())
+            .await?;
+        Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
+    }
+
+    /// The item as it last was, in any version.
+    pub(super) async fn last_row(&self, dataset: &str, id: &str) -> Result<Option<ItemRow>> {
+        let select = sqlx::query(
+            "SELECT * FROM items WHERE dataset = $1 AND id = $2 ORDER BY from_version DESC LIMIT 1",
+        );
+        select
+            .bind(dataset)
+            .bind(id.replace('\0', ""))
+            .fetch_optional(self.0.pool())
+            .await?
+            .as_ref()
+            .map(item_in)
+            .transpose()
+    }
+
+    pub(super) async fn notes(&self, dataset: &str) -> Result<Option<Sealed>> {
+        let select =
+            sqlx::query("SELECT text, text_key FROM datasets WHERE id = $1 AND text != ''")
+                .bind(dataset);
+        select
+            .fetch_optional(self.0.pool())
+            .await?
+            .as_ref()
+            .map(Sealed::of_row)
+            .transpose()
+    }
+
+    pub(super) async fn set_notes(&self, dataset: &str, notes: Sealed) -> Result<()> {
+        let update = sqlx::query("UPDATE datasets SET text = $1, text_key = $2 WHERE id = $3");
+        update
+            .bind(notes.text)
+            .bind(notes.key.0)
+            .bind(dataset)
+            .execute(self.0.pool())
+            .await?;
+        Ok(())
+    }
+
+    /// The names of the datasets that have an item with this id now.
+    pub(super) async fn having(&self, item: &str) -> Result<Vec<String>> {
+        let select = sqlx::query_scalar(
+            "SELECT name FROM datasets WHERE project = $1 AND EXISTS (SELECT 1 FROM items WHERE dataset = datasets.id AND items.id = $2 AND to_version > datasets.version)",
+        );
+        Ok(select
+            .bind(self.1.0)
+            .bind(item.replace('\0', ""))
+            .fetch_all(self.0.pool())
+            .await?)
     }
 
     pub(super) async fn set_shared(&self, dataset: &str, is_shared: bool) -> Result<()> {

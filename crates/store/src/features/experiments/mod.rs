@@ -2,6 +2,7 @@
 
 mod results;
 mod table;
+mod traced;
 
 use std::collections::HashMap;
 
@@ -12,6 +13,7 @@ use tellwhy_model::{Job, JobKind, JobState, Money, TraceId};
 use tellwhy_prompts::Definition;
 
 use self::table::{ExperimentTable, RunRow};
+pub use self::traced::TracedRun;
 use super::datasets::StoredItem;
 use super::sealed::Sealed;
 use crate::engine::quote;
@@ -42,6 +44,16 @@ impl Reader {
             name: self.checked_name("an experiment", &planned.name)?,
             ..planned
         };
+        self.keep_experiment(&experiment, dataset, task).await?;
+        Ok(experiment)
+    }
+
+    async fn keep_experiment(
+        &self,
+        experiment: &Experiment,
+        dataset: &Dataset,
+        task: &Task,
+    ) -> Result<()> {
         let detail = format!(
             "{} {} on {} version {}",
             experiment.id, experiment.name, dataset.name, dataset.version
@@ -50,9 +62,8 @@ impl Reader {
             .audit(&self.caller, "run_experiment", detail)
             .await?;
         self.experiment_table()
-            .add(&experiment, &dataset.id, &self.seal(task).await?)
-            .await?;
-        Ok(experiment)
+            .add(experiment, &dataset.id, &self.seal(task).await?)
+            .await
     }
 
     /// Makes the job that does what is left of it.

@@ -138,6 +138,14 @@ impl Reader {
                 .flatten()
                 .for_each(|run| run.text = Default::default());
         }
+        // A key could name any trace as a run.
+        let of_traces = runs
+            .values_mut()
+            .flatten()
+            .filter(|run| run.facts.traced.is_some());
+        of_traces
+            .filter(|_| !self.caller.role.reads_text())
+            .for_each(|run| run.text = Default::default());
         Ok(runs)
     }
 }

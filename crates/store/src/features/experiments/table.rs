@@ -4,7 +4,8 @@ use futures::TryStreamExt;
 use sqlx::{AssertSqlSafe, Row};
 use tellwhy_api::Experiment;
 use tellwhy_experiments::{ItemRuns, RunFacts, Totals};
-use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT};
+use tellwhy_model::TraceId;
+use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT, joined};
 
 use crate::Result;
 use crate::features::datasets::StoredItem;
@@ -28,7 +29,7 @@ impl ExperimentTable<'_> {
         task: &Sealed,
     ) -> Result<()> {
         let insert =
-            sqlx::query("INSERT INTO experiments VALUES ($1, $2, $3, $4, $5, $6, '', $7, $8)")
+            sqlx::query("INSERT INTO experiments VALUES ($1, $2, $3, $4, $5, $6, '', $7, $8, 0) ON CONFLICT DO NOTHING")
                 .bind(self.1.0)
                 .bind(&experiment.id)
                 .bind(&experiment.name)
@@ -52,6 +53,70 @@ impl ExperimentTable<'_> {
             .bind(&experiment.id)
             .bind(job);
         Ok(update.execute(self.0.pool()).await?.rows_affected() == 1)
+    }
+
+    /// Of changes at one time, none is lost. False if there is no such experiment.
+    pub(super) async fn change(&self, id: &str, change: impl Fn(&mut Experiment)) -> Result<bool> {
+        loop {
+            let select =
+                sqlx::query_scalar("SELECT body FROM experiments WHERE project = $1 AND id = $2");
+            let old: Option<String> = select
+                .bind(self.1.0)
+                .bind(id)
+                .fetch_optional(self.0.pool())
+                .await?;
+            let Some(old) = old else { return Ok(false) };
+            let mut experiment = serde_json::from_str(&old)?;
+            change(&mut experiment);
+            let update = sqlx::query(
+                "UPDATE experiments SET body = $1, totals = '' WHERE id = $2 AND body = $3",
+            );
+            if update
+                .bind(body_of(&experiment)?)
+                .bind(id)
+                .bind(old)
+                .execute(self.0.pool())
+                .await?
+                .rows_affected()
+                == 1
+            {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Those whose traces may still be changing, each with until when.
+    pub(super) async fn gathering(&self) -> Result<Vec<(String, i64)>> {
+        let select = sqlx::query_as(
+            "SELECT id, gather_until FROM experiments WHERE project = $1 AND gather_until > 0",
+        );
+        Ok(select.bind(self.1.0).fetch_all(self.0.pool()).await?)
+    }
+
+    /// For the experiments that read a run from one of these traces.
+    pub(super) async fn gather_until(&self, traces: &[TraceId], time: i64) -> Result<()> {
+        for traces in traces.chunks(ROWS_A_STATEMENT) {
+            let traces = joined(traces.iter().map(|id| format!("'{id}'")));
+            let sql = format!(
+                r#"UPDATE experiments SET gather_until = $2 WHERE project = $1 AND id IN (SELECT experiment FROM runs WHERE trace IN ({traces}) AND facts LIKE '%"traced":%')"#
+            );
+            sqlx::query(AssertSqlSafe(sql))
+                .persistent(false)
+                .bind(self.1.0)
+                .bind(time)
+                .execute(self.0.pool())
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Unless it has been put off since.
+    pub(super) async fn stop_gathering(&self, id: &str, until: i64) -> Result<()> {
+        let update = sqlx::query(
+            "UPDATE experiments SET gather_until = 0 WHERE id = $1 AND gather_until = $2",
+        );
+        update.bind(id).bind(until).execute(self.0.pool()).await?;
+        Ok(())
     }
 
     pub(super) async fn keep_totals(&self, id: &str, totals: &Totals) -> Result<()> {

@@ -207,7 +207,7 @@ impl Reader {
             "WITH keyed AS (SELECT *, coalesce(intent, '') AS kind, arrived / {DAY} AS day FROM traces), \
              strata AS (SELECT kind, day, count(*) AS stratum FROM keyed GROUP BY 1, 2) \
              SELECT seq, trace_id, stratum FROM keyed JOIN strata USING (kind, day) \
-             WHERE seq >= {seq} AND seq < {end} AND arrived >= {since} AND complete AND {} ORDER BY seq",
+             WHERE seq >= {seq} AND seq < {end} AND arrived >= {since} AND imported IS NULL AND complete AND {} ORDER BY seq",
             is_readable_sql(self.retention)
         );
         let candidates = self.context_on(&recent)?.rows(&sql).await?;

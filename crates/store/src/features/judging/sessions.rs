@@ -83,7 +83,7 @@ impl Reader {
             .only(|segment| segment.written > until - 2 * DAY);
         let context = self.context_on(&recent)?;
         let last = self.last_traces_sql(&format!(
-            "traces WHERE arrived >= {from} AND arrived < {until}"
+            "traces WHERE arrived >= {from} AND arrived < {until} AND imported IS NULL"
         ));
         // The stratum is all the sessions of the day before.
         let of_a_day = format!(

@@ -16,6 +16,10 @@ pub(super) fn current(moves: &[Label]) -> Vec<Label> {
         .collect()
 }
 
+pub(super) fn latest_move<'a>(moves: &'a [Label], label: &str) -> Option<&'a Label> {
+    moves.iter().rfind(|moved| moved.label == label)
+}
+
 fn described(label: Option<&Label>) -> String {
     match label.map(|label| (label.version, label.canary)) {
         Some((Some(version), Some(canary))) => format!(

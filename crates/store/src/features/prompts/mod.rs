@@ -1,7 +1,9 @@
 //! The prompts that a team keeps. They are its own configuration, as rubrics are: encrypted, never
 //! redacted, and kept until they are deleted.
 
+mod add;
 mod labels;
+mod references;
 mod table;
 
 use serde::{Deserialize, Serialize};
@@ -9,12 +11,10 @@ use tellwhy_api::{
     CanaryPrompt, FetchedPrompt, PromptChange, PromptHistory, PromptSummary, PromptVersion,
 };
 use tellwhy_model::{Role, closest, json};
-use tellwhy_prompts::{Definition, Label};
+use tellwhy_prompts::{Definition, Label, PromptExtras};
 
 use self::table::{PromptTable, VersionRow};
 use crate::{Error, Reader, Result};
-
-const MAX_MESSAGE_BYTES: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Which<'a> {
@@ -37,6 +37,8 @@ impl<'a> Which<'a> {
 struct Text {
     definition: Definition,
     message: Option<String>,
+    #[serde(default)]
+    extras: PromptExtras,
 }
 
 impl Reader {
@@ -66,69 +68,18 @@ impl Reader {
         Ok(list)
     }
 
-    /// What is the same as the latest version makes no new one.
-    pub async fn add_prompt(
-        &self,
-        name: &str,
-        definition: Definition,
-        message: Option<String>,
-    ) -> Result<PromptVersion> {
-        let name = self.checked_name("a prompt", name)?;
-        definition.check().map_err(Error::Invalid)?;
-        if message
-            .as_ref()
-            .is_some_and(|message| message.len() > MAX_MESSAGE_BYTES)
-        {
-            return Err(Error::Invalid(format!(
-                "a version's message has up to {MAX_MESSAGE_BYTES} bytes"
-            )));
-        }
-        let text = Text {
-            definition,
-            message,
-        };
-        loop {
-            let latest = self
-                .prompt_table()
-                .versions(&name, u32::MAX, 1)
-                .await?
-                .pop();
-            let version = latest.as_ref().map_or(0, |latest| latest.version);
-            if let Some(latest) = &latest
-                && self
-                    .unseal::<Text>(&latest.sealed)
-                    .await?
-                    .is_some_and(|known| known.definition == text.definition)
-            {
-                return self.prompt(&name, Which::Version(version)).await;
-            }
-            let row = VersionRow {
-                name: name.clone(),
-                version: version + 1,
-                time: self.now(),
-                who: self.caller.name.clone(),
-                model: tellwhy_model::shortened(text.definition.model.replace('\0', "")),
-                sealed: self.seal(&text).await?,
-            };
-            if self.prompt_table().add(&row).await? {
-                self.pipeline
-                    .audit(
-                        &self.caller,
-                        "add_prompt",
-                        format!("{name}@{}", row.version),
-                    )
-                    .await?;
-                return self.shown_version(row, &[]).await;
-            }
-        }
+    /// Those of an imported prompt may have gaps.
+    pub async fn prompt_numbers(&self, name: &str) -> Result<Vec<i64>> {
+        self.prompt_table().numbers(name).await
     }
 
+    /// With its references to other prompts as they were written.
     pub async fn prompt(&self, name: &str, which: Which<'_>) -> Result<PromptVersion> {
-        Ok(self.fetch_prompt(name, which, None).await?.prompt)
+        Ok(self.stored_prompt(name, which, None).await?.prompt)
     }
 
     /// With a session, a label's canary is drawn here.
-    pub async fn fetch_prompt(
+    async fn stored_prompt(
         &self,
         name: &str,
         which: Which<'_>,
@@ -209,12 +160,14 @@ impl Reader {
         let Text {
             definition,
             message,
+            extras,
         } = text.unwrap_or(Text {
             definition: Definition {
                 model: row.model,
                 ..Definition::default()
             },
             message: None,
+            extras: PromptExtras::default(),
         });
         let own = labels
             .iter()
@@ -228,6 +181,7 @@ impl Reader {
             labels: own.map(|label| label.label.clone()).collect(),
             variables: definition.variables().into_iter().collect(),
             is_withheld,
+            extras,
             definition,
         })
     }

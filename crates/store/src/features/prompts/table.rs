@@ -68,6 +68,17 @@ impl PromptTable<'_> {
             .collect()
     }
 
+    pub(super) async fn numbers(&self, name: &str) -> Result<Vec<i64>> {
+        let select = sqlx::query_scalar(
+            "SELECT version FROM prompts WHERE project = $1 AND name = $2 ORDER BY version",
+        );
+        Ok(select
+            .bind(self.1.0)
+            .bind(name)
+            .fetch_all(self.0.pool())
+            .await?)
+    }
+
     /// The latest version of each, without its text.
     pub(super) async fn latest(&self) -> Result<Vec<VersionRow>> {
         let select = sqlx::query(

@@ -33,8 +33,6 @@ const LEAST_COMPARED: u64 = 20;
 const FIRST_LOOK: usize = 1000;
 /// Unless this share of each cohort is on topics that both have, like cannot be compared with like.
 const LEAST_SHARED: f64 = 0.15;
-/// Of a topic with fewer traces in the baseline, nothing tells whether it is hard or the release has made it so.
-const LEAST_IN_BASELINE: usize = 5;
 
 #[derive(Deserialize)]
 struct Extent {
@@ -225,18 +223,6 @@ impl Reader {
                     .map(|(asked, topic)| (asked.seq, topic)),
             );
         }
-        let mut in_baseline = HashMap::<TopicId, usize>::new();
-        sides[0]
-            .iter()
-            .for_each(|(_, topic)| *in_baseline.entry(*topic).or_default() += 1);
-        let is_known = |topic: &TopicId| {
-            in_baseline
-                .get(topic)
-                .is_some_and(|traces| *traces >= LEAST_IN_BASELINE)
-        };
-        sides
-            .iter_mut()
-            .for_each(|side| side.retain(|(_, topic)| is_known(topic)));
         Ok(Some(sides))
     }
 }

@@ -128,6 +128,11 @@ pub(super) fn one(experiment: &Experiment) -> Page {
             ),
         );
     }
+    for (name, score) in &experiment.own_scores {
+        page.put(PLAIN, format_args!("  {name} "))
+            .put(BOLD, value(score))
+            .line(DIM, " (of the whole run)");
+    }
     let figures: Vec<_> = totals
         .cost_usd
         .map(dollars)

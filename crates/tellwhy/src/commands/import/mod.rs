@@ -1,40 +1,46 @@
-//! `tellwhy import`: files are read here, and sent on as OTLP requests of a modest size.
+//! `tellwhy import`: files are read here, or another tool is asked for its history, and the records are sent on as OTLP.
 
+mod pull;
 mod read;
+mod send;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, bail};
-use axum::http::{Method, StatusCode};
+use axum::http::Method;
 use indicatif::{ProgressBar, ProgressStyle};
-use prost::Message;
 use serde::Serialize;
 use tellwhy_server::Background;
 
-use self::read::{Chunk, Reader};
+use self::read::Reader;
+use self::send::{Chunks, send, with_traces};
 use super::Api;
 use crate::client::{Call, Client};
 use crate::terminal::amounts::counted;
 use crate::terminal::{self, Output, Page};
 
-/// How often a server that is behind is asked again, a second apart.
-const ATTEMPTS: usize = 300;
-/// gRPC's code, by which a 503 for overload is told from one for a full disk.
-const RESOURCE_EXHAUSTED: i32 = 8;
 const PROBLEMS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Protobuf, JSON, JSON lines or a JSON array, perhaps in gzip or zstd. `-` is standard input
-    #[arg(required = true, value_name = "FILE")]
+    /// OTLP, or an export of Langfuse, Phoenix, Jaeger or the console exporter: as protobuf, JSON, JSON lines, CSV or Parquet, perhaps in gzip or zstd. `-` is standard input
+    #[arg(
+        required_unless_present = "from",
+        conflicts_with = "from",
+        value_name = "FILE"
+    )]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    source: pull::Args,
 }
 
 #[derive(Default, Serialize)]
 struct Report {
     spans: u64,
     logs: u64,
+    /// These two are among the log records. An export may describe a trace apart from its spans.
+    scores: u64,
+    traces: u64,
     rejected_spans: u64,
     rejected_logs: u64,
     /// Why records were left out.
@@ -45,11 +51,25 @@ struct Report {
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
-        let style =
-            ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}  {msg}  {eta} left")?;
-        let bar = ProgressBar::new(read::total_bytes(&self.files)?).with_style(style);
+        let (bar, template) = match self.source.from {
+            Some(_) => (ProgressBar::no_length(), "{spinner} {msg}  {elapsed}"),
+            None => (
+                ProgressBar::new(read::total_bytes(&self.files)?),
+                "{wide_bar} {bytes}/{total_bytes}  {msg}  {eta} left",
+            ),
+        };
+        let bar = bar.with_style(ProgressStyle::with_template(template)?);
         let background = api.client.store().map(Background::start);
-        let imported = import(api.client, self.files, &bar).await;
+        let imported = match self.source.from {
+            Some(_) => self
+                .source
+                .pull(api.client, &bar)
+                .await
+                .and_then(|pulled| pulled.outcome()),
+            None => import(api.client, self.files, &bar)
+                .await
+                .and_then(Report::outcome),
+        };
         if let Some(background) = background {
             background.stop().await;
         }
@@ -76,71 +96,92 @@ async fn import(client: &Client, files: Vec<PathBuf>, bar: &ProgressBar) -> Resu
         }
         bar.set_message(counted(spans, "span"));
     }
+    let (report, scores_of_spans) = reading.await?;
     let mut report = Report {
         spans,
         logs,
-        ..reading.await?
+        ..report
     };
+    let unplaced = scores_of_spans.len();
+    let placed = with_traces(client, scores_of_spans).await?;
+    if placed.logs.len() < unplaced {
+        let scores = counted((unplaced - placed.logs.len()) as u64, "score");
+        errors.push(format!("left out {scores} of spans that are not stored; import the spans, and then this file again"));
+    }
+    report.scores += placed.logs.len() as u64;
+    report.logs += placed.logs.len() as u64;
+    for chunk in Chunks::of(placed) {
+        errors.extend(send(client, &chunk).await?);
+    }
     report.errors.append(&mut errors);
-    client
-        .ask(Call::send(Method::POST, &["flush"], &())?)
-        .await?;
+    flush(client).await?;
     Ok(report)
 }
 
-/// Gives the reason if this chunk alone was refused.
-async fn send(client: &Client, chunk: &Chunk) -> Result<Option<String>> {
-    let mut attempts = 0;
-    loop {
-        let (status, reply) = client.export(chunk.signal, chunk.request.clone()).await?;
-        let refusal = tonic_types::Status::decode(&reply[..]).ok();
-        let is_overloaded = refusal
-            .as_ref()
-            .is_some_and(|refusal| refusal.code == RESOURCE_EXHAUSTED);
-        let reason = || {
-            refusal.map_or_else(
-                || format!("the server answered {status}"),
-                |refusal| refusal.message,
-            )
-        };
-        attempts += 1;
-        match status {
-            StatusCode::OK => return Ok(None),
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                return Ok(Some(format!(
-                    "{}: {}",
-                    counted(chunk.records, "record"),
-                    reason()
-                )));
-            }
-            StatusCode::SERVICE_UNAVAILABLE if is_overloaded && attempts < ATTEMPTS => {
-                tokio::time::sleep(Duration::from_secs(1)).await
-            }
-            _ => bail!(
-                "{}. Importing the same files again adds nothing twice",
-                reason()
-            ),
-        }
-    }
+async fn flush(client: &Client) -> Result<()> {
+    client
+        .ask(Call::send(Method::POST, &["flush"], &())?)
+        .await
+        .map(drop)
+}
+
+fn scores_left_out(of_experiments: u64) -> Option<String> {
+    (of_experiments > 0).then(|| {
+        format!(
+            "left out {} of whole dataset runs, which are not imported",
+            counted(of_experiments, "score")
+        )
+    })
+}
+
+/// What an import has to say at its end.
+struct Outcome {
+    json: Vec<u8>,
+    page: Page,
+    warnings: Vec<String>,
+    errors: Vec<String>,
 }
 
 impl Report {
+    fn outcome(self) -> Result<Outcome> {
+        let other_logs = self.logs.saturating_sub(self.scores + self.traces);
+        let others = [
+            (self.traces, "trace"),
+            (self.scores, "score"),
+            (other_logs, "log record"),
+        ]
+        .into_iter()
+        .filter(|(count, _)| *count > 0);
+        let mut all: Vec<_> = [(self.spans, "span")]
+            .into_iter()
+            .chain(others)
+            .map(|(count, what)| counted(count, what))
+            .collect();
+        let last = all.pop().unwrap_or_default();
+        let all = if all.is_empty() {
+            last
+        } else {
+            format!("{} and {last}", all.join(", "))
+        };
+        Ok(Outcome {
+            json: serde_json::to_vec(&self)?,
+            page: Page::of(format_args!("Imported {all}.")),
+            warnings: self.warnings,
+            errors: self.errors,
+        })
+    }
+}
+
+impl Outcome {
     fn into_output(self, json: bool) -> Result<Output> {
         self.warnings
             .iter()
             .take(PROBLEMS_SHOWN)
             .for_each(|warning| terminal::complain("warning", warning));
-        let logs = if self.logs > 0 {
-            format!(" and {}", counted(self.logs, "log record"))
+        let output = if json {
+            Output::Json(self.json.into())
         } else {
-            String::new()
-        };
-        let output = match json {
-            true => Output::Json(serde_json::to_vec(&self)?.into()),
-            false => Output::Page(Page::of(format_args!(
-                "Imported {}{logs}.",
-                counted(self.spans, "span")
-            ))),
+            Output::Page(self.page)
         };
         if self.errors.is_empty() {
             return Ok(output);

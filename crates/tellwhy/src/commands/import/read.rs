@@ -1,31 +1,23 @@
-//! Files to chunks. Small requests are put together, and large ones are divided.
+//! Files to chunks.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use bytes::Bytes;
 use indicatif::ProgressBar;
-use tellwhy_ingest::file::{FileError, requests};
-use tellwhy_ingest::{Batch, encode};
-use tellwhy_model::{LogRecord, Origin, SpanRecord};
+use tellwhy_ingest::Batch;
+use tellwhy_ingest::file::FileError;
+use tellwhy_interop::file::{Entry, entries};
+use tellwhy_interop::{ForeignScore, History};
+use tellwhy_model::Records;
 use tokio::sync::mpsc::Sender;
 
 use super::Report;
+use super::send::{Chunk, Chunks};
 use crate::terminal::amounts::counted;
 
-/// As bytes of memory. Encoded, a chunk is smaller, and within the least limit that a server can
-/// have.
-const CHUNK_BYTES: usize = 1 << 20;
 const MAX_PROBLEMS: usize = 1000;
-
-pub(super) struct Chunk {
-    pub signal: &'static str,
-    pub request: Bytes,
-    pub records: u64,
-}
 
 fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
@@ -51,32 +43,67 @@ pub(super) fn total_bytes(files: &[PathBuf]) -> Result<u64> {
 }
 
 pub(super) struct Reader {
-    spans: Gathered<SpanRecord>,
-    logs: Gathered<LogRecord>,
+    sender: Sender<Chunk>,
+    chunks: Chunks,
     bar: ProgressBar,
     report: Report,
+    scores_of_spans: Vec<ForeignScore>,
+    scores_of_experiments: u64,
 }
 
 impl Reader {
     pub(super) fn new(sender: Sender<Chunk>, bar: ProgressBar) -> Self {
-        let spans = Gathered::new("traces", encode::spans, sender.clone());
         Self {
-            spans,
-            logs: Gathered::new("logs", encode::logs, sender),
+            sender,
+            chunks: Chunks::new(),
             bar,
             report: Report::default(),
+            scores_of_spans: Vec::new(),
+            scores_of_experiments: 0,
         }
     }
 
-    pub(super) fn read(mut self, files: &[PathBuf]) -> Report {
+    /// Also gives the scores that name only a span, which can be placed once all spans are stored.
+    pub(super) fn read(mut self, files: &[PathBuf]) -> (Report, Vec<ForeignScore>) {
         for path in files {
             if let Err(error) = self.read_file(path) {
                 note(&mut self.report.errors, path, error);
             }
         }
-        self.spans.send();
-        self.logs.send();
+        self.chunks
+            .rest()
+            .for_each(|chunk| _ = self.sender.blocking_send(chunk));
         self.report
+            .warnings
+            .extend(super::scores_left_out(self.scores_of_experiments));
+        (self.report, self.scores_of_spans)
+    }
+
+    fn send(&mut self, records: Records) {
+        self.report.scores += records.logs.iter().filter(|log| log.is_score()).count() as u64;
+        // It fails only if the import has failed, and that is reported where it happened.
+        self.chunks
+            .add(records)
+            .for_each(|chunk| _ = self.sender.blocking_send(chunk));
+    }
+
+    fn take_export(&mut self, path: &Path, place: &str, mut history: History) {
+        for fault in history.faults {
+            note(
+                &mut self.report.errors,
+                path,
+                format_args!("{place}: {fault}"),
+            );
+        }
+        self.report.traces += history
+            .records
+            .logs
+            .iter()
+            .filter(|log| log.is_fragment())
+            .count() as u64;
+        self.scores_of_spans.append(&mut history.scores_of_spans);
+        self.scores_of_experiments += history.scores_of_experiments;
+        self.send(history.records);
     }
 
     fn read_file(&mut self, path: &Path) -> Result<(), FileError> {
@@ -86,11 +113,12 @@ impl Reader {
             Box::new(File::open(path)?)
         };
         let mut is_empty = true;
-        for request in requests(self.bar.wrap_read(file))? {
+        for request in entries(self.bar.wrap_read(file))? {
             is_empty = false;
             match request {
-                _ if self.spans.sender.is_closed() => break,
-                Ok(batch) => self.take(path, batch),
+                _ if self.sender.is_closed() => break,
+                Ok(Entry::Request(batch)) => self.take(path, batch),
+                Ok(Entry::Export(place, history)) => self.take_export(path, &place, history),
                 Err(error) => note(&mut self.report.errors, path, error),
             }
         }
@@ -119,64 +147,12 @@ impl Reader {
                 );
             }
         }
-        for span in batch.records.spans {
-            self.spans.add(span.weight(), span.origin.clone(), span);
-        }
-        for log in batch.records.logs {
-            self.logs.add(log.weight(), log.origin.clone(), log);
-        }
+        self.send(batch.records);
     }
 }
 
 fn note(problems: &mut Vec<String>, path: &Path, problem: impl std::fmt::Display) {
     if problems.len() < MAX_PROBLEMS {
         problems.push(format!("{}: {problem}", path.display()));
-    }
-}
-
-/// The records of the next chunk of one signal.
-struct Gathered<R> {
-    signal: &'static str,
-    encode: fn(&[R]) -> Vec<u8>,
-    sender: Sender<Chunk>,
-    records: Vec<R>,
-    last_origin: Arc<Origin>,
-    bytes: usize,
-}
-
-impl<R> Gathered<R> {
-    fn new(signal: &'static str, encode: fn(&[R]) -> Vec<u8>, sender: Sender<Chunk>) -> Self {
-        Self {
-            signal,
-            encode,
-            sender,
-            records: Vec::new(),
-            last_origin: Arc::default(),
-            bytes: 0,
-        }
-    }
-
-    fn add(&mut self, weight: usize, origin: Arc<Origin>, record: R) {
-        if self.bytes + weight + origin.weight() > CHUNK_BYTES {
-            self.send();
-        }
-        let is_new_origin = self.records.is_empty() || origin != self.last_origin;
-        self.bytes += weight + if is_new_origin { origin.weight() } else { 0 };
-        self.last_origin = origin;
-        self.records.push(record);
-    }
-
-    fn send(&mut self) {
-        if !self.records.is_empty() {
-            let chunk = Chunk {
-                signal: self.signal,
-                request: (self.encode)(&self.records).into(),
-                records: self.records.len() as u64,
-            };
-            // It fails only if the import has failed, and that is reported where it happened.
-            _ = self.sender.blocking_send(chunk);
-            self.records.clear();
-            self.bytes = 0;
-        }
     }
 }

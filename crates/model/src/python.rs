@@ -1,10 +1,11 @@
 //! Dictionaries and lists as Python's `repr` writes them.
 
 use serde_json::Value as Json;
-use tellwhy_model::json;
+
+use crate::json;
 
 /// `None` if the text holds anything but literals.
-pub(crate) fn parse_repr(text: &str) -> Option<Json> {
+pub fn parse_repr(text: &str) -> Option<Json> {
     let mut converted = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(at) = rest.find(['\'', '"']) {
