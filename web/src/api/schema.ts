@@ -632,6 +632,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/imports/{source}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** How far an import has got */
+        get: operations["getImport"];
+        /** Note how far an import has got */
+        put: operations["saveImport"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs": {
         parameters: {
             query?: never;
@@ -1068,6 +1086,23 @@ export interface paths {
         put?: never;
         /** End a label's canary, or else move it back to its version before */
         post: operations["rollBackLabel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/prompts/{name}/versions/{version}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Bring in a version from another tool, with its own number and time */
+        put: operations["importPromptVersion"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2339,7 +2374,12 @@ export interface components {
         DatasetList: {
             datasets: components["schemas"]["Dataset"][];
         };
-        DatasetPage: components["schemas"]["Dataset"] & {
+        DatasetNotes: {
+            /** @default null */
+            description?: string | null;
+            metadata?: unknown;
+        };
+        DatasetPage: components["schemas"]["Dataset"] & components["schemas"]["DatasetNotes"] & {
             /** @description The latest 100, the latest first. */
             edits: components["schemas"]["DatasetEdit"][];
             items: components["schemas"]["DatasetItem"][];
@@ -2522,6 +2562,10 @@ export interface components {
             name: string;
             /** @description Why it has stopped, or is waiting. */
             note?: string | null;
+            /** @description Those that its client gave to the experiment as a whole: each a number or a label. */
+            own_scores?: {
+                [key: string]: unknown;
+            };
             /** @description `NAME@VERSION`, if it runs a prompt that is kept. */
             prompt?: string | null;
             /** Format: int32 */
@@ -2787,6 +2831,43 @@ export interface components {
             /** @description The project's. */
             time_zone: string;
         };
+        ImportProgress: {
+            /** @description What `tellwhy import` needs to go on. Null if no import from that source is under way. */
+            checkpoint: unknown;
+        };
+        /** @description A version that was made in another tool. */
+        ImportedVersion: {
+            /** @default null */
+            author?: string | null;
+            /**
+             * @description Its `model` may be empty.
+             * @default {
+             *       "model": "",
+             *       "messages": [],
+             *       "parameters": {},
+             *       "tools": [],
+             *       "response_format": null
+             *     }
+             */
+            definition?: components["schemas"]["PromptDefinition"];
+            /**
+             * @default {
+             *       "config": null,
+             *       "tags": [],
+             *       "is_text": false
+             *     }
+             */
+            extras?: components["schemas"]["PromptExtras"];
+            /**
+             * @description A label that someone has moved here is left where it is.
+             * @default []
+             */
+            labels?: string[];
+            /** @default null */
+            message?: string | null;
+            /** @default null */
+            time?: components["schemas"]["Time"] | null;
+        };
         Influence: {
             /**
              * Format: int64
@@ -2832,6 +2913,11 @@ export interface components {
              * @default false
              */
             answer_is_expected?: boolean;
+            /**
+             * @description In place of the dataset's own.
+             * @default null
+             */
+            description?: string | null;
             /** @default [] */
             items?: components["schemas"]["NewItem"][];
             /**
@@ -2839,6 +2925,7 @@ export interface components {
              * @default null
              */
             limit?: number | null;
+            metadata?: unknown;
             /**
              * @description A proof's id: its candidate's traces that do worse than the baseline's mean, the worst first.
              * @default null
@@ -2859,6 +2946,8 @@ export interface components {
              * @default null
              */
             split?: string | null;
+            /** @default null */
+            time?: components["schemas"]["Time"] | null;
             /**
              * @description Each is a trace's id, or `TRACE:SPAN`, or the beginnings of those.
              * @default []
@@ -3938,6 +4027,21 @@ export interface components {
             response_format?: components["schemas"]["Value"] | null;
             tools?: components["schemas"]["Value"][];
         };
+        /** @description tellwhy keeps these for the application, and sends none of them to a model. */
+        PromptExtras: {
+            /**
+             * @description The application's own settings.
+             * @default null
+             */
+            config?: components["schemas"]["Value"];
+            /**
+             * @description Whether Langfuse's clients get its one message as a text prompt.
+             * @default false
+             */
+            is_text?: boolean;
+            /** @default [] */
+            tags?: string[];
+        };
         PromptHistory: {
             labels: components["schemas"]["PromptLabel"][];
             /** @description Whether the limit left some versions out. */
@@ -3975,7 +4079,7 @@ export interface components {
              */
             version: number;
         };
-        PromptVersion: components["schemas"]["PromptDefinition"] & {
+        PromptVersion: components["schemas"]["PromptDefinition"] & components["schemas"]["PromptExtras"] & {
             author: string;
             /** @description It has only its `model`, because the key may not read text. */
             is_withheld: boolean;
@@ -6729,6 +6833,68 @@ export interface operations {
             };
         };
     };
+    getImport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportProgress"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    saveImport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportProgress"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportProgress"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listJobs: {
         parameters: {
             query?: {
@@ -7728,6 +7894,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    importPromptVersion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                version: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ImportedVersion"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptVersion"];
                 };
             };
             "4XX": {
