@@ -53,6 +53,9 @@ pub struct Experiment {
     pub budget_usd: Option<Money>,
     pub job_id: Option<String>,
     pub totals: Totals,
+    /// Its runs are read from the traces that a Langfuse client made, so only that client can run them again.
+    #[serde(default)]
+    pub is_traced: bool,
     /// Those that its client gave to the experiment as a whole: each a number or a label.
     #[serde(default)]
     pub own_scores: BTreeMap<String, serde_json::Value>,

@@ -78,6 +78,18 @@ macro_rules! id {
 id!(TraceId, 16, "trace");
 id!(SpanId, 8, "span");
 
+impl TraceId {
+    /// For a sender whose ids may be any text.
+    pub fn of_name(name: &str) -> Self {
+        Self(
+            crate::sha256(name.as_bytes())
+                .first_chunk()
+                .copied()
+                .unwrap_or_default(),
+        )
+    }
+}
+
 /// The digits of an id or of its beginning, as people copy it: in either case, perhaps with `0x`,
 /// dashes, or the `…` that we print after a short one. `None` if they are fewer than 4.
 pub fn id_prefix(given: &str) -> Option<String> {

@@ -99,6 +99,10 @@ impl Origin {
 }
 
 impl Origin {
+    pub fn is_imported(&self) -> bool {
+        self.resource.get(crate::IMPORTED_FROM).is_some()
+    }
+
     /// The tenant of the key that the record came with, if that key is bound to one.
     pub fn bound_tenant(&self) -> Option<Cow<'_, str>> {
         self.resource.get(crate::BOUND_TENANT).map(Value::to_text)
@@ -222,10 +226,15 @@ impl Records {
             .sum()
     }
 
-    /// Gives one result for any order and any number of repeats. Of two spans with one id the later
-    /// end wins, and then the greater content.
+    /// Gives one result for any order and any number of repeats. Of two spans with one id, that which
+    /// came live wins over an imported copy, then the later end, and then the greater content.
     pub fn normalize(&mut self) {
-        self.spans.sort_unstable_by(|a, b| b.cmp(a));
+        self.spans.sort_unstable_by(|a, b| {
+            let by_id = (b.trace_id, b.span_id).cmp(&(a.trace_id, a.span_id));
+            by_id
+                .then_with(|| a.origin.is_imported().cmp(&b.origin.is_imported()))
+                .then_with(|| b.cmp(a))
+        });
         self.spans
             .dedup_by_key(|span| (span.trace_id, span.span_id));
         self.spans.sort_unstable_by_key(|span| {

@@ -194,7 +194,16 @@ impl Trace {
                 .iter()
                 .filter(move |(name, _)| !is_other || **name != Dimension::TemplateVersion)
         });
-        first_of_each(of_spans.chain(of_logs).chain(of_scores))
+        let mut dimensions = first_of_each(of_spans.chain(of_logs).chain(of_scores));
+        // What came live stays so, though an import has a copy of it.
+        if self
+            .spans
+            .iter()
+            .any(|span| !span.dimensions.contains_key(&Dimension::Imported))
+        {
+            dimensions.remove(&Dimension::Imported);
+        }
+        dimensions
     }
 
     /// The tenant whose bound keys may read it.

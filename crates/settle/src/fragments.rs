@@ -8,6 +8,12 @@ use crate::NO_TEXT;
 
 const MARK: &str = "tellwhy.from_fragments";
 
+/// The numbers under each of these make sense only together, so an update replaces them all.
+const WHOLES: [&str; 2] = [
+    "langfuse.observation.usage_details.",
+    "langfuse.observation.cost_details.",
+];
+
 pub(crate) fn is_joined(span: &SpanRecord) -> bool {
     span.attributes.get(MARK).is_some()
 }
@@ -23,6 +29,18 @@ pub(crate) fn add_spans(records: &mut Records) {
     records
         .spans
         .retain(|span| !(is_joined(span) && of_spans.contains_key(&span.span_id)));
+    // What came live is added to an imported copy, which is kept as a fragment from now on.
+    let is_added_to =
+        |span: &mut SpanRecord| span.origin.is_imported() && of_spans.contains_key(&span.span_id);
+    for copy in records
+        .spans
+        .extract_if(.., is_added_to)
+        .map(as_fragment)
+        .collect::<Vec<_>>()
+    {
+        of_spans.entry(copy.span_id).or_default().push(copy.clone());
+        records.logs.push(copy.into_log());
+    }
     for whole in &records.spans {
         of_spans.remove(&whole.span_id);
     }
@@ -56,8 +74,34 @@ pub(crate) fn earlier(stored: &Records, new: &Records) -> Vec<LogRecord> {
     earlier.cloned().collect()
 }
 
+fn as_fragment(span: SpanRecord) -> Fragment {
+    Fragment {
+        trace_id: span.trace_id,
+        span_id: span.span_id,
+        is_update: false,
+        time: span.start,
+        name: Some(span.name),
+        parent: span.parent_span_id,
+        start: Some(span.start),
+        end: Some(span.end),
+        attributes: span
+            .attributes
+            .iter()
+            .map(|(key, value)| (key.to_owned(), value.clone()))
+            .collect(),
+        origin: span.origin,
+    }
+}
+
 fn joined(mut fragments: Vec<Fragment>) -> SpanRecord {
-    fragments.sort_by_key(|fragment| (fragment.is_update, fragment.time));
+    let is_live = |fragment: &Fragment| !fragment.origin.is_imported();
+    // A call that came live keeps its own cost.
+    if fragments.iter().any(|fragment| {
+        is_live(fragment) && !fragment.is_update && fragment.span_id != Fragment::ROOT
+    }) {
+        fragments.retain(is_live);
+    }
+    fragments.sort_by_key(|fragment| (is_live(fragment), fragment.is_update, fragment.time));
     let first_time = fragments.iter().map(|fragment| fragment.time).min();
     let mut span = SpanRecord::default();
     let (mut start, mut end) = (None, None);
@@ -67,8 +111,15 @@ fn joined(mut fragments: Vec<Fragment>) -> SpanRecord {
         span.name = fragment.name.unwrap_or(span.name);
         span.parent_span_id = fragment.parent.or(span.parent_span_id);
         (start, end) = (fragment.start.or(start), fragment.end.or(end));
-        if fragment.origin.weight() >= span.origin.weight() {
-            span.origin = fragment.origin;
+        span.origin = fragment.origin;
+        for group in WHOLES {
+            if fragment
+                .attributes
+                .iter()
+                .any(|(key, _)| key.starts_with(group))
+            {
+                attributes.retain(|key, _| !key.starts_with(group));
+            }
         }
         for (key, value) in fragment.attributes {
             match (attributes.get_mut(&key), value) {
@@ -102,9 +153,20 @@ fn own_root<'a>(described: &SpanRecord, spans: &'a mut [SpanRecord]) -> Option<&
 }
 
 fn add_to(root: &mut SpanRecord, described: SpanRecord) {
-    let more = described.attributes.iter().filter(|(key, _)| *key != MARK);
-    root.attributes
-        .edit(|entries| entries.extend(more.map(|(key, value)| (key.to_owned(), value.clone()))));
+    let is_wanted = |key: &str| {
+        key != MARK && (key.starts_with("langfuse.trace.") || root.attributes.get(key).is_none())
+    };
+    let more: Vec<_> = described
+        .attributes
+        .iter()
+        .filter(|(key, _)| is_wanted(key))
+        .collect();
+    root.attributes.edit(|entries| {
+        entries.extend(
+            more.into_iter()
+                .map(|(key, value)| (key.to_owned(), value.clone())),
+        )
+    });
 }
 
 /// Puts the spans that have no parent under the root, which lasts as long as they all do, and fails if the last of them does.
@@ -132,7 +194,7 @@ fn above(mut root: SpanRecord, spans: &mut [SpanRecord]) -> SpanRecord {
         }
         if root.origin.resource.get("service.name").is_none()
             && root.origin.bound_tenant() == first.origin.bound_tenant()
-            && first.origin.weight() > root.origin.weight()
+            && (root.origin.is_imported() || !first.origin.is_imported())
         {
             root.origin = first.origin.clone();
         }

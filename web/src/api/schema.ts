@@ -2550,6 +2550,8 @@ export interface components {
              */
             first?: number | null;
             id: string;
+            /** @description Its runs are read from the traces that a Langfuse client made, so only that client can run them again. */
+            is_traced?: boolean;
             /**
              * Format: int64
              * @description How many it runs on, each `repeat` times.

@@ -1,6 +1,9 @@
 //! A dataset's item.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value as Json, json};
+use tellwhy_model::UploadReference;
 
 use super::trace_id;
 use crate::Row;
@@ -41,5 +44,63 @@ pub fn item_metadata(ours: Map<String, Json>) -> Json {
         (0, _) => Json::Null,
         (1, Some(whole)) => whole.clone(),
         _ => ours.into(),
+    }
+}
+
+/// Each string in the value that refers to an uploaded file, with its JSONPath.
+pub fn file_references(value: &mut Json) -> Vec<(String, &mut String)> {
+    fn find<'a>(path: String, value: &'a mut Json, found: &mut Vec<(String, &'a mut String)>) {
+        match value {
+            Json::String(text) => found.extend(
+                UploadReference::first_in(text)
+                    .is_some()
+                    .then_some((path, text)),
+            ),
+            Json::Array(items) => items
+                .iter_mut()
+                .enumerate()
+                .for_each(|(place, item)| find(format!("{path}[{place}]"), item, found)),
+            Json::Object(fields) => fields.iter_mut().for_each(|(name, field)| {
+                find(
+                    format!("{path}['{}']", name.replace('\'', "\\'")),
+                    field,
+                    found,
+                )
+            }),
+            _ => {}
+        }
+    }
+    let mut found = Vec::new();
+    find("$".into(), value, &mut found);
+    found
+}
+
+pub fn file_ids(item: &mut Json) -> Vec<String> {
+    let each = file_references(item)
+        .into_iter()
+        .filter_map(|(_, text)| Some(UploadReference::first_in(text)?.id.to_owned()));
+    each.collect()
+}
+
+/// An image in its input becomes one of the item's images, and any other file stands in its reference's place.
+/// `files` has them in base64, by their ids.
+pub fn put_files(item: &mut Json, files: &HashMap<String, String>) {
+    let mut images: Vec<String> =
+        serde_json::from_value(item["images"].clone()).unwrap_or_default();
+    for (path, text) in file_references(item) {
+        let Some((reference, base64)) = UploadReference::first_in(text)
+            .and_then(|reference| Some((reference, files.get(reference.id)?)))
+        else {
+            continue;
+        };
+        let url = reference.data_url(base64);
+        if !path.starts_with("$['input']") || !reference.media_type.starts_with("image/") {
+            *text = text.replace(reference.whole, &url);
+        } else if !images.contains(&url) {
+            images.push(url);
+        }
+    }
+    if let Some(fields) = item.as_object_mut() {
+        fields.insert("images".into(), images.into());
     }
 }

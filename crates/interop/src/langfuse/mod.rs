@@ -9,7 +9,7 @@ mod score;
 use tellwhy_model::{Fragment, SpanId, TraceId, sha256};
 
 pub use event::Event;
-pub use item::{item_fields, item_metadata};
+pub use item::{file_ids, file_references, item_fields, item_metadata, put_files};
 pub(crate) use observation::{observation, trace};
 pub use prompt::{prompt_version, served_config, served_prompt};
 pub use score::score;
@@ -28,7 +28,7 @@ pub fn trace_id(id: &str) -> TraceId {
     } else {
         id.to_owned()
     };
-    hex.parse().unwrap_or_else(|_| TraceId(hashed(id)))
+    hex.parse().unwrap_or_else(|_| TraceId::of_name(id))
 }
 
 pub fn span_id(id: &str) -> SpanId {

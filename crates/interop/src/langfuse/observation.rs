@@ -86,7 +86,7 @@ fn add_usage(row: Row, entries: &mut Entries) {
     let has_numbers = |details: &Json| {
         Row(details)
             .fields()
-            .any(|(_, count)| count.is_object() || number(count).is_some())
+            .any(|(_, count)| count.is_object() || number(count).is_some_and(|count| count != 0.0))
     };
     let older = row.json("usage").unwrap_or_default();
     let older = Row(&older);

@@ -7,6 +7,12 @@ use crate::{Fault, ForeignScore, Row, Scored};
 
 const MAX_NAME_BYTES: usize = 200;
 
+/// A label is kept in the clear, and a client sends a user's own words as one unless it is told their type.
+fn is_category(words: &str, row: Row) -> bool {
+    let is_brief = words.len() <= 40 && words.split_whitespace().count() <= 4;
+    is_brief || (row.get("configid").is_some() && words.len() <= MAX_NAME_BYTES)
+}
+
 fn scored(row: Row) -> Result<Scored, Fault> {
     let subject = row.row("subject");
     let id = |kind: &str, names| {
@@ -61,7 +67,7 @@ pub fn score(row: Row, sent: Option<u64>) -> Result<ForeignScore, Fault> {
                 None,
             )
         }
-        "categorical" if words()?.len() <= MAX_NAME_BYTES => (None, Some(words()?)),
+        "categorical" if is_category(&words()?, row) => (None, Some(words()?)),
         "categorical" | "text" | "correction" => {
             reason = Some(
                 [words()?]

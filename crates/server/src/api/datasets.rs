@@ -48,7 +48,7 @@ pub struct ItemChanges {
     /// In place of the dataset's own.
     pub description: Option<String>,
     pub metadata: Value,
-    /// When the edit was made, if that was in another tool.
+    /// When the edit was made, if that was in another tool. It leaves an item that has changed or gone since.
     pub time: Option<tellwhy_model::Time>,
 }
 
@@ -158,9 +158,7 @@ pub(super) async fn edit(
     let mut items = given.collect::<Result<Vec<_>, _>>()?;
     let (of_traces, left_out) = from_traces(&reader, &changes).await?;
     items.extend(of_traces);
-    let time = changes
-        .time
-        .map_or(reader.now(), |time| time.min(reader.now()));
+    let time = changes.time.map(|time| time.min(reader.now()));
     let edited = reader
         .edit_dataset_at(
             &name?,

@@ -340,6 +340,10 @@ pub(super) async fn resume(
     let reader = read.begin_at_once(&[]).await?;
     let limits = body?.checked(&reader)?;
     let experiment = reader.experiment(&name?).await?;
+    if experiment.is_traced {
+        return Err(Code::Invalid
+            .because("a Langfuse client ran this experiment, so run it again from there"));
+    }
     if experiment.state == ExperimentState::Running {
         // A crash may have broken it off, with no server to take it up since.
         experiments::resume_all(&app).await?;

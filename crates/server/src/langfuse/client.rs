@@ -20,6 +20,7 @@ use crate::error::{ApiError, Code};
 use crate::otlp::Held;
 
 const MAX_BODY_BYTES: usize = 16 * MIB;
+pub(super) const NOT_JSON: &str = "not a JSON object, or is nested over 128 deep";
 const MAX_PAGE: usize = 1000;
 
 /// Their clients show its `message`.
@@ -111,12 +112,16 @@ impl Client {
             .transpose()
     }
 
-    /// The body keeps its share of the memory budget until the second value is dropped.
-    pub(super) async fn body(&self, body: Body) -> Reply<(Value, Held)> {
-        let held = self.app.intake.hold(body, MAX_BODY_BYTES).await?;
-        let parsed = json::parse(&String::from_utf8_lossy(&held.bytes));
+    /// It keeps its share of the memory budget until it is dropped.
+    pub(super) async fn bytes(&self, body: Body) -> Reply<Held> {
+        Ok(self.app.intake.hold(body, MAX_BODY_BYTES).await?)
+    }
+
+    pub(super) async fn object(&self, body: Body) -> Reply<(Value, Held)> {
+        let held = self.bytes(body).await?;
+        let parsed = json::parse(&String::from_utf8_lossy(&held.bytes)).filter(Value::is_object);
         Ok((
-            parsed.ok_or_else(|| invalid("the body is not a JSON object or list"))?,
+            parsed.ok_or_else(|| invalid(format_args!("the body is {NOT_JSON}")))?,
             held,
         ))
     }

@@ -38,7 +38,7 @@ pub(super) async fn named(client: &Client, name: &str) -> Reply<Dataset> {
 }
 
 pub(super) async fn add(client: Client, body: Body) -> Reply {
-    let (mut body, _held) = client.body(body).await?;
+    let (mut body, _held) = client.object(body).await?;
     let name = Row(&body).text("name").unwrap_or_default();
     client.reader.edit_dataset(&name, Vec::new(), &[]).await?;
     let notes = DatasetNotes {
@@ -167,7 +167,7 @@ pub(super) async fn item(client: Client) -> Reply {
 
 /// A field that is null keeps its value. An archived item is only in the dataset's earlier versions.
 pub(super) async fn add_item(client: Client, body: Body) -> Reply {
-    let (body, _held) = client.body(body).await?;
+    let (body, _held) = client.object(body).await?;
     let dataset = named(&client, &Row(&body).text("datasetname").unwrap_or_default()).await?;
     let mut given = item_fields(Row(&body));
     let id = match given.shift_remove("id") {
@@ -191,6 +191,10 @@ pub(super) async fn add_item(client: Client, body: Body) -> Reply {
     if fields["input"].is_null() {
         fields["input"] = "".into();
     }
+    if fields["trace_id"].is_string() {
+        client.app.store.settle_all().await?;
+    }
+    media::put_into(&client, &mut fields).await?;
     let mut new: NewItem =
         serde_json::from_value(fields).map_err(|fault| invalid(plain_fault(fault)))?;
     if let Some(old) = old {
@@ -201,10 +205,6 @@ pub(super) async fn add_item(client: Client, body: Body) -> Reply {
     new.span_id = Row(&body)
         .text("sourceobservationid")
         .map(|id| span_id(&id));
-    media::put_into(&client, &mut new.text).await?;
-    if new.trace_id.is_some() {
-        client.app.store.settle_all().await?;
-    }
     let echo = Item {
         id: client.reader.item_id(&id),
         text: new.text.clone(),

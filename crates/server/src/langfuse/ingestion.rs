@@ -5,12 +5,14 @@ use std::time::Duration;
 use axum::Json;
 use axum::body::Body;
 use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tellwhy_interop::Row;
 use tellwhy_interop::langfuse::Event;
-use tellwhy_model::{Capture, Fragment, LogRecord, Records, SpanId, sha256};
+use tellwhy_model::{Capture, Fragment, LogRecord, Records, SpanId, json, sha256};
 
-use super::client::{Client, Reply, invalid};
+use super::client::{Client, NOT_JSON, Reply, invalid};
 use super::scores;
 use crate::error::Code;
 
@@ -18,13 +20,24 @@ use crate::error::Code;
 const STRAYS_WAIT: Duration = Duration::from_secs(86_400);
 const MAX_EVENTS: usize = 10_000;
 
+/// Each event is read by itself, so that a bad one does not cost the others.
+#[derive(Deserialize)]
+struct Batch {
+    batch: Vec<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Envelope {
+    id: String,
+}
+
 /// Its 207 comes once the events would outlast a power cut.
 pub(super) async fn take(client: Client, body: Body) -> Reply<(StatusCode, Json<Value>)> {
     client.app.store.check_capacity().await?;
-    let (body, _held) = client.body(body).await?;
-    let batch = body["batch"]
-        .as_array()
-        .ok_or_else(|| invalid("the body needs `batch`, a list of events"))?;
+    let held = client.bytes(body).await?;
+    let text = String::from_utf8_lossy(&held.bytes);
+    let Batch { batch } = serde_json::from_str(&json::mend(&text))
+        .map_err(|_| invalid("the body is JSON with `batch`, a list of events"))?;
     if batch.len() > MAX_EVENTS {
         return Err(Code::TooLarge
             .because(format_args!("send up to {MAX_EVENTS} events at a time"))
@@ -33,7 +46,10 @@ pub(super) async fn take(client: Client, body: Body) -> Reply<(StatusCode, Json<
     let (mut logs, mut strays) = (Vec::new(), Vec::new());
     let (mut successes, mut errors) = (Vec::new(), Vec::new());
     for (place, event) in (0..).zip(batch) {
-        let taken = match Event::read(Row(event), place, client.reader.now().0 as u64) {
+        let parsed = json::parse(event.get()).ok_or_else(|| format!("it is {NOT_JSON}"));
+        let taken = match parsed
+            .and_then(|event| Event::read(Row(&event), place, client.reader.now().0 as u64))
+        {
             Ok(Event::Fragment(fragment)) => Ok(Some(fragment.into_log())),
             Ok(Event::Stray(_)) if client.reader.settings().capture != Capture::Full => {
                 Err("it needs its `traceId`, since this project keeps no text".to_owned())
@@ -46,7 +62,7 @@ pub(super) async fn take(client: Client, body: Body) -> Reply<(StatusCode, Json<
             Ok(Event::Ignored) => Ok(None),
             Err(fault) => Err(fault),
         };
-        let id = Row(event).text("id").unwrap_or_default();
+        let Envelope { id } = serde_json::from_str(event.get()).unwrap_or_default();
         match taken {
             Ok(log) => {
                 logs.extend(log);

@@ -2,6 +2,7 @@
 //!
 //! The file becomes a record of its span, or a part of its item, and so is encrypted, expired and erased with that.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use axum::Json;
@@ -16,7 +17,7 @@ use tellwhy_api::Dataset;
 use tellwhy_experiments::{Item, ItemText};
 use tellwhy_ingest::limits::MIB;
 use tellwhy_interop::Row;
-use tellwhy_interop::langfuse::{span_id, trace_id};
+use tellwhy_interop::langfuse::{file_ids, file_references, put_files, span_id, trace_id};
 use tellwhy_model::{Fragment, LogRecord, Records, SpanId, Time, TraceId, UploadReference, sha256};
 use tellwhy_store::Reader;
 
@@ -29,7 +30,7 @@ use crate::error::Code;
 const MAX_BYTES: usize = 32 * MIB;
 const DAY: Duration = Duration::from_secs(86_400);
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Place {
     Span(TraceId, SpanId),
     /// Its dataset's name, and its id.
@@ -76,14 +77,27 @@ fn no_ticket() -> Refusal {
     Code::Forbidden.because("this address has expired, or was not given for this; ask /api/public/media for another").into()
 }
 
+/// A file may be in many traces. Up to 16 are remembered, so that erasing one does not lose it.
 async fn note_place(reader: &Reader, file: &File) -> Reply<()> {
+    let slot = sha256(format!("{:?}", file.place).as_bytes())[0] % 16;
     Ok(reader
-        .hold(&format!("place of {}", file.id), "", file, DAY * 400)
+        .hold(
+            &format!("place of {}", file.id),
+            &slot.to_string(),
+            file,
+            DAY * 400,
+        )
         .await?)
 }
 
+/// The latest first.
+async fn places(reader: &Reader, id: &str) -> Reply<Vec<File>> {
+    let held = reader.held::<File>(&[format!("place of {id}")]).await?;
+    Ok(held.into_iter().rev().map(|(file, _)| file).collect())
+}
+
 pub(super) async fn announce(client: Client, body: Body) -> Reply {
-    let (body, _held) = client.body(body).await?;
+    let (body, _held) = client.object(body).await?;
     let row = Row(&body);
     let digest = row
         .text("sha256hash")
@@ -190,17 +204,17 @@ async fn served(client: &Client, file: File) -> Reply<Value> {
 }
 
 pub(super) async fn locate(client: Client) -> Reply {
-    let found = client
-        .reader
-        .held::<File>(&[format!("place of {}", client.name)])
-        .await?
-        .pop();
-    let (file, _) = found.ok_or_else(|| Code::NotFound.because("no file has that id"))?;
-    if matches!(file.place, Place::Span(..)) && !client.reader.caller().role.reads_text() {
-        return Err(Code::Forbidden
-            .because("a trace's file is text, which needs a key with the role `text` or `admin`")
-            .into());
+    let places = places(&client.reader, &client.name).await?;
+    if places.is_empty() {
+        return Err(Code::NotFound.because("no file has that id").into());
     }
+    let may_read = |file: &File| {
+        !matches!(file.place, Place::Span(..)) || client.reader.caller().role.reads_text()
+    };
+    let file = places.into_iter().find(may_read).ok_or_else(|| {
+        Code::Forbidden
+            .because("a trace's file is text, which needs a key with the role `text` or `admin`")
+    })?;
     Ok(Json(served(&client, file).await?))
 }
 
@@ -213,25 +227,20 @@ fn images(text: &ItemText) -> impl Iterator<Item = (String, Vec<u8>)> {
     each.map(|bytes| (id_of(&sha256(&bytes)), bytes))
 }
 
-/// It is never shown as a page, whatever its type.
-pub(super) async fn download(
-    State(app): State<App>,
-    Path(ticket): Path<String>,
-) -> Reply<impl IntoResponse> {
-    let (reader, Allowed::Download(file)) = redeem(&app, &ticket).await? else {
-        return Err(no_ticket());
-    };
-    let bytes = match &file.place {
-        Place::Span(trace, _) => {
-            app.store.settle_all().await?;
-            let stored = reader.trace(&trace.to_string()).await?;
-            let mut uploads = stored.records.logs.iter().filter_map(LogRecord::uploaded);
-            uploads
-                .find(|(id, _)| *id == file.id)
-                .and_then(|(_, base64)| BASE64_STANDARD.decode(base64).ok())
+async fn bytes_in(reader: &Reader, file: &File) -> Reply<Option<Vec<u8>>> {
+    Ok(match &file.place {
+        Place::Span(trace, _) if reader.caller().role.reads_text() => {
+            reader.example(*trace).await?.and_then(|stored| {
+                let mut uploads = stored.records.logs.iter().filter_map(LogRecord::uploaded);
+                uploads
+                    .find(|(id, _)| *id == file.id)
+                    .and_then(|(_, base64)| BASE64_STANDARD.decode(base64).ok())
+            })
         }
-        Place::Item(dataset, id) if may_run_experiments(reader.caller()) => {
-            let dataset = reader.dataset(dataset, None).await?;
+        Place::Item(dataset, id)
+            if may_run_experiments(reader.caller())
+                && let Ok(dataset) = reader.dataset(dataset, None).await =>
+        {
             let items = reader
                 .shown_items(&dataset, reader.items_with_ids(&dataset, &[id]).await?)
                 .await?;
@@ -242,7 +251,25 @@ pub(super) async fn download(
                 .map(|(_, bytes)| bytes)
         }
         _ => None,
+    })
+}
+
+/// It is never shown as a page, whatever its type.
+pub(super) async fn download(
+    State(app): State<App>,
+    Path(ticket): Path<String>,
+) -> Reply<impl IntoResponse> {
+    let (reader, Allowed::Download(file)) = redeem(&app, &ticket).await? else {
+        return Err(no_ticket());
     };
+    app.store.settle_all().await?;
+    let mut bytes = None;
+    for place in [vec![file.clone()], places(&reader, &file.id).await?].concat() {
+        bytes = bytes_in(&reader, &place).await?;
+        if bytes.is_some() {
+            break;
+        }
+    }
     let bytes = bytes.ok_or_else(|| {
         Code::NotFound.because("this file has expired or is erased, or the key may not read it")
     })?;
@@ -255,53 +282,32 @@ pub(super) async fn download(
     Ok((headers, bytes))
 }
 
-/// Each string in the value, with its JSONPath.
-fn strings<'a>(path: String, value: &'a mut Value, found: &mut Vec<(String, &'a mut String)>) {
-    match value {
-        Value::String(text) => found.push((path, text)),
-        Value::Array(items) => items
-            .iter_mut()
-            .enumerate()
-            .for_each(|(place, item)| strings(format!("{path}[{place}]"), item, found)),
-        Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| {
-            strings(
-                format!("{path}['{}']", name.replace('\'', "\\'")),
-                field,
-                found,
-            )
-        }),
-        _ => {}
-    }
-}
-
-/// An image in its input becomes one of the item's images, and any other file stands in its reference's place.
-pub(super) async fn put_into(client: &Client, item: &mut ItemText) -> Reply<()> {
-    let mut texts = Vec::new();
-    strings(String::new(), &mut item.input, &mut texts);
-    let in_input = texts.len();
-    [&mut item.expected]
-        .into_iter()
-        .chain(item.metadata.values_mut())
-        .for_each(|value| strings(String::new(), value, &mut texts));
-    for (place, (_, text)) in texts.into_iter().enumerate() {
-        let Some(reference) = UploadReference::first_in(text) else {
-            continue;
-        };
-        let Some((base64, _)) = client
+/// Those that were uploaded for the item, or else are in the trace that it comes from.
+pub(super) async fn put_into(client: &Client, item: &mut Value) -> Reply<()> {
+    let mut files = HashMap::new();
+    let ids = file_ids(item);
+    for id in &ids {
+        let waiting = client
             .reader
-            .held::<String>(&[format!("bytes of {}", reference.id)])
+            .held::<String>(&[format!("bytes of {id}")])
             .await?
-            .pop()
-        else {
-            continue;
-        };
-        let url = reference.data_url(&base64);
-        if place >= in_input || !reference.media_type.starts_with("image/") {
-            *text = text.replace(reference.whole, &url);
-        } else if !item.images.contains(&url) {
-            item.images.push(url);
-        }
+            .pop();
+        files.extend(waiting.map(|(base64, _)| (id.clone(), base64)));
     }
+    let trace = item["trace_id"].as_str().and_then(|id| id.parse().ok());
+    if let Some(trace) = trace.filter(|_| files.len() < ids.len())
+        && let Some(stored) = client.reader.example(trace).await?
+    {
+        files.extend(
+            stored
+                .records
+                .logs
+                .iter()
+                .filter_map(LogRecord::uploaded)
+                .map(|(id, base64)| (id, base64.to_owned())),
+        );
+    }
+    put_files(item, &files);
     Ok(())
 }
 
@@ -312,9 +318,8 @@ pub(super) async fn of_item(client: &Client, dataset: &Dataset, item: &Item) -> 
         .map(|(id, bytes)| (id, bytes.len()))
         .collect::<Vec<_>>()
     {
-        let (mut input, mut texts) = (item.text.input.clone(), Vec::new());
-        strings("$".into(), &mut input, &mut texts);
-        for (path, text) in texts {
+        let mut input = item.text.input.clone();
+        for (path, text) in file_references(&mut input) {
             let Some(reference) =
                 UploadReference::first_in(text).filter(|reference| reference.id == id)
             else {

@@ -96,9 +96,10 @@ pub(super) async fn list(client: Client) -> Reply {
 }
 
 pub(super) async fn add(client: Client, body: Body) -> Reply {
-    let (body, _held) = client.body(body).await?;
+    let (body, _held) = client.object(body).await?;
     let name = Row(&body).text("name").unwrap_or_default();
     let mut new = prompt_version(Row(&body)).map_err(invalid)?;
+    served_prompt(&new.definition, &new.extras).map_err(invalid)?;
     if !new.labels.is_empty() && client.reader.caller().role != Role::Admin {
         return Err(Code::Forbidden.because("a label decides what production runs, so moving one needs a key with the role `admin`").into());
     }
@@ -139,7 +140,7 @@ pub(super) async fn label(client: Client, body: Body) -> Reply {
         .parse()
         .map_err(|_| invalid("the address is /v2/prompts/NAME/versions/NUMBER"))?;
     let labels: Vec<String> =
-        serde_json::from_value(client.body(body).await?.0["newLabels"].take())
+        serde_json::from_value(client.object(body).await?.0["newLabels"].take())
             .map_err(|_| invalid("`newLabels` is a list of labels"))?;
     labels
         .iter()

@@ -141,7 +141,7 @@ async fn link_one(app: &App, reader: &Reader, run: TracedRun) -> Result<(), Erro
 
 /// `POST /dataset-run-items`
 pub(super) async fn link(client: Client, body: Body) -> Reply {
-    let (body, _held) = client.body(body).await?;
+    let (body, _held) = client.object(body).await?;
     let (row, reader) = (Row(&body), &client.reader);
     let needed = |name| {
         body[name]

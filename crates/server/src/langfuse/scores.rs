@@ -15,7 +15,9 @@ use crate::error::Code;
 /// The newest clients send a list, and the others one score.
 pub(super) async fn add(client: Client, body: Body) -> Reply<(StatusCode, Json<Value>)> {
     client.app.store.check_capacity().await?;
-    let (mut body, _held) = client.body(body).await?;
+    let held = client.bytes(body).await?;
+    let mut body = tellwhy_model::json::parse(&String::from_utf8_lossy(&held.bytes))
+        .ok_or_else(|| invalid("the body is not a score or a list of them, in JSON"))?;
     if body.is_object() && Row(&body).text("id").is_none() {
         body["id"] = tellwhy_store::random_token()
             .map_err(tellwhy_store::Error::from)?

@@ -158,8 +158,14 @@ fn parts(message: &Json, role: &str) -> Vec<Part> {
         None => {}
     }
     parts.extend(typed);
-    let legacy_call = field(message, &["function_call"]).into_iter();
+    // LangChain keeps the provider's own fields apart.
+    let of_provider =
+        |name| field(message, &["additional_kwargs"]).and_then(|own| field(own, &[name]));
+    let legacy_call = field(message, &["function_call"])
+        .or_else(|| of_provider("function_call"))
+        .into_iter();
     let listed = field(message, &["tool_calls", "toolCalls"])
+        .or_else(|| of_provider("tool_calls"))
         .map(opened)
         .unwrap_or_default();
     // OpenInference lists Anthropic's tool calls twice, and its first copy may be empty.

@@ -40,6 +40,19 @@ pub(super) fn read(raw: &RawSpan, parsed: &mut ParsedSpan) {
     parsed.dimensions_in(&metadata);
     parsed.dimensions_in(&self::metadata(raw, "langfuse.trace.metadata"));
     call(raw, &metadata, parsed);
+    // Dify gives a model's answer with its facts around it.
+    let output = parsed
+        .output_text
+        .as_deref()
+        .filter(|_| parsed.kind() == SpanKind::Llm)
+        .and_then(json::parse);
+    if let Some(output) =
+        output.filter(|output| output["text"].is_string() && output.get("finish_reason").is_some())
+    {
+        fill_list(&mut parsed.output, || {
+            Some(vec![Message::read(&output, "assistant")])
+        });
+    }
 
     match (
         parsed.kind(),

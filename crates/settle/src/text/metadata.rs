@@ -30,6 +30,7 @@ const METADATA_KEYS: &[&str] = &[
     "openinference.span.kind", "llm.model_name", "llm.provider", "llm.system", "llm.request.type", "llm.finish_reason",
     "embedding.model_name", "reranker.model_name", "tool.name", "traceloop.span.kind", "ai.model.id", "ai.model.provider",
     "ai.operationId", "langfuse.observation.type", "langfuse.observation.model.name", "langfuse.observation.level",
+    "langfuse.release", "langfuse.environment", "langfuse.observation.prompt.name", "langfuse.observation.prompt.version",
     Fragment::NAME, Fragment::PARENT,
     // Ordinary spans
     "http.request.method", "http.method", "http.route", "db.system", "db.system.name", "db.operation.name", "rpc.system",

@@ -194,7 +194,7 @@ impl Reader {
     }
 
     /// What a tenant's key sent under the id of another tenant's trace is a trace of its own, with
-    /// another id.
+    /// another id. So is one whose sender named it with any text.
     async fn own_trace(&self, given: &str) -> Result<TraceId> {
         let apart = given
             .trim()
@@ -202,13 +202,17 @@ impl Reader {
             .ok()
             .zip(self.tenant.as_ref())
             .map(|(id, [tenant, _])| tellwhy_settle::apart_from(id, tenant));
+        let wanted: Vec<_> = apart.into_iter().chain([TraceId::of_name(given)]).collect();
         let indexed = self
             .pipeline
             .catalog
-            .look_up(self.caller.project, apart.as_slice())
+            .look_up(self.caller.project, &wanted)
             .await?;
-        match indexed.into_iter().find(|(_, indexed)| indexed.spans > 0) {
-            Some((id, _)) => Ok(id),
+        match wanted
+            .into_iter()
+            .find(|id| indexed.get(id).is_some_and(|indexed| indexed.spans > 0))
+        {
+            Some(id) => Ok(id),
             None => self.resolve(given).await,
         }
     }

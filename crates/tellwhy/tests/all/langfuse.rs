@@ -249,3 +249,120 @@ fn each_route_lets_in_only_its_roles() {
         );
     }
 }
+
+#[test]
+fn what_came_live_wins_over_an_imported_copy_in_either_order() {
+    let copy = [
+        json!({ "id": "order 7", "timestamp": "2026-05-01T10:00:00Z", "name": "support" }),
+        json!({ "id": "g", "traceId": "order 7", "type": "GENERATION", "startTime": "2026-05-01T10:00:01Z", "endTime": "2026-05-01T10:00:09Z", "costDetails": { "total": 9 } }),
+    ];
+    for imports_first in [true, false] {
+        let tellwhy = Tellwhy::new();
+        let server = tellwhy.serve();
+        let file = tellwhy.file("copy.json", json!(copy).to_string());
+        if imports_first {
+            tellwhy.ok(&["import", &file]);
+        }
+        ingest(&server, &call_in_parts());
+        tellwhy.ok(&["import", &file]);
+        assert_is_whole(&tellwhy);
+        assert_eq!(
+            tellwhy.sql("SELECT imported FROM traces"),
+            json!([{ "imported": null }])
+        );
+        assert_says(&tellwhy.ok(&["trace", "order 7"]), "On its way.");
+    }
+}
+
+#[test]
+fn a_bad_event_costs_no_other_and_a_sentence_is_no_label() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve();
+    let feedback = event(
+        "score-create",
+        json!({ "id": "s", "traceId": "order 7", "name": "feedback", "value": "it told my landlord about the leak" }),
+    );
+    let deep = format!(
+        r#"{{"id": "deep", "type": "span-create", "body": {}{}}}"#,
+        "[".repeat(200),
+        "]".repeat(200)
+    );
+    let events: Vec<_> = call_in_parts()
+        .iter()
+        .chain([&feedback])
+        .map(Json::to_string)
+        .chain([deep])
+        .collect();
+    let reply = server.call(
+        "POST",
+        "/api/public/ingestion",
+        &[],
+        format!(r#"{{"batch": [{}]}}"#, events.join(",")),
+    );
+    assert_eq!(
+        (reply.status, each(&reply.json()["errors"], "id")),
+        (207, json!(["deep"]))
+    );
+    assert_is_whole(&tellwhy);
+    assert_says(&tellwhy.ok(&["trace", "order 7"]), "my landlord");
+    assert!(found_in(&tellwhy.data(), "landlord").is_empty());
+    for (method, route) in [
+        ("PATCH", "v2/prompts/p/versions/1"),
+        ("POST", "v2/datasets"),
+        ("POST", "dataset-items"),
+    ] {
+        assert_eq!(
+            server
+                .call(method, &format!("/api/public/{route}"), &[], "[1]")
+                .status,
+            400
+        );
+    }
+}
+
+#[test]
+fn a_frameworks_wrapping_is_not_the_answer() {
+    let tellwhy = Tellwhy::new();
+    let call = json!({ "id": "c", "type": "function", "function": { "name": "track", "arguments": "{}" } });
+    let outputs = [
+        json!({ "role": "assistant", "content": "", "additional_kwargs": { "tool_calls": [call] } }),
+        json!({ "text": "Cut sh", "usage": {}, "finish_reason": "length" }),
+    ];
+    let events = (0..).zip(outputs).map(|(id, output): (u8, _)| {
+        event(
+            "generation-create",
+            json!({ "id": id, "traceId": id, "model": "gpt-4o-mini", "output": output }),
+        )
+    });
+    ingest(&tellwhy.serve(), &events.collect::<Vec<_>>());
+    assert_eq!(tellwhy.json(&["tools"])["tools"][0]["tool"], "track");
+    assert_eq!(
+        tellwhy.sql("SELECT max(finish_reason) AS reason FROM spans"),
+        json!([{ "reason": "length" }])
+    );
+}
+
+#[test]
+fn importing_a_dataset_again_leaves_what_was_edited_here() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve();
+    let edit = |changes: Json| {
+        assert_eq!(
+            server.post("/api/v1/datasets/cases/items", &changes).status,
+            200
+        )
+    };
+    let imported = |expected: &str, time: &str| json!({ "items": (["a", "b", "c"].map(|id| json!({ "id": id, "input": id, "expected": expected }))), "time": time });
+    edit(imported("old", "2026-05-01T00:00:00Z"));
+    edit(
+        json!({ "items": [{ "id": "a", "input": "a", "expected": "corrected" }], "remove": ["b"] }),
+    );
+    edit(imported("newer", "2026-05-02T00:00:00Z"));
+    assert_eq!(
+        each(
+            &server.get("/api/v1/datasets/cases").json()["items"],
+            "expected"
+        ),
+        json!(["corrected", "newer"])
+    );
+}

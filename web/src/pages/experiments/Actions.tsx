@@ -22,7 +22,7 @@ export function Actions({ experiment }: Props) {
   return (
     <>
       <CompareWith experiment={experiment} />
-      {mayRun && <Resume experiment={experiment} />}
+      {mayRun && !experiment.is_traced && <Resume experiment={experiment} />}
       {mayRun && isUnderWay(experiment) && <Cancel experiment={experiment} />}
       {mayRun && isAdmin && <Delete experiment={experiment} />}
     </>

@@ -211,7 +211,7 @@ impl TraceView {
             logs: records
                 .logs
                 .iter()
-                .filter(|log| !span_ids.contains(&log.span_id))
+                .filter(|log| !span_ids.contains(&log.span_id) && !log.is_fragment())
                 .map(EventView::of_log)
                 .collect(),
             spans: Vec::new(),

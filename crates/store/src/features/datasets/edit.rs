@@ -21,16 +21,16 @@ impl Reader {
         items: Vec<NewItem>,
         removed: &[String],
     ) -> Result<DatasetEdited> {
-        self.edit_dataset_at(name, items, removed, self.now()).await
+        self.edit_dataset_at(name, items, removed, None).await
     }
 
-    /// For an edit that was made in another tool, at that time.
+    /// For an edit that was made in another tool, at that time. It leaves an item that has changed or gone since.
     pub async fn edit_dataset_at(
         &self,
         name: &str,
         items: Vec<NewItem>,
         removed: &[String],
-        time: Time,
+        time: Option<Time>,
     ) -> Result<DatasetEdited> {
         let name = self.checked_name("a dataset", name)?;
         let traces: Vec<_> = items.iter().filter_map(|item| item.trace_id).collect();
@@ -46,6 +46,21 @@ impl Reader {
                 },
                 found => found?,
             };
+            if let Some(time) = time {
+                let times = self.dataset_times(&dataset).await?;
+                let ids: Vec<_> = rows.iter().map(|row| row.id.as_str()).collect();
+                let changes = self
+                    .dataset_table()
+                    .last_changes(&dataset.id, &ids)
+                    .await?
+                    .into_iter();
+                let newer: HashSet<_> = changes
+                    .filter(|(_, version)| times.get(*version as usize - 1) > Some(&time))
+                    .map(|(id, _)| id)
+                    .collect();
+                rows.retain(|row| !newer.contains(&row.id));
+            }
+            let time = time.unwrap_or(self.now());
             if let Some(edited) = self.try_edit(&dataset, &mut rows, removed, time).await? {
                 break edited;
             }

@@ -245,6 +245,28 @@ impl DatasetTable<'_> {
         Ok(body.map(|body| serde_json::from_str(&body)).transpose()?)
     }
 
+    /// For each of these items that the dataset has had, the version in which it last changed or went.
+    pub(super) async fn last_changes(
+        &self,
+        dataset: &str,
+        ids: &[&str],
+    ) -> Result<Vec<(String, i64)>> {
+        let mut found = Vec::new();
+        for ids in ids.chunks(ROWS_A_STATEMENT) {
+            let sql = format!(
+                "SELECT id, max(CASE WHEN to_version = {} THEN from_version ELSE to_version END) FROM items WHERE dataset = $1 AND id IN ({}) GROUP BY id",
+                i64::MAX,
+                parameters(2, ids.len())
+            );
+            let select = ids.iter().fold(
+                sqlx::query_as(AssertSqlSafe(sql)).bind(dataset),
+                |select, id| select.bind(*id),
+            );
+            found.extend(select.fetch_all(self.0.pool()).await?);
+        }
+        Ok(found)
+    }
+
     /// The item as it last was, in any version.
     pub(super) async fn last_row(&self, dataset: &str, id: &str) -> Result<Option<ItemRow>> {
         let select = sqlx::query(

@@ -1,13 +1,13 @@
 //! Experiments whose client only says which trace ran which item. Each run's answer, scores and cost are read from its
 //! trace, and kept, so that they outlive it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use serde_json::Value as Json;
 use tellwhy_api::{Dataset, Experiment, ExperimentState};
 use tellwhy_experiments::{NewItem, Run, RunFacts, RunText, Traced};
-use tellwhy_model::{Role, SpanId, Time, TraceId, TraceScore};
+use tellwhy_model::{Role, SpanId, Time, TraceId, TraceScore, Tree};
 use tellwhy_storage::load::StoredTrace;
 
 use super::Task;
@@ -74,6 +74,7 @@ impl Reader {
                 id: id.clone(),
                 name: nearest_name(&self.project.redactor.identifier(&run.experiment_name)),
                 time: run.time,
+                is_traced: true,
                 who: self.caller.name.clone(),
                 dataset: dataset.name.clone(),
                 dataset_version: dataset.version,
@@ -290,7 +291,7 @@ impl Reader {
             {
                 if is_last_look {
                     let facts = RunFacts {
-                        failure: Some("Its trace has not come.".into()),
+                        failure: Some("its trace has not come".into()),
                         trace_id: Some(trace),
                         traced: Some(traced),
                         ..RunFacts::default()
@@ -344,15 +345,30 @@ fn run_in(stored: &StoredTrace, span_id: Option<SpanId>) -> Option<Run> {
         .map(|output| output.to_text().into_owned())
         .filter(|text| text != tellwhy_settle::NO_TEXT);
     let answer = output.or_else(|| trace.answer()?.text(|piece| pieces.get(piece)));
-    let charges: Vec<_> = trace
-        .application_spans()
-        .into_iter()
+    let tree = Tree::of(&trace.spans);
+    let mut within = HashSet::from([span.id]);
+    for below in tree.order.iter().map(|place| &trace.spans[*place]) {
+        within.extend(
+            below
+                .parent
+                .is_some_and(|parent| within.contains(&parent))
+                .then_some(below.id),
+        );
+    }
+    let mut of_task = trace.application_spans();
+    of_task.retain(|span| within.contains(&span.id));
+    let charges: Vec<_> = of_task
+        .iter()
         .filter_map(|span| span.charge.as_ref())
         .collect();
+    let error = of_task
+        .iter()
+        .filter(|_| span.error)
+        .find_map(|span| pieces.text(span.error_message.as_ref()?));
     let mut run = Run {
         repetition: 1,
         facts: RunFacts {
-            failure: span.error.then(|| "Its task raised an error.".into()),
+            failure: span.error.then(|| "its task raised an error".into()),
             cost_usd: charges
                 .iter()
                 .map(|charge| charge.cost)
@@ -368,11 +384,7 @@ fn run_in(stored: &StoredTrace, span_id: Option<SpanId>) -> Option<Run> {
         },
         text: RunText {
             answer: answer.filter(|_| !span.error),
-            error: span
-                .error_message
-                .as_ref()
-                .and_then(|message| pieces.text(message))
-                .map(str::to_owned),
+            error: error.map(str::to_owned),
             ..RunText::default()
         },
     };
@@ -385,6 +397,13 @@ fn run_in(stored: &StoredTrace, span_id: Option<SpanId>) -> Option<Run> {
         run.facts
             .scores
             .extend(score.number().map(|number| (name.clone(), number)));
+        let label = score.label.as_ref().filter(|_| score.number().is_none());
+        run.facts.unscored.extend(label.map(|label| {
+            (
+                name.clone(),
+                format!("it is the label `{label}`, which has no mean"),
+            )
+        }));
         let reason = score
             .latest
             .reason

@@ -80,6 +80,7 @@ fn spent(experiment: &Experiment) -> String {
         experiment.model.is_some() && totals.cost_usd.is_none() && totals.failed < totals.runs;
     match is_unpriced {
         true => "an unknown cost (its model has no price)".into(),
+        false if experiment.is_traced => "nothing of tellwhy's budget".into(),
         false => dollars(totals.spent_usd),
     }
 }
@@ -145,10 +146,13 @@ pub(super) fn one(experiment: &Experiment) -> Page {
             format_args!("  an answer takes {}", figures.join(" and ")),
         );
     }
-    let again = format!(
-        "`tellwhy experiments resume {}` tries them again",
-        experiment.id
-    );
+    let again = match experiment.is_traced {
+        true => "Their traces have the errors".to_owned(),
+        false => format!(
+            "`tellwhy experiments resume {}` tries them again",
+            experiment.id
+        ),
+    };
     if totals.failed > 0 {
         page.line(
             YELLOW,

@@ -22,7 +22,7 @@ const SHOWN_OTHERWISE: &[&str] = &[
     "langfuse.", "tool.", "db.query.result", "db.pinecone.query.result", "gcp.vertex.", "pydantic_ai.", "logfire.", "litellm.",
     "metadata.", "hidden_params", "First Token", "tenant_id", "user.id", "session.id", "feature", "outcome", "user_intent_class",
     "prompt_template_", "prompt_variables", "retriever_version_id", "context_blocks", "truncation_plan", "rubric_", "threshold",
-    "judge_model_id", "retry_count", "prompt_tokens", "completion_tokens", "stop_reason", "attempt_cost",
+    "judge_model_id", "retry_count", "prompt_tokens", "completion_tokens", "stop_reason", "attempt_cost", "tellwhy.from_fragments",
 ];
 
 pub(super) struct Content {

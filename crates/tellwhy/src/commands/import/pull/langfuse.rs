@@ -1,11 +1,11 @@
 //! Langfuse 3 lists traces and observations by pages. Langfuse 4 lists only observations, by a cursor.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value as Json;
-use tellwhy_interop::langfuse::{item_fields, prompt_version};
+use tellwhy_interop::langfuse::{file_ids, item_fields, prompt_version, put_files};
 use tellwhy_interop::{History, Row};
 use tellwhy_model::{LogRecord, Records, UploadReference};
 
@@ -152,6 +152,21 @@ impl Pull<'_> {
         Ok(!self.is_done(&lacking))
     }
 
+    /// In base64.
+    async fn fetch_file(&mut self, id: &str) -> Result<Option<String>> {
+        let found = self
+            .source
+            .find(&["api", "public", "media", id], &[])
+            .await?
+            .unwrap_or_default();
+        let bytes = self
+            .source
+            .download(found["url"].as_str().unwrap_or_default())
+            .await;
+        self.so_far.lost_files += u64::from(bytes.is_none());
+        Ok(bytes.map(|bytes| BASE64_STANDARD.encode(bytes)))
+    }
+
     /// Each is stored at once, since a page's files together may be large.
     async fn fetch_files(&mut self, records: &mut Records) -> Result<()> {
         let of_logs = records
@@ -176,26 +191,13 @@ impl Pull<'_> {
                     if !fetched.insert((trace, reference.id)) {
                         continue;
                     }
-                    let found = self
-                        .source
-                        .find(&["api", "public", "media", reference.id], &[])
-                        .await?
-                        .unwrap_or_default();
-                    let Some(bytes) = self
-                        .source
-                        .download(found["url"].as_str().unwrap_or_default())
-                        .await
-                    else {
-                        self.so_far.lost_files += 1;
+                    let Some(base64) = self.fetch_file(reference.id).await? else {
                         continue;
                     };
                     let mut file = History::default();
-                    file.records.logs.push(LogRecord::upload(
-                        trace,
-                        span,
-                        reference.id,
-                        BASE64_STANDARD.encode(bytes),
-                    ));
+                    file.records
+                        .logs
+                        .push(LogRecord::upload(trace, span, reference.id, base64));
                     self.store(file).await?;
                 }
             }
@@ -277,12 +279,18 @@ impl Pull<'_> {
                 .await?;
             rows.retain(|item| item["status"] != "ARCHIVED");
             *self.so_far.in_source.entry("items".into()).or_default() += rows.len() as u64;
-            let items = rows.iter().map(Row).map(|row| {
+            let mut items = Vec::new();
+            for row in rows.iter().map(Row) {
                 let mut fields = item_fields(row);
                 fields.entry("input").or_insert("".into());
-                (row.moment("updatedat createdat"), fields.into())
-            });
-            self.store_dataset(dataset, items.collect()).await?;
+                let (mut item, mut files) = (Json::Object(fields), HashMap::new());
+                for id in file_ids(&mut item) {
+                    files.extend(self.fetch_file(&id).await?.map(|base64| (id, base64)));
+                }
+                put_files(&mut item, &files);
+                items.push((row.moment("updatedat createdat"), item));
+            }
+            self.store_dataset(dataset, items).await?;
             self.go_on(&list, None).await?;
         }
         Ok(())

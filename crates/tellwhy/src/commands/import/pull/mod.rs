@@ -151,7 +151,12 @@ impl Args {
             "langfuse" => pull.langfuse().await,
             _ => pull.phoenix(project.as_deref()).await,
         };
-        pulled.context("the import has stopped, and the same command goes on with it")?;
+        match pull.so_far.counts.is_empty() {
+            true => pulled?,
+            false => {
+                pulled.context("the import has stopped, and the same command goes on with it")?
+            }
+        }
         flush(client).await?;
         pull.save(Json::Null).await?;
         Ok(pull.so_far)
@@ -251,10 +256,10 @@ impl Pull<'_> {
         Ok(())
     }
 
-    /// False if the server refuses this one thing, which does not stop the others.
-    async fn offer(&mut self, what: &str, call: Call) -> Result<bool> {
+    /// Why the server refuses this one thing, which does not stop the others.
+    async fn refusal_of(&self, call: Call) -> Result<Option<String>> {
         let Err(error) = self.client.ask(call).await else {
-            return Ok(true);
+            return Ok(None);
         };
         match error.downcast_ref::<ErrorBody>() {
             Some(refusal)
@@ -263,11 +268,17 @@ impl Pull<'_> {
                     Code::Invalid | Code::Conflict | Code::TooLarge
                 ) =>
             {
-                self.fault(what, refusal)
+                Ok(Some(refusal.error.clone()))
             }
-            _ => return Err(error),
+            _ => Err(error),
         }
-        Ok(false)
+    }
+
+    /// False if it is refused.
+    async fn offer(&mut self, what: &str, call: Call) -> Result<bool> {
+        let refusal = self.refusal_of(call).await?;
+        refusal.iter().for_each(|refusal| self.fault(what, refusal));
+        Ok(refusal.is_none())
     }
 
     async fn store_prompt(
@@ -326,13 +337,17 @@ impl Pull<'_> {
             bytes *= usize::from(goes_on);
             goes_on
         });
-        for some in edits.collect::<Vec<_>>() {
+        let mut edits: Vec<_> = edits.collect();
+        edits.reverse();
+        while let Some(some) = edits.pop() {
             let changes = json!({ "items": some.iter().map(|(_, item)| item).collect::<Vec<_>>(), "time": some.last().and_then(|(time, _)| *time) });
-            if self
-                .offer(&format!("{} items of {name}", some.len()), edit(changes)?)
-                .await?
-            {
-                self.count("items", some.len());
+            match self.refusal_of(edit(changes)?).await? {
+                None => self.count("items", some.len()),
+                Some(refusal) if some.len() == 1 => {
+                    self.fault(&format!("an item of {name}"), refusal)
+                }
+                // One item at fault refuses the whole edit.
+                Some(_) => edits.extend(some.chunks(some.len().div_ceil(2)).rev()),
             }
         }
         Ok(())
@@ -342,7 +357,7 @@ impl Pull<'_> {
 impl Pulled {
     pub(super) fn outcome(self) -> Result<Outcome> {
         let mut warnings = Vec::from_iter(scores_left_out(self.scores_of_experiments));
-        warnings.extend((self.lost_files > 0).then(|| format!("{} images or other files could not be fetched, so their spans have only a reference", count(self.lost_files))));
+        warnings.extend((self.lost_files > 0).then(|| format!("{} images or other files could not be fetched, so only their references are stored", count(self.lost_files))));
         let imported = |kind: &str| self.counts.get(kind).copied().unwrap_or(0);
         let table = Table::default()
             .names("", KINDS.map(|kind| kind.replace('_', " ")))

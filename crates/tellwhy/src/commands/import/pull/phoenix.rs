@@ -23,7 +23,7 @@ impl Pull<'_> {
         if let Some(name) = only {
             ensure!(
                 names.contains(&name),
-                "it has no project `{name}`; {}",
+                "Phoenix has no project `{name}`; {}",
                 did_you_mean(name, &names)
             );
             projects.retain(|project| project["name"] == name);
