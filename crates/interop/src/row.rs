@@ -122,9 +122,23 @@ fn first(names: &str) -> String {
     })
 }
 
+/// A count as a spreadsheet may write it: `1,200`, `1.200` or `1 200`.
+pub(crate) fn grouped(text: &str) -> Option<u64> {
+    let groups: Vec<_> = text
+        .trim()
+        .split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}'])
+        .collect();
+    let (first, rest) = groups.split_first()?;
+    let is_grouped =
+        first.len() <= 3 && !first.starts_with('0') && rest.iter().all(|group| group.len() == 3);
+    groups.concat().parse().ok().filter(|_| is_grouped)
+}
+
+/// `1,200` is none, since it may be either of two.
 pub(crate) fn number(value: &Json) -> Option<f64> {
     match value {
         Json::Bool(flag) => Some(f64::from(*flag)),
+        Json::String(text) if text.contains(',') && grouped(text).is_some() => None,
         Json::String(text) => text.trim().replace(',', ".").parse().ok(),
         other => other.as_f64(),
     }

@@ -203,3 +203,38 @@ proptest! {
         _ = (Event::read(Row(&object), 0, 0), prompt_version(Row(&object)), phoenix::prompt_version(Row(&object)));
     }
 }
+
+#[test]
+fn a_count_with_thousands_is_read_and_a_score_that_may_be_either_is_refused() {
+    for written in ["1200.0", "1200,0", "1,200", "1.200", "1 200"] {
+        let row = json!({ "context.trace_id": "1", "context.span_id": "1", "start_time": "2026-05-01", "attributes.llm.token_count.prompt": written });
+        let span = History::of(&row).records.spans.remove(0);
+        assert_eq!(
+            span.attributes
+                .get("llm.token_count.prompt")
+                .unwrap()
+                .to_json(),
+            1200,
+            "{written}"
+        );
+    }
+    let score = |value| {
+        History::of(
+            &json!({ "traceId": "t", "name": "n", "dataType": "NUMERIC", "timestamp": "2026-05-01", "value": value }),
+        )
+    };
+    assert_eq!(
+        [score("0,900").faults.len(), score("1,200").faults.len()],
+        [0, 1]
+    );
+}
+
+#[test]
+fn a_mustache_section_is_refused_and_not_sent_as_text() {
+    let version = json!({ "template_format": "MUSTACHE", "template": { "type": "string", "template": "{{#docs}}{{.}}{{/docs}}" } });
+    assert!(
+        phoenix::prompt_version(Row(&version))
+            .unwrap_err()
+            .contains("Mustache section")
+    );
+}

@@ -68,7 +68,7 @@ impl<R: BufRead> JsonObjects<R> {
                     self.line += 1;
                     return Err(FileError::Json {
                         line: self.line - 1,
-                        problem: "expected an OTLP request, `{...}`".into(),
+                        problem: "expected an OTLP request or a row of an export, `{...}`".into(),
                     });
                 }
             }

@@ -67,6 +67,12 @@ pub fn prompt_version(row: Row) -> Result<ImportedVersion, Fault> {
     let template = match row.text("templateformat").as_deref() {
         Some("F_STRING") => from_f_string,
         Some("NONE") => literal,
+        _ if ["{{#", "{{^", "{{{", "{{&"]
+            .iter()
+            .any(|tag| row.0["template"].to_string().contains(tag)) =>
+        {
+            return Err("it has a Mustache section or another tag that is no plain variable; add it with `tellwhy prompts add`, in tellwhy's template language".into());
+        }
         _ => from_plain,
     };
     let text = row

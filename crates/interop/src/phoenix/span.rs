@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json};
 use tellwhy_model::{Attributes, SpanRecord, Value, json, parse_repr};
 
 use crate::attributes::{Entries, event, flatten, imported, status_code, times};
-use crate::row::number;
+use crate::row::{grouped, number};
 use crate::{Fault, Row};
 
 const KIND: &str = "openinference.span.kind";
@@ -23,7 +23,7 @@ const STRUCTURED: [&str; 12] = [
     "variables",
     "service",
 ];
-const NUMBERS: [&str; 3] = ["token_count", ".cost.", "top_k"];
+const NUMBERS: [&str; 3] = ["llm.token_count", "llm.cost", "reranker.top_k"];
 
 fn structure(cell: &Json) -> Option<Json> {
     let text = cell.as_str().filter(|text| json::looks_structured(text))?;
@@ -44,8 +44,15 @@ fn attributes(row: Row) -> Result<Entries, Fault> {
         };
         let is_printed = cell.as_str().is_some_and(json::looks_structured)
             && STRUCTURED.iter().any(|ending| key.ends_with(ending));
-        let typed = match NUMBERS.iter().any(|word| key.contains(word)) {
-            true => number(cell).map(Json::from).or_else(|| structure(cell)),
+        let typed = match NUMBERS.iter().any(|beginning| key.starts_with(beginning)) {
+            true => {
+                let count = cell.as_str().filter(|_| key.contains("token_count")).and_then(grouped);
+                let typed = count.map(Json::from).or_else(|| number(cell).map(Json::from)).or_else(|| structure(cell));
+                if typed.is_none() && cell.is_string() {
+                    return Err(format!("its `{column}` is not a plain number; export it again, and do not save it from a spreadsheet"));
+                }
+                typed
+            }
             false if is_printed => Some(structure(cell).ok_or("one of its lists is cut short, or is as NumPy prints it; export the data frame as JSON lines or Parquet")?),
             false => None,
         };

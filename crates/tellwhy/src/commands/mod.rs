@@ -75,7 +75,7 @@ pub enum Command {
 
 #[derive(clap::Subcommand)]
 pub enum Question {
-    /// Read OTLP traces or logs from files
+    /// Read OTLP or another tool's exports from files, or pull from a running Langfuse or Phoenix
     Import(import::Args),
     /// Write traces as OTLP, or a table as Parquet, CSV or JSON lines
     Export(export::Args),
