@@ -245,8 +245,10 @@ impl QueryContext {
 }
 
 pub(super) fn is_among(rows: DataFrame) -> Result<Expr> {
+    // A union's columns have no table's name, so a second `seq` beside them would be ambiguous.
+    let seqs = rows.select([col("seq").alias("wanted_seq")])?;
     Ok(in_subquery(
         col("seq"),
-        Arc::new(rows.select_columns(&["seq"])?.into_unoptimized_plan()),
+        Arc::new(seqs.into_unoptimized_plan()),
     ))
 }

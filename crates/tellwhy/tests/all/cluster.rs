@@ -400,3 +400,92 @@ fn a_destroyed_key_leaves_no_bytes_in_postgresql() {
     let destroyed: Vec<_> = before.iter().filter(|key| !after.contains(key)).collect();
     assert!(!destroyed.is_empty() && destroyed.iter().all(|key| !pages().contains(*key)));
 }
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn a_langfuse_client_may_reach_another_server_with_each_request() {
+    let machines: [_; 2] = machines();
+    let servers = machines.each_ref().map(Tellwhy::serve);
+    let event = |kind: &str, body| json!({ "batch": [{ "id": "e", "type": kind, "body": body }] });
+    let requests = [
+        (
+            "v2/prompts",
+            json!({ "name": "p", "prompt": "Hi {{name}}", "labels": ["production"] }),
+        ),
+        (
+            "v2/datasets",
+            json!({ "name": "cases", "description": "Few" }),
+        ),
+        (
+            "dataset-items",
+            json!({ "datasetName": "cases", "id": "one", "input": "Hi" }),
+        ),
+        (
+            "dataset-items",
+            json!({ "datasetName": "cases", "id": "two", "status": "ARCHIVED" }),
+        ),
+        (
+            "ingestion",
+            event("generation-update", json!({ "id": "g", "output": "Hello" })),
+        ),
+        (
+            "dataset-run-items",
+            json!({ "runName": "try", "datasetItemId": "one", "traceId": "t" }),
+        ),
+        (
+            "ingestion",
+            event(
+                "generation-create",
+                json!({ "id": "g", "traceId": "t", "model": "gpt-4o-mini" }),
+            ),
+        ),
+        (
+            "scores",
+            json!({ "traceId": "t", "name": "good", "value": 0.5 }),
+        ),
+    ];
+    for ((route, body), server) in requests.iter().zip(servers.iter().cycle()) {
+        let reply = server.post(&format!("/api/public/{route}"), body);
+        assert!(
+            [200, 207].contains(&reply.status),
+            "{route}: {}",
+            reply.text()
+        );
+    }
+    let [first, second] = &servers;
+    let rows = first.get("/api/v1/experiments/try/runs").json();
+    assert_has(
+        &rows["rows"][0]["runs"][0],
+        json!({ "answer": "Hello", "scores": { "good": 0.5 } }),
+    );
+    assert_eq!(
+        second.get("/api/public/v2/prompts").json()["data"][0]["versions"],
+        json!([1])
+    );
+    assert_eq!(
+        each(
+            &second
+                .get("/api/public/dataset-items?datasetName=cases")
+                .json()["data"],
+            "id"
+        ),
+        json!(["one"])
+    );
+    let earlier =
+        json!({ "items": [{ "id": "one", "input": "Old" }], "time": "2026-05-01T00:00:00Z" });
+    assert_eq!(
+        first.post("/api/v1/datasets/cases/items", &earlier).json()["changed"],
+        0
+    );
+    first.call(
+        "PUT",
+        "/api/v1/imports/source",
+        &[("content-type", "application/json")],
+        r#"{"checkpoint": 7}"#,
+    );
+    assert_eq!(second.get("/api/v1/imports/source").json()["checkpoint"], 7);
+    machines[0].ok(&[
+        "monitors", "add", "many", "--metric", "traces", "--above", "9",
+    ]);
+    assert_says(&machines[1].ok(&["monitors"]), "many");
+}

@@ -269,3 +269,57 @@ fn a_call_is_billed_to_its_own_value_or_its_nearest_ancestors() {
         json!({ "plan": "1.65", "write": "0.3", "whole": "0.6" })
     );
 }
+
+/// Its spans are read through a union, over which the query engine plans each filter differently.
+#[test]
+fn a_long_trace_fails_no_question_about_the_others() {
+    let others = || {
+        let about = json!({ "feature": "help", "session.id": "s", "outcome": true, "metadata.plan": "pro", "gen_ai.evaluation.name": "good", "gen_ai.evaluation.score.value": 1 });
+        [
+            chat(2, 1, 1000, 0).with(about.clone()),
+            chat(3, 1, 1000, 0)
+                .with(about)
+                .with(json!({ "gen_ai.request.model": "unpriced" })),
+        ]
+    };
+    let long = (1..=1100).map(|id| chat(1, id, 1, 0));
+    let both = [Tellwhy::with(others()), Tellwhy::with(long.chain(others()))];
+    let servers = both.each_ref().map(Tellwhy::serve);
+    let questions = [
+        "bill?by=model,day",
+        "bill?by=tool,attr.metadata.plan",
+        "bill?by=source",
+        "scores?by=day",
+        "tools?",
+        "paths?",
+        "sessions?",
+        "outliers?",
+        "cache?",
+        "templates?",
+        "doctor?",
+        "series?",
+        "measure?metric=cost_usd&by=model",
+        "groups?by=feature",
+    ];
+    let filters = [
+        "feature=help&where=since=2020-01-01",
+        "metadata.plan=pro&where=score.good=1&where=kind=llm",
+        "(score.good=1 or tool=x)&where=tool!=y",
+    ];
+    for (question, filter) in questions.into_iter().zip(filters.into_iter().cycle()) {
+        let [without, with] = servers
+            .each_ref()
+            .map(|server| server.get(&format!("/api/v1/{question}&where={filter}")));
+        assert_eq!(
+            (without.status, with.status),
+            (200, 200),
+            "{question} {filter}: {}",
+            with.text()
+        );
+        assert_eq!(
+            without.json()["total"]["cost_usd"],
+            with.json()["total"]["cost_usd"],
+            "{question} {filter}"
+        );
+    }
+}
