@@ -114,6 +114,7 @@ export function StepChart(props: Props) {
             ifOverflow="extendDomain"
             stroke="var(--red)"
             strokeDasharray="4 3"
+            pointerEvents="none"
             label={{ value: label, position: "insideBottomLeft", fill: "var(--bad)", fontSize: 11 }}
           />
         ))}

@@ -139,6 +139,7 @@ export function TimeChart({ label, series, plots, kind, format, height = 170, th
             stroke="var(--ink)"
             strokeOpacity={label ? 1 : 0.3}
             strokeDasharray="3 3"
+            pointerEvents="none"
             label={{ value: label, dx: shift, position: "top", fill: "var(--ink)", fontSize: 11 }}
           />
         ))}
