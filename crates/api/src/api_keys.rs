@@ -12,6 +12,9 @@ pub struct ApiKey {
     pub tenant: Option<String>,
     pub created_time: Time,
     pub revoked_time: Option<Time>,
+    pub expires_time: Option<Time>,
+    /// To within a minute.
+    pub last_used_time: Option<Time>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -22,6 +25,9 @@ pub struct NewKey {
     pub role: Role,
     /// Binds it to one tenant.
     pub tenant: Option<String>,
+    /// By default, it never expires.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_time: Option<Time>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -8,8 +8,10 @@ mod api_keys;
 mod audit;
 mod bill;
 mod cache;
+mod comments;
 mod dashboards;
 mod datasets;
+mod disagreements;
 mod doctor;
 mod experiments;
 mod fields;
@@ -18,8 +20,10 @@ mod groups;
 mod judging;
 mod measure;
 mod operations;
+mod people;
 mod prompts;
 mod releases;
+mod reviews;
 mod scores;
 mod series;
 mod sql;
@@ -34,8 +38,12 @@ pub use api_keys::{ApiKey, NewKey, ShownKey};
 pub use audit::AuditLog;
 pub use bill::{Bill, BillPeriod, BillRow, JudgeBill, Outlier, ReplayBill, UnpricedModel};
 pub use cache::{CacheGroup, CacheReport, PrefixBreaker};
+pub use comments::{Comment, CommentList, NewComment};
 pub use dashboards::{Chart, ChartShape, Dashboard, Dashboards, SavedView};
 pub use datasets::{Dataset, DatasetEdit, DatasetEdited, DatasetList, DatasetNotes, DatasetPage};
+pub use disagreements::{
+    Disagreements, JudgeAndPeople, NewRubricTrial, Opinion, RubricTrial, TriedTrace,
+};
 pub use doctor::{Checkup, Missing, Problem, ServiceGrade};
 pub use experiments::{
     ComparedRow, Experiment, ExperimentComparison, ExperimentList, ExperimentRow, ExperimentRows,
@@ -47,11 +55,20 @@ pub use groups::{Group, GroupScore, Groups};
 pub use judging::{JudgeFailure, Pick, Plan, Rubrics};
 pub use measure::{Measured, MeasuredRow};
 pub use operations::{Copied, Erased, Repriced, Rotated};
+pub use people::{
+    Acceptance, BrowserSession, Grant, Invitation, InvitationKind, InvitationLink, Member,
+    Membership, NewInvitation, OpenedInvitation, People, Person,
+};
 pub use prompts::{
     CanaryPrompt, FetchedPrompt, PromptChange, PromptHistory, PromptList, PromptSummary,
     PromptVersion,
 };
 pub use releases::Release;
+pub use reviews::{
+    DisputedItem, JudgedScore, NewReview, NextItem, PairResult, Preferred, Queue, QueueFill,
+    QueueFilled, QueueList, QueueProgress, QueueReport, QueueSettings, ReviewItem, Reviewed,
+    ReviewerCount, StandingSample,
+};
 pub use scores::{
     Bar, Calibrated, Calibrations, LabelCount, ScoreList, ScoreSummary, ScoreVersion,
 };

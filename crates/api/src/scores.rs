@@ -70,6 +70,10 @@ pub struct ScoreSummary {
     pub other_labels: u64,
     /// How many scores lie off their scale, and so are in none of these figures.
     pub set_aside: u64,
+    /// The mean that people would give, where they have labelled a random sample in a review queue.
+    pub corrected: Option<tellwhy_diagnose::Corrected>,
+    /// Why there is none yet, if a queue draws such a sample.
+    pub uncorrected: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -11,8 +11,8 @@ use crate::movement::{self, Traffic};
 use crate::screening::{SetAside, screen};
 use crate::verdict::{self, Doubt, Judged};
 use crate::{
-    Cause, CauseKind, Changed, CostSplit, Family, Looks, Movement, Rules, Sample, Status, Verdict,
-    factors, metrics, summary,
+    Cause, CauseKind, Changed, CorrectedMovement, CostSplit, Family, Looks, Movement, Rules,
+    Sample, Status, Verdict, factors, metrics, summary,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -43,6 +43,9 @@ pub struct Diagnosis {
     #[serde(default)]
     pub also_changed_had_no_effect: bool,
     pub metrics: Vec<Movement>,
+    /// The judged scores of which a review queue draws a random sample, as people would give them.
+    #[serde(default)]
+    pub corrected: Vec<CorrectedMovement>,
     /// Shifts in the answers and the tools. The summary has their sentences too.
     #[serde(default)]
     pub behaviour: Vec<BehaviourShift>,
@@ -165,6 +168,7 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         causes,
         also_changed,
         metrics,
+        corrected: Vec::new(),
         behaviour: shifts.into_iter().cloned().collect(),
         typical_answers,
         cost,
@@ -206,6 +210,55 @@ fn advise(causes: &mut [Cause], judged: &Judged) {
 }
 
 impl Diagnosis {
+    /// Each score that no person gave, with its version in each cohort.
+    pub fn judged_scores(&self) -> Vec<(String, [String; 2])> {
+        let mut scores = Vec::<(String, _)>::new();
+        for movement in self
+            .metrics
+            .iter()
+            .filter(|movement| movement.within.is_none())
+        {
+            let versions = movement
+                .baseline
+                .version
+                .clone()
+                .zip(movement.candidate.version.clone());
+            let versions = versions
+                .filter(|(_, version)| !tellwhy_model::Score::PEOPLE.contains(&version.as_str()));
+            if scores.iter().all(|(name, _)| *name != movement.name) {
+                scores.extend(versions.map(|versions| (movement.name.clone(), versions.into())));
+            }
+        }
+        scores
+    }
+
+    /// A loss that people see is a regression, also if the judge misses it.
+    pub fn add_corrections(&mut self, corrected: Vec<CorrectedMovement>, rules: &Rules) {
+        for movement in corrected
+            .iter()
+            .filter(|movement| movement.status != Status::TooFew)
+        {
+            let is_news = movement.status == Status::Worse
+                && !rules.ignore.contains(&movement.name)
+                && self.verdict != Verdict::Regressed;
+            if is_news {
+                self.verdict = Verdict::Regressed;
+                self.doubt = None;
+                self.needed_traces = None;
+                self.also_changed_had_no_effect = false;
+                for cause in &mut self.causes {
+                    cause.next =
+                        "See where the judge misses the loss, with `tellwhy disagreements`.".into();
+                }
+            }
+            self.summary.insert(
+                if is_news { 0 } else { self.summary.len() },
+                movement.summary.clone(),
+            );
+        }
+        self.corrected = corrected;
+    }
+
     /// Only the causes of these families, for an alert that is about them.
     pub fn about(mut self, families: &[Family]) -> Self {
         self.causes.retain(|cause| {

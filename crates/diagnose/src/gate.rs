@@ -27,21 +27,60 @@ impl Gate {
     /// At one look, it passes if the data show no regression and rule out a large one. At repeated looks that would
     /// pass too early, so then every interval must lie within its tolerance.
     pub fn decide(diagnosis: Diagnosis, rules: &Rules, looks: Looks) -> Self {
+        Self::without(&[], diagnosis, rules, looks)
+    }
+
+    /// Each score that people's labels correct is decided by them, in place of the judge.
+    pub fn decide_by_labels(diagnosis: Diagnosis, rules: &Rules, looks: Looks) -> Self {
+        let mut corrected = diagnosis.corrected.clone();
+        corrected.retain(|movement| !rules.ignore.contains(&movement.name));
+        let names: Vec<_> = corrected
+            .iter()
+            .map(|movement| movement.name.as_str())
+            .collect();
+        let mut gate = Self::without(&names, diagnosis, rules, looks);
+        let is_blocked = gate.decided && !gate.passed;
+        let open = corrected
+            .iter()
+            .filter(|movement| matches!(movement.status, Status::CannotTell | Status::TooFew));
+        let mut open: Vec<_> = open.map(|movement| movement.summary.clone()).collect();
+        if corrected.is_empty() {
+            open.push("No judged score has labels from a random sample; make a review queue with a sample.".into());
+        }
+        if !open.is_empty() && !is_blocked {
+            gate.passed = false;
+            gate.decided = false;
+            gate.reasons.extend(open);
+        }
+        gate
+    }
+
+    /// The judge has no say in the scores that are `left_out`.
+    fn without(left_out: &[&str], diagnosis: Diagnosis, rules: &Rules, looks: Looks) -> Self {
         let deciding = || {
             diagnosis
                 .metrics
                 .iter()
                 .enumerate()
-                .filter(|(_, movement)| movement.decides)
+                .filter(|(_, movement)| {
+                    movement.decides && !left_out.contains(&movement.name.as_str())
+                })
         };
         let with = |status| {
             deciding()
                 .filter(move |(_, movement)| movement.status == status)
                 .map(|(_, movement)| movement.summary.clone())
         };
+        let by_labels = diagnosis.corrected.iter().filter(|movement| {
+            movement.status == Status::Worse && !rules.ignore.contains(&movement.name)
+        });
+        let losses: Vec<_> = with(Status::Worse)
+            .chain(by_labels.map(|movement| movement.summary.clone()))
+            .collect();
+        let unlike: Vec<_> = with(Status::NotComparable).collect();
         let (decided, reasons): (_, Vec<_>) = match (diagnosis.verdict, &diagnosis.doubt) {
-            (Verdict::Regressed, _) => (true, with(Status::Worse).collect()),
-            (Verdict::NotComparable, _) => (true, with(Status::NotComparable).collect()),
+            (Verdict::Regressed, _) if !losses.is_empty() => (true, losses),
+            (Verdict::NotComparable, _) if !unlike.is_empty() => (true, unlike),
             (_, Some(Doubt::TooFew(..) | Doubt::UnscoredShift | Doubt::NewTraffic(_))) => {
                 (false, diagnosis.summary.iter().take(1).cloned().collect())
             }

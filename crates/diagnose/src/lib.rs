@@ -9,6 +9,7 @@
 mod behaviour;
 mod causes;
 mod context;
+mod correction;
 mod cost;
 mod diagnosis;
 mod direction;
@@ -31,6 +32,7 @@ mod verdict;
 
 pub use behaviour::{AnswerPair, Aspect, BehaviourShift, ShownAnswer};
 pub use causes::{Cause, Changed, Evidence};
+pub use correction::{Corrected, CorrectedMovement, JudgedTrace, MIN_LABELS};
 pub use cost::{CostPart, CostSplit};
 pub use diagnosis::{Diagnosis, diagnose};
 pub use direction::Direction;

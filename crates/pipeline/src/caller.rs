@@ -11,8 +11,9 @@ pub struct Caller {
     pub project: ProjectId,
     /// What the audit log calls them.
     pub name: String,
-    /// False for the data folder's owner, a server with no keys, and tellwhy's own background work.
-    pub has_key: bool,
+    /// What their scores and comments are signed with. It has no e-mail address, which would be redacted. `None` for
+    /// the data folder's owner, a server with no keys, and tellwhy's own background work.
+    pub author: Option<String>,
     pub role: Role,
     /// The one tenant whose traces they may send or read.
     pub tenant: Option<String>,
@@ -23,7 +24,7 @@ impl Caller {
         Self {
             project,
             name: name.to_owned(),
-            has_key: false,
+            author: None,
             role: Role::Admin,
             tenant: None,
         }

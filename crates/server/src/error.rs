@@ -22,6 +22,7 @@ pub enum Code {
     NeedsConfirmation,
     Conflict,
     TooLarge,
+    TooManyAttempts,
     UnsupportedMedia,
     Overloaded,
     Unavailable,
@@ -58,6 +59,10 @@ impl Code {
             // With no `RetryInfo`, an OTLP client does not try this again.
             Self::TooLarge => (
                 StatusCode::PAYLOAD_TOO_LARGE,
+                tonic::Code::ResourceExhausted,
+            ),
+            Self::TooManyAttempts => (
+                StatusCode::TOO_MANY_REQUESTS,
                 tonic::Code::ResourceExhausted,
             ),
             Self::UnsupportedMedia => (
@@ -133,6 +138,7 @@ impl From<tellwhy_store::Error> for ApiError {
             Forbidden(_) => Code::Forbidden,
             Unconfirmed(_) => Code::NeedsConfirmation,
             Conflict(_) => Code::Conflict,
+            TooManyAttempts(_) => Code::TooManyAttempts,
             Overloaded(_) => Code::Overloaded,
             Storage(_) => Code::Unavailable,
             Damaged(_) => Code::Internal,

@@ -168,6 +168,22 @@ impl Cohorts {
         }))
     }
 
+    /// With each judge's mean corrected, where people have labelled a random sample.
+    pub(crate) async fn diagnose_with_labels(
+        &self,
+        reader: &Reader,
+        rules: &Rules,
+        looks: Looks,
+    ) -> Result<Diagnosis, ApiError> {
+        let mut diagnosis = self.diagnose(reader, rules, looks, MOST_TRACES).await?;
+        let [baseline, candidate] =
+            [&self.baseline, &self.candidate].map(|own| [&own[..], &self.both].concat());
+        reader
+            .correct_diagnosis(&mut diagnosis, [&baseline, &candidate], rules, looks)
+            .await?;
+        Ok(diagnosis)
+    }
+
     /// It has no diffs yet, and so no text.
     pub(crate) async fn diagnose(
         &self,

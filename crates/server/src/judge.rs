@@ -15,7 +15,7 @@ use crate::error::{ApiError, Code};
 use crate::models::Calls;
 
 /// About 100,000 tokens, which most judges can read.
-const MAX_CASE_BYTES: usize = 400_000;
+pub(crate) const MAX_CASE_BYTES: usize = 400_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Judged {

@@ -20,12 +20,17 @@ mod prompt_rollouts;
 mod prove;
 mod releases;
 mod replay;
+mod reviews;
+mod rubric_trial;
 mod serve;
+mod site;
 pub mod sql_worker;
+mod tls;
 mod topics;
 mod web;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::routing::get;
@@ -33,20 +38,27 @@ use tellwhy_ingest::limits::MAX_REQUEST_BYTES;
 use tellwhy_store::Store;
 use tower_http::catch_panic::CatchPanicLayer;
 
+pub use access::oidc::{GroupRole, Oidc};
 pub use access::{PROJECT_HEADER, key_in};
 pub use background::Background;
 pub use error::{Code, ErrorBody};
 use metrics::Metrics;
 pub use missing_data::MISSING_DATA_HEADER;
 pub use serve::{Listeners, ServeError};
+pub use site::{BasePath, Site};
+pub use tls::Tls;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone)]
 pub struct Settings {
     /// The limit of one OTLP request, after decompression.
     pub max_request_bytes: usize,
-    /// Whether only this machine can connect. Only then does a store with no keys answer without
-    /// one.
-    pub is_on_loopback: bool,
+    /// Whether only this machine can connect, also through a proxy. Only then does a store with no keys or accounts
+    /// answer without one.
+    pub is_local: bool,
+    pub site: Site,
+    pub oidc: Option<Oidc>,
+    /// How long someone stays signed in.
+    pub session_life: Duration,
     /// A command that holds the store for a moment could not wait for other back ends.
     pub forwards: bool,
     /// Whether it takes OTLP, and whether it answers queries.
@@ -58,7 +70,10 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             max_request_bytes: MAX_REQUEST_BYTES,
-            is_on_loopback: true,
+            is_local: true,
+            site: Site::default(),
+            oidc: None,
+            session_life: Duration::from_secs(86_400),
             forwards: false,
             ingests: true,
             queries: true,
@@ -70,7 +85,7 @@ impl Default for Settings {
 #[derive(Clone)]
 pub struct App {
     store: Store,
-    settings: Settings,
+    settings: Arc<Settings>,
     owner_token: Arc<str>,
     intake: Arc<otlp::Intake>,
     metrics: Arc<Metrics>,
@@ -87,10 +102,10 @@ pub struct App {
 impl App {
     pub fn new(store: Store, settings: Settings) -> tellwhy_store::Result<Self> {
         let owner_token = tellwhy_store::random_token()?.into();
-        let intake = Arc::new(otlp::Intake::new(settings));
+        let intake = Arc::new(otlp::Intake::new(&settings));
         Ok(Self {
             store,
-            settings,
+            settings: Arc::new(settings),
             owner_token,
             intake,
             metrics: Arc::default(),
@@ -131,6 +146,7 @@ impl App {
                 self.clone(),
                 access::guard,
             ))
+            .layer(access::origins::layer(self))
             .layer(CatchPanicLayer::new())
             .with_state(self.clone())
     }

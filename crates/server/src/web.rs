@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
+use axum::extract::State;
 use axum::http::{HeaderMap, Method, Uri, header};
 use axum::response::{IntoResponse, Response};
 
+use crate::App;
+
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' data: blob:; \
-    media-src data: blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    media-src data: blob:; connect-src 'self'; base-uri 'self'; form-action 'none'; frame-ancestors 'none'";
 const TYPES: [(&str, &str); 5] = [
     (".js", "text/javascript"),
     (".css", "text/css"),
@@ -31,7 +34,12 @@ fn file(name: &str) -> Option<Cow<'static, [u8]>> {
 }
 
 /// A file, or else the app itself, which knows its own pages.
-pub(crate) async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Response {
+pub(crate) async fn serve(
+    State(app): State<App>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Response {
     let name = uri.path().trim_start_matches('/');
     let is_for_programs = ["api/", "v1/", "v2/", "assets/"]
         .iter()
@@ -42,6 +50,19 @@ pub(crate) async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Respo
         .or_else(|| Some(("index.html", file("index.html").filter(|_| wants_page)?)));
     let Some((name, bytes)) = found.filter(|_| matches!(method, Method::GET | Method::HEAD)) else {
         return crate::error::no_such_route(&method, &uri).into_response();
+    };
+    let bytes = match name {
+        "index.html" => {
+            let base = format!(
+                r#"<base href="{}/" />"#,
+                app.settings.site.base_path.as_str()
+            );
+            String::from_utf8_lossy(&bytes)
+                .replace(r#"<base href="/" />"#, &base)
+                .into_bytes()
+                .into()
+        }
+        _ => bytes,
     };
     let headers = [
         (

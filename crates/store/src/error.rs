@@ -24,6 +24,9 @@ pub enum Error {
     /// Someone else has changed the same thing meanwhile.
     #[error("{0}")]
     Conflict(String),
+    /// A password has been guessed at too often.
+    #[error("{0}")]
+    TooManyAttempts(String),
     /// The same request will do later.
     #[error("{0}")]
     Overloaded(String),

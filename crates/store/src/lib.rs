@@ -36,8 +36,10 @@ pub use features::experiments::{Task, TracedRun};
 pub use features::findings::FindingQuery;
 pub use features::judging::JudgeCursor;
 pub use features::judging::budget::Charged;
+pub use features::people::{Holder, Session, Vouched, caller_for};
 pub use features::prompts::Which;
 pub use features::proofs::TextSource;
+pub use features::reviews::{HeldItem, PREFERENCE};
 pub use features::topics::TopicChange;
 pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
 pub use query::{
@@ -208,6 +210,7 @@ impl Store {
         self.detached(async |pipeline| {
             compaction::expire(&pipeline).await?;
             features::held::expire(&pipeline).await?;
+            features::people::expire(&pipeline).await?;
             features::findings::expire_text(&pipeline).await
         })
         .await

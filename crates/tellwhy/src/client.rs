@@ -119,11 +119,12 @@ impl Client {
                         wanted.is_none() || wanted == store,
                         "the server at {url} holds this data folder, and has another --store; give another --data"
                     );
-                    (
-                        url,
-                        Some(token),
-                        Transport::Network(network.no_proxy().tls_certs_only([]).build()?),
-                    )
+                    // It is on this machine, at an address that its certificate does not name.
+                    let network = network
+                        .no_proxy()
+                        .tls_certs_only([])
+                        .tls_danger_accept_invalid_certs(true);
+                    (url, Some(token), Transport::Network(network.build()?))
                 }
             },
         };
@@ -173,6 +174,12 @@ impl Client {
     pub fn in_zone(mut self, zone: Option<Zone>) -> Self {
         self.zone = zone.or(self.zone);
         self
+    }
+
+    /// The server's address, with any prefix. `None` if this process holds the store.
+    pub fn server_url(&self) -> Option<&str> {
+        matches!(self.transport, Transport::Network(_))
+            .then(|| self.base.as_str().trim_end_matches('/'))
     }
 
     /// The store, if this process holds it.

@@ -42,13 +42,15 @@ impl Config {
                 path.display()
             );
         }
-        // A relative folder lies beside the file, wherever the command is run.
-        if let Some(Json::String(data)) = flags.get_mut("data") {
-            *data = path
-                .with_file_name("")
-                .join(&data)
-                .to_string_lossy()
-                .into_owned();
+        // A relative path lies beside the file, wherever the command is run.
+        for name in ["data", "tls_cert", "tls_key"] {
+            if let Some(Json::String(given)) = flags.get_mut(name) {
+                *given = path
+                    .with_file_name("")
+                    .join(&given)
+                    .to_string_lossy()
+                    .into_owned();
+            }
         }
         Ok(Self { flags, settings })
     }

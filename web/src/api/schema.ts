@@ -1,6 +1,57 @@
 // Generated from the OpenAPI document by `npm run types`.
 
 export interface paths {
+    "/api/v1/account/password": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change your password, and sign your other browsers out */
+        post: operations["changePassword"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The browsers in which you are signed in */
+        get: operations["listBrowserSessions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/account/sessions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Sign one of them out */
+        delete: operations["endBrowserSession"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/alerts": {
         parameters: {
             query?: never;
@@ -337,6 +388,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/disagreements": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The traces on which a judge and reviewers differ */
+        get: operations["listDisagreements"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/doctor": {
         parameters: {
             query?: never;
@@ -650,6 +718,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/invitation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What a link invites to */
+        post: operations["openInvitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link with which someone joins the project */
+        post: operations["invite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/invitations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw a link */
+        delete: operations["withdrawInvitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/jobs": {
         parameters: {
             query?: never;
@@ -678,6 +797,23 @@ export interface paths {
         put?: never;
         /** Stop a job. What it has done stays done */
         post: operations["cancelJob"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/join": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use a link, and be signed in */
+        post: operations["join"];
         delete?: never;
         options?: never;
         head?: never;
@@ -871,6 +1007,75 @@ export interface paths {
         get: operations["listPaths"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The project's people, and who is invited */
+        get: operations["listPeople"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/people/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change someone's role, at once */
+        put: operations["setRole"];
+        post?: never;
+        /** Remove someone from the project */
+        delete: operations["removePerson"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/people/{id}/reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link with which someone sets a new password */
+        post: operations["resetPassword"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/people/{id}/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Sign someone out of every browser */
+        post: operations["signOutPerson"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1181,6 +1386,113 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/queues": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the review queues */
+        get: operations["listQueues"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/queues/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A queue's progress, and how far its reviewers agree */
+        get: operations["getQueue"];
+        /** Make or change a queue */
+        put: operations["saveQueue"];
+        post?: never;
+        /** Delete a queue. Its labels stay as scores, and correct no judge any more */
+        delete: operations["deleteQueue"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/queues/{name}/items": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Add items to a queue */
+        post: operations["fillQueue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/queues/{name}/items/{id}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Give your review of an item */
+        put: operations["reviewItem"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/queues/{name}/items/{id}/skip": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Leave an item to others */
+        post: operations["skipItem"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/queues/{name}/next": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reserve your next item
+         * @description Asked again, it gives the same item and renews its reservation.
+         */
+        post: operations["nextItem"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/releases": {
         parameters: {
             query?: never;
@@ -1246,6 +1558,23 @@ export interface paths {
         put?: never;
         /** Change the master key */
         post: operations["rotateKey"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/rubric-trial": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try an edited rubric on traces that reviewers have labelled, within the judge's budget */
+        post: operations["tryRubric"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1367,6 +1696,44 @@ export interface paths {
         patch: operations["changeSettings"];
         trace?: never;
     };
+    "/api/v1/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The ways to sign in to this server */
+        get: operations["getSignInWays"];
+        put?: never;
+        /**
+         * Begin a session, which a cookie holds
+         * @description Each request with that cookie must have the header `x-tellwhy-csrf: 1`.
+         */
+        post: operations["signIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sign-out": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End this browser's session */
+        post: operations["signOut"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/sql": {
         parameters: {
             query?: never;
@@ -1378,6 +1745,40 @@ export interface paths {
         put?: never;
         /** Run read-only SQL over `traces`, `spans`, `scores` and `judgements` */
         post: operations["runSql"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sso/callback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Where the identity provider sends the browser back */
+        get: operations["finishSingleSignOn"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/sso/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Send the browser to the identity provider */
+        get: operations["startSingleSignOn"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1490,6 +1891,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/traces/{id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The comments on a trace and its spans */
+        get: operations["listComments"];
+        put?: never;
+        /** Comment on a trace or a span */
+        post: operations["addComment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/traces/{id}/comments/{comment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a comment: your own, or as an admin anyone's */
+        delete: operations["deleteComment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/traces/{id}/spans/{span_id}": {
         parameters: {
             query?: never;
@@ -1568,6 +2004,15 @@ export interface components {
          * @enum {string}
          */
         About: "step" | "trace" | "session";
+        Acceptance: {
+            /** @description For the first admin. */
+            email?: string | null;
+            /** @description For a new account. It cannot be changed, since labels and the audit log have it. */
+            name?: string | null;
+            /** @description A new one has at least 10 characters. */
+            password?: string | null;
+            token: string;
+        };
         /** @enum {string} */
         Action: "added" | "removed" | "moved" | "edited" | "changed";
         Alert: {
@@ -1661,7 +2106,9 @@ export interface components {
         Api: "openai" | "responses" | "azure" | "anthropic" | "gemini";
         ApiKey: {
             created_time: components["schemas"]["Time"];
+            expires_time?: components["schemas"]["Time"] | null;
             id: string;
+            last_used_time?: components["schemas"]["Time"] | null;
             name: string;
             revoked_time?: components["schemas"]["Time"] | null;
             role: components["schemas"]["Role"];
@@ -1863,6 +2310,18 @@ export interface components {
              */
             tokens?: number | null;
             tool_call_id?: string | null;
+        };
+        /** @description One browser in which someone is signed in. */
+        BrowserSession: {
+            created_time: components["schemas"]["Time"];
+            expires_time: components["schemas"]["Time"];
+            id: string;
+            is_current: boolean;
+            /** @description What the browser calls itself. */
+            user_agent: string;
+        };
+        BrowserSessions: {
+            sessions: components["schemas"]["BrowserSession"][];
         };
         CacheGroup: {
             /** @default null */
@@ -2119,7 +2578,7 @@ export interface components {
             unpriced: components["schemas"]["UnpricedModel"][];
         };
         /** @enum {string} */
-        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "needs_confirmation" | "conflict" | "too_large" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
+        Code: "invalid" | "unauthenticated" | "forbidden" | "not_found" | "needs_confirmation" | "conflict" | "too_large" | "too_many_attempts" | "unsupported_media" | "overloaded" | "unavailable" | "internal";
         Cohort: {
             /** Format: int64 */
             all_traces: number;
@@ -2168,6 +2627,23 @@ export interface components {
             matched?: components["schemas"]["Matched"] | null;
             /** @description How many smaller changes are left out. */
             omitted: number;
+        };
+        Comment: {
+            author: string;
+            id: string;
+            /** @description It is what a reviewer says the answer should have been. */
+            is_correction: boolean;
+            /** @description Its author may, and an admin. */
+            may_delete: boolean;
+            span_id?: components["schemas"]["SpanId"] | null;
+            /** @description Null for a caller who may not read text. */
+            text?: string | null;
+            time: components["schemas"]["Time"];
+            trace_id: components["schemas"]["TraceId"];
+        };
+        CommentList: {
+            /** @description The earliest first. */
+            comments: components["schemas"]["Comment"][];
         };
         ComparedMetric: {
             /** Format: double */
@@ -2244,6 +2720,50 @@ export interface components {
             /** @description Where the master key that opens a backup was saved. Null if it comes from `TELLWHY_MASTER_KEY`. */
             key_file?: string | null;
         };
+        Corrected: {
+            /**
+             * Format: double
+             * @description Their share of all the scored traces.
+             */
+            covered_share: number;
+            interval: number[];
+            /**
+             * Format: double
+             * @description The judge's own mean, on the same traces.
+             */
+            judge_mean: number;
+            /** Format: int64 */
+            labels: number;
+            /** @description The 95% interval that the labels would give alone. */
+            labels_interval: number[];
+            /**
+             * Format: double
+             * @description What people would give on average, and its 95% interval.
+             */
+            mean: number;
+            /** @description The two ends of the scale that `mean` is on. */
+            scale: number[];
+            /** Format: double */
+            standard_error: number;
+            /**
+             * Format: int64
+             * @description The scored traces that it holds for: those from which the labels were drawn.
+             */
+            traces: number;
+        };
+        /** @description A score's change between two cohorts, as people would see it. */
+        CorrectedMovement: {
+            baseline?: components["schemas"]["Corrected"] | null;
+            candidate?: components["schemas"]["Corrected"] | null;
+            /** Format: double */
+            change?: number | null;
+            /** @description 95%. */
+            interval?: number[] | null;
+            name: string;
+            /** @description `too_few` unless both cohorts have enough labels. */
+            status: components["schemas"]["Status"];
+            summary: string;
+        };
         /** @enum {string} */
         CostBasis: "price_list" | "price_file" | "reported" | "refused" | "included" | "unpriced";
         CostPart: {
@@ -2263,6 +2783,12 @@ export interface components {
             candidate_usd: components["schemas"]["Money"];
             /** @description They sum to the candidate less the baseline. */
             parts: components["schemas"]["CostPart"][];
+        };
+        /** @description An e-mail address and its password, or else a key. */
+        Credentials: {
+            email?: string | null;
+            key?: string | null;
+            password?: string | null;
         };
         /** @description An encryption key that the master key cannot unwrap. */
         DamagedKey: {
@@ -2406,6 +2932,8 @@ export interface components {
             candidate: string[];
             /** @description The best first, but those with no `share` are equals. It is empty when nothing needs explaining. */
             causes: components["schemas"]["Cause"][];
+            /** @description The judged scores of which a review queue draws a random sample, as people would give them. */
+            corrected?: components["schemas"]["CorrectedMovement"][];
             cost?: components["schemas"]["CostSplit"] | null;
             matched?: components["schemas"]["Matched"] | null;
             metrics: components["schemas"]["Movement"][];
@@ -2441,6 +2969,30 @@ export interface components {
              */
             tenant?: string;
         };
+        Disagreements: {
+            /**
+             * Format: int64
+             * @description How many traces have both its score and a person's label, and on how many of those the two differ.
+             */
+            compared: number;
+            /** Format: int64 */
+            differing: number;
+            score: string;
+            /** @description Those that differ, the furthest apart first. */
+            traces: components["schemas"]["JudgeAndPeople"][];
+            /** @description The judge's latest version that has scored a labelled trace. */
+            version?: string | null;
+        };
+        DisputedItem: {
+            /** @description By reviewer. */
+            marks: {
+                [key: string]: components["schemas"]["Mark"];
+            };
+            score: string;
+            trace_id: components["schemas"]["TraceId"];
+        };
+        /** @description The reply to a change that has nothing more to tell. */
+        Done: Record<string, unknown>;
         /** @enum {string} */
         Edit: "same" | "removed" | "added";
         EmbeddingSettings: {
@@ -2722,6 +3274,20 @@ export interface components {
             /** Format: int64 */
             traces: number;
         };
+        FormScore: {
+            choices?: string[];
+            /** @description What the reviewer is asked. */
+            description?: string;
+            /** Format: double */
+            max?: number | null;
+            /** Format: double */
+            min?: number | null;
+            /** @description With the name of a judge's score, its labels are held against that judge. */
+            name: string;
+            /** @description Whether the reviewer may leave it out. */
+            optional?: boolean;
+            type: components["schemas"]["ScoreType"];
+        };
         ForwardTarget: {
             /**
              * @description As in `OTEL_EXPORTER_OTLP_HEADERS`. They are never shown, and are forgotten when `url` changes.
@@ -2764,6 +3330,11 @@ export interface components {
             /** @default [] */
             candidate?: string[];
             /**
+             * @description Decide each judged score by its mean as people's labels correct it. Without enough labels, the gate is not `decided`.
+             * @default false
+             */
+            corrected?: boolean;
+            /**
              * @description Set this if the same gate is asked again until it has `decided`.
              * @default false
              */
@@ -2775,6 +3346,12 @@ export interface components {
             rules?: string | null;
             /** @default [] */
             where?: string[];
+        };
+        /** @description What someone may do in one project. */
+        Grant: {
+            role: components["schemas"]["Role"];
+            /** @description Binds them to one tenant. */
+            tenant?: string | null;
         };
         Group: {
             bill?: components["schemas"]["BillRow"] | null;
@@ -2826,8 +3403,12 @@ export interface components {
         Identity: {
             /** @description The author that the caller's scores get by default, as it is stored. */
             author?: string | null;
+            /** @description Whether a browser's cookie let the caller in. */
+            has_session: boolean;
             name: string;
+            person?: components["schemas"]["Person"] | null;
             project: string;
+            projects: components["schemas"]["Membership"][];
             role: components["schemas"]["Role"];
             tenant?: string | null;
             /** @description The project's. */
@@ -2890,6 +3471,29 @@ export interface components {
             text: string;
             /** @description One answer without it. */
             without?: string | null;
+        };
+        Invitation: {
+            /** @description Null for the first admin, who gives their own. */
+            email?: string | null;
+            expires_time: components["schemas"]["Time"];
+            id: string;
+            kind: components["schemas"]["InvitationKind"];
+            project: string;
+            role: components["schemas"]["Role"];
+            tenant?: string | null;
+            /** @description Who made it. */
+            who: string;
+        };
+        /** @enum {string} */
+        InvitationKind: "first_admin" | "join" | "reset";
+        InvitationLink: components["schemas"]["Invitation"] & {
+            /** @description `/join#TOKEN`, to follow the server's address. It is shown only now, and works once. */
+            path: string;
+            /** @description The whole link, if the server has `--public-url`. */
+            url?: string | null;
+        };
+        InvitationToken: {
+            token: string;
         };
         /** @description One side of a change: a setting's `value`, a list of `ids`, or a block. */
         Item: {
@@ -3013,6 +3617,20 @@ export interface components {
         };
         /** @enum {string} */
         JobState: "running" | "waiting" | "done" | "cancelled";
+        Joined: {
+            project: string;
+        };
+        JudgeAndPeople: {
+            /**
+             * Format: double
+             * @description From 0 to 1. From 0.5 up, the two differ.
+             */
+            gap: number;
+            judge: components["schemas"]["Opinion"];
+            /** @description The mean of their labels. */
+            people: components["schemas"]["Opinion"];
+            trace_id: components["schemas"]["TraceId"];
+        };
         JudgeBill: {
             /** Format: int64 */
             calls: number;
@@ -3165,6 +3783,14 @@ export interface components {
             /** Format: int64 */
             scored: number;
         };
+        JudgedScore: {
+            label?: string | null;
+            name: string;
+            reason?: string | null;
+            /** Format: double */
+            value?: number | null;
+            version: string;
+        };
         /** @description A call that tellwhy made about the trace. */
         JudgementView: {
             cost_usd?: components["schemas"]["Money"] | null;
@@ -3201,6 +3827,8 @@ export interface components {
             quality: components["schemas"]["Movement"];
             summary: string;
         };
+        /** @description One answer on a form. */
+        Mark: number | string;
         Matched: {
             /**
              * Format: double
@@ -3260,6 +3888,18 @@ export interface components {
             /** Format: int64 */
             upper_bound_calls: number;
             value: components["schemas"]["Amount"];
+        };
+        Member: components["schemas"]["Person"] & {
+            /** @description Their groups at the identity provider give the role, so it cannot be changed here. */
+            is_by_groups: boolean;
+            role: components["schemas"]["Role"];
+            signed_in_time: components["schemas"]["Time"];
+            tenant?: string | null;
+        };
+        Membership: {
+            project: string;
+            role: components["schemas"]["Role"];
+            tenant?: string | null;
         };
         MessageView: {
             blocks: components["schemas"]["BlockView"][];
@@ -3398,6 +4038,12 @@ export interface components {
             monitor: components["schemas"]["Monitor"];
             name: string;
         };
+        NewComment: {
+            /** @description The span that it is about, or the beginning of its id. */
+            span_id?: string | null;
+            /** @description Up to 64 kB. It is redacted, and lasts as long as the trace's text. */
+            text: string;
+        };
         NewExperiment: {
             /** @description `NAME` or `NAME@VERSION`. */
             dataset: string;
@@ -3424,6 +4070,11 @@ export interface components {
             scores?: string[];
             split?: string | null;
         };
+        NewInvitation: {
+            email: string;
+            role: components["schemas"]["Role"];
+            tenant?: string | null;
+        };
         /** @description A field with any other name becomes one of its `variables`. */
         NewItem: components["schemas"]["ItemText"] & {
             /**
@@ -3446,6 +4097,7 @@ export interface components {
             user_id?: string | null;
         };
         NewKey: {
+            expires_time?: components["schemas"]["Time"] | null;
             /** @description Whose it is, for the audit log. */
             name: string;
             role: components["schemas"]["Role"];
@@ -3468,6 +4120,40 @@ export interface components {
             span_id?: string | null;
             /** @description In place of `definition`: adopt the template of this trace's call, as its traffic shows it. */
             trace_id?: string | null;
+        };
+        /** @description Sent again, it takes the place of the reviewer's earlier one. */
+        NewReview: {
+            /**
+             * @description What the answer should have been. It is kept with the trace's comments.
+             * @default null
+             */
+            correction?: string | null;
+            /**
+             * @description The dataset that the correction goes to. By default, the queue's.
+             * @default null
+             */
+            dataset?: string | null;
+            /**
+             * @description It is kept as a comment on the trace.
+             * @default null
+             */
+            note?: string | null;
+            /** @default null */
+            preferred?: components["schemas"]["Preferred"] | null;
+            /**
+             * @description For a trace: by the names of the form, each a boolean, a number or a choice.
+             * @default {}
+             */
+            scores?: {
+                [key: string]: components["schemas"]["Value"];
+            };
+        };
+        NewRubricTrial: {
+            /** @description How many disagreements to try: 20 by default, and up to 50. As many agreements are tried too. */
+            limit?: number | null;
+            /** @description The edited rubric, in TOML. It is not kept, and its scores are not stored. */
+            text: string;
+            where?: string[];
         };
         NewRun: {
             /** @description Anything but text is kept as JSON. */
@@ -3510,7 +4196,7 @@ export interface components {
         };
         /** @description Any other field is kept as text, with the score's record. */
         NewScore: {
-            /** @description Who gives it: by default, the caller's key. An author's later score supersedes their earlier one. */
+            /** @description Who gives it: by default, the caller's key, and always the person who is signed in. An author's later score supersedes their earlier one. */
             author?: string | null;
             /** @description The same score under the same id counts once. */
             id?: string | null;
@@ -3542,6 +4228,10 @@ export interface components {
             /** @description In place of a value: takes back the author's scores of this name, source and span. They stay in the history. */
             withdraw?: boolean;
         };
+        NextItem: {
+            item?: components["schemas"]["ReviewItem"] | null;
+            progress: components["schemas"]["QueueProgress"];
+        };
         OpenedCall: {
             /** @description What the model gave then. */
             answer: string;
@@ -3561,6 +4251,20 @@ export interface components {
             template?: string | null;
             tool_calls: components["schemas"]["RequestedTool"][];
             trace_id: components["schemas"]["TraceId"];
+        };
+        OpenedInvitation: components["schemas"]["Invitation"] & {
+            /** @description To join, they then give that account's password, or are signed in to it already. */
+            has_account: boolean;
+        };
+        Opinion: {
+            label?: string | null;
+            /**
+             * Format: double
+             * @description The value's place on its scale, from 0 to 1.
+             */
+            share?: number | null;
+            /** Format: double */
+            value?: number | null;
         };
         Outlier: {
             cost_usd?: components["schemas"]["Money"] | null;
@@ -3594,6 +4298,26 @@ export interface components {
             more: boolean;
             outliers: components["schemas"]["Outlier"][];
         };
+        /** @description Which of two experiments people prefer. */
+        PairResult: {
+            baseline: string;
+            candidate: string;
+            /**
+             * Format: double
+             * @description The candidate's share of the items that are not ties, and its 95% interval.
+             */
+            candidate_share?: number | null;
+            /**
+             * Format: int64
+             * @description Items, by the majority of their reviewers.
+             */
+            for_baseline: number;
+            /** Format: int64 */
+            for_candidate: number;
+            interval?: number[] | null;
+            /** Format: int64 */
+            ties: number;
+        };
         PairedComparison: {
             /**
              * Format: int64
@@ -3612,6 +4336,10 @@ export interface components {
             summary: string[];
             /** @description It is about the scores. Cost and latency decide it only if the rules `require` them. */
             verdict: components["schemas"]["Verdict"];
+        };
+        PasswordChange: {
+            current: string;
+            new: string;
         };
         Path: {
             /** @description Whether its share differs between the cohorts by more than chance. */
@@ -3655,6 +4383,18 @@ export interface components {
             other_paths: number;
             /** @description Those that changed first, and then the commonest. */
             paths: components["schemas"]["Path"][];
+        };
+        People: {
+            /** @description Those that can still be accepted. */
+            invitations: components["schemas"]["Invitation"][];
+            people: components["schemas"]["Member"][];
+        };
+        Person: {
+            email: string;
+            /** @description False for someone who signs in through the identity provider. */
+            has_password: boolean;
+            id: string;
+            name: string;
         };
         Pick: {
             /** @description And of those that it has a score by, whose weight is now less. */
@@ -3811,6 +4551,8 @@ export interface components {
              */
             upper_bound_calls: number;
         };
+        /** @enum {string} */
+        Preferred: "first" | "second" | "neither";
         /** @description The block at which prompts stop being alike, though steady text follows. */
         PrefixBreaker: {
             /** @description Two traces in which it differs, and the text around the difference in each. */
@@ -3863,6 +4605,11 @@ export interface components {
              *     }
              */
             alerts?: components["schemas"]["AlertSettings"];
+            /**
+             * @description The origins, such as `https://shop.example`, whose pages may [send traces and scores](team.md#browser-exporters).
+             * @default []
+             */
+            browser_origins?: string[];
             /**
              * @description With `hashes`, new traces keep no text.
              * @default full
@@ -4206,6 +4953,119 @@ export interface components {
             stands_in_for?: string | null;
             unit: components["schemas"]["Unit"];
         };
+        Queue: {
+            created_time: components["schemas"]["Time"];
+            /** @description Whether the labels of its sample may correct a judge. */
+            is_random: boolean;
+            name: string;
+            progress: components["schemas"]["QueueProgress"];
+            settings: components["schemas"]["QueueSettings"];
+            who: string;
+        };
+        /** @description Where new items come from. Give one of these. */
+        QueueFill: {
+            /**
+             * @description An alert's id: its latest traces.
+             * @default null
+             */
+            alert?: string | null;
+            /**
+             * @description Two experiments, the baseline first: their answers to each item, side by side.
+             * @default []
+             */
+            experiments?: string[];
+            /**
+             * @description How many to take: 100 by default, and up to 5,000.
+             * @default null
+             */
+            limit?: number | null;
+            /**
+             * @description The latest traces that hold this text, among those of any `where`.
+             * @default null
+             */
+            search?: string | null;
+            /**
+             * @description Traces, by their ids.
+             * @default []
+             */
+            traces?: string[];
+            /**
+             * @description The latest traces that this filter finds. An empty list finds all.
+             * @default null
+             */
+            where?: string[] | null;
+        };
+        QueueFilled: {
+            /** Format: int64 */
+            added: number;
+            /**
+             * Format: int64
+             * @description Those that it had already.
+             */
+            known: number;
+            progress: components["schemas"]["QueueProgress"];
+            /**
+             * Format: int64
+             * @description Those with no text to review.
+             */
+            without_text: number;
+        };
+        QueueList: {
+            queues: components["schemas"]["Queue"][];
+        };
+        QueueProgress: {
+            /**
+             * Format: int64
+             * @description Those that have all their reviews.
+             */
+            finished: number;
+            /** Format: int64 */
+            items: number;
+            /**
+             * Format: int64
+             * @description How many items the caller can still review, with those that others hold for now.
+             */
+            left_for_you: number;
+            /** Format: int64 */
+            reviews: number;
+        };
+        QueueReport: components["schemas"]["Queue"] & {
+            /** @description One for each score of the form, and `preference` if it has pairs. */
+            agreement: components["schemas"]["ReviewerAgreement"][];
+            /** @description Up to 50 traces on which reviewers differ, the furthest apart first. */
+            disputed: components["schemas"]["DisputedItem"][];
+            preferences: components["schemas"]["PairResult"][];
+            reviewers: components["schemas"]["ReviewerCount"][];
+        };
+        /** @description How a queue is set up. */
+        QueueSettings: {
+            /**
+             * @description The dataset that corrected answers go to.
+             * @default null
+             */
+            dataset?: string | null;
+            /**
+             * @description It is fixed once a review is in. A queue of pairs needs none.
+             * @default []
+             */
+            form?: components["schemas"]["FormScore"][];
+            /** @default  */
+            instructions?: string;
+            /**
+             * Format: double
+             * @description For how long an item is held for its reviewer, before another may get it.
+             * @default 15
+             */
+            reserve_minutes?: number;
+            /**
+             * Format: int32
+             * @description How many people review each item, from 1 to 10.
+             * @default 1
+             */
+            reviewers?: number;
+            /** @default null */
+            sample?: components["schemas"]["StandingSample"] | null;
+        };
         /** @enum {string} */
         Relation: "rechunked" | "reworded" | "different";
         Release: {
@@ -4363,6 +5223,49 @@ export interface components {
             arguments: string;
             name: string;
         };
+        /** @description It has no score of a judge or of another reviewer. */
+        ReviewItem: {
+            /** @description One for a trace, if it has an answer. Two for a pair, in random order. */
+            answers: string[];
+            /** @description What the answer was to rest on. */
+            documents: string[];
+            /** @description Of a pair's item. */
+            expected?: string | null;
+            id: string;
+            question?: string | null;
+            reserved_until_time: components["schemas"]["Time"];
+            trace_id?: components["schemas"]["TraceId"] | null;
+        };
+        Reviewed: {
+            /** @description The dataset that the correction went to. */
+            dataset?: string | null;
+            /** @description What judges and evaluators gave for the form's scores. */
+            judged: components["schemas"]["JudgedScore"][];
+            progress: components["schemas"]["QueueProgress"];
+        };
+        ReviewerAgreement: {
+            /**
+             * Format: double
+             * @description Krippendorff's alpha: 1 is full agreement, and 0 is chance. Null if all gave one value.
+             */
+            alpha?: number | null;
+            /**
+             * Format: int64
+             * @description How many items have it from two reviewers or more.
+             */
+            items: number;
+            /**
+             * Format: double
+             * @description How often two reviewers of an item gave just the same.
+             */
+            same_share?: number | null;
+            score: string;
+        };
+        ReviewerCount: {
+            reviewer: string;
+            /** Format: int64 */
+            reviews: number;
+        };
         /** @enum {string} */
         Role: "ingest" | "app" | "metadata" | "text" | "admin";
         Rotated: {
@@ -4403,6 +5306,25 @@ export interface components {
         RubricFile: {
             /** @description TOML. */
             text: string;
+        };
+        RubricTrial: {
+            /**
+             * Format: int64
+             * @description How many agreements it scored, and on how many of those it now differs.
+             */
+            agreed: number;
+            /** Format: int64 */
+            broken: number;
+            cost_usd: components["schemas"]["Money"];
+            /**
+             * Format: int64
+             * @description How many disagreements it scored, and on how many of those it now agrees with people.
+             */
+            differed: number;
+            /** Format: int64 */
+            fixed: number;
+            score: string;
+            traces: components["schemas"]["TriedTrace"][];
         };
         Rubrics: {
             /** @description The signals that an experiment can score an answer by. */
@@ -4631,6 +5553,7 @@ export interface components {
         /** @enum {string} */
         ScoreStatus: "current" | "superseded" | "withdrawn";
         ScoreSummary: {
+            corrected?: components["schemas"]["Corrected"] | null;
             /** @description The value of the dimension that was grouped by. */
             group?: string | null;
             /** @description How many traces score in each of its version's `bars`. */
@@ -4662,8 +5585,12 @@ export interface components {
             source: string;
             /** Format: int64 */
             traces: number;
+            /** @description Why there is none yet, if a queue draws such a sample. */
+            uncorrected?: string | null;
             version: string;
         };
+        /** @enum {string} */
+        ScoreType: "boolean" | "rating" | "number" | "choice";
         ScoreVersion: {
             /** @description Those of a summary's `histogram`: tenths of the scale, or the steps of a rating. */
             bars: components["schemas"]["ScoreBar"][];
@@ -4871,6 +5798,11 @@ export interface components {
             start_time: components["schemas"]["Time"];
             trace_id: components["schemas"]["TraceId"];
         };
+        SignInWays: {
+            /** @description Whether there is any account. */
+            passwords: boolean;
+            single_sign_on: boolean;
+        };
         SignalSettings: {
             /**
              * @description Intents for which none is. By default, all the others once `refuse_intents` names any.
@@ -5008,6 +5940,17 @@ export interface components {
             rows: Record<string, unknown>[];
             /** @description Whether the limit of rows cut the result. */
             truncated: boolean;
+        };
+        /** @description A share of the traces, drawn at random from those that are stored and those that come. */
+        StandingSample: {
+            paused?: boolean;
+            /**
+             * Format: double
+             * @description Over 0, and up to 1.
+             */
+            rate: number;
+            /** @description With a score or the outcome in it, the sample is not random and corrects no judge. */
+            where?: string[];
         };
         /** @enum {string} */
         Status: "worse" | "better" | "unchanged" | "cannot_tell" | "traffic_mix" | "not_comparable" | "too_few";
@@ -5355,6 +6298,13 @@ export interface components {
         };
         /** @enum {string} */
         Trend: "new" | "growing" | "shrinking";
+        TriedTrace: components["schemas"]["JudgeAndPeople"] & {
+            edited?: components["schemas"]["Opinion"] | null;
+            /** Format: double */
+            edited_gap?: number | null;
+            failure?: string | null;
+            reason?: string | null;
+        };
         Truncation: {
             /** Format: int64 */
             budget_tokens?: number | null;
@@ -5454,6 +6404,93 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    changePassword: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PasswordChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listBrowserSessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BrowserSessions"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    endBrowserSession: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listAlerts: {
         parameters: {
             query?: {
@@ -6202,6 +7239,38 @@ export interface operations {
             };
         };
     };
+    listDisagreements: {
+        parameters: {
+            query: {
+                score: string;
+                where?: string[];
+                limit?: number;
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Disagreements"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     getCheckup: {
         parameters: {
             query?: {
@@ -6897,6 +7966,97 @@ export interface operations {
             };
         };
     };
+    openInvitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationToken"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedInvitation"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    invite: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationLink"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    withdrawInvitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listJobs: {
         parameters: {
             query?: {
@@ -6944,6 +8104,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Job"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    join: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Acceptance"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Joined"];
                 };
             };
             "4XX": {
@@ -7377,6 +8568,153 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Paths"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listPeople: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["People"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    setRole: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Grant"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    removePerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    resetPassword: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationLink"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    signOutPerson: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             "4XX": {
@@ -8109,6 +9447,259 @@ export interface operations {
             };
         };
     };
+    listQueues: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    getQueue: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueReport"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    saveQueue: {
+        parameters: {
+            query?: {
+                /** @description Refuse if the name is taken */
+                new?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Queue"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteQueue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Deleted"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    fillQueue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QueueFill"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["QueueFilled"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    reviewItem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewReview"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Reviewed"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    skipItem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    nextItem: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NextItem"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     listReleases: {
         parameters: {
             query?: {
@@ -8210,6 +9801,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Rotated"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    tryRubric: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRubricTrial"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RubricTrial"];
                 };
             };
             "4XX": {
@@ -8504,6 +10126,91 @@ export interface operations {
             };
         };
     };
+    getSignInWays: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInWays"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    signIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Credentials"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    signOut: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
     runSql: {
         parameters: {
             query?: {
@@ -8534,6 +10241,43 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ErrorBody"];
                 };
+            };
+        };
+    };
+    finishSingleSignOn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+        };
+    };
+    startSingleSignOn: {
+        parameters: {
+            query?: {
+                /** @description The page to come back to */
+                next?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            303: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
         };
     };
@@ -8752,6 +10496,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TraceView"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    listComments: {
+        parameters: {
+            query?: {
+                wait?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentList"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    addComment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"];
+                };
+            };
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorBody"];
+                };
+            };
+        };
+    };
+    deleteComment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Done"];
                 };
             };
             "4XX": {

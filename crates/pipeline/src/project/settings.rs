@@ -51,6 +51,8 @@ pub struct ProjectSettings {
     pub monitors: BTreeMap<String, Monitor>,
     /// Other OTLP back ends that get all that comes, redacted, [each under a name](export.md#forwarding).
     pub forward: BTreeMap<String, ForwardTarget>,
+    /// The origins, such as `https://shop.example`, whose pages may [send traces and scores](team.md#browser-exporters).
+    pub browser_origins: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -164,6 +166,7 @@ impl Default for ProjectSettings {
             diagnose: Default::default(),
             alerts: Default::default(),
             forward: Default::default(),
+            browser_origins: Default::default(),
         }
     }
 }
@@ -249,11 +252,27 @@ impl ProjectSettings {
                 ));
             }
         }
+        if let Some(written) = self
+            .browser_origins
+            .iter()
+            .find(|written| origin_of(written).is_none())
+        {
+            return Err(format!(
+                "browser_origins has `{written}`; an origin is like https://shop.example or http://localhost:3000, with no path or `*`"
+            ));
+        }
         self.time_zone.parse::<Zone>()?;
         self.dimensions.mapped()?;
         self.endpoints.check()?;
         self.replay.check()?;
         self.judge.check().and_then(|()| self.diagnose.check())
+    }
+
+    /// `origin` is as a browser sends it.
+    pub fn allows_origin(&self, origin: &str) -> bool {
+        self.browser_origins
+            .iter()
+            .any(|written| origin_of(written).is_some_and(|listed| listed == origin))
     }
 
     pub fn judge_endpoint(&self) -> Endpoint {
@@ -335,4 +354,11 @@ impl ForwardTarget {
 
 fn is_http(url: &str) -> bool {
     url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"))
+}
+
+fn origin_of(written: &str) -> Option<String> {
+    let url = url::Url::parse(written).ok()?;
+    let origin = url.origin().ascii_serialization();
+    (is_http(written) && !origin.contains('*') && url.as_str() == format!("{origin}/"))
+        .then_some(origin)
 }

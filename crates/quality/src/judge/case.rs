@@ -153,7 +153,7 @@ impl Case {
         self.sections.get(&section).map_or(0, Shown::bytes)
     }
 
-    pub(super) fn filled(&self, section: Section, pieces: &Pieces) -> Option<Json> {
+    pub fn filled(&self, section: Section, pieces: &Pieces) -> Option<Json> {
         Some(self.sections.get(&section)?.filled(pieces))
     }
 }

@@ -8,7 +8,8 @@ use axum::http::uri::Authority;
 
 use crate::error::{ApiError, Code};
 
-pub(super) fn check(request: &Parts) -> Result<(), ApiError> {
+/// `is_listed` is for a page that a project lets send.
+pub(super) fn check(request: &Parts, is_listed: bool) -> Result<(), ApiError> {
     let header = |name: &str| {
         request
             .headers
@@ -29,15 +30,15 @@ pub(super) fn check(request: &Parts) -> Result<(), ApiError> {
     }
     let is_other_origin = header("origin").is_some_and(|origin| {
         !origin
-            .strip_prefix("http://")
-            .is_some_and(|origin| origin.eq_ignore_ascii_case(host))
+            .split_once("://")
+            .is_some_and(|(_, origin)| origin.eq_ignore_ascii_case(host))
     });
     // A page's images and scripts are fetched with no `Origin`.
     let is_embedded = header("sec-fetch-site")
         .is_some_and(|site| !matches!(site, "same-origin" | "none"))
         && header("sec-fetch-dest") != Some("document");
-    if is_other_origin || is_embedded {
-        return Err(Code::Forbidden.because("with no keys, this server answers no other web page"));
+    if (is_other_origin || is_embedded) && !is_listed {
+        return Err(Code::Forbidden.because("with no keys, this server answers no other web page; to let one send traces, list it in the setting `browser_origins`"));
     }
     Ok(())
 }

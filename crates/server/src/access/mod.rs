@@ -2,9 +2,12 @@
 //! the route [`needs`], and hands the route a [`Caller`], which confines the store to that project,
 //! tenant and role.
 
+pub(crate) mod browser;
 mod credentials;
 mod loopback;
 mod needs;
+pub(crate) mod oidc;
+pub(crate) mod origins;
 
 use axum::extract::{MatchedPath, Request, State};
 use axum::http::request::Parts;
@@ -12,14 +15,15 @@ use axum::http::{Extensions, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tellwhy_model::sha256;
-use tellwhy_store::{Caller, ProjectId};
+use tellwhy_store::{Caller, Holder, ProjectId, Session};
 
+use self::browser::Browser;
 pub use self::credentials::key_in;
 use self::needs::Need;
 use crate::App;
 use crate::error::{ApiError, Code};
 
-/// Names the project, for a caller whose key does not.
+/// Names the project, for a person, or for a caller with no key.
 pub const PROJECT_HEADER: &str = "x-tellwhy-project";
 
 const QUIET_WHOAMI: &str = "/api/v1/whoami?quiet=true";
@@ -39,7 +43,7 @@ pub(crate) async fn guard(State(app): State<App>, request: Request, next: Next) 
         return crate::otlp::refuse(&app, &parts, body, refusal);
     }
     if need != Need::Nothing {
-        match admit(&app, &parts, need).await {
+        match admit(&app, &mut parts, need).await {
             Ok(caller) => _ = parts.extensions.insert(caller),
             // A browser logs every 401 as an error, and not having signed in yet is none.
             Err(refusal)
@@ -78,64 +82,89 @@ pub(crate) fn caller_of(extensions: &Extensions) -> Result<Caller, ApiError> {
         .ok_or_else(|| Code::Internal.because("this route needs a caller, and the guard gave none"))
 }
 
-async fn admit(app: &App, request: &Parts, need: Need) -> Result<Caller, ApiError> {
+/// A session, and its person, are left in the request's extensions.
+async fn admit(app: &App, request: &mut Parts, need: Need) -> Result<Caller, ApiError> {
     let key = key_in(&request.headers);
-    let is_owner = key
-        .as_ref()
-        .is_some_and(|key| sha256(key.as_bytes()) == sha256(app.owner_token().as_bytes()));
-    let asked_project = async || match request.headers.get(PROJECT_HEADER) {
-        Some(name) => app
-            .store
-            .project_named(&String::from_utf8_lossy(name.as_bytes()))
-            .await
-            .map(Some),
-        None => Ok(None),
+    let asked = request.headers.get(PROJECT_HEADER);
+    let asked = asked.map(|name| {
+        String::from_utf8_lossy(name.as_bytes())
+            .trim()
+            .to_lowercase()
+    });
+    let asked_project = async || match &asked {
+        Some(name) => app.store.project_named(name).await,
+        None => Ok(ProjectId::DEFAULT),
     };
-    if is_owner {
+    if key
+        .as_ref()
+        .is_some_and(|key| sha256(key.as_bytes()) == sha256(app.owner_token().as_bytes()))
+    {
         return Ok(Caller::admin(
-            asked_project().await?.unwrap_or(ProjectId::DEFAULT),
+            asked_project().await?,
             "the data folder's owner",
         ));
     }
-    let caller = match holder_of(app, key.as_deref()).await? {
-        Some(caller)
-            if asked_project()
-                .await
-                .is_ok_and(|asked| asked.is_none_or(|asked| asked == caller.project)) =>
+    let listing = origins::listing(app, request).await;
+    let mut session = None;
+    let holder = match &key {
+        Some(key) => app.store.caller_with(key).await?.map(Holder::Key),
+        None if !is_open(app).await? => {
+            session = Browser::of(app, request).session().await?;
+            session.as_ref().map(|session| session.holder.clone())
+        }
+        None => None,
+    };
+    let caller = match holder {
+        Some(Holder::Person(person, grants)) => {
+            let mut grants = grants.into_iter();
+            let found =
+                grants.find(|(_, name, _)| asked.as_ref().is_none_or(|asked| asked == name));
+            let (project, _, grant) = found.ok_or_else(|| {
+                Code::Forbidden.because("you have no role in that project; ask its admin")
+            })?;
+            let caller = tellwhy_store::caller_for(&person, project, grant);
+            request.extensions.insert(person);
+            caller
+        }
+        Some(Holder::Key(caller))
+            if asked.is_none() || asked_project().await.ok() == Some(caller.project) =>
         {
             caller
         }
-        Some(_) => {
+        Some(Holder::Key(_)) => {
             return Err(Code::Forbidden.because(
                 "this key is another project's; leave --project out, or use that project's key",
             ));
         }
         // Some libraries send a key of their own, or the word `None`. Until there are keys, that is
         // no fault.
-        None if app.settings.is_on_loopback && app.store.count_keys().await?.0 == 0 => {
-            loopback::check(request)?;
-            Caller::admin(
-                asked_project().await?.unwrap_or(ProjectId::DEFAULT),
-                "anyone on loopback",
-            )
+        None if is_open(app).await? => {
+            loopback::check(request, !listing.is_empty())?;
+            Caller::admin(asked_project().await?, "anyone on loopback")
         }
-        None if key.is_some() => {
-            return Err(Code::Unauthenticated.because("this key is unknown, or has been revoked"));
-        }
+        None if key.is_some() => return Err(unknown_key()),
         None => {
             return Err(Code::Unauthenticated.because(
-                "this server needs a key: send `Authorization: Bearer KEY`, or give --key",
+                "this server needs a key: send `Authorization: Bearer KEY`, or give --key. In a browser, sign in",
             ));
         }
     };
+    if !listing.is_empty() && !listing.contains(&caller.project) && session.is_none() {
+        return Err(Code::Forbidden
+            .because("this page's origin is not among the project's `browser_origins`"));
+    }
     need.check(&caller)
         .map_err(|lack| Code::Forbidden.because(lack))?;
+    if let Some(session) = session {
+        request.extensions.insert::<Session>(session);
+    }
     Ok(caller)
 }
 
-async fn holder_of(app: &App, key: Option<&str>) -> Result<Option<Caller>, ApiError> {
-    Ok(match key {
-        Some(key) => app.store.caller_with(key).await?,
-        None => None,
-    })
+pub(crate) fn unknown_key() -> ApiError {
+    Code::Unauthenticated.because("this key is unknown, or has been revoked or has expired")
+}
+
+async fn is_open(app: &App) -> Result<bool, ApiError> {
+    Ok(app.settings.is_local && !app.store.has_credentials().await?)
 }

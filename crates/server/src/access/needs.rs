@@ -17,7 +17,8 @@ pub(crate) enum Need {
     Read,
     /// What is about the whole project.
     ReadAll,
-    /// It sends text to a model, at the project's cost.
+    Comment,
+    /// It works on any of the project's text: with a model, at the project's cost, or in a review queue.
     Replay,
     /// It changes what the whole team is shown.
     Curate,
@@ -53,7 +54,24 @@ impl Need {
         let reads = matches!(*method, Method::GET | Method::HEAD);
         match resource {
             "/openapi.json" => Self::Nothing,
-            "/flush" | "/whoami" => Self::AnyKey,
+            // Each of these checks a password, a token or the provider's word.
+            "/sign-in" | "/sign-out" | "/sso/start" | "/sso/callback" | "/invitation" | "/join" => {
+                Self::Nothing
+            }
+            "/flush"
+            | "/whoami"
+            | "/account/password"
+            | "/account/sessions"
+            | "/account/sessions/{id}" => Self::AnyKey,
+            _ if resource.starts_with("/people") || resource.starts_with("/invitations") => {
+                Self::Admin
+            }
+            "/queues" | "/queues/{name}" if reads => Self::ReadAll,
+            "/queues/{name}" if method == Method::DELETE => Self::Admin,
+            _ if resource.starts_with("/queues/") => Self::Replay,
+            "/traces/{id}/comments" | "/disagreements" if reads => Self::Read,
+            "/traces/{id}/comments" | "/traces/{id}/comments/{comment}" => Self::Comment,
+            "/rubric-trial" => Self::Admin,
             "/sql" | "/gate" => Self::Read,
             "/scores" | "/bill/marginal" | "/calibrate" | "/diagnose" | "/findings"
             | "/findings/{id}"
@@ -173,11 +191,11 @@ impl Need {
                 if caller.tenant.is_some() =>
             {
                 return Err(
-                    "this is about the whole project, and the key is bound to a tenant".into(),
+                    "this is about the whole project, and your access is bound to a tenant".into(),
                 );
             }
             Self::Read | Self::ReadAll => &[Role::Metadata, Role::Text, Role::Admin],
-            Self::Replay | Self::Curate => &[Role::Text, Role::Admin],
+            Self::Replay | Self::Curate | Self::Comment => &[Role::Text, Role::Admin],
             Self::Prompts | Self::ReadExperiments => {
                 &[Role::App, Role::Metadata, Role::Text, Role::Admin]
             }
@@ -195,7 +213,7 @@ impl Need {
             Ok(())
         } else {
             Err(format!(
-                "this needs a key with the role {}, and this key has `{}`",
+                "this needs the role {}, and you have `{}`",
                 names.join(" or "),
                 caller.role
             ))

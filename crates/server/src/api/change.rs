@@ -18,11 +18,18 @@ pub(super) type Body<T> = Result<Json<T>, JsonRejection>;
 /// The name in a route's address, likewise.
 pub(super) type Name = Result<Path<String>, PathRejection>;
 
+/// Two of them.
+pub(super) type Names = Result<Path<(String, String)>, PathRejection>;
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Deleted {
     /// Its name.
     pub deleted: String,
 }
+
+/// The reply to a change that has nothing more to tell.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Done {}
 
 pub(super) struct Change(pub Admin);
 

@@ -10,7 +10,7 @@ use super::change::Body;
 use super::read::{Read, answer, conditions};
 use crate::App;
 use crate::error::{ApiError, ApiResult, Code, ErrorBody};
-use crate::explain::{Cohorts, MOST_TRACES, with_evidence};
+use crate::explain::{Cohorts, with_evidence};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +23,9 @@ pub struct GateRequest {
     pub rules: Option<String>,
     /// Set this if the same gate is asked again until it has `decided`.
     pub repeated: bool,
+    /// Decide each judged score by its mean as people's labels correct it. Without enough labels, the gate is not `decided`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub corrected: bool,
 }
 
 /// What moved between two cohorts, and why
@@ -48,12 +51,7 @@ pub(super) async fn show(read: Read) -> ApiResult<Diagnosis> {
             .cohorts()?
             .completed_or_drifted(&reader)
             .await?
-            .diagnose(
-                &reader,
-                &reader.settings().diagnose,
-                Looks::Once,
-                MOST_TRACES,
-            )
+            .diagnose_with_labels(&reader, &reader.settings().diagnose, Looks::Once)
             .await?;
         with_evidence(&reader, diagnosis, read.one("keep") != Some("false")).await
     })
@@ -88,11 +86,16 @@ pub(super) async fn gate(
         Looks::Once
     };
     answer(async {
-        let mut gate = Gate::decide(
+        let decide = if request.corrected {
+            Gate::decide_by_labels
+        } else {
+            Gate::decide
+        };
+        let mut gate = decide(
             cohorts
                 .completed(&reader)
                 .await?
-                .diagnose(&reader, &rules, looks, MOST_TRACES)
+                .diagnose_with_labels(&reader, &rules, looks)
                 .await?,
             &rules,
             looks,

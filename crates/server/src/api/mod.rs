@@ -1,5 +1,6 @@
 //! The HTTP API. Each resource has a file here, named as its command is in the binary.
 
+mod account;
 pub mod alerts;
 pub mod audit;
 pub mod backup;
@@ -7,10 +8,12 @@ pub mod bill;
 pub mod cache;
 pub mod calibrate;
 mod change;
+pub mod comments;
 pub mod dashboards;
 pub mod datasets;
 pub mod diagnose;
 pub mod diff;
+pub mod disagreements;
 pub mod doctor;
 pub mod erase;
 pub mod experiments;
@@ -26,6 +29,7 @@ pub mod keys;
 pub mod measure;
 pub mod monitors;
 pub mod outliers;
+pub mod people;
 pub mod playground;
 pub mod prices;
 pub mod projects;
@@ -34,11 +38,14 @@ pub mod prove;
 mod read;
 mod releases;
 pub mod replay;
+pub mod reviews;
 pub mod scores;
 mod series;
 pub mod sessions;
 pub mod settings;
+mod sign_in;
 pub mod sql;
+mod sso;
 pub mod templates;
 pub mod tools;
 pub mod topics;
@@ -69,6 +76,7 @@ pub const MAX_BODY_BYTES: usize = 16 << 20;
 struct Document;
 
 pub(crate) fn routes() -> Router<App> {
+    let small = DefaultBodyLimit::max(sign_in::MAX_BODY_BYTES);
     let resources = OpenApiRouter::new()
         .routes(routes!(traces::list))
         .routes(routes!(trace::show))
@@ -86,6 +94,16 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(judge::test))
         .routes(routes!(judge::rubrics, judge::add_rubric))
         .routes(routes!(calibrate::show))
+        .routes(routes!(disagreements::list))
+        .routes(routes!(disagreements::trial))
+        .routes(routes!(reviews::list))
+        .routes(routes!(reviews::show, reviews::save, reviews::delete))
+        .routes(routes!(reviews::fill))
+        .routes(routes!(reviews::next))
+        .routes(routes!(reviews::review))
+        .routes(routes!(reviews::skip))
+        .routes(routes!(comments::list, comments::add))
+        .routes(routes!(comments::delete))
         .routes(routes!(diagnose::show))
         .routes(routes!(diagnose::gate))
         .routes(routes!(prove::plan, prove::start))
@@ -155,6 +173,21 @@ pub(crate) fn routes() -> Router<App> {
         .routes(routes!(keys::list, keys::create))
         .routes(routes!(keys::revoke))
         .routes(routes!(keys::rotate))
+        .routes(routes!(sign_in::ways, sign_in::sign_in).layer(small))
+        .routes(routes!(sign_in::sign_out))
+        .routes(routes!(sign_in::invitation).layer(small))
+        .routes(routes!(sign_in::join).layer(small))
+        .routes(routes!(sso::start))
+        .routes(routes!(sso::callback))
+        .routes(routes!(account::sessions))
+        .routes(routes!(account::end_session))
+        .routes(routes!(account::change_password))
+        .routes(routes!(people::list))
+        .routes(routes!(people::set_role, people::remove))
+        .routes(routes!(people::sign_out))
+        .routes(routes!(people::reset))
+        .routes(routes!(people::invite))
+        .routes(routes!(people::withdraw))
         .routes(routes!(projects::list, projects::create))
         .routes(routes!(erase::run))
         .routes(routes!(jobs::list))

@@ -41,7 +41,7 @@ pub struct NewScore {
     pub label: Option<String>,
     /// `user` for feedback, `human` for a label, or anything else for an evaluator. By default `api`.
     pub source: Option<String>,
-    /// Who gives it: by default, the caller's key. An author's later score supersedes their earlier one.
+    /// Who gives it: by default, the caller's key, and always the person who is signed in. An author's later score supersedes their earlier one.
     pub author: Option<String>,
     /// In place of a value: takes back the author's scores of this name, source and span. They stay in the history.
     #[serde(default)]
@@ -200,6 +200,7 @@ impl NewScore {
 pub(super) async fn add(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
+    person: Option<Extension<tellwhy_api::Person>>,
     body: Body<JsonValue>,
 ) -> ApiResult<ScoresAdded> {
     let Json(mut body) = body?;
@@ -218,10 +219,9 @@ pub(super) async fn add(
         let record = NewScore::deserialize(score)
             .map_err(tellwhy_model::plain_fault)
             .and_then(|score| {
-                let author = score
-                    .author
-                    .clone()
-                    .or_else(|| caller.has_key.then(|| caller.name.clone()));
+                // A program may pass on its users' scores. A person speaks only for themselves.
+                let named = score.author.clone().filter(|_| person.is_none());
+                let author = named.or(caller.author.clone());
                 NewScore { author, ..score }.record(Time(now.0 + number))
             });
         record.map_err(|fault| {
@@ -262,5 +262,13 @@ pub(super) async fn add(
 )]
 pub(super) async fn list(read: Read) -> ApiResult<ScoreList> {
     let reader = read.begin_searchable(&["where", "by"]).await?;
-    answer(reader.scores(&read.filter("where")?, read.one("by"))).await
+    let filter = read.filter("where")?;
+    answer(async {
+        let mut list = reader.scores(&filter, read.one("by")).await?;
+        reader
+            .correct_scores(&mut list, &filter, read.one("by"))
+            .await
+            .map(|()| list)
+    })
+    .await
 }

@@ -4,8 +4,9 @@ use axum::Extension;
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
+use tellwhy_api::{Grant, Membership, Person};
 use tellwhy_model::Role;
-use tellwhy_store::Caller;
+use tellwhy_store::{Caller, Holder, Session};
 use utoipa::ToSchema;
 
 use crate::App;
@@ -21,6 +22,11 @@ pub struct Identity {
     pub tenant: Option<String>,
     /// The project's.
     pub time_zone: String,
+    /// Who is signed in, and each of their projects.
+    pub person: Option<Person>,
+    pub projects: Vec<Membership>,
+    /// Whether a browser's cookie let the caller in.
+    pub has_session: bool,
 }
 
 /// Who the server takes the caller to be
@@ -32,7 +38,20 @@ pub struct Identity {
 pub(super) async fn show(
     State(app): State<App>,
     Extension(caller): Extension<Caller>,
+    session: Option<Extension<Session>>,
 ) -> ApiResult<Identity> {
+    let has_session = session.is_some();
+    let (person, grants) = match session.map(|Extension(session)| session.holder) {
+        Some(Holder::Person(person, grants)) => (Some(person), grants),
+        _ => (None, Vec::new()),
+    };
+    let projects = grants
+        .into_iter()
+        .map(|(_, project, Grant { role, tenant })| Membership {
+            project,
+            role,
+            tenant,
+        });
     let reader = app.store.reader(caller.clone()).await?;
     let Caller {
         project,
@@ -56,5 +75,8 @@ pub(super) async fn show(
         project,
         role,
         tenant,
+        person,
+        projects: projects.collect(),
+        has_session,
     }))
 }

@@ -81,9 +81,10 @@ impl FromRequestParts<App> for Client {
                 .map(|(_, name)| name.to_owned())
                 .unwrap_or_default(),
             origin: format!(
-                "{}://{}",
-                sent("x-forwarded-proto").unwrap_or("http"),
-                host.unwrap_or("localhost")
+                "{}://{}{}",
+                sent("x-forwarded-proto").unwrap_or(app.settings.site.scheme()),
+                host.unwrap_or("localhost"),
+                app.settings.site.base_path.as_str()
             ),
             query: Query::try_from_uri(&parts.uri).map_err(invalid)?.0,
         })

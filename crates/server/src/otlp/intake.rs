@@ -48,7 +48,7 @@ pub(crate) struct Held {
 }
 
 impl Intake {
-    pub(crate) fn new(settings: Settings) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         let max_bytes = settings.max_request_bytes;
         Self {
             max_bytes,

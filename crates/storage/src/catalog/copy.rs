@@ -9,7 +9,15 @@ use super::{Catalog, ROWS_A_STATEMENT, SegmentInfo, joined};
 use crate::Result;
 
 /// These hold only what is under way. Every other table is copied, so a new one needs no line here.
-const NOT_COPIED: [&str; 4] = ["retired", "inbox", "leases", "news"];
+const NOT_COPIED: [&str; 7] = [
+    "retired",
+    "inbox",
+    "leases",
+    "news",
+    "browser_sessions",
+    "attempts",
+    "invitations",
+];
 
 fn tables() -> impl Iterator<Item = &'static str> {
     let lines = super::MIGRATIONS

@@ -6,7 +6,8 @@ use super::{Catalog, ProjectId};
 use crate::Result;
 
 /// Each table, with the test for a row that has expired by the time `$2`.
-const EXPIRING: [(&str, &str); 5] = [
+const EXPIRING: [(&str, &str); 6] = [
+    ("queue_items", "added <= $2"),
     ("audit", "time <= $2"),
     ("erased", "time <= $2"),
     ("findings", "time <= $2"),

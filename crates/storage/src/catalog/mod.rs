@@ -39,6 +39,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
+    include_str!("migrations/4.sql"),
 ];
 /// PostgreSQL's statistics keep samples of a column's values, which would outlast a key or a
 /// report.
@@ -46,6 +47,7 @@ const NO_SAMPLES: &str = "ALTER TABLE keys ALTER wrapped SET STATISTICS 0; \
     ALTER TABLE findings ALTER report SET STATISTICS 0, ALTER body SET STATISTICS 0; \
     ALTER TABLE replays ALTER text SET STATISTICS 0; \
     ALTER TABLE items ALTER text SET STATISTICS 0; \
+    ALTER TABLE comments ALTER text SET STATISTICS 0; \
     ALTER TABLE held ALTER text SET STATISTICS 0; \
     ALTER TABLE runs ALTER text SET STATISTICS 0";
 /// `FULL` syncs each commit, and `secure_delete` leaves no destroyed key in a free page.

@@ -193,6 +193,16 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
     DatasetTable(&pipeline.catalog, project)
         .erase(&found.subjects, &found.ids)
         .await?;
+    super::comments::erase(&pipeline.catalog, project, &found.ids).await?;
+    let gone = if matches!(erasure, Erasure::Traces(_)) {
+        &found.ids[..]
+    } else {
+        &[]
+    };
+    super::reviews::erase(&pipeline.catalog, project, gone).await?;
+    if let Subject::User(id) = &run.state.subject {
+        super::reviews::forget_user(store, project, id.trim(), &found.pseudonym).await?;
+    }
 
     // The oldest go first: a superseded row may not name the subject, and is found only through the
     // row after it.

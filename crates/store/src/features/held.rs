@@ -19,7 +19,7 @@ const TICKET_LIFE: Duration = Duration::from_secs(3600);
 #[serde(deny_unknown_fields)]
 struct Ticket<T> {
     holder: String,
-    has_key: bool,
+    author: Option<String>,
     role: Role,
     tenant: Option<String>,
     expires: Time,
@@ -111,14 +111,14 @@ impl Reader {
         let Caller {
             project,
             name: holder,
-            has_key,
+            author,
             role,
             tenant,
         } = self.caller.clone();
         let expires = Time(self.now().0 + TICKET_LIFE.as_nanos() as i64);
         let json = serde_json::to_vec(&Ticket {
             holder,
-            has_key,
+            author,
             role,
             tenant,
             expires,
@@ -149,7 +149,7 @@ impl Store {
         Ok(ticket.filter(|ticket| ticket.expires > self.now()).map(
             |Ticket {
                  holder: name,
-                 has_key,
+                 author,
                  role,
                  tenant,
                  allows,
@@ -159,7 +159,7 @@ impl Store {
                     Caller {
                         project,
                         name,
-                        has_key,
+                        author,
                         role,
                         tenant,
                     },

@@ -1,8 +1,27 @@
 //! Projects, which share nothing but the server.
 
-use crate::{Error, ProjectId, Result, Store};
+use crate::{Error, ProjectId, ProjectSettings, Result, Store};
 
 impl Store {
+    /// Those whose settings pass the test.
+    pub async fn projects_with(
+        &self,
+        test: impl Fn(&ProjectSettings) -> bool,
+    ) -> Result<Vec<ProjectId>> {
+        self.pipeline.refresh_caches().await?;
+        let mut found = Vec::new();
+        for (id, _) in self.projects().await? {
+            // One project's damaged settings must not stop the others.
+            let project = self.pipeline.project(id).await;
+            found.extend(
+                project
+                    .is_ok_and(|project| test(&project.settings))
+                    .then_some(id),
+            );
+        }
+        Ok(found)
+    }
+
     pub async fn project_named(&self, name: &str) -> Result<ProjectId> {
         let projects = self.pipeline.catalog.projects().await?;
         let found = projects

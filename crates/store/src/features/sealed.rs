@@ -12,7 +12,9 @@ use tellwhy_storage::encryption::Seal;
 use crate::{Error, Reader, Result};
 
 /// The tables with the columns `text` and `text_key`, and the columns that name a row of each.
-const TABLES: [(&str, &str); 7] = [
+const TABLES: [(&str, &str); 9] = [
+    ("queues", "id"),
+    ("comments", "id"),
     ("held", "project, name, part"),
     ("datasets", "id"),
     ("replays", "project, proof, id"),

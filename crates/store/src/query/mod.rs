@@ -13,6 +13,7 @@ mod fields;
 mod filter;
 mod grouping;
 mod groups;
+mod labels;
 mod measure;
 mod observe;
 mod outcomes;
@@ -57,6 +58,7 @@ use crate::{Caller, PriceSource, Result};
 
 pub use export::{Export, ExportFormat};
 pub(crate) use filter::{Reach, Terms};
+pub(crate) use labels::{Frame, Scored};
 pub use measure::Measuring;
 pub use prompts::prompts;
 pub(crate) use prompts::with_pasted_context;
@@ -200,9 +202,13 @@ impl Reader {
 
     /// The author that the caller's scores get by default, as it is stored.
     pub fn author(&self) -> Option<String> {
-        self.caller
-            .has_key
-            .then(|| self.project.redactor.identifier(&self.caller.name))
+        let author = self.caller.author.as_ref()?;
+        Some(self.project.redactor.identifier(author))
+    }
+
+    /// What the caller's reviews and comments are signed with.
+    pub(crate) fn signature(&self) -> String {
+        self.author().unwrap_or_else(|| self.caller.name.clone())
     }
 
     /// It changes whenever a trace does.

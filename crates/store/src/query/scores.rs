@@ -102,6 +102,8 @@ impl Sums {
             margin,
             histogram: self.histogram,
             set_aside: self.set_aside,
+            corrected: None,
+            uncorrected: None,
         }
     }
 }

@@ -27,7 +27,7 @@ use crate::terminal::{self, GREEN, Output, PLAIN, Page, RED};
 )]
 pub struct Args {
     /// Two experiments, the baseline and then the candidate, in place of two cohorts of traces
-    #[arg(num_args = 2, value_name = "EXPERIMENT", conflicts_with_all = ["baseline", "candidate", "conditions", "canary", "wait"])]
+    #[arg(num_args = 2, value_name = "EXPERIMENT", conflicts_with_all = ["baseline", "candidate", "conditions", "canary", "wait", "corrected"])]
     experiments: Vec<String>,
     #[command(flatten)]
     cohorts: Cohorts,
@@ -37,6 +37,9 @@ pub struct Args {
     /// Tolerances and minimum samples, in TOML [default: the project's `diagnose` settings]
     #[arg(long, value_name = "FILE")]
     rules: Option<PathBuf>,
+    /// Decide each judged score by its mean as people's labels correct it, in place of the judge's own
+    #[arg(long)]
+    corrected: bool,
     /// Write Markdown for a pull request to this file, or with `-` to standard output
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     markdown: Option<PathBuf>,
@@ -84,6 +87,7 @@ impl Args {
             both: self.cohorts.filter.conditions.clone(),
             rules,
             repeated: self.wait.is_some(),
+            corrected: self.corrected,
         };
         if let Some(prompt) = &self.canary {
             add_canary(api, prompt, &mut request).await?;
@@ -195,6 +199,9 @@ fn decision(gate: &Gate) -> &'static str {
     match (gate.passed, gate.decided) {
         (true, _) if gate.diagnosis.verdict == Verdict::InsufficientData => {
             "The gate passes, though a small loss is not ruled out"
+        }
+        (true, _) if gate.diagnosis.verdict == Verdict::Regressed => {
+            "The gate passes: the labels rule out the loss that the judge sees"
         }
         (true, _) => "The gate passes",
         (false, true) => "The gate blocks this rollout",

@@ -7,6 +7,7 @@ use anyhow::Result;
 use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::Method;
+use tellwhy_server::api::disagreements::NewRubricTrial;
 use tellwhy_server::api::judge::{JudgeTest, Judged, Picks, Plan, Rubric, RubricFile, Rubrics};
 
 use super::Api;
@@ -188,6 +189,15 @@ enum Action {
     Show { name: String },
     /// Add a rubric, or a new version of one, and have the judge use it
     Add { file: PathBuf },
+    /// Try an edited rubric where the judge and reviewers differ, and on as many traces where they agree
+    Try {
+        file: PathBuf,
+        #[command(flatten)]
+        filter: Filter,
+        /// How many disagreements to try [default: 20]
+        #[arg(long)]
+        limit: Option<usize>,
+    },
 }
 
 impl RubricArgs {
@@ -208,6 +218,22 @@ impl RubricArgs {
                         rubric.id
                     ))
                 })
+                .await
+            }
+            Some(Action::Try {
+                file,
+                filter,
+                limit,
+            }) => {
+                let trial = NewRubricTrial {
+                    text: crate::files::read(&file)?,
+                    filter: filter.conditions,
+                    limit,
+                };
+                api.show(
+                    Call::send(Method::POST, &["rubric-trial"], &trial)?,
+                    super::disagreements::trial,
+                )
                 .await
             }
             Some(Action::Show { name }) => {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use axum::http::Method;
-use tellwhy_model::Role;
+use tellwhy_model::{Role, Time};
 use tellwhy_server::api::keys::{ApiKey, KeyList, NewKey, Rotated, Rotation, ShownKey};
 
 use super::Api;
@@ -32,20 +32,43 @@ enum Action {
         /// Bind it to one tenant
         #[arg(long)]
         tenant: Option<String>,
+        /// When it stops working: a time from now such as 90d, or a date [default: never]
+        #[arg(long, value_name = "TIME", value_parser = expiry)]
+        expires: Option<Time>,
     },
     /// Revoke a key, at once
     Revoke { id: String },
+}
+
+/// A date is in UTC, unless it has an offset.
+fn expiry(written: &str) -> Result<Time, &'static str> {
+    let from_now = || {
+        let span: jiff::Span = written.to_lowercase().parse().ok()?;
+        let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::UTC);
+        Some(Time::from_timestamp(
+            now.checked_add(span).ok()?.timestamp(),
+        ))
+    };
+    Time::parse_utc(written)
+        .or_else(from_now)
+        .ok_or("write a time such as 12h or 90d, or a date such as 2027-06-30")
 }
 
 impl Args {
     pub async fn run(self, api: &Api<'_>) -> Result<Output> {
         match self.action.unwrap_or(Action::List) {
             Action::List => api.show(Call::get(&["keys"]), list).await,
-            Action::Create { role, name, tenant } => {
+            Action::Create {
+                role,
+                name,
+                tenant,
+                expires,
+            } => {
                 let new = NewKey {
                     name: name.unwrap_or_else(|| role.to_string()),
                     role,
                     tenant,
+                    expires_time: expires,
                 };
                 api.show(
                     Call::send(Method::POST, &["keys"], &new)?,
@@ -89,6 +112,14 @@ fn list(list: KeyList) -> Page {
             each().map(|key| key.tenant.as_deref().unwrap_or_default()),
         )
         .names(&times("made"), each().map(|key| moment(key.created_time)))
+        .names(
+            &times("last used"),
+            each().map(|key| key.last_used_time.map_or("never".into(), moment)),
+        )
+        .names(
+            &times("expires"),
+            each().map(|key| key.expires_time.map(moment).unwrap_or_default()),
+        )
         .names(
             &times("revoked"),
             each().map(|key| key.revoked_time.map(moment).unwrap_or_default()),

@@ -8,11 +8,13 @@ mod ballista;
 mod bill;
 mod cache;
 mod calibrate;
+mod comments;
 mod dashboards;
 mod datasets;
 mod demo;
 mod diagnose;
 mod diff;
+mod disagreements;
 mod doctor;
 mod erase;
 mod experiments;
@@ -28,11 +30,13 @@ mod measure;
 mod migrate;
 mod monitors;
 mod outliers;
+mod people;
 mod prices;
 mod projects;
 mod prompts;
 mod prove;
 mod replay;
+mod reviews;
 mod scores;
 mod serve;
 mod sessions;
@@ -127,10 +131,18 @@ pub enum Question {
     Score(scores::AddArgs),
     /// Have the judge score stored traces
     Judge(judge::Args),
-    /// List the rubrics, show one, or add one
+    /// List the rubrics, show one, try one, or add one
     Rubrics(judge::RubricArgs),
     /// Hold a score against people's labels or outcomes
     Calibrate(calibrate::Args),
+    /// List review queues, make or fill one, or review its items
+    Reviews(reviews::Args),
+    /// List the traces on which the judge and reviewers differ
+    Disagreements(disagreements::Args),
+    /// Show the comments on a trace
+    Comments(comments::Args),
+    /// Comment on a trace or a span
+    Comment(comments::AddArgs),
     /// Show cost and tokens, grouped as you ask
     Bill(bill::Args),
     /// List traces that cost far more than their like, or whose context ran away
@@ -147,6 +159,8 @@ pub enum Question {
     Sql(sql::Args),
     /// Show or change the project's settings
     Settings(settings::Args),
+    /// List, invite or remove people, or change their roles
+    People(people::Args),
     /// List, make or revoke keys
     Keys(keys::Args),
     /// List or make projects
@@ -308,6 +322,11 @@ impl Question {
             Self::Reprice(args) => args.run(api).await,
             Self::Sql(args) => args.run(api).await,
             Self::Settings(args) => args.run(api).await,
+            Self::Reviews(args) => args.run(api).await,
+            Self::Disagreements(args) => args.run(api).await,
+            Self::Comments(args) => args.run(api).await,
+            Self::Comment(args) => args.run(api).await,
+            Self::People(args) => args.run(api).await,
             Self::Keys(args) => args.run(api).await,
             Self::Projects(args) => args.run(api).await,
             Self::Erase(args) => args.run(api).await,

@@ -17,7 +17,7 @@ pub(super) const ZONE: &str = "tz";
 const SPENDING: [&str; 2] = ["prove", "run_experiment"];
 /// These may ask the project's own models for a report or for names, within the judge's budget.
 const MAY_SPEND: [&str; 2] = ["diff_traces", "topics"];
-const WRITING: [&str; 1] = ["add_to_dataset"];
+const WRITING: [&str; 3] = ["add_to_dataset", "add_to_queue", "add_comment"];
 
 struct Offer {
     name: &'static str,
@@ -65,7 +65,19 @@ const OFFERS: &[Offer] = &[
     Offer { name: "bill", command: "bill", parameters: &["by", "where", "success"], required: 0,
         purpose: "Gives cost, tokens and cost per success, grouped as asked." },
     Offer { name: "scores", command: "scores", parameters: &["by", "where"], required: 0,
-        purpose: "Gives the mean of each quality score." },
+        purpose: "Gives the mean of each quality score, corrected by people's labels where they have labelled a random sample." },
+    Offer { name: "disagreements", command: "disagreements", parameters: &["score", "where", "limit"], required: 1,
+        purpose: "Lists the traces on which the judge and people's labels differ. Read them before you trust or edit a rubric." },
+    Offer { name: "review_queues", command: "reviews", parameters: &[], required: 0,
+        purpose: "Lists the queues in which people label answers, with their progress." },
+    Offer { name: "read_queue", command: "reviews show", parameters: &["name"], required: 1,
+        purpose: "Shows how far a queue's reviewers agree, and which of two experiments they prefer." },
+    Offer { name: "add_to_queue", command: "reviews fill", parameters: &["name", "where", "trace", "alert", "limit"], required: 1,
+        purpose: "Asks people to review some traces, by adding them to a queue." },
+    Offer { name: "comments", command: "comments", parameters: &["trace"], required: 1,
+        purpose: "Shows what people have written about a trace, with their corrected answers." },
+    Offer { name: "add_comment", command: "comment", parameters: &["trace", "text", "span"], required: 2,
+        purpose: "Leaves a comment on a trace or a span." },
     Offer { name: "sessions", command: "sessions", parameters: &["where", "limit", "scores_of"], required: 0,
         purpose: "Lists sessions, the latest first, with their cost and their own scores." },
     Offer { name: "alerts", command: "alerts", parameters: &["limit"], required: 0,

@@ -7,15 +7,16 @@ use tellwhy_storage::catalog::{Catalog, ProjectId};
 
 use crate::{Error, Result};
 
-const KEY_COLUMNS: &str = "project, id, name, role, tenant, created, revoked";
-type KeyRow = (i64, String, String, String, String, i64, i64);
+const KEY_COLUMNS: &str = "project, id, name, role, tenant, created, revoked, expires, last_used";
+type KeyRow = (i64, String, String, String, String, i64, i64, i64, i64);
 
 fn api_key(
-    (project, id, name, role, tenant, created, revoked): KeyRow,
+    (project, id, name, role, tenant, created, revoked, expires, last_used): KeyRow,
 ) -> Result<(ProjectId, ApiKey)> {
     let role = Role::named(&role).ok_or_else(|| Error::damaged("a key in the catalog"))?;
     let tenant = (!tenant.is_empty()).then_some(tenant);
-    let revoked_time = (revoked != 0).then_some(Time(revoked));
+    let [revoked_time, expires_time, last_used_time] =
+        [revoked, expires, last_used].map(|time| (time != 0).then_some(Time(time)));
     Ok((
         ProjectId(project),
         ApiKey {
@@ -25,6 +26,8 @@ fn api_key(
             tenant,
             created_time: Time(created),
             revoked_time,
+            expires_time,
+            last_used_time,
         },
     ))
 }
@@ -39,7 +42,7 @@ impl ApiKeyTable<'_> {
         hash: &str,
     ) -> Result<()> {
         let insert = sqlx::query(AssertSqlSafe(format!(
-            "INSERT INTO api_keys ({KEY_COLUMNS}, hash) VALUES ($1, $2, $3, $4, $5, $6, 0, $7)"
+            "INSERT INTO api_keys ({KEY_COLUMNS}, hash) VALUES ($1, $2, $3, $4, $5, $6, 0, $7, 0, $8)"
         )));
         let insert = insert
             .bind(project.0)
@@ -49,6 +52,7 @@ impl ApiKeyTable<'_> {
         insert
             .bind(key.tenant.as_deref().unwrap_or_default())
             .bind(key.created_time.0)
+            .bind(key.expires_time.unwrap_or_default().0)
             .bind(hash)
             .execute(self.0.pool())
             .await?;
@@ -93,11 +97,25 @@ impl ApiKeyTable<'_> {
         Ok(())
     }
 
-    pub(crate) async fn count_api_keys(&self) -> Result<(u64, u64)> {
-        let count = sqlx::query_as(
-            "SELECT count(*), count(CASE WHEN revoked = 0 THEN 1 END) FROM api_keys",
+    pub(crate) async fn note_use(&self, id: &str) -> Result<()> {
+        let update = sqlx::query("UPDATE api_keys SET last_used = $1 WHERE id = $2");
+        update
+            .bind(self.0.now().0)
+            .bind(id)
+            .execute(self.0.pool())
+            .await?;
+        Ok(())
+    }
+
+    /// In any project.
+    pub(crate) async fn has_live_key(&self) -> Result<bool> {
+        let select = sqlx::query(
+            "SELECT id FROM api_keys WHERE revoked = 0 AND (expires = 0 OR expires > $1) LIMIT 1",
         );
-        let (made, live): (i64, i64) = count.fetch_one(self.0.pool()).await?;
-        Ok((made as u64, live as u64))
+        Ok(select
+            .bind(self.0.now().0)
+            .fetch_optional(self.0.pool())
+            .await?
+            .is_some())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tellwhy_api::{ComparedRow, Experiment, ExperimentComparison, ExperimentRow, ExperimentRows};
 use tellwhy_diagnose::Rules;
-use tellwhy_experiments::{Item, Run, Side, Totals, compare};
+use tellwhy_experiments::{Item, ItemRuns, Run, Side, Totals, compare};
 use tellwhy_model::did_you_mean;
 
 use crate::{Error, Reader, Result};
@@ -36,6 +36,25 @@ impl Reader {
             rows: rows.collect(),
             more: offset + limit < items.len(),
         })
+    }
+
+    /// `None` if the item has been erased.
+    pub(crate) async fn experiment_row(
+        &self,
+        name: &str,
+        item: &str,
+    ) -> Result<Option<ExperimentRow>> {
+        let experiment = self.experiment_head(name).await?;
+        let mut shown = self.items_in_order(&experiment, &[item]).await?;
+        let mut runs = self.shown_runs(&experiment, &shown).await?;
+        Ok(shown.pop().map(|item| ExperimentRow {
+            runs: runs.remove(&item.id).unwrap_or_default(),
+            item,
+        }))
+    }
+
+    pub(crate) async fn runs_by_item(&self, experiment: &str) -> Result<Vec<ItemRuns>> {
+        self.experiment_table().facts(experiment).await
     }
 
     /// With no `scores`, all that both have are compared.

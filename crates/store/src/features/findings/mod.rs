@@ -387,6 +387,7 @@ pub(crate) async fn expire_text(pipeline: &Pipeline) -> Result<()> {
             .expire_reports(id, retention.text_cutoff, retention.now)
             .await?;
         ReplayTable(&pipeline.catalog, id).expire(retention).await?;
+        super::comments::expire(&pipeline.catalog, id, retention).await?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The demo's dashboard, saved view and monitor.
+//! The demo's dashboard, saved view, monitor and review queue.
 
 use anyhow::Result;
 use reqwest::Method;
@@ -25,6 +25,15 @@ pub(super) async fn make(client: &Client) -> Result<()> {
         (
             ["monitors", "Budget of each customer"],
             json!({ "metric": "cost_usd", "by": "tenant", "window": "month", "above": 50 }),
+        ),
+        (
+            ["queues", "Check the judge"],
+            json!({
+                "instructions": "Is everything that the answer says in the documents?",
+                "form": [{ "name": "faithfulness", "type": "boolean" }],
+                "sample": { "rate": 0.1 },
+                "dataset": "corrected answers",
+            }),
         ),
     ];
     for (path, body) in saved {

@@ -21,7 +21,7 @@ use crate::terminal::{BOLD, DIM, Output, PLAIN, Page};
 const TRACES_A_RELEASE: i64 = 600;
 const APART: Duration = Duration::from_secs(15);
 
-const TO_TRY: [(&str, &str); 12] = [
+const TO_TRY: [(&str, &str); 13] = [
     ("diagnose", "what got worse, and what changed?"),
     ("prove", "which change did it? This gave the proof above"),
     ("prompts history support", "the mended prompt"),
@@ -45,6 +45,10 @@ const TO_TRY: [(&str, &str); 12] = [
     (
         "calibrate faithfulness",
         "does the judge agree with the users?",
+    ),
+    (
+        "reviews next 'Check the judge'",
+        "label answers, and correct the judge",
     ),
 ];
 

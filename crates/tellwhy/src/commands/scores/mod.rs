@@ -116,7 +116,65 @@ fn page(list: &ScoreList, by: Option<&str>) -> Page {
         DIM,
         format_args!("Of {} in all.", counted(list.traces, "trace")),
     );
+    write_corrections(&mut page, list, by);
     page
+}
+
+fn write_corrections(page: &mut Page, list: &ScoreList, by: Option<&str>) {
+    let each = || {
+        list.scores
+            .iter()
+            .filter_map(|row| Some((row, row.corrected.as_ref()?)))
+    };
+    let waiting: Vec<_> = list
+        .scores
+        .iter()
+        .filter_map(|row| Some((row, row.uncorrected.as_ref()?)))
+        .collect();
+    if each().next().is_none() && waiting.is_empty() {
+        return;
+    }
+    page.heading("Corrected by people's labels");
+    let range = |[low, high]: [f64; 2]| format!("{low:.3} to {high:.3}");
+    if each().next().is_some() {
+        let table = Table::default()
+            .names("score", each().map(|(row, _)| &row.name))
+            .names(
+                by.unwrap_or_default(),
+                each().map(|(row, _)| row.group.as_deref().unwrap_or_default()),
+            )
+            .numbers(
+                "judge",
+                each().map(|(_, one)| format!("{:.3}", one.judge_mean)),
+            )
+            .numbers(
+                "corrected",
+                each().map(|(_, one)| format!("{:.3}", one.mean)),
+            )
+            .numbers("95%", each().map(|(_, one)| range(one.interval)))
+            .numbers(
+                "labels alone",
+                each().map(|(_, one)| range(one.labels_interval)),
+            )
+            .numbers("labels", each().map(|(_, one)| count(one.labels)))
+            .numbers(
+                "of traces",
+                each().map(|(row, one)| match one.traces < row.traces {
+                    true => format!("{} of {}", count(one.traces), count(row.traces)),
+                    false => count(one.traces),
+                }),
+            )
+            .names("version", each().map(|(row, _)| &row.version));
+        page.table(table.without_empty_columns());
+    }
+    for (row, why) in waiting.iter().take(5) {
+        let group = row
+            .group
+            .as_ref()
+            .map(|group| format!(" of {group}"))
+            .unwrap_or_default();
+        page.line(DIM, format_args!("{}{group}: {why}", row.name));
+    }
 }
 
 fn labels(row: &ScoreSummary) -> String {

@@ -1,9 +1,11 @@
 //! `tellwhy serve`
 
+mod team;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use tellwhy_ingest::limits::{MAX_REQUEST_BYTES, MIB};
-use tellwhy_server::{App, Background, Listeners, Settings};
+use tellwhy_server::{App, Background, Listeners, Settings, Site};
 use tellwhy_store::{Caller, Options, QUERY_MEMORY_MIB, Serving, Store};
 
 use crate::cli::Global;
@@ -48,6 +50,8 @@ pub struct Args {
     /// Start even if a shorter retention in the settings file deletes stored data
     #[arg(long)]
     yes: bool,
+    #[command(flatten)]
+    team: team::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -78,6 +82,10 @@ impl Args {
             is_worker || options.catalog.is_some(),
             "with no --catalog to share, the one server needs the role `worker`"
         );
+        let site = self.team.site()?;
+        let oidc = self.team.oidc(&site)?;
+        let session_life = self.team.session_life()?;
+        let tls = self.team.tls()?;
         let path = global.data_folder()?;
         let folder = match wait_for(&path).await? {
             Ok(folder) => folder,
@@ -88,16 +96,20 @@ impl Args {
                 )
             }
         };
-        let listeners = Listeners::bind(&self.listen, &self.grpc_listen).await?;
+        let listeners = Listeners::bind(&self.listen, &self.grpc_listen, tls).await?;
         let store = Store::open(folder, options).await?;
-        let is_on_loopback = listeners.are_on_loopback();
-        if !is_on_loopback && store.count_keys().await?.1 == 0 {
-            store.close().await?;
-            bail!(
-                "on an address other than loopback the server needs a key; make one with `tellwhy keys create --role admin --data {}`",
-                path.display()
-            );
+        for rule in oidc.iter().flat_map(|oidc| &oidc.roles) {
+            store
+                .project_named(&rule.project)
+                .await
+                .context("in --oidc-role")?;
         }
+        let is_local = listeners.are_on_loopback() && site.public_origin.is_none();
+        let first_admin = if is_local || !queries {
+            None
+        } else {
+            store.invite_first_admin().await?
+        };
         if let Some(patch) = &global.settings {
             let project = store
                 .project_named(global.project.as_deref().unwrap_or("default"))
@@ -119,7 +131,10 @@ impl Args {
             store.clone(),
             Settings {
                 max_request_bytes: usize::from(self.max_request_mib) * MIB,
-                is_on_loopback,
+                is_local,
+                site: site.clone(),
+                oidc,
+                session_life,
                 forwards: true,
                 ingests,
                 queries,
@@ -127,16 +142,23 @@ impl Args {
         )?;
         let background = is_worker.then(|| Background::of_server(&app));
         let stop = stop_signal()?;
-        let url = listeners.local_url();
+        let url = listeners.local_url(&site);
         let token = app.owner_token().to_owned();
         store.folder().publish_address(&Serving {
             url,
             token,
             store: global.store_options()?.store,
         })?;
-        greeting(&listeners, &store, global.json).print()?;
+        greeting(
+            &listeners,
+            &site,
+            &store,
+            first_admin.map(|link| link.path),
+            global.json,
+        )
+        .print()?;
 
-        let beside = beside(listeners.local_url());
+        let beside = beside(listeners.local_url(&site));
         let mut outcome = Ok(());
         let stopping = async {
             tokio::select! {
@@ -156,28 +178,47 @@ impl Args {
     }
 }
 
-fn greeting(listeners: &Listeners, store: &Store, json: bool) -> Output {
-    let url = listeners.local_url();
+/// `first_admin` is the path of the link that makes one.
+fn greeting(
+    listeners: &Listeners,
+    site: &Site,
+    store: &Store,
+    first_admin: Option<String>,
+    json: bool,
+) -> Output {
+    let url = listeners.local_url(site);
+    let public_url = site.public_url().unwrap_or(url.clone());
+    let setup_url = first_admin.map(|path| format!("{public_url}{path}"));
     let grpc = listeners.grpc;
     let data = store.folder().path().display();
     if json {
-        return Output::Json(
-            json!({ "url": url, "grpc": grpc, "data": data.to_string() })
-                .to_string()
-                .into(),
-        );
+        let greeting =
+            json!({ "url": url, "grpc": grpc, "data": data.to_string(), "setup_url": setup_url });
+        return Output::Json(greeting.to_string().into());
     }
     let mut page = Page::default();
     page.line(
         BOLD,
-        format_args!("tellwhy is listening on http://{}", listeners.http),
+        format_args!(
+            "tellwhy is listening on {}://{}{}",
+            site.scheme(),
+            listeners.http,
+            site.base_path.as_str()
+        ),
     );
     page.put(DIM, "  gRPC  ").line(PLAIN, grpc);
     page.put(DIM, "  data  ").line(PLAIN, data);
     page.put(DIM, "  send  ").line(
         PLAIN,
-        format_args!("export OTEL_EXPORTER_OTLP_ENDPOINT={url}"),
+        format_args!("export OTEL_EXPORTER_OTLP_ENDPOINT={public_url}"),
     );
+    if let Some(link) = setup_url {
+        page.end_line().line(
+            BOLD,
+            "Nobody can sign in yet. This link makes the admin; it works once, within a day:",
+        );
+        page.line(PLAIN, format_args!("  {link}"));
+    }
     Output::Page(page)
 }
 
