@@ -2,6 +2,8 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
 export default defineConfig({
+  // Files are named relative to the <base> tag, which the server sets to its path prefix.
+  base: "./",
   resolve: { alias: { "@": fileURLToPath(new URL("src", import.meta.url)) } },
   build: {
     // The content security policy refuses a font in a data: address.

@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { ask, settle, type Schemas } from "./support/api";
+import { ask, settle, startSession, type Schemas } from "./support/api";
 import { choose, drawer, expectAccessible, goTo, region, rowsOf, signIn, traceRows } from "./support/page";
 import { agent } from "./support/samples";
 import { runCommand } from "./support/server";
@@ -39,7 +39,7 @@ test("a metadata key sees the structure, and why the text is hidden", async ({ p
   expect(received).not.toMatch(/Lisbon|You plan trips/);
 
   await page.goto(`${server}/settings?tab=audit`);
-  await expect(page.getByText("It takes a key with the admin role")).toBeVisible();
+  await expect(page.getByText("It takes the admin role")).toBeVisible();
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page.getByRole("heading", { name: "Sign in" })).toBeVisible();
 });
@@ -65,11 +65,13 @@ test("an admin makes and revokes keys and changes a setting, and it is logged", 
 
   await page.getByLabel("Name").fill("on-call");
   await choose(page, "Role", "text: reads all");
+  await choose(page, "Expires", "In 30 days");
   await page.getByRole("button", { name: "Make key" }).click();
   const key = await page.getByRole("status").filter({ hasText: "on-call" }).locator("pre").innerText();
   expect(await ask(server, "/whoami", undefined, key)).toMatchObject({ role: "text" });
 
   const row = rowsOf(page, "The project’s keys").filter({ hasText: "on-call" });
+  await expect(row.getByRole("cell").nth(5)).toHaveText(/^\w+ \d+, \d{4}$/);
   await row.getByRole("button", { name: "Revoke" }).click();
   await page.getByRole("button", { name: "Yes, revoke" }).click();
   await expect(row).toContainText("revoked");
@@ -79,6 +81,7 @@ test("an admin makes and revokes keys and changes a setting, and it is logged", 
   await page.getByLabel("Days to keep text").fill("7");
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByText("Saved", { exact: true })).toBeVisible();
+  await expect(page.getByText(/Last changed by .*owner/)).toBeVisible();
   await page.reload();
   await expect(page.getByLabel("Days to keep text")).toHaveValue("7");
 
@@ -103,6 +106,7 @@ test("a key is made once however it is asked for, and its secret stays until it 
   await page.evaluate(() => localStorage.setItem("tellwhy-key", "tw_of_another_server"));
   await page.reload();
   await expect(page.getByText("This machine", { exact: true })).toBeVisible();
+  expect(await page.evaluate(() => localStorage.getItem("tellwhy-key"))).toBeNull();
   await page.getByLabel("Name").fill("owner");
   await page.getByRole("button", { name: "Make key" }).dblclick();
   const owner = await secretOf(page, "owner").innerText();
@@ -186,7 +190,9 @@ test("every tab drops its text on signing out, on another key, and on a refusal"
   await expect(other.getByRole("heading", { name: "Sign in" })).toBeVisible();
   await signIn(page, metadata.key);
   await expect(traceRows(other)).toHaveText([/Text hidden by your role/]);
-  await page.evaluate((key) => localStorage.setItem("tellwhy-key", key), text.key);
+  // As with single sign-on, the cookie changes while no tab is looking.
+  await startSession(page, server, { key: text.key });
+  await page.reload();
   await expect(traceRows(other)).toHaveText([/parcel/]);
 
   await fetch(`${server}/api/v1/keys/${text.id}`, { method: "DELETE", headers: { Authorization: `Bearer ${admin}` } });

@@ -1,4 +1,4 @@
-import { ask, changeSettings, type Schemas } from "./support/api";
+import { ask, changeSettings, startSession, type Schemas } from "./support/api";
 import { choose, expectAccessible, region, rowsOf } from "./support/page";
 import { expect, test } from "./support/test";
 
@@ -8,7 +8,7 @@ test("the audit log is paged and filtered, and has old and new values", async ({
   const { key } = await ask<Schemas["ShownKey"]>(server, "/keys", { name: "owner", role: "admin" });
   const addKey = (name: string) => ask(server, "/keys", { name, role: "ingest" }, key);
   await addKey("app");
-  await page.addInitScript((key) => localStorage.setItem("tellwhy-key", key), key);
+  await startSession(page, server, { key });
   await page.goto(`${server}/settings?tab=audit`);
   const rows = rowsOf(page, "Entries");
   const more = page.getByRole("button", { name: "Show more" });

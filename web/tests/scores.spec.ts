@@ -1,4 +1,4 @@
-import { ask, settle, type Schemas } from "./support/api";
+import { ask, settle, startSession, type Schemas } from "./support/api";
 import { expectAccessible, region, rowsOf } from "./support/page";
 import { expect, test } from "./support/test";
 import { exchange, send } from "./support/traces";
@@ -12,7 +12,7 @@ for (const caller of ["no key", "a key"]) {
     const { spans } = await ask<Schemas["TraceView"]>(server, `/traces/${id}`);
     const admin = { name: "ada@example.com", role: "admin" };
     const key = caller === "a key" ? (await ask<Schemas["ShownKey"]>(server, "/keys", admin)).key : undefined;
-    if (key) await page.addInitScript((key) => localStorage.setItem("tellwhy-key", key), key);
+    if (key) await startSession(page, server, { key });
     const label = { trace_id: id, span_id: spans[0]?.span_id, name: "quality", source: "human" };
     await ask(server, "/scores", { ...label, value: 0.2, reason: "I misread it" }, key);
     await ask(server, "/scores", { ...label, value: 0.9 }, key);

@@ -1,45 +1,49 @@
-// The key that this browser holds. Its tabs share it, and so each is told when access changes.
+// Changes of who is signed in. A browser's tabs share the session's cookie, and so each is told.
 
-const KEY = "tellwhy-key";
-
-/** `refused` is the server's no longer taking the key, or beginning to need one. */
+/** `refused` is the session's having ended, or the server's beginning to need one. */
 type Change = "signed-in" | "signed-out" | "refused";
 
+/** A tab says that the session has ended, or whom the server takes it for. */
+type Message = { ended: Exclude<Change, "signed-in"> } | { caller: string };
+
 const listeners: ((change: Change) => void)[] = [];
-const tellThisTab = (change: Change) => listeners.forEach((listener) => listener(change));
-const refusals = new BroadcastChannel("tellwhy-refusals");
+const tabs = new BroadcastChannel("tellwhy-access");
+const tellOtherTabs = (message: Message) => tabs.postMessage(message);
+let caller: string | undefined;
+
+// Earlier versions kept a key here, where any script of the page could read it.
+localStorage.removeItem("tellwhy-key");
 
 export const onAccessChange = (listener: (change: Change) => void) => void listeners.push(listener);
 
-export function authorization() {
-  const key = localStorage.getItem(KEY);
-  return key && `Bearer ${key}`;
+/** Starts this tab afresh. */
+export function reportChange(change: Change) {
+  caller = undefined;
+  listeners.forEach((listener) => listener(change));
 }
 
-export function signIn(key: string) {
-  localStorage.setItem(KEY, key);
-  tellThisTab("signed-in");
+/** Starts every tab afresh. */
+export function reportEnd(ended: "signed-out" | "refused") {
+  tellOtherTabs({ ended });
+  reportChange(ended);
 }
 
-export function signOut() {
-  localStorage.removeItem(KEY);
-  tellThisTab("signed-out");
+/** Other tabs learn of a sign-in from this, since single sign-on sets the cookie while the app is not running. */
+export function reportCaller(name: string) {
+  if (name !== caller) tellOtherTabs({ caller: name });
+  caller = name;
 }
 
-/** The key is kept, since it may be the only copy of one that another server at this address takes. */
-export function reportRefusal() {
-  refusals.postMessage(null);
-  tellThisTab("refused");
-}
+tabs.onmessage = ({ data }: MessageEvent<Message>) => {
+  if ("ended" in data) reportChange(data.ended);
+  else if (data.caller !== caller) {
+    reportChange("signed-in");
+    // The other tabs have been told already.
+    caller = data.caller;
+  }
+};
 
-refusals.onmessage = () => tellThisTab("refused");
-
-addEventListener("storage", ({ key, newValue }) => {
-  // Clearing the whole storage names no key.
-  if (key === KEY || key === null) tellThisTab(newValue ? "signed-in" : "signed-out");
-});
-
-// A page that the Back button restores has missed the events of the time between.
+// A page that the Back button restores has missed the messages of the time between, which may include a sign-out.
 addEventListener("pageshow", ({ persisted }) => {
-  if (persisted) tellThisTab(authorization() ? "signed-in" : "signed-out");
+  if (persisted) reportChange("signed-out");
 });

@@ -1,26 +1,32 @@
 import { QueryClient } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
 import createHooks from "openapi-react-query";
-import { authorization, onAccessChange, reportRefusal } from "./access";
+import { onAccessChange } from "./access";
+import { SERVER_URL } from "./address";
 import { withExactIntegers } from "./exactIntegers";
+import { PROJECT_HEADER, shownProject } from "./project";
 import type { components, paths } from "./schema";
 import { send } from "./send";
 
 export type Schemas = components["schemas"];
 
-export const client = createClient<paths>({ fetch: send });
+const WHOAMI = "/api/v1/whoami";
+export const WHOAMI_KEY = ["get", WHOAMI];
+
+// No other site can make a browser send this header, so the server takes the cookie only with it.
+export const client = createClient<paths>({ baseUrl: SERVER_URL, fetch: send, headers: { "x-tellwhy-csrf": "1" } });
 client.use({
-  onRequest({ request }) {
-    const own = authorization();
-    if (own && !request.headers.has("Authorization")) request.headers.set("Authorization", own);
+  onRequest({ request, schemaPath }) {
+    const project = shownProject();
+    // That route is how the project is chosen.
+    if (project && schemaPath !== WHOAMI) request.headers.set(PROJECT_HEADER, project);
   },
-  onResponse({ request, response, schemaPath }) {
-    const isQuietRefusal = schemaPath === "/api/v1/whoami" && response.status === 204;
-    // A key that is only being tried, or that has been replaced since, says nothing about this one.
-    const isOwn = request.headers.get("Authorization") === authorization();
-    if ((response.status === 401 || isQuietRefusal) && isOwn && isSignedIn()) reportRefusal();
-    if (!isQuietRefusal) return response;
-    return Response.json({ code: "unauthenticated", error: "This server needs a key." }, { status: 401 });
+  onResponse({ response, schemaPath }) {
+    if (schemaPath === WHOAMI && response.status === 204) {
+      return Response.json({ code: "unauthenticated", error: "Sign in to use this server." }, { status: 401 });
+    }
+    if (schemaPath !== WHOAMI && [401, 403].includes(response.status)) recheckIdentity();
+    return response;
   },
 });
 client.use({ onResponse: ({ response }) => withExactIntegers(response) });
@@ -58,9 +64,13 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-const isSignedIn = () => queryClient.getQueriesData({ queryKey: ["get", "/api/v1/whoami"] }).some(([, data]) => data);
+/** A refusal may mean that the session has ended or the role has changed, or only that a password was wrong. */
+export function recheckIdentity() {
+  if (!queryClient.getQueryData(WHOAMI_KEY)) return;
+  void queryClient.refetchQueries({ queryKey: WHOAMI_KEY }, { cancelRefetch: false });
+}
 
-// Nothing that one key could read stays in memory for the next.
+// Nothing that one caller could read stays in memory for the next.
 onAccessChange(() => queryClient.clear());
 
 export const refresh = (path: keyof paths) => queryClient.invalidateQueries({ queryKey: ["get", path] });

@@ -1,8 +1,9 @@
 // Reads that several pages share.
 
-import { hashKey, keepPreviousData } from "@tanstack/react-query";
+import { hashKey, keepPreviousData, useQuery } from "@tanstack/react-query";
 import { plain } from "@/lib/format";
 import { api, read, type Schemas } from "./client";
+import { whoami } from "./whoami";
 
 /** For a list with no filters: while more of it loads, its rows stay on screen. */
 export const steady = { placeholderData: keepPreviousData };
@@ -20,8 +21,7 @@ export function steadyWithin(filters: unknown) {
 /** Asked for once on each visit. A page is mounted again as it is left, when what it shows may have been deleted. */
 export const eachVisit = { staleTime: Infinity, gcTime: 0 };
 
-export const useIdentity = () =>
-  api.useQuery("get", "/api/v1/whoami", { params: { query: { quiet: true } } }, { staleTime: Infinity });
+export const useIdentity = () => useQuery(whoami);
 
 export function useMayReadText() {
   const role = useIdentity().data?.role;

@@ -1,10 +1,10 @@
-// What the server's name for the caller tells. The key in the browser tells nothing: it may be another server's.
+// What the server's name for the caller tells.
 
 import type { Schemas } from "./client";
 
 type Identity = Schemas["Identity"] | undefined;
 
-/** Whether the server has no keys yet, and so answers anyone on its machine. */
+/** Whether the server has no keys or accounts yet, and so answers anyone on its machine. */
 export const isKeyless = (identity: Identity) => identity?.name === "anyone on loopback";
 
 /** The key that the server let in. */

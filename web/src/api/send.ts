@@ -1,6 +1,9 @@
 // What stands between the API's client and the network.
 
-const POSTED_READS = ["/api/v1/sql", "/api/v1/monitor-preview", "/api/v1/playground"];
+import { SERVER_URL } from "./address";
+import { PROJECT_HEADER } from "./project";
+
+const POSTED_READS = ["/api/v1/sql", "/api/v1/monitor-preview", "/api/v1/playground", "/api/v1/invitation"];
 
 const pendingWrites = new Map<string, Promise<Response>>();
 
@@ -8,7 +11,8 @@ const pendingWrites = new Map<string, Promise<Response>>();
 export async function send(request: Request): Promise<Response> {
   // A query is a read, and may be cancelled, which a shared request cannot be.
   // So may a call of the playground, where two variants that are alike must each get an answer of their own.
-  const isRead = request.method === "GET" || POSTED_READS.includes(new URL(request.url).pathname);
+  const [address] = request.url.split("?");
+  const isRead = request.method === "GET" || POSTED_READS.some((path) => address === SERVER_URL + path);
   const response = await (isRead ? fetch(request) : writeOnce(request));
   const isJson = response.headers.get("Content-Type")?.includes("json");
   return isJson || response.status === 204 ? response : foreignReply(response);
@@ -16,7 +20,7 @@ export async function send(request: Request): Promise<Response> {
 
 /** A write that is the same as one under way gets that one's reply. */
 async function writeOnce(request: Request) {
-  const write = [request.method, request.url, request.headers.get("Authorization"), await request.clone().text()];
+  const write = [request.method, request.url, request.headers.get(PROJECT_HEADER), await request.clone().text()];
   const id = JSON.stringify(write);
   const pending = pendingWrites.get(id) ?? fetch(request).finally(() => pendingWrites.delete(id));
   pendingWrites.set(id, pending);

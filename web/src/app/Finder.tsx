@@ -3,10 +3,10 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { Spotlight, type SpotlightActionData } from "@mantine/spotlight";
 import { useQueries, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { ListFilter, ListTree, Search, Settings } from "lucide-react";
+import { ListFilter, ListTree, Search, Settings, UserRound } from "lucide-react";
 import { useState } from "react";
 import { api, queryClient, read } from "@/api/client";
-import { useMayReadText, useMayReadTraces } from "@/api/hooks";
+import { useIdentity, useMayReadText, useMayReadTraces } from "@/api/hooks";
 import { filterOn } from "@/filters/conditions";
 import { moment, plural } from "@/lib/format";
 import { SECTIONS } from "@/pages/settings/sections";
@@ -119,8 +119,17 @@ function usePages(typed: string): SpotlightActionData[] {
     leftSection: <Settings />,
     onClick: () => void navigate({ to: "/settings", search: { tab } }),
   }));
+  const account = {
+    id: "/account",
+    label: "Your account",
+    leftSection: <UserRound />,
+    onClick: () => void navigate({ to: "/account" }),
+  };
+  const isPerson = !!useIdentity().data?.person;
   if (!typed) return places;
-  return [...places, ...sections].filter(({ label }) => label.toLowerCase().includes(typed.toLowerCase()));
+  return [...places, ...sections, ...(isPerson ? [account] : [])].filter(({ label }) =>
+    label.toLowerCase().includes(typed.toLowerCase()),
+  );
 }
 
 function useValues(containing: string): SpotlightActionData[] {

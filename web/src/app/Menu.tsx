@@ -1,16 +1,15 @@
-import { ActionIcon, Kbd, useComputedColorScheme, useMantineColorScheme } from "@mantine/core";
+import { Kbd } from "@mantine/core";
 import { spotlight } from "@mantine/spotlight";
 import { Link, useLocation } from "@tanstack/react-router";
-import { LogOut, Moon, Search, Sun } from "lucide-react";
+import { Search } from "lucide-react";
 import { Fragment } from "react";
-import { signOut } from "@/api/access";
-import { useIdentity, useOpenAlerts } from "@/api/hooks";
-import { isKeyless, keyInUse } from "@/api/identity";
+import { useOpenAlerts } from "@/api/hooks";
 import { scopeOf, useView } from "@/lib/view";
 import { useHasMonitorEdits } from "@/pages/monitors/draft";
 import { useUnsavedDrafts } from "@/pages/playground/drafts";
 import { useUnsavedSections } from "@/pages/settings/drafts";
 import { Tag } from "@/ui/Tag";
+import { Caller } from "./Caller";
 import styles from "./Menu.module.css";
 import { PLACES, usePlaces } from "./places";
 
@@ -54,35 +53,7 @@ export function Menu({ onLeave }: { onLeave?: () => void }) {
           </Fragment>
         ))}
       </nav>
-      <Account />
+      <Caller onLeave={onLeave} />
     </>
-  );
-}
-
-function Account() {
-  const identity = useIdentity().data;
-  const isDark = useComputedColorScheme() === "dark";
-  // To stop transitions Mantine would add a <style> element.
-  const { toggleColorScheme } = useMantineColorScheme({ keepTransitions: true });
-
-  return (
-    <div className={styles.account}>
-      <div>
-        <div className="clip" title={identity?.name}>
-          {isKeyless(identity) ? "This machine" : (keyInUse(identity)?.name ?? identity?.name)}
-        </div>
-        <div className="clip muted">
-          {[identity?.project, identity?.tenant, identity?.role].filter(Boolean).join(" · ")}
-        </div>
-      </div>
-      <ActionIcon aria-label={isDark ? "Light theme" : "Dark theme"} onClick={toggleColorScheme}>
-        {isDark ? <Sun /> : <Moon />}
-      </ActionIcon>
-      {!isKeyless(identity) && (
-        <ActionIcon aria-label="Sign out" onClick={signOut}>
-          <LogOut />
-        </ActionIcon>
-      )}
-    </div>
   );
 }

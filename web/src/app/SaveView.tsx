@@ -2,6 +2,7 @@ import { ActionIcon, TextInput } from "@mantine/core";
 import { useDisclosure, useTimeout } from "@mantine/hooks";
 import { BookmarkCheck, BookmarkPlus } from "lucide-react";
 import { useState } from "react";
+import { currentAddress } from "@/api/address";
 import { api, refresh } from "@/api/client";
 import { useDashboards, useMayCurate } from "@/api/hooks";
 import { FormDialog } from "@/pages/prompts/FormDialog";
@@ -44,9 +45,7 @@ function SaveView({ onSaved, onClose }: { onSaved: () => void; onClose: () => vo
       action={isTaken ? "Replace" : "Save"}
       isReady={!!name && !saved.isPending}
       change={save}
-      onSubmit={() =>
-        save.mutate({ params: { path: { name } }, body: { address: location.pathname + location.search } })
-      }
+      onSubmit={() => save.mutate({ params: { path: { name } }, body: { address: currentAddress() } })}
       onClose={onClose}
     >
       <TextInput

@@ -3,6 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 import { spotlight } from "@mantine/spotlight";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { Search } from "lucide-react";
+import type { MouseEvent } from "react";
 import { onAccessChange } from "@/api/access";
 import { problemOf } from "@/api/client";
 import { useIdentity } from "@/api/hooks";
@@ -13,18 +14,24 @@ import { Loaded } from "@/ui/Loaded";
 import { MissingData } from "@/ui/MissingData";
 import { Brand } from "./Brand";
 import { Finder } from "./Finder";
+import { LostProject } from "./LostProject";
 import { Menu } from "./Menu";
 import { SaveViewButton } from "./SaveView";
 import styles from "./Shell.module.css";
-import { SignIn } from "./SignIn";
+import { NoAccess } from "./signIn/NoAccess";
+import { SignIn } from "./signIn/SignIn";
+import { useIdentityChecks } from "./useIdentityChecks";
 import { useUnsavedWork } from "./useUnsavedWork";
 
 const accessChanges = createStore(0);
 onAccessChange(() => accessChanges.set(accessChanges.get() + 1));
 
-/** When access changes the app starts afresh, so that no component keeps what the last key could read. */
+/** When access changes the app starts afresh, so that no component keeps what the last caller could read. */
 export function Shell() {
-  return <Frame key={accessChanges.useValue()} />;
+  const key = accessChanges.useValue();
+  // An invitation is for someone who cannot sign in yet.
+  const isJoining = useLocation({ select: ({ pathname }) => pathname === "/join" });
+  return isJoining ? <Outlet key={key} /> : <Frame key={key} />;
 }
 
 function Frame() {
@@ -33,14 +40,17 @@ function Frame() {
   const pathname = useLocation({ select: (location) => location.pathname });
   useRefreshAfterRepair();
   useUnsavedWork(identity.data);
-  if (identity.error && problemOf(identity.error).code === "unauthenticated") return <SignIn />;
+  useIdentityChecks();
+  const problem = identity.error && problemOf(identity.error);
+  if (problem?.code === "unauthenticated") return <SignIn />;
+  if (problem?.code === "forbidden") return <NoAccess reason={problem.error} />;
 
   return (
     // A later check that fails leaves the app standing, and each page says what did not load.
     <Loaded query={identity.data ? { ...identity, error: null } : identity}>
       {() => (
         <div className={styles.shell}>
-          <a href="#main" className={styles.skip}>
+          <a href="#main" className={styles.skip} onClick={skipToPage}>
             Skip to the page
           </a>
           <aside className={styles.side}>
@@ -65,6 +75,7 @@ function Frame() {
           </Drawer>
           <div className={styles.content}>
             <MissingData />
+            <LostProject />
             <NewSecrets mx={24} mt="sm" />
             {/* The key starts each page at its top. */}
             <main id="main" key={pathname} tabIndex={-1} className={styles.main}>
@@ -76,6 +87,12 @@ function Frame() {
       )}
     </Loaded>
   );
+}
+
+/** The browser would take `#main` to be under the <base> tag's address, and so leave the page. */
+function skipToPage(event: MouseEvent) {
+  event.preventDefault();
+  document.getElementById("main")?.focus();
 }
 
 const CLOSE = { "aria-label": "Close" };

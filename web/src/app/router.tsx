@@ -1,8 +1,10 @@
 import { createRootRoute, createRoute, createRouter, lazyRouteComponent as lazy } from "@tanstack/react-router";
 import type { FunctionComponent } from "react";
+import { moveUnderPrefix, PREFIX } from "@/api/address";
 import { parseView, stringifyView, type View } from "@/lib/view";
 import { Crashed, NotFound } from "./Failures";
 import { Shell } from "./Shell";
+import { takeSingleSignOnFailure } from "./signIn/singleSignOnFailure";
 
 const root = createRootRoute({ component: Shell, validateSearch: (view: View): View => view });
 
@@ -38,14 +40,24 @@ const routeTree = root.addChildren([
   page("/experiments", () => import("@/pages/experiments/Experiments")),
   page("/experiments/$id", () => import("@/pages/experiments/Experiment")),
   page("/experiments/$baseline/compare/$candidate", () => import("@/pages/experiments/Comparison")),
+  page("/reviews", () => import("@/pages/reviews/Queues").then(({ Queues }) => ({ default: Queues }))),
+  page("/reviews/$name", () => import("@/pages/reviews/Queue").then(({ Queue }) => ({ default: Queue }))),
+  page("/reviews/$name/review", () => import("@/pages/reviews/Review").then(({ Review }) => ({ default: Review }))),
   page("/bill", () => import("@/pages/bill/Bill")),
   page("/scores", () => import("@/pages/scores/Scores")),
   page("/sql", () => import("@/pages/sql/Sql")),
   page("/settings", () => import("@/pages/settings/Settings")),
+  page("/account", () => import("@/pages/account/Account")),
+  page("/join", () => import("@/pages/join/Join")),
 ]);
+
+// These change the address, which the router reads as it is made.
+moveUnderPrefix();
+takeSingleSignOnFailure();
 
 export const router = createRouter({
   routeTree,
+  basepath: PREFIX || "/",
   parseSearch: parseView,
   stringifySearch: stringifyView,
   defaultPreload: "intent",

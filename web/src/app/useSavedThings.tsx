@@ -1,6 +1,7 @@
 import type { SpotlightActionData } from "@mantine/spotlight";
 import { useRouter } from "@tanstack/react-router";
 import { BookmarkCheck, ChartLine } from "lucide-react";
+import { PREFIX } from "@/api/address";
 import { useDashboards, useMayReadTraces } from "@/api/hooks";
 import { plural } from "@/lib/format";
 import { pageOf } from "./places";
@@ -29,7 +30,7 @@ export function useSavedThings(typed: string): SpotlightActionData[] {
       label: name,
       description: `A saved view of ${pageOf(address)}`,
       leftSection: <BookmarkCheck />,
-      onClick: () => router.history.push(address),
+      onClick: () => router.history.push(PREFIX + address),
     })),
   ];
 }

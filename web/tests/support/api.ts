@@ -1,7 +1,11 @@
 import { setTimeout } from "node:timers/promises";
+import type { Page } from "@playwright/test";
 import type { components } from "../../src/api/schema";
 
 export type Schemas = components["schemas"];
+
+/** The server takes a session's cookie only with this. */
+export const CSRF = { "x-tellwhy-csrf": "1" };
 
 /** Asks the API, which first settles all that was sent. With a body it is a POST. */
 export async function ask<Reply>(url: string, path: string, body?: object, key?: string): Promise<Reply> {
@@ -14,10 +18,19 @@ export async function ask<Reply>(url: string, path: string, body?: object, key?:
   return (await reply.json()) as Reply;
 }
 
-export async function changeSettings(url: string, patch: object) {
-  const headers = { "Content-Type": "application/json" };
+export async function changeSettings(url: string, patch: object, key?: string) {
+  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
   const reply = await fetch(`${url}/api/v1/settings`, { method: "PATCH", headers, body: JSON.stringify(patch) });
   if (!reply.ok) throw new Error(`the settings were refused: ${await reply.text()}`);
+}
+
+/** Gives the page's browser a session, without the form. */
+export async function startSession(
+  page: Page,
+  url: string,
+  data: { key: string } | { email: string; password: string },
+) {
+  await page.request.post(`${url}/api/v1/sign-in`, { data, headers: CSRF, failOnStatusCode: true });
 }
 
 /** The web app does not wait for spans to settle, so a test does before it opens a page. */

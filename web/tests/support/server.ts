@@ -14,6 +14,8 @@ export interface Server {
   url: string;
   /** Its data folder. */
   data: string;
+  /** The link that makes the first admin, if the server printed one. */
+  setupUrl?: string;
   stop: () => Promise<void>;
 }
 
@@ -23,10 +25,11 @@ export const verify = ({ data }: Server) => spawnSync(BINARY, ["verify", "--data
 /** Runs a command, and gives what it prints. */
 export const runCommand = (words: string[]) => spawnSync(BINARY, words, { env: ENV, encoding: "utf8" }).stdout;
 
-/** Starts the real binary on free ports and an empty folder. The demo is ready when its traffic is in. */
-export async function startServer(command: "serve" | "demo"): Promise<Server> {
+/** Starts the real binary on an empty folder and, by default, free ports. The demo is ready when its traffic is in. */
+export async function startServer(command: "serve" | "demo", extraFlags: string[] = []): Promise<Server> {
   const data = await mkdtemp(join(tmpdir(), "tellwhy-web-"));
-  const flags = ["--json", "--data", data, "--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"];
+  const listen = extraFlags.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
+  const flags = ["--json", "--data", data, ...listen, "--grpc-listen", "127.0.0.1:0", ...extraFlags];
   const child = spawn(BINARY, [command, ...flags], {
     env: ENV,
     stdio: ["ignore", "pipe", "inherit"],
@@ -42,12 +45,12 @@ export async function startServer(command: "serve" | "demo"): Promise<Server> {
     return line.value;
   };
 
-  const { url } = JSON.parse(await nextLine()) as { url: string };
+  const greeting = JSON.parse(await nextLine()) as { url: string; setup_url?: string };
   if (command === "demo") await nextLine();
   const stop = async () => {
     child.kill("SIGKILL");
     await exited;
     await rm(data, { recursive: true, force: true });
   };
-  return { url, data, stop };
+  return { url: greeting.url, data, setupUrl: greeting.setup_url, stop };
 }

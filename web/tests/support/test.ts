@@ -1,4 +1,4 @@
-import { test as base, expect } from "@playwright/test";
+import { test as base, expect, type BrowserContext, type Page } from "@playwright/test";
 import { startModel, type Model } from "./model";
 import { startServer, type Server } from "./server";
 
@@ -7,11 +7,16 @@ interface Fixtures {
   server: string;
   /** The same server, with its data folder. */
   serverProcess: Server;
+  /** Starts a server with more flags, for this test alone. */
+  serve: (...flags: string[]) => Promise<Server>;
+  /** Opens a page in a browser of its own, which shares no cookie with the others. */
+  otherBrowser: () => Promise<Page>;
   /** A stand-in for a provider, for this test alone. */
   model: Model;
   /** The statuses that the test means to be refused with. Chromium logs each refusal as an error. */
   refusals: number[];
-  quiet: void;
+  /** Fails the test on an error or a warning in a browser's console. */
+  watchConsole: (context: BrowserContext) => void;
 }
 
 export const test = base.extend<Fixtures, { demo: string }>({
@@ -24,12 +29,28 @@ export const test = base.extend<Fixtures, { demo: string }>({
     },
     { scope: "worker", timeout: 600_000 },
   ],
-  serverProcess: async ({ page }, use) => {
-    const server = await startServer("serve");
-    await use(server);
+  serve: async ({ page, browser }, use) => {
+    const servers: Server[] = [];
+    await use(async (...flags) => {
+      const server = await startServer("serve", flags);
+      servers.push(server);
+      return server;
+    });
     // A page that outlived its server would complain of it.
     await page.close();
-    await server.stop();
+    for (const other of browser.contexts().flatMap((context) => context.pages())) await other.close();
+    for (const server of servers) await server.stop();
+  },
+  serverProcess: async ({ serve }, use) => use(await serve()),
+  otherBrowser: async ({ browser, watchConsole }, use) => {
+    const contexts: BrowserContext[] = [];
+    await use(async () => {
+      const context = await browser.newContext();
+      contexts.push(context);
+      watchConsole(context);
+      return context.newPage();
+    });
+    for (const context of contexts) await context.close();
   },
   server: ({ serverProcess }, use) => use(serverProcess.url),
   model: async ({}, use) => {
@@ -40,17 +61,20 @@ export const test = base.extend<Fixtures, { demo: string }>({
   refusals: ({}, use) => use([]),
 
   // Every test fails on an error or a warning in the console, which is also where a breach of the policy shows.
-  quiet: [
+  watchConsole: [
     async ({ context, refusals }, use) => {
       const complaints: string[] = [];
-      context.on("weberror", (thrown) => complaints.push(String(thrown.error())));
-      context.on("console", (line) => {
-        const isMeant = refusals.some((status) => line.text().includes(`responded with a status of ${status}`));
-        if (["error", "warning"].includes(line.type()) && !isMeant) {
-          complaints.push(`${line.text()} (${line.location().url})`);
-        }
-      });
-      await use();
+      function watch(context: BrowserContext) {
+        context.on("weberror", (thrown) => complaints.push(String(thrown.error())));
+        context.on("console", (line) => {
+          const isMeant = refusals.some((status) => line.text().includes(`responded with a status of ${status}`));
+          if (["error", "warning"].includes(line.type()) && !isMeant) {
+            complaints.push(`${line.text()} (${line.location().url})`);
+          }
+        });
+      }
+      watch(context);
+      await use(watch);
       expect(complaints).toEqual([]);
     },
     { auto: true },

@@ -35,6 +35,8 @@ export const VIEWS = {
   monitors: [() => "/monitors", "Watched by default"],
   sql: [() => "/sql?sql=SELECT+trace_id,+feature,+cost_usd+FROM+traces+LIMIT+5", "5 rows"],
   doctor: [() => "/settings", "Level"],
+  people: [() => "/settings?tab=people", "Nobody has an account yet"],
+  browsers: [() => "/settings?tab=browsers", "Origins"],
   keys: [() => "/settings?tab=keys", "No keys yet"],
   retention: [() => "/settings?tab=retention", "Days to keep text"],
   prices: [() => "/settings?tab=prices", "Save prices"],

@@ -1,6 +1,7 @@
 import { useRouter } from "@tanstack/react-router";
 import { BookmarkPlus } from "lucide-react";
 import type { MouseEvent } from "react";
+import { PREFIX } from "@/api/address";
 import { api, refresh, type Schemas } from "@/api/client";
 import { useMayCurate } from "@/api/hooks";
 import { pageOf } from "@/app/places";
@@ -55,10 +56,10 @@ function ViewLink({ name, address = "/" }: SavedView) {
   function open(event: MouseEvent) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    history.push(address);
+    history.push(PREFIX + address);
   }
   return (
-    <a href={address} onClick={open}>
+    <a href={PREFIX + address} onClick={open}>
       {name}
     </a>
   );

@@ -1,4 +1,5 @@
 import { Chip, Code, Group, Loader, Stack, Text } from "@mantine/core";
+import { SERVER_URL } from "@/api/address";
 import { useIdentity } from "@/api/hooks";
 import { isKeyless } from "@/api/identity";
 import { useView } from "@/lib/view";
@@ -11,7 +12,7 @@ import { libraries } from "./libraries";
 export function Welcome() {
   const [{ tab = "" }, change] = useView();
   const needsKey = !isKeyless(useIdentity().data);
-  const all = libraries(location.origin);
+  const all = libraries(SERVER_URL);
   const chosen = Object.hasOwn(all, tab) ? tab : "OpenInference";
   const { install, setUp } = all[chosen]!;
 
@@ -19,7 +20,7 @@ export function Welcome() {
     <Page title="Send your first trace">
       <Stack maw={860}>
         <Notice tone="accent" icon={<Loader size={14} mt={3} color="var(--accent)" />}>
-          <span role="status">Listening at {location.origin}. This page changes when a trace arrives.</span>
+          <span role="status">Listening at {SERVER_URL}. This page changes when a trace arrives.</span>
         </Notice>
         <Panel title="Choose your library">
           <Stack>

@@ -1,8 +1,10 @@
 import { Button, Group, Select, Stack, TextInput } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
-import { signIn } from "@/api/access";
 import { api, refresh, type Schemas } from "@/api/client";
+import { useIdentity } from "@/api/hooks";
+import { isKeyless } from "@/api/identity";
+import { signIn } from "@/api/session";
 import { moment } from "@/lib/format";
 import { DataTable } from "@/ui/DataTable";
 import { Empty } from "@/ui/Empty";
@@ -11,22 +13,27 @@ import { Outcome } from "@/ui/Outcome";
 import { Panel } from "@/ui/Panel";
 import { Tag } from "@/ui/Tag";
 import { showSecret } from "./NewSecrets";
+import { dateOf, expiryAfter, isExpired, LIFETIMES } from "./keyExpiry";
+import { READING_ROLES } from "./people/grants";
 import { Revoke } from "./Revoke";
 
 const ROLES = [
   { value: "ingest", label: "ingest: sends traces" },
   { value: "app", label: "app: sends, fetches prompts, experiments" },
-  { value: "metadata", label: "metadata: reads all but text" },
-  { value: "text", label: "text: reads all" },
-  { value: "admin", label: "admin: reads and changes all" },
+  ...READING_ROLES,
 ];
 
+const never = <span className="muted">never</span>;
+
 export function Keys() {
+  const isFirst = isKeyless(useIdentity().data);
   const keys = api.useQuery("get", "/api/v1/keys", {}, { staleTime: 0, gcTime: 0 });
   const revoke = api.useMutation("delete", "/api/v1/keys/{id}", { onSuccess: () => keys.refetch() });
   const state = (key: Schemas["ApiKey"], all: Schemas["ApiKey"][]) =>
     key.revoked_time ? (
       <Tag>revoked {moment(key.revoked_time)}</Tag>
+    ) : isExpired(key) ? (
+      <Tag>expired</Tag>
     ) : (
       <Revoke
         apiKey={key}
@@ -46,7 +53,9 @@ export function Keys() {
               rows={keys}
               empty={
                 <Empty icon={KeyRound} title="No keys yet">
-                  Without one, the server answers anyone on this machine.
+                  {isFirst
+                    ? "Without one, the server answers anyone on this machine."
+                    : "An exporter needs one to send traces."}
                 </Empty>
               }
               columns={[
@@ -54,11 +63,17 @@ export function Keys() {
                 { title: "Role", cell: (key) => <Tag tone="accent">{key.role}</Tag> },
                 { title: "Tenant", cell: (key) => key.tenant ?? <span className="muted">all</span> },
                 { title: "Made", minor: true, cell: (key) => moment(key.created_time) },
+                {
+                  title: "Last used",
+                  minor: true,
+                  cell: (key) => (key.last_used_time ? moment(key.last_used_time) : never),
+                },
+                { title: "Expires", minor: true, cell: (key) => (key.expires_time ? dateOf(key.expires_time) : never) },
                 { title: "State", numeric: true, cell: (key) => state(key, keys) },
               ]}
             />
           </Panel>
-          <NewKey isFirst={keys.length === 0} />
+          <NewKey isFirst={isFirst} />
         </>
       )}
     </Loaded>
@@ -72,13 +87,13 @@ function NewKey({ isFirst }: { isFirst: boolean }) {
     onSuccess(made) {
       showSecret(made);
       setName("");
-      return isFirst ? signIn(made.key) : refresh("/api/v1/keys");
+      return isFirst ? signIn({ key: made.key }) : refresh("/api/v1/keys");
     },
   });
 
   function submit(form: HTMLFormElement) {
-    const { role, tenant } = Object.fromEntries(new FormData(form)) as Schemas["NewKey"];
-    create.mutate({ body: { name, role, tenant: tenant || undefined } });
+    const { role, tenant, days } = Object.fromEntries(new FormData(form)) as Schemas["NewKey"] & { days?: string };
+    create.mutate({ body: { name, role, tenant: tenant || undefined, expires_time: expiryAfter(Number(days)) } });
   }
 
   return (
@@ -111,6 +126,7 @@ function NewKey({ isFirst }: { isFirst: boolean }) {
               flex="1 1 14rem"
             />
             {!isFirst && <TextInput name="tenant" label="Only for tenant" placeholder="All tenants" flex="1 1 10rem" />}
+            {!isFirst && <Select name="days" label="Expires" data={LIFETIMES} defaultValue="0" flex="1 1 8rem" />}
             <Button type="submit" loading={create.isPending}>
               Make key
             </Button>

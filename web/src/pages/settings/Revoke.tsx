@@ -4,6 +4,7 @@ import { useIdentity } from "@/api/hooks";
 import { keyInUse } from "@/api/identity";
 import { Confirm } from "@/ui/Confirm";
 import { Snippet } from "@/ui/Snippet";
+import { isExpired } from "./keyExpiry";
 
 interface Props {
   apiKey: Schemas["ApiKey"];
@@ -16,9 +17,10 @@ interface Props {
 export function Revoke({ apiKey, keys, loading, onConfirm }: Props) {
   const identity = useIdentity().data;
   const isInUse = keyInUse(identity)?.id === apiKey.id;
-  const admins = keys.filter(({ role, revoked_time }) => role === "admin" && !revoked_time);
+  const admins = keys.filter((key) => key.role === "admin" && !key.revoked_time && !isExpired(key));
   const otherAdmins = admins.filter(({ id }) => id !== apiKey.id).map(({ name }) => `“${name}”`);
-  const isLastAdmin = apiKey.role === "admin" && otherAdmins.length === 0;
+  // A person who is here is an admin, and stays one.
+  const isLastAdmin = apiKey.role === "admin" && otherAdmins.length === 0 && !identity?.person;
 
   const warning = (
     <Stack gap="xs">
@@ -28,8 +30,9 @@ export function Revoke({ apiKey, keys, loading, onConfirm }: Props) {
       {isLastAdmin && (
         <>
           <Text>
-            <b>It is the last admin key.</b> The server will still ask for a key, and nobody can make one or change a
-            setting here. Make another first. Or, to get back in, run this on the server’s machine:
+            <b>It is the last admin key.</b> The server will still ask everyone to sign in, and only an admin’s account
+            can then make a key or change a setting here. Make another first. Or, to get back in, run this on the
+            server’s machine:
           </Text>
           <Snippet wraps>{`tellwhy keys create --role admin --project ${identity?.project} --data DIR`}</Snippet>
         </>

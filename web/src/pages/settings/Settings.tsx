@@ -7,6 +7,7 @@ import { Empty } from "@/ui/Empty";
 import { Page } from "@/ui/Page";
 import { Alerts } from "./Alerts";
 import { Audit } from "./Audit";
+import { Browsers } from "./Browsers";
 import { Dimensions } from "./Dimensions";
 import { Doctor } from "./Doctor";
 import { useUnsavedSections } from "./drafts";
@@ -14,6 +15,8 @@ import { Forwarding } from "./Forwarding";
 import { Gate } from "./Gate";
 import { Jobs } from "./Jobs";
 import { Keys } from "./Keys";
+import { LastChange } from "./LastChange";
+import { People } from "./people/People";
 import { Prices } from "./Prices";
 import { Replay } from "./Replay";
 import { Retention } from "./Retention";
@@ -22,7 +25,9 @@ import { SECTIONS } from "./sections";
 
 const PANELS: Record<keyof typeof SECTIONS, FunctionComponent> = {
   doctor: Doctor,
+  people: People,
   keys: Keys,
+  browsers: Browsers,
   retention: Retention,
   dimensions: Dimensions,
   prices: Prices,
@@ -43,11 +48,11 @@ export default function Settings() {
   const unsaved = useUnsavedSections();
   const isAdmin = useIsAdmin();
   return (
-    <Page title="Settings">
+    <Page title="Settings" about={isAdmin && <LastChange />}>
       <Tabs value={tab} onChange={(tab) => change({ tab: tab ?? undefined })} keepMounted={false} maw={1040}>
         <Tabs.List mb={14}>
           {Object.entries(SECTIONS).map(([value, label]) => (
-            <Tabs.Tab key={value} value={value} px={12} rightSection={unsaved.has(value) && UNSAVED}>
+            <Tabs.Tab key={value} value={value} px={10} rightSection={unsaved.has(value) && UNSAVED}>
               {label}
             </Tabs.Tab>
           ))}
@@ -58,8 +63,8 @@ export default function Settings() {
               {isAdmin || value === "doctor" ? (
                 <Section />
               ) : (
-                <Empty icon={Lock} title="Your key does not allow this">
-                  It takes a key with the admin role.
+                <Empty icon={Lock} title="Your role does not allow this">
+                  It takes the admin role.
                 </Empty>
               )}
             </Stack>

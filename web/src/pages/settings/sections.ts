@@ -1,6 +1,8 @@
 export const SECTIONS = {
   doctor: "Doctor",
+  people: "People",
   keys: "Keys",
+  browsers: "Browsers",
   retention: "Retention",
   dimensions: "Dimensions",
   prices: "Prices",
