@@ -23,7 +23,7 @@ RUN apt-get update \
 COPY --from=build /tellwhy /usr/local/bin/tellwhy
 COPY LICENSE /usr/share/doc/tellwhy/
 USER 10001:10001
-# On these addresses the server does not start until a key has been made.
+# On these addresses everyone must sign in, and the first start prints a link that makes the admin.
 ENV TELLWHY_DATA=/data TELLWHY_LISTEN=0.0.0.0:4318 TELLWHY_GRPC_LISTEN=0.0.0.0:4317
 VOLUME /data
 EXPOSE 4317 4318

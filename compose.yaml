@@ -24,7 +24,7 @@ x-server: &server
       condition: service_healthy
 
 services:
-  # The ports are on loopback, since the server has no TLS. Put a proxy in front of both.
+  # The ports are on loopback, since these servers have no certificate. Put a proxy in front of both.
   server-1:
     <<: *server
     ports: ["127.0.0.1:4318:4318", "127.0.0.1:4317:4317"]

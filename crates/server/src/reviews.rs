@@ -34,10 +34,13 @@ pub(crate) async fn store(
                 .because("this trace's text has expired or been erased; go on to the next")
         })?;
         for (words, is_correction) in [(&review.note, false), (&review.correction, true)] {
-            if let Some(words) = words {
-                reader
-                    .add_comment(&stored, None, words, is_correction, Some(&held.key()))
-                    .await?;
+            match words {
+                Some(words) => {
+                    _ = reader
+                        .add_comment(&stored, None, words, is_correction, Some(&held.key()))
+                        .await?
+                }
+                None => reader.withdraw_comment(&held.key(), is_correction).await?,
             }
         }
         if let Some((correction, name)) = review.correction.zip(held.dataset.as_ref()) {

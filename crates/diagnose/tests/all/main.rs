@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod correction;
 mod verdicts;
 
 use tellwhy_diagnose::{

@@ -149,7 +149,7 @@ impl Case {
         self.sections.contains_key(&section)
     }
 
-    pub(super) fn bytes(&self, section: Section) -> u64 {
+    pub fn bytes(&self, section: Section) -> u64 {
         self.sections.get(&section).map_or(0, Shown::bytes)
     }
 

@@ -82,7 +82,7 @@ pub(super) async fn fill(read: Read, name: Name, body: Body<QueueFill>) -> ApiRe
     responses((status = 200, body = NextItem), (status = "4XX", body = ErrorBody)),
 )]
 pub(super) async fn next(read: Read, name: Name) -> ApiResult<NextItem> {
-    answer(read.begin(&[]).await?.next_item(&name?)).await
+    answer(read.begin_at_once(&[]).await?.next_item(&name?)).await
 }
 
 /// Give your review of an item

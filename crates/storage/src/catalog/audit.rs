@@ -29,7 +29,7 @@ impl Catalog {
     ) -> Result<Vec<AuditEntry>> {
         let select = sqlx::query_as(
             "SELECT time, who, action, detail FROM audit WHERE project = $1 AND time >= $2 AND time < $3 \
-             AND $4 IN ('', who) AND $5 IN ('', action) AND ($6 = '' OR replace(lower(detail), lower($6), '') != lower(detail)) \
+             AND ($4 = '' OR replace(lower(who), lower($4), '') != lower(who)) AND $5 IN ('', action) AND ($6 = '' OR replace(lower(detail), lower($6), '') != lower(detail)) \
              ORDER BY time DESC, who, action, detail LIMIT $7 OFFSET $8",
         );
         let [who, action, contains] =

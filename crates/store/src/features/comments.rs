@@ -91,11 +91,9 @@ impl Reader {
         self.redact(&mut text);
         let sealed = Sealed::new(&seal, &text)?;
         let author = self.signature();
-        let key = key.map_or_else(random_token, |key| {
-            Ok(format!("{key} {author} {is_correction}"))
-        })?;
+        let key = key.map_or_else(random_token, |key| Ok(key.to_owned()))?;
         let comment = Comment {
-            id: hex::encode(&sha256(key.as_bytes())[..8]),
+            id: self.comment_id(&key, is_correction),
             trace_id,
             span_id,
             time: self.now(),
@@ -121,6 +119,19 @@ impl Reader {
             .await?;
         self.log("comment", &trace_id.to_string()).await?;
         Ok(comment)
+    }
+
+    fn comment_id(&self, key: &str, is_correction: bool) -> String {
+        let named = format!("{key} {} {is_correction}", self.signature());
+        hex::encode(&sha256(named.as_bytes())[..8])
+    }
+
+    /// The caller's with that key, if there is one.
+    pub async fn withdraw_comment(&self, key: &str, is_correction: bool) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM comments WHERE id = $1")
+            .bind(self.comment_id(key, is_correction));
+        delete.execute(self.pipeline.catalog.pool()).await?;
+        Ok(())
     }
 
     pub async fn delete_comment(&self, trace: &str, id: &str) -> Result<()> {

@@ -135,9 +135,9 @@ impl Reader {
             off_scale(&context).await?
         );
         let sql = format!(
-            "SELECT trace_id, version, judge_value, judge_label, value, label FROM (SELECT seq, trace_id FROM {traces})
-            JOIN (SELECT seq, avg(number) AS value, max(label) AS label FROM scores WHERE {of_name} AND source = 'human' GROUP BY seq) USING (seq)
-            JOIN (SELECT seq, version, time, number AS judge_value, label AS judge_label FROM scores WHERE {of_name} AND NOT {}) USING (seq)
+            "SELECT trace_id, version, judge_value, judge_label, value, label FROM (SELECT seq, trace_id FROM {traces}) chosen
+            JOIN (SELECT seq, avg(number) AS value, max(label) AS label FROM scores WHERE {of_name} AND source = 'human' GROUP BY seq) people ON people.seq = chosen.seq
+            JOIN (SELECT seq, version, time, number AS judge_value, label AS judge_label FROM scores WHERE {of_name} AND NOT {}) judge ON judge.seq = chosen.seq
             ORDER BY min(time) OVER (PARTITION BY version) DESC, version, trace_id LIMIT {MAX_ROWS} + 1",
             by_people()
         );

@@ -4,6 +4,7 @@
 
 mod any_order;
 mod compaction;
+mod expiry_of_access;
 mod faults;
 mod late_records;
 mod long_traces;

@@ -18,7 +18,7 @@ pub struct Args {
     /// Likewise
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
-    /// Only the entries of this key
+    /// Only what this person or key did: a part of the name, or an e-mail address
     #[arg(long, value_name = "NAME")]
     who: Option<String>,
     /// Only this action, such as read_trace or change_settings

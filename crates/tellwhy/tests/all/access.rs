@@ -1,11 +1,12 @@
-//! Who may do what: every route with every kind of key, and the server that has no keys.
+//! Who may do what: every route with every kind of key and person, and the server that has no keys.
 
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
 
 /// Each route, a request that it can answer, and the roles that it lets in, by their initials. `t`
-/// is `text` bound to a tenant, and `P` is `app`. Every route lets in the owner of the data folder.
+/// is `text` bound to a tenant, and `P` is `app`. A person is let in as a key of their role is. Every route lets in
+/// the owner of the data folder.
 #[rustfmt::skip]
 const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /traces", "", "", "MTtA"),
@@ -113,11 +114,46 @@ const ROUTES: &[(&str, &str, &str, &str)] = &[
     ("GET /audit", "", "", "A"),
     ("GET /jobs", "", "", "A"),
     ("POST /jobs/{id}/cancel", "", "", "A"),
+    ("GET /people", "", "", "A"),
+    ("PUT /people/{id}", "", r#"{"role": "text"}"#, "A"),
+    ("POST /people/{id}/sign-out", "", "", "A"),
+    ("POST /people/{id}/reset", "", "", "A"),
+    ("DELETE /people/{id}", "", "", "A"),
+    ("POST /invitations", "", r#"{"email": "invited@example.com", "role": "text"}"#, "A"),
+    ("DELETE /invitations/{id}", "", "", "A"),
+    ("PUT /queues/{name}", "", r#"{"instructions": "TEXT-OF-the team", "reviewers": 10, "form": [{"name": "right", "type": "boolean"}]}"#, "TA"),
+    ("POST /queues/{name}/items", "", r#"{"where": []}"#, "TA"),
+    ("POST /queues/{name}/next", "", "", "TA"),
+    ("PUT /queues/{name}/items/{id}/review", "", r#"{"scores": {"right": true}}"#, "TA"),
+    ("POST /queues/{name}/items/{id}/skip", "", "", "TA"),
+    ("GET /queues", "", "", "MTA"),
+    ("GET /queues/{name}", "", "", "MTA"),
+    ("DELETE /queues/{name}", "", "", "A"),
+    ("POST /traces/{id}/comments", "", r#"{"text": "TEXT-OF-acme"}"#, "TtA"),
+    ("GET /traces/{id}/comments", "", "", "MTtA"),
+    ("DELETE /traces/{id}/comments/{comment}", "", "", "TtA"),
+    ("GET /disagreements", "?score=refusal", "", "MTtA"),
+    ("POST /rubric-trial", "", r#"{"text": "name='refusal'\ntask='?'\nlevels=['no','yes']\nneeds=['answer']"}"#, "A"),
     ("GET /projects", "", "", ""),
     ("POST /projects", "", r#"{"name": "third"}"#, ""),
     ("POST /rotate-key", "", "{}", ""),
     ("POST /verify", "", "{}", ""),
     ("POST /backup", "", r#"{"folder": "{folder}", "key_file": "{folder}.key"}"#, ""),
+];
+
+/// Each route that is about no project, with its status for nobody, for any key and for any person.
+#[rustfmt::skip]
+const OF_ACCOUNTS: &[(&str, &str, [u16; 3])] = &[
+    ("GET /sign-in", "", [200; 3]),
+    ("POST /sign-in", r#"{"key": "wrong"}"#, [401; 3]),
+    ("POST /invitation", r#"{"token": "wrong"}"#, [404; 3]),
+    ("POST /join", r#"{"token": "wrong"}"#, [404; 3]),
+    ("GET /sso/start", "", [303; 3]),
+    ("GET /sso/callback", "", [303; 3]),
+    ("GET /account/sessions", "", [401, 400, 200]),
+    ("DELETE /account/sessions/{id}", "", [401, 400, 404]),
+    ("POST /account/password", r#"{"current": "a long enough password", "new": "a long enough password"}"#, [401, 400, 200]),
+    ("POST /sign-out", "", [200; 3]),
 ];
 
 /// Two traces of a tenant, whose text and metadata both name it.
@@ -164,7 +200,7 @@ fn call(server: &Server, key: &str, method: &str, path: &str, body: &str) -> Rep
     )
 }
 
-/// Makes the prompt, the dataset or the experiment that a route is about, since the last request may have deleted it.
+/// Makes what a route is about, since the last request may have deleted it.
 fn make_kept(server: &Server, owner: &str, route: &str) {
     let ask = |method, path: &str, body: Json| {
         let reply = call(
@@ -184,6 +220,34 @@ fn make_kept(server: &Server, owner: &str, route: &str) {
             "/monitors/kept",
             json!({ "metric": "traces", "above": 1 }),
         ),
+        "DELETE /queues/{name}" => ask(
+            "PUT",
+            "/queues/kept",
+            json!({ "form": [{ "name": "right", "type": "boolean" }] }),
+        ),
+        "DELETE /invitations/{id}" => ask(
+            "POST",
+            "/invitations",
+            json!({ "email": "spare@example.com", "role": "text" }),
+        ),
+        "POST /rubric-trial" => ask(
+            "POST",
+            "/scores",
+            json!({ "trace_id": trace_id(1), "name": "refusal", "value": 1, "source": "human" }),
+        ),
+        _ if route.contains("/people/") => {
+            let invitation = r#"{"email": "spare@example.com", "role": "text"}"#;
+            if let Some(path) = call(server, owner, "POST", "/api/v1/invitations", invitation)
+                .json()["path"]
+                .as_str()
+            {
+                ask(
+                    "POST",
+                    "/join",
+                    json!({ "token": path.replace("/join#", ""), "name": "Spare", "password": PASSWORD }),
+                );
+            }
+        }
         _ => {}
     }
     if route.contains("/prompts") || route.contains("/playground") {
@@ -220,7 +284,7 @@ fn make_kept(server: &Server, owner: &str, route: &str) {
 }
 
 #[test]
-fn every_route_is_tried_with_every_key() {
+fn every_route_is_tried_with_every_key_and_every_person() {
     let tellwhy = two_tenants();
     let server = tellwhy.serve();
     let document = server.get("/api/v1/openapi.json").json();
@@ -233,6 +297,7 @@ fn every_route_is_tried_with_every_key() {
         })
         .collect();
     let mut tried: Vec<_> = ROUTES.iter().map(|route| route.0).collect();
+    tried.extend(OF_ACCOUNTS.iter().map(|route| route.0));
     documented.sort();
     tried.sort();
     assert_eq!(documented, tried);
@@ -269,9 +334,37 @@ fn every_route_is_tried_with_every_key() {
         ('t', "text --tenant acme"),
         ('A', "admin"),
     ]
-    .map(|(letter, role)| (letter, key(&tellwhy, &format!("--role {role}"))));
-    let [stranger, rival] = ["--role admin --project other", "--role text --tenant rival"]
-        .map(|flags| key(&tellwhy, flags));
+    .map(|(letter, role)| (letter, format!("--role {role}")));
+    let with_key = |flags: &str| Visitor::with_key(&key(&tellwhy, flags));
+    let as_person = |flags: &str| {
+        tellwhy.person(
+            &server,
+            &flags
+                .replace([' ', '-'], "")
+                .replace("acme", "a")
+                .replace("rival", "r"),
+            flags,
+        )
+    };
+    let people = keys[2..]
+        .iter()
+        .map(|(letter, flags)| (*letter, as_person(flags)));
+    let keys: Vec<_> = keys
+        .iter()
+        .map(|(letter, flags)| (*letter, with_key(flags)))
+        .chain(people)
+        .collect();
+    let [strangers, rivals] = ["--role admin --project other", "--role text --tenant rival"]
+        .map(|flags| [with_key(flags), as_person(flags)]);
+    let the_owner = Visitor::with_key(owner);
+    let removed = as_person("--role admin --project default");
+    tellwhy.ok(&["people", "remove", "roleadminprojectdefault@example.com"]);
+    let unknown = [
+        Visitor::default(),
+        Visitor::with_key("tw_0000"),
+        Visitor::with_key(&revoked),
+        removed,
+    ];
 
     for (route, query, body, allowed) in ROUTES {
         let (method, path) = route.split_once(' ').unwrap();
@@ -282,6 +375,12 @@ fn every_route_is_tried_with_every_key() {
             }
             "alerts" => first_id(&tellwhy.json(&["alerts"])["alerts"]),
             "topics" => "t1".to_owned(),
+            "people" | "invitations" => "spare@example.com".to_owned(),
+            "queues" if path.contains("{id}") => tellwhy.json(&["reviews", "next", "kept"])["item"]
+                ["id"]
+                .as_str()
+                .unwrap()
+                .to_owned(),
             "jobs" => first_id(&tellwhy.json(&["jobs"])["jobs"]),
             _ => trace_id(1),
         };
@@ -299,22 +398,23 @@ fn every_route_is_tried_with_every_key() {
             "{folder}",
             tellwhy.data().with_file_name("backup").to_str().unwrap(),
         );
-        let ask = |key: &str| {
-            if key == owner || key == keys[0].1 || route.starts_with("DELETE") {
+        let ask = |caller: &Visitor| {
+            if *caller == the_owner || *caller == keys[0].1 || route.starts_with("DELETE") {
                 make_kept(&server, owner, route);
             }
-            call(
-                &server,
-                key,
-                method,
-                &format!("/api/v1{path}{query}"),
-                &body,
-            )
+            let mut path = path.clone();
+            if let Some(comments) = path.strip_suffix("/{comment}") {
+                let own = caller
+                    .ask(&server, &format!("POST {comments}"), json!({ "text": "?" }))
+                    .json();
+                path = format!("{comments}/{}", own["id"].as_str().unwrap_or("none"));
+            }
+            caller.call(&server, method, &format!("/api/v1{path}{query}"), &body)
         };
 
         // There is no proof here, so a key that may ask for one is told that.
         let answered = if route.contains("/proofs/") { 404 } else { 200 };
-        for unknown in ["", "tw_0000", &revoked] {
+        for unknown in &unknown {
             assert_eq!(ask(unknown).status, 401, "{route}");
         }
         for (letter, key) in &keys {
@@ -341,20 +441,27 @@ fn every_route_is_tried_with_every_key() {
                 reply.text()
             );
         }
-        assert!(
-            !ask(&rival).text().contains("-acme"),
-            "{route} with another tenant's key"
-        );
-        let reply = ask(&stranger).text();
-        assert!(
-            !reply.contains("-acme") && !reply.contains("-rival"),
-            "{route} with another project's key"
-        );
-        assert_eq!(ask(owner).status, answered, "{route}");
+        for (stranger, rival) in strangers.iter().zip(&rivals) {
+            assert!(
+                !ask(rival).text().contains("-acme"),
+                "{route} for another tenant"
+            );
+            assert_eq!(
+                ask(&stranger.and("x-tellwhy-project", "default")).status,
+                403,
+                "{route}"
+            );
+            let reply = ask(stranger).text();
+            assert!(
+                !reply.contains("-acme") && !reply.contains("-rival"),
+                "{route} for another project"
+            );
+        }
+        assert_eq!(ask(&the_owner).status, answered, "{route}");
     }
 
     for (letter, key) in &keys {
-        let status = |method, path: &str| call(&server, key, method, path, "{}").status;
+        let status = |method, path: &str| key.call(&server, method, path, "{}").status;
         for path in ["/v1/traces", "/v1/logs", "/api/public/otel/v1/traces"] {
             assert_eq!(
                 status("POST", path),
@@ -372,7 +479,29 @@ fn every_route_is_tried_with_every_key() {
         );
     }
     assert_eq!(server.get("/healthz").status, 200);
-    assert_eq!(found_in(&tellwhy.data(), &keys[0].1), [""; 0]);
+    assert_eq!(found_in(&tellwhy.data(), &spare), [""; 0]);
+    for (route, body, [of_nobody, of_a_key, of_a_person]) in OF_ACCOUNTS {
+        let (method, path) = route.split_once(' ').unwrap();
+        let status = |caller: &Visitor| {
+            caller
+                .call(&server, method, &format!("/api/v1{path}"), body)
+                .status
+        };
+        assert_eq!(status(&unknown[0]), *of_nobody, "{route}");
+        for caller in keys
+            .iter()
+            .map(|(_, caller)| caller)
+            .chain(&strangers)
+            .chain(&rivals)
+        {
+            let expected = if caller.0[0].0 == "cookie" {
+                of_a_person
+            } else {
+                of_a_key
+            };
+            assert_eq!(status(caller), *expected, "{route}");
+        }
+    }
 }
 
 #[test]
@@ -487,17 +616,6 @@ fn with_no_keys_a_web_page_cannot_reach_the_server() {
     // Revoking the last key does not open the server again.
     tellwhy.ok(&["keys", "revoke", &key(&tellwhy, "--role admin")]);
     assert_eq!(server.get("/api/v1/traces").status, 401);
-}
-
-#[test]
-fn another_address_needs_a_key() {
-    let tellwhy = Tellwhy::new();
-    for [http, grpc] in [["0.0.0.0:0", "127.0.0.1:0"], ["127.0.0.1:0", "0.0.0.0:0"]] {
-        assert_says(
-            &tellwhy.fails(&["serve", "--listen", http, "--grpc-listen", grpc]),
-            "tellwhy keys create",
-        );
-    }
 }
 
 #[test]

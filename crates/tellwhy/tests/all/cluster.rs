@@ -489,3 +489,31 @@ fn a_langfuse_client_may_reach_another_server_with_each_request() {
     ]);
     assert_says(&machines[1].ok(&["monitors"]), "many");
 }
+
+#[test]
+#[ignore = "needs S3 and PostgreSQL"]
+fn people_on_two_servers_share_their_sessions_and_are_given_no_item_twice() {
+    let [first, second] = machines();
+    let servers = [first.serve(), second.serve()];
+    crate::reviews::race(&first, &servers.each_ref());
+    assert_eq!(
+        crate::correction::judged(&second, &[])[0]["corrected"]["labels"],
+        30
+    );
+    second.ok(&["comment", &trace_id(1), "A note"]);
+    assert_says(&first.ok(&["comments", &trace_id(1)]), "A note");
+    second.ok(&["reviews", "delete", "q"]);
+
+    let reviewer = first.person(&servers[0], "reviewer", "--role text");
+    crate::reviews::compare_blind(&first, &servers[1], &reviewer);
+    first.ok(&["people", "remove", "reviewer@example.com"]);
+    assert_eq!(reviewer.status(&servers[1], "GET /whoami"), 401);
+    let wrong = json!({ "email": "a@example.com", "password": "wrong" });
+    let statuses: Vec<_> = servers
+        .iter()
+        .cycle()
+        .take(11)
+        .map(|server| server.post("/api/v1/sign-in", &wrong).status)
+        .collect();
+    assert_eq!(statuses[9..], [401, 429]);
+}

@@ -94,6 +94,7 @@ impl Reader {
         let name = self.checked_name("a queue", name)?;
         let settings = self.checked_settings(settings)?;
         let queues = self.stored_queues().await?;
+        check_scales(&name, &settings, &queues)?;
         let sealed = self.seal(&settings).await?;
         let taken = || Error::Conflict(format!("there is a queue `{name}` already"));
         match queues.iter().find(|queue| queue.row.name == name) {
@@ -200,6 +201,25 @@ impl Reader {
         self.queue_table().delete_queue(&queue.row.id).await?;
         self.log("delete_queue", &queue.row.name).await
     }
+}
+
+/// People's labels of one name are averaged, so every queue must ask for them on one scale.
+fn check_scales(name: &str, settings: &QueueSettings, queues: &[StoredQueue]) -> Result<()> {
+    for other in queues.iter().filter(|other| other.row.name != name) {
+        for theirs in &other.settings.form {
+            if settings
+                .form
+                .iter()
+                .any(|own| own.name == theirs.name && own.scale() != theirs.scale())
+            {
+                return Err(Error::Invalid(format!(
+                    "the queue `{}` asks for `{}` on another scale; use the same one, or another name",
+                    other.row.name, theirs.name
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Puts the pseudonym where a sample's filter names the user.

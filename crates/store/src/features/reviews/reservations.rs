@@ -13,6 +13,9 @@ use super::{PREFERENCE, StoredQueue};
 use crate::{Error, Reader, Result};
 
 pub(super) const SIDES: [&str; 2] = ["baseline", "candidate"];
+const DRAW_EVERY: Duration = Duration::from_secs(60);
+/// It has no room for documents.
+const SHORT_PROMPT_BYTES: u64 = 300;
 /// Storing a review takes a moment, for which the seat is kept whatever the queue's own time.
 const WHILE_STORING: Duration = Duration::from_secs(60);
 
@@ -56,7 +59,12 @@ impl Reader {
     /// Asked again, it gives the same item and holds it for longer.
     pub async fn next_item(&self, name: &str) -> Result<NextItem> {
         let queue = self.stored_queue(name).await?;
-        self.draw_new(&queue).await?;
+        // Each review changes a trace, so a draw before each item would keep its reviewer waiting.
+        if self.now().since(queue.row.drawn_until) > DRAW_EVERY
+            || self.progress(&queue).await?.left_for_you == 0
+        {
+            self.draw_new(&queue).await?;
+        }
         let table = self.queue_table();
         let id = &queue.row.id;
         let seats = queue.settings.reviewers;
@@ -102,10 +110,19 @@ impl Reader {
         else {
             return Ok(None);
         };
-        let (trace, pieces) =
-            self.for_judge(crate::prompts(&stored), &*self.templates_of(&[id]).await?);
-        let case = Case::of(&trace);
-        let section = |section| case.filled(section, &pieces);
+        let mut case = Case::of(&stored.trace);
+        let mut recut = None;
+        // Only a template tells the documents that were pasted into a prompt, and learning one takes time.
+        if !case.has(Section::Context)
+            && case.bytes(Section::Instructions) + case.bytes(Section::Question)
+                > SHORT_PROMPT_BYTES
+        {
+            let (trace, pieces) =
+                self.for_judge(crate::prompts(&stored), &*self.templates_of(&[id]).await?);
+            case = Case::of(&trace);
+            recut = Some(pieces);
+        }
+        let section = |section| case.filled(section, recut.as_ref().unwrap_or(&stored.pieces));
         let documents = match section(Section::Context) {
             Some(serde_json::Value::Array(each)) => each,
             one => one.into_iter().collect(),

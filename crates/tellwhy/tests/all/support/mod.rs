@@ -4,6 +4,7 @@ mod disk;
 mod incident;
 mod mock;
 mod otlp;
+mod people;
 mod releases;
 mod server;
 
@@ -13,6 +14,7 @@ use std::process::Command;
 pub use disk::{files_in, found_in, noise, text_bytes};
 pub use mock::{Answer, Mock, last_words, verdict};
 pub use otlp::{Span, any_value, attributes, chat, request, span, trace_id};
+pub use people::{PASSWORD, Visitor};
 use serde_json::Value as Json;
 pub use server::{Reply, Server, block_on};
 use tempfile::TempDir;

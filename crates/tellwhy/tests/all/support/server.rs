@@ -21,6 +21,7 @@ pub struct Server {
 
     pub url: String,
     pub grpc: String,
+    pub setup_url: Option<String>,
 }
 
 #[derive(Debug)]
@@ -62,6 +63,7 @@ impl Server {
         let [url, grpc] = ["url", "grpc"].map(|name| greeting[name].as_str().unwrap().to_owned());
         let client = reqwest::Client::builder()
             .no_proxy()
+            .redirect(reqwest::redirect::Policy::none())
             .tls_certs_only([])
             .build()
             .unwrap();
@@ -70,6 +72,7 @@ impl Server {
             client,
             url,
             grpc,
+            setup_url: greeting["setup_url"].as_str().map(str::to_owned),
         }
     }
 
