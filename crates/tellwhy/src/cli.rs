@@ -45,7 +45,7 @@ pub struct Global {
         value_name = "URL"
     )]
     pub catalog: Option<String>,
-    /// Ballista's scheduler, which then runs bill, diagnose and sql
+    /// Ballista's scheduler, which then runs bill and diagnose
     #[arg(
         long,
         global = true,

@@ -34,7 +34,7 @@ impl Catalog {
             // can see.
             let is_alone = self.outlast_readers().await?;
             self.pool
-                .execute("VACUUM FULL keys, findings, replays, items, runs")
+                .execute("VACUUM FULL keys, findings, replays, items, runs, comments, queue_items, reviews")
                 .await?;
             is_alone
         } else {

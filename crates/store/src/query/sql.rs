@@ -21,13 +21,12 @@ use crate::{Error, Result};
 const PROCESS_BYTES: u64 = 1536 << 20;
 const MAX_RESULT_BYTES: usize = 256 << 20;
 
-/// A query with all that is needed to run it.
+/// A query with all that is needed to run it. It never goes to Ballista, whose executors have no sandbox.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SqlJob {
     place: Place,
     /// What the query's joins, sorts and groupings may hold.
     memory_bytes: usize,
-    scheduler: Option<String>,
     snapshot: Snapshot,
     tenant: Option<[String; 2]>,
     /// The traces that the tables are narrowed to.
@@ -65,7 +64,6 @@ impl Reader {
         Ok(SqlJob {
             place: self.pipeline.files.place.clone(),
             memory_bytes: self.engine.memory_bytes,
-            scheduler: self.engine.scheduler.clone(),
             snapshot,
             among,
             tenant: self.tenant.clone(),
@@ -85,8 +83,7 @@ impl SqlJob {
     pub async fn run(self) -> Result<String> {
         let context = Engine::for_user(&Files::open(self.place.clone())?, self.memory_bytes)?
             .among(self.among.map(Into::into))
-            .context_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?
-            .on_cluster(self.scheduler);
+            .context_with(&self.snapshot, Columns::Public, self.tenant.as_ref())?;
         let read_only = SQLOptions::new()
             .with_allow_ddl(false)
             .with_allow_dml(false)

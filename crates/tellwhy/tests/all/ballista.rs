@@ -51,13 +51,7 @@ fn ballista_gives_the_same_answers() {
         ]
     };
 
-    let joined = "SELECT t.release, s.kind, count(*) AS n, sum(s.cost_usd) AS usd \
-        FROM spans s JOIN traces t USING (trace_id) GROUP BY 1, 2 ORDER BY 1, 2";
-    for question in [
-        &["bill", "--by", "feature,model"][..],
-        &["diagnose"],
-        &["sql", joined],
-    ] {
+    for question in [&["bill", "--by", "feature,model"][..], &["diagnose"]] {
         let before = tasks();
         let [here, there] = answers(question);
         assert_eq!(here, there, "{question:?}");
@@ -88,6 +82,14 @@ fn ballista_gives_the_same_answers() {
         here == there && there["rows"].as_array().unwrap().len() == 1 && tasks() != before,
         "{there}"
     );
+
+    // A user's SQL stays in the server's sandbox.
+    let before = tasks();
+    let [here, there] = answers(&[
+        "sql",
+        "SELECT count(*) FROM spans JOIN traces USING (trace_id)",
+    ]);
+    assert!(here == there && tasks() == before);
 
     // Lookups need no scheduler, and the rest names the one that is away.
     let away = ["--scheduler", "127.0.0.1:18399"];
