@@ -2,7 +2,7 @@
 
 import { queryOptions } from "@tanstack/react-query";
 import { createStore } from "@/lib/store";
-import { reportCaller, reportChange, reportEnd } from "./access";
+import { onAccessChange, reportCaller, reportChange, reportEnd } from "./access";
 import { client, dataOf, queryClient, WHOAMI_KEY, type Schemas } from "./client";
 import { PROJECT_HEADER, showProject, shownProject, wantedProject } from "./project";
 
@@ -16,6 +16,7 @@ export const whoami = queryOptions({
 
 /** The project that this tab showed until the person's role in it was taken away. */
 export const lostProject = createStore<string | undefined>(undefined);
+onAccessChange((change) => change !== "signed-in" && lostProject.set(undefined));
 
 const accessOf = ({ name, project, role, tenant }: Identity) => JSON.stringify([name, project, role, tenant]);
 
@@ -24,7 +25,7 @@ async function identify(signal: AbortSignal): Promise<Identity> {
   const reply = await askInWantedProject(signal);
   signal.throwIfAborted();
   if (before && [401, 403].includes(reply.response.status)) reportEnd("refused");
-  const identity = dataOf(reply) as Identity;
+  const identity = dataOf<Identity>(reply);
 
   if (before?.name === identity.name && before.project !== identity.project) lostProject.set(shownProject());
   showProject(identity.person ? identity.project : undefined);

@@ -20,7 +20,7 @@ import { useSavedThings } from "./useSavedThings";
 
 const FIELDS = ["session_id", "user_id", "release", "feature", "tenant", "model"];
 
-/** Ctrl-K: pages, dashboards, saved views, datasets, experiments, traces by id or text, and the values of the main dimensions. */
+/** Ctrl-K: pages, dashboards, saved views, datasets, experiments, queues, traces by id or text, and the values of the main dimensions. */
 export function Finder() {
   const [query, setQuery] = useState("");
   const typed = query.trim();
@@ -38,7 +38,7 @@ export function Finder() {
     { group: "Best match", actions: best.map((action, index) => (index === 0 ? { ...action, id: "best" } : action)) },
     { group: "Pages", actions: others(pages) },
     { group: "Dashboards and views", actions: others(saved) },
-    { group: "Datasets and experiments", actions: others(named) },
+    { group: "Datasets, experiments and queues", actions: others(named) },
     { group: "Traces", actions: others(traces) },
     { group: "Filters", actions: others(values) },
   ];

@@ -29,7 +29,7 @@ export function ProjectSwitcher({ identity }: { identity: Schemas["Identity"] })
               rightSection={isShown && <Check />}
               onClick={() => isShown || openProject(project)}
             >
-              {project} <span className="muted">{joined(tenant, role)}</span>
+              {project} <span className="muted">· {joined(tenant, role)}</span>
             </Menu.Item>
           );
         })}

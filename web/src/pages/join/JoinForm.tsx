@@ -19,7 +19,7 @@ const REQUIRED = { required: true, withAsterisk: false };
 function purposeOf({ kind, who, role, tenant }: Schemas["OpenedInvitation"]) {
   if (kind === "first_admin") return "It is an admin of every project, and can invite the others.";
   if (kind === "reset") return "It replaces the old one, and signs you in.";
-  return `${who} has invited you, with the ${role} role${tenant ? ` for the tenant “${tenant}”` : ""}.`;
+  return `You are invited by ${who}, with the ${role} role${tenant ? ` for the tenant “${tenant}”` : ""}.`;
 }
 
 export function JoinForm({ token, invitation, identity }: Props) {

@@ -12,7 +12,11 @@ export function LastChange() {
   return (
     <span style={{ overflowWrap: "anywhere" }}>
       Last changed by {latest.who},{" "}
-      <Link to="/settings" search={{ tab: "audit", action }} style={{ textDecoration: "underline" }}>
+      <Link
+        to="/settings"
+        search={{ tab: "audit", action }}
+        style={{ textDecoration: "underline", whiteSpace: "nowrap" }}
+      >
         {moment(latest.time)}
       </Link>
     </span>

@@ -1,5 +1,6 @@
 import { Button, Group, List, Text } from "@mantine/core";
 import type { Schemas } from "@/api/client";
+import { tomlOf } from "@/pages/scores/rubricToml";
 import { Fold } from "@/ui/Fold";
 import { Tag } from "@/ui/Tag";
 import { useDraft } from "./drafts";
@@ -49,12 +50,4 @@ export function Rubric({ rubric }: { rubric: Schemas["Rubric"] }) {
       </Group>
     </Fold>
   );
-}
-
-/** TOML reads JSON's strings, and lists of them. */
-function tomlOf({ name, about = "trace", needs, shows, task, levels, labels = [] }: Schemas["Rubric"]) {
-  const lines = Object.entries({ name, about, needs, shows, task, levels, labels })
-    .filter(([, value]) => value.length > 0)
-    .map(([key, value]) => `${key} = ${JSON.stringify(value, null, key === "levels" ? 2 : undefined)}\n`);
-  return lines.join("");
 }

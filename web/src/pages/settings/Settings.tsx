@@ -52,7 +52,7 @@ export default function Settings() {
       <Tabs value={tab} onChange={(tab) => change({ tab: tab ?? undefined })} keepMounted={false} maw={1040}>
         <Tabs.List mb={14}>
           {Object.entries(SECTIONS).map(([value, label]) => (
-            <Tabs.Tab key={value} value={value} px={10} rightSection={unsaved.has(value) && UNSAVED}>
+            <Tabs.Tab key={value} value={value} px={9} rightSection={unsaved.has(value) && UNSAVED}>
               {label}
             </Tabs.Tab>
           ))}
