@@ -7,6 +7,7 @@ import { moment } from "@/lib/format";
 import { Snapshot } from "@/pages/diagnose/Snapshot";
 import { LiveProof } from "@/pages/proof/LiveProof";
 import { Provable } from "@/pages/proof/Provable";
+import { AddToQueue } from "@/pages/reviews/AddToQueue";
 import { Confirm } from "@/ui/Confirm";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
@@ -48,6 +49,7 @@ export default function Alert() {
           Its traces
         </LinkButton>
       )}
+      {!isBrokenMonitor(alert) && <AddToQueue source={{ alert: alert.id }} />}
       {isAdmin && !alert.resolved_time && (
         <Confirm
           label="Resolve"

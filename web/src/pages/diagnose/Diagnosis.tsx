@@ -14,6 +14,7 @@ import { Sentences } from "@/ui/Sentences";
 import { CommonAnswers, TypicalAnswers } from "./Answers";
 import { Causes } from "./Causes";
 import { Caveats } from "./Caveats";
+import { CorrectedMovements } from "./CorrectedMovements";
 import { Movements } from "./Movements";
 import { VerdictTag } from "./VerdictTag";
 
@@ -59,6 +60,7 @@ export function Diagnosis({ diagnosis, actions, proof }: Props) {
       {diagnosis.typical_answers && <TypicalAnswers pair={diagnosis.typical_answers} />}
       <CommonAnswers shifts={diagnosis.behaviour ?? []} />
       <Movements metrics={diagnosis.metrics} />
+      <CorrectedMovements movements={diagnosis.corrected ?? []} />
       <div className="columns" style={{ alignItems: "start" }}>
         {also_changed.length > 0 && (
           <Panel title="Also changed" about={diagnosis.also_changed_had_no_effect && "with no measurable effect"}>

@@ -12,7 +12,7 @@ import { titleOf } from "./names";
 
 type Movement = Schemas["Movement"];
 
-const TONES: Record<Schemas["Status"], Tone> = {
+export const TONES: Record<Schemas["Status"], Tone> = {
   worse: "bad",
   better: "good",
   unchanged: "plain",

@@ -1,10 +1,11 @@
-import { Stack } from "@mantine/core";
+import { Group, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { ArrowLeftRight } from "lucide-react";
 import { client, dataOf, type Schemas } from "@/api/client";
 import { eachVisit, steadyWithin } from "@/api/hooks";
 import { fetchPage, usePage } from "@/lib/pages";
+import { AddToQueue } from "@/pages/reviews/AddToQueue";
 import { LinkButton } from "@/ui/LinkButton";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
@@ -46,18 +47,21 @@ export default function Comparison() {
       {linkTo(query.data.baseline)} → {linkTo(query.data.candidate)}
     </>
   );
-  const swap = (
-    <LinkButton
-      to="/experiments/$baseline/compare/$candidate"
-      params={{ baseline: candidate, candidate: baseline }}
-      leftSection={<ArrowLeftRight />}
-    >
-      Swap the two
-    </LinkButton>
+  const actions = (
+    <Group gap={8}>
+      {query.data && <AddToQueue source={{ experiments: [query.data.baseline.id, query.data.candidate.id] }} />}
+      <LinkButton
+        to="/experiments/$baseline/compare/$candidate"
+        params={{ baseline: candidate, candidate: baseline }}
+        leftSection={<ArrowLeftRight />}
+      >
+        Swap the two
+      </LinkButton>
+    </Group>
   );
 
   return (
-    <Page title="Comparison" about={about} actions={swap}>
+    <Page title="Comparison" about={about} actions={actions}>
       <Loaded query={query}>
         {(comparison) => (
           <Stack gap={12}>

@@ -67,7 +67,7 @@ function Release({ candidate }: { candidate: Schemas["Experiment"] }) {
       >
         {isAdmin ? "Move a label to" : "Open"} {candidate.prompt}
       </LinkButton>
-      {!isAdmin && <small className="muted">A key with the admin role can move a label to it.</small>}
+      {!isAdmin && <small className="muted">An admin can move a label to it.</small>}
     </Group>
   );
 }

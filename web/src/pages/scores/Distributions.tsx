@@ -12,6 +12,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Paged } from "@/ui/Paged";
 import { Panel } from "@/ui/Panel";
 import { ScoreTag } from "@/ui/ScoreTag";
+import { basisOf, intervalOf } from "./CorrectedMean";
 import styles from "./Distributions.module.css";
 
 interface Props {
@@ -58,6 +59,12 @@ function Distribution({ tallest, ...props }: Props & { tallest: number }) {
           {row.set_aside > 0 && ` · ${count(row.set_aside)} set aside`}
         </Text>
       </Group>
+      {row.corrected && (
+        <Text fz="xs" c="dimmed">
+          Corrected by people: <b>{score(row.corrected.mean)}</b> ({intervalOf(row.corrected)}), by{" "}
+          {basisOf(row.corrected)}
+        </Text>
+      )}
       {row.mean != null && (
         <div className={styles.histogram}>
           {version.bars.map(({ from, to, where }, index) => {

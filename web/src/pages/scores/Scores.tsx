@@ -19,6 +19,8 @@ import { Panel } from "@/ui/Panel";
 import { ScoreTag } from "@/ui/ScoreTag";
 import { Stat, Stats } from "@/ui/Stats";
 import { Notice, Tag } from "@/ui/Tag";
+import { CorrectedMean } from "./CorrectedMean";
+import { Disagreements } from "./Disagreements";
 import { Distributions } from "./Distributions";
 import { Headline } from "./Headline";
 import { JudgeSpend } from "./JudgeSpend";
@@ -79,12 +81,16 @@ function Report({ list, name, by }: { list: Schemas["ScoreList"]; name: string; 
   const coverage = (traces: number) => percent(traces / list.traces);
   const setAside = sum(summaries, (summary) => summary.set_aside);
   const labels = rows.filter((row) => row.source === "human" && row.of_sessions === ofSessions);
+  const sources = summaries.map(({ source }) => source);
+  const hasJudgeAndPeople =
+    sources.includes("human") && sources.some((source) => source !== "human" && source !== "user");
   const isLabelled = summaries.some(({ source }) => source === "human" || source === "user");
 
   return (
     <>
       <Stats>
         <Headline list={list} name={name} />
+        <CorrectedMean summary={current} />
         {ofSessions ? (
           <Stat label="Sessions scored" note="Each as a whole">
             {count(current?.traces ?? 0)}
@@ -116,6 +122,7 @@ function Report({ list, name, by }: { list: Schemas["ScoreList"]; name: string; 
           />
         )}
       </div>
+      {!ofSessions && hasJudgeAndPeople && <Disagreements key={name} name={name} />}
       <Panel flush title="All scores">
         <DataTable
           label="Scores"

@@ -3,6 +3,7 @@ import { GitCompareArrows, MessagesSquare } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { clockSeconds, count, day, duration, shortId } from "@/lib/format";
 import { AddToDataset } from "@/pages/datasets/AddToDataset";
+import { AddToQueue } from "@/pages/reviews/AddToQueue";
 import { Copy } from "@/ui/Copy";
 import { Cost } from "@/ui/Cost";
 import { Facts } from "@/ui/Facts";
@@ -44,6 +45,7 @@ export function Header({ trace, onSeekError }: { trace: Schemas["TraceView"]; on
             Compare
           </LinkButton>
           {trace.text === "kept" && <AddToDataset source={{ traces: [id] }} />}
+          {trace.text === "kept" && <AddToQueue source={{ traces: [id] }} />}
           <DownloadTrace trace={trace} />
         </Group>
       </Group>

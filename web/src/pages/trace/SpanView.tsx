@@ -14,10 +14,12 @@ import { Notice } from "@/ui/Tag";
 import { Attributes } from "./Attributes";
 import { CallCost } from "./CallCost";
 import { Calls } from "./Calls";
+import { Comments } from "./Comments";
 import { ContextWindow } from "./ContextWindow";
 import { KindIcon } from "./KindIcon";
 import { Messages } from "./Messages";
 import { isChatCall } from "./spans";
+import { useCommentCount } from "./useComments";
 import { WholeSpan } from "./WholeSpan";
 
 interface Props {
@@ -32,6 +34,7 @@ const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({
 export function SpanView({ trace, span, seeksError }: Props) {
   const [{ tab: chosen = "messages" }, change] = useView();
   const offersReplay = useMayReplay() && isChatCall(span) && trace.text === "kept" && !span.text_erased;
+  const comments = useCommentCount(trace, span);
   const hasInput = isChatCall(span) || span.input.length > 0;
   const tab = chosen === "replay" && !offersReplay ? "messages" : chosen;
 
@@ -100,6 +103,7 @@ export function SpanView({ trace, span, seeksError }: Props) {
           <Tabs.Tab value="messages">Messages</Tabs.Tab>
           <Tabs.Tab value="attributes">Attributes</Tabs.Tab>
           <Tabs.Tab value="calls">All calls ({count(trace.model_calls)})</Tabs.Tab>
+          <Tabs.Tab value="comments">Comments{comments > 0 && ` (${count(comments)})`}</Tabs.Tab>
           {offersReplay && <Tabs.Tab value="replay">Replay</Tabs.Tab>}
         </Tabs.List>
         <Tabs.Panel value="messages">
@@ -120,6 +124,9 @@ export function SpanView({ trace, span, seeksError }: Props) {
         </Tabs.Panel>
         <Tabs.Panel value="calls">
           <Calls trace={trace} />
+        </Tabs.Panel>
+        <Tabs.Panel value="comments">
+          <Comments trace={trace} span={span} />
         </Tabs.Panel>
         {/* Its answers were paid for, so they outlast a look at the messages. */}
         {offersReplay && (

@@ -3,6 +3,7 @@ import type { Schemas } from "@/api/client";
 import { useView } from "@/lib/view";
 import { Highlighted } from "@/text/Highlighted";
 import { Loaded } from "@/ui/Loaded";
+import { Comments } from "./Comments";
 import { Dimensions } from "./Dimensions";
 import { Header } from "./Header";
 import { Scores } from "./Scores";
@@ -53,6 +54,7 @@ function Panes({ trace }: { trace: Schemas["TraceView"] }) {
         <Highlighted found={found?.span_id ? undefined : found}>
           <Scores trace={trace} />
         </Highlighted>
+        <Comments trace={trace} />
         <Dimensions trace={trace} />
       </div>
     </div>

@@ -1,11 +1,12 @@
 import { ChevronRight } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { compact, duration } from "@/lib/format";
+import { compact, duration, plural } from "@/lib/format";
 import { ScoreTag } from "@/ui/ScoreTag";
 import { Tag } from "@/ui/Tag";
 import { CallCost } from "./CallCost";
 import { colorOf, KindIcon } from "./KindIcon";
 import styles from "./Tree.module.css";
+import { useCommentCount } from "./useComments";
 
 interface Props {
   trace: Schemas["TraceView"];
@@ -25,6 +26,7 @@ export function TreeRow({ trace, span, isSelected, isOpen, onSelect, onToggle }:
   const offset = Date.parse(span.start_time) - Date.parse(trace.start_time);
   // A tool may be retried too, and only its own count tells.
   const attempt = span.attempt ?? (span.retry_count ?? 0) + 1;
+  const comments = useCommentCount(trace, span);
   const score = span.scores.find(
     ({ status, source, value }) => status === "current" && source !== "signal" && value != null,
   );
@@ -49,6 +51,7 @@ export function TreeRow({ trace, span, isSelected, isOpen, onSelect, onToggle }:
           <span className="clip">{span.name}</span>
           {span.error && <Tag tone="bad">error</Tag>}
           {attempt > 1 && <Tag tone="warn">attempt {attempt}</Tag>}
+          {comments > 0 && <Tag>{plural(comments, "comment")}</Tag>}
         </div>
         <small>
           <span>{duration(span.duration_ms)}</span>

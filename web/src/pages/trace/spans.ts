@@ -6,16 +6,19 @@ type Span = Schemas["SpanView"];
 /** A call with a prompt. An outline has no messages, but keeps their hash. */
 export const isChatCall = (span: Span) => span.kind === "llm" && (span.input.length > 0 || span.prompt_hash != null);
 
-/** The chat calls that have a prompt, without those that a judge made. */
-export function applicationCalls(spans: Span[]): Span[] {
+/** Leaves out each evaluator's span, and all that is under it. */
+export function withoutJudges(spans: Span[]): Span[] {
   const judging = new Set<string>();
-  const calls = [];
+  const others = [];
   for (const span of spans) {
     if (span.kind === "evaluator" || judging.has(span.parent_span_id ?? "")) judging.add(span.span_id);
-    else if (isChatCall(span)) calls.push(span);
+    else others.push(span);
   }
-  return calls;
+  return others;
 }
+
+/** The chat calls that have a prompt, without those that a judge made. */
+export const applicationCalls = (spans: Span[]) => withoutJudges(spans).filter(isChatCall);
 
 /** The last call that was answered, since its prompt holds the whole conversation; else the first span with text. */
 export function openingSpan({ spans: all, outline, opens_on_steps }: Schemas["TraceView"]): Span | undefined {

@@ -12,6 +12,7 @@ import { compact, plural } from "@/lib/format";
 import { useScoreNames } from "@/lib/scores";
 import { useView, useWhere, type View } from "@/lib/view";
 import { AddToDataset } from "@/pages/datasets/AddToDataset";
+import { AddToQueue } from "@/pages/reviews/AddToQueue";
 import { Cost } from "@/ui/Cost";
 import { Page } from "@/ui/Page";
 import { Panel } from "@/ui/Panel";
@@ -51,6 +52,7 @@ export default function Traces() {
         onChange={(by) => change({ by, sort: undefined, live: undefined })}
       />
       <AddToDataset source={{ where, search }} disabled={!total} />
+      <AddToQueue source={{ where, search }} disabled={!total} />
       <Export key={JSON.stringify(query)} query={query} />
     </Group>
   );
@@ -115,7 +117,7 @@ function SearchBox() {
       aria-label="Search text"
       leftSection={<Search />}
       disabled={!maySearch}
-      placeholder={maySearch ? "Search the text" : "Your key cannot search text"}
+      placeholder={maySearch ? "Search the text" : "Your role cannot search text"}
       value={typed ?? search}
       onChange={({ target }) => {
         setTyped(target.value);
