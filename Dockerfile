@@ -28,6 +28,6 @@ ENV TELLWHY_DATA=/data TELLWHY_LISTEN=0.0.0.0:4318 TELLWHY_GRPC_LISTEN=0.0.0.0:4
 VOLUME /data
 EXPOSE 4317 4318
 HEALTHCHECK --start-period=30s --timeout=5s \
-    CMD curl --fail --silent --show-error --noproxy '*' "http://127.0.0.1:${TELLWHY_LISTEN##*:}/healthz"
+    CMD curl --fail --silent --show-error --insecure --noproxy '*' "http${TELLWHY_TLS_CERT:+s}://127.0.0.1:${TELLWHY_LISTEN##*:}/healthz"
 ENTRYPOINT ["tellwhy"]
 CMD ["serve"]

@@ -28,7 +28,7 @@ test("a metadata key sees the structure, and why the text is hidden", async ({ p
   await expect(traceRows(page)).toHaveText([/plan a trip.*Text hidden by your role.*\$0\.010/]);
   await expect(page.getByRole("searchbox")).toBeDisabled();
   await traceRows(page).click();
-  await expect(drawer(page)).toContainText("A key with the text role can read the text");
+  await expect(drawer(page)).toContainText("The text role can read the text");
   await expect(page.getByRole("treeitem")).toHaveCount(7);
   await expect(region(page, "Context window")).toContainText("Retrieved");
   await expect(page.getByRole("button", { name: "Add a score" })).toBeHidden();

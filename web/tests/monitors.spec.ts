@@ -99,5 +99,5 @@ test("a baseline is pinned; only an admin edits, and a tenant sees no monitor", 
   await page.getByRole("button", { name: "Sign out" }).click();
   await signIn(page, await keyFor({ name: "support", role: "text", tenant: "north" }));
   await goTo(page, "Monitors");
-  await expect(page.getByRole("alert")).toContainText("Your key does not allow this");
+  await expect(page.getByRole("alert")).toContainText("Your role does not allow this");
 });

@@ -231,6 +231,6 @@ test("a variant runs on like traces, each with its own values", async ({ page, s
   await goTo(page, "Datasets");
   await signIn(page, key);
   await goTo(page, "Playground");
-  await expect(page.getByText("Your key does not allow this")).toBeVisible();
+  await expect(page.getByText("Your role does not allow this")).toBeVisible();
   await expect(page.getByText("Unsaved")).toHaveCount(0);
 });

@@ -107,5 +107,5 @@ test("a role from groups cannot be edited, and an invitation adds another", asyn
   await admin.goto(`${server.url}/settings?tab=people`);
   await expect(rowsOf(admin, "The project’s people").filter({ hasText: FIRST.name })).toContainText("groups");
   await admin.getByRole("button", { name: `Edit ${FIRST.name}` }).click();
-  await expect(admin.getByRole("menuitem")).toHaveText(["Sign out everywhere"]);
+  await expect(admin.getByRole("menuitem")).toHaveText(["Sign out everywhere", "Remove"]);
 });

@@ -60,6 +60,8 @@ pub struct Queue {
     pub progress: QueueProgress,
     /// Whether the labels of its sample may correct a judge.
     pub is_random: bool,
+    /// Why its sample takes in no more traces, if it is not paused.
+    pub stalled: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

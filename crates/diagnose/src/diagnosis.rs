@@ -59,6 +59,8 @@ pub struct Diagnosis {
     pub by_templates: bool,
     #[serde(skip)]
     pub(crate) doubt: Option<Doubt>,
+    #[serde(skip)]
+    pub(crate) other_doubt: Option<Doubt>,
 }
 
 pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
@@ -175,6 +177,7 @@ pub fn diagnose(mut sample: Sample, rules: &Rules, looks: Looks) -> Diagnosis {
         matched: questions.matched(),
         by_templates: sample.is_recut,
         doubt: judged.doubt,
+        other_doubt: judged.other_doubt,
     }
 }
 
@@ -252,7 +255,7 @@ impl Diagnosis {
                 }
             }
             self.summary.insert(
-                if is_news { 0 } else { self.summary.len() },
+                usize::from(!is_news).min(self.summary.len()),
                 movement.summary.clone(),
             );
         }

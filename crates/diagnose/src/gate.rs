@@ -78,9 +78,18 @@ impl Gate {
             .chain(by_labels.map(|movement| movement.summary.clone()))
             .collect();
         let unlike: Vec<_> = with(Status::NotComparable).collect();
-        let (decided, reasons): (_, Vec<_>) = match (diagnosis.verdict, &diagnosis.doubt) {
+        let is_unlike = deciding()
+            .any(|(_, movement)| movement.status == Status::NotComparable && !movement.is_signal);
+        let doubt = diagnosis.doubt.as_ref().or(diagnosis.other_doubt.as_ref());
+        let (decided, reasons): (_, Vec<_>) = match (diagnosis.verdict, doubt) {
             (Verdict::Regressed, _) if !losses.is_empty() => (true, losses),
-            (Verdict::NotComparable, _) if !unlike.is_empty() => (true, unlike),
+            _ if is_unlike => (true, unlike),
+            // The labels have cleared the only loss, and the summary does not speak of what else is open.
+            (Verdict::Regressed, Some(Doubt::TooFew(_, words))) => (false, vec![words.clone()]),
+            (Verdict::Regressed, Some(Doubt::NewTraffic(name))) => (
+                false,
+                vec![format!("The traffic with {name} is new, and does worse.")],
+            ),
             (_, Some(Doubt::TooFew(..) | Doubt::UnscoredShift | Doubt::NewTraffic(_))) => {
                 (false, diagnosis.summary.iter().take(1).cloned().collect())
             }

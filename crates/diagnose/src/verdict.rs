@@ -45,6 +45,8 @@ pub(crate) enum Doubt {
 pub(crate) struct Judged {
     pub verdict: Verdict,
     pub doubt: Option<Doubt>,
+    /// The doubt that there would be, had nothing got worse.
+    pub other_doubt: Option<Doubt>,
     /// The places of the scores on which the verdict rests.
     pub main: Vec<usize>,
     /// A score rose, and it is only assumed that this is good.
@@ -149,6 +151,7 @@ pub(crate) fn judge(
     };
     Judged {
         verdict,
+        other_doubt: doubt.clone().filter(|_| verdict == Verdict::Regressed),
         doubt: doubt.filter(|_| verdict == Verdict::InsufficientData),
         main,
         doubtful_rise,

@@ -4960,6 +4960,8 @@ export interface components {
             name: string;
             progress: components["schemas"]["QueueProgress"];
             settings: components["schemas"]["QueueSettings"];
+            /** @description Why its sample takes in no more traces, if it is not paused. */
+            stalled?: string | null;
             who: string;
         };
         /** @description Where new items come from. Give one of these. */

@@ -7,7 +7,7 @@ import { Notice } from "@/ui/Tag";
 type State = Schemas["TextState"] | undefined;
 
 const REASONS = {
-  withheld: ["Text hidden by your role", "Your key has the metadata role. A key with the text role can read the text."],
+  withheld: ["Text hidden by your role", "You have the metadata role. The text role can read the text."],
   expired: ["Text expired", "It is older than the project keeps text."],
   erased: ["Text erased", "It was removed for good."],
   not_captured: ["Text not captured", "Only its hashes were kept."],

@@ -30,7 +30,7 @@ function Problem({ error, retry }: { error: unknown; retry: () => unknown }) {
     </Button>
   );
   const looks: Record<string, Parameters<typeof Empty>[0]> = {
-    forbidden: { icon: Lock, title: "Your key does not allow this" },
+    forbidden: { icon: Lock, title: "Your role does not allow this" },
     not_found: { icon: SearchX, title: "Not found", action: again },
     invalid: { icon: TriangleAlert, title: "That cannot be answered" },
   };

@@ -31,6 +31,8 @@ export const VIEWS = {
   comparison: [() => "/experiments/before/compare/after", "The worst regression first"],
   cost: [() => "/bill", "Hit rate"],
   quality: [() => "/scores", "Calibration error"],
+  queues: [() => "/reviews", "Check the judge"],
+  queue: [() => "/reviews/Check%20the%20judge", "It draws 10%"],
   dashboards: [() => "/dashboards", "Saved views"],
   monitors: [() => "/monitors", "Watched by default"],
   sql: [() => "/sql?sql=SELECT+trace_id,+feature,+cost_usd+FROM+traces+LIMIT+5", "5 rows"],

@@ -1,7 +1,9 @@
 //! A biased judge, corrected by labels, in seeded simulations. `--nocapture` prints the figures of docs/reviews.md.
 
 use fastrand::Rng;
-use tellwhy_diagnose::{Corrected, CorrectedMovement, JudgedTrace, Looks, Rules, Status};
+use tellwhy_diagnose::{
+    Corrected, CorrectedMovement, Gate, JudgedTrace, Looks, Rules, ScoreVersion, Status, diagnose,
+};
 
 const RUNS: usize = 2000;
 
@@ -63,7 +65,8 @@ impl World {
             } else {
                 1.0
             };
-            let is_labelled = random.f64() < effort * self.labels / self.traces as f64;
+            let draw = random.f64() * self.traces as f64 / self.labels;
+            let is_labelled = draw < effort;
             traces.push(JudgedTrace {
                 cluster: (number / self.turns) as u64,
                 score: if passes {
@@ -72,6 +75,7 @@ impl World {
                     0.25 * f64::from(random.bool())
                 },
                 weight,
+                is_drawn: draw < 1.6,
                 label: is_labelled.then_some((is_good.into(), weight)),
             });
         }
@@ -157,6 +161,60 @@ fn a_judge_that_knows_nothing_does_no_harm() {
         ..USUAL
     });
     assert!((0.93..=0.97).contains(&covered) && width < 1.01);
+}
+
+#[test]
+fn old_labels_do_not_stand_for_a_backlog_that_has_hardly_been_begun() {
+    let trace = |number: u64| JudgedTrace {
+        cluster: number,
+        score: 1.0,
+        weight: 1.0,
+        is_drawn: number.is_multiple_of(5),
+        label: (number.is_multiple_of(5) && (number < 300 || number == 350))
+            .then_some((f64::from(number < 300), 1.0)),
+    };
+    let corrected =
+        Corrected::of(&(0..390).map(trace).collect::<Vec<_>>(), 390, [0.0, 1.0]).unwrap();
+    assert!(
+        corrected.labels == 60 && (296..=300).contains(&corrected.traces),
+        "{corrected:?}"
+    );
+}
+
+#[test]
+fn labels_that_clear_one_score_leave_the_doubt_about_another() {
+    let mut random = Rng::with_seed(3);
+    let mut shares = |traces, share| {
+        (0..traces)
+            .map(|_| f64::from(random.f64() < share))
+            .collect::<Vec<_>>()
+    };
+    let mut sample = crate::sample("right", &[shares(2000, 0.9), shares(2000, 0.7)]);
+    let safe = sample.version(ScoreVersion::new("safe", "v1", "judge"));
+    for (first, good) in [(0, 36), (2000, 32)] {
+        (0..40)
+            .for_each(|place| sample.add_score(first + place, safe, f64::from(place < good), 1.0));
+    }
+    let rules = Rules::default();
+    let mut diagnosis = diagnose(sample, &rules, Looks::Once);
+    let sure = Corrected {
+        standard_error: 0.001,
+        ..USUAL.correct(&mut random).unwrap()
+    };
+    let cleared = CorrectedMovement::between(
+        "right",
+        [Some(sure.clone()), Some(sure)],
+        &rules,
+        Looks::Once,
+    );
+    assert_eq!(cleared.status, Status::Unchanged);
+    diagnosis.add_corrections(vec![cleared], &rules);
+    let gate = Gate::decide_by_labels(diagnosis, &rules, Looks::Once);
+    assert!(
+        !gate.passed && !gate.decided && gate.reasons.concat().to_lowercase().contains("safe"),
+        "{:?}",
+        gate.reasons
+    );
 }
 
 #[test]

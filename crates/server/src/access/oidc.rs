@@ -51,6 +51,12 @@ pub struct GroupRole {
     grant: Grant,
 }
 
+impl GroupRole {
+    pub fn is_for_everyone(&self) -> bool {
+        self.group == "*"
+    }
+}
+
 impl FromStr for GroupRole {
     type Err = String;
 
@@ -111,8 +117,18 @@ impl Claims {
         self.all[name].as_str().map(str::to_owned)
     }
 
-    pub(crate) fn is_email_verified(&self) -> bool {
-        self.all["email_verified"] == true || self.all["email_verified"] == "true"
+    /// With whether the provider has verified it. Entra has its own claim for that, and may give only a user name.
+    pub(crate) fn email(&self) -> Option<(String, bool)> {
+        let is_verified = ["email_verified", "xms_edov"]
+            .iter()
+            .any(|name| self.all[name] == true || self.all[name] == "true");
+        let user_name = || {
+            self.text("preferred_username")
+                .filter(|name| name.contains('@'))
+        };
+        self.text("email")
+            .map(|email| (email, is_verified))
+            .or_else(|| Some((user_name()?, false)))
     }
 
     /// `None` if there is no such claim.
@@ -238,9 +254,10 @@ impl Oidc {
             ),
             all: all.ok_or("the ID token cannot be read")?,
         };
-        let needs_groups = self.roles.iter().any(|rule| rule.group != "*");
-        let is_whole = claims.text("email").is_some()
+        let needs_groups = self.roles.iter().any(|rule| !rule.is_for_everyone());
+        let is_enough = claims.email().is_some()
             && (!needs_groups || claims.groups(&self.groups_claim).is_some());
+        let is_whole = is_enough && claims.all.get("email_verified").is_some();
         if !is_whole
             && let Ok(request) = client.user_info(
                 tokens.access_token().clone(),
@@ -249,12 +266,16 @@ impl Oidc {
         {
             let more: Result<UserInfoClaims<OtherClaims, CoreGenderClaim>, _> =
                 request.request_async(&send).await;
-            let more =
-                more.map_err(|error| failed("the provider's user info cannot be read", &error))?;
-            json_patch::merge(
-                &mut claims.all,
-                &serde_json::to_value(more).unwrap_or(Map::new().into()),
-            );
+            match more {
+                Ok(more) => json_patch::merge(
+                    &mut claims.all,
+                    &serde_json::to_value(more).unwrap_or(Map::new().into()),
+                ),
+                Err(_) if is_enough => {}
+                Err(error) => {
+                    return Err(failed("the provider's user info cannot be read", &error));
+                }
+            }
         }
         Ok(claims)
     }
@@ -265,7 +286,7 @@ impl Oidc {
         let mut rules: Vec<_> = self
             .roles
             .iter()
-            .filter(|rule| rule.group == "*" || groups.contains(&rule.group.as_str()))
+            .filter(|rule| rule.is_for_everyone() || groups.contains(&rule.group.as_str()))
             .collect();
         rules.sort_by_key(|rule| {
             (

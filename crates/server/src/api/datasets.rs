@@ -187,7 +187,9 @@ async fn from_traces(
         return Ok(Default::default());
     }
     if !reader.caller().role.reads_text() {
-        return Err(Code::Forbidden.because("taking items from traces reads their text, which needs a key with the role `text` or `admin`"));
+        return Err(Code::Forbidden.because(
+            "taking items from traces reads their text, which needs the role `text` or `admin`",
+        ));
     }
     let limit = changes.limit.unwrap_or(USUAL_TRACES);
     if limit.max(changes.traces.len()) > MAX_TRACES {

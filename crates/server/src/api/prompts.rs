@@ -61,7 +61,7 @@ pub(super) async fn add(read: Read, body: Body<NewPrompt>) -> ApiResult<PromptVe
     let reader = read.begin(&[]).await?;
     if !new.labels.is_empty() && reader.caller().role != Role::Admin {
         return Err(Code::Forbidden.because(
-            "a label decides what production runs, so moving one needs a key with the role `admin`",
+            "a label decides what production runs, so moving one needs the role `admin`",
         ));
     }
     new.labels

@@ -7,9 +7,9 @@ use axum::extract::RawQuery;
 use axum::response::{AppendHeaders, IntoResponse, Redirect, Response};
 use serde::{Deserialize, Serialize};
 use tellwhy_model::Time;
-use tellwhy_store::{Error, Vouched};
+use tellwhy_store::{Error, Holder, Vouched};
 
-use crate::access::browser::Browser;
+use crate::access::browser::{Browser, SESSION_COOKIE};
 use crate::access::oidc::Begun;
 use crate::error::ApiError;
 
@@ -159,10 +159,16 @@ async fn finish(
             "the provider gave no `email`; check --oidc-scopes".into(),
         )
     };
+    let (email, is_verified) = claims.email().ok_or_else(no_email)?;
+    // The state has shown that this browser began the sign-in, so its session needs no header here.
+    let session = store
+        .session_with(&browser.cookie(SESSION_COOKIE).unwrap_or_default())
+        .await?;
+    let is_signed_in = matches!(session.map(|session| session.holder), Some(Holder::Person(person, _)) if person.email == email.to_lowercase());
     let vouched = Vouched {
         grants: grants.collect(),
-        email: claims.text("email").ok_or_else(no_email)?,
-        is_email_verified: claims.is_email_verified(),
+        email,
+        owns_email: is_verified || is_signed_in,
         name: claims.text("name"),
         subject: claims.subject,
     };

@@ -24,6 +24,8 @@ const IS_ANSWERED: &str = "complete AND answer_piece IS NOT NULL";
 pub(crate) struct Frame {
     pub filter: Vec<Condition>,
     pub arrived: [Time; 2],
+    /// A trace that had lost its text by then, or never had any, could not be labelled.
+    pub last_label: Time,
 }
 
 #[derive(Deserialize)]
@@ -95,6 +97,11 @@ impl Reader {
             group = grouping.sql;
         }
         let framed = context.traces(&self.checked(&context, &frame.filter).await?)?;
+        let has_key = self.has_key_sql(&context, &framed.to_string()).await?;
+        let had_text = format!(
+            "text_until > {} AND brief_until IS NULL AND {has_key}",
+            frame.last_label.0
+        );
         let [from, until] = frame.arrived.map(|time| time.0);
         let sql = format!(
             r#"SELECT trace_id, "group", session_id, value, weight, is_by_own_judge, in_frame IS NOT NULL AS is_in_frame
@@ -103,7 +110,7 @@ impl Reader {
                 SELECT seq, number AS value, weight, source = 'judge' AS is_by_own_judge FROM scores
                 WHERE name = {} AND version = {} AND number IS NOT NULL AND NOT {} AND NOT {}
             ) USING (seq)
-            LEFT JOIN (SELECT seq, seq AS in_frame FROM {framed} WHERE {IS_ANSWERED} AND arrived BETWEEN {from} AND {until}) USING (seq)
+            LEFT JOIN (SELECT seq, seq AS in_frame FROM {framed} WHERE {IS_ANSWERED} AND {had_text} AND arrived BETWEEN {from} AND {until}) USING (seq)
             ORDER BY arrived, start_time, trace_id LIMIT {MAX_ROWS} + 1"#,
             quote(name),
             quote(version),

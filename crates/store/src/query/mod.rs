@@ -261,7 +261,20 @@ impl Reader {
 
     /// Those of the traces whose text can be read: it has not expired, and its tenant has not been erased.
     async fn with_text(&self, context: &QueryContext, traces: &str) -> Result<View> {
-        let mut tests = vec![is_readable_sql(self.retention)];
+        let tests = [
+            is_readable_sql(self.retention),
+            self.has_key_sql(context, traces).await?,
+        ];
+        context
+            .view_of(&format!(
+                "SELECT * FROM {traces} WHERE {}",
+                tests.join(" AND ")
+            ))
+            .await
+    }
+
+    /// A test of those traces: whether the key of their text is still there.
+    async fn has_key_sql(&self, context: &QueryContext, traces: &str) -> Result<String> {
         let mut lost = Vec::new();
         for key in context
             .seqs(&format!("SELECT DISTINCT text_key FROM {traces}"))
@@ -272,13 +285,10 @@ impl Reader {
                 lost.push(key.to_string());
             }
         }
-        tests.extend((!lost.is_empty()).then(|| format!("text_key NOT IN ({})", lost.join(", "))));
-        context
-            .view_of(&format!(
-                "SELECT * FROM {traces} WHERE {}",
-                tests.join(" AND ")
-            ))
-            .await
+        Ok(match lost.is_empty() {
+            true => "true".into(),
+            false => format!("text_key NOT IN ({})", lost.join(", ")),
+        })
     }
 
     async fn text_state(&self, life: TextLife, key: KeyId) -> TextState {

@@ -48,7 +48,7 @@ impl Reader {
         }
         if !self.caller.role.reads_text() {
             return Err(Error::Forbidden(
-                "a search reads text, which needs a key with the role `text` or `admin`".into(),
+                "a search reads text, which needs the role `text` or `admin`".into(),
             ));
         }
         let mut redacted = typed.to_owned();

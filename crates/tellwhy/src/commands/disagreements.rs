@@ -43,7 +43,7 @@ fn page(found: Disagreements) -> Page {
         ));
     };
     let mut page = Page::of(format_args!(
-        "Reviewers and {version} differ on {} of {}.",
+        "Reviewers and the judge ({version}) differ on {} of {}.",
         count(found.differing),
         counted(found.compared, "trace")
     ));

@@ -138,6 +138,30 @@ fn labels_that_were_not_drawn_at_random_correct_nothing() {
 }
 
 #[test]
+fn traces_with_no_text_to_review_are_not_among_those_that_the_labels_stand_for() {
+    let tellwhy = Tellwhy::with(answered(1..26));
+    tellwhy.import(
+        answered(26..51)
+            .into_iter()
+            .map(|span| span.with(json!({ "capture": "hashes" }))),
+    );
+    tellwhy.ok(&[
+        "reviews",
+        "add",
+        "q",
+        "--score",
+        "right:1-5",
+        "--sample",
+        "1",
+    ]);
+    review_all(&Visitor::default(), &tellwhy.serve(), truthfully);
+    assert_has(
+        &judged(&tellwhy, &[])[0]["corrected"],
+        json!({ "traces": 25, "covered_share": 0.5 }),
+    );
+}
+
+#[test]
 fn an_edited_rubric_is_tried_on_the_disagreements_and_stores_no_score() {
     let tellwhy = Tellwhy::with(answered(1..7));
     let labels = (1..7).map(|number| json!({ "trace_id": trace_id(number), "name": "right", "value": if number <= 3 { 1 } else { 5 }, "source": "human" }));

@@ -75,6 +75,72 @@ fn on_another_address_the_first_start_prints_a_link_that_makes_the_admin_once() 
 }
 
 #[test]
+fn a_link_ends_with_the_key_that_made_it_and_the_first_admins_with_the_first_key() {
+    let tellwhy = Tellwhy::new();
+    let server = tellwhy.serve_with(&["--public-url", "https://tellwhy.test"]);
+    let key = tellwhy.json(&["keys", "create", "--role", "admin"]);
+    let invitation = json!({ "email": "first@example.com", "role": "admin" });
+    let link = Visitor::with_key(key["key"].as_str().unwrap()).ok(
+        &server,
+        "POST /invitations",
+        invitation,
+    )["url"]
+        .take();
+    let status = |link: &str| {
+        server
+            .post("/api/v1/invitation", &json!({ "token": token_in(link) }))
+            .status
+    };
+    assert_eq!(
+        [server.setup_url.as_deref(), link.as_str()].map(|link| status(link.unwrap())),
+        [404, 200]
+    );
+    tellwhy.ok(&["keys", "revoke", key["id"].as_str().unwrap()]);
+    assert_eq!(status(link.as_str().unwrap()), 404);
+}
+
+#[test]
+fn single_sign_on_that_would_let_anyone_in_or_nobody_does_not_start() {
+    let fails = |issuer, role| {
+        let flags = [
+            "--public-url",
+            "https://tellwhy.test",
+            "--oidc-client-id",
+            "id",
+            "--oidc-issuer",
+            issuer,
+            "--oidc-role",
+            role,
+        ];
+        Tellwhy::new().fails(
+            &[
+                &[
+                    "serve",
+                    "--listen",
+                    "127.0.0.1:0",
+                    "--grpc-listen",
+                    "127.0.0.1:0",
+                ],
+                &flags[..],
+            ]
+            .concat(),
+        )
+    };
+    assert_says(
+        &fails("https://accounts.google.com", "*=text"),
+        "anyone in the world",
+    );
+    assert_says(
+        &fails("https://id.test", "team=text@shop"),
+        "no project `shop`",
+    );
+    assert_says(
+        &fails("https://id.test", "team=admin@default/acme"),
+        "cannot be bound",
+    );
+}
+
+#[test]
 fn a_session_needs_its_header_and_ends_when_it_is_revoked() {
     let tellwhy = Tellwhy::new();
     let server = tellwhy.serve();
@@ -143,6 +209,13 @@ fn guessing_is_limited_and_tells_nothing_of_who_has_an_account() {
         &sign_in(&server, "first", PASSWORD).text(),
         "try again in 15 min",
     );
+    eventually(|| {
+        tellwhy.json(&["audit", "--action", "wrong_password"])["entries"]
+            .as_array()
+            .unwrap()
+            .len()
+            == 10
+    });
 }
 
 #[test]

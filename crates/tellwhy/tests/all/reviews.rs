@@ -241,6 +241,25 @@ fn a_standing_sample_takes_in_new_traces_until_it_is_paused() {
     tellwhy.ok(&["reviews", "add", "q", "--paused", "true"]);
     tellwhy.import(answered(801..901));
     assert_eq!(items(), second);
+    assert_says(&tellwhy.fails(&["reviews", "fill", "q"]), "would skew it");
+    let again = [
+        "reviews",
+        "add",
+        "r",
+        "--score",
+        "right",
+        "--sample",
+        "0.1",
+        "--where",
+        "since=7d",
+        "--instructions",
+        "Ask ada@example.com",
+    ];
+    let [first, second] = [(); 2].map(|()| tellwhy.json(&again)["settings"].take());
+    assert_eq!(
+        (&first, &first["instructions"]),
+        (&second, &json!("Ask [EMAIL]"))
+    );
 }
 
 #[test]

@@ -45,13 +45,13 @@ export default function Dashboards() {
   const empty = (
     <Empty icon={ChartLine} title="No dashboards yet">
       {isTenant
-        ? "Your key is bound to a tenant, and opens only the dashboards that are shown to tenants."
+        ? "You are bound to a tenant, and open only the dashboards that are shown to tenants."
         : "A dashboard has charts of metrics or of SQL, with one range and filter. Each chart opens its traces."}
     </Empty>
   );
 
   return (
-    <Page title="Dashboards" about="Each reader sees the figures that their key allows" actions={actions}>
+    <Page title="Dashboards" about="Each reader sees the figures that their role allows" actions={actions}>
       <Loaded query={useDashboards()}>
         {({ dashboards, views }) => (
           <>

@@ -42,7 +42,7 @@ export function SavedViews({ views }: { views: SavedView[] }) {
           <Empty icon={BookmarkPlus} title="No saved views yet">
             {mayCurate
               ? "On any page, this button beside the logo saves the view, with its filters and order."
-              : "A key with the text or admin role can save any page, with its filters and order."}
+              : "The text or admin role can save any page, with its filters and order."}
           </Empty>
         }
       />

@@ -29,9 +29,9 @@ export default function Playground() {
         </>
       ) : (
         <Panel>
-          <Empty icon={Lock} title="Your key does not allow this">
-            The playground reads text and spends the project’s money. It needs a key with the text or the admin role,
-            which is not bound to a tenant.
+          <Empty icon={Lock} title="Your role does not allow this">
+            The playground reads text and spends the project’s money. It needs the text or the admin role, which is not
+            bound to a tenant.
           </Empty>
         </Panel>
       )}

@@ -25,7 +25,7 @@ export function JudgeMore({ plan }: { plan: Schemas["Plan"] }) {
         {plan.calls > 0
           ? `The judge can add the scores: ${plural(plan.calls, "call")}, ${cost}.`
           : "Nothing is left to judge."}{" "}
-        {!isAdmin && "That takes a key with the admin role."}
+        {!isAdmin && "That takes an admin."}
       </Text>
       {run.isPending && (
         <Progress

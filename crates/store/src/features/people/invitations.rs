@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use sqlx::AssertSqlSafe;
 use tellwhy_api::{
     Acceptance, Grant, Invitation, InvitationKind, InvitationLink, NewInvitation, OpenedInvitation,
     Person,
@@ -19,6 +20,10 @@ use crate::{Admin, Caller, Error, ProjectId, Result, Store};
 
 const DAY: Duration = Duration::from_secs(86_400);
 
+/// A test of an invitation, at the time `$2`. One that a key made ends with that key.
+const IS_OPEN: &str = "expires > $2 AND NOT EXISTS (SELECT 1 FROM api_keys k WHERE 'key ' || k.id || ' (' || k.name || ')' = who \
+    AND (k.revoked != 0 OR (k.expires != 0 AND k.expires <= $2)))";
+
 fn used_up() -> Error {
     Error::NotFound(
         "this link has been used, has expired or was withdrawn; ask an admin for a new one".into(),
@@ -27,9 +32,9 @@ fn used_up() -> Error {
 
 impl Admin {
     pub(super) async fn invitations(&self) -> Result<Vec<Invitation>> {
-        let select = sqlx::query_scalar(
-            "SELECT body FROM invitations WHERE project = $1 AND expires > $2 ORDER BY expires",
-        );
+        let select = sqlx::query_scalar(AssertSqlSafe(format!(
+            "SELECT body FROM invitations WHERE project = $1 AND {IS_OPEN} ORDER BY expires"
+        )));
         let select = select.bind(self.caller.project.0).bind(self.now().0);
         let bodies: Vec<String> = select.fetch_all(self.pipeline().catalog.pool()).await?;
         bodies
@@ -162,9 +167,17 @@ impl Admin {
 }
 
 impl Store {
-    /// `None` if someone has a way in already: an account, or a key that works.
+    /// An account, or a key that works.
+    async fn has_a_way_in(&self) -> Result<bool> {
+        Ok(
+            self.has_accounts().await?
+                || ApiKeyTable(&self.pipeline.catalog).has_live_key().await?,
+        )
+    }
+
+    /// `None` if someone has a way in already.
     pub async fn invite_first_admin(&self) -> Result<Option<InvitationLink>> {
-        if self.has_accounts().await? || ApiKeyTable(&self.pipeline.catalog).has_live_key().await? {
+        if self.has_a_way_in().await? {
             return Ok(None);
         }
         let admin = self.admin(Caller::admin(ProjectId::DEFAULT, "the server"));
@@ -196,14 +209,20 @@ impl Store {
 
     /// With the account that has its address.
     async fn invitation_with(&self, token: &str) -> Result<(Invitation, Option<Account>)> {
-        let select =
-            sqlx::query_scalar("SELECT body FROM invitations WHERE hash = $1 AND expires > $2");
+        let select = sqlx::query_scalar(AssertSqlSafe(format!(
+            "SELECT body FROM invitations WHERE hash = $1 AND {IS_OPEN}"
+        )));
         let select = select.bind(hash_of(token.trim())).bind(self.now().0);
         let body: Option<String> = select.fetch_optional(self.pipeline.catalog.pool()).await?;
         let invitation: Invitation = serde_json::from_str(&body.ok_or_else(used_up)?)?;
         let account = match &invitation.email {
             Some(email) => self.accounts().find("email", email).await?,
-            None if self.has_accounts().await? => return Err(used_up()),
+            // The link is in the server's output, where it must not stay of use once the operator has gone another way.
+            None if self.has_a_way_in().await? => {
+                return Err(Error::NotFound(
+                    "this link ended when the first key or account was made; on the server's machine, run `tellwhy people invite EMAIL --role admin`".into(),
+                ));
+            }
             None => None,
         };
         Ok((invitation, account))
@@ -278,6 +297,9 @@ impl Store {
         account.save(&mut *transaction).await?;
         if invitation.kind == InvitationKind::Reset {
             end_all(&mut *transaction, &person.id, "").await?;
+            // The identity provider no longer speaks for them, so their roles are for admins to change.
+            let update = sqlx::query("UPDATE memberships SET by_groups = 0 WHERE account = $1");
+            update.bind(&person.id).execute(&mut *transaction).await?;
         } else {
             withdraw_stale_links(&mut transaction, person).await?;
             for (project, _) in &projects {

@@ -93,11 +93,6 @@ impl Admin {
                 "nobody can change their own role; ask another admin".into(),
             ));
         }
-        if member.is_by_groups {
-            return Err(Error::Invalid(
-                "their role comes from their groups; change those at the identity provider, and then sign them out here".into(),
-            ));
-        }
         Ok(member)
     }
 
@@ -112,7 +107,16 @@ impl Admin {
     }
 
     pub async fn set_role(&self, who: &str, grant: Grant) -> Result<Member> {
-        let person = self.other_member(who).await?.person;
+        let Member {
+            person,
+            is_by_groups,
+            ..
+        } = self.other_member(who).await?;
+        if is_by_groups {
+            return Err(Error::Invalid(
+                "their role comes from their groups; change those at the identity provider, and then sign them out here".into(),
+            ));
+        }
         let grant = self.grant_to_person(grant).await?;
         let project = self.caller.project;
         accounts::grant(
@@ -134,7 +138,7 @@ impl Admin {
         self.member(&person.id).await
     }
 
-    /// With their last project goes their account.
+    /// With their last project goes their account. If their groups give a role, their next sign-in brings them back.
     pub async fn remove_person(&self, who: &str) -> Result<()> {
         let person = self.other_member(who).await?.person;
         self.store

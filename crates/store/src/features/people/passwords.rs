@@ -84,6 +84,13 @@ impl Store {
             },
         );
         if !is_right.await? {
+            if let Some(Account { person, .. }) = account {
+                // It is not waited for, for the same reason.
+                let store = self.clone();
+                tokio::spawn(
+                    async move { store.log_everywhere(&person, "wrong_password", "").await },
+                );
+            }
             return Ok(None);
         }
         for (name, _) in &counters {

@@ -17,7 +17,8 @@ pub struct Vouched {
     /// The issuer and its id for them, which outlasts a change of address.
     pub subject: String,
     pub email: String,
-    pub is_email_verified: bool,
+    /// The provider has verified it, or the browser is signed in to the account that has it.
+    pub owns_email: bool,
     pub name: Option<String>,
     /// What their groups give, one for each project.
     pub grants: Vec<(ProjectId, Grant)>,
@@ -79,7 +80,11 @@ impl Store {
                     .await?;
             }
         }
-        Ok((!after.is_empty()).then_some(account.person))
+        if after.is_empty() {
+            self.accounts().remove(person, ProjectId::DEFAULT).await?;
+            return Ok(None);
+        }
+        Ok(Some(account.person))
     }
 
     async fn account_for(&self, vouched: &Vouched) -> Result<Option<Account>> {
@@ -87,8 +92,7 @@ impl Store {
         match self.accounts().find("email", &email).await? {
             // Whoever set its password may not have owned the address, so the password goes.
             Some(account)
-                if vouched.is_email_verified
-                    && !is_same_issuer(&account.subject, &vouched.subject) =>
+                if vouched.owns_email && !is_same_issuer(&account.subject, &vouched.subject) =>
             {
                 Ok(Some(Account {
                     password_hash: String::new(),
@@ -97,7 +101,7 @@ impl Store {
                 }))
             }
             Some(_) => Err(Error::Conflict(format!(
-                "another account has the address {email}; remove that one from its projects"
+                "another account has the address {email}; sign in to that one first, or remove it from its projects"
             ))),
             None if vouched.grants.is_empty() => Ok(None),
             None => {

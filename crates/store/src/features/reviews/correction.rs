@@ -8,8 +8,8 @@ use tellwhy_diagnose::{
 };
 use tellwhy_model::{Condition, Score, Time, TraceId};
 
-use super::sample::conditions;
-use super::table::Subject;
+use super::sample::{conditions, sampling};
+use super::table::{ReviewRow, Subject};
 use crate::query::{Frame, Scored};
 use crate::{Error, Reader, Result};
 
@@ -52,6 +52,7 @@ impl Labels {
                 cluster: trace.cluster,
                 score: trace.value,
                 weight: trace.weight,
+                is_drawn: sampling(self.rate).weight(trace.trace_id, 1).is_some(),
                 label: self
                     .by_trace
                     .get(&trace.trace_id)
@@ -68,20 +69,58 @@ impl Labels {
                 "Reviewers passed over {skipped} traces of the sample and labelled {labels}, so those are not a random sample. Have others label the rest."
             ));
         }
-        Corrected::of(&traces, scored.len() as u64, scale)
-            .ok_or_else(|| format!("{labels} of its traces have a label from a random sample, and it takes {MIN_LABELS}."))
+        Corrected::of(&traces, scored.len() as u64, scale).ok_or_else(|| too_few(labels))
     }
+}
+
+fn too_few(labels: usize) -> String {
+    match labels < MIN_LABELS {
+        true => format!(
+            "{labels} of its traces have a label from a random sample, and it takes {MIN_LABELS}."
+        ),
+        false => "Its labels are spread too unevenly over time. Label more of the sample.".into(),
+    }
+}
+
+/// By trace, reviewer and score. A reviewer who meets a trace again in another queue has seen what the judge gave it.
+fn blind_numbers<'a>(
+    reviews: impl Iterator<Item = &'a ReviewRow>,
+) -> HashMap<(TraceId, &'a str, &'a str), f64> {
+    let mut reviews: Vec<_> = reviews.collect();
+    reviews.sort_by_key(|review| review.time);
+    let mut first = HashMap::new();
+    for review in reviews {
+        let Subject::Trace(id) = review.subject else {
+            continue;
+        };
+        for (name, mark) in &review.blind_marks {
+            if let Some(number) = mark.number() {
+                first
+                    .entry((id, review.reviewer.as_str(), name.as_str()))
+                    .or_insert(number);
+            }
+        }
+    }
+    first
 }
 
 impl Reader {
     async fn random_labels(&self) -> Result<Vec<Labels>> {
         let mut all = Vec::new();
-        for queue in self.stored_queues().await? {
+        let queues = self.stored_queues().await?;
+        if queues.iter().all(|queue| queue.random_sample().is_none()) {
+            return Ok(all);
+        }
+        let mut of_queues = Vec::new();
+        for queue in &queues {
+            of_queues.push(self.queue_table().reviews(&queue.row.id).await?);
+        }
+        let blind = blind_numbers(of_queues.iter().flatten());
+        for (queue, reviews) in queues.iter().zip(&of_queues) {
             let Some(sample) = queue.random_sample() else {
                 continue;
             };
-            let mut reviews = self.queue_table().reviews(&queue.row.id).await?;
-            reviews.retain(|review| review.is_drawn);
+            let reviews: Vec<_> = reviews.iter().filter(|review| review.is_drawn).collect();
             let skipped = self.queue_table().skipped(&queue.row.id).await?;
             // What came after the latest label had no chance of getting one.
             let last_label = reviews
@@ -92,6 +131,7 @@ impl Reader {
             let frame = Frame {
                 filter: conditions(sample)?,
                 arrived: [queue.row.drawn_from, queue.row.drawn_until.min(last_label)],
+                last_label,
             };
             for score in &queue.settings.form {
                 let Some(scale) = score.scale() else { continue };
@@ -101,9 +141,9 @@ impl Reader {
                     let Subject::Trace(id) = item[0].subject else {
                         continue;
                     };
-                    let numbers = item
-                        .iter()
-                        .filter_map(|review| review.blind_marks.get(&score.name)?.number());
+                    let numbers = item.iter().filter_map(|review| {
+                        blind.get(&(id, &review.reviewer, &score.name)).copied()
+                    });
                     let numbers: Vec<_> = numbers.collect();
                     if numbers.is_empty() {
                         skipped.insert(id);
@@ -135,7 +175,10 @@ impl Reader {
         by: Option<&str>,
     ) -> Result<ByGroup> {
         let mut best = ByGroup::new();
-        for labels in labels.iter().filter(|labels| labels.name == name) {
+        for labels in labels
+            .iter()
+            .filter(|labels| labels.name == name && !labels.by_trace.is_empty())
+        {
             let scored = match self
                 .scored_traces([name, version], filter, &labels.frame, by)
                 .await
@@ -195,7 +238,17 @@ impl Reader {
             {
                 Some(Ok(corrected)) => row.corrected = Some(corrected),
                 Some(Err(why)) => row.uncorrected = Some(why),
-                None => {}
+                None => {
+                    let given = labels
+                        .iter()
+                        .filter(|labels| labels.name == row.name)
+                        .map(|labels| labels.by_trace.len())
+                        .max();
+                    row.uncorrected = given.filter(|_| row.mean.is_some()).map(|given| match given {
+                        0 => too_few(0),
+                        _ => "Over a million traces have it, or the sample's filter fits no trace any more. Try a narrower filter.".into(),
+                    });
+                }
             }
         }
         Ok(())

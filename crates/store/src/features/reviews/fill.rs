@@ -44,8 +44,17 @@ impl Reader {
                 "the queue has {MAX_OPEN_ITEMS} items to review already"
             )));
         }
-        // The sample goes first: a trace that it would draw must count as drawn.
-        self.draw_new(&queue).await?;
+        // The sample goes first: what is picked by hand must not be labelled ahead of it.
+        let stalled = self.draw_new(&queue).await?;
+        if fill.experiments.is_empty()
+            && queue
+                .random_sample()
+                .is_some_and(|sample| sample.paused || stalled.is_some())
+        {
+            return Err(Error::Invalid(
+                "this queue's sample is not drawing, and traces that are added meanwhile would skew it; use another queue".into(),
+            ));
+        }
         let (subjects, without_text) = match fill.experiments.is_empty() {
             true if queue.settings.form.is_empty() => return Err(needs_a_form()),
             true => self.traces_to_review(&fill, limit).await?,

@@ -60,10 +60,15 @@ impl Reader {
     }
 
     async fn shown_queue(&self, queue: &StoredQueue) -> Result<Queue> {
+        let stalled = self.draw_new(queue).await?;
         let mut settings = queue.settings.clone();
         // They may quote answers.
         if !self.caller.role.reads_text() {
             settings.instructions.clear();
+            settings
+                .form
+                .iter_mut()
+                .for_each(|score| score.description.clear());
         }
         Ok(Queue {
             name: queue.row.name.clone(),
@@ -71,6 +76,7 @@ impl Reader {
             who: queue.row.who.clone(),
             is_random: queue.random_sample().is_some(),
             progress: self.progress(queue).await?,
+            stalled,
             settings,
         })
     }
@@ -78,7 +84,6 @@ impl Reader {
     pub async fn queues(&self) -> Result<Vec<Queue>> {
         let mut queues = Vec::new();
         for queue in self.stored_queues().await? {
-            self.draw_new(&queue).await?;
             queues.push(self.shown_queue(&queue).await?);
         }
         Ok(queues)
@@ -92,12 +97,14 @@ impl Reader {
         must_be_new: bool,
     ) -> Result<Queue> {
         let name = self.checked_name("a queue", name)?;
-        let settings = self.checked_settings(settings)?;
         let queues = self.stored_queues().await?;
+        let old = queues.iter().find(|queue| queue.row.name == name);
+        let made = old.map_or(self.now(), |old| old.row.time);
+        let settings = self.checked_settings(settings, made)?;
         check_scales(&name, &settings, &queues)?;
         let sealed = self.seal(&settings).await?;
         let taken = || Error::Conflict(format!("there is a queue `{name}` already"));
-        match queues.iter().find(|queue| queue.row.name == name) {
+        match old {
             Some(_) if must_be_new => return Err(taken()),
             Some(old) => {
                 self.check_change(old, &settings).await?;
@@ -116,7 +123,7 @@ impl Reader {
                 let row = QueueRow {
                     id: hex::encode(random::<16>()?),
                     name: name.clone(),
-                    time: self.now(),
+                    time: made,
                     who: self.caller.name.clone(),
                     drawn_seq: 0,
                     drawn_from: Time(self.retention.text_cutoff),
@@ -134,7 +141,7 @@ impl Reader {
         self.shown_queue(&self.stored_queue(&name).await?).await
     }
 
-    fn checked_settings(&self, mut settings: QueueSettings) -> Result<QueueSettings> {
+    fn checked_settings(&self, mut settings: QueueSettings, made: Time) -> Result<QueueSettings> {
         if settings.instructions.len() > MAX_INSTRUCTION_BYTES {
             return Err(Error::Invalid(format!(
                 "the instructions have up to {MAX_INSTRUCTION_BYTES} bytes"
@@ -157,13 +164,27 @@ impl Reader {
                 score.name
             )));
         }
+        self.redact(&mut settings.instructions);
+        for score in &mut settings.form {
+            self.redact(&mut score.description);
+            if score
+                .choices
+                .iter()
+                .chain([&score.name])
+                .any(|word| self.is_redacted(word))
+            {
+                return Err(Error::Invalid(
+                    "a score's name and its choices are kept in the clear, so they may hold nothing that is redacted".into(),
+                ));
+            }
+        }
         let dataset = settings.dataset.filter(|name| !name.trim().is_empty());
         settings.dataset = dataset
             .map(|name| self.checked_name("a dataset", &name))
             .transpose()?;
         settings.sample = settings
             .sample
-            .map(|sample| self.checked_sample(sample))
+            .map(|sample| self.checked_sample(sample, made))
             .transpose()?;
         if settings.sample.is_some() && settings.form.is_empty() {
             return Err(fill::needs_a_form());
@@ -176,7 +197,8 @@ impl Reader {
             let sample = settings.sample.as_ref();
             sample.map(|sample| (sample.rate, &sample.filter))
         });
-        if was != is {
+        let progress = self.progress(old).await?;
+        if was != is && (was.is_some() || progress.items > 0) {
             return Err(Error::Invalid(
                 "a queue's sample can only be paused, or its labels would not be of one draw; make a new queue".into(),
             ));
@@ -187,7 +209,7 @@ impl Reader {
                 .map(|score| (&score.name, score.kind, score.scale(), &score.choices))
                 .collect::<Vec<_>>()
         });
-        if was != is && !was.is_empty() && self.progress(old).await?.reviews > 0 {
+        if was != is && !was.is_empty() && progress.reviews > 0 {
             return Err(Error::Invalid(
                 "reviews are in, so the form's scores cannot change, but for their descriptions; make a new queue".into(),
             ));

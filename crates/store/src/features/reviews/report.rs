@@ -22,7 +22,6 @@ fn marks<'a>(item: &'a [ReviewRow], score: &str) -> Vec<&'a Mark> {
 impl Reader {
     pub async fn queue_report(&self, name: &str) -> Result<QueueReport> {
         let queue = self.stored_queue(name).await?;
-        self.draw_new(&queue).await?;
         let reviews = self.queue_table().reviews(&queue.row.id).await?;
         let items: Vec<_> = reviews.chunk_by(|a, b| a.item == b.item).collect();
         let mut counts = BTreeMap::<_, u64>::new();

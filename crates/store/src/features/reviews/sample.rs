@@ -24,6 +24,11 @@ pub(super) fn conditions(sample: &StandingSample) -> Result<Vec<Condition>> {
         .collect::<Result<_, _>>()?)
 }
 
+/// The judge draws in the same way, so a smaller sample than its own lies within that.
+pub(super) fn sampling(rate: f64) -> Sampling {
+    Sampling { rate, floor: 0 }
+}
+
 impl StoredQueue {
     /// A label changes a trace's scores, so a filter on those would choose traces by their labels.
     pub(super) fn random_sample(&self) -> Option<&StandingSample> {
@@ -45,8 +50,12 @@ impl StoredQueue {
 }
 
 impl Reader {
-    /// Its times are fixed, since `since=7d` would mean other traces each day.
-    pub(super) fn checked_sample(&self, sample: StandingSample) -> Result<StandingSample> {
+    /// Its times are counted from when the queue was `made`, since `since=7d` would mean other traces each day.
+    pub(super) fn checked_sample(
+        &self,
+        sample: StandingSample,
+        made: Time,
+    ) -> Result<StandingSample> {
         if sample.rate <= 0.0 || sample.rate > 1.0 {
             return Err(Error::Invalid(
                 "a sample's rate is a share: over 0, and up to 1".into(),
@@ -54,7 +63,7 @@ impl Reader {
         }
         let mut filter = Vec::new();
         for mut condition in conditions(&sample)? {
-            if let Some(period) = condition.period(self.now(), self.zone()) {
+            if let Some(period) = condition.period(made, self.zone()) {
                 let [since, until] = period?;
                 filter.extend([
                     Condition::equal("since", since),
@@ -63,14 +72,14 @@ impl Reader {
                 continue;
             }
             for one in condition.comparisons_mut() {
-                if one.period(self.now(), self.zone()).is_some() {
+                if one.period(made, self.zone()).is_some() {
                     return Err(Error::Invalid(format!(
                         "in a sample, `{}` takes one value; use `since` and `until`",
                         one.field
                     )));
                 }
                 if ["since", "until"].contains(&one.field.to_lowercase().as_str()) {
-                    one.value = one.time(self.now(), self.zone())?.to_string();
+                    one.value = one.time(made, self.zone())?.to_string();
                 }
             }
             filter.push(condition);
@@ -96,11 +105,7 @@ impl Reader {
         if next_seq == queue.row.drawn_seq {
             return Ok(None);
         }
-        // The judge draws in the same way, so a smaller sample than its own lies within that.
-        let sampling = Sampling {
-            rate: sample.rate,
-            floor: 0,
-        };
+        let sampling = sampling(sample.rate);
         let room = MAX_OPEN_ITEMS.saturating_sub(self.open_items(queue).await?) as usize;
         let drawn = self
             .with_role(Role::Text)
@@ -138,11 +143,12 @@ impl Reader {
         Ok(())
     }
 
-    pub(super) async fn draw_new(&self, queue: &StoredQueue) -> Result<()> {
+    /// Gives why it could not: the queue is full, or its filter names what no trace has any more. The items that it
+    /// has can still be reviewed.
+    pub(super) async fn draw_new(&self, queue: &StoredQueue) -> Result<Option<String>> {
         match self.draw(queue).await {
-            // The queue is full, or its filter names a flag that no trace has any more. What it has can still be reviewed.
-            Err(Error::Invalid(_)) => Ok(()),
-            draw => self.keep_draw(queue, draw?).await,
+            Err(Error::Invalid(why)) => Ok(Some(why)),
+            draw => self.keep_draw(queue, draw?).await.map(|()| None),
         }
     }
 }

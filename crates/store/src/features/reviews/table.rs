@@ -171,6 +171,11 @@ impl QueueTable<'_> {
         subjects: &[Subject],
         is_drawn: bool,
     ) -> Result<u64> {
+        let if_known = if is_drawn {
+            "UPDATE SET is_drawn = 1"
+        } else {
+            "NOTHING"
+        };
         let mut added = 0;
         for subjects in subjects.chunks(ROWS_A_STATEMENT) {
             let mut texts = vec![queue.to_owned()];
@@ -203,7 +208,7 @@ impl QueueTable<'_> {
                 ));
             }
             let sql = format!(
-                "INSERT INTO queue_items VALUES {} ON CONFLICT DO NOTHING",
+                "INSERT INTO queue_items VALUES {} ON CONFLICT (queue, id) DO {if_known}",
                 joined(rows)
             );
             let insert = sqlx::query(AssertSqlSafe(sql)).persistent(false);

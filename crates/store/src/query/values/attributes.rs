@@ -124,7 +124,7 @@ impl Reader {
         };
         if is_hidden && seen.stored.keys().any(is_inside_text) {
             return Err(Error::Invalid(format!(
-                "`{name}` is inside text; that needs a key with the role `text` or `admin`, or its key in `metadata_keys`"
+                "`{name}` is inside text; that needs the role `text` or `admin`, or its key in `metadata_keys`"
             )));
         }
         let texts = self.texts_of(context, name, field, among, &seen).await?;

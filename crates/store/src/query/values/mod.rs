@@ -64,7 +64,7 @@ impl TraceValues {
         }
         if self.is_hidden && !is_equality {
             return Err(Error::Invalid(format!(
-                "`{}` is text, which `<` and `>` would spell out; that needs a key with the role `text` or `admin`, or its key in `metadata_keys`",
+                "`{}` is text, which `<` and `>` would spell out; that needs the role `text` or `admin`, or its key in `metadata_keys`",
                 condition.field
             )));
         }

@@ -6,7 +6,7 @@ use tellwhy_server::api::reviews::{
 };
 
 use crate::terminal::amounts::{count, counted, percent};
-use crate::terminal::{BOLD, DIM, PLAIN, Page, Table};
+use crate::terminal::{BOLD, DIM, PLAIN, Page, Table, YELLOW};
 
 fn progress(progress: &QueueProgress) -> String {
     format!(
@@ -82,7 +82,9 @@ pub(super) fn saved(queue: &Queue) -> Page {
     match sample(queue) {
         Some(sample) if queue.is_random => page.line(
             PLAIN,
-            format_args!("It draws {sample}. Those labels correct the judge."),
+            format_args!(
+                "It draws {sample}. Those labels correct a judge's score of the same name."
+            ),
         ),
         Some(sample) => page.line(
             PLAIN,
@@ -95,6 +97,9 @@ pub(super) fn saved(queue: &Queue) -> Page {
         }
         None => &mut page,
     };
+    if let Some(why) = &queue.stalled {
+        page.line(YELLOW, format_args!("It has stopped drawing: {why}."));
+    }
     page
 }
 

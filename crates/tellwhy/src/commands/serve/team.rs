@@ -128,7 +128,12 @@ impl Args {
         );
         ensure!(
             !self.oidc_role.is_empty(),
-            "say who may sign in, with an --oidc-role such as `on-call=text` or `*=metadata`"
+            "say who may sign in, with an --oidc-role such as `on-call=text`"
+        );
+        ensure!(
+            !issuer.contains("//accounts.google.com")
+                || !self.oidc_role.iter().any(GroupRole::is_for_everyone),
+            "with Google, `*` may be anyone in the world; give --oidc-groups-claim hd, and your domain as the group"
         );
         let url = site.public_url().context(
             "single sign-on needs --public-url, to which the provider sends people back",

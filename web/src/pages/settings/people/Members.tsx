@@ -22,7 +22,7 @@ const ACTIONS = [
   { label: "Change role", Dialog: ChangeRole, appliesTo: (member: Member) => !member.is_by_groups },
   { label: "Reset password", Dialog: ResetPassword, appliesTo: (member: Member) => member.has_password },
   { label: "Sign out everywhere", Dialog: SignOutEverywhere, appliesTo: () => true },
-  { label: "Remove", Dialog: Remove, appliesTo: (member: Member) => !member.is_by_groups },
+  { label: "Remove", Dialog: Remove, appliesTo: () => true },
 ];
 
 function nameAndEmail({ name, email }: Member) {

@@ -77,7 +77,7 @@ export function Remove({ member, onClose }: Props) {
   return (
     <FormDialog
       title={`Remove ${member.name}`}
-      about="They lose this project at once. Their labels stay, and so do any keys that they made."
+      about={`They lose this project at once${member.is_by_groups ? ", until their groups give it at a later sign-in" : ""}. Their labels stay, and so do any keys that they made.`}
       action="Remove"
       isReady
       onSubmit={() => change.mutate(at(member))}

@@ -4,22 +4,17 @@
 //! on all of them, times the slope of label on score. A biased judge thus costs nothing, and a good
 //! one narrows the interval.
 
+mod movement;
+mod periods;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::statistics::Difference;
-use crate::unit::capitalised;
-use crate::{Looks, Rules, Status, Unit};
+pub use self::movement::CorrectedMovement;
+use self::periods::weighed_by_period;
 
 /// With fewer, the slope and the interval cannot be trusted.
 pub const MIN_LABELS: usize = 20;
-/// Labelling goes by fits and starts, so each period's labels stand for that period's traces.
-const MOST_PERIODS: usize = 4;
-const LABELS_A_PERIOD: usize = 15;
-/// A cohort is compared by its labels only if their sample was drawn from this share of it.
-const MIN_COVERED: f64 = 0.8;
-/// Two-sided, as for the judge's own scores.
-const LEVEL: f64 = 0.015;
 
 /// A trace that the judge has scored, and that could have been drawn for a label.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +24,8 @@ pub struct JudgedTrace {
     pub score: f64,
     /// How many traces its score stands for.
     pub weight: f64,
+    /// Whether it is in the sample, with a label yet or not.
+    pub is_drawn: bool,
     /// People's label, and how many traces that stands for.
     pub label: Option<(f64, f64)>,
 }
@@ -122,104 +119,5 @@ impl Corrected {
             scale,
             standard_error,
         })
-    }
-}
-
-/// The weights of each period's labels are made to sum to its traces'. A period with no label is left out.
-fn weighed_by_period(traces: &[JudgedTrace]) -> Vec<JudgedTrace> {
-    let labels = traces.iter().filter(|trace| trace.label.is_some()).count();
-    let periods = (labels / LABELS_A_PERIOD).clamp(1, MOST_PERIODS);
-    let mut weighed = Vec::new();
-    for period in traces.chunks(traces.len().div_ceil(periods).max(1)) {
-        let of_traces: f64 = period.iter().map(|trace| trace.weight).sum();
-        let of_labels: f64 = period.iter().filter_map(|trace| Some(trace.label?.1)).sum();
-        if of_labels > 0.0 {
-            let scaled = |(label, weight): (f64, f64)| (label, weight * of_traces / of_labels);
-            weighed.extend(period.iter().map(|trace| JudgedTrace {
-                label: trace.label.map(scaled),
-                ..*trace
-            }));
-        }
-    }
-    weighed
-}
-
-/// A score's change between two cohorts, as people would see it.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct CorrectedMovement {
-    pub name: String,
-    /// `too_few` unless both cohorts have enough labels.
-    pub status: Status,
-    pub summary: String,
-    pub baseline: Option<Corrected>,
-    pub candidate: Option<Corrected>,
-    pub change: Option<f64>,
-    /// 95%.
-    pub interval: Option<[f64; 2]>,
-}
-
-impl CorrectedMovement {
-    pub fn between(name: &str, sides: [Option<Corrected>; 2], rules: &Rules, looks: Looks) -> Self {
-        let [baseline, candidate] = sides;
-        let title = name.replace('_', " ");
-        let mut movement = Self {
-            name: name.to_owned(),
-            status: Status::TooFew,
-            summary: format!(
-                "{} cannot be corrected: each cohort needs {MIN_LABELS} labels of a random sample that was drawn from most of it.",
-                capitalised(&title)
-            ),
-            baseline,
-            candidate,
-            change: None,
-            interval: None,
-        };
-        let both = movement.baseline.as_ref().zip(movement.candidate.as_ref());
-        let Some((before, after)) = both.filter(|(before, after)| {
-            before.scale == after.scale
-                && before.covered_share.min(after.covered_share) >= MIN_COVERED
-        }) else {
-            return movement;
-        };
-        let error = before.standard_error.hypot(after.standard_error);
-        let difference = Difference {
-            estimate: after.mean - before.mean,
-            error,
-            pooled_error: error,
-            freedom: before.labels.min(after.labels) as f64 - 2.0,
-            widening: 1.0,
-        };
-        let interval @ [low, high] = difference.interval(looks);
-        let width = after.scale[1] - after.scale[0];
-        let tolerance = rules
-            .scores
-            .get(name)
-            .copied()
-            .unwrap_or(rules.score * width);
-        let (loss, worst) = match rules.is_lower_better(name) {
-            true => (difference.estimate, high),
-            false => (-difference.estimate, -low),
-        };
-        let is_sure = difference.p(looks) < LEVEL && loss.abs() >= tolerance;
-        let (status, ending) = match () {
-            () if is_sure && loss > 0.0 => (Status::Worse, "It got worse."),
-            () if is_sure => (Status::Better, "It got better."),
-            () if worst > tolerance => (Status::CannotTell, "A loss is not ruled out."),
-            () => (Status::Unchanged, "A loss is ruled out."),
-        };
-        let summary = format!(
-            "Corrected by {} and {} labels, {title} went from {} to {} (95% interval of the change: {} to {}). {ending}",
-            before.labels,
-            after.labels,
-            Unit::Score.show(before.mean),
-            Unit::Score.show(after.mean),
-            Unit::Score.show_change(low),
-            Unit::Score.show_change(high),
-        );
-        movement.summary = summary;
-        movement.status = status;
-        movement.change = Some(difference.estimate);
-        movement.interval = Some(interval);
-        movement
     }
 }
