@@ -33,7 +33,7 @@ _SCORE_COLUMNS = {
     "traces": "Int64",
     **dict.fromkeys(["mean", "margin"], "float64"),
     **dict.fromkeys(["is_current", "of_sessions"], "boolean"),
-    **dict.fromkeys(["histogram", "labels"], "object"),
+    **dict.fromkeys(["histogram", "labels", "corrected", "uncorrected"], "object"),
     **dict.fromkeys(["other_labels", "set_aside"], "Int64"),
 }
 
