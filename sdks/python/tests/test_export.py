@@ -203,3 +203,18 @@ def test_a_prompt_of_a_million_tokens_and_a_long_stream_are_not_cut(collector):
     tellwhy.inference("m", "word " * 1_000_000 + "last word").end()
     list(tellwhy.span("stream").stream(["word "] * 20_000 + ["last item"]))
     assert tellwhy.flush(60) and b"last word" in collector.bytes and b"last item" in collector.bytes
+
+
+def test_every_batch_goes_through_the_proxy_with_the_servers_cookie(collector, dead_url, monkeypatch):
+    monkeypatch.setenv("http_proxy", collector.url)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    tellwhy.init(url=dead_url, key="secret")
+    for cookie in ("node=1", "node=2"):
+        collector.refusals.append((200, {"set-cookie": cookie}))
+        for size in (1000, 10):
+            make_spans(1, size)
+            assert tellwhy.flush(60)
+        assert collector.headers["cookie"] == cookie
+    assert collector.headers["authorization"] == "Bearer secret"
+    assert tellwhy.stats() == tellwhy.Stats(sent=4)

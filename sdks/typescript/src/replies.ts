@@ -1,13 +1,7 @@
 // What a model answered, whole or in chunks, through OpenAI's Chat and Responses APIs or Anthropic's Messages API.
 
 import { standard, type Message } from "./messages.js";
-import { field, items, textField, type Json } from "./values.js";
-
-const NAMES = Object.entries({
-  id: "gen_ai.response.id",
-  model: "gen_ai.response.model",
-  service_tier: "gen_ai.response.service_tier",
-});
+import { field, isObject, items, textField, toText, type Json } from "./values.js";
 
 /** One choice, as far as it has been streamed. */
 class Draft {
@@ -57,10 +51,12 @@ export class Reply {
       this.#draft().text += chunk;
       return chunk !== "";
     }
-    const choices = field(chunk, "choices");
-    if (choices) {
+    // A stream has hundreds of these, so their fields are read by name, which V8 does much faster than `field`.
+    if (isObject(chunk) && chunk.choices) {
       this.#readFacts(chunk);
-      return items(choices).filter((choice) => this.#readChoice(choice)).length > 0;
+      let hasOutput = false;
+      for (const choice of items(chunk.choices)) if (this.#readChoice(choice)) hasOutput = true;
+      return hasOutput;
     }
     const kind = textField(chunk, "type");
     if (kind.startsWith("response.")) return this.#readResponsesEvent(chunk, kind);
@@ -81,15 +77,19 @@ export class Reply {
   }
 
   #draft(index: unknown = 0): Draft {
-    const draft = this.#drafts.get(index) ?? new Draft();
-    this.#drafts.set(index, draft);
+    let draft = this.#drafts.get(index);
+    if (!draft) this.#drafts.set(index, (draft = new Draft()));
     return draft;
   }
 
   #readFacts(response: unknown): void {
-    for (const [name, key] of NAMES) if (field(response, name)) this.#facts[key] = field(response, name);
+    if (!isObject(response)) return;
+    if (response.id) this.#facts["gen_ai.response.id"] = response.id;
+    if (response.model) this.#facts["gen_ai.response.model"] = response.model;
+    if (response.service_tier) this.#facts["gen_ai.response.service_tier"] = response.service_tier;
+    if (!response.usage) return;
     // Anthropic sends some counts at the start, and some at the end.
-    for (const [name, count] of Object.entries(field(response, "usage") ?? {})) {
+    for (const [name, count] of Object.entries(response.usage)) {
       if (count != null) this.#usage[name] = count;
     }
   }
@@ -102,11 +102,15 @@ export class Reply {
   }
 
   #readChoice(choice: unknown): boolean {
-    this.#readEnding(choice);
-    const [delta, draft] = [field(choice, "delta") ?? choice, this.#draft(field(choice, "index"))];
-    const text = textField(delta, "content", "refusal", "text");
-    const thought = textField(delta, "reasoning_content", "reasoning");
-    const calls = items(field(delta, "tool_calls"));
+    if (!isObject(choice)) return false;
+    const ending = choice.finish_reason ?? choice.stop_reason ?? choice.reason ?? choice.logprobs;
+    if (ending != null) this.#readEnding(choice);
+    const delta = choice.delta ?? choice;
+    if (!isObject(delta)) return false;
+    const draft = this.#draft(choice.index ?? 0);
+    const text = toText(delta.content ?? delta.refusal ?? delta.text ?? "");
+    const thought = toText(delta.reasoning_content ?? delta.reasoning ?? "");
+    const calls = items(delta.tool_calls);
     draft.text += text;
     draft.reasoning += thought;
     for (const call of calls) {

@@ -56,6 +56,17 @@ class PrivateSpan(ReadableSpan):
     dropped_links = property(lambda self: self._lost[2])
 
 
+class _HashedResource(Resource):
+    """The encoder groups spans by resource, and OpenTelemetry's hash writes the whole resource as JSON for each."""
+
+    _hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = super().__hash__()
+        return self._hash
+
+
 class Export:
     def __init__(self, url: str | None, key: str | None, privacy: Privacy, resource: Resource, named: Resource) -> None:
         """`named` is what `init` was told, and goes over the resource of a provider that was there before."""
@@ -71,10 +82,12 @@ class Export:
         self.outbox.start()
 
     def put(self, record: ReadableSpan | LateEvent) -> None:
-        chars = _chars(record.attributes)
+        chars = _chars_of_map(record.attributes)
         if isinstance(record, ReadableSpan):
-            chars += sum(_chars(event.attributes) for event in record.events)
-            chars += sum(_chars(link.attributes) for link in record.links)
+            for event in record.events:
+                chars += _chars_of_map(event.attributes)
+            for link in record.links:
+                chars += _chars_of_map(link.attributes)
         self.outbox.put(record, chars)
 
     def close(self, timeout: float) -> None:
@@ -100,18 +113,25 @@ class Export:
         # A detector can put the command line here, passwords and all.
         if self._last_resource is None or resource is not self._last_resource[0]:
             attributes = self._privacy.attributes(resource.merge(self._named).attributes)
-            self._last_resource = (resource, Resource(attributes, resource.schema_url))
+            self._last_resource = (resource, _HashedResource(attributes, resource.schema_url))
         return self._last_resource[1]
 
 
+def _chars_of_map(attributes: Mapping[str, Any] | None) -> int:
+    """Roughly their size."""
+    chars = 0
+    for key, value in (attributes or {}).items():
+        chars += len(key) + (len(value) if type(value) is str else _chars(value))
+    return chars
+
+
 def _chars(value: Any) -> int:
-    """Roughly the size of attributes, or of one value."""
     if isinstance(value, str | bytes):
         return len(value)
     if isinstance(value, int | float | None):
         return 8
     if isinstance(value, Mapping):
-        return sum([len(key) + _chars(item) for key, item in value.items()])
+        return _chars_of_map(value)
     return sum(map(_chars, value))
 
 

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
-from ._faults import quietly
+from ._faults import quietly, warn_of_fault
 from ._messages import standard
 from ._parameters import parameter_attributes, prompt_in, server_attributes, unwrapped
 from ._replies import Reply
@@ -105,15 +105,19 @@ class Inference(Step):
         if self.span.is_recording():
             self._reply.read_whole(response)
 
-    @quietly
     def _take(self, item: Any) -> None:
-        if not self.span.is_recording() or not self._reply.read_chunk(item):
+        # Not `quietly`, whose wrapper would run for every chunk.
+        try:
+            if not self.span.is_recording() or not self._reply.read_chunk(item):
+                return
+        except Exception as error:
+            warn_of_fault(self._take, error)
             return
         now = time.perf_counter()
         if self._first_chunk is None:
             self._first_chunk = now - self._started
-        else:
-            self._longest_gap = max(self._longest_gap, now - self._last_chunk)
+        elif now - self._last_chunk > self._longest_gap:
+            self._longest_gap = now - self._last_chunk
         self._last_chunk = now
         self._chunks += 1
 

@@ -1,5 +1,6 @@
 """A provider's request, parted into its prompt and its parameters. `sdks/request-parameters.json` has the cases."""
 
+import functools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -62,6 +63,7 @@ def server_attributes(base_url: str) -> dict[str, Any]:
     return {"server.address": url.hostname, "server.port": url.port or {"http": 80, "https": 443}.get(url.scheme)}
 
 
+@functools.lru_cache(maxsize=256)
 def _snake_case(name: str) -> str:
     return _WORD_START.sub("_", name).lower()
 

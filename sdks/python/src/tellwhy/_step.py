@@ -53,8 +53,8 @@ class Step:
 
     @quietly
     def set(self, attributes: Mapping[str, Any]) -> None:
-        if self.span.is_recording():
-            self.span.set_attributes(as_attributes(attributes))
+        if self.span.is_recording() and (recorded := as_attributes(attributes)):
+            self.span.set_attributes(recorded)
 
     def output(self, value: Any) -> None:
         if value is not None and self.span.is_recording():

@@ -42,13 +42,16 @@ class _Watched:
 
     def _enter(self) -> context.Context:
         outer = context.get_current()
-        context.attach(self._inside)
+        # A stream is mostly read inside its own block, where there is nothing to switch for each item.
+        if outer is not self._inside:
+            context.attach(self._inside)
         return outer
 
     def _leave(self, outer: context.Context) -> None:
         # A span that the source holds open across a `yield` stays current for the source alone.
         self._inside = context.get_current()
-        context.attach(outer)
+        if outer is not self._inside:
+            context.attach(outer)
 
     def __del__(self) -> None:
         self.finish(GeneratorExit())

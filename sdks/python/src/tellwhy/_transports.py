@@ -8,7 +8,7 @@ import importlib.metadata
 import os
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
@@ -51,19 +51,15 @@ class Http:
         certificate = variable(signal, "CLIENT_CERTIFICATE")
         key = variable(signal, "CLIENT_KEY")
         self._certificate = (certificate, key) if certificate and key else certificate or None
-        self._session = _session(signal)
+        supplied = _supplied_session(signal)
+        self._session = supplied or requests.Session()
+        self._is_supplied = supplied is not None
+        self._prepared: tuple[requests.PreparedRequest, Mapping[str, Any]] | None = None
 
     def post(self, request: Message, timeout: float) -> bytes:
         body = request.SerializePartialToString()
         try:
-            reply = self._session.post(
-                self._endpoint,
-                data=self._compress(body) if self._compress else body,
-                headers=self._headers,
-                timeout=timeout,
-                verify=self._verify,
-                cert=self._certificate,
-            )
+            reply = self._send(self._compress(body) if self._compress else body, timeout)
         except requests.exceptions.SSLError as error:
             raise ExportError(type(error).__name__) from None
         except (requests.ConnectionError, requests.Timeout) as error:
@@ -79,8 +75,32 @@ class Http:
     def close(self) -> None:
         self._session.close()
 
+    def _send(self, body: bytes, timeout: float) -> requests.Response:
+        session = self._session
+        if self._is_supplied:
+            return session.post(
+                self._endpoint,
+                data=body,
+                headers=self._headers,
+                timeout=timeout,
+                verify=self._verify,
+                cert=self._certificate,
+            )
+        # `post` would parse the URL, scan the environment for proxies and look for `.netrc` for every batch.
+        if self._prepared is None:
+            self._prepared = (
+                session.prepare_request(requests.Request("POST", self._endpoint, self._headers)),
+                session.merge_environment_settings(self._endpoint, {}, None, self._verify, self._certificate),
+            )
+        template, settings = self._prepared
+        request = template.copy()
+        request.prepare_body(body, None)
+        if session.cookies:
+            request.prepare_cookies(session.cookies)
+        return session.send(request, timeout=timeout, **settings)
 
-def _session(signal: Signal) -> requests.Session:
+
+def _supplied_session(signal: Signal) -> requests.Session | None:
     """OpenTelemetry lets a package supply the session, as Google Cloud's does to sign requests."""
     for scope in ("", f"{signal.upper()}_"):
         if name := os.environ.get(f"OTEL_PYTHON_EXPORTER_OTLP_HTTP_{scope}CREDENTIAL_PROVIDER"):
@@ -88,7 +108,7 @@ def _session(signal: Signal) -> requests.Session:
                 session: requests.Session = provider.load()()
                 return session
             raise ValueError(f"the credential provider {name} is not installed")
-    return requests.Session()
+    return None
 
 
 def _message(refusal: requests.Response) -> str:
