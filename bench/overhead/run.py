@@ -22,10 +22,14 @@ from provider import OUTPUT_TOKENS
 
 WARM_UP_REQUESTS = 10
 QUIET = {"TRACELOOP_TELEMETRY": "false", "TRACELOOP_METRICS_ENABLED": "false", "OPENBLAS_NUM_THREADS": "1"}
+HERE = Path(__file__).parent
+NODE_SERVICE = HERE / "node/dist/service.js"
+SERVICES = {"Python": [sys.executable, str(HERE / "service.py")], "TypeScript": ["node", str(NODE_SERVICE)]}
 
 
 @dataclass
 class Arm:
+    language: str
     name: str
     tracing: str
     server_is_up: bool = True
@@ -34,6 +38,10 @@ class Arm:
     cpu_ms: float = 0
     resident_mib: float = 0
     growth_kib: float = 0
+
+    @property
+    def service(self) -> str:
+        return f"{self.language}: {self.name}"
 
 
 def start(stack: contextlib.ExitStack, command: list[str], **options: Any) -> "subprocess.Popen[bytes]":
@@ -46,10 +54,10 @@ def url_of(bound: socket.socket) -> str:
     return f"http://127.0.0.1:{bound.getsockname()[1]}"
 
 
-def serve(stack: contextlib.ExitStack, script: str, *arguments: str, **variables: str) -> str:
+def serve(stack: contextlib.ExitStack, program: list[str], *arguments: str, **variables: str) -> str:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OTEL_", "TRACELOOP_"))}
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, str(Path(__file__).with_name(script)), str(listener.fileno()), *arguments]
+        command = [*program, str(listener.fileno()), *arguments]
         start(
             stack, command, pass_fds=[listener.fileno()], env=inherited | QUIET | variables, stdout=subprocess.DEVNULL
         )
@@ -87,10 +95,13 @@ async def measure(arms: list[Arm], requests: int, rate: float) -> None:
 
 
 def report(arms: list[Arm]) -> None:
+    """Compares each set-up with the first."""
+
     def figures(arm: Arm) -> list[float]:
         return [arm.cpu_ms, *numpy.percentile(arm.latencies_ms, [50, 95, 99])]
 
-    print("| Tracing | CPU ms a request | p50 ms | p95 ms | p99 ms | Resident MiB | Growth, KiB a request |")
+    headings = "CPU ms a request | p50 ms | p95 ms | p99 ms | Resident MiB | Growth, KiB a request"
+    print(f"\n| {arms[0].language} | {headings} |")
     print("|---" * 7 + "|")
     for arm in arms:
         pairs = zip(figures(arm), figures(arms[0]), strict=True)
@@ -98,12 +109,11 @@ def report(arms: list[Arm]) -> None:
         print(f"| {arm.name} | {' | '.join(cells)} | {arm.resident_mib:.0f} | {arm.growth_kib:.1f} |")
 
 
-def check_nothing_was_lost(server_url: str, requests: int) -> None:
+def check_nothing_was_lost(server_url: str, arms: list[Arm], requests: int) -> None:
     query = "SELECT service, count(*) AS traces, sum(output_tokens) AS tokens FROM traces GROUP BY 1 ORDER BY 1"
     rows = tellwhy.Client(server_url).sql(query)
-    expected = [
-        {"service": name, "traces": requests, "tokens": requests * OUTPUT_TOKENS} for name in ("OpenLLMetry", "tellwhy")
-    ]
+    services = sorted(arm.service for arm in arms if arm.tracing != "off" and arm.server_is_up)
+    expected = [{"service": name, "traces": requests, "tokens": requests * OUTPUT_TOKENS} for name in services]
     if rows != expected:
         sys.exit(f"the server has {rows}, and should have {expected}")
 
@@ -112,15 +122,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--requests", type=int, default=600, help="for each set-up")
     parser.add_argument("--rate", type=float, default=2, help="requests a second, for each set-up")
+    parser.add_argument("--language", choices=SERVICES, help="measure only this one")
     options = parser.parse_args()
+    languages = [options.language] if options.language else list(SERVICES)
+    if "TypeScript" in languages and not NODE_SERVICE.exists():
+        sys.exit(f"build the Node.js service first: cd {HERE / 'node'} && npm ci && npm run build")
     arms = [
-        Arm("Off", "off"),
-        Arm("Off again", "off"),  # how far it is from the first is the noise
-        Arm("tellwhy", "tellwhy"),
-        Arm("OpenLLMetry", "openllmetry"),
-        Arm("tellwhy, server down", "tellwhy", server_is_up=False),
-        Arm("OpenLLMetry, server down", "openllmetry", server_is_up=False),
+        Arm("Python", "Off", "off"),
+        Arm("Python", "Off again", "off"),  # how far it is from the first is the noise
+        Arm("Python", "tellwhy", "tellwhy"),
+        Arm("Python", "OpenLLMetry", "openllmetry"),
+        Arm("Python", "tellwhy, server down", "tellwhy", server_is_up=False),
+        Arm("Python", "OpenLLMetry, server down", "openllmetry", server_is_up=False),
+        Arm("TypeScript", "Off", "off"),
+        Arm("TypeScript", "Off again", "off"),
+        Arm("TypeScript", "tellwhy", "tellwhy"),
     ]
+    arms = [arm for arm in arms if arm.language in languages]
     with contextlib.ExitStack() as stack:
         data = stack.enter_context(tempfile.TemporaryDirectory())
         ports = ["--listen", "127.0.0.1:0", "--grpc-listen", "127.0.0.1:0"]
@@ -130,14 +148,16 @@ def main() -> None:
         server_url = json.loads(server.stdout.readline())["url"]
         dead = stack.enter_context(socket.socket())
         dead.bind(("127.0.0.1", 0))
-        provider = {"OPENAI_BASE_URL": serve(stack, "provider.py"), "OPENAI_API_KEY": "none"}
+        provider_url = serve(stack, [sys.executable, str(HERE / "provider.py")])
+        provider = {"OPENAI_BASE_URL": provider_url, "OPENAI_API_KEY": "none"}
         for arm in arms:
             target = server_url if arm.server_is_up else url_of(dead)
-            arm.url = serve(stack, "service.py", arm.tracing, arm.name, target, **provider)
+            arm.url = serve(stack, SERVICES[arm.language], arm.tracing, arm.service, target, **provider)
         asyncio.run(measure(arms, options.requests, options.rate))
-        report(arms)
+        for language in languages:
+            report([arm for arm in arms if arm.language == language])
         print(f"\n{os.cpu_count()} cores. Load average over the last 5 minutes: {os.getloadavg()[1]:.1f}")
-        check_nothing_was_lost(server_url, WARM_UP_REQUESTS + options.requests)
+        check_nothing_was_lost(server_url, arms, WARM_UP_REQUESTS + options.requests)
 
 
 if __name__ == "__main__":
