@@ -28,6 +28,18 @@ pub(super) fn check(request: &Parts, is_listed: bool) -> Result<(), ApiError> {
             "with no keys, this server answers only to localhost; to use another name, make a key with `tellwhy keys create`",
         ));
     }
+    // A proxy on this machine would lend that trust to whoever reaches it.
+    let clients = ["x-forwarded-for", "x-real-ip"]
+        .into_iter()
+        .filter_map(header);
+    if !clients
+        .flat_map(|list| list.split(','))
+        .all(|client| is_loopback(client.trim()))
+    {
+        return Err(Code::Forbidden.because(
+            "with no keys or accounts, this server answers only its own machine; behind a proxy, start it with --public-url",
+        ));
+    }
     let is_other_origin = header("origin").is_some_and(|origin| {
         !origin
             .split_once("://")

@@ -398,8 +398,9 @@ fn every_route_is_tried_with_every_key_and_every_person() {
             "{folder}",
             tellwhy.data().with_file_name("backup").to_str().unwrap(),
         );
+        let is_deleted = std::cell::Cell::new(false);
         let ask = |caller: &Visitor| {
-            if *caller == the_owner || *caller == keys[0].1 || route.starts_with("DELETE") {
+            if is_deleted.take() || *caller == the_owner || *caller == keys[0].1 {
                 make_kept(&server, owner, route);
             }
             let mut path = path.clone();
@@ -409,7 +410,9 @@ fn every_route_is_tried_with_every_key_and_every_person() {
                     .json();
                 path = format!("{comments}/{}", own["id"].as_str().unwrap_or("none"));
             }
-            caller.call(&server, method, &format!("/api/v1{path}{query}"), &body)
+            let reply = caller.call(&server, method, &format!("/api/v1{path}{query}"), &body);
+            is_deleted.set(method == "DELETE" && reply.status == 200);
+            reply
         };
 
         // There is no proof here, so a key that may ask for one is told that.

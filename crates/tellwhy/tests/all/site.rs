@@ -109,6 +109,15 @@ fn every_route_answers_under_a_prefix_and_without_it() {
             .ok(&["people", "invite", "first@example.com", "--role", "text"])
             .starts_with(&format!("{}/join#", server.url))
     );
+    let through_proxy = |client| {
+        Visitor::default()
+            .and("x-forwarded-for", client)
+            .status(&server, "GET /traces")
+    };
+    assert_eq!(
+        ["::1", "127.0.0.1", "192.0.2.7", "127.0.0.1, 192.0.2.7"].map(through_proxy),
+        [200, 200, 403, 403]
+    );
     server.url = bare;
     server.send([chat(2, 1, 9, 1)]);
     assert_eq!(
