@@ -29,7 +29,7 @@ function longChat(reminder?: string): Span {
 const readSizes = (page: Page) =>
   page.evaluate(() =>
     (performance.getEntriesByType("resource") as PerformanceResourceTiming[])
-      .filter(({ name }) => name.includes("/api/v1/traces/"))
+      .filter(({ name }) => name.includes("/api/v1/traces/") && !name.includes("/comments"))
       .map(({ decodedBodySize }) => decodedBodySize),
   );
 
