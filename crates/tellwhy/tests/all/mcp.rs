@@ -74,6 +74,7 @@ fn an_agent_follows_a_regression_to_its_traces() {
             .unwrap()
             .to_owned()
     });
+    tellwhy.ok(&["reviews", "add", "weekly", "--score", "faithfulness"]);
     let calls = [
         (
             "diagnose",
@@ -137,6 +138,28 @@ fn an_agent_follows_a_regression_to_its_traces() {
             json!({ "by": "release", "where": [] }),
             "faithfulness",
         ),
+        (
+            "disagreements",
+            json!({ "score": "faithfulness", "where": [], "limit": 5 }),
+            "No trace has faithfulness from both",
+        ),
+        ("review_queues", json!({}), "weekly"),
+        (
+            "read_queue",
+            json!({ "name": "weekly" }),
+            "Finished: 0 of 0 items",
+        ),
+        (
+            "add_to_queue",
+            json!({ "name": "weekly", "where": ["release=v13"], "limit": 3 }),
+            "Added 3 items",
+        ),
+        ("comments", json!({ "trace": first }), "no comments"),
+        (
+            "add_comment",
+            json!({ "trace": first, "text": "--not a flag" }),
+            "Added comment",
+        ),
         ("sessions", json!({ "where": [], "limit": 2 }), "session"),
         ("alerts", json!({ "limit": 5 }), "alert"),
         (
@@ -183,6 +206,8 @@ fn an_agent_follows_a_regression_to_its_traces() {
                         "prove",
                         "diff_traces",
                         "add_to_dataset",
+                        "add_to_queue",
+                        "add_comment",
                         "run_experiment",
                         "topics"
                     ]

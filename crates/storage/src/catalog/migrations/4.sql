@@ -8,7 +8,7 @@ CREATE TABLE accounts (
     email TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     -- One of these is empty: an Argon2 hash, and the identity provider's issuer and subject.
-    password TEXT NOT NULL,
+    argon2 TEXT NOT NULL,
     subject TEXT NOT NULL,
     signed_in BIGINT NOT NULL
 );

@@ -62,7 +62,7 @@ impl Account {
     }
 
     fn of_row(row: &AnyRow) -> Result<Self> {
-        let password_hash: String = row.try_get("password")?;
+        let password_hash: String = row.try_get("argon2")?;
         let person = Person {
             id: row.try_get("id")?,
             name: row.try_get("name")?,
@@ -78,7 +78,7 @@ impl Account {
 
     /// Of one that is there already, only the way in changes.
     pub(super) async fn save(&self, catalog: impl Executor<'_, Database = Any>) -> Result<()> {
-        let upsert = sqlx::query("INSERT INTO accounts VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (id) DO UPDATE SET password = $4, subject = $5")
+        let upsert = sqlx::query("INSERT INTO accounts VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (id) DO UPDATE SET argon2 = $4, subject = $5")
             .bind(&self.person.id)
             .bind(&self.person.email)
             .bind(&self.person.name)
@@ -192,7 +192,7 @@ impl AccountTable<'_> {
             .await?;
         for forget in [
             format!(
-                "UPDATE accounts SET email = id, name = '', password = '', subject = '' WHERE id = $1 AND {HAS_NO_ROLE}"
+                "UPDATE accounts SET email = id, name = '', argon2 = '', subject = '' WHERE id = $1 AND {HAS_NO_ROLE}"
             ),
             format!("DELETE FROM browser_sessions WHERE account = $1 AND {HAS_NO_ROLE}"),
         ] {
