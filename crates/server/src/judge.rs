@@ -4,7 +4,7 @@
 use futures::{StreamExt, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use tellwhy_api::Pick;
-use tellwhy_model::{JudgeStatus, Judgement, Money, TextState, Usage, Value, score_keys as key};
+use tellwhy_model::{JudgeStatus, Judgement, Money, Usage, Value, score_keys as key};
 use tellwhy_quality::{About, Rubric, Verdict};
 use tellwhy_store::{Caller, ProjectId, Reader};
 use tellwhy_templates::Templates;
@@ -132,11 +132,7 @@ async fn judge(
     };
     let mut judged = Judged::default();
     // It may have expired or been erased since it was picked.
-    let Some(stored) = reader
-        .example(pick.trace_id)
-        .await?
-        .filter(|stored| stored.text == TextState::Kept)
-    else {
+    let Some(stored) = reader.example_with_text(pick.trace_id).await? else {
         return Ok(judged);
     };
     let (trace, pieces) = reader.for_judge(tellwhy_store::prompts(&stored), templates);

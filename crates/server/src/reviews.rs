@@ -1,7 +1,7 @@
 //! Storing a review: its labels become the trace's scores, its words comments, and its correction a dataset's item.
 
 use tellwhy_api::{JudgedScore, NewReview, Reviewed};
-use tellwhy_model::{Records, Score, TextState, TraceScore, Value, score_keys as key};
+use tellwhy_model::{Records, Score, TraceScore, Value, score_keys as key};
 use tellwhy_reviews::Mark;
 use tellwhy_store::{HeldItem, Reader, StoredTrace};
 
@@ -25,10 +25,7 @@ pub(crate) async fn store(
     let mut judged = Vec::new();
     let mut dataset = None;
     if let Some(id) = held.trace {
-        let stored = reader
-            .example(id)
-            .await?
-            .filter(|stored| stored.text == TextState::Kept);
+        let stored = reader.example_with_text(id).await?;
         let stored = stored.ok_or_else(|| {
             Code::Conflict
                 .because("this trace's text has expired or been erased; go on to the next")

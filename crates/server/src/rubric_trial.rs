@@ -2,7 +2,7 @@
 
 use futures::{StreamExt, TryStreamExt};
 use tellwhy_api::{JudgeAndPeople, Opinion, RubricTrial, TriedTrace};
-use tellwhy_model::{Condition, Money, TextState};
+use tellwhy_model::{Condition, Money};
 use tellwhy_quality::{About, Rubric};
 use tellwhy_store::Reader;
 use tellwhy_templates::Templates;
@@ -125,11 +125,7 @@ async fn try_on(
             cost,
         ))
     };
-    let Some(stored) = reader
-        .example(calls.trace)
-        .await?
-        .filter(|stored| stored.text == TextState::Kept)
-    else {
+    let Some(stored) = reader.example_with_text(calls.trace).await? else {
         return failed(tried, "the trace has no text any more", cost);
     };
     let (trace, pieces) = reader.for_judge(tellwhy_store::prompts(&stored), templates);

@@ -39,7 +39,7 @@ pub use features::judging::budget::Charged;
 pub use features::people::{Holder, Session, Vouched, caller_for};
 pub use features::prompts::Which;
 pub use features::proofs::TextSource;
-pub use features::reviews::{HeldItem, PREFERENCE};
+pub use features::reviews::HeldItem;
 pub use features::topics::TopicChange;
 pub use options::{Options, QUERY_MEMORY_MIB, Wrapper};
 pub use query::{

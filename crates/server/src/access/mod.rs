@@ -105,15 +105,17 @@ async fn admit(app: &App, request: &mut Parts, need: Need) -> Result<Caller, Api
         ));
     }
     let listing = origins::listing(app, request).await;
-    let mut session = None;
-    let holder = match &key {
-        Some(key) => app.store.caller_with(key).await?.map(Holder::Key),
-        None if !is_open(app).await? => {
-            session = Browser::of(app, request).session().await?;
-            session.as_ref().map(|session| session.holder.clone())
-        }
+    let of_key = match &key {
+        Some(key) => app.store.caller_with(key).await?,
         None => None,
     };
+    let is_open = of_key.is_none() && app.settings.is_local && !app.store.has_credentials().await?;
+    let session = match key {
+        None if !is_open => Browser::of(app, request).session().await?,
+        _ => None,
+    };
+    let of_session = session.as_ref().map(|session| session.holder.clone());
+    let holder = of_key.map(Holder::Key).or(of_session);
     let caller = match holder {
         Some(Holder::Person(person, grants)) => {
             let mut grants = grants.into_iter();
@@ -138,7 +140,7 @@ async fn admit(app: &App, request: &mut Parts, need: Need) -> Result<Caller, Api
         }
         // Some libraries send a key of their own, or the word `None`. Until there are keys, that is
         // no fault.
-        None if is_open(app).await? => {
+        None if is_open => {
             loopback::check(request, !listing.is_empty())?;
             Caller::admin(asked_project().await?, "anyone on loopback")
         }
@@ -163,8 +165,4 @@ async fn admit(app: &App, request: &mut Parts, need: Need) -> Result<Caller, Api
 
 pub(crate) fn unknown_key() -> ApiError {
     Code::Unauthenticated.because("this key is unknown, or has been revoked or has expired")
-}
-
-async fn is_open(app: &App) -> Result<bool, ApiError> {
-    Ok(app.settings.is_local && !app.store.has_credentials().await?)
 }

@@ -4,10 +4,11 @@ use sqlx::{AssertSqlSafe, Row};
 use tellwhy_api::Comment;
 use tellwhy_model::{Role, SpanId, TextState, Time, TraceId, sha256};
 use tellwhy_pipeline::retention::Retention;
-use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT, joined};
+use tellwhy_storage::catalog::{Catalog, ProjectId};
 use tellwhy_storage::encryption::random_token;
 
 use super::sealed::Sealed;
+use crate::features::id_lists;
 use crate::{Error, Reader, Result, StoredTrace};
 
 const MAX_BYTES: usize = 64 << 10;
@@ -180,8 +181,7 @@ pub(crate) async fn expire(
 }
 
 pub(crate) async fn erase(catalog: &Catalog, project: ProjectId, traces: &[TraceId]) -> Result<()> {
-    for traces in traces.chunks(ROWS_A_STATEMENT) {
-        let ids = joined(traces.iter().map(|id| format!("'{id}'")));
+    for ids in id_lists(traces) {
         let delete = sqlx::query(AssertSqlSafe(format!(
             "DELETE FROM comments WHERE project = $1 AND trace IN ({ids})"
         )));

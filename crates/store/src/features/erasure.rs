@@ -180,6 +180,7 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
             let (_, id) = run.state.subject.column_and_id();
             super::dashboards::forget_user(pipeline, project, id, &found.pseudonym).await?;
             rename_in_monitors(pipeline, project, id, &found.pseudonym).await?;
+            super::reviews::forget_user(store, project, id, &found.pseudonym).await?;
             (Erasure::Traces(found.seqs.clone()), "erase_user")
         }
     };
@@ -200,9 +201,6 @@ async fn erase(store: &Store, run: &mut JobRun<Erasing>) -> Result<Erased> {
         &[]
     };
     super::reviews::erase(&pipeline.catalog, project, gone).await?;
-    if let Subject::User(id) = &run.state.subject {
-        super::reviews::forget_user(store, project, id.trim(), &found.pseudonym).await?;
-    }
 
     // The oldest go first: a superseded row may not name the subject, and is found only through the
     // row after it.

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{AssertSqlSafe, Row};
@@ -10,7 +9,7 @@ use tellwhy_model::{Records, Role, Time};
 use tellwhy_pipeline::Pipeline;
 use tellwhy_storage::catalog::{ROWS_A_STATEMENT, joined};
 
-use super::sealed::Sealed;
+use super::sealed::{Sealed, seal_for_client, unseal_from_client};
 use crate::{Caller, Reader, Result, Store};
 
 const TICKET_LIFE: Duration = Duration::from_secs(3600);
@@ -124,11 +123,8 @@ impl Reader {
             expires,
             allows,
         })?;
-        let sealed = self.pipeline.keys.for_settings(project).await?.seal(json)?;
-        Ok((
-            format!("{}.{}", project.0, BASE64_URL_SAFE_NO_PAD.encode(sealed)),
-            expires,
-        ))
+        let sealed = seal_for_client(&self.pipeline, project, json).await?;
+        Ok((format!("{}.{sealed}", project.0), expires))
     }
 }
 
@@ -140,12 +136,7 @@ impl Store {
         let Some((project, _)) = projects.find(|(id, _)| id.0.to_string() == project) else {
             return Ok(None);
         };
-        let seal = self.pipeline.keys.for_settings(project).await?;
-        let json = BASE64_URL_SAFE_NO_PAD
-            .decode(sealed)
-            .ok()
-            .and_then(|sealed| seal.open(&sealed));
-        let ticket = json.and_then(|json| serde_json::from_slice::<Ticket<T>>(&json).ok());
+        let ticket: Option<Ticket<T>> = unseal_from_client(&self.pipeline, project, sealed).await?;
         Ok(ticket.filter(|ticket| ticket.expires > self.now()).map(
             |Ticket {
                  holder: name,

@@ -24,3 +24,13 @@ pub(crate) mod rotation;
 mod sealed;
 pub(crate) mod settings;
 pub(crate) mod topics;
+
+use tellwhy_model::TraceId;
+use tellwhy_storage::catalog::{ROWS_A_STATEMENT, joined};
+
+/// The ids as lists for SQL's `IN`, each short enough for one statement.
+fn id_lists(traces: &[TraceId]) -> Vec<String> {
+    let each = traces.chunks(ROWS_A_STATEMENT);
+    each.map(|ids| joined(ids.iter().map(|id| format!("'{id}'"))))
+        .collect()
+}

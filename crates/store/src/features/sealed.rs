@@ -1,6 +1,6 @@
 //! Text that a feature keeps in the catalog: JSON, encrypted with a key for text.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::AnyRow;
@@ -9,7 +9,7 @@ use tellwhy_pipeline::Pipeline;
 use tellwhy_storage::catalog::KeyId;
 use tellwhy_storage::encryption::Seal;
 
-use crate::{Error, Reader, Result};
+use crate::{Error, ProjectId, Reader, Result};
 
 /// The tables with the columns `text` and `text_key`, and the columns that name a row of each.
 const TABLES: [(&str, &str); 9] = [
@@ -152,4 +152,28 @@ pub(super) fn nearest_name(name: &str) -> String {
         "unnamed"
     }
     .to_owned()
+}
+
+/// For a client to carry, unread and unchanged, to any server of the store.
+pub(super) async fn seal_for_client(
+    pipeline: &Pipeline,
+    project: ProjectId,
+    json: Vec<u8>,
+) -> Result<String> {
+    let seal = pipeline.keys.for_settings(project).await?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(seal.seal(json)?))
+}
+
+/// `None` if it is not from [`seal_for_client`].
+pub(super) async fn unseal_from_client<T: DeserializeOwned>(
+    pipeline: &Pipeline,
+    project: ProjectId,
+    sealed: &str,
+) -> Result<Option<T>> {
+    let seal = pipeline.keys.for_settings(project).await?;
+    let json = BASE64_URL_SAFE_NO_PAD
+        .decode(sealed)
+        .ok()
+        .and_then(|bytes| seal.open(&bytes));
+    Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
 }

@@ -12,7 +12,6 @@ use tellwhy_storage::catalog::Seq;
 use super::filter::Family;
 use super::outcomes::by_people;
 use super::scales::off_scale;
-use super::values::Among;
 use super::{Reader, is_readable_sql};
 use crate::Result;
 use crate::engine::{MAX_ROWS, check_rows, quote, strings};
@@ -88,14 +87,7 @@ impl Reader {
         by: Option<&str>,
     ) -> Result<Vec<Scored>> {
         let context = self.context().await?;
-        let among = Among::from(self.chosen(&context, filter).await?);
-        let mut traces = among.traces(&context)?;
-        let mut group = "CAST(NULL AS VARCHAR)".to_owned();
-        if let Some(by) = by {
-            let grouping = self.trace_grouping(&context, by, &among).await?;
-            traces = grouping.added_to(&context, &traces).await?;
-            group = grouping.sql;
-        }
+        let (traces, group) = self.grouped_traces(&context, filter, by).await?;
         let framed = context.traces(&self.checked(&context, &frame.filter).await?)?;
         let has_key = self.has_key_sql(&context, &framed.to_string()).await?;
         let had_text = format!(

@@ -13,7 +13,7 @@ use super::score_versions::{self, MOST_BARS, Version};
 use super::sessions::has_session_scores;
 use super::values::Among;
 use crate::Result;
-use crate::engine::{MAX_ROWS, QueryContext, check_rows};
+use crate::engine::{MAX_ROWS, QueryContext, View, check_rows};
 
 /// A label may be any word, so only the commonest are counted by name.
 const MOST_LABELS: usize = 20;
@@ -111,14 +111,7 @@ impl Sums {
 impl Reader {
     pub async fn scores(&self, filter: &[Condition], by: Option<&str>) -> Result<ScoreList> {
         let context = self.context().await?;
-        let among = Among::from(self.chosen(&context, filter).await?);
-        let mut traces = among.traces(&context)?;
-        let mut group = "CAST(NULL AS VARCHAR)".to_owned();
-        if let Some(by) = by {
-            let grouping = self.trace_grouping(&context, by, &among).await?;
-            traces = grouping.added_to(&context, &traces).await?;
-            group = grouping.sql;
-        }
+        let (traces, group) = self.grouped_traces(&context, filter, by).await?;
         let is_off = off_scale(&context).await?;
         let mut list = ScoreList {
             traces: context.count(&traces).await?,
@@ -157,6 +150,22 @@ impl Reader {
         });
         self.put_quality_first(&mut list);
         Ok(list)
+    }
+
+    /// The traces that the filter finds, and an expression over them for each one's group.
+    pub(super) async fn grouped_traces(
+        &self,
+        context: &QueryContext,
+        filter: &[Condition],
+        by: Option<&str>,
+    ) -> Result<(View, String)> {
+        let among = Among::from(self.chosen(context, filter).await?);
+        let traces = among.traces(context)?;
+        let Some(by) = by else {
+            return Ok((traces, "CAST(NULL AS VARCHAR)".into()));
+        };
+        let grouping = self.trace_grouping(context, by, &among).await?;
+        Ok((grouping.added_to(context, &traces).await?, grouping.sql))
     }
 
     /// An assessment stands for quality better than a signal, and a measure better than the flag of a fault.

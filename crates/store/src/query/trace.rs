@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tellwhy_model::{SpanId, Trace, TraceId};
+use tellwhy_model::{SpanId, TextState, Trace, TraceId};
 use tellwhy_storage::catalog::{Seq, Snapshot, joined};
 use tellwhy_storage::load::{self, StoredTrace};
 use tellwhy_storage::tables::Part;
@@ -101,6 +101,14 @@ impl Reader {
             Err(Error::NotFound(_) | Error::Invalid(_)) => Ok(None),
             Err(error) => Err(error),
         }
+    }
+
+    /// As [`Self::example`], and None too if its text cannot be read.
+    pub async fn example_with_text(&self, id: TraceId) -> Result<Option<StoredTrace>> {
+        Ok(self
+            .example(id)
+            .await?
+            .filter(|stored| stored.text == TextState::Kept))
     }
 
     /// For a caller that holds the trace for a while: other readers wait for the memory until the

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Deserialize;
 use sqlx::AssertSqlSafe;
 use tellwhy_model::{ProjectHasher, TraceId};
-use tellwhy_storage::catalog::{ROWS_A_STATEMENT, joined};
 
 use super::DatasetTable;
+use crate::features::id_lists;
 use crate::{Reader, Result};
 
 /// What stands in an item's `subjects` for a tenant or a user. `column` is `tenant` or `user_id`.
@@ -71,12 +71,9 @@ fn tests(subjects: &[String], traces: &[TraceId]) -> Vec<String> {
     let of_subjects = subjects
         .iter()
         .map(|subject| format!("subjects LIKE '% {subject} %'"));
-    let of_traces = traces.chunks(ROWS_A_STATEMENT).map(|ids| {
-        format!(
-            "trace IN ({})",
-            joined(ids.iter().map(|id| format!("'{id}'")))
-        )
-    });
+    let of_traces = id_lists(traces)
+        .into_iter()
+        .map(|ids| format!("trace IN ({ids})"));
     of_subjects.chain(of_traces).collect()
 }
 

@@ -5,11 +5,12 @@ use sqlx::{AssertSqlSafe, Row};
 use tellwhy_api::Experiment;
 use tellwhy_experiments::{ItemRuns, RunFacts, Totals};
 use tellwhy_model::TraceId;
-use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT, joined};
+use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT};
 
 use crate::Result;
 use crate::features::datasets::StoredItem;
 use crate::features::datasets::table::parameters;
+use crate::features::id_lists;
 use crate::features::sealed::Sealed;
 
 pub(super) struct RunRow {
@@ -95,8 +96,7 @@ impl ExperimentTable<'_> {
 
     /// For the experiments that read a run from one of these traces.
     pub(super) async fn gather_until(&self, traces: &[TraceId], time: i64) -> Result<()> {
-        for traces in traces.chunks(ROWS_A_STATEMENT) {
-            let traces = joined(traces.iter().map(|id| format!("'{id}'")));
+        for traces in id_lists(traces) {
             let sql = format!(
                 r#"UPDATE experiments SET gather_until = $2 WHERE project = $1 AND id IN (SELECT experiment FROM runs WHERE trace IN ({traces}) AND facts LIKE '%"traced":%')"#
             );

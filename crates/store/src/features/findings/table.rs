@@ -2,10 +2,11 @@
 
 use sqlx::AssertSqlSafe;
 use tellwhy_model::{Time, TraceId};
-use tellwhy_storage::catalog::{Catalog, KeyId, ProjectId, ROWS_A_STATEMENT, joined};
+use tellwhy_storage::catalog::{Catalog, KeyId, ProjectId};
 use tellwhy_storage::text_life::TextLife;
 
 use crate::Result;
+use crate::features::id_lists;
 
 pub(crate) struct FindingRow {
     pub id: String,
@@ -222,8 +223,7 @@ impl FindingTable<'_> {
         traces: &[TraceId],
         only_text: bool,
     ) -> Result<()> {
-        for traces in traces.chunks(ROWS_A_STATEMENT) {
-            let ids = joined(traces.iter().map(|id| format!("'{id}'")));
+        for ids in id_lists(traces) {
             let change = if only_text {
                 "UPDATE findings SET report = ''"
             } else {

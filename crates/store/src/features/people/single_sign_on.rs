@@ -1,6 +1,5 @@
 //! Accounts of people whom an identity provider vouches for.
 
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tellwhy_api::{Grant, Person};
@@ -11,6 +10,7 @@ use super::invitations::withdraw_stale_links;
 use super::sessions::end_all;
 use super::{in_words, name_of};
 use crate::admin::MAX_NAME_BYTES;
+use crate::features::sealed::{seal_for_client, unseal_from_client};
 use crate::{Caller, Error, ProjectId, Result, Store};
 
 pub struct Vouched {
@@ -124,8 +124,12 @@ impl Store {
 
     /// For a browser to carry from one server to another, unread and unchanged.
     pub async fn seal_for_browser(&self, value: &(impl Serialize + Sync)) -> Result<String> {
-        let seal = self.pipeline.keys.for_settings(ProjectId::DEFAULT).await?;
-        Ok(BASE64_URL_SAFE_NO_PAD.encode(seal.seal(serde_json::to_vec(value)?)?))
+        seal_for_client(
+            &self.pipeline,
+            ProjectId::DEFAULT,
+            serde_json::to_vec(value)?,
+        )
+        .await
     }
 
     /// `None` if it is not from [`Self::seal_for_browser`].
@@ -133,12 +137,7 @@ impl Store {
         &self,
         sealed: &str,
     ) -> Result<Option<T>> {
-        let seal = self.pipeline.keys.for_settings(ProjectId::DEFAULT).await?;
-        let json = BASE64_URL_SAFE_NO_PAD
-            .decode(sealed)
-            .ok()
-            .and_then(|bytes| seal.open(&bytes));
-        Ok(json.and_then(|json| serde_json::from_slice(&json).ok()))
+        unseal_from_client(&self.pipeline, ProjectId::DEFAULT, sealed).await
     }
 }
 

@@ -3,10 +3,11 @@
 use sqlx::AssertSqlSafe;
 use tellwhy_model::TraceId;
 use tellwhy_pipeline::retention::Retention;
-use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT, joined};
+use tellwhy_storage::catalog::{Catalog, ProjectId, joined};
 
 use super::TextSource;
 use crate::Result;
+use crate::features::id_lists;
 
 pub(super) struct ReplayRow<'a> {
     pub proof: &'a str,
@@ -114,8 +115,7 @@ impl ReplayTable<'_> {
     }
 
     pub(crate) async fn erase(&self, traces: &[TraceId]) -> Result<()> {
-        for traces in traces.chunks(ROWS_A_STATEMENT) {
-            let ids = joined(traces.iter().map(|id| format!("'{id}'")));
+        for ids in id_lists(traces) {
             let sql = format!(
                 "DELETE FROM replays WHERE project = $1 AND (trace IN ({ids}) OR donor IN ({ids}))"
             );

@@ -18,7 +18,7 @@ use self::table::{QueueRow, QueueTable};
 use crate::{Caller, Error, ProjectId, Reader, Result, Store};
 
 /// The name under which a choice between two answers is kept.
-pub const PREFERENCE: &str = "preference";
+const PREFERENCE: &str = "preference";
 const MAX_QUEUES: usize = 200;
 const MAX_INSTRUCTION_BYTES: usize = 32 << 10;
 const MAX_REVIEWERS: u32 = 10;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tellwhy_api::{NewReview, NextItem, Preferred, QueueProgress, ReviewItem};
 use tellwhy_model::json::into_text;
-use tellwhy_model::{TextState, Time, TraceId};
+use tellwhy_model::{Time, TraceId};
 use tellwhy_quality::{Case, Section};
 use tellwhy_reviews::{Mark, Marks};
 
@@ -103,11 +103,7 @@ impl Reader {
 
     /// What the judge would be shown. `None` if it has lost its text.
     async fn trace_to_review(&self, id: TraceId) -> Result<Option<ReviewItem>> {
-        let Some(stored) = self
-            .example(id)
-            .await?
-            .filter(|stored| stored.text == TextState::Kept)
-        else {
+        let Some(stored) = self.example_with_text(id).await? else {
             return Ok(None);
         };
         let mut case = Case::of(&stored.trace);

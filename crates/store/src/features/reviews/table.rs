@@ -8,6 +8,7 @@ use tellwhy_model::{Time, TraceId, sha256};
 use tellwhy_reviews::Marks;
 use tellwhy_storage::catalog::{Catalog, ProjectId, ROWS_A_STATEMENT, Seq, joined};
 
+use crate::features::id_lists;
 use crate::features::sealed::Sealed;
 use crate::{Error, Result};
 
@@ -431,12 +432,9 @@ impl QueueTable<'_> {
 
 /// The items of these traces, and those of datasets' items that have been erased. Their reviews go with them.
 pub(crate) async fn erase(catalog: &Catalog, project: ProjectId, traces: &[TraceId]) -> Result<()> {
-    let of_traces = traces.chunks(ROWS_A_STATEMENT).map(|ids| {
-        format!(
-            "trace IN ({})",
-            joined(ids.iter().map(|id| format!("'{id}'")))
-        )
-    });
+    let of_traces = id_lists(traces)
+        .into_iter()
+        .map(|ids| format!("trace IN ({ids})"));
     let of_items = "trace = '' AND NOT EXISTS (SELECT 1 FROM items WHERE items.dataset = queue_items.dataset AND items.id = queue_items.item)";
     for test in of_traces.chain([of_items.to_owned()]) {
         let delete = sqlx::query(AssertSqlSafe(format!(
